@@ -1,0 +1,87 @@
+package logparse
+
+import "bytes"
+
+// maxCarrierDepth bounds carriers inside carriers, such as Docker's JSON inside a shipper's.
+const maxCarrierDepth = 4
+
+const escape = 0x1b
+
+func hasControl(b []byte) bool { return bytes.IndexByte(b, 0) >= 0 || bytes.IndexByte(b, escape) >= 0 }
+
+// unwrap takes off whatever carries the JVM's line, and decodes what is inside.
+func (d *decoder) unwrap(line, label []byte, depth int) {
+	if depth >= maxCarrierDepth {
+		return
+	}
+	if bytes.IndexByte(line, 0) >= 0 {
+		d.unwrapAroundNULs(line, label, depth)
+		return
+	}
+	if depth == 0 && d.unwrapCRI(line) {
+		return
+	}
+	if bytes.IndexByte(line, escape) >= 0 {
+		d.scratch[depth] = padded(appendWithoutColour(d.scratch[depth][:0], line))
+		line = d.scratch[depth]
+		depth++
+	}
+	line = trimEnd(line)
+	if len(line) == 0 || line[len(line)-1] == '}' && d.unwrapJSON(line, label, depth) {
+		return
+	}
+	if !d.searchDecorated(line, label) && !d.searchBare(line, label) {
+		d.emitText(KindText, line[:min(len(line), maxTextEventLength)])
+	}
+}
+
+// unwrapAroundNULs treats NULs as a hole that copytruncate or a crash left.
+// Text before a hole has lost its end.
+func (d *decoder) unwrapAroundNULs(line, label []byte, depth int) {
+	for {
+		before, after, isCut := bytes.Cut(line, []byte{0})
+		mark := len(d.out.events)
+		d.unwrap(before, label, depth)
+		if !isCut {
+			return
+		}
+		if len(before) > 0 && len(d.out.events) > mark && d.dropIfCut(mark) {
+			d.emit(KindTruncated, shapeNotice)
+		}
+		line = bytes.TrimLeft(after, "\x00")
+	}
+}
+
+// dropIfCut removes the last event since mark if losing its line's end could
+// have changed it, and reports whether it did.
+func (d *decoder) dropIfCut(mark int) bool {
+	events := d.out.events
+	if len(events) == mark {
+		return false
+	}
+	last := &events[len(events)-1]
+	if !last.IsOpenEnded() && last.Kind != KindUnrecognized {
+		return false
+	}
+	d.out.events = events[:len(events)-1]
+	return true
+}
+
+// appendWithoutColour leaves out ANSI control sequences.
+func appendWithoutColour(dst, line []byte) []byte {
+	for {
+		before, after, found := bytes.Cut(line, []byte{escape})
+		dst = append(dst, before...)
+		if !found {
+			return dst
+		}
+		line = after
+		if len(after) > 0 && after[0] == '[' {
+			end := 1
+			for end < len(after) && after[end] >= ' ' && after[end] < '@' {
+				end++
+			}
+			line = after[min(end+1, len(after)):]
+		}
+	}
+}

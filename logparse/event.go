@@ -1,0 +1,194 @@
+package logparse
+
+import (
+	"math"
+	"slices"
+	"time"
+)
+
+// Clock says which decorator an event's time comes from.
+type Clock uint8
+
+// Clocks, from the least to the most telling.
+const (
+	// ClockNone means that the line has no time.
+	ClockNone Clock = iota
+	// ClockWall counts from the Unix epoch in milliseconds, and may be reset.
+	ClockWall
+	// ClockNanos is uptimenanos or timenanos, which one line cannot tell apart.
+	ClockNanos
+	// ClockUptime counts from the JVM's start in milliseconds.
+	ClockUptime
+	// ClockUptimeNanos counts from the JVM's start in nanoseconds.
+	ClockUptimeNanos
+)
+
+// Event is one recognised line. It borrows memory from [Read], and is valid
+// only until the handler returns; [Event.Clone] makes a copy that lasts.
+type Event struct {
+	// Line is the line's number in its input, from 1.
+	Line int64
+	stamp
+	batch  *batch
+	values uint32 // where this event's numbers start in batch.values
+	gcID   uint32
+	// Kind says what the line reports.
+	Kind  Kind
+	shape uint8
+	hasGC bool
+}
+
+// stamp is what decorators and carriers say about a line.
+type stamp struct {
+	nanos       int64
+	wall        int64
+	source      *string
+	id          uint32
+	zoneMinutes int16
+	clock       Clock
+	flags       stampFlags
+}
+
+type stampFlags uint8
+
+const (
+	hasWall stampFlags = 1 << iota
+	hasID
+	idIsPID
+	hasLevelOrTags
+)
+
+// absent marks a whole number that the JVM has no value for, such as "no target yet".
+const absent = math.MaxUint64
+
+func (e *Event) raw(f Field) (uint64, bool) {
+	slot := shapes[e.shape].slots[f]
+	if slot == 0 {
+		return 0, false
+	}
+	return e.batch.values[e.values+uint32(slot)-1], true
+}
+
+// Count returns a whole-number field, and whether the line gives it.
+func (e *Event) Count(f Field) (uint64, bool) {
+	if f >= FieldRate {
+		return 0, false
+	}
+	v, ok := e.raw(f)
+	if v == absent {
+		return 0, false
+	}
+	return v, ok
+}
+
+// Decimal returns a decimal field, and whether the line gives it. The result
+// is always finite: a logged nan or inf counts as not given.
+func (e *Event) Decimal(f Field) (float64, bool) {
+	if !f.IsDecimal() {
+		return 0, false
+	}
+	v, ok := e.raw(f)
+	if v == absent {
+		return 0, false
+	}
+	return math.Float64frombits(v), ok
+}
+
+// Text returns the wording that varies, such as a version or a pause's title.
+// For [KindText] and [KindUnrecognized] it is the line or its message. The
+// bytes come from the log unchecked, and are borrowed like the event.
+func (e *Event) Text() []byte {
+	v, ok := e.raw(fieldText)
+	if !ok {
+		return nil
+	}
+	return e.batch.text[v>>32 : uint32(v)]
+}
+
+// Fields lists the fields of this line's wording. The caller must not change it.
+func (e *Event) Fields() []Field { return shapes[e.shape].fields }
+
+// Time returns the reading of the line's most telling clock.
+func (e *Event) Time() (time.Duration, Clock) { return time.Duration(e.nanos), e.clock }
+
+// Wall returns the wall-clock time in UTC, if logged.
+func (e *Event) Wall() (time.Time, bool) {
+	if e.flags&hasWall == 0 {
+		return time.Time{}, false
+	}
+	return time.Unix(0, e.wall).UTC(), true
+}
+
+// ZoneOffset returns how far the logged local time is ahead of UTC.
+func (e *Event) ZoneOffset() time.Duration { return time.Duration(e.zoneMinutes) * time.Minute }
+
+// GCID returns the N of a leading "GC(N)", if there is one.
+func (e *Event) GCID() (uint32, bool) { return e.gcID, e.hasGC }
+
+// PID returns the process id, if the line has both a pid and a tid.
+func (e *Event) PID() (uint32, bool) { return e.id, e.flags&idIsPID != 0 }
+
+// LoneID returns the line's only numeric decorator, which may be a pid or a tid.
+func (e *Event) LoneID() (uint32, bool) { return e.id, e.flags&(hasID|idIsPID) == hasID }
+
+// Source returns the carrier's label and the hostname decorator, or "" for neither.
+func (e *Event) Source() string {
+	if e.source == nil {
+		return ""
+	}
+	return *e.source
+}
+
+// Releases returns the first and last JDK releases known to use this wording.
+// The last is 0 for a wording still in use.
+func (e *Event) Releases() (first, last int) {
+	s := &shapes[e.shape]
+	return int(s.first), int(s.last)
+}
+
+// IsRefinement reports whether the line is about refinement itself, not its context.
+func (e *Event) IsRefinement() bool { return shapes[e.shape].refinement }
+
+// IsDoubtful reports whether an application could have printed the line: the
+// wording is commonplace ("Stopping 3") and no decorator vouches for it.
+func (e *Event) IsDoubtful() bool { return shapes[e.shape].commonplace && !e.IsDecorated() }
+
+// IsDecorated reports whether the line has a clock, a level or tags.
+func (e *Event) IsDecorated() bool { return e.clock != ClockNone || e.flags&hasLevelOrTags != 0 }
+
+// IsOpenEnded reports whether the line would still parse, to a wrong value, if
+// its end had been cut off.
+func (e *Event) IsOpenEnded() bool { return shapes[e.shape].openEnded }
+
+// Clone returns a copy that stays valid after the handler returns.
+func (e *Event) Clone() *Event {
+	s := &shapes[e.shape]
+	clone := *e
+	clone.values = 0
+	clone.batch = &batch{values: slices.Clone(e.batch.values[e.values:][:s.width])}
+	if slot := s.slots[fieldText]; slot != 0 {
+		clone.batch.values[slot-1] = clone.batch.keepText(e.Text())
+	}
+	return &clone
+}
+
+// batch holds the events of one block, and the numbers and text they refer to.
+type batch struct {
+	events       []Event
+	values       []uint64
+	text         []byte
+	lines        int64
+	jvmLines     int64
+	hasFragments bool
+}
+
+func (b *batch) reset() {
+	*b = batch{events: b.events[:0], values: b.values[:0], text: b.text[:0]}
+}
+
+// keepText copies text into the batch and returns its packed bounds.
+func (b *batch) keepText(text []byte) uint64 {
+	start := len(b.text)
+	b.text = append(b.text, text...)
+	return uint64(start)<<32 | uint64(len(b.text))
+}

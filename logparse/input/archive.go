@@ -1,0 +1,185 @@
+package input
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"path"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/g1refine/g1refine/logparse"
+)
+
+// memberSeparator stands between an archive and a name in it, as in Java's URLs.
+const memberSeparator = "!/"
+
+// expander looks into files, and puts an archive's members in its place.
+type expander struct {
+	filter  nameFilter
+	members atomic.Int64
+	held    atomic.Int64 // bytes of archives in memory
+
+	mu      sync.Mutex
+	release []func()
+}
+
+func (e *expander) keepOpen(release func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.release = append(e.release, release)
+}
+
+func isZip(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
+}
+
+func isTar(head []byte) bool {
+	const magicAt = 257
+	return len(head) >= headLength && bytes.HasPrefix(head[magicAt:], []byte("ustar")) &&
+		bytes.IndexByte(head[:magicAt], 0) >= 0
+}
+
+// expand returns the logs that f is or holds.
+func (e *expander) expand(ctx context.Context, f *File) []*File {
+	if f.err != nil {
+		return e.leaf(f, f.err)
+	}
+	stored, release, err := f.open()
+	if err != nil {
+		return e.leaf(f, err)
+	}
+	if f.oneShot {
+		e.keepOpen(release)
+	} else {
+		defer release()
+	}
+	return e.expandOpen(ctx, f, stored)
+}
+
+// expandOpen is expand for a file whose stored bytes are at hand.
+func (e *expander) expandOpen(ctx context.Context, f *File, stored io.Reader) []*File {
+	c, err := decompress(stored, f.layers)
+	if err != nil {
+		return e.leaf(f, err)
+	}
+	if f.oneShot {
+		e.keepOpen(c.close)
+	} else {
+		defer c.close()
+	}
+	switch {
+	case isZip(c.head) || isTar(c.head):
+		members, err := e.expandArchive(ctx, f, c)
+		if err != nil {
+			// The damage is reported under the archive's name, beside what could be read.
+			members = append(members, &File{Path: f.Path, Name: f.Name, err: err})
+		}
+		return members
+	case f.oneShot:
+		f.open = func() (io.Reader, func(), error) { return c.reader, func() {}, nil }
+	case !f.explicit && logparse.LooksBinary(c.head):
+		return nil
+	}
+	return e.leaf(f, nil)
+}
+
+func (e *expander) leaf(f *File, err error) []*File {
+	if !f.explicit && !e.filter.includes(f.Name) {
+		return nil
+	}
+	f.err = err
+	return []*File{f}
+}
+
+func (e *expander) expandArchive(ctx context.Context, f *File, c *content) ([]*File, error) {
+	if c.layers >= maxLayers {
+		return nil, errTooDeep
+	}
+	a := archive{file: f, layers: c.layers + 1, open: openDecompressed(f)}
+	section, isSection := c.reader.(*io.SectionReader)
+	var heldErr error
+	if f.oneShot || f.layers > 0 || isZip(c.head) && !isSection {
+		var data []byte
+		if data, heldErr = e.hold(c.reader); errors.Is(heldErr, errTooLargeToHold) {
+			return nil, heldErr
+		}
+		a.open, section = openInMemory(data), sectionOf(data)
+	}
+	var members []*File
+	var err error
+	if isZip(c.head) {
+		members, err = e.expandZip(ctx, a, section)
+	} else {
+		members, err = e.expandTar(ctx, a)
+	}
+	if heldErr != nil {
+		err = heldErr
+	}
+	return members, err
+}
+
+// hold reads an archive that cannot be read twice, or out of order, into memory.
+func (e *expander) hold(r io.Reader) ([]byte, error) {
+	var data bytes.Buffer
+	for {
+		n, err := io.CopyN(&data, r, 1<<20)
+		if e.held.Add(n) > maxHeldInMemory {
+			return nil, errTooLargeToHold
+		}
+		if err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
+			return data.Bytes(), nil
+		}
+		if err != nil {
+			return data.Bytes(), err
+		}
+	}
+}
+
+func sectionOf(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
+func openInMemory(data []byte) opener {
+	return func() (io.Reader, func(), error) { return sectionOf(data), func() {}, nil }
+}
+
+func openDecompressed(f *File) opener {
+	return func() (io.Reader, func(), error) {
+		stored, release, err := f.open()
+		if err != nil {
+			return nil, nil, err
+		}
+		c, err := decompress(stored, f.layers)
+		if err != nil {
+			release()
+			return nil, nil, err
+		}
+		return c.reader, func() { c.close(); release() }, nil
+	}
+}
+
+// archive is a zip or a tar whose bytes can be opened any number of times.
+type archive struct {
+	file   *File
+	layers int
+	open   opener
+}
+
+// member describes one entry, or returns nil for one that is to be passed over.
+func (e *expander) member(a archive, name string, size int64, open opener) (*File, error) {
+	if e.members.Add(1) > maxMembers {
+		return nil, errTooManyMembers
+	}
+	name = strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(name, `\`, "/")), "/")
+	f := &File{Path: a.file.Path + memberSeparator + name, Name: name, Size: size, open: open, layers: a.layers}
+	if !a.file.explicit {
+		f.Name = a.file.Name + memberSeparator + name
+	}
+	if isClutter(name) || e.filter.excludes(f.Name) {
+		return nil, nil
+	}
+	return f, nil
+}

@@ -1,0 +1,111 @@
+// Package input finds logs, and opens them as streams of text.
+//
+// It walks directories, expands globs, sees through compression and archives by
+// their content, puts the files of a rotated set in order, and follows a log
+// that a JVM is still writing. Nothing is ever unpacked to disk. The package
+// never prints, logs or exits.
+package input
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync/atomic"
+)
+
+// File is one log file: on disk, in an archive, or on standard input.
+type File struct {
+	// Path names the file for people: "logs/gc.log", "logs.zip!/gc.log" or "-".
+	Path string
+	// Name is the path below the directory or archive that was given, with
+	// slashes; for a file given by itself it is the base name.
+	Name string
+	// Size is the number of bytes stored, or -1 for a pipe.
+	Size int64
+
+	err      error // why it cannot be read, if that is known already
+	open     opener
+	oneShot  bool // it cannot be opened twice
+	explicit bool // it was named, not found
+	layers   int  // archives and compression around it
+	progress *atomic.Int64
+}
+
+// opener gives a file's stored bytes, and the function that releases them.
+type opener func() (io.Reader, func(), error)
+
+// Read passes the file's text, decompressed, to use.
+func (f *File) Read(use func(io.Reader) error) error { return f.read(f.progress, use) }
+
+func (f *File) read(progress *atomic.Int64, use func(io.Reader) error) error {
+	if f.err != nil {
+		return f.err
+	}
+	stored, release, err := f.open()
+	if err != nil {
+		return err
+	}
+	defer release()
+	c, err := decompress(counted(stored, progress), f.layers)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	return use(c.reader)
+}
+
+func openOnDisk(path string) opener {
+	return func() (io.Reader, func(), error) {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, nil, withoutPath(err)
+		}
+		release := func() { _ = file.Close() } // only read from
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			return io.NewSectionReader(file, 0, info.Size()), release, nil
+		}
+		return file, release, nil
+	}
+}
+
+// withoutPath leaves the cause, since whoever reports it names the file.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// counted adds what is read to progress, and keeps a section a section.
+func counted(r io.Reader, progress *atomic.Int64) io.Reader {
+	if progress == nil {
+		return r
+	}
+	if section, ok := r.(*io.SectionReader); ok {
+		return io.NewSectionReader(countingReaderAt{section, progress}, 0, section.Size())
+	}
+	return countingReader{r, progress}
+}
+
+type countingReader struct {
+	reader io.Reader
+	count  *atomic.Int64
+}
+
+func (c countingReader) Read(p []byte) (int, error) {
+	n, err := c.reader.Read(p)
+	c.count.Add(int64(n))
+	return n, err
+}
+
+type countingReaderAt struct {
+	reader io.ReaderAt
+	count  *atomic.Int64
+}
+
+func (c countingReaderAt) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := c.reader.ReadAt(p, offset)
+	c.count.Add(int64(n))
+	return n, err
+}

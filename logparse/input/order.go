@@ -1,0 +1,234 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+)
+
+// Seam says how a file relates to the one read before it.
+type Seam uint8
+
+// Seams between the files of a set.
+const (
+	// SeamNewRun means that the file is from another JVM, or is the first.
+	SeamNewRun Seam = iota
+	// SeamContinues means that the file goes on where the last one ended.
+	SeamContinues
+	// SeamAfterGap means that it is from the same JVM, but a file between is missing.
+	SeamAfterGap
+)
+
+// Part is a file in its place in a set.
+type Part struct {
+	*File
+	Seam Seam
+}
+
+// Order puts the files in the order in which they were written. It goes by their
+// content, since their numbers are a ring and copying loses their dates.
+func (s Set) Order(ctx context.Context) []Part {
+	if len(s.Files) == 1 {
+		return []Part{{File: s.Files[0]}}
+	}
+	var pieces, silent []*piece
+	positions := map[int]bool{}
+	for _, f := range s.Files {
+		p := probe(ctx, f)
+		positions[p.position] = true
+		if p.head.hasEvent {
+			pieces = append(pieces, p)
+		} else {
+			silent = append(silent, p)
+		}
+	}
+	var parts []Part
+	for _, c := range orderChains(joinChains(buildChains(pieces))) {
+		parts = append(parts, Part{File: c[0].file})
+		for i := 1; i < len(c); i++ {
+			parts = append(parts, Part{c[i].file, seamBetween(c[i-1], c[i], positions)})
+		}
+	}
+	for _, p := range silent {
+		parts = append(parts, Part{File: p.file})
+	}
+	return parts
+}
+
+// chain is the pieces that follow on from one another.
+type chain []*piece
+
+func (c chain) last() *piece { return c[len(c)-1] }
+
+// buildChains takes the pieces from early to late, and gives each to the chain
+// that it continues best.
+func buildChains(pieces []*piece) []chain {
+	slices.SortStableFunc(pieces, startOrder(pieces))
+	var chains []chain
+	for _, p := range pieces {
+		best, bestFit := -1, fit{}
+		for i := max(0, len(chains)-maxFilesToSearch); i < len(chains); i++ {
+			if f, ok := fitAfter(chains[i], p); ok && (best < 0 || f.compare(bestFit) < 0) {
+				best, bestFit = i, f
+			}
+		}
+		if best < 0 {
+			chains = append(chains, chain{p})
+		} else {
+			chains[best] = append(chains[best], p)
+		}
+	}
+	return chains
+}
+
+// joinChains mends what a restart inside a file hides from buildChains: that
+// file starts late in one JVM, and the next starts early in another.
+func joinChains(chains []chain) []chain {
+	if len(chains) > maxFilesToSearch {
+		return chains
+	}
+	for i := range chains {
+		for j := range chains {
+			if i == j || chains[i] == nil || chains[j] == nil {
+				continue
+			}
+			last := chains[i].last()
+			sortedWrongly := last.tail.time < last.head.time || last.tail.clock == logparse.ClockNone
+			if f, ok := fitAfter(chains[i], chains[j][0]); ok && f.isTight() && sortedWrongly {
+				chains[i], chains[j] = append(chains[i], chains[j]...), nil
+			}
+		}
+	}
+	return slices.DeleteFunc(chains, func(c chain) bool { return c == nil })
+}
+
+// startOrder sorts by the best measure that every piece has.
+func startOrder(pieces []*piece) func(a, b *piece) int {
+	haveUptime, haveTime, haveID := true, true, true
+	for _, p := range pieces {
+		haveUptime = haveUptime && p.head.clock > logparse.ClockWall
+		haveTime = haveTime && p.head.clock != logparse.ClockNone
+		haveID = haveID && (p.head.gcID >= 0 || p.startsJVM)
+	}
+	return func(a, b *piece) int {
+		var byTime, byID int
+		if haveTime {
+			byTime = cmp.Or(cmp.Compare(a.head.time, b.head.time), cmp.Compare(a.tail.time, b.tail.time))
+		}
+		if haveID {
+			byID = cmp.Or(cmp.Compare(a.head.gcID, b.head.gcID), cmp.Compare(a.tail.gcID, b.tail.gcID))
+		}
+		byName := cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.file.Path, b.file.Path))
+		if haveUptime {
+			return cmp.Or(byTime, byID, byName)
+		}
+		return cmp.Or(byID, byTime, byName) // a wall clock may have been set back
+	}
+}
+
+// fit says how well a piece continues a chain.
+type fit struct {
+	skipsIDs   bool
+	nextInRing bool
+	distance   time.Duration
+}
+
+func (f fit) isTight() bool { return !f.skipsIDs && f.distance < time.Second }
+
+func (f fit) compare(other fit) int {
+	return cmp.Or(compareBool(f.skipsIDs, other.skipsIDs), compareBool(other.nextInRing, f.nextInRing),
+		cmp.Compare(f.distance, other.distance))
+}
+
+func compareBool(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
+}
+
+const (
+	// outOfOrder is how far a line may seem to precede the one written before it.
+	outOfOrder = 250 * time.Millisecond
+	// maxIDStep allows for the id that a concurrent cycle takes between two pauses.
+	maxIDStep = 2
+)
+
+func fitAfter(c chain, p *piece) (fit, bool) {
+	last := c.last()
+	distance := p.head.time - last.tail.time
+	f := fit{nextInRing: p.position-1 == last.position, distance: distance.Abs()}
+	lastID := int64(-1)
+	for i := len(c) - 1; i >= 0 && lastID < 0; i-- {
+		lastID = c[i].tail.gcID
+	}
+	knowsIDs := lastID >= 0 && p.head.gcID >= 0
+	f.skipsIDs = knowsIDs && p.head.gcID-lastID > maxIDStep
+	idsFollow := knowsIDs && !f.skipsIDs
+	bootShift := p.head.wall.Sub(last.tail.wall) - distance
+	switch {
+	case p.startsJVM && (lastID >= 0 || !last.startsJVM || !f.nextInRing || distance < 0):
+		return f, false // unless the header itself was split
+	case knowsIDs && p.head.gcID < lastID:
+		return f, false
+	case distance < -outOfOrder && p.head.clock != logparse.ClockNone && (p.head.clock > logparse.ClockWall || !idsFollow):
+		return f, false
+	case !p.head.wall.IsZero() && !last.tail.wall.IsZero() && bootShift.Abs() > time.Minute && !idsFollow:
+		return f, false
+	case last.endsJVM || last.position == positionCurrent:
+		return f, f.isTight()
+	}
+	return f, true
+}
+
+func seamBetween(before, after *piece, positions map[int]bool) Seam {
+	if before.tail.gcID >= 0 && after.head.gcID >= 0 {
+		if after.head.gcID-before.tail.gcID > maxIDStep {
+			return SeamAfterGap
+		}
+		if after.head.gcID == before.tail.gcID {
+			return SeamContinues
+		}
+	}
+	if after.position < positionDated && after.position-1 > before.position && !positions[before.position+1] {
+		return SeamAfterGap
+	}
+	return SeamContinues
+}
+
+// orderChains puts runs in order: by the wall clock if all have one, or else
+// round the ring, ending with the run that wrote the current file.
+func orderChains(chains []chain) []chain {
+	if !slices.ContainsFunc(chains, func(c chain) bool { return c[0].head.wall.IsZero() }) {
+		slices.SortStableFunc(chains, func(a, b chain) int { return a[0].head.wall.Compare(b[0].head.wall) })
+		return chains
+	}
+	newest := -1
+	for _, c := range chains {
+		if len(c) > 1 && c.last().position == positionCurrent {
+			newest = c[len(c)-2].position
+		}
+	}
+	age := func(c chain) int {
+		switch position := c[0].position; {
+		case c.last().position == positionCurrent:
+			return math.MaxInt
+		case position < newest:
+			return math.MaxInt/2 + position
+		default:
+			return min(position, math.MaxInt/2-1)
+		}
+	}
+	slices.SortStableFunc(chains, func(a, b chain) int {
+		return cmp.Or(cmp.Compare(age(a), age(b)), cmp.Compare(a[0].file.Path, b[0].file.Path))
+	})
+	return chains
+}

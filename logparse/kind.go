@@ -1,0 +1,113 @@
+package logparse
+
+// Kind says what an event reports. Several wordings may share a kind.
+type Kind uint8
+
+// Kinds of event. The numbers are not stable; the names from String are.
+const (
+	// One refinement thread, JDK 9 to 25.
+	KindActivated Kind = iota + 1
+	KindResumed
+	KindDeactivated
+	KindPaused
+	KindStopping
+
+	// The JVM's own totals.
+	KindMutatorStats
+	KindConcurrentStats
+	KindTotalStats
+	KindRefinementRate
+	KindDirtyingRate
+
+	// The controller.
+	KindWanted
+	KindInitialZones
+	KindZones
+	KindCardCost
+	KindHotCardsOverBudget
+	KindTarget
+	KindThreadFailed
+
+	// Sweeps, from JDK 26.
+	KindSweepStepStart
+	KindSweepStep
+	KindSweepWorkers
+	KindSweep
+	KindSweepStats
+	KindSweepInterrupted
+	KindSweepAborted
+	KindSweepYield
+	KindAdjustOnly
+	KindControlState
+
+	// The header that a JVM writes as it starts.
+	KindCollector
+	KindCardSize
+	KindRegionSize
+	KindVersion
+	KindCPUs
+	KindParallelWorkers
+	KindRefinementWorkers
+
+	// Pauses.
+	KindPauseStart
+	KindPause
+	KindPhase
+
+	// KindRecordedFact is a "name=value" note that g1refine record added to a log.
+	KindRecordedFact
+	// KindGap says that lines were lost at this point.
+	KindGap
+	// KindUnrecognized is a line tagged refine that fits no known shape.
+	KindUnrecognized
+	// KindTruncated is a last line that may have been cut, and was left out.
+	KindTruncated
+	// KindLineTooLong is a line over MaxLineLength, which was skipped.
+	KindLineTooLong
+	// KindText is text that is not from the JVM's log, such as a test harness's.
+	KindText
+
+	// kindFragment is a piece of a line that a container runtime split.
+	kindFragment
+)
+
+var kindNames = [...]string{
+	KindActivated: "activated", KindResumed: "resumed", KindDeactivated: "deactivated",
+	KindPaused: "paused", KindStopping: "stopping",
+
+	KindMutatorStats: "mutator_stats", KindConcurrentStats: "concurrent_stats", KindTotalStats: "total_stats",
+	KindRefinementRate: "refinement_rate", KindDirtyingRate: "dirtying_rate",
+
+	KindWanted: "wanted", KindInitialZones: "initial_zones", KindZones: "zones", KindCardCost: "card_cost",
+	KindHotCardsOverBudget: "hot_cards_over_budget", KindTarget: "target", KindThreadFailed: "thread_failed",
+
+	KindSweepStepStart: "sweep_step_start", KindSweepStep: "sweep_step", KindSweepWorkers: "sweep_workers",
+	KindSweep: "sweep", KindSweepStats: "sweep_stats", KindSweepInterrupted: "sweep_interrupted",
+	KindSweepAborted: "sweep_aborted", KindSweepYield: "sweep_yield", KindAdjustOnly: "adjust_only",
+	KindControlState: "control_state",
+
+	KindCollector: "collector", KindCardSize: "card_size", KindRegionSize: "region_size", KindVersion: "version",
+	KindCPUs: "cpus", KindParallelWorkers: "parallel_workers", KindRefinementWorkers: "refinement_workers",
+
+	KindPauseStart: "pause_start", KindPause: "pause", KindPhase: "phase",
+
+	KindRecordedFact: "recorded_fact", KindGap: "gap", KindUnrecognized: "unrecognized",
+	KindTruncated: "truncated", KindLineTooLong: "line_too_long", KindText: "text",
+}
+
+// String returns the name that the events command prints.
+func (k Kind) String() string {
+	if int(k) >= len(kindNames) {
+		return ""
+	}
+	return kindNames[k]
+}
+
+// OpensLog reports whether a JVM's first event can be of this kind. Each such
+// kind is logged once, before any refinement.
+func (k Kind) OpensLog() bool {
+	return k == KindCollector || k == KindCardSize || k == KindRegionSize || k == KindInitialZones
+}
+
+// IsNotice reports whether the kind is about the input, not a message of the collector's.
+func (k Kind) IsNotice() bool { return k >= KindRecordedFact }

@@ -1,0 +1,100 @@
+package logparse
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"runtime"
+
+	"golang.org/x/text/transform"
+)
+
+// MaxLineLength is the longest line that is decoded, in bytes. A longer one is
+// skipped and reported as [KindLineTooLong].
+const MaxLineLength = 1 << 20
+
+const (
+	// defaultBlockSize lets a block and its events stay in a core's own cache.
+	defaultBlockSize = 128 << 10
+	// maxJobs is where the handler, which runs alone, becomes the limit.
+	maxJobs = 16
+)
+
+// Options tune [Read]. They never change the events.
+type Options struct {
+	// Jobs is how many blocks are decoded at once; 0 means one per CPU.
+	Jobs int
+	// BlockSize is how many bytes are read at a time; 0 picks a good size.
+	BlockSize int
+}
+
+// Totals counts what [Read] saw.
+type Totals struct {
+	// Lines is the number of lines.
+	Lines int64
+	// JVMLines is how many of them are from a JVM's unified log, on any subject.
+	JVMLines int64
+}
+
+// Read decodes the log in r, and passes its events to handle in order, a batch
+// at a time. Calls of handle never overlap, but may come from other goroutines.
+//
+// Read stops at the end of r, when ctx is done, or when r or handle fails; what
+// came before the failure has been handled. An [io.SectionReader] is read by
+// all jobs at once, which is the fastest way to read a file.
+func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) error) (Totals, error) {
+	if opts.Jobs <= 0 {
+		opts.Jobs = runtime.GOMAXPROCS(0)
+	}
+	opts.Jobs = min(opts.Jobs, maxJobs)
+	if opts.BlockSize <= 0 {
+		opts.BlockSize = defaultBlockSize
+	}
+	// No line inside one block can then be too long.
+	opts.BlockSize = min(opts.BlockSize, MaxLineLength)
+
+	source := sourceOf(r)
+	if section, ok := source.(*sectionSource); ok && section.Size() < 2*int64(opts.BlockSize) {
+		opts.Jobs = 1
+	}
+	stitcher := newStitcher(handle)
+	defer stitcher.release()
+	err := runPipeline(ctx, source, opts, stitcher)
+	return stitcher.totals, err
+}
+
+// blockSource hands out consecutive blocks, to several goroutines at once.
+type blockSource interface {
+	fill(b *block)
+}
+
+func sourceOf(r io.Reader) blockSource {
+	head, err := readHead(r)
+	transcoder := transcoderFor(head)
+	if section, ok := r.(*io.SectionReader); ok && transcoder == nil && err == nil {
+		if start, seekErr := section.Seek(-int64(len(head)), io.SeekCurrent); seekErr == nil {
+			return &sectionSource{SectionReader: io.NewSectionReader(section, start, section.Size()-start)}
+		}
+	}
+	if err != nil {
+		r = failedReader{err}
+	}
+	r = io.MultiReader(bytes.NewReader(head), r)
+	if transcoder != nil {
+		r = transform.NewReader(r, transcoder)
+	}
+	return &streamSource{reader: r}
+}
+
+// failedReader repeats an error that was met early.
+type failedReader struct{ err error }
+
+func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
+
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,113 @@
+package logparse
+
+import "bytes"
+
+// tagClass is what a line's tags mean to the reader.
+type tagClass uint8
+
+const (
+	tagsAbsent  tagClass = iota
+	tagsForeign          // not the collector's: never ours
+	tagsMaybe            // the collector's, or empty: ours if the message fits
+	tagsOurs             // tagged refine: ours even if the message does not fit
+)
+
+// endingCache remembers how recent lines' decorators ended: level, tags and the
+// space after. A log has few endings, and neighbouring lines tend to share one.
+type endingCache struct {
+	entries [32]ending
+	used    int
+	last    int
+}
+
+type ending struct {
+	text literal
+	tags tagClass
+}
+
+// parse reads level and tags from b[at], which is '['. It returns where the
+// message starts, or -1 if the groups there are something else.
+func (c *endingCache) parse(b []byte, at int, d *decorations) int {
+	for range c.used {
+		if e := &c.entries[c.last]; e.text.isAt(b, at) {
+			d.tags = e.tags
+			d.flags |= hasLevelOrTags
+			return at + len(e.text.text)
+		}
+		if c.last++; c.last == c.used {
+			c.last = 0
+		}
+	}
+	end, tags := parseEnding(b, at)
+	if end < 0 {
+		return -1
+	}
+	d.tags = tags
+	d.flags |= hasLevelOrTags
+	if b[end-1] == ' ' && tags != tagsForeign && c.used < len(c.entries) {
+		c.entries[c.used] = ending{newLiteral(string(b[at:end])), tags}
+		c.used++
+	}
+	return end
+}
+
+func parseEnding(b []byte, at int) (int, tagClass) {
+	group, end := groupAt(b, at)
+	if end < 0 {
+		return -1, tagsAbsent
+	}
+	afterLevel := isLevel(group)
+	if afterLevel {
+		if start := messageStart(b, end); start >= 0 {
+			return start, tagsAbsent
+		}
+		if group, end = groupAt(b, end); end < 0 {
+			return -1, tagsAbsent
+		}
+	}
+	tags := classifyTags(group)
+	// Alone, one foreign tag looks just like a hostname.
+	if tags == tagsAbsent || tags == tagsForeign && !afterLevel && bytes.IndexByte(group, ',') < 0 {
+		return -1, tagsAbsent
+	}
+	return messageStart(b, end), tags
+}
+
+const maxTagsLength = 128
+
+func groupAt(b []byte, at int) (group []byte, end int) {
+	if b[at] != '[' {
+		return nil, -1
+	}
+	length := bytes.IndexByte(b[at:min(len(b), at+maxTagsLength)], ']')
+	if length < 2 {
+		return nil, -1
+	}
+	return bytes.TrimRight(b[at+1:at+length], " "), at + length + 1
+}
+
+func isLevel(group []byte) bool {
+	switch string(group) {
+	case "trace", "debug", "info", "warning", "error":
+		return true
+	}
+	return false
+}
+
+func classifyTags(group []byte) tagClass {
+	if len(group) == 0 {
+		return tagsMaybe
+	}
+	class := tagsForeign
+	for tag := range bytes.SplitSeq(group, []byte(",")) {
+		switch {
+		case !isName(tag):
+			return tagsAbsent
+		case string(tag) == "gc":
+			class = max(class, tagsMaybe)
+		case string(tag) == "refine":
+			class = tagsOurs
+		}
+	}
+	return class
+}

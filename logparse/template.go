@@ -1,0 +1,137 @@
+package logparse
+
+import (
+	"slices"
+	"strings"
+)
+
+// shape is a row compiled for matching.
+type shape struct {
+	slots       [fieldCount]uint8 // a field's position among the event's values, from 1
+	width       uint8             // how many values an event has
+	kind        Kind
+	first, last uint8
+	refinement  bool
+	commonplace bool
+	openEnded   bool
+	steps       []step
+	fields      []Field
+}
+
+// step is a literal, and then what op says.
+type step struct {
+	literal literal
+	op      op
+	slot    uint8
+	choices []string
+}
+
+type op uint8
+
+const (
+	opEnd op = iota
+	opCount
+	opDecimal
+	opSkipNumber
+	opSpaces
+	opText
+	opChoiceText
+	opChoiceIndex
+)
+
+// maxWidth bounds the values of one event; a template's test holds rows to it.
+const maxWidth = 16
+
+// Shapes that no template describes follow the rows.
+var (
+	shapeNotice = uint8(len(rows))     // no values
+	shapeText   = uint8(len(rows) + 1) // text only
+)
+
+// shapes is indexed by a byte, so that a lookup needs no bounds check.
+var shapes = compileRows()
+
+func compileRows() *[256]shape {
+	var table [256]shape
+	for i, r := range rows {
+		table[i] = compile(r)
+	}
+	table[shapeText].addSlot(fieldText)
+	return &table
+}
+
+func compile(r row) shape {
+	s := shape{
+		kind: r.kind, first: r.first, last: r.last, commonplace: r.commonplace,
+		refinement: strings.Contains(r.tags, "refine") || r.kind == KindThreadFailed,
+	}
+	rest := r.template
+	for {
+		at := strings.IndexAny(rest, "{~")
+		if at < 0 {
+			break
+		}
+		next := step{literal: newLiteral(rest[:at]), op: opSpaces}
+		if rest[at] == '~' {
+			rest = rest[at+1:]
+		} else {
+			var placeholder string
+			placeholder, rest, _ = strings.Cut(rest[at+1:], "}")
+			s.compilePlaceholder(&next, placeholder)
+		}
+		s.steps = append(s.steps, next)
+	}
+	if rest != "" {
+		s.steps = append(s.steps, step{literal: newLiteral(rest)})
+	}
+	last := s.steps[len(s.steps)-1].op
+	s.openEnded = last == opCount || last == opDecimal || last == opText
+	return s
+}
+
+func (s *shape) compilePlaceholder(next *step, placeholder string) {
+	if placeholder == "_" {
+		next.op = opSkipNumber
+		return
+	}
+	name, choices, isChoice := strings.Cut(placeholder, ":")
+	index := slices.Index(fieldNames[:], name)
+	if index < 0 {
+		panic("logparse: a template names the unknown field " + name)
+	}
+	field := Field(index)
+	next.slot = s.addSlot(field)
+	if isChoice {
+		next.choices = strings.Split(choices, "|")
+	}
+	switch {
+	case field == fieldText && isChoice:
+		next.op = opChoiceText
+	case field == fieldText:
+		next.op = opText
+	case isChoice:
+		next.op = opChoiceIndex
+	case field.IsDecimal():
+		next.op = opDecimal
+	default:
+		next.op = opCount
+	}
+}
+
+func (s *shape) addSlot(f Field) uint8 {
+	s.width++
+	s.slots[f] = s.width
+	if f != fieldText {
+		s.fields = append(s.fields, f)
+	}
+	return s.width - 1
+}
+
+// openings returns the texts that a message of this shape can start with, or
+// nothing if it starts with a number.
+func (s *shape) openings() []string {
+	if first := s.steps[0]; first.literal.text != "" {
+		return []string{first.literal.text}
+	}
+	return s.steps[0].choices
+}

@@ -1,0 +1,160 @@
+package refine
+
+import (
+	"context"
+	"io"
+	"runtime"
+	"strings"
+
+	"github.com/g1refine/g1refine/logparse/input"
+)
+
+// Analyze reads the logs at paths with default [Options]: files, directories,
+// archives, globs or "-". An input that cannot be read is reported in
+// [Input.Error], and does not stop the others.
+func Analyze(ctx context.Context, paths ...string) (*Result, error) {
+	listing, err := input.List(ctx, paths, input.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer listing.Close()
+	return AnalyzeListing(ctx, listing, Options{})
+}
+
+// AnalyzeListing is [Analyze] with options. Its error is from ctx or from one of
+// the callbacks in opts.
+func AnalyzeListing(ctx context.Context, listing *input.Listing, opts Options) (*Result, error) {
+	if opts.Jobs <= 0 {
+		opts.Jobs = runtime.GOMAXPROCS(0)
+	}
+	m := merger{opts: opts, result: newResult()}
+	// Choosing or following a run needs its number while it is read.
+	if opts.Observer != nil || opts.Run > 0 || opts.Jobs == 1 || len(listing.Sets) == 1 {
+		for _, set := range listing.Sets {
+			if err := m.add(analyzeSet(ctx, set, opts, m.runs)); err != nil {
+				return nil, err
+			}
+		}
+		return m.result, nil
+	}
+	if err := m.addInParallel(ctx, listing.Sets); err != nil {
+		return nil, err
+	}
+	return m.result, nil
+}
+
+func newResult() *Result {
+	return &Result{Schema: Schema, Inputs: []Input{}, Warnings: []Warning{}, Runs: []*Run{}}
+}
+
+// setResult is the result for one set of files.
+type setResult struct {
+	*Result
+	before, count int // runs taken to come before these, and these, whether kept or not
+	err           error
+}
+
+func analyzeSet(ctx context.Context, set input.Set, opts Options, runsBefore int) setResult {
+	a := NewAnalyzer(opts)
+	a.runs.numbered = runsBefore
+	for _, part := range set.Order(ctx) {
+		switch part.Seam {
+		case input.SeamNewRun:
+			a.runs.closeAll()
+		case input.SeamAfterGap:
+			a.MarkGap(part.Path)
+		case input.SeamContinues:
+		}
+		a.beginInput(part.Path, part.Name)
+		a.endInput(part.Read(func(r io.Reader) error { return a.decode(ctx, r) }))
+		if err := a.stopped(ctx); err != nil {
+			return setResult{err: err}
+		}
+	}
+	if len(set.Siblings) > 0 {
+		a.warnings.add(warnSiblings, place{path: set.Files[0].Path}, siblingsMessage(set.Siblings))
+	}
+	a.runs.closeAll()
+	return setResult{Result: a.Result(), before: runsBefore, count: a.runs.numbered - runsBefore}
+}
+
+func siblingsMessage(siblings []string) string {
+	const shown = 3
+	names := strings.Join(siblings[:min(len(siblings), shown)], ", ")
+	if len(siblings) > shown {
+		names += " and " + count(len(siblings)-shown) + " more"
+	}
+	return "only this file was read, but its rotated set also has " + names +
+		"; give them all, or their directory, to read the whole run"
+}
+
+// merger puts sets' results together, in order.
+type merger struct {
+	opts   Options
+	result *Result
+	runs   int
+}
+
+func (m *merger) add(set setResult) error {
+	if set.err != nil {
+		return set.err
+	}
+	m.result.Inputs = append(m.result.Inputs, set.Inputs...)
+	m.result.Warnings = append(m.result.Warnings, set.Warnings...)
+	for _, run := range set.Runs {
+		run.Number += m.runs - set.before
+		if m.opts.OnRun != nil {
+			if err := m.opts.OnRun(new(*run)); err != nil {
+				return err
+			}
+		}
+		if m.opts.OnRun != nil || len(m.result.Runs) >= m.opts.Timelines {
+			run.Timeline = nil
+		}
+		m.result.Runs = append(m.result.Runs, run)
+	}
+	m.runs += set.count
+	return nil
+}
+
+func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
+	type task struct {
+		set  input.Set
+		done chan setResult
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	opts := m.opts
+	// Two jobs even among many sets, so that one large file does not finish alone on one core.
+	opts.Jobs = max(2, m.opts.Jobs/max(1, len(sets)))
+	ahead := 16 * m.opts.Jobs // results waiting their turn take memory
+	todo, inOrder := make(chan task, ahead), make(chan task, ahead)
+	go func() {
+		defer close(todo)
+		defer close(inOrder)
+		for i := 0; i < len(sets) && ctx.Err() == nil; i++ {
+			t := task{sets[i], make(chan setResult, 1)}
+			inOrder <- t
+			todo <- t
+		}
+	}()
+	for range min(m.opts.Jobs, len(sets)) {
+		go func() {
+			for t := range todo {
+				t.done <- analyzeSet(ctx, t.set, opts, 0)
+			}
+		}()
+	}
+	var err error
+	for t := range inOrder { // to the end even after an error, so that no reader outlives the call
+		if result := <-t.done; err == nil {
+			if err = m.add(result); err != nil {
+				cancel()
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return ctx.Err()
+}

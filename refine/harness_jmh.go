@@ -1,0 +1,254 @@
+package refine
+
+import (
+	"bytes"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// jmhReader reads JMH's console output. The JVM's lines break into it, so that
+// an iteration's score may come many lines after its title.
+type jmhReader struct {
+	build     string
+	benchmark string
+	params    map[string]string
+	fork      *Test
+	forks     []*Test // since the last summary table
+
+	phase      *Phase
+	wantsScore bool
+	scores     mean
+	profile    map[string]*mean
+
+	tableParams []string
+	inTable     bool
+}
+
+type mean struct{ sum, count float64 }
+
+func (m *mean) add(v float64) float64 {
+	m.sum += v
+	m.count++
+	return round(m.sum/m.count, 6)
+}
+
+var (
+	jmhFork      = regexp.MustCompile(`^# (Warmup )?Fork: (\d{1,9})?`)
+	jmhIteration = regexp.MustCompile(`^(# Warmup )?Iteration +\d+: ?(.*)`)
+	jmhParam     = regexp.MustCompile(`(?:^|, )([\pL_$][\pL\d_$]*) = `)
+	// A score, then perhaps an error, then a unit.
+	jmhScore = regexp.MustCompile(`^(?:[≈?] )?(-?\d+(?:[.,]\d+)?|10⁻[⁰¹²³⁴⁵⁶⁷⁸⁹]+)(?: +\S+? *\S*\d)? +(\pL\S*)$`)
+	// Older versions put a middle dot first, in whichever encoding the console has.
+	jmhProfile = regexp.MustCompile(`^[^\w\s]*(gc\.(?:alloc\.rate|alloc\.rate\.norm|count|time))(?::\s+(.*))?$`)
+)
+
+func (j *jmhReader) read(line []byte, runs *runSplitter) {
+	if j.inTable = j.inTable && len(line) > 0 && line[0] != '#'; j.inTable {
+		j.readTableRow(strings.Fields(string(line)))
+		return
+	}
+	if bytes.HasPrefix(line, []byte("#")) && j.readHeading(string(line), runs) {
+		return
+	}
+	switch {
+	case bytes.HasPrefix(line, []byte("Benchmark ")) && bytes.HasSuffix(line, []byte("Units")):
+		j.beginTable(strings.Fields(string(line)))
+	case j.fork == nil:
+	case bytes.Contains(line, []byte("Iteration ")):
+		if parts := jmhIteration.FindSubmatch(line); parts != nil {
+			j.beginIteration(len(parts[1]) > 0, runs)
+			j.readScore(string(parts[2]))
+		}
+	case j.wantsScore:
+		j.readScore(string(line))
+	case j.phase != nil && j.phase == j.fork.Measurement && bytes.Contains(line, []byte("gc.")):
+		j.readProfile(string(line))
+	}
+}
+
+func (j *jmhReader) readHeading(line string, runs *runSplitter) bool {
+	if name, ok := strings.CutPrefix(line, "# Benchmark: "); ok {
+		runs.closeAll()
+		j.benchmark, j.params, j.fork = name, map[string]string{}, nil
+	} else if list, ok := strings.CutPrefix(line, "# Parameters: ("); ok {
+		j.params = parseJMHParams(strings.TrimSuffix(list, ")"))
+	} else if strings.HasPrefix(line, "# VM version:") {
+		j.build = buildOf([]byte(line))
+	} else if parts := jmhFork.FindStringSubmatch(line); parts != nil && j.benchmark != "" {
+		runs.closeAll()
+		j.beginFork(parts[2], parts[1] != "")
+	} else {
+		return false
+	}
+	return true
+}
+
+func parseJMHParams(list string) map[string]string {
+	params := map[string]string{}
+	names := jmhParam.FindAllStringSubmatchIndex(list, -1)
+	for i, at := range names {
+		end := len(list)
+		if i+1 < len(names) {
+			end = names[i+1][0]
+		}
+		params[list[at[2]:at[3]]] = list[at[1]:end]
+	}
+	return params
+}
+
+func (j *jmhReader) beginFork(number string, isWarmup bool) {
+	j.fork = &Test{Harness: "jmh", Name: j.benchmark, Params: j.params, IsWarmupFork: isWarmup, build: j.build}
+	if n, err := strconv.Atoi(number); err == nil {
+		j.fork.Fork = &n
+	}
+	if len(j.forks) < maxRunsPerInput {
+		j.forks = append(j.forks, j.fork)
+	}
+	j.phase, j.wantsScore, j.profile = nil, false, map[string]*mean{}
+}
+
+func (j *jmhReader) beginIteration(isWarmup bool, runs *runSplitter) {
+	phase := &j.fork.Measurement
+	if isWarmup {
+		phase = &j.fork.Warmup
+	}
+	if *phase == nil {
+		*phase, j.scores = &Phase{}, mean{}
+		for _, r := range runs.live() {
+			r.warmup = r.progress()
+		}
+	}
+	j.phase, j.wantsScore = *phase, true
+	j.phase.Iterations++
+}
+
+func (j *jmhReader) readScore(text string) {
+	metric, ok := parseJMHScore(text)
+	if !ok || !strings.Contains(metric.Unit, "/") { // every mode's unit is a ratio
+		return
+	}
+	j.wantsScore, j.fork.Unit = false, &metric.Unit
+	j.phase.Score = new(j.scores.add(metric.Score))
+	if j.phase == j.fork.Measurement {
+		j.fork.Score = j.phase.Score
+	}
+}
+
+// readProfile sums counts and times over the iterations, and averages rates, as JMH does.
+func (j *jmhReader) readProfile(line string) {
+	parts := jmhProfile.FindStringSubmatch(line)
+	if parts == nil {
+		return
+	}
+	metric, ok := parseJMHScore(parts[2])
+	if !ok {
+		return
+	}
+	name := parts[1]
+	if j.profile[name] == nil {
+		j.profile[name] = &mean{}
+	}
+	if metric.Score = j.profile[name].add(metric.Score); name == "gc.count" || name == "gc.time" {
+		metric.Score = j.profile[name].sum
+	}
+	j.fork.setProfile(name, metric)
+}
+
+func (t *Test) setProfile(name string, metric Metric) {
+	if t.Profile == nil {
+		t.Profile = map[string]Metric{}
+	}
+	t.Profile[name] = metric
+}
+
+func parseJMHScore(text string) (Metric, bool) {
+	parts := jmhScore.FindStringSubmatch(text)
+	if parts == nil {
+		return Metric{}, false
+	}
+	number := strings.NewReplacer(",", ".", "10⁻", "1e-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4",
+		"⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9").Replace(parts[1])
+	score, err := strconv.ParseFloat(number, 64)
+	return Metric{score, parts[2]}, err == nil && math.Abs(score) < 1e18
+}
+
+func (j *jmhReader) beginTable(columns []string) {
+	j.inTable, j.tableParams = true, nil
+	for _, column := range columns {
+		if strings.HasPrefix(column, "(") {
+			j.tableParams = append(j.tableParams, strings.Trim(column, "()"))
+		}
+	}
+}
+
+// readTableRow takes "name params... mode [count] score [± error] unit".
+func (j *jmhReader) readTableRow(cells []string) {
+	mode := slices.IndexFunc(cells, func(cell string) bool {
+		return cell == "thrpt" || cell == "avgt" || cell == "sample" || cell == "ss"
+	})
+	if mode < 1 {
+		j.inTable, j.forks = false, nil
+		return
+	}
+	numbers := cells[mode+1:]
+	if len(numbers) > 2 && !strings.ContainsAny(numbers[0], ".,≈?") {
+		numbers = numbers[1:] // the count, which one iteration leaves out
+	}
+	metric, ok := parseJMHScore(strings.Join(numbers, " "))
+	if !ok {
+		return
+	}
+	name, secondary, isSecondary := strings.Cut(cells[0], ":")
+	forks := j.forksOf(name, strings.Join(cells[1:mode], " "))
+	profile := jmhProfile.FindStringSubmatch(secondary)
+	for _, fork := range forks {
+		switch {
+		case !isSecondary && (fork.Unit == nil || *fork.Unit == metric.Unit):
+			fork.BenchmarkScore, fork.Unit = &metric.Score, &metric.Unit
+			if fork.Score == nil && len(forks) == 1 {
+				fork.Score = &metric.Score
+			}
+		case profile != nil && len(forks) == 1: // with more forks, the table's figure is not this one's
+			if _, has := fork.Profile[profile[1]]; !has {
+				fork.setProfile(profile[1], metric)
+			}
+		}
+	}
+}
+
+// forksOf matches a row's name, which JMH shortens, and its parameters.
+func (j *jmhReader) forksOf(shortName, values string) []*Test {
+	var forks []*Test
+	for _, fork := range j.forks {
+		if fork.IsWarmupFork || !isShortNameOf(shortName, fork.Name) {
+			continue
+		}
+		cells := make([]string, len(j.tableParams))
+		for i, name := range j.tableParams {
+			value, has := fork.Params[name]
+			if cells[i] = value; !has {
+				cells[i] = "N/A"
+			}
+		}
+		if strings.Join(strings.Fields(strings.Join(cells, " ")), " ") == values {
+			forks = append(forks, fork)
+		}
+	}
+	return forks
+}
+
+// isShortNameOf allows for dropped packages, and for packages cut to their initials.
+func isShortNameOf(short, full string) bool {
+	for short != "" {
+		shortDot, fullDot := strings.LastIndexByte(short, '.'), strings.LastIndexByte(full, '.')
+		shortPart, fullPart := short[shortDot+1:], full[fullDot+1:]
+		if shortPart != fullPart && (len(shortPart) != 1 || !strings.HasPrefix(fullPart, shortPart)) {
+			return false
+		}
+		short, full = short[:max(0, shortDot)], full[:max(0, fullDot)]
+	}
+	return true
+}

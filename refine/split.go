@@ -1,0 +1,168 @@
+package refine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+)
+
+const (
+	maxRunsPerInput = 50_000
+	// maxLiveRuns is how many JVMs may share a stream; one more ends the oldest.
+	maxLiveRuns = 1024
+)
+
+var errTooManyRuns = fmt.Errorf("more than the limit of %d runs in one input; split it", maxRunsPerInput)
+
+// streamKey tells apart the JVMs that write to one stream.
+type streamKey struct {
+	source string
+	pid    uint32
+}
+
+// runSplitter gives each event to its run.
+type runSplitter struct {
+	opts     *Options
+	warnings *warningList
+	harness  *harness
+
+	streams   map[streamKey]*run
+	open      []*run // in the order of their numbers
+	last      *run   // where the last event went
+	finished  []*Run
+	numbered  int
+	kept      int
+	timelines int
+	facts     []string // recorded before any run began
+}
+
+func (s *runSplitter) live() []*run { return s.open }
+
+// isUndecorated reports whether a bare line is in character for its stream, and
+// so is the JVM's and not the application's.
+func (s *runSplitter) isUndecorated(key streamKey, e *logparse.Event) bool {
+	r := s.streams[key]
+	if r == nil {
+		return !e.IsRefinement() && (s.last == nil || !s.last.isDecorated)
+	}
+	return !r.isDecorated
+}
+
+func (s *runSplitter) runFor(key streamKey, e *logparse.Event) (*run, error) {
+	r := s.last
+	if r == nil || r.key != key {
+		r = s.find(key, e)
+	}
+	if r != nil && r.isRestartedBy(e) {
+		s.close(r)
+		r = nil
+	}
+	if r == nil {
+		if s.kept+len(s.open) >= maxRunsPerInput {
+			return nil, errTooManyRuns
+		}
+		r = s.begin(key, e)
+	}
+	s.last = r
+	return r, nil
+}
+
+func (s *runSplitter) find(key streamKey, e *logparse.Event) *run {
+	if r := s.streams[key]; r != nil || s.last == nil || e.Kind.OpensLog() {
+		return r
+	}
+	// A line that lost its start has lost its pid and label too.
+	at, clock := e.Time()
+	if clock == logparse.ClockNone && s.last.clock.kind != logparse.ClockNone {
+		return s.last
+	}
+	// In a stream without labels, one that appears mid-run is the application's unfinished line.
+	if plain := s.streams[streamKey{pid: key.pid}]; plain != nil && key.source != "" &&
+		(at-plain.clock.reading).Abs() < 10*time.Second {
+		return plain
+	}
+	return nil
+}
+
+func (s *runSplitter) begin(key streamKey, e *logparse.Event) *run {
+	if len(s.open) >= maxLiveRuns {
+		s.close(s.open[0])
+	}
+	s.numbered++
+	r := newRun(s.numbered, key, s.opts, s.warnings)
+	r.test, r.pid = s.harness.currentTest(), key.pid
+	if s.opts.Timelines > s.timelines && (s.opts.Run == 0 || s.opts.Run == r.number) {
+		r.timeline = newTimelineBuilder()
+		s.timelines++
+	}
+	if !e.Kind.OpensLog() {
+		for _, fact := range s.facts {
+			r.header.recordFact(fact)
+		}
+	}
+	s.facts = nil
+	if s.streams == nil {
+		s.streams = map[streamKey]*run{}
+	}
+	s.streams[key] = r
+	s.open = append(s.open, r)
+	return r
+}
+
+func (s *runSplitter) recordFact(fact string) {
+	switch {
+	case s.last != nil:
+		s.last.header.recordFact(fact)
+	case len(s.facts) < maxRecordedFlags:
+		s.facts = append(s.facts, strings.Clone(fact))
+	}
+}
+
+func (s *runSplitter) close(r *run) {
+	delete(s.streams, r.key)
+	s.open = slices.DeleteFunc(s.open, func(other *run) bool { return other == r })
+	if s.last == r {
+		s.last = nil
+	}
+	if !r.hasRefinement {
+		if r.number == s.numbered {
+			s.numbered--
+		}
+		if r.timeline != nil {
+			s.timelines--
+		}
+		return
+	}
+	s.kept++
+	if result := r.finish(s.warnings); result != nil {
+		s.finished = append(s.finished, result)
+	}
+}
+
+func (s *runSplitter) closeAll() {
+	// Empty runs at the end go first, so that their numbers are used again.
+	for len(s.open) > 0 && !s.open[len(s.open)-1].hasRefinement {
+		s.close(s.open[len(s.open)-1])
+	}
+	for len(s.open) > 0 {
+		s.close(s.open[0])
+	}
+}
+
+// results leaves the open runs as they are.
+func (s *runSplitter) results(warnings *warningList) []*Run {
+	runs := append([]*Run{}, s.finished...)
+	for _, r := range s.open {
+		if !r.hasRefinement {
+			continue
+		}
+		if result := r.snapshot().finish(warnings); result != nil {
+			runs = append(runs, result)
+		}
+	}
+	slices.SortFunc(runs, func(a, b *Run) int { return a.Number - b.Number })
+	return runs
+}

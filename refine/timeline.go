@@ -1,0 +1,112 @@
+package refine
+
+// Timeline is a run over time, in a few hundred buckets of equal width however
+// long the run is. Buckets keep their extremes, so a spike survives.
+type Timeline struct {
+	// StartS is where bucket 0 begins, on the clock of [Run.StartS], and StepS is a bucket's width.
+	StartS, StepS float64
+	// Len is the number of buckets; a series may be shorter.
+	Len int
+
+	Workers []WorkerTimeline
+	// ThreadRate is one thread's rate by the stats lines, and PoolRate all threads' by the sweeps' wall time.
+	ThreadRate, PoolRate Series
+	// Sweeping and Paused sum the seconds spent so.
+	Sweeping, Paused Series
+
+	// Pending is the backlog whenever it is logged, and PendingAtPause what pauses found.
+	Pending, PendingAtPause Series
+	// These are the controller's aims, as logged.
+	Green, Yellow, Red, Target, Wanted Series
+
+	// These are cards per millisecond of the run: made by the application and the GC,
+	// and refined by workers and application threads.
+	Dirtied, GCMade, ByWorkers, ByMutators Series
+
+	// Pauses is indexed by [logparse.PauseKind]; index 0 has the costs of pauses that are not logged.
+	Pauses   [pauseKinds]PauseTimeline
+	BudgetMs Series
+}
+
+// WorkerTimeline is one worker over time.
+type WorkerTimeline struct {
+	ID int
+	// Rate is in cards per millisecond. Active sums the seconds in working spans, and Idle counts the other spans.
+	Rate, Active, Idle Series
+}
+
+// PauseTimeline is the length of one kind of pause, and what cards cost in it.
+type PauseTimeline struct{ LengthMs, CardMs Series }
+
+// Series is one quantity, by bucket.
+type Series []Bucket
+
+// Bucket sums up a quantity over a stretch of time.
+type Bucket struct {
+	Sum, Weight float64
+	// Min and Max are over Count single values.
+	Min, Max float64
+	Count    int
+}
+
+// Mean returns the weighted mean, and false if the bucket has no value: that is not a value of 0.
+func (b Bucket) Mean() (float64, bool) { return divide(b.Sum, b.Weight), b.Weight > 0 }
+
+// At returns bucket i, which is empty past the series' end.
+func (s Series) At(i int) Bucket {
+	if i < 0 || i >= len(s) {
+		return Bucket{}
+	}
+	return s[i]
+}
+
+func (b *Bucket) merge(other Bucket) {
+	b.Sum += other.Sum
+	b.Weight += other.Weight
+	if other.Count == 0 {
+		return
+	}
+	if b.Count == 0 || other.Min < b.Min {
+		b.Min = other.Min
+	}
+	if b.Count == 0 || other.Max > b.Max {
+		b.Max = other.Max
+	}
+	b.Count += other.Count
+}
+
+// halve merges neighbouring buckets.
+func (s *Series) halve() {
+	old := *s
+	for i := 0; i < len(old); i += 2 {
+		merged := old[i]
+		merged.merge(old.At(i + 1))
+		old[i/2] = merged
+	}
+	*s = old[:(len(old)+1)/2]
+}
+
+func (s *Series) bucket(i int) *Bucket {
+	if missing := i + 1 - len(*s); missing > 0 {
+		*s = append(*s, make(Series, missing)...)
+	}
+	return &(*s)[i]
+}
+
+func (t *Timeline) eachSeries(visit func(*Series)) {
+	for _, s := range []*Series{
+		&t.ThreadRate, &t.PoolRate, &t.Sweeping, &t.Paused, &t.Pending, &t.PendingAtPause, &t.Green, &t.Yellow, &t.Red,
+		&t.Target, &t.Wanted, &t.Dirtied, &t.GCMade, &t.ByWorkers, &t.ByMutators, &t.BudgetMs,
+	} {
+		visit(s)
+	}
+	for i := range t.Workers {
+		visit(&t.Workers[i].Rate)
+		visit(&t.Workers[i].Active)
+		visit(&t.Workers[i].Idle)
+	}
+	for i := range t.Pauses {
+		visit(&t.Pauses[i].LengthMs)
+		visit(&t.Pauses[i].CardMs)
+	}
+}
