@@ -105,7 +105,7 @@ func (e *Event) Text() []byte {
 	return e.batch.text[v>>32 : uint32(v)]
 }
 
-// Fields lists the fields of this line's wording. The caller must not change it.
+// Fields lists the fields of this line's wording, in the order of [Fields]. The caller must not change it.
 func (e *Event) Fields() []Field { return shapes[e.shape].fields }
 
 // Time returns the reading of the line's most telling clock.

@@ -36,9 +36,9 @@ const (
 	FieldAvailableCPUs                     // CPUs the JVM may use
 	FieldSize                              // a card's size in bytes, or a region's in megabytes
 	FieldLost                              // lines known to be missing
-	FieldHeapBeforeMB // heap in use before a pause
-	FieldHeapAfterMB // and after it
-	FieldHeapMB // the heap's capacity
+	FieldHeapBeforeMB                      // heap in use before a pause
+	FieldHeapAfterMB                       // and after it
+	FieldHeapMB                            // the heap's capacity
 	FieldExceeded                          // 1 if the JVM says the cost exceeded the budget
 	FieldAdjustmentNeeded                  // 1 or 0
 	FieldWaitForHeapLock                   // 1 or 0
@@ -91,9 +91,9 @@ var fieldNames = [fieldCount]string{
 	FieldAvailableCPUs:         "available_cpus",
 	FieldSize:                  "size",
 	FieldLost:                  "lost_lines",
-	FieldHeapBeforeMB: "heap_before_mb",
-	FieldHeapAfterMB: "heap_after_mb",
-	FieldHeapMB: "heap_mb",
+	FieldHeapBeforeMB:          "heap_before_mb",
+	FieldHeapAfterMB:           "heap_after_mb",
+	FieldHeapMB:                "heap_mb",
 	FieldExceeded:              "exceeded_goal",
 	FieldAdjustmentNeeded:      "adjustment_needed",
 	FieldWaitForHeapLock:       "wait_for_heap_lock",

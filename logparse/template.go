@@ -84,6 +84,7 @@ func compile(r row) shape {
 	if rest != "" {
 		s.steps = append(s.steps, step{literal: newLiteral(rest)})
 	}
+	slices.Sort(s.fields)
 	last := s.steps[len(s.steps)-1].op
 	s.openEnded = last == opCount || last == opDecimal || last == opText
 	return s

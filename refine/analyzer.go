@@ -107,7 +107,7 @@ func (a *Analyzer) endInput(err error) {
 	case err != nil:
 		in.Error = new(err.Error())
 	case in.RefinementLines == 0:
-		in.Reason = in.clues.reason(in.totals, in.UnrecognizedLines)
+		in.Reason = in.clues.reason(in.totals, in.UnrecognizedLines, a.harness.isActive())
 	}
 	in.isOpen = false
 	// A followed log is read again under one name after each rotation.

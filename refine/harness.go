@@ -79,7 +79,8 @@ type harness struct {
 	prefixWords int
 }
 
-func (h *harness) isJtreg() bool { return h.jtreg != nil }
+func (h *harness) isJtreg() bool  { return h.jtreg != nil }
+func (h *harness) isActive() bool { return h.jtreg != nil || h.jmh != nil }
 
 func (h *harness) currentTest() *Test {
 	switch {
@@ -96,7 +97,7 @@ func (h *harness) read(line []byte, runs *runSplitter) {
 	if at := bytes.IndexByte(line, '#'); at >= 0 {
 		h.detect(line[:at], line[at:], runs)
 	}
-	if h.jtreg == nil && h.jmh == nil {
+	if !h.isActive() {
 		return
 	}
 	for range h.prefixWords {

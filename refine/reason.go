@@ -31,7 +31,7 @@ func (c *clues) read(text []byte) {
 	c.openJ9 = c.openJ9 || bytes.Contains(text, []byte("<verbosegc"))
 }
 
-func (c *clues) reason(totals logparse.Totals, unrecognized int64) *Reason {
+func (c *clues) reason(totals logparse.Totals, unrecognized int64, isTestOutput bool) *Reason {
 	const needsG1 = "only HotSpot's G1 has concurrent refinement (-XX:+UseG1GC)"
 	switch {
 	case totals.Lines == 0:
@@ -52,6 +52,8 @@ func (c *clues) reason(totals logparse.Totals, unrecognized int64) *Reason {
 	case totals.JVMLines > 0:
 		return &Reason{"level-too-low", "the log level is too low; up to JDK 25, refinement is logged only at " +
 			"debug and trace, so -Xlog:gc* and -Xlog:gc+refine show none of it"}
+	case isTestOutput:
+		return &Reason{"level-too-low", "this test's JVMs ran without GC logging"}
 	default:
 		return &Reason{"not-a-gc-log", "this is not a GC log: it has no line of HotSpot's unified logging"}
 	}

@@ -1,5 +1,7 @@
 package refine
 
+import "slices"
+
 // Timeline is a run over time, in a few hundred buckets of equal width however
 // long the run is. Buckets keep their extremes, so a spike survives.
 type Timeline struct {
@@ -91,6 +93,41 @@ func (s *Series) bucket(i int) *Bucket {
 		*s = append(*s, make(Series, missing)...)
 	}
 	return &(*s)[i]
+}
+
+// Coarser returns a copy with buckets twice as wide.
+func (t *Timeline) Coarser() *Timeline {
+	coarser := t.clone()
+	coarser.eachSeries((*Series).halve)
+	coarser.StepS, coarser.Len = 2*t.StepS, (t.Len+1)/2
+	return coarser
+}
+
+func (t *Timeline) clone() *Timeline {
+	clone := *t
+	clone.Workers = slices.Clone(t.Workers)
+	clone.eachSeries(func(s *Series) { *s = slices.Clone(*s) })
+	return &clone
+}
+
+// Rate returns all workers' rate together: their cards over their time.
+func (t *Timeline) Rate() Series {
+	return t.sumOfWorkers(func(w *WorkerTimeline) Series { return w.Rate })
+}
+
+// Active returns the seconds that all workers together spent in working spans.
+func (t *Timeline) Active() Series {
+	return t.sumOfWorkers(func(w *WorkerTimeline) Series { return w.Active })
+}
+
+func (t *Timeline) sumOfWorkers(pick func(*WorkerTimeline) Series) Series {
+	var sum Series
+	for i := range t.Workers {
+		for j, b := range pick(&t.Workers[i]) {
+			sum.bucket(j).merge(b)
+		}
+	}
+	return sum
 }
 
 func (t *Timeline) eachSeries(visit func(*Series)) {

@@ -33,10 +33,7 @@ func (b *timelineBuilder) clone() *timelineBuilder {
 	if b == nil {
 		return nil
 	}
-	clone := *b
-	clone.Workers = slices.Clone(b.Workers)
-	clone.eachSeries(func(s *Series) { *s = slices.Clone(*s) })
-	return &clone
+	return &timelineBuilder{*b.Timeline.clone(), b.origin, b.shift}
 }
 
 func (b *timelineBuilder) index(at time.Duration) int {

@@ -70,6 +70,8 @@ func (e *expander) expandOpen(ctx context.Context, f *File, stored io.Reader) []
 	} else {
 		defer c.close()
 	}
+	const keptHead = 64
+	f.head = bytes.Clone(c.head[:min(len(c.head), keptHead)])
 	switch {
 	case isZip(c.head) || isTar(c.head):
 		members, err := e.expandArchive(ctx, f, c)

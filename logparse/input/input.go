@@ -24,6 +24,7 @@ type File struct {
 	// Size is the number of bytes stored, or -1 for a pipe.
 	Size int64
 
+	head     []byte
 	err      error // why it cannot be read, if that is known already
 	open     opener
 	oneShot  bool // it cannot be opened twice
@@ -34,6 +35,9 @@ type File struct {
 
 // opener gives a file's stored bytes, and the function that releases them.
 type opener func() (io.Reader, func(), error)
+
+// Head returns the first few bytes of the file's text, without using up a pipe.
+func (f *File) Head() []byte { return f.head }
 
 // Read passes the file's text, decompressed, to use.
 func (f *File) Read(use func(io.Reader) error) error { return f.read(f.progress, use) }

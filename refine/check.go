@@ -1,0 +1,116 @@
+package refine
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Limits are what [Check] holds runs to. A nil or empty one is not checked.
+type Limits struct {
+	// FailOn fails a run with a finding of this severity or worse.
+	FailOn Severity
+	// MinRate is for the mean rate, in cards/ms.
+	MinRate *float64
+	// MaxMutatorShare is from 0 to 1.
+	MaxMutatorShare *float64
+	// MaxBacklog is for the most cards that a pause found.
+	MaxBacklog *float64
+	// MaxOverBudget is for all card cost over all budget.
+	MaxOverBudget *float64
+	// Baseline is an earlier result, and Tolerance how much worse a run may be: 0.25 is 25%.
+	Baseline  *Result
+	Tolerance float64
+}
+
+// Outcome is one limit, held against one run.
+type Outcome struct {
+	// Subject names the run, and Place is its file, with a line where there is one.
+	Subject, Place string
+	// Limit is the limit's name, as on the command line.
+	Limit  string
+	Passed bool
+	// Message has the value and the limit.
+	Message string
+}
+
+// Check holds every run to the limits. A limit that a log cannot answer fails.
+func Check(result *Result, limits Limits) []Outcome {
+	peakBacklog := measure{name: "largest backlog at a pause", unit: "cards", worse: 1, of: func(r *Run) *float64 {
+		if r.Backlog == nil || r.Backlog.AtPause == nil {
+			return nil
+		}
+		return new(float64(r.Backlog.AtPause.Max) * r.Backlog.CardsPerUnit())
+	}}
+	var outcomes []Outcome
+	for _, r := range result.Runs {
+		if limits.FailOn != "" {
+			outcomes = append(outcomes, checkFindings(r, limits.FailOn)...)
+		}
+		for _, l := range []struct {
+			name    string
+			measure *measure
+			limit   *float64
+		}{
+			{"min-rate", &measureRate, limits.MinRate},
+			{"max-mutator-share", &measureMutatorShare, limits.MaxMutatorShare},
+			{"max-backlog", &peakBacklog, limits.MaxBacklog},
+			{"max-over-budget", &measureOverBudget, limits.MaxOverBudget},
+		} {
+			if l.limit != nil {
+				outcomes = append(outcomes, checkLimit(r, l.name, l.measure, *l.limit))
+			}
+		}
+	}
+	if limits.Baseline != nil {
+		outcomes = append(outcomes, checkBaseline(result, limits.Baseline, limits.Tolerance)...)
+	}
+	return outcomes
+}
+
+func outcomeFor(r *Run, limit string, passed bool, message string) Outcome {
+	o := Outcome{Subject: fmt.Sprintf("run %d", r.Number), Limit: limit, Passed: passed, Message: message}
+	if r.Test != nil {
+		o.Subject += ", " + r.Title()
+	}
+	if len(r.Sources) > 0 {
+		o.Place = r.Sources[0]
+	}
+	return o
+}
+
+func checkFindings(r *Run, failOn Severity) []Outcome {
+	const limit = "fail-on"
+	var outcomes []Outcome
+	for _, f := range r.Findings {
+		if f.Severity.Compare(failOn) >= 0 {
+			o := outcomeFor(r, limit, false, fmt.Sprintf("%s is %s, limit %s: %s", f.ID, f.Severity, failOn, f.Title))
+			o.Place = f.Path + ":" + strconv.FormatInt(f.Line, 10)
+			outcomes = append(outcomes, o)
+		}
+	}
+	switch {
+	case outcomes != nil:
+		return outcomes
+	case r.Verdict == VerdictUnknown && len(r.NotAssessed) > 0:
+		return []Outcome{outcomeFor(r, limit, false, fmt.Sprintf("the verdict is unknown, limit %s: %s", failOn, r.NotAssessed[0].Reason))}
+	default:
+		return []Outcome{outcomeFor(r, limit, r.Verdict != VerdictUnknown, fmt.Sprintf("the verdict is %s, with no finding of %s or worse", r.Verdict, failOn))}
+	}
+}
+
+func checkLimit(r *Run, name string, m *measure, limit float64) Outcome {
+	limitText := strconv.FormatFloat(limit, 'f', -1, 64)
+	value := m.of(r)
+	if value == nil {
+		return outcomeFor(r, name, false, fmt.Sprintf("%s is unknown, limit %s: the log cannot answer this", m.name, limitText))
+	}
+	text := strconv.FormatFloat(round(*value, 4), 'f', -1, 64)
+	if m.unit != unitShare && m.unit != unitRatio {
+		text += " " + m.unit
+	}
+	if m == &measureRate && r.Total.Rate.Basis == BasisEstimated || m.unit == "cards" && r.Backlog.CardsPerUnit() > 1 {
+		text += " (estimated)"
+	}
+	passed := (*value-limit)*float64(m.worse) <= 0
+	return outcomeFor(r, name, passed, fmt.Sprintf("%s is %s, limit %s", m.name, text, limitText))
+}

@@ -1,0 +1,105 @@
+package refine
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Ranked is a run among many.
+type Ranked struct {
+	*Run
+	// Outliers say how it stands out from comparable runs.
+	Outliers []string
+}
+
+const (
+	minComparable = 4
+	// An outlier lies this many robust standard deviations from the median, and a quarter of it.
+	outlierScore  = 3.5
+	outlierChange = 0.25
+)
+
+// Rank orders runs with the worst first, and marks outliers. Runs are comparable
+// if their design and kind of rate agree; those of a test that ran often enough
+// are compared only with each other.
+func Rank(runs []*Run) []Ranked {
+	ranked := make([]Ranked, len(runs))
+	runsOfTest := map[string]int{}
+	for i, r := range runs {
+		ranked[i].Run = r
+		runsOfTest[testLabel(r)]++
+	}
+	type groupKey struct {
+		design     Design
+		kind, test string
+	}
+	groups := map[groupKey][]*Ranked{}
+	for i, r := range runs {
+		key := groupKey{r.Design, r.RateKind(), testLabel(r)}
+		if runsOfTest[key.test] < minComparable {
+			key.test = ""
+		}
+		groups[key] = append(groups[key], &ranked[i])
+	}
+	for _, group := range groups {
+		for _, m := range []*measure{&measureRate, &measureMutatorShare, &measureOverBudget} {
+			markOutliers(group, m)
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b Ranked) int {
+		return cmp.Or(cmp.Compare(b.badness(), a.badness()), cmp.Compare(len(b.Outliers), len(a.Outliers)))
+	})
+	return ranked
+}
+
+func markOutliers(group []*Ranked, m *measure) {
+	runs := make([]*Run, len(group))
+	for i, r := range group {
+		runs[i] = r.Run
+	}
+	plain := *m
+	plain.kind = nil
+	values, _ := plain.sample(runs)
+	if len(values) < minComparable {
+		return
+	}
+	middle := median(values)
+	for i, v := range values {
+		values[i] = math.Abs(v - middle)
+	}
+	slices.Sort(values)
+	const deviationsPerMAD = 1.4826
+	bound := max(outlierScore*deviationsPerMAD*median(values), outlierChange*middle, 2*m.slack)
+	for _, r := range group {
+		if v := m.of(r.Run); v != nil && math.Abs(*v-middle) > bound {
+			r.Outliers = append(r.Outliers, fmt.Sprintf("%s %s, against a median of %s in %d comparable runs",
+				m.name, m.text(*v), m.text(middle), len(values)))
+		}
+	}
+}
+
+// badness puts critical findings before warnings, those before failed tests and outliers, and healthy runs last.
+func (r Ranked) badness() int {
+	score := 0
+	for _, f := range r.Findings {
+		switch f.Severity {
+		case SeverityCritical:
+			score += 1000
+		case SeverityWarning:
+			score += 10
+		case SeverityInfo:
+		}
+	}
+	if r.Test != nil && r.Test.Status != nil && *r.Test.Status != "passed" {
+		score += 4
+	}
+	if len(r.Outliers) > 0 {
+		score += 2
+	}
+	if r.Verdict == VerdictUnknown {
+		score++
+	}
+	return score
+}

@@ -1,0 +1,41 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/report/internal/view"
+)
+
+// BatchTotals writes the totals of many runs, and the few that need attention most.
+func BatchTotals(w io.Writer, result *refine.Result, ranked []refine.Ranked, index string, colour bool) error {
+	const shown = 5
+	p := newTextPage(w, colour)
+	p.paragraph(view.Totals(result))
+	listed := 0
+	for _, run := range ranked {
+		if run.Verdict != refine.VerdictAttention && len(run.Outliers) == 0 {
+			continue
+		}
+		if listed++; listed > shown {
+			continue
+		}
+		p.heading(view.Heading(run.Run, len(ranked)))
+		for _, f := range run.Findings {
+			if f.Severity != refine.SeverityInfo {
+				p.labelled(severityColour(f.Severity), "  "+string(f.Severity), labelWidth, f.Title)
+			}
+		}
+		if len(run.Outliers) > 0 {
+			p.labelled(bold, "  outlier", labelWidth, strings.Join(run.Outliers, "; "))
+		}
+	}
+	p.separate()
+	if listed > shown {
+		p.paragraph(format.Count(uint64(listed-shown)) + " more need attention or stand out.")
+	}
+	p.paragraph("All runs, the worst first: " + index)
+	return p.flush()
+}

@@ -1,0 +1,109 @@
+package chart
+
+import (
+	"github.com/g1refine/g1refine/refine"
+)
+
+// scene is a run, with its timeline at the resolution to draw it in.
+type scene struct {
+	*refine.Run
+	time *refine.Timeline
+}
+
+const (
+	// maxWorkerBuckets keeps a chart of very many workers small and quick.
+	maxWorkerBuckets = 6000
+	// minEstimatedStep gives a rate from a millisecond clock enough ticks to mean something.
+	minEstimatedStep = 0.03
+)
+
+func newScene(run *refine.Run) *scene {
+	s := &scene{run, run.Timeline}
+	isCoarse := s.isEstimated() && run.Total.Rate.P50 == nil
+	for t := s.time; t != nil && t.Len > 1; t = s.time {
+		if t.Len*len(t.Workers) <= maxWorkerBuckets && (!isCoarse || t.StepS >= minEstimatedStep) {
+			break
+		}
+		s.time = t.Coarser()
+	}
+	return s
+}
+
+func (s *scene) isEstimated() bool {
+	return s.Total.Rate != nil && s.Total.Rate.Basis == refine.BasisEstimated
+}
+
+// timePanel starts a chart over time. It has a note if there can be none.
+func (s *scene) timePanel(title, yLabel string) *panel {
+	p := &panel{title: title, yLabel: yLabel, xLabel: "seconds since the run's first line", height: panelHeight}
+	switch {
+	case s.StartS == nil:
+		p.note = "Not logged: the log has no time decorator. Add uptimenanos to chart it over time."
+	case s.time == nil:
+		p.note = "Not drawn: the input has too many runs. Choose this one with --run."
+	default:
+		p.xMin, p.xMax, p.step = s.time.StartS, s.time.StartS+float64(s.time.Len)*s.time.StepS, s.time.StepS
+		if s.IsUptime {
+			p.xLabel = "uptime, s"
+		}
+	}
+	return p
+}
+
+// missing puts a note in the panel's place, with the logging that would fill it.
+func (p *panel) missing(what, selector string) *panel {
+	p.note = "Not logged: " + what + ". Add " + selector + " to -Xlog."
+	return p
+}
+
+// noWork says why there is no work to draw.
+func (s *scene) noWork(p *panel) *panel {
+	switch cards := s.Total.RefinedCards; {
+	case cards != nil && *cards == 0, s.Sweeps != nil && s.Sweeps.Count == 0 && s.Controller.WantedThreads != nil:
+		p.note = "No work: the workers refined no cards in this run."
+	case cards != nil && len(s.Workers) > 0:
+		p.note = "Not timed: no working span has both its ends in the log, a clock tick apart."
+	case len(s.Workers) > 0:
+		p.note = "No work: no worker's span ends in this log."
+	case s.Design == refine.DesignZones && s.Stats == nil:
+		p.note = "No work to draw: no worker started, or gc+refine was not logged at debug level."
+	default:
+		p.missing("the workers' work", "gc+refine*=trace")
+	}
+	return p
+}
+
+// reach makes room for a track's values.
+func (p *panel) reach(t track) {
+	peak, _ := t.peak()
+	p.yMax = max(p.yMax, peak)
+}
+
+// addSteps draws a track that has values, with its legend and readout.
+func (p *panel) addSteps(name, unit string, t track, with pen) {
+	if t.isEmpty() {
+		return
+	}
+	p.reach(t)
+	p.layers = append(p.layers, func(s *surface) { s.steps(t, with) })
+	p.legend = append(p.legend, legendEntry{label: name, pen: with})
+	p.readouts = append(p.readouts, readout{name, unit, t})
+}
+
+// addBand draws a series' extremes, under whatever is added later.
+func (p *panel) addBand(t *refine.Timeline, series refine.Series, with pen) {
+	low, high := minima(t, series), maxima(t, series)
+	p.reach(high)
+	p.layers = append(p.layers, func(s *surface) { s.band(low, high, tint(with.colour, 0.25)) })
+}
+
+// underlayPauses shades the pauses behind all else.
+func (s *scene) underlayPauses(p *panel) {
+	paused := occupancy(s.time, s.time.Paused)
+	if paused.isEmpty() {
+		return
+	}
+	shade := func(surf *surface) { surf.shade(paused, 0, surf.axes.Y.Max, pauseGrey, [3]float64{0.12, 0.22, 0.32}) }
+	p.layers = append([]func(*surface){shade}, p.layers...)
+	p.legend = append(p.legend, legendEntry{"pause", pen{colour: tint(pauseGrey, 0.32)}, true})
+}

@@ -1,0 +1,81 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report/internal/format"
+)
+
+// Outcomes writes a line for each limit that failed, and then the count.
+func Outcomes(w io.Writer, outcomes []refine.Outcome, colour bool) error {
+	p := newTextPage(w, colour)
+	failed := 0
+	for _, o := range outcomes {
+		if !o.Passed {
+			failed++
+			// Not wrapped, so that each failure is one line to grep for.
+			p.line(p.paint(red, "FAIL") + " " + format.Safe(fmt.Sprintf("%s (%s): %s: %s", o.Place, o.Subject, o.Limit, o.Message)))
+		}
+	}
+	if failed == 0 {
+		p.line(p.paint(green, "ok") + ": " + format.Plural(len(outcomes), "check") + " passed")
+	} else {
+		p.line(fmt.Sprintf("%d of %s failed", failed, format.Plural(len(outcomes), "check")))
+	}
+	return p.flush()
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Failure *junitFailure `xml:"failure"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitFailure struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a test case for each outcome.
+func JUnit(w io.Writer, outcomes []refine.Outcome) error {
+	suite := junitSuite{junitCounts: junitCounts{Name: "g1refine", Tests: len(outcomes)}}
+	for _, o := range outcomes {
+		message := format.Safe(o.Message)
+		c := junitCase{Class: format.Safe(o.Place), Name: format.Safe(o.Subject + ": " + o.Limit)}
+		if o.Passed {
+			c.Output = message
+		} else {
+			suite.Failures++
+			c.Failure = &junitFailure{message, c.Class + ": " + message}
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	text, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	return err
+}

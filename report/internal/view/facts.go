@@ -1,0 +1,266 @@
+package view
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report/internal/format"
+)
+
+// Heading names a run, with its number if it is one of several.
+func Heading(run *refine.Run, among int) string {
+	heading := run.Title()
+	if run.Origin != nil {
+		heading += " (" + *run.Origin + ")"
+	}
+	if among > 1 || run.Number > 1 {
+		heading = "Run " + strconv.Itoa(run.Number) + ": " + heading
+	}
+	return heading
+}
+
+// JDK names a run's version, or the releases that its wording allows.
+func JDK(run *refine.Run) string {
+	text := "JDK "
+	switch r := run.Releases; {
+	case run.JDK != nil:
+		text += *run.JDK
+	case r.Last == nil:
+		text += fmt.Sprintf("%d or later", r.First)
+	case *r.Last == r.First:
+		text += strconv.Itoa(r.First)
+	default:
+		text += fmt.Sprintf("%d to %d", r.First, *r.Last)
+	}
+	if run.Build != nil {
+		text += " (" + *run.Build + ")"
+	}
+	return text
+}
+
+// Description is a line on the JVM and the time covered.
+func Description(run *refine.Run) string {
+	parts := []string{JDK(run)}
+	if run.JDK == nil {
+		parts[0] += " by its wording"
+	}
+	if cpus := run.Config.CPUs; cpus != nil {
+		parts = append(parts, format.Plural(*cpus, "CPU"))
+	}
+	if workers := run.Config.RefinementWorkers; workers != nil {
+		parts = append(parts, "up to "+format.Plural(*workers, "worker"))
+	}
+	if run.StartS != nil && run.EndS != nil {
+		parts = append(parts, format.Seconds(*run.StartS)+" to "+format.Seconds(*run.EndS))
+	}
+	if run.StartTime != nil {
+		parts = append(parts, "from "+*run.StartTime)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Fact is a labelled sentence about a run.
+type Fact struct{ Label, Text string }
+
+// Facts says who did the work, and how the backlog and the pauses fared.
+func Facts(run *refine.Run) []Fact {
+	facts := []Fact{
+		{"Test", testText(run)}, {"Sweeps", sweepsText(run.Sweeps)}, {"Refined", refinedText(run)},
+		{"Dirtied", dirtiedText(run.Stats)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
+		{"Pauses", pausesText(run.Pauses)}, {"Card cost", costText(run.CardCost)},
+	}
+	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
+}
+
+func testText(run *refine.Run) string {
+	test := run.Test
+	if test == nil {
+		return ""
+	}
+	text := test.Harness + " in " + strings.Join(run.Sources, ", ")
+	if test.Status != nil {
+		text += ": " + *test.Status
+	}
+	if test.Score != nil && test.Unit != nil {
+		text += ": " + format.Number(*test.Score) + " " + *test.Unit
+	}
+	for _, name := range slices.Sorted(maps.Keys(test.Profile)) {
+		text += fmt.Sprintf("; %s %s %s", name, format.Whole(test.Profile[name].Score), test.Profile[name].Unit)
+	}
+	return text
+}
+
+func sweepsText(s *refine.Sweeps) string {
+	if s == nil {
+		return ""
+	}
+	text := format.Count(s.Count)
+	if s.Interrupted != nil {
+		text += ", " + format.Count(*s.Interrupted) + " cut short by a pause"
+	}
+	if s.ScannedCards != nil && s.RefinedCards != nil && s.WallMs != nil {
+		text += fmt.Sprintf("; they scanned %s cards and refined %s in %s ms of wall time",
+			format.Count(*s.ScannedCards), format.Count(*s.RefinedCards), format.Number(*s.WallMs))
+	}
+	if s.PoolRate != nil {
+		text += " (" + format.Whole(*s.PoolRate) + " cards/ms for the whole pool)"
+	}
+	return text
+}
+
+func effortText(e *refine.Effort) string {
+	if e.RefinedCards == 0 {
+		return "none"
+	}
+	return format.Plural(e.RefinedCards, "card") + " in " + format.Number(e.Ms) + " ms"
+}
+
+func refinedText(run *refine.Run) string {
+	s := run.Stats
+	if s == nil || s.Concurrent == nil {
+		return ""
+	}
+	text := "by the JVM's own totals, workers " + effortText(s.Concurrent)
+	if s.Concurrent.Rate != nil {
+		text += " (" + format.Whole(*s.Concurrent.Rate) + " cards/ms)"
+	}
+	if s.Mutator != nil {
+		text += "; application threads " + effortText(s.Mutator)
+	}
+	if s.MutatorShare != nil && *s.MutatorShare > 0 {
+		text += " (" + format.Percent(*s.MutatorShare) + " of all)"
+	}
+	return text
+}
+
+func dirtiedText(s *refine.Stats) string {
+	if s == nil || s.DirtiedCards == nil {
+		return ""
+	}
+	text := format.Plural(*s.DirtiedCards, "card") + " by the application"
+	if s.DirtyingRate != nil {
+		text += " (" + format.Number(*s.DirtyingRate) + " cards/ms)"
+	}
+	if s.GCMadeCards != nil {
+		text += "; "
+		if s.GCMadeEstimated {
+			text += "an estimated "
+		}
+		text += format.Count(*s.GCMadeCards) + " by the GC"
+	}
+	return text
+}
+
+// BacklogUnit is the unit of a run's backlog and zones.
+func BacklogUnit(b *refine.Backlog) string {
+	if b == nil || b.Unit == nil {
+		return "cards or buffers"
+	}
+	return *b.Unit
+}
+
+func backlogText(b *refine.Backlog) string {
+	if b == nil {
+		return ""
+	}
+	text := "up to " + format.Count(b.Max) + " " + BacklogUnit(b)
+	if b.AtPause != nil {
+		text += "; pauses found " + format.Whole(b.AtPause.Mean) + " on average and " + format.Count(b.AtPause.Max) + " at most"
+	}
+	return text
+}
+
+func controllerText(run *refine.Run) string {
+	var parts []string
+	if z := run.Controller.Zones; z != nil {
+		parts = append(parts, fmt.Sprintf("last zones: green %s, yellow %s, red %s", format.Count(z.Green), format.Count(z.Yellow), format.Count(z.Red)))
+	}
+	if t := run.Controller.TargetCards; t != nil {
+		parts = append(parts, "target "+format.Whole(t.Mean)+" cards on average")
+	}
+	if w := run.Controller.WantedThreads; w != nil {
+		parts = append(parts, "wanted up to "+format.Plural(w.Max, "worker")+", "+format.Number(w.Mean)+" on average")
+	}
+	return strings.Join(parts, "; ")
+}
+
+func pausesText(p *refine.Pauses) string {
+	if p == nil {
+		return ""
+	}
+	kinds := make([]string, len(p.ByKind))
+	for i, kind := range p.ByKind {
+		kinds[i] = format.Count(kind.Count) + " " + kind.Kind
+	}
+	return fmt.Sprintf("%s (%s), %s ms in all, the longest %s ms",
+		format.Count(p.Count), strings.Join(kinds, ", "), format.Number(p.TotalMs), format.Number(p.MaxMs))
+}
+
+func costText(c *refine.CardCost) string {
+	if c == nil {
+		return ""
+	}
+	text := format.Number(c.MeanMs) + " ms a pause on average and " + format.Number(c.MaxMs) + " ms at most"
+	if c.BudgetMs != nil {
+		text += ", against a budget of " + format.Number(*c.BudgetMs) + " ms"
+	}
+	if c.Ratio != nil {
+		text += " (" + format.Number(*c.Ratio) + " times)"
+	}
+	return text
+}
+
+// Where gives a finding's time range and its line in the log.
+func Where(f *refine.Finding) string {
+	where := f.Path + ":" + strconv.FormatInt(f.Line, 10)
+	if f.FromS == nil || f.ToS == nil {
+		return where
+	}
+	return format.Seconds(*f.FromS) + " to " + format.Seconds(*f.ToS) + "; see " + where
+}
+
+// WarningText is a warning with its place.
+func WarningText(w *refine.Warning) string {
+	text := w.Message
+	if w.Count > 1 {
+		text += " (and " + format.Count(uint64(w.Count-1)) + " more like it)"
+	}
+	switch {
+	case w.Line > 0:
+		return w.Path + ":" + strconv.FormatInt(w.Line, 10) + ": " + text
+	case w.Path != "":
+		return w.Path + ": " + text
+	default:
+		return text
+	}
+}
+
+// Totals counts a result's files, and its runs by verdict.
+func Totals(result *refine.Result) string {
+	verdicts := map[refine.Verdict]uint64{}
+	for _, run := range result.Runs {
+		verdicts[run.Verdict]++
+	}
+	var silent, unreadable uint64
+	for _, in := range result.Inputs {
+		if in.Error != nil {
+			unreadable++
+		} else if in.Reason != nil {
+			silent++
+		}
+	}
+	text := fmt.Sprintf("%s in %s: %s attention, %s healthy, %s unknown.",
+		format.Plural(len(result.Runs), "run"), format.Plural(len(result.Inputs), "file"), format.Count(verdicts[refine.VerdictAttention]),
+		format.Count(verdicts[refine.VerdictHealthy]), format.Count(verdicts[refine.VerdictUnknown]))
+	if silent > 0 {
+		text += " " + format.Plural(silent, "file") + " without refinement lines."
+	}
+	if unreadable > 0 {
+		text += " " + format.Plural(unreadable, "file") + " could not be read."
+	}
+	return text
+}

@@ -1,0 +1,165 @@
+// Package view puts a result into the words and tables that the text, Markdown
+// and HTML forms share. Its strings are plain text: each form escapes them.
+package view
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report/internal/format"
+)
+
+// Table has a cell for each column in every row, and in the footer if there is one.
+type Table struct {
+	Columns []Column
+	Rows    [][]string
+	Footer  []string
+}
+
+// Column is a table's column. Its cells are numbers unless IsText.
+type Column struct {
+	Name string
+	// Group heads neighbouring columns, and carries their unit.
+	Group  string
+	IsText bool
+	// Expendable orders the columns that a narrow page may drop, from 1.
+	Expendable int
+}
+
+// Title is the column's name where groups cannot be shown.
+func (c Column) Title() string {
+	if c.Group == "" {
+		return c.Name
+	}
+	return c.Name + " " + c.Group
+}
+
+// AllRows returns the rows with the footer.
+func (t *Table) AllRows() [][]string {
+	if t.Footer == nil {
+		return t.Rows
+	}
+	return append(slices.Clip(t.Rows), t.Footer)
+}
+
+// Drop removes a column.
+func (t *Table) Drop(column int) {
+	t.Columns = slices.Delete(t.Columns, column, column+1)
+	for i, row := range t.Rows {
+		t.Rows[i] = slices.Delete(row, column, column+1)
+	}
+	if t.Footer != nil {
+		t.Footer = slices.Delete(t.Footer, column, column+1)
+	}
+}
+
+// trimmed drops the columns that have no value, and returns nil if only labels remain.
+func (t *Table) trimmed() *Table {
+	for column := len(t.Columns) - 1; column > 0; column-- {
+		if !slices.ContainsFunc(t.AllRows(), func(row []string) bool { return row[column] != format.Absent }) {
+			t.Drop(column)
+		}
+	}
+	if len(t.Columns) == 1 {
+		return nil
+	}
+	return t
+}
+
+// Workers returns the table of a run's workers and their total, or nil if there is nothing to show.
+func Workers(run *refine.Run) *Table {
+	rates, cards := "cards/ms", "cards"
+	if rate := run.Total.Rate; rate != nil && rate.Basis == refine.BasisEstimated {
+		rates = "est. cards/ms"
+	}
+	if run.Total.CardsEstimated {
+		cards = "est. cards"
+	}
+	t := &Table{Columns: []Column{
+		{Name: "worker", IsText: true}, {Name: "activations", Expendable: 6}, {Name: "spans"}, {Name: "idle", Expendable: 4},
+		{Name: "buffers", Expendable: 7}, {Name: cards}, {Name: "share", Expendable: 8}, {Name: "busy ms"}, {Name: "active ms"},
+		{Name: "mean", Group: rates}, {Name: "min", Group: rates, Expendable: 3}, {Name: "p50", Group: rates, Expendable: 9},
+		{Name: "p90", Group: rates, Expendable: 2}, {Name: "p99", Group: rates, Expendable: 5}, {Name: "max", Group: rates, Expendable: 10},
+	}}
+	if run.Total.BusyMs != nil {
+		t.Columns[slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == "active ms" })].Expendable = 1
+	}
+	for _, w := range run.Workers {
+		t.Rows = append(t.Rows, workRow(strconv.Itoa(w.ID), &w.Work))
+	}
+	if t.Footer = workRow("total", &run.Total); run.Design == refine.DesignSweeps {
+		t.Footer[0] = "pool"
+	}
+	return t.trimmed()
+}
+
+func workRow(label string, w *refine.Work) []string {
+	row := []string{label}
+	for _, n := range []*uint64{w.Activations, w.Spans, w.IdleSpans, w.RefinedBuffers, w.RefinedCards} {
+		row = append(row, format.Maybe(n, format.Count))
+	}
+	row = append(row, format.Maybe(w.Share, format.Percent), format.Maybe(w.BusyMs, format.Tenths), format.Maybe(w.ActiveMs, format.Tenths))
+	for _, v := range RateFigures(w.Rate) {
+		row = append(row, format.Maybe(v, format.Whole))
+	}
+	return row
+}
+
+// RateFigures returns mean, min, p50, p90, p99 and max.
+func RateFigures(rate *refine.Rate) [6]*float64 {
+	if rate == nil {
+		return [6]*float64{}
+	}
+	return [6]*float64{&rate.Mean, rate.Min, rate.P50, rate.P90, rate.P99, rate.Max}
+}
+
+// Pauses returns the table of pauses by kind, or nil if none is logged.
+func Pauses(run *refine.Run) *Table {
+	if run.Pauses == nil {
+		return nil
+	}
+	row := func(label string, p *refine.PauseTotals) []string {
+		return []string{
+			label, format.Count(p.Count), format.Tenths(p.TotalMs), format.Tenths(p.MeanMs), format.Tenths(p.MaxMs),
+			format.Maybe(p.CardMs, format.Tenths), format.Maybe(p.CardShare, format.Percent),
+		}
+	}
+	t := &Table{Footer: row("all", &run.Pauses.PauseTotals), Columns: []Column{
+		{Name: "pause", IsText: true}, {Name: "count"}, {Name: "total ms"}, {Name: "mean ms"}, {Name: "max ms"},
+		{Name: "cards ms"}, {Name: "cards' share"},
+	}}
+	for _, kind := range run.Pauses.ByKind {
+		t.Rows = append(t.Rows, row(kind.Kind, &kind.PauseTotals))
+	}
+	return t.trimmed()
+}
+
+// Phases returns a benchmark's warm-up beside its measurement, or nil.
+func Phases(run *refine.Run) *Table {
+	if run.Test == nil {
+		return nil
+	}
+	score := "score"
+	if run.Test.Unit != nil {
+		score = *run.Test.Unit
+	}
+	rate := "cards/ms"
+	if run.Total.Rate != nil && run.Total.Rate.Basis == refine.BasisEstimated {
+		rate = "est. " + rate
+	}
+	t := &Table{Columns: []Column{
+		{Name: "phase", IsText: true}, {Name: "iterations"}, {Name: score}, {Name: "workers' cards"}, {Name: rate},
+		{Name: "mutators' cards"}, {Name: "pauses"}, {Name: "pause ms"},
+	}}
+	for i, p := range []*refine.Phase{run.Test.Warmup, run.Test.Measurement} {
+		if p != nil {
+			t.Rows = append(t.Rows, []string{
+				[]string{"warm-up", "measured"}[i], strconv.Itoa(p.Iterations), format.Maybe(p.Score, format.Number),
+				format.Maybe(p.RefinedCards, format.Count), format.Maybe(p.Rate, format.Whole),
+				format.Maybe(p.MutatorCards, format.Count), format.Maybe(p.Pauses, format.Count), format.Maybe(p.PauseMs, format.Tenths),
+			})
+		}
+	}
+	return t.trimmed()
+}

@@ -1,0 +1,80 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/report/internal/view"
+)
+
+// markdownPage lays out a page in GitHub's Markdown.
+type markdownPage struct{ *blocks }
+
+func newMarkdownPage(w io.Writer) markdownPage { return markdownPage{newBlocks(w)} }
+
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "#", `\#`, "$", `\$`,
+	"<", "&lt;", ">", "&gt;", "&", "&amp;",
+)
+
+func markdown(text string) string { return markdownEscaper.Replace(format.Safe(text)) }
+
+func (p markdownPage) block(text string) {
+	p.separate()
+	p.line(text)
+}
+
+func (p markdownPage) heading(text string)                       { p.block("## " + markdown(text)) }
+func (p markdownPage) subheading(text string, _ refine.Severity) { p.block("### " + markdown(text)) }
+func (p markdownPage) paragraph(text string)                     { p.block(markdown(text)) }
+func (p markdownPage) command(lead, text string)                 { p.block(lead + " `" + text + "`") }
+
+func (p markdownPage) facts(facts []view.Fact) {
+	if len(facts) > 0 {
+		p.separate()
+	}
+	for _, f := range facts {
+		p.line("- **" + markdown(f.Label) + ":** " + markdown(f.Text))
+	}
+}
+
+func (p markdownPage) table(t *view.Table) {
+	if t == nil {
+		return
+	}
+	p.separate()
+	titles, rules := make([]string, len(t.Columns)), make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		if titles[i], rules[i] = c.Title(), "--:"; c.IsText {
+			rules[i] = ":--"
+		}
+	}
+	for _, row := range append([][]string{titles, rules}, t.AllRows()...) {
+		line := "|"
+		for _, cell := range row {
+			line += " " + markdown(cell) + " |"
+		}
+		p.line(line)
+	}
+}
+
+func (p markdownPage) verdict(run *refine.Run, withTitles bool) {
+	p.block("**Verdict: " + string(run.Verdict) + ".** " + markdown(run.VerdictText))
+	if withTitles {
+		titles := make([]view.Fact, len(run.Findings))
+		for i, f := range run.Findings {
+			titles[i] = view.Fact{Label: string(f.Severity), Text: f.Title}
+		}
+		p.facts(titles)
+	}
+}
+
+func (p markdownPage) remedy(r *refine.Remedy) {
+	line := "- **Remedy:** " + markdown(r.Text)
+	if len(r.Flags) > 0 {
+		line += " `" + strings.Join(r.Flags, " ") + "`"
+	}
+	p.line(line + " Price: " + markdown(r.Price) + ".")
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/report/internal/view"
+)
+
+const (
+	pageWidth  = 100
+	labelWidth = 12
+)
+
+// ANSI attributes.
+const (
+	plain  = ""
+	bold   = "1"
+	faint  = "2"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+)
+
+// columns measures text the same way in every locale, so that equal inputs give equal bytes.
+var columns = &runewidth.Condition{StrictEmojiNeutral: true}
+
+// textPage lays out a page for a terminal.
+type textPage struct {
+	*blocks
+	colour bool
+}
+
+func newTextPage(w io.Writer, colour bool) *textPage { return &textPage{newBlocks(w), colour} }
+
+func (p *textPage) paint(attribute, text string) string {
+	if !p.colour || attribute == plain {
+		return text
+	}
+	return "\x1b[" + attribute + "m" + text + "\x1b[0m"
+}
+
+// wrap breaks text at spaces, or within a word that is longer than a line.
+func wrap(text string, width int) []string {
+	text = format.Safe(text)
+	var lines []string
+	for columns.StringWidth(text) > width {
+		head := columns.Truncate(text, width+1, "")
+		if space := strings.LastIndexByte(head, ' '); space > 0 {
+			lines, text = append(lines, text[:space]), text[space+1:]
+		} else {
+			head = columns.Truncate(text, width, "")
+			lines, text = append(lines, head), text[len(head):]
+		}
+	}
+	return append(lines, text)
+}
+
+func (p *textPage) wrapped(attribute, text string) {
+	for _, line := range wrap(text, pageWidth) {
+		p.line(p.paint(attribute, line))
+	}
+}
+
+func (p *textPage) heading(text string) {
+	p.separate()
+	p.wrapped(bold, text)
+}
+
+func severityColour(severity refine.Severity) string {
+	switch severity {
+	case refine.SeverityCritical:
+		return red
+	case refine.SeverityWarning:
+		return yellow
+	default:
+		return bold
+	}
+}
+
+func (p *textPage) subheading(text string, severity refine.Severity) {
+	p.separate()
+	p.wrapped(severityColour(severity), text)
+	p.glue()
+}
+
+func (p *textPage) paragraph(text string) { p.wrapped(plain, text) }
+
+// labelled hangs text beside a label.
+func (p *textPage) labelled(attribute, label string, width int, text string) {
+	lead := p.paint(attribute, label) + strings.Repeat(" ", max(1, width-columns.StringWidth(label)))
+	for _, line := range wrap(text, pageWidth-width) {
+		p.line(lead + line)
+		lead = strings.Repeat(" ", width)
+	}
+}
+
+func (p *textPage) facts(facts []view.Fact) {
+	if len(facts) == 0 {
+		return
+	}
+	p.separate()
+	width := labelWidth
+	for _, f := range facts {
+		width = min(pageWidth/3, max(width, columns.StringWidth(format.Safe(f.Label))+2))
+	}
+	for _, f := range facts {
+		p.labelled(faint, columns.Truncate(format.Safe(f.Label), width-2, "..."), width, f.Text)
+	}
+}
+
+func (p *textPage) verdict(run *refine.Run, withTitles bool) {
+	p.separate()
+	attribute := map[refine.Verdict]string{refine.VerdictHealthy: green, refine.VerdictAttention: yellow}[run.Verdict]
+	p.labelled(attribute, "Verdict", labelWidth, string(run.Verdict)+": "+run.VerdictText)
+	if !withTitles {
+		return
+	}
+	for _, f := range run.Findings {
+		p.labelled(severityColour(f.Severity), "  "+string(f.Severity), labelWidth, f.Title)
+	}
+}
+
+func (p *textPage) command(lead, text string) {
+	p.labelled(plain, "", labelWidth, lead)
+	p.labelled(plain, "", labelWidth, text)
+}
+
+func (p *textPage) remedy(r *refine.Remedy) {
+	p.labelled(green, "Remedy", labelWidth, r.Text)
+	if len(r.Flags) > 0 {
+		p.labelled(plain, "", labelWidth+2, strings.Join(r.Flags, " "))
+	}
+	p.labelled(plain, "", labelWidth, "Price: "+r.Price+".")
+}

@@ -1,0 +1,141 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine"
+)
+
+// traceEncoder writes Trace Event JSON for Perfetto: a process for each run, a
+// thread for each worker, and counters for the backlog and the controller.
+type traceEncoder struct {
+	named   map[track]bool
+	started bool
+}
+
+type track struct{ run, thread int }
+
+// Threads of a trace. Workers follow, by id.
+const (
+	trackProcess = iota
+	trackPauses
+	trackSweeps
+	trackCycles
+	trackSteps
+	trackWorker0 = 100
+)
+
+func (*traceEncoder) begin(dst []byte) []byte {
+	return append(dst, `{"displayTimeUnit":"ms","traceEvents":[`...)
+}
+
+func (*traceEncoder) end(dst []byte) []byte { return append(dst, "\n]}\n"...) }
+
+func (t *traceEncoder) event(dst []byte, r *refine.Record) []byte {
+	if !r.HasTime {
+		return dst
+	}
+	ms, _ := r.Decimal(logparse.FieldDurationMs)
+	began := r.At - time.Duration(min(max(ms, 0), 1e9)*float64(time.Millisecond))
+	switch r.Kind {
+	case logparse.KindDeactivated, logparse.KindPaused:
+		dst = t.span(dst, r)
+	case logparse.KindPause:
+		dst = t.slice(dst, r, trackPauses, r.Text(), began)
+	case logparse.KindSweep:
+		dst = t.slice(dst, r, trackSweeps, []byte("sweep"), began)
+	case logparse.KindSweepStep:
+		if string(r.Text()) == "Cycle" {
+			dst = t.slice(dst, r, trackCycles, r.Text(), began)
+		} else {
+			dst = t.slice(dst, r, trackSteps, r.Text(), began)
+		}
+	case logparse.KindWanted:
+		dst = t.counter(dst, r, "wanted threads", logparse.FieldThreads)
+	case logparse.KindTarget:
+		return t.counter(dst, r, "target", logparse.FieldTarget)
+	case logparse.KindZones, logparse.KindInitialZones:
+		dst = t.counter(dst, r, "green zone", logparse.FieldGreen)
+		dst = t.counter(dst, r, "yellow zone", logparse.FieldYellow)
+		dst = t.counter(dst, r, "red zone", logparse.FieldRed)
+	default:
+	}
+	if r.Kind == logparse.KindSweep || r.Kind == logparse.KindDirtyingRate {
+		return dst // their "pending" is no backlog
+	}
+	return t.counter(dst, r, "backlog", logparse.FieldPending)
+}
+
+func (t *traceEncoder) span(dst []byte, r *refine.Record) []byte {
+	const maxWorker = 1 << 20
+	worker, ok := r.Count(logparse.FieldWorker)
+	if !ok || worker >= maxWorker {
+		return dst
+	}
+	cards, _ := r.Count(logparse.FieldRefined)
+	buffers, _ := r.Count(logparse.FieldRefinedBuffers)
+	name := "refine"
+	if cards == 0 && buffers == 0 {
+		name = "idle"
+	}
+	if r.IsTimedSpan {
+		return t.slice(dst, r, trackWorker0+int(worker), []byte(name), r.OpenedAt)
+	}
+	// Its start is not logged, so it is a moment and not a stretch.
+	dst = t.open(dst, r, trackWorker0+int(worker), "i", []byte(name), r.At)
+	return append(appendJSONObject(append(dst, `,"s":"t","args":`...), r.Event), '}')
+}
+
+func (t *traceEncoder) slice(dst []byte, r *refine.Record, thread int, name []byte, began time.Duration) []byte {
+	began = max(began, 0)
+	dst = t.open(dst, r, thread, "X", name, began)
+	dst = appendScaled(append(dst, `,"dur":`...), int64(max(0, r.At-began)), 3)
+	return append(appendJSONObject(append(dst, `,"args":`...), r.Event), '}')
+}
+
+func (t *traceEncoder) counter(dst []byte, r *refine.Record, name string, f logparse.Field) []byte {
+	value, ok := r.Count(f)
+	if !ok {
+		return dst
+	}
+	dst = t.open(dst, r, trackProcess, "C", []byte(name), r.At)
+	return append(strconv.AppendUint(append(dst, `,"args":{"value":`...), value, 10), "}}"...)
+}
+
+// open starts an event's object, after naming its process and thread if they are new.
+func (t *traceEncoder) open(dst []byte, r *refine.Record, thread int, phase string, name []byte, at time.Duration) []byte {
+	dst = t.name(t.name(dst, r, trackProcess), r, thread)
+	dst = append(append(append(t.separate(dst), `{"ph":"`...), phase...), `","pid":`...)
+	dst = strconv.AppendInt(append(strconv.AppendInt(dst, int64(r.Run), 10), `,"tid":`...), int64(thread), 10)
+	dst = appendJSONString(append(dst, `,"name":`...), name)
+	return appendScaled(append(dst, `,"ts":`...), int64(at), 3)
+}
+
+func (t *traceEncoder) separate(dst []byte) []byte {
+	if t.started {
+		dst = append(dst, ',')
+	}
+	t.started = true
+	return append(dst, '\n')
+}
+
+func (t *traceEncoder) name(dst []byte, r *refine.Record, thread int) []byte {
+	if t.named[track{r.Run, thread}] {
+		return dst
+	}
+	if t.named == nil {
+		t.named = map[track]bool{}
+	}
+	t.named[track{r.Run, thread}] = true
+	kind, name := "thread_name", fmt.Sprintf("worker %d", thread-trackWorker0)
+	if thread == trackProcess {
+		kind, name = "process_name", fmt.Sprintf("run %d: %s", r.Run, r.Path)
+	} else if thread < trackWorker0 {
+		name = [...]string{trackPauses: "pauses", trackSweeps: "sweeps", trackCycles: "sweep cycles", trackSteps: "sweep steps"}[thread]
+	}
+	dst = fmt.Appendf(t.separate(dst), `{"ph":"M","pid":%d,"tid":%d,"name":%q,"args":{"name":`, r.Run, thread, kind)
+	return append(appendJSONString(dst, []byte(name)), "}}"...)
+}
