@@ -104,7 +104,7 @@ func (m *merger) add(set setResult) error {
 	for _, run := range set.Runs {
 		run.Number += m.runs - set.before
 		if m.opts.OnRun != nil {
-			if err := m.opts.OnRun(new(*run)); err != nil {
+			if err := m.opts.OnRun(new(*run), set.Warnings); err != nil {
 				return err
 			}
 		}

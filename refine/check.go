@@ -33,7 +33,8 @@ type Outcome struct {
 	Message string
 }
 
-// Check holds every run to the limits. A limit that a log cannot answer fails.
+// Check holds every run to the limits. A limit that a log cannot answer fails,
+// and so does an unreadable input.
 func Check(result *Result, limits Limits) []Outcome {
 	peakBacklog := measure{name: "largest backlog at a pause", unit: "cards", worse: 1, of: func(r *Run) *float64 {
 		if r.Backlog == nil || r.Backlog.AtPause == nil {
@@ -60,6 +61,14 @@ func Check(result *Result, limits Limits) []Outcome {
 				outcomes = append(outcomes, checkLimit(r, l.name, l.measure, *l.limit))
 			}
 		}
+	}
+	for _, in := range result.Inputs {
+		if in.Error != nil {
+			outcomes = append(outcomes, Outcome{Subject: in.Name, Place: in.Path, Limit: "input", Message: "it could not be read: " + *in.Error})
+		}
+	}
+	if outcomes == nil && len(result.Runs) == 0 {
+		outcomes = append(outcomes, Outcome{Subject: "no run", Place: "all inputs", Limit: "input", Message: "there are no refinement lines to check"})
 	}
 	if limits.Baseline != nil {
 		outcomes = append(outcomes, checkBaseline(result, limits.Baseline, limits.Tolerance)...)

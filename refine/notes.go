@@ -42,7 +42,7 @@ func (r *run) annotate(out *Run) {
 		note(out.Pauses == nil, "Rates are estimated, as this JDK logs none, and may be far too low: "+
 			"without pause lines, pauses count as active time.")
 		note(rate.P50 == nil, "No percentiles: most spans are too short for a millisecond clock.")
-		lacks(rate.P50 == nil, "a finer clock")
+		lacks(rate.P50 == nil, "times finer than a millisecond")
 	}
 	note(out.Gaps > 0, "Lines are missing in "+plural(float64(out.Gaps), "place")+", so totals are lower bounds.")
 	note(out.Build != nil && *out.Build != "release", "This is a debug build: its rates are not comparable with a release build's.")

@@ -23,8 +23,9 @@ type Options struct {
 	Jobs int
 	// Timelines is how many runs get a [Run.Timeline]: of all inputs or, with OnRun, of each.
 	Timelines int
-	// OnRun, if set, is given each finished run in order, and is the only one to get its timeline.
-	OnRun func(*Run) error
+	// OnRun, if set, is given each finished run in order, with the warnings on its files.
+	// It alone gets the run's timeline.
+	OnRun func(*Run, []Warning) error
 	// Observer, if set, is given the events as they are read.
 	Observer Observer
 }

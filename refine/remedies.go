@@ -3,6 +3,7 @@ package refine
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Each function here returns a remedy, or nil where it does not fit the run or its JDK.
@@ -15,6 +16,8 @@ func (c *casefile) remedies(candidates ...*Remedy) []Remedy {
 			remedies = append(remedies, *r)
 		}
 	}
+	// What a flag can do comes before what takes hardware or an upgrade.
+	slices.SortStableFunc(remedies, func(a, b Remedy) int { return min(len(b.Flags), 1) - min(len(a.Flags), 1) })
 	return remedies
 }
 
@@ -49,7 +52,7 @@ func (c *casefile) budgetRemedy(t *tally, wantedMs float64, purpose, price strin
 		return &Remedy{Text: "The card budget is already " + millis(budgetMs) + "; only a longer MaxGCPauseMillis can raise it much.", Price: price}
 	}
 	return &Remedy{
-		Text:  fmt.Sprintf("Raise the card budget from %s %s; about %s is called for.", millis(budgetMs), purpose, millis(max(wantedMs, 2*budgetMs))),
+		Text:  fmt.Sprintf("Raise the card budget from %s towards an estimated %s ms, %s.", millis(budgetMs), count(max(wantedMs, 2*budgetMs, 1)), purpose),
 		Flags: []string{fmt.Sprintf("-XX:G1RSetUpdatingPauseTimePercent=%.0f", max(wanted, 2*defaultBudgetPercent))},
 		Price: price,
 	}
@@ -66,7 +69,7 @@ func (c *casefile) raiseBudget(t *tally) *Remedy {
 
 func (c *casefile) meetableBudget(t *tally) *Remedy {
 	wantedMs := budgetHeadroom * max(divide(t.unrefinedMs, t.withBudget), divide(t.farOverMs, t.farOver))
-	return c.budgetRemedy(t, wantedMs, "to one that can be met, so that threads stop refining in vain",
+	return c.budgetRemedy(t, wantedMs, "so that it can be met and threads stop refining in vain",
 		"pauses get no shorter, and may get longer")
 }
 

@@ -29,13 +29,16 @@ func explainMutators(c *casefile, t *tally) *Finding {
 			f.Severity = SeverityCritical
 		}
 	}
+	if whole := c.out.Stats.MutatorShare; whole != nil && percent(*whole) != percent(t.mutatorShare()) {
+		f.Evidence = append(f.Evidence, "over the whole run, start-up included, their share is "+percent(*whole))
+	}
 	betweenMs := divide(t.betweenMs, t.withStats)
 	_, isDisabled := c.disabledBy()
 	switch {
 	case isDisabled:
 		f.Explanation = "There are no workers, so the threads that dirty cards must refine them."
 		f.Remedies = c.remedies(c.enableWorkers(), c.raiseBudget(t))
-	case t.allRunning >= t.withStats/2:
+	case t.allRunning >= t.withStats/2 || areWorkersSaturated(t, c.run):
 		f.Explanation = "The workers are saturated: all of them run, and cards are still dirtied faster than they refine."
 		f.Evidence = append(f.Evidence, fmt.Sprintf("every worker was busy before %s of %s",
 			count(t.allRunning), plural(t.withStats, "pause")))
@@ -128,7 +131,7 @@ func explainSaturation(c *casefile, t *tally) *Finding {
 		Title:       "All workers run, and the backlog still exceeds its " + aim,
 		Explanation: "Cards are dirtied faster than all the workers there are can refine them, so the rest is left to others.",
 		Evidence: []string{
-			fmt.Sprintf("every worker was busy before %s of %s that found too long a backlog",
+			fmt.Sprintf("%s of %s found too long a backlog, although every worker was busy",
 				count(t.saturated), plural(t.withAim, "pause")),
 			fmt.Sprintf("those found %s %s on average, against a %s of %s",
 				count(t.saturatedPending/t.saturated), unit, aim, count(t.saturatedAim/t.saturated)),

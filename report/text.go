@@ -33,9 +33,12 @@ var columns = &runewidth.Condition{StrictEmojiNeutral: true}
 type textPage struct {
 	*blocks
 	colour bool
+	width  int
 }
 
-func newTextPage(w io.Writer, colour bool) *textPage { return &textPage{newBlocks(w), colour} }
+func newTextPage(w io.Writer, colour bool) *textPage {
+	return &textPage{newBlocks(w), colour, pageWidth}
+}
 
 func (p *textPage) paint(attribute, text string) string {
 	if !p.colour || attribute == plain {
@@ -61,7 +64,7 @@ func wrap(text string, width int) []string {
 }
 
 func (p *textPage) wrapped(attribute, text string) {
-	for _, line := range wrap(text, pageWidth) {
+	for _, line := range wrap(text, p.width) {
 		p.line(p.paint(attribute, line))
 	}
 }
@@ -93,7 +96,7 @@ func (p *textPage) paragraph(text string) { p.wrapped(plain, text) }
 // labelled hangs text beside a label.
 func (p *textPage) labelled(attribute, label string, width int, text string) {
 	lead := p.paint(attribute, label) + strings.Repeat(" ", max(1, width-columns.StringWidth(label)))
-	for _, line := range wrap(text, pageWidth-width) {
+	for _, line := range wrap(text, p.width-width) {
 		p.line(lead + line)
 		lead = strings.Repeat(" ", width)
 	}

@@ -21,10 +21,10 @@ func (l tableLayout) span(from, to int) int {
 	return width
 }
 
-func measure(t *view.Table, gap int) tableLayout {
+func measure(t *view.Table, gap, least int) tableLayout {
 	l := tableLayout{make([]int, len(t.Columns)), gap}
 	for i, c := range t.Columns {
-		l.widths[i] = columns.StringWidth(format.Safe(c.Name))
+		l.widths[i] = max(least, columns.StringWidth(format.Safe(c.Name)))
 		for _, row := range t.AllRows() {
 			l.widths[i] = max(l.widths[i], columns.StringWidth(format.Safe(row[i])))
 		}
@@ -46,10 +46,10 @@ func groupEnd(t *view.Table, from int) int {
 }
 
 // fit narrows the gaps, and then drops expendable columns, until the table fits the page.
-func fit(t *view.Table) tableLayout {
+func fit(t *view.Table, width int) tableLayout {
 	for {
-		for _, gap := range []int{2, 1} {
-			if l := measure(t, gap); l.span(0, len(l.widths)) <= pageWidth {
+		for _, l := range []tableLayout{measure(t, 2, 0), measure(t, 1, 5), measure(t, 1, 0)} {
+			if l.span(0, len(l.widths)) <= width {
 				return l
 			}
 		}
@@ -60,7 +60,7 @@ func fit(t *view.Table) tableLayout {
 			}
 		}
 		if next < 0 {
-			return measure(t, 1)
+			return measure(t, 1, 0)
 		}
 		t.Drop(next)
 	}
@@ -71,7 +71,7 @@ func (p *textPage) table(t *view.Table) {
 		return
 	}
 	p.separate()
-	l := fit(t)
+	l := fit(t, p.width)
 	if groups := groupLine(t, l); groups != "" {
 		p.line(p.paint(faint, groups))
 	}

@@ -13,9 +13,6 @@ import (
 	"github.com/g1refine/g1refine/report/internal/format"
 )
 
-// Generator is in the head of every page, so that a page of ours can be told from others.
-const Generator = `<meta name="generator" content="g1refine">`
-
 //go:embed assets
 var assets embed.FS
 
@@ -34,10 +31,9 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // frame is what every page has around its content.
 type frame struct {
-	Title     string
-	Generator template.HTML
-	Style     template.CSS
-	Script    template.JS
+	Title  string
+	Style  template.CSS
+	Script template.JS
 	// Policy lets our own script run, and nothing else run or load.
 	Policy string
 }
@@ -46,7 +42,7 @@ func newFrame(title string) frame {
 	script := asset("page.js")
 	sum := sha256.Sum256([]byte(script))
 	return frame{
-		Title: title, Generator: Generator, Style: template.CSS(asset("page.css")), Script: template.JS(script),
+		Title: title, Style: template.CSS(asset("page.css")), Script: template.JS(script),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" +
 			base64.StdEncoding.EncodeToString(sum[:]) + "'",
 	}

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/term"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
+	"github.com/g1refine/g1refine/report"
+)
+
+// Exit statuses.
+const (
+	exitDone         = 0
+	exitCheckFailed  = 1
+	exitUsage        = 2
+	exitInputOutput  = 3
+	exitNoRefinement = 4
+	exitSignalled    = 128 // plus the signal's number
+)
+
+// exitError ends a command with a status. Its message is empty if all has been said.
+type exitError struct {
+	status  int
+	message string
+}
+
+func (e exitError) Error() string { return e.message }
+
+func usageError(message string) error { return exitError{exitUsage, message} }
+
+// environment is all that a command takes from its process.
+type environment struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	signals        chan os.Signal
+}
+
+// app is what every command is given.
+type app struct {
+	environment
+	globalFlags
+	log      zerolog.Logger
+	files    atomicfile.Writer
+	progress progressLine
+}
+
+func run(ctx context.Context, args []string, env environment) int {
+	var cli commandLine
+	parsed, err := parse(args, &cli, env.stdout)
+	a := &app{environment: env, globalFlags: cli.globalFlags}
+	a.log = a.newLogger()
+	if errors.Is(err, errHandled) {
+		return exitDone
+	} else if err != nil {
+		return a.statusOf(usageError(err.Error() + `; see "g1refine --help"`))
+	}
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	if name, _, _ := strings.Cut(parsed.Command(), " "); name == "watch" || name == "record" {
+		return a.statusOf(parsed.Run(a)) // for these, a signal is the normal way to end
+	}
+	done := make(chan error, 1)
+	go func() { done <- parsed.Run(a) }()
+	select {
+	case err := <-done:
+		return a.statusOf(err)
+	case sig := <-env.signals: // not waiting for the command, which may be blocked on a pipe
+		a.files.Abandon()
+		a.progress.stop()
+		number, _ := sig.(syscall.Signal)
+		return exitSignalled + int(number)
+	}
+}
+
+func (a *app) statusOf(err error) int {
+	if err == nil || isClosedPipe(err) {
+		return exitDone
+	}
+	exit, ok := errors.AsType[exitError](err)
+	if !ok {
+		exit = exitError{exitInputOutput, err.Error()}
+	}
+	if exit.message != "" {
+		a.log.Error().Msg(report.Plain(exit.message))
+	}
+	return exit.status
+}
+
+func isClosedPipe(err error) bool {
+	const windowsNoData = syscall.Errno(232)
+	return errors.Is(err, syscall.EPIPE) || errors.Is(err, windowsNoData)
+}
+
+func (a *app) newLogger() zerolog.Logger {
+	level := zerolog.InfoLevel
+	if a.Quiet {
+		level = zerolog.ErrorLevel
+	} else if a.Verbose {
+		level = zerolog.DebugLevel
+	}
+	if a.LogFormat == "json" {
+		return zerolog.New(a.stderr).Level(level)
+	}
+	return zerolog.New(zerolog.ConsoleWriter{
+		Out: a.stderr, NoColor: true, PartsOrder: []string{zerolog.LevelFieldName, zerolog.MessageFieldName},
+		FieldsExclude: []string{"code", "path", "line"}, // the message has them in words
+		FormatLevel: func(level any) string { // zerolog's signature
+			return "g1refine:" + map[string]string{"warn": " warning:", "error": " error:"}[fmt.Sprint(level)]
+		},
+	}).Level(level)
+}
+
+// terminalOf returns the descriptor of a stream that is a terminal.
+func terminalOf(stream io.Writer) (fd int, ok bool) {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
+}
+
+func isTerminal(stream io.Writer) bool {
+	_, ok := terminalOf(stream)
+	return ok
+}
+
+func wantsColour(stream io.Writer) bool {
+	return isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// untilSignal returns a context that the first signal ends.
+func (a *app) untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		select {
+		case <-a.signals:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+// write sends a command's output to path, whole or not at all, or to stdout if path is empty or "-".
+func (a *app) write(path string, fill func(io.Writer) error) error {
+	if isStdout(path) {
+		return fill(a.stdout)
+	}
+	return a.files.Write(path, fill)
+}
+
+func isStdout(path string) bool { return path == "" || path == "-" }

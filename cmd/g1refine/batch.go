@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report"
+	"github.com/g1refine/g1refine/report/chart"
+	"github.com/g1refine/g1refine/report/html"
+)
+
+type batchCommand struct {
+	inputFlags
+	Output  string `short:"o" required:"" placeholder:"DIR" help:"The directory to write to."`
+	NoPages bool   `help:"Write no page and no plot for each run."`
+}
+
+func (*batchCommand) Help() string {
+	return examples("g1refine batch -o out JTwork/", "g1refine batch -o out --no-pages --include '*.jtr' nightly.tar.gz")
+}
+
+// maxTimelinesPerFile bounds the memory for one file of very many runs.
+const maxTimelinesPerFile = 256
+
+func (c *batchCommand) Run(ctx context.Context, a *app) error {
+	j, err := c.job()
+	if err != nil {
+		return err
+	}
+	j.list.SkipDir = c.Output
+	listing, err := a.list(ctx, j)
+	if err != nil {
+		return err
+	}
+	defer listing.Close()
+	dir, err := claimBatchDir(a, c.Output)
+	if err != nil {
+		return err
+	}
+	// The directory may itself be an input, and hold an earlier batch's files.
+	listing.Sets = slices.DeleteFunc(listing.Sets, func(set input.Set) bool { return dir.owns(set.Files[0].Path) })
+
+	var pages errgroup.Group
+	pages.SetLimit(cmp.Or(int(a.Jobs), runtime.GOMAXPROCS(0)))
+	links := map[int]html.Links{}
+	if !c.NoPages {
+		j.opts.Timelines = maxTimelinesPerFile
+		j.opts.OnRun = func(run *refine.Run, warnings []refine.Warning) error {
+			own := dir.nameRun(run)
+			links[run.Number] = own
+			pages.Go(func() error { return writeRunFiles(dir, own, run, warnings) })
+			return nil
+		}
+	}
+	result, err := a.analyzeListing(ctx, listing, j.opts)
+	pagesErr := pages.Wait()
+	if err != nil {
+		return err
+	}
+	ranked := refine.Rank(result.Runs)
+	if err := cmp.Or(writeBatchFiles(dir, result, ranked, links), dir.finish(), pagesErr); err != nil {
+		return err
+	}
+	if err := report.BatchTotals(a.stdout, result, ranked, dir.path(indexFile), wantsColour(a.stdout)); err != nil {
+		return err
+	}
+	if len(result.Runs) > 0 {
+		return unreadableStatus(result) // the index lists the files without a run
+	}
+	return a.conclude(result, j.opts)
+}
+
+func writeRunFiles(dir *batchDir, links html.Links, run *refine.Run, warnings []refine.Warning) error {
+	alone := &refine.Result{Runs: []*refine.Run{run}, Warnings: warnings}
+	return cmp.Or(
+		dir.write(links.Page, func(w io.Writer) error { return html.Page(w, alone, "../"+indexFile) }),
+		dir.write(links.Plot, func(w io.Writer) error {
+			return chart.Write(w, []chart.Subject{{Run: run}}, chart.Options{Kind: chart.Rate, Format: chart.PNG})
+		}),
+	)
+}
+
+func writeBatchFiles(dir *batchDir, result *refine.Result, ranked []refine.Ranked, links map[int]html.Links) error {
+	var files errgroup.Group
+	for name, fill := range map[string]func(io.Writer) error{
+		jsonFile:    func(w io.Writer) error { return report.Summary(w, result, report.Style{Format: report.JSON}) },
+		runsFile:    func(w io.Writer) error { return report.RunsCSV(w, ranked) },
+		workersFile: func(w io.Writer) error { return report.WorkersCSV(w, result) },
+		indexFile:   func(w io.Writer) error { return html.Index(w, result, ranked, links) },
+	} {
+		files.Go(func() error { return dir.write(name, fill) })
+	}
+	return files.Wait()
+}

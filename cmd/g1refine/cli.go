@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+type commandLine struct {
+	Summary    summaryCommand    `cmd:"" default:"withargs" help:"Show each worker's work and rate, and the verdict (the default)."`
+	Diagnose   diagnoseCommand   `cmd:"" help:"Say whether refinement keeps up, and what to change."`
+	Plot       plotCommand       `cmd:"" help:"Draw a chart as PNG, SVG or PDF."`
+	Report     reportCommand     `cmd:"" help:"Write findings, charts and tables as one offline HTML page."`
+	Events     eventsCommand     `cmd:"" help:"Stream every recognised event."`
+	Compare    compareCommand    `cmd:"" help:"Set runs side by side."`
+	Batch      batchCommand      `cmd:"" help:"Process trees of test logs into an index, exports and a page per run."`
+	Check      checkCommand      `cmd:"" help:"Hold runs to limits or a baseline, as a CI gate."`
+	Watch      watchCommand      `cmd:"" help:"Follow a live log, and serve its metrics if asked."`
+	Record     recordCommand     `cmd:"" help:"Switch the right logging on for a command or a running JVM, then summarise."`
+	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
+
+	globalFlags
+}
+
+type globalFlags struct {
+	Jobs      uint16           `short:"j" placeholder:"N" help:"Use at most N cores (default: all). Results do not depend on it."`
+	Quiet     bool             `short:"q" xor:"chatter" help:"Print only errors on stderr."`
+	Verbose   bool             `short:"v" xor:"chatter" help:"Print every warning, and each file read."`
+	LogFormat string           `enum:"text,json" default:"text" help:"Form of the messages on stderr: ${enum}."`
+	Version   kong.VersionFlag `help:"Print the version and commit."`
+}
+
+const description = `Reads HotSpot's GC log (JDK 9 and later), and says what G1's concurrent refinement did, whether it kept up, and what to change.
+
+Make a log with "g1refine record", or run the JVM with
+
+  ` + refine.LogOption + `
+
+Examples:
+
+  g1refine gc.log
+  g1refine diagnose logs/
+  g1refine plot -o rates.png gc.log.gz
+  kubectl logs my-pod | g1refine --from 10m
+  g1refine record -o gc.log --pid 4711 --for 60s
+
+Exit status: 0 done, 1 check failed, 2 wrong usage, 3 an input or output failed, 4 no refinement lines.`
+
+// examples formats a command's examples for its help.
+func examples(lines ...string) string { return "Examples:\n\n  " + strings.Join(lines, "\n  ") }
+
+// errHandled means that parsing did the whole job, as for --help.
+var errHandled = errors.New("handled")
+
+func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, error) {
+	handled := false
+	parser, err := kong.New(cli,
+		kong.Name("g1refine"), kong.Description(description), kong.Vars{"version": versionText()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}), kong.Configuration(loadLimits),
+		kong.Writers(stdout, io.Discard), kong.Exit(func(int) { handled = true }),
+	)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parser.Parse(args)
+	if handled {
+		return nil, errHandled
+	}
+	if err != nil && (slices.Contains(args, "--log-format=json") || strings.Contains(strings.Join(args, " "), "--log-format json")) {
+		cli.LogFormat = "json"
+	}
+	return parsed, err
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report"
+)
+
+type compareCommand struct {
+	Base   string   `arg:"" help:"The side to compare with: a log, a saved JSON result, or a directory, archive or glob of them."`
+	Others []string `arg:"" name:"other" help:"The other sides. label=path names a side; paths with one label are one side."`
+	rangeFlags
+	outputFlag
+	Format string `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
+}
+
+func (*compareCommand) Help() string {
+	return examples("g1refine compare jdk17.log jdk21.log", "g1refine compare before=baseline.json 'after=runs/*.log'")
+}
+
+// splitLabel takes "label=path" apart, unless a file has that very name.
+func splitLabel(argument string) (label, path string) {
+	label, path, found := strings.Cut(argument, "=")
+	if _, err := os.Stat(argument); err == nil || !found || label == "" || path == "" {
+		return "", argument
+	}
+	return label, path
+}
+
+func (c *compareCommand) Run(ctx context.Context, a *app) error {
+	opts, err := c.options()
+	if err != nil {
+		return err
+	}
+	var sides []refine.Side
+	var paths [][]string
+	for _, argument := range append([]string{c.Base}, c.Others...) {
+		label, path := splitLabel(argument)
+		i := slices.IndexFunc(sides, func(side refine.Side) bool { return side.Label == label })
+		if i < 0 {
+			i, sides, paths = len(sides), append(sides, refine.Side{Label: cmp.Or(label, path)}), append(paths, nil)
+		}
+		paths[i] = append(paths[i], path)
+	}
+	if len(sides) < 2 {
+		return usageError("all paths have one label, so there is only one side")
+	}
+	var status error
+	for i := range sides {
+		result, err := a.readSide(ctx, job{paths: paths[i], opts: opts, outputs: []string{c.Output}})
+		if err != nil {
+			return err
+		}
+		err = a.conclude(result, opts)
+		if sides[i].Runs = result.Runs; len(result.Runs) == 0 {
+			return err
+		}
+		status = cmp.Or(status, err)
+	}
+	err = a.write(c.Output, func(w io.Writer) error {
+		return report.Comparisons(w, refine.Compare(sides), a.style(c.Output, c.Format))
+	})
+	return cmp.Or(err, status)
+}
+
+// readSide analyses the logs among a job's files, and loads the saved results.
+func (a *app) readSide(ctx context.Context, j job) (*refine.Result, error) {
+	listing, err := a.list(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	defer listing.Close()
+	var saved []*input.File
+	listing.Sets = slices.DeleteFunc(listing.Sets, func(set input.Set) bool {
+		isSaved := refine.LooksLikeResult(set.Files[0].Head())
+		if isSaved {
+			saved = append(saved, set.Files...)
+		}
+		return isSaved
+	})
+	if saved != nil && (j.opts.From.IsSet() || j.opts.To.IsSet() || j.opts.Workers != nil) {
+		return nil, usageError(saved[0].Path + " is a saved result, which --from, --to and --worker cannot cut; give its log")
+	}
+	result, err := a.analyzeListing(ctx, listing, j.opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range saved {
+		loaded, err := loadResult(file)
+		if err != nil {
+			return nil, err
+		}
+		result.Runs = append(result.Runs, loaded.Runs...)
+	}
+	return result, nil
+}
+
+func loadResult(file *input.File) (result *refine.Result, err error) {
+	err = file.Read(func(r io.Reader) error {
+		result, err = refine.Load(r)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return result, nil
+}

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"context"
+
+	"github.com/g1refine/g1refine/report"
+)
+
+type diagnoseCommand struct {
+	inputFlags
+	outputFlag
+	Format string `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
+}
+
+func (*diagnoseCommand) Help() string {
+	return examples("g1refine diagnose gc.log", "g1refine diagnose --format markdown -o findings.md gc.log")
+}
+
+func (c *diagnoseCommand) Run(ctx context.Context, a *app) error {
+	return a.show(ctx, &c.inputFlags, c.Output, c.Format, report.Diagnosis)
+}

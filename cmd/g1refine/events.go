@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report"
+)
+
+type eventsCommand struct {
+	inputFlags
+	outputFlag
+	Format string `enum:"ndjson,csv,trace" default:"ndjson" help:"One of ${enum}. Perfetto opens a trace."`
+}
+
+func (*eventsCommand) Help() string {
+	return examples("g1refine events gc.log | head", "g1refine events --format trace -o trace.json --to 60s gc.log")
+}
+
+func (c *eventsCommand) Run(ctx context.Context, a *app) error {
+	j, err := c.job(c.Output)
+	if err != nil {
+		return err
+	}
+	listing, err := a.list(ctx, j)
+	if err != nil {
+		return err
+	}
+	defer listing.Close()
+	var result *refine.Result
+	err = a.write(c.Output, func(w io.Writer) error {
+		events, err := report.NewEventWriter(w, report.Format(c.Format))
+		if err != nil {
+			return err
+		}
+		j.opts.Observer = events
+		if result, err = a.analyzeListing(ctx, listing, j.opts); err != nil {
+			return err
+		}
+		if len(result.Runs) == 0 && !isStdout(c.Output) {
+			return a.conclude(result, j.opts) // an error, so the file stays as it was
+		}
+		return events.Close()
+	})
+	if err != nil {
+		return err
+	}
+	a.tellMissingLogging(result)
+	return a.conclude(result, j.opts)
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report"
+)
+
+// rangeFlags choose a part of each log.
+type rangeFlags struct {
+	From   refine.Bound `placeholder:"TIME" help:"Start at this uptime (90s) or timestamp (2026-12-25T15:57:48)."`
+	To     refine.Bound `placeholder:"TIME" help:"End at this uptime or timestamp."`
+	Worker []uint16     `placeholder:"ID" help:"Only these workers' rows, series and events."`
+}
+
+func (f *rangeFlags) options() (refine.Options, error) {
+	if f.From.After(f.To) {
+		return refine.Options{}, usageError("--from is later than --to")
+	}
+	opts := refine.Options{From: f.From, To: f.To}
+	for _, id := range f.Worker {
+		opts.Workers = append(opts.Workers, int(id))
+	}
+	return opts, nil
+}
+
+// inputFlags say what to read.
+type inputFlags struct {
+	Inputs []string `arg:"" optional:"" name:"input" help:"Logs, directories, archives, globs or -. Without any, a piped stdin."`
+	rangeFlags
+	RunNumber *uint32  `name:"run" placeholder:"N" help:"Only run N, counting from 1."`
+	Include   []string `placeholder:"GLOB" sep:"none" help:"In directories and archives, read only files that match."`
+	Exclude   []string `placeholder:"GLOB" sep:"none" help:"In directories and archives, skip files and directories that match."`
+}
+
+// job is a reading of some inputs.
+type job struct {
+	paths []string
+	list  input.Options
+	opts  refine.Options
+	// outputs are the files to be written, none of which may be an input.
+	outputs []string
+}
+
+func (f *inputFlags) job(outputs ...string) (job, error) {
+	opts, err := f.options()
+	if f.RunNumber != nil {
+		if opts.Run = int(*f.RunNumber); opts.Run == 0 {
+			err = usageError("--run counts from 1")
+		}
+	}
+	return job{f.Inputs, input.Options{Include: f.Include, Exclude: f.Exclude}, opts, outputs}, err
+}
+
+// list finds a job's files. The caller closes the listing.
+func (a *app) list(ctx context.Context, j job) (*input.Listing, error) {
+	stdinFile, _ := a.stdin.(*os.File)
+	if len(j.paths) == 0 {
+		if a.stdin == nil || stdinFile != nil && isDevice(stdinFile) {
+			return nil, usageError(`no input: give a log, as in "g1refine gc.log", or pipe one in; see "g1refine --help"`)
+		}
+		j.paths = []string{"-"}
+	}
+	j.list.Stdin = a.stdin
+	listing, err := input.List(ctx, j.paths, j.list)
+	if err != nil {
+		if ctx.Err() == nil {
+			err = usageError(err.Error())
+		}
+		return nil, err
+	}
+	for _, output := range j.outputs {
+		if !isStdout(output) && (listing.Contains(output) || stdinFile != nil && isSameFile(stdinFile.Stat, output)) {
+			listing.Close()
+			return nil, overwriteError(output)
+		}
+	}
+	return listing, nil
+}
+
+func overwriteError(output string) error {
+	return usageError(output + " is an input, and will not be overwritten")
+}
+
+func isDevice(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
+}
+
+func isSameFile(stat func() (os.FileInfo, error), path string) bool {
+	a, errA := stat()
+	b, errB := os.Stat(path)
+	return errA == nil && errB == nil && a.Mode().IsRegular() && os.SameFile(a, b)
+}
+
+func (a *app) analyze(ctx context.Context, j job) (*refine.Result, error) {
+	listing, err := a.list(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	defer listing.Close()
+	return a.analyzeListing(ctx, listing, j.opts)
+}
+
+func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts refine.Options) (*refine.Result, error) {
+	began := time.Now()
+	opts.Jobs = int(a.Jobs)
+	// A bar would break into events that stream to the same terminal.
+	if !a.Quiet && a.LogFormat == "text" && isTerminal(a.stderr) && (opts.Observer == nil || !isTerminal(a.stdout)) {
+		a.progress.start(a.stderr, listing.Progress)
+	}
+	result, err := refine.AnalyzeListing(ctx, listing, opts)
+	a.progress.stop()
+	if err != nil {
+		return nil, err
+	}
+	a.tellFaults(result)
+	a.log.Debug().Msgf("read %d files in %s", len(result.Inputs), time.Since(began).Round(time.Millisecond))
+	return result, nil
+}
+
+// show is the whole of a command that analyses its inputs and writes one result.
+func (a *app) show(ctx context.Context, flags *inputFlags, output, format string,
+	write func(io.Writer, *refine.Result, report.Style) error,
+) error {
+	j, err := flags.job(output)
+	if err != nil {
+		return err
+	}
+	result, err := a.analyze(ctx, j)
+	if err != nil {
+		return err
+	}
+	style := a.style(output, format)
+	// JSON says why there is no run, so it is written even then.
+	if len(result.Runs) > 0 || style.Format == report.JSON {
+		if err := a.write(output, func(w io.Writer) error { return write(w, result, style) }); err != nil {
+			return err
+		}
+	}
+	if style.Format != report.Text || !isStdout(output) {
+		a.tellMissingLogging(result)
+	}
+	return a.conclude(result, j.opts)
+}
+
+func (a *app) style(output, format string) report.Style {
+	return report.Style{Format: report.Format(format), Colour: isStdout(output) && wantsColour(a.stdout)}
+}

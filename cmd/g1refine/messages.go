@@ -1,0 +1,122 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report"
+)
+
+// maxMessages is how many messages of one sort are printed without --verbose.
+const maxMessages = 5
+
+// limiter sums up the messages of a sort past the first few.
+type limiter struct {
+	app    *app
+	level  zerolog.Level
+	codes  []string
+	counts map[string]int
+}
+
+func (a *app) limited(level zerolog.Level) *limiter {
+	return &limiter{app: a, level: level, counts: map[string]int{}}
+}
+
+func (l *limiter) add(code, path string, line int64, message string) {
+	if l.counts[code]++; l.counts[code] == 1 {
+		l.codes = append(l.codes, code)
+	}
+	if l.counts[code] > maxMessages && !l.app.Verbose {
+		return
+	}
+	event := l.app.log.WithLevel(l.level).Str("code", code).Str("path", path)
+	if line > 0 {
+		event = event.Int64("line", line)
+	}
+	event.Msg(report.Plain(message))
+}
+
+func (l *limiter) finish() {
+	for _, code := range l.codes {
+		if more := l.counts[code] - maxMessages; more > 0 && !l.app.Verbose {
+			l.app.log.WithLevel(l.level).Str("code", code).Msgf("and %d more files like these (%s); --verbose lists them", more, code)
+		}
+	}
+}
+
+// tellFaults prints what was wrong with the inputs.
+func (a *app) tellFaults(result *refine.Result) {
+	errs, warnings := a.limited(zerolog.ErrorLevel), a.limited(zerolog.WarnLevel)
+	for _, in := range result.Inputs {
+		if in.Error != nil {
+			errs.add("unreadable", in.Path, 0, in.Path+": "+*in.Error)
+		} else if a.Verbose {
+			a.log.Debug().Str("path", in.Path).Msgf("%s: %d lines, %d on refinement", report.Plain(in.Path), in.Lines, in.RefinementLines)
+		}
+	}
+	for i, w := range result.Warnings {
+		warnings.add(w.Code, w.Path, w.Line, report.Warning(&result.Warnings[i])+" ["+w.Code+"]")
+	}
+	errs.finish()
+	warnings.finish()
+}
+
+// tellMissingLogging is for outputs that have no place to say it.
+func (a *app) tellMissingLogging(result *refine.Result) {
+	if i := slices.IndexFunc(result.Runs, func(r *refine.Run) bool { return r.SuggestedLogging != nil }); i >= 0 {
+		run := result.Runs[i]
+		a.log.Info().Msg(report.Plain(fmt.Sprintf("%s: %s For the rest, run the JVM with %s",
+			run.Title(), run.Notes[len(run.Notes)-1], *run.SuggestedLogging)))
+	}
+}
+
+func (a *app) tellReasons(result *refine.Result, level zerolog.Level) {
+	inRuns := map[string]bool{}
+	for _, run := range result.Runs {
+		for _, path := range run.Sources {
+			inRuns[path] = true
+		}
+	}
+	reasons := a.limited(level)
+	for _, in := range result.Inputs {
+		if in.Reason != nil && !inRuns[in.Path] {
+			reasons.add(in.Reason.Code, in.Path, 0, strings.Replace(in.Path+": no refinement lines: ", "-: no", "stdin: no", 1)+in.Reason.Message)
+		}
+	}
+	reasons.finish()
+}
+
+// conclude explains inputs that gave no run, and returns the command's exit status.
+func (a *app) conclude(result *refine.Result, opts refine.Options) error {
+	if len(result.Runs) > 0 {
+		a.tellReasons(result, zerolog.WarnLevel)
+		return unreadableStatus(result)
+	}
+	hasLines := slices.ContainsFunc(result.Inputs, func(in refine.Input) bool { return in.RefinementLines > 0 })
+	if !hasLines {
+		a.tellReasons(result, zerolog.ErrorLevel)
+	}
+	switch err := unreadableStatus(result); {
+	case err != nil:
+		return err
+	case hasLines && slices.ContainsFunc(result.Warnings, func(w refine.Warning) bool { return w.Code == "out-of-range" }):
+		return exitError{exitNoRefinement, "no refinement lines lie between --from and --to"}
+	case hasLines:
+		return usageError(fmt.Sprintf("there is no run %d; without --run, the summary shows each run's number", opts.Run))
+	case len(result.Inputs) == 0:
+		return exitError{exitNoRefinement, "no log files were found; to make one, run the JVM with " + refine.LogOption}
+	default:
+		return exitError{exitNoRefinement, "to log refinement, run the JVM with " + refine.LogOption + `, or use "g1refine record"`}
+	}
+}
+
+func unreadableStatus(result *refine.Result) error {
+	if slices.ContainsFunc(result.Inputs, func(in refine.Input) bool { return in.Error != nil }) {
+		return exitError{status: exitInputOutput}
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report"
+)
+
+type recordCommand struct {
+	Output  string        `short:"o" required:"" placeholder:"FILE" help:"The log to write. Further JVMs get FILE with their pid before the extension."`
+	PID     *int32        `name:"pid" placeholder:"N" help:"Switch logging on in this running JVM, through jcmd."`
+	For     time.Duration `placeholder:"DURATION" help:"Stop after this long: logging for --pid, or the command, by SIGTERM."`
+	Force   bool          `help:"Overwrite FILE if it exists."`
+	Command []string      `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --."`
+}
+
+func (*recordCommand) Help() string {
+	return examples("g1refine record -o gc.log -- java -jar app.jar", "g1refine record -o gc.log --pid 4711 --for 60s")
+}
+
+func (c *recordCommand) Run(ctx context.Context, a *app) error {
+	if len(c.Command) > 0 && c.Command[0] == "--" {
+		c.Command = c.Command[1:]
+	}
+	path, err := c.checkUsage()
+	if err != nil {
+		return err
+	}
+	if c.PID != nil {
+		return c.recordRunning(ctx, a, path)
+	}
+	return c.recordCommand(ctx, a, path)
+}
+
+// checkUsage returns the output's absolute path, since the JVM has a working directory of its own.
+func (c *recordCommand) checkUsage() (string, error) {
+	path, err := filepath.Abs(c.Output)
+	if err != nil {
+		return "", err
+	}
+	info, statErr := os.Lstat(path)
+	switch {
+	case (c.PID == nil) == (len(c.Command) == 0):
+		return "", usageError("give either --pid N, or a command after --")
+	case c.PID != nil && *c.PID <= 0:
+		return "", usageError("--pid takes a process id over 0")
+	case c.For < 0:
+		return "", usageError("--for takes a duration over 0, such as 60s")
+	case strings.ContainsAny(path, "\"\n") || strings.Contains(path, "%p") || strings.Contains(path, "%t") || strings.Contains(path, "%hn"):
+		return "", usageError(c.Output + `: the JVM cannot log to a path with a quote, a newline, %p, %t or %hn in it`)
+	case statErr == nil && !info.Mode().IsRegular():
+		return "", fmt.Errorf("cannot write %s: it exists, and is not a regular file", c.Output)
+	case statErr == nil && !c.Force:
+		return "", fmt.Errorf("%s exists; use --force to overwrite it", c.Output)
+	}
+	return path, nil
+}
+
+func (c *recordCommand) recordRunning(ctx context.Context, a *app, path string) error {
+	waiting, cancel := a.untilSignal(ctx)
+	defer cancel()
+	process, err := jvm.Attach(waiting, int(*c.PID))
+	if err != nil {
+		return err
+	}
+	// From here on a signal must not cut jcmd short, or the logging could be left on.
+	if err := process.StartLogging(ctx, path); err != nil {
+		return err
+	}
+	until := "until Ctrl-C"
+	if c.For > 0 {
+		until = "for " + c.For.String()
+		waiting, cancel = context.WithTimeout(waiting, c.For)
+		defer cancel()
+	}
+	a.log.Info().Msg(report.Plain(fmt.Sprintf("recording JVM %d to %s %s", *c.PID, c.Output, until)))
+	if process.Wait(waiting) {
+		a.log.Info().Msgf("JVM %d has ended", *c.PID)
+	}
+	stopErr := process.StopLogging(ctx, path)
+	result, err := a.analyze(ctx, job{paths: []string{c.Output}})
+	if err == nil {
+		err = report.Summary(a.stdout, result, a.style("", "text"))
+	}
+	switch {
+	case stopErr != nil || err != nil:
+		return errors.Join(stopErr, err)
+	case len(result.Runs) == 0 && unreadableStatus(result) == nil:
+		return exitError{exitNoRefinement, "the JVM neither collected nor refined while it was recorded; record for longer, under load"}
+	}
+	return a.conclude(result, refine.Options{})
+}
+
+// exitNotFound is a shell's status for a command that does not exist.
+const exitNotFound = 127
+
+func (c *recordCommand) recordCommand(ctx context.Context, a *app, path string) error {
+	launch := jvm.Launch{
+		Command: c.Command, Log: path, Overwrite: c.Force, Limit: c.For,
+		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Signals: a.signals,
+	}
+	status, logs, err := launch.Run(ctx)
+	if _, isLookup := errors.AsType[*exec.Error](err); isLookup || errors.Is(err, fs.ErrNotExist) && status < 0 {
+		return exitError{exitNotFound, fmt.Sprintf("cannot run %s: no such command", c.Command[0])}
+	} else if err != nil {
+		return err
+	}
+	// Whatever the logs hold, the status is the command's.
+	if err := c.summarise(ctx, a, logs); err != nil {
+		a.statusOf(err)
+	}
+	return exitError{status: status}
+}
+
+func (c *recordCommand) summarise(ctx context.Context, a *app, logs []string) error {
+	if len(logs) == 0 {
+		return errors.New("no JVM wrote a log: the command must start the java launcher of JDK 9 or later, and keep JDK_JAVA_OPTIONS for it")
+	}
+	for i, log := range logs {
+		logs[i] = filepath.Join(filepath.Dir(c.Output), filepath.Base(log))
+	}
+	ctx, cancel := a.untilSignal(ctx)
+	defer cancel()
+	result, err := a.analyze(ctx, job{paths: logs})
+	if err != nil {
+		return err
+	}
+	if !a.Quiet {
+		if err := report.Summary(a.stderr, result, report.Style{Format: report.Text, Colour: wantsColour(a.stderr)}); err != nil {
+			return err
+		}
+	}
+	if len(result.Runs) == 0 && result.Inputs[0].Reason != nil && result.Inputs[0].Reason.Code != "other-collector" {
+		return errors.New("the logs have no refinement lines: the JVM ended before its first collection, or -Xlog:disable undid the logging")
+	}
+	return a.conclude(result, refine.Options{})
+}

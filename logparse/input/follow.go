@@ -1,0 +1,205 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// pollInterval keeps a follower well within a second of the file, at next to no
+// cost. Polling also works on network file systems, where notifications do not.
+const pollInterval = 100 * time.Millisecond
+
+// Follow reads the log at path from its start, and goes on as it grows, is
+// rotated, truncated or first created. It calls read once for each file's worth
+// of text, in order; r blocks while it waits for more. afterGap says that files
+// may have been rotated away unread.
+//
+// When ctx is done, Follow reads what has been written so far and returns nil.
+// Files that were rotated out before it began are not read.
+func Follow(ctx context.Context, path string, read func(r io.Reader, afterGap bool) error) error {
+	f := &follower{ctx: ctx, path: path}
+	older := f.openRing()
+	f.known = infosOf(older)
+	closeAll(older)
+	defer func() { closeAll(f.queue) }()
+	for !f.isStopped {
+		if len(f.queue) == 0 {
+			if err := f.awaitFile(); err != nil || len(f.queue) == 0 {
+				return err
+			}
+		}
+		t := &tail{follower: f, ringFile: f.queue[0], isLive: len(f.queue) == 1}
+		f.queue = f.queue[1:]
+		afterGap := f.mayHaveLost
+		f.mayHaveLost = false
+		err := read(t, afterGap)
+		if !t.isRequeued {
+			closeAll([]ringFile{t.ringFile})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type follower struct {
+	ctx  context.Context //nolint:containedctx // it ends the blocking Read calls of io.Reader
+	path string
+	// queue holds the files still to read, open, so that the ring cannot overwrite them. The last is the live one.
+	queue       []ringFile
+	known       []fs.FileInfo // the ring's files that are read, or older than the follower
+	mayHaveLost bool
+	isLastPass  bool
+	isStopped   bool
+}
+
+type ringFile struct {
+	*os.File
+	info   fs.FileInfo
+	number int
+}
+
+func openRingFile(path string, number int) (ringFile, error) {
+	var file *os.File
+	var err error
+	if runtime.GOOS == "windows" {
+		file, err = os.OpenInRoot(filepath.Dir(path), filepath.Base(path)) // unlike Open, it lets the JVM rename the file
+	} else {
+		file, err = os.Open(path)
+	}
+	if err != nil {
+		return ringFile{}, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return ringFile{}, errors.Join(err, file.Close())
+	}
+	return ringFile{file, info, number}, nil
+}
+
+func closeAll(files []ringFile) {
+	for _, file := range files {
+		_ = file.Close() // only read from
+	}
+}
+
+func infosOf(files []ringFile) []fs.FileInfo {
+	infos := make([]fs.FileInfo, len(files))
+	for i, file := range files {
+		infos[i] = file.info
+	}
+	return infos
+}
+
+// openRing opens the numbered files beside the log.
+func (f *follower) openRing() []ringFile {
+	entries, _ := os.ReadDir(filepath.Dir(f.path)) // without a directory there is no ring yet
+	var ring []ringFile
+	for _, entry := range entries {
+		suffix, ok := strings.CutPrefix(entry.Name(), filepath.Base(f.path)+".")
+		if number, err := strconv.Atoi(suffix); ok && err == nil && entry.Type().IsRegular() {
+			if file, err := openRingFile(f.path+"."+suffix, number); err == nil {
+				ring = append(ring, file)
+			}
+		}
+	}
+	return ring
+}
+
+// isKnown compares size and time too, since a deleted file's inode is soon used again.
+func (f *follower) isKnown(info fs.FileInfo) bool {
+	return slices.ContainsFunc(f.known, func(known fs.FileInfo) bool {
+		return os.SameFile(known, info) && known.Size() == info.Size() && known.ModTime().Equal(info.ModTime())
+	})
+}
+
+// wait reports whether to look again. After ctx is done it does so once more.
+func (f *follower) wait() bool {
+	if f.isLastPass {
+		return false
+	}
+	select {
+	case <-f.ctx.Done():
+		f.isLastPass = true
+	case <-time.After(pollInterval):
+	}
+	return true
+}
+
+func (f *follower) awaitFile() error {
+	for {
+		if found, err := f.advance(nil); found || err != nil {
+			return err
+		}
+		if !f.wait() {
+			return nil
+		}
+	}
+}
+
+// advance queues what was written after finished: the files rotated out since, and then the live one.
+func (f *follower) advance(finished fs.FileInfo) (found bool, err error) {
+	for {
+		info, err := os.Stat(f.path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return false, nil
+		case err != nil:
+			return false, withoutPath(err)
+		case !info.Mode().IsRegular():
+			return false, errors.New("it is not a regular file")
+		case finished != nil && os.SameFile(info, finished):
+			return false, nil
+		case finished != nil && info.Size() == 0 && !f.isLastPass:
+			return false, nil // a writer that was not told of a rename still writes to the old file
+		}
+		live, err := openRingFile(f.path, 0)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return false, withoutPath(err)
+		}
+		ring := f.openRing()
+		// The ring and the live file belong together only if no rotation came between.
+		if info, err := os.Stat(f.path); err == nil && os.SameFile(info, live.info) {
+			f.queue = append(f.unread(ring, finished), live)
+			return true, nil
+		}
+		closeAll(append(ring, live))
+	}
+}
+
+// unread picks the ring's new files, oldest first, and closes the others.
+func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
+	var unread, others []ringFile
+	after, isInRing := -1, false
+	for _, file := range ring {
+		if finished != nil && os.SameFile(file.info, finished) {
+			after, isInRing = file.number, true
+			others = append(others, file)
+		} else if f.isKnown(file.info) {
+			others = append(others, file)
+		} else {
+			unread = append(unread, file)
+		}
+	}
+	f.known = infosOf(ring)
+	closeAll(others)
+	f.mayHaveLost = finished != nil && !isInRing && len(unread) > 0
+	// Times are coarse; within one tick, the ring goes on from the finished file's number.
+	slices.SortFunc(unread, func(a, b ringFile) int {
+		return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), compareBool(a.number < after, b.number < after), a.number-b.number)
+	})
+	return unread
+}
