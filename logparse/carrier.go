@@ -7,8 +7,6 @@ const maxCarrierDepth = 4
 
 const escape = 0x1b
 
-func hasControl(b []byte) bool { return bytes.IndexByte(b, 0) >= 0 || bytes.IndexByte(b, escape) >= 0 }
-
 // unwrap takes off whatever carries the JVM's line, and decodes what is inside.
 func (d *decoder) unwrap(line, label []byte, depth int) {
 	if depth >= maxCarrierDepth {

@@ -57,6 +57,7 @@ func (d *decoder) unwrapCRI(line []byte) bool {
 // containerText decodes text at once if it is certain to be a whole line.
 func (d *decoder) containerText(text, label []byte, stream containerStream, role fragmentRole, depth int) {
 	if role == fragmentLast && d.settled[stream] {
+		d.seen.inContainer, d.seen.stream = true, stream
 		d.unwrap(text, label, depth+1)
 		return
 	}
@@ -64,9 +65,7 @@ func (d *decoder) containerText(text, label []byte, stream containerStream, role
 	d.out.hasFragments = true
 	e := d.emitText(kindFragment, text)
 	e.gcID = uint32(stream)<<8 | uint32(role)
-	if len(label) > 0 {
-		e.source = d.sources.intern(label, nil)
-	}
+	e.source = d.sources.intern(label, nil)
 }
 
 func (e *Event) fragment() (containerStream, fragmentRole) {

@@ -32,6 +32,7 @@ func (d *decoder) unwrapJSON(line, label []byte, depth int) bool {
 	if start < 0 || depth >= maxCarrierDepth || entry.read(line[start:], nil, 0) != nil || entry.textRank == 0 {
 		return false
 	}
+	d.seen.isOpaque = d.seen.isOpaque || entry.textBytes
 	if len(label) == 0 {
 		label = labelOf(line[:start])
 	}

@@ -5,8 +5,8 @@ import "bytes"
 const (
 	// maxTextEventLength keeps an application's long lines out of the batches.
 	maxTextEventLength = 1024
-	// maxMessageLength is well over the longest wording, and bounds the search for one.
-	maxMessageLength = 1024
+
+	jmhIteration = "Iteration "
 )
 
 // searchDecorated finds the JVM's decorators behind any prefix, and reports
@@ -25,7 +25,8 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 			label = d.readPrefix(line[:at], label)
 		}
 		message := withinQuotes(line[:at], line[start:])
-		if found.tags != tagsForeign && d.decodeMessage(message, &found, label) {
+		if found.tags != tagsForeign && d.matcher.find(message) {
+			d.emitMatch(line[at:start+len(message)], start-at, &found, label)
 			isJVM = true
 			break
 		}
@@ -59,25 +60,18 @@ func (d *decoder) searchBare(line, label []byte) bool {
 			continue
 		}
 		message := withinQuotes(line[:at], line[at:])
-		if !d.fitsAnyShape(message) {
+		if !d.matcher.find(message) {
 			continue
 		}
-		if bracket := bytes.IndexByte(line[:at], '['); bracket >= 0 {
-			// A hostname alone, with no clock, level or tags.
-			if d.decorators.parse(line, bracket, &none) != at {
-				none = decorations{}
-			}
+		// A hostname alone, with no clock, level or tags.
+		if open := bytes.IndexByte(line[:at], '['); open >= 0 && (d.decorators.parse(line, open, &none) != at || none.flags != 0) {
+			none = decorations{}
 		}
 		d.out.jvmLines++
-		return d.decodeMessage(message, &none, d.readPrefix(line[:at], label))
+		d.emitMatch(message, 0, &none, d.readPrefix(line[:at], label))
+		return true
 	}
 	return false
-}
-
-func (d *decoder) fitsAnyShape(message []byte) bool {
-	_, at, _ := parseGCID(message)
-	_, ok := d.matcher.find(message[skipSpaces(message, at):])
-	return ok
 }
 
 func indexFrom(b []byte, from int, c byte) int {
@@ -102,7 +96,7 @@ func withinQuotes(prefix, message []byte) []byte {
 // else the prefix's own. It passes on JMH's unfinished "Iteration 1: ".
 func (d *decoder) readPrefix(prefix, outer []byte) []byte {
 	if n := len(prefix); n > len("Iteration 1: ") && prefix[n-2] == ':' && isDigit(prefix[n-3]) &&
-		bytes.Contains(prefix, []byte("Iteration ")) {
+		bytes.Contains(prefix, []byte(jmhIteration)) {
 		d.emitText(KindText, trimEnd(prefix[:min(n, maxTextEventLength)]))
 	}
 	if len(outer) > 0 {

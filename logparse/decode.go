@@ -2,7 +2,6 @@ package logparse
 
 import (
 	"bytes"
-	"math"
 )
 
 // decoder turns lines into events. It keeps no state that changes a line's
@@ -13,6 +12,9 @@ type decoder struct {
 	decorators decoratorParser
 	matcher    matcher
 	sources    sourceTable
+	forms      formCache
+	draft      form
+	seen       seenLine
 	scratch    [maxCarrierDepth + 1][]byte
 	// Per container stream, whether this block has shown that no split line is open.
 	settled [streamCount]bool
@@ -21,40 +23,45 @@ type decoder struct {
 // decodeLines decodes data, which ends in a newline, numbering lines from 0.
 func (d *decoder) decodeLines(data []byte, out *batch) {
 	d.begin(out, 0)
-	for len(data) > 0 {
-		end := bytes.IndexByte(data, '\n')
-		d.decodeLine(data[:end])
-		data = data[end+1:]
-		d.line++
+	previous := &d.forms.outside
+	for ; len(data) > 0; d.line++ {
+		f := previous.predict(data)
+		if f == nil {
+			line := data[:bytes.IndexByte(data, '\n')]
+			if f = d.search(line); f == nil {
+				previous, data = &d.forms.outside, data[len(line)+1:]
+				continue
+			}
+			previous.next = [4]*form{f, previous.next[0], previous.next[1], previous.next[2]}
+		}
+		if f.inContainer && !d.settled[f.stream%streamCount] {
+			d.unwrap(data[:f.length], nil, 0)
+		} else if out.jvmLines += f.jvmLines; f.hasEvent {
+			d.emitForm(f, windowOf(data))
+		}
+		previous, data = f, data[f.length+1:]
+		d.forms.debt--
 	}
 	out.lines = d.line
+}
+
+// search returns the line's form, or else decodes the line.
+func (d *decoder) search(line []byte) *form {
+	if len(line) < chunkLength || len(line) > maxFormLength {
+		d.unwrap(line, nil, 0)
+		return nil
+	}
+	f := d.forms.find(line)
+	if f == nil {
+		d.decodeAndLearn(line)
+	}
+	return f
 }
 
 func (d *decoder) begin(out *batch, line int64) {
 	out.reset()
 	d.out, d.line = out, line
 	d.settled = [streamCount]bool{}
-}
-
-// decodeLine takes the short way for a line that is all the JVM's.
-func (d *decoder) decodeLine(line []byte) {
-	if len(line) > 0 && line[0] == '[' {
-		var found decorations
-		text := trimEnd(line)
-		if start := d.decorators.parse(text, 0, &found); start >= 0 {
-			message := text[start:]
-			if found.tags != tagsForeign && d.decodeMessage(message, &found, nil) {
-				d.out.jvmLines++
-				return
-			}
-			if found.isJVM() && found.tags != tagsOurs && bytes.IndexByte(message, '[') < 0 &&
-				(found.tags != tagsAbsent || !hasControl(message)) {
-				d.out.jvmLines++
-				return
-			}
-		}
-	}
-	d.unwrap(line, nil, 0)
 }
 
 // isJVM reports whether these are more than brackets that any program might print.
@@ -67,35 +74,18 @@ func trimEnd(b []byte) []byte {
 	return b
 }
 
-// decodeMessage emits an event if message fits a shape.
-func (d *decoder) decodeMessage(message []byte, found *decorations, label []byte) bool {
-	gcID, at, hasGC := parseGCID(message)
-	id, ok := d.matcher.find(message[skipSpaces(message, at):])
-	if !ok {
-		return false
-	}
-	s := &shapes[id]
+// emitMatch adds the event that the matcher found in text, which is the JVM's line.
+func (d *decoder) emitMatch(text []byte, messageAt int, found *decorations, label []byte) {
+	m := &d.matcher
+	s := &shapes[m.shape]
 	if slot := s.slots[fieldText]; slot != 0 {
-		d.matcher.values[slot-1] = d.out.keepText(d.matcher.text)
+		m.values[slot-1] = d.out.keepText(m.text)
 	}
-	if len(label) > 0 || found.host != nil {
-		found.source = d.sources.intern(label, found.host)
-	}
-	e := d.emit(s.kind, id)
-	e.stamp, e.gcID, e.hasGC = found.stamp, gcID, hasGC
-	d.out.values = append(d.out.values, d.matcher.values[:s.width]...)
-	return true
-}
-
-func parseGCID(message []byte) (id uint32, end int, ok bool) {
-	if !hasAt(message, 0, "GC(") {
-		return 0, 0, false
-	}
-	value, end := parseCount(message, len("GC("))
-	if end < 0 || !hasAt(message, end, ") ") || value > math.MaxUint32 {
-		return 0, 0, false
-	}
-	return uint32(value), end + len(") "), true
+	found.source = d.sources.intern(label, found.host)
+	e := d.emit(s.kind, m.shape)
+	e.stamp, e.gcID, e.hasGC = found.stamp, m.gcID, m.hasGC
+	d.out.values = append(d.out.values, m.values[:s.width]...)
+	d.seen.text, d.seen.messageAt = text, messageAt
 }
 
 // emit adds an event whose values the caller appends next.
@@ -124,6 +114,9 @@ const maxKnownSources = 4096
 
 func (t *sourceTable) intern(label, host []byte) *string {
 	key := label
+	if len(label)+len(host) == 0 {
+		return nil
+	}
 	if len(host) > 0 {
 		t.key = append(t.key[:0], label...)
 		if len(label) > 0 {

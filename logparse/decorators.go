@@ -11,13 +11,17 @@ type decorations struct {
 	stamp
 	host []byte
 	tags tagClass
+
+	// Where the numbers lie in the line, for its form. It has none if isOpaque.
+	timeDigits, wallDigits clockDigits
+	idDigits               digits
+	isOpaque               bool
+	nanosGroups            uint8
 }
 
-// decoratorParser reads decorators. Its caches only save work: they never
-// change what a line means.
+// decoratorParser reads decorators. Its cache only saves work.
 type decoratorParser struct {
-	dates   dateCache
-	endings endingCache
+	dates dateCache
 }
 
 // parse reads decorators from b[at], which is '[', in HotSpot's fixed order. It
@@ -28,7 +32,9 @@ func (p *decoratorParser) parse(b []byte, at int, d *decorations) int {
 		next := -1
 		if isDigit(b[at+1]) {
 			next = p.parseNumeric(b, at+1, d)
-		} else if end := p.endings.parse(b, at, d); end >= 0 {
+		} else if end, tags := parseEnding(b, at); end >= 0 {
+			d.tags = tags
+			d.flags |= hasLevelOrTags
 			return end
 		}
 		if next < 0 {
@@ -65,100 +71,132 @@ func closeGroup(b []byte, at int) int {
 	return -1
 }
 
+// What a number is depends on how many digits it has, and never on their values,
+// so that lines of one form mean the same.
 const (
-	maxSeconds = math.MaxInt64 / uint64(time.Second) / 2
-	// A lone millisecond count over this is a date since 1973, not three years of uptime.
-	minEpochMillis = 1e11
+	maxIDDigits      = 9
+	maxSecondsDigits = 9
+	// Milliseconds of this many digits are a date since 1973, not three years of uptime.
+	epochMillisDigits = 12
+	maxNanosDigits    = 18
 )
 
 // parseNumeric reads a group that starts with a digit: a clock, a pid or a tid.
 func (p *decoratorParser) parseNumeric(b []byte, start int, d *decorations) int {
-	value, at := parseCount(b, start)
-	if at < 0 || at >= len(b) {
+	value, end := parseCount(b, start)
+	if end < 0 || end >= len(b) {
 		return -1
 	}
-	if b[at] == ']' || b[at] == ' ' {
-		return parseID(b, at, value, d)
-	}
-	if d.flags&hasID != 0 || d.host != nil {
-		return -1 // clocks come first, so what went before was a carrier's
-	}
+	n := number{int64(value), start, end - start}
 	switch {
-	case b[at] == '.' || b[at] == ',':
-		return parseUptime(b, at+1, value, d)
-	case b[at] == '-':
+	case b[end] == ']' || b[end] == ' ':
+		return d.addID(n, closeGroup(b, end))
+	case d.flags&hasID != 0 || d.host != nil:
+		return -1 // clocks come first, so what went before was a carrier's
+	case b[end] == '.' || b[end] == ',':
+		return d.addUptime(b, n)
+	case b[end] == '-':
 		return p.dates.parse(b, start, d)
-	case hasAt(b, at, "ms") && value < maxSeconds*1000:
-		if at = closeGroup(b, at+2); at >= 0 {
-			d.setMillis(int64(value))
-		}
-		return at
-	case hasAt(b, at, "ns") && value <= math.MaxInt64/2:
-		if at = closeGroup(b, at+2); at >= 0 {
-			d.setNanos(int64(value))
-		}
-		return at
+	case hasAt(b, end, "ms"):
+		return d.addMillis(n, b[start], closeGroup(b, end+2))
+	case hasAt(b, end, "ns"):
+		return d.addNanos(n, closeGroup(b, end+2))
 	}
 	return -1
 }
 
-func parseID(b []byte, at int, value uint64, d *decorations) int {
-	if at = closeGroup(b, at); at < 0 || value > math.MaxUint32 {
-		return -1
-	}
-	if d.flags&hasID != 0 {
-		d.flags |= idIsPID
-	} else {
-		d.id = uint32(value)
-		d.flags |= hasID
-	}
-	return at
+// number is digits in a line.
+type number struct {
+	value     int64
+	at, count int
 }
 
-func parseUptime(b []byte, at int, seconds uint64, d *decorations) int {
-	millis, end := parseCount(b, at)
-	if end != at+3 || end >= len(b) || b[end] != 's' || seconds >= maxSeconds || d.clock > ClockWall {
-		return -1
+func (n number) asClock(unit time.Duration) clockDigits {
+	end, low := n.at+n.count, min(n.count, 8)
+	high := min(n.count, maxOpenDigits) - low
+	clock := clockDigits{low: digitsAt(end-low, low), lowUnit: int64(unit)}
+	if high > 0 {
+		clock.high, clock.highUnit = digitsAt(end-low-high, high), 1e8*int64(unit)
 	}
-	if end = closeGroup(b, end+1); end >= 0 {
-		d.nanos, d.clock = int64(seconds*1000+millis)*int64(time.Millisecond), ClockUptime
+	return clock
+}
+
+// The add methods take where the group ends, and return that, or -1 if it is not such a group.
+
+func (d *decorations) addID(n number, end int) int {
+	switch {
+	case end < 0 || n.count > maxIDDigits:
+		return -1
+	case d.flags&hasID != 0:
+		d.flags |= idIsPID
+	default:
+		d.id, d.idDigits, d.isOpaque = uint32(n.value), digitsAt(n.at, min(n.count, 8)), d.isOpaque || n.count > 8
+		d.flags |= hasID
 	}
 	return end
 }
 
-func (d *decorations) setWall(nanos int64, zoneMinutes int16) {
+func (d *decorations) addUptime(b []byte, seconds number) int {
+	at := seconds.at + seconds.count + len(".")
+	millis, end := parseCount(b, at)
+	if end != at+3 || !hasAt(b, end, "s") || seconds.count > maxSecondsDigits || d.clock > ClockWall {
+		return -1
+	}
+	if end = closeGroup(b, end+1); end >= 0 {
+		d.isOpaque = d.isOpaque || seconds.count > 8
+		d.setTime((seconds.value*1000+int64(millis))*int64(time.Millisecond), ClockUptime, clockDigits{
+			high: digitsAt(seconds.at, min(seconds.count, 8)), highUnit: int64(time.Second),
+			low: digitsAt(at, 3), lowUnit: int64(time.Millisecond),
+		})
+	}
+	return end
+}
+
+func (d *decorations) addMillis(n number, firstDigit byte, end int) int {
+	const beforeYear2096 = '3'
+	nanos := n.value * int64(time.Millisecond)
+	switch {
+	case end < 0 || n.count > epochMillisDigits+1 || n.count > epochMillisDigits && firstDigit > beforeYear2096:
+		return -1
+	case n.count >= epochMillisDigits:
+		d.setWall(nanos, 0, n.asClock(time.Millisecond))
+	case d.clock < ClockUptime:
+		d.setTime(nanos, ClockUptime, n.asClock(time.Millisecond))
+	}
+	return end
+}
+
+func (d *decorations) addNanos(n number, end int) int {
+	if end < 0 || n.count > maxNanosDigits+1 || n.value < 0 || n.value > math.MaxInt64/2 {
+		return -1
+	}
+	switch d.nanosGroups++; {
+	case d.nanosGroups > 1: // the second of two is uptimenanos
+		d.setTime(n.value, ClockUptimeNanos, n.asClock(time.Nanosecond))
+		d.isOpaque = false
+	case d.clock <= ClockWall:
+		d.setTime(n.value, ClockNanos, n.asClock(time.Nanosecond))
+	default: // beside an uptime, only its value tells which of the two it is
+		if d.isOpaque = true; time.Duration(n.value-d.nanos).Abs() < time.Second {
+			d.setTime(n.value, ClockUptimeNanos, clockDigits{})
+		}
+	}
+	d.isOpaque = d.isOpaque || n.count > maxNanosDigits
+	return end
+}
+
+func (d *decorations) setTime(nanos int64, clock Clock, digits clockDigits) {
+	d.nanos, d.clock, d.timeDigits = nanos, clock, digits
+}
+
+func (d *decorations) setWall(nanos int64, zoneMinutes int16, digits clockDigits) {
 	if d.flags&hasWall != 0 {
 		return
 	}
-	d.wall, d.zoneMinutes = nanos, zoneMinutes
+	d.wall, d.zoneMinutes, d.wallDigits = nanos, zoneMinutes, digits
 	d.flags |= hasWall
 	if d.clock == ClockNone {
-		d.nanos, d.clock = nanos, ClockWall
-	}
-}
-
-func (d *decorations) setMillis(millis int64) {
-	nanos := millis * int64(time.Millisecond)
-	if millis >= minEpochMillis {
-		d.setWall(nanos, 0)
-	} else if d.clock < ClockUptime {
-		d.nanos, d.clock = nanos, ClockUptime
-	}
-}
-
-// sameMoment is how far one line's clocks may differ: old JDKs read each in turn.
-const sameMoment = int64(time.Second)
-
-func (d *decorations) setNanos(nanos int64) {
-	switch d.clock {
-	case ClockNone, ClockWall:
-		d.nanos, d.clock = nanos, ClockNanos
-	case ClockNanos: // the second of two is uptimenanos
-		d.nanos, d.clock = nanos, ClockUptimeNanos
-	case ClockUptime, ClockUptimeNanos:
-		if max(nanos-d.nanos, d.nanos-nanos) < sameMoment {
-			d.nanos, d.clock = nanos, ClockUptimeNanos
-		}
+		d.setTime(nanos, ClockWall, clockDigits{})
 	}
 }
 

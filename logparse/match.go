@@ -3,49 +3,19 @@ package logparse
 import (
 	"bytes"
 	"encoding/binary"
-	"slices"
 )
-
-// literal is fixed text, with its ends packed for comparing a word at a time.
-type literal struct {
-	text       string
-	head, tail uint64 // the first and last eight bytes
-	mask       uint64 // the bytes of head that count
-}
-
-func newLiteral(text string) literal {
-	var word [8]byte
-	n := copy(word[:], text)
-	l := literal{text: text, head: binary.LittleEndian.Uint64(word[:]), mask: 1<<(8*n) - 1}
-	if len(text) >= 8 {
-		l.tail = binary.LittleEndian.Uint64([]byte(text[len(text)-8:]))
-	}
-	return l
-}
-
-// wordAt returns the eight bytes from b[at], reading into b's spare capacity.
-// Every buffer that is decoded has at least that much; see padding.
-func wordAt(b []byte, at int) uint64 { return binary.LittleEndian.Uint64(b[at : at+8]) }
-
-// padding is the spare capacity that wordAt needs behind a line.
-const padding = 16
-
-// padded gives b the spare capacity that decoding needs.
-func padded(b []byte) []byte { return slices.Grow(b, padding) }
-
-func (l *literal) isAt(b []byte, at int) bool {
-	n := len(l.text)
-	if at+n > len(b) || wordAt(b, at)&l.mask != l.head {
-		return false
-	}
-	return n <= 8 || wordAt(b, at+n-8) == l.tail && (n <= 16 || string(b[at:at+n]) == l.text)
-}
 
 // matcher finds the shape of a message. It remembers only what is worth trying
 // first, so its answers do not depend on the lines before.
 type matcher struct {
+	// What the last find found.
+	shape  uint8
+	gcID   uint32
+	hasGC  bool
 	values [maxWidth]uint64
+	starts [maxWidth]int // of the values in the message
 	text   []byte
+
 	recent [openingBuckets]uint8 // per bucket, the position of the last shape that fitted
 }
 
@@ -73,14 +43,19 @@ func indexShapes() (*[openingBuckets][]uint8, []uint8) {
 	return &index, numeric
 }
 
-// find returns the shape that message fits, leaving its values in m.
-func (m *matcher) find(message []byte) (uint8, bool) {
-	if len(message) < 4 {
-		return 0, false
+// find reports whether message fits a shape, and leaves what it says in m.
+func (m *matcher) find(message []byte) bool {
+	if len(message) > maxMessageLength {
+		return false
 	}
-	bucket := bucketOf(binary.LittleEndian.Uint32(message))
+	at := skipSpaces(message, m.readGCID(message))
+	if at+4 > len(message) {
+		return false
+	}
+	opening := uint32(wordAt(message, at))
+	bucket := bucketOf(opening) % openingBuckets
 	candidates := byOpening[bucket]
-	if isDigit(message[0]) {
+	if isDigit(byte(opening)) {
 		candidates = byNumber
 	}
 	next := int(m.recent[bucket])
@@ -88,26 +63,44 @@ func (m *matcher) find(message []byte) (uint8, bool) {
 		if next >= len(candidates) {
 			next = 0
 		}
-		if id := candidates[next]; m.fits(&shapes[id], message) {
-			m.recent[bucket] = uint8(next)
-			return id, true
+		id := candidates[next]
+		if s := &shapes[id]; m.run(s.steps, message, at) && (!s.hasFreeText || plausibleText(s.kind, m.text)) {
+			m.recent[bucket], m.shape = uint8(next), id
+			return true
 		}
 		next++
 	}
-	return 0, false
+	return false
 }
 
-func (m *matcher) fits(s *shape, message []byte) bool {
-	return m.run(s.steps, message, 0) && (!s.commonplace && s.kind != KindPause || plausibleText(s.kind, m.text))
+// readGCID returns where the message goes on after any "GC(N) ".
+func (m *matcher) readGCID(message []byte) int {
+	if m.gcID, m.hasGC = 0, false; !hasAt(message, 0, "GC(") {
+		return 0
+	}
+	id, end := parseCount(message, len("GC("))
+	if end < 0 || end > len("GC(")+maxIDDigits || !hasAt(message, end, ") ") {
+		return 0
+	}
+	m.gcID, m.hasGC = uint32(id), true
+	return end + len(") ")
 }
 
+// run reports whether b is the steps from at to its end. A literal may match
+// bytes past the end, but at is then past it for good.
 func (m *matcher) run(steps []step, b []byte, at int) bool {
+	w := windowOf(b)
 	for i := range steps {
 		s := &steps[i]
-		if !s.literal.isAt(b, at) {
+		if s.literal.differs(w, at) != 0 {
 			return false
 		}
-		at += len(s.literal.text)
+		if at += s.literal.length; at > len(b) {
+			return false
+		}
+		if s.op.hasValue() {
+			m.starts[s.slot%maxWidth] = at
+		}
 		switch s.op {
 		case opCount:
 			m.values[s.slot%maxWidth], at = parseCount(b, at)
@@ -121,7 +114,7 @@ func (m *matcher) run(steps []step, b []byte, at int) bool {
 			at = m.choose(s, b, at)
 		case opText:
 			return m.runText(steps[i+1:], b, at)
-		case opEnd:
+		case opNone:
 		}
 		if at < 0 {
 			return false
@@ -151,16 +144,19 @@ const maxTextLength = 256
 func (m *matcher) runText(rest []step, b []byte, start int) bool {
 	if len(rest) == 0 {
 		m.text = b[start:]
-		return len(m.text) <= maxTextLength
+		return len(m.text) <= maxTextLength && isPlain(m.text)
 	}
 	for end := start; end < min(len(b), start+maxTextLength); end++ {
-		if b[end] == rest[0].literal.text[0] && m.run(rest, b, end) {
+		if b[end] == byte(rest[0].literal.words[0]) && m.run(rest, b, end) {
 			m.text = b[start:end]
-			return true
+			return isPlain(m.text)
 		}
 	}
 	return false
 }
+
+// isPlain keeps free text from taking in a line that was written into this one.
+func isPlain(text []byte) bool { return bytes.IndexByte(text, '[') < 0 }
 
 // plausibleText keeps free text from swallowing lines that are not ours, such
 // as another collector's pauses or an application's version.

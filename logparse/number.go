@@ -11,15 +11,26 @@ func isDigit(c byte) bool { return c-'0' <= 9 }
 // of -1 if there are none or they overflow.
 func parseCount(b []byte, at int) (value uint64, end int) {
 	// Up to seven digits are found and converted without a loop or a branch on each.
-	word := wordAt(b, at) ^ 0x3030303030303030
-	n := bits.TrailingZeros64((word+0x7676767676767676|word)&0x8080808080808080) / 8
+	word := wordAt(b, at) ^ zeros
+	n := countDigits(word)
 	if uint(n-1) >= 7 || at+n > len(b) {
 		return parseLongCount(b, at)
 	}
-	word <<= uint(64-8*n) & 63
+	return digitsValue(word, n), at + n
+}
+
+// countDigits counts a word's leading digits, after ^zeros has made them 0 to 9.
+func countDigits(word uint64) int {
+	return bits.TrailingZeros64((word+0x7676767676767676|word)&0x8080808080808080) / 8
+}
+
+// digitsValue converts a word's first n bytes, which hold digits from 0 to 9.
+func digitsValue(word uint64, n int) uint64 { return eightDigits(word << (uint(64-8*n) & 63)) }
+
+func eightDigits(word uint64) uint64 {
 	word = word * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
 	word = word * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
-	return word * (10000<<32 + 1) >> 32, at + n
+	return word * (10000<<32 + 1) >> 32
 }
 
 func parseLongCount(b []byte, at int) (value uint64, end int) {

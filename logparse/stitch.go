@@ -75,7 +75,7 @@ func (s *stitcher) decodeCarried() {
 		s.decoder.emit(KindLineTooLong, shapeNotice)
 	} else {
 		s.carried.data = padded(s.carried.data)
-		s.decoder.decodeLine(s.carried.data)
+		s.decoder.unwrap(s.carried.data, nil, 0)
 	}
 	s.carried.reset()
 }

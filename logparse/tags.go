@@ -12,45 +12,8 @@ const (
 	tagsOurs             // tagged refine: ours even if the message does not fit
 )
 
-// endingCache remembers how recent lines' decorators ended: level, tags and the
-// space after. A log has few endings, and neighbouring lines tend to share one.
-type endingCache struct {
-	entries [32]ending
-	used    int
-	last    int
-}
-
-type ending struct {
-	text literal
-	tags tagClass
-}
-
-// parse reads level and tags from b[at], which is '['. It returns where the
-// message starts, or -1 if the groups there are something else.
-func (c *endingCache) parse(b []byte, at int, d *decorations) int {
-	for range c.used {
-		if e := &c.entries[c.last]; e.text.isAt(b, at) {
-			d.tags = e.tags
-			d.flags |= hasLevelOrTags
-			return at + len(e.text.text)
-		}
-		if c.last++; c.last == c.used {
-			c.last = 0
-		}
-	}
-	end, tags := parseEnding(b, at)
-	if end < 0 {
-		return -1
-	}
-	d.tags = tags
-	d.flags |= hasLevelOrTags
-	if b[end-1] == ' ' && tags != tagsForeign && c.used < len(c.entries) {
-		c.entries[c.used] = ending{newLiteral(string(b[at:end])), tags}
-		c.used++
-	}
-	return end
-}
-
+// parseEnding reads level and tags from b[at]. It returns where the message
+// starts, or -1 if the groups there are something else.
 func parseEnding(b []byte, at int) (int, tagClass) {
 	group, end := groupAt(b, at)
 	if end < 0 {

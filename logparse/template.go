@@ -14,6 +14,8 @@ type shape struct {
 	refinement  bool
 	commonplace bool
 	openEnded   bool
+	hasFreeText bool
+	opening     string
 	steps       []step
 	fields      []Field
 }
@@ -29,7 +31,7 @@ type step struct {
 type op uint8
 
 const (
-	opEnd op = iota
+	opNone op = iota
 	opCount
 	opDecimal
 	opSkipNumber
@@ -38,6 +40,8 @@ const (
 	opChoiceText
 	opChoiceIndex
 )
+
+func (o op) hasValue() bool { return o != opNone && o != opSkipNumber && o != opSpaces }
 
 // maxWidth bounds the values of one event; a template's test holds rows to it.
 const maxWidth = 16
@@ -51,13 +55,12 @@ var (
 // shapes is indexed by a byte, so that a lookup needs no bounds check.
 var shapes = compileRows()
 
-func compileRows() *[256]shape {
-	var table [256]shape
+func compileRows() (table [256]shape) {
 	for i, r := range rows {
 		table[i] = compile(r)
 	}
 	table[shapeText].addSlot(fieldText)
-	return &table
+	return table
 }
 
 func compile(r row) shape {
@@ -71,7 +74,7 @@ func compile(r row) shape {
 		if at < 0 {
 			break
 		}
-		next := step{literal: newLiteral(rest[:at]), op: opSpaces}
+		next := step{literal: s.compileLiteral(rest[:at]), op: opSpaces}
 		if rest[at] == '~' {
 			rest = rest[at+1:]
 		} else {
@@ -82,12 +85,24 @@ func compile(r row) shape {
 		s.steps = append(s.steps, next)
 	}
 	if rest != "" {
-		s.steps = append(s.steps, step{literal: newLiteral(rest)})
+		last := s.compileLiteral(rest)
+		s.steps = append(s.steps, step{literal: last})
 	}
 	slices.Sort(s.fields)
 	last := s.steps[len(s.steps)-1].op
 	s.openEnded = last == opCount || last == opDecimal || last == opText
 	return s
+}
+
+// compileLiteral returns the end of text, and gives the rest steps of its own.
+func (s *shape) compileLiteral(text string) literal {
+	if len(s.steps) == 0 {
+		s.opening = text
+	}
+	for ; len(text) > maxLiteralLength; text = text[maxLiteralLength:] {
+		s.steps = append(s.steps, step{literal: newLiteral([]byte(text[:maxLiteralLength]))})
+	}
+	return newLiteral([]byte(text))
 }
 
 func (s *shape) compilePlaceholder(next *step, placeholder string) {
@@ -109,7 +124,7 @@ func (s *shape) compilePlaceholder(next *step, placeholder string) {
 	case field == fieldText && isChoice:
 		next.op = opChoiceText
 	case field == fieldText:
-		next.op = opText
+		next.op, s.hasFreeText = opText, true
 	case isChoice:
 		next.op = opChoiceIndex
 	case field.IsDecimal():
@@ -131,8 +146,8 @@ func (s *shape) addSlot(f Field) uint8 {
 // openings returns the texts that a message of this shape can start with, or
 // nothing if it starts with a number.
 func (s *shape) openings() []string {
-	if first := s.steps[0]; first.literal.text != "" {
-		return []string{first.literal.text}
+	if s.opening != "" {
+		return []string{s.opening}
 	}
 	return s.steps[0].choices
 }

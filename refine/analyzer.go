@@ -138,8 +138,13 @@ func (a *Analyzer) stopped(ctx context.Context) error {
 func (a *Analyzer) handle(events []logparse.Event) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	isPlain := a.isPlain()
 	for i := range events {
 		e := &events[i]
+		if isPlain && e.Kind <= logparse.KindPaused && !a.ids.isCurious(e) && a.runs.last.addRoutine(e, a.ids.processOf(e)) {
+			a.reading.RefinementLines++
+			continue
+		}
 		var err error
 		switch _, hasLoneID := e.LoneID(); {
 		case a.harness.isJtreg():
@@ -152,9 +157,17 @@ func (a *Analyzer) handle(events []logparse.Event) error {
 		if err != nil {
 			return err
 		}
+		isPlain = a.isPlain()
 	}
 	a.reading.Lines = events[len(events)-1].Line
 	return a.flush()
+}
+
+// isPlain reports whether events need nothing but adding to their run.
+func (a *Analyzer) isPlain() bool {
+	r := a.runs.last
+	return r != nil && r.isRoutine() && r.place.path == a.reading.Path &&
+		a.opts.Observer == nil && !a.harness.isJtreg() && !a.ids.isHolding()
 }
 
 func (a *Analyzer) flush() error {

@@ -47,12 +47,18 @@ func roleOf(e *logparse.Event) role {
 
 func (p *idProbe) isHolding() bool { return len(p.held) > 0 }
 
+// isCurious reports whether there is still something to learn from the event.
+func (p *idProbe) isCurious(e *logparse.Event) bool {
+	_, ok := e.LoneID()
+	return ok && !p.isPID && p.observed < maxObservedEvents
+}
+
 // observe learns from an event, and reports whether it must wait its turn.
 func (p *idProbe) observe(e *logparse.Event) (mustWait bool) {
-	id, ok := e.LoneID()
-	if !ok || p.isPID || p.observed >= maxObservedEvents {
+	if !p.isCurious(e) {
 		return p.isHolding()
 	}
+	id, _ := e.LoneID()
 	if p.observed++; p.roles == nil {
 		p.first, p.roles = id, map[streamKey]role{}
 	}

@@ -100,6 +100,31 @@ func (r *run) add(e *logparse.Event, path string) bool {
 	return true
 }
 
+// isRoutine reports whether the run is under way, so that addRoutine may be used.
+func (r *run) isRoutine() bool {
+	return r.inRange && !r.hasRange && r.isDecorated && r.diagnosis.slice.hasStart
+}
+
+// addRoutine is add for nearly all of a busy log: a worker's line from this JVM,
+// a moment after the last line. It reports false, and does nothing, for any other.
+func (r *run) addRoutine(e *logparse.Event, pid uint32) bool {
+	c := &r.clock
+	reading, kind := e.Time()
+	if step := reading - c.reading; step < 0 || step > disorder || kind != c.kind || pid != r.key.pid || e.Source() != r.key.source {
+		return false
+	}
+	c.reading, c.now, c.isCurrent = reading, reading-c.origin, true
+	r.place.line, r.end = e.Line, max(r.end, c.now)
+	r.continuity.bodyEvents++
+	r.header.narrowReleases(e.Releases())
+	if e.Kind <= logparse.KindResumed {
+		r.openSpan(e)
+	} else {
+		r.closeSpan(e)
+	}
+	return true
+}
+
 func (r *run) addHeader(e *logparse.Event) {
 	r.header.add(e)
 	if e.Kind == logparse.KindParallelWorkers {

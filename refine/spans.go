@@ -69,10 +69,14 @@ func (t *workTotals) merge(other *workTotals) {
 // workerOf returns nil, with a warning, for an id past the limit.
 func (r *run) workerOf(e *logparse.Event) (*worker, int) {
 	id, ok := e.Count(logparse.FieldWorker)
-	s := &r.workers
-	if ok && id < uint64(len(s.byID)) && s.byID[id] != nil {
-		return s.byID[id], int(id)
+	if byID := r.workers.byID; ok && id < uint64(len(byID)) && byID[id] != nil {
+		return byID[id], int(id)
 	}
+	return r.addWorker(id, ok)
+}
+
+func (r *run) addWorker(id uint64, ok bool) (*worker, int) {
+	s := &r.workers
 	if !ok || id >= maxWorkers {
 		r.warnings.addOnce(warnWorkerLimit, r.place, func() string {
 			return fmt.Sprintf("a worker id is over the limit of %d; its lines were left out", maxWorkers-1)

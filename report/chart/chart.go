@@ -136,7 +136,7 @@ var builders = map[Kind][]func(*scene) *panel{
 }
 
 func panelsOf(run *refine.Run, kind Kind) []*panel {
-	s := newScene(run)
+	s := newScene(run, false)
 	var panels []*panel
 	for _, build := range builders[kind] {
 		p := build(s)

@@ -88,7 +88,7 @@ func (o overlaid) panel(subjects []Subject) *panel {
 	var without []string
 	for i, subject := range subjects {
 		var t track
-		if s := newScene(subject.Run); s.time != nil {
+		if s := newScene(subject.Run, o.kind == Rate); s.time != nil {
 			t = o.of(s)
 			t.start, p.xMax = 0, max(p.xMax, t.step*float64(len(t.values)))
 		}

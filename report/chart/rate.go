@@ -13,7 +13,8 @@ func ratePanel(s *scene) *panel {
 	if p.note != "" {
 		return p
 	}
-	t := s.time
+	t := newScene(s.Run, true).time
+	p.step = t.StepS
 	p.remark = "of one thread; gaps are idle time, pale bars the extremes"
 	if s.isEstimated() {
 		p.title, p.yLabel = "Estimated refinement rate", "cards/ms, estimated"
@@ -41,14 +42,14 @@ func (p *panel) addWorkers(t *refine.Timeline, workers []refine.WorkerTimeline, 
 		p.addBand(t, w.Rate, pen{colour: palette[colourOf(i)]})
 	}
 	for i, w := range workers {
-		p.addSteps("worker "+strconv.Itoa(w.ID), "cards/ms", means(t, w.Rate), pen{colour: palette[colourOf(i)], width: 1.4})
+		p.addSteps("worker "+strconv.Itoa(w.ID), "cards/ms", means(t, w.Rate), pen{colour: palette[colourOf(i)], width: 1.7})
 	}
 }
 
 // addWorkerGroups keeps many workers legible: thin lines coloured by id, under their mean.
 func (p *panel) addWorkerGroups(t *refine.Timeline, workers []refine.WorkerTimeline) {
 	all := t.Rate()
-	p.addBand(t, all, pen{colour: pauseGrey})
+	p.addBand(t, all, pen{colour: tint(vermillion, 0.6)})
 	groups := slices.Collect(slices.Chunk(workers, (len(workers)+len(ramp)-1)/len(ramp)))
 	for i, group := range groups {
 		thin := pen{colour: ramp[i*(len(ramp)-1)/(len(groups)-1)], width: 0.6}
@@ -68,7 +69,7 @@ func (p *panel) addWorkerGroups(t *refine.Timeline, workers []refine.WorkerTimel
 
 // addPool is for logs that name no worker.
 func (p *panel) addPool(s *scene) {
-	t, perThread := s.time, pen{colour: blue, width: 1.4}
+	t, perThread := s.time, pen{colour: blue, width: 1.7}
 	p.addBand(t, t.ThreadRate, perThread)
 	if s.Design != refine.DesignSweeps {
 		p.remark = "of one thread, between pauses; the log has no per-worker lines"
@@ -76,6 +77,6 @@ func (p *panel) addPool(s *scene) {
 		return
 	}
 	p.remark = "of each sweep, since JDK 26 logs no workers; gaps are idle time"
-	p.addSteps("pool, all threads", "cards/ms", means(t, t.PoolRate), pen{colour: orange, width: 1.4})
+	p.addSteps("pool, all threads", "cards/ms", means(t, t.PoolRate), pen{colour: orange, width: 1.7})
 	p.addSteps("pool, per thread", "cards/ms", means(t, t.ThreadRate), perThread)
 }

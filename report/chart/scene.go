@@ -13,20 +13,35 @@ type scene struct {
 const (
 	// maxWorkerBuckets keeps a chart of very many workers small and quick.
 	maxWorkerBuckets = 6000
-	// minEstimatedStep gives a rate from a millisecond clock enough ticks to mean something.
-	minEstimatedStep = 0.03
+	// A rate from a millisecond clock needs this much work in a bucket, on average, to mean something.
+	minEstimatedMs = 12
+	minBuckets     = 16
 )
 
-func newScene(run *refine.Run) *scene {
+// newScene takes whether rates are to be drawn, which may need wider buckets than the rest.
+func newScene(run *refine.Run, forRates bool) *scene {
 	s := &scene{run, run.Timeline}
-	isCoarse := s.isEstimated() && run.Total.Rate.P50 == nil
-	for t := s.time; t != nil && t.Len > 1; t = s.time {
-		if t.Len*len(t.Workers) <= maxWorkerBuckets && (!isCoarse || t.StepS >= minEstimatedStep) {
+	isCoarse := forRates && s.isEstimated() && run.Total.Rate.P50 == nil
+	for t := s.time; t != nil && t.Len > minBuckets; t = s.time {
+		if t.Len*len(t.Workers) <= maxWorkerBuckets && (!isCoarse || meanWorkMs(t) >= minEstimatedMs) {
 			break
 		}
 		s.time = t.Coarser()
 	}
 	return s
+}
+
+// meanWorkMs is the time that a worker's bucket holds, among those that hold any.
+func meanWorkMs(t *refine.Timeline) float64 {
+	var ms, buckets float64
+	for _, w := range t.Workers {
+		for _, b := range w.Rate {
+			if b.Weight > 0 {
+				ms, buckets = ms+b.Weight, buckets+1
+			}
+		}
+	}
+	return ms / max(buckets, 1)
 }
 
 func (s *scene) isEstimated() bool {
@@ -103,7 +118,7 @@ func (s *scene) underlayPauses(p *panel) {
 	if paused.isEmpty() {
 		return
 	}
-	shade := func(surf *surface) { surf.shade(paused, 0, surf.axes.Y.Max, pauseGrey, [3]float64{0.12, 0.22, 0.32}) }
+	shade := func(surf *surface) { surf.shade(paused, 0, surf.axes.Y.Max, pauseGrey, [3]float64{0.13, 0.2, 0.26}) }
 	p.layers = append([]func(*surface){shade}, p.layers...)
-	p.legend = append(p.legend, legendEntry{"pause", pen{colour: tint(pauseGrey, 0.32)}, true})
+	p.legend = append(p.legend, legendEntry{"pause", pen{colour: tint(pauseGrey, 0.26)}, true})
 }

@@ -1,0 +1,70 @@
+VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo devel)
+COMMIT ?= $(shell git describe --always --abbrev=12 --exclude '*' --dirty 2>/dev/null)
+BUILD_FLAGS = -trimpath -ldflags '-s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)'
+export CGO_ENABLED = 0
+
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+FUZZTIME ?= 2m
+# The java launchers for e2e and remedies.
+JAVAS ?= java
+
+.PHONY: build install test lint e2e fuzz bench remedies dist golden pictures clean
+
+build:
+	go build $(BUILD_FLAGS) -o bin/ ./cmd/g1refine
+
+install:
+	go install $(BUILD_FLAGS) ./cmd/g1refine
+
+test:
+	go test ./...
+
+lint:
+	go build ./...
+	go vet -tags e2e ./...
+	$(GOLANGCI_LINT) run
+
+# Needs a JDK, Chromium, git and bash.
+e2e:
+	G1REFINE_JAVAS='$(JAVAS)' go test -tags e2e -count 1 -timeout 30m -run E2E ./cmd/g1refine
+
+fuzz:
+	for package in $$(go list ./...); do \
+	  for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+	    go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s $$package || exit; \
+	  done; \
+	done
+
+# Needs 6 GB in TMPDIR. BENCHFLAGS='-mb 100' is quicker.
+bench: build
+	go run ./cmd/internal/bench $(BENCHFLAGS)
+	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report
+
+# Needs javac, and H2's jar (Debian: libh2-java).
+remedies:
+	go run ./cmd/internal/remedies $(REMEDYFLAGS) $(JAVAS)
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+	  os=$${platform%/*}; arch=$${platform#*/}; name=g1refine_$(VERSION)_$${os}_$$arch; \
+	  GOOS=$$os GOARCH=$$arch go build $(BUILD_FLAGS) -o dist/$$name/ ./cmd/g1refine; \
+	  cp -R README.md docs dist/$$name/; \
+	  if [ $$os = windows ]; then go run ./cmd/internal/zipdir dist/$$name; else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+	  rm -r dist/$$name; \
+	done
+	cd dist && if command -v sha256sum >/dev/null; then sha256sum g1refine_*; else shasum -a 256 g1refine_*; fi >SHA256SUMS
+
+# Rewrites the expected outputs and the docs' generated parts; read the diff.
+golden:
+	go test ./logparse -run TestDocs -update
+	go test ./cmd/g1refine -run 'TestGolden|TestDocs' -update
+
+pictures:
+	go run ./cmd/g1refine plot -q -o docs/images/rates.png testdata/releases/jdk17-with-8277814.log
+	G1REFINE_SCREENSHOTS=$(CURDIR)/out go test -tags e2e -count 1 -run E2EPage ./cmd/g1refine
+	cp out/report.png docs/images/
+
+clean:
+	rm -rf bin dist out
