@@ -5,7 +5,10 @@ import "bytes"
 // maxCarrierDepth bounds carriers inside carriers, such as Docker's JSON inside a shipper's.
 const maxCarrierDepth = 4
 
-const escape = 0x1b
+const (
+	escape        = 0x1b
+	byteOrderMark = "\ufeff"
+)
 
 // unwrap takes off whatever carries the JVM's line, and decodes what is inside.
 func (d *decoder) unwrap(line, label []byte, depth int) {
@@ -15,6 +18,9 @@ func (d *decoder) unwrap(line, label []byte, depth int) {
 	if bytes.IndexByte(line, 0) >= 0 {
 		d.unwrapAroundNULs(line, label, depth)
 		return
+	}
+	if hasAt(line, 0, byteOrderMark) { // in any line, since files get joined
+		line = line[len(byteOrderMark):]
 	}
 	if depth == 0 && d.unwrapCRI(line) {
 		return

@@ -164,7 +164,7 @@ func composeLabel(beforeBar []byte) []byte {
 
 // rfc5424Label reads "host app pid" from "<14>1 time host app pid msgid - ".
 func rfc5424Label(prefix []byte) []byte {
-	if len(prefix) == 0 || prefix[0] != '<' || !hasAt(prefix, skipDigits(prefix, 1), ">1 ") {
+	if len(prefix) == 0 || prefix[0] != '<' || !hasAt(prefix, skipDigits(prefix, 1), ">") {
 		return nil
 	}
 	var spaces [5]int

@@ -142,7 +142,11 @@ func (a *Analyzer) handle(events []logparse.Event) error {
 	for i := range events {
 		e := &events[i]
 		if isPlain && e.Kind <= logparse.KindPaused && !a.ids.isCurious(e) && a.runs.last.addRoutine(e, a.ids.processOf(e)) {
-			a.reading.RefinementLines++
+			if a.reading.RefinementLines++; a.opts.Observer != nil {
+				if err := a.observe(a.runs.last, e); err != nil {
+					return err
+				}
+			}
 			continue
 		}
 		var err error
@@ -167,7 +171,7 @@ func (a *Analyzer) handle(events []logparse.Event) error {
 func (a *Analyzer) isPlain() bool {
 	r := a.runs.last
 	return r != nil && r.isRoutine() && r.place.path == a.reading.Path &&
-		a.opts.Observer == nil && !a.harness.isJtreg() && !a.ids.isHolding()
+		!a.harness.isJtreg() && !a.ids.isHolding()
 }
 
 func (a *Analyzer) flush() error {
@@ -240,13 +244,15 @@ func (a *Analyzer) observe(r *run, e *logparse.Event) error {
 	if a.opts.Run != 0 && a.opts.Run != r.number {
 		return nil
 	}
-	if id, ok := e.Count(logparse.FieldWorker); ok && !a.opts.includesWorker(id) {
-		return nil
+	if len(a.opts.Workers) > 0 {
+		if id, ok := e.Count(logparse.FieldWorker); ok && !a.opts.includesWorker(id) {
+			return nil
+		}
 	}
-	a.record = Record{Event: e, Path: a.reading.Path, Run: r.number, At: r.clock.now, HasTime: r.clock.isCurrent}
-	if e.Kind == logparse.KindDeactivated || e.Kind == logparse.KindPaused {
-		a.record.OpenedAt, a.record.IsTimedSpan = r.workers.lastOpenedAt, r.workers.lastWasTimed
-	}
+	record := &a.record
+	record.Event, record.Path, record.Run, record.At, record.HasTime = e, a.reading.Path, r.number, r.clock.now, r.clock.isCurrent
+	record.OpenedAt = r.workers.lastOpenedAt
+	record.IsTimedSpan = r.workers.lastWasTimed && (e.Kind == logparse.KindDeactivated || e.Kind == logparse.KindPaused)
 	a.observerErr = a.opts.Observer.Observe(&a.record)
 	return a.observerErr
 }

@@ -92,7 +92,7 @@ func (t *traceEncoder) span(dst []byte, r *refine.Record) []byte {
 func (t *traceEncoder) slice(dst []byte, r *refine.Record, thread int, name []byte, began time.Duration) []byte {
 	began = max(began, 0)
 	dst = t.open(dst, r, thread, "X", name, began)
-	dst = appendScaled(append(dst, `,"dur":`...), int64(max(0, r.At-began)), 3)
+	dst = appendThousandths(append(dst, `,"dur":`...), int64(max(0, r.At-began)))
 	return append(appendJSONObject(append(dst, `,"args":`...), r.Event), '}')
 }
 
@@ -111,7 +111,7 @@ func (t *traceEncoder) open(dst []byte, r *refine.Record, thread int, phase stri
 	dst = append(append(append(t.separate(dst), `{"ph":"`...), phase...), `","pid":`...)
 	dst = strconv.AppendInt(append(strconv.AppendInt(dst, int64(r.Run), 10), `,"tid":`...), int64(thread), 10)
 	dst = appendJSONString(append(dst, `,"name":`...), name)
-	return appendScaled(append(dst, `,"ts":`...), int64(at), 3)
+	return appendThousandths(append(dst, `,"ts":`...), int64(at))
 }
 
 func (t *traceEncoder) separate(dst []byte) []byte {

@@ -34,6 +34,7 @@ func (c *eventsCommand) Run(ctx context.Context, a *app) error {
 		if err != nil {
 			return err
 		}
+		defer func() { _ = events.Wait() }() // on an early return, whose own error matters more
 		j.opts.Observer = events
 		if result, err = a.analyzeListing(ctx, listing, j.opts); err != nil {
 			return err

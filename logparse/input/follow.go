@@ -38,13 +38,13 @@ func Follow(ctx context.Context, path string, read func(r io.Reader, afterGap bo
 				return err
 			}
 		}
-		t := &tail{follower: f, ringFile: f.queue[0], isLive: len(f.queue) == 1}
+		t := &tail{follower: f, file: f.queue[0], isLive: len(f.queue) == 1}
 		f.queue = f.queue[1:]
 		afterGap := f.mayHaveLost
 		f.mayHaveLost = false
 		err := read(t, afterGap)
 		if !t.isRequeued {
-			closeAll([]ringFile{t.ringFile})
+			closeAll([]ringFile{t.file})
 		}
 		if err != nil {
 			return err

@@ -11,7 +11,7 @@ import (
 // tail reads one file until it is finished.
 type tail struct {
 	*follower
-	ringFile
+	file       ringFile
 	isLive     bool
 	isRequeued bool
 	offset     int64
@@ -22,8 +22,8 @@ const recentLength = 256
 
 func (t *tail) Read(p []byte) (int, error) {
 	for {
-		n, err := t.ReadAt(p, t.offset)
-		if t.isLive && !t.endsWithRecent(t.File) {
+		n, err := t.file.ReadAt(p, t.offset)
+		if t.isLive && !t.endsWithRecent(t.file.File) {
 			t.startOver()
 			continue
 		}
@@ -36,7 +36,7 @@ func (t *tail) Read(p []byte) (int, error) {
 		if !t.isLive || !errors.Is(err, io.EOF) {
 			return 0, withoutPath(err)
 		}
-		replaced, err := t.advance(t.info)
+		replaced, err := t.advance(t.file.info)
 		if err != nil {
 			return 0, err
 		}
@@ -57,14 +57,14 @@ func (t *tail) endsWithRecent(file *os.File) bool {
 // startOver queues a truncated file to be read from its start. If it was copied
 // first, as logrotate's copytruncate does, the copy has the lines not yet read.
 func (t *tail) startOver() {
-	t.queue, t.isLive = []ringFile{t.ringFile}, false
+	t.queue, t.isLive = []ringFile{t.file}, false
 	ring := t.openRing()
 	copied := slices.IndexFunc(ring, func(file ringFile) bool { return !t.isKnown(file.info) && t.endsWithRecent(file.File) })
 	t.known = infosOf(ring)
 	if copied < 0 {
 		t.isRequeued, t.offset = true, 1<<62
 	} else {
-		t.ringFile = ring[copied]
+		t.file = ring[copied]
 		ring = slices.Delete(ring, copied, copied+1)
 	}
 	closeAll(ring)

@@ -98,7 +98,7 @@ func joinChains(chains []chain) []chain {
 			}
 			last := chains[i].last()
 			sortedWrongly := last.tail.time < last.head.time || last.tail.clock == logparse.ClockNone
-			if f, ok := fitAfter(chains[i], chains[j][0]); ok && f.isTight() && sortedWrongly {
+			if f, ok := fitAfter(chains[i], chains[j][0]); ok && (f.isTight() || f.idsFollow) && sortedWrongly {
 				chains[i], chains[j] = append(chains[i], chains[j]...), nil
 			}
 		}
@@ -123,6 +123,9 @@ func startOrder(pieces []*piece) func(a, b *piece) int {
 			byID = cmp.Or(cmp.Compare(a.head.gcID, b.head.gcID), cmp.Compare(a.tail.gcID, b.tail.gcID))
 		}
 		byName := cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.file.Path, b.file.Path))
+		if a.head.time == b.head.time && a.startsJVM != b.startsJVM {
+			return compareBool(b.startsJVM, a.startsJVM)
+		}
 		if haveUptime {
 			return cmp.Or(byTime, byID, byName)
 		}
@@ -133,6 +136,7 @@ func startOrder(pieces []*piece) func(a, b *piece) int {
 // fit says how well a piece continues a chain.
 type fit struct {
 	skipsIDs   bool
+	idsFollow  bool
 	nextInRing bool
 	distance   time.Duration
 }
@@ -172,16 +176,16 @@ func fitAfter(c chain, p *piece) (fit, bool) {
 	}
 	knowsIDs := lastID >= 0 && p.head.gcID >= 0
 	f.skipsIDs = knowsIDs && p.head.gcID-lastID > maxIDStep
-	idsFollow := knowsIDs && !f.skipsIDs
+	f.idsFollow = knowsIDs && !f.skipsIDs
 	bootShift := p.head.wall.Sub(last.tail.wall) - distance
 	switch {
-	case p.startsJVM && (lastID >= 0 || !last.startsJVM || !f.nextInRing || distance < 0):
+	case p.startsJVM && (last.hasBody || !last.startsJVM || last.openers&p.openers != 0 || distance < 0):
 		return f, false // unless the header itself was split
 	case knowsIDs && p.head.gcID < lastID:
 		return f, false
-	case distance < -outOfOrder && p.head.clock != logparse.ClockNone && (p.head.clock > logparse.ClockWall || !idsFollow):
+	case distance < -outOfOrder && p.head.clock != logparse.ClockNone && (p.head.clock > logparse.ClockWall || !f.idsFollow):
 		return f, false
-	case !p.head.wall.IsZero() && !last.tail.wall.IsZero() && bootShift.Abs() > time.Minute && !idsFollow:
+	case !p.head.wall.IsZero() && !last.tail.wall.IsZero() && bootShift.Abs() > time.Minute && !f.idsFollow:
 		return f, false
 	case last.endsJVM || last.position == positionCurrent:
 		return f, f.isTight()

@@ -24,7 +24,10 @@ type piece struct {
 	position   int
 	head, tail edge
 	startsJVM  bool
-	endsJVM    bool
+	// openers has a bit for each kind of opening line, and hasBody says that more than a header follows.
+	openers uint64
+	hasBody bool
+	endsJVM bool
 }
 
 // probeLength is how much of each end of a large plain file is looked at.
@@ -71,6 +74,11 @@ func (p *piece) observe(events []logparse.Event) error {
 		}
 		if !p.head.hasEvent {
 			p.startsJVM = e.Kind.OpensLog()
+		}
+		if e.Kind.OpensLog() {
+			p.openers |= 1 << e.Kind
+		} else {
+			p.hasBody = p.hasBody || e.IsRefinement() || e.Kind >= logparse.KindPauseStart
 		}
 		if e.Kind == logparse.KindCollector && !e.IsDoubtful() {
 			p.tail.gcID = -1

@@ -25,22 +25,22 @@ type experiment struct {
 }
 
 const (
-	anyLater  = 1000
-	noWorkers = "-XX:G1ConcRefinementThreads=0"
-	h2Small   = "-XX:MaxGCPauseMillis=20 -XX:+UnlockExperimentalVMOptions -XX:G1NewSizePercent=1"
+	anyLater    = 1000
+	noWorkers   = "-XX:G1ConcRefinementThreads=0"
+	narrowZones = "-XX:-G1UseAdaptiveConcRefinement -XX:G1ConcRefinementGreenZone=1 -XX:G1ConcRefinementYellowZone=64 -XX:G1ConcRefinementRedZone=256"
+	h2Small     = "-XX:MaxGCPauseMillis=20 -XX:+UnlockExperimentalVMOptions -XX:G1NewSizePercent=1"
 )
 
+// Churn with two threads fills a machine of two CPUs; with one it leaves a CPU for the workers.
 var experiments = []experiment{
-	{"Churn", "refinement-cost", 15, 19, "", "5 1 0.05"},
 	{"Churn, one worker", "mutator-refinement", 15, 19, "-XX:G1ConcRefinementThreads=1", "5 1 1"},
-	{"Churn, narrow zones", "refinement-cost", 15, 19, "-XX:-G1UseAdaptiveConcRefinement -XX:G1ConcRefinementGreenZone=1 " +
-		"-XX:G1ConcRefinementYellowZone=64 -XX:G1ConcRefinementRedZone=256", "5 1 0.05"},
-	{"Churn, no workers", "mutator-refinement", 15, 25, noWorkers, "5 1 0.3"},
+	{"Churn x2, narrow zones", "refinement-cost", 15, 19, narrowZones, "5 2 0.05"},
+	{"Churn, no workers", "mutator-refinement", 15, 19, noWorkers, "5 1 0.3"},
 	{"Churn", "mutator-refinement", 20, 25, "", "5 1 0.3"},
-	{"Churn", "refinement-cost", 26, anyLater, "", "5 1 0.3"},
-	{"Churn, budget 1%", "over-budget", 20, anyLater, "-XX:G1RSetUpdatingPauseTimePercent=1", "5 1 0.3"},
 	{"Churn, small young", "mutator-refinement", 20, 25, "-Xmn24m -XX:G1ConcRefinementThreads=8 -XX:G1RSetUpdatingPauseTimePercent=2", "5 1 1"},
 	{"Churn, 16 workers", "contention", 20, 25, "-XX:G1ConcRefinementThreads=16 -XX:MaxGCPauseMillis=50", "5 1 0.5"},
+	{"Churn x2", "refinement-cost", 26, anyLater, "", "5 2 0.3"},
+	{"Churn x2, budget 1%", "over-budget", 20, anyLater, "-XX:G1RSetUpdatingPauseTimePercent=1", "5 2 0.3"},
 	{"Churn, no workers", "refinement-disabled", 26, anyLater, noWorkers, "5 1 0.3"},
 	{"H2, small young", "over-budget", 20, anyLater, h2Small, ""},
 }

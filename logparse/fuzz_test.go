@@ -1,0 +1,66 @@
+package logparse
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// checkReadings holds the short way to the long one, on a text followed by itself with other digits.
+func checkReadings(t *testing.T, text []byte) {
+	t.Helper()
+	shifted := bytes.Clone(text)
+	for i, c := range shifted {
+		if isDigit(c) {
+			shifted[i] = '0' + (c-'0'+byte(i))%10
+		}
+	}
+	data := bytes.Join([][]byte{nil, text, shifted, text, shifted}, []byte("\n"))
+	if got, want := transcript(t, sectionOf(data), Options{Jobs: 1}), theLongWay(t, data); got != want {
+		t.Fatal(firstDifference(got, want))
+	} else if strings.Contains(got, "_ms=NaN") || strings.Contains(got, "=+Inf") {
+		t.Fatal("a value is not finite")
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	leads := []string{"", "[0.013s][info][gc,refine ] ", "[2026-12-25T16:03:26.469+0530][1798194806469ms][13311428ns][vm][21][22][debug] "}
+	for i, r := range rows {
+		f.Add([]byte(leads[i%len(leads)] + r.example))
+	}
+	f.Fuzz(checkReadings)
+}
+
+func FuzzCarriers(f *testing.F) {
+	for _, seed := range []string{
+		"Mar  5 09:00:00 db-7 java[812]: @", "<14>1 t db-7 java 812 - - @", "[pod/web-1/app] @", "\x1b[36mweb-1  | \x1b[0m@",
+		`{"log":"@\n","stream":"stdout","kubernetes":{"pod_name":"a"}}`, `{"MESSAGE":[85,115],"_PID":"1"}`, `a,"@",b`,
+		`{"log":"GC(1) Pause Remark 1M-\u003e1M(2M) 1.000ms\n","stream":"stderr"}`,
+		"1Z stdout P [1.000s] Stopp\n1Z stderr F @\n1Z stdout F ing 1", "Iteration   1: @", "\x00\x00@\x00",
+	} {
+		f.Add([]byte(strings.ReplaceAll(seed, "@", jvmLine)))
+	}
+	f.Fuzz(checkReadings)
+}
+
+func FuzzNumbers(f *testing.F) {
+	for _, seed := range []string{"0", "1234567", "12345678", "18446744073709551615", "687.02", "-0,125", "-nan", "1, 2"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		b := append([]byte(text), bytes.Repeat([]byte("7"), padding)...)[:len(text)] // digits past the end must not count
+		digits := text[:skipDigits(b, 0)]
+		want, err := strconv.ParseUint(digits, 10, 64)
+		if got, end := parseCount(b, 0); (end >= 0) != (err == nil) || end >= 0 && (got != want || end != len(digits)) {
+			t.Errorf("count %q: got %d up to %d", text, got, end)
+		}
+		if bits, end := parseDecimal(b, 0); end >= 0 && bits != absent {
+			want, err := strconv.ParseFloat(strings.Replace(text[:end], ",", ".", 1), 64)
+			if got := math.Float64frombits(bits); err != nil || math.Abs(got-want) > 1e-15*math.Abs(want) {
+				t.Errorf("decimal %q: got %v, want %v (%v)", text, got, want, err)
+			}
+		}
+	})
+}

@@ -1,0 +1,90 @@
+package input
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// orderOf writes a set as its files' suffixes, with | before a new run and ~ before a gap.
+func orderOf(t *testing.T, paths ...string) string {
+	t.Helper()
+	listing, err := List(t.Context(), paths, Options{})
+	must(t, err)
+	defer listing.Close()
+	var order []string
+	for _, set := range listing.Sets {
+		for _, part := range set.Order(t.Context()) {
+			order = append(order, [...]string{SeamNewRun: "|", SeamContinues: "", SeamAfterGap: "~"}[part.Seam]+strings.TrimPrefix(filepath.Base(part.Path), "gc."))
+		}
+	}
+	return strings.Join(order, " ")
+}
+
+func TestRealSets(t *testing.T) {
+	const logs = "../../testdata/"
+	for _, c := range []struct {
+		paths []string
+		want  string
+	}{
+		{[]string{logs + "awkward/ring-overwritten"}, "|log.3 log.0 log.1 log.2 log"},
+		{[]string{logs + "awkward/restarted"}, "|log.0 log.1 |log.2 log.3 |log.4 log"},
+		{[]string{logs + "one-run/rotated/gc.log*"}, "|log.00 log.01 log.02 log.03 log"},
+		{[]string{logs + "one-run/rotated/gc.log.0[013]"}, "|log.00 log.01 ~log.03"},
+	} {
+		if got := orderOf(t, c.paths...); got != c.want {
+			t.Errorf("%v: got %s, want %s", c.paths, got, c.want)
+		}
+	}
+}
+
+func pauses(from, to int) string {
+	var text string
+	for id := from; id <= to; id++ {
+		text += fmt.Sprintf("[%d.000s][info][gc] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 1.000ms\n", 10*id+1, id)
+	}
+	return text
+}
+
+func TestSetsOfOtherShapes(t *testing.T) {
+	const header = "[0.005s][info][gc] Using G1\n"
+	for want, tree := range map[string]files{
+		"|log.2.gz log.1 log":            {"gc.log.2.gz": gzipped(t, header+pauses(0, 3)), "gc.log.1": pauses(4, 6), "gc.log": pauses(7, 9)},
+		"|log-20260101 log-20260102 log": {"gc.log-20260101": pauses(1, 3), "gc.log-20260102": pauses(4, 6), "gc.log": pauses(7, 9)},
+		"|log.1 |log.0 log":              {"gc.log.1": pauses(50, 60), "gc.log.0": header + pauses(0, 3), "gc.log": pauses(4, 6)},
+		"|log.2 log.1 log":               {"gc.log.2": header + pauses(0, 30), "gc.log.1": pauses(31, 40) + header + pauses(0, 2), "gc.log": pauses(3, 5)},
+		"|a.log |b.log":                  {"gc.a.log": pauses(1, 3), "gc.b.log": pauses(4, 6)},
+	} {
+		inTree(t, tree)
+		if got := orderOf(t, "."); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestLargeFilesAreOrderedByTheirEnds(t *testing.T) {
+	var early, late strings.Builder
+	for id := range 20_000 {
+		early.WriteString(pauses(id, id))
+		late.WriteString(pauses(20_000+id, 20_000+id))
+	}
+	inTree(t, files{"gc.log.1": early.String(), "gc.log.0": late.String()})
+	if info, err := os.Stat("gc.log.1"); err != nil || info.Size() <= 2*probeLength {
+		t.Fatal("the file is too small to be probed at its ends", err)
+	}
+	if got := orderOf(t, "."); got != "|log.1 log.0" {
+		t.Error(got)
+	}
+}
+
+func TestSiblingsAreNamedButNotRead(t *testing.T) {
+	inTree(t, files{"gc.log": hello, "gc.log.0": hello, "gc.log.1.gz": hello, "other.log.0": hello})
+	listing, err := List(t.Context(), []string{"gc.log"}, Options{})
+	must(t, err)
+	if set := listing.Sets[0]; len(set.Files) != 1 || !slices.Equal(set.Siblings, []string{"gc.log.0", "gc.log.1.gz"}) {
+		t.Errorf("%+v", set)
+	}
+}

@@ -1,0 +1,134 @@
+package logparse
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+var variedLogs = []string{
+	"one-run/decorators/all.log", "one-run/decorators/none.log", "one-run/decorators/timemillis.log",
+	"one-run/decorators/uptimenanos.log", "one-run/decorators/utctime-pid-tags.log",
+	"one-run/wrapped/kubernetes-cri.log", "one-run/wrapped/docker-json.log", "one-run/wrapped/journald.log",
+	"one-run/wrapped/application-output.log", "one-run/wrapped/nul-hole.log", "one-run/wrapped/powershell-utf16.log",
+	"awkward/decimal-comma-jdk27.log", "awkward/two-jvms.log", "releases/jdk09.log", "tests/jmh/two-forks.txt",
+}
+
+func TestEventsDoNotDependOnJobsOrBlockSize(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, name := range variedLogs {
+		data := testLog(t, name)
+		want := theLongWay(t, data)
+		for range 4 {
+			opts := Options{Jobs: 1 + random.IntN(8), BlockSize: 1 + random.IntN(1<<(5+random.IntN(14)))}
+			for _, r := range []io.Reader{sectionOf(data), iotest.HalfReader(bytes.NewReader(data))} {
+				if got := transcript(t, r, opts); got != want {
+					t.Fatalf("%s with %+v from a %T:\n%s", name, opts, r, firstDifference(got, want))
+				}
+			}
+		}
+	}
+}
+
+func TestFormsReadWhatTheLongWayReadsWhateverTheDigits(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, name := range variedLogs {
+		data := testLog(t, name)
+		for i, c := range data {
+			if isDigit(c) && random.IntN(6) == 0 {
+				data[i] = byte('0' + random.IntN(10))
+			} else if c != '\n' && random.IntN(2000) == 0 {
+				data[i] = byte(random.IntN(256))
+			}
+		}
+		if got, want := transcript(t, sectionOf(data), Options{}), theLongWay(t, data); got != want {
+			t.Errorf("%s:\n%s", name, firstDifference(got, want))
+		}
+	}
+}
+
+func TestWhatCameBeforeAnErrorIsHandled(t *testing.T) {
+	broken := errors.New("broken")
+	events := 0
+	r := io.MultiReader(strings.NewReader(strings.Repeat(jvmLine+"\n", 5000)), iotest.ErrReader(broken))
+	totals, err := Read(t.Context(), r, Options{BlockSize: 999}, func(batch []Event) error {
+		events += len(batch)
+		return nil
+	})
+	if !errors.Is(err, broken) || events != 5000 || totals.Lines != 5000 {
+		t.Errorf("got %d events, %+v, %v", events, totals, err)
+	}
+}
+
+// endless repeats a line for ever.
+type endless struct{ at int }
+
+func (e *endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = (jvmLine + "\n")[e.at%(len(jvmLine)+1)]
+		e.at++
+	}
+	return len(p), nil
+}
+
+func TestReadStops(t *testing.T) {
+	enough := errors.New("enough")
+	if _, err := Read(t.Context(), &endless{}, Options{Jobs: 4}, func([]Event) error { return enough }); !errors.Is(err, enough) {
+		t.Errorf("after the handler's error: %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := Read(ctx, &endless{}, Options{Jobs: 4}, func([]Event) error {
+		cancel()
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("after cancelling: %v", err)
+	}
+}
+
+func TestALiveLineIsNotHeldBack(t *testing.T) {
+	r, w := io.Pipe()
+	go func() { _, _ = io.WriteString(w, jvmLine+"\n") }()
+	// The pipe is closed only once the event has come, so holding it back would hang.
+	totals, err := Read(t.Context(), r, Options{}, func([]Event) error { return w.Close() })
+	if err != nil || totals.Lines != 1 {
+		t.Errorf("got %+v, %v", totals, err)
+	}
+}
+
+func TestDecodingAllocatesNothing(t *testing.T) {
+	for _, name := range slices.DeleteFunc(slices.Clone(variedLogs), func(name string) bool { return strings.Contains(name, "utf16") }) {
+		data := padded(testLog(t, name))
+		d, out := new(decoder), new(batch)
+		for range 3 {
+			d.decodeLines(data, out)
+		}
+		if allocations := testing.AllocsPerRun(3, func() { d.decodeLines(data, out) }); allocations > 3 {
+			t.Errorf("%s: %v allocations for %d lines", name, allocations, out.lines)
+		}
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	for _, name := range []string{
+		"releases/jdk17-with-8277814.log", "releases/jdk21.log", "releases/jdk27.log",
+		"one-run/decorators/all.log", "one-run/wrapped/journald.log", "one-run/wrapped/docker-json.log",
+	} {
+		data := bytes.Repeat(testLog(b, name), 20)
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(data)))
+			for b.Loop() {
+				if _, err := Read(b.Context(), sectionOf(data), Options{Jobs: 1}, func([]Event) error { return nil }); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

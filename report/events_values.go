@@ -1,0 +1,142 @@
+package report
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"github.com/g1refine/g1refine/logparse"
+)
+
+// appendUint writes a number under 10^8 without a loop: its digits are split within one word.
+func appendUint(dst []byte, n uint64) []byte {
+	if n >= 1e8 {
+		return strconv.AppendUint(dst, n, 10)
+	}
+	word := eightDigits(n)
+	skipped := min(bits.TrailingZeros64(word)/8, 7)
+	dst = binary.LittleEndian.AppendUint64(dst, (word|zeroDigits)>>(8*skipped&63))
+	return dst[:len(dst)-skipped]
+}
+
+const zeroDigits = 0x3030303030303030
+
+// eightDigits gives each of n's digits a byte, the first lowest.
+func eightDigits(n uint64) uint64 {
+	halves := n/1e4 | n%1e4<<32
+	hundreds := halves * 10486 >> 20 & 0x0000007f0000007f
+	pairs := hundreds | (halves-100*hundreds)<<16
+	tens := pairs * 103 >> 10 & 0x000f000f000f000f
+	return tens | (pairs-10*tens)<<8
+}
+
+// appendThousandths writes n / 1000, without trailing zeros.
+func appendThousandths(dst []byte, n int64) []byte {
+	if n < 0 {
+		dst, n = append(dst, '-'), -n
+	}
+	return appendFraction(appendUint(dst, uint64(n)/1000), uint64(n)%1000*1e5)
+}
+
+// appendFraction writes a point and up to eight digits, or nothing for 0.
+func appendFraction(dst []byte, hundredMillionths uint64) []byte {
+	if hundredMillionths == 0 {
+		return dst
+	}
+	word := eightDigits(hundredMillionths)
+	dst = binary.LittleEndian.AppendUint64(append(dst, '.'), word|zeroDigits)
+	return dst[:len(dst)-bits.LeadingZeros64(word)/8]
+}
+
+func appendSeconds(dst []byte, d time.Duration) []byte {
+	if d < 0 || d%10 != 0 {
+		return strconv.AppendFloat(dst, float64(d)/1e9, 'f', -1, 64)
+	}
+	return appendFraction(appendUint(dst, uint64(d)/1e9), uint64(d)%1e9/10)
+}
+
+// appendValue appends a field's value, or nothing if it is absent.
+func appendValue(dst []byte, e *logparse.Event, f logparse.Field) []byte {
+	if n, ok := e.Count(f); ok {
+		return appendUint(dst, n)
+	}
+	v, ok := e.Decimal(f)
+	if !ok {
+		return dst
+	}
+	if thousandths := math.Round(v * 1000); math.Abs(v) < 1e12 && thousandths/1000 == v {
+		return appendThousandths(dst, int64(thousandths))
+	}
+	return strconv.AppendFloat(dst, v, 'f', -1, 64)
+}
+
+// appendJSONString escapes as encoding/json does, without allocating.
+func appendJSONString(dst, text []byte) []byte {
+	dst = append(dst, '"')
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r < ' ' || r >= 0x7f && r <= 0x9f:
+			const hex = "0123456789abcdef"
+			dst = append(dst, '\\', 'u', '0', '0', hex[r>>4], hex[r&0xf])
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+		text = text[size:]
+	}
+	return append(dst, '"')
+}
+
+// dateWriter formats a date anew only when its second changes.
+type dateWriter struct {
+	second int64
+	text   []byte
+}
+
+func (d *dateWriter) append(dst []byte, at time.Time) []byte {
+	if second := at.Unix(); second != d.second || d.text == nil {
+		d.second, d.text = second, at.AppendFormat(d.text[:0], "2006-01-02T15:04:05.")
+	}
+	ms := at.Nanosecond() / int(time.Millisecond)
+	return append(append(dst, d.text...), byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z')
+}
+
+var jsonKeys = func() (keys []string) {
+	for _, f := range logparse.Fields() {
+		keys = append(keys, `,"`+f.String()+`":`)
+	}
+	return keys
+}()
+
+// appendJSONValues appends the event's fields but the worker, each behind a comma.
+func appendJSONValues(dst []byte, e *logparse.Event) []byte {
+	for _, f := range e.Fields() {
+		if f == logparse.FieldWorker {
+			continue
+		}
+		dst = append(dst, jsonKeys[f]...)
+		length := len(dst)
+		if dst = appendValue(dst, e, f); len(dst) == length {
+			dst = append(dst, "null"...)
+		}
+	}
+	if text := e.Text(); len(text) > 0 {
+		dst = appendJSONString(append(dst, `,"text":`...), text)
+	}
+	return dst
+}
+
+// appendJSONObject turns members that each start with a comma into an object.
+func appendJSONObject(dst []byte, e *logparse.Event) []byte {
+	start := len(dst)
+	if dst = appendJSONValues(dst, e); len(dst) == start {
+		return append(dst, "{}"...)
+	}
+	dst[start] = '{'
+	return append(dst, '}')
+}
