@@ -21,6 +21,15 @@ func (c *casefile) remedies(candidates ...*Remedy) []Remedy {
 	return remedies
 }
 
+// onlyIfCPUsAreShort qualifies a remedy that frees the workers' CPU. With a CPU to
+// spare for them it makes an application slower, by its longer pauses.
+func onlyIfCPUsAreShort(r *Remedy) *Remedy {
+	if r != nil {
+		r.Text = "Only if the CPU is needed elsewhere; with a CPU to spare, change nothing. " + r.Text
+	}
+	return r
+}
+
 // isAtMost reports whether the run is certainly from this release or an older one.
 func (c *casefile) isAtMost(release int) bool {
 	return c.out.Releases.Last != nil && *c.out.Releases.Last <= release
@@ -51,8 +60,12 @@ func (c *casefile) budgetRemedy(t *tally, wantedMs float64, purpose, price strin
 	if wanted <= percentNow && percentNow >= maxBudgetPercent || budgetMs >= defaultPauseGoalMs*maxBudgetPercent/100 {
 		return &Remedy{Text: "The card budget is already " + millis(budgetMs) + "; only a longer MaxGCPauseMillis can raise it much.", Price: price}
 	}
+	assumption := ""
+	if c.header.flags == nil && math.Abs(budgetMs-defaultPauseGoalMs*defaultBudgetPercent/100) > 1 {
+		assumption = " The flag assumes that the percentage is now 10; if it is lower, a smaller value will do."
+	}
 	return &Remedy{
-		Text:  fmt.Sprintf("Raise the card budget from %s towards an estimated %s ms, %s.", millis(budgetMs), count(max(wantedMs, 2*budgetMs, 1)), purpose),
+		Text:  fmt.Sprintf("Raise the card budget from %s towards an estimated %s ms, %s.", millis(budgetMs), count(max(wantedMs, 2*budgetMs, 1)), purpose) + assumption,
 		Flags: []string{fmt.Sprintf("-XX:G1RSetUpdatingPauseTimePercent=%.0f", max(wanted, 2*defaultBudgetPercent))},
 		Price: price,
 	}
@@ -70,7 +83,7 @@ func (c *casefile) raiseBudget(t *tally) *Remedy {
 func (c *casefile) meetableBudget(t *tally) *Remedy {
 	wantedMs := budgetHeadroom * max(divide(t.unrefinedMs, t.withBudget), divide(t.farOverMs, t.farOver))
 	return c.budgetRemedy(t, wantedMs, "so that it can be met and threads stop refining in vain",
-		"pauses get no shorter, and may get longer")
+		"pauses get no shorter, and may get longer; it saves CPU, which speeds the application up only if CPUs are short")
 }
 
 // widenZones sets zones that the budget can afford. These flags are ignored from

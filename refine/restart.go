@@ -13,6 +13,8 @@ type continuity struct {
 
 	lastPauseID   optional[uint64] // of the last collection
 	idClashes     int              // collections whose id did not rise
+	sinceClash    int              // collections since the last of those
+	closeClashes  int              // those soon after another: a single one may be a cut or a paste
 	clockFlips    int
 	reopenings    uint64 // workers activated while active
 	firstClash    place
@@ -72,11 +74,16 @@ func (c *continuity) noteCollection(id uint64, at place, allAreLogged bool) (mis
 	last := c.lastPauseID
 	switch {
 	case last.known && id <= last.value:
-		c.idClashes++
-		c.noteClash(at)
+		const soon = 8
+		if c.idClashes++; c.idClashes > 1 && c.sinceClash <= soon {
+			c.closeClashes++
+			c.noteClash(at)
+		}
+		c.sinceClash = 0
 	case last.known && id-last.value > maxIDStep && allAreLogged && c.pauseSinceGap && c.idClashes == 0:
 		missing = id - last.value - 1
 	}
+	c.sinceClash++
 	c.lastPauseID, c.pauseSinceGap = known(id), true
 	return missing
 }
@@ -90,7 +97,7 @@ func (c *continuity) noteReopening(at place) {
 // isInterleaved reports whether the lines are those of several JVMs. Collection
 // ids settle that where there are any; otherwise overlapping spans must.
 func (c *continuity) isInterleaved(activations uint64) bool {
-	if c.idClashes >= 2 || c.clockFlips >= 2 {
+	if c.closeClashes > 0 || c.clockFlips >= 2 {
 		return true
 	}
 	return !c.lastPauseID.known && c.reopenings >= 3 && c.reopenings*50 >= activations

@@ -31,7 +31,7 @@ func explainCost(c *casefile, t *tally) *Finding {
 			"Cards left for the pause are scanned once, however often they are dirtied.",
 		Evidence: []string{fmt.Sprintf("threads refined for %s in %s on %s",
 			seconds(busy/1000), seconds(elapsed/1000), plural(float64(c.header.cpus.value), "CPU"))},
-		Remedies: c.remedies(c.widenZones(t), c.raiseBudget(t)),
+		Remedies: c.remedies(onlyIfCPUsAreShort(c.widenZones(t)), onlyIfCPUsAreShort(c.raiseBudget(t))),
 	}
 	isUnused := t.costMs < costUnusedShare*t.budgetMs
 	if t.budgetMs > 0 {
@@ -112,7 +112,7 @@ func explainChurn(c *casefile, t *tally) *Finding {
 			"Each wake-up costs a context switch, and two log lines.",
 		Evidence: []string{fmt.Sprintf("%s activations in %s refined 2,048 cards or fewer",
 			count(t.shortActivations), seconds(t.seconds))},
-		Remedies: c.remedies(c.widenZones(t), c.upgradeController()),
+		Remedies: c.remedies(onlyIfCPUsAreShort(c.widenZones(t)), c.upgradeController()),
 	}
 	if perSecond >= churnFloodPerSecond {
 		f.Severity = SeverityWarning
@@ -131,7 +131,7 @@ func explainInterruptions(c *casefile, t *tally) *Finding {
 		Explanation: "A pause that finds a sweep under way must take over the rest of it.",
 		Evidence: []string{fmt.Sprintf("%s of %s interrupted one of %s",
 			count(t.interrupted), plural(t.collections, "pause"), plural(t.sweeps, "sweep"))},
-		Remedies: c.remedies(c.raiseBudget(t), c.growYoung(t)),
+		Remedies: c.remedies(c.growYoung(t), onlyIfCPUsAreShort(c.raiseBudget(t))),
 	}
 	if c.hasFired(idOverBudget) {
 		f.Severity = SeverityWarning
@@ -154,7 +154,7 @@ func explainSweepOverhead(c *casefile, t *tally) *Finding {
 			"Fewer sweeps would each find more.",
 		Evidence: []string{fmt.Sprintf("%s took %s of thread time in %s, of which %s went on dirty cards",
 			plural(t.sweeps, "sweep"), millis(t.pairedMs), seconds(t.statsMs/1000), millis(t.dirtyMs))},
-		Remedies: c.remedies(c.raiseBudget(t)),
+		Remedies: c.remedies(onlyIfCPUsAreShort(c.raiseBudget(t))),
 	}
 	if cleanMs >= overheadHighTime*t.statsMs {
 		f.Severity = SeverityWarning

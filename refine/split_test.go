@@ -109,3 +109,13 @@ func TestMissingCollectionsAreAGap(t *testing.T) {
 		t.Errorf("%v", result.Warnings)
 	}
 }
+
+func TestIDsThatStartOverWhileUptimeGoesOnAreOneJVM(t *testing.T) {
+	log := new(synthetic).header("21", 8, 8)
+	for range 3 {
+		log.repeat(60, calm).gc = 0
+	}
+	if result := analyzeText(t, log.String()); onlyRun(t, result).Verdict != refine.VerdictHealthy || len(result.Warnings) > 0 {
+		t.Error(result.Warnings)
+	}
+}

@@ -2,7 +2,9 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -28,7 +30,7 @@ type commandLine struct {
 }
 
 type globalFlags struct {
-	Jobs      uint16           `short:"j" placeholder:"N" help:"Use at most N cores (default: all). Results do not depend on it."`
+	Jobs      uint16           `short:"j" placeholder:"N" help:"Read with N jobs at once (default: one per core). Results do not depend on it."`
 	Quiet     bool             `short:"q" xor:"chatter" help:"Print only errors on stderr."`
 	Verbose   bool             `short:"v" xor:"chatter" help:"Print every warning, and each file read."`
 	LogFormat string           `enum:"text,json" default:"text" help:"Form of the messages on stderr: ${enum}."`
@@ -62,6 +64,7 @@ func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, er
 	parser, err := kong.New(cli,
 		kong.Name("g1refine"), kong.Description(description), kong.Vars{"version": versionText()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}), kong.Configuration(loadLimits),
+		kong.TypeMapper(reflect.TypeFor[string](), kong.MapperFunc(decodeString)),
 		kong.Writers(stdout, io.Discard), kong.Exit(func(int) { handled = true }),
 	)
 	if err != nil {
@@ -75,4 +78,13 @@ func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, er
 		cli.LogFormat = "json"
 	}
 	return parsed, err
+}
+
+// decodeString keeps a file name's bytes, where kong's own would replace those that are not UTF-8.
+func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err == nil {
+		target.SetString(fmt.Sprint(token.Value))
+	}
+	return err
 }

@@ -103,7 +103,11 @@ func (e *expander) expandArchive(ctx context.Context, f *File, c *content) ([]*F
 	a := archive{file: f, layers: c.layers + 1, open: openDecompressed(f)}
 	section, isSection := c.reader.(*io.SectionReader)
 	var heldErr error
-	if f.oneShot || f.layers > 0 || isZip(c.head) && !isSection {
+	if f.oneShot && isTar(c.head) {
+		if a.open, heldErr = e.holdCompressed(c.reader); errors.Is(heldErr, errTooLargeToHold) {
+			return nil, heldErr
+		}
+	} else if f.oneShot || f.layers > 0 || isZip(c.head) && !isSection {
 		var data []byte
 		if data, heldErr = e.hold(c.reader); errors.Is(heldErr, errTooLargeToHold) {
 			return nil, heldErr
@@ -121,31 +125,6 @@ func (e *expander) expandArchive(ctx context.Context, f *File, c *content) ([]*F
 		err = heldErr
 	}
 	return members, err
-}
-
-// hold reads an archive that cannot be read twice, or out of order, into memory.
-func (e *expander) hold(r io.Reader) ([]byte, error) {
-	var data bytes.Buffer
-	for {
-		n, err := io.CopyN(&data, r, 1<<20)
-		if e.held.Add(n) > maxHeldInMemory {
-			return nil, errTooLargeToHold
-		}
-		if err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
-			return data.Bytes(), nil
-		}
-		if err != nil {
-			return data.Bytes(), err
-		}
-	}
-}
-
-func sectionOf(data []byte) *io.SectionReader {
-	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-}
-
-func openInMemory(data []byte) opener {
-	return func() (io.Reader, func(), error) { return sectionOf(data), func() {}, nil }
 }
 
 func openDecompressed(f *File) opener {

@@ -145,5 +145,8 @@ func panelsOf(run *refine.Run, kind Kind) []*panel {
 		}
 		panels = append(panels, p)
 	}
+	if len(run.Workers) > maxWorkers && kind != Balance && kind != Pauses {
+		panels[0].remark = fmt.Sprintf("only the first %d workers are drawn; choose others with --worker", maxWorkers)
+	}
 	return panels
 }

@@ -11,7 +11,7 @@ import (
 func distributionPanel(s *scene) *panel {
 	var names []string
 	var rates []*refine.Rate
-	for _, w := range s.Workers {
+	for _, w := range s.Workers[:min(len(s.Workers), maxWorkers)] {
 		names, rates = append(names, strconv.Itoa(w.ID)), append(rates, w.Rate)
 	}
 	p := boxPanel(append(names, "all"), append(rates, s.Total.Rate))

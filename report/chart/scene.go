@@ -11,6 +11,8 @@ type scene struct {
 }
 
 const (
+	// maxWorkers is more than a picture has lines for.
+	maxWorkers = 512
 	// maxWorkerBuckets keeps a chart of very many workers small and quick.
 	maxWorkerBuckets = 6000
 	// A rate from a millisecond clock needs this much work in a bucket, on average, to mean something.
@@ -21,6 +23,11 @@ const (
 // newScene takes whether rates are to be drawn, which may need wider buckets than the rest.
 func newScene(run *refine.Run, forRates bool) *scene {
 	s := &scene{run, run.Timeline}
+	if s.time != nil && len(s.time.Workers) > maxWorkers {
+		some := *s.time
+		some.Workers = some.Workers[:maxWorkers]
+		s.time = &some
+	}
 	isCoarse := forRates && s.isEstimated() && run.Total.Rate.P50 == nil
 	for t := s.time; t != nil && t.Len > minBuckets; t = s.time {
 		if t.Len*len(t.Workers) <= maxWorkerBuckets && (!isCoarse || meanWorkMs(t) >= minEstimatedMs) {

@@ -16,6 +16,9 @@ import (
 // MaxChartedRuns is how many runs of one page should have timelines.
 const MaxChartedRuns = 20
 
+// maxWorkerRows keeps a page small.
+const maxWorkerRows = 512
+
 type pageData struct {
 	frame
 	Index    string
@@ -128,8 +131,12 @@ func newRunData(run *refine.Run, among int) (runData, error) {
 		}
 		data.Charts = append(data.Charts, c)
 	}
+	workers := tableData{"Workers", view.Workers(run)}
+	if len(run.Workers) > maxWorkerRows {
+		workers.Title, workers.Rows = fmt.Sprintf("The first %d workers; summary lists all", maxWorkerRows), workers.Rows[:maxWorkerRows]
+	}
 	data.Tables = slices.DeleteFunc([]tableData{
-		{"Workers", view.Workers(run)}, {"Pauses", view.Pauses(run)}, {"Iterations", view.Phases(run)},
+		workers, {"Pauses", view.Pauses(run)}, {"Iterations", view.Phases(run)},
 	}, func(t tableData) bool { return t.Table == nil })
 	return data, nil
 }

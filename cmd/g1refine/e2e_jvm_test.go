@@ -1,0 +1,217 @@
+//go:build e2e
+
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+func sh(t *testing.T, name string, args ...string) string {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), name, args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %s: %v\n%s", name, strings.Join(args, " "), err, output)
+	}
+	return string(output)
+}
+
+// testJVM is a java launcher that can run Churn.
+type testJVM struct {
+	java, classes string
+	release       int
+}
+
+func (j testJVM) churn(seconds string, flags ...string) []string {
+	return slices.Concat([]string{j.java, "-XX:+UseG1GC", "-Xms600m", "-Xmx600m", "-cp", j.classes}, flags, []string{"Churn", seconds, "1", "0.3"})
+}
+
+func (j testJVM) start(t *testing.T, command []string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	must(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // the test's end kills it
+	return cmd
+}
+
+// onEachJVM runs a test in an empty directory for each launcher in G1REFINE_JAVAS.
+func onEachJVM(t *testing.T, test func(*testing.T, testJVM)) {
+	classes := t.TempDir()
+	sh(t, "javac", "--release", "9", "-d", classes, testdata("workload/Churn.java"))
+	for java := range strings.FieldsSeq(cmp.Or(os.Getenv("G1REFINE_JAVAS"), "java")) {
+		release := regexp.MustCompile(`version "(\d+)`).FindStringSubmatch(sh(t, java, "-version"))[1]
+		j := testJVM{java: java, classes: classes}
+		j.release, _ = strconv.Atoi(release)
+		t.Run("JDK "+release, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			test(t, j)
+		})
+	}
+}
+
+func runIn(t *testing.T, paths ...string) *refine.Run {
+	t.Helper()
+	result := load(t, g1refine(t, append([]string{"--format", "json"}, paths...)...).want(t, 0).stdout)
+	if len(result.Runs) != 1 || len(result.Warnings) > 0 || *result.Runs[0].Total.RefinedCards == 0 {
+		t.Fatalf("%v: %d runs, %v", paths, len(result.Runs), result.Warnings)
+	}
+	return result.Runs[0]
+}
+
+func TestE2ERecordACommand(t *testing.T) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		t.Setenv("JDK_JAVA_OPTIONS", "-Xlog:gc:file=mine.log")
+		must(t, os.Mkdir("it's a dir", 0o700))
+		churn := strings.Join(j.churn("1.5"), " ")
+		o := g1refine(t, "record", "-o", "it's a dir/my gc.log", "--", "sh", "-c", churn+"; "+churn+"; exit 5").want(t, 5)
+		if strings.Count(o.stdout, "allocated") != 2 || strings.Count(o.stderr, "Verdict") != 2 || !strings.Contains(read(t, "mine.log"), "Pause") {
+			t.Errorf("%+v", o)
+		}
+		logs := filesIn(t, "it's a dir/*")
+		if len(logs) != 2 || logs[1] != "it's a dir/my gc.log" {
+			t.Fatal(logs)
+		}
+		for _, log := range logs {
+			runIn(t, log)
+		}
+	})
+}
+
+func TestE2ERecordPassesOnASignal(t *testing.T) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		signals := make(chan os.Signal, 1)
+		go func() {
+			for text := []byte{}; !strings.Contains(string(text), "GC(12)") && t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
+				text, _ = os.ReadFile("gc.log")
+			}
+			signals <- syscall.SIGTERM
+		}()
+		stderr, err := os.Create("stderr")
+		must(t, err)
+		status := run(t.Context(), append([]string{"record", "-o", "gc.log", "--"}, j.churn("120")...), environment{nil, stderr, stderr, signals})
+		if status != 143 || !strings.Contains(read(t, "stderr"), "Verdict") {
+			t.Error(status, read(t, "stderr"))
+		}
+	})
+}
+
+func awaitText(t *testing.T, path, text string) {
+	t.Helper()
+	for range 1200 {
+		if data, _ := os.ReadFile(path); strings.Contains(string(data), text) {
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	t.Errorf("no %q in %s", text, path)
+}
+
+func TestE2ERecordARunningJVM(t *testing.T) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		pid := strconv.Itoa(j.start(t, j.churn("300", "-Xlog:gc:file=own.log", "-XX:G1ConcRefinementThreads=3")).Process.Pid)
+		awaitText(t, "own.log", "GC(3)")
+		outputs := func() string {
+			_, list, _ := strings.Cut(sh(t, "jcmd", pid, "VM.log", "list"), "Log output configuration")
+			return list
+		}
+		before := outputs()
+
+		g1refine(t, "record", "-o", "my gc.log", "--pid", pid, "--for", "2s").want(t, 0, "Verdict")
+		if r := runIn(t, "my gc.log"); r.Releases.First != j.release || r.JDK == nil || r.Config.CPUs == nil || *r.Config.RefinementWorkers != 3 {
+			t.Errorf("%+v", r.Config)
+		}
+		g1refine(t, "record", "-o", "my gc.log", "--pid", pid, "--for", "1s").want(t, exitInputOutput, "--force")
+		g1refine(t, "record", "-o", "own.log", "--force", "--pid", pid, "--for", "1s").want(t, exitInputOutput, "already logs")
+		g1refine(t, "record", "-o", "no/dir/gc.log", "--pid", pid, "--for", "1s").want(t, exitInputOutput, "cannot write")
+
+		signals := make(chan os.Signal, 1)
+		go func() {
+			awaitText(t, "until.log", "Pause Young")
+			signals <- os.Interrupt
+		}()
+		var stdout, stderr strings.Builder
+		if status := run(t.Context(), []string{"record", "-o", "until.log", "--pid", pid}, environment{nil, &stdout, &stderr, signals}); status != 0 {
+			t.Error(status, &stderr)
+		}
+		if after := outputs(); after != before || !strings.Contains(before, "own.log") {
+			t.Errorf("the JVM's outputs were%s\nand are%s", before, after)
+		}
+	})
+}
+
+func TestE2ERecordRefusesAnotherCollector(t *testing.T) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		cmd := j.start(t, j.churn("300", "-XX:-UseG1GC", "-XX:+UseSerialGC", "-Xlog:gc:file=own.log"))
+		awaitText(t, "own.log", "GC(1)")
+		g1refine(t, "record", "-o", "gc.log", "--pid", strconv.Itoa(cmd.Process.Pid)).want(t, exitInputOutput, "does not use G1")
+	})
+}
+
+func TestE2EWatchEqualsSummaryThroughRotation(t *testing.T) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		w := startWatching(t, "gc.log")
+		// The second output has the same lines, unrotated. Clocks are read once for both.
+		logging := "-Xlog:" + refine.LogSelectors + ":file=%s:uptimenanos,level,tags:%s"
+		command := j.churn("4", fmt.Sprintf(logging, "gc.log", "filesize=8k,filecount=40"), fmt.Sprintf(logging, "whole.txt", "filecount=0"))
+		sh(t, command[0], command[1:]...)
+		w.await(t, "g1refine_refined_cards_total")
+		result, recorded := w.stop(t)
+		whole := runIn(t, "whole.txt")
+		if rotated := filesIn(t, "gc.log.*"); len(rotated) < 3 || len(result.Runs) != 1 || len(result.Warnings) > 0 || recorded != *whole.Total.RefinedCards {
+			t.Fatalf("%d rotations, %d runs, %d cards recorded, %v", len(rotated), len(result.Runs), recorded, result.Warnings)
+		}
+		if got := result.Runs[0]; *got.Total.RefinedCards != *whole.Total.RefinedCards || got.Pauses.TotalMs != whole.Pauses.TotalMs {
+			t.Errorf("%d cards, want %d", *got.Total.RefinedCards, *whole.Total.RefinedCards)
+		}
+		if len(filesIn(t, "gc.log.*")) < 40 { // the ring did not go round, so the files hold just what was watched
+			wantSameTotals(t, result.Runs[0], runIn(t, "gc.log*"))
+		}
+	})
+}
+
+// Every remedy that any log gives for a JVM's design is tried on that JVM.
+func TestE2ESuggestedFlagsAreAccepted(t *testing.T) {
+	var runs []*refine.Run
+	for _, name := range slices.Concat(filesIn(t, testdata("releases/*")), filesIn(t, testdata("scenarios/*"))) {
+		var headless strings.Builder // without its version, advice is for every release that the wording allows
+		for lines := bufio.NewScanner(strings.NewReader(read(t, name))); lines.Scan(); {
+			if !strings.Contains(lines.Text(), "Version: ") {
+				headless.WriteString(lines.Text() + "\n")
+			}
+		}
+		runs = append(runs, load(t, g1refineWith(t, strings.NewReader(headless.String()), "--format", "json").stdout).Runs...)
+	}
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		tried := map[string]bool{}
+		for _, r := range runs {
+			if j.release < r.Releases.First || r.Releases.Last != nil && j.release > *r.Releases.Last {
+				continue
+			}
+			for _, f := range r.Findings {
+				for _, remedy := range f.Remedies {
+					if key := strings.Join(remedy.Flags, " "); key != "" && !tried[key] {
+						tried[key] = true
+						if output := sh(t, j.java, slices.Concat([]string{"-XX:+UseG1GC", "-Xmx1g"}, remedy.Flags, []string{"-version"})...); strings.Contains(output, "warning") {
+							t.Errorf("%s: %s", key, output)
+						}
+					}
+				}
+			}
+		}
+		if len(tried) == 0 {
+			t.Error("no flag was tried")
+		}
+	})
+}

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+var jdk21 = testdata("releases/jdk21.log")
+
+func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, cause := range map[string]string{
+		"awkward/selector-info-jdk21.log": "empty", "awkward/selector-gc-star-jdk21.log": "level is too low",
+		"awkward/parallel-gc.log": "Parallel, not G1", "awkward/jdk8.log": "JDK 8", "workload/Churn.java": "not a GC log",
+	} {
+		for _, command := range []string{"summary", "diagnose", "events -o e", "plot -o p.png", "report -o r.html", "check"} {
+			g1refine(t, append(strings.Fields(command), testdata(name))...).want(t, exitNoRefinement, cause, refine.LogOption)
+		}
+	}
+	if left := filesIn(t, "*"); len(left) > 0 {
+		t.Error("files were written:", left)
+	}
+	g1refine(t, "--format", "csv", testdata("awkward/selector-info-jdk27.log")).want(t, 0, refine.LogOption)
+	g1refine(t, "--from", "1h", jdk21).want(t, exitNoRefinement, "between --from and --to")
+}
+
+func TestWrongUsage(t *testing.T) {
+	for line, message := range map[string]string{
+		"": "no input", "--nonsense @": "unknown flag", "--format yaml @": "must be one of", "--from soon @": "neither an uptime",
+		"--from 9s --to 1s @": "later than", "--run 0 @": "counts from 1", "--run 2 @": "no run 2", "--worker x @": "--worker",
+		"plot -o rates.gif @": ".png, .svg or .pdf", "plot @": "--output", "check --max-mutator-share 30 @": "from 0 to 1",
+		"check --min-rate NaN @": "0 or more", "--include [ @": "not a valid glob", "compare @": "other", "compare a=@ a=@": "one side",
+		"record -o x.log": "either --pid", "record -o x.log --pid 0": "over 0", "record -o x-%p.log -- java": "%p",
+		"watch --listen a:b:c @": "give a port", "watch --interval 0s @": "at least",
+	} {
+		g1refine(t, strings.Fields(strings.ReplaceAll(line, "@", jdk21))...).want(t, exitUsage, message)
+	}
+}
+
+func TestHelpAndVersion(t *testing.T) {
+	g1refine(t, "--version").want(t, 0, "commit")
+	for _, command := range strings.Fields("summary diagnose plot report events compare batch check watch record completion") {
+		g1refine(t, command, "--help").want(t, 0, "Examples:", "g1refine "+command)
+		g1refine(t, "completion", "bash").want(t, 0, command+":*)")
+	}
+}
+
+func TestAnUnreadableFileStopsNoOther(t *testing.T) {
+	g1refine(t, "missing.log", jdk21).want(t, exitInputOutput, "missing.log: no such file", "819,195")
+	g1refine(t, "-o", t.TempDir()+"/no/such/dir", jdk21).want(t, exitInputOutput, "cannot write")
+}
+
+func TestStdinAndRuns(t *testing.T) {
+	text := read(t, jdk21) + read(t, testdata("releases/jdk26.log"))
+	result := load(t, g1refineWith(t, strings.NewReader(text), "--format", "json", "--run", "2").want(t, 0).stdout)
+	if len(result.Runs) != 1 || result.Runs[0].Number != 2 || *result.Runs[0].Total.RefinedCards != 1801147 {
+		t.Errorf("%+v", result.Runs)
+	}
+	events := g1refine(t, "events", "--run", "3", "--worker", "1", testdata("awkward/jdk8.log"), testdata("awkward/restarted")).want(t, 0).stdout
+	if got := strings.Count(events, `"kind":"activated"`); got != 7 || strings.Contains(events, `"run":2`) { // from expected.json
+		t.Errorf("%d activations", got)
+	}
+}
+
+func TestMessagesOnStderr(t *testing.T) {
+	dropped := testdata("awkward/async-dropped.log")
+	if o := g1refine(t, "--quiet", dropped).want(t, 0); o.stderr != "" {
+		t.Error(o.stderr)
+	}
+	var message struct {
+		Level, Code string
+		Line        int
+	}
+	must(t, json.Unmarshal([]byte(g1refine(t, "--log-format", "json", dropped).stderr), &message))
+	if message.Level != "warn" || message.Code != "gap" || message.Line != 884 {
+		t.Errorf("%+v", message)
+	}
+	g1refine(t, testdata("one-run/rotated/gc.log")).want(t, 0, "gc.log.00")
+}
+
+func TestAnInputIsNeverOverwritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	text := read(t, jdk21)
+	write(t, "logs/gc.svg", text)
+	write(t, "base.json", g1refine(t, "--format", "json", "logs").stdout)
+	must(t, os.Symlink("logs/gc.svg", "link.svg"))
+	for _, line := range []string{
+		"-o logs/gc.svg logs/gc.svg", "plot -o link.svg logs", "events -o logs/../logs/gc.svg logs", "report -o link.svg logs/*",
+		"check --junit link.svg logs", "check --baseline base.json -o base.json logs", "compare -o link.svg base.json logs",
+	} {
+		g1refine(t, strings.Fields(line)...).want(t, exitUsage, "is an input")
+	}
+	if read(t, "logs/gc.svg") != text {
+		t.Error("the log changed")
+	}
+}
+
+type closedPipe struct{}
+
+func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
+
+func TestAClosedPipeEndsQuietlyButHidesNoFailure(t *testing.T) {
+	for command, want := range map[string]int{"events": 0, "summary": 0, "check": exitCheckFailed} {
+		var stderr strings.Builder
+		if got := run(t.Context(), []string{command, jdk21}, environment{stdout: closedPipe{}, stderr: &stderr}); got != want || stderr.Len() > 0 {
+			t.Errorf("%s: %d, %s", command, got, &stderr)
+		}
+	}
+}
+
+func TestAnInterruptLeavesNoPartialFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "events.ndjson", "old")
+	r, w := io.Pipe()
+	defer func() { _ = w.Close() }()
+	signals := make(chan os.Signal)
+	text := read(t, jdk21)
+	go func() {
+		_, _ = io.WriteString(w, text) // returns once it is read; the pipe then stays silent
+		signals <- os.Interrupt
+	}()
+	status := run(t.Context(), []string{"events", "-o", "events.ndjson"}, environment{r, io.Discard, io.Discard, signals})
+	if left := filesIn(t, "*"); status != 130 || len(left) != 1 || read(t, "events.ndjson") != "old" {
+		t.Errorf("status %d, files %v", status, left)
+	}
+}
+
+func TestCheckWithABaselineAndAConfig(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "old/gc.log", read(t, testdata("scenarios/jdk21-pause-percent-60.log")))
+	write(t, "new/gc.log", read(t, testdata("scenarios/jdk21-default.log")))
+	g1refine(t, "--format", "json", "-o", "base.json", "old").want(t, 0)
+	g1refine(t, "check", "--baseline", "base.json", "old").want(t, 0, "ok")
+	g1refine(t, "check", "--baseline", "base.json", "new").want(t, exitCheckFailed, "mutator share is 33%, limit 5%")
+	g1refine(t, "compare", "base.json", "new").want(t, 0, "mutator-refinement")
+
+	write(t, "limits.json", `{"max_mutator_share": 0.1, "fail-on": "critical"}`)
+	g1refine(t, "check", "--config", "limits.json", "new").want(t, exitCheckFailed, "1 of 2 checks failed")
+	g1refine(t, "check", "--config", "limits.json", "--max-mutator-share", "0.5", "new").want(t, 0)
+	write(t, "typo.json", `{"min-rat": 1}`)
+	g1refine(t, "check", "--config", "typo.json", "new").want(t, exitUsage, "min-rat")
+	write(t, "future.json", `{"schema": 2}`)
+	g1refine(t, "check", "--baseline", "future.json", "new").want(t, exitInputOutput, "future.json", "upgrade g1refine")
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+// watcher is a watch command that is running.
+type watcher struct {
+	url     string
+	signals chan os.Signal
+	status  chan int
+	stdout  strings.Builder
+}
+
+func startWatching(t *testing.T, path string) *watcher {
+	t.Helper()
+	w := &watcher{signals: make(chan os.Signal), status: make(chan int, 1)}
+	stderr, sink := io.Pipe()
+	go func() {
+		w.status <- run(t.Context(), []string{"watch", "--listen", "0", "--format", "json", "--interval", "50ms", path},
+			environment{nil, &w.stdout, sink, w.signals})
+		_ = sink.Close()
+	}()
+	first, err := bufio.NewReader(stderr).ReadString('\n')
+	must(t, err)
+	go func() { _, _ = io.Copy(io.Discard, stderr) }()
+	if w.url = regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`).FindString(first); w.url == "" {
+		t.Fatal("a bare port did not bind to loopback:", first)
+	}
+	return w
+}
+
+// await returns the metrics once they have the text.
+func (w *watcher) await(t *testing.T, text string) (metrics string) {
+	t.Helper()
+	for range 1500 {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, w.url, nil)
+		must(t, err)
+		response, err := http.DefaultClient.Do(request)
+		must(t, err)
+		body, err := io.ReadAll(response.Body)
+		must(t, err)
+		must(t, response.Body.Close())
+		if metrics = string(body); strings.Contains(metrics, text) {
+			return metrics
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	t.Fatalf("no %q in\n%s", text, metrics)
+	return ""
+}
+
+// stop returns the final summary, and the cards that the records add up to.
+func (w *watcher) stop(t *testing.T) (result *refine.Result, recorded uint64) {
+	t.Helper()
+	w.signals <- os.Interrupt
+	if status := <-w.status; status != 0 {
+		t.Fatal("the status is", status)
+	}
+	lines := strings.Split(strings.TrimSpace(w.stdout.String()), "\n")
+	for _, line := range lines[:len(lines)-1] {
+		var record struct {
+			Workers []struct {
+				Cards uint64 `json:"refined_cards"`
+			}
+		}
+		must(t, json.Unmarshal([]byte(line), &record))
+		for _, worker := range record.Workers {
+			recorded += worker.Cards
+		}
+	}
+	return load(t, lines[len(lines)-1]), recorded
+}
+
+func wantSameTotals(t *testing.T, got, want *refine.Run) {
+	t.Helper()
+	if diff := cmp.Diff(want.Workers, got.Workers) + cmp.Diff(want.Total, got.Total) + cmp.Diff(want.Stats, got.Stats) +
+		cmp.Diff(want.Pauses, got.Pauses); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWatchEqualsSummaryThroughRotationAndRestart(t *testing.T) {
+	t.Chdir(t.TempDir())
+	w := startWatching(t, "gc.log")
+	if metrics := w.await(t, "g1refine_lines_total 0"); strings.Contains(metrics, "mutator") {
+		t.Error("absent is not zero:", metrics)
+	}
+	text := read(t, jdk21)
+	cut := strings.LastIndex(text[:len(text)/2], "\n") + 1
+	write(t, "gc.log", text[:cut-20]) // half a line
+	w.await(t, "g1refine_activations_total")
+	file, err := os.OpenFile("gc.log", os.O_WRONLY|os.O_APPEND, 0)
+	must(t, err)
+	_, err = file.WriteString(text[cut-20 : cut])
+	must(t, err)
+	must(t, file.Close())
+	must(t, os.Rename("gc.log", "gc.log.0"))
+	write(t, "gc.log", text[cut:]+text)
+
+	// Twice what expected.json has for worker 0.
+	metrics := w.await(t, `g1refine_refined_cards_total{worker="3"} 249344`)
+	for _, series := range []string{
+		`g1refine_refined_cards_total{worker="0"} 736724`, `g1refine_busy_seconds_total{worker="0"} 1.32838`, `g1refine_activations_total{worker="0"} 80`,
+		"g1refine_mutator_refined_cards_total 666404", "g1refine_backlog_cards 78443", "g1refine_target_cards", "g1refine_lost_lines_total 0",
+	} {
+		if !strings.Contains(metrics, series) {
+			t.Errorf("no %s in\n%s", series, metrics)
+		}
+	}
+	if problems, err := promlint.New(strings.NewReader(metrics)).Lint(); err != nil || len(problems) > 0 {
+		t.Error(problems, err)
+	}
+	result, recorded := w.stop(t)
+	if len(result.Runs) != 2 || recorded != 2*819195 || len(result.Warnings) > 0 {
+		t.Fatalf("%d runs, %d cards in the records, %v", len(result.Runs), recorded, result.Warnings)
+	}
+	wantSameTotals(t, result.Runs[0], load(t, g1refine(t, "--format", "json", jdk21).stdout).Runs[0])
+}
+
+func TestMetricsLabelEstimates(t *testing.T) {
+	w := startWatching(t, testdata("releases/jdk11.log"))
+	w.await(t, `g1refine_busy_seconds_total{basis="estimated",worker="0"}`)
+	w.await(t, `g1refine_refined_cards_total{basis="estimated",worker="0"}`)
+	w.stop(t)
+}

@@ -1,0 +1,117 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+func analyzed(tb testing.TB, name string, copies int, opts refine.Options) *refine.Result {
+	tb.Helper()
+	data, err := os.ReadFile("../testdata/" + name)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	a := refine.NewAnalyzer(opts)
+	if err := a.Read(tb.Context(), "gc.log", bytes.NewReader(bytes.Repeat(data, copies))); err != nil {
+		tb.Fatal(err)
+	}
+	return a.Result()
+}
+
+func TestNumbersAreWrittenAsStrconvWould(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for range 50_000 {
+		n := random.Int64N(1 << random.IntN(45))
+		for got, want := range map[string]string{
+			"u" + string(appendUint(nil, uint64(n))):           "u" + strconv.FormatInt(n, 10),
+			"t" + string(appendThousandths(nil, -n)):           "t" + strconv.FormatFloat(float64(-n)/1e3, 'f', -1, 64),
+			"s" + string(appendSeconds(nil, time.Duration(n))): "s" + strconv.FormatFloat(float64(n)/1e9, 'f', -1, 64),
+		} {
+			if got != want {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	}
+}
+
+func FuzzJSONString(f *testing.F) {
+	f.Add("a\"b\\c\x1b\u009b\xff日本")
+	f.Fuzz(func(t *testing.T, text string) {
+		var got string
+		if err := json.Unmarshal(appendJSONString(nil, []byte(text)), &got); err != nil || got != string([]rune(text)) {
+			t.Errorf("%q came back as %q: %v", text, got, err)
+		}
+	})
+}
+
+func TestJSONInPartsEqualsJSONAtOnce(t *testing.T) {
+	result := analyzed(t, "awkward/selector-debug-jdk21.log", 300, refine.Options{})
+	var got, want bytes.Buffer
+	if err := Summary(&got, result, Style{Format: JSON}); err != nil {
+		t.Fatal(err)
+	}
+	if err := newJSONEncoder(&want, "").Encode(result); err != nil || len(result.Runs) != 300 || got.String() != want.String() {
+		t.Errorf("%d runs, %d bytes against %d: %v", len(result.Runs), got.Len(), want.Len(), err)
+	}
+}
+
+func TestFormulasAreNeutralised(t *testing.T) {
+	for text, want := range map[string]string{
+		"=1": "'=1", "+1": "'+1", "-1+2": "'-1+2", "@a": "'@a", " =1": "' =1", "\t=1": `'\t=1`, "-": "-", "a=1": "a=1",
+	} {
+		if got := textCell(text); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestColourOnlyWhenAsked(t *testing.T) {
+	var coloured strings.Builder
+	if err := Summary(&coloured, analyzed(t, "releases/jdk21.log", 1, refine.Options{}), Style{Text, true}); err != nil ||
+		!strings.Contains(coloured.String(), "\x1b[1;31m  critical\x1b[0m") {
+		t.Error(&coloured, err)
+	}
+}
+
+func TestTheLiveScreenFitsItsTerminal(t *testing.T) {
+	var live Live
+	once, twice := analyzed(t, "releases/jdk21.log", 1, refine.Options{}), analyzed(t, "releases/jdk21.log", 2, refine.Options{})
+	live.Screen("gc.log", once, 80, 24, false)
+	live.Screen("gc.log", once, 80, 24, false)
+	lines := live.Screen("gc.log", twice, 80, 24, false)
+	for _, line := range lines {
+		if columns.StringWidth(line) > 80 {
+			t.Errorf("%q", line)
+		}
+	}
+	// Worker 0 has the highest rate, with an interval of no work between.
+	if screen := strings.Join(lines, "\n"); len(lines) > 23 || !strings.Contains(screen, "736,724    368,362   555  555") || !strings.Contains(screen, "█·█") {
+		t.Error(screen)
+	}
+}
+
+func BenchmarkEvents(b *testing.B) {
+	for _, format := range []Format{NDJSON, CSV, Trace} {
+		b.Run(string(format), func(b *testing.B) {
+			for b.Loop() {
+				w, err := NewEventWriter(io.Discard, format)
+				if err != nil {
+					b.Fatal(err)
+				}
+				analyzed(b, "releases/jdk17-with-8277814.log", 20, refine.Options{Observer: w})
+				if err := w.Close(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
