@@ -48,8 +48,8 @@ func (d *decoder) decodeAndLearn(line []byte) {
 		if !d.learnEvent(f, line, &made[0]) {
 			return
 		}
-		names = append(d.sources.key[:0], made[0].Source()...)
-		d.sources.key = names
+		d.sources.key = append(d.sources.key[:0], made[0].Source()...)
+		names = d.sources.key
 	}
 	if !f.setChunks(line, names) {
 		return

@@ -79,7 +79,7 @@ type synthetic struct {
 }
 
 func (s *synthetic) line(tags, message string) {
-	fmt.Fprintf(s, "[%d.%03ds][debug][%s] %s\n", s.ms/1000, s.ms%1000, tags, message)
+	fmt.Fprintf(&s.Builder, "[%d.%03ds][debug][%s] %s\n", s.ms/1000, s.ms%1000, tags, message)
 }
 
 func (s *synthetic) header(version string, cpus, workers int) *synthetic {

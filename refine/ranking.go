@@ -10,7 +10,7 @@ import (
 // Ranked is a run among many.
 type Ranked struct {
 	*Run
-	// Outliers say how it stands out from comparable runs.
+	// Outliers say how it is far worse than comparable runs.
 	Outliers []string
 }
 
@@ -73,7 +73,7 @@ func markOutliers(group []*Ranked, m *measure) {
 	const deviationsPerMAD = 1.4826
 	bound := max(outlierScore*deviationsPerMAD*median(values), outlierChange*middle, 2*m.slack)
 	for _, r := range group {
-		if v := m.of(r.Run); v != nil && math.Abs(*v-middle) > bound {
+		if v := m.of(r.Run); v != nil && (*v-middle)*float64(m.worse) > bound {
 			r.Outliers = append(r.Outliers, fmt.Sprintf("%s %s, against a median of %s in %d comparable runs",
 				m.name, m.text(*v), m.text(middle), len(values)))
 		}

@@ -95,6 +95,9 @@ func (c *casefile) hasFired(id string) bool {
 func verdictSentence(out *Run) string {
 	switch out.Verdict {
 	case VerdictHealthy:
+		if share := mutatorShareOf(out); share != nil && *share >= mutatorShare {
+			return "Refinement keeps up. Application threads refined " + percent(*share) + " of the cards, but only in start-up or briefly."
+		}
 		return "Refinement keeps up."
 	case VerdictAttention:
 		for _, f := range out.Findings {

@@ -30,7 +30,8 @@ func (l *Live) advance(result *refine.Result) (total, recent refine.Counters) {
 		l.rates = map[string][]float64{}
 	}
 	for _, w := range recent.Workers {
-		rates := append(l.rates[w.Worker], 0)
+		rates := l.rates[w.Worker]
+		rates = append(rates, 0)
 		if rate := w.Rate(); rate != nil {
 			rates[len(rates)-1] = *rate
 		}

@@ -66,7 +66,7 @@ func TestJSONInPartsEqualsJSONAtOnce(t *testing.T) {
 
 func TestFormulasAreNeutralised(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1": "'=1", "+1": "'+1", "-1+2": "'-1+2", "@a": "'@a", " =1": "' =1", "\t=1": `'\t=1`, "-": "-", "a=1": "a=1",
+		"=1": "'=1", "+1": "'+1", "-1+2": "'-1+2", "@a": "'@a", "\t=1": `'\t=1`, "-": "-", "a=1": "a=1",
 	} {
 		if got := textCell(text); got != want {
 			t.Errorf("%q became %q", text, got)

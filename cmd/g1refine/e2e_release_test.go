@@ -60,7 +60,7 @@ func TestE2ECompletion(t *testing.T) {
 	for shell, ask := range map[string]string{
 		"bash": `COMP_WORDS=(g1refine plot --kind b); COMP_CWORD=3; _g1refine; echo "${COMPREPLY[@]}"`,
 		"zsh":  `compadd() { echo "$@"; }; words=(g1refine plot --kind b); CURRENT=4; PREFIX=b; _g1refine`,
-		"fish": `complete -C 'g1refine plot --kind b' | string join ' '`,
+		"fish": `complete -C 'g1refine plot --kind b' | cut -f1 | string join ' '`,
 	} {
 		write(t, "script", g1refine(t, "completion", shell).want(t, 0).stdout)
 		prepare := map[string]string{"zsh": "compdef() { :; }; ", "fish": "function g1refine; end; "}[shell]

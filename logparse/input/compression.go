@@ -161,7 +161,7 @@ func (d *decompressor) Read(p []byte) (n int, err error) {
 		n += more
 	}
 	switch {
-	case err == nil || err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
+	case err == nil || err == io.EOF: // only a bare EOF is a clean end
 		return n, err
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return n, errWindowTooLarge

@@ -185,12 +185,13 @@ func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
 	var unread, others []ringFile
 	after, isInRing := -1, false
 	for _, file := range ring {
-		if finished != nil && os.SameFile(file.info, finished) {
+		switch {
+		case finished != nil && os.SameFile(file.info, finished):
 			after, isInRing = file.number, true
 			others = append(others, file)
-		} else if f.isKnown(file.info) {
+		case f.isKnown(file.info):
 			others = append(others, file)
-		} else {
+		default:
 			unread = append(unread, file)
 		}
 	}

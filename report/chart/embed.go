@@ -63,5 +63,6 @@ func Embed(run *refine.Run, kind Kind, marks []Mark) Embedded {
 
 func inline(panels []*panel) string {
 	svg := (&figure{width: embeddedWidth, sections: []section{{panels: panels}}}).svg()
-	return string(svg[bytes.Index(svg, []byte("<svg")):])
+	_, element, _ := bytes.Cut(svg, []byte("<svg"))
+	return "<svg" + string(element)
 }
