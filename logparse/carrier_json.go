@@ -16,7 +16,7 @@ type jsonEntry struct {
 	stream    containerStream
 	hasStream bool
 	partial   bool
-	labels    [4][]byte // host, pod, container, process
+	labels    [4][]byte // host, pod, container, process or file
 }
 
 const (
@@ -83,7 +83,7 @@ func (e *jsonEntry) read(object, parent []byte, depth int) error {
 }
 
 func (e *jsonEntry) readMember(parent, key, value []byte) {
-	if string(key) == "name" || string(key) == "id" {
+	if string(key) == "name" || string(key) == "id" || string(key) == "path" {
 		key = parent // as in {"pod": {"name": ...}}
 	}
 	switch string(key) {
@@ -104,7 +104,7 @@ func (e *jsonEntry) readMember(parent, key, value []byte) {
 		e.labels[1] = value
 	case "container", "container_name", "container_id", "CONTAINER_NAME", "k8s.container.name":
 		e.labels[2] = value
-	case "_PID", "pid":
+	case "_PID", "pid", "file":
 		e.labels[3] = value
 	default:
 		if e.textRank == 0 && bytes.Contains(value, []byte("] ")) {

@@ -27,8 +27,9 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 		message := withinQuotes(line[:at], line[start:])
 		if found.tags != tagsForeign && d.matcher.find(message) {
 			d.emitMatch(line[at:start+len(message)], start-at, &found, label)
-			isJVM = true
-			break
+			// After a quoted message the line may hold more, as a JSON array does.
+			isJVM, at = true, start+len(message)-1
+			continue
 		}
 		if found.tags == tagsOurs && torn == nil {
 			torn = message
@@ -136,15 +137,15 @@ func bracketLabel(prefix []byte, open int) []byte {
 		}
 		return nil
 	}
-	end := skipDigits(prefix, open+1)
-	if end == open+1 || !hasAt(prefix, end, "]: ") {
+	end := indexFrom(prefix, open, ']')
+	if end < 0 || !isName(prefix[open+1:end]) || !hasAt(prefix, end, "]: ") {
 		return nil
 	}
 	name := wordStart(prefix, open)
 	if name == 0 || name == open {
 		return nil
 	}
-	if host := wordStart(prefix, name-1); isName(prefix[host : name-1]) {
+	if host := wordStart(prefix, name-1); isName(prefix[host:name-1]) && skipDigits(prefix, host) < name-1 {
 		name = host
 	}
 	return prefix[name : end+1]

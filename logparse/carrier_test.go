@@ -30,6 +30,8 @@ func TestCarriers(t *testing.T) {
 		{"Fluent Bit", `{"log":"@","stream":"stdout","kubernetes":{"pod_name":"web-1","container_name":"app"}}` + "\n", "web-1 app"},
 		{"journald", `{ "_PID" : "812", "MESSAGE" : "@", "_HOSTNAME" : "db-7" }` + "\n", "db-7 812"},
 		{"Filebeat", `{"host":{"name":"db-7"},"log":{"offset":3},"message":"@"}` + "\n", "db-7"},
+		{"Filebeat, by file", `{"log":{"file":{"path":"/a/gc.log"}},"message":"@"}` + "\n", "/a/gc.log"},
+		{"Heroku", "2026-03-05T09:00:00+00:00 app[web.1]: @\n", "app[web.1]"},
 		{"an unknown key", `{"ts":1,"entry":"@"}` + "\n", ""},
 		{"JSON in JSON", `{"message":"{\"log\":\"@\\n\"}"}` + "\n", ""},
 		{"CRI, split around stderr", "2026-03-05T09:00:00Z stdout P [1.250s][trace][gc,refine] Activated \n" +
@@ -114,5 +116,12 @@ func TestDamage(t *testing.T) {
 		if got := meanings(eventsOf(t, c.text)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
+	}
+}
+
+func TestEveryMessageOfAnArrayOnOneLine(t *testing.T) {
+	entry := `{"message":"` + jvmLine + `"}`
+	if got := meanings(eventsOf(t, `{"events":[`+entry+","+entry+","+entry+"]}\n")); len(got) != 3 {
+		t.Errorf("got %q", got)
 	}
 }

@@ -17,6 +17,8 @@ type Limits struct {
 	MaxBacklog *float64
 	// MaxOverBudget is for all card cost over all budget.
 	MaxOverBudget *float64
+	// Required are paths that must have a run. Files that were merely found need not.
+	Required []string
 	// Baseline is an earlier result, and Tolerance how much worse a run may be: 0.25 is 25%.
 	Baseline  *Result
 	Tolerance float64
@@ -29,6 +31,8 @@ type Outcome struct {
 	// Limit is the limit's name, as on the command line.
 	Limit  string
 	Passed bool
+	// Skipped marks a baseline's run that is not among the inputs. It counts as passed.
+	Skipped bool
 	// Message has the value and the limit.
 	Message string
 }
@@ -44,6 +48,10 @@ func Check(result *Result, limits Limits) []Outcome {
 	}}
 	var outcomes []Outcome
 	for _, r := range result.Runs {
+		if r.Interleaved {
+			outcomes = append(outcomes, outcomeFor(r, "input", false, "its figures blend several JVMs, so they can answer no limit"))
+			continue
+		}
 		if limits.FailOn != "" {
 			outcomes = append(outcomes, checkFindings(r, limits.FailOn)...)
 		}
@@ -62,16 +70,38 @@ func Check(result *Result, limits Limits) []Outcome {
 			}
 		}
 	}
-	for _, in := range result.Inputs {
-		if in.Error != nil {
-			outcomes = append(outcomes, Outcome{Subject: in.Name, Place: in.Path, Limit: "input", Message: "it could not be read: " + *in.Error})
-		}
-	}
+	outcomes = append(outcomes, checkInputs(result, limits.Required)...)
 	if outcomes == nil && len(result.Runs) == 0 {
 		outcomes = append(outcomes, Outcome{Subject: "no run", Place: "all inputs", Limit: "input", Message: "there are no refinement lines to check"})
 	}
 	if limits.Baseline != nil {
 		outcomes = append(outcomes, checkBaseline(result, limits.Baseline, limits.Tolerance)...)
+	}
+	return outcomes
+}
+
+func checkInputs(result *Result, required []string) []Outcome {
+	needsRun := map[string]bool{}
+	for _, path := range required {
+		needsRun[rotationSuffix.ReplaceAllString(path, "")] = true
+	}
+	for _, r := range result.Runs {
+		for _, source := range r.Sources {
+			delete(needsRun, rotationSuffix.ReplaceAllString(source, ""))
+		}
+	}
+	var outcomes []Outcome
+	for _, in := range result.Inputs {
+		o := Outcome{Subject: in.Name, Place: in.Path, Limit: "input"}
+		switch {
+		case in.Error != nil:
+			o.Message = "it could not be read: " + *in.Error
+		case in.Reason != nil && needsRun[rotationSuffix.ReplaceAllString(in.Path, "")]:
+			o.Message = "it has no refinement lines, so it can answer no limit"
+		default:
+			continue
+		}
+		outcomes = append(outcomes, o)
 	}
 	return outcomes
 }

@@ -58,6 +58,13 @@ func checkBaseline(result, baseline *Result, tolerance float64) []Outcome {
 			outcomes = append(outcomes, checkAgainst(runs, base, tolerance)...)
 		}
 	}
+	for _, key := range before.keys {
+		if now.runs[key] == nil {
+			outcomes = append(outcomes, Outcome{
+				Subject: key, Place: "baseline", Limit: baselineLimit, Passed: true, Skipped: true, Message: "it has no run now",
+			})
+		}
+	}
 	return append(outcomes, checkVanished(result, baseline)...)
 }
 

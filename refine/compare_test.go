@@ -121,9 +121,9 @@ func TestBaselines(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	// Tests match by name, wherever their files are.
+	// Tests match by name, wherever their files are: four figures for each of two runs, and seven tests skipped.
 	moved := analyzeText(t, testLog(t, "tests/jtreg/gc/g1/TestTwoRuns.jtr"))
-	if outcomes := refine.Check(moved, refine.Limits{Baseline: analyzePaths(t, logs+"tests")}); failures(outcomes) != "" || len(outcomes) != 8 {
+	if outcomes := refine.Check(moved, refine.Limits{Baseline: analyzePaths(t, logs+"tests")}); failures(outcomes) != "" || len(outcomes) != 8+7 {
 		t.Error(outcomes)
 	}
 }

@@ -31,7 +31,7 @@ func (r *run) finish(warnings *warningList) *Run {
 		Design: design, Releases: r.header.releases(), Config: r.header.config(),
 		Stats: r.stats.result(design), Pauses: r.pauses.result(), CardCost: r.pauses.cardCost(),
 		Backlog: r.controller.backlog(&r.header), Controller: r.controller.result(),
-		Gaps: r.gaps, LostLines: r.lostLines.pointer(),
+		Interleaved: r.continuity.isInterleaved(r.workers.activations), Gaps: r.gaps, LostLines: r.lostLines.pointer(),
 	}
 	out.Config.HeapMB = r.pauses.heapMB.pointer()
 	if r.hasStart {

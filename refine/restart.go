@@ -15,6 +15,7 @@ type continuity struct {
 	idClashes     int              // collections whose id did not rise
 	sinceClash    int              // collections since the last of those
 	closeClashes  int              // those soon after another: a single one may be a cut or a paste
+	hasLeapt      bool
 	clockFlips    int
 	reopenings    uint64 // workers activated while active
 	firstClash    place
@@ -54,10 +55,15 @@ func (r *run) isRestartedByContent(e *logparse.Event, reading time.Duration) boo
 	// Without uptime, or in a run too short for it to tell, ids starting over show a restart.
 	id, ok := e.GCID()
 	last := r.continuity.lastPauseID
-	if !ok || id != 0 || !last.known || last.value < 2 || r.continuity.idClashes > 0 {
+	if !ok || !last.known || r.continuity.idClashes > 0 {
 		return false
 	}
-	return r.clock.kind <= logparse.ClockWall || reading < r.clock.reading/2 && !r.clock.isBackOnEarlierClock(reading)
+	isFirst := id == 0 && last.value >= 2
+	if r.clock.kind <= logparse.ClockWall {
+		// Remark and Cleanup carry an older id, and ids that leap both ways are two JVMs'.
+		return isFirst || uint64(id)+maxIDStep < last.value && logparse.PauseKindOf(e.Text()) < logparse.PauseRemark && !r.continuity.hasLeapt
+	}
+	return isFirst && reading < r.clock.reading/2 && !r.clock.isBackOnEarlierClock(reading)
 }
 
 func (c *continuity) noteClash(at place) {
@@ -83,6 +89,7 @@ func (c *continuity) noteCollection(id uint64, at place, allAreLogged bool) (mis
 	case last.known && id-last.value > maxIDStep && allAreLogged && c.pauseSinceGap && c.idClashes == 0:
 		missing = id - last.value - 1
 	}
+	c.hasLeapt = c.hasLeapt || last.known && id > last.value+maxIDStep
 	c.sinceClash++
 	c.lastPauseID, c.pauseSinceGap = known(id), true
 	return missing
@@ -112,7 +119,8 @@ func (r *run) warnOfContinuity(warnings *warningList) {
 			at = c.firstReopen
 		}
 		warnings.add(warnInterleaved, at, "lines of several JVMs seem to be mixed, and nothing tells them apart, "+
-			"so these figures blend them; add the pid decorator, or log each JVM to its own file (file=gc-%p.log)")
+			"so these figures blend them; add the pid decorator, or log each JVM to its own file (file=gc-%p.log); "+
+			"if this is an export with the newest line first, reverse it")
 	case c.reopenings > 0:
 		warnings.add(warnGap, c.firstReopen, "a worker starts again without having stopped, so a line is missing")
 	}

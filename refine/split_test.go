@@ -119,3 +119,23 @@ func TestIDsThatStartOverWhileUptimeGoesOnAreOneJVM(t *testing.T) {
 		t.Error(result.Warnings)
 	}
 }
+
+func TestARestartShowsByItsIDsAloneUnderAWallClock(t *testing.T) {
+	text := testLog(t, "one-run/decorators/time.log")
+	later := strings.Join(strings.SplitAfter(strings.ReplaceAll(text, "T16:03", "T16:04"), "\n")[200:], "")
+	if got := cardsByRun(analyzeText(t, text+later)); len(got) != 2 {
+		t.Error(got)
+	}
+}
+
+func TestCheckRefusesABlendAndANamedLogWithoutLines(t *testing.T) {
+	blend := analyzeText(t, regexp.MustCompile(`\[2169.\]`).ReplaceAllString(testLog(t, "awkward/two-jvms.log"), ""))
+	if got := failures(refine.Check(blend, refine.Limits{MinRate: new(1.0)})); !strings.Contains(got, "blend") {
+		t.Error(got)
+	}
+	paths := []string{logs + "awkward/selector-gc-star-jdk21.log", logs + "releases/jdk21.log"}
+	result := analyzePaths(t, paths...)
+	if named, found := failures(refine.Check(result, refine.Limits{Required: paths})), failures(refine.Check(result, refine.Limits{})); named == "" || found != "" {
+		t.Errorf("%q, %q", named, found)
+	}
+}

@@ -17,7 +17,6 @@ func (r *run) judge(out *Run) {
 	r.finishDiagnosis()
 	out.Findings, out.NotAssessed = []Finding{}, []Unassessed{}
 	c := &casefile{run: r, out: out, steady: &r.diagnosis.steady}
-	isBlend := r.continuity.isInterleaved(r.workers.activations)
 	assessed := map[string]bool{}
 	for i := range rules {
 		rule := &rules[i]
@@ -26,7 +25,7 @@ func (r *run) judge(out *Run) {
 			continue
 		}
 		reason := rule.lacks(c)
-		if isBlend {
+		if out.Interleaved {
 			reason = "the lines of several JVMs are mixed; log with the pid decorator"
 		}
 		if reason != "" {
@@ -49,7 +48,9 @@ func (r *run) judge(out *Run) {
 	default:
 		out.Verdict = VerdictUnknown
 	}
-	out.VerdictText = verdictSentence(out) + " " + cardShareSentence(out)
+	if out.VerdictText = verdictSentence(out) + " " + cardShareSentence(out); out.Interleaved {
+		out.VerdictText = "The lines of several JVMs are mixed, or one JVM's are out of order, so nothing can be judged."
+	}
 }
 
 // casefile is what a rule may consult.
@@ -71,7 +72,7 @@ func (c *casefile) apply(index int) *Finding {
 	f := rule.explain(c, &episodes.longest.tally)
 	c.locate(f, episodes.longest.mark)
 	if whole := c.steady.length(); episodes.length < whole*0.999 && c.hasStart {
-		f.Evidence = append(f.Evidence, fmt.Sprintf("it holds for %s of the %s after start-up, in %s; the figures are from the longest",
+		f.Evidence = append(f.Evidence, fmt.Sprintf("the windows in which it holds cover %s of the %s after start-up, in %s; the figures are from the longest",
 			seconds(episodes.length), seconds(whole), plural(float64(episodes.count), "episode")))
 		if episodes.length < lastingSeconds && episodes.length < lastingShare*whole {
 			f.Severity = SeverityInfo

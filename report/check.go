@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/report/internal/format"
@@ -12,18 +13,24 @@ import (
 // Outcomes writes a line for each limit that failed, and then the count.
 func Outcomes(w io.Writer, outcomes []refine.Outcome, colour bool) error {
 	p := newTextPage(w, colour)
-	failed := 0
+	failed, skipped := 0, 0
 	for _, o := range outcomes {
-		if !o.Passed {
+		if o.Skipped {
+			skipped++
+		} else if !o.Passed {
 			failed++
 			// Not wrapped, so that each failure is one line to grep for.
 			p.line(p.paint(red, "FAIL") + " " + format.Safe(fmt.Sprintf("%s (%s): %s: %s", o.Place, o.Subject, o.Limit, o.Message)))
 		}
 	}
+	if skipped > 0 {
+		first := outcomes[slices.IndexFunc(outcomes, func(o refine.Outcome) bool { return o.Skipped })]
+		p.line(p.paint(yellow, "skipped") + fmt.Sprintf(": %d in the baseline with no run now, such as %s", skipped, format.Safe(first.Subject)))
+	}
 	if failed == 0 {
-		p.line(p.paint(green, "ok") + ": " + format.Plural(len(outcomes), "check") + " passed")
+		p.line(p.paint(green, "ok") + ": " + format.Plural(len(outcomes)-skipped, "check") + " passed")
 	} else {
-		p.line(fmt.Sprintf("%d of %s failed", failed, format.Plural(len(outcomes), "check")))
+		p.line(fmt.Sprintf("%d of %s failed", failed, format.Plural(len(outcomes)-skipped, "check")))
 	}
 	return p.flush()
 }
@@ -50,6 +57,7 @@ type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Name    string        `xml:"name,attr"`
 	Failure *junitFailure `xml:"failure"`
+	Skipped *junitFailure `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -64,9 +72,12 @@ func JUnit(w io.Writer, outcomes []refine.Outcome) error {
 	for _, o := range outcomes {
 		message := format.Safe(o.Message)
 		c := junitCase{Class: format.Safe(o.Place), Name: format.Safe(o.Subject + ": " + o.Limit)}
-		if o.Passed {
+		switch {
+		case o.Skipped:
+			c.Skipped = &junitFailure{Message: message}
+		case o.Passed:
 			c.Output = message
-		} else {
+		default:
 			suite.Failures++
 			c.Failure = &junitFailure{message, c.Class + ": " + message}
 		}

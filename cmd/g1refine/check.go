@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -41,10 +42,10 @@ func (c *checkCommand) limits() (refine.Limits, error) {
 	}
 	if c.FailOn != nil {
 		limits.FailOn = refine.Severity(*c.FailOn)
-	} else if limits == (refine.Limits{}) && c.Baseline == "" {
+	} else if cmp.Or(c.MinRate, c.MaxMutatorShare, c.MaxBacklog, c.MaxOverBudget) == nil && c.Baseline == "" {
 		limits.FailOn = refine.SeverityWarning
 	}
-	limits.Tolerance = c.Tolerance
+	limits.Tolerance, limits.Required = c.Tolerance, c.Inputs
 	for _, flag := range []struct {
 		name  string
 		value *float64

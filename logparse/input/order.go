@@ -40,10 +40,11 @@ func (s Set) Order(ctx context.Context) []Part {
 	for _, f := range s.Files {
 		p := probe(ctx, f)
 		positions[p.position] = true
-		if p.head.hasEvent {
-			pieces = append(pieces, p)
-		} else {
+		switch {
+		case !p.head.hasEvent:
 			silent = append(silent, p)
+		case !slices.ContainsFunc(pieces[max(0, len(pieces)-maxFilesToSearch):], p.isCopyOf):
+			pieces = append(pieces, p)
 		}
 	}
 	var parts []Part
@@ -57,6 +58,11 @@ func (s Set) Order(ctx context.Context) []Part {
 		parts = append(parts, Part{File: p.file})
 	}
 	return parts
+}
+
+// isCopyOf finds a file that is there both plain and compressed.
+func (p *piece) isCopyOf(other *piece) bool {
+	return p.position == other.position && p.head == other.head && p.tail == other.tail
 }
 
 // chain is the pieces that follow on from one another.
@@ -202,7 +208,14 @@ func seamBetween(before, after *piece, positions map[int]bool) Seam {
 			return SeamContinues
 		}
 	}
-	if after.position < positionDated && after.position-1 > before.position && !positions[before.position+1] {
+	if max(before.position, after.position) >= positionDated {
+		return SeamContinues
+	}
+	skipsUp := after.position-1 > before.position && !positions[before.position+1]
+	// Going down is a ring's wrap, or logrotate's order; only with a leap in time does a missing number mean much.
+	skipsDown := after.position < before.position-1 && after.head.time-before.tail.time > outOfOrder &&
+		(!positions[before.position-1] || after.position > 0 && !positions[after.position-1])
+	if skipsUp || skipsDown {
 		return SeamAfterGap
 	}
 	return SeamContinues

@@ -56,6 +56,8 @@ func TestSetsOfOtherShapes(t *testing.T) {
 		"|log-20260101 log-20260102 log": {"gc.log-20260101": pauses(1, 3), "gc.log-20260102": pauses(4, 6), "gc.log": pauses(7, 9)},
 		"|log.1 |log.0 log":              {"gc.log.1": pauses(50, 60), "gc.log.0": header + pauses(0, 3), "gc.log": pauses(4, 6)},
 		"|log.2 log.1 log":               {"gc.log.2": header + pauses(0, 30), "gc.log.1": pauses(31, 40) + header + pauses(0, 2), "gc.log": pauses(3, 5)},
+		"|log.2 log.3 ~log.1 log":        {"gc.log.2": pauses(0, 1), "gc.log.3": pauses(2, 3), "gc.log.1": pauses(5, 6), "gc.log": pauses(7, 8)},
+		"|log.0 log":                     {"gc.log.0": pauses(0, 1), "gc.log.0.gz": gzipped(t, pauses(0, 1)), "gc.log": pauses(2, 3)},
 		"|a.log |b.log":                  {"gc.a.log": pauses(1, 3), "gc.b.log": pauses(4, 6)},
 	} {
 		inTree(t, tree)

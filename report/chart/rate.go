@@ -27,7 +27,7 @@ func ratePanel(s *scene) *panel {
 		p.addWorkerGroups(t, workers)
 	case len(workers) > 0:
 		p.addWorkers(t, workers, func(i int) int { return i })
-	case len(s.Workers) == 0:
+	case len(s.Workers) == 0 && s.Total.RefinedCards != nil:
 		p.addPool(s)
 	}
 	if len(p.legend) == 0 {

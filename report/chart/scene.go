@@ -85,6 +85,8 @@ func (s *scene) noWork(p *panel) *panel {
 		p.note = "No work: the workers refined no cards in this run."
 	case cards != nil && len(s.Workers) > 0:
 		p.note = "Not timed: no working span has both its ends in the log, a clock tick apart."
+	case cards == nil && len(s.Workers) == 0 && s.Stats != nil && s.Stats.Concurrent != nil:
+		p.note = "No work: none of the workers asked for is in this log."
 	case len(s.Workers) > 0:
 		p.note = "No work: no worker's span ends in this log."
 	case s.Design == refine.DesignZones && s.Stats == nil:

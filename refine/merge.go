@@ -1,0 +1,78 @@
+package refine
+
+import (
+	"context"
+
+	"github.com/g1refine/g1refine/logparse/input"
+)
+
+// merger puts sets' results together, in order.
+type merger struct {
+	opts   Options
+	result *Result
+	runs   int
+}
+
+func (m *merger) add(set setResult) error {
+	if set.err != nil {
+		return set.err
+	}
+	m.result.Inputs = append(m.result.Inputs, set.Inputs...)
+	m.result.Warnings = append(m.result.Warnings, set.Warnings...)
+	for _, run := range set.Runs {
+		run.Number += m.runs - set.before
+		if m.opts.OnRun != nil {
+			if err := m.opts.OnRun(new(*run), set.Warnings); err != nil {
+				return err
+			}
+		}
+		if m.opts.OnRun != nil || len(m.result.Runs) >= m.opts.Timelines {
+			run.Timeline = nil
+		}
+		m.result.Runs = append(m.result.Runs, run)
+	}
+	m.runs += set.count
+	return nil
+}
+
+func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
+	type task struct {
+		set  input.Set
+		done chan setResult
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	opts := m.opts
+	// Two jobs even among many sets, so that one large file does not finish alone on one core.
+	opts.Jobs = max(2, m.opts.Jobs/max(1, len(sets)))
+	ahead := 16 * m.opts.Jobs // results waiting their turn take memory
+	todo, inOrder := make(chan task, ahead), make(chan task, ahead)
+	go func() {
+		defer close(todo)
+		defer close(inOrder)
+		for i := 0; i < len(sets) && ctx.Err() == nil; i++ {
+			t := task{sets[i], make(chan setResult, 1)}
+			inOrder <- t
+			todo <- t
+		}
+	}()
+	for range min(m.opts.Jobs, len(sets)) {
+		go func() {
+			for t := range todo {
+				t.done <- analyzeSet(ctx, t.set, opts, 0)
+			}
+		}()
+	}
+	var err error
+	for t := range inOrder { // to the end even after an error, so that no reader outlives the call
+		if result := <-t.done; err == nil {
+			if err = m.add(result); err != nil {
+				cancel()
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,150 @@
+package refine
+
+// Worker is one refinement thread.
+type Worker struct {
+	ID int `json:"id"`
+	Work
+}
+
+// Work is what a worker, or all of them, did.
+type Work struct {
+	Activations  *uint64 `json:"activations"`
+	Spans        *uint64 `json:"spans"`
+	IdleSpans    *uint64 `json:"idle_spans"`
+	RefinedCards *uint64 `json:"refined_cards"`
+	// RefinedBuffers is what JDK 9 to 13 log; RefinedCards is then an upper estimate.
+	RefinedBuffers *uint64 `json:"refined_buffers"`
+	CardsEstimated bool    `json:"cards_estimated"`
+	// Share is the part of all workers' cards, from 0 to 1.
+	Share *float64 `json:"share"`
+	// BusyMs is cards over logged rate, summed over spans.
+	BusyMs *float64 `json:"busy_ms"`
+	// ActiveMs is the spans' length by the log's clock, less the pauses inside them.
+	ActiveMs *float64 `json:"active_ms"`
+	Rate     *Rate    `json:"rate"`
+}
+
+// Basis says where a rate's time comes from.
+type Basis string
+
+// Bases of a rate.
+const (
+	BasisLogged    Basis = "logged"
+	BasisEstimated Basis = "estimated"
+)
+
+// Rate is in cards per millisecond of one thread. Mean is cards over time; the
+// rest are over working spans, and nil where the clock is too coarse for those.
+type Rate struct {
+	Basis Basis    `json:"basis"`
+	Mean  float64  `json:"mean"`
+	Min   *float64 `json:"min"`
+	P50   *float64 `json:"p50"`
+	P90   *float64 `json:"p90"`
+	P99   *float64 `json:"p99"`
+	Max   *float64 `json:"max"`
+}
+
+// Stats are the JVM's own totals.
+type Stats struct {
+	Concurrent *Effort `json:"concurrent"`
+	Mutator    *Effort `json:"mutator"`
+	// DirtiedCards is what the application dirtied.
+	DirtiedCards *uint64 `json:"dirtied_cards"`
+	// DirtyingRate is in cards per millisecond between pauses.
+	DirtyingRate *float64 `json:"dirtying_rate"`
+	// GCMadeCards is what pauses dirtied: logged from JDK 26, and estimated before.
+	GCMadeCards     *uint64 `json:"gc_made_cards"`
+	GCMadeEstimated bool    `json:"gc_made_estimated"`
+	// MutatorShare is the application threads' part of all refined cards, from 0 to 1.
+	MutatorShare *float64 `json:"mutator_share"`
+}
+
+// Effort is cards refined, and the thread time that took.
+type Effort struct {
+	RefinedCards uint64   `json:"refined_cards"`
+	Ms           float64  `json:"ms"`
+	Rate         *float64 `json:"rate"`
+}
+
+// Sweeps are the pool's passes over the card table, from JDK 26.
+type Sweeps struct {
+	Count        uint64   `json:"count"`
+	Interrupted  *uint64  `json:"interrupted"`
+	ScannedCards *uint64  `json:"scanned_cards"`
+	RefinedCards *uint64  `json:"refined_cards"`
+	WallMs       *float64 `json:"wall_ms"`
+	// CardRefineMs is the thread time spent on dirty cards, not on finding them.
+	CardRefineMs *float64 `json:"card_refine_ms"`
+	// PoolRate is refined cards over WallMs: that of all threads together.
+	PoolRate *float64 `json:"pool_rate"`
+	Threads  *Spread  `json:"threads"`
+}
+
+// Pauses covers every kind of pause.
+type Pauses struct {
+	PauseTotals
+	ByKind []PausesOfKind `json:"by_kind"`
+}
+
+// PausesOfKind covers one kind: "young", "concurrent-start", "mixed", "full", "remark" or "cleanup".
+type PausesOfKind struct {
+	Kind string `json:"kind"`
+	PauseTotals
+}
+
+// PauseTotals sums some pauses.
+type PauseTotals struct {
+	Count   uint64  `json:"count"`
+	TotalMs float64 `json:"total_ms"`
+	MeanMs  float64 `json:"mean_ms"`
+	MaxMs   float64 `json:"max_ms"`
+	// CardMs is the JVM's estimate of what cards cost in them, and CardShare that over TotalMs.
+	CardMs    *float64 `json:"card_ms"`
+	CardShare *float64 `json:"card_share"`
+}
+
+// CardCost sets what pending cards cost in a pause against the budget for them.
+type CardCost struct {
+	Count    uint64   `json:"count"`
+	MeanMs   float64  `json:"mean_ms"`
+	MaxMs    float64  `json:"max_ms"`
+	BudgetMs *float64 `json:"budget_ms"`
+	// Ratio is all cost over all budget; it is nil for a budget of 0.
+	Ratio *float64 `json:"ratio"`
+	// OverTwice counts the pauses that cost more than twice the budget.
+	OverTwice *uint64 `json:"over_twice"`
+}
+
+// Backlog is the length of the queue of dirty cards.
+type Backlog struct {
+	// Unit is "cards" or "buffers", or nil if no line tells. Zones are in it too.
+	Unit *string `json:"unit"`
+	// Max is the most at any time; AtPause is what pauses found.
+	Max     uint64  `json:"max"`
+	Last    uint64  `json:"last"`
+	AtPause *Spread `json:"at_pause"`
+}
+
+// Controller is what the JVM aimed for.
+type Controller struct {
+	// Zones are the last ones logged.
+	Zones         *Zones  `json:"zones"`
+	TargetCards   *Spread `json:"target_cards"`
+	WantedThreads *Spread `json:"wanted_threads"`
+}
+
+// Zones are the backlogs at which workers start, all run, and application threads join in.
+type Zones struct {
+	Green  uint64 `json:"green"`
+	Yellow uint64 `json:"yellow"`
+	Red    uint64 `json:"red"`
+}
+
+// Spread sums up a count that is logged again and again.
+type Spread struct {
+	Min  uint64  `json:"min"`
+	Mean float64 `json:"mean"`
+	Max  uint64  `json:"max"`
+	Last uint64  `json:"last"`
+}

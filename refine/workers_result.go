@@ -1,0 +1,63 @@
+package refine
+
+// results returns the rows that opts asks for, and their total.
+func (s *workerSet) results(opts *Options) ([]Worker, Work) {
+	var allCards float64
+	for _, w := range s.byID {
+		if w != nil {
+			allCards += float64(w.cards)
+		}
+	}
+	rows := make([]Worker, 0, s.seen)
+	var total workTotals
+	for id, w := range s.byID {
+		if w != nil && opts.includesWorker(uint64(id)) {
+			rows = append(rows, Worker{id, s.work(&w.workTotals, allCards)})
+			total.merge(&w.workTotals)
+		}
+	}
+	if len(rows) == 0 {
+		return rows, Work{}
+	}
+	return rows, s.work(&total, allCards)
+}
+
+func (s *workerSet) work(t *workTotals, allCards float64) Work {
+	work := Work{Activations: new(t.activations), Spans: new(t.spans), IdleSpans: new(t.idleSpans)}
+	if t.spans == 0 {
+		return work
+	}
+	work.RefinedCards, work.Share = new(t.cards), shareOf(float64(t.cards), allCards)
+	if s.countsBuffers {
+		work.RefinedBuffers, work.CardsEstimated = new(t.buffers), true
+	}
+	if t.timedSpans > 0 {
+		work.ActiveMs = new(roundMs(t.activeMs))
+	}
+	if !s.hasLoggedRate {
+		work.Rate = t.rate(BasisEstimated)
+		return work
+	}
+	work.Rate = t.rate(BasisLogged)
+	if t.rated.ms > 0 || t.cards == 0 {
+		work.BusyMs = new(roundMs(t.rated.ms))
+	}
+	return work
+}
+
+func (t *workTotals) rate(basis Basis) *Rate {
+	mean := rateOf(t.rated.cards, t.rated.ms)
+	if mean == nil || t.rated.cards == 0 {
+		return nil
+	}
+	rate := &Rate{Basis: basis, Mean: *mean}
+	// Leaving out more than a few short spans would bias every percentile.
+	if t.rates.Count() > 0 && t.coarseSpans*100 <= t.rates.Count() {
+		lowest, highest := t.rates.Range()
+		rate.Min, rate.Max = new(roundMs(lowest)), new(roundMs(highest))
+		rate.P50 = new(roundMs(t.rates.Percentile(50)))
+		rate.P90 = new(roundMs(t.rates.Percentile(90)))
+		rate.P99 = new(roundMs(t.rates.Percentile(99)))
+	}
+	return rate
+}

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"encoding/csv"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+// RunsCSV writes a row for each run, in the order of their numbers.
+func RunsCSV(w io.Writer, runs []refine.Ranked) error {
+	out := csv.NewWriter(w)
+	var row csvRow
+	runRow(&row, refine.Ranked{Run: &refine.Run{}})
+	_ = out.Write(row.names)
+	for _, run := range slices.SortedFunc(slices.Values(runs), func(a, b refine.Ranked) int { return a.Number - b.Number }) {
+		runRow(&row, run)
+		_ = out.Write(row.cells)
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func runRow(row *csvRow, run refine.Ranked) {
+	row.names, row.cells = row.names[:0], row.cells[:0]
+	row.identify(run.Run)
+	row.text("build", run.Build)
+	row.add("design", string(run.Design))
+	row.number("start_s", run.StartS)
+	row.number("end_s", run.EndS)
+	row.add("verdict", string(run.Verdict))
+	ids := make([]string, len(run.Findings))
+	for i, f := range run.Findings {
+		ids[i] = f.ID + ":" + string(f.Severity)
+	}
+	row.add("findings", strings.Join(ids, " "))
+	row.text("outliers", new(strings.Join(run.Outliers, "; ")))
+	row.count("workers", when(len(run.Workers) > 0, uint64(len(run.Workers))))
+	row.work(&run.Total)
+	row.balance(run.Run)
+	row.pauses(run.Run)
+	row.test(orZero(run.Test))
+}
+
+func (r *csvRow) balance(run *refine.Run) {
+	stats := orZero(run.Stats)
+	for i, e := range []*refine.Effort{stats.Concurrent, stats.Mutator} {
+		var cards *uint64
+		var ms *float64
+		if e != nil {
+			cards, ms = &e.RefinedCards, &e.Ms
+		}
+		r.count([]string{"concurrent_cards", "mutator_cards"}[i], cards)
+		r.number([]string{"concurrent_ms", "mutator_ms"}[i], ms)
+	}
+	r.number("mutator_share", stats.MutatorShare)
+	r.count("dirtied_cards", stats.DirtiedCards)
+	r.count("sweeps", when(run.Sweeps != nil, orZero(run.Sweeps).Count))
+	r.count("backlog_max", when(run.Backlog != nil, orZero(run.Backlog).Max))
+	r.text("backlog_unit", orZero(run.Backlog).Unit)
+}
+
+func (r *csvRow) pauses(run *refine.Run) {
+	var pauses refine.PauseTotals
+	if run.Pauses != nil {
+		pauses = run.Pauses.PauseTotals
+	}
+	r.count("pauses", when(run.Pauses != nil, pauses.Count))
+	r.number("pause_total_ms", when(run.Pauses != nil, pauses.TotalMs))
+	r.number("pause_max_ms", when(run.Pauses != nil, pauses.MaxMs))
+	r.number("card_share", pauses.CardShare)
+	cost := orZero(run.CardCost)
+	r.number("card_cost_mean_ms", when(run.CardCost != nil, cost.MeanMs))
+	r.number("card_budget_ms", cost.BudgetMs)
+	r.number("cost_over_budget", cost.Ratio)
+}
+
+func (r *csvRow) test(t *refine.Test) {
+	r.add("harness", t.Harness)
+	r.text("test", &t.Name)
+	r.text("status", t.Status)
+	params := slices.Sorted(maps.Keys(t.Params))
+	for i, name := range params {
+		params[i] += "=" + t.Params[name]
+	}
+	r.text("params", new(strings.Join(params, " ")))
+	if t.Fork == nil {
+		r.add("fork", "")
+	} else {
+		r.add("fork", strconv.Itoa(*t.Fork))
+	}
+	r.number("score", t.Score)
+	r.text("unit", t.Unit)
+	for _, column := range [][2]string{
+		{"gc_alloc_rate", "gc.alloc.rate"}, {"gc_alloc_rate_norm", "gc.alloc.rate.norm"}, {"gc_count", "gc.count"}, {"gc_time", "gc.time"},
+	} {
+		metric, has := t.Profile[column[1]]
+		r.number(column[0], when(has, metric.Score))
+	}
+}
