@@ -51,7 +51,8 @@ func (r *run) annotate(out *Run) {
 	collected := out.Pauses != nil || r.collection.ended > 0 || !r.header.opened
 	from15 := out.Releases.Last == nil || *out.Releases.Last >= 15
 	lacks(out.StartS == nil, "times")
-	lacks(collected && out.Stats == nil && from15, "the JVM's totals")
+	lacks(collected && out.Stats == nil && out.Releases.First >= 15, "the JVM's totals")
+	lacks(collected && out.Stats == nil && from15 && out.Releases.First < 15, "the JVM's totals (from JDK 15)")
 	lacks(collected && (out.CardCost == nil || out.CardCost.BudgetMs == nil) && r.controller.costsWithoutTarget == 0,
 		"card cost against budget")
 	lacks(collected && out.Pauses == nil, "pauses")
