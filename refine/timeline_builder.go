@@ -9,6 +9,9 @@ import (
 
 const (
 	maxBuckets = 640
+	// Very many workers share this many buckets, in wider ones, but keep at least minBuckets each.
+	maxWorkerBuckets = 16_000
+	minBuckets       = 32
 	// firstShift makes buckets about a millisecond wide to begin with.
 	firstShift = 20
 )
@@ -19,9 +22,12 @@ type timelineBuilder struct {
 	Timeline
 	origin time.Duration
 	shift  uint
+	limit  time.Duration // in buckets
 }
 
-func newTimelineBuilder() *timelineBuilder { return &timelineBuilder{shift: firstShift} }
+func newTimelineBuilder() *timelineBuilder {
+	return &timelineBuilder{shift: firstShift, limit: maxBuckets}
+}
 
 func (b *timelineBuilder) startAt(origin time.Duration) {
 	if b != nil {
@@ -33,12 +39,12 @@ func (b *timelineBuilder) clone() *timelineBuilder {
 	if b == nil {
 		return nil
 	}
-	return &timelineBuilder{*b.Timeline.clone(), b.origin, b.shift}
+	return &timelineBuilder{*b.Timeline.clone(), b.origin, b.shift, b.limit}
 }
 
 func (b *timelineBuilder) index(at time.Duration) int {
 	offset := max(0, at-b.origin)
-	for offset>>b.shift >= maxBuckets {
+	for offset>>b.shift >= b.limit {
 		b.eachSeries((*Series).halve)
 		b.shift++
 	}
@@ -84,6 +90,7 @@ func (b *timelineBuilder) addRate(s *Series, sp *span) {
 func (b *timelineBuilder) addSpan(id int, sp *span) {
 	for len(b.Workers) <= id {
 		b.Workers = append(b.Workers, WorkerTimeline{ID: len(b.Workers)})
+		b.limit = time.Duration(min(max(maxWorkerBuckets/len(b.Workers), minBuckets), maxBuckets))
 	}
 	w := &b.Workers[id]
 	if !sp.hasWork {
