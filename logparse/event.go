@@ -62,7 +62,7 @@ const (
 const absent = math.MaxUint64
 
 func (e *Event) raw(f Field) (uint64, bool) {
-	slot := shapes[e.shape].slots[f]
+	slot := slots[e.shape][f%maxFields]
 	if slot == 0 {
 		return 0, false
 	}

@@ -26,10 +26,15 @@ type form struct {
 	event    Event // all but the parts read from digits
 	width    int
 	counts   []digits
+	decimals []formValue
 	others   []formValue
 	time     clockDigits
 	wall     clockDigits
 	id, gcID digits
+	hasMore  bool // than counts, decimals and one clock
+	// The time's high digits seldom change, so their last reading is kept.
+	lastHigh  uint64
+	highNanos int64
 }
 
 // chunk is 32 bytes of a form. The last one ends with the line, and may overlap the one before.
@@ -94,8 +99,14 @@ func digitsAt(at, count int) digits {
 	return digits{at: uint16(at), shift: uint8(64 - 8*count)}
 }
 
+// value is eightDigits, with a step less for up to four.
 func (d digits) value(w *window) uint64 {
-	return eightDigits(w.word(int(d.at)) & 0x0f0f0f0f0f0f0f0f << (d.shift & 63))
+	word := w.word(int(d.at)) & 0x0f0f0f0f0f0f0f0f << (d.shift & 63)
+	word = word * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
+	if word *= 100<<16 + 1; d.shift >= 32 {
+		return word >> 48
+	}
+	return word >> 16 & 0x0000FFFF0000FFFF * (10000<<32 + 1) >> 32
 }
 
 // clockDigits is a time: the sum of two groups of digits, in their units, and
@@ -155,35 +166,44 @@ func (c *formCache) find(line []byte) *form {
 	return nil
 }
 
+// emitForm makes no call in the common case, so that all it needs stays in registers.
 func (d *decoder) emitForm(f *form, w *window) {
 	out := d.out
-	first := len(out.values)
-	out.values = slices.Grow(out.values, maxWidth)[:first+f.width]
+	first, count := len(out.values), len(out.events)
+	if first+maxWidth > cap(out.values) || count == cap(out.events) {
+		out.values, out.events = slices.Grow(out.values, maxWidth), slices.Grow(out.events, 1)
+		d.emitForm(f, w)
+		return
+	}
 	values := (*[maxWidth]uint64)(out.values[first : first+maxWidth])
+	out.values, out.events = out.values[:first+f.width], out.events[:count+1]
+	e := &out.events[count]
+	*e = f.event
+	e.Line, e.batch, e.values = d.line, out, uint32(first)
+	if high := w.word(int(f.time.high.at)) << (f.time.high.shift & 63); high != f.lastHigh {
+		f.lastHigh, f.highNanos = high, f.event.nanos+int64(f.time.high.value(w))*f.time.highUnit
+	}
+	e.nanos = f.highNanos + int64(f.time.low.value(w))*f.time.lowUnit
 	for _, v := range f.counts {
 		values[v.slot%maxWidth] = v.value(w)
 	}
-	for i := range f.others {
-		v := &f.others[i]
-		switch value := &values[v.slot%maxWidth]; v.op {
-		case opDecimal:
-			*value = math.Float64bits((float64(int64(v.whole.value(w)))*v.scale + float64(int64(v.fraction.value(w)))) / v.scale)
-		case opText, opChoiceText:
-			*value = out.keepText(w[v.from:v.to])
-		default:
-			*value = v.constant
-		}
+	for i := range f.decimals {
+		v := &f.decimals[i]
+		values[v.slot%maxWidth] = math.Float64bits((float64(int64(v.whole.value(w)))*v.scale + float64(int64(v.fraction.value(w)))) / v.scale)
 	}
-	out.events = append(out.events, f.event)
-	e := &out.events[len(out.events)-1]
-	e.Line, e.batch, e.values = d.line, out, uint32(first)
-	e.nanos = f.event.nanos + int64(f.time.high.value(w))*f.time.highUnit + int64(f.time.low.value(w))*f.time.lowUnit
-	if f.event.flags&(hasWall|hasID) != 0 || f.event.hasGC {
-		d.readRarerDigits(f, e, w)
+	if f.hasMore {
+		d.readRarerParts(f, e, values, w)
 	}
 }
 
-func (d *decoder) readRarerDigits(f *form, e *Event, w *window) {
+func (d *decoder) readRarerParts(f *form, e *Event, values *[maxWidth]uint64, w *window) {
+	for i := range f.others {
+		if v := &f.others[i]; v.op == opChoiceIndex {
+			values[v.slot%maxWidth] = v.constant
+		} else {
+			values[v.slot%maxWidth] = d.out.keepText(w[v.from:v.to])
+		}
+	}
 	if e.flags&hasID != 0 {
 		e.id = uint32(f.id.value(w))
 	}

@@ -55,6 +55,16 @@ var (
 // shapes is indexed by a byte, so that a lookup needs no bounds check.
 var shapes = compileRows()
 
+const maxFields = 64
+
+// slots has each shape's slots in one cache line, for the events' accessors.
+var slots = func() (table [256][maxFields]uint8) {
+	for i := range shapes {
+		copy(table[i][:fieldCount], shapes[i].slots[:])
+	}
+	return table
+}()
+
 func compileRows() (table [256]shape) {
 	for i, r := range rows {
 		table[i] = compile(r)

@@ -116,7 +116,9 @@ func (r *run) addRoutine(e *logparse.Event, pid uint32) bool {
 	c.reading, c.now, c.isCurrent = reading, reading-c.origin, true
 	r.place.line, r.end = e.Line, max(r.end, c.now)
 	r.continuity.bodyEvents++
-	r.header.narrowReleases(e.Releases())
+	if first, last := e.Releases(); first > r.header.first || last < r.header.last || r.header.last == 0 {
+		r.header.narrowReleases(first, last)
+	}
 	if e.Kind <= logparse.KindResumed {
 		r.openSpan(e)
 	} else {
