@@ -24,7 +24,7 @@ func (c *casefile) remedies(candidates ...*Remedy) []Remedy {
 // onlyIfCPUsAreShort qualifies a remedy that frees the workers' CPU. With a CPU to
 // spare for them it makes an application slower, by its longer pauses.
 func onlyIfCPUsAreShort(r *Remedy) *Remedy {
-	if r != nil {
+	if r != nil && len(r.Flags) > 0 {
 		r.Text = "Only if the CPU is needed elsewhere; with a CPU to spare, change nothing. " + r.Text
 	}
 	return r
@@ -74,8 +74,15 @@ func (c *casefile) budgetRemedy(t *tally, wantedMs float64, purpose, price strin
 // raiseBudget leaves cards to the pause, which scans each only once. With zones
 // it does little while the budget goes unused, as those grow only a tenth a pause.
 func (c *casefile) raiseBudget(t *tally) *Remedy {
-	if c.out.Design == DesignZones && t.costMs < costUnusedShare*t.budgetMs {
+	switch {
+	case c.out.Design == DesignZones && t.costMs < costUnusedShare*t.budgetMs:
 		return nil
+	case c.out.Design == DesignSweeps:
+		return &Remedy{
+			Text: "Leave the card budget as it is: with sweeps, raising it frees the workers' CPU, " +
+				"but lengthens pauses and makes the application no faster.",
+			Price: "none",
+		}
 	}
 	return c.budgetRemedy(t, budgetHeadroom*divide(t.unrefinedMs, t.withBudget), "so that fewer cards need refining", "longer pauses")
 }

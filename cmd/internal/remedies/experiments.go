@@ -39,7 +39,6 @@ var experiments = []experiment{
 	{"Churn x2", "mutator-refinement", 20, 25, "", "5 2 0.3"},
 	{"Churn, small young", "mutator-refinement", 20, 25, "-Xmn24m -XX:G1ConcRefinementThreads=8 -XX:G1RSetUpdatingPauseTimePercent=2", "5 1 1"},
 	{"Churn, 16 workers", "contention", 20, 25, "-XX:G1ConcRefinementThreads=16 -XX:MaxGCPauseMillis=50", "5 1 0.5"},
-	{"Churn", "refinement-cost", 26, anyLater, "", "5 1 0.3"},
 	{"Churn x2, budget 1%", "over-budget", 20, anyLater, "-XX:G1RSetUpdatingPauseTimePercent=1", "5 2 0.3"},
 	{"Churn, no workers", "refinement-disabled", 26, anyLater, noWorkers, "5 1 0.3"},
 	{"H2, small young", "over-budget", 20, anyLater, h2Small, ""},
