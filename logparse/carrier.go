@@ -15,14 +15,14 @@ func (d *decoder) unwrap(line, label []byte, depth int) {
 	if depth >= maxCarrierDepth {
 		return
 	}
-	if bytes.IndexByte(line, 0) >= 0 {
-		d.unwrapAroundNULs(line, label, depth)
-		return
-	}
 	if hasAt(line, 0, byteOrderMark) { // in any line, since files get joined
 		line = line[len(byteOrderMark):]
 	}
 	if depth == 0 && d.unwrapCRI(line) {
+		return
+	}
+	if bytes.IndexByte(line, 0) >= 0 {
+		d.unwrapAroundNULs(line, label, depth)
 		return
 	}
 	if bytes.IndexByte(line, escape) >= 0 {
@@ -49,7 +49,7 @@ func (d *decoder) unwrapAroundNULs(line, label []byte, depth int) {
 		if !isCut {
 			return
 		}
-		if len(before) > 0 && len(d.out.events) > mark && d.dropIfCut(mark) {
+		if isWholeJSON := bytes.HasSuffix(trimEnd(before), []byte("}")); !isWholeJSON && d.dropIfCut(mark) {
 			d.emit(KindTruncated, shapeNotice)
 		}
 		line = bytes.TrimLeft(after, "\x00")
