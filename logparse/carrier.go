@@ -15,14 +15,14 @@ func (d *decoder) unwrap(line, label []byte, depth int) {
 	if depth >= maxCarrierDepth {
 		return
 	}
+	if bytes.IndexByte(line, 0) >= 0 {
+		d.unwrapAroundNULs(line, label, depth)
+		return
+	}
 	if hasAt(line, 0, byteOrderMark) { // in any line, since files get joined
 		line = line[len(byteOrderMark):]
 	}
 	if depth == 0 && d.unwrapCRI(line) {
-		return
-	}
-	if bytes.IndexByte(line, 0) >= 0 {
-		d.unwrapAroundNULs(line, label, depth)
 		return
 	}
 	if bytes.IndexByte(line, escape) >= 0 {
@@ -44,13 +44,17 @@ func (d *decoder) unwrap(line, label []byte, depth int) {
 func (d *decoder) unwrapAroundNULs(line, label []byte, depth int) {
 	for {
 		before, after, isCut := bytes.Cut(line, []byte{0})
-		mark := len(d.out.events)
-		d.unwrap(before, label, depth)
 		if !isCut {
+			d.unwrap(line, label, depth)
 			return
 		}
-		if isWholeJSON := bytes.HasSuffix(trimEnd(before), []byte("}")); !isWholeJSON && d.dropIfCut(mark) {
-			d.emit(KindTruncated, shapeNotice)
+		// A CRI line may be decoded later, so it takes the hole along.
+		if depth > 0 || !d.unwrapCRI(line[:len(before)+1]) {
+			mark := len(d.out.events)
+			d.unwrap(before, label, depth)
+			if isWholeJSON := bytes.HasSuffix(trimEnd(before), []byte("}")); !isWholeJSON && d.dropIfCut(mark) {
+				d.emit(KindTruncated, shapeNotice)
+			}
 		}
 		line = bytes.TrimLeft(after, "\x00")
 	}

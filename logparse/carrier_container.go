@@ -34,9 +34,6 @@ func (d *decoder) unwrapCRI(line []byte) bool {
 	if at < 1 || at+markLength > len(line) || line[at-1] != 'Z' && !isDigit(line[at-1]) {
 		return false
 	}
-	if bytes.IndexByte(line[:min(len(line), at+markLength+1)], 0) >= 0 {
-		return false // what precedes a hole is another line
-	}
 	stream, role := streamStdout, fragmentLast
 	switch string(line[at : at+markLength]) {
 	case " stdout F":
