@@ -65,10 +65,10 @@ func (r *run) whyOutOfRange() string {
 }
 
 func (r *run) origin() string {
-	if r.pid == 0 {
+	if r.key.pid == 0 {
 		return r.key.source
 	}
-	return strings.TrimSpace(r.key.source + " pid " + strconv.FormatUint(uint64(r.pid), 10))
+	return strings.TrimSpace(r.key.source + " pid " + strconv.FormatUint(uint64(r.key.pid), 10))
 }
 
 func textOrNil(text string) *string {

@@ -12,7 +12,6 @@ import (
 type run struct {
 	number   int
 	key      streamKey
-	pid      uint32
 	opts     *Options
 	warnings *warningList
 	test     *Test

@@ -93,7 +93,7 @@ func (s *runSplitter) begin(key streamKey, e *logparse.Event) *run {
 	}
 	s.numbered++
 	r := newRun(s.numbered, key, s.opts, s.warnings)
-	r.test, r.pid = s.harness.currentTest(), key.pid
+	r.test = s.harness.currentTest()
 	if s.opts.Timelines > s.timelines && (s.opts.Run == 0 || s.opts.Run == r.number) {
 		r.timeline = newTimelineBuilder()
 		s.timelines++

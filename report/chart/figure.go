@@ -138,7 +138,7 @@ func (f *figure) drawPanel(c draw.Canvas, p *panel, withXLabel bool) {
 		c.Max.X += f.width - legendWidth - data.Max.X
 		data = axes.DataCanvas(c)
 	}
-	s := newSurface(data, axes)
+	s := &surface{data, axes}
 	if !p.isLanes {
 		s.grid()
 	}

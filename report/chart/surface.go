@@ -16,8 +16,6 @@ type surface struct {
 	axes *plot.Plot
 }
 
-func newSurface(data draw.Canvas, axes *plot.Plot) *surface { return &surface{data, axes} }
-
 // x and y clamp to the data area, and round to a tenth of a point, which keeps an SVG small.
 func (s *surface) x(v float64) vg.Length { return snap(s.X(min(max(s.axes.X.Norm(v), 0), 1))) }
 func (s *surface) y(v float64) vg.Length { return snap(s.Y(min(max(s.axes.Y.Norm(v), 0), 1))) }
