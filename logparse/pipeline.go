@@ -1,70 +1,11 @@
 package logparse
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"sync"
 	"sync/atomic"
 )
-
-// block is a stretch of input cut anywhere. Its whole lines are decoded by the
-// job that read it; the pieces at its ends are left to the stitcher.
-type block struct {
-	data       []byte
-	sequence   int64
-	err        error  // what ended the input after data
-	head, tail []byte // before the first newline, and after the last
-	hasNewline bool
-	batch      batch
-	home       chan *block // where to go once delivered by another job
-}
-
-var (
-	blockPool   = sync.Pool{New: func() any { return new(block) }}
-	decoderPool = sync.Pool{New: func() any { return new(decoder) }}
-)
-
-func (b *block) decode(d *decoder) {
-	first, last := bytes.IndexByte(b.data, '\n'), bytes.LastIndexByte(b.data, '\n')
-	b.hasNewline, b.tail = first >= 0, b.data[last+1:]
-	if b.hasNewline {
-		b.head = b.data[:first]
-		d.decodeLines(b.data[first+1:last+1], &b.batch)
-	}
-}
-
-// sectionSource lets every job read its own range of a file.
-type sectionSource struct {
-	*io.SectionReader
-	claimed atomic.Int64
-}
-
-func (s *sectionSource) fill(b *block) {
-	b.sequence = s.claimed.Add(1) - 1
-	n, err := s.ReadAt(b.data, b.sequence*int64(len(b.data)))
-	b.data, b.err = b.data[:n], err
-}
-
-// streamSource lets jobs take turns at a stream. A block is what one Read gives,
-// so that a live log's lines are not held back.
-type streamSource struct {
-	mu      sync.Mutex
-	reader  io.Reader
-	claimed int64
-	err     error
-}
-
-func (s *streamSource) fill(b *block) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	n := 0
-	if s.err == nil {
-		n, s.err = s.reader.Read(b.data)
-	}
-	b.data, b.err, b.sequence = b.data[:n], s.err, s.claimed
-	s.claimed++
-}
 
 // blocksPerJob lets a job run ahead while another is slow with an earlier block.
 const blocksPerJob = 4
@@ -73,11 +14,10 @@ const blocksPerJob = 4
 // consumer goroutine: the job that finishes the next block delivers it, while
 // the events are still in that core's cache.
 type pipeline struct {
-	source    blockSource
-	stitcher  *stitcher
-	blockSize int
-	done      chan struct{}
-	err       error
+	Options
+	stitcher *stitcher
+	done     chan struct{}
+	err      error
 
 	mu         sync.Mutex
 	waiting    []*block // decoded blocks, by sequence modulo the length
@@ -85,71 +25,89 @@ type pipeline struct {
 	delivering bool
 }
 
-func runPipeline(ctx context.Context, source blockSource, opts Options, s *stitcher) error {
-	p := &pipeline{
-		source: source, stitcher: s, blockSize: opts.BlockSize,
-		done: make(chan struct{}), waiting: make([]*block, opts.Jobs*blocksPerJob),
+func newPipeline(opts Options, s *stitcher) *pipeline {
+	return &pipeline{Options: opts, stitcher: s, done: make(chan struct{}), waiting: make([]*block, opts.Jobs*blocksPerJob)}
+}
+
+// run calls lead, and help once for each other job, and waits for them all.
+func (p *pipeline) run(lead, help func(*decoder)) error {
+	withDecoder := func(job func(*decoder)) {
+		d, _ := decoderPool.Get().(*decoder)
+		defer decoderPool.Put(d)
+		job(d)
 	}
 	var jobs sync.WaitGroup
-	for range opts.Jobs - 1 {
-		jobs.Go(func() { p.work(ctx) })
+	for range p.Jobs - 1 {
+		jobs.Go(func() { withDecoder(help) })
 	}
-	p.work(ctx)
+	withDecoder(lead)
 	jobs.Wait()
 	return p.err
 }
 
-func (p *pipeline) work(ctx context.Context) {
-	d, _ := decoderPool.Get().(*decoder)
-	defer decoderPool.Put(d)
-	home := make(chan *block, blocksPerJob)
-	owned := 0
-	var b *block
-	for {
-		if b == nil && len(home) == 0 && owned < blocksPerJob {
-			b, _ = blockPool.Get().(*block)
-			b.home = home
-			owned++
-		} else if b == nil {
-			select {
-			case b = <-home:
-			case <-p.done:
+// readSection lets every job read its own range of a file.
+func (p *pipeline) readSection(ctx context.Context, section *io.SectionReader) error {
+	var claimed atomic.Int64
+	job := func(d *decoder) {
+		blocks := newBlockSupply(blocksPerJob, p.BlockSize)
+		defer blocks.release()
+		for b := blocks.take(p.done); b != nil; b = blocks.take(p.done) {
+			b.sequence = claimed.Add(1) - 1
+			n, err := section.ReadAt(b.data, b.sequence*int64(p.BlockSize))
+			b.data, b.err = b.data[:n], err
+			p.submit(ctx, b, d)
+		}
+	}
+	return p.run(job, job)
+}
+
+// readStream leaves all reading to one job: a decompressor that moves from core
+// to core finds its window in the wrong cache, and takes twice as long. That job
+// decodes too, whenever the others have blocks to spare.
+//
+// A block is what one Read gives, so that a live log's lines are not held back.
+func (p *pipeline) readStream(ctx context.Context, r io.Reader) error {
+	blocks := newBlockSupply(len(p.waiting), p.BlockSize)
+	defer blocks.release()
+	queue := make(chan *block, len(p.waiting))
+	read := func(d *decoder) {
+		defer close(queue)
+		var err error
+		for sequence := int64(0); err == nil; sequence++ {
+			b := blocks.take(p.done)
+			if b == nil {
 				return
 			}
-		}
-		if p.isDone() {
-			blockPool.Put(b)
-			return
-		}
-		if cap(b.data) < p.blockSize+padding {
-			b.data = make([]byte, p.blockSize+padding)
-		}
-		b.data = b.data[:p.blockSize]
-		p.source.fill(b)
-		b.decode(d)
-		if !p.submit(ctx, b) {
-			b = nil
+			var n int
+			n, err = r.Read(b.data)
+			b.data, b.err, b.sequence = b.data[:n], err, sequence
+			if p.Jobs == 1 {
+				p.submit(ctx, b, d)
+				continue
+			}
+			if len(queue) >= cap(queue)/2 {
+				b.decode(d)
+			}
+			queue <- b
 		}
 	}
+	return p.run(read, func(d *decoder) {
+		for b := range queue {
+			p.submit(ctx, b, d)
+		}
+	})
 }
 
-func (p *pipeline) isDone() bool {
-	select {
-	case <-p.done:
-		return true
-	default:
-		return false
+// submit decodes a block if need be, and delivers every block whose turn has come.
+func (p *pipeline) submit(ctx context.Context, own *block, d *decoder) {
+	if !own.isDecoded {
+		own.decode(d)
 	}
-}
-
-// submit delivers every block whose turn has come, and reports whether own was
-// among them and is free again.
-func (p *pipeline) submit(ctx context.Context, own *block) (free bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.waiting[own.sequence%int64(len(p.waiting))] = own
 	if p.delivering {
-		return false
+		return
 	}
 	p.delivering = true
 	for {
@@ -157,21 +115,18 @@ func (p *pipeline) submit(ctx context.Context, own *block) (free bool) {
 		b := *slot
 		if b == nil {
 			p.delivering = false
-			return free
+			return
 		}
 		*slot = nil
 		p.next++
 		p.mu.Unlock()
 		more := p.deliver(ctx, b)
 		p.mu.Lock()
-		if b == own {
-			free = true
-		} else {
-			b.home <- b
-		}
 		if !more {
 			close(p.done) // delivering stays set, so nothing follows
-			return free
+		}
+		if b.home <- b; !more {
+			return
 		}
 	}
 }

@@ -54,27 +54,29 @@ func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) e
 	// No line inside one block can then be too long.
 	opts.BlockSize = min(opts.BlockSize, MaxLineLength)
 
-	source := sourceOf(r)
-	if section, ok := source.(*sectionSource); ok && section.Size() < 2*int64(opts.BlockSize) {
+	r = asUTF8(r)
+	section, isSection := r.(*io.SectionReader)
+	if isSection && section.Size() < 2*int64(opts.BlockSize) {
 		opts.Jobs = 1
 	}
 	stitcher := newStitcher(handle)
 	defer stitcher.release()
-	err := runPipeline(ctx, source, opts, stitcher)
+	var err error
+	if p := newPipeline(opts, stitcher); isSection {
+		err = p.readSection(ctx, section)
+	} else {
+		err = p.readStream(ctx, r)
+	}
 	return stitcher.totals, err
 }
 
-// blockSource hands out consecutive blocks, to several goroutines at once.
-type blockSource interface {
-	fill(b *block)
-}
-
-func sourceOf(r io.Reader) blockSource {
+// asUTF8 returns the rest of r as UTF-8 lines. A section that is so already stays a section.
+func asUTF8(r io.Reader) io.Reader {
 	head, err := readHead(r)
 	transcoder := transcoderFor(head)
 	if section, ok := r.(*io.SectionReader); ok && transcoder == nil && err == nil {
 		if start, seekErr := section.Seek(-int64(len(head)), io.SeekCurrent); seekErr == nil {
-			return &sectionSource{SectionReader: io.NewSectionReader(section, start, section.Size()-start)}
+			return io.NewSectionReader(section, start, section.Size()-start)
 		}
 	}
 	if err != nil {
@@ -82,9 +84,9 @@ func sourceOf(r io.Reader) blockSource {
 	}
 	r = io.MultiReader(bytes.NewReader(head), r)
 	if transcoder != nil {
-		r = transform.NewReader(r, transcoder)
+		return transform.NewReader(r, transcoder)
 	}
-	return &streamSource{reader: r}
+	return r
 }
 
 // failedReader repeats an error that was met early.
