@@ -28,16 +28,12 @@ func AnalyzeListing(ctx context.Context, listing *input.Listing, opts Options) (
 		opts.Jobs = runtime.GOMAXPROCS(0)
 	}
 	m := merger{opts: opts, result: newResult()}
+	add := m.addInParallel
 	// Choosing or following a run needs its number while it is read.
 	if opts.Observer != nil || opts.Run > 0 || opts.Jobs == 1 || len(listing.Sets) == 1 {
-		for _, set := range listing.Sets {
-			if err := m.add(analyzeSet(ctx, set, opts, m.runs)); err != nil {
-				return nil, err
-			}
-		}
-		return m.result, nil
+		add = m.addInTurn
 	}
-	if err := m.addInParallel(ctx, listing.Sets); err != nil {
+	if err := add(ctx, listing.Sets); err != nil {
 		return nil, err
 	}
 	return m.result, nil
@@ -54,9 +50,8 @@ type setResult struct {
 	err           error
 }
 
-func analyzeSet(ctx context.Context, set input.Set, opts Options, runsBefore int) setResult {
-	a := NewAnalyzer(opts)
-	a.runs.numbered = runsBefore
+func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) setResult {
+	runsBefore := a.runs.numbered
 	for _, part := range set.Order(ctx) {
 		switch part.Seam {
 		case input.SeamNewRun:

@@ -37,7 +37,7 @@ type reading struct {
 	clues  clues
 }
 
-// NewAnalyzer returns an Analyzer that has read nothing. It does not use opts.OnRun.
+// NewAnalyzer returns an Analyzer that has read nothing. It uses neither opts.OnRun nor opts.TakeRun.
 func NewAnalyzer(opts Options) *Analyzer {
 	a := &Analyzer{opts: opts}
 	a.runs = runSplitter{opts: &a.opts, warnings: &a.warnings, harness: &a.harness}

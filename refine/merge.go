@@ -10,7 +10,8 @@ import (
 type merger struct {
 	opts   Options
 	result *Result
-	runs   int
+	runs   int // numbered so far
+	kept   int
 }
 
 func (m *merger) add(set setResult) error {
@@ -26,12 +27,35 @@ func (m *merger) add(set setResult) error {
 				return err
 			}
 		}
-		if m.opts.OnRun != nil || len(m.result.Runs) >= m.opts.Timelines {
-			run.Timeline = nil
-		}
-		m.result.Runs = append(m.result.Runs, run)
+		m.keep(run)
 	}
 	m.runs += set.count
+	return nil
+}
+
+func (m *merger) keep(run *Run) {
+	if m.opts.OnRun != nil || m.kept >= m.opts.Timelines {
+		run.Timeline = nil
+	}
+	m.kept++
+	if m.opts.TakeRun != nil {
+		m.opts.TakeRun(run)
+	} else {
+		m.result.Runs = append(m.result.Runs, run)
+	}
+}
+
+func (m *merger) addInTurn(ctx context.Context, sets []input.Set) error {
+	for _, set := range sets {
+		a := NewAnalyzer(m.opts)
+		a.runs.numbered = m.runs
+		if m.opts.OnRun == nil { // which needs all of a set's warnings
+			a.runs.handOver = m.keep
+		}
+		if err := m.add(a.analyzeSet(ctx, set)); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -59,7 +83,7 @@ func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
 	for range min(m.opts.Jobs, len(sets)) {
 		go func() {
 			for t := range todo {
-				t.done <- analyzeSet(ctx, t.set, opts, 0)
+				t.done <- NewAnalyzer(opts).analyzeSet(ctx, t.set)
 			}
 		}()
 	}

@@ -26,6 +26,11 @@ type Options struct {
 	// OnRun, if set, is given each finished run in order, with the warnings on its files.
 	// It alone gets the run's timeline.
 	OnRun func(*Run, []Warning) error
+	// TakeRun, if set, is given each finished run in order, and [Result.Runs] stays
+	// empty, so that memory need not grow with the runs. Calls never overlap. A run
+	// waits for the end of its input if it has a [Test], if OnRun is set, or if
+	// several inputs are read at once.
+	TakeRun func(*Run)
 	// Observer, if set, is given the events as they are read.
 	Observer Observer
 }

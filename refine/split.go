@@ -28,11 +28,12 @@ type runSplitter struct {
 	opts     *Options
 	warnings *warningList
 	harness  *harness
+	handOver func(*Run) // if set, takes the finished runs as their turn comes
 
 	streams   map[streamKey]*run
 	open      []*run // in the order of their numbers
 	last      *run   // where the last event went
-	finished  []*Run
+	finished  []*Run // in the order of their numbers
 	numbered  int
 	kept      int
 	timelines int
@@ -122,6 +123,7 @@ func (s *runSplitter) recordFact(fact string) {
 }
 
 func (s *runSplitter) close(r *run) {
+	defer s.handOverSettled()
 	delete(s.streams, r.key)
 	s.open = slices.DeleteFunc(s.open, func(other *run) bool { return other == r })
 	if s.last == r {
@@ -138,7 +140,22 @@ func (s *runSplitter) close(r *run) {
 	}
 	s.kept++
 	if result := r.finish(s.warnings); result != nil {
-		s.finished = append(s.finished, result)
+		at, _ := slices.BinarySearchFunc(s.finished, result, byNumber)
+		s.finished = slices.Insert(s.finished, at, result)
+	}
+}
+
+func byNumber(a, b *Run) int { return a.Number - b.Number }
+
+// handOverSettled stops at a run that an open one precedes, or whose harness may still add its score.
+func (s *runSplitter) handOverSettled() {
+	for s.handOver != nil && len(s.finished) > 0 {
+		next := s.finished[0]
+		if next.Test != nil || len(s.open) > 0 && s.open[0].number < next.Number {
+			return
+		}
+		s.finished[0], s.finished = nil, s.finished[1:]
+		s.handOver(next)
 	}
 }
 
@@ -163,6 +180,6 @@ func (s *runSplitter) results(warnings *warningList) []*Run {
 			runs = append(runs, result)
 		}
 	}
-	slices.SortFunc(runs, func(a, b *Run) int { return a.Number - b.Number })
+	slices.SortFunc(runs, byNumber)
 	return runs
 }

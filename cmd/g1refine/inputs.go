@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
 	"os"
 	"time"
 
@@ -122,31 +121,6 @@ func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts r
 	a.tellFaults(result)
 	a.log.Debug().Msgf("read %d files in %s", len(result.Inputs), time.Since(began).Round(time.Millisecond))
 	return result, nil
-}
-
-// show is the whole of a command that analyses its inputs and writes one result.
-func (a *app) show(ctx context.Context, flags *inputFlags, output, format string,
-	write func(io.Writer, *refine.Result, report.Style) error,
-) error {
-	j, err := flags.job(output)
-	if err != nil {
-		return err
-	}
-	result, err := a.analyze(ctx, j)
-	if err != nil {
-		return err
-	}
-	style := a.style(output, format)
-	// JSON says why there is no run, so it is written even then.
-	if len(result.Runs) > 0 || style.Format == report.JSON {
-		if err := a.write(output, func(w io.Writer) error { return write(w, result, style) }); err != nil {
-			return err
-		}
-	}
-	if style.Format != report.Text || !isStdout(output) {
-		a.tellMissingLogging(result)
-	}
-	return a.conclude(result, j.opts)
 }
 
 func (a *app) style(output, format string) report.Style {

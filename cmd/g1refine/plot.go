@@ -41,16 +41,23 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 		label, path := splitLabel(argument)
 		j.paths[i], labels[path] = path, label
 	}
-	result, err := a.analyze(ctx, j)
+	listing, err := a.list(ctx, j)
 	if err != nil {
 		return err
 	}
+	defer listing.Close()
 	var subjects []chart.Subject
-	for _, run := range result.Runs[:min(len(result.Runs), chart.MaxRuns)] {
-		subjects = append(subjects, chart.Subject{Label: labelOf(run, j.paths, labels), Run: run})
+	runs := 0
+	result, err := a.stream(ctx, listing, j.opts, func(run *refine.Run) {
+		if runs++; runs <= chart.MaxRuns {
+			subjects = append(subjects, chart.Subject{Label: labelOf(run, j.paths, labels), Run: run})
+		}
+	})
+	if err != nil {
+		return err
 	}
-	if len(result.Runs) > chart.MaxRuns {
-		a.log.Warn().Msgf("only the first %d of %d runs are drawn; choose one with --run, or use batch", chart.MaxRuns, len(result.Runs))
+	if runs > chart.MaxRuns {
+		a.log.Warn().Msgf("only the first %d of %d runs are drawn; choose one with --run, or use batch", chart.MaxRuns, runs)
 	}
 	if subjects != nil {
 		opts := chart.Options{Kind: chart.Kind(c.Kind), Format: format, Overlay: c.Overlay}
