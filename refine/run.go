@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -16,6 +17,9 @@ type run struct {
 	warnings *warningList
 	test     *Test
 	warmup   progress // what had been done when a benchmark's warm-up ended
+
+	// lingersUntil is the count of runs begun at which a JVM that stopped is taken to be gone.
+	lingersUntil int
 
 	sources []string
 	place   place
@@ -50,7 +54,7 @@ type run struct {
 
 func newRun(number int, key streamKey, opts *Options, warnings *warningList) *run {
 	return &run{
-		number: number, key: key, opts: opts, warnings: warnings,
+		number: number, key: key, opts: opts, warnings: warnings, lingersUntil: math.MaxInt,
 		hasRange: opts.From.IsSet() || opts.To.IsSet(),
 	}
 }

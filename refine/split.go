@@ -13,6 +13,8 @@ const (
 	maxRunsPerInput = 50_000
 	// maxLiveRuns is how many JVMs may share a stream; one more ends the oldest.
 	maxLiveRuns = 1024
+	// lingering is how many JVMs may start while one that is shutting down has more to say.
+	lingering = 128
 )
 
 var errTooManyRuns = fmt.Errorf("more than the limit of %d runs in one input; split it", maxRunsPerInput)
@@ -34,7 +36,8 @@ type runSplitter struct {
 	open      []*run // in the order of their numbers
 	last      *run   // where the last event went
 	finished  []*Run // in the order of their numbers
-	numbered  int
+	begun     int
+	numbered  int // which leaves out runs that had no refinement lines
 	kept      int
 	timelines int
 	facts     []string // recorded before any run began
@@ -67,6 +70,9 @@ func (s *runSplitter) runFor(key streamKey, e *logparse.Event) (*run, error) {
 		}
 		r = s.begin(key, e)
 	}
+	if e.Kind == logparse.KindStopping {
+		r.lingersUntil = s.begun + lingering
+	}
 	s.last = r
 	return r, nil
 }
@@ -89,7 +95,8 @@ func (s *runSplitter) find(key streamKey, e *logparse.Event) *run {
 }
 
 func (s *runSplitter) begin(key streamKey, e *logparse.Event) *run {
-	if len(s.open) >= maxLiveRuns {
+	s.begun++
+	for len(s.open) >= maxLiveRuns || len(s.open) > 0 && s.open[0].lingersUntil < s.begun {
 		s.close(s.open[0])
 	}
 	s.numbered++

@@ -1,0 +1,130 @@
+package refine_test
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine"
+)
+
+func analyzeListing(t *testing.T, stdin io.Reader, opts refine.Options, paths ...string) *refine.Result {
+	t.Helper()
+	listing, err := input.List(t.Context(), paths, input.Options{Stdin: stdin})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listing.Close()
+	result, err := refine.AnalyzeListing(t.Context(), listing, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestTakenRunsAreFinishedAndThoseOfTheResult(t *testing.T) {
+	paths := []string{logs + "awkward", logs + "tests", logs + "releases"}
+	want := analyzePaths(t, paths...)
+	for _, jobs := range []int{1, 3} {
+		taken := 0
+		got := analyzeListing(t, nil, refine.Options{Jobs: jobs, TakeRun: func(run *refine.Run) {
+			// Compared now, so that a JMH score that came later would show.
+			if diff := cmp.Diff(want.Runs[taken], run, cmp.AllowUnexported(refine.Test{})); diff != "" {
+				t.Errorf("%d jobs, run %d: %s", jobs, run.Number, diff)
+			}
+			taken++
+		}}, paths...)
+		if taken != len(want.Runs) || len(got.Runs) > 0 || !cmp.Equal(got.Inputs, want.Inputs) || !cmp.Equal(got.Warnings, want.Warnings) {
+			t.Errorf("%d jobs: %d of %d runs taken, %d kept, %v", jobs, taken, len(want.Runs), len(got.Runs), got.Warnings)
+		}
+	}
+}
+
+// life is a JVM's log, up to its shutdown, in which it refines so many cards.
+func life(pid, cards int) string {
+	return fmt.Sprintf("[0.001s][%d][1][info][gc] Using G1\n"+
+		"[5.000s][%[1]d][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined %d, rate 1.00c/ms\n", pid, cards)
+}
+
+func stopping(pid, worker int) string {
+	return fmt.Sprintf("[6.000s][%d][3][debug][gc,refine] Stopping %d\n", pid, worker)
+}
+
+// jvmAtATime gives one JVM's lines for each Read.
+type jvmAtATime struct {
+	lives []string
+	given int
+}
+
+func (r *jvmAtATime) Read(p []byte) (int, error) {
+	if r.given == len(r.lives) {
+		return 0, io.EOF
+	}
+	n := copy(p, r.lives[r.given])
+	if r.lives[r.given] = r.lives[r.given][n:]; r.lives[r.given] == "" {
+		r.given++
+	}
+	return n, nil
+}
+
+func TestRunsAreTakenWhileTheInputIsRead(t *testing.T) {
+	const jvms = 3000
+	for name, c := range map[string]struct {
+		text     func(i int) string
+		mostHeld int
+	}{
+		"restarts":             {func(i int) string { return life(7, i) }, 1},
+		"pids that stop":       {func(i int) string { return life(i, i) + stopping(i, 0) }, 129},
+		"pids that are killed": {func(i int) string { return life(i, i) }, 1024},
+	} {
+		stdin := &jvmAtATime{}
+		for i := 1; i <= jvms; i++ {
+			stdin.lives = append(stdin.lives, c.text(i))
+		}
+		taken, held := 0, 0
+		analyzeListing(t, stdin, refine.Options{Jobs: 1, TakeRun: func(run *refine.Run) {
+			taken++
+			held = max(held, stdin.given-taken)
+			if run.Number != taken || *run.Total.RefinedCards != uint64(taken) {
+				t.Fatalf("%s: run %d with %d cards came as number %d", name, run.Number, *run.Total.RefinedCards, taken)
+			}
+		}}, "-")
+		if taken != jvms || held > c.mostHeld {
+			t.Errorf("%s: %d runs taken, with up to %d held back", name, taken, held)
+		}
+	}
+}
+
+func TestARunWaitsForAnEarlierOneThatIsStillOpen(t *testing.T) {
+	text := life(1, 10) + life(2, 20) + life(2, 30) + life(2, 40) +
+		"[5.500s][1][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined 5, rate 1.00c/ms\n"
+	var cards []uint64
+	analyzeListing(t, strings.NewReader(text), refine.Options{TakeRun: func(run *refine.Run) {
+		cards = append(cards, *run.Total.RefinedCards)
+	}}, "-")
+	if !slices.Equal(cards, []uint64{10 + 5, 20, 30, 40}) {
+		t.Error(cards)
+	}
+}
+
+func TestAFleetThatShutsDownAtOnceKeepsItsRuns(t *testing.T) {
+	const jvms = 500
+	var text strings.Builder
+	for pid := 1; pid <= jvms; pid++ {
+		text.WriteString(life(pid, pid))
+	}
+	for worker := range 2 {
+		for pid := 1; pid <= jvms; pid++ {
+			text.WriteString(stopping(pid, worker))
+		}
+		text.WriteString(life(jvms+1+worker, 1))
+	}
+	if runs := analyzeText(t, text.String()).Runs; len(runs) != jvms+2 {
+		t.Errorf("%d runs", len(runs))
+	}
+}
