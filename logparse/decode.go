@@ -25,14 +25,14 @@ func (d *decoder) decodeLines(data []byte, out *batch) {
 	d.begin(out, 0)
 	previous := &d.forms.outside
 	for ; len(data) > 0; d.line++ {
-		f := previous.predict(data)
+		f := previous.next.match(windowOf(data), len(data))
 		if f == nil {
 			line := data[:bytes.IndexByte(data, '\n')]
 			if f = d.search(line); f == nil {
 				previous, data = &d.forms.outside, data[len(line)+1:]
 				continue
 			}
-			previous.next = [4]*form{f, previous.next[0], previous.next[1], previous.next[2]}
+			previous.next = formSet{f, previous.next[0], previous.next[1], previous.next[2]}
 		}
 		if f.inContainer && !d.settled[f.stream%streamCount] {
 			d.unwrap(data[:f.length], nil, 0)
@@ -51,7 +51,7 @@ func (d *decoder) search(line []byte) *form {
 		d.unwrap(line, nil, 0)
 		return nil
 	}
-	f := d.forms.find(line)
+	f := d.forms.setOf(line).match(windowOf(line), len(line)+len("\n"))
 	if f == nil {
 		d.decodeAndLearn(line)
 	}

@@ -15,26 +15,23 @@ type form struct {
 	length int
 	chunks []chunk
 	// next has the forms that came after this one lately. They are tried before any search.
-	next [4]*form
+	next formSet
 
 	jvmLines int64
 	// inContainer says that the line is whole only if its stream has no split line open.
 	inContainer bool
 	stream      containerStream
 
-	hasEvent bool
-	event    Event // all but the parts read from digits
-	width    int
-	counts   []digits
-	decimals []formValue
-	others   []formValue
-	time     clockDigits
-	wall     clockDigits
-	id, gcID digits
-	hasMore  bool // than counts, decimals and one clock
-	// The time's high digits seldom change, so their last reading is kept.
-	lastHigh  uint64
-	highNanos int64
+	hasEvent  bool
+	event     Event // all but the parts read from digits
+	width     int
+	few, many []digits // counts, by their length
+	decimals  []formValue
+	others    []formValue
+	time      clockDigits
+	wall      clockDigits
+	id, gcID  digits
+	hasMore   bool // than counts, decimals and one clock
 }
 
 // chunk is 32 bytes of a form. The last one ends with the line, and may overlap the one before.
@@ -51,25 +48,36 @@ const (
 	maxFormLength = 16 * chunkLength
 )
 
-// fits reports whether the line that w starts with is of this form, if it has the form's length.
-func (f *form) fits(w *window) bool {
-	var excess uint64
-	chunks := f.chunks
-	for i := range chunks {
-		c := &chunks[i]
-		text := w.chunk(c.at)
-		word := binary.LittleEndian.Uint64(text[:]) ^ c.want[0]
-		excess |= word | (word + c.slack[0])
-		word = binary.LittleEndian.Uint64(text[8:]) ^ c.want[1]
-		excess |= word | (word + c.slack[1])
-		word = binary.LittleEndian.Uint64(text[16:]) ^ c.want[2]
-		excess |= word | (word + c.slack[2])
-		word = binary.LittleEndian.Uint64(text[24:]) ^ c.want[3]
-		if excess |= word | (word + c.slack[3]); excess&0x8080808080808080 != 0 {
-			return false
+// formSet is a few forms to try, the latest first.
+type formSet [4]*form
+
+// match returns the form of the first line in w, which holds size bytes of whole lines.
+func (s *formSet) match(w *window, size int) *form {
+forms:
+	for _, f := range s {
+		if f == nil {
+			break
 		}
+		if f.length >= size || w[uint(f.length)%maxMessageLength] != '\n' {
+			continue
+		}
+		for chunks := f.chunks; len(chunks) > 0; chunks = chunks[1:] {
+			c := &chunks[0]
+			text := w.chunk(c.at)
+			excess := c.excess(text, 0) | c.excess(text, 1) | c.excess(text, 2) | c.excess(text, 3)
+			if excess&0x8080808080808080 != 0 {
+				continue forms
+			}
+		}
+		return f
 	}
-	return true
+	return nil
+}
+
+// excess sets the top bit of each byte in the text's nth word that does not fit.
+func (c *chunk) excess(text *[chunkLength]byte, n int) uint64 {
+	difference := binary.LittleEndian.Uint64(text[8*n:]) ^ c.want[n]
+	return difference | (difference + c.slack[n])
 }
 
 // hashOf goes by the upper half of each byte, which all digits share.
@@ -88,39 +96,6 @@ func hashOf(line []byte) uint64 {
 	}
 }
 
-// digits is a place in a line with up to eight of them.
-type digits struct {
-	at    uint16
-	slot  uint8 // among an event's values, for a count
-	shift uint8 // moves them to the end of their word
-}
-
-func digitsAt(at, count int) digits {
-	return digits{at: uint16(at), shift: uint8(64 - 8*count)}
-}
-
-// value is eightDigits, with a step less for up to four.
-func (d digits) value(w *window) uint64 {
-	word := w.word(int(d.at)) & 0x0f0f0f0f0f0f0f0f << (d.shift & 63)
-	word = word * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
-	if word *= 100<<16 + 1; d.shift >= 32 {
-		return word >> 48
-	}
-	return word >> 16 & 0x0000FFFF0000FFFF * (10000<<32 + 1) >> 32
-}
-
-// clockDigits is a time: the sum of two groups of digits, in their units, and
-// perhaps of a date's minute. A group that is not there has the unit 0.
-type clockDigits struct {
-	high, low         digits
-	highUnit, lowUnit int64
-	dateAt            int // 0 unless it is a date
-}
-
-func (c *clockDigits) value(w *window) int64 {
-	return int64(c.high.value(w))*c.highUnit + int64(c.low.value(w))*c.lowUnit
-}
-
 // formValue is how to read a value that is no count.
 type formValue struct {
 	slot            uint8
@@ -133,38 +108,16 @@ type formValue struct {
 
 const formSets = 1024
 
-// formCache keeps a few forms for each hash, the latest first.
+// formCache keeps a few forms for each hash.
 type formCache struct {
-	sets    [formSets][4]*form
+	sets    [formSets]formSet
 	outside form // stands for a line without a form, as the one before
 	// debt rises with each form learnt and falls with each one used, so that learning
 	// all but stops in a log whose lines never repeat.
 	debt int
 }
 
-// predict returns the form of data's first line, if it is one that followed f before.
-func (f *form) predict(data []byte) *form {
-	for _, next := range &f.next {
-		if next == nil {
-			break
-		}
-		if uint(next.length) < uint(len(data)) && data[next.length] == '\n' && next.fits(windowOf(data)) {
-			return next
-		}
-	}
-	return nil
-}
-
-func (c *formCache) setOf(line []byte) *[4]*form { return &c.sets[hashOf(line)%formSets] }
-
-func (c *formCache) find(line []byte) *form {
-	for _, f := range c.setOf(line) {
-		if f != nil && f.length == len(line) && f.fits(windowOf(line)) {
-			return f
-		}
-	}
-	return nil
-}
+func (c *formCache) setOf(line []byte) *formSet { return &c.sets[hashOf(line)%formSets] }
 
 // emitForm makes no call in the common case, so that all it needs stays in registers.
 func (d *decoder) emitForm(f *form, w *window) {
@@ -180,15 +133,16 @@ func (d *decoder) emitForm(f *form, w *window) {
 	e := &out.events[count]
 	*e = f.event
 	e.Line, e.batch, e.values = d.line, out, uint32(first)
-	if high := w.word(int(f.time.high.at)) << (f.time.high.shift & 63); high != f.lastHigh {
-		f.lastHigh, f.highNanos = high, f.event.nanos+int64(f.time.high.value(w))*f.time.highUnit
+	e.nanos += int64(f.time.high.value(w))*f.time.highUnit + int64(f.time.low.value(w))*f.time.lowUnit
+	few, many, decimals := f.few, f.many, f.decimals
+	for i := range few {
+		values[few[i].slot%maxWidth] = few[i].fewValue(w)
 	}
-	e.nanos = f.highNanos + int64(f.time.low.value(w))*f.time.lowUnit
-	for _, v := range f.counts {
-		values[v.slot%maxWidth] = v.value(w)
+	for i := range many {
+		values[many[i].slot%maxWidth] = many[i].value(w)
 	}
-	for i := range f.decimals {
-		v := &f.decimals[i]
+	for i := range decimals {
+		v := &decimals[i]
 		values[v.slot%maxWidth] = math.Float64bits((float64(int64(v.whole.value(w)))*v.scale + float64(int64(v.fraction.value(w)))) / v.scale)
 	}
 	if f.hasMore {

@@ -25,12 +25,14 @@ func countDigits(word uint64) int {
 }
 
 // digitsValue converts a word's first n bytes, which hold digits from 0 to 9.
-func digitsValue(word uint64, n int) uint64 { return eightDigits(word << (uint(64-8*n) & 63)) }
+func digitsValue(word uint64, n int) uint64 {
+	return joinPairs(word << (uint(64-8*n) & 63) * (10<<8 + 1))
+}
 
-func eightDigits(word uint64) uint64 {
-	word = word * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
-	word = word * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
-	return word * (10000<<32 + 1) >> 32
+// joinPairs converts a word that has a number from 0 to 99 in every second byte.
+func joinPairs(word uint64) uint64 {
+	word = word >> 8 & 0x00FF00FF00FF00FF * (100<<16 + 1)
+	return word >> 16 & 0x0000FFFF0000FFFF * (10000<<32 + 1) >> 32
 }
 
 func parseLongCount(b []byte, at int) (value uint64, end int) {
