@@ -46,7 +46,7 @@ func runParts(binary string, megabytes, rounds int, only string) error {
 		run  func() error
 	}{
 		{"dense", b.dense}, {"sparse", b.sparse}, {"carriers", b.carriers}, {"compressed", b.compressed},
-		{"scaling", b.scaling}, {"batch", b.batch},
+		{"scaling", b.scaling}, {"runs", b.runs}, {"batch", b.batch},
 	} {
 		if !pattern.MatchString(part.name) {
 			continue

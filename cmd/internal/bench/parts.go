@@ -9,12 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 )
 
 const (
 	denseSeed  = "testdata/releases/jdk17-with-8277814.log"
 	sparseSeed = "testdata/releases/jdk21.log"
-	batchSeed  = "testdata/scenarios/jdk21-pause-percent-1.log" // 98 KB
 )
 
 func (b *bench) create(name string, fill func(io.Writer) error) error {
@@ -68,12 +68,16 @@ func (b *bench) dense() error {
 	)...)
 }
 
-func (b *bench) sparse() error {
+func (b *bench) createSparse() error {
 	s, err := readSeed(sparseSeed, nil)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(b.create("sparse.log", func(w io.Writer) error { return s.write(w, b.size, plain) }), b.settle()); err != nil {
+	return b.create("sparse.log", func(w io.Writer) error { return s.write(w, b.size, plain) })
+}
+
+func (b *bench) sparse() error {
+	if err := errors.Join(b.createSparse(), b.settle()); err != nil {
 		return err
 	}
 	return errors.Join(b.table("Sparse log", rivals("sparse.log")...), b.shell("rm sparse.log").Run())
@@ -95,20 +99,22 @@ func (b *bench) carriers() error {
 }
 
 func (b *bench) compressed() error {
-	if err := b.createDense("dense.log", b.size, as(plain)); err != nil {
+	if err := errors.Join(b.createDense("dense.log", b.size, as(plain)), b.createSparse()); err != nil {
 		return err
 	}
 	for _, tool := range []string{"gzip", "zstd"} {
-		if b.shell(tool+" -c dense.log >packed && sync").Run() != nil {
-			fmt.Printf("\nSkipping %s: it is not installed.\n", tool)
-			continue
-		}
-		piped := command{name: "`" + tool + " -dc`, piped into `wc -l`", line: tool + " -dc packed | wc -l"}
-		if err := b.table("Dense log, "+tool, piped, summary("`g1refine summary`", "packed")); err != nil {
-			return err
+		for _, log := range []string{"Dense", "Sparse"} {
+			if b.shell(tool+" -c "+strings.ToLower(log)+".log >packed && sync").Run() != nil {
+				fmt.Printf("\nSkipping %s: it is not installed.\n", tool)
+				break
+			}
+			piped := command{name: "`" + tool + " -dc`, piped into `wc -l`", line: tool + " -dc packed | wc -l"}
+			if err := b.table(log+" log, "+tool, piped, summary("`g1refine summary`", "packed")); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
+	return b.shell("rm -f sparse.log packed").Run()
 }
 
 func (b *bench) scaling() error {
@@ -148,42 +154,4 @@ func (b *bench) piped() error {
 		fmt.Printf("| %d MB | %.0f |\n", size/1e6, t.peakMB)
 	}
 	return nil
-}
-
-func (b *bench) batch() error {
-	text, err := os.ReadFile(batchSeed)
-	if err != nil {
-		return err
-	}
-	copies := func(n int) func(io.Writer) error {
-		return func(w io.Writer) (err error) {
-			for i := 0; i < n && err == nil; i++ {
-				_, err = w.Write(text)
-			}
-			return err
-		}
-	}
-	const perFolder = 100
-	logs := max(b.size/100_000, perFolder)
-	for i := 0; i < logs && err == nil; i++ {
-		err = b.create(fmt.Sprintf("tree/%03d/test%02d.log", i/perFolder, i%perFolder), copies(1))
-	}
-	s, seedErr := readSeed(batchSeed, nil)
-	err = errors.Join(err, seedErr, b.create("runs.log", copies(logs)),
-		b.create("one-run.log", func(w io.Writer) error { return s.write(w, logs*len(text), plain) }), b.settle())
-	if err != nil {
-		return err
-	}
-	const batch = "batch --no-pages -o out "
-	err = b.table(fmt.Sprintf("%d logs of %d KB", logs, len(text)/1000),
-		summary("in one file, as one run: `batch --no-pages`", batch+"one-run.log"),
-		summary("in one file, as so many runs: `summary`", "runs.log"),
-		summary("in one file, as so many runs: `batch --no-pages`", batch+"runs.log"),
-		summary("a file each: `batch --no-pages`", batch+"tree"),
-	)
-	var pages timing
-	if err = errors.Join(err, pages.run(b.shell("exec $G1 batch -o pages tree/000"))); err == nil {
-		fmt.Printf("\nA page with its plot takes %.0f ms of wall time (%d logs, peak %.0f MB).\n", pages.median()*1000/perFolder, perFolder, pages.peakMB)
-	}
-	return err
 }
