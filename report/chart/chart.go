@@ -7,9 +7,11 @@ package chart
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"io"
 	"slices"
 
+	"git.sr.ht/~sbinet/gg"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -101,8 +103,7 @@ func (f *figure) write(w io.Writer, format Format) error {
 	var canvas vg.CanvasWriterTo
 	switch format {
 	case PNG:
-		const dotsPerInch = 120
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.width, f.height()), vgimg.UseDPI(dotsPerInch))}
+		canvas = pngCanvas(f.width, f.height())
 	case PDF:
 		canvas = vgpdf.New(f.width, f.height())
 	case SVG:
@@ -111,9 +112,19 @@ func (f *figure) write(w io.Writer, format Format) error {
 	default:
 		return fmt.Errorf("%q is not a format for charts", format)
 	}
-	f.draw(draw.New(canvas))
+	f.draw(draw.NewCanvas(canvas, f.width, f.height()))
 	_, err := canvas.WriteTo(w)
 	return err
+}
+
+// pngCanvas sets up the drawing context itself, because vgimg would hold the pixels twice.
+func pngCanvas(width, height vg.Length) vgimg.PngCanvas {
+	const dotsPerInch = 120
+	pixels := image.NewRGBA(image.Rect(0, 0, int(width.Dots(dotsPerInch)+0.5), int(height.Dots(dotsPerInch)+0.5)))
+	context := gg.NewContextForRGBA(pixels)
+	context.SetLineCapButt()
+	context.InvertY()
+	return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseImageWithContext(pixels, context), vgimg.UseDPI(dotsPerInch))}
 }
 
 func (f *figure) svg() []byte {
