@@ -33,7 +33,7 @@ func newDraft(style Style, writeBody bodyWriter) *Draft {
 	done := make(chan error, 1)
 	go func() {
 		done <- writeBody(&d.body, d.queued, style)
-		for range d.runs { //nolint:revive // after an error, Add must not block
+		for range d.runs { // after an error, Add must not block
 		}
 	}()
 	d.rendered = sync.OnceValue(func() error {
