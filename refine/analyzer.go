@@ -230,6 +230,9 @@ func (a *Analyzer) apply(e *logparse.Event) error {
 	} else if e.Kind == logparse.KindCollector {
 		a.reading.clues.collector = string(e.Text())
 	}
+	if a.runs.isLateFarewell(key, e) {
+		return nil
+	}
 	r, err := a.runs.runFor(key, e)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package refine
 
 import (
 	"context"
+	"strings"
 
 	"github.com/g1refine/g1refine/logparse/input"
 )
@@ -59,23 +60,40 @@ func (m *merger) addInTurn(ctx context.Context, sets []input.Set) error {
 	return nil
 }
 
-func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
-	type task struct {
-		set  input.Set
-		done chan setResult
+// task is a set that is read beside others.
+type task struct {
+	set input.Set
+	// early has the runs that end before the set does; it is closed once result is set.
+	early  chan *Run
+	result setResult
+}
+
+// maxEarlyRuns is how many runs a set may get ahead by, before it waits for its turn.
+const maxEarlyRuns = 256
+
+func (t *task) analyze(ctx context.Context, opts Options) {
+	defer close(t.early)
+	a := NewAnalyzer(opts)
+	// A member of an archive must not wait: an earlier one may need the cursor that it holds.
+	if opts.TakeRun != nil && opts.OnRun == nil && !strings.Contains(t.set.Files[0].Path, "!/") {
+		a.runs.handOver = func(run *Run) { t.early <- run }
 	}
+	t.result = a.analyzeSet(ctx, t.set)
+}
+
+func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	opts := m.opts
 	// Two jobs even among many sets, so that one large file does not finish alone on one core.
 	opts.Jobs = max(2, m.opts.Jobs/max(1, len(sets)))
 	ahead := 16 * m.opts.Jobs // results waiting their turn take memory
-	todo, inOrder := make(chan task, ahead), make(chan task, ahead)
+	todo, inOrder := make(chan *task, ahead), make(chan *task, ahead)
 	go func() {
 		defer close(todo)
 		defer close(inOrder)
 		for i := 0; i < len(sets) && ctx.Err() == nil; i++ {
-			t := task{sets[i], make(chan setResult, 1)}
+			t := &task{set: sets[i], early: make(chan *Run, maxEarlyRuns)}
 			inOrder <- t
 			todo <- t
 		}
@@ -83,14 +101,19 @@ func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
 	for range min(m.opts.Jobs, len(sets)) {
 		go func() {
 			for t := range todo {
-				t.done <- NewAnalyzer(opts).analyzeSet(ctx, t.set)
+				t.analyze(ctx, opts)
 			}
 		}()
 	}
 	var err error
 	for t := range inOrder { // to the end even after an error, so that no reader outlives the call
-		if result := <-t.done; err == nil {
-			if err = m.add(result); err != nil {
+		for run := range t.early {
+			if run.Number += m.runs; err == nil {
+				m.keep(run)
+			}
+		}
+		if err == nil {
+			if err = m.add(t.result); err != nil {
 				cancel()
 			}
 		}

@@ -28,8 +28,8 @@ type Options struct {
 	OnRun func(*Run, []Warning) error
 	// TakeRun, if set, is given each finished run in order, and [Result.Runs] stays
 	// empty, so that memory need not grow with the runs. Calls never overlap. A run
-	// waits for the end of its input if it has a [Test], if OnRun is set, or if
-	// several inputs are read at once.
+	// waits for all earlier ones; and for the end of its file if it has a [Test], if
+	// OnRun is set, or if the file is in an archive and read beside others.
 	TakeRun func(*Run)
 	// Observer, if set, is given the events as they are read.
 	Observer Observer

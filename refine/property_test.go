@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -148,6 +149,9 @@ func TestLookingAtAResultChangesNothing(t *testing.T) {
 }
 
 func TestNothingIsAllocatedPerLine(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("a build with the race detector allocates where others do not")
+	}
 	allocations := func(seconds int) (count uint64, lines int64) {
 		text := new(synthetic).header("21", 8, 8).repeat(seconds, calm).String()
 		var before, after runtime.MemStats

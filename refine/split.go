@@ -33,6 +33,7 @@ type runSplitter struct {
 	handOver func(*Run) // if set, takes the finished runs as their turn comes
 
 	streams   map[streamKey]*run
+	gone      map[streamKey]bool
 	open      []*run // in the order of their numbers
 	last      *run   // where the last event went
 	finished  []*Run // in the order of their numbers
@@ -96,7 +97,9 @@ func (s *runSplitter) find(key streamKey, e *logparse.Event) *run {
 
 func (s *runSplitter) begin(key streamKey, e *logparse.Event) *run {
 	s.begun++
-	for len(s.open) >= maxLiveRuns || len(s.open) > 0 && s.open[0].lingersUntil < s.begun {
+	s.closeGone()
+	delete(s.gone, key)
+	if len(s.open) >= maxLiveRuns {
 		s.close(s.open[0])
 	}
 	s.numbered++
@@ -118,6 +121,27 @@ func (s *runSplitter) begin(key streamKey, e *logparse.Event) *run {
 	s.streams[key] = r
 	s.open = append(s.open, r)
 	return r
+}
+
+// closeGone ends the runs of JVMs that stopped many others ago, to free their memory.
+func (s *runSplitter) closeGone() {
+	for i := 0; i < len(s.open); {
+		r := s.open[i]
+		if r.lingersUntil >= s.begun {
+			i++
+			continue
+		}
+		if s.gone == nil {
+			s.gone = map[streamKey]bool{}
+		}
+		s.gone[r.key] = true
+		s.close(r)
+	}
+}
+
+// isLateFarewell reports whether e is left over from the shutdown of a JVM whose run has been ended.
+func (s *runSplitter) isLateFarewell(key streamKey, e *logparse.Event) bool {
+	return e.Kind == logparse.KindStopping && s.gone[key]
 }
 
 func (s *runSplitter) recordFact(fact string) {

@@ -1,10 +1,16 @@
 package refine_test
 
 import (
+	"archive/tar"
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -58,16 +64,17 @@ func stopping(pid, worker int) string {
 // jvmAtATime gives one JVM's lines for each Read.
 type jvmAtATime struct {
 	lives []string
-	given int
+	given atomic.Int64
 }
 
 func (r *jvmAtATime) Read(p []byte) (int, error) {
-	if r.given == len(r.lives) {
+	i := int(r.given.Load())
+	if i == len(r.lives) {
 		return 0, io.EOF
 	}
-	n := copy(p, r.lives[r.given])
-	if r.lives[r.given] = r.lives[r.given][n:]; r.lives[r.given] == "" {
-		r.given++
+	n := copy(p, r.lives[i])
+	if r.lives[i] = r.lives[i][n:]; r.lives[i] == "" {
+		r.given.Add(1)
 	}
 	return n, nil
 }
@@ -89,7 +96,7 @@ func TestRunsAreTakenWhileTheInputIsRead(t *testing.T) {
 		taken, held := 0, 0
 		analyzeListing(t, stdin, refine.Options{Jobs: 1, TakeRun: func(run *refine.Run) {
 			taken++
-			held = max(held, stdin.given-taken)
+			held = max(held, int(stdin.given.Load())-taken)
 			if run.Number != taken || *run.Total.RefinedCards != uint64(taken) {
 				t.Fatalf("%s: run %d with %d cards came as number %d", name, run.Number, *run.Total.RefinedCards, taken)
 			}
@@ -126,5 +133,59 @@ func TestAFleetThatShutsDownAtOnceKeepsItsRuns(t *testing.T) {
 	}
 	if runs := analyzeText(t, text.String()).Runs; len(runs) != jvms+2 {
 		t.Errorf("%d runs", len(runs))
+	}
+}
+
+func TestALateShutdownLineMakesNoRun(t *testing.T) {
+	const others = 200
+	text := life(1, 1) + life(2, 2) + stopping(2, 0) // the first goes on, and must not keep the second open
+	for pid := 3; pid < 3+others; pid++ {
+		text += life(pid, pid)
+	}
+	text += stopping(2, 1) + "Mar 05 09:00:00 db systemd-journald[3]: Suppressed 120 messages from app.service\n"
+	runs := analyzeText(t, text).Runs
+	if len(runs) != 2+others || runs[0].Gaps != 1 || runs[1].Gaps != 0 {
+		t.Errorf("%d runs; the first two have %d and %d gaps", len(runs), runs[0].Gaps, runs[1].Gaps)
+	}
+	if reused := analyzeText(t, text+life(2, 9)+stopping(2, 0)).Runs; len(reused) != 3+others || *reused[2+others].EndS != 6 {
+		t.Errorf("%d runs once the pid is used again", len(reused))
+	}
+}
+
+func TestAnInputAmongOthersHoldsFewRunsBack(t *testing.T) {
+	const jvms = 3000
+	stdin := &jvmAtATime{lives: slices.Repeat([]string{life(7, 1)}, jvms)}
+	taken, held := 0, 0
+	analyzeListing(t, stdin, refine.Options{Jobs: 2, TakeRun: func(run *refine.Run) {
+		if taken++; run.Number != taken {
+			t.Fatalf("run %d came as number %d", run.Number, taken)
+		}
+		held = max(held, int(stdin.given.Load())-taken)
+	}}, logs+"releases/jdk21.log", "-", logs+"releases/jdk27.log")
+	if taken != jvms+2 || held > 300 { // 256, and a few blocks
+		t.Errorf("%d runs taken, with up to %d held back", taken, held)
+	}
+}
+
+func TestLargeMembersOfATarDoNotWaitForEachOther(t *testing.T) {
+	const members, jvms = 4, 400
+	// Over 4 MB, so that it is read straight from the archive.
+	text := strings.Repeat(life(7, 1)+strings.Repeat("[5.000s][7][1][info][gc,heap] "+strings.Repeat("x", 80)+"\n", 100), jvms)
+	var archive bytes.Buffer
+	w := tar.NewWriter(&archive)
+	var err error
+	for i := range members {
+		err = errors.Join(err, w.WriteHeader(&tar.Header{Name: fmt.Sprintf("%c.log", 'a'+i), Size: int64(len(text))}))
+		_, writeErr := io.WriteString(w, text)
+		err = errors.Join(err, writeErr)
+	}
+	path := filepath.Join(t.TempDir(), "logs.tar")
+	if err = errors.Join(err, w.Close()); err != nil || os.WriteFile(path, archive.Bytes(), 0o600) != nil {
+		t.Fatal(err)
+	}
+	taken := 0
+	analyzeListing(t, nil, refine.Options{Jobs: members, TakeRun: func(*refine.Run) { taken++ }}, path)
+	if taken != members*jvms {
+		t.Errorf("%d runs", taken)
 	}
 }
