@@ -9,13 +9,13 @@ import (
 )
 
 // Draft is a [Summary] or a [Diagnosis] that is given its runs one by one, as by
-// [refine.Options.TakeRun], so that they need not all be in memory. Past the
-// first megabyte, its text waits in a temporary file.
+// [refine.Options.TakeRun], so that they need not all be in memory. Its text
+// waits compressed and, past a megabyte of that, in a temporary file.
 type Draft struct {
 	format   Format
 	runs     chan *refine.Run
 	hasRuns  bool
-	body     spool.Spool
+	body     *spool.Spool
 	rendered func() error // waits for the body
 }
 
@@ -29,10 +29,10 @@ func NewSummaryDraft(style Style) *Draft { return newDraft(style, writeSummaries
 func NewDiagnosisDraft(style Style) *Draft { return newDraft(style, writeDiagnoses) }
 
 func newDraft(style Style, writeBody bodyWriter) *Draft {
-	d := &Draft{format: style.Format, runs: make(chan *refine.Run, draftQueue)}
+	d := &Draft{format: style.Format, runs: make(chan *refine.Run, draftQueue), body: spool.New()}
 	done := make(chan error, 1)
 	go func() {
-		done <- writeBody(&d.body, d.queued, style)
+		done <- writeBody(d.body, d.queued, style)
 		for range d.runs { // after an error, Add must not block
 		}
 	}()

@@ -10,7 +10,7 @@ import (
 )
 
 func TestADraftEqualsWritingAtOnce(t *testing.T) {
-	all := analyzed(t, "awkward/selector-debug-jdk21.log", 301, refine.Options{}) // over a megabyte of JSON
+	all := analyzed(t, "awkward/selector-debug-jdk21.log", 301, refine.Options{})
 	for _, count := range []int{0, 1, 2, 3, len(all.Runs)} {
 		result, withoutRuns := *all, *all
 		result.Runs, withoutRuns.Runs = all.Runs[:count], nil

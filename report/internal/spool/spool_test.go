@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// fill writes 5 MB in uneven pieces, and calls midway half-way through.
+// fill writes 5 MB that do not compress, in uneven pieces, and calls midway half-way through.
 func fill(t *testing.T, s *Spool, midway func()) {
 	t.Helper()
 	want := make([]byte, 5<<20)
@@ -38,11 +38,11 @@ func setTempDir(t *testing.T, dir string) {
 func TestMostGoesToAFileThatLeavesNoTrace(t *testing.T) {
 	dir := t.TempDir()
 	setTempDir(t, dir)
-	var s Spool
+	s := New()
 	defer s.Close()
-	fill(t, &s, func() {})
-	if s.tail.Len() > maxInMemory {
-		t.Errorf("%d bytes are in memory", s.tail.Len())
+	fill(t, s, func() {})
+	if s.store.tail.Len() > maxInMemory {
+		t.Errorf("%d bytes are in memory", s.store.tail.Len())
 	}
 	if runtime.GOOS == "windows" {
 		s.Close()
@@ -54,9 +54,9 @@ func TestMostGoesToAFileThatLeavesNoTrace(t *testing.T) {
 
 func TestNothingIsLostWithoutATemporaryDirectory(t *testing.T) {
 	setTempDir(t, filepath.Join(t.TempDir(), "missing"))
-	var s Spool
+	s := New()
 	defer s.Close()
-	fill(t, &s, func() {})
+	fill(t, s, func() {})
 }
 
 func TestNothingIsLostWhenTheFileTakesNoMore(t *testing.T) {
@@ -65,12 +65,13 @@ func TestNothingIsLostWhenTheFileTakesNoMore(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := Spool{file: file}
+	s := New()
+	s.store.file = file
 	defer s.Close()
-	fill(t, &s, func() {
+	fill(t, s, func() {
 		s.Close()
-		if s.file, err = os.Open(path); err != nil || s.inFile == 0 { // read-only from here on
-			t.Fatal(s.inFile, err)
+		if s.store.file, err = os.Open(path); err != nil || s.store.inFile == 0 { // read-only from here on
+			t.Fatal(s.store.inFile, err)
 		}
 	})
 }
