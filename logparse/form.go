@@ -22,16 +22,16 @@ type form struct {
 	inContainer bool
 	stream      containerStream
 
-	hasEvent  bool
-	event     Event // all but the parts read from digits
-	width     int
-	few, many []digits // counts, by their length
-	decimals  []formValue
-	others    []formValue
-	time      clockDigits
-	wall      clockDigits
-	id, gcID  digits
-	hasMore   bool // than counts, decimals and one clock
+	hasEvent bool
+	event    Event // all but the parts read from digits
+	width    int
+	counts   []digits
+	decimals []formValue
+	others   []formValue
+	time     clockDigits
+	wall     clockDigits
+	id, gcID digits
+	hasMore  bool // than counts, decimals and one clock
 }
 
 // chunk is 32 bytes of a form. The last one ends with the line, and may overlap the one before.
@@ -134,12 +134,9 @@ func (d *decoder) emitForm(f *form, w *window) {
 	*e = f.event
 	e.Line, e.batch, e.values = d.line, out, uint32(first)
 	e.nanos += int64(f.time.high.value(w))*f.time.highUnit + int64(f.time.low.value(w))*f.time.lowUnit
-	few, many, decimals := f.few, f.many, f.decimals
-	for i := range few {
-		values[few[i].slot%maxWidth] = few[i].fewValue(w)
-	}
-	for i := range many {
-		values[many[i].slot%maxWidth] = many[i].value(w)
+	counts, decimals := f.counts, f.decimals
+	for i := range counts {
+		values[counts[i].slot%maxWidth] = counts[i].value(w)
 	}
 	for i := range decimals {
 		v := &decimals[i]

@@ -17,15 +17,6 @@ func (d *digits) value(w *window) uint64 {
 	return joinPairs(w.word(int(d.at)) & 0x0f0f0f0f0f0f0f0f * d.pairer)
 }
 
-// areFew reports whether they fit in half a word.
-func (d *digits) areFew() bool { return uint32(d.pairer) == 0 }
-
-// fewValue is value with a step less, for digits that are few.
-func (d *digits) fewValue(w *window) uint64 {
-	pairs := w.halfWord(int(d.at)) & 0x0f0f0f0f * uint32(d.pairer>>32) >> 8 & 0x00ff00ff
-	return uint64(pairs * (100<<16 + 1) >> 16)
-}
-
 // clockDigits is a time: the sum of two groups of digits, in their units, and
 // perhaps of a date's minute. A group that is not there has the unit 0.
 type clockDigits struct {

@@ -40,7 +40,7 @@ func (d *decoder) decodeAndLearn(line []byte) {
 
 	f := &d.draft
 	*f = form{
-		length: len(line), chunks: f.chunks[:0], few: f.few[:0], many: f.many[:0], decimals: f.decimals[:0], others: f.others[:0],
+		length: len(line), chunks: f.chunks[:0], counts: f.counts[:0], decimals: f.decimals[:0], others: f.others[:0],
 		jvmLines: d.out.jvmLines - jvmLines, inContainer: d.seen.inContainer, stream: d.seen.stream,
 	}
 	var names []byte
@@ -94,12 +94,10 @@ func (d *decoder) learnEvent(f *form, line []byte, e *Event) bool {
 		at := message + d.matcher.starts[s.slot]
 		v := formValue{slot: s.slot, op: s.op, constant: e.batch.values[e.values+uint32(s.slot)], from: at, to: at + len(e.Text())}
 		ok = v.locate(line, at) && ok
-		switch v.whole.slot = s.slot; {
-		case s.op == opCount && v.whole.areFew():
-			f.few = append(f.few, v.whole)
-		case s.op == opCount:
-			f.many = append(f.many, v.whole)
-		case s.op == opDecimal:
+		switch v.whole.slot = s.slot; s.op {
+		case opCount:
+			f.counts = append(f.counts, v.whole)
+		case opDecimal:
 			f.decimals = append(f.decimals, v)
 		default:
 			f.others = append(f.others, v)

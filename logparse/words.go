@@ -30,10 +30,6 @@ func (w *window) word(at int) uint64 {
 	return binary.LittleEndian.Uint64(w[uint(at)%maxMessageLength:])
 }
 
-func (w *window) halfWord(at int) uint32 {
-	return binary.LittleEndian.Uint32(w[uint(at)%maxMessageLength:])
-}
-
 func (w *window) chunk(at int) *[chunkLength]byte {
 	return (*[chunkLength]byte)(w[uint(at)%maxMessageLength:])
 }
