@@ -106,9 +106,17 @@ func (a *app) analyze(ctx context.Context, j job) (*refine.Result, error) {
 	return a.analyzeListing(ctx, listing, j.opts)
 }
 
+// analyzeListing leaves only the notable runs in the result if opts.TakeRun is set.
 func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts refine.Options) (*refine.Result, error) {
 	began := time.Now()
 	opts.Jobs = int(a.Jobs)
+	var notable notableRuns
+	if take := opts.TakeRun; take != nil {
+		opts.TakeRun = func(run *refine.Run) {
+			notable.add(run)
+			take(run)
+		}
+	}
 	// A bar would break into events that stream to the same terminal.
 	if !a.Quiet && a.LogFormat == "text" && isTerminal(a.stderr) && (opts.Observer == nil || !isTerminal(a.stdout)) {
 		a.progress.start(a.stderr, listing.Progress)
@@ -118,6 +126,7 @@ func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts r
 	if err != nil {
 		return nil, err
 	}
+	result.Runs = append(result.Runs, notable.runs...)
 	a.tellFaults(result)
 	a.log.Debug().Msgf("read %d files in %s", len(result.Inputs), time.Since(began).Round(time.Millisecond))
 	return result, nil

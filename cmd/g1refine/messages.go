@@ -65,6 +65,22 @@ func (a *app) tellFaults(result *refine.Result) {
 	warnings.finish()
 }
 
+// notableRuns is the few of many runs that the messages below go by.
+type notableRuns struct {
+	runs       []*refine.Run
+	hasLacking bool
+}
+
+func (n *notableRuns) add(run *refine.Run) {
+	isFirstLacking := !n.hasLacking && run.SuggestedLogging != nil
+	n.hasLacking = n.hasLacking || isFirstLacking
+	if len(n.runs) == 0 || isFirstLacking {
+		n.runs = append(n.runs, run)
+	} else if len(run.Sources) > 1 { // one of them may have no refinement lines, and need no excuse
+		n.runs = append(n.runs, &refine.Run{Sources: run.Sources})
+	}
+}
+
 // tellMissingLogging is for outputs that have no place to say it.
 func (a *app) tellMissingLogging(result *refine.Result) {
 	if i := slices.IndexFunc(result.Runs, func(r *refine.Run) bool { return r.SuggestedLogging != nil }); i >= 0 {

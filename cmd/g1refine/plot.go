@@ -41,18 +41,14 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 		label, path := splitLabel(argument)
 		j.paths[i], labels[path] = path, label
 	}
-	listing, err := a.list(ctx, j)
-	if err != nil {
-		return err
-	}
-	defer listing.Close()
 	var subjects []chart.Subject
 	runs := 0
-	result, err := a.stream(ctx, listing, j.opts, func(run *refine.Run) {
+	j.opts.TakeRun = func(run *refine.Run) {
 		if runs++; runs <= chart.MaxRuns {
 			subjects = append(subjects, chart.Subject{Label: labelOf(run, j.paths, labels), Run: run})
 		}
-	})
+	}
+	result, err := a.analyze(ctx, j)
 	if err != nil {
 		return err
 	}
