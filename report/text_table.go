@@ -23,9 +23,10 @@ func (l tableLayout) span(from, to int) int {
 
 func measure(t *view.Table, gap, least int) tableLayout {
 	l := tableLayout{make([]int, len(t.Columns)), gap}
+	rows := t.AllRows()
 	for i, c := range t.Columns {
 		l.widths[i] = max(least, columns.StringWidth(format.Safe(c.Name)))
-		for _, row := range t.AllRows() {
+		for _, row := range rows {
 			l.widths[i] = max(l.widths[i], columns.StringWidth(format.Safe(row[i])))
 		}
 	}
@@ -48,8 +49,9 @@ func groupEnd(t *view.Table, from int) int {
 // fit narrows the gaps, and then drops expendable columns, until the table fits the page.
 func fit(t *view.Table, width int) tableLayout {
 	for {
-		for _, l := range []tableLayout{measure(t, 2, 0), measure(t, 1, 5), measure(t, 1, 0)} {
-			if l.span(0, len(l.widths)) <= width {
+		var l tableLayout
+		for _, spacing := range []struct{ gap, least int }{{2, 0}, {1, 5}, {1, 0}} {
+			if l = measure(t, spacing.gap, spacing.least); l.span(0, len(l.widths)) <= width {
 				return l
 			}
 		}
@@ -60,7 +62,7 @@ func fit(t *view.Table, width int) tableLayout {
 			}
 		}
 		if next < 0 {
-			return measure(t, 1, 0)
+			return l
 		}
 		t.Drop(next)
 	}
