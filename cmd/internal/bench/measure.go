@@ -29,6 +29,11 @@ type command struct {
 	bytes int
 }
 
+func sized(c command, size int) command {
+	c.bytes = size
+	return c
+}
+
 type timing struct {
 	seconds []float64
 	peakMB  float64

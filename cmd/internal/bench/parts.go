@@ -128,7 +128,7 @@ func (b *bench) scaling() error {
 	}
 	err = b.table("Dense log, scaled",
 		summary("as it is", "dense.log"),
-		command{name: "a tenth the size", line: "exec $G1 tenth.log", bytes: b.size / 10},
+		sized(summary("a tenth the size", "tenth.log"), b.size/10),
 		summary(strconv.Itoa(workers)+" workers", "workers.log"),
 		summary(strconv.Itoa(workers)+" workers, `plot`", "plot -o rate.png workers.log"),
 	)

@@ -42,10 +42,6 @@ func (b *bench) runs() error {
 	if err != nil {
 		return err
 	}
-	sized := func(c command, size int) command {
-		c.bytes = size
-		return c
-	}
 	size := n * len(text)
 	return errors.Join(b.table(fmt.Sprintf("%d runs of %d KB in one file", n, len(text)/1000),
 		sized(summary("`summary`", "runs.log"), size),
