@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Analyze reads the logs at paths with default [Options]: files, directories,
@@ -77,7 +78,7 @@ func siblingsMessage(siblings []string) string {
 	const shown = 3
 	names := strings.Join(siblings[:min(len(siblings), shown)], ", ")
 	if len(siblings) > shown {
-		names += " and " + count(len(siblings)-shown) + " more"
+		names += " and " + units.Count(len(siblings)-shown) + " more"
 	}
 	return "only this file was read, but its rotated set also has " + names +
 		"; give them all, or their directory, to read the whole run"

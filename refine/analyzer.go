@@ -112,13 +112,13 @@ func (a *Analyzer) endInput(err error) {
 	in.isOpen = false
 	// A followed log is read again under one name after each rotation.
 	if last := len(a.inputs) - 1; last >= 0 && a.inputs[last].Path == in.Path && in.Error == nil {
-		a.inputs[last].absorb(in.Input)
+		absorb(&a.inputs[last], in.Input)
 	} else {
 		a.inputs = append(a.inputs, in.Input)
 	}
 }
 
-func (in *Input) absorb(more Input) {
+func absorb(in *Input, more Input) {
 	in.Lines += more.Lines
 	in.RefinementLines += more.RefinementLines
 	in.UnrecognizedLines += more.UnrecognizedLines

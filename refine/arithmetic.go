@@ -1,55 +1,9 @@
 package refine
 
 import (
-	"math"
-	"math/bits"
-	"time"
-
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
-
-// saturatingAdd keeps a nonsensical count from wrapping a total round to a plausible one.
-func saturatingAdd(a, b uint64) uint64 {
-	if sum, carry := bits.Add64(a, b, 0); carry == 0 {
-		return sum
-	}
-	return math.MaxUint64
-}
-
-func round(v float64, decimals int) float64 {
-	scale := math.Pow10(decimals)
-	return math.Round(v*scale) / scale
-}
-
-// Results keep no more digits than the log has.
-func roundMs(v float64) float64      { return round(v, 3) }
-func roundSeconds(v float64) float64 { return round(v, 6) }
-
-// divide returns 0 where there is nothing to divide by.
-func divide(a, b float64) float64 {
-	if b <= 0 {
-		return 0
-	}
-	return a / b
-}
-
-// quotient returns nil where there is nothing to divide by.
-func quotient(a, b float64, decimals int) *float64 {
-	if b <= 0 {
-		return nil
-	}
-	return new(round(a/b, decimals))
-}
-
-func rateOf(cards, ms float64) *float64    { return quotient(cards, ms, 3) }
-func shareOf(part, whole float64) *float64 { return quotient(part, whole, 6) }
-
-func milliseconds(d time.Duration) float64 { return float64(d) * (1 / float64(time.Millisecond)) }
-
-// durationOf is capped at a year, so that sums of durations cannot overflow.
-func durationOf(ms float64) time.Duration {
-	return time.Duration(min(ms, 365*24*3600*1000) * float64(time.Millisecond))
-}
 
 // optional is a value that a log may not give.
 type optional[T uint64 | float64] struct {
@@ -104,7 +58,7 @@ func (s *spread) result() *Spread {
 	if s.count == 0 {
 		return nil
 	}
-	return &Spread{Min: s.min, Mean: round(s.sum/float64(s.count), 3), Max: s.max, Last: s.last}
+	return &Spread{Min: s.min, Mean: num.Round(s.sum/float64(s.count), 3), Max: s.max, Last: s.last}
 }
 
 // effort is cards and the thread time they took.
@@ -115,4 +69,4 @@ func (e *effort) add(other effort) {
 	e.ms += other.ms
 }
 
-func (e effort) rate() float64 { return divide(e.cards, e.ms) }
+func (e effort) rate() float64 { return num.Divide(e.cards, e.ms) }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 // collection gathers the lines of one young or mixed pause, and what happened
@@ -76,7 +77,7 @@ func (r *run) addCardCost(e *logparse.Event) {
 	c.pending, c.place = countOf(e, logparse.FieldPending).or(c.pending), r.place
 	r.addPending(e)
 	if target, ok := e.Count(logparse.FieldTarget); ok {
-		c.aim = known(saturatingAdd(target, countOf(e, logparse.FieldThreadBuffered).value))
+		c.aim = known(num.SaturatingAdd(target, countOf(e, logparse.FieldThreadBuffered).value))
 	} else if first, _ := e.Releases(); first >= 20 {
 		r.controller.costsWithoutTarget++
 	}
@@ -92,14 +93,14 @@ func (r *run) endCollection(kind logparse.PauseKind, pauseMs float64) {
 	if kind == logparse.PauseUnknown && c.id.known {
 		r.continuity.noteCollection(c.id.value, c.place, false)
 	}
-	began := min(c.first, c.last-durationOf(pauseMs))
+	began := min(c.first, c.last-num.Duration(pauseMs))
 	r.pauses.addCost(kind, c.costMs, c.budgetMs)
 	if c.pending.known {
 		r.controller.atPause.add(c.pending.value)
 	}
 	t := r.tallyCollection(began)
 	if c.dirtied.known && c.hasSince && r.hasStart {
-		r.stats.dirtying.add(effort{float64(c.dirtied.value), milliseconds(max(0, began-c.since))})
+		r.stats.dirtying.add(effort{float64(c.dirtied.value), num.Milliseconds(max(0, began-c.since))})
 	}
 	if c.dirtied.known && c.pending.known {
 		addTo(&r.stats.gcMade, known(uint64(min(t.gcMade, 1<<62))))

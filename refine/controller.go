@@ -45,7 +45,7 @@ func (c *controllerState) keepAims(e *logparse.Event) {
 	}
 	c.hasZones = true
 	c.zones = Zones{
-		countOf(e, logparse.FieldGreen).value, countOf(e, logparse.FieldYellow).value, countOf(e, logparse.FieldRed).value,
+		Green: countOf(e, logparse.FieldGreen).value, Yellow: countOf(e, logparse.FieldYellow).value, Red: countOf(e, logparse.FieldRed).value,
 	}
 	if size, ok := e.Count(logparse.FieldMinYellowSize); ok {
 		c.hasNoYellow = size == 0

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // finish turns what was accumulated into a [Run], or nil if the options leave it out.
@@ -35,7 +37,7 @@ func (r *run) finish(warnings *warningList) *Run {
 	}
 	out.Config.HeapMB = r.pauses.heapMB.pointer()
 	if r.hasStart {
-		out.StartS, out.EndS = new(roundSeconds(r.start.Seconds())), new(roundSeconds(r.end.Seconds()))
+		out.StartS, out.EndS = new(num.RoundSeconds(r.start.Seconds())), new(num.RoundSeconds(r.end.Seconds()))
 		out.IsUptime, out.Timeline = r.clock.isUptime, r.timeline.result(r.end)
 	}
 	if !r.startTime.IsZero() {
@@ -60,7 +62,7 @@ func (r *run) whyOutOfRange() string {
 	case r.lacksDates:
 		return "a run was left out: it logs no dates, so give the range as uptimes, such as 90s"
 	default:
-		return "a run was left out: it has no refinement lines in the range, and ends at " + seconds(r.clock.now.Seconds())
+		return "a run was left out: it has no refinement lines in the range, and ends at " + units.Duration(r.clock.now.Seconds())
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 // jmhReader reads JMH's console output. The JVM's lines break into it, so that
@@ -31,7 +33,7 @@ type mean struct{ sum, count float64 }
 func (m *mean) add(v float64) float64 {
 	m.sum += v
 	m.count++
-	return round(m.sum/m.count, 6)
+	return num.Round(m.sum/m.count, 6)
 }
 
 var (
@@ -99,7 +101,7 @@ func parseJMHParams(list string) map[string]string {
 }
 
 func (j *jmhReader) beginFork(number string, isWarmup bool) {
-	j.fork = &Test{Harness: "jmh", Name: j.benchmark, Params: j.params, IsWarmupFork: isWarmup, build: j.build}
+	j.fork = &Test{Harness: "jmh", Name: j.benchmark, Params: j.params, IsWarmupFork: isWarmup}
 	if n, err := strconv.Atoi(number); err == nil {
 		j.fork.Fork = &n
 	}
@@ -153,10 +155,10 @@ func (j *jmhReader) readProfile(line string) {
 	if metric.Score = j.profile[name].add(metric.Score); name == "gc.count" || name == "gc.time" {
 		metric.Score = j.profile[name].sum
 	}
-	j.fork.setProfile(name, metric)
+	setProfile(j.fork, name, metric)
 }
 
-func (t *Test) setProfile(name string, metric Metric) {
+func setProfile(t *Test, name string, metric Metric) {
 	if t.Profile == nil {
 		t.Profile = map[string]Metric{}
 	}
@@ -171,5 +173,5 @@ func parseJMHScore(text string) (Metric, bool) {
 	number := strings.NewReplacer(",", ".", "10⁻", "1e-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4",
 		"⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9").Replace(parts[1])
 	score, err := strconv.ParseFloat(number, 64)
-	return Metric{score, parts[2]}, err == nil && math.Abs(score) < 1e18
+	return Metric{Score: score, Unit: parts[2]}, err == nil && math.Abs(score) < 1e18
 }

@@ -43,7 +43,7 @@ func (j *jmhReader) readTableRow(cells []string) {
 			}
 		case profile != nil && len(forks) == 1: // with more forks, the table's figure is not this one's
 			if _, has := fork.Profile[profile[1]]; !has {
-				fork.setProfile(profile[1], metric)
+				setProfile(fork, profile[1], metric)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 // jtregReader reads a .jtr file: properties, then a section for each action.
 type jtregReader struct {
 	test       *Test
+	build      string
 	inSections bool
 }
 
@@ -23,7 +24,7 @@ func (j *jtregReader) read(line []byte, runs *runSplitter) {
 		j.inSections = true
 		runs.closeAll()
 	case bytes.Contains(line, []byte(" VM (")) && bytes.Contains(line, []byte("build ")):
-		j.test.build = buildOf(line)
+		j.build = buildOf(line)
 	case !j.inSections:
 		j.readProperty(line)
 	}

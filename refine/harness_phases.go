@@ -1,5 +1,7 @@
 package refine
 
+import "github.com/g1refine/g1refine/refine/internal/num"
+
 // progress is how far a run's totals have come.
 type progress struct {
 	cards, mutatorCards, pauses uint64
@@ -15,7 +17,7 @@ func (r *run) progress() progress {
 	}
 	for id, w := range r.workers.byID {
 		if w != nil && r.opts.includesWorker(uint64(id)) {
-			p.cards = saturatingAdd(p.cards, w.cards)
+			p.cards = num.SaturatingAdd(p.cards, w.cards)
 			p.rated.add(w.rated)
 		}
 	}
@@ -28,18 +30,18 @@ func (r *run) attachTest(out *Run) {
 		return
 	}
 	if out.Build == nil {
-		out.Build = textOrNil(r.test.build)
+		out.Build = textOrNil(*r.testBuild)
 	}
 	end := r.progress()
 	warmup := r.warmup
 	if r.test.Measurement == nil {
 		warmup = end
 	}
-	r.test.Warmup.fill(out, progress{}, warmup)
-	r.test.Measurement.fill(out, warmup, end)
+	fillPhase(r.test.Warmup, out, progress{}, warmup)
+	fillPhase(r.test.Measurement, out, warmup, end)
 }
 
-func (p *Phase) fill(out *Run, from, to progress) {
+func fillPhase(p *Phase, out *Run, from, to progress) {
 	if p == nil {
 		return
 	}
@@ -47,12 +49,12 @@ func (p *Phase) fill(out *Run, from, to progress) {
 		p.RefinedCards = new(to.cards - min(to.cards, from.cards))
 	}
 	if cards := to.rated.cards - from.rated.cards; cards > 0 {
-		p.Rate = rateOf(cards, to.rated.ms-from.rated.ms)
+		p.Rate = num.Rate(cards, to.rated.ms-from.rated.ms)
 	}
 	if out.Stats != nil && out.Stats.Mutator != nil {
 		p.MutatorCards = new(to.mutatorCards - from.mutatorCards)
 	}
 	if out.Pauses != nil {
-		p.Pauses, p.PauseMs = new(to.pauses-from.pauses), new(roundMs(to.pauseMs-from.pauseMs))
+		p.Pauses, p.PauseMs = new(to.pauses-from.pauses), new(num.RoundMs(to.pauseMs-from.pauseMs))
 	}
 }

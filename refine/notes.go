@@ -1,5 +1,7 @@
 package refine
 
+import "github.com/g1refine/g1refine/refine/units"
+
 // annotate says what in a run is estimated or missing, and what would log it.
 func (r *run) annotate(out *Run) {
 	out.Notes = []string{}
@@ -44,7 +46,7 @@ func (r *run) annotate(out *Run) {
 		note(rate.P50 == nil, "No percentiles: most spans are too short for a millisecond clock.")
 		lacks(rate.P50 == nil, "times finer than a millisecond")
 	}
-	note(out.Gaps > 0, "Lines are missing in "+plural(float64(out.Gaps), "place")+", so totals are lower bounds.")
+	note(out.Gaps > 0, "Lines are missing in "+units.Plural(float64(out.Gaps), "place")+", so totals are lower bounds.")
 	note(out.Build != nil && *out.Build != "release", "This is a debug build: its rates are not comparable with a release build's.")
 
 	// A run that ended before its first collection lacks these lines whatever its logging.
@@ -58,7 +60,7 @@ func (r *run) annotate(out *Run) {
 	lacks(collected && out.Pauses == nil, "pauses")
 	lacks(r.header.opened && out.JDK == nil && from15 && out.Releases.First >= 15, "the JVM's version and CPUs")
 	if len(missing) > 0 {
-		note(true, "Not logged: "+joinWithAnd(missing)+".")
+		note(true, "Not logged: "+units.List(missing)+".")
 		out.SuggestedLogging = new(LogOption)
 	}
 }

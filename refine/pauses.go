@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 const pauseKinds = logparse.PauseCleanup + 1
@@ -38,7 +39,7 @@ func (r *run) addPause(e *logparse.Event) {
 
 	now := r.clock.now
 	if r.clock.isCurrent {
-		r.workers.subtractPause(now-durationOf(ms), now)
+		r.workers.subtractPause(now-num.Duration(ms), now)
 		if r.timeline != nil {
 			r.timeline.addPause(kind, now, ms)
 		}
@@ -103,10 +104,10 @@ func (p *pauseTotals) cardCost() *CardCost {
 	if p.costs == 0 {
 		return nil
 	}
-	cost := &CardCost{Count: p.costs, MeanMs: roundMs(p.costMs / float64(p.costs)), MaxMs: roundMs(p.maxCostMs)}
+	cost := &CardCost{Count: p.costs, MeanMs: num.RoundMs(p.costMs / float64(p.costs)), MaxMs: num.RoundMs(p.maxCostMs)}
 	if p.budgets > 0 {
-		cost.BudgetMs, cost.OverTwice = new(roundMs(p.budgetMs/float64(p.budgets))), new(p.overTwice)
-		cost.Ratio = quotient(p.againstMs, p.budgetMs, 3)
+		cost.BudgetMs, cost.OverTwice = new(num.RoundMs(p.budgetMs/float64(p.budgets))), new(p.overTwice)
+		cost.Ratio = num.Quotient(p.againstMs, p.budgetMs, 3)
 	}
 	return cost
 }
@@ -132,7 +133,7 @@ func (p *pauseTotals) result() *Pauses {
 	pauses := &Pauses{PauseTotals: p.all().result()}
 	for kind, sum := range p.byKind {
 		if sum.count > 0 {
-			pauses.ByKind = append(pauses.ByKind, PausesOfKind{logparse.PauseKind(kind).String(), sum.result()})
+			pauses.ByKind = append(pauses.ByKind, PausesOfKind{Kind: logparse.PauseKind(kind).String(), PauseTotals: sum.result()})
 		}
 	}
 	return pauses
@@ -140,10 +141,10 @@ func (p *pauseTotals) result() *Pauses {
 
 func (s pauseSum) result() PauseTotals {
 	totals := PauseTotals{
-		Count: s.count, TotalMs: roundMs(s.totalMs), MeanMs: roundMs(s.totalMs / float64(s.count)), MaxMs: s.maxMs,
+		Count: s.count, TotalMs: num.RoundMs(s.totalMs), MeanMs: num.RoundMs(s.totalMs / float64(s.count)), MaxMs: s.maxMs,
 	}
 	if s.cardMs.known {
-		totals.CardMs, totals.CardShare = new(roundMs(s.cardMs.value)), shareOf(s.cardMs.value, s.totalMs)
+		totals.CardMs, totals.CardShare = new(num.RoundMs(s.cardMs.value)), num.Share(s.cardMs.value, s.totalMs)
 	}
 	return totals
 }

@@ -35,26 +35,26 @@ func (c *clues) reason(totals logparse.Totals, unrecognized int64, isTestOutput 
 	const needsG1 = "only HotSpot's G1 has concurrent refinement (-XX:+UseG1GC)"
 	switch {
 	case totals.Lines == 0:
-		return &Reason{"empty", "the file is empty; up to JDK 25, -Xlog:gc+refine logs nothing at its default level, info"}
+		return &Reason{Code: "empty", Message: "the file is empty; up to JDK 25, -Xlog:gc+refine logs nothing at its default level, info"}
 	case unrecognized > 0:
-		return &Reason{"unknown-wording", "it has lines tagged refine, but none in a wording that this version knows"}
+		return &Reason{Code: "unknown-wording", Message: "it has lines tagged refine, but none in a wording that this version knows"}
 	case c.collector != "" && c.collector != "G1":
 		name := c.collector
 		if name == "The Z Garbage Collector" {
 			name += " (ZGC)"
 		}
-		return &Reason{"other-collector", "this JVM's collector is " + name + ", not G1; " + needsG1}
+		return &Reason{Code: "other-collector", Message: "this JVM's collector is " + name + ", not G1; " + needsG1}
 	case c.openJ9:
-		return &Reason{"other-collector", "this is a log of OpenJ9; " + needsG1}
+		return &Reason{Code: "other-collector", Message: "this is a log of OpenJ9; " + needsG1}
 	case c.oldLogging && c.collector == "":
-		return &Reason{"jdk8", "this is a log of JDK 8 or older, which has no unified logging (-Xlog) " +
+		return &Reason{Code: "jdk8", Message: "this is a log of JDK 8 or older, which has no unified logging (-Xlog) " +
 			"and logs no refinement work; it takes JDK 9 or later"}
 	case totals.JVMLines > 0:
-		return &Reason{"level-too-low", "the log level is too low; up to JDK 25, refinement is logged only at " +
+		return &Reason{Code: "level-too-low", Message: "the log level is too low; up to JDK 25, refinement is logged only at " +
 			"debug and trace, so -Xlog:gc* and -Xlog:gc+refine show none of it"}
 	case isTestOutput:
-		return &Reason{"level-too-low", "this test's JVMs ran without GC logging"}
+		return &Reason{Code: "level-too-low", Message: "this test's JVMs ran without GC logging"}
 	default:
-		return &Reason{"not-a-gc-log", "this is not a GC log: it has no line of HotSpot's unified logging"}
+		return &Reason{Code: "not-a-gc-log", Message: "this is not a GC log: it has no line of HotSpot's unified logging"}
 	}
 }

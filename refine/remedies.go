@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Each function here returns a remedy, or nil where it does not fit the run or its JDK.
@@ -51,21 +54,21 @@ func (c *casefile) budgetRemedy(t *tally, wantedMs float64, purpose, price strin
 	budgetMs := t.budgetMs / t.withBudget
 	const defaultPauseGoalMs = 200
 	percentNow := c.header.numericFlag("G1RSetUpdatingPauseTimePercent").or(known(float64(defaultBudgetPercent))).value
-	goalMs := divide(budgetMs*100, percentNow)
+	goalMs := num.Divide(budgetMs*100, percentNow)
 	if goalMs < 1 {
 		goalMs = defaultPauseGoalMs
 	}
 	goalMs = c.header.numericFlag("MaxGCPauseMillis").or(known(goalMs)).value
-	wanted := min(math.Ceil(divide(max(wantedMs, 2*budgetMs), goalMs)*20)*5, maxBudgetPercent)
+	wanted := min(math.Ceil(num.Divide(max(wantedMs, 2*budgetMs), goalMs)*20)*5, maxBudgetPercent)
 	if wanted <= percentNow && percentNow >= maxBudgetPercent || budgetMs >= defaultPauseGoalMs*maxBudgetPercent/100 {
-		return &Remedy{Text: "The card budget is already " + millis(budgetMs) + "; only a longer MaxGCPauseMillis can raise it much.", Price: price}
+		return &Remedy{Text: "The card budget is already " + units.Millis(budgetMs) + "; only a longer MaxGCPauseMillis can raise it much.", Price: price}
 	}
 	assumption := ""
 	if c.header.flags == nil && math.Abs(budgetMs-defaultPauseGoalMs*defaultBudgetPercent/100) > 1 {
 		assumption = " The flag assumes that the percentage is now 10; if it is lower, a smaller value will do."
 	}
 	return &Remedy{
-		Text:  fmt.Sprintf("Raise the card budget from %s towards an estimated %s ms, %s.", millis(budgetMs), count(max(wantedMs, 2*budgetMs, 1)), purpose) + assumption,
+		Text:  fmt.Sprintf("Raise the card budget from %s towards an estimated %s ms, %s.", units.Millis(budgetMs), units.Count(max(wantedMs, 2*budgetMs, 1)), purpose) + assumption,
 		Flags: []string{fmt.Sprintf("-XX:G1RSetUpdatingPauseTimePercent=%.0f", max(wanted, 2*defaultBudgetPercent))},
 		Price: price,
 	}
@@ -84,11 +87,11 @@ func (c *casefile) raiseBudget(t *tally) *Remedy {
 			Price: "none",
 		}
 	}
-	return c.budgetRemedy(t, budgetHeadroom*divide(t.unrefinedMs, t.withBudget), "so that fewer cards need refining", "longer pauses")
+	return c.budgetRemedy(t, budgetHeadroom*num.Divide(t.unrefinedMs, t.withBudget), "so that fewer cards need refining", "longer pauses")
 }
 
 func (c *casefile) meetableBudget(t *tally) *Remedy {
-	wantedMs := budgetHeadroom * max(divide(t.unrefinedMs, t.withBudget), divide(t.farOverMs, t.farOver))
+	wantedMs := budgetHeadroom * max(num.Divide(t.unrefinedMs, t.withBudget), num.Divide(t.farOverMs, t.farOver))
 	return c.budgetRemedy(t, wantedMs, "so that it can be met and threads stop refining in vain",
 		"pauses get no shorter, and may get longer; it saves CPU, which speeds the application up only if CPUs are short")
 }
@@ -103,7 +106,7 @@ func (c *casefile) widenZones(t *tally) *Remedy {
 	// Pauses scan about 2,500 cards a millisecond, where the log does not show better.
 	cardsPerMs := 2500.0
 	if atPause.count > 0 && c.header.countsCards() {
-		cardsPerMs = max(cardsPerMs, divide(atPause.sum, c.pauses.costMs))
+		cardsPerMs = max(cardsPerMs, num.Divide(atPause.sum, c.pauses.costMs))
 	}
 	green := math.Ceil(min(cardsPerMs*t.budgetMs/t.withBudget/cardsPerBuffer, 1e6)/10) * 10
 	current := float64(c.controller.zones.Green)
@@ -178,7 +181,7 @@ func (c *casefile) growYoung(t *tally) *Remedy {
 	if heapMB == 0 {
 		return remedy
 	}
-	if divide(t.reclaimedMB, t.collections) >= smallYoung*heapMB {
+	if num.Divide(t.reclaimedMB, t.collections) >= smallYoung*heapMB {
 		return nil
 	}
 	remedy.Flags = []string{fmt.Sprintf("-XX:NewSize=%.0fm", math.Ceil(largerYoung*heapMB))}

@@ -1,6 +1,10 @@
 package refine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+)
 
 // Ids of the rules that others refer to.
 const (
@@ -99,7 +103,7 @@ func init() {
 			id: idWorkersSaturated,
 			threshold: "before at least 25% of pauses, all workers were busy for half the time or more, " +
 				"and the pause still found over 1.25 times the target or yellow zone",
-			lacks: lacksAim, weigh: func(t *tally) float64 { return divide(t.saturatedPending, max(1, t.saturatedAim)) },
+			lacks: lacksAim, weigh: func(t *tally) float64 { return num.Divide(t.saturatedPending, max(1, t.saturatedAim)) },
 			fires: areWorkersSaturated, explain: explainSaturation,
 		},
 		{

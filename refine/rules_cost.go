@@ -3,6 +3,9 @@ package refine
 import (
 	"fmt"
 	"math"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // The rules here answer what refinement costs, and whether the time is well spent.
@@ -16,7 +19,7 @@ func weighCost(t *tally) float64 {
 
 func machineShare(t *tally, r *run) float64 {
 	busy, elapsed := t.threadMs()
-	return divide(busy, elapsed*float64(r.header.cpus.value))
+	return num.Divide(busy, elapsed*float64(r.header.cpus.value))
 }
 
 func isCostly(t *tally, r *run) bool { return machineShare(t, r) >= costShare }
@@ -26,16 +29,16 @@ func explainCost(c *casefile, t *tally) *Finding {
 	busy, elapsed := t.threadMs()
 	f := &Finding{
 		Severity: SeverityInfo,
-		Title:    "Refining takes " + percent(share) + " of the machine's elapsed time",
+		Title:    "Refining takes " + units.Percent(share) + " of the machine's elapsed time",
 		Explanation: "This is elapsed time, not CPU time: a thread that waits for a CPU still accrues it. " +
 			"Cards left for the pause are scanned once, however often they are dirtied.",
 		Evidence: []string{fmt.Sprintf("threads refined for %s in %s on %s",
-			seconds(busy/1000), seconds(elapsed/1000), plural(float64(c.header.cpus.value), "CPU"))},
+			units.Duration(busy/1000), units.Duration(elapsed/1000), units.Plural(float64(c.header.cpus.value), "CPU"))},
 		Remedies: c.remedies(onlyIfCPUsAreShort(c.widenZones(t)), onlyIfCPUsAreShort(c.raiseBudget(t))),
 	}
 	isUnused := t.costMs < costUnusedShare*t.budgetMs
 	if t.budgetMs > 0 {
-		f.Evidence = append(f.Evidence, "pauses use "+percent(t.costMs/t.budgetMs)+" of their card budget")
+		f.Evidence = append(f.Evidence, "pauses use "+units.Percent(t.costMs/t.budgetMs)+" of their card budget")
 	}
 	if isUnused {
 		f.Title += ", while the pause budget goes unused"
@@ -78,11 +81,11 @@ func explainContention(c *casefile, t *tally) *Finding {
 	fewWorkers, manyWorkers := few.company/few.spans, many.company/many.spans
 	f := &Finding{
 		Severity: SeverityInfo,
-		Title:    "A worker's rate falls to " + percent(many.rate()/few.rate()) + " when more of them run",
+		Title:    "A worker's rate falls to " + units.Percent(many.rate()/few.rate()) + " when more of them run",
 		Explanation: "Workers wait for CPUs or for memory, and the rate is measured in elapsed time. " +
 			"More threads would add little.",
 		Evidence: []string{fmt.Sprintf("%s cards/ms each with about %s running, but %s with about %s",
-			count(few.rate()), decimal(fewWorkers), count(many.rate()), decimal(manyWorkers))},
+			units.Count(few.rate()), units.Number(fewWorkers), units.Count(many.rate()), units.Number(manyWorkers))},
 		Remedies: c.remedies(c.fewerThreads()),
 	}
 	// It harms only if the crowd does no more than the few, and runs for long.
@@ -100,18 +103,18 @@ func weighChurn(t *tally) float64 {
 }
 
 func isChurning(t *tally, _ *run) bool {
-	return divide(t.shortActivations, t.seconds) >= churnPerSecond
+	return num.Divide(t.shortActivations, t.seconds) >= churnPerSecond
 }
 
 func explainChurn(c *casefile, t *tally) *Finding {
 	perSecond := t.shortActivations / t.seconds
 	f := &Finding{
 		Severity: SeverityInfo,
-		Title:    "Workers wake " + count(perSecond) + " times a second for very little work",
+		Title:    "Workers wake " + units.Count(perSecond) + " times a second for very little work",
 		Explanation: "The backlog hovers about a threshold, so workers switch on and off all the time. " +
 			"Each wake-up costs a context switch, and two log lines.",
 		Evidence: []string{fmt.Sprintf("%s activations in %s refined 2,048 cards or fewer",
-			count(t.shortActivations), seconds(t.seconds))},
+			units.Count(t.shortActivations), units.Duration(t.seconds))},
 		Remedies: c.remedies(onlyIfCPUsAreShort(c.widenZones(t)), c.upgradeController()),
 	}
 	if perSecond >= churnFloodPerSecond {
@@ -130,7 +133,7 @@ func explainInterruptions(c *casefile, t *tally) *Finding {
 		Title:       "Pauses keep cutting sweeps short",
 		Explanation: "A pause that finds a sweep under way must take over the rest of it.",
 		Evidence: []string{fmt.Sprintf("%s of %s interrupted one of %s",
-			count(t.interrupted), plural(t.collections, "pause"), plural(t.sweeps, "sweep"))},
+			units.Count(t.interrupted), units.Plural(t.collections, "pause"), units.Plural(t.sweeps, "sweep"))},
 		Remedies: c.remedies(c.growYoung(t), onlyIfCPUsAreShort(c.raiseBudget(t))),
 	}
 	if c.hasFired(idOverBudget) {
@@ -149,11 +152,11 @@ func explainSweepOverhead(c *casefile, t *tally) *Finding {
 	cleanMs := t.pairedMs - t.dirtyMs
 	f := &Finding{
 		Severity: SeverityInfo,
-		Title:    "Sweeps spend " + percent(cleanMs/t.pairedMs) + " of their time on clean cards",
+		Title:    "Sweeps spend " + units.Percent(cleanMs/t.pairedMs) + " of their time on clean cards",
 		Explanation: "Each sweep walks the whole old generation's card table, however few cards are dirty. " +
 			"Fewer sweeps would each find more.",
 		Evidence: []string{fmt.Sprintf("%s took %s of thread time in %s, of which %s went on dirty cards",
-			plural(t.sweeps, "sweep"), millis(t.pairedMs), seconds(t.statsMs/1000), millis(t.dirtyMs))},
+			units.Plural(t.sweeps, "sweep"), units.Millis(t.pairedMs), units.Duration(t.statsMs/1000), units.Millis(t.dirtyMs))},
 		Remedies: c.remedies(onlyIfCPUsAreShort(c.raiseBudget(t))),
 	}
 	if cleanMs >= overheadHighTime*t.statsMs {

@@ -1,5 +1,7 @@
 package refine
 
+import "github.com/g1refine/g1refine/refine/units"
+
 // Each function here says what a rule lacks, and what logging would supply it.
 
 // lacksLength asks for enough of a run after start-up. Long intervals make up for few.
@@ -8,7 +10,7 @@ func (c *casefile) lacksLength(collections float64) string {
 	if enough && (c.steady.seconds >= 1 || !c.hasStart) {
 		return ""
 	}
-	return "too little after start-up (" + plural(collections, "collection") + "); log at least a second and three collections"
+	return "too little after start-up (" + units.Plural(collections, "collection") + "); log at least a second and three collections"
 }
 
 const needsClock = "the log has no clock; add the uptimenanos decorator"

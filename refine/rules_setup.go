@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // The rules here are about the JVM's set-up, so start-up does not excuse them.
@@ -69,7 +70,7 @@ func findThreadFailure(c *casefile) *Finding {
 		Severity:    SeverityCritical,
 		Title:       "The JVM could not start a refinement thread",
 		Explanation: "The process ran out of threads or of native memory. Application threads may fail to start as well.",
-		Evidence:    []string{"the JVM logged " + plural(float64(c.failures.count), "failure")},
+		Evidence:    []string{"the JVM logged " + units.Plural(float64(c.failures.count), "failure")},
 		Remedies: c.remedies(&Remedy{
 			Text:  "Raise the limit on threads (ulimit -u, or the container's pids.max), or leave more memory outside the heap.",
 			Price: "none to the application",

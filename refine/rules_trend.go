@@ -3,6 +3,9 @@ package refine
 import (
 	"fmt"
 	"time"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 const (
@@ -131,17 +134,17 @@ func findRateDrop(c *casefile) *Finding {
 	}
 	f := &Finding{
 		Severity: SeverityInfo,
-		Title:    fmt.Sprintf("The rate falls to %s from %s on", percent(d.work.rate()/d.before.rate()), seconds(d.from.Seconds())),
+		Title:    fmt.Sprintf("The rate falls to %s from %s on", units.Percent(d.work.rate()/d.before.rate()), units.Duration(d.from.Seconds())),
 		Explanation: "Each card takes longer than it did. Either the workers get less CPU (throttling, a busy neighbour), " +
 			"or the cards have become harder (more references in each).",
 		Evidence: []string{fmt.Sprintf("%s cards/ms before, and %s cards/ms for the next %s",
-			count(d.before.rate()), count(d.work.rate()), seconds((d.to - d.from).Seconds()))},
+			units.Count(d.before.rate()), units.Count(d.work.rate()), units.Duration((d.to - d.from).Seconds()))},
 		Remedies: c.remedies(&Remedy{
 			Text:  "Look at what changed then: CPU throttling and steal time, other load on the machine, or a new phase of the application.",
 			Price: "none",
 		}),
 	}
-	if d.work.ms >= materialTime*milliseconds(d.to-d.from) {
+	if d.work.ms >= materialTime*num.Milliseconds(d.to-d.from) {
 		f.Severity = SeverityWarning
 	}
 	c.locate(f, mark{from: d.from, to: d.to, place: d.place})

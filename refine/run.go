@@ -6,17 +6,19 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 // run accumulates one JVM's events. All that finish changes is held by value,
 // so that snapshot can copy it.
 type run struct {
-	number   int
-	key      streamKey
-	opts     *Options
-	warnings *warningList
-	test     *Test
-	warmup   progress // what had been done when a benchmark's warm-up ended
+	number    int
+	key       streamKey
+	opts      *Options
+	warnings  *warningList
+	test      *Test
+	testBuild *string
+	warmup    progress // what had been done when a benchmark's warm-up ended
 
 	// lingersUntil is the count of runs begun at which a JVM that stopped is taken to be gone.
 	lingersUntil int
@@ -209,7 +211,7 @@ func (r *run) markGap(lost optional[uint64]) {
 	if !r.isOutsideRange {
 		r.gaps++
 		if lost.known {
-			r.lostLines = known(saturatingAdd(r.lostLines.value, lost.value))
+			r.lostLines = known(num.SaturatingAdd(r.lostLines.value, lost.value))
 		}
 	}
 	r.breakTiming()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/histogram"
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 const (
@@ -57,8 +58,8 @@ func (t *workTotals) merge(other *workTotals) {
 	t.activations += other.activations
 	t.spans += other.spans
 	t.idleSpans += other.idleSpans
-	t.cards = saturatingAdd(t.cards, other.cards)
-	t.buffers = saturatingAdd(t.buffers, other.buffers)
+	t.cards = num.SaturatingAdd(t.cards, other.cards)
+	t.buffers = num.SaturatingAdd(t.buffers, other.buffers)
 	t.timedSpans += other.timedSpans
 	t.coarseSpans += other.coarseSpans
 	t.activeMs += other.activeMs
@@ -142,7 +143,7 @@ func (r *run) closeSpan(e *logparse.Event) {
 		sp.from = min(w.openedAt, now)
 		active = max(0, now-sp.from-w.paused)
 		w.timedSpans++
-		w.activeMs += milliseconds(active)
+		w.activeMs += num.Milliseconds(active)
 	}
 	if w.isOpen {
 		w.isOpen = false
@@ -160,7 +161,7 @@ func (r *run) closeSpan(e *logparse.Event) {
 	case isLogged && rate > 0:
 		sp.work, sp.hasWork, sp.rate = effort{float64(cards), float64(cards) / rate}, true, rate
 	case sp.isTimed && r.header.first < 18:
-		sp.work, sp.hasWork = effort{float64(cards), milliseconds(active)}, true
+		sp.work, sp.hasWork = effort{float64(cards), num.Milliseconds(active)}, true
 		if active >= minTicks*r.clock.tick() {
 			sp.rate = sp.work.rate()
 		} else {
@@ -188,10 +189,10 @@ func (s *workerSet) countCards(w *worker, e *logparse.Event) uint64 {
 	if !inCards {
 		buffers, inBuffers := e.Count(logparse.FieldRefinedBuffers)
 		s.countsBuffers = s.countsBuffers || inBuffers
-		w.buffers = saturatingAdd(w.buffers, buffers)
+		w.buffers = num.SaturatingAdd(w.buffers, buffers)
 		cards = min(buffers, 1<<55) * cardsPerBuffer
 	}
-	w.cards = saturatingAdd(w.cards, cards)
+	w.cards = num.SaturatingAdd(w.cards, cards)
 	return cards
 }
 

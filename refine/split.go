@@ -104,7 +104,7 @@ func (s *runSplitter) begin(key streamKey, e *logparse.Event) *run {
 	}
 	s.numbered++
 	r := newRun(s.numbered, key, s.opts, s.warnings)
-	r.test = s.harness.currentTest()
+	r.test, r.testBuild = s.harness.currentTest(), s.harness.build()
 	if s.opts.Timelines > s.timelines && (s.opts.Run == 0 || s.opts.Run == r.number) {
 		r.timeline = newTimelineBuilder()
 		s.timelines++

@@ -2,6 +2,7 @@ package refine
 
 import (
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 // statsTotals sums the JVM's own statistics.
@@ -22,7 +23,7 @@ type reportedWork struct {
 func (w *reportedWork) add(e *logparse.Event) effort {
 	cards, ms := countOf(e, logparse.FieldRefined).value, amountOf(e, logparse.FieldDurationMs).value
 	w.lines++
-	w.cards = saturatingAdd(w.cards, cards)
+	w.cards = num.SaturatingAdd(w.cards, cards)
 	w.ms += ms
 	return effort{float64(cards), ms}
 }
@@ -31,16 +32,16 @@ func (w *reportedWork) result() *Effort {
 	if w.lines == 0 {
 		return nil
 	}
-	result := &Effort{RefinedCards: w.cards, Ms: roundMs(w.ms)}
+	result := &Effort{RefinedCards: w.cards, Ms: num.RoundMs(w.ms)}
 	if w.cards > 0 {
-		result.Rate = rateOf(float64(w.cards), w.ms)
+		result.Rate = num.Rate(float64(w.cards), w.ms)
 	}
 	return result
 }
 
 func addTo(total *optional[uint64], more optional[uint64]) {
 	if more.known {
-		*total = known(saturatingAdd(total.value, more.value))
+		*total = known(num.SaturatingAdd(total.value, more.value))
 	}
 }
 
@@ -79,11 +80,11 @@ func (s *statsTotals) result(design Design) *Stats {
 	}
 	stats := &Stats{
 		Concurrent: s.concurrent.result(), Mutator: s.mutator.result(),
-		DirtiedCards: s.dirtied.pointer(), DirtyingRate: rateOf(s.dirtying.cards, s.dirtying.ms),
+		DirtiedCards: s.dirtied.pointer(), DirtyingRate: num.Rate(s.dirtying.cards, s.dirtying.ms),
 		GCMadeCards: s.gcMade.pointer(), GCMadeEstimated: s.gcMade.known && design != DesignSweeps,
 	}
 	if stats.Mutator != nil && stats.Concurrent != nil {
-		stats.MutatorShare = shareOf(float64(s.mutator.cards), float64(s.mutator.cards)+float64(s.concurrent.cards))
+		stats.MutatorShare = num.Share(float64(s.mutator.cards), float64(s.mutator.cards)+float64(s.concurrent.cards))
 	}
 	return stats
 }
@@ -92,7 +93,7 @@ func (s *statsTotals) result(design Design) *Stats {
 func (r *run) totalWithoutWorkers() Work {
 	var total Work
 	if c := &r.stats.concurrent; c.lines > 0 {
-		total.RefinedCards, total.BusyMs = new(c.cards), new(roundMs(c.ms))
+		total.RefinedCards, total.BusyMs = new(c.cards), new(num.RoundMs(c.ms))
 		total.Rate = r.stats.intervals.rate(BasisLogged)
 	}
 	if r.sweeps.count > 0 {

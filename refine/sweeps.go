@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 // sweepTotals sums the sweeps of JDK 26 and later. Three lines can tell of one
@@ -55,9 +56,9 @@ func (r *run) addSweep(e *logparse.Event) {
 	scanned, refined := countOf(e, logparse.FieldScanned).value, countOf(e, logparse.FieldRefined).value
 	wallMs := amountOf(e, logparse.FieldDurationMs).value
 	s.count++
-	s.scanned, s.refined = saturatingAdd(s.scanned, scanned), saturatingAdd(s.refined, refined)
+	s.scanned, s.refined = num.SaturatingAdd(s.scanned, scanned), num.SaturatingAdd(s.refined, refined)
 	s.last = sweep{
-		from: r.clock.now - durationOf(wallMs), to: r.clock.now,
+		from: r.clock.now - num.Duration(wallMs), to: r.clock.now,
 		scanned: float64(scanned), dirtyMs: amountOf(e, logparse.FieldCardRefineMs).value,
 	}
 	s.wallMs += wallMs
@@ -112,8 +113,8 @@ func (s *sweepTotals) result() *Sweeps {
 	case s.count > 0:
 		sweeps.Count, sweeps.Interrupted = s.count, new(s.interrupted)
 		sweeps.ScannedCards, sweeps.RefinedCards = new(s.scanned), new(s.refined)
-		sweeps.WallMs, sweeps.CardRefineMs = new(roundMs(s.wallMs)), new(roundMs(s.dirtyMs))
-		sweeps.PoolRate = rateOf(float64(s.refined), s.wallMs)
+		sweeps.WallMs, sweeps.CardRefineMs = new(num.RoundMs(s.wallMs)), new(num.RoundMs(s.dirtyMs))
+		sweeps.PoolRate = num.Rate(float64(s.refined), s.wallMs)
 	case s.cycles > 0:
 		sweeps.Count, sweeps.Interrupted = s.cycles, new(s.cycles-min(s.cycles, s.completedCycles))
 	default:

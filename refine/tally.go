@@ -2,6 +2,8 @@ package refine
 
 import (
 	"math/bits"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 // tally is what the rules judge: sums over any stretch of a run.
@@ -94,7 +96,7 @@ func (t *tally) addWork(sp *span) {
 }
 
 func (t *tally) mutatorShare() float64 {
-	return divide(t.mutator.cards, t.mutator.cards+t.concurrent.cards)
+	return num.Divide(t.mutator.cards, t.mutator.cards+t.concurrent.cards)
 }
 
 // threadMs returns the time that threads spent refining, and the elapsed time it lies in.

@@ -2,6 +2,8 @@ package refine
 
 import (
 	"time"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 // controlPeriodMs is how often the controller looks at the backlog. With less
@@ -16,13 +18,13 @@ func (r *run) tallyCollection(began time.Duration) tally {
 		sweeps: c.swept.sweeps, interrupted: c.swept.interrupted, pairedMs: c.swept.pairedMs, dirtyMs: c.swept.dirtyMs,
 	}
 	isTimed := c.hasSince && r.hasStart
-	betweenMs := milliseconds(max(0, began-c.since))
+	betweenMs := num.Milliseconds(max(0, began-c.since))
 	if c.hasStats {
 		t.withStats, t.concurrent, t.mutator = 1, c.concurrent, c.mutator
 		t.concurrent.add(c.swept.work)
 		t.dirtied = float64(c.dirtied.value) + c.swept.dirtied
 		if isTimed {
-			t.statsMs, t.betweenMs = milliseconds(max(0, c.last-c.since)), betweenMs
+			t.statsMs, t.betweenMs = num.Milliseconds(max(0, c.last-c.since)), betweenMs
 		}
 	}
 	pending := float64(c.pending.value)
@@ -36,7 +38,7 @@ func (r *run) tallyCollection(began time.Duration) tally {
 	r.tallySaturation(&t)
 	if c.costMs.known && c.budgetMs.known {
 		t.withBudget, t.costMs, t.budgetMs = 1, c.costMs.value, c.budgetMs.value
-		t.unrefinedMs = t.costMs * max(1, divide(handled, pending))
+		t.unrefinedMs = t.costMs * max(1, num.Divide(handled, pending))
 		if isFarOverBudget(t.costMs, t.budgetMs) {
 			t.farOver, t.farOverMs, t.farOverSaturated = 1, t.costMs-t.budgetMs, t.saturated
 			if isTimed && betweenMs < controlPeriodMs {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 const (
@@ -39,13 +40,13 @@ func (b *timelineBuilder) clone() *timelineBuilder {
 	if b == nil {
 		return nil
 	}
-	return &timelineBuilder{*b.Timeline.clone(), b.origin, b.shift, b.limit}
+	return &timelineBuilder{*b.Timeline.Clone(), b.origin, b.shift, b.limit}
 }
 
 func (b *timelineBuilder) index(at time.Duration) int {
 	offset := max(0, at-b.origin)
 	for offset>>b.shift >= b.limit {
-		b.eachSeries((*Series).halve)
+		b.Halve()
 		b.shift++
 	}
 	return int(offset >> b.shift)
@@ -53,7 +54,7 @@ func (b *timelineBuilder) index(at time.Duration) int {
 
 func (b *timelineBuilder) sample(s *Series, at time.Duration, v float64) {
 	i := b.index(at)
-	s.bucket(i).merge(Bucket{Sum: v, Weight: 1, Min: v, Max: v, Count: 1})
+	s.Add(i, Bucket{Sum: v, Weight: 1, Min: v, Max: v, Count: 1})
 }
 
 // spread shares out whole's sum and weight over the buckets between from and to.
@@ -61,7 +62,7 @@ func (b *timelineBuilder) spread(s *Series, from, to time.Duration, whole Bucket
 	last := b.index(to)
 	first := b.index(min(from, to))
 	if first == last {
-		s.bucket(last).merge(whole)
+		s.Add(last, whole)
 		return
 	}
 	for i := first; i <= last; i++ {
@@ -70,7 +71,7 @@ func (b *timelineBuilder) spread(s *Series, from, to time.Duration, whole Bucket
 		if share > 0 {
 			part := whole
 			part.Sum, part.Weight = whole.Sum*share, whole.Weight*share
-			s.bucket(i).merge(part)
+			s.Add(i, part)
 		}
 	}
 }
@@ -99,7 +100,7 @@ func (b *timelineBuilder) addSpan(id int, sp *span) {
 	}
 	placed := *sp
 	if !sp.isTimed { // its start is not logged, but it took at least its busy time
-		placed.from = sp.to - durationOf(sp.work.ms)
+		placed.from = sp.to - num.Duration(sp.work.ms)
 	}
 	b.addRate(&w.Rate, &placed)
 	b.addSeconds(&w.Active, placed.from, placed.to)
@@ -113,7 +114,7 @@ func (b *timelineBuilder) addSweep(from, to time.Duration, work effort) {
 }
 
 func (b *timelineBuilder) addPause(kind logparse.PauseKind, end time.Duration, ms float64) {
-	b.addSeconds(&b.Paused, end-durationOf(ms), end)
+	b.addSeconds(&b.Paused, end-num.Duration(ms), end)
 	b.sample(&b.Pauses[kind].LengthMs, end, ms)
 }
 
@@ -133,7 +134,7 @@ func (b *timelineBuilder) addCollection(c *collection, t *tally, kind logparse.P
 	if c.pending.known {
 		b.sample(&b.PendingAtPause, began, float64(c.pending.value))
 	}
-	ms := milliseconds(c.last - c.since)
+	ms := num.Milliseconds(c.last - c.since)
 	if !c.hasStats || !c.hasSince || ms <= 0 {
 		return
 	}

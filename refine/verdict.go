@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // A finding that holds for less than both of these is only worth knowing.
@@ -29,7 +32,7 @@ func (r *run) judge(out *Run) {
 			reason = "the lines of several JVMs are mixed; log with the pid decorator"
 		}
 		if reason != "" {
-			out.NotAssessed = append(out.NotAssessed, Unassessed{rule.id, reason})
+			out.NotAssessed = append(out.NotAssessed, Unassessed{ID: rule.id, Reason: reason})
 			continue
 		}
 		assessed[rule.id] = true
@@ -73,7 +76,7 @@ func (c *casefile) apply(index int) *Finding {
 	c.locate(f, episodes.longest.mark)
 	if whole := c.steady.length(); episodes.length < whole*0.999 && c.hasStart {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("the windows in which it holds cover %s of the %s after start-up, in %s; the figures are from the longest",
-			seconds(episodes.length), seconds(whole), plural(float64(episodes.count), "episode")))
+			units.Duration(episodes.length), units.Duration(whole), units.Plural(float64(episodes.count), "episode")))
 		if episodes.length < lastingSeconds && episodes.length < lastingShare*whole {
 			f.Severity = SeverityInfo
 		}
@@ -84,7 +87,7 @@ func (c *casefile) apply(index int) *Finding {
 func (c *casefile) locate(f *Finding, m mark) {
 	f.Path, f.Line = m.place.path, m.place.line
 	if c.hasStart {
-		f.FromS, f.ToS = new(roundSeconds(max(m.from, c.start).Seconds())), new(roundSeconds(m.to.Seconds()))
+		f.FromS, f.ToS = new(num.RoundSeconds(max(m.from, c.start).Seconds())), new(num.RoundSeconds(m.to.Seconds()))
 	}
 }
 
@@ -96,8 +99,8 @@ func (c *casefile) hasFired(id string) bool {
 func verdictSentence(out *Run) string {
 	switch out.Verdict {
 	case VerdictHealthy:
-		if share := mutatorShareOf(out); share != nil && *share >= mutatorShare {
-			return "Refinement keeps up. Application threads refined " + percent(*share) + " of the cards, but only in start-up or briefly."
+		if share := out.MutatorShare(); share != nil && *share >= mutatorShare {
+			return "Refinement keeps up. Application threads refined " + units.Percent(*share) + " of the cards, but only in start-up or briefly."
 		}
 		return "Refinement keeps up."
 	case VerdictAttention:
@@ -122,12 +125,12 @@ func cardShareSentence(out *Run) string {
 	var kinds []string
 	for _, kind := range out.Pauses.ByKind {
 		if kind.CardShare != nil {
-			kinds = append(kinds, kind.Kind+" "+percent(*kind.CardShare))
+			kinds = append(kinds, kind.Kind+" "+units.Percent(*kind.CardShare))
 		}
 	}
-	sentence := fmt.Sprintf("Cards cost %s of pause time (%s).", percent(*out.Pauses.CardShare), strings.Join(kinds, ", "))
+	sentence := fmt.Sprintf("Cards cost %s of pause time (%s).", units.Percent(*out.Pauses.CardShare), strings.Join(kinds, ", "))
 	if *out.Pauses.CardShare < smallCardShare {
-		sentence += fmt.Sprintf(" If pauses of up to %s are the trouble, look mostly elsewhere.", millis(out.Pauses.MaxMs))
+		sentence += fmt.Sprintf(" If pauses of up to %s are the trouble, look mostly elsewhere.", units.Millis(out.Pauses.MaxMs))
 	}
 	return sentence
 }

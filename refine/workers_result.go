@@ -1,5 +1,7 @@
 package refine
 
+import "github.com/g1refine/g1refine/refine/internal/num"
+
 // results returns the rows that opts asks for, and their total.
 func (s *workerSet) results(opts *Options) ([]Worker, Work) {
 	var allCards float64
@@ -12,7 +14,7 @@ func (s *workerSet) results(opts *Options) ([]Worker, Work) {
 	var total workTotals
 	for id, w := range s.byID {
 		if w != nil && opts.includesWorker(uint64(id)) {
-			rows = append(rows, Worker{id, s.work(&w.workTotals, allCards)})
+			rows = append(rows, Worker{ID: id, Work: s.work(&w.workTotals, allCards)})
 			total.merge(&w.workTotals)
 		}
 	}
@@ -27,12 +29,12 @@ func (s *workerSet) work(t *workTotals, allCards float64) Work {
 	if t.spans == 0 {
 		return work
 	}
-	work.RefinedCards, work.Share = new(t.cards), shareOf(float64(t.cards), allCards)
+	work.RefinedCards, work.Share = new(t.cards), num.Share(float64(t.cards), allCards)
 	if s.countsBuffers {
 		work.RefinedBuffers, work.CardsEstimated = new(t.buffers), true
 	}
 	if t.timedSpans > 0 {
-		work.ActiveMs = new(roundMs(t.activeMs))
+		work.ActiveMs = new(num.RoundMs(t.activeMs))
 	}
 	if !s.hasLoggedRate {
 		work.Rate = t.rate(BasisEstimated)
@@ -40,13 +42,13 @@ func (s *workerSet) work(t *workTotals, allCards float64) Work {
 	}
 	work.Rate = t.rate(BasisLogged)
 	if t.rated.ms > 0 || t.cards == 0 {
-		work.BusyMs = new(roundMs(t.rated.ms))
+		work.BusyMs = new(num.RoundMs(t.rated.ms))
 	}
 	return work
 }
 
 func (t *workTotals) rate(basis Basis) *Rate {
-	mean := rateOf(t.rated.cards, t.rated.ms)
+	mean := num.Rate(t.rated.cards, t.rated.ms)
 	if mean == nil || t.rated.cards == 0 {
 		return nil
 	}
@@ -54,10 +56,10 @@ func (t *workTotals) rate(basis Basis) *Rate {
 	// Leaving out more than a few short spans would bias every percentile.
 	if t.rates.Count() > 0 && t.coarseSpans*100 <= t.rates.Count() {
 		lowest, highest := t.rates.Range()
-		rate.Min, rate.Max = new(roundMs(lowest)), new(roundMs(highest))
-		rate.P50 = new(roundMs(t.rates.Percentile(50)))
-		rate.P90 = new(roundMs(t.rates.Percentile(90)))
-		rate.P99 = new(roundMs(t.rates.Percentile(99)))
+		rate.Min, rate.Max = new(num.RoundMs(lowest)), new(num.RoundMs(highest))
+		rate.P50 = new(num.RoundMs(t.rates.Percentile(50)))
+		rate.P90 = new(num.RoundMs(t.rates.Percentile(90)))
+		rate.P99 = new(num.RoundMs(t.rates.Percentile(99)))
 	}
 	return rate
 }

@@ -1,9 +1,13 @@
-package refine
+package compare
 
 import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 var settingNames = []string{
@@ -11,7 +15,7 @@ var settingNames = []string{
 }
 
 // settingsOf returns what the log says of a run's set-up, by name.
-func settingsOf(r *Run) map[string]string {
+func settingsOf(r *result.Run) map[string]string {
 	settings := map[string]string{"design": string(r.Design)}
 	maps.Copy(settings, r.Config.Flags)
 	for name, text := range map[string]*string{"JDK": r.JDK, "build": r.Build} {
@@ -24,15 +28,15 @@ func settingsOf(r *Run) map[string]string {
 		"refinement workers": r.Config.RefinementWorkers, "card size": r.Config.CardBytes,
 	} {
 		if number != nil {
-			settings[name] = count(*number)
+			settings[name] = units.Count(*number)
 		}
 	}
 	if r.Config.HeapMB != nil {
-		settings["heap"] = count(*r.Config.HeapMB) + " MB"
+		settings["heap"] = units.Count(*r.Config.HeapMB) + " MB"
 	}
 	if r.CardCost != nil && r.CardCost.BudgetMs != nil {
 		// Up to JDK 20 the logged budget is less the hot card cache's cost, which varies a little.
-		settings["card budget"] = millis(round(*r.CardCost.BudgetMs, 1))
+		settings["card budget"] = units.Millis(num.Round(*r.CardCost.BudgetMs, 1))
 	}
 	return settings
 }

@@ -1,14 +1,17 @@
-package refine
+package compare
 
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Limits are what [Check] holds runs to. A nil or empty one is not checked.
 type Limits struct {
 	// FailOn fails a run with a finding of this severity or worse.
-	FailOn Severity
+	FailOn result.Severity
 	// MinRate is for the mean rate, in cards/ms.
 	MinRate *float64
 	// MaxMutatorShare is from 0 to 1.
@@ -20,7 +23,7 @@ type Limits struct {
 	// Required are paths that must have a run. Files that were merely found need not.
 	Required []string
 	// Baseline is an earlier result, and Tolerance how much worse a run may be: 0.25 is 25%.
-	Baseline  *Result
+	Baseline  *result.Result
 	Tolerance float64
 }
 
@@ -39,15 +42,15 @@ type Outcome struct {
 
 // Check holds every run to the limits. A limit that a log cannot answer fails,
 // and so does an unreadable input.
-func Check(result *Result, limits Limits) []Outcome {
-	peakBacklog := measure{name: "largest backlog at a pause", unit: "cards", worse: 1, of: func(r *Run) *float64 {
+func Check(current *result.Result, limits Limits) []Outcome {
+	peakBacklog := measure{name: "largest backlog at a pause", unit: "cards", worse: 1, of: func(r *result.Run) *float64 {
 		if r.Backlog == nil || r.Backlog.AtPause == nil {
 			return nil
 		}
 		return new(float64(r.Backlog.AtPause.Max) * r.Backlog.CardsPerUnit())
 	}}
 	var outcomes []Outcome
-	for _, r := range result.Runs {
+	for _, r := range current.Runs {
 		if r.Interleaved {
 			outcomes = append(outcomes, outcomeFor(r, "input", false, "its figures blend several JVMs, so they can answer no limit"))
 			continue
@@ -70,28 +73,28 @@ func Check(result *Result, limits Limits) []Outcome {
 			}
 		}
 	}
-	outcomes = append(outcomes, checkInputs(result, limits.Required)...)
-	if outcomes == nil && len(result.Runs) == 0 {
+	outcomes = append(outcomes, checkInputs(current, limits.Required)...)
+	if outcomes == nil && len(current.Runs) == 0 {
 		outcomes = append(outcomes, Outcome{Subject: "no run", Place: "all inputs", Limit: "input", Message: "there are no refinement lines to check"})
 	}
 	if limits.Baseline != nil {
-		outcomes = append(outcomes, checkBaseline(result, limits.Baseline, limits.Tolerance)...)
+		outcomes = append(outcomes, checkBaseline(current, limits.Baseline, limits.Tolerance)...)
 	}
 	return outcomes
 }
 
-func checkInputs(result *Result, required []string) []Outcome {
+func checkInputs(current *result.Result, required []string) []Outcome {
 	needsRun := map[string]bool{}
 	for _, path := range required {
 		needsRun[rotationSuffix.ReplaceAllString(path, "")] = true
 	}
-	for _, r := range result.Runs {
+	for _, r := range current.Runs {
 		for _, source := range r.Sources {
 			delete(needsRun, rotationSuffix.ReplaceAllString(source, ""))
 		}
 	}
 	var outcomes []Outcome
-	for _, in := range result.Inputs {
+	for _, in := range current.Inputs {
 		o := Outcome{Subject: in.Name, Place: in.Path, Limit: "input"}
 		switch {
 		case in.Error != nil:
@@ -106,7 +109,7 @@ func checkInputs(result *Result, required []string) []Outcome {
 	return outcomes
 }
 
-func outcomeFor(r *Run, limit string, passed bool, message string) Outcome {
+func outcomeFor(r *result.Run, limit string, passed bool, message string) Outcome {
 	o := Outcome{Subject: fmt.Sprintf("run %d", r.Number), Limit: limit, Passed: passed, Message: message}
 	if r.Test != nil {
 		o.Subject += ", " + r.Title()
@@ -117,7 +120,7 @@ func outcomeFor(r *Run, limit string, passed bool, message string) Outcome {
 	return o
 }
 
-func checkFindings(r *Run, failOn Severity) []Outcome {
+func checkFindings(r *result.Run, failOn result.Severity) []Outcome {
 	const limit = "fail-on"
 	var outcomes []Outcome
 	for _, f := range r.Findings {
@@ -130,24 +133,24 @@ func checkFindings(r *Run, failOn Severity) []Outcome {
 	switch {
 	case outcomes != nil:
 		return outcomes
-	case r.Verdict == VerdictUnknown && len(r.NotAssessed) > 0:
+	case r.Verdict == result.VerdictUnknown && len(r.NotAssessed) > 0:
 		return []Outcome{outcomeFor(r, limit, false, fmt.Sprintf("the verdict is unknown, limit %s: %s", failOn, r.NotAssessed[0].Reason))}
 	default:
-		return []Outcome{outcomeFor(r, limit, r.Verdict != VerdictUnknown, fmt.Sprintf("the verdict is %s, with no finding of %s or worse", r.Verdict, failOn))}
+		return []Outcome{outcomeFor(r, limit, r.Verdict != result.VerdictUnknown, fmt.Sprintf("the verdict is %s, with no finding of %s or worse", r.Verdict, failOn))}
 	}
 }
 
-func checkLimit(r *Run, name string, m *measure, limit float64) Outcome {
+func checkLimit(r *result.Run, name string, m *measure, limit float64) Outcome {
 	limitText := strconv.FormatFloat(limit, 'f', -1, 64)
 	value := m.of(r)
 	if value == nil {
 		return outcomeFor(r, name, false, fmt.Sprintf("%s is unknown, limit %s: the log cannot answer this", m.name, limitText))
 	}
-	text := strconv.FormatFloat(round(*value, 4), 'f', -1, 64)
+	text := strconv.FormatFloat(num.Round(*value, 4), 'f', -1, 64)
 	if m.unit != unitShare && m.unit != unitRatio {
 		text += " " + m.unit
 	}
-	if m == &measureRate && r.Total.Rate.Basis == BasisEstimated || m.unit == "cards" && r.Backlog.CardsPerUnit() > 1 {
+	if m == &measureRate && r.Total.Rate.Basis == result.BasisEstimated || m.unit == "cards" && r.Backlog.CardsPerUnit() > 1 {
 		text += " (estimated)"
 	}
 	passed := (*value-limit)*float64(m.worse) <= 0

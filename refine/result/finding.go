@@ -1,4 +1,4 @@
-package refine
+package result
 
 // Verdict says whether refinement needs attention.
 type Verdict string

@@ -1,4 +1,4 @@
-package refine
+package result
 
 // Worker is one refinement thread.
 type Worker struct {

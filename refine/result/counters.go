@@ -1,8 +1,10 @@
-package refine
+package result
 
 import (
 	"slices"
 	"strconv"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
 // Counters are a result's totals over all its runs. While a log is followed they
@@ -95,7 +97,7 @@ func difference(now, before *float64) *float64 {
 	if now == nil {
 		return nil
 	}
-	return new(roundMs(*now - valueOr0(before)))
+	return new(num.RoundMs(*now - valueOr0(before)))
 }
 
 // Since returns what was added after an earlier reading.
@@ -124,5 +126,5 @@ func (w *WorkerCounters) Rate() *float64 {
 	if w.Cards <= 0 {
 		return nil
 	}
-	return rateOf(w.Cards, valueOr0(w.Ms))
+	return num.Rate(w.Cards, valueOr0(w.Ms))
 }

@@ -1,6 +1,11 @@
-package refine
+package result
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+)
 
 // Timeline is a run over time, in a few hundred buckets of equal width however
 // long the run is. Buckets keep their extremes, so a spike survives.
@@ -26,7 +31,7 @@ type Timeline struct {
 	Dirtied, GCMade, ByWorkers, ByMutators Series
 
 	// Pauses is indexed by [logparse.PauseKind]; index 0 has the costs of pauses that are not logged.
-	Pauses   [pauseKinds]PauseTimeline
+	Pauses   [logparse.PauseCleanup + 1]PauseTimeline
 	BudgetMs Series
 }
 
@@ -52,7 +57,7 @@ type Bucket struct {
 }
 
 // Mean returns the weighted mean, and false if the bucket has no value: that is not a value of 0.
-func (b Bucket) Mean() (float64, bool) { return divide(b.Sum, b.Weight), b.Weight > 0 }
+func (b Bucket) Mean() (float64, bool) { return num.Divide(b.Sum, b.Weight), b.Weight > 0 }
 
 // At returns bucket i, which is empty past the series' end.
 func (s Series) At(i int) Bucket {
@@ -88,22 +93,29 @@ func (s *Series) halve() {
 	*s = old[:(len(old)+1)/2]
 }
 
-func (s *Series) bucket(i int) *Bucket {
+// Add merges b into bucket i.
+func (s *Series) Add(i int, b Bucket) {
 	if missing := i + 1 - len(*s); missing > 0 {
 		*s = append(*s, make(Series, missing)...)
 	}
-	return &(*s)[i]
+	(*s)[i].merge(b)
 }
 
 // Coarser returns a copy with buckets twice as wide.
 func (t *Timeline) Coarser() *Timeline {
-	coarser := t.clone()
-	coarser.eachSeries((*Series).halve)
-	coarser.StepS, coarser.Len = 2*t.StepS, (t.Len+1)/2
+	coarser := t.Clone()
+	coarser.Halve()
 	return coarser
 }
 
-func (t *Timeline) clone() *Timeline {
+// Halve makes the buckets twice as wide.
+func (t *Timeline) Halve() {
+	t.eachSeries((*Series).halve)
+	t.StepS, t.Len = 2*t.StepS, (t.Len+1)/2
+}
+
+// Clone returns a copy that shares no buckets.
+func (t *Timeline) Clone() *Timeline {
 	clone := *t
 	clone.Workers = slices.Clone(t.Workers)
 	clone.eachSeries(func(s *Series) { *s = slices.Clone(*s) })
@@ -124,7 +136,7 @@ func (t *Timeline) sumOfWorkers(pick func(*WorkerTimeline) Series) Series {
 	var sum Series
 	for i := range t.Workers {
 		for j, b := range pick(&t.Workers[i]) {
-			sum.bucket(j).merge(b)
+			sum.Add(j, b)
 		}
 	}
 	return sum

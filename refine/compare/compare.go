@@ -1,4 +1,5 @@
-package refine
+// Package compare sets results against each other and against limits: comparisons, rankings and gates.
+package compare
 
 import (
 	"fmt"
@@ -7,12 +8,15 @@ import (
 	"strings"
 
 	"golang.org/x/perf/benchmath"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Side is the runs of one configuration.
 type Side struct {
 	Label string
-	Runs  []*Run
+	Runs  []*result.Run
 }
 
 // Comparison sets sides against the first of them, the base.
@@ -29,10 +33,10 @@ type Comparison struct {
 
 // ComparedSide is a side's verdicts and findings. A finding counts if at least half of its runs have it.
 type ComparedSide struct {
-	Label    string    `json:"label"`
-	Runs     int       `json:"runs"`
-	Verdicts []Verdict `json:"verdicts"`
-	Findings []string  `json:"findings"`
+	Label    string           `json:"label"`
+	Runs     int              `json:"runs"`
+	Verdicts []result.Verdict `json:"verdicts"`
+	Findings []string         `json:"findings"`
 	// Gained and Lost are against the base, among the rules that both could assess.
 	Gained []string `json:"findings_gained"`
 	Lost   []string `json:"findings_lost"`
@@ -89,7 +93,7 @@ func Compare(sides []Side) []Comparison {
 		}
 	}
 	holdsSeveral := func(side Side) bool {
-		return slices.ContainsFunc(side.Runs, func(r *Run) bool { return testLabel(r) != testLabel(side.Runs[0]) })
+		return slices.ContainsFunc(side.Runs, func(r *result.Run) bool { return testLabel(r) != testLabel(side.Runs[0]) })
 	}
 	if !slices.ContainsFunc(sides, holdsSeveral) {
 		return []Comparison{compareSides(sides)}
@@ -98,15 +102,17 @@ func Compare(sides []Side) []Comparison {
 	for i, label := range labels {
 		subset := make([]Side, len(sides))
 		for j, side := range sides {
-			subset[j] = Side{side.Label, slices.DeleteFunc(slices.Clone(side.Runs), func(r *Run) bool { return testLabel(r) != label })}
+			subset[j] = Side{side.Label, slices.DeleteFunc(slices.Clone(side.Runs), func(r *result.Run) bool { return testLabel(r) != label })}
 		}
 		comparisons[i] = compareSides(subset)
-		comparisons[i].Test = textOrNil(label)
+		if label != "" {
+			comparisons[i].Test = &label
+		}
 	}
 	return comparisons
 }
 
-func testLabel(r *Run) string {
+func testLabel(r *result.Run) string {
 	if r.Test == nil {
 		return ""
 	}
@@ -150,7 +156,7 @@ func (c *Comparison) addRow(m *measure, sides []Side) {
 			continue
 		}
 		described = append(described, side.Label+" is "+strings.Join(kinds, " or "))
-		v := &ComparedValue{Median: round(median(values), 6), Min: values[0], Max: values[len(values)-1], Runs: len(values)}
+		v := &ComparedValue{Median: num.Round(median(values), 6), Min: values[0], Max: values[len(values)-1], Runs: len(values)}
 		row.Values[i] = v
 		switch {
 		case i == 0:
@@ -174,21 +180,21 @@ func (c *Comparison) addRow(m *measure, sides []Side) {
 }
 
 func (v *ComparedValue) test(base, values []float64) {
-	v.Change = shareOf(median(values)-median(base), median(base))
+	v.Change = num.Share(median(values)-median(base), median(base))
 	if !canBeSignificant(len(base), len(values)) {
 		v.Significance = new(SignificanceTooFewRuns)
 		return
 	}
 	thresholds := &benchmath.DefaultThresholds
 	p := benchmath.AssumeNothing.Compare(benchmath.NewSample(base, thresholds), benchmath.NewSample(values, thresholds)).P
-	v.P, v.Significance = new(round(p, 4)), new(SignificanceNoise)
+	v.P, v.Significance = new(num.Round(p, 4)), new(SignificanceNoise)
 	if p < significanceLevel {
 		v.Significance = new(SignificanceChanged)
 	}
 }
 
 // inHalf returns the ids that at least half of the runs have.
-func inHalf(runs []*Run, ids func(*Run) []string) []string {
+func inHalf(runs []*result.Run, ids func(*result.Run) []string) []string {
 	counts := map[string]int{}
 	for _, r := range runs {
 		for _, id := range ids(r) {
@@ -199,14 +205,14 @@ func inHalf(runs []*Run, ids func(*Run) []string) []string {
 	return append([]string{}, slices.Sorted(maps.Keys(counts))...)
 }
 
-func findingIDs(r *Run) (ids []string) {
+func findingIDs(r *result.Run) (ids []string) {
 	for _, f := range r.Findings {
 		ids = append(ids, f.ID)
 	}
 	return ids
 }
 
-func unassessedIDs(r *Run) (ids []string) {
+func unassessedIDs(r *result.Run) (ids []string) {
 	for _, u := range r.NotAssessed {
 		ids = append(ids, u.ID)
 	}
@@ -214,14 +220,14 @@ func unassessedIDs(r *Run) (ids []string) {
 }
 
 // onlyIn returns the findings of a that b could have had, and has not.
-func onlyIn(a, b []*Run) []string {
+func onlyIn(a, b []*result.Run) []string {
 	excused := append(inHalf(b, findingIDs), inHalf(b, unassessedIDs)...)
 	return slices.DeleteFunc(inHalf(a, findingIDs), func(id string) bool { return len(b) == 0 || slices.Contains(excused, id) })
 }
 
 func compareFindings(base, side Side) ComparedSide {
 	s := ComparedSide{
-		Label: side.Label, Runs: len(side.Runs), Verdicts: []Verdict{}, Findings: inHalf(side.Runs, findingIDs),
+		Label: side.Label, Runs: len(side.Runs), Verdicts: []result.Verdict{}, Findings: inHalf(side.Runs, findingIDs),
 		Gained: onlyIn(side.Runs, base.Runs), Lost: onlyIn(base.Runs, side.Runs),
 	}
 	for _, r := range side.Runs {

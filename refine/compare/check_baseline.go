@@ -1,4 +1,4 @@
-package refine
+package compare
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 const baselineLimit = "baseline"
@@ -15,19 +17,19 @@ var gated = []*measure{&measureRate, &measureMutatorShare, &measureBacklog, &mea
 // runGroups holds a result's runs by what they are matched on.
 type runGroups struct {
 	keys []string
-	runs map[string][]*Run
+	runs map[string][]*result.Run
 }
 
 var rotationSuffix = regexp.MustCompile(`(\.\d{1,6})?(\.(gz|zst|xz|bz2))?$`)
 
 // groupRuns keys runs by test, or else by relative path: that of the whole rotated set.
-func groupRuns(result *Result) runGroups {
+func groupRuns(current *result.Result) runGroups {
 	names := map[string]string{}
-	for _, in := range result.Inputs {
+	for _, in := range current.Inputs {
 		names[in.Path] = in.Name
 	}
-	groups := runGroups{runs: map[string][]*Run{}}
-	for _, r := range result.Runs {
+	groups := runGroups{runs: map[string][]*result.Run{}}
+	for _, r := range current.Runs {
 		key := testLabel(r)
 		if r.Test == nil && len(r.Sources) > 0 {
 			key = rotationSuffix.ReplaceAllString(names[r.Sources[0]], "")
@@ -40,8 +42,8 @@ func groupRuns(result *Result) runGroups {
 	return groups
 }
 
-func checkBaseline(result, baseline *Result, tolerance float64) []Outcome {
-	now, before := groupRuns(result), groupRuns(baseline)
+func checkBaseline(current, baseline *result.Result, tolerance float64) []Outcome {
+	now, before := groupRuns(current), groupRuns(baseline)
 	var outcomes []Outcome
 	for _, key := range now.keys {
 		runs, base := now.runs[key], before.runs[key]
@@ -65,17 +67,17 @@ func checkBaseline(result, baseline *Result, tolerance float64) []Outcome {
 			})
 		}
 	}
-	return append(outcomes, checkVanished(result, baseline)...)
+	return append(outcomes, checkVanished(current, baseline)...)
 }
 
 // checkVanished fails a file that is still there, but has lost its refinement lines.
-func checkVanished(result, baseline *Result) []Outcome {
+func checkVanished(current, baseline *result.Result) []Outcome {
 	hadLines := map[string]bool{}
 	for _, in := range baseline.Inputs {
 		hadLines[in.Name] = in.RefinementLines > 0
 	}
 	var outcomes []Outcome
-	for _, in := range result.Inputs {
+	for _, in := range current.Inputs {
 		if in.Reason != nil && hadLines[in.Name] && rotationSuffix.FindString(in.Name) == "" {
 			outcomes = append(outcomes, Outcome{
 				Subject: in.Name, Place: in.Path, Limit: baselineLimit,
@@ -87,7 +89,7 @@ func checkVanished(result, baseline *Result) []Outcome {
 }
 
 // checkAgainst compares medians, on each measure that the baseline has.
-func checkAgainst(runs, base []*Run, tolerance float64) []Outcome {
+func checkAgainst(runs, base []*result.Run, tolerance float64) []Outcome {
 	var outcomes []Outcome
 	for _, m := range gated {
 		before, beforeKinds := m.sample(base)
@@ -118,8 +120,8 @@ func checkAgainst(runs, base []*Run, tolerance float64) []Outcome {
 }
 
 // checkWithoutFigures passes only where both logs show that the workers had nothing to do.
-func checkWithoutFigures(runs, base []*Run) []Outcome {
-	mayHaveWorked := func(r *Run) bool { return r.Total.RefinedCards == nil || *r.Total.RefinedCards > 0 }
+func checkWithoutFigures(runs, base []*result.Run) []Outcome {
+	mayHaveWorked := func(r *result.Run) bool { return r.Total.RefinedCards == nil || *r.Total.RefinedCards > 0 }
 	if slices.ContainsFunc(runs, mayHaveWorked) || slices.ContainsFunc(base, mayHaveWorked) {
 		return []Outcome{outcomeFor(runs[0], baselineLimit, false, "the baseline has no figure to compare with")}
 	}

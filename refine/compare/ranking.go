@@ -1,15 +1,17 @@
-package refine
+package compare
 
 import (
 	"cmp"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Ranked is a run among many.
 type Ranked struct {
-	*Run
+	*result.Run
 	// Outliers say how it is far worse than comparable runs.
 	Outliers []string
 }
@@ -24,7 +26,7 @@ const (
 // Rank orders runs with the worst first, and marks outliers. Runs are comparable
 // if their design and kind of rate agree; those of a test that ran often enough
 // are compared only with each other.
-func Rank(runs []*Run) []Ranked {
+func Rank(runs []*result.Run) []Ranked {
 	ranked := make([]Ranked, len(runs))
 	runsOfTest := map[string]int{}
 	for i, r := range runs {
@@ -32,7 +34,7 @@ func Rank(runs []*Run) []Ranked {
 		runsOfTest[testLabel(r)]++
 	}
 	type groupKey struct {
-		design     Design
+		design     result.Design
 		kind, test string
 	}
 	groups := map[groupKey][]*Ranked{}
@@ -55,7 +57,7 @@ func Rank(runs []*Run) []Ranked {
 }
 
 func markOutliers(group []*Ranked, m *measure) {
-	runs := make([]*Run, len(group))
+	runs := make([]*result.Run, len(group))
 	for i, r := range group {
 		runs[i] = r.Run
 	}
@@ -85,11 +87,11 @@ func (r Ranked) badness() int {
 	score := 0
 	for _, f := range r.Findings {
 		switch f.Severity {
-		case SeverityCritical:
+		case result.SeverityCritical:
 			score += 1000
-		case SeverityWarning:
+		case result.SeverityWarning:
 			score += 10
-		case SeverityInfo:
+		case result.SeverityInfo:
 		}
 	}
 	if r.Test != nil && r.Test.Status != nil && *r.Test.Status != "passed" {
@@ -98,7 +100,7 @@ func (r Ranked) badness() int {
 	if len(r.Outliers) > 0 {
 		score += 2
 	}
-	if r.Verdict == VerdictUnknown {
+	if r.Verdict == result.VerdictUnknown {
 		score++
 	}
 	return score

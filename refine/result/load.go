@@ -1,4 +1,4 @@
-package refine
+package result
 
 import (
 	"bytes"
@@ -38,7 +38,7 @@ func Load(r io.Reader) (*Result, error) {
 		return nil, fmt.Errorf("this result has schema %d, and this g1refine reads up to schema %d; upgrade g1refine",
 			version.Schema, Schema)
 	}
-	result := newResult()
+	result := &Result{Inputs: []Input{}, Warnings: []Warning{}, Runs: []*Run{}}
 	if err := json.Unmarshal(data, result); err != nil {
 		return nil, notAResult(data, err)
 	}

@@ -1,17 +1,9 @@
-package refine
+// Package result is the data that an analysis gives, and its JSON form. A figure
+// that the log does not support is a nil pointer, never a zero.
+package result
 
 // Schema is the version of the JSON form of [Result].
 const Schema = 1
-
-// LogOption is the JVM option that logs all that the analysis can use, on every
-// JDK from 9.
-const LogOption = "-Xlog:" + LogSelectors + ":file=gc.log:" + LogDecorators
-
-// The parts of [LogOption], for switching the logging on by other means.
-const (
-	LogSelectors  = "gc,gc+init,gc+task,gc+refine*=trace"
-	LogDecorators = "uptimenanos,level,tags"
-)
 
 // Result is all that was learnt from some inputs.
 type Result struct {
@@ -113,7 +105,7 @@ type Run struct {
 	// SuggestedLogging is the option that would log what is missing.
 	SuggestedLogging *string `json:"suggested_logging"`
 
-	// Timeline is for charts. It is nil unless [Options.Timelines] asked for it and the log has a clock.
+	// Timeline is for charts. It is nil unless the options asked for it and the log has a clock.
 	Timeline *Timeline `json:"-"`
 }
 
@@ -142,3 +134,44 @@ func (r *Run) Seconds() *float64 {
 	}
 	return new(*r.EndS - *r.StartS)
 }
+
+// MutatorShare is the application threads' part of all refined cards. It is 0
+// where the log shows that application threads refined nothing, or that they cannot.
+func (r *Run) MutatorShare() *float64 {
+	switch {
+	case r.Design == DesignSweeps, r.Stats != nil && r.Stats.Mutator != nil && r.Stats.Mutator.RefinedCards == 0:
+		return new(0.0)
+	case r.Stats == nil:
+		return nil
+	default:
+		return r.Stats.MutatorShare
+	}
+}
+
+// CardsPerUnit is 1, or 256 for a backlog in buffers, which makes cards an upper estimate.
+func (b *Backlog) CardsPerUnit() float64 {
+	if b.Unit != nil && *b.Unit == "buffers" {
+		return CardsPerBuffer
+	}
+	return 1
+}
+
+// RateKind says what a run's rate is. Rates of different kinds are not like for like.
+func (r *Run) RateKind() string {
+	kind := "logged"
+	switch {
+	case r.Design == DesignSweeps:
+		kind = "per sweep, with the time on clean cards"
+	case r.Total.CardsEstimated:
+		kind = "estimated from buffers and the clock"
+	case r.Total.Rate != nil && r.Total.Rate.Basis == BasisEstimated:
+		kind = "estimated from the clock"
+	}
+	if r.Build != nil && *r.Build != "release" {
+		kind += ", in a " + *r.Build + " build"
+	}
+	return kind
+}
+
+// CardsPerBuffer is G1UpdateBufferSize's default, which is never logged.
+const CardsPerBuffer = 256

@@ -1,0 +1,71 @@
+package result
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// Test is the jtreg test or JMH benchmark that a run belongs to.
+type Test struct {
+	// Harness is "jtreg" or "jmh".
+	Harness string `json:"harness"`
+	Name    string `json:"name"`
+	// Status is jtreg's: "passed", "failed", "error" or "not run".
+	Status *string           `json:"status"`
+	Params map[string]string `json:"params"`
+	Fork   *int              `json:"fork"`
+	// IsWarmupFork marks a fork whose results JMH discards.
+	IsWarmupFork bool `json:"is_warmup_fork"`
+	// Score is the mean of this fork's measured iterations, and BenchmarkScore JMH's figure for all forks.
+	Score          *float64 `json:"score"`
+	BenchmarkScore *float64 `json:"benchmark_score"`
+	Unit           *string  `json:"unit"`
+	// Profile has this fork's results of -prof gc, by name, such as "gc.alloc.rate".
+	Profile     map[string]Metric `json:"profile"`
+	Warmup      *Phase            `json:"warmup"`
+	Measurement *Phase            `json:"measurement"`
+}
+
+// Metric is a result of a JMH profiler.
+type Metric struct {
+	Score float64 `json:"score"`
+	Unit  string  `json:"unit"`
+}
+
+// Phase is what happened in a fork's warm-up iterations, or in its measured ones.
+type Phase struct {
+	Iterations   int      `json:"iterations"`
+	Score        *float64 `json:"score"`
+	RefinedCards *uint64  `json:"refined_cards"`
+	Rate         *float64 `json:"rate"`
+	MutatorCards *uint64  `json:"mutator_cards"`
+	Pauses       *uint64  `json:"pauses"`
+	PauseMs      *float64 `json:"pause_ms"`
+}
+
+// Label names the test with its parameters, which is how runs are matched across results.
+func (t *Test) Label() string {
+	label := t.Name
+	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
+		label += " " + name + "=" + t.Params[name]
+	}
+	return label
+}
+
+// Title names a run for people: by its test, or else by its first file.
+func (r *Run) Title() string {
+	switch {
+	case r.Test != nil && r.Test.Fork != nil:
+		return r.Test.Label() + " fork " + strconv.Itoa(*r.Test.Fork)
+	case r.Test != nil:
+		return r.Test.Label()
+	case len(r.Sources) > 1:
+		return r.Sources[0] + " and " + units.Plural(float64(len(r.Sources)-1), "more file")
+	default:
+		return strings.Join(r.Sources, "")
+	}
+}

@@ -1,0 +1,83 @@
+// Package units writes numbers for people to read, one way for every output.
+package units
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Quantity is a type that counts or amounts come in.
+type Quantity interface {
+	int | int64 | uint64 | float64
+}
+
+// Count rounds to a whole number, and groups its digits.
+func Count[T Quantity](n T) string {
+	if v := float64(n); v >= 1<<53 && v < math.MaxInt64 { // a float has lost the last digits
+		return humanize.Comma(int64(n))
+	}
+	return humanize.Commaf(math.Round(float64(n)))
+}
+
+// Number keeps about three digits, and all before the point.
+func Number(v float64) string {
+	switch size := math.Abs(v); {
+	case size >= 99.95 || v == 0:
+		return Count(v)
+	case size >= 0.995:
+		return tenths(v)
+	default:
+		return strconv.FormatFloat(v, 'g', 2, 64)
+	}
+}
+
+func tenths(v float64) string { return strconv.FormatFloat(math.Round(v*10)/10, 'f', -1, 64) }
+
+// Percent writes a share, and never rounds a part to none or to all.
+func Percent(share float64) string {
+	switch {
+	case share > 0 && share < 0.0005:
+		return "<0.1%"
+	case share > 0 && share < 0.0995 || share > 0.995 && share < 1:
+		return tenths(min(share*100, 99.9)) + "%"
+	default:
+		return Count(share*100) + "%"
+	}
+}
+
+// Millis writes a length given in milliseconds.
+func Millis(ms float64) string { return Number(ms) + " ms" }
+
+// Duration writes a length given in seconds, in a unit that suits it.
+func Duration(s float64) string {
+	const minute, hour, day = 60, 3600, 24 * 3600
+	switch {
+	case s < 10*minute:
+		return Number(s) + " s"
+	case s < 2*hour:
+		return Count(s/minute) + " min"
+	case s < 2*day:
+		return Number(s/hour) + " h"
+	default:
+		return Number(s/day) + " days"
+	}
+}
+
+// Plural writes a count with its noun.
+func Plural[T Quantity](n T, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
+// List joins items with commas and a last "and".
+func List(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
