@@ -10,6 +10,20 @@ import (
 //
 //nolint:revive // each is documented where it is declared
 type (
+	CPU            = result.CPU
+	CPUBasis       = result.CPUBasis
+	ThreadCPU      = result.ThreadCPU
+	CardBasis      = result.CardBasis
+	Pause          = result.Pause
+	PausePhase     = result.PausePhase
+	Interval       = result.Interval
+	Prediction     = result.Prediction
+	Cause          = result.Cause
+	Period         = result.Period
+	Step           = result.Step
+	Detail         = result.Detail
+	SpanDetail     = result.SpanDetail
+	PauseDetail    = result.PauseDetail
 	Counters       = result.Counters
 	WorkerCounters = result.WorkerCounters
 	Worker         = result.Worker
@@ -52,19 +66,23 @@ type (
 
 // These are the constants of package [result].
 const (
-	Schema           = result.Schema
-	DesignUnknown    = result.DesignUnknown
-	DesignZones      = result.DesignZones
-	DesignTarget     = result.DesignTarget
-	DesignSweeps     = result.DesignSweeps
-	BasisLogged      = result.BasisLogged
-	BasisEstimated   = result.BasisEstimated
-	VerdictHealthy   = result.VerdictHealthy
-	VerdictAttention = result.VerdictAttention
-	VerdictUnknown   = result.VerdictUnknown
-	SeverityInfo     = result.SeverityInfo
-	SeverityWarning  = result.SeverityWarning
-	SeverityCritical = result.SeverityCritical
+	CPUBasisSampled       = result.CPUBasisSampled
+	CPUBasisRemsetSummary = result.CPUBasisRemsetSummary
+	CardBasisLogged       = result.CardBasisLogged
+	CardBasisPhases       = result.CardBasisPhases
+	Schema                = result.Schema
+	DesignUnknown         = result.DesignUnknown
+	DesignZones           = result.DesignZones
+	DesignTarget          = result.DesignTarget
+	DesignSweeps          = result.DesignSweeps
+	BasisLogged           = result.BasisLogged
+	BasisEstimated        = result.BasisEstimated
+	VerdictHealthy        = result.VerdictHealthy
+	VerdictAttention      = result.VerdictAttention
+	VerdictUnknown        = result.VerdictUnknown
+	SeverityInfo          = result.SeverityInfo
+	SeverityWarning       = result.SeverityWarning
+	SeverityCritical      = result.SeverityCritical
 )
 
 // Load is [result.Load].

@@ -6,6 +6,6 @@ const LogOption = "-Xlog:" + LogSelectors + ":file=gc.log:" + LogDecorators
 
 // The parts of [LogOption], for switching the logging on by other means.
 const (
-	LogSelectors  = "gc,gc+init,gc+task,gc+refine*=trace"
+	LogSelectors  = "gc,gc+init,gc+task,gc+cpu,gc+phases=debug,gc+refine*=trace,gc+remset+exit=trace"
 	LogDecorators = "uptimenanos,level,tags"
 )

@@ -33,6 +33,16 @@ type Options struct {
 	TakeRun func(*Run)
 	// Observer, if set, is given the events as they are read.
 	Observer Observer
+
+	// CPUs, if not 0, is how many CPUs the JVMs had, for logs that do not say.
+	CPUs int
+	// WorstPauses is how many pauses [Pauses.Worst] keeps; 0 means 5.
+	WorstPauses int
+	// RunsOfPauses makes a run of every JVM that logged G1's pauses, even without refinement lines.
+	RunsOfPauses bool
+	// OnPause, if set, is given each pause in the range, in order, with the number of its run.
+	// An error from it stops the analysis.
+	OnPause func(run int, pause *Pause) error
 }
 
 // Observer follows the events that pass the filters of [Options]. An error from

@@ -57,6 +57,7 @@ type Stats struct {
 	GCMadeCards     *uint64 `json:"gc_made_cards"`
 	GCMadeEstimated bool    `json:"gc_made_estimated"`
 	// MutatorShare is the application threads' part of all refined cards, from 0 to 1.
+	// Before JDK 15 it is their part of the buffers in the remembered-set summary.
 	MutatorShare *float64 `json:"mutator_share"`
 }
 
@@ -79,12 +80,24 @@ type Sweeps struct {
 	// PoolRate is refined cards over WallMs: that of all threads together.
 	PoolRate *float64 `json:"pool_rate"`
 	Threads  *Spread  `json:"threads"`
+	// CycleMs is the timed cycles' length less the pauses inside them, and CycleShare its part of the run.
+	CycleMs    *float64 `json:"cycle_ms"`
+	CycleShare *float64 `json:"cycle_share"`
 }
 
 // Pauses covers every kind of pause.
 type Pauses struct {
 	PauseTotals
 	ByKind []PausesOfKind `json:"by_kind"`
+	// PausedShare is their part of the run's length, from 0 to 1.
+	PausedShare *float64   `json:"paused_share"`
+	P50Ms       *float64   `json:"p50_ms"`
+	P99Ms       *float64   `json:"p99_ms"`
+	CardBasis   *CardBasis `json:"card_basis"`
+	// Worst are the longest, longest first.
+	Worst []Pause `json:"worst"`
+	// Notes say what the log cannot show of them.
+	Notes []string `json:"notes"`
 }
 
 // PausesOfKind covers one kind: "young", "concurrent-start", "mixed", "full", "remark" or "cleanup".
@@ -132,6 +145,11 @@ type Controller struct {
 	Zones         *Zones  `json:"zones"`
 	TargetCards   *Spread `json:"target_cards"`
 	WantedThreads *Spread `json:"wanted_threads"`
+	// NextGCRatio is the median of predicted over actual time to the next collection, from JDK 20.
+	NextGCRatio *float64 `json:"next_gc_ratio"`
+	// Predicted counts the collections that it covers, and CameEarly those that came in under half the time predicted.
+	Predicted *uint64 `json:"predicted"`
+	CameEarly *uint64 `json:"came_early"`
 }
 
 // Zones are the backlogs at which workers start, all run, and application threads join in.

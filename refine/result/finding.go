@@ -53,8 +53,12 @@ type Finding struct {
 	// Path and Line are the place in the log to look at.
 	Path string `json:"path"`
 	Line int64  `json:"line"`
-	// Remedies come best first.
+	// Remedies are the steps of the run's plan that answer this finding, best first.
 	Remedies []Remedy `json:"remedies"`
+	// When is the stretch that the figures cover, in words.
+	When string `json:"when"`
+	// Causes come weightiest first. There are none if the log shows none.
+	Causes []Cause `json:"causes"`
 }
 
 // Remedy is a change to try. Its flags are accepted by every release that the run may be from.
@@ -68,4 +72,47 @@ type Remedy struct {
 type Unassessed struct {
 	ID     string `json:"id"`
 	Reason string `json:"reason"`
+}
+
+// Cause is something measured that accounts for a finding.
+type Cause struct {
+	ID string `json:"id"`
+	// Share is the part of the finding's harm in whose pauses or intervals it held, from 0 to 1.
+	// Several causes can hold at once, so shares may add up to more than 1.
+	Share float64 `json:"share"`
+	// Text says it with its evidence.
+	Text string `json:"text"`
+}
+
+// Period is a stretch of like behaviour.
+type Period struct {
+	// FromS and ToS are on the clock of [Run.StartS], and nil without one.
+	FromS      *float64 `json:"from_s"`
+	ToS        *float64 `json:"to_s"`
+	Verdict    Verdict  `json:"verdict"`
+	FindingIDs []string `json:"finding_ids"`
+	// When is the stretch in words, such as "from 120 s to the end (121 s)", and Text is its story.
+	When string `json:"when"`
+	Text string `json:"text"`
+
+	PausedShare *float64 `json:"paused_share"`
+	CardShare   *float64 `json:"card_share"`
+	// BusyThreads is how many workers were refining on average, at Rate cards per millisecond each.
+	BusyThreads *float64 `json:"busy_threads"`
+	Rate        *float64 `json:"rate"`
+	// DirtyingRate is the application's cards per millisecond between pauses.
+	DirtyingRate *float64 `json:"dirtying_rate"`
+	// CPUShare is refinement's part of all CPUs' time, where that was sampled.
+	CPUShare *float64 `json:"cpu_share"`
+}
+
+// Step is one change in a plan.
+type Step struct {
+	// ID names the kind of step, such as "grow-young".
+	ID string `json:"id"`
+	// Text says what to do, and what the user should feel.
+	Text       string   `json:"text"`
+	Flags      []string `json:"flags"`
+	Price      string   `json:"price"`
+	FindingIDs []string `json:"finding_ids"`
 }

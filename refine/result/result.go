@@ -11,6 +11,9 @@ type Result struct {
 	Inputs   []Input   `json:"inputs"`
 	Warnings []Warning `json:"warnings"`
 	Runs     []*Run    `json:"runs"`
+	// WithoutRefinement has the first few JVMs that logged G1's pauses but no refinement lines.
+	// They are not among the runs, and have no number.
+	WithoutRefinement []*Run `json:"-"`
 }
 
 // Input is one file that was read, or could not be.
@@ -89,6 +92,7 @@ type Run struct {
 	CardCost   *CardCost  `json:"card_cost"`
 	Backlog    *Backlog   `json:"backlog"`
 	Controller Controller `json:"controller"`
+	CPU        *CPU       `json:"cpu"`
 	// Interleaved says that these figures blend JVMs whose lines could not be told apart.
 	Interleaved bool `json:"interleaved"`
 	// Gaps counts the places where lines are known to be missing, and LostLines the lines, where told.
@@ -100,6 +104,9 @@ type Run struct {
 	VerdictText string       `json:"verdict_text"`
 	Findings    []Finding    `json:"findings"`
 	NotAssessed []Unassessed `json:"not_assessed"`
+	// Periods are in order. Plan is what to try, best first.
+	Periods []Period `json:"periods"`
+	Plan    []Step   `json:"plan"`
 	// Notes say what is estimated or missing, and why.
 	Notes []string `json:"notes"`
 	// SuggestedLogging is the option that would log what is missing.

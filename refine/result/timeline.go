@@ -33,6 +33,40 @@ type Timeline struct {
 	// Pauses is indexed by [logparse.PauseKind]; index 0 has the costs of pauses that are not logged.
 	Pauses   [logparse.PauseCleanup + 1]PauseTimeline
 	BudgetMs Series
+
+	// These are sampled, in CPUs: the refinement threads running and waiting for a CPU,
+	// the pause threads running, and the whole process running.
+	RefinementCPU, RefinementWait, PauseCPU, ProcessCPU Series
+
+	// PredictedMs is the time to the next collection as the controller predicted it, and ActualMs
+	// what it turned out to be. Both are placed at the time of the prediction.
+	PredictedMs, ActualMs Series
+
+	// Details are in order of time. They lead up to each of the worst pauses, and to where each period begins.
+	Details []Detail
+}
+
+// Detail is a short stretch with every span and pause in it.
+type Detail struct {
+	FromS, ToS float64
+	Spans      []SpanDetail
+	Pauses     []PauseDetail
+}
+
+// SpanDetail is a working span, or a sweep of the pool, whose Worker is -1.
+type SpanDetail struct {
+	Worker     int
+	FromS, ToS float64
+	// Rate is in cards per millisecond, or 0 where the log does not give it.
+	Cards, Rate float64
+}
+
+// PauseDetail is a pause that ended at ToS.
+type PauseDetail struct {
+	GCID    *uint64
+	Kind    logparse.PauseKind
+	ToS, Ms float64
+	CardMs  *float64
 }
 
 // WorkerTimeline is one worker over time.
@@ -146,6 +180,7 @@ func (t *Timeline) eachSeries(visit func(*Series)) {
 	for _, s := range []*Series{
 		&t.ThreadRate, &t.PoolRate, &t.Sweeping, &t.Paused, &t.Pending, &t.PendingAtPause, &t.Green, &t.Yellow, &t.Red,
 		&t.Target, &t.Wanted, &t.Dirtied, &t.GCMade, &t.ByWorkers, &t.ByMutators, &t.BudgetMs,
+		&t.RefinementCPU, &t.RefinementWait, &t.PauseCPU, &t.ProcessCPU, &t.PredictedMs, &t.ActualMs,
 	} {
 		visit(s)
 	}

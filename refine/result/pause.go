@@ -1,0 +1,84 @@
+package result
+
+// CardBasis says where the cost of cards in a pause comes from.
+type CardBasis string
+
+// Bases of card cost.
+const (
+	// CardBasisLogged is the controller's own figure.
+	CardBasisLogged CardBasis = "logged"
+	// CardBasisPhases is worked out from the phase rows, as HotSpot does it.
+	CardBasisPhases CardBasis = "phases"
+)
+
+// Pause is one pause, with the interval before it.
+type Pause struct {
+	GCID *uint64 `json:"gc_id"`
+	// TimeS is when it ended, which is the time on its line, on the clock of [Run.StartS].
+	TimeS *float64 `json:"time_s"`
+	// Kind is as in [PausesOfKind], and Title is the JVM's own, such as "Young (Normal) (G1 Evacuation Pause)".
+	Kind  string  `json:"kind"`
+	Title string  `json:"title"`
+	Ms    float64 `json:"ms"`
+	// Path and Line are where its line is.
+	Path string `json:"path"`
+	Line int64  `json:"line"`
+
+	CardMs    *float64   `json:"card_ms"`
+	CardBasis *CardBasis `json:"card_basis"`
+	BudgetMs  *float64   `json:"budget_ms"`
+	// FoundCards were pending, and TargetCards were meant to be: up to JDK 19, the yellow zone.
+	FoundCards  *uint64 `json:"found_cards"`
+	TargetCards *uint64 `json:"target_cards"`
+	// CardsEstimated says that those two are buffers x 256 (JDK 9 to 13).
+	CardsEstimated bool `json:"cards_estimated"`
+
+	// CPUMs is the process's User + Sys during the pause, and Threads is how many the pause used.
+	CPUMs   *float64 `json:"cpu_ms"`
+	Threads *uint64  `json:"threads"`
+	// Phases are in the order logged.
+	Phases []PausePhase `json:"phases"`
+
+	// Before is nil for a pause that handles no cards, or if the log says nothing of it.
+	Before *Interval `json:"before"`
+
+	// Causes are the ids of why it took as long as it did, the weightiest first.
+	Causes []string `json:"causes"`
+	// Reasons say so with the evidence, a sentence each, or else say that the log does not show why.
+	Reasons []string `json:"reasons"`
+}
+
+// PausePhase is a timed part of a pause.
+type PausePhase struct {
+	Name string  `json:"name"`
+	Ms   float64 `json:"ms"`
+	// IsPart marks a part of the last phase that is none. Its time is the mean of the pause's threads.
+	IsPart bool `json:"is_part"`
+}
+
+// Interval is the time from one collection to the next.
+type Interval struct {
+	Ms *float64 `json:"ms"`
+	// DirtiedCards were made by the application, and LeftCards were pending when the last pause ended.
+	DirtiedCards *uint64 `json:"dirtied_cards"`
+	LeftCards    *uint64 `json:"left_cards"`
+	// Workers and Mutators are what the refinement threads and the application's threads refined.
+	Workers  *Effort `json:"workers"`
+	Mutators *Effort `json:"mutators"`
+	// BusyThreads is the workers' time over the interval's.
+	BusyThreads *float64 `json:"busy_threads"`
+	// WantedThreads is the most that the controller wanted.
+	WantedThreads *uint64 `json:"wanted_threads"`
+	// Prediction is the controller's last before the pause.
+	Prediction *Prediction `json:"prediction"`
+	// NextGCRatio is the median of predicted over actual time to this pause.
+	NextGCRatio *float64 `json:"next_gc_ratio"`
+}
+
+// Prediction is what the controller expected, and when the pause really came.
+type Prediction struct {
+	NextGCMs float64  `json:"next_gc_ms"`
+	ActualMs *float64 `json:"actual_ms"`
+	// Cards is the backlog that it expected the pause to find if nothing more were refined.
+	Cards uint64 `json:"cards"`
+}
