@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -34,7 +34,7 @@ func BatchTotals(w io.Writer, result *refine.Result, ranked []refine.Ranked, ind
 	}
 	p.separate()
 	if listed > shown {
-		p.paragraph(format.Count(uint64(listed-shown)) + " more need attention or stand out.")
+		p.paragraph(units.Count(listed-shown) + " more need attention or stand out.")
 	}
 	p.paragraph("All runs, the worst first: " + index)
 	return p.flush()

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/refine/units"
+	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // Outcomes writes a line for each limit that failed, and then the count.
@@ -20,17 +21,17 @@ func Outcomes(w io.Writer, outcomes []refine.Outcome, colour bool) error {
 		} else if !o.Passed {
 			failed++
 			// Not wrapped, so that each failure is one line to grep for.
-			p.line(p.paint(red, "FAIL") + " " + format.Safe(fmt.Sprintf("%s (%s): %s: %s", o.Place, o.Subject, o.Limit, o.Message)))
+			p.line(p.paint(red, "FAIL") + " " + view.Safe(fmt.Sprintf("%s (%s): %s: %s", o.Place, o.Subject, o.Limit, o.Message)))
 		}
 	}
 	if skipped > 0 {
 		first := outcomes[slices.IndexFunc(outcomes, func(o refine.Outcome) bool { return o.Skipped })]
-		p.line(p.paint(yellow, "skipped") + fmt.Sprintf(": %d in the baseline with no run now, such as %s", skipped, format.Safe(first.Subject)))
+		p.line(p.paint(yellow, "skipped") + fmt.Sprintf(": %d in the baseline with no run now, such as %s", skipped, view.Safe(first.Subject)))
 	}
 	if failed == 0 {
-		p.line(p.paint(green, "ok") + ": " + format.Plural(len(outcomes)-skipped, "check") + " passed")
+		p.line(p.paint(green, "ok") + ": " + units.Plural(len(outcomes)-skipped, "check") + " passed")
 	} else {
-		p.line(fmt.Sprintf("%d of %s failed", failed, format.Plural(len(outcomes)-skipped, "check")))
+		p.line(fmt.Sprintf("%d of %s failed", failed, units.Plural(len(outcomes)-skipped, "check")))
 	}
 	return p.flush()
 }
@@ -70,8 +71,8 @@ type junitFailure struct {
 func JUnit(w io.Writer, outcomes []refine.Outcome) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: "g1refine", Tests: len(outcomes)}}
 	for _, o := range outcomes {
-		message := format.Safe(o.Message)
-		c := junitCase{Class: format.Safe(o.Place), Name: format.Safe(o.Subject + ": " + o.Limit)}
+		message := view.Safe(o.Message)
+		c := junitCase{Class: view.Safe(o.Place), Name: view.Safe(o.Subject + ": " + o.Limit)}
 		switch {
 		case o.Skipped:
 			c.Skipped = &junitFailure{Message: message}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -39,7 +39,7 @@ func Comparisons(w io.Writer, comparisons []refine.Comparison, style Style) erro
 
 func writeSide(p page, c *refine.Comparison, side int) {
 	base, other := &c.Sides[0], &c.Sides[side]
-	heading := fmt.Sprintf("%s (%s) against %s (%s)", other.Label, format.Plural(other.Runs, "run"), base.Label, format.Plural(base.Runs, "run"))
+	heading := fmt.Sprintf("%s (%s) against %s (%s)", other.Label, units.Plural(other.Runs, "run"), base.Label, units.Plural(base.Runs, "run"))
 	if c.Test != nil {
 		heading = *c.Test + ": " + heading
 	}
@@ -74,7 +74,7 @@ func writeSide(p page, c *refine.Comparison, side int) {
 // shortLabel keeps the end of a path, which is what tells two apart.
 func shortLabel(label string) string {
 	const width = 18
-	label = format.Safe(label)
+	label = view.Safe(label)
 	if excess := columns.StringWidth(label) - width; excess > 0 {
 		return columns.TruncateLeft(label, excess+len("..."), "...")
 	}
@@ -83,14 +83,14 @@ func shortLabel(label string) string {
 
 func valueCell(v *refine.ComparedValue, unit string) string {
 	if v == nil {
-		return format.Absent
+		return units.Absent
 	}
-	text := format.Number(v.Median)
+	text := units.Number(v.Median)
 	switch unit {
 	case "share":
-		text = format.Percent(v.Median)
+		text = units.Percent(v.Median)
 	case "":
-		text = format.Whole(v.Median)
+		text = units.Whole(v.Median)
 	}
 	if v.Runs > 1 && v.Median > 0 {
 		text += fmt.Sprintf(" ±%.0f%%", 100*max(v.Max-v.Median, v.Median-v.Min)/v.Median)
@@ -100,14 +100,14 @@ func valueCell(v *refine.ComparedValue, unit string) string {
 
 func changeCells(v *refine.ComparedValue) (change, remark string) {
 	if v == nil || v.Significance == nil {
-		return format.Absent, ""
+		return units.Absent, ""
 	}
-	if change = format.Absent; v.Change != nil {
+	if change = units.Absent; v.Change != nil {
 		change = fmt.Sprintf("%+.1f%%", 100**v.Change)
 	}
 	switch *v.Significance {
 	case refine.SignificanceUnlike:
-		return format.Absent, "not like for like"
+		return units.Absent, "not like for like"
 	case refine.SignificanceNoise:
 		return "~", fmt.Sprintf("noise (p=%.3f)", *v.P)
 	case refine.SignificanceChanged:

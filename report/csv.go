@@ -5,16 +5,15 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // textCell keeps a spreadsheet from taking text for a formula.
 func textCell(text string) string {
 	if trimmed := strings.TrimLeft(text, " "); trimmed != "" && text != "-" && strings.ContainsRune("=+-@\t\r", rune(trimmed[0])) {
-		return "'" + format.Safe(text)
+		return "'" + view.Safe(text)
 	}
-	return format.Safe(text)
+	return view.Safe(text)
 }
 
 // csvRow collects cells with their column names, so that the two cannot drift apart. An absent value is an empty cell.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -46,7 +46,7 @@ func (l *Live) Screen(path string, result *refine.Result, width, height int, col
 	var text bytes.Buffer
 	p := newTextPage(&text, colour)
 	p.width = max(min(width, pageWidth), 3*labelWidth)
-	p.heading(fmt.Sprintf("Watching %s: %s lines. Ctrl-C ends with a summary.", path, format.Whole(total.Lines)))
+	p.heading(fmt.Sprintf("Watching %s: %s lines. Ctrl-C ends with a summary.", path, units.Whole(total.Lines)))
 	if len(result.Runs) == 0 {
 		p.paragraph("No refinement lines yet.")
 		p.command("If none come, run the JVM with", refine.LogOption)
@@ -80,8 +80,8 @@ func (l *Live) table(total, recent refine.Counters, room int) *view.Table {
 	}
 	for i, w := range total.Workers[:min(len(total.Workers), room)] {
 		t.Rows = append(t.Rows, []string{
-			w.Worker, format.Whole(w.Cards), format.Whole(recent.Workers[i].Cards), format.Maybe(w.Rate(), format.Whole),
-			format.Maybe(recent.Workers[i].Rate(), format.Whole), sparkline(l.rates[w.Worker], peak),
+			w.Worker, units.Whole(w.Cards), units.Whole(recent.Workers[i].Cards), units.Maybe(w.Rate(), units.Whole),
+			units.Maybe(recent.Workers[i].Rate(), units.Whole), sparkline(l.rates[w.Worker], peak),
 		})
 	}
 	if hidden := len(total.Workers) - room; hidden > 0 {

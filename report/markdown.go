@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -19,7 +18,7 @@ var markdownEscaper = strings.NewReplacer(
 	"<", "&lt;", ">", "&gt;", "&", "&amp;",
 )
 
-func markdown(text string) string { return markdownEscaper.Replace(format.Safe(text)) }
+func markdown(text string) string { return markdownEscaper.Replace(view.Safe(text)) }
 
 func (p markdownPage) block(text string) {
 	p.separate()

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -155,7 +154,7 @@ func writeFinding(p page, number int, f *refine.Finding) {
 }
 
 // Warning returns a warning with its place, as one line that is safe to show on a terminal.
-func Warning(w *refine.Warning) string { return format.Safe(view.WarningText(w)) }
+func Warning(w *refine.Warning) string { return view.Safe(view.WarningText(w)) }
 
 // Plain makes text from a log or a file name safe to show on a terminal.
-func Plain(text string) string { return format.Safe(text) }
+func Plain(text string) string { return view.Safe(text) }

@@ -7,7 +7,6 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -49,7 +48,7 @@ func (p *textPage) paint(attribute, text string) string {
 
 // wrap breaks text at spaces, or within a word that is longer than a line.
 func wrap(text string, width int) []string {
-	text = format.Safe(text)
+	text = view.Safe(text)
 	var lines []string
 	for columns.StringWidth(text) > width {
 		head := columns.Truncate(text, width+1, "")
@@ -109,10 +108,10 @@ func (p *textPage) facts(facts []view.Fact) {
 	p.separate()
 	width := labelWidth
 	for _, f := range facts {
-		width = min(pageWidth/3, max(width, columns.StringWidth(format.Safe(f.Label))+2))
+		width = min(pageWidth/3, max(width, columns.StringWidth(view.Safe(f.Label))+2))
 	}
 	for _, f := range facts {
-		p.labelled(faint, columns.Truncate(format.Safe(f.Label), width-2, "..."), width, f.Text)
+		p.labelled(faint, columns.Truncate(view.Safe(f.Label), width-2, "..."), width, f.Text)
 	}
 }
 

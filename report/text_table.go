@@ -3,7 +3,6 @@ package report
 import (
 	"strings"
 
-	"github.com/g1refine/g1refine/report/internal/format"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -25,9 +24,9 @@ func measure(t *view.Table, gap, least int) tableLayout {
 	l := tableLayout{make([]int, len(t.Columns)), gap}
 	rows := t.AllRows()
 	for i, c := range t.Columns {
-		l.widths[i] = max(least, columns.StringWidth(format.Safe(c.Name)))
+		l.widths[i] = max(least, columns.StringWidth(view.Safe(c.Name)))
 		for _, row := range rows {
-			l.widths[i] = max(l.widths[i], columns.StringWidth(format.Safe(row[i])))
+			l.widths[i] = max(l.widths[i], columns.StringWidth(view.Safe(row[i])))
 		}
 	}
 	for from := 0; from < len(t.Columns); {
@@ -107,9 +106,9 @@ func tableLine(t *view.Table, l tableLayout, row []string) string {
 	cells := make([]string, len(row))
 	for i, cell := range row {
 		if t.Columns[i].IsText {
-			cells[i] = columns.FillRight(format.Safe(cell), l.widths[i])
+			cells[i] = columns.FillRight(view.Safe(cell), l.widths[i])
 		} else {
-			cells[i] = columns.FillLeft(format.Safe(cell), l.widths[i])
+			cells[i] = columns.FillLeft(view.Safe(cell), l.widths[i])
 		}
 	}
 	return strings.TrimRight(strings.Join(cells, strings.Repeat(" ", l.gap)), " ")

@@ -14,6 +14,9 @@ type Quantity interface {
 	int | int64 | uint64 | float64
 }
 
+// Absent stands for what the log does not say.
+const Absent = "-"
+
 // Count rounds to a whole number, and groups its digits.
 func Count[T Quantity](n T) string {
 	if v := float64(n); v >= 1<<53 && v < math.MaxInt64 { // a float has lost the last digits
@@ -28,13 +31,31 @@ func Number(v float64) string {
 	case size >= 99.95 || v == 0:
 		return Count(v)
 	case size >= 0.995:
-		return tenths(v)
+		return toOneDecimal(v)
 	default:
-		return strconv.FormatFloat(v, 'g', 2, 64)
+		twoDigits, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 2, 64), 64)
+		return strconv.FormatFloat(twoDigits, 'f', -1, 64) // with no exponent
 	}
 }
 
-func tenths(v float64) string { return strconv.FormatFloat(math.Round(v*10)/10, 'f', -1, 64) }
+func toOneDecimal(v float64) string { return strconv.FormatFloat(math.Round(v*10)/10, 'f', -1, 64) }
+
+// Whole rounds to a whole number, unless that would make a zero of something.
+func Whole(v float64) string {
+	if math.Abs(v) < 1 {
+		return Number(v)
+	}
+	return Count(v)
+}
+
+// Tenths keeps one decimal, so that a column's points line up.
+func Tenths(v float64) string {
+	if v > 0 && v < 0.05 {
+		return "<0.1"
+	}
+	tenths := math.Round(v * 10)
+	return humanize.Commaf(math.Floor(tenths/10)) + "." + strconv.Itoa(int(math.Mod(tenths, 10)))
+}
 
 // Percent writes a share, and never rounds a part to none or to all.
 func Percent(share float64) string {
@@ -42,7 +63,7 @@ func Percent(share float64) string {
 	case share > 0 && share < 0.0005:
 		return "<0.1%"
 	case share > 0 && share < 0.0995 || share > 0.995 && share < 1:
-		return tenths(min(share*100, 99.9)) + "%"
+		return toOneDecimal(min(share*100, 99.9)) + "%"
 	default:
 		return Count(share*100) + "%"
 	}
@@ -50,6 +71,9 @@ func Percent(share float64) string {
 
 // Millis writes a length given in milliseconds.
 func Millis(ms float64) string { return Number(ms) + " ms" }
+
+// Seconds writes a time on the log's clock, to the millisecond.
+func Seconds(s float64) string { return humanize.Commaf(math.Round(s*1000)/1000) + " s" }
 
 // Duration writes a length given in seconds, in a unit that suits it.
 func Duration(s float64) string {
@@ -72,6 +96,14 @@ func Plural[T Quantity](n T, noun string) string {
 		return "1 " + noun
 	}
 	return Count(n) + " " + noun + "s"
+}
+
+// Maybe writes a value that may be absent.
+func Maybe[T Quantity](v *T, write func(T) string) string {
+	if v == nil {
+		return Absent
+	}
+	return write(*v)
 }
 
 // List joins items with commas and a last "and".

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // Okabe and Ito's colours, which stay apart for the colour-blind.
@@ -60,7 +60,7 @@ func (f *figure) legible(label string, style text.Style, width vg.Length) string
 			return '?'
 		}
 		return r
-	}, format.Safe(label)))
+	}, view.Safe(label)))
 	label = string(runes)
 	for keep := min(len(runes), 400); keep > 4 && style.Width(label) > width; keep = keep * 19 / 20 {
 		label = string(runes[:keep/3]) + "..." + string(runes[len(runes)-keep*2/3:])

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // track is one value for each stretch of time; NaN is a gap, and is never drawn.
@@ -174,9 +174,9 @@ func (r readout) series() ReadoutSeries {
 		switch {
 		case isGap(v):
 		case v == math.Trunc(v):
-			values[i] = format.Whole(v)
+			values[i] = units.Whole(v)
 		default:
-			values[i] = format.Number(v)
+			values[i] = units.Number(v)
 		}
 	}
 	return ReadoutSeries{r.name, r.unit, values}

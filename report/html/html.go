@@ -10,7 +10,7 @@ import (
 	"html/template"
 	"sync"
 
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 //go:embed assets
@@ -26,7 +26,7 @@ func asset(name string) string {
 
 // templates are parsed on first use, since most commands write no page.
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"safe": format.Safe}).ParseFS(assets, "assets/*.html"))
+	return template.Must(template.New("").Funcs(template.FuncMap{"safe": view.Safe}).ParseFS(assets, "assets/*.html"))
 })
 
 // frame is what every page has around its content.

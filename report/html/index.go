@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/chart"
-	"github.com/g1refine/g1refine/report/internal/format"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -47,7 +47,7 @@ func Index(w io.Writer, result *refine.Result, ranked []refine.Ranked, links map
 		}
 	}
 	return templates().ExecuteTemplate(w, "index.html", indexData{
-		frame: newFrame("G1 refinement: " + format.Plural(len(ranked), "run")), Totals: view.Totals(result),
+		frame: newFrame("G1 refinement: " + units.Plural(len(ranked), "run")), Totals: view.Totals(result),
 		Chart: trustedSVG(chart.Across(ranked)), Columns: indexColumns,
 		Rows: template.HTML(rows.String()), Others: template.HTML(others.String()),
 		Warnings: inputNotes(&refine.Result{Warnings: result.Warnings}),
@@ -58,7 +58,7 @@ func Index(w io.Writer, result *refine.Result, ranked []refine.Ranked, links map
 // thousand. All text goes through its text method.
 type rowWriter struct{ strings.Builder }
 
-func (w *rowWriter) text(text string) { w.WriteString(html.EscapeString(format.Safe(text))) }
+func (w *rowWriter) text(text string) { w.WriteString(html.EscapeString(view.Safe(text))) }
 
 func (w *rowWriter) element(name, class, text string) {
 	w.WriteString("<" + name)
@@ -118,11 +118,11 @@ func (w *rowWriter) run(run refine.Ranked, links Links) {
 }
 
 func (w *rowWriter) figures(run *refine.Run) {
-	kind := format.Absent
+	kind := units.Absent
 	if run.Total.Rate != nil {
 		kind, _, _ = strings.Cut(strings.Replace(run.RateKind(), " from", ",", 1), ",")
 	}
-	w.element("td", "", format.Maybe(view.RateFigures(run.Total.Rate)[0], format.Whole))
+	w.element("td", "", units.Maybe(view.RateFigures(run.Total.Rate)[0], units.Whole))
 	w.element("td", "text", kind)
 	var share, ratio, pauseMs *float64
 	if run.Stats != nil {
@@ -134,11 +134,11 @@ func (w *rowWriter) figures(run *refine.Run) {
 	if run.Pauses != nil {
 		pauseMs = &run.Pauses.TotalMs
 	}
-	cards := format.Maybe(run.Total.RefinedCards, format.Count)
+	cards := units.Maybe(run.Total.RefinedCards, units.Count)
 	if run.Total.CardsEstimated {
 		cards += " est."
 	}
-	for _, cell := range []string{cards, format.Maybe(share, format.Percent), format.Maybe(ratio, format.Number), format.Maybe(pauseMs, format.Whole)} {
+	for _, cell := range []string{cards, units.Maybe(share, units.Percent), units.Maybe(ratio, units.Number), units.Maybe(pauseMs, units.Whole)} {
 		w.element("td", "", cell)
 	}
 }
@@ -148,12 +148,12 @@ func testResult(test *refine.Test) string {
 	case test != nil && test.Status != nil:
 		return *test.Status
 	case test != nil && test.Score != nil && test.Unit != nil:
-		text := format.Number(*test.Score) + " " + *test.Unit
+		text := units.Number(*test.Score) + " " + *test.Unit
 		if alloc, ok := test.Profile["gc.alloc.rate"]; ok {
-			text += ", " + format.Whole(alloc.Score) + " " + alloc.Unit
+			text += ", " + units.Whole(alloc.Score) + " " + alloc.Unit
 		}
 		return text
 	default:
-		return format.Absent
+		return units.Absent
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Heading names a run, with its number if it is one of several.
@@ -49,13 +49,13 @@ func Description(run *refine.Run) string {
 		parts[0] += " by its wording"
 	}
 	if cpus := run.Config.CPUs; cpus != nil {
-		parts = append(parts, format.Plural(*cpus, "CPU"))
+		parts = append(parts, units.Plural(*cpus, "CPU"))
 	}
 	if workers := run.Config.RefinementWorkers; workers != nil {
-		parts = append(parts, "up to "+format.Plural(*workers, "worker"))
+		parts = append(parts, "up to "+units.Plural(*workers, "worker"))
 	}
 	if run.StartS != nil && run.EndS != nil {
-		parts = append(parts, format.Seconds(*run.StartS)+" to "+format.Seconds(*run.EndS))
+		parts = append(parts, units.Seconds(*run.StartS)+" to "+units.Seconds(*run.EndS))
 	}
 	if run.StartTime != nil {
 		parts = append(parts, "from "+*run.StartTime)
@@ -86,10 +86,10 @@ func testText(run *refine.Run) string {
 		text += ": " + *test.Status
 	}
 	if test.Score != nil && test.Unit != nil {
-		text += ": " + format.Number(*test.Score) + " " + *test.Unit
+		text += ": " + units.Number(*test.Score) + " " + *test.Unit
 	}
 	for _, name := range slices.Sorted(maps.Keys(test.Profile)) {
-		text += fmt.Sprintf("; %s %s %s", name, format.Whole(test.Profile[name].Score), test.Profile[name].Unit)
+		text += fmt.Sprintf("; %s %s %s", name, units.Whole(test.Profile[name].Score), test.Profile[name].Unit)
 	}
 	return text
 }
@@ -98,16 +98,16 @@ func sweepsText(s *refine.Sweeps) string {
 	if s == nil {
 		return ""
 	}
-	text := format.Count(s.Count)
+	text := units.Count(s.Count)
 	if s.Interrupted != nil {
-		text += ", " + format.Count(*s.Interrupted) + " cut short by a pause"
+		text += ", " + units.Count(*s.Interrupted) + " cut short by a pause"
 	}
 	if s.ScannedCards != nil && s.RefinedCards != nil && s.WallMs != nil {
 		text += fmt.Sprintf("; they scanned %s cards and refined %s in %s ms of wall time",
-			format.Count(*s.ScannedCards), format.Count(*s.RefinedCards), format.Number(*s.WallMs))
+			units.Count(*s.ScannedCards), units.Count(*s.RefinedCards), units.Number(*s.WallMs))
 	}
 	if s.PoolRate != nil {
-		text += " (" + format.Whole(*s.PoolRate) + " cards/ms for the whole pool)"
+		text += " (" + units.Whole(*s.PoolRate) + " cards/ms for the whole pool)"
 	}
 	return text
 }
@@ -116,7 +116,7 @@ func effortText(e *refine.Effort) string {
 	if e.RefinedCards == 0 {
 		return "none"
 	}
-	return format.Plural(e.RefinedCards, "card") + " in " + format.Number(e.Ms) + " ms"
+	return units.Plural(e.RefinedCards, "card") + " in " + units.Number(e.Ms) + " ms"
 }
 
 func refinedText(run *refine.Run) string {
@@ -126,13 +126,13 @@ func refinedText(run *refine.Run) string {
 	}
 	text := "by the JVM's own totals, workers " + effortText(s.Concurrent)
 	if s.Concurrent.Rate != nil {
-		text += " (" + format.Whole(*s.Concurrent.Rate) + " cards/ms)"
+		text += " (" + units.Whole(*s.Concurrent.Rate) + " cards/ms)"
 	}
 	if s.Mutator != nil {
 		text += "; application threads " + effortText(s.Mutator)
 	}
 	if s.MutatorShare != nil && *s.MutatorShare > 0 {
-		text += " (" + format.Percent(*s.MutatorShare) + " of all)"
+		text += " (" + units.Percent(*s.MutatorShare) + " of all)"
 	}
 	return text
 }
@@ -141,16 +141,16 @@ func dirtiedText(s *refine.Stats) string {
 	if s == nil || s.DirtiedCards == nil {
 		return ""
 	}
-	text := format.Plural(*s.DirtiedCards, "card") + " by the application"
+	text := units.Plural(*s.DirtiedCards, "card") + " by the application"
 	if s.DirtyingRate != nil {
-		text += " (" + format.Number(*s.DirtyingRate) + " cards/ms)"
+		text += " (" + units.Number(*s.DirtyingRate) + " cards/ms)"
 	}
 	if s.GCMadeCards != nil {
 		text += "; "
 		if s.GCMadeEstimated {
 			text += "an estimated "
 		}
-		text += format.Count(*s.GCMadeCards) + " by the GC"
+		text += units.Count(*s.GCMadeCards) + " by the GC"
 	}
 	return text
 }
@@ -167,9 +167,9 @@ func backlogText(b *refine.Backlog) string {
 	if b == nil {
 		return ""
 	}
-	text := "up to " + format.Count(b.Max) + " " + BacklogUnit(b)
+	text := "up to " + units.Count(b.Max) + " " + BacklogUnit(b)
 	if b.AtPause != nil {
-		text += "; pauses found " + format.Whole(b.AtPause.Mean) + " on average and " + format.Count(b.AtPause.Max) + " at most"
+		text += "; pauses found " + units.Whole(b.AtPause.Mean) + " on average and " + units.Count(b.AtPause.Max) + " at most"
 	}
 	return text
 }
@@ -177,13 +177,13 @@ func backlogText(b *refine.Backlog) string {
 func controllerText(run *refine.Run) string {
 	var parts []string
 	if z := run.Controller.Zones; z != nil {
-		parts = append(parts, fmt.Sprintf("last zones: green %s, yellow %s, red %s", format.Count(z.Green), format.Count(z.Yellow), format.Count(z.Red)))
+		parts = append(parts, fmt.Sprintf("last zones: green %s, yellow %s, red %s", units.Count(z.Green), units.Count(z.Yellow), units.Count(z.Red)))
 	}
 	if t := run.Controller.TargetCards; t != nil {
-		parts = append(parts, "target "+format.Whole(t.Mean)+" cards on average")
+		parts = append(parts, "target "+units.Whole(t.Mean)+" cards on average")
 	}
 	if w := run.Controller.WantedThreads; w != nil {
-		parts = append(parts, "wanted up to "+format.Plural(w.Max, "worker")+", "+format.Number(w.Mean)+" on average")
+		parts = append(parts, "wanted up to "+units.Plural(w.Max, "worker")+", "+units.Number(w.Mean)+" on average")
 	}
 	return strings.Join(parts, "; ")
 }
@@ -194,22 +194,22 @@ func pausesText(p *refine.Pauses) string {
 	}
 	kinds := make([]string, len(p.ByKind))
 	for i, kind := range p.ByKind {
-		kinds[i] = format.Count(kind.Count) + " " + kind.Kind
+		kinds[i] = units.Count(kind.Count) + " " + kind.Kind
 	}
 	return fmt.Sprintf("%s (%s), %s ms in all, the longest %s ms",
-		format.Count(p.Count), strings.Join(kinds, ", "), format.Number(p.TotalMs), format.Number(p.MaxMs))
+		units.Count(p.Count), strings.Join(kinds, ", "), units.Number(p.TotalMs), units.Number(p.MaxMs))
 }
 
 func costText(c *refine.CardCost) string {
 	if c == nil {
 		return ""
 	}
-	text := format.Number(c.MeanMs) + " ms a pause on average and " + format.Number(c.MaxMs) + " ms at most"
+	text := units.Number(c.MeanMs) + " ms a pause on average and " + units.Number(c.MaxMs) + " ms at most"
 	if c.BudgetMs != nil {
-		text += ", against a budget of " + format.Number(*c.BudgetMs) + " ms"
+		text += ", against a budget of " + units.Number(*c.BudgetMs) + " ms"
 	}
 	if c.Ratio != nil {
-		text += " (" + format.Number(*c.Ratio) + " times)"
+		text += " (" + units.Number(*c.Ratio) + " times)"
 	}
 	return text
 }

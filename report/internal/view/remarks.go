@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Where gives a finding's time range and its line in the log.
@@ -14,14 +14,14 @@ func Where(f *refine.Finding) string {
 	if f.FromS == nil || f.ToS == nil {
 		return where
 	}
-	return format.Seconds(*f.FromS) + " to " + format.Seconds(*f.ToS) + "; see " + where
+	return units.Seconds(*f.FromS) + " to " + units.Seconds(*f.ToS) + "; see " + where
 }
 
 // WarningText is a warning with its place.
 func WarningText(w *refine.Warning) string {
 	text := w.Message
 	if w.Count > 1 {
-		text += " (and " + format.Count(uint64(w.Count-1)) + " more like it)"
+		text += " (and " + units.Count(w.Count-1) + " more like it)"
 	}
 	switch {
 	case w.Line > 0:
@@ -48,13 +48,13 @@ func Totals(result *refine.Result) string {
 		}
 	}
 	text := fmt.Sprintf("%s in %s: %s attention, %s healthy, %s unknown.",
-		format.Plural(len(result.Runs), "run"), format.Plural(len(result.Inputs), "file"), format.Count(verdicts[refine.VerdictAttention]),
-		format.Count(verdicts[refine.VerdictHealthy]), format.Count(verdicts[refine.VerdictUnknown]))
+		units.Plural(len(result.Runs), "run"), units.Plural(len(result.Inputs), "file"), units.Count(verdicts[refine.VerdictAttention]),
+		units.Count(verdicts[refine.VerdictHealthy]), units.Count(verdicts[refine.VerdictUnknown]))
 	if silent > 0 {
-		text += " " + format.Plural(silent, "file") + " without refinement lines."
+		text += " " + units.Plural(silent, "file") + " without refinement lines."
 	}
 	if unreadable > 0 {
-		text += " " + format.Plural(unreadable, "file") + " could not be read."
+		text += " " + units.Plural(unreadable, "file") + " could not be read."
 	}
 	return text
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/format"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Table has a cell for each column in every row, and in the footer if there is one.
@@ -57,7 +57,7 @@ func (t *Table) Drop(column int) {
 // trimmed drops the columns that have no value, and returns nil if only labels remain.
 func (t *Table) trimmed() *Table {
 	for column := len(t.Columns) - 1; column > 0; column-- {
-		if !slices.ContainsFunc(t.AllRows(), func(row []string) bool { return row[column] != format.Absent }) {
+		if !slices.ContainsFunc(t.AllRows(), func(row []string) bool { return row[column] != units.Absent }) {
 			t.Drop(column)
 		}
 	}
@@ -97,11 +97,11 @@ func Workers(run *refine.Run) *Table {
 func workRow(label string, w *refine.Work) []string {
 	row := []string{label}
 	for _, n := range []*uint64{w.Activations, w.Spans, w.IdleSpans, w.RefinedBuffers, w.RefinedCards} {
-		row = append(row, format.Maybe(n, format.Count))
+		row = append(row, units.Maybe(n, units.Count))
 	}
-	row = append(row, format.Maybe(w.Share, format.Percent), format.Maybe(w.BusyMs, format.Tenths), format.Maybe(w.ActiveMs, format.Tenths))
+	row = append(row, units.Maybe(w.Share, units.Percent), units.Maybe(w.BusyMs, units.Tenths), units.Maybe(w.ActiveMs, units.Tenths))
 	for _, v := range RateFigures(w.Rate) {
-		row = append(row, format.Maybe(v, format.Whole))
+		row = append(row, units.Maybe(v, units.Whole))
 	}
 	return row
 }
@@ -121,8 +121,8 @@ func Pauses(run *refine.Run) *Table {
 	}
 	row := func(label string, p *refine.PauseTotals) []string {
 		return []string{
-			label, format.Count(p.Count), format.Tenths(p.TotalMs), format.Tenths(p.MeanMs), format.Tenths(p.MaxMs),
-			format.Maybe(p.CardMs, format.Tenths), format.Maybe(p.CardShare, format.Percent),
+			label, units.Count(p.Count), units.Tenths(p.TotalMs), units.Tenths(p.MeanMs), units.Tenths(p.MaxMs),
+			units.Maybe(p.CardMs, units.Tenths), units.Maybe(p.CardShare, units.Percent),
 		}
 	}
 	t := &Table{Footer: row("all", &run.Pauses.PauseTotals), Columns: []Column{
@@ -155,9 +155,9 @@ func Phases(run *refine.Run) *Table {
 	for i, p := range []*refine.Phase{run.Test.Warmup, run.Test.Measurement} {
 		if p != nil {
 			t.Rows = append(t.Rows, []string{
-				[]string{"warm-up", "measured"}[i], strconv.Itoa(p.Iterations), format.Maybe(p.Score, format.Number),
-				format.Maybe(p.RefinedCards, format.Count), format.Maybe(p.Rate, format.Whole),
-				format.Maybe(p.MutatorCards, format.Count), format.Maybe(p.Pauses, format.Count), format.Maybe(p.PauseMs, format.Tenths),
+				[]string{"warm-up", "measured"}[i], strconv.Itoa(p.Iterations), units.Maybe(p.Score, units.Number),
+				units.Maybe(p.RefinedCards, units.Count), units.Maybe(p.Rate, units.Whole),
+				units.Maybe(p.MutatorCards, units.Count), units.Maybe(p.Pauses, units.Count), units.Maybe(p.PauseMs, units.Tenths),
 			})
 		}
 	}
