@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/g1refine/g1refine/refine"
 )
@@ -33,7 +34,7 @@ func NewEventWriter(w io.Writer, format Format) (*EventWriter, error) {
 	case CSV:
 		encoder = &csvEncoder{}
 	case Trace:
-		encoder = &traceEncoder{}
+		encoder = &traceEncoder{endOf: map[track]time.Duration{}}
 	default:
 		return nil, fmt.Errorf("the format %q is not one for events", format)
 	}

@@ -147,7 +147,7 @@ func writeFinding(p page, number int, f *refine.Finding) {
 	for _, evidence := range f.Evidence {
 		facts = append(facts, view.Fact{Label: "Evidence", Text: evidence})
 	}
-	p.facts(append(facts, view.Fact{Label: "Threshold", Text: f.Threshold}, view.Fact{Label: "Where", Text: view.Where(f)}))
+	p.facts(view.Known(append(facts, view.Fact{Label: "Threshold", Text: f.Threshold}, view.Fact{Label: "Where", Text: view.Where(f)})))
 	for i := range f.Remedies {
 		p.remedy(&f.Remedies[i])
 	}

@@ -127,9 +127,10 @@ func (p *textPage) verdict(run *refine.Run, withTitles bool) {
 	}
 }
 
+// command never breaks its text, so that it can be copied.
 func (p *textPage) command(lead, text string) {
 	p.labelled(plain, "", labelWidth, lead)
-	p.labelled(plain, "", labelWidth, text)
+	p.line(strings.Repeat(" ", labelWidth) + view.Safe(text))
 }
 
 func (p *textPage) remedy(r *refine.Remedy) {

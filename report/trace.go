@@ -12,7 +12,8 @@ import (
 // traceEncoder writes Trace Event JSON for Perfetto: a process for each run, a
 // thread for each worker, and counters for the backlog and the controller.
 type traceEncoder struct {
-	named   map[track]bool
+	// endOf has the tracks that are named so far, and when the last slice on each ended.
+	endOf   map[track]time.Duration
 	started bool
 }
 
@@ -26,6 +27,12 @@ const (
 	trackCycles
 	trackSteps
 	trackWorker0 = 100
+)
+
+// Lane n of a thread has the thread's id plus n times laneStride.
+const (
+	laneStride = 1_000_000
+	maxLanes   = 16
 )
 
 func (*traceEncoder) begin(dst []byte) []byte {
@@ -70,9 +77,8 @@ func (t *traceEncoder) event(dst []byte, r *refine.Record) []byte {
 }
 
 func (t *traceEncoder) span(dst []byte, r *refine.Record) []byte {
-	const maxWorker = 1 << 20
 	worker, ok := r.Count(logparse.FieldWorker)
-	if !ok || worker >= maxWorker {
+	if !ok || worker >= laneStride-trackWorker0 {
 		return dst
 	}
 	cards, _ := r.Count(logparse.FieldRefined)
@@ -89,10 +95,25 @@ func (t *traceEncoder) span(dst []byte, r *refine.Record) []byte {
 	return append(appendJSONObject(append(dst, `,"s":"t","args":`...), r.Event), '}')
 }
 
+// makeRoom finds a slice a place where it crosses no other, which Perfetto does not allow.
+//
+// A start is worked out from an exact length and an end on a clock that may count whole milliseconds,
+// so it can seem to lie just inside the slice before. It then moves to that one's end. Slices that
+// overlap by more, as those of two blended JVMs do, go to a further lane of the thread.
+func (t *traceEncoder) makeRoom(run, thread int, began time.Duration) (lane int, start time.Duration) {
+	lane, began = thread, max(began, 0)
+	for t.endOf[track{run, lane}]-began > time.Millisecond && lane/laneStride < maxLanes-1 {
+		lane += laneStride
+	}
+	return lane, max(began, t.endOf[track{run, lane}])
+}
+
 func (t *traceEncoder) slice(dst []byte, r *refine.Record, thread int, name []byte, began time.Duration) []byte {
-	began = max(began, 0)
+	thread, began = t.makeRoom(r.Run, thread, began)
+	ended := max(began, r.At)
 	dst = t.open(dst, r, thread, "X", name, began)
-	dst = appendThousandths(append(dst, `,"dur":`...), int64(max(0, r.At-began)))
+	t.endOf[track{r.Run, thread}] = ended
+	dst = appendThousandths(append(dst, `,"dur":`...), int64(ended-began))
 	return append(appendJSONObject(append(dst, `,"args":`...), r.Event), '}')
 }
 
@@ -123,19 +144,25 @@ func (t *traceEncoder) separate(dst []byte) []byte {
 }
 
 func (t *traceEncoder) name(dst []byte, r *refine.Record, thread int) []byte {
-	if t.named[track{r.Run, thread}] {
+	if _, isNamed := t.endOf[track{r.Run, thread}]; isNamed {
 		return dst
 	}
-	if t.named == nil {
-		t.named = map[track]bool{}
-	}
-	t.named[track{r.Run, thread}] = true
-	kind, name := "thread_name", fmt.Sprintf("worker %d", thread-trackWorker0)
+	t.endOf[track{r.Run, thread}] = 0
+	kind, name := "thread_name", threadName(thread)
 	if thread == trackProcess {
 		kind, name = "process_name", fmt.Sprintf("run %d: %s", r.Run, r.Path)
-	} else if thread < trackWorker0 {
-		name = [...]string{trackPauses: "pauses", trackSweeps: "sweeps", trackCycles: "sweep cycles", trackSteps: "sweep steps"}[thread]
 	}
 	dst = fmt.Appendf(t.separate(dst), `{"ph":"M","pid":%d,"tid":%d,"name":%q,"args":{"name":`, r.Run, thread, kind)
 	return append(appendJSONString(dst, []byte(name)), "}}"...)
+}
+
+func threadName(thread int) string {
+	switch {
+	case thread >= laneStride:
+		return threadName(thread%laneStride) + ", overlapping"
+	case thread >= trackWorker0:
+		return fmt.Sprintf("worker %d", thread-trackWorker0)
+	default:
+		return [...]string{trackPauses: "pauses", trackSweeps: "sweeps", trackCycles: "sweep cycles", trackSteps: "sweep steps"}[thread]
+	}
 }

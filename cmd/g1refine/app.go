@@ -60,7 +60,7 @@ func run(ctx context.Context, args []string, env environment) int {
 	if errors.Is(err, errHandled) {
 		return exitDone
 	} else if err != nil {
-		return a.statusOf(usageError(err.Error() + `; see "g1refine --help"`))
+		return a.statusOf(err)
 	}
 
 	ctx, cancel := context.WithCancel(ctx)

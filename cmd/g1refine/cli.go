@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -61,23 +63,28 @@ var errHandled = errors.New("handled")
 
 func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, error) {
 	handled := false
+	var printed bytes.Buffer // kong drops some errors of writing, and takes others for wrong usage
 	parser, err := kong.New(cli,
 		kong.Name("g1refine"), kong.Description(description), kong.Vars{"version": versionText()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}), kong.Configuration(loadLimits),
 		kong.TypeMapper(reflect.TypeFor[string](), kong.MapperFunc(decodeString)),
-		kong.Writers(stdout, io.Discard), kong.Exit(func(int) { handled = true }),
+		kong.Writers(&printed, io.Discard), kong.Exit(func(int) { handled = true }),
 	)
 	if err != nil {
 		return nil, err
 	}
 	parsed, err := parser.Parse(args)
 	if handled {
-		return nil, errHandled
+		_, err := printed.WriteTo(stdout)
+		return nil, cmp.Or(err, errHandled)
 	}
-	if err != nil && (slices.Contains(args, "--log-format=json") || strings.Contains(strings.Join(args, " "), "--log-format json")) {
+	if err == nil {
+		return parsed, nil
+	}
+	if slices.Contains(args, "--log-format=json") || strings.Contains(strings.Join(args, " "), "--log-format json") {
 		cli.LogFormat = "json"
 	}
-	return parsed, err
+	return nil, usageError(err.Error() + `; see "g1refine --help"`)
 }
 
 // decodeString keeps a file name's bytes, where kong's own would replace those that are not UTF-8.

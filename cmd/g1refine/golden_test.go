@@ -49,7 +49,8 @@ func TestTextFitsAHundredColumnsWithoutColour(t *testing.T) {
 		g1refine(t, append([]string{"diagnose"}, everyLog...)...).want(t, 0).stdout +
 		g1refine(t, "compare", testdata("releases"), testdata("scenarios")).want(t, 0).stdout
 	for line := range strings.Lines(text) {
-		if utf8.RuneCountInString(line) > 101 || strings.Contains(line, "\x1b") || strings.Contains(line, "NaN") {
+		isToCopy := strings.HasPrefix(strings.TrimSpace(line), "-X") // and so stays in one piece
+		if utf8.RuneCountInString(line) > 101 && !isToCopy || strings.Contains(line, "\x1b") || strings.Contains(line, "NaN") {
 			t.Errorf("%q", line)
 		}
 	}

@@ -73,6 +73,11 @@ func Facts(run *refine.Run) []Fact {
 		{"Dirtied", dirtiedText(run.Stats)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
 		{"Pauses", pausesText(run.Pauses)}, {"Card cost", costText(run.CardCost)},
 	}
+	return Known(facts)
+}
+
+// Known leaves out the facts that have no text.
+func Known(facts []Fact) []Fact {
 	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
 }
 

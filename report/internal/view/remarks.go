@@ -3,18 +3,29 @@ package view
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// Where gives a finding's time range and its line in the log.
+// Where gives a finding's time range and its line in the log, as far as they are known.
 func Where(f *refine.Finding) string {
-	where := f.Path + ":" + strconv.FormatInt(f.Line, 10)
-	if f.FromS == nil || f.ToS == nil {
-		return where
+	var parts []string
+	if f.FromS != nil && f.ToS != nil && *f.FromS <= *f.ToS {
+		parts = append(parts, units.Seconds(*f.FromS)+" to "+units.Seconds(*f.ToS))
 	}
-	return units.Seconds(*f.FromS) + " to " + units.Seconds(*f.ToS) + "; see " + where
+	if f.Path != "" {
+		parts = append(parts, place(f.Path, f.Line))
+	}
+	return strings.Join(parts, "; see ")
+}
+
+func place(path string, line int64) string {
+	if line <= 0 {
+		return path
+	}
+	return path + ":" + strconv.FormatInt(line, 10)
 }
 
 // WarningText is a warning with its place.
@@ -23,14 +34,10 @@ func WarningText(w *refine.Warning) string {
 	if w.Count > 1 {
 		text += " (and " + units.Count(w.Count-1) + " more like it)"
 	}
-	switch {
-	case w.Line > 0:
-		return w.Path + ":" + strconv.FormatInt(w.Line, 10) + ": " + text
-	case w.Path != "":
-		return w.Path + ": " + text
-	default:
+	if w.Path == "" {
 		return text
 	}
+	return place(w.Path, w.Line) + ": " + text
 }
 
 // Totals counts a result's files, and its runs by verdict.

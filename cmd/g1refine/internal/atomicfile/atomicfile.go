@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
+	"syscall"
 )
 
 // Writer writes files, and can take back those that are under way.
@@ -21,6 +24,24 @@ type Writer struct {
 }
 
 var errAbandoned = errors.New("interrupted")
+
+// temporaryName matches the names that create gives.
+var temporaryName = regexp.MustCompile(`^\.g1refine-[A-Z2-7]{10}\.tmp$`)
+
+// RemoveLeftovers removes the unfinished files that a killed process left in dir, which
+// need not exist. Nothing else may be writing there.
+func RemoveLeftovers(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if entry.Type().IsRegular() && temporaryName.MatchString(entry.Name()) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}
 
 // Abandon removes every unfinished file, and lets no other be finished.
 func (w *Writer) Abandon() {
@@ -57,7 +78,7 @@ func (w *Writer) write(path string, fill func(io.Writer) error) error {
 		if err != nil {
 			return err
 		}
-		return fillAndClose(file, fill)
+		return cmp.Or(fillBuffered(file, fill), file.Close())
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -69,17 +90,27 @@ func (w *Writer) write(path string, fill func(io.Writer) error) error {
 	if statErr == nil {
 		_ = file.Chmod(old.Mode().Perm()) // not every file system has modes
 	}
-	return w.finish(file, path, fillAndClose(file, fill))
+	err = fillBuffered(file, fill)
+	if err == nil {
+		err = syncFile(file)
+	}
+	return w.finish(file, path, cmp.Or(err, file.Close()))
 }
 
-func fillAndClose(file *os.File, fill func(io.Writer) error) error {
+func fillBuffered(file *os.File, fill func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(file, 64<<10)
-	err := fill(buffered)
-	if err == nil {
-		err = buffered.Flush()
+	if err := fill(buffered); err != nil {
+		return err
 	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
+	return buffered.Flush()
+}
+
+// syncFile comes before the rename, or a crash could leave the name on an empty file.
+// Some file systems also tell of a full disk only here.
+func syncFile(file *os.File) error {
+	err := file.Sync()
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+		return nil // the file system has no such call
 	}
 	return err
 }

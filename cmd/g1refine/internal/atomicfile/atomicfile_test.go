@@ -30,3 +30,32 @@ func TestAFileIsReplacedWholeOrNotAtAll(t *testing.T) {
 		}
 	}
 }
+
+// Closing the file behind the writer's back makes every later call on it fail, so the error names the first.
+func TestAFileIsSyncedBeforeItGetsItsName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var w Writer
+	err := w.write("out", func(io.Writer) (err error) {
+		for file := range w.temporary {
+			err = file.Close()
+		}
+		return err
+	})
+	pathErr, _ := errors.AsType[*os.PathError](err)
+	if entries, _ := os.ReadDir("."); pathErr == nil || pathErr.Op != "sync" || len(entries) > 0 {
+		t.Errorf("%v, leaving %v", err, entries)
+	}
+}
+
+func TestOnlyOurOwnLeftoversAreRemoved(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var killed Writer
+	file, err := killed.create(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = errors.Join(file.Close(), os.WriteFile(".g1refine-notes.tmp", nil, 0o600), RemoveLeftovers("."), RemoveLeftovers("missing"))
+	if entries, _ := os.ReadDir("."); err != nil || len(entries) != 1 || entries[0].Name() != ".g1refine-notes.tmp" {
+		t.Errorf("%v, leaving %v", err, entries)
+	}
+}
