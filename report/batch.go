@@ -19,7 +19,8 @@ func BatchTotals(w io.Writer, result *refine.Result, ranked []refine.Ranked, ind
 		if run.Verdict != refine.VerdictAttention && len(run.Outliers) == 0 {
 			continue
 		}
-		if listed++; listed > shown {
+		listed++
+		if listed > shown {
 			continue
 		}
 		p.heading(view.Heading(run.Run, len(ranked)))

@@ -10,7 +10,8 @@ import (
 
 // textCell keeps a spreadsheet from taking text for a formula.
 func textCell(text string) string {
-	if trimmed := strings.TrimLeft(text, " "); trimmed != "" && text != "-" && strings.ContainsRune("=+-@\t\r", rune(trimmed[0])) {
+	trimmed := strings.TrimLeft(text, " ")
+	if trimmed != "" && text != "-" && strings.ContainsRune("=+-@\t\r", rune(trimmed[0])) {
 		return "'" + view.Safe(text)
 	}
 	return view.Safe(text)

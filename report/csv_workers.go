@@ -3,8 +3,6 @@ package report
 import (
 	"encoding/csv"
 	"io"
-	"iter"
-	"slices"
 	"strconv"
 
 	"github.com/g1refine/g1refine/refine"
@@ -20,15 +18,15 @@ func workerRow(row *csvRow, run *refine.Run, worker string, w *refine.Work) {
 
 // WorkersCSV writes a row for each worker of each run.
 func WorkersCSV(w io.Writer, result *refine.Result) error {
-	return writeWorkers(w, slices.Values(result.Runs), false)
+	return writeWorkers(w, result.Runs, false)
 }
 
-func writeWorkers(w io.Writer, runs iter.Seq[*refine.Run], withTotals bool) error {
+func writeWorkers(w io.Writer, runs []*refine.Run, withTotals bool) error {
 	out := csv.NewWriter(w) // it keeps the first error for the end
 	var row csvRow
 	workerRow(&row, &refine.Run{}, "", &refine.Work{})
 	_ = out.Write(row.names)
-	for run := range runs {
+	for _, run := range runs {
 		for i := range run.Workers {
 			workerRow(&row, run, strconv.Itoa(run.Workers[i].ID), &run.Workers[i].Work)
 			_ = out.Write(row.cells)

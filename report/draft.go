@@ -2,78 +2,32 @@ package report
 
 import (
 	"io"
-	"sync"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/internal/spool"
 )
 
-// Draft is a [Summary] or a [Diagnosis] that is given its runs one by one, as by
-// [refine.Options.TakeRun], so that they need not all be in memory. Its text
-// waits compressed and, past a megabyte of that, in a temporary file.
+// Draft collects runs for a [Summary] or a [Diagnosis], which can as well be called with the whole result.
 type Draft struct {
-	format   Format
-	runs     chan *refine.Run
-	hasRuns  bool
-	body     *spool.Spool
-	rendered func() error // waits for the body
+	write func(io.Writer, *refine.Result, Style) error
+	style Style
+	runs  []*refine.Run
 }
 
-// draftQueue is how many runs may wait to be rendered.
-const draftQueue = 64
+// NewSummaryDraft starts a [Summary].
+func NewSummaryDraft(style Style) *Draft { return &Draft{write: Summary, style: style} }
 
-// NewSummaryDraft starts a [Summary]. The caller closes it.
-func NewSummaryDraft(style Style) *Draft { return newDraft(style, writeSummaries) }
+// NewDiagnosisDraft starts a [Diagnosis].
+func NewDiagnosisDraft(style Style) *Draft { return &Draft{write: Diagnosis, style: style} }
 
-// NewDiagnosisDraft starts a [Diagnosis]. The caller closes it.
-func NewDiagnosisDraft(style Style) *Draft { return newDraft(style, writeDiagnoses) }
+// Add takes the next run.
+func (d *Draft) Add(run *refine.Run) { d.runs = append(d.runs, run) }
 
-func newDraft(style Style, writeBody bodyWriter) *Draft {
-	d := &Draft{format: style.Format, runs: make(chan *refine.Run, draftQueue), body: spool.New()}
-	done := make(chan error, 1)
-	go func() {
-		done <- writeBody(d.body, d.queued, style)
-		for range d.runs { // after an error, Add must not block
-		}
-	}()
-	d.rendered = sync.OnceValue(func() error {
-		close(d.runs)
-		return <-done
-	})
-	return d
-}
-
-func (d *Draft) queued(yield func(*refine.Run) bool) {
-	for run := range d.runs {
-		if !yield(run) {
-			return
-		}
-	}
-}
-
-// Add takes the next run, which must not change afterwards.
-func (d *Draft) Add(run *refine.Run) {
-	d.hasRuns = true
-	d.runs <- run
-}
-
-// Write writes the whole, with the runs that were added in place of result's own. No run may follow.
+// Write writes result with the runs that were added in place of its own.
 func (d *Draft) Write(w io.Writer, result *refine.Result) error {
-	if err := d.rendered(); err != nil {
-		return err
-	}
-	copyBody := func(w io.Writer) error {
-		_, err := d.body.WriteTo(w)
-		return err
-	}
-	if d.format == JSON {
-		return writeJSONAround(w, result, d.hasRuns, copyBody)
-	}
-	return copyBody(w)
+	whole := *result
+	whole.Runs = d.runs
+	return d.write(w, &whole, d.style)
 }
 
-// Close frees what the draft holds.
-func (d *Draft) Close() {
-	_ = d.rendered() // Write has reported it, or nobody wants the output
-	d.body.Close()
-}
+// Close lets go of the runs.
+func (d *Draft) Close() { d.runs = nil }

@@ -29,7 +29,8 @@ func (*csvEncoder) begin(dst []byte) []byte {
 func (*csvEncoder) end(dst []byte) []byte { return dst }
 
 func quoteCSV(text string) string {
-	if text = textCell(text); strings.ContainsAny(text, `",`) {
+	text = textCell(text)
+	if strings.ContainsAny(text, `",`) {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text

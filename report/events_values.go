@@ -24,7 +24,9 @@ func appendUint(dst []byte, n uint64) []byte {
 
 const zeroDigits = 0x3030303030303030
 
-// eightDigits gives each of n's digits a byte, the first lowest.
+// eightDigits gives each of n's digits a byte, the first lowest. It splits n into two groups of four
+// digits, each of those into two pairs, and each pair into two digits. One multiplication and shift
+// divides all groups at once: 10486 / 2^20 stands for 1 / 100, and 103 / 2^10 for 1 / 10.
 func eightDigits(n uint64) uint64 {
 	halves := n/1e4 | n%1e4<<32
 	hundreds := halves * 10486 >> 20 & 0x0000007f0000007f
@@ -121,7 +123,8 @@ func appendJSONValues(dst []byte, e *logparse.Event) []byte {
 		}
 		dst = append(dst, jsonKeys[f]...)
 		length := len(dst)
-		if dst = appendValue(dst, e, f); len(dst) == length {
+		dst = appendValue(dst, e, f)
+		if len(dst) == length {
 			dst = append(dst, "null"...)
 		}
 	}
@@ -134,7 +137,8 @@ func appendJSONValues(dst []byte, e *logparse.Event) []byte {
 // appendJSONObject turns members that each start with a comma into an object.
 func appendJSONObject(dst []byte, e *logparse.Event) []byte {
 	start := len(dst)
-	if dst = appendJSONValues(dst, e); len(dst) == start {
+	dst = appendJSONValues(dst, e)
+	if len(dst) == start {
 		return append(dst, "{}"...)
 	}
 	dst[start] = '{'

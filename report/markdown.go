@@ -46,7 +46,8 @@ func (p markdownPage) table(t *view.Table) {
 	p.separate()
 	titles, rules := make([]string, len(t.Columns)), make([]string, len(t.Columns))
 	for i, c := range t.Columns {
-		if titles[i], rules[i] = c.Title(), "--:"; c.IsText {
+		titles[i], rules[i] = c.Title(), "--:"
+		if c.IsText {
 			rules[i] = ":--"
 		}
 	}

@@ -7,8 +7,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"iter"
-	"slices"
 
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/report/internal/view"
@@ -57,47 +55,28 @@ func newPage(w io.Writer, style Style) (page, error) {
 	}
 }
 
-// bodyWriter writes runs. In JSON that is only their part of the result.
-type bodyWriter func(io.Writer, iter.Seq[*refine.Run], Style) error
-
-func writeResult(w io.Writer, result *refine.Result, style Style, writeBody bodyWriter) error {
-	body := func(w io.Writer) error { return writeBody(w, slices.Values(result.Runs), style) }
+func writeRuns(w io.Writer, result *refine.Result, style Style, write func(page, *refine.Run)) error {
 	if style.Format == JSON {
-		return writeJSONAround(w, result, len(result.Runs) > 0, body)
-	}
-	return body(w)
-}
-
-func writeRuns(w io.Writer, runs iter.Seq[*refine.Run], style Style, write func(page, *refine.Run)) error {
-	if style.Format == JSON {
-		return writeJSONRuns(w, runs)
+		return writeJSON(w, result, result.Runs)
 	}
 	p, err := newPage(w, style)
 	if err != nil {
 		return err
 	}
-	seen := 0
-	for pair := range inGroups(runs, 2) { // the first heading depends on whether a second run follows
-		seen += len(pair)
-		for _, run := range pair {
-			p.heading(view.Heading(run, seen))
-			p.paragraph(view.Description(run))
-			write(p, run)
-		}
+	for _, run := range result.Runs {
+		p.heading(view.Heading(run, len(result.Runs)))
+		p.paragraph(view.Description(run))
+		write(p, run)
 	}
 	return p.flush()
 }
 
 // Summary writes each run's per-worker table, totals and verdict, as Text, Markdown, JSON or CSV.
 func Summary(w io.Writer, result *refine.Result, style Style) error {
-	return writeResult(w, result, style, writeSummaries)
-}
-
-func writeSummaries(w io.Writer, runs iter.Seq[*refine.Run], style Style) error {
 	if style.Format == CSV {
-		return writeWorkers(w, runs, true)
+		return writeWorkers(w, result.Runs, true)
 	}
-	return writeRuns(w, runs, style, func(p page, run *refine.Run) {
+	return writeRuns(w, result, style, func(p page, run *refine.Run) {
 		p.table(view.Workers(run))
 		p.table(view.Phases(run))
 		p.facts(view.Facts(run))
@@ -119,11 +98,7 @@ func writeNotes(p page, run *refine.Run) {
 
 // Diagnosis writes each run's verdict and findings, as Text, Markdown or JSON.
 func Diagnosis(w io.Writer, result *refine.Result, style Style) error {
-	return writeResult(w, result, style, writeDiagnoses)
-}
-
-func writeDiagnoses(w io.Writer, runs iter.Seq[*refine.Run], style Style) error {
-	return writeRuns(w, runs, style, func(p page, run *refine.Run) {
+	return writeRuns(w, result, style, func(p page, run *refine.Run) {
 		p.verdict(run, false)
 		for i := range run.Findings {
 			writeFinding(p, i+1, &run.Findings[i])

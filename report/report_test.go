@@ -54,13 +54,15 @@ func FuzzJSONString(f *testing.F) {
 }
 
 func TestJSONInPartsEqualsJSONAtOnce(t *testing.T) {
-	result := analyzed(t, "awkward/selector-debug-jdk21.log", 300, refine.Options{})
-	var got, want bytes.Buffer
-	if err := Summary(&got, result, Style{Format: JSON}); err != nil {
-		t.Fatal(err)
-	}
-	if err := newJSONEncoder(&want, "").Encode(result); err != nil || len(result.Runs) != 300 || got.String() != want.String() {
-		t.Errorf("%d runs, %d bytes against %d: %v", len(result.Runs), got.Len(), want.Len(), err)
+	for _, runs := range []int{0, 1, 3} {
+		result := analyzed(t, "awkward/selector-debug-jdk21.log", runs, refine.Options{})
+		var got, want bytes.Buffer
+		if err := Summary(&got, result, Style{Format: JSON}); err != nil {
+			t.Fatal(err)
+		}
+		if err := newJSONEncoder(&want, "").Encode(result); err != nil || len(result.Runs) != runs || got.String() != want.String() {
+			t.Errorf("%d runs, %d bytes against %d: %v", len(result.Runs), got.Len(), want.Len(), err)
+		}
 	}
 }
 
@@ -113,5 +115,15 @@ func BenchmarkEvents(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestOnlyARunAmongSeveralIsNumbered(t *testing.T) {
+	for copies, isNumbered := range map[int]bool{1: false, 2: true} {
+		var out bytes.Buffer
+		err := Summary(&out, analyzed(t, "awkward/selector-debug-jdk21.log", copies, refine.Options{}), Style{Format: Text})
+		if heading, _, _ := bytes.Cut(out.Bytes(), []byte("\n")); err != nil || bytes.HasPrefix(heading, []byte("Run 1: ")) != isNumbered {
+			t.Errorf("%d runs: %q, %v", copies, heading, err)
+		}
 	}
 }

@@ -50,7 +50,8 @@ func fit(t *view.Table, width int) tableLayout {
 	for {
 		var l tableLayout
 		for _, spacing := range []struct{ gap, least int }{{2, 0}, {1, 5}, {1, 0}} {
-			if l = measure(t, spacing.gap, spacing.least); l.span(0, len(l.widths)) <= width {
+			l = measure(t, spacing.gap, spacing.least)
+			if l.span(0, len(l.widths)) <= width {
 				return l
 			}
 		}

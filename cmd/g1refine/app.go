@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"syscall"
 
 	"github.com/rs/zerolog"
@@ -66,8 +65,8 @@ func run(ctx context.Context, args []string, env environment) int {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	parsed.BindTo(ctx, (*context.Context)(nil))
-	if name, _, _ := strings.Cut(parsed.Command(), " "); name == "watch" || name == "record" {
-		return a.statusOf(parsed.Run(a)) // for these, a signal is the normal way to end
+	if parsed.Selected().Tag.Has("ends-on-signal") {
+		return a.statusOf(parsed.Run(a))
 	}
 	done := make(chan error, 1)
 	go func() { done <- parsed.Run(a) }()

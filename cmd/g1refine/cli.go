@@ -15,6 +15,7 @@ import (
 	"github.com/g1refine/g1refine/refine"
 )
 
+// commandLine lists the commands. One tagged ends-on-signal takes signals itself, and winds up.
 type commandLine struct {
 	Summary    summaryCommand    `cmd:"" default:"withargs" help:"Show each worker's work and rate, and the verdict (the default)."`
 	Diagnose   diagnoseCommand   `cmd:"" help:"Say whether refinement keeps up, and what to change."`
@@ -24,8 +25,8 @@ type commandLine struct {
 	Compare    compareCommand    `cmd:"" help:"Set runs side by side."`
 	Batch      batchCommand      `cmd:"" help:"Process trees of test logs into an index, exports and a page per run."`
 	Check      checkCommand      `cmd:"" help:"Hold runs to limits or a baseline, as a CI gate."`
-	Watch      watchCommand      `cmd:"" help:"Follow a live log, and serve its metrics if asked."`
-	Record     recordCommand     `cmd:"" help:"Switch the right logging on for a command or a running JVM, then summarise."`
+	Watch      watchCommand      `cmd:"" ends-on-signal:"" help:"Follow a live log, and serve its metrics if asked."`
+	Record     recordCommand     `cmd:"" ends-on-signal:"" help:"Switch the right logging on for a command or a running JVM, then summarise."`
 	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
 
 	globalFlags
@@ -73,7 +74,13 @@ func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, er
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := parser.Parse(args)
+	var parsed *kong.Context
+	if len(args) == 0 {
+		handled, err = answerShell(parser)
+	}
+	if !handled && err == nil {
+		parsed, err = parser.Parse(args)
+	}
 	if handled {
 		_, err := printed.WriteTo(stdout)
 		return nil, cmp.Or(err, errHandled)

@@ -17,5 +17,5 @@ func (*diagnoseCommand) Help() string {
 }
 
 func (c *diagnoseCommand) Run(ctx context.Context, a *app) error {
-	return a.show(ctx, &c.inputFlags, c.Output, c.Format, report.NewDiagnosisDraft)
+	return a.show(ctx, &c.inputFlags, c.Output, c.Format, report.Diagnosis)
 }

@@ -47,7 +47,8 @@ func replay(t *testing.T, block string) (replayed string, commands int) {
 			status = exitCheckFailed
 		}
 		output := g1refine(t, words[1:]...).want(t, status).stdout
-		if replayed += "$ " + line + "\n"; shown != "" {
+		replayed += "$ " + line + "\n"
+		if shown != "" {
 			replayed += output
 		}
 		commands++

@@ -56,15 +56,18 @@ func TestE2ETheLibraryExampleRunsAsAModuleOfItsOwn(t *testing.T) {
 }
 
 func TestE2ECompletion(t *testing.T) {
-	t.Chdir(t.TempDir())
+	dir := t.TempDir()
+	sh(t, "go", "build", "-o", dir, ".")
+	t.Chdir(dir)
 	for shell, ask := range map[string]string{
-		"bash": `COMP_WORDS=(g1refine plot --kind b); COMP_CWORD=3; _g1refine; echo "${COMPREPLY[@]}"`,
-		"zsh":  `compadd() { echo "$@"; }; words=(g1refine plot --kind b); CURRENT=4; PREFIX=b; _g1refine`,
-		"fish": `complete -C 'g1refine plot --kind b' | cut -f1 | string join ' '`,
+		"bash": `COMP_LINE='./g1refine plot --kind ba'; COMP_POINT=25; _g1refine ./g1refine; echo "${COMPREPLY[@]}"`,
+		"zsh":  `compset() { :; }; compadd() { echo "$@"; }; words=(./g1refine plot --kind ba); CURRENT=4; _g1refine`,
+		"fish": `complete -C './g1refine plot --kind ba'`,
 	} {
 		write(t, "script", g1refine(t, "completion", shell).want(t, 0).stdout)
-		prepare := map[string]string{"zsh": "compdef() { :; }; ", "fish": "function g1refine; end; "}[shell]
-		if output := sh(t, shell, "-c", prepare+"source ./script; "+ask); !strings.Contains(output, "backlog balance") {
+		prepare := map[string]string{"zsh": "compdef() { :; }; "}[shell]
+		output := sh(t, shell, "-c", prepare+"source ./script; "+ask)
+		if !strings.Contains(output, "backlog") || !strings.Contains(output, "balance") || strings.Contains(output, "rate") {
 			t.Errorf("%s offers %q", shell, output)
 		}
 	}

@@ -35,8 +35,9 @@ func (c *eventsCommand) Run(ctx context.Context, a *app) error {
 			return err
 		}
 		defer func() { _ = events.Wait() }() // on an early return, whose own error matters more
-		j.opts.Observer, j.opts.TakeRun = events, func(*refine.Run) {}
-		if result, err = a.analyzeListing(ctx, listing, j.opts); err != nil {
+		j.opts.Observer = events
+		result, err = a.analyzeListing(ctx, listing, j.opts)
+		if err != nil {
 			return err
 		}
 		if len(result.Runs) == 0 && !isStdout(c.Output) {

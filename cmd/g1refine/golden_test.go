@@ -84,7 +84,8 @@ func TestJSONKeepsToItsSchema(t *testing.T) {
 func TestEveryEventIsJSON(t *testing.T) {
 	lines := 0
 	for line := range strings.Lines(g1refine(t, "events", testdata("awkward"), testdata("releases/jdk26.log")).want(t, 0).stdout) {
-		if lines++; !json.Valid([]byte(line)) {
+		lines++
+		if !json.Valid([]byte(line)) {
 			t.Fatal(line)
 		}
 	}

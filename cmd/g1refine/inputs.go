@@ -49,7 +49,8 @@ type job struct {
 func (f *inputFlags) job(outputs ...string) (job, error) {
 	opts, err := f.options()
 	if f.RunNumber != nil {
-		if opts.Run = int(*f.RunNumber); opts.Run == 0 {
+		opts.Run = int(*f.RunNumber)
+		if opts.Run == 0 {
 			err = usageError("--run counts from 1")
 		}
 	}
@@ -106,14 +107,13 @@ func (a *app) analyze(ctx context.Context, j job) (*refine.Result, error) {
 	return a.analyzeListing(ctx, listing, j.opts)
 }
 
-// analyzeListing leaves only the notable runs in the result if opts.TakeRun is set.
 func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts refine.Options) (*refine.Result, error) {
 	began := time.Now()
 	opts.Jobs = int(a.Jobs)
-	var notable notableRuns
+	var taken []*refine.Run
 	if take := opts.TakeRun; take != nil {
 		opts.TakeRun = func(run *refine.Run) {
-			notable.add(run)
+			taken = append(taken, run)
 			take(run)
 		}
 	}
@@ -126,7 +126,7 @@ func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts r
 	if err != nil {
 		return nil, err
 	}
-	result.Runs = append(result.Runs, notable.runs...)
+	result.Runs = append(result.Runs, taken...)
 	a.tellFaults(result)
 	a.log.Debug().Msgf("read %d files in %s", len(result.Inputs), time.Since(began).Round(time.Millisecond))
 	return result, nil

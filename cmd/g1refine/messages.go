@@ -27,7 +27,8 @@ func (a *app) limited(level zerolog.Level) *limiter {
 }
 
 func (l *limiter) add(code, path string, line int64, message string) {
-	if l.counts[code]++; l.counts[code] == 1 {
+	l.counts[code]++
+	if l.counts[code] == 1 {
 		l.codes = append(l.codes, code)
 	}
 	if l.counts[code] > maxMessages && !l.app.Verbose {
@@ -63,22 +64,6 @@ func (a *app) tellFaults(result *refine.Result) {
 	}
 	errs.finish()
 	warnings.finish()
-}
-
-// notableRuns is the few of many runs that the messages below go by.
-type notableRuns struct {
-	runs       []*refine.Run
-	hasLacking bool
-}
-
-func (n *notableRuns) add(run *refine.Run) {
-	isFirstLacking := !n.hasLacking && run.SuggestedLogging != nil
-	n.hasLacking = n.hasLacking || isFirstLacking
-	if len(n.runs) == 0 || isFirstLacking {
-		n.runs = append(n.runs, run)
-	} else if len(run.Sources) > 1 { // one of them may have no refinement lines, and need no excuse
-		n.runs = append(n.runs, &refine.Run{Sources: run.Sources})
-	}
 }
 
 // tellMissingLogging is for outputs that have no place to say it.

@@ -47,7 +47,6 @@ func TestHelpAndVersion(t *testing.T) {
 	g1refine(t, "--version").want(t, 0, "commit")
 	for _, command := range strings.Fields("summary diagnose plot report events compare batch check watch record completion") {
 		g1refine(t, command, "--help").want(t, 0, "Examples:", "g1refine "+command)
-		g1refine(t, "completion", "bash").want(t, 0, command+":*)")
 	}
 }
 

@@ -88,7 +88,8 @@ func Workers(run *refine.Run) *Table {
 	for _, w := range run.Workers {
 		t.Rows = append(t.Rows, workRow(strconv.Itoa(w.ID), &w.Work))
 	}
-	if t.Footer = workRow("total", &run.Total); run.Design == refine.DesignSweeps {
+	t.Footer = workRow("total", &run.Total)
+	if run.Design == refine.DesignSweeps {
 		t.Footer[0] = "pool"
 	}
 	return t.trimmed()
