@@ -37,8 +37,8 @@ func (s Set) Order(ctx context.Context) []Part {
 	}
 	var pieces, silent []*piece
 	positions := map[int]bool{}
-	for _, f := range s.Files {
-		p := probe(ctx, f)
+	for i, place := range placeAll(pathsOf(s.Files)) {
+		p := probe(ctx, s.Files[i], place.position)
 		positions[p.position] = true
 		switch {
 		case !p.head.hasEvent:

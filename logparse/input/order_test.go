@@ -41,6 +41,8 @@ func TestRealSets(t *testing.T) {
 	}
 }
 
+const header = "[0.005s][info][gc] Using G1\n"
+
 func pauses(from, to int) string {
 	var text string
 	for id := from; id <= to; id++ {
@@ -50,7 +52,6 @@ func pauses(from, to int) string {
 }
 
 func TestSetsOfOtherShapes(t *testing.T) {
-	const header = "[0.005s][info][gc] Using G1\n"
 	for want, tree := range map[string]files{
 		"|log.2.gz log.1 log":            {"gc.log.2.gz": gzipped(t, header+pauses(0, 3)), "gc.log.1": pauses(4, 6), "gc.log": pauses(7, 9)},
 		"|log-20260101 log-20260102 log": {"gc.log-20260101": pauses(1, 3), "gc.log-20260102": pauses(4, 6), "gc.log": pauses(7, 9)},

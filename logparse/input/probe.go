@@ -36,8 +36,7 @@ const probeLength = 512 << 10
 var errProbed = errors.New("probed far enough")
 
 // probe reads a file's ends. Errors are left for the real reading to report.
-func probe(ctx context.Context, f *File) *piece {
-	_, position := splitRotated(f.Path)
+func probe(ctx context.Context, f *File, position int) *piece {
 	p := &piece{file: f, position: position, head: edge{gcID: -1}, tail: edge{gcID: -1}}
 	_ = f.read(nil, func(r io.Reader) error {
 		if section, ok := r.(*io.SectionReader); ok && section.Size() > 2*probeLength {
