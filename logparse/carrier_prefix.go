@@ -64,6 +64,10 @@ func (d *decoder) searchBare(line, label []byte) bool {
 		if !d.matcher.find(message) {
 			continue
 		}
+		// Many a line ends like a commonplace detail, as in "took 0.46".
+		if s := &shapes[d.matcher.shape]; s.commonplace && s.kind.IsDetail() && !d.matcher.hasGC && skipSpaces(line, 0) < at {
+			continue
+		}
 		// A hostname alone, with no clock, level or tags.
 		if open := bytes.IndexByte(line[:at], '['); open >= 0 && (d.decorators.parse(line, open, &none) != at || none.flags != 0) {
 			none = decorations{}

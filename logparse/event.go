@@ -1,6 +1,7 @@
 package logparse
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"time"
@@ -71,7 +72,7 @@ func (e *Event) raw(f Field) (uint64, bool) {
 
 // Count returns a whole-number field, and whether the line gives it.
 func (e *Event) Count(f Field) (uint64, bool) {
-	if f >= FieldRate {
+	if f.IsDecimal() || f >= fieldUnit {
 		return 0, false
 	}
 	v, ok := e.raw(f)
@@ -105,8 +106,34 @@ func (e *Event) Text() []byte {
 	return e.batch.text[v>>32 : uint32(v)]
 }
 
-// Fields lists the fields of this line's wording, in the order of [Fields]. The caller must not change it.
+// Fields lists those of [Fields] that this line's wording has, in that order. The caller must not change it.
 func (e *Event) Fields() []Field { return shapes[e.shape].fields }
+
+// Phase returns the phase that a [KindPhase], [KindPhaseTime] or [KindPhaseCount] is about.
+func (e *Event) Phase() Phase { return shapes[e.shape].phase }
+
+// Capacity returns the bytes of a [KindHeapCapacity], which HotSpot rounds down to its unit.
+func (e *Event) Capacity() (uint64, bool) {
+	size, _ := e.raw(FieldSize)
+	unit, ok := e.raw(fieldUnit)
+	if !ok || size > math.MaxUint64>>(10*unit) {
+		return 0, false
+	}
+	return size << (10 * unit), true
+}
+
+// ThreadTimes returns the numbers of a [KindThreadTimes], one for each thread.
+func (e *Event) ThreadTimes() []float64 {
+	if e.Kind != KindThreadTimes {
+		return nil
+	}
+	var times []float64
+	for number := range bytes.FieldsSeq(e.Text()) {
+		bits, _ := parseDecimal(padded(slices.Clip(number)), 0)
+		times = append(times, math.Float64frombits(bits))
+	}
+	return times
+}
 
 // Time returns the reading of the line's most telling clock.
 func (e *Event) Time() (time.Duration, Clock) { return time.Duration(e.nanos), e.clock }

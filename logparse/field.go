@@ -55,6 +55,23 @@ const (
 	FieldCardRefineMs          // thread time spent on dirty cards
 	FieldYieldMs               // time given up to safepoints
 
+	// Fields that only details have. The first two are whole numbers.
+
+	FieldSum         // a count over all workers
+	FieldThreadID    // the system's id of a thread
+	FieldUserS       // a pause's CPU time in user mode
+	FieldSystemS     // and in the kernel
+	FieldRealS       // its elapsed time
+	FieldCPUSeconds  // a thread's CPU time in seconds
+	FieldCPUMs       // a thread's or process's CPU time
+	FieldWaitMs      // a thread's time waiting for a CPU
+	FieldPauseCPUMs  // CPU time of the threads that work in pauses
+	FieldPauseWaitMs // and their time waiting for a CPU
+	FieldThrottledMs // time for which a cgroup's quota stopped the process
+	FieldUsableCPUs  // CPUs that affinity and quota leave the process
+
+	// fieldUnit is a size's unit, as a power of 1024.
+	fieldUnit
 	// fieldText locates an event's text; it is no number to callers.
 	fieldText
 	fieldCount
@@ -108,6 +125,19 @@ var fieldNames = [fieldCount]string{
 	FieldPreSweepMs:            "pre_sweep_ms",
 	FieldCardRefineMs:          "card_refine_ms",
 	FieldYieldMs:               "yield_ms",
+	FieldSum:                   "sum",
+	FieldThreadID:              "thread_id",
+	FieldUserS:                 "user_s",
+	FieldSystemS:               "system_s",
+	FieldRealS:                 "real_s",
+	FieldCPUSeconds:            "cpu_s",
+	FieldCPUMs:                 "cpu_ms",
+	FieldWaitMs:                "wait_ms",
+	FieldPauseCPUMs:            "pause_cpu_ms",
+	FieldPauseWaitMs:           "pause_wait_ms",
+	FieldThrottledMs:           "throttled_ms",
+	FieldUsableCPUs:            "usable_cpus",
+	fieldUnit:                  "unit",
 	fieldText:                  "text",
 }
 
@@ -120,11 +150,17 @@ func (f Field) String() string {
 }
 
 // IsDecimal reports whether the field is read with [Event.Decimal].
-func (f Field) IsDecimal() bool { return f >= FieldRate && f < fieldText }
+func (f Field) IsDecimal() bool {
+	return f >= FieldRate && f <= FieldYieldMs || f >= FieldUserS && f <= FieldUsableCPUs
+}
 
-// Fields returns every field, in the order of their declaration.
+// listedFields is how many fields [Fields] returns.
+const listedFields = FieldSum
+
+// Fields returns the fields that the events command prints, in the order of their
+// declaration: all but those that only details have.
 func Fields() []Field {
-	fields := make([]Field, fieldText)
+	fields := make([]Field, listedFields)
 	for i := range fields {
 		fields[i] = Field(i)
 	}

@@ -30,7 +30,7 @@ func (d *decoder) decodeAndLearn(line []byte) {
 	events, jvmLines := len(d.out.events), d.out.jvmLines
 	d.unwrap(line, nil, 0)
 	made := d.out.events[events:]
-	if d.seen.isOpaque || len(made) > 1 || len(made) == 1 && (made[0].Kind > KindGap || d.seen.text == nil) {
+	if d.seen.isOpaque || len(made) > 1 || len(made) == 1 && (made[0].shape >= shapeNotice || d.seen.text == nil) {
 		return
 	}
 	if d.forms.debt = max(d.forms.debt, -maxDebt); d.forms.debt > maxDebt && d.line%debtorInterval != 0 {

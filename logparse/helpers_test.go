@@ -25,7 +25,10 @@ func meaning(e *Event) string {
 	if id, ok := e.GCID(); ok {
 		text += fmt.Sprintf(" gc=%d", id)
 	}
-	for _, f := range e.Fields() {
+	if e.Phase() != PhaseNone {
+		text += " <" + e.Phase().String() + ">"
+	}
+	for f := range fieldUnit {
 		if n, ok := e.Count(f); ok {
 			text += fmt.Sprintf(" %s=%d", f, n)
 		} else if v, ok := e.Decimal(f); ok {

@@ -54,6 +54,36 @@ const (
 	KindPause
 	KindPhase
 
+	// Details: what explains a pause, a thread's CPU time or the JVM's options.
+
+	KindPauseCPU     // FieldUserS, FieldSystemS, FieldRealS
+	KindPauseWorkers // FieldThreads of FieldMaxThreads; the text is their task
+	KindPhaseTime    // [Event.Phase]; FieldDurationMs is its time, or its workers' mean, and absent if skipped
+	KindPhaseCount   // [Event.Phase]; FieldSum, absent if skipped, belongs to the last timed phase
+	KindToSpaceExhausted
+
+	KindSummaryTitle        // of a remembered-set summary; the text is Cumulative, Before GC or After GC
+	KindSummaryCards        // FieldRefined, by workers and mutators
+	KindSummaryTotal        // FieldRefinedBuffers or FieldRefined, by workers and mutators
+	KindSummaryMutatorShare // FieldSum is the mutators' part of the total, in its unit
+	KindWorkerTimesHeading
+	KindSamplingTimesHeading
+	KindControlTime // FieldCPUSeconds
+	KindThreadTimes // [Event.ThreadTimes] of the threads that the last heading named
+
+	KindHeapCapacity // [Event.Capacity]; the text is Min, Initial or Max
+
+	// The JVM's complaints about an option, whose name is the text.
+
+	KindObsoleteOption
+	KindDeprecatedOption
+	KindUnknownOption
+
+	// What g1refine record sampled, as totals since the thread or process began.
+
+	KindThreadSample  // FieldThreadID, FieldCPUMs, FieldWaitMs; the text is the thread's name
+	KindProcessSample // FieldCPUMs, FieldPauseCPUMs, FieldPauseWaitMs, FieldThrottledMs, FieldUsableCPUs
+
 	// KindRecordedFact is a "name=value" note that g1refine record added to a log.
 	KindRecordedFact
 	// KindGap says that lines were lost at this point.
@@ -91,6 +121,16 @@ var kindNames = [...]string{
 
 	KindPauseStart: "pause_start", KindPause: "pause", KindPhase: "phase",
 
+	KindPauseCPU: "pause_cpu", KindPauseWorkers: "pause_workers", KindPhaseTime: "phase_time",
+	KindPhaseCount: "phase_count", KindToSpaceExhausted: "to_space_exhausted",
+
+	KindSummaryTitle: "summary_title", KindSummaryCards: "summary_cards", KindSummaryTotal: "summary_total",
+	KindSummaryMutatorShare: "summary_mutator_share", KindWorkerTimesHeading: "worker_times_heading",
+	KindSamplingTimesHeading: "sampling_times_heading", KindControlTime: "control_time", KindThreadTimes: "thread_times",
+
+	KindHeapCapacity: "heap_capacity", KindObsoleteOption: "obsolete_option", KindDeprecatedOption: "deprecated_option",
+	KindUnknownOption: "unknown_option", KindThreadSample: "thread_sample", KindProcessSample: "process_sample",
+
 	KindRecordedFact: "recorded_fact", KindGap: "gap", KindUnrecognized: "unrecognized",
 	KindTruncated: "truncated", KindLineTooLong: "line_too_long", KindText: "text",
 }
@@ -110,4 +150,22 @@ func (k Kind) OpensLog() bool {
 }
 
 // IsNotice reports whether the kind is about the input, not a message of the collector's.
-func (k Kind) IsNotice() bool { return k >= KindRecordedFact }
+func (k Kind) IsNotice() bool {
+	switch k {
+	case KindRecordedFact, KindGap, KindUnrecognized, KindTruncated, KindLineTooLong, KindText:
+		return true
+	default:
+		return false
+	}
+}
+
+// IsDetail reports whether the kind only adds detail to a run: it neither starts
+// nor extends one, and the events command leaves it out.
+func (k Kind) IsDetail() bool { return detailKinds[k] }
+
+var detailKinds = func() (set [256]bool) {
+	for _, r := range detailRows {
+		set[r.kind] = true
+	}
+	return set
+}()

@@ -45,11 +45,9 @@ func indexShapes() (*[openingBuckets][]uint8, []uint8) {
 
 // find reports whether message fits a shape, and leaves what it says in m.
 func (m *matcher) find(message []byte) bool {
-	if len(message) > maxMessageLength {
-		return false
-	}
 	at := skipSpaces(message, m.readGCID(message))
-	if at+4 > len(message) {
+	// Only a list of numbers, one for each thread, is of any length.
+	if at+4 > len(message) || len(message) > maxMessageLength && !isDigit(message[at]) {
 		return false
 	}
 	opening := uint32(wordAt(message, at))
@@ -110,8 +108,14 @@ func (m *matcher) run(steps []step, b []byte, at int) bool {
 			_, at = parseDecimal(b, at)
 		case opSpaces:
 			at = skipSpaces(b, at)
-		case opChoiceText, opChoiceIndex:
+		case opChoiceText, opChoiceIndex, opSkipChoice:
 			at = m.choose(s, b, at)
+		case opSkipRest:
+			at = len(b)
+		case opWord:
+			at = m.keep(b, at, skipWord(b, at))
+		case opNumbers:
+			at = m.keep(b, at, skipDecimals(b, at))
 		case opText:
 			return m.runText(steps[i+1:], b, at)
 		case opNone:
@@ -125,17 +129,47 @@ func (m *matcher) run(steps []step, b []byte, at int) bool {
 
 // choose takes the longest choice that b has at the given place.
 func (m *matcher) choose(s *step, b []byte, at int) int {
-	end := -1
+	end, index := -1, 0
 	for i, choice := range s.choices {
 		if at+len(choice) > end && hasAt(b, at, choice) {
-			end = at + len(choice)
-			m.values[s.slot%maxWidth] = uint64(i)
+			end, index = at+len(choice), i
 		}
+	}
+	if s.op == opChoiceIndex {
+		m.values[s.slot%maxWidth] = uint64(index)
 	}
 	if end >= 0 && s.op == opChoiceText {
 		m.text = b[at:end]
 	}
 	return end
+}
+
+// keep takes b[at:end] as the text, and returns end, or -1 if that is empty.
+func (m *matcher) keep(b []byte, at, end int) int {
+	if end == at {
+		return -1
+	}
+	m.text = b[at:end]
+	return end
+}
+
+func skipWord(b []byte, at int) int {
+	for at < len(b) && (isDigit(b[at]) || b[at]|0x20-'a' < 26 || b[at] == '_') {
+		at++
+	}
+	return at
+}
+
+// skipDecimals passes numbers that have a fraction, and the spaces between them.
+func skipDecimals(b []byte, at int) int {
+	for {
+		start := skipSpaces(b, at)
+		bits, end := parseDecimal(b, start)
+		if bits == absent || !hasFractionAt(b, skipDigits(b, start)) {
+			return at
+		}
+		at = end
+	}
 }
 
 // maxTextLength bounds free text, and with it the search for its end.

@@ -1,16 +1,23 @@
 package logparse
 
+import "slices"
+
 // row describes one wording. In a template,
 //
 //	{name}       is a Field, by its String name
 //	{_}          is a number that is not kept
 //	{text}       is free text, up to where the rest of the template fits
 //	{name:a|b}   is one of the choices, kept as text or as the choice's index
+//	{_:a|b}      is one of the choices, not kept
+//	{word}       is letters, digits and underscores, kept as text
+//	{numbers}    is decimal numbers between spaces, kept as text
+//	{*}          is the rest of the message, not kept
 //	~            is any number of spaces
 //
 // A message may start with "GC(N) ", and spaces at its ends do not count.
 type row struct {
 	kind        Kind
+	phase       Phase
 	tags        string
 	first, last uint8 // JDK releases; a last of 0 means "and later"
 	template    string
@@ -40,8 +47,10 @@ const (
 	exceeded = "~{exceeded_goal:|(exceeded goal)}"
 )
 
-// rows is the one table of wordings. No message may fit two rows.
-var rows = []row{
+// rows is every wording. No message may fit two rows.
+var rows = slices.Concat(runRows, detailRows)
+
+var runRows = []row{
 	// Workers.
 	{kind: KindActivated, tags: tagsRefine, first: 9, last: 9,
 		template: "Activated {worker}, on threshold: {threshold}, current: {pending}",
@@ -241,14 +250,16 @@ var rows = []row{
 	{kind: KindPause, tags: "gc", first: 9,
 		template: "Pause {text} {heap_before_mb}M->{heap_after_mb}M({heap_mb}M) {duration_ms}ms",
 		example:  "GC(19) Pause Young (Normal) (G1 Evacuation Pause) 429M->173M(1024M) 26.835ms"},
-	{kind: KindPhase, tags: tagsPhases, first: 9, last: 13,
+	{kind: KindPhase, phase: PhaseUpdateRS, tags: tagsPhases, first: 9, last: 13,
 		template: "Update RS (ms):~Min:~{_}, Avg:~{cost_ms}, Max:~{_}, Diff:~{_}, Sum:~{_}, Workers: {threads}",
 		example:  "GC(3)     Update RS (ms):           Min:  1.9, Avg:  2.0, Max:  2.1, Diff:  0.2, Sum:  4.0, Workers: 2"},
-	{kind: KindPhase, tags: tagsPhases, first: 14,
-		template: "{text:Log Buffers|Scan Heap Roots} (ms):~Min:~{_}, Avg:~{duration_ms}, Max:~{_}, Diff:~{_}, " +
-			"Sum:~{_}, Workers: {threads}",
-		example: "GC(3)     Log Buffers (ms):              Min: 0.11, Avg: 0.12, Max: 0.13, Diff: 0.02, Sum: 0.24, Workers: 2"},
-	{kind: KindPhase, tags: tagsPhases, first: 26,
+	{kind: KindPhase, phase: PhaseLogBuffers, tags: tagsPhases, first: 14,
+		template: "{text:Log Buffers} (ms):" + workerTimes,
+		example:  "GC(3)     Log Buffers (ms):" + workerTimesExample},
+	{kind: KindPhase, phase: PhaseScanHeapRoots, tags: tagsPhases, first: 14,
+		template: "{text:Scan Heap Roots} (ms):" + workerTimes,
+		example:  "GC(3)     Scan Heap Roots (ms):" + workerTimesExample},
+	{kind: KindPhase, phase: PhaseMergeRefinementTable, tags: tagsPhases, first: 26,
 		template: "{text:Merge Refinement Table}: {duration_ms}ms",
 		example:  "GC(3)     Merge Refinement Table: 0.08ms"},
 

@@ -103,6 +103,9 @@ func TestDocsListEveryWording(t *testing.T) {
 	const path, start = "../docs/messages.md", "| JDK | Tags | Kind | Wording |\n"
 	table := start + "|:--|:--|:--|:--|\n"
 	for _, r := range rows {
+		if r.phase != PhaseNone && r.kind != KindPhase {
+			continue
+		}
 		releases := fmt.Sprintf("%d-%d", r.first, r.last)
 		switch {
 		case r.first == 0:

@@ -66,7 +66,7 @@ func classifyTags(group []byte) tagClass {
 		switch {
 		case !isName(tag):
 			return tagsAbsent
-		case string(tag) == "gc":
+		case string(tag) == "gc", string(tag) == "g1refine":
 			class = max(class, tagsMaybe)
 		case string(tag) == "refine":
 			class = tagsOurs

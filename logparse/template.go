@@ -2,6 +2,7 @@ package logparse
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -10,6 +11,7 @@ type shape struct {
 	slots       [fieldCount]uint8 // a field's position among the event's values, from 1
 	width       uint8             // how many values an event has
 	kind        Kind
+	phase       Phase
 	first, last uint8
 	refinement  bool
 	commonplace bool
@@ -39,9 +41,15 @@ const (
 	opText
 	opChoiceText
 	opChoiceIndex
+	opSkipChoice
+	opSkipRest
+	opWord
+	opNumbers
 )
 
-func (o op) hasValue() bool { return o != opNone && o != opSkipNumber && o != opSpaces }
+func (o op) hasValue() bool {
+	return o != opNone && o != opSkipNumber && o != opSpaces && o != opSkipChoice && o != opSkipRest
+}
 
 // maxWidth bounds the values of one event; a template's test holds rows to it.
 const maxWidth = 16
@@ -75,8 +83,8 @@ func compileRows() (table [256]shape) {
 
 func compile(r row) shape {
 	s := shape{
-		kind: r.kind, first: r.first, last: r.last, commonplace: r.commonplace,
-		refinement: strings.Contains(r.tags, "refine") || r.kind == KindThreadFailed,
+		kind: r.kind, phase: r.phase, first: r.first, last: r.last, commonplace: r.commonplace,
+		refinement: strings.Contains(r.tags, ",refine") || r.kind == KindThreadFailed,
 	}
 	rest := r.template
 	for {
@@ -100,7 +108,7 @@ func compile(r row) shape {
 	}
 	slices.Sort(s.fields)
 	last := s.steps[len(s.steps)-1].op
-	s.openEnded = last == opCount || last == opDecimal || last == opText
+	s.openEnded = last == opCount || last == opDecimal || last == opText || last == opNumbers
 	return s
 }
 
@@ -116,20 +124,33 @@ func (s *shape) compileLiteral(text string) literal {
 }
 
 func (s *shape) compilePlaceholder(next *step, placeholder string) {
-	if placeholder == "_" {
-		next.op = opSkipNumber
-		return
-	}
 	name, choices, isChoice := strings.Cut(placeholder, ":")
+	if isChoice {
+		next.choices = strings.Split(choices, "|")
+	}
+	switch {
+	case name == "_" && isChoice:
+		next.op = opSkipChoice
+	case name == "_":
+		next.op = opSkipNumber
+	case name == "*":
+		next.op = opSkipRest
+	case name == "word":
+		next.op, next.slot = opWord, s.addSlot(fieldText)
+	case name == "numbers":
+		next.op, next.slot = opNumbers, s.addSlot(fieldText)
+	default:
+		s.compileField(next, name, isChoice)
+	}
+}
+
+func (s *shape) compileField(next *step, name string, isChoice bool) {
 	index := slices.Index(fieldNames[:], name)
 	if index < 0 {
 		panic("logparse: a template names the unknown field " + name)
 	}
 	field := Field(index)
 	next.slot = s.addSlot(field)
-	if isChoice {
-		next.choices = strings.Split(choices, "|")
-	}
 	switch {
 	case field == fieldText && isChoice:
 		next.op = opChoiceText
@@ -147,7 +168,7 @@ func (s *shape) compilePlaceholder(next *step, placeholder string) {
 func (s *shape) addSlot(f Field) uint8 {
 	s.width++
 	s.slots[f] = s.width
-	if f != fieldText {
+	if f < listedFields {
 		s.fields = append(s.fields, f)
 	}
 	return s.width - 1
@@ -156,8 +177,15 @@ func (s *shape) addSlot(f Field) uint8 {
 // openings returns the texts that a message of this shape can start with, or
 // nothing if it starts with a number.
 func (s *shape) openings() []string {
-	if s.opening != "" {
+	switch {
+	case len(s.opening) >= 4:
 		return []string{s.opening}
+	case s.opening != "": // a short word, and a number
+		var all []string
+		for digit := range 10 {
+			all = append(all, s.opening+strconv.Itoa(digit))
+		}
+		return all
 	}
 	return s.steps[0].choices
 }

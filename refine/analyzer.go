@@ -141,6 +141,9 @@ func (a *Analyzer) handle(events []logparse.Event) error {
 	isPlain := a.isPlain()
 	for i := range events {
 		e := &events[i]
+		if e.Kind.IsDetail() {
+			continue
+		}
 		if isPlain && e.Kind <= logparse.KindPaused && !a.ids.isCurious(e) && a.runs.last.addRoutine(e, a.ids.processOf(e)) {
 			if a.reading.RefinementLines++; a.opts.Observer != nil {
 				if err := a.observe(a.runs.last, e); err != nil {
