@@ -20,6 +20,8 @@ func textCell(text string) string {
 // csvRow collects cells with their column names, so that the two cannot drift apart. An absent value is an empty cell.
 type csvRow struct{ names, cells []string }
 
+func (r *csvRow) reset() { r.names, r.cells = r.names[:0], r.cells[:0] }
+
 func (r *csvRow) add(name, cell string) {
 	r.names, r.cells = append(r.names, name), append(r.cells, cell)
 }
@@ -48,7 +50,7 @@ func (r *csvRow) number(name string, v *float64) {
 }
 
 // orZero lets a row be built from a part that is absent; its pointers are then nil.
-func orZero[T refine.Stats | refine.Sweeps | refine.Test | refine.Backlog | refine.CardCost](part *T) *T {
+func orZero[T any](part *T) *T {
 	if part == nil {
 		return new(T)
 	}
@@ -86,4 +88,9 @@ func (r *csvRow) work(w *refine.Work) {
 	for i, v := range view.RateFigures(w.Rate) {
 		r.number([]string{"rate_mean", "rate_min", "rate_p50", "rate_p90", "rate_p99", "rate_max"}[i], v)
 	}
+}
+
+func (r *csvRow) effort(who string, e *refine.Effort) {
+	r.count(who+"_cards", when(e != nil, orZero(e).RefinedCards))
+	r.number(who+"_ms", when(e != nil, orZero(e).Ms))
 }

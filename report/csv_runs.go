@@ -26,7 +26,7 @@ func RunsCSV(w io.Writer, runs []refine.Ranked) error {
 }
 
 func runRow(row *csvRow, run refine.Ranked) {
-	row.names, row.cells = row.names[:0], row.cells[:0]
+	row.reset()
 	row.identify(run.Run)
 	row.text("build", run.Build)
 	row.add("design", string(run.Design))
@@ -44,19 +44,25 @@ func runRow(row *csvRow, run refine.Ranked) {
 	row.balance(run.Run)
 	row.pauses(run.Run)
 	row.test(orZero(run.Test))
+	row.number("paused_share", orZero(run.Pauses).PausedShare)
+	row.number("pause_p50_ms", orZero(run.Pauses).P50Ms)
+	row.number("pause_p99_ms", orZero(run.Pauses).P99Ms)
+	row.number("next_gc_ratio", run.Controller.NextGCRatio)
+	row.threadCPU(run.CPU, allThreads(run.CPU))
+	row.processCPU(orZero(run.CPU))
+}
+
+func (r *csvRow) processCPU(cpu *refine.CPU) {
+	r.number("cpu_share", cpu.Share)
+	r.number("pause_threads_cpu_ms", cpu.PauseThreadsMs)
+	r.number("process_cpu_ms", cpu.ProcessMs)
+	r.number("throttled_ms", cpu.ThrottledMs)
 }
 
 func (r *csvRow) balance(run *refine.Run) {
 	stats := orZero(run.Stats)
-	for i, e := range []*refine.Effort{stats.Concurrent, stats.Mutator} {
-		var cards *uint64
-		var ms *float64
-		if e != nil {
-			cards, ms = &e.RefinedCards, &e.Ms
-		}
-		r.count([]string{"concurrent_cards", "mutator_cards"}[i], cards)
-		r.number([]string{"concurrent_ms", "mutator_ms"}[i], ms)
-	}
+	r.effort("concurrent", stats.Concurrent)
+	r.effort("mutator", stats.Mutator)
 	r.number("mutator_share", stats.MutatorShare)
 	r.count("dirtied_cards", stats.DirtiedCards)
 	r.count("sweeps", when(run.Sweeps != nil, orZero(run.Sweeps).Count))
@@ -65,10 +71,7 @@ func (r *csvRow) balance(run *refine.Run) {
 }
 
 func (r *csvRow) pauses(run *refine.Run) {
-	var pauses refine.PauseTotals
-	if run.Pauses != nil {
-		pauses = run.Pauses.PauseTotals
-	}
+	pauses := orZero(run.Pauses)
 	r.count("pauses", when(run.Pauses != nil, pauses.Count))
 	r.number("pause_total_ms", when(run.Pauses != nil, pauses.TotalMs))
 	r.number("pause_max_ms", when(run.Pauses != nil, pauses.MaxMs))

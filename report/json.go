@@ -20,7 +20,7 @@ func newJSONEncoder(w io.Writer, prefix string) *json.Encoder {
 
 // writeJSON writes result with runs as its last member. It encodes them one at a
 // time, since the text of thousands takes several times the memory that they do.
-func writeJSON[Run *refine.Run](w io.Writer, result *refine.Result, runs []Run) error {
+func writeJSON[Run *refine.Run | runPauses](w io.Writer, result *refine.Result, runs []Run) error {
 	frame := *result
 	frame.Runs = []*refine.Run{}
 	if len(runs) == 0 {

@@ -41,6 +41,7 @@ type page interface {
 	verdict(run *refine.Run, withTitles bool)
 	command(lead, text string)
 	remedy(*refine.Remedy)
+	separate()
 	flush() error
 }
 
@@ -55,76 +56,38 @@ func newPage(w io.Writer, style Style) (page, error) {
 	}
 }
 
-func writeRuns(w io.Writer, result *refine.Result, style Style, write func(page, *refine.Run)) error {
-	if style.Format == JSON {
+// writeResult writes JSON, or has write lay out each run.
+func writeResult(w io.Writer, result *refine.Result, style Style, write func(page, *refine.Run)) error {
+	switch {
+	case style.Format == JSON:
 		return writeJSON(w, result, result.Runs)
+	case len(result.Runs) == 0:
+		return writeRuns(w, result.WithoutRefinement, style, writePauses)
+	default:
+		return writeRuns(w, result.Runs, style, write)
 	}
+}
+
+func writeRuns(w io.Writer, runs []*refine.Run, style Style, write func(page, *refine.Run)) error {
 	p, err := newPage(w, style)
 	if err != nil {
 		return err
 	}
-	for _, run := range result.Runs {
-		p.heading(view.Heading(run, len(result.Runs)))
+	for _, run := range runs {
+		p.heading(view.Heading(run, len(runs)))
 		p.paragraph(view.Description(run))
 		write(p, run)
 	}
 	return p.flush()
 }
 
-// Summary writes each run's per-worker table, totals and verdict, as Text, Markdown, JSON or CSV.
-func Summary(w io.Writer, result *refine.Result, style Style) error {
-	if style.Format == CSV {
-		return writeWorkers(w, result.Runs, true)
-	}
-	return writeRuns(w, result, style, func(p page, run *refine.Run) {
-		p.table(view.Workers(run))
-		p.table(view.Phases(run))
-		p.facts(view.Facts(run))
-		writeNotes(p, run)
-		p.verdict(run, true)
-	})
-}
-
-func writeNotes(p page, run *refine.Run) {
-	notes := make([]view.Fact, len(run.Notes))
-	for i, note := range run.Notes {
-		notes[i] = view.Fact{Label: "Note", Text: note}
-	}
-	p.facts(notes)
-	if run.SuggestedLogging != nil {
-		p.command("For the rest, run the JVM with", *run.SuggestedLogging)
-	}
-}
-
-// Diagnosis writes each run's verdict and findings, as Text, Markdown or JSON.
-func Diagnosis(w io.Writer, result *refine.Result, style Style) error {
-	return writeRuns(w, result, style, func(p page, run *refine.Run) {
-		p.verdict(run, false)
-		for i := range run.Findings {
-			writeFinding(p, i+1, &run.Findings[i])
+func writeNotes(p page, notes []string, suggestedLogging *string) {
+	p.facts(view.Each("Note", notes))
+	if suggestedLogging != nil {
+		if len(notes) == 0 {
+			p.separate()
 		}
-		p.table(view.Pauses(run))
-		if len(run.NotAssessed) > 0 {
-			p.subheading("Not assessed", "")
-			unassessed := make([]view.Fact, len(run.NotAssessed))
-			for i, u := range run.NotAssessed {
-				unassessed[i] = view.Fact{Label: u.ID, Text: u.Reason}
-			}
-			p.facts(unassessed)
-		}
-		writeNotes(p, run)
-	})
-}
-
-func writeFinding(p page, number int, f *refine.Finding) {
-	p.subheading(fmt.Sprintf("%d. %s: %s [%s]", number, f.Severity, f.Title, f.ID), f.Severity)
-	facts := []view.Fact{{Label: "Why", Text: f.Explanation}}
-	for _, evidence := range f.Evidence {
-		facts = append(facts, view.Fact{Label: "Evidence", Text: evidence})
-	}
-	p.facts(view.Known(append(facts, view.Fact{Label: "Threshold", Text: f.Threshold}, view.Fact{Label: "Where", Text: view.Where(f)})))
-	for i := range f.Remedies {
-		p.remedy(&f.Remedies[i])
+		p.command("For the rest, run the JVM with", *suggestedLogging)
 	}
 }
 

@@ -30,7 +30,7 @@ complete -o default -F _g1refine g1refine
 _g1refine() { compset -P '-*='; compadd -- $(COMP_LINE="${words[1,CURRENT]}" ${~words[1]}) || _files }
 if [[ ${funcstack[1]} == _g1refine ]]; then _g1refine; else compdef _g1refine g1refine; fi
 `,
-	"fish": `complete -c g1refine -a '(env COMP_LINE=(commandline -cp) (commandline -opc)[1])'
+	"fish": `complete -c g1refine -a '(commandline -ct | string match -r "^-.*=|^")(env COMP_LINE=(commandline -cp) (commandline -opc)[1])'
 `,
 }
 

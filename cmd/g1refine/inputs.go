@@ -10,11 +10,12 @@ import (
 	"github.com/g1refine/g1refine/report"
 )
 
-// rangeFlags choose a part of each log.
+// rangeFlags choose a part of each log, and say what it may not.
 type rangeFlags struct {
 	From   refine.Bound `placeholder:"TIME" help:"Start at this uptime (90s) or timestamp (2026-12-25T15:57:48)."`
 	To     refine.Bound `placeholder:"TIME" help:"End at this uptime or timestamp."`
 	Worker []uint16     `placeholder:"ID" help:"Only these workers' rows, series and events."`
+	CPUs   *uint16      `name:"cpus" placeholder:"N" help:"How many CPUs the JVM had, for a log without its header."`
 }
 
 func (f *rangeFlags) options() (refine.Options, error) {
@@ -22,6 +23,12 @@ func (f *rangeFlags) options() (refine.Options, error) {
 		return refine.Options{}, usageError("--from is later than --to")
 	}
 	opts := refine.Options{From: f.From, To: f.To}
+	if f.CPUs != nil {
+		if *f.CPUs == 0 {
+			return refine.Options{}, usageError("--cpus must be 1 or more")
+		}
+		opts.CPUs = int(*f.CPUs)
+	}
 	for _, id := range f.Worker {
 		opts.Workers = append(opts.Workers, int(id))
 	}
@@ -117,8 +124,8 @@ func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts r
 			take(run)
 		}
 	}
-	// A bar would break into events that stream to the same terminal.
-	if !a.Quiet && a.LogFormat == "text" && isTerminal(a.stderr) && (opts.Observer == nil || !isTerminal(a.stdout)) {
+	// A bar would break into rows that stream to the same terminal.
+	if !a.Quiet && a.LogFormat == "text" && isTerminal(a.stderr) && (opts.Observer == nil && opts.OnPause == nil || !isTerminal(a.stdout)) {
 		a.progress.start(a.stderr, listing.Progress)
 	}
 	result, err := refine.AnalyzeListing(ctx, listing, opts)

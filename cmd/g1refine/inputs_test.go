@@ -21,3 +21,9 @@ func TestMessagesSpeakOfLaterRunsToo(t *testing.T) {
 	}
 	g1refineWith(t, strings.NewReader(strings.Repeat(text, 11)), "plot", "-o", "rate.svg").want(t, 0, "the first 8 of 11 runs")
 }
+
+func TestOnlyADashIsCalledStdin(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "x-", "")
+	g1refineWith(t, strings.NewReader(""), "x-", "-").want(t, exitNoRefinement, " x-: no refinement lines", " stdin: no refinement lines")
+}

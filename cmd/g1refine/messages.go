@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rs/zerolog"
 
@@ -75,17 +74,29 @@ func (a *app) tellMissingLogging(result *refine.Result) {
 	}
 }
 
-func (a *app) tellReasons(result *refine.Result, level zerolog.Level) {
-	inRuns := map[string]bool{}
-	for _, run := range result.Runs {
+func sourcesOf(runs []*refine.Run) map[string]bool {
+	paths := map[string]bool{}
+	for _, run := range runs {
 		for _, path := range run.Sources {
-			inRuns[path] = true
+			paths[path] = true
 		}
 	}
+	return paths
+}
+
+func inputName(path string) string {
+	if path == "-" {
+		return "stdin"
+	}
+	return path
+}
+
+func (a *app) tellReasons(result *refine.Result, level zerolog.Level) {
+	inRuns := sourcesOf(result.Runs)
 	reasons := a.limited(level)
 	for _, in := range result.Inputs {
 		if in.Reason != nil && !inRuns[in.Path] {
-			reasons.add(in.Reason.Code, in.Path, 0, strings.Replace(in.Path+": no refinement lines: ", "-: no", "stdin: no", 1)+in.Reason.Message)
+			reasons.add(in.Reason.Code, in.Path, 0, inputName(in.Path)+": no refinement lines: "+in.Reason.Message)
 		}
 	}
 	reasons.finish()

@@ -21,14 +21,18 @@ func (a *app) show(ctx context.Context, flags *inputFlags, output, format string
 	if err != nil {
 		return err
 	}
-	// JSON says why there is no run, so it is written even then.
-	if len(result.Runs) > 0 || style.Format == report.JSON {
+	// Without a run, JSON still says why there is none, and prose gives the pauses.
+	isProse := style.Format == report.Text || style.Format == report.Markdown
+	if len(result.Runs) > 0 || style.Format == report.JSON || isProse && len(result.WithoutRefinement) > 0 {
 		if err := a.write(output, func(w io.Writer) error { return render(w, result, style) }); err != nil {
 			return err
 		}
 	}
 	if style.Format != report.Text || !isStdout(output) {
 		a.tellMissingLogging(result)
+	}
+	if len(result.WithoutRefinement) > 0 && (len(result.Runs) > 0 || !isProse) {
+		a.log.Info().Msg(`"g1refine pauses" also reads G1 logs that have no refinement lines`)
 	}
 	return a.conclude(result, j.opts)
 }

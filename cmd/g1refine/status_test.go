@@ -33,7 +33,7 @@ func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
 func TestWrongUsage(t *testing.T) {
 	for line, message := range map[string]string{
 		"": "no input", "--nonsense @": "unknown flag", "--format yaml @": "must be one of", "--from soon @": "neither an uptime",
-		"--from 9s --to 1s @": "later than", "--run 0 @": "counts from 1", "--run 2 @": "no run 2", "--worker x @": "--worker",
+		"--from 9s --to 1s @": "later than", "--run 0 @": "counts from 1", "--run 2 @": "no run 2", "--worker x @": "--worker", "--cpus 0 @": "1 or more",
 		"plot -o rates.gif @": ".png, .svg or .pdf", "plot @": "--output", "check --max-mutator-share 30 @": "from 0 to 1",
 		"check --min-rate NaN @": "0 or more", "--include [ @": "not a valid glob", "compare @": "other", "compare a=@ a=@": "one side",
 		"record -o x.log": "either --pid", "record -o x.log --pid 0": "over 0", "record -o x-%p.log -- java": "%p",

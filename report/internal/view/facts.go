@@ -17,7 +17,7 @@ func Heading(run *refine.Run, among int) string {
 	if run.Origin != nil {
 		heading += " (" + *run.Origin + ")"
 	}
-	if among > 1 || run.Number > 1 {
+	if run.Number > 1 || run.Number == 1 && among > 1 {
 		heading = "Run " + strconv.Itoa(run.Number) + ": " + heading
 	}
 	return heading
@@ -71,9 +71,19 @@ func Facts(run *refine.Run) []Fact {
 	facts := []Fact{
 		{"Test", testText(run)}, {"Sweeps", sweepsText(run.Sweeps)}, {"Refined", refinedText(run)},
 		{"Dirtied", dirtiedText(run.Stats)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
-		{"Pauses", pausesText(run.Pauses)}, {"Card cost", costText(run.CardCost)},
+		{"Predicted", predictionsText(&run.Controller)}, {"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)},
+		{"Card cost", costText(run.CardCost)}, {"CPU", cpuText(run.CPU)},
 	}
 	return Known(facts)
+}
+
+// Each gives every text the same label.
+func Each(label string, texts []string) []Fact {
+	facts := make([]Fact, len(texts))
+	for i, text := range texts {
+		facts[i] = Fact{label, text}
+	}
+	return facts
 }
 
 // Known leaves out the facts that have no text.
@@ -114,10 +124,10 @@ func sweepsText(s *refine.Sweeps) string {
 	if s.PoolRate != nil {
 		text += " (" + units.Whole(*s.PoolRate) + " cards/ms for the whole pool)"
 	}
-	return text
+	return text + phrase("; their cycles lasted %s outside pauses", s.CycleMs, units.Millis) + phrase(", %s of the run", s.CycleShare, units.Percent)
 }
 
-func effortText(e *refine.Effort) string {
+func effortText(e refine.Effort) string {
 	if e.RefinedCards == 0 {
 		return "none"
 	}
@@ -126,15 +136,18 @@ func effortText(e *refine.Effort) string {
 
 func refinedText(run *refine.Run) string {
 	s := run.Stats
-	if s == nil || s.Concurrent == nil {
+	if s == nil {
 		return ""
 	}
-	text := "by the JVM's own totals, workers " + effortText(s.Concurrent)
+	if s.Concurrent == nil {
+		return phrase("application threads took %s of the buffers, by the JVM's remembered-set summary", s.MutatorShare, units.Percent)
+	}
+	text := "by the JVM's own totals, workers " + effortText(*s.Concurrent)
 	if s.Concurrent.Rate != nil {
 		text += " (" + units.Whole(*s.Concurrent.Rate) + " cards/ms)"
 	}
 	if s.Mutator != nil {
-		text += "; application threads " + effortText(s.Mutator)
+		text += "; application threads " + effortText(*s.Mutator)
 	}
 	if s.MutatorShare != nil && *s.MutatorShare > 0 {
 		text += " (" + units.Percent(*s.MutatorShare) + " of all)"
@@ -193,16 +206,12 @@ func controllerText(run *refine.Run) string {
 	return strings.Join(parts, "; ")
 }
 
-func pausesText(p *refine.Pauses) string {
-	if p == nil {
-		return ""
+func predictionsText(c *refine.Controller) string {
+	text := phrase("the time to the next collection at %s times the real one (median)", c.NextGCRatio, units.Number)
+	if c.Predicted == nil || c.CameEarly == nil {
+		return text
 	}
-	kinds := make([]string, len(p.ByKind))
-	for i, kind := range p.ByKind {
-		kinds[i] = units.Count(kind.Count) + " " + kind.Kind
-	}
-	return fmt.Sprintf("%s (%s), %s ms in all, the longest %s ms",
-		units.Count(p.Count), strings.Join(kinds, ", "), units.Number(p.TotalMs), units.Number(p.MaxMs))
+	return join("; ", text, fmt.Sprintf("%s of %s came in under half the time predicted", units.Count(*c.CameEarly), units.Plural(*c.Predicted, "collection")))
 }
 
 func costText(c *refine.CardCost) string {

@@ -25,8 +25,10 @@ type Writer struct {
 
 var errAbandoned = errors.New("interrupted")
 
-// temporaryName matches the names that create gives.
 var temporaryName = regexp.MustCompile(`^\.g1refine-[A-Z2-7]{10}\.tmp$`)
+
+// IsTemporary reports whether a base name is that of an unfinished file.
+func IsTemporary(name string) bool { return temporaryName.MatchString(name) }
 
 // RemoveLeftovers removes the unfinished files that a killed process left in dir, which
 // need not exist. Nothing else may be writing there.
@@ -36,7 +38,7 @@ func RemoveLeftovers(dir string) error {
 		return nil
 	}
 	for _, entry := range entries {
-		if entry.Type().IsRegular() && temporaryName.MatchString(entry.Name()) {
+		if entry.Type().IsRegular() && IsTemporary(entry.Name()) {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}
@@ -61,7 +63,17 @@ func discard(file *os.File) {
 // Write puts what fill writes at path, if fill succeeds. A device or a pipe,
 // which cannot be replaced, is written to directly.
 func (w *Writer) Write(path string, fill func(io.Writer) error) error {
-	err := w.write(path, fill)
+	return describe(path, w.write(path, fill, syncFile))
+}
+
+// WriteUnsynced is Write for one of many files that can be made again. It does not wait
+// for the disk, so a crash of the machine may leave the file empty.
+func (w *Writer) WriteUnsynced(path string, fill func(io.Writer) error) error {
+	return describe(path, w.write(path, fill, func(*os.File) error { return nil }))
+}
+
+// describe names the file that was asked for, in place of the temporary one.
+func describe(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
 	}
@@ -71,7 +83,7 @@ func (w *Writer) Write(path string, fill func(io.Writer) error) error {
 	return err
 }
 
-func (w *Writer) write(path string, fill func(io.Writer) error) error {
+func (w *Writer) write(path string, fill func(io.Writer) error, settle func(*os.File) error) error {
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -92,7 +104,7 @@ func (w *Writer) write(path string, fill func(io.Writer) error) error {
 	}
 	err = fillBuffered(file, fill)
 	if err == nil {
-		err = syncFile(file)
+		err = settle(file)
 	}
 	return w.finish(file, path, cmp.Or(err, file.Close()))
 }

@@ -40,7 +40,7 @@ func TestAFileIsSyncedBeforeItGetsItsName(t *testing.T) {
 			err = file.Close()
 		}
 		return err
-	})
+	}, syncFile)
 	pathErr, _ := errors.AsType[*os.PathError](err)
 	if entries, _ := os.ReadDir("."); pathErr == nil || pathErr.Op != "sync" || len(entries) > 0 {
 		t.Errorf("%v, leaving %v", err, entries)

@@ -1,0 +1,77 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// CPU returns a row for each refinement thread, with its rate by CPU time beside that
+// by elapsed time. It is nil if CPU time was not measured.
+func CPU(run *refine.Run) *Table {
+	cpu := run.CPU
+	if cpu == nil || len(cpu.Threads) == 0 {
+		return nil
+	}
+	t := &Table{Columns: []Column{
+		{Name: "thread", IsText: true}, {Name: "CPU ms"}, {Name: "wait ms"},
+		{Name: "cards/CPU ms"}, {Name: "cards/elapsed ms"},
+	}}
+	if run.Total.CardsEstimated {
+		t.Columns[3].Name = "est. " + t.Columns[3].Name
+	}
+	if rate := run.Total.Rate; rate != nil && rate.Basis == refine.BasisEstimated {
+		t.Columns[4].Name = "est. " + t.Columns[4].Name
+	}
+	row := func(name string, cpuMs float64, waitMs, cpuRate *float64, elapsed *refine.Rate) []string {
+		return []string{
+			name, units.Count(cpuMs), units.Maybe(waitMs, units.Count), units.Maybe(cpuRate, units.Whole), units.Maybe(RateFigures(elapsed)[0], units.Whole),
+		}
+	}
+	for _, thread := range cpu.Threads {
+		t.Rows = append(t.Rows, row(thread.Name, thread.CPUMs, thread.WaitMs, thread.Rate, elapsedRate(run, thread.Worker)))
+	}
+	t.Footer = row("all", cpu.RefinementMs, cpu.WaitMs, cpu.Rate, run.Total.Rate)
+	return t.trimmed()
+}
+
+func elapsedRate(run *refine.Run, worker *int) *refine.Rate {
+	i := slices.IndexFunc(run.Workers, func(w refine.Worker) bool { return worker != nil && w.ID == *worker })
+	if i < 0 {
+		return nil
+	}
+	return run.Workers[i].Rate
+}
+
+func cpuText(cpu *refine.CPU) string {
+	if cpu == nil {
+		return ""
+	}
+	own := "refinement threads used " + units.Millis(cpu.RefinementMs)
+	if cpu.Share != nil && cpu.CPUs != nil {
+		own += fmt.Sprintf(" (%s of %s)", units.Percent(*cpu.Share), cpuCount(*cpu.CPUs))
+	}
+	var throttled string
+	if cpu.ThrottledMs != nil && *cpu.ThrottledMs > 0 {
+		throttled = "its CPU quota held it back for " + units.Millis(*cpu.ThrottledMs)
+	}
+	basis := "sampled"
+	if cpu.Basis == refine.CPUBasisRemsetSummary {
+		basis = "by the JVM's remembered-set summary"
+	}
+	if cpu.FromS != nil && cpu.ToS != nil {
+		basis += ", " + units.Seconds(*cpu.FromS) + " to " + units.Seconds(*cpu.ToS)
+	}
+	return join("; ", own+phrase(" and waited %s for a CPU", cpu.WaitMs, units.Millis), phrase("pause threads used %s", cpu.PauseThreadsMs, units.Millis),
+		phrase("the whole process used %s", cpu.ProcessMs, units.Millis), throttled) + " (" + basis + ")"
+}
+
+// cpuCount keeps the fraction of a quota.
+func cpuCount(cpus float64) string {
+	if cpus == 1 {
+		return "1 CPU"
+	}
+	return units.Number(cpus) + " CPUs"
+}

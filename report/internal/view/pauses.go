@@ -1,0 +1,163 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// PauseFacts sums up a run's pauses, with what else any G1 log can show of refinement.
+func PauseFacts(run *refine.Run) []Fact {
+	return Known([]Fact{
+		{"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)}, {"Cards", cardShareText(run.Pauses)},
+		{"Sweeps", sweepsText(run.Sweeps)}, {"CPU", cpuText(run.CPU)},
+	})
+}
+
+func pausesText(p *refine.Pauses) string {
+	if p == nil {
+		return ""
+	}
+	kinds := make([]string, len(p.ByKind))
+	for i, kind := range p.ByKind {
+		kinds[i] = units.Count(kind.Count) + " " + kind.Kind
+	}
+	return fmt.Sprintf("%s (%s), %s in all", units.Count(p.Count), strings.Join(kinds, ", "), units.Millis(p.TotalMs)) +
+		phrase(": %s of the run", p.PausedShare, units.Percent)
+}
+
+func lengthsText(p *refine.Pauses) string {
+	if p == nil {
+		return ""
+	}
+	return join(", ", phrase("median %s", p.P50Ms, units.Millis), phrase("p99 %s", p.P99Ms, units.Millis), "longest "+units.Millis(p.MaxMs))
+}
+
+func cardShareText(p *refine.Pauses) string {
+	if p == nil || p.CardMs == nil {
+		return ""
+	}
+	return join(", ", "cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), cardBasisText(p.CardBasis))
+}
+
+func cardBasisText(basis *refine.CardBasis) string {
+	switch {
+	case basis == nil:
+		return ""
+	case *basis == refine.CardBasisPhases:
+		return "worked out from the phase rows"
+	default:
+		return "by the JVM's own figure"
+	}
+}
+
+// PauseName is the GC id as the log writes it, or else the pause's line.
+func PauseName(p *refine.Pause) string {
+	if p.GCID == nil {
+		return "line " + strconv.FormatInt(p.Line, 10)
+	}
+	return "GC(" + strconv.FormatUint(*p.GCID, 10) + ")"
+}
+
+// WorstPauses returns a row for each of a run's longest pauses, in their order, or nil if it has none.
+func WorstPauses(run *refine.Run) *Table {
+	if run.Pauses == nil || len(run.Pauses.Worst) == 0 {
+		return nil
+	}
+	t := &Table{Columns: []Column{
+		{Name: "longest", IsText: true}, {Name: "at"}, {Name: "kind", IsText: true, Expendable: 2}, {Name: "ms"},
+		{Name: "cards ms"}, {Name: "budget ms", Expendable: 1}, {Name: "causes", IsText: true},
+	}}
+	for _, p := range run.Pauses.Worst {
+		t.Rows = append(t.Rows, []string{
+			PauseName(&p), units.Maybe(p.TimeS, units.Seconds), p.Kind, units.Tenths(p.Ms),
+			units.Maybe(p.CardMs, units.Tenths), units.Maybe(p.BudgetMs, units.Tenths), cmp.Or(strings.Join(p.Causes, ", "), units.Absent),
+		})
+	}
+	return t.trimmed()
+}
+
+// PauseInBrief gives a pause's length and time, and why it took so long.
+func PauseInBrief(p *refine.Pause) Fact {
+	lead := units.Millis(p.Ms) + phrase(" at %s", p.TimeS, units.Seconds) + ", " + p.Kind + "."
+	return Fact{PauseName(p), join(" ", append([]string{lead}, p.Reasons...)...)}
+}
+
+// PauseHeading heads a pause's story.
+func PauseHeading(p *refine.Pause) string {
+	return PauseName(p) + ": " + units.Millis(p.Ms) + ", " + cmp.Or(p.Title, p.Kind) + phrase(", ended at %s", p.TimeS, units.Seconds)
+}
+
+// PauseStory tells all that the log shows of a pause and of the interval before it, but for [PausePhases].
+func PauseStory(p *refine.Pause) []Fact {
+	facts := append(Each("Why", p.Reasons), Fact{"Card cost", pauseCostText(p)}, Fact{"Found", foundText(p)}, Fact{"CPU", pauseCPUText(p)})
+	if before := p.Before; before != nil {
+		facts = append(facts, Fact{"Before", intervalText(before)}, Fact{"Refined", intervalWorkText(before)}, Fact{"Predicted", intervalPredictionText(before)})
+	}
+	return Known(append(facts, Fact{"Where", place(p.Path, p.Line)}))
+}
+
+func pauseCostText(p *refine.Pause) string {
+	if p.CardMs == nil {
+		return ""
+	}
+	return join(", ", units.Millis(*p.CardMs), cardBasisText(p.CardBasis), phrase("against a budget of %s", p.BudgetMs, units.Millis))
+}
+
+func foundText(p *refine.Pause) string {
+	if p.FoundCards == nil {
+		return ""
+	}
+	text := units.Plural(*p.FoundCards, "pending card") + phrase(", against a target of %s", p.TargetCards, units.Count)
+	if p.CardsEstimated {
+		text += " (estimated from buffers)"
+	}
+	return text
+}
+
+func pauseCPUText(p *refine.Pause) string {
+	if p.CPUMs == nil {
+		return ""
+	}
+	return units.Millis(*p.CPUMs) + " (User + Sys)" + phrase(" for %s", p.Threads, counted("thread"))
+}
+
+func intervalText(before *refine.Interval) string {
+	return join("; ",
+		phrase("%s since the last collection", before.Ms, units.Millis),
+		phrase("the last pause left %s", before.LeftCards, counted("card")),
+		phrase("the application dirtied %s", before.DirtiedCards, counted("card")))
+}
+
+func intervalWorkText(before *refine.Interval) string {
+	return join("; ",
+		phrase("workers %s", before.Workers, effortText)+phrase(" (%s threads busy on average)", before.BusyThreads, units.Number),
+		phrase("application threads %s", before.Mutators, effortText),
+		phrase("the controller wanted up to %s", before.WantedThreads, counted("worker")))
+}
+
+func intervalPredictionText(before *refine.Interval) string {
+	var last string
+	if p := before.Prediction; p != nil {
+		last = fmt.Sprintf("the controller last expected this pause in %s, with %s if no more were refined",
+			units.Millis(p.NextGCMs), units.Plural(p.Cards, "card")) + phrase("; it came in %s", p.ActualMs, units.Millis)
+	}
+	return join("; ", last, phrase("over the interval, it predicted %s times the real time to the pause (median)", before.NextGCRatio, units.Number))
+}
+
+// PausePhases returns the table of a pause's phases, or nil if none is logged.
+func PausePhases(p *refine.Pause) *Table {
+	t := &Table{Columns: []Column{{Name: "phase", IsText: true}, {Name: "ms"}, {Name: "ms a thread"}}}
+	for _, phase := range p.Phases {
+		row := []string{phase.Name, units.Tenths(phase.Ms), units.Absent}
+		if phase.IsPart {
+			row = []string{"  " + phase.Name, units.Absent, units.Tenths(phase.Ms)}
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t.trimmed()
+}

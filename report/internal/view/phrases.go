@@ -1,0 +1,26 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// phrase puts a value in place of the template's %s, or is empty if the log does not give the value.
+func phrase[T any](template string, value *T, write func(T) string) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprintf(template, write(*value))
+}
+
+// join leaves out the phrases that are empty.
+func join(separator string, phrases ...string) string {
+	return strings.Join(slices.DeleteFunc(phrases, func(p string) bool { return p == "" }), separator)
+}
+
+func counted(noun string) func(uint64) string {
+	return func(n uint64) string { return units.Plural(n, noun) }
+}

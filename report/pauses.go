@@ -1,0 +1,99 @@
+package report
+
+import (
+	"io"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report/internal/view"
+)
+
+// Pauses writes each run's pauses, and why the longest took so long, as Text, Markdown or JSON.
+func Pauses(w io.Writer, result *refine.Result, style Style) error {
+	if style.Format == JSON {
+		return writeJSON(w, result, pausesOfRuns(result.Runs))
+	}
+	return writeRuns(w, result.Runs, style, writePauses)
+}
+
+func writePauses(p page, run *refine.Run) {
+	p.facts(view.PauseFacts(run))
+	p.table(view.CPU(run))
+	if run.Pauses != nil && len(run.Pauses.Worst) > 0 {
+		p.subheading("The longest pauses", "")
+		var worst []view.Fact
+		for _, pause := range run.Pauses.Worst {
+			worst = append(worst, view.PauseInBrief(&pause))
+		}
+		p.facts(worst)
+	}
+	writePauseNotes(p, run)
+}
+
+func writePauseNotes(p page, run *refine.Run) {
+	var notes []string
+	if run.Pauses != nil {
+		notes = run.Pauses.Notes
+	}
+	writeNotes(p, notes, run.SuggestedLogging)
+}
+
+// PauseStories writes all that is known of each pause in [refine.Pauses.Worst], as Text, Markdown or JSON.
+func PauseStories(w io.Writer, result *refine.Result, style Style) error {
+	if style.Format == JSON {
+		return Pauses(w, result, style)
+	}
+	return writeRuns(w, result.Runs, style, func(p page, run *refine.Run) {
+		if run.Pauses == nil {
+			return
+		}
+		for _, pause := range run.Pauses.Worst {
+			p.subheading(view.PauseHeading(&pause), "")
+			p.facts(view.PauseStory(&pause))
+			p.table(view.PausePhases(&pause))
+		}
+		writePauseNotes(p, run)
+	})
+}
+
+// runPauses is a run in the JSON of [Pauses]. Its count is null for a log that has only CPU time.
+type runPauses struct {
+	Number           int                   `json:"run"`
+	Sources          []string              `json:"sources"`
+	Origin           *string               `json:"origin"`
+	JDK              *string               `json:"jdk"`
+	StartS           *float64              `json:"start_s"`
+	EndS             *float64              `json:"end_s"`
+	CPU              *refine.CPU           `json:"cpu"`
+	Sweeps           *refine.Sweeps        `json:"sweeps"`
+	Count            *uint64               `json:"count"`
+	TotalMs          *float64              `json:"total_ms"`
+	PausedShare      *float64              `json:"paused_share"`
+	P50Ms            *float64              `json:"p50_ms"`
+	P99Ms            *float64              `json:"p99_ms"`
+	MaxMs            *float64              `json:"max_ms"`
+	CardMs           *float64              `json:"card_ms"`
+	CardShare        *float64              `json:"card_share"`
+	CardBasis        *refine.CardBasis     `json:"card_basis"`
+	ByKind           []refine.PausesOfKind `json:"by_kind"`
+	Worst            []refine.Pause        `json:"worst"`
+	Notes            []string              `json:"notes"`
+	SuggestedLogging *string               `json:"suggested_logging"`
+}
+
+func pausesOfRuns(runs []*refine.Run) []runPauses {
+	all := make([]runPauses, len(runs))
+	for i, run := range runs {
+		p, isLogged := orZero(run.Pauses), run.Pauses != nil
+		all[i] = runPauses{
+			Number: run.Number, Sources: run.Sources, Origin: run.Origin, JDK: run.JDK, StartS: run.StartS, EndS: run.EndS,
+			CPU: run.CPU, Sweeps: run.Sweeps,
+			Count: when(isLogged, p.Count), TotalMs: when(isLogged, p.TotalMs), MaxMs: when(isLogged, p.MaxMs),
+			PausedShare: p.PausedShare, P50Ms: p.P50Ms, P99Ms: p.P99Ms, CardMs: p.CardMs, CardShare: p.CardShare, CardBasis: p.CardBasis,
+			ByKind: orEmpty(p.ByKind), Worst: orEmpty(p.Worst), Notes: orEmpty(p.Notes), SuggestedLogging: run.SuggestedLogging,
+		}
+	}
+	return all
+}
+
+// orEmpty keeps a list from being null in JSON.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
