@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
@@ -56,7 +58,7 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) setResult {
 	for _, part := range set.Order(ctx) {
 		switch part.Seam {
 		case input.SeamNewRun:
-			a.runs.closeAll()
+			a.endRuns()
 		case input.SeamAfterGap:
 			a.MarkGap(part.Path)
 		case input.SeamContinues:
@@ -68,9 +70,9 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) setResult {
 		}
 	}
 	if len(set.Siblings) > 0 {
-		a.warnings.add(warnSiblings, place{path: set.Files[0].Path}, siblingsMessage(set.Siblings))
+		a.warnings.Add(warn.Siblings, position.Place{Path: set.Files[0].Path}, siblingsMessage(set.Siblings))
 	}
-	a.runs.closeAll()
+	a.endRuns()
 	return setResult{Result: a.Result(), before: runsBefore, count: a.runs.numbered - runsBefore}
 }
 

@@ -10,6 +10,10 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/internal/harness"
+	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/split"
+	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
 // Analyzer analyses one log, given as one stream or as several in order.
@@ -19,14 +23,15 @@ type Analyzer struct {
 	opts     Options
 	inputs   []Input
 	reading  reading
-	warnings warningList
-	runs     runSplitter
-	ids      idProbe
-	harness  harness
-	// delayed is an event of a jtreg file, kept until the next shows that jtreg did not cut it.
-	delayed     *logparse.Event
-	record      Record
-	observerErr error
+	warnings warn.List
+	harness  harness.Reader
+	splitter split.Splitter
+	runs     runList
+	// waiting are the events whose meaning only later lines can tell.
+	waiting []*logparse.Event
+	record  Record
+	// callbackErr is from a callback in opts, and ends the whole analysis.
+	callbackErr error
 }
 
 // reading is the state of the input at hand.
@@ -40,7 +45,8 @@ type reading struct {
 // NewAnalyzer returns an Analyzer that has read nothing. It uses neither opts.OnRun nor opts.TakeRun.
 func NewAnalyzer(opts Options) *Analyzer {
 	a := &Analyzer{opts: opts}
-	a.runs = runSplitter{opts: &a.opts, warnings: &a.warnings, harness: &a.harness}
+	a.splitter.Warnings = &a.warnings
+	a.runs = runList{opts: &a.opts, warnings: &a.warnings}
 	return a
 }
 
@@ -61,15 +67,15 @@ func (a *Analyzer) Read(ctx context.Context, path string, r io.Reader) error {
 func (a *Analyzer) Result() *Result {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	_ = a.applyAll(a.ids.release()) // an error recurs in the reading goroutine
+	_ = a.release() // an error recurs in the reading goroutine
 	result := newResult()
 	result.Inputs = append(result.Inputs, a.inputs...)
 	if a.reading.isOpen {
 		result.Inputs = append(result.Inputs, a.reading.Input)
 	}
-	warnings := warningList{list: slices.Clone(a.warnings.list)}
+	warnings := slices.Clone(a.warnings)
 	result.Runs = a.runs.results(&warnings)
-	result.Warnings = append(result.Warnings, warnings.list...)
+	result.Warnings = append(result.Warnings, warnings...)
 	return result
 }
 
@@ -90,16 +96,12 @@ func (a *Analyzer) decode(ctx context.Context, r io.Reader) error {
 func (a *Analyzer) endInput(err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.delayed != nil {
-		err = errors.Join(err, a.admit(a.delayed))
-		a.delayed = nil
-	}
-	if heldErr := errors.Join(a.applyAll(a.ids.release()), a.flush()); err == nil {
+	if heldErr := errors.Join(a.release(), a.flush()); err == nil {
 		err = heldErr
 	}
 	in := &a.reading
 	if errors.Is(err, input.ErrDamaged) {
-		a.warnings.add(warnTruncated, place{in.Path, in.Lines}, "the file is damaged; what came before the damage was read")
+		a.warnings.Add(warn.Truncated, position.Place{Path: in.Path, Line: in.Lines}, "the file is damaged; what came before the damage was read")
 	}
 	switch {
 	case err != nil && in.Lines > 0:
@@ -107,7 +109,7 @@ func (a *Analyzer) endInput(err error) {
 	case err != nil:
 		in.Error = new(err.Error())
 	case in.RefinementLines == 0:
-		in.Reason = in.clues.reason(in.totals, in.UnrecognizedLines, a.harness.isActive())
+		in.Reason = in.clues.reason(in.totals, in.UnrecognizedLines, a.harness.IsActive())
 	}
 	in.isOpen = false
 	// A followed log is read again under one name after each rotation.
@@ -129,8 +131,8 @@ func absorb(in *Input, more Input) {
 
 // stopped returns what should end the whole analysis, and not just one input.
 func (a *Analyzer) stopped(ctx context.Context) error {
-	if a.observerErr != nil {
-		return a.observerErr
+	if a.callbackErr != nil {
+		return a.callbackErr
 	}
 	return ctx.Err()
 }
@@ -138,131 +140,21 @@ func (a *Analyzer) stopped(ctx context.Context) error {
 func (a *Analyzer) handle(events []logparse.Event) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	isPlain := a.isPlain()
 	for i := range events {
-		e := &events[i]
-		if e.Kind.IsDetail() {
+		if events[i].Kind.IsDetail() {
 			continue
 		}
-		if isPlain && e.Kind <= logparse.KindPaused && !a.ids.isCurious(e) && a.runs.last.addRoutine(e, a.ids.processOf(e)) {
-			if a.reading.RefinementLines++; a.opts.Observer != nil {
-				if err := a.observe(a.runs.last, e); err != nil {
-					return err
-				}
-			}
-			continue
-		}
-		var err error
-		switch _, hasLoneID := e.LoneID(); {
-		case a.harness.isJtreg():
-			err = a.delay(e)
-		case hasLoneID || a.ids.isHolding():
-			err = a.admit(e)
-		default:
-			err = a.apply(e)
-		}
-		if err != nil {
+		if err := a.admit(&events[i]); err != nil {
 			return err
 		}
-		isPlain = a.isPlain()
 	}
 	a.reading.Lines = events[len(events)-1].Line
 	return a.flush()
 }
 
-// isPlain reports whether events need nothing but adding to their run.
-func (a *Analyzer) isPlain() bool {
-	r := a.runs.last
-	return r != nil && r.isRoutine() && r.place.path == a.reading.Path &&
-		!a.harness.isJtreg() && !a.ids.isHolding()
-}
-
 func (a *Analyzer) flush() error {
-	if a.opts.Observer != nil && a.observerErr == nil {
-		a.observerErr = a.opts.Observer.Flush()
+	if a.opts.Observer != nil && a.callbackErr == nil {
+		a.callbackErr = a.opts.Observer.Flush()
 	}
-	return a.observerErr
-}
-
-// delay holds back an event that would still parse if jtreg had cut its line.
-func (a *Analyzer) delay(e *logparse.Event) error {
-	previous := a.delayed
-	a.delayed = nil
-	if previous != nil && !isJtregCut(previous, e) {
-		if err := a.admit(previous); err != nil {
-			return err
-		}
-	}
-	if e.IsOpenEnded() || e.Kind == logparse.KindUnrecognized {
-		a.delayed = e.Clone()
-		return nil
-	}
-	return a.admit(e)
-}
-
-// admit applies an event, once it is known what its lone number means.
-func (a *Analyzer) admit(e *logparse.Event) error {
-	if !a.ids.observe(e) {
-		return a.apply(e)
-	}
-	if a.ids.hold(e) {
-		return nil
-	}
-	return a.applyAll(a.ids.release())
-}
-
-func (a *Analyzer) applyAll(events []*logparse.Event) error {
-	for _, e := range events {
-		if err := a.apply(e); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *Analyzer) apply(e *logparse.Event) error {
-	if e.Kind.IsNotice() {
-		return a.notice(e)
-	}
-	key := streamKey{e.Source(), a.ids.processOf(e)}
-	if e.IsDoubtful() && !a.runs.isUndecorated(key, e) {
-		return nil
-	}
-	if e.IsRefinement() {
-		a.reading.RefinementLines++
-	} else if e.Kind == logparse.KindCollector {
-		a.reading.clues.collector = string(e.Text())
-	}
-	if a.runs.isLateFarewell(key, e) {
-		return nil
-	}
-	r, err := a.runs.runFor(key, e)
-	if err != nil {
-		return err
-	}
-	if r.add(e, a.reading.Path) && a.opts.Observer != nil {
-		return a.observe(r, e)
-	}
-	return nil
-}
-
-func (a *Analyzer) observe(r *run, e *logparse.Event) error {
-	if a.opts.Run != 0 && a.opts.Run != r.number {
-		return nil
-	}
-	if len(a.opts.Workers) > 0 {
-		if id, ok := e.Count(logparse.FieldWorker); ok && !a.opts.includesWorker(id) {
-			return nil
-		}
-	}
-	record := &a.record
-	record.Event, record.Path, record.Run, record.At, record.HasTime = e, a.reading.Path, r.number, r.clock.now, r.clock.isCurrent
-	record.OpenedAt = r.workers.lastOpenedAt
-	record.IsTimedSpan = r.workers.lastWasTimed && (e.Kind == logparse.KindDeactivated || e.Kind == logparse.KindPaused)
-	a.observerErr = a.opts.Observer.Observe(&a.record)
-	return a.observerErr
-}
-
-func (o *Options) includesWorker(id uint64) bool {
-	return len(o.Workers) == 0 || id < maxWorkers && slices.Contains(o.Workers, int(id))
+	return a.callbackErr
 }

@@ -1,10 +1,6 @@
 package refine
 
 import (
-	"fmt"
-	"math"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -64,67 +60,4 @@ type Record struct {
 	// OpenedAt is when the span that this event closes began, if IsTimedSpan.
 	OpenedAt    time.Duration
 	IsTimedSpan bool
-}
-
-// Bound is a point in a log: an uptime or a date. The zero value is no bound.
-// It is made from text, by [Bound.UnmarshalText].
-type Bound struct {
-	kind   boundKind
-	uptime time.Duration
-	date   time.Time
-}
-
-type boundKind uint8
-
-const (
-	noBound boundKind = iota
-	uptimeBound
-	instantBound
-	localBound // a date without a zone, read in the log's own
-)
-
-// UnmarshalText takes an uptime such as "90s", "1h30m" or "12.5", or a timestamp
-// such as "2026-12-25T15:57:48+0530". One without a zone is in the log's zone.
-func (b *Bound) UnmarshalText(text []byte) error {
-	s := strings.TrimSpace(string(text))
-	if seconds, err := strconv.ParseFloat(s, 64); err == nil && seconds >= 0 && seconds < math.MaxInt32 {
-		*b = Bound{kind: uptimeBound, uptime: time.Duration(math.Round(seconds * float64(time.Second)))}
-		return nil
-	}
-	if uptime, err := time.ParseDuration(s); err == nil && uptime >= 0 {
-		*b = Bound{kind: uptimeBound, uptime: uptime}
-		return nil
-	}
-	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02"} {
-		for _, zone := range []string{"Z07:00", "Z0700", ""} {
-			if date, err := time.Parse(layout+zone, strings.Replace(s, " ", "T", 1)); err == nil {
-				*b = Bound{kind: instantBound, date: date}
-				if zone == "" {
-					b.kind = localBound
-				}
-				return nil
-			}
-		}
-	}
-	return fmt.Errorf("%q is neither an uptime such as 90s nor a timestamp such as 2026-12-25T15:57:48", s)
-}
-
-// IsSet reports whether b is a bound at all.
-func (b Bound) IsSet() bool { return b.kind != noBound }
-
-// After reports whether b is known to be later than other.
-func (b Bound) After(other Bound) bool {
-	return b.IsSet() && b.kind == other.kind && (b.uptime > other.uptime || b.date.After(other.date))
-}
-
-// offset returns how far an event is past the bound, if its decorators can tell.
-func (b *Bound) offset(e *logparse.Event, clock *runClock) (time.Duration, bool) {
-	if b.kind == uptimeBound {
-		return clock.now - b.uptime, clock.kind != logparse.ClockNone
-	}
-	wall, ok := e.Wall()
-	if b.kind == localBound {
-		wall = wall.Add(e.ZoneOffset())
-	}
-	return wall.Sub(b.date), ok
 }

@@ -1,0 +1,90 @@
+package refine
+
+import (
+	"fmt"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/harness"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/warn"
+)
+
+// applyInputEvent deals with an event that is about the input, not about the collector.
+func (a *Analyzer) applyInputEvent(e *logparse.Event) error {
+	at := position.Place{Path: a.reading.Path, Line: e.Line}
+	switch e.Kind {
+	case logparse.KindText:
+		a.reading.clues.read(e.Text())
+		a.crossBoundary(a.harness.Read(e.Text()))
+	case logparse.KindUnrecognized:
+		a.reading.UnrecognizedLines++
+		a.warnings.AddLazily(warn.Unrecognized, at, func() string {
+			return fmt.Sprintf("a line tagged refine is torn or has an unknown wording, and was left out: %.120q", e.Text())
+		})
+	case logparse.KindTruncated:
+		// Only a log can be cut; other files often end without a newline.
+		if a.reading.RefinementLines > 0 || a.runs.last != nil {
+			a.warnings.Add(warn.Truncated, at, "the line has no end, so it may be cut short, and was left out")
+		}
+	case logparse.KindLineTooLong:
+		a.warnings.Add(warn.LineTooLong, at, "a line longer than 1 MiB was skipped")
+	case logparse.KindRecordedFact:
+		a.runs.recordFact(string(e.Text()))
+	case logparse.KindGap:
+		return a.gap(e, at)
+	default:
+	}
+	return nil
+}
+
+func (a *Analyzer) crossBoundary(boundary harness.Boundary) {
+	switch boundary {
+	case harness.NewJVM:
+		a.endRuns()
+	case harness.NewPhase:
+		for _, r := range a.runs.open {
+			r.warmup = r.figures.Progress()
+		}
+	case harness.None:
+	}
+}
+
+func (a *Analyzer) gap(e *logparse.Event, at position.Place) error {
+	lost := num.CountOf(e, logparse.FieldLost)
+	// A carrier's notice does not say whose lines it dropped; the JVM's own does.
+	affected := a.runs.open
+	var message string
+	switch first, _ := e.Releases(); {
+	case first > 0:
+		message = fmt.Sprintf("the JVM dropped %d messages because -Xlog:async fell behind; "+
+			"raise -XX:AsyncLogBufferSize", lost.Value)
+		if r := a.runs.byJVM[a.splitter.Writer(e)]; r != nil {
+			affected = []*run{r}
+		}
+	case lost.IsKnown:
+		message = fmt.Sprintf("journald suppressed %d messages; raise LogRateLimitBurst, or log to a file", lost.Value)
+	default:
+		message = "jtreg cut the middle out of the output; raise javatest.maxOutputSize (jtreg -J-Djavatest.maxOutputSize=N)"
+	}
+	a.warnings.Add(warn.Gap, at, message)
+	for _, r := range affected {
+		r.markGap(lost)
+		if a.opts.Observer != nil && !r.timeRange.isOutside {
+			if err := a.observe(r, e, false); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// MarkGap says that a file is missing before the next stream, which goes by path.
+func (a *Analyzer) MarkGap(path string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.warnings.Add(warn.Gap, position.Place{Path: path, Line: 1}, "a file of the rotated set is missing before this one")
+	for _, r := range a.runs.open {
+		r.markGap(num.Optional[uint64]{})
+	}
+}

@@ -1,0 +1,123 @@
+package accum
+
+import (
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// controller follows the backlog, and what the JVM aims for.
+type controller struct {
+	backlog    num.Optional[uint64] // as last logged
+	maxBacklog uint64
+	atPause    spread
+
+	zones          result.Zones
+	hasZones       bool
+	hasNoYellow    bool // the JVM sized the yellow zone for no workers
+	target, wanted spread
+	// Refinement that is off never sets a target, nor says that it leaves one unchanged.
+	targetLines, costsWithoutTarget uint64
+}
+
+func (c *controller) addBacklog(e *logparse.Event, cfg *Config) {
+	backlog, ok := e.Count(logparse.FieldPending)
+	if !ok {
+		return
+	}
+	c.backlog, c.maxBacklog = num.Known(backlog), max(c.maxBacklog, backlog)
+	if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
+		t.Sample(&t.Pending, cfg.At.Now, float64(backlog))
+	}
+}
+
+func (c *controller) addWanted(e *logparse.Event, next *openCollection, cfg *Config) {
+	threads := num.CountOf(e, logparse.FieldThreads).Value
+	c.wanted.add(threads)
+	next.PeakWanted = num.Known(max(next.PeakWanted.Value, threads))
+	c.addBacklog(e, cfg)
+	if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
+		t.Sample(&t.Wanted, cfg.At.Now, float64(threads))
+	}
+}
+
+func (c *controller) keepZones(e *logparse.Event) {
+	if e.Kind != logparse.KindInitialZones && e.Kind != logparse.KindZones {
+		return
+	}
+	c.hasZones = true
+	c.zones.Green, _ = e.Count(logparse.FieldGreen)
+	c.zones.Yellow, _ = e.Count(logparse.FieldYellow)
+	c.zones.Red, _ = e.Count(logparse.FieldRed)
+	if size, ok := e.Count(logparse.FieldMinYellowSize); ok {
+		c.hasNoYellow = size == 0
+	}
+}
+
+func (c *controller) addZones(e *logparse.Event, cfg *Config) {
+	c.keepZones(e)
+	if cfg.Timeline != nil && cfg.At.IsCurrent {
+		cfg.Timeline.AddZones(cfg.At.Now, c.zones)
+	}
+}
+
+func (c *controller) addTarget(e *logparse.Event, cfg *Config) {
+	c.targetLines++
+	if target, ok := e.Count(logparse.FieldTarget); ok {
+		c.target.add(target)
+		if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
+			t.Sample(&t.Target, cfg.At.Now, float64(target))
+		}
+	}
+}
+
+func (c *controller) addCost(e *logparse.Event, pause *openCollection, cfg *Config) {
+	pause.CostMs = num.AmountOf(e, logparse.FieldCostMs).Or(pause.CostMs)
+	pause.BudgetMs = num.AmountOf(e, logparse.FieldBudgetMs).Or(pause.BudgetMs)
+	pause.Found, pause.Place = num.CountOf(e, logparse.FieldPending).Or(pause.Found), cfg.At.Place
+	c.addBacklog(e, cfg)
+	if target, ok := e.Count(logparse.FieldTarget); ok {
+		pause.Target = num.Known(num.SaturatingAdd(target, num.CountOf(e, logparse.FieldThreadBuffered).Value))
+	} else if first, _ := e.Releases(); first >= 20 {
+		c.costsWithoutTarget++
+	}
+}
+
+func (c *controller) addCollection(pause *record.Collection) {
+	if pause.Found.IsKnown {
+		c.atPause.add(pause.Found.Value)
+	}
+}
+
+func (c *controller) fill(out *result.Run, h *header) {
+	out.Controller = result.Controller{TargetCards: c.target.result(), WantedThreads: c.wanted.result()}
+	if c.hasZones {
+		out.Controller.Zones = new(c.zones)
+	}
+	if c.backlog.IsKnown {
+		out.Backlog = &result.Backlog{Unit: num.TextOrNil(h.backlogUnit()), Max: c.maxBacklog, Last: c.backlog.Value, AtPause: c.atPause.result()}
+	}
+}
+
+// spread accumulates a [result.Spread].
+type spread struct {
+	count, min, max, last uint64
+	sum                   float64
+}
+
+func (s *spread) add(v uint64) {
+	if s.count == 0 || v < s.min {
+		s.min = v
+	}
+	s.count++
+	s.max, s.last = max(s.max, v), v
+	s.sum += float64(v)
+}
+
+func (s *spread) result() *result.Spread {
+	if s.count == 0 {
+		return nil
+	}
+	return &result.Spread{Min: s.min, Mean: num.Round(s.sum/float64(s.count), 3), Max: s.max, Last: s.last}
+}

@@ -1,0 +1,44 @@
+package accum
+
+import (
+	"slices"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// extent is the files and the time that a run covers.
+type extent struct {
+	sources    []string
+	lastSource string
+	isTimed    bool
+	start, end time.Duration
+	startTime  time.Time
+}
+
+func (x *extent) addSource(path string) {
+	if x.lastSource != path || x.sources == nil {
+		x.sources, x.lastSource = append(x.sources, path), path
+	}
+}
+
+func (x *extent) begin(e *logparse.Event, now time.Duration) {
+	x.isTimed, x.start, x.end = true, now, now
+	if wall, ok := e.Wall(); ok {
+		x.startTime = wall.In(time.FixedZone("", int(e.ZoneOffset()/time.Second)))
+	}
+}
+
+func (x *extent) include(now time.Duration) { x.start, x.end = min(x.start, now), max(x.end, now) }
+
+func (x *extent) fill(out *result.Run) {
+	out.Sources = slices.Clone(x.sources)
+	if x.isTimed {
+		out.StartS, out.EndS = new(num.RoundSeconds(x.start.Seconds())), new(num.RoundSeconds(x.end.Seconds()))
+	}
+	if !x.startTime.IsZero() {
+		out.StartTime = new(x.startTime.Format("2006-01-02T15:04:05.000Z07:00"))
+	}
+}

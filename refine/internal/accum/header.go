@@ -1,0 +1,154 @@
+package accum
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// header is what a run says of its JVM.
+type header struct {
+	hasStart                                     bool // the run's first line is the JVM's first
+	hasBody, hasRefinement, namesParallelWorkers bool
+
+	version, build    string
+	cpus              num.Optional[uint64]
+	parallelWorkers   num.Optional[uint64]
+	refinementWorkers num.Optional[uint64]
+	cardBytes         num.Optional[uint64]
+	flags             map[string]string
+	workersPlace      position.Place // where the number of workers is told, or would be
+
+	// The releases that every wording seen so far allows; a last of 0 is open.
+	first, last int
+}
+
+func (h *header) add(e *logparse.Event, at *position.Place) {
+	if e.IsRefinement() {
+		if h.workersPlace.Line == 0 {
+			h.workersPlace = *at
+		}
+		h.hasRefinement = true
+		h.narrowReleases(e.Releases())
+	}
+	if record.IsHeader(e.Kind) {
+		h.addHeaderLine(e, at)
+	} else {
+		h.hasBody = true
+	}
+}
+
+func (h *header) addHeaderLine(e *logparse.Event, at *position.Place) {
+	h.hasStart = h.hasStart || e.Kind.OpensLog()
+	switch e.Kind {
+	case logparse.KindVersion:
+		h.setVersion(string(e.Text()))
+	case logparse.KindCPUs:
+		h.cpus = num.CountOf(e, logparse.FieldAvailableCPUs)
+	case logparse.KindParallelWorkers:
+		h.parallelWorkers, h.namesParallelWorkers, h.workersPlace = num.CountOf(e, logparse.FieldMaxThreads), true, *at
+	case logparse.KindRefinementWorkers:
+		h.refinementWorkers = num.CountOf(e, logparse.FieldMaxThreads)
+	case logparse.KindCardSize:
+		h.cardBytes = num.CountOf(e, logparse.FieldSize)
+	default:
+	}
+}
+
+// setVersion splits "21.0.10+7 (release)".
+func (h *header) setVersion(text string) {
+	h.version = text
+	if open := strings.LastIndex(text, " ("); open >= 0 {
+		h.version, h.build = text[:open], strings.TrimSuffix(text[open+2:], ")")
+	}
+}
+
+// narrowReleases ignores a wording that contradicts those before it, such as a torn line's.
+func (h *header) narrowReleases(first, last int) {
+	if first > h.first && (h.last == 0 || first <= h.last) {
+		h.first = first
+	}
+	if last != 0 && (h.last == 0 || last < h.last) && last >= h.first {
+		h.last = last
+	}
+}
+
+func (h *header) design() result.Design {
+	switch {
+	case h.first >= 26:
+		return result.DesignSweeps
+	case h.last != 0 && h.last <= 19:
+		return result.DesignZones
+	case h.first >= 20 && h.last != 0:
+		return result.DesignTarget
+	default:
+		return result.DesignUnknown
+	}
+}
+
+// backlogUnit is "" where no wording tells.
+func (h *header) backlogUnit() string {
+	switch {
+	case h.last != 0 && h.last <= 13:
+		return "buffers"
+	case h.first >= 14:
+		return "cards"
+	default:
+		return ""
+	}
+}
+
+// releases trusts the header over the wording, since vendors backport.
+func (h *header) releases() result.Releases {
+	end := strings.IndexFunc(h.version+".", func(c rune) bool { return c < '0' || c > '9' })
+	if release, err := strconv.Atoi(h.version[:end]); err == nil && release >= 9 {
+		return result.Releases{First: release, Last: &release}
+	}
+	releases := result.Releases{First: max(h.first, 9)}
+	if h.last != 0 {
+		releases.Last = new(h.last)
+	}
+	return releases
+}
+
+// MaxRecordedFlags is how many of a recording's flags are kept.
+const MaxRecordedFlags = 64
+
+func (h *header) recordFact(fact string) {
+	name, value, _ := strings.Cut(fact, "=")
+	number, err := strconv.ParseUint(value, 10, 64)
+	parsed := num.Optional[uint64]{Value: number, IsKnown: err == nil}
+	switch name {
+	case "version":
+		h.setVersion(value)
+		return
+	case "cpus":
+		h.cpus = parsed
+		return
+	case "ParallelGCThreads":
+		h.parallelWorkers = parsed
+	case "G1ConcRefinementThreads":
+		h.refinementWorkers = parsed
+	case "GCCardSizeInBytes":
+		h.cardBytes = parsed
+	}
+	if h.flags == nil {
+		h.flags = map[string]string{}
+	}
+	if len(h.flags) < MaxRecordedFlags {
+		h.flags[name] = value
+	}
+}
+
+func (h *header) fill(out *result.Run) {
+	out.JDK, out.Build, out.Design, out.Releases = num.TextOrNil(h.version), num.TextOrNil(h.build), h.design(), h.releases()
+	out.Config = result.Config{
+		CPUs: h.cpus.Pointer(), ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(), Flags: maps.Clone(h.flags),
+	}
+}

@@ -1,0 +1,69 @@
+package accum
+
+import (
+	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// Annotate says what in a finished run is estimated or missing, and reports whether more logging would help.
+func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
+	out.Notes = []string{}
+	note := func(applies bool, text string) {
+		if applies {
+			out.Notes = append(out.Notes, text)
+		}
+	}
+	var missing []string
+	lacks := func(applies bool, what string) {
+		if applies {
+			missing = append(missing, what)
+		}
+	}
+	isDisabled := !r.hasWorkers() && r.disabledBy() != ""
+	workersIdle := out.Stats != nil && out.Stats.Concurrent != nil && out.Stats.Concurrent.RefinedCards == 0
+
+	switch {
+	case out.Design == result.DesignSweeps:
+		note(true, "No worker rows: from JDK 26 a pool sweeps the card table, and no line names a worker.")
+		lacks(r.sweeps.count == 0 && r.sweeps.cycles+r.sweeps.reports > 0, "what each sweep did")
+	case r.workers.seen > 0:
+		note(len(out.Workers) == 0, "No worker rows: none of the workers asked for is in the log.")
+	case isDisabled:
+		note(true, "No worker rows: concurrent refinement is switched off.")
+	case workersIdle:
+		note(true, "No worker rows: the JVM's totals show that no worker refined a card.")
+	case out.Design == result.DesignZones && out.Stats == nil:
+		note(true, "No worker rows: no worker started, or gc+refine was not logged at debug level.")
+	default:
+		note(true, "No worker rows: the log has no per-worker lines (gc+refine at trace level on JDK 20 to 25, debug before).")
+		lacks(true, "per-worker lines")
+	}
+	note(len(r.Workers) > 0 && r.workers.seen > 0,
+		"The total covers the chosen workers; the JVM's own totals and the verdict cover all.")
+	note(out.Total.CardsEstimated, "JDK 9 to 13 log buffers; cards are buffers x 256, an upper estimate.")
+
+	if rate := out.Total.Rate; rate != nil && rate.Basis == result.BasisEstimated {
+		note(out.Pauses != nil, "Rates are estimated, as this JDK logs none: cards over active time, less the pauses inside.")
+		note(out.Pauses == nil, "Rates are estimated, as this JDK logs none, and may be far too low: "+
+			"without pause lines, pauses count as active time.")
+		note(rate.P50 == nil, "No percentiles: most spans are too short for a millisecond clock.")
+		lacks(rate.P50 == nil, "times finer than a millisecond")
+	}
+	note(out.Gaps > 0, "Lines are missing in "+units.Plural(float64(out.Gaps), "place")+", so totals are lower bounds.")
+	note(out.Build != nil && *out.Build != "release", "This is a debug build: its rates are not comparable with a release build's.")
+
+	// A run that ended before its first collection lacks these lines whatever its logging.
+	collected := out.Pauses != nil || r.collection.ended > 0 || !r.header.hasStart
+	from15 := out.Releases.Last == nil || *out.Releases.Last >= 15
+	lacks(out.StartS == nil, "times")
+	lacks(collected && out.Stats == nil && out.Releases.First >= 15, "the JVM's totals")
+	lacks(collected && out.Stats == nil && from15 && out.Releases.First < 15, "the JVM's totals (from JDK 15)")
+	lacks(collected && (out.CardCost == nil || out.CardCost.BudgetMs == nil) && r.controller.costsWithoutTarget == 0,
+		"card cost against budget")
+	lacks(collected && out.Pauses == nil, "pauses")
+	lacks(r.header.hasStart && out.JDK == nil && from15 && out.Releases.First >= 15, "the JVM's version and CPUs")
+	if len(missing) > 0 {
+		note(true, "Not logged: "+units.List(missing)+".")
+	}
+	return len(missing) > 0
+}

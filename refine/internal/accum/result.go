@@ -1,0 +1,106 @@
+package accum
+
+import (
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// Finish ends the run, and returns its figures. Its last intervals are then there to be taken.
+func (r *Run) Finish() (*result.Run, record.Facts) {
+	r.endCollection(logparse.PauseUnknown, 0)
+	if r.intervals.hasFrom {
+		r.endInterval(r.extent.end, nil)
+	}
+	out := &result.Run{Gaps: r.gaps, LostLines: r.lostLines.Pointer()}
+	r.extent.fill(out)
+	r.header.fill(out)
+	r.stats.fill(out)
+	r.pauses.fill(out)
+	r.controller.fill(out, &r.header)
+	r.workers.fill(out, &r.Config)
+	out.Config.RefinementWorkers = r.maxWorkers().Pointer()
+	if r.workers.seen == 0 {
+		out.Total = r.totalWithoutWorkers()
+	}
+	if out.Design == result.DesignSweeps {
+		out.Sweeps = r.sweeps.result()
+	}
+	if r.extent.isTimed {
+		out.IsUptime = r.At.IsUptime
+	}
+	facts := record.Facts{
+		HasStart: r.header.hasStart, WorkersSeen: r.workers.seen, Collections: r.collection.ended,
+		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
+	}
+	if !facts.HasWorkers {
+		facts.DisabledBy = r.disabledBy()
+	}
+	return out, facts
+}
+
+// End is the time of the last line.
+func (r *Run) End() time.Duration { return r.extent.end }
+
+// totalWithoutWorkers is what the stats and sweep lines give.
+func (r *Run) totalWithoutWorkers() result.Work {
+	var total result.Work
+	if c := &r.stats.concurrent; c.lines > 0 {
+		total.RefinedCards, total.BusyMs = new(c.cards), new(num.RoundMs(c.ms))
+		total.Rate = r.stats.intervals.rate(result.BasisLogged)
+	}
+	if r.sweeps.count > 0 {
+		total.RefinedCards = new(r.sweeps.refined)
+	}
+	return total
+}
+
+// hasWorkers reports whether anything shows that there are workers.
+func (r *Run) hasWorkers() bool {
+	return r.workers.seen > 0 || r.stats.concurrent.cards > 0 || r.sweeps.count+r.sweeps.cycles > 0 ||
+		r.controller.wanted.count > 0 || r.maxWorkers().Value > 0 && r.header.flags["G1UseConcRefinement"] != "false"
+}
+
+// disabledBy returns what shows that refinement is off, as opposed to idle or not logged.
+func (r *Run) disabledBy() string {
+	switch h := &r.header; {
+	case h.flags["G1UseConcRefinement"] == "false":
+		return "the JVM runs with -XX:-G1UseConcRefinement"
+	case h.refinementWorkers.IsKnown:
+		return "G1ConcRefinementThreads is 0"
+	case h.namesParallelWorkers && h.hasBody:
+		return `the header names the parallel workers, but has no "Concurrent Refinement Workers" line`
+	case r.controller.hasNoYellow:
+		return "the initial zones have a minimum yellow size of 0, which means no workers"
+	case r.controller.costsWithoutTarget >= 3 && r.controller.targetLines == 0:
+		return "the controller never sets a target, nor says that it leaves one unchanged"
+	default:
+		return ""
+	}
+}
+
+// Progress is how far a run's totals have come.
+type Progress struct {
+	Cards, MutatorCards, Pauses uint64
+	Rated                       record.Effort
+	PauseMs                     float64
+}
+
+// Progress returns the totals so far.
+func (r *Run) Progress() Progress {
+	pauses := r.pauses.all()
+	p := Progress{MutatorCards: r.stats.mutator.cards, Pauses: pauses.count, PauseMs: pauses.totalMs}
+	if r.workers.seen == 0 {
+		p.Cards, p.Rated = max(r.stats.concurrent.cards, r.sweeps.refined), r.stats.intervals.rated
+	}
+	for id, w := range r.workers.byID {
+		if w != nil && r.includesWorker(id) {
+			p.Cards = num.SaturatingAdd(p.Cards, w.cards)
+			p.Rated.Add(w.rated)
+		}
+	}
+	return p
+}

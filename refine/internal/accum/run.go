@@ -1,0 +1,186 @@
+// Package accum adds one run's events up to its figures, and to a record of each interval.
+package accum
+
+import (
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/internal/timeline"
+	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// Config is what a run is accumulated with.
+type Config struct {
+	// At has been moved to each event before it is added.
+	At       *position.Cursor
+	Warnings *warn.List
+	// Workers, if not empty, limits worker rows and their total to these ids.
+	Workers []int
+	// Timeline may be nil.
+	Timeline *timeline.Builder
+}
+
+// Run accumulates one JVM's events. It gives each to the part whose lines it is, and
+// holds by value all that [Run.Finish] changes, so that [Run.Snapshot] can copy it.
+type Run struct {
+	Config
+	extent     extent
+	header     header
+	workers    workerSet
+	stats      statsTotals
+	sweeps     sweepTotals
+	pauses     pauseTotals
+	controller controller
+	collection openCollection
+	intervals  intervals
+
+	gaps           uint64
+	lostLines      num.Optional[uint64]
+	threadFailures record.Occurrences
+}
+
+// Snapshot returns a copy that can be finished while the run goes on.
+func (r *Run) Snapshot() *Run {
+	s := *r
+	s.Timeline, s.intervals.ended = r.Timeline.Clone(), nil
+	return &s
+}
+
+// Skip takes an event outside the range analysed, for what it says of the JVM.
+func (r *Run) Skip(e *logparse.Event) {
+	r.describe(e)
+	r.controller.keepZones(e) // fixed ones are logged only once
+	r.workers.forgetOpenSpans()
+	if !r.collection.isOpen {
+		r.collection.hasSince = false
+	}
+}
+
+func (r *Run) describe(e *logparse.Event) {
+	r.extent.addSource(r.At.Path)
+	r.header.add(e, &r.At.Place)
+	if e.Kind.OpensLog() && !r.collection.hasSince {
+		r.collection.Since, r.collection.hasSince = r.At.Now, true
+	}
+}
+
+// Add counts an event.
+func (r *Run) Add(e *logparse.Event) {
+	r.describe(e)
+	if r.At.IsCurrent {
+		if !r.intervals.hasFrom {
+			r.startTiming(e)
+		}
+		r.extent.include(r.At.Now)
+	}
+	switch e.Kind {
+	case logparse.KindActivated, logparse.KindResumed:
+		if r.workers.open(e, &r.Config) {
+			r.controller.addBacklog(e, &r.Config)
+		}
+	case logparse.KindDeactivated, logparse.KindPaused:
+		r.addSpan(e)
+	case logparse.KindMutatorStats, logparse.KindConcurrentStats:
+		r.stats.add(e, r.collectionOf(e))
+	case logparse.KindDirtyingRate:
+		r.stats.addDirtying(e, &r.collection)
+	case logparse.KindWanted:
+		r.controller.addWanted(e, &r.collection, &r.Config)
+	case logparse.KindZones:
+		r.collectionOf(e) // it is judged by the zones that held before it
+		r.controller.addZones(e, &r.Config)
+	case logparse.KindInitialZones:
+		r.controller.addZones(e, &r.Config)
+	case logparse.KindTarget:
+		r.controller.addTarget(e, &r.Config)
+	case logparse.KindCardCost:
+		r.controller.addCost(e, r.collectionOf(e), &r.Config)
+	case logparse.KindPhase:
+		// Up to JDK 13 a timed phase stands in where the controller's own line is not logged.
+		if cost := num.AmountOf(e, logparse.FieldCostMs); cost.IsKnown {
+			c := r.collectionOf(e)
+			c.CostMs = c.CostMs.Or(cost)
+		}
+	case logparse.KindPause:
+		r.addPause(e)
+	case logparse.KindThreadFailed:
+		r.threadFailures.Add(r.At)
+	case logparse.KindSweepStats:
+		r.addSweepStats(e)
+	case logparse.KindSweep, logparse.KindSweepStep, logparse.KindSweepWorkers, logparse.KindSweepInterrupted:
+		r.sweeps.add(e, &r.collection.Sweeps, &r.Config)
+	default:
+	}
+}
+
+func (r *Run) startTiming(e *logparse.Event) {
+	if !r.extent.isTimed {
+		r.extent.begin(e, r.At.Now)
+		r.Timeline.StartAt(r.At.Now)
+	}
+	r.intervals.begin(r.At.Now)
+}
+
+func (r *Run) addSpan(e *logparse.Event) {
+	cards, ok := r.workers.close(e, r.header.first < 18, &r.Config)
+	if !ok {
+		return
+	}
+	r.controller.addBacklog(e, &r.Config)
+	const maxShortCards = 8 * result.CardsPerBuffer
+	if e.Kind == logparse.KindDeactivated && cards <= maxShortCards {
+		r.intervals.spans.ShortActivations++
+	}
+	r.addWork(&r.workers.last)
+}
+
+func (r *Run) addSweepStats(e *logparse.Event) {
+	_, inPause := e.GCID()
+	if inPause {
+		r.collectionOf(e).HasStats = true
+	}
+	sp, isNew := r.sweeps.addStats(e, r.controller.wanted.last, &r.collection.Sweeps, r.At.Now)
+	if !isNew {
+		return
+	}
+	r.stats.addSweep(e, &r.collection)
+	if sp.Rate == 0 {
+		return
+	}
+	r.addWork(&sp)
+	if r.Timeline != nil && r.At.IsCurrent {
+		r.Timeline.AddRate(&r.Timeline.ThreadRate, &sp)
+	}
+}
+
+// LastSpan returns when the span that was closed last began, if it could be timed.
+func (r *Run) LastSpan() (openedAt time.Duration, isTimed bool) {
+	return r.workers.last.From, r.workers.last.IsTimed
+}
+
+// RecordFact takes a "name=value" that g1refine record fetched from the JVM.
+func (r *Run) RecordFact(fact string) { r.header.recordFact(fact) }
+
+// HasRefinement reports whether any event was about refinement.
+func (r *Run) HasRefinement() bool { return r.header.hasRefinement }
+
+// CountGap notes that lines are missing here, and how many if that is known.
+func (r *Run) CountGap(lost num.Optional[uint64]) {
+	r.gaps++
+	num.AddCount(&r.lostLines, lost)
+}
+
+// BreakTiming makes sure that nothing is timed from before this point. The
+// collection at hand ends too, unless it is known to go on.
+func (r *Run) BreakTiming(endsCollection bool) {
+	r.workers.forgetOpenSpans()
+	if endsCollection {
+		r.endCollection(logparse.PauseUnknown, 0)
+	}
+	r.collection.hasSince = false
+	r.intervals.drop()
+}

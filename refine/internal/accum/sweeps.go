@@ -1,0 +1,107 @@
+package accum
+
+import (
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// sweepTotals sums the sweeps of JDK 26 and later. Three lines can tell of one
+// sweep: its cycle's title, "Refinement took", and a stats line.
+type sweepTotals struct {
+	count, interrupted uint64 // by "Refinement took"
+	scanned, refined   uint64
+	wallMs, dirtyMs    float64
+
+	cycles, completedCycles uint64 // by title
+	reports                 uint64 // stats lines with work
+	threads                 spread
+	maxThreads              num.Optional[uint64]
+
+	last       sweep
+	unreported bool // no stats line has followed last
+	lastReport record.Effort
+}
+
+type sweep struct {
+	from, to         time.Duration
+	scanned, dirtyMs float64
+}
+
+func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg *Config) {
+	switch {
+	case e.Kind == logparse.KindSweep:
+		s.addSweep(e, cfg)
+		sincePause.Count++
+	case e.Kind == logparse.KindSweepWorkers:
+		s.threads.add(num.CountOf(e, logparse.FieldThreads).Value)
+		s.maxThreads = s.maxThreads.Or(num.CountOf(e, logparse.FieldMaxThreads))
+	case e.Kind == logparse.KindSweepInterrupted:
+		s.interrupted++
+		sincePause.Interrupted++
+	case string(e.Text()) == "Cycle":
+		s.cycles++
+	case string(e.Text()) == "Complete Work":
+		s.completedCycles++
+	}
+}
+
+func (s *sweepTotals) addSweep(e *logparse.Event, cfg *Config) {
+	scanned, refined := num.CountOf(e, logparse.FieldScanned).Value, num.CountOf(e, logparse.FieldRefined).Value
+	wallMs := num.AmountOf(e, logparse.FieldDurationMs).Value
+	s.count++
+	s.scanned, s.refined = num.SaturatingAdd(s.scanned, scanned), num.SaturatingAdd(s.refined, refined)
+	s.last = sweep{
+		from: cfg.At.Now - num.Duration(wallMs), to: cfg.At.Now,
+		scanned: float64(scanned), dirtyMs: num.AmountOf(e, logparse.FieldCardRefineMs).Value,
+	}
+	s.wallMs += wallMs
+	s.dirtyMs += s.last.dirtyMs
+	s.unreported = true
+	if cfg.Timeline != nil && cfg.At.IsCurrent {
+		cfg.Timeline.AddSweep(s.last.from, s.last.to, record.Effort{Cards: float64(refined), Ms: wallMs})
+	}
+}
+
+// addStats pairs a stats line with its sweep, which so many threads did.
+func (s *sweepTotals) addStats(e *logparse.Event, threads uint64, sincePause *record.SweepTotals, now time.Duration) (sp record.Span, isNew bool) {
+	report := record.Effort{Cards: float64(num.CountOf(e, logparse.FieldRefined).Value), Ms: num.AmountOf(e, logparse.FieldDurationMs).Value}
+	// A pause that interrupts no sweep prints the last interrupted one again.
+	if _, inPause := e.GCID(); inPause && !s.unreported && report == s.lastReport && report != (record.Effort{}) {
+		return sp, false
+	}
+	sp = record.Span{From: now, To: now, Work: report, Rate: report.Rate(), HasWork: true}
+	if s.unreported {
+		sincePause.ThreadMs += report.Ms
+		sincePause.DirtyMs += s.last.dirtyMs
+		sp.From, sp.To = s.last.from, s.last.to
+		// On a nearly clean table the rate says how clean it is, not how fast the threads are.
+		if report.Cards >= max(minComparableCards, s.last.scanned/10) {
+			sp.Concurrency = float64(threads)
+		}
+	}
+	s.unreported, s.lastReport = false, report
+	if sp.Rate > 0 {
+		s.reports++
+	}
+	return sp, true
+}
+
+func (s *sweepTotals) result() *result.Sweeps {
+	sweeps := &result.Sweeps{Threads: s.threads.result()}
+	switch {
+	case s.count > 0:
+		sweeps.Count, sweeps.Interrupted = s.count, new(s.interrupted)
+		sweeps.ScannedCards, sweeps.RefinedCards = new(s.scanned), new(s.refined)
+		sweeps.WallMs, sweeps.CardRefineMs = new(num.RoundMs(s.wallMs)), new(num.RoundMs(s.dirtyMs))
+		sweeps.PoolRate = num.Rate(float64(s.refined), s.wallMs)
+	case s.cycles > 0:
+		sweeps.Count, sweeps.Interrupted = s.cycles, new(s.cycles-min(s.cycles, s.completedCycles))
+	default:
+		sweeps.Count = s.reports
+	}
+	return sweeps
+}

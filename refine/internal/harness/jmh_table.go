@@ -1,0 +1,87 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+func (j *jmhReader) beginTable(columns []string) {
+	j.inTable, j.tableParams = true, nil
+	for _, column := range columns {
+		if strings.HasPrefix(column, "(") {
+			j.tableParams = append(j.tableParams, strings.Trim(column, "()"))
+		}
+	}
+}
+
+// readTableRow takes "name params... mode [count] score [± error] unit".
+func (j *jmhReader) readTableRow(cells []string) {
+	mode := slices.IndexFunc(cells, func(cell string) bool {
+		return cell == "thrpt" || cell == "avgt" || cell == "sample" || cell == "ss"
+	})
+	if mode < 1 {
+		j.inTable, j.forks = false, nil
+		return
+	}
+	numbers := cells[mode+1:]
+	if len(numbers) > 2 && !strings.ContainsAny(numbers[0], ".,≈?") {
+		numbers = numbers[1:] // the count, which one iteration leaves out
+	}
+	metric, ok := parseJMHScore(strings.Join(numbers, " "))
+	if !ok {
+		return
+	}
+	name, secondary, isSecondary := strings.Cut(cells[0], ":")
+	forks := j.forksOf(name, strings.Join(cells[1:mode], " "))
+	profile := jmhProfile.FindStringSubmatch(secondary)
+	for _, fork := range forks {
+		switch {
+		case !isSecondary && (fork.Unit == nil || *fork.Unit == metric.Unit):
+			fork.BenchmarkScore, fork.Unit = &metric.Score, &metric.Unit
+			if fork.Score == nil && len(forks) == 1 {
+				fork.Score = &metric.Score
+			}
+		case profile != nil && len(forks) == 1: // with more forks, the table's figure is not this one's
+			if _, has := fork.Profile[profile[1]]; !has {
+				setProfile(fork, profile[1], metric)
+			}
+		}
+	}
+}
+
+// forksOf matches a row's name, which JMH shortens, and its parameters.
+func (j *jmhReader) forksOf(shortName, values string) []*result.Test {
+	var forks []*result.Test
+	for _, fork := range j.forks {
+		if fork.IsWarmupFork || !isShortNameOf(shortName, fork.Name) {
+			continue
+		}
+		cells := make([]string, len(j.tableParams))
+		for i, name := range j.tableParams {
+			value, has := fork.Params[name]
+			if !has {
+				value = "N/A"
+			}
+			cells[i] = value
+		}
+		if strings.Join(strings.Fields(strings.Join(cells, " ")), " ") == values {
+			forks = append(forks, fork)
+		}
+	}
+	return forks
+}
+
+// isShortNameOf allows for dropped packages, and for packages cut to their initials.
+func isShortNameOf(short, full string) bool {
+	for short != "" {
+		shortDot, fullDot := strings.LastIndexByte(short, '.'), strings.LastIndexByte(full, '.')
+		shortPart, fullPart := short[shortDot+1:], full[fullDot+1:]
+		if shortPart != fullPart && (len(shortPart) != 1 || !strings.HasPrefix(fullPart, shortPart)) {
+			return false
+		}
+		short, full = short[:max(0, shortDot)], full[:max(0, fullDot)]
+	}
+	return true
+}

@@ -1,0 +1,14 @@
+// Package position says where a JVM's log has got to: in which file and line, and at what time.
+package position
+
+// Place is a line in a file.
+type Place struct {
+	Path string
+	Line int64
+}
+
+// Cursor is at the last line of one JVM. Package split moves it, and later stages read it.
+type Cursor struct {
+	Place
+	Clock
+}

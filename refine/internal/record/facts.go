@@ -1,0 +1,51 @@
+package record
+
+import (
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/position"
+)
+
+// IsHeader reports whether a JVM logs lines of this kind once, as it starts.
+func IsHeader(kind logparse.Kind) bool {
+	switch kind {
+	case logparse.KindCollector, logparse.KindCardSize, logparse.KindRegionSize, logparse.KindVersion, logparse.KindCPUs,
+		logparse.KindParallelWorkers, logparse.KindRefinementWorkers, logparse.KindInitialZones:
+		return true
+	default:
+		return false
+	}
+}
+
+// Facts are what rules need to know of a run, and its result does not say.
+type Facts struct {
+	// HasStart says that the log begins where the JVM did.
+	HasStart bool
+	// WorkersSeen counts the workers that have lines, whichever were asked for.
+	WorkersSeen int
+	Collections uint64
+	// HasWorkers says that something shows there are workers. Otherwise DisabledBy may say
+	// what shows that there are none, at DisabledAt.
+	HasWorkers bool
+	DisabledBy string
+	DisabledAt position.Place
+	// ThreadFailures are the refinement threads that could not be started.
+	ThreadFailures Occurrences
+}
+
+// Occurrences counts the times that a line was logged.
+type Occurrences struct {
+	Count    int
+	From, To time.Duration
+	First    position.Place
+}
+
+// Add counts the line at the cursor.
+func (o *Occurrences) Add(at *position.Cursor) {
+	if o.Count == 0 {
+		o.From, o.First = at.Now, at.Place
+	}
+	o.Count++
+	o.To = at.Now
+}

@@ -1,0 +1,93 @@
+// Package record is what accumulation hands to the later stages: a record of each
+// interval of a run and of the collection that ends it, and the facts about the whole.
+package record
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/position"
+)
+
+// MaxWorkers is over the threads that a JVM would start on 6,000 CPUs.
+const MaxWorkers = 4096
+
+// Effort is cards and the thread time they took.
+type Effort struct{ Cards, Ms float64 }
+
+// Add sums efforts.
+func (e *Effort) Add(other Effort) {
+	e.Cards += other.Cards
+	e.Ms += other.Ms
+}
+
+// Rate is in cards per millisecond, or 0 without a time.
+func (e Effort) Rate() float64 { return num.Divide(e.Cards, e.Ms) }
+
+// Span is a stretch of one worker's work, or a sweep.
+type Span struct {
+	From, To time.Duration
+	IsTimed  bool
+	// Work has no Ms where the time is unknown. It counts towards a rate if HasWork.
+	Work    Effort
+	HasWork bool
+	// Rate is 0 unless it is known to 1%.
+	Rate float64
+	// Concurrency is the mean number of workers running, itself included, or 0 for a span too small to compare.
+	Concurrency float64
+}
+
+// Interval is the time up to the end of a collection, or a second without one.
+type Interval struct {
+	// From and To mean nothing unless IsTimed.
+	From, To  time.Duration
+	IsTimed   bool
+	IsStartup bool
+	CPUs      uint64 // 0 if not known
+	Place     position.Place
+	Spans     SpanTotals
+	// Collection is the one that ends it, if HasCollection.
+	Collection    Collection
+	HasCollection bool
+}
+
+// concurrencyClasses group spans by how many workers ran: 1, 2, 3-4, 5-8, 9-16, more.
+const concurrencyClasses = 6
+
+// SpanTotals sums the spans and sweeps that ended in a stretch of time.
+type SpanTotals struct {
+	Work Effort
+	// ShortActivations refined next to nothing.
+	ShortActivations float64
+	ByConcurrency    [concurrencyClasses]ConcurrencyClass
+}
+
+// ConcurrencyClass sums the spans that ran beside about as many others.
+type ConcurrencyClass struct {
+	Effort
+	Spans, SumOfWorkers float64
+}
+
+// AddSpan counts a span that has work.
+func (t *SpanTotals) AddSpan(sp *Span) {
+	t.Work.Add(sp.Work)
+	if sp.Concurrency >= 0.5 {
+		class := &t.ByConcurrency[min(bits.Len(uint(min(sp.Concurrency, MaxWorkers)-0.5)), concurrencyClasses-1)]
+		class.Add(sp.Work)
+		class.Spans++
+		class.SumOfWorkers += sp.Concurrency
+	}
+}
+
+// Add sums totals.
+func (t *SpanTotals) Add(other *SpanTotals) {
+	t.Work.Add(other.Work)
+	t.ShortActivations += other.ShortActivations
+	for i := range other.ByConcurrency {
+		class, more := &t.ByConcurrency[i], &other.ByConcurrency[i]
+		class.Add(more.Effort)
+		class.Spans += more.Spans
+		class.SumOfWorkers += more.SumOfWorkers
+	}
+}

@@ -1,0 +1,94 @@
+package split
+
+import (
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+// IDProbe finds out whether a log's lone number is a pid, which tells JVMs
+// apart, or a tid, which must not. It is a pid if one number writes lines that
+// different threads of a JVM write.
+type IDProbe struct {
+	first    uint32
+	roles    map[key]role
+	observed int
+	isPID    bool
+	decided  bool
+	isOpen   bool // a second number has come, and it is not yet decided
+}
+
+// role is the thread that writes a line; workers' roles follow roleWorker0.
+type role uint64
+
+const (
+	roleUnknown role = iota
+	roleMain
+	roleVM
+	roleWorker0
+)
+
+const maxObservedEvents = 20_000
+
+func roleOf(e *logparse.Event) role {
+	switch e.Kind {
+	case logparse.KindCollector, logparse.KindVersion, logparse.KindInitialZones:
+		return roleMain
+	case logparse.KindPause:
+		return roleVM
+	case logparse.KindWanted, logparse.KindSweepStep:
+		return roleWorker0
+	case logparse.KindActivated, logparse.KindDeactivated:
+		id, _ := e.Count(logparse.FieldWorker)
+		return roleWorker0 + role(id%record.MaxWorkers)
+	default:
+		return roleUnknown
+	}
+}
+
+// Observe learns from an event, and reports whether events must wait for more evidence.
+func (p *IDProbe) Observe(e *logparse.Event) (mustWait bool) {
+	if id, ok := e.LoneID(); ok && !p.isPID && p.observed < maxObservedEvents {
+		p.learn(e, id)
+	}
+	return p.isOpen
+}
+
+func (p *IDProbe) learn(e *logparse.Event, id uint32) {
+	p.observed++
+	if p.roles == nil {
+		p.first, p.roles = id, map[key]role{}
+	}
+	if now := roleOf(e); now != roleUnknown {
+		writer := key{e.Source(), id}
+		if before := p.roles[writer]; before != roleUnknown && before != now {
+			p.isPID, p.decided = true, true
+		}
+		p.roles[writer] = now
+	}
+	p.isOpen = !p.decided && (p.isOpen || id != p.first)
+}
+
+// Decide settles an open question on the evidence there is.
+func (p *IDProbe) Decide() {
+	if !p.isOpen {
+		return
+	}
+	// Two numbers in one and the same role are two JVMs, whatever the numbers are.
+	distinct := map[role]bool{}
+	for _, r := range p.roles {
+		distinct[r] = true
+	}
+	p.isPID, p.decided, p.isOpen = len(distinct) == 1 && len(p.roles) > 1, true, false
+}
+
+// processOf returns what tells the event's JVM from others. The first lone
+// number counts as none, so that its run survives the decision either way.
+func (p *IDProbe) processOf(e *logparse.Event) uint32 {
+	if pid, ok := e.PID(); ok {
+		return pid
+	}
+	if id, ok := e.LoneID(); ok && p.isPID && id != p.first {
+		return id
+	}
+	return 0
+}

@@ -1,0 +1,150 @@
+package refine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/accum"
+	"github.com/g1refine/g1refine/refine/internal/harness"
+	"github.com/g1refine/g1refine/refine/internal/split"
+	"github.com/g1refine/g1refine/refine/internal/timeline"
+	"github.com/g1refine/g1refine/refine/internal/warn"
+)
+
+const maxRunsPerInput = 50_000
+
+var errTooManyRuns = fmt.Errorf("more than the limit of %d runs in one input; split it", maxRunsPerInput)
+
+// runList numbers a log's runs, and keeps their results in order.
+type runList struct {
+	opts     *Options
+	warnings *warn.List
+	handOver func(*Run) // if set, takes the finished runs as their turn comes
+
+	open      []*run // in the order of their numbers
+	byJVM     map[*split.JVM]*run
+	last      *run   // where the last event went
+	finished  []*Run // in the order of their numbers
+	numbered  int    // which leaves out runs that had no refinement lines
+	kept      int
+	timelines int
+	facts     []string // recorded before any run began
+}
+
+// runOf returns a JVM's run, which e begins if there is none, once the runs of the ended JVMs are finished.
+func (l *runList) runOf(jvm *split.JVM, e *logparse.Event, ended []*split.JVM, tests *harness.Reader) (*run, error) {
+	for _, gone := range ended {
+		if r := l.byJVM[gone]; r != nil {
+			l.end(r)
+		}
+	}
+	r := l.byJVM[jvm]
+	if r == nil {
+		if l.kept+len(l.open) >= maxRunsPerInput {
+			return nil, errTooManyRuns
+		}
+		r = l.begin(jvm, e)
+		r.test, r.testBuild = tests.Current()
+	}
+	l.last = r
+	return r, nil
+}
+
+func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
+	l.numbered++
+	r := &run{
+		number: l.numbered, jvm: jvm, timeRange: newTimeRange(l.opts),
+		figures: &accum.Run{Config: accum.Config{At: &jvm.At, Warnings: l.warnings, Workers: l.opts.Workers}},
+	}
+	if l.opts.Timelines > l.timelines && l.isWanted(r) {
+		r.figures.Timeline = timeline.New()
+		l.timelines++
+	}
+	if !e.Kind.OpensLog() {
+		for _, fact := range l.facts {
+			r.figures.RecordFact(fact)
+		}
+	}
+	if l.byJVM == nil {
+		l.byJVM = map[*split.JVM]*run{}
+	}
+	l.facts, l.byJVM[jvm], l.open = nil, r, append(l.open, r)
+	return r
+}
+
+func (l *runList) isWanted(r *run) bool { return l.opts.Run == 0 || l.opts.Run == r.number }
+
+func (l *runList) recordFact(fact string) {
+	switch {
+	case l.last != nil:
+		l.last.figures.RecordFact(fact)
+	case len(l.facts) < accum.MaxRecordedFlags:
+		l.facts = append(l.facts, fact)
+	}
+}
+
+func (l *runList) end(r *run) {
+	defer l.handOverSettled()
+	delete(l.byJVM, r.jvm)
+	l.open = slices.DeleteFunc(l.open, func(other *run) bool { return other == r })
+	if l.last == r {
+		l.last = nil
+	}
+	if !r.figures.HasRefinement() {
+		if r.number == l.numbered {
+			l.numbered--
+		}
+		if r.figures.Timeline != nil {
+			l.timelines--
+		}
+		return
+	}
+	l.kept++
+	if !l.isWanted(r) {
+		return
+	}
+	if out := r.finish(l.warnings); out != nil {
+		at, _ := slices.BinarySearchFunc(l.finished, out, byNumber)
+		l.finished = slices.Insert(l.finished, at, out)
+	}
+}
+
+func byNumber(a, b *Run) int { return a.Number - b.Number }
+
+// handOverSettled stops at a run that an open one precedes, or whose harness may still add its score.
+func (l *runList) handOverSettled() {
+	for l.handOver != nil && len(l.finished) > 0 {
+		next := l.finished[0]
+		if next.Test != nil || len(l.open) > 0 && l.open[0].number < next.Number {
+			return
+		}
+		l.finished[0], l.finished = nil, l.finished[1:]
+		l.handOver(next)
+	}
+}
+
+func (l *runList) endAll() {
+	// Empty runs at the end go first, so that their numbers are used again.
+	for len(l.open) > 0 && !l.open[len(l.open)-1].figures.HasRefinement() {
+		l.end(l.open[len(l.open)-1])
+	}
+	for len(l.open) > 0 {
+		l.end(l.open[0])
+	}
+}
+
+// results leaves the open runs as they are.
+func (l *runList) results(warnings *warn.List) []*Run {
+	runs := append([]*Run{}, l.finished...)
+	for _, r := range l.open {
+		if !r.figures.HasRefinement() || !l.isWanted(r) {
+			continue
+		}
+		if out := r.snapshot().finish(warnings); out != nil {
+			runs = append(runs, out)
+		}
+	}
+	slices.SortFunc(runs, byNumber)
+	return runs
+}

@@ -1,0 +1,126 @@
+package refine
+
+import (
+	"context"
+	"strings"
+
+	"github.com/g1refine/g1refine/logparse/input"
+)
+
+// merger puts sets' results together, in order.
+type merger struct {
+	opts   Options
+	result *Result
+	runs   int // numbered so far
+	kept   int
+}
+
+func (m *merger) add(set setResult) error {
+	if set.err != nil {
+		return set.err
+	}
+	m.result.Inputs = append(m.result.Inputs, set.Inputs...)
+	m.result.Warnings = append(m.result.Warnings, set.Warnings...)
+	for _, run := range set.Runs {
+		run.Number += m.runs - set.before
+		if m.opts.OnRun != nil {
+			if err := m.opts.OnRun(new(*run), set.Warnings); err != nil {
+				return err
+			}
+		}
+		m.keep(run)
+	}
+	m.runs += set.count
+	return nil
+}
+
+func (m *merger) keep(run *Run) {
+	if m.opts.OnRun != nil || m.kept >= m.opts.Timelines {
+		run.Timeline = nil
+	}
+	m.kept++
+	if m.opts.TakeRun != nil {
+		m.opts.TakeRun(run)
+	} else {
+		m.result.Runs = append(m.result.Runs, run)
+	}
+}
+
+func (m *merger) addInTurn(ctx context.Context, sets []input.Set) error {
+	for _, set := range sets {
+		a := NewAnalyzer(m.opts)
+		a.runs.numbered = m.runs
+		if m.opts.OnRun == nil { // which needs all of a set's warnings
+			a.runs.handOver = m.keep
+		}
+		if err := m.add(a.analyzeSet(ctx, set)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// task is a set that is read beside others.
+type task struct {
+	set input.Set
+	// early has the runs that end before the set does; it is closed once result is set.
+	early  chan *Run
+	result setResult
+}
+
+// maxEarlyRuns is how many runs a set may get ahead by, before it waits for its turn.
+const maxEarlyRuns = 256
+
+func (t *task) analyze(ctx context.Context, opts Options) {
+	defer close(t.early)
+	a := NewAnalyzer(opts)
+	// A member of an archive must not wait: an earlier one may need the cursor that it holds.
+	if opts.TakeRun != nil && opts.OnRun == nil && !strings.Contains(t.set.Files[0].Path, "!/") {
+		a.runs.handOver = func(run *Run) { t.early <- run }
+	}
+	t.result = a.analyzeSet(ctx, t.set)
+}
+
+func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	opts := m.opts
+	// Two jobs even among many sets, so that one large file does not finish alone on one core.
+	opts.Jobs = max(2, m.opts.Jobs/max(1, len(sets)))
+	ahead := 16 * m.opts.Jobs // results waiting their turn take memory
+	todo, inOrder := make(chan *task, ahead), make(chan *task, ahead)
+	go func() {
+		defer close(todo)
+		defer close(inOrder)
+		for i := 0; i < len(sets) && ctx.Err() == nil; i++ {
+			t := &task{set: sets[i], early: make(chan *Run, maxEarlyRuns)}
+			inOrder <- t
+			todo <- t
+		}
+	}()
+	for range min(m.opts.Jobs, len(sets)) {
+		go func() {
+			for t := range todo {
+				t.analyze(ctx, opts)
+			}
+		}()
+	}
+	var err error
+	for t := range inOrder { // to the end even after an error, so that no reader outlives the call
+		for run := range t.early {
+			run.Number += m.runs
+			if err == nil {
+				m.keep(run)
+			}
+		}
+		if err == nil {
+			if err = m.add(t.result); err != nil {
+				cancel()
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return ctx.Err()
+}

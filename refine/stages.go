@@ -1,0 +1,100 @@
+package refine
+
+import (
+	"slices"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/harness"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+// maxWaiting is how many events may wait for a later line before the evidence at hand must do.
+const maxWaiting = 512
+
+// admit passes an event on, unless it must wait for later lines: those that show whether a lone
+// number is a pid or a tid, or whether jtreg cut its line short.
+func (a *Analyzer) admit(e *logparse.Event) error {
+	isUndecided := a.splitter.IDs.Observe(e)
+	if last := len(a.waiting) - 1; last >= 0 {
+		if a.harness.MayBeCut(a.waiting[last]) && harness.IsCut(a.waiting[last], e) {
+			a.waiting = a.waiting[:last]
+		}
+		if !isUndecided || last+1 >= maxWaiting {
+			isUndecided = false
+			if err := a.release(); err != nil {
+				return err
+			}
+		}
+	}
+	if isUndecided || a.harness.MayBeCut(e) {
+		a.waiting = append(a.waiting, e.Clone())
+		return nil
+	}
+	return a.apply(e)
+}
+
+func (a *Analyzer) release() error {
+	a.splitter.IDs.Decide()
+	waiting := a.waiting
+	a.waiting = nil
+	for _, e := range waiting {
+		if err := a.apply(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply takes an event through the stages: to its JVM, into that run's figures and
+// diagnosis, and to the observer.
+func (a *Analyzer) apply(e *logparse.Event) error {
+	if e.Kind.IsNotice() {
+		return a.applyInputEvent(e)
+	}
+	if a.splitter.IsApplications(e) {
+		return nil
+	}
+	if e.IsRefinement() {
+		a.reading.RefinementLines++
+	} else if e.Kind == logparse.KindCollector {
+		a.reading.clues.collector = string(e.Text())
+	}
+	jvm, lost := a.splitter.Route(e, a.reading.Path)
+	if jvm == nil {
+		return nil
+	}
+	r := a.runs.last
+	if r == nil || r.jvm != jvm {
+		var err error
+		if r, err = a.runs.runOf(jvm, e, a.splitter.TakeEnded(), &a.harness); err != nil {
+			return err
+		}
+	}
+	if r.add(e, lost) && a.opts.Observer != nil {
+		return a.observe(r, e, jvm.At.IsCurrent)
+	}
+	return nil
+}
+
+// endRuns is for a point that no JVM's lines go past.
+func (a *Analyzer) endRuns() {
+	a.splitter.EndAll()
+	a.runs.endAll()
+}
+
+func (a *Analyzer) observe(r *run, e *logparse.Event, hasTime bool) error {
+	if a.opts.Run != 0 && a.opts.Run != r.number {
+		return nil
+	}
+	if len(a.opts.Workers) > 0 {
+		if id, ok := e.Count(logparse.FieldWorker); ok && (id >= record.MaxWorkers || !slices.Contains(a.opts.Workers, int(id))) {
+			return nil
+		}
+	}
+	rec := &a.record
+	rec.Event, rec.Path, rec.Run, rec.At, rec.HasTime = e, a.reading.Path, r.number, r.jvm.At.Now, hasTime
+	rec.OpenedAt, rec.IsTimedSpan = r.figures.LastSpan()
+	rec.IsTimedSpan = rec.IsTimedSpan && (e.Kind == logparse.KindDeactivated || e.Kind == logparse.KindPaused)
+	a.callbackErr = a.opts.Observer.Observe(rec)
+	return a.callbackErr
+}
