@@ -18,6 +18,9 @@ type Test struct {
 	Status *string           `json:"status"`
 	Params map[string]string `json:"params"`
 	Fork   *int              `json:"fork"`
+	// Mode is JMH's: "thrpt", "avgt", "sample" or "ss". Each mode of a benchmark is a test of its own.
+	// It is nil for jtreg, and in a result that was saved without it.
+	Mode *string `json:"mode"`
 	// IsWarmupFork marks a fork whose results JMH discards.
 	IsWarmupFork bool `json:"is_warmup_fork"`
 	// Score is the mean of this fork's measured iterations, and BenchmarkScore JMH's figure for all forks.
