@@ -20,8 +20,12 @@ func analyzed(tb testing.TB, name string, copies int, opts refine.Options) *refi
 	if err != nil {
 		tb.Fatal(err)
 	}
+	var stream bytes.Buffer
+	for i := range copies { // a pid makes each copy another JVM's
+		stream.Write(bytes.ReplaceAll(data, []byte("s]["), []byte("s]["+strconv.Itoa(100+i)+"][")))
+	}
 	a := refine.NewAnalyzer(opts)
-	if err := a.Read(tb.Context(), "gc.log", bytes.NewReader(bytes.Repeat(data, copies))); err != nil {
+	if err := a.Read(tb.Context(), "gc.log", &stream); err != nil {
 		tb.Fatal(err)
 	}
 	return a.Result()

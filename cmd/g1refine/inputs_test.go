@@ -19,7 +19,7 @@ func TestMessagesSpeakOfLaterRunsToo(t *testing.T) {
 	if strings.Contains(o.stderr, "c.log.0") {
 		t.Error(o.stderr)
 	}
-	g1refineWith(t, strings.NewReader(strings.Repeat(text, 11)), "plot", "-o", "rate.svg").want(t, 0, "the first 8 of 11 runs")
+	g1refine(t, "plot", "-o", "rate.svg", testdata("scenarios")).want(t, 0, "the first 8 of 18 runs")
 }
 
 func TestOnlyADashIsCalledStdin(t *testing.T) {
