@@ -22,7 +22,8 @@ const pollInterval = 100 * time.Millisecond
 // Follow reads the log at path from its start, and goes on as it grows, is
 // rotated, truncated or first created. It calls read once for each file's worth
 // of text, in order; r blocks while it waits for more. afterGap says that files
-// may have been rotated away unread.
+// may have been rotated away unread. A file that is replaced or rewritten by a
+// longer copy of itself, as rsync and scp do, is still the same file.
 //
 // When ctx is done, Follow reads what has been written so far and returns nil.
 // Files that were rotated out before it began are not read.
@@ -34,7 +35,8 @@ func Follow(ctx context.Context, path string, read func(r io.Reader, afterGap bo
 	defer func() { closeAll(f.queue) }()
 	for !f.isStopped {
 		if len(f.queue) == 0 {
-			if err := f.awaitFile(); err != nil || len(f.queue) == 0 {
+			err := f.awaitFile()
+			if err != nil || len(f.queue) == 0 {
 				return err
 			}
 		}
@@ -60,6 +62,7 @@ type follower struct {
 	queue       []ringFile
 	known       []fs.FileInfo // the ring's files that are read, or older than the follower
 	mayHaveLost bool
+	wasRotated  bool // the finished file is in the ring, and so was not overwritten
 	isLastPass  bool
 	isStopped   bool
 }
@@ -139,7 +142,8 @@ func (f *follower) wait() bool {
 
 func (f *follower) awaitFile() error {
 	for {
-		if found, err := f.advance(nil); found || err != nil {
+		found, err := f.queueNewFiles(nil)
+		if found || err != nil {
 			return err
 		}
 		if !f.wait() {
@@ -148,8 +152,8 @@ func (f *follower) awaitFile() error {
 	}
 }
 
-// advance queues what was written after finished: the files rotated out since, and then the live one.
-func (f *follower) advance(finished fs.FileInfo) (found bool, err error) {
+// queueNewFiles queues what was written after finished: the files rotated out since, and then the live one.
+func (f *follower) queueNewFiles(finished fs.FileInfo) (found bool, err error) {
 	for {
 		info, err := os.Stat(f.path)
 		switch {
@@ -197,6 +201,7 @@ func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
 	}
 	f.known = infosOf(ring)
 	closeAll(others)
+	f.wasRotated = isInRing
 	f.mayHaveLost = finished != nil && !isInRing && len(unread) > 0
 	// Times are coarse; within one tick, the ring goes on from the finished file's number.
 	slices.SortFunc(unread, func(a, b ringFile) int {

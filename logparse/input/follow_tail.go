@@ -1,10 +1,9 @@
 package input
 
 import (
-	"bytes"
 	"errors"
 	"io"
-	"os"
+	"math"
 	"slices"
 )
 
@@ -12,60 +11,89 @@ import (
 type tail struct {
 	*follower
 	file       ringFile
+	read       excerpts
 	isLive     bool
+	isReplaced bool // another file has taken its name, and it was not rotated
 	isRequeued bool
-	offset     int64
-	recent     []byte // the bytes before offset, which show whether the file was rewritten
 }
-
-const recentLength = 256
 
 func (t *tail) Read(p []byte) (int, error) {
 	for {
-		n, err := t.file.ReadAt(p, t.offset)
-		if t.isLive && !t.endsWithRecent(t.file.File) {
-			t.startOver()
-			continue
+		n, err := t.file.ReadAt(p, t.read.length)
+		if t.isLive && !t.read.isStartOf(t.file) {
+			if t.followRewriting() {
+				continue
+			}
+			n, err = 0, io.EOF
 		}
-		if n > 0 {
-			t.offset += int64(n)
-			t.recent = append(t.recent, p[max(0, n-recentLength):n]...)
-			t.recent = slices.Delete(t.recent, 0, max(0, len(t.recent)-recentLength))
+		switch {
+		case n > 0:
+			t.read.add(p[:n])
 			return n, nil
-		}
-		if !t.isLive || !errors.Is(err, io.EOF) {
+		case !errors.Is(err, io.EOF):
 			return 0, withoutPath(err)
-		}
-		replaced, err := t.advance(t.file.info)
-		if err != nil {
-			return 0, err
-		}
-		// Once replaced it is read again, for what was written just before.
-		if t.isLive = !replaced; t.isLive && !t.wait() {
-			t.isStopped = true
+		case t.isLive:
+			if err := t.awaitMore(); err != nil {
+				return 0, err
+			}
+		case !t.isReplaced || !t.moveToCopy():
 			return 0, io.EOF
 		}
 	}
 }
 
-func (t *tail) endsWithRecent(file *os.File) bool {
-	var buffer [recentLength]byte
-	n, _ := file.ReadAt(buffer[:len(t.recent)], t.offset-int64(len(t.recent)))
-	return bytes.Equal(buffer[:n], t.recent)
+// awaitMore returns when the live file is worth another look. One that has lost
+// its name is read once more, for what was written just before.
+func (t *tail) awaitMore() error {
+	hasSuccessor, err := t.queueNewFiles(t.file.info)
+	switch {
+	case err != nil:
+		return err
+	case hasSuccessor:
+		t.isLive, t.isReplaced = false, !t.wasRotated
+	case !t.wait():
+		t.isStopped = true
+		return io.EOF
+	}
+	return nil
 }
 
-// startOver queues a truncated file to be read from its start. If it was copied
-// first, as logrotate's copytruncate does, the copy has the lines not yet read.
-func (t *tail) startOver() {
-	t.queue, t.isLive = []ringFile{t.file}, false
+// moveToCopy goes on in the queued file that is a copy of what has been read, if
+// there is one. The files before it in the queue are older, and were copied along.
+func (t *tail) moveToCopy() bool {
+	t.isReplaced = false
+	at := slices.IndexFunc(t.queue, t.read.isStartOf)
+	if len(t.queue) == 1 && t.read.agreesWith(t.queue[0]) {
+		at = 0 // perhaps still being copied
+	}
+	if at < 0 || t.read.length == 0 {
+		return false
+	}
+	closeAll(t.queue[:at])
+	closeAll([]ringFile{t.file})
+	t.file, t.queue = t.queue[at], t.queue[at+1:]
+	t.isLive, t.mayHaveLost = len(t.queue) == 0, false
+	return true
+}
+
+// followRewriting deals with a live file that no longer holds what was read, and
+// reports whether there is more to read now. The file may have been:
+//   - copied and truncated, as logrotate does: the copy has the lines not yet read;
+//   - truncated and being written again with the same text, as scp does: wait;
+//   - truncated for another text: it is queued, to be read from its start.
+func (t *tail) followRewriting() bool {
 	ring := t.openRing()
-	copied := slices.IndexFunc(ring, func(file ringFile) bool { return !t.isKnown(file.info) && t.endsWithRecent(file.File) })
-	t.known = infosOf(ring)
+	defer func() { closeAll(ring) }()
+	copied := slices.IndexFunc(ring, func(file ringFile) bool { return !t.isKnown(file.info) && t.read.isStartOf(file) })
+	if copied < 0 && t.read.agreesWith(t.file) {
+		return false
+	}
+	t.queue, t.isLive, t.known = []ringFile{t.file}, false, infosOf(ring)
 	if copied < 0 {
-		t.isRequeued, t.offset = true, 1<<62
+		t.isRequeued, t.read.length = true, math.MaxInt64/2 // nothing more comes from this reading
 	} else {
 		t.file = ring[copied]
 		ring = slices.Delete(ring, copied, copied+1)
 	}
-	closeAll(ring)
+	return true
 }

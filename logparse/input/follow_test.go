@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -56,6 +57,12 @@ func TestFollow(t *testing.T) {
 		must(t, os.Rename("gc.log", to))
 		appendTo(t, "gc.log", text)
 	}
+	write := func(path, text string) { must(t, os.WriteFile(path, []byte(text), 0o600)) }
+	replace := func(path, text string) { // as rsync does
+		write("temporary", text)
+		must(t, os.Rename("temporary", path))
+	}
+	long := noise(2000)
 	for _, c := range []struct {
 		name   string
 		tree   files
@@ -96,6 +103,34 @@ func TestFollow(t *testing.T) {
 			appendTo(t, "gc.log.1", "b")
 			appendTo(t, "gc.log", "c")
 		}, "|ab|c"},
+		{"replacement by longer copies, and by another text", files{"gc.log": long[:5000]}, func(settle func()) {
+			for _, text := range []string{long[:5000], long[:9001], long[:7000], long, "other"} {
+				replace("gc.log", text)
+				settle()
+			}
+		}, "|" + long + "|other"},
+		{"a longer copy that is written slowly in place", files{"gc.log": long[:5000]}, func(settle func()) {
+			write("gc.log", "")
+			for text := range slices.Chunk([]byte(long), 3000) {
+				settle()
+				appendTo(t, "gc.log", string(text))
+			}
+		}, "|" + long},
+		{"deletion, then a slow copy", files{"gc.log": long[:5000]}, func(settle func()) {
+			must(t, os.Remove("gc.log"))
+			write("gc.log", long[:100])
+			settle()
+			appendTo(t, "gc.log", long[100:])
+		}, "|" + long},
+		{"a shorter text that only starts alike", files{"gc.log": long}, func(settle func()) {
+			write("gc.log", long[:700])
+			settle()
+			appendTo(t, "gc.log", long[9000:9500])
+		}, "|" + long + "|" + long[:700] + long[9000:9500]},
+		{"a copy of a set that was rotated meanwhile", files{"gc.log": "ab"}, func(func()) {
+			replace("gc.log.0", "abcd")
+			replace("gc.log", "e")
+		}, "|abcd|e"},
 		{"deletion", files{"gc.log": "a"}, func(settle func()) {
 			must(t, os.Remove("gc.log"))
 			settle()
