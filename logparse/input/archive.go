@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -101,30 +102,26 @@ func (e *expander) expandArchive(ctx context.Context, f *File, c *content) ([]*F
 		return nil, errTooDeep
 	}
 	a := archive{file: f, layers: c.layers + 1, open: openDecompressed(f)}
-	section, isSection := c.reader.(*io.SectionReader)
-	var heldErr error
-	if f.oneShot && isTar(c.head) {
-		if a.open, heldErr = e.holdCompressed(c.reader); errors.Is(heldErr, errTooLargeToHold) {
-			return nil, heldErr
-		}
-	} else if f.oneShot || f.layers > 0 || isZip(c.head) && !isSection {
-		var data []byte
-		if data, heldErr = e.hold(c.reader); errors.Is(heldErr, errTooLargeToHold) {
-			return nil, heldErr
-		}
-		a.open, section = openInMemory(data), sectionOf(data)
+	_, isSection := c.reader.(*io.SectionReader)
+	var holdErr error
+	switch {
+	case f.oneShot && isTar(c.head):
+		a.open, holdErr = e.holdCompressed(c.reader)
+	case f.oneShot || f.layers > 0 || isZip(c.head) && !isSection:
+		a.open, holdErr = e.hold(c.reader)
 	}
-	var members []*File
-	var err error
+	if errors.Is(holdErr, errTooLargeToHold) {
+		return nil, holdErr
+	}
+	expand := e.expandTar
 	if isZip(c.head) {
-		members, err = e.expandZip(ctx, a, section)
-	} else {
-		members, err = e.expandTar(ctx, a)
+		expand = e.expandZip
 	}
-	if heldErr != nil {
-		err = heldErr
+	members, err := expand(ctx, a)
+	if errors.Is(err, errTooManyMembers) {
+		return nil, err
 	}
-	return members, err
+	return members, cmp.Or(holdErr, err)
 }
 
 func openDecompressed(f *File) opener {
@@ -147,6 +144,25 @@ type archive struct {
 	file   *File
 	layers int
 	open   opener
+}
+
+// section opens a zip, which is read out of order.
+func (open opener) section() (*io.SectionReader, func(), error) {
+	whole, release, err := open()
+	if err != nil {
+		return nil, nil, err
+	}
+	section, ok := whole.(*io.SectionReader)
+	if !ok {
+		release()
+		return nil, nil, errors.New("the archive changed while it was read")
+	}
+	return section, release, nil
+}
+
+// hasRoomFor reports whether so many more members are within the limit.
+func (e *expander) hasRoomFor(members uint64) bool {
+	return members <= uint64(max(0, maxMembers-e.members.Load()))
 }
 
 // member describes one entry, or returns nil for one that is to be passed over.

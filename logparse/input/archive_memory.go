@@ -8,29 +8,43 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
+// chunkLength is how much is held in one allocation. One growing buffer would
+// take several times the limit before it met it.
+const chunkLength = 1 << 20
+
+// chunks is bytes in memory. Each but the last has chunkLength of them.
+type chunks [][]byte
+
+func (c chunks) ReadAt(p []byte, offset int64) (n int, err error) {
+	for n < len(p) {
+		index, within := (offset+int64(n))/chunkLength, int((offset+int64(n))%chunkLength)
+		if index >= int64(len(c)) || within >= len(c[index]) {
+			return n, io.EOF
+		}
+		n += copy(p[n:], c[index][within:])
+	}
+	return n, nil
+}
+
 // hold reads an archive that cannot be read twice, or out of order, into memory.
-func (e *expander) hold(r io.Reader) ([]byte, error) {
-	var data bytes.Buffer
-	for {
-		n, err := io.CopyN(&data, r, 1<<20)
-		if e.held.Add(n) > maxHeldInMemory {
+// After damage, it returns what came before with the error.
+func (e *expander) hold(r io.Reader) (opener, error) {
+	var held chunks
+	var size int64
+	var err error
+	buffer := make([]byte, chunkLength)
+	for err == nil {
+		var n int
+		n, err = fill(r, buffer)
+		if e.held.Add(int64(n)) > maxHeldInMemory {
 			return nil, errTooLargeToHold
 		}
-		if err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
-			return data.Bytes(), nil
-		}
-		if err != nil {
-			return data.Bytes(), err
-		}
+		held, size = append(held, bytes.Clone(buffer[:n])), size+int64(n)
 	}
-}
-
-func sectionOf(data []byte) *io.SectionReader {
-	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-}
-
-func openInMemory(data []byte) opener {
-	return func() (io.Reader, func(), error) { return sectionOf(data), func() {}, nil }
+	if err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
+		err = nil
+	}
+	return func() (io.Reader, func(), error) { return io.NewSectionReader(held, 0, size), func() {}, nil }, err
 }
 
 // holdCompressed is hold for a piped tar. A rotated set in one must be seen whole
@@ -38,7 +52,7 @@ func openInMemory(data []byte) opener {
 func (e *expander) holdCompressed(r io.Reader) (opener, error) {
 	var pieces [][]byte
 	var err error
-	plain := make([]byte, 1<<20)
+	plain := make([]byte, chunkLength)
 	var packed []byte
 	for err == nil {
 		var n int
@@ -65,7 +79,8 @@ func (r *piecesReader) Read(p []byte) (n int, err error) {
 		if len(r.pieces) == 0 {
 			return 0, io.EOF
 		}
-		if r.buffer, err = s2.Decode(r.buffer[:cap(r.buffer)], r.pieces[0]); err != nil {
+		r.buffer, err = s2.Decode(r.buffer[:cap(r.buffer)], r.pieces[0])
+		if err != nil {
 			return 0, err
 		}
 		r.rest, r.pieces = r.buffer, r.pieces[1:]

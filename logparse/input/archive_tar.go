@@ -30,7 +30,10 @@ func (e *expander) expandTar(ctx context.Context, a archive) ([]*File, error) {
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return files, damaged("tar", err)
 		}
-		if header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeGNUSparse {
+		if index == manyMembers && !e.hasRoomFor(countTarFiles(ctx, a, index)) {
+			return nil, errTooManyMembers
+		}
+		if !isTarFile(header) {
 			continue
 		}
 		f, err := e.member(a, header.Name, header.Size, cursor.opener(index))
@@ -42,6 +45,34 @@ func (e *expander) expandTar(ctx context.Context, a archive) ([]*File, error) {
 		}
 	}
 	return files, ctx.Err()
+}
+
+func isTarFile(header *tar.Header) bool {
+	return header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse
+}
+
+// manyMembers is where a tar's files are counted before more are listed. Counting
+// reads the tar once more, but takes no memory.
+const manyMembers = 20_000
+
+// countTarFiles counts the files from the entry at index from on. It stops past the limit, or at damage.
+func countTarFiles(ctx context.Context, a archive, from int) (count uint64) {
+	stream, release, err := a.open()
+	if err != nil {
+		return 0
+	}
+	defer release()
+	entries := tar.NewReader(buffered(stream))
+	for index := 0; count <= maxMembers && ctx.Err() == nil; index++ {
+		header, err := entries.Next()
+		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
+			break
+		}
+		if index >= from && isTarFile(header) {
+			count++
+		}
+	}
+	return count
 }
 
 // A tar can only be read forwards. Recent small members are kept, so that a
@@ -60,6 +91,10 @@ type tarCursor struct {
 	next    int // the index of the entry that Next gives
 	cache   []cachedMember
 	cached  int
+}
+
+func sectionOf(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }
 
 type cachedMember struct {
@@ -137,7 +172,8 @@ func (c *tarCursor) seek(index int) (io.Reader, error) {
 func (c *tarCursor) keep(member cachedMember) {
 	const maxCachedCount = 256
 	c.cache = append(c.cache, member)
-	for c.cached += len(member.data); c.cached > maxCached || len(c.cache) > maxCachedCount; {
+	c.cached += len(member.data)
+	for c.cached > maxCached || len(c.cache) > maxCachedCount {
 		c.cached -= len(c.cache[0].data)
 		c.cache[0] = cachedMember{}
 		c.cache = c.cache[1:]

@@ -2,12 +2,16 @@ package input
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -26,7 +30,15 @@ type zipEntry struct {
 	checksum       *uint32 // nil where the directory is lost
 }
 
-func (e *expander) expandZip(ctx context.Context, a archive, section *io.SectionReader) ([]*File, error) {
+func (e *expander) expandZip(ctx context.Context, a archive) ([]*File, error) {
+	section, release, err := a.open.section()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if !e.hasRoomFor(declaredZipEntries(section)) {
+		return nil, errTooManyMembers
+	}
 	entries, damage := readZipDirectory(section)
 	if errors.Is(damage, errOverlapping) {
 		return nil, damage
@@ -37,8 +49,8 @@ func (e *expander) expandZip(ctx context.Context, a archive, section *io.Section
 	var files []*File
 	for _, entry := range entries {
 		f, err := e.member(a, entry.name, entry.size, entry.opener(a.open))
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return files, err
+		if err != nil || ctx.Err() != nil {
+			return files, cmp.Or(err, ctx.Err())
 		}
 		if f != nil {
 			files = append(files, e.expand(ctx, f)...)
@@ -53,7 +65,6 @@ func readZipDirectory(section *io.SectionReader) ([]zipEntry, error) {
 		return nil, err
 	}
 	var entries []zipEntry
-	var stored uint64
 	for _, f := range directory.File {
 		if !f.Mode().IsRegular() {
 			continue
@@ -62,15 +73,40 @@ func readZipDirectory(section *io.SectionReader) ([]zipEntry, error) {
 		if err != nil {
 			return nil, err
 		}
-		if stored += min(f.CompressedSize64, 1<<62); stored > uint64(section.Size()) {
-			return nil, errOverlapping
-		}
 		entries = append(entries, zipEntry{
 			name: f.Name, method: f.Method, encrypted: f.Flags&1 != 0, checksum: &f.CRC32,
-			offset: offset, stored: int64(f.CompressedSize64), size: int64(min(f.UncompressedSize64, 1<<42)),
+			offset: offset, stored: int64(min(f.CompressedSize64, 1<<62)), size: int64(min(f.UncompressedSize64, 1<<42)),
 		})
 	}
+	if overlap(entries) {
+		return nil, errOverlapping
+	}
 	return entries, nil
+}
+
+// overlap reports whether any entry's bytes reach into the header of the next.
+func overlap(entries []zipEntry) bool {
+	sorted := slices.SortedFunc(slices.Values(entries), func(a, b zipEntry) int { return cmp.Compare(a.offset, b.offset) })
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i-1].stored > sorted[i].offset-sorted[i-1].offset-localHeaderLength {
+			return true
+		}
+	}
+	return false
+}
+
+// declaredZipEntries reads the count in a Zip64 end record, which a zip of over 65,535
+// entries has, since the zip package would load the whole directory first. Without one it is 0.
+func declaredZipEntries(section *io.SectionReader) uint64 {
+	// The record, its locator and the classic end record close the file, but for a comment.
+	const recordLength, countAt, trailerLength = 56, 32, 56 + 20 + 22 + math.MaxUint16
+	trailer := make([]byte, min(section.Size(), trailerLength))
+	n, _ := section.ReadAt(trailer, section.Size()-int64(len(trailer))) // damage shows when the directory is read
+	record := bytes.LastIndex(trailer[:n], []byte("PK\x06\x07")) - recordLength
+	if record < 0 || !bytes.HasPrefix(trailer[record:], []byte("PK\x06\x06")) {
+		return 0
+	}
+	return binary.LittleEndian.Uint64(trailer[record+countAt:])
 }
 
 func (z zipEntry) opener(openArchive opener) opener {
@@ -78,14 +114,9 @@ func (z zipEntry) opener(openArchive opener) opener {
 		if z.encrypted {
 			return nil, nil, errors.New("it is encrypted")
 		}
-		whole, release, err := openArchive()
+		section, release, err := openArchive.section()
 		if err != nil {
 			return nil, nil, err
-		}
-		section, ok := whole.(*io.SectionReader)
-		if !ok {
-			release()
-			return nil, nil, errors.New("the archive changed while it was read")
 		}
 		var r io.Reader = io.NewSectionReader(section, z.offset, z.stored)
 		switch z.method {
@@ -127,10 +158,13 @@ func salvageZip(ctx context.Context, section *io.SectionReader) []zipEntry {
 	return entries
 }
 
-const localHeaderMagic = "PK\x03\x04"
+const (
+	localHeaderMagic  = "PK\x03\x04"
+	localHeaderLength = 30
+)
 
 func readLocalHeader(section *io.SectionReader, offset int64) (zipEntry, bool) {
-	var header [30]byte
+	var header [localHeaderLength]byte
 	if _, err := section.ReadAt(header[:], offset); err != nil || string(header[:4]) != localHeaderMagic {
 		return zipEntry{}, false
 	}
@@ -164,7 +198,8 @@ func nextLocalHeader(section *io.SectionReader, from int64) int64 {
 		if err != nil {
 			return section.Size()
 		}
-		if window = window<<8 | uint32(c); window == binary.BigEndian.Uint32([]byte(localHeaderMagic)) {
+		window = window<<8 | uint32(c)
+		if window == binary.BigEndian.Uint32([]byte(localHeaderMagic)) {
 			return offset - 3
 		}
 	}

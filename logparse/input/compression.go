@@ -38,7 +38,8 @@ func decompress(r io.Reader, layers int) (*content, error) {
 		if format == nil {
 			return c, nil
 		}
-		if c.layers++; c.layers > maxLayers {
+		c.layers++
+		if c.layers > maxLayers {
 			c.close()
 			return nil, errTooDeep
 		}
@@ -154,12 +155,18 @@ type decompressor struct {
 	format  string
 }
 
-func (d *decompressor) Read(p []byte) (n int, err error) {
+// fill is io.ReadFull that leaves the reader's error as it is, so that a clean end can be told from a cut.
+func fill(r io.Reader, p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		var more int
-		more, err = d.decoder.Read(p[n:])
+		more, err = r.Read(p[n:])
 		n += more
 	}
+	return n, err
+}
+
+func (d *decompressor) Read(p []byte) (int, error) {
+	n, err := fill(d.decoder, p)
 	switch {
 	case err == nil || err == io.EOF: // only a bare EOF is a clean end
 		return n, err
