@@ -27,10 +27,17 @@ const (
 type Part struct {
 	*File
 	Seam Seam
+	// Overlaps says that the file starts with lines that an earlier part has too. Its Seam is SeamContinues.
+	Overlaps bool
 }
 
 // Order puts the files in the order in which they were written. It goes by their
-// content, since their numbers are a ring and copying loses their dates.
+// content, since their numbers are a ring and copying loses their dates:
+//
+//  1. Each file's ends are read, for their clocks and GC ids.
+//  2. A file that seems to start inside another is looked for in it.
+//  3. From early to late, each file joins the chain that it continues best, or begins one.
+//  4. The chains, which are JVMs, are put in order.
 func (s Set) Order(ctx context.Context) []Part {
 	if len(s.Files) == 1 {
 		return []Part{{File: s.Files[0]}}
@@ -47,11 +54,16 @@ func (s Set) Order(ctx context.Context) []Part {
 			pieces = append(pieces, p)
 		}
 	}
+	findOverlaps(ctx, pieces)
 	var parts []Part
 	for _, c := range orderChains(joinChains(buildChains(pieces))) {
 		parts = append(parts, Part{File: c[0].file})
 		for i := 1; i < len(c); i++ {
-			parts = append(parts, Part{c[i].file, seamBetween(c[i-1], c[i], positions)})
+			part := Part{File: c[i].file, Seam: SeamContinues, Overlaps: c[i].overlaps(c[:i])}
+			if !part.Overlaps {
+				part.Seam = seamBetween(c[:i].last(), c[i], positions)
+			}
+			parts = append(parts, part)
 		}
 	}
 	for _, p := range silent {
@@ -65,10 +77,21 @@ func (p *piece) isCopyOf(other *piece) bool {
 	return p.position == other.position && p.head == other.head && p.tail == other.tail
 }
 
+func (p *piece) opensWith(kind logparse.Kind) bool { return slices.Contains(p.openers, kind) }
+
 // chain is the pieces that follow on from one another.
 type chain []*piece
 
-func (c chain) last() *piece { return c[len(c)-1] }
+// last returns the piece that reaches furthest, which an overlapping one need not.
+func (c chain) last() *piece {
+	last := c[len(c)-1]
+	for i := len(c) - 1; i > 0 && c[i].overlaps(c[:i]); i-- {
+		if last.tail.isBefore(c[i-1].tail) {
+			last = c[i-1]
+		}
+	}
+	return last
+}
 
 // buildChains takes the pieces from early to late, and gives each to the chain
 // that it continues best.
@@ -122,11 +145,12 @@ func startOrder(pieces []*piece) func(a, b *piece) int {
 	}
 	return func(a, b *piece) int {
 		var byTime, byID int
+		byOverlap := compareBool(slices.Contains(a.startsIn, b), slices.Contains(b.startsIn, a))
 		if haveTime {
-			byTime = cmp.Or(cmp.Compare(a.head.time, b.head.time), cmp.Compare(a.tail.time, b.tail.time))
+			byTime = cmp.Or(cmp.Compare(a.head.time, b.head.time), byOverlap, cmp.Compare(a.tail.time, b.tail.time))
 		}
 		if haveID {
-			byID = cmp.Or(cmp.Compare(a.head.gcID, b.head.gcID), cmp.Compare(a.tail.gcID, b.tail.gcID))
+			byID = cmp.Or(cmp.Compare(a.head.gcID, b.head.gcID), byOverlap, cmp.Compare(a.tail.gcID, b.tail.gcID))
 		}
 		byName := cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.file.Path, b.file.Path))
 		if a.head.time == b.head.time && a.startsJVM != b.startsJVM {
@@ -141,6 +165,7 @@ func startOrder(pieces []*piece) func(a, b *piece) int {
 
 // fit says how well a piece continues a chain.
 type fit struct {
+	overlaps   bool
 	skipsIDs   bool
 	idsFollow  bool
 	nextInRing bool
@@ -150,8 +175,8 @@ type fit struct {
 func (f fit) isTight() bool { return !f.skipsIDs && f.distance < time.Second }
 
 func (f fit) compare(other fit) int {
-	return cmp.Or(compareBool(f.skipsIDs, other.skipsIDs), compareBool(other.nextInRing, f.nextInRing),
-		cmp.Compare(f.distance, other.distance))
+	return cmp.Or(compareBool(other.overlaps, f.overlaps), compareBool(f.skipsIDs, other.skipsIDs),
+		compareBool(other.nextInRing, f.nextInRing), cmp.Compare(f.distance, other.distance))
 }
 
 func compareBool(a, b bool) int {
@@ -173,10 +198,13 @@ const (
 )
 
 func fitAfter(c chain, p *piece) (fit, bool) {
+	if p.overlaps(c) {
+		return fit{overlaps: true}, true
+	}
 	last := c.last()
 	distance := p.head.time - last.tail.time
 	f := fit{nextInRing: p.position-1 == last.position, distance: distance.Abs()}
-	lastID := int64(-1)
+	lastID := last.tail.gcID
 	for i := len(c) - 1; i >= 0 && lastID < 0; i-- {
 		lastID = c[i].tail.gcID
 	}
@@ -185,7 +213,7 @@ func fitAfter(c chain, p *piece) (fit, bool) {
 	f.idsFollow = knowsIDs && !f.skipsIDs
 	bootShift := p.head.wall.Sub(last.tail.wall) - distance
 	switch {
-	case p.startsJVM && (last.hasBody || !last.startsJVM || last.openers&p.openers != 0 || distance < 0):
+	case p.startsJVM && (last.hasBody || !last.startsJVM || slices.ContainsFunc(p.openers, last.opensWith) || distance < 0):
 		return f, false // unless the header itself was split
 	case knowsIDs && p.head.gcID < lastID:
 		return f, false

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// orderOf writes a set as its files' suffixes, with | before a new run and ~ before a gap.
+// orderOf writes a set as its files' suffixes, with | before a new run, ~ before a gap and = before an overlap.
 func orderOf(t *testing.T, paths ...string) string {
 	t.Helper()
 	listing, err := List(t.Context(), paths, Options{})
@@ -18,7 +19,11 @@ func orderOf(t *testing.T, paths ...string) string {
 	var order []string
 	for _, set := range listing.Sets {
 		for _, part := range set.Order(t.Context()) {
-			order = append(order, [...]string{SeamNewRun: "|", SeamContinues: "", SeamAfterGap: "~"}[part.Seam]+strings.TrimPrefix(filepath.Base(part.Path), "gc."))
+			mark := [...]string{SeamNewRun: "|", SeamContinues: "", SeamAfterGap: "~"}[part.Seam]
+			if part.Overlaps {
+				mark += "="
+			}
+			order = append(order, mark+strings.TrimPrefix(filepath.Base(part.Path), "gc."))
 		}
 	}
 	return strings.Join(order, " ")
@@ -51,15 +56,36 @@ func pauses(from, to int) string {
 	return text
 }
 
+// slower makes the pauses another JVM's, at the same uptimes.
+func slower(text string) string { return strings.ReplaceAll(text, "1.000ms", "2.000ms") }
+
 func TestSetsOfOtherShapes(t *testing.T) {
 	for want, tree := range map[string]files{
 		"|log.2.gz log.1 log":            {"gc.log.2.gz": gzipped(t, header+pauses(0, 3)), "gc.log.1": pauses(4, 6), "gc.log": pauses(7, 9)},
 		"|log-20260101 log-20260102 log": {"gc.log-20260101": pauses(1, 3), "gc.log-20260102": pauses(4, 6), "gc.log": pauses(7, 9)},
 		"|log.1 |log.0 log":              {"gc.log.1": pauses(50, 60), "gc.log.0": header + pauses(0, 3), "gc.log": pauses(4, 6)},
-		"|log.2 log.1 log":               {"gc.log.2": header + pauses(0, 30), "gc.log.1": pauses(31, 40) + header + pauses(0, 2), "gc.log": pauses(3, 5)},
+		"|log.2 log.1 log":               {"gc.log.2": header + pauses(0, 30), "gc.log.1": pauses(31, 40) + header + slower(pauses(0, 2)), "gc.log": slower(pauses(3, 5))},
 		"|log.2 log.3 ~log.1 log":        {"gc.log.2": pauses(0, 1), "gc.log.3": pauses(2, 3), "gc.log.1": pauses(5, 6), "gc.log": pauses(7, 8)},
 		"|log.0 log":                     {"gc.log.0": pauses(0, 1), "gc.log.0.gz": gzipped(t, pauses(0, 1)), "gc.log": pauses(2, 3)},
 		"|a.log |b.log":                  {"gc.a.log": pauses(1, 3), "gc.b.log": pauses(4, 6)},
+	} {
+		inTree(t, tree)
+		if got := orderOf(t, "."); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestOverlappingFilesContinueOneRun(t *testing.T) {
+	noClock := func(text string) string { return regexp.MustCompile(`\[[\d.]+s\]`).ReplaceAllString(text, "") }
+	for want, tree := range map[string]files{
+		"|log.0 =log":               {"gc.log.0": header + pauses(0, 9), "gc.log": pauses(3, 12)},
+		"|log.1 =log":               {"gc.log.1": noClock(pauses(0, 9)), "gc.log": noClock(pauses(3, 12))},
+		"|log.2 =log":               {"gc.log.2": header + pauses(0, 4), "gc.log": header + pauses(0, 9)},
+		"|log.0 =log.5 log.1":       {"gc.log.0": pauses(0, 9), "gc.log.5": pauses(2, 3), "gc.log.1": pauses(10, 12)},
+		"|log =log.1.gz =log.0":     {"gc.log": pauses(0, 9), "gc.log.1.gz": gzipped(t, pauses(5, 20)), "gc.log.0": pauses(15, 30)},
+		"|log.0 |log":               {"gc.log.0": header + pauses(0, 9), "gc.log": slower(pauses(3, 12))},
+		"|log.0 =log.1 |log.2 =log": {"gc.log.0": header + pauses(0, 5), "gc.log.1": pauses(4, 9), "gc.log.2": header + slower(pauses(0, 3)), "gc.log": slower(pauses(2, 9))},
 	} {
 		inTree(t, tree)
 		if got := orderOf(t, "."); got != want {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -24,10 +25,14 @@ type piece struct {
 	position   int
 	head, tail edge
 	startsJVM  bool
-	// openers has a bit for each kind of opening line, and hasBody says that more than a header follows.
-	openers uint64
+	// openers has the kinds of opening line, and hasBody says that more than a header follows.
+	openers []logparse.Kind
 	hasBody bool
 	endsJVM bool
+
+	landmark landmark
+	// startsIn has the other pieces that hold this one's first lines.
+	startsIn []*piece
 }
 
 // probeLength is how much of each end of a large plain file is looked at.
@@ -40,7 +45,8 @@ func probe(ctx context.Context, f *File, position int) *piece {
 	p := &piece{file: f, position: position, head: edge{gcID: -1}, tail: edge{gcID: -1}}
 	_ = f.read(nil, func(r io.Reader) error {
 		if section, ok := r.(*io.SectionReader); ok && section.Size() > 2*probeLength {
-			if p.probeEnds(ctx, section) {
+			p.probeEnds(ctx, section)
+			if p.tail.hasEvent {
 				return nil
 			}
 		}
@@ -50,34 +56,47 @@ func probe(ctx context.Context, f *File, position int) *piece {
 	return p
 }
 
-// probeEnds reports whether the two ends told enough.
-func (p *piece) probeEnds(ctx context.Context, section *io.SectionReader) bool {
+// probeEnds reads as far as the first GC id, and then the last of the file.
+func (p *piece) probeEnds(ctx context.Context, section *io.SectionReader) {
+	const maxHeadLines = 10_000
 	head := io.NewSectionReader(section, 0, section.Size())
 	_, _ = logparse.Read(ctx, head, logparse.Options{Jobs: 1}, func(events []logparse.Event) error {
-		if _ = p.observe(events); p.head.gcID >= 0 || p.head.hasEvent && events[0].Line > 10_000 {
+		_ = p.observe(events)
+		if p.head.gcID >= 0 || p.head.hasEvent && events[0].Line > maxHeadLines {
 			return errProbed
 		}
 		return nil
 	})
-	p.tail = edge{gcID: -1}
+	p.tail, p.landmark.isFinal = edge{gcID: -1}, true
 	start := (section.Size() - probeLength) &^ 1 // even, for UTF-16
 	_, _ = logparse.Read(ctx, io.NewSectionReader(section, start, section.Size()-start), logparse.Options{Jobs: 1}, p.observe)
-	return p.tail.hasEvent
+}
+
+// placesFile reports whether an event tells where its file lies. Samples do not, since they lag the JVM's lines.
+func placesFile(e *logparse.Event) bool {
+	return !e.Kind.IsNotice() && (!e.Kind.IsDetail() || hasGCID(e))
+}
+
+func hasGCID(e *logparse.Event) bool {
+	_, ok := e.GCID()
+	return ok
 }
 
 func (p *piece) observe(events []logparse.Event) error {
 	for i := range events {
 		e := &events[i]
-		if e.Kind.IsNotice() {
+		if !placesFile(e) {
 			continue
 		}
 		if !p.head.hasEvent {
 			p.startsJVM = e.Kind.OpensLog()
 		}
-		if e.Kind.OpensLog() {
-			p.openers |= 1 << e.Kind
-		} else {
-			p.hasBody = p.hasBody || e.IsRefinement() || e.Kind >= logparse.KindPauseStart
+		p.landmark.consider(e, p.startsJVM)
+		switch {
+		case !e.Kind.OpensLog():
+			p.hasBody = p.hasBody || e.IsRefinement() || hasGCID(e)
+		case !slices.Contains(p.openers, e.Kind):
+			p.openers = append(p.openers, e.Kind)
 		}
 		if e.Kind == logparse.KindCollector && !e.IsDoubtful() {
 			p.tail.gcID = -1
@@ -100,8 +119,8 @@ func (ed *edge) advance(e *logparse.Event) {
 		ed.time, ed.clock = at, clock
 		ed.wall, _ = e.Wall()
 	}
-	// Remark and Cleanup carry the older id of their concurrent cycle.
-	if id, ok := e.GCID(); ok && logparse.PauseKindOf(e.Text()) < logparse.PauseRemark {
+	// Remark and Cleanup carry the older id of their concurrent cycle, and a detail does not say whose it is.
+	if id, ok := e.GCID(); ok && !e.Kind.IsDetail() && logparse.PauseKindOf(e.Text()) < logparse.PauseRemark {
 		ed.gcID = int64(id)
 	}
 }
