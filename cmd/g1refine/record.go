@@ -18,7 +18,7 @@ import (
 
 type recordCommand struct {
 	Output  string        `short:"o" required:"" placeholder:"FILE" help:"The log to write. Further JVMs get FILE with their pid before the extension."`
-	PID     *int32        `name:"pid" placeholder:"N" help:"Switch logging on in this running JVM, through jcmd."`
+	PID     *int32        `name:"pid" placeholder:"N" help:"Switch logging on in this running JVM."`
 	For     time.Duration `placeholder:"DURATION" help:"Stop after this long: logging for --pid, or the command, by SIGTERM."`
 	Force   bool          `help:"Overwrite FILE if it exists."`
 	Command []string      `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --."`
@@ -73,8 +73,9 @@ func (c *recordCommand) recordRunning(ctx context.Context, a *app, path string) 
 	if err != nil {
 		return err
 	}
-	// From here on a signal must not cut jcmd short, or the logging could be left on.
-	if err := process.StartLogging(ctx, path); err != nil {
+	// From here on a signal must not cut a command short, or the logging could be left on.
+	log, err := process.StartLogging(ctx, path)
+	if err != nil {
 		return err
 	}
 	until := "until Ctrl-C"
@@ -84,10 +85,11 @@ func (c *recordCommand) recordRunning(ctx context.Context, a *app, path string) 
 		defer cancel()
 	}
 	a.log.Info().Msg(report.Plain(fmt.Sprintf("recording JVM %d to %s %s", *c.PID, c.Output, until)))
-	if process.Wait(waiting) {
+	process.Annotate(waiting, log, a.warnOfGap)
+	if process.HasEnded() {
 		a.log.Info().Msgf("JVM %d has ended", *c.PID)
 	}
-	stopErr := process.StopLogging(ctx, path)
+	stopErr := errors.Join(process.StopLogging(ctx, path), log.Close())
 	result, err := a.analyze(ctx, job{paths: []string{c.Output}})
 	if err == nil {
 		err = report.Summary(a.stdout, result, a.style("", "text"))
@@ -100,6 +102,8 @@ func (c *recordCommand) recordRunning(ctx context.Context, a *app, path string) 
 	}
 	return a.conclude(result, refine.Options{})
 }
+
+func (a *app) warnOfGap(gap string) { a.log.Warn().Msg(report.Plain(gap)) }
 
 // exitNotFound is a shell's status for a command that does not exist.
 const exitNotFound = 127
@@ -115,10 +119,10 @@ func (c *recordCommand) recordCommand(ctx context.Context, a *app, path string) 
 	} else if err != nil {
 		return err
 	}
-	// Whatever the logs hold, the status is the command's.
-	if err := c.summarise(ctx, a, logs); err != nil {
-		a.statusOf(err)
+	for _, gap := range launch.Gaps() {
+		a.warnOfGap(gap)
 	}
+	a.statusOf(c.summarise(ctx, a, logs)) // this tells of a fault, but the status is the command's
 	return exitError{status: status}
 }
 

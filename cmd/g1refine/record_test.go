@@ -3,8 +3,8 @@
 package main
 
 import (
-	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,40 +24,23 @@ func TestRecordPassesOnStreamsStatusAndOptions(t *testing.T) {
 	g1refine(t, "record", "-o", "gc.log", "--", "true").want(t, exitInputOutput, "--force")
 }
 
-func TestRecordAttachesOnlyToAJVM(t *testing.T) {
+func TestRecordSignalsNothingButAJVM(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems ask jcmd")
+	}
 	t.Chdir(t.TempDir())
-	t.Setenv("JAVA_HOME", "")
-	sleeper := exec.CommandContext(t.Context(), "sleep", "60")
-	must(t, sleeper.Start())
-	pid := strconv.Itoa(sleeper.Process.Pid)
-	record := func() outcome { return g1refine(t, "record", "-o", "gc.log", "--pid", pid, "--for", "1ms") }
-
-	bin := t.TempDir()
-	t.Setenv("PATH", bin)
-	record().want(t, exitInputOutput, "jcmd is not on PATH")
-
-	// A stand-in for jcmd, which like the real one exits with 0 whatever happens.
-	jcmd := func(script string) {
-		must(t, os.WriteFile(bin+"/jcmd", []byte("#!/bin/sh\necho \"$2\" >>calls\n"+script+"\nexit 0\n"), 0o700))
-	}
-	jcmd("")
-	record().want(t, exitInputOutput, "is not a JVM")
-	if strings.Contains(read(t, "calls"), "VM.") {
-		t.Error("jcmd was aimed at a process that it would kill")
-	}
-	const flags = `case $1$2 in -l) echo "$PID App";; *VM.flags) echo "  bool $GC = true {product}";; *VM.log) echo "Error opening log file";; esac`
-	t.Setenv("PID", pid)
-	t.Setenv("GC", "UseParallelGC")
-	jcmd(flags)
-	record().want(t, exitInputOutput, "does not use G1", "UseParallelGC")
-	t.Setenv("GC", "UseG1GC")
+	// It catches SIGQUIT, as a JVM does.
+	shell := exec.CommandContext(t.Context(), "sh", "-c", `trap "echo >quit" QUIT; read -r line`)
+	stdin, err := shell.StdinPipe()
+	must(t, err)
+	must(t, shell.Start())
+	pid := strconv.Itoa(shell.Process.Pid)
 	write(t, "gc.log", "mine")
-	g1refine(t, "record", "-o", "gc.log", "--force", "--pid", pid).want(t, exitInputOutput, "cannot write", "Error opening log file")
-	if read(t, "gc.log") != "mine" {
-		t.Error("a recording that failed lost the old file")
+	g1refine(t, "record", "-o", "gc.log", "--force", "--pid", pid).want(t, exitInputOutput, "is not a JVM")
+	must(t, stdin.Close())
+	_ = shell.Wait() // its read fails
+	if files := filesIn(t, "*"); len(files) != 1 || read(t, "gc.log") != "mine" {
+		t.Error("the process was signalled, or the old file lost:", files)
 	}
-
-	must(t, sleeper.Process.Kill())
-	_ = sleeper.Wait() // it was killed
 	g1refine(t, "record", "-o", "other.log", "--pid", pid).want(t, exitInputOutput, "no such process")
 }

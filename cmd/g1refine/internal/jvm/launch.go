@@ -2,140 +2,183 @@ package jvm
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/refine"
 )
 
-// Launch is a command whose JVMs are to log.
+// Launch is a command whose JVMs are to be recorded.
 type Launch struct {
 	Command []string
+	// Env has NAME=value settings that win over our own environment.
+	Env []string
+	// Flags are JVM options that win over the command's own. One that needs unlocking must follow its own unlocking.
+	Flags []string
+	// ExtraFlags names flags whose real values are recorded besides the usual ones.
+	ExtraFlags []string
 	// Log is the absolute path for the first JVM's log. Others get their pid before its extension.
 	Log       string
 	Overwrite bool
-	// Limit, if not 0, is when to ask the command to end.
-	Limit          time.Duration
+	// Limit, if not 0, is when to ask the command to end. It is also asked when Run's context is done.
+	Limit time.Duration
+	// Isolate gives the command a process group of its own. The whole group and every JVM are
+	// then asked to end, and killed if they do not, so that none is left when Run returns.
+	Isolate        bool
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Signals are passed on to the command.
 	Signals chan os.Signal
 
-	prefix string // of the names that JVMs open their logs under
-	logs   []string
+	gaps []string
 }
 
-// optionsVariable is read by the java launcher from JDK 9 on. JAVA_TOOL_OPTIONS
-// would reach JDK 8 as well, which refuses to start with -Xlog.
-const optionsVariable = "JDK_JAVA_OPTIONS"
+// Gaps says what the recordings of the last Run lack, and why.
+func (l *Launch) Gaps() []string { return l.gaps }
 
-func temporaryName(path string) string { return path + ".tmp-" + rand.Text()[:6] }
-
-// Run runs the command to its end, and returns its exit status and the logs
-// written. The status is -1 if the command did not start.
+// Run runs the command to its end, and returns its exit status and the logs written, in the
+// order in which the JVMs started. The status is -1 if the command did not start.
 func (l *Launch) Run(ctx context.Context) (status int, logs []string, err error) {
-	l.prefix = temporaryName(l.Log) + "-"
-	// A JVM that cannot open its log refuses to start, so find that out first.
-	if err := errors.Join(os.WriteFile(l.prefix, nil, 0o666), os.Remove(l.prefix)); err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return 0, nil, fmt.Errorf("cannot write %s: %w", l.Log, err)
+	jvms, err := newChildren(l)
+	if err != nil {
+		return 0, nil, err
 	}
-	option := fmt.Sprintf(`-Xlog:%s:file="%s%%p":%s:filecount=0`, refine.LogSelectors, l.prefix, refine.LogDecorators)
-	quoted := "'" + strings.ReplaceAll(option, "'", `'"'"'`) + "'"
-
-	cmd := exec.CommandContext(ctx, l.Command[0], l.Command[1:]...)
-	cmd.Env = append(os.Environ(), optionsVariable+"="+strings.TrimSpace(os.Getenv(optionsVariable)+" "+quoted))
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.Command[0], l.Command[1:]...)
+	cmd.Env = l.environment(jvms.prefix + "%p")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Stdin, l.Stdout, l.Stderr
+	if l.Isolate {
+		cmd.SysProcAttr = proc.OwnGroup()
+		cmd.WaitDelay = time.Second // a JVM that it leaves behind holds its streams open
+	}
 	if l.Signals != nil {
-		signal.Notify(l.Signals, passedOn...)
+		signal.Notify(l.Signals, proc.PassedOn...)
 	}
 	if err := cmd.Start(); err != nil {
 		return -1, nil, err
 	}
-	l.supervise(cmd)
-	l.nameLogs(true)
+	l.supervise(ctx, cmd, jvms)
+	l.gaps = jvms.gaps
 	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-		return 128 + int(wait.Signal()), l.logs, nil
+		return 128 + int(wait.Signal()), jvms.logs, nil
 	}
-	return cmd.ProcessState.ExitCode(), l.logs, nil
+	return cmd.ProcessState.ExitCode(), jvms.logs, nil
 }
 
-// supervise ignores errors from signalling, which mean that the command has just ended.
-func (l *Launch) supervise(cmd *exec.Cmd) {
+// environment passes options on in two variables.
+//
+// The java launcher puts JDK_JAVA_OPTIONS before its arguments, from JDK 9 on. The logging goes there,
+// because other variables reach JDK 8, which refuses to start with -Xlog.
+//
+// The JVM reads _JAVA_OPTIONS last, so Flags go there. But G1 heeds some, such as NewSize, only if they
+// were on the command line too. So they also go in the first variable, which counts as such.
+func (l *Launch) environment(log string) []string {
+	env := slices.Concat(os.Environ(), l.Env)
+	first := []string{fmt.Sprintf(`-Xlog:%s:file="%s":%s:filecount=0`, refine.LogSelectors, log, refine.LogDecorators), "-XX:+StartAttachListener"}
+	for _, option := range l.Flags {
+		if strings.HasPrefix(option, "-XX:") {
+			first = append(first, option)
+		}
+	}
+	env = appendOptions(env, "JDK_JAVA_OPTIONS", first)
+	if len(l.Flags) > 0 {
+		env = appendOptions(env, "_JAVA_OPTIONS", l.Flags)
+	}
+	return env
+}
+
+// appendOptions adds to a variable. Of its settings in env, the last counts.
+func appendOptions(env []string, variable string, options []string) []string {
+	var value string
+	for _, setting := range env {
+		if rest, ok := strings.CutPrefix(setting, variable+"="); ok {
+			value = rest
+		}
+	}
+	for _, option := range options {
+		value += " '" + strings.ReplaceAll(option, "'", `'"'"'`) + "'"
+	}
+	return append(env, variable+"="+strings.TrimSpace(value))
+}
+
+// grace is how long an isolated command has to end before it is killed.
+const grace = 5 * time.Second
+
+func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
+	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopRecording()
+	if l.Limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, l.Limit)
+		defer cancel()
+	}
 	ended := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // the status is in ProcessState
 		close(ended)
 	}()
-	var limit <-chan time.Time
-	if l.Limit > 0 {
-		limit = time.After(l.Limit)
-	}
-	ticker := time.NewTicker(200 * time.Millisecond)
-	defer ticker.Stop()
-	for {
+
+	var overdue <-chan time.Time
+	for started, stop, isRunning := time.Now(), ctx.Done(), true; isRunning; jvms.discover(recording) {
 		select {
 		case <-ended:
-			return
+			isRunning = false
 		case sig := <-l.Signals:
-			_ = cmd.Process.Signal(sig)
-		case <-limit:
-			_ = terminate(cmd.Process)
-		case <-ticker.C:
-			l.nameLogs(false)
-		}
-	}
-}
-
-// nameLogs gives new logs their lasting names. A JVM goes on writing to a renamed
-// file, so it can be watched; where an open file cannot be renamed, that waits for the end.
-func (l *Launch) nameLogs(isLast bool) {
-	dir, prefix := filepath.Split(l.prefix)
-	entries, _ := os.ReadDir(dir) // it was writable a moment ago
-	var pids []int
-	for _, entry := range entries {
-		if rest, ok := strings.CutPrefix(entry.Name(), prefix); ok {
-			if pid, err := strconv.Atoi(rest); err == nil {
-				pids = append(pids, pid)
+			l.signal(cmd.Process, jvms, sig)
+		case <-stop:
+			stop = nil
+			l.signal(cmd.Process, jvms, proc.Terminate)
+			if l.Isolate {
+				overdue = time.After(grace)
 			}
+		case <-overdue:
+			l.signal(cmd.Process, jvms, os.Kill)
+		case <-time.After(searchPause(time.Since(started))):
 		}
 	}
-	slices.Sort(pids)
-	for _, pid := range pids {
-		opened, lasting := l.prefix+strconv.Itoa(pid), l.nameFor(pid)
-		if os.Rename(opened, lasting) == nil {
-			l.logs = append(l.logs, lasting)
-		} else if isLast {
-			l.logs = append(l.logs, opened)
-		}
+	if l.Isolate {
+		l.endStragglers(recording, cmd.Process, jvms, overdue != nil)
+	}
+	stopRecording()
+	jvms.finish()
+}
+
+// searchPause is short at first, when most commands start their JVM.
+func searchPause(age time.Duration) time.Duration {
+	return min(max(age/10, 10*time.Millisecond), 200*time.Millisecond)
+}
+
+// signal ignores errors, which mean that a process has just ended.
+func (l *Launch) signal(command *os.Process, jvms *children, sig os.Signal) {
+	if !l.Isolate {
+		_ = command.Signal(sig)
+		return
+	}
+	_ = proc.SignalGroup(command, sig)
+	for _, jvm := range jvms.handles { // a daemon leaves the group
+		_ = jvm.Signal(sig)
 	}
 }
 
-func (l *Launch) nameFor(pid int) string {
-	extension := filepath.Ext(l.Log)
-	stem := strings.TrimSuffix(l.Log, extension) + "-" + strconv.Itoa(pid)
-	name := l.Log
-	for attempt := 0; ; attempt++ {
-		_, err := os.Lstat(name)
-		if !slices.Contains(l.logs, name) && (err != nil || l.Overwrite && name == l.Log) {
-			return name
-		}
-		if name = stem + extension; attempt > 0 {
-			name = stem + "-" + strconv.Itoa(attempt+1) + extension
+// endStragglers ends what the command has left behind. A JVM gets the time to write the end of its log.
+func (l *Launch) endStragglers(ctx context.Context, command *os.Process, jvms *children, wereAsked bool) {
+	awaitEnd := func() {
+		for end := time.Now().Add(grace); jvms.anyIsAlive() && time.Now().Before(end); jvms.discover(ctx) {
+			time.Sleep(10 * time.Millisecond)
 		}
 	}
+	if !wereAsked {
+		l.signal(command, jvms, proc.Terminate)
+	}
+	awaitEnd()
+	l.signal(command, jvms, os.Kill)
+	awaitEnd()
+	jvms.discover(ctx)
 }

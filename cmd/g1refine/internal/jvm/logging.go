@@ -1,82 +1,113 @@
 package jvm
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/refine"
 )
+
+func temporaryName(path string) string { return path + ".tmp-" + rand.Text()[:6] }
 
 func outputArgument(path string) string { return `output="file=` + path + `"` }
 
 func (p *Process) logsTo(ctx context.Context, path string) (bool, error) {
-	list, err := p.run(ctx, "VM.log", "list")
+	list, err := p.client.Ask(ctx, "VM.log list")
 	return strings.Contains(list, " file="+path+" "), err
 }
 
-// StartLogging adds a log output of its own, in place of any file at path, and
-// keeps the JVM's facts in it. If it fails, all is as it was.
-func (p *Process) StartLogging(ctx context.Context, path string) error {
-	isTaken, err := p.logsTo(ctx, path)
-	if err != nil {
-		return err
-	}
-	if isTaken || hasOpen(p.pid, path) {
-		return fmt.Errorf("JVM %d already logs to %s; choose another file", p.pid, path)
+// StartLogging adds a log output of its own, in place of any file at path, and returns
+// the file for Annotate to append to. If it fails, all is as it was.
+func (p *Process) StartLogging(ctx context.Context, path string) (*os.File, error) {
+	if err := p.checkPath(ctx, path); err != nil {
+		return nil, err
 	}
 	aside := temporaryName(path)
 	hadFile := os.Rename(path, aside) == nil
-	if err = p.addOutput(ctx, path); err != nil {
+	var file *os.File
+	err := p.addOutput(ctx, path, "filecount=0")
+	if err == nil {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	if err != nil {
 		_ = p.StopLogging(ctx, path) // it may be half on; the first error is the one to tell
 		if hadFile {
 			err = errors.Join(err, os.Rename(aside, path))
 		}
-		return err
+		return nil, err
 	}
 	if hadFile {
 		_ = os.Remove(aside) // at worst the old log stays, under another name
 	}
-	return nil
+	return file, nil
 }
 
-func (p *Process) addOutput(ctx context.Context, path string) error {
-	answer, err := p.run(ctx, "VM.log", outputArgument(path), "output_options=filecount=0",
-		"what="+refine.LogSelectors, "decorators="+refine.LogDecorators)
+// checkPath refuses a file that the JVM has a use for, and a directory that is not the same for it as for us.
+func (p *Process) checkPath(ctx context.Context, path string) error {
+	pid := p.client.PID
+	isTaken, err := p.logsTo(ctx, path)
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	switch {
-	case errors.Is(err, os.ErrNotExist) && answer != "":
-		return fmt.Errorf("JVM %d cannot write %s: %s", p.pid, path, oneLine(answer))
-	case errors.Is(err, os.ErrNotExist):
-		return fmt.Errorf("JVM %d accepted %s, but the file is not there; if the JVM is in a container, run g1refine in it too", p.pid, path)
-	case err != nil:
-		return err
+	if file, err := os.Stat(path); isTaken || err == nil && proc.HasOpen(pid, file) {
+		return fmt.Errorf("JVM %d already logs to %s; choose another file", pid, path)
 	}
-	// One append, so that it lands between two of the JVM's lines.
-	const lead = "Recorded by g1refine: "
-	_, err = file.WriteString(lead + strings.Join(p.facts, "\n"+lead) + "\n")
-	return errors.Join(err, file.Close())
+	dir, err := filepath.EvalSymlinks(filepath.Dir(path))
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	ours, _ := os.Stat(dir)
+	theirs, _ := os.Stat(attach.Root(pid) + dir)
+	if !os.SameFile(ours, theirs) {
+		return fmt.Errorf("JVM %d does not see %s as we do; if it is in a container, run g1refine in it too", pid, dir)
+	}
+	return nil
 }
 
-// StopLogging removes the output that StartLogging added, and no other.
+func (p *Process) addOutput(ctx context.Context, path, options string) error {
+	answer, err := p.client.Ask(ctx, fmt.Sprintf(`VM.log %s output_options=%q what=%s decorators=%s`,
+		outputArgument(path), options, refine.LogSelectors, refine.LogDecorators))
+	if err != nil {
+		return err
+	}
+	isOn, err := p.logsTo(ctx, path)
+	if err == nil && !isOn {
+		return fmt.Errorf("JVM %d cannot write %s: %s", p.client.PID, path, attach.Excerpt(answer))
+	}
+	return err
+}
+
+// StopLogging removes the output at path, and no other.
 func (p *Process) StopLogging(ctx context.Context, path string) error {
-	if !isAlive(p.pid) {
+	if p.HasEnded() {
 		return nil
 	}
 	isOn, err := p.logsTo(ctx, path)
 	if err == nil && isOn {
-		if _, err = p.run(ctx, "VM.log", outputArgument(path), "what=all=off"); err == nil {
-			isOn, err = p.logsTo(ctx, path)
-		}
+		_, offErr := p.client.Ask(ctx, "VM.log "+outputArgument(path)+" what=all=off")
+		isOn, err = p.logsTo(ctx, path)
+		err = cmp.Or(offErr, err)
 	}
-	if (err != nil || isOn) && isAlive(p.pid) {
-		return errors.Join(err, fmt.Errorf("JVM %d may still be logging; stop that with: jcmd %d VM.log '%s' what=all=off",
-			p.pid, p.pid, outputArgument(path)))
+	if (err != nil || isOn) && !p.endsSoon(ctx) {
+		return errors.Join(err, fmt.Errorf("JVM %d may still be logging; stop that with: jcmd %[1]d VM.log '%s' what=all=off",
+			p.client.PID, outputArgument(path)))
 	}
 	return nil
+}
+
+// endsSoon allows for a JVM that fails to answer because it is on its way out, as after a Ctrl-C that reached it too.
+func (p *Process) endsSoon(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	p.awaitEnd(ctx)
+	return p.HasEnded()
 }

@@ -1,0 +1,129 @@
+package attach
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// maxCommand is the longest argument that HotSpot's listener takes.
+const maxCommand = 1024
+
+// askBySocket speaks version 1 of the attach protocol, which every JDK takes. A request is the
+// version, an operation and three arguments, each ended by NUL. The reply is a status line and the output.
+func (c *Client) askBySocket(ctx context.Context, command string) (string, error) {
+	if len(command) > maxCommand {
+		return "", fmt.Errorf("a JVM takes commands of up to %d bytes; use a shorter path", maxCommand)
+	}
+	conn, err := c.connect(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = conn.Close() }() // the reply has been read
+	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
+
+	name, _, _ := strings.Cut(command, " ")
+	if _, err := io.WriteString(conn, "1\x00jcmd\x00"+command+"\x00\x00\x00"); err != nil {
+		return "", fmt.Errorf("it did not take %s: %w", name, err)
+	}
+	reply, err := io.ReadAll(conn)
+	status, answer, _ := strings.Cut(string(reply), "\n")
+	switch {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("it did not answer %s: %w", name, ctx.Err())
+	case err != nil || status == "":
+		return "", fmt.Errorf("it hung up on %s, as a JVM does when it ends, or on another user or group", name)
+	case status != "0":
+		return "", fmt.Errorf("%s failed: %s", name, Excerpt(answer))
+	}
+	return answer, nil
+}
+
+func (c *Client) connect(ctx context.Context) (net.Conn, error) {
+	t, err := inspect(c.PID)
+	if err != nil {
+		return nil, err
+	}
+	if t.isListening() {
+		return t.dial(ctx)
+	}
+	if !c.MayWake {
+		return nil, ErrNotListening
+	}
+	if err := t.awaitSafety(ctx); err != nil {
+		return nil, err
+	}
+	if err := t.wake(); err != nil {
+		return nil, err
+	}
+	return t.dial(ctx)
+}
+
+func (t *target) isListening() bool {
+	_, err := os.Stat(t.socket)
+	return err == nil
+}
+
+// dial checks who answers, since a socket may be left over, or be that of a JVM with the same pid in another container.
+func (t *target) dial(ctx context.Context) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", t.socket)
+	if err != nil {
+		return nil, fmt.Errorf("its socket does not answer: %w", err)
+	}
+	if peer, err := peerPID(conn); err != nil || peer != t.PID {
+		return nil, errors.Join(fmt.Errorf("%s is another process's socket", t.socket), err, conn.Close())
+	}
+	return conn, nil
+}
+
+const wakeTimeout = 20 * time.Second
+
+// wake makes the JVM open its socket. It cannot be cancelled: a JVM that gets to the signal
+// and finds the trigger file gone prints a thread dump.
+func (t *target) wake() error {
+	err := t.createTrigger()
+	if errors.Is(err, fs.ErrExist) {
+		// Another tool is attaching, and a second signal would bring a thread dump; or the file is left over.
+		if t.awaitSocket(2 * time.Second) {
+			return nil
+		}
+		err = errors.Join(os.Remove(t.trigger), t.createTrigger())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot ask it to listen: %w", err)
+	}
+	if !t.isListening() {
+		err = t.signal(syscall.SIGQUIT)
+	}
+	if err == nil && !t.awaitSocket(wakeTimeout) && t.isAlive() {
+		return fmt.Errorf("it did not open %s within %s; it may be in a long pause", t.socket, wakeTimeout)
+	}
+	_ = os.Remove(t.trigger) // the JVM has no more use for it, and another tool may have removed it
+	return err
+}
+
+// createTrigger gives the file to the JVM's user, as the JVM ignores anyone else's.
+func (t *target) createTrigger() error {
+	file, err := os.OpenFile(t.trigger, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(file.Chown(t.uid, -1), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(t.trigger))
+	}
+	return nil
+}
+
+func (t *target) awaitSocket(timeout time.Duration) bool {
+	for end := time.Now().Add(timeout); !t.isListening() && t.isAlive() && time.Now().Before(end); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	return t.isListening()
+}

@@ -1,0 +1,153 @@
+package jvm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
+)
+
+// facts are what a JVM says of itself when asked, and does not log.
+type facts struct {
+	version, build, cpus string
+	flags                map[string]flag
+}
+
+type flag struct {
+	value       string
+	isSetByUser bool
+}
+
+var (
+	versionLine = regexp.MustCompile(`VM version (\S+)`)
+	releaseLine = regexp.MustCompile(`(?m)^JDK (\d+)`)
+	cpusLine    = regexp.MustCompile(`CPUs: \d+ total, (\d+) available|initial active (\d+)`)
+	buildWord   = regexp.MustCompile(`vm_info:(.*(fastdebug|slowdebug))?`)
+)
+
+var errNotG1 = errors.New("only G1 has concurrent refinement")
+
+// fetchFacts also sets the clock. None of its commands stops the JVM's threads.
+func (p *Process) fetchFacts(ctx context.Context, extraFlags []string) error {
+	answers := map[string]string{}
+	for _, command := range []string{"VM.version", "VM.flags -all", "VM.command_line", "VM.uptime"} {
+		answer, err := p.client.Ask(ctx, command)
+		if err != nil {
+			return err
+		}
+		answers[command] = answer
+	}
+	p.clock.observeAnswer(answers["VM.uptime"])
+
+	release, _ := strconv.Atoi(submatch(releaseLine, answers["VM.version"])) // 0 if it does not say
+	if release > 0 && release <= 8 {
+		return fmt.Errorf("JVM %d is JDK 8 or older, which has no unified logging; it takes JDK 9 or later", p.client.PID)
+	}
+	flags := parseFlags(answers["VM.flags -all"], answers["VM.command_line"])
+	if len(flags) == 0 {
+		return fmt.Errorf("JVM %d gave no flags: %s", p.client.PID, attach.Excerpt(answers["VM.flags -all"]))
+	}
+	if flags["UseG1GC"].value != "true" {
+		return fmt.Errorf("JVM %d does not use G1%s; %w", p.client.PID, otherCollector(flags), errNotG1)
+	}
+	addLockedFlags(flags, release)
+	maps.DeleteFunc(flags, func(name string, _ flag) bool {
+		return !keptFlag.MatchString(name) && !slices.Contains(extraFlags, name)
+	})
+	p.facts = facts{version: submatch(versionLine, answers["VM.version"]), flags: flags}
+	return nil
+}
+
+// fetchHeader gets the rest of what a log has at its start, for one that begins later.
+func (p *Process) fetchHeader(ctx context.Context) {
+	info, _ := p.client.Ask(ctx, "VM.info") // without it, these are merely unknown
+	p.facts.cpus = submatch(cpusLine, info)
+	if build := buildWord.FindStringSubmatch(info); build != nil {
+		p.facts.build = cmp.Or(build[2], "release")
+	}
+}
+
+// submatch returns whichever group matched, or "".
+func submatch(pattern *regexp.Regexp, text string) string {
+	if match := pattern.FindStringSubmatch(text); match != nil {
+		return cmp.Or(match[1:]...)
+	}
+	return ""
+}
+
+var (
+	// A line of VM.flags has the type, name, value, kind and origin: "uintx NewRatio = 2 {product} {default}".
+	flagLine = regexp.MustCompile(`(?m)^ *\w+ +(\w+) +:?= (.*?) *\{[^{}]*\}(?: *\{([^{}]*)\})?\r?$`)
+	keptFlag = regexp.MustCompile(`^(G1\w*Refinement\w*|G1RSetUpdatingPauseTimePercent|G1UpdateBufferSize|MaxGCPauseMillis|ParallelGCThreads|` +
+		`GCCardSizeInBytes|(Max)?NewSize|NewRatio|G1(Max)?NewSizePercent|InitialHeapSize|MaxHeapSize)$`)
+	userOrigin    = regexp.MustCompile(`command line|environment|config file|management|attach|jimage`)
+	argumentsLine = regexp.MustCompile(`(?m)^jvm_args: (.*)`)
+	argumentName  = regexp.MustCompile(`(?:^| )(?:-XX:[+-]?(\w+)|(-Xm[nsx]))`)
+
+	flagsOfShorthand = map[string][]string{"-Xmn": {"NewSize", "MaxNewSize"}, "-Xms": {"InitialHeapSize"}, "-Xmx": {"MaxHeapSize"}}
+)
+
+// parseFlags reads the answers to "VM.flags -all" and VM.command_line. It needs the latter because a flag
+// from an option variable loses its origin when the JVM rounds it.
+func parseFlags(all, commandLine string) map[string]flag {
+	var given []string
+	for _, argument := range argumentName.FindAllStringSubmatch(submatch(argumentsLine, commandLine), -1) {
+		given = append(append(given, argument[1]), flagsOfShorthand[argument[2]]...)
+	}
+	flags := map[string]flag{}
+	for _, line := range flagLine.FindAllStringSubmatch(all, -1) {
+		name, value, origin := line[1], line[2], line[3]
+		flags[name] = flag{value, userOrigin.MatchString(origin) || slices.Contains(given, name)}
+	}
+	return flags
+}
+
+func otherCollector(flags map[string]flag) string {
+	for _, collector := range []string{"Serial", "Parallel", "ConcMarkSweep", "Z", "Shenandoah", "Epsilon"} {
+		if flags["Use"+collector+"GC"].value == "true" {
+			return " but -XX:+Use" + collector + "GC"
+		}
+	}
+	return ""
+}
+
+// addLockedFlags adds the experimental and diagnostic flags that a JVM hides until they are unlocked.
+// Nobody can have set a locked flag, so it has its default, which is known for releases up to 27.
+func addLockedFlags(flags map[string]flag, release int) {
+	const lastKnownRelease = 27
+	for _, locked := range []struct {
+		name, value string
+		since       int
+	}{{"G1NewSizePercent", "5", 9}, {"G1MaxNewSizePercent", "60", 9}, {"G1UseConcRefinement", "true", 20}} {
+		if _, isShown := flags[locked.name]; !isShown && release >= locked.since && release <= lastKnownRelease {
+			flags[locked.name] = flag{value: locked.value}
+		}
+	}
+}
+
+// lines are for one write, so that they land between two of the JVM's.
+func (f *facts) lines() []byte {
+	var lines []byte
+	add := func(name, value string) { lines = fmt.Appendf(lines, "Recorded by g1refine: %s=%s\n", name, value) }
+	if f.version != "" && f.build != "" {
+		add("version", f.version+" ("+f.build+")")
+	} else if f.version != "" {
+		add("version", f.version)
+	}
+	if f.cpus != "" {
+		add("cpus", f.cpus)
+	}
+	names := slices.Sorted(maps.Keys(f.flags))
+	add("SetByUser", strings.Join(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !f.flags[name].isSetByUser }), ","))
+	for _, name := range names {
+		add(name, f.flags[name].value)
+	}
+	return lines
+}
