@@ -15,6 +15,9 @@ type (
 	Significance     = compare.Significance
 	ComparedValue    = compare.ComparedValue
 	ConfigDifference = compare.ConfigDifference
+	Conclusion       = compare.Conclusion
+	Effect           = compare.Effect
+	Score            = compare.Score
 	Ranked           = compare.Ranked
 )
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -67,23 +68,30 @@ type junitFailure struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test case for each outcome.
+// JUnit writes a test case for each limit and run. CI servers keep a test's history by its
+// class and name, so those are the same whether it passes or fails.
 func JUnit(w io.Writer, outcomes []refine.Outcome) error {
-	suite := junitSuite{junitCounts: junitCounts{Name: "g1refine", Tests: len(outcomes)}}
+	suite := junitSuite{junitCounts: junitCounts{Name: "g1refine"}}
+	var last *junitCase
 	for _, o := range outcomes {
 		message := view.Safe(o.Message)
-		c := junitCase{Class: view.Safe(o.Place), Name: view.Safe(o.Subject + ": " + o.Limit)}
+		placed := view.Safe(o.Place) + ": " + message
+		c := junitCase{Class: view.Safe(cmp.Or(o.File, o.Place)), Name: view.Safe(o.Subject + ": " + o.Limit)}
 		switch {
 		case o.Skipped:
 			c.Skipped = &junitFailure{Message: message}
 		case o.Passed:
 			c.Output = message
+		case last != nil && last.Failure != nil && last.Class == c.Class && last.Name == c.Name: // a further finding
+			last.Failure.Text += "\n" + placed
+			continue
 		default:
 			suite.Failures++
-			c.Failure = &junitFailure{message, c.Class + ": " + message}
+			c.Failure = &junitFailure{message, placed}
 		}
-		suite.Cases = append(suite.Cases, c)
+		suite.Cases, last = append(suite.Cases, c), &c
 	}
+	suite.Tests = len(suite.Cases)
 	text, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
 	if err != nil {
 		return err

@@ -23,6 +23,7 @@ type checkCommand struct {
 	MaxMutatorShare *float64        `placeholder:"SHARE" help:"Fail if application threads refine more of the cards, from 0 to 1."`
 	MaxBacklog      *float64        `placeholder:"CARDS" help:"Fail if a pause finds more pending cards."`
 	MaxOverBudget   *float64        `placeholder:"RATIO" help:"Fail if cards cost more than this many times their budget, over all pauses."`
+	MaxCPUShare     *float64        `name:"max-cpu-share" placeholder:"SHARE" help:"Fail if refinement threads take more of the available CPU time, from 0 to 1."`
 	Baseline        string          `placeholder:"FILE" help:"Fail if a run is worse than its match in this saved JSON result."`
 	Tolerance       float64         `default:"0.25" help:"How much worse than the baseline passes: 0.25 is 25%."`
 	JUnit           string          `name:"junit" placeholder:"FILE" help:"Also write the outcome as JUnit XML."`
@@ -39,20 +40,21 @@ func (*checkCommand) Help() string {
 func (c *checkCommand) limits() (refine.Limits, error) {
 	limits := refine.Limits{
 		MinRate: c.MinRate, MaxMutatorShare: c.MaxMutatorShare, MaxBacklog: c.MaxBacklog, MaxOverBudget: c.MaxOverBudget,
+		MaxCPUShare: c.MaxCPUShare, Tolerance: c.Tolerance, Required: c.Inputs,
 	}
 	if c.FailOn != nil {
 		limits.FailOn = refine.Severity(*c.FailOn)
-	} else if cmp.Or(c.MinRate, c.MaxMutatorShare, c.MaxBacklog, c.MaxOverBudget) == nil && c.Baseline == "" {
+	} else if cmp.Or(c.MinRate, c.MaxMutatorShare, c.MaxBacklog, c.MaxOverBudget, c.MaxCPUShare) == nil && c.Baseline == "" {
 		limits.FailOn = refine.SeverityWarning
 	}
-	limits.Tolerance, limits.Required = c.Tolerance, c.Inputs
 	for _, flag := range []struct {
 		name  string
 		value *float64
 		most  float64
 	}{
 		{"min-rate", c.MinRate, math.MaxFloat64}, {"max-backlog", c.MaxBacklog, math.MaxFloat64},
-		{"max-over-budget", c.MaxOverBudget, math.MaxFloat64}, {"max-mutator-share", c.MaxMutatorShare, 1}, {"tolerance", &c.Tolerance, 1},
+		{"max-over-budget", c.MaxOverBudget, math.MaxFloat64}, {"max-mutator-share", c.MaxMutatorShare, 1},
+		{"max-cpu-share", c.MaxCPUShare, 1}, {"tolerance", &c.Tolerance, 1},
 	} {
 		if flag.value == nil || *flag.value >= 0 && *flag.value <= flag.most {
 			continue
@@ -80,7 +82,8 @@ func (c *checkCommand) Run(ctx context.Context, a *app) error {
 		}
 	}
 	if c.Baseline != "" {
-		if limits.Baseline, err = a.loadBaseline(ctx, job{paths: []string{c.Baseline}, outputs: j.outputs}); err != nil {
+		limits.Baseline, err = a.loadBaseline(ctx, job{paths: []string{c.Baseline}, outputs: j.outputs})
+		if err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,8 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 			return err
 		}
 		err = a.conclude(result, opts)
-		if sides[i].Runs = result.Runs; len(result.Runs) == 0 {
+		sides[i].Runs = result.Runs
+		if len(result.Runs) == 0 {
 			return err
 		}
 		status = cmp.Or(status, err)

@@ -2,8 +2,14 @@ package compare
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -20,7 +26,9 @@ type Limits struct {
 	MaxBacklog *float64
 	// MaxOverBudget is for all card cost over all budget.
 	MaxOverBudget *float64
-	// Required are paths that must have a run. Files that were merely found need not.
+	// MaxCPUShare is for the refinement threads' part of all CPUs' time, from 0 to 1.
+	MaxCPUShare *float64
+	// Required are paths or globs whose files must have a run. Files that were merely found need not.
 	Required []string
 	// Baseline is an earlier result, and Tolerance how much worse a run may be: 0.25 is 25%.
 	Baseline  *result.Result
@@ -31,6 +39,8 @@ type Limits struct {
 type Outcome struct {
 	// Subject names the run, and Place is its file, with a line where there is one.
 	Subject, Place string
+	// File is the run's first file, if Place is a line in the run.
+	File string
 	// Limit is the limit's name, as on the command line.
 	Limit  string
 	Passed bool
@@ -40,21 +50,13 @@ type Outcome struct {
 	Message string
 }
 
+const blendMessage = "its figures blend several JVMs, so they can answer no limit"
+
 // Check holds every run to the limits. A limit that a log cannot answer fails,
 // and so does an unreadable input.
 func Check(current *result.Result, limits Limits) []Outcome {
-	peakBacklog := measure{name: "largest backlog at a pause", unit: "cards", worse: 1, of: func(r *result.Run) *float64 {
-		if r.Backlog == nil || r.Backlog.AtPause == nil {
-			return nil
-		}
-		return new(float64(r.Backlog.AtPause.Max) * r.Backlog.CardsPerUnit())
-	}}
 	var outcomes []Outcome
 	for _, r := range current.Runs {
-		if r.Interleaved {
-			outcomes = append(outcomes, outcomeFor(r, "input", false, "its figures blend several JVMs, so they can answer no limit"))
-			continue
-		}
 		if limits.FailOn != "" {
 			outcomes = append(outcomes, checkFindings(r, limits.FailOn)...)
 		}
@@ -65,8 +67,9 @@ func Check(current *result.Result, limits Limits) []Outcome {
 		}{
 			{"min-rate", &measureRate, limits.MinRate},
 			{"max-mutator-share", &measureMutatorShare, limits.MaxMutatorShare},
-			{"max-backlog", &peakBacklog, limits.MaxBacklog},
+			{"max-backlog", &measurePeakBacklog, limits.MaxBacklog},
 			{"max-over-budget", &measureOverBudget, limits.MaxOverBudget},
+			{"max-cpu-share", &measureCPUShare, limits.MaxCPUShare},
 		} {
 			if l.limit != nil {
 				outcomes = append(outcomes, checkLimit(r, l.name, l.measure, *l.limit))
@@ -84,22 +87,20 @@ func Check(current *result.Result, limits Limits) []Outcome {
 }
 
 func checkInputs(current *result.Result, required []string) []Outcome {
-	needsRun := map[string]bool{}
-	for _, path := range required {
-		needsRun[rotationSuffix.ReplaceAllString(path, "")] = true
-	}
+	hasRun := map[string]bool{}
 	for _, r := range current.Runs {
 		for _, source := range r.Sources {
-			delete(needsRun, rotationSuffix.ReplaceAllString(source, ""))
+			hasRun[setOf(source)] = true
 		}
 	}
+	isRequired := namedBy(required)
 	var outcomes []Outcome
 	for _, in := range current.Inputs {
 		o := Outcome{Subject: in.Name, Place: in.Path, Limit: "input"}
 		switch {
 		case in.Error != nil:
 			o.Message = "it could not be read: " + *in.Error
-		case in.Reason != nil && needsRun[rotationSuffix.ReplaceAllString(in.Path, "")]:
+		case in.Reason != nil && !hasRun[setOf(in.Path)] && isRequired(in.Path):
 			o.Message = "it has no refinement lines, so it can answer no limit"
 		default:
 			continue
@@ -107,6 +108,26 @@ func checkInputs(current *result.Result, required []string) []Outcome {
 		outcomes = append(outcomes, o)
 	}
 	return outcomes
+}
+
+func setOf(path string) string { return input.SetName(filepath.Clean(path)) }
+
+// namedBy returns a test for the files that some arguments name, whether or not a shell has expanded their globs.
+func namedBy(arguments []string) func(path string) bool {
+	named := map[string]bool{}
+	var globs []string
+	for _, argument := range arguments {
+		named[setOf(argument)] = true
+		if strings.ContainsAny(argument, "*?[{") {
+			globs = append(globs, filepath.Clean(argument))
+		}
+	}
+	return func(path string) bool {
+		isInArchive := strings.Contains(path, "!/")
+		return named[setOf(path)] || !isInArchive && slices.ContainsFunc(globs, func(glob string) bool {
+			return doublestar.PathMatchUnvalidated(glob, filepath.Clean(path))
+		})
+	}
 }
 
 func outcomeFor(r *result.Run, limit string, passed bool, message string) Outcome {
@@ -122,11 +143,16 @@ func outcomeFor(r *result.Run, limit string, passed bool, message string) Outcom
 
 func checkFindings(r *result.Run, failOn result.Severity) []Outcome {
 	const limit = "fail-on"
+	if isBlend(r) {
+		return []Outcome{outcomeFor(r, limit, false, blendMessage)}
+	}
 	var outcomes []Outcome
 	for _, f := range r.Findings {
 		if f.Severity.Compare(failOn) >= 0 {
 			o := outcomeFor(r, limit, false, fmt.Sprintf("%s is %s, limit %s: %s", f.ID, f.Severity, failOn, f.Title))
-			o.Place = f.Path + ":" + strconv.FormatInt(f.Line, 10)
+			if f.Path != "" {
+				o.File, o.Place = o.Place, f.Path+":"+strconv.FormatInt(f.Line, 10)
+			}
 			outcomes = append(outcomes, o)
 		}
 	}
@@ -143,7 +169,12 @@ func checkFindings(r *result.Run, failOn result.Severity) []Outcome {
 func checkLimit(r *result.Run, name string, m *measure, limit float64) Outcome {
 	limitText := strconv.FormatFloat(limit, 'f', -1, 64)
 	value := m.of(r)
-	if value == nil {
+	switch {
+	case isBlend(r):
+		return outcomeFor(r, name, false, blendMessage)
+	case value == nil && m == &measureCPUShare:
+		return outcomeFor(r, name, false, fmt.Sprintf(`%s is unknown, limit %s: the log cannot answer this; "g1refine record" samples CPU time`, m.name, limitText))
+	case value == nil:
 		return outcomeFor(r, name, false, fmt.Sprintf("%s is unknown, limit %s: the log cannot answer this", m.name, limitText))
 	}
 	text := strconv.FormatFloat(num.Round(*value, 4), 'f', -1, 64)

@@ -11,7 +11,7 @@ import (
 )
 
 var settingNames = []string{
-	"JDK", "build", "design", "CPUs", "parallel workers", "refinement workers", "card size", "heap", "card budget",
+	"JDK", "build", "design", "CPUs", "parallel workers", "refinement workers", "card size", "heap", "card budget", "JMH mode",
 }
 
 // settingsOf returns what the log says of a run's set-up, by name.
@@ -30,6 +30,9 @@ func settingsOf(r *result.Run) map[string]string {
 		if number != nil {
 			settings[name] = units.Count(*number)
 		}
+	}
+	if mode := modeOf(r); mode != "" {
+		settings["JMH mode"] = mode
 	}
 	if r.Config.HeapMB != nil {
 		settings["heap"] = units.Count(*r.Config.HeapMB) + " MB"

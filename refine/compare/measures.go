@@ -1,34 +1,79 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/result"
-	"github.com/g1refine/g1refine/refine/units"
 )
 
-// measure is one figure by which runs are compared, ranked and gated.
-type measure struct {
-	id, name, unit string
-	// worse is +1 if more is worse, -1 if less is, and 0 if that depends.
-	worse int
-	// slack is a change too small to matter, whatever its proportion.
-	slack float64
-	of    func(*result.Run) *float64
-	// kind, if set, names what the figure is; figures of different kinds are not like for like.
-	kind func(*result.Run) string
+// compared lists the rows of a comparison. New ones go last, since scripts may count them.
+var compared = []*measure{
+	&measurePauseTotal, &measurePauseMean, &measurePauseMax, &measurePauseCount, &measureRunLength, &measureScore,
+	&measureRate, &measureRefined, &measureDirtied, &measureMutatorShare, &measureBacklog, &measureCardCost, &measureOverBudget,
+	&measureCardShare, &measureRunTime, &measureMutatorTime, &measurePausedShare, &measurePauseP50, &measurePauseP99, &measurePauseRate,
+	&measureRefinementCPU, &measurePauseCPU, &measureGCCPU, &measureProcessCPU,
 }
 
-// Units of measures.
-const (
-	unitMs    = "ms"
-	unitShare = "share"
-	unitRatio = "ratio"
-	unitRate  = "cards/ms"
-	unitFlow  = "cards/s"
+// The application's speed.
+var (
+	measureScore   = measure{id: "score", name: "score", ofSide: scoresOf}
+	measureRunTime = measure{id: "run_time", name: "time to finish", unit: "s", ofSide: func(s Side) sample {
+		return sample{values: slices.Sorted(slices.Values(s.RunTimes)), worse: 1}
+	}}
+	measureRunLength   = measure{id: "run_length", name: "run length", unit: "s", of: (*result.Run).Seconds}
+	measureMutatorTime = measure{id: "mutator_time", name: "the application's refining", unit: unitThreads, worse: 1, slack: 0.05,
+		of: func(r *result.Run) *float64 {
+			if r.Stats == nil || r.Stats.Mutator == nil {
+				return nil
+			}
+			return perMillisecond(&r.Stats.Mutator.Ms, r.Seconds())
+		}}
 )
 
+// Pauses.
+var (
+	measurePausedShare = measure{id: "paused_share", name: "share of time paused", unit: unitShare, worse: 1, slack: 0.002, of: pausedShareOf}
+	measurePauseP50    = pauseLength("pause_p50", "median pause", func(p *result.Pauses) *float64 { return p.P50Ms })
+	measurePauseP99    = pauseLength("pause_p99", "p99 pause", func(p *result.Pauses) *float64 { return p.P99Ms })
+	measurePauseMean   = pauseLength("pause_mean", "mean pause", func(p *result.Pauses) *float64 { return &p.MeanMs })
+	measurePauseMax    = pauseLength("pause_max", "longest pause", func(p *result.Pauses) *float64 { return &p.MaxMs })
+	measurePauseTotal  = measure{id: "pause_total", name: "pause time", unit: unitMs, isTotal: true,
+		of: ofPauses(func(p *result.Pauses) *float64 { return &p.TotalMs })}
+	measurePauseCount = measure{id: "pause_count", name: "pauses", isTotal: true,
+		of: ofPauses(func(p *result.Pauses) *float64 { return new(float64(p.Count)) })}
+	measurePauseRate = measure{id: "pauses_per_second", name: "pause rate", unit: "pauses/s", of: func(r *result.Run) *float64 {
+		if r.Pauses == nil {
+			return nil
+		}
+		return perSecond(r, &r.Pauses.Count)
+	}}
+	measureCardShare = measure{id: "card_share", name: "cards' share of pause time", unit: unitShare,
+		of: ofPauses(func(p *result.Pauses) *float64 { return p.CardShare })}
+)
+
+// CPU time.
+var (
+	measureRefinementCPU = cpuUse("refinement_cpu", "refinement CPU", func(c *result.CPU) *float64 { return &c.RefinementMs })
+	measurePauseCPU      = cpuUse("pause_cpu", "pause threads' CPU", func(c *result.CPU) *float64 { return c.PauseThreadsMs })
+	measureProcessCPU    = cpuUse("process_cpu", "process CPU", func(c *result.CPU) *float64 { return c.ProcessMs })
+	measureGCCPU         = cpuUse("gc_cpu", "refinement and pause CPU", func(c *result.CPU) *float64 {
+		if c.PauseThreadsMs == nil {
+			return nil
+		}
+		return new(c.RefinementMs + *c.PauseThreadsMs)
+	})
+	measureCPUShare = measure{name: "refinement's share of the CPUs", unit: unitShare, worse: 1, of: func(r *result.Run) *float64 {
+		if r.CPU == nil {
+			return nil
+		}
+		return r.CPU.Share
+	}}
+)
+
+// Refinement's own work.
 var (
 	measureRate = measure{id: "rate", name: "mean rate", unit: unitRate, worse: -1, kind: (*result.Run).RateKind, of: func(r *result.Run) *float64 {
 		if r.Total.Rate == nil {
@@ -36,48 +81,40 @@ var (
 		}
 		return &r.Total.Rate.Mean
 	}}
+	measureRefined = measure{id: "refined_per_second", name: "refined by workers", unit: unitFlow, kind: cardCountKind,
+		of: func(r *result.Run) *float64 { return perSecond(r, r.Total.RefinedCards) }}
+	measureDirtied = measure{id: "dirtied_per_second", name: "dirtied by the application", unit: unitFlow, of: func(r *result.Run) *float64 {
+		if r.Stats == nil {
+			return nil
+		}
+		return perSecond(r, r.Stats.DirtiedCards)
+	}}
 	measureMutatorShare = measure{id: "mutator_share", name: "mutator share", unit: unitShare, worse: 1, slack: 0.05, of: (*result.Run).MutatorShare}
-	measureBacklog      = measure{id: "backlog_at_pause", name: "mean backlog at a pause", unit: "cards", worse: 1, slack: 1024,
-		kind: backlogKind, of: func(r *result.Run) *float64 {
-			if r.Backlog == nil || r.Backlog.AtPause == nil {
-				return nil
-			}
-			return new(r.Backlog.AtPause.Mean * r.Backlog.CardsPerUnit())
-		}}
+	measureBacklog      = measure{id: "backlog_at_pause", name: "mean backlog at a pause", unit: "cards", worse: 1, slack: 1024, kind: cardCountKind,
+		of: ofBacklog(func(s *result.Spread) float64 { return s.Mean })}
+	measurePeakBacklog = measure{name: "largest backlog at a pause", unit: "cards", worse: 1,
+		of: ofBacklog(func(s *result.Spread) float64 { return float64(s.Max) })}
 	measureCardCost = measure{id: "card_cost", name: "mean card cost", unit: unitMs, worse: 1, slack: 1,
 		of: ofCardCost(func(c *result.CardCost) *float64 { return &c.MeanMs })}
 	measureOverBudget = measure{id: "cost_over_budget", name: "card cost over budget", unit: unitRatio, worse: 1, slack: 0.1,
 		of: ofCardCost(func(c *result.CardCost) *float64 { return c.Ratio })}
 )
 
-// compared lists the measures in the order shown: first what users feel.
-var compared = []measure{
-	{id: "pause_total", name: "pause time", unit: unitMs, worse: 1, of: ofPauses(func(p *result.Pauses) *float64 { return &p.TotalMs })},
-	{id: "pause_mean", name: "mean pause", unit: unitMs, worse: 1, of: ofPauses(func(p *result.Pauses) *float64 { return &p.MeanMs })},
-	{id: "pause_max", name: "longest pause", unit: unitMs, worse: 1, of: ofPauses(func(p *result.Pauses) *float64 { return &p.MaxMs })},
-	{id: "pause_count", name: "pauses", of: ofPauses(func(p *result.Pauses) *float64 { return new(float64(p.Count)) })},
-	{id: "run_length", name: "run length", unit: "s", of: (*result.Run).Seconds},
-	{id: "score", name: "benchmark score", kind: scoreKind, of: func(r *result.Run) *float64 {
-		if r.Test == nil {
+func pauseLength(id, name string, pick func(*result.Pauses) *float64) measure {
+	return measure{id: id, name: name, unit: unitMs, worse: 1, slack: 1, of: ofPauses(pick)}
+}
+
+func cpuUse(id, name string, pickMs func(*result.CPU) *float64) measure {
+	return measure{id: id, name: name, unit: unitCPUs, worse: 1, slack: 0.02, of: func(r *result.Run) *float64 {
+		switch {
+		case r.CPU == nil:
 			return nil
+		case r.CPU.FromS == nil || r.CPU.ToS == nil:
+			return perMillisecond(pickMs(r.CPU), r.Seconds())
+		default:
+			return perMillisecond(pickMs(r.CPU), new(*r.CPU.ToS-*r.CPU.FromS))
 		}
-		return r.Test.Score
-	}},
-	measureRate,
-	{id: "refined_per_second", name: "refined by workers", unit: unitFlow, kind: backlogKind, of: func(r *result.Run) *float64 {
-		return perSecond(r, r.Total.RefinedCards)
-	}},
-	{id: "dirtied_per_second", name: "dirtied by the application", unit: unitFlow, of: func(r *result.Run) *float64 {
-		if r.Stats == nil {
-			return nil
-		}
-		return perSecond(r, r.Stats.DirtiedCards)
-	}},
-	measureMutatorShare,
-	measureBacklog,
-	measureCardCost,
-	measureOverBudget,
-	{id: "card_share", name: "cards' share of pause time", unit: unitShare, of: ofPauses(func(p *result.Pauses) *float64 { return p.CardShare })},
+	}}
 }
 
 func ofPauses(pick func(*result.Pauses) *float64) func(*result.Run) *float64 {
@@ -98,52 +135,74 @@ func ofCardCost(pick func(*result.CardCost) *float64) func(*result.Run) *float64
 	}
 }
 
-func perSecond(r *result.Run, cards *uint64) *float64 {
-	length := r.Seconds()
-	if cards == nil || length == nil {
-		return nil
+func ofBacklog(pick func(*result.Spread) float64) func(*result.Run) *float64 {
+	return func(r *result.Run) *float64 {
+		if r.Backlog == nil || r.Backlog.AtPause == nil {
+			return nil
+		}
+		return new(pick(r.Backlog.AtPause) * r.Backlog.CardsPerUnit())
 	}
-	return num.Quotient(float64(*cards), *length, 3)
 }
 
-func backlogKind(r *result.Run) string {
+func pausedShareOf(r *result.Run) *float64 {
+	switch {
+	case r.Pauses != nil: // an old saved result has only the total
+		return cmp.Or(r.Pauses.PausedShare, perMillisecond(&r.Pauses.TotalMs, r.Seconds()))
+	case r.CPU != nil && r.CPU.Basis == result.CPUBasisSampled: // a recording logs every pause, so there was none
+		return new(0.0)
+	default:
+		return nil
+	}
+}
+
+func perSecond(r *result.Run, count *uint64) *float64 {
+	length := r.Seconds()
+	if count == nil || length == nil {
+		return nil
+	}
+	return num.Quotient(float64(*count), *length, 3)
+}
+
+func perMillisecond(ms, seconds *float64) *float64 {
+	if ms == nil || seconds == nil {
+		return nil
+	}
+	return num.Share(*ms, 1000**seconds)
+}
+
+func cardCountKind(r *result.Run) string {
 	if r.Total.CardsEstimated || r.Backlog != nil && r.Backlog.CardsPerUnit() > 1 {
 		return "estimated from buffers"
 	}
 	return "logged"
 }
 
-func scoreKind(r *result.Run) string {
-	if r.Test.Unit == nil {
-		return "in no unit"
-	}
-	return "in " + *r.Test.Unit
-}
-
-// sample returns the measure's values in some runs, sorted, and their kinds.
-func (m *measure) sample(runs []*result.Run) (values []float64, kinds []string) {
-	for _, r := range runs {
-		if v := m.of(r); v != nil {
-			values = append(values, *v)
-			if m.kind != nil && !slices.Contains(kinds, m.kind(r)) {
-				kinds = append(kinds, m.kind(r))
-			}
+var forkScore = measure{
+	of: func(r *result.Run) *float64 {
+		if r.Test == nil {
+			return nil
 		}
-	}
-	slices.Sort(values)
-	return values, kinds
+		return r.Test.Score
+	},
+	kind: func(r *result.Run) string {
+		if r.Test.Unit == nil {
+			return "in no unit"
+		}
+		return "in " + *r.Test.Unit
+	},
 }
 
-func (m *measure) text(v float64) string {
-	switch m.unit {
-	case unitShare:
-		return units.Percent(v)
-	case unitRatio:
-		return units.Number(v) + " times"
-	default:
-		return units.Number(v) + " " + m.unit
+func scoresOf(side Side) sample {
+	s := forkScore.sample(side.Runs)
+	// JMH's units are "ops/s" and the like for throughput, and "ns/op" and the like for time.
+	lowerIsBetter := len(s.kinds) > 0 && strings.HasSuffix(s.kinds[0], "/op")
+	if score := side.Score; score != nil {
+		s = sample{values: slices.Sorted(slices.Values(score.Values)), kinds: []string{"in " + score.Unit}}
+		lowerIsBetter = score.LowerIsBetter
 	}
+	s.worse = -1
+	if lowerIsBetter {
+		s.worse = 1
+	}
+	return s
 }
-
-// median takes sorted values.
-func median(values []float64) float64 { return (values[(len(values)-1)/2] + values[len(values)/2]) / 2 }

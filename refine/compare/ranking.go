@@ -28,10 +28,13 @@ const (
 // are compared only with each other.
 func Rank(runs []*result.Run) []Ranked {
 	ranked := make([]Ranked, len(runs))
+	testOf := testNamer(runs)
 	runsOfTest := map[string]int{}
 	for i, r := range runs {
 		ranked[i].Run = r
-		runsOfTest[testLabel(r)]++
+		if isComparable(r) {
+			runsOfTest[testOf(r)]++
+		}
 	}
 	type groupKey struct {
 		design     result.Design
@@ -39,7 +42,10 @@ func Rank(runs []*result.Run) []Ranked {
 	}
 	groups := map[groupKey][]*Ranked{}
 	for i, r := range runs {
-		key := groupKey{r.Design, r.RateKind(), testLabel(r)}
+		if !isComparable(r) {
+			continue
+		}
+		key := groupKey{r.Design, r.RateKind(), testOf(r)}
 		if runsOfTest[key.test] < minComparable {
 			key.test = ""
 		}
@@ -51,39 +57,40 @@ func Rank(runs []*result.Run) []Ranked {
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b Ranked) int {
-		return cmp.Or(cmp.Compare(b.badness(), a.badness()), cmp.Compare(len(b.Outliers), len(a.Outliers)))
+		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(len(b.Outliers), len(a.Outliers)))
 	})
 	return ranked
 }
+
+func isComparable(r *result.Run) bool { return !isWarmupFork(r) && !isBlend(r) }
 
 func markOutliers(group []*Ranked, m *measure) {
 	runs := make([]*result.Run, len(group))
 	for i, r := range group {
 		runs[i] = r.Run
 	}
-	plain := *m
-	plain.kind = nil
-	values, _ := plain.sample(runs)
-	if len(values) < minComparable {
+	s := m.sample(runs)
+	if len(s.values) < minComparable {
 		return
 	}
-	middle := median(values)
-	for i, v := range values {
-		values[i] = math.Abs(v - middle)
+	middle := s.median()
+	var deviations sample
+	for _, v := range s.values {
+		deviations.values = append(deviations.values, math.Abs(v-middle))
 	}
-	slices.Sort(values)
+	slices.Sort(deviations.values)
 	const deviationsPerMAD = 1.4826
-	bound := max(outlierScore*deviationsPerMAD*median(values), outlierChange*middle, 2*m.slack)
+	bound := max(outlierScore*deviationsPerMAD*deviations.median(), outlierChange*middle, 2*m.slack)
 	for _, r := range group {
 		if v := m.of(r.Run); v != nil && (*v-middle)*float64(m.worse) > bound {
 			r.Outliers = append(r.Outliers, fmt.Sprintf("%s %s, against a median of %s in %d comparable runs",
-				m.name, m.text(*v), m.text(middle), len(values)))
+				m.name, m.text(*v), m.text(middle), len(s.values)))
 		}
 	}
 }
 
-// badness puts critical findings before warnings, those before failed tests and outliers, and healthy runs last.
-func (r Ranked) badness() int {
+// urgency puts critical findings before warnings, those before failed tests and outliers, and healthy runs last.
+func (r Ranked) urgency() int {
 	score := 0
 	for _, f := range r.Findings {
 		switch f.Severity {

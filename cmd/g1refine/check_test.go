@@ -1,0 +1,40 @@
+package main
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestCheckTakesAGlobAsTheShellWould(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "g/good.log", read(t, testdata("scenarios/jdk21-quiet.log")))
+	write(t, "g/empty.log", "[0.001s][info][gc] Using G1\n")
+	for _, inputs := range []string{"g/empty.log g/good.log", "g/*.log", "./g/*.log", "**/*.log", "g/{empty,good}.log"} {
+		g1refine(t, strings.Fields("check "+inputs)...).want(t, exitCheckFailed, "empty.log): input: it has no refinement lines")
+	}
+	for _, inputs := range []string{"g", "[g]", "g/good*"} { // a file that is merely found need have no run
+		g1refine(t, "check", inputs).want(t, exitDone)
+	}
+}
+
+func TestJUnitNamesDoNotDependOnTheOutcome(t *testing.T) {
+	t.Chdir(t.TempDir())
+	healthy, troubled := read(t, testdata("scenarios/jdk21-pause-percent-60.log")), read(t, testdata("scenarios/jdk17-one-worker.log"))
+	write(t, "gc.log", healthy)
+	g1refine(t, "--format", "json", "-o", "base.json", "gc.log").want(t, exitDone)
+	cases := func(log string, status int) []string {
+		write(t, "gc.log", log)
+		g1refine(t, "check", "--junit", "j.xml", "--fail-on", "warning", "--max-mutator-share", "0.1", "--baseline", "base.json", "gc.log").want(t, status)
+		return regexp.MustCompile(`<testcase [^>]*>|tests="\d+"`).FindAllString(read(t, "j.xml"), -1)
+	}
+	if passing, failing := cases(healthy, exitDone), cases(troubled, exitCheckFailed); !slices.Equal(passing, failing) || len(passing) < 5 {
+		t.Errorf("passing: %q\nfailing: %q", passing, failing)
+	}
+	for _, finding := range []string{"mutator-refinement", "workers-saturated"} {
+		if !regexp.MustCompile(`gc\.log:\d+: ` + finding).MatchString(read(t, "j.xml")) {
+			t.Errorf("no place of %s in %s", finding, read(t, "j.xml"))
+		}
+	}
+}
