@@ -3,7 +3,7 @@ package logparse
 import "bytes"
 
 // maxCarrierDepth bounds carriers inside carriers, such as Docker's JSON inside a shipper's.
-const maxCarrierDepth = 4
+const maxCarrierDepth = 6
 
 const (
 	escape        = 0x1b
@@ -32,6 +32,11 @@ func (d *decoder) unwrap(line, label []byte, depth int) {
 	}
 	line = trimEnd(line)
 	if len(line) == 0 || line[len(line)-1] == '}' && d.unwrapJSON(line, label, depth) {
+		return
+	}
+	if plain, ok := appendUnescaped(d.scratch[depth][:0], line); ok && depth+1 < maxCarrierDepth {
+		d.scratch[depth], d.seen.isOpaque = padded(plain), true
+		d.unwrap(d.scratch[depth], label, depth+1)
 		return
 	}
 	if !d.searchDecorated(line, label) && !d.searchBare(line, label) {
@@ -68,6 +73,10 @@ func (d *decoder) dropIfCut(mark int) bool {
 		return false
 	}
 	last := &events[len(events)-1]
+	if last.trailer != 0 {
+		last.flags |= lacksEnd // it is whole if its trailer is a carrier's
+		return false
+	}
 	if !last.IsOpenEnded() && last.Kind != KindUnrecognized {
 		return false
 	}

@@ -1,6 +1,9 @@
 package logparse
 
-import "bytes"
+import (
+	"bytes"
+	"unicode"
+)
 
 const (
 	// maxTextEventLength keeps an application's long lines out of the batches.
@@ -15,7 +18,7 @@ const (
 func (d *decoder) searchDecorated(line, label []byte) bool {
 	var found decorations
 	var torn []byte // the message of a refine line that fitted nothing
-	isJVM := false
+	isJVM, isCertain := false, false
 	for at := bytes.IndexByte(line, '['); at >= 0; at = indexFrom(line, at+1, '[') {
 		start := d.decorators.parse(line, at, &found)
 		if start < 0 || !found.isJVM() && found.flags == 0 {
@@ -24,13 +27,18 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 		if !isJVM && (found.isJVM() || found.flags&hasLevelOrTags != 0) {
 			label = d.readPrefix(line[:at], label)
 		}
-		message := withinQuotes(line[:at], line[start:])
+		message, inQuotes := withinQuotes(line[:at], line[start:])
+		if inQuotes {
+			found.flags |= isQuoted
+		}
 		if found.tags != tagsForeign && d.matcher.find(message) {
-			d.emitMatch(line[at:start+len(message)], start-at, &found, label)
-			// After a quoted message the line may hold more, as a JSON array does.
-			isJVM, at = true, start+len(message)-1
+			end := start + d.matcher.end
+			d.emitMatch(line[at:end], start-at, &found, label, message)
+			// The line may hold more messages, as a JSON array does.
+			isJVM, isCertain, at = true, isCertain || d.matcher.trailer == 0 || found.isCertain(message), end-1
 			continue
 		}
+		isCertain = isCertain || found.isCertain(message)
 		if found.tags == tagsOurs && torn == nil {
 			torn = message
 		}
@@ -42,38 +50,41 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 	if torn != nil {
 		d.emitText(KindUnrecognized, torn[:min(len(torn), maxTextEventLength)])
 	}
-	if isJVM {
+	if isCertain {
 		d.out.jvmLines++
 	}
-	return isJVM
+	return isJVM || isCertain
 }
 
 // searchBare finds a message with no decorators, behind any prefix.
 func (d *decoder) searchBare(line, label []byte) bool {
 	var none decorations
-	first := 0
-	if line[len(line)-1] != '"' && bytes.IndexByte(line, '"') < 0 {
-		first = max(0, len(line)-maxMessageLength)
-	}
-	for at := first; at < len(line); at++ {
+	for at := range line {
 		c := line[at]
 		if c-'A' >= 26 && (!isDigit(c) || at > 0 && line[at-1] != ' ') {
 			continue
 		}
-		message := withinQuotes(line[:at], line[at:])
+		message, inQuotes := withinQuotes(line[:at], line[at:])
 		if !d.matcher.find(message) {
 			continue
 		}
-		// Many a line ends like a commonplace detail, as in "took 0.46".
-		if s := &shapes[d.matcher.shape]; s.commonplace && s.kind.IsDetail() && !d.matcher.hasGC && skipSpaces(line, 0) < at {
+		// Many a sentence has commonplace words in it, or ends like "took 0.46".
+		s := &shapes[d.matcher.shape]
+		isDoubtful := s.commonplace && !d.matcher.hasGC
+		if isDoubtful && (s.kind.IsDetail() || d.matcher.trailer == ' ') && at > skipSpaces(line, 0) && line[at-1] == ' ' {
 			continue
 		}
 		// A hostname alone, with no clock, level or tags.
 		if open := bytes.IndexByte(line[:at], '['); open >= 0 && (d.decorators.parse(line, open, &none) != at || none.flags != 0) {
 			none = decorations{}
 		}
-		d.out.jvmLines++
-		d.emitMatch(message, 0, &none, d.readPrefix(line[:at], label))
+		if inQuotes {
+			none.flags |= isQuoted
+		}
+		if !isDoubtful && s.hasTags {
+			d.out.jvmLines++
+		}
+		d.emitMatch(message, 0, &none, d.readPrefix(line[:at], label), line)
 		return true
 	}
 	return false
@@ -84,17 +95,6 @@ func indexFrom(b []byte, from int, c byte) int {
 		return from + i
 	}
 	return -1
-}
-
-// withinQuotes ends a message at the quote that its prefix opened, as in CSV and logfmt.
-func withinQuotes(prefix, message []byte) []byte {
-	if len(prefix) == 0 || prefix[len(prefix)-1] != '"' {
-		return message
-	}
-	if end := bytes.IndexByte(message, '"'); end >= 0 {
-		message = bytes.TrimSuffix(message[:end], []byte(`\n`))
-	}
-	return trimEnd(message)
 }
 
 // readPrefix returns the label of a line's source: outer if a carrier gave one,
@@ -130,7 +130,59 @@ func labelOf(prefix []byte) []byte {
 			return label
 		}
 	}
-	return rfc5424Label(prefix)
+	for _, read := range [...]func([]byte) []byte{rfc5424Label, sternLabel, grepLabel} {
+		if label := read(prefix); label != nil {
+			return label
+		}
+	}
+	return nil
+}
+
+// sternLabel reads "pod container ", which may have a namespace before it and a time after it.
+func sternLabel(prefix []byte) []byte {
+	var ends [3]int
+	names, at := 0, 0
+	for ; names < len(ends); names++ {
+		end := indexFrom(prefix, at, ' ')
+		if end < 0 || !isKubernetesName(prefix[at:end]) {
+			break
+		}
+		ends[names], at = end, end+1
+	}
+	if names < 2 || at < len(prefix) && !isDigit(prefix[at]) {
+		return nil
+	}
+	// Unlike a plain word, a pod's name has a number or a generated ending.
+	if pod := prefix[wordStart(prefix, ends[names-2]):ends[names-2]]; !bytes.ContainsAny(pod, "-0123456789") {
+		return nil
+	}
+	return prefix[:ends[names-1]]
+}
+
+func isKubernetesName(b []byte) bool {
+	return len(b) > 0 && b[0]-'a' < 26 && len(bytes.TrimLeft(b, "abcdefghijklmnopqrstuvwxyz0123456789-.")) == 0
+}
+
+// grepLabel reads the path in "gc.log:" and "gc.log:120:", and in the "gc.log-119-" of a line of context.
+func grepLabel(prefix []byte) []byte {
+	path := prefix
+	if at := bytes.LastIndex(prefix, []byte(":20")); at >= 0 && hasAt(prefix, at+len(":2026"), "-") {
+		path = prefix[:at+1] // the line found starts with a date
+	}
+	if len(path) == 0 || path[len(path)-1] != ':' && path[len(path)-1] != '-' {
+		return nil
+	}
+	separator := path[len(path)-1]
+	path = path[:len(path)-1]
+	if at := bytes.LastIndexByte(path, separator); at >= 0 && skipDigits(path, at+1) == len(path) {
+		path = path[:at]
+	}
+	hasFolder := bytes.ContainsAny(path, `/\`)
+	isPath := hasFolder || bytes.IndexByte(path, ' ') < 0 && bytes.IndexByte(bytes.TrimRight(path, "."), '.') >= 0
+	if !isPath || !bytes.ContainsFunc(path, unicode.IsLetter) || bytes.LastIndexByte(path, ':') > len("C") || path[len(path)-1] == ' ' {
+		return nil
+	}
+	return path
 }
 
 // bracketLabel reads kubectl's "[pod/name/container] " and syslog's "host name[pid]: ".

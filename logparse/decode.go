@@ -67,6 +67,18 @@ func (d *decoder) begin(out *batch, line int64) {
 // isJVM reports whether these are more than brackets that any program might print.
 func (d *decorations) isJVM() bool { return d.clock != ClockNone || d.tags != tagsAbsent }
 
+// isCertain reports whether two signs show that a line of unknown wording is a JVM's.
+// An application may well print one, such as "[300ms]" or "[info][server]".
+func (d *decorations) isCertain(message []byte) bool {
+	signs := 0
+	for _, sign := range [...]bool{d.clock != ClockNone, d.flags&hasLevelOrTags != 0, d.tags >= tagsMaybe, hasAt(message, 0, "GC(")} {
+		if sign {
+			signs++
+		}
+	}
+	return signs >= 2
+}
+
 func trimEnd(b []byte) []byte {
 	for len(b) > 0 && b[len(b)-1] <= ' ' {
 		b = b[:len(b)-1]
@@ -75,7 +87,8 @@ func trimEnd(b []byte) []byte {
 }
 
 // emitMatch adds the event that the matcher found in text, which is the JVM's line.
-func (d *decoder) emitMatch(text []byte, messageAt int, found *decorations, label []byte) {
+// If that has a trailer, ifTorn is the text to report should it not count.
+func (d *decoder) emitMatch(text []byte, messageAt int, found *decorations, label, ifTorn []byte) {
 	m := &d.matcher
 	s := &shapes[m.shape]
 	if slot := s.slots[fieldText]; slot != 0 {
@@ -86,6 +99,10 @@ func (d *decoder) emitMatch(text []byte, messageAt int, found *decorations, labe
 	e.stamp, e.gcID, e.hasGC = found.stamp, m.gcID, m.hasGC
 	d.out.values = append(d.out.values, m.values[:s.width]...)
 	d.seen.text, d.seen.messageAt = text, messageAt
+	if m.trailer != 0 {
+		e.trailer, d.out.hasTrailers, d.seen.isOpaque = m.trailer, true, true
+		d.out.values = append(d.out.values, d.out.keepText(ifTorn[:min(len(ifTorn), maxTextEventLength)]))
+	}
 }
 
 // emit adds an event whose values the caller appends next.

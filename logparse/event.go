@@ -37,6 +37,8 @@ type Event struct {
 	Kind  Kind
 	shape uint8
 	hasGC bool
+	// trailer stands for the text after the message, if any; see trailerAt.
+	trailer byte
 }
 
 // stamp is what decorators and carriers say about a line.
@@ -57,6 +59,8 @@ const (
 	hasID
 	idIsPID
 	hasLevelOrTags
+	isQuoted
+	lacksEnd // the line has a trailer, but no newline
 )
 
 // absent marks a whole number that the JVM has no value for, such as "no target yet".
@@ -103,7 +107,7 @@ func (e *Event) Text() []byte {
 	if !ok {
 		return nil
 	}
-	return e.batch.text[v>>32 : uint32(v)]
+	return e.batch.textAt(v)
 }
 
 // Fields lists those of [Fields] that this line's wording has, in that order. The caller must not change it.
@@ -196,8 +200,14 @@ func (e *Event) Clone() *Event {
 	if slot := s.slots[fieldText]; slot != 0 {
 		clone.batch.values[slot-1] = clone.batch.keepText(e.Text())
 	}
+	if e.trailer != 0 {
+		clone.batch.values = append(clone.batch.values, clone.batch.keepText(e.batch.textAt(e.batch.values[e.lineSlot()])))
+	}
 	return &clone
 }
+
+// lineSlot is where an event with a trailer keeps its text, in case it proves torn: after its values.
+func (e *Event) lineSlot() uint32 { return e.values + uint32(shapes[e.shape].width) }
 
 // batch holds the events of one block, and the numbers and text they refer to.
 type batch struct {
@@ -207,6 +217,7 @@ type batch struct {
 	lines        int64
 	jvmLines     int64
 	hasFragments bool
+	hasTrailers  bool
 }
 
 func (b *batch) reset() {
@@ -219,3 +230,5 @@ func (b *batch) keepText(text []byte) uint64 {
 	b.text = append(b.text, text...)
 	return uint64(start)<<32 | uint64(len(b.text))
 }
+
+func (b *batch) textAt(bounds uint64) []byte { return b.text[bounds>>32 : uint32(bounds)] }

@@ -9,12 +9,14 @@ import (
 // first, so its answers do not depend on the lines before.
 type matcher struct {
 	// What the last find found.
-	shape  uint8
-	gcID   uint32
-	hasGC  bool
-	values [maxWidth]uint64
-	starts [maxWidth]int // of the values in the message
-	text   []byte
+	shape   uint8
+	gcID    uint32
+	hasGC   bool
+	values  [maxWidth]uint64
+	starts  [maxWidth]int // of the values in the message
+	text    []byte
+	end     int // of the message
+	trailer byte
 
 	recent [openingBuckets]uint8 // per bucket, the position of the last shape that fitted
 }
@@ -43,11 +45,11 @@ func indexShapes() (*[openingBuckets][]uint8, []uint8) {
 	return &index, numeric
 }
 
-// find reports whether message fits a shape, and leaves what it says in m.
+// find reports whether message fits a shape, and leaves what it says in m. If no
+// shape fits all of it, the one that fits most leaves the rest as a trailer.
 func (m *matcher) find(message []byte) bool {
 	at := skipSpaces(message, m.readGCID(message))
-	// Only a list of numbers, one for each thread, is of any length.
-	if at+4 > len(message) || len(message) > maxMessageLength && !isDigit(message[at]) {
+	if at+4 > len(message) {
 		return false
 	}
 	opening := uint32(wordAt(message, at))
@@ -56,19 +58,33 @@ func (m *matcher) find(message []byte) bool {
 	if isDigit(byte(opening)) {
 		candidates = byNumber
 	}
-	next := int(m.recent[bucket])
+	next, best, longest := int(m.recent[bucket]), uint8(0), -1
 	for range candidates {
 		if next >= len(candidates) {
 			next = 0
 		}
-		id := candidates[next]
-		if s := &shapes[id]; m.run(s.steps, message, at) && (!s.hasFreeText || plausibleText(s.kind, m.text)) {
-			m.recent[bucket], m.shape = uint8(next), id
+		end := m.fit(candidates[next], message, at)
+		if end == len(message) {
+			m.recent[bucket], m.trailer = uint8(next), 0
 			return true
+		}
+		if end > longest {
+			best, longest = candidates[next], end
 		}
 		next++
 	}
-	return false
+	if longest < 0 {
+		return false
+	}
+	m.trailer = trailerAt(message, m.fit(best, message, at))
+	return m.trailer != 0
+}
+
+// fit returns how far from at the message fits a shape, or -1.
+func (m *matcher) fit(shape uint8, message []byte, at int) int {
+	m.shape = shape
+	m.end = m.run(shapes[shape].steps, message, at)
+	return m.end
 }
 
 // readGCID returns where the message goes on after any "GC(N) ".
@@ -84,18 +100,15 @@ func (m *matcher) readGCID(message []byte) int {
 	return end + len(") ")
 }
 
-// run reports whether b is the steps from at to its end. A literal may match
-// bytes past the end, but at is then past it for good.
-func (m *matcher) run(steps []step, b []byte, at int) bool {
+// run returns where the steps end in b, if they start at at, or else -1.
+func (m *matcher) run(steps []step, b []byte, at int) int {
 	w := windowOf(b)
 	for i := range steps {
 		s := &steps[i]
-		if s.literal.differs(w, at) != 0 {
-			return false
+		if s.literal.differs(w, at) != 0 || at+s.literal.length > min(len(b), maxMessageLength) {
+			return -1
 		}
-		if at += s.literal.length; at > len(b) {
-			return false
-		}
+		at += s.literal.length
 		if s.op.hasValue() {
 			m.starts[s.slot%maxWidth] = at
 		}
@@ -111,7 +124,7 @@ func (m *matcher) run(steps []step, b []byte, at int) bool {
 		case opChoiceText, opChoiceIndex, opSkipChoice:
 			at = m.choose(s, b, at)
 		case opSkipRest:
-			at = len(b)
+			at = textEnd(b, at)
 		case opWord:
 			at = m.keep(b, at, skipWord(b, at))
 		case opNumbers:
@@ -121,10 +134,10 @@ func (m *matcher) run(steps []step, b []byte, at int) bool {
 		case opNone:
 		}
 		if at < 0 {
-			return false
+			return -1
 		}
 	}
-	return at == len(b)
+	return at
 }
 
 // choose takes the longest choice that b has at the given place.
@@ -172,40 +185,46 @@ func skipDecimals(b []byte, at int) int {
 	}
 }
 
-// maxTextLength bounds free text, and with it the search for its end.
+// maxTextLength bounds free text.
 const maxTextLength = 256
 
-func (m *matcher) runText(rest []step, b []byte, start int) bool {
-	if len(rest) == 0 {
-		m.text = b[start:]
-		return len(m.text) <= maxTextLength && isPlain(m.text)
-	}
-	for end := start; end < min(len(b), start+maxTextLength); end++ {
-		if b[end] == byte(rest[0].literal.words[0]) && m.run(rest, b, end) {
-			m.text = b[start:end]
-			return isPlain(m.text)
+// runText reads free text, and the steps after it.
+func (m *matcher) runText(rest []step, b []byte, start int) int {
+	end := textEnd(b, start)
+	switch kind := shapes[m.shape].kind; kind {
+	case KindPause, KindPauseStart:
+		end = pauseTitleEnd(b[:end], start)
+		if kind == KindPauseStart && bytes.Contains(b[start:textEnd(b, start)], []byte("->")) {
+			return -1 // a pause's end, torn
 		}
+	case KindVersion:
+		end = versionEnd(b[:end], start)
+	default:
 	}
-	return false
+	if end < 0 {
+		return -1
+	}
+	m.text = b[start:end]
+	return m.run(rest, b, end)
 }
 
-// isPlain keeps free text from taking in a line that was written into this one.
-func isPlain(text []byte) bool { return bytes.IndexByte(text, '[') < 0 }
-
-// plausibleText keeps free text from swallowing lines that are not ours, such
-// as another collector's pauses or an application's version.
-func plausibleText(kind Kind, text []byte) bool {
-	switch kind {
-	case KindPauseStart:
-		return PauseKindOf(text) != PauseUnknown && !bytes.Contains(text, []byte("->"))
-	case KindPause:
-		return PauseKindOf(text) != PauseUnknown
-	case KindVersion:
-		return bytes.HasSuffix(text, []byte(" (release)")) || bytes.HasSuffix(text, []byte("debug)")) ||
-			bytes.HasSuffix(text, []byte(" (optimized)"))
-	default:
-		return true
+// textEnd keeps free text from taking in a trailer, or a line that was written into this one.
+func textEnd(b []byte, start int) int {
+	b = b[:min(len(b), start+maxTextLength)]
+	if length := bytes.IndexAny(b[start:], "[\t<|;\"\\"); length >= 0 {
+		return max(start, len(trimEnd(b[:start+length])))
 	}
+	return len(b)
+}
+
+// versionEnd passes "21.0.10+7 (release)", and returns -1 for an application's version.
+func versionEnd(b []byte, start int) int {
+	for _, build := range [...]string{" (release)", "debug)", " (optimized)"} {
+		if at := bytes.Index(b[start:], []byte(build)); at >= 0 {
+			return start + at + len(build)
+		}
+	}
+	return -1
 }
 
 func hasAt(b []byte, at int, text string) bool {

@@ -40,6 +40,29 @@ func PauseKindOf(title []byte) PauseKind {
 	return PauseUnknown
 }
 
+// pauseTitleEnd passes a title such as "Full (System.gc())" at b[start]. It returns -1
+// for one that is not G1's.
+func pauseTitleEnd(b []byte, start int) int {
+	end := -1
+	for _, known := range &pauseTitles {
+		if hasAt(b, start, known.title) {
+			end = max(end, start+len(known.title))
+		}
+	}
+	depth := 0
+	for at := end; at >= 0 && at < len(b) && (depth > 0 || hasAt(b, end, " (")); at++ {
+		if b[at] == '(' {
+			depth++
+		} else if b[at] == ')' {
+			depth--
+			if depth == 0 {
+				end = at + 1
+			}
+		}
+	}
+	return end
+}
+
 // String returns the name that results use.
 func (k PauseKind) String() string {
 	names := [...]string{"unknown", "young", "concurrent-start", "mixed", "full", "remark", "cleanup"}

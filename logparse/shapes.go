@@ -6,12 +6,12 @@ import "slices"
 //
 //	{name}       is a Field, by its String name
 //	{_}          is a number that is not kept
-//	{text}       is free text, up to where the rest of the template fits
+//	{text}       is a pause's title, a version, or else free text to the end
 //	{name:a|b}   is one of the choices, kept as text or as the choice's index
 //	{_:a|b}      is one of the choices, not kept
 //	{word}       is letters, digits and underscores, kept as text
 //	{numbers}    is decimal numbers between spaces, kept as text
-//	{*}          is the rest of the message, not kept
+//	{*}          is free text to the end, not kept
 //	~            is any number of spaces
 //
 // A message may start with "GC(N) ", and spaces at its ends do not count.
@@ -271,7 +271,7 @@ var runRows = []row{
 		template: "Suppressed {lost_lines} messages from {text}",
 		example:  "Suppressed 412 messages from app.service"},
 	{kind: KindGap,
-		template: "JT Harness has limited the test output to the text",
+		template: "{_:JT Harness|JavaTest} has limited the test output to the text{_:| to that}",
 		example:  "JT Harness has limited the test output to the text"},
 	{kind: KindRecordedFact,
 		template: "Recorded by g1refine: {text}",

@@ -18,8 +18,7 @@ func TestEachExampleFitsItsOwnRowAndNoOther(t *testing.T) {
 		for j := range rows {
 			var m matcher
 			start := skipSpaces(message, m.readGCID(message))
-			s := &shapes[j]
-			fits := m.run(s.steps, message, start) && (!s.hasFreeText || plausibleText(s.kind, m.text))
+			fits := m.fit(uint8(j), message, start) == len(message)
 			if fits != (i == j) {
 				t.Errorf("%q fits %q: %v", r.example, rows[j].template, fits)
 			}

@@ -5,7 +5,7 @@ import "bytes"
 // stitcher does what needs the blocks in order: it joins lines that a block's
 // edge or a container runtime split, and numbers them.
 type stitcher struct {
-	handle  func([]Event) error
+	out     trailerFilter
 	totals  Totals
 	decoder *decoder
 	carried lineBuffer
@@ -48,7 +48,7 @@ func (l *lineBuffer) add(piece []byte) {
 
 func newStitcher(handle func([]Event) error) *stitcher {
 	d, _ := decoderPool.Get().(*decoder)
-	return &stitcher{handle: handle, decoder: d}
+	return &stitcher{out: trailerFilter{handle: handle}, decoder: d}
 }
 
 func (s *stitcher) release() { decoderPool.Put(s.decoder) }
@@ -93,7 +93,7 @@ func (s *stitcher) deliver(b *batch) error {
 		if events[i].Kind != kindFragment {
 			continue
 		}
-		if err := s.handleAny(events[:i]); err != nil {
+		if err := s.out.add(events[:i]); err != nil {
 			return err
 		}
 		if err := s.addFragment(&events[i]); err != nil {
@@ -101,14 +101,7 @@ func (s *stitcher) deliver(b *batch) error {
 		}
 		events, i = events[i+1:], -1
 	}
-	return s.handleAny(events)
-}
-
-func (s *stitcher) handleAny(events []Event) error {
-	if len(events) == 0 {
-		return nil
-	}
-	return s.handle(events)
+	return s.out.add(events)
 }
 
 func (s *stitcher) addFragment(e *Event) error {
@@ -123,7 +116,7 @@ func (s *stitcher) addFragment(e *Event) error {
 	}
 	s.sawTerminated = s.sawTerminated || role == fragmentLast
 	s.decodeSplit(line, e.Source())
-	return s.handleAny(s.joined.events)
+	return s.out.add(s.joined.events)
 }
 
 func (s *stitcher) decodeSplit(line *splitLine, label string) {
@@ -156,12 +149,12 @@ func (s *stitcher) finish() error {
 		if line := &s.split[i]; !line.isEmpty() {
 			s.decodeSplit(line, "")
 			s.markIfCut()
-			if err := s.handleAny(s.joined.events); err != nil {
+			if err := s.out.add(s.joined.events); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return s.out.finish()
 }
 
 // markIfCut judges the line just decoded, which had no newline.

@@ -14,9 +14,10 @@ type shape struct {
 	phase       Phase
 	first, last uint8
 	refinement  bool
+	hasTags     bool
 	commonplace bool
 	openEnded   bool
-	hasFreeText bool
+	showsEnd    bool // no cut message fits it
 	opening     string
 	steps       []step
 	fields      []Field
@@ -83,7 +84,7 @@ func compileRows() (table [256]shape) {
 
 func compile(r row) shape {
 	s := shape{
-		kind: r.kind, phase: r.phase, first: r.first, last: r.last, commonplace: r.commonplace,
+		kind: r.kind, phase: r.phase, first: r.first, last: r.last, commonplace: r.commonplace, hasTags: r.tags != "",
 		refinement: strings.Contains(r.tags, ",refine") || r.kind == KindThreadFailed,
 	}
 	rest := r.template
@@ -109,6 +110,10 @@ func compile(r row) shape {
 	slices.Sort(s.fields)
 	last := s.steps[len(s.steps)-1].op
 	s.openEnded = last == opCount || last == opDecimal || last == opText || last == opNumbers
+	s.showsEnd = !s.openEnded && !slices.Contains(s.steps[len(s.steps)-1].choices, "") &&
+		!slices.ContainsFunc(rows, func(other row) bool {
+			return other.template != r.template && strings.HasPrefix(other.template, r.template)
+		})
 	return s
 }
 
@@ -155,7 +160,7 @@ func (s *shape) compileField(next *step, name string, isChoice bool) {
 	case field == fieldText && isChoice:
 		next.op = opChoiceText
 	case field == fieldText:
-		next.op, s.hasFreeText = opText, true
+		next.op = opText
 	case isChoice:
 		next.op = opChoiceIndex
 	case field.IsDecimal():

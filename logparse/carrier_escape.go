@@ -1,0 +1,57 @@
+package logparse
+
+import (
+	"bytes"
+	"html"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// appendUnescaped undoes what a web page, Markdown or a word processor makes of
+// plain text. It reports false, and appends nothing, if there is none of that.
+func appendUnescaped(dst, line []byte) ([]byte, bool) {
+	done := 0
+	for at := 0; at < len(line); at++ {
+		if c := line[at]; c != '&' && c != '\\' && c < utf8.RuneSelf {
+			continue
+		}
+		plain, length, isEscape := escapeAt(line[at:])
+		if isEscape {
+			dst = append(append(dst, line[done:at]...), plain...)
+			done = at + length
+		}
+		at += length - 1
+	}
+	if done == 0 {
+		return dst, false
+	}
+	return append(dst, line[done:]...), true
+}
+
+// escapeAt returns what the first length bytes of b stand for.
+func escapeAt(b []byte) (plain string, length int, isEscape bool) {
+	const latin1NoBreakSpace = 0xa0
+	switch r, size := utf8.DecodeRune(b); {
+	case r == '&':
+		entity := b[:1+bytes.IndexByte(b[:min(len(b), len("&#x0000a0;"))], ';')]
+		plain = html.UnescapeString(string(entity))
+		// Anything but one printable character was no entity, or not one of a log's.
+		if c, n := utf8.DecodeRuneInString(plain); n > 0 && n == len(plain) && (c >= ' ' || c == '\t' || c == '\r') {
+			return plain, len(entity), true
+		}
+	case hasAt(b, 0, `\u003e`), hasAt(b, 0, `\u003E`): // JSON that is not a record on one line
+		return ">", len(`\u003e`), true
+	case r == '\\' && len(b) > 1 && strings.IndexByte("[]()>#_-", b[1]) >= 0:
+		return "", 1, true
+	case r == '→':
+		return "->", size, true
+	case unicode.Is(unicode.Zs, r), b[0] == latin1NoBreakSpace:
+		return " ", size, true
+	case unicode.Is(unicode.Cf, r): // zero-width characters
+		return "", size, true
+	default:
+		return "", size, false
+	}
+	return "", 1, false
+}
