@@ -23,6 +23,7 @@ type commandLine struct {
 	Report     reportCommand     `cmd:"" help:"Write findings, charts and tables as one offline HTML page."`
 	Events     eventsCommand     `cmd:"" help:"Stream every recognised event."`
 	Compare    compareCommand    `cmd:"" help:"Set runs side by side."`
+	Tune       tuneCommand       `cmd:"" ends-on-signal:"" help:"Try flags on a real JVM, and say which to keep."`
 	Batch      batchCommand      `cmd:"" help:"Process trees of test logs into an index, exports and a page per run."`
 	Check      checkCommand      `cmd:"" help:"Hold runs to limits or a baseline, as a CI gate."`
 	Watch      watchCommand      `cmd:"" ends-on-signal:"" help:"Follow a live log, and serve its metrics if asked."`

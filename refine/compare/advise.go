@@ -15,18 +15,22 @@ import (
 func Advise(sides []Side) Comparison {
 	c := compareSides(sides)
 	var options []option
-	isConclusive := false
+	var isConclusive, mayGain bool
 	for i := 1; i < len(sides); i++ {
 		e := c.weigh(i, sides)
-		isConclusive = isConclusive || e.tested > 0
+		isConclusive, mayGain = isConclusive || e.tested > 0, mayGain || e.mayGain
 		if e.gains != nil {
 			options = append(options, option{e, sides[i].Label, e.speedUp(sides[0])})
 		}
 	}
 	if options == nil {
-		c.Advice = "Keep what you have: nothing that was tried is better."
-		if !isConclusive {
+		switch {
+		case !isConclusive:
 			c.Advice = "Keep what you have: nothing else was measured often enough to judge."
+		case mayGain:
+			c.Advice = "Keep what you have: nothing that was tried is clearly better, though more runs may show a gain."
+		default:
+			c.Advice = "Keep what you have: nothing that was tried is better."
 		}
 		return c
 	}
@@ -34,7 +38,7 @@ func Advise(sides []Side) Comparison {
 	gains, costs := describe(best.gains), describe(best.costs)
 	switch {
 	case best.costs == nil:
-		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+", at no cost that was measured."
+		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+", at no cost that can be told from noise."
 	case best.speedUp > 0:
 		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+"; in return, "+costs+"."
 	default:

@@ -67,6 +67,8 @@ type effects struct {
 	gains, costs []shift
 	// unsure are far apart in their medians, but not in all of their runs.
 	unsure []shift
+	// mayGain says that one of those points the right way.
+	mayGain bool
 	// tested counts the figures that had enough runs, and compared those that both sides have.
 	tested, compared int
 }
@@ -105,13 +107,14 @@ func (c *Comparison) weigh(side int, sides []Side) (e effects) {
 		base, other := d.sampleSide(sides[0]), d.sampleSide(sides[side])
 		moved := shift{d.measure, base.median(), other.median()}
 		change, smallest := moved.to-moved.from, max(d.smallest*math.Abs(moved.from), d.slack)
+		isCost := change*float64(base.worse) > 0
 		switch {
 		case change == 0 || math.Abs(change) < smallest:
 		case mannWhitney(base.plus(math.Copysign(smallest/2, change)), other.values) >= significanceLevel:
 			if math.Abs(change) >= 2*smallest {
-				e.unsure = append(e.unsure, moved)
+				e.unsure, e.mayGain = append(e.unsure, moved), e.mayGain || !isCost
 			}
-		case change*float64(base.worse) > 0:
+		case isCost:
 			value.Effect, e.costs = new(EffectCost), append(e.costs, moved)
 		default:
 			value.Effect, e.gains = new(EffectGain), append(e.gains, moved)

@@ -152,12 +152,14 @@ func TestAdvice(t *testing.T) {
 	relieved := func(label string, paused float64) compare.Side {
 		return side(label, func(f *figures) { f.mutators, f.paused = 0, paused })
 	}
-	base := scored("base", 100, 0.1)
+	base, disturbed := scored("base", 100, 0.1), scored("disturbed", 200, 0.1)
+	disturbed.Score.Values[0] = 90
 	for _, c := range []struct {
 		sides      []compare.Side
 		keep, want string
 	}{
 		{[]compare.Side{base, scored("same", 100, 0.1), scored("worse", 50, 0.1)}, "", "nothing that was tried is better"},
+		{[]compare.Side{base, disturbed}, "", "more runs may show a gain"},
 		{[]compare.Side{base, {Label: "broken", Failure: "It did not start."}}, "", "often enough"},
 		{[]compare.Side{base, scored("good", 100, 0.08), scored("best", 100, 0.05)}, "best", "share of time paused falls from 10% to 5%, at no cost"},
 		{[]compare.Side{base, scored("calm", 100, 0.05), scored("fast", 200, 0.2)}, "fast", "score rises from 100 to 200 (+100%); in return, share of time paused rises"},

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"time"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/tune"
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report"
+)
+
+type tuneCommand struct {
+	Output        string        `short:"o" required:"" placeholder:"DIR" help:"Where the logs and the result go. Runs that it holds already are not done again."`
+	Try           []string      `placeholder:"FLAGS" sep:"none" help:"A candidate, as --try='FLAGS': JVM options, the path of another JDK, or both. Repeat it for more. Without any, the steps of the diagnosis's plan."`
+	Runs          uint8         `default:"4" placeholder:"N" help:"Runs a side (default: ${default}). Fewer than 4 cannot tell a change from noise."`
+	For           time.Duration `placeholder:"DURATION" xor:"limit" help:"End each run after this long, by SIGTERM."`
+	Timeout       time.Duration `placeholder:"DURATION" xor:"limit" help:"Take a longer run for hung (default: 3 times the command's own, and 30s)."`
+	From          refine.Bound  `placeholder:"TIME" help:"Leave out warm-up: judge each run from this uptime (30s)."`
+	To            refine.Bound  `placeholder:"TIME" help:"Judge each run up to this uptime."`
+	Score         string        `placeholder:"REGEX" help:"Your own figure: the first group of the last match in the output. JMH's is found without this."`
+	LowerIsBetter bool          `help:"The score is a time or a cost."`
+	JVM           uint16        `name:"jvm" placeholder:"N" help:"Of several JVMs, judge the Nth to start (default: the one that pauses most)."`
+	Format        string        `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
+	Command       []string      `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --."`
+}
+
+func (*tuneCommand) Help() string {
+	return examples(
+		"g1refine tune -o results -- java -jar bench.jar",
+		"g1refine tune -o results --try=-Xmn400m --try=/opt/jdk-25 --score 'ops/s=([0-9]+)' -- ./load-test.sh",
+	)
+}
+
+func (c *tuneCommand) experiment(ctx context.Context, a *app) (*tune.Experiment, error) {
+	e := &tune.Experiment{
+		Dir: c.Output, Command: c.Command, Runs: int(c.Runs), For: c.For, Timeout: c.Timeout, From: c.From, To: c.To,
+		LowerIsBetter: c.LowerIsBetter, JVM: int(c.JVM),
+		Files: &a.files, Tell: func(line string) { a.log.Info().Msg(report.Plain(line)) },
+	}
+	if len(e.Command) > 0 && e.Command[0] == "--" {
+		e.Command = e.Command[1:]
+	}
+	switch {
+	case len(e.Command) == 0:
+		return nil, usageError("give the command to run, after --")
+	case isStdout(c.Output):
+		return nil, usageError("-o takes a directory")
+	case c.Runs == 0:
+		return nil, usageError("--runs takes 1 or more; 4 can tell a large change from noise")
+	case c.For < 0 || c.Timeout < 0:
+		return nil, usageError("--for and --timeout take a duration over 0, such as 60s")
+	case c.From.After(c.To):
+		return nil, usageError("--from is later than --to")
+	case c.LowerIsBetter && c.Score == "":
+		return nil, usageError("--lower-is-better describes --score; JMH's scores say themselves which way is better")
+	}
+	for _, text := range c.Try {
+		candidate, err := tune.ParseCandidate(ctx, text)
+		if err != nil {
+			return nil, usageError(fmt.Sprintf("--try=%q: %v", text, err))
+		}
+		e.Candidates = append(e.Candidates, candidate)
+	}
+	if c.Score == "" {
+		return e, nil
+	}
+	pattern, err := regexp.Compile(c.Score)
+	if err != nil {
+		return nil, usageError("--score: " + err.Error())
+	}
+	e.Score = pattern
+	return e, nil
+}
+
+func (c *tuneCommand) Run(ctx context.Context, a *app) error {
+	e, err := c.experiment(ctx, a)
+	if err != nil {
+		return err
+	}
+	if _, err := exec.LookPath(e.Command[0]); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return exitError{exitNotFound, fmt.Sprintf("cannot run %s: no such command", e.Command[0])}
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		select {
+		case sig := <-a.signals:
+			number, _ := sig.(syscall.Signal)
+			cancel(exitError{exitSignalled + int(number), "stopped; the finished runs are in " + c.Output + ", and the same command goes on from there"})
+		case <-ctx.Done():
+		}
+	}()
+	outcome, err := e.Run(ctx)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return c.publish(a, outcome)
+}
+
+func (c *tuneCommand) publish(a *app, o *tune.Outcome) error {
+	resultPath := filepath.Join(c.Output, tune.ResultFile)
+	err := a.write(resultPath, func(w io.Writer) error { return report.Advice(w, &o.Comparison, report.Style{Format: report.JSON}) })
+	return cmp.Or(err, report.Advice(a.stdout, &o.Comparison, a.style("", c.Format)))
+}
