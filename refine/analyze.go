@@ -33,7 +33,7 @@ func AnalyzeListing(ctx context.Context, listing *input.Listing, opts Options) (
 	m := merger{opts: opts, result: newResult()}
 	add := m.addInParallel
 	// Choosing or following a run needs its number while it is read.
-	if opts.Observer != nil || opts.Run > 0 || opts.Jobs == 1 || len(listing.Sets) == 1 {
+	if opts.Observer != nil || opts.OnPause != nil || opts.Run > 0 || opts.Jobs == 1 || len(listing.Sets) == 1 {
 		add = m.addInTurn
 	}
 	if err := add(ctx, listing.Sets); err != nil {
@@ -73,6 +73,9 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) setResult {
 		a.warnings.Add(warn.Siblings, position.Place{Path: set.Files[0].Path}, siblingsMessage(set.Siblings))
 	}
 	a.endRuns()
+	if err := a.runs.pauseErr; err != nil {
+		return setResult{err: err}
+	}
 	return setResult{Result: a.Result(), before: runsBefore, count: a.runs.numbered - runsBefore}
 }
 

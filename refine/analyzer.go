@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,7 +75,7 @@ func (a *Analyzer) Result() *Result {
 		result.Inputs = append(result.Inputs, a.reading.Input)
 	}
 	warnings := slices.Clone(a.warnings)
-	result.Runs = a.runs.results(&warnings)
+	a.runs.fill(result, &warnings)
 	result.Warnings = append(result.Warnings, warnings...)
 	return result
 }
@@ -141,9 +142,6 @@ func (a *Analyzer) handle(events []logparse.Event) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for i := range events {
-		if events[i].Kind.IsDetail() {
-			continue
-		}
 		if err := a.admit(&events[i]); err != nil {
 			return err
 		}
@@ -153,6 +151,7 @@ func (a *Analyzer) handle(events []logparse.Event) error {
 }
 
 func (a *Analyzer) flush() error {
+	a.callbackErr = cmp.Or(a.callbackErr, a.runs.pauseErr)
 	if a.opts.Observer != nil && a.callbackErr == nil {
 		a.callbackErr = a.opts.Observer.Flush()
 	}

@@ -94,6 +94,7 @@ func writeDisguised(t *testing.T, random *rand.Rand, lines []string, dir string)
 func TestDisguisesLeaveTheResultUnchanged(t *testing.T) {
 	ignorePlaces := cmp.Options{
 		cmpopts.IgnoreFields(refine.Run{}, "Sources", "Origin"), cmpopts.IgnoreFields(refine.Finding{}, "Path", "Line"),
+		cmpopts.IgnoreFields(refine.Pause{}, "Path", "Line"),
 	}
 	for i, name := range []string{
 		"one-run/decorators/default.log", "one-run/decorators/time.log", "one-run/decorators/uptimenanos.log",
@@ -143,7 +144,7 @@ func TestLookingAtAResultChangesNothing(t *testing.T) {
 		}
 		a.Result()
 	}
-	if diff := cmp.Diff(analyzeWith(t, text, opts), a.Result(), cmpopts.IgnoreFields(refine.Finding{}, "Line")); diff != "" {
+	if diff := cmp.Diff(analyzeWith(t, text, opts), a.Result(), cmpopts.IgnoreFields(refine.Finding{}, "Line"), cmpopts.IgnoreFields(refine.Pause{}, "Line")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/pauses"
 	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/rules"
 	"github.com/g1refine/g1refine/refine/internal/split"
 	"github.com/g1refine/g1refine/refine/internal/warn"
@@ -19,6 +21,9 @@ type run struct {
 	timeRange timeRange
 	figures   *accum.Run
 	diagnosis rules.Diagnosis
+	worst     pauses.Worst
+	// onPause, if set, is given each pause as soon as its record is whole.
+	onPause func(*run, *record.Interval)
 
 	test      *Test
 	testBuild *string
@@ -41,14 +46,26 @@ func (r *run) add(e *logparse.Event, lost split.Break) bool {
 		r.figures.BreakTiming(false)
 	}
 	r.figures.Add(e)
-	r.passIntervals()
 	return true
 }
 
-func (r *run) passIntervals() {
-	intervals := r.figures.TakeIntervals()
-	for i := range intervals {
-		r.diagnosis.Add(&intervals[i])
+// addDetail takes an event that has a time of its own, but must not move the JVM's clock:
+// a sample can be a second behind the lines around it.
+func (r *run) addDetail(e *logparse.Event) {
+	clock := r.jvm.At.Clock
+	clock.Advance(e)
+	r.figures.AddDetail(e, clock.Now, r.timeRange.admitsDetail(e, &clock))
+}
+
+func (r *run) addInterval(iv *record.Interval) {
+	r.diagnosis.Add(iv)
+	if !iv.HasPause {
+		return
+	}
+	r.worst.Add(iv)
+	r.figures.Timeline.AddPause(iv)
+	if r.onPause != nil {
+		r.onPause(r, iv)
 	}
 }
 
@@ -59,21 +76,24 @@ func (r *run) markGap(lost num.Optional[uint64]) {
 		r.figures.CountGap(lost)
 	}
 	r.figures.BreakTiming(true)
-	r.passIntervals()
 }
 
 // snapshot returns a copy that can be finished while the run goes on.
 func (r *run) snapshot() *run {
 	s := *r
 	s.figures, s.diagnosis = r.figures.Snapshot(), r.diagnosis.Clone()
+	s.figures.Next, s.worst, s.onPause = s.addInterval, r.worst.Clone(), nil
 	return &s
 }
 
-// finish returns the run's result, or nil if the range leaves it out.
-func (r *run) finish(warnings *warn.List) *Run {
+// finish returns the run's result, or nil if the range leaves it out. With pauses alone it is in the range if anyFigures.
+func (r *run) finish(warnings *warn.List, anyFigures bool) *Run {
 	out, facts := r.figures.Finish()
-	firstFile := position.Place{Path: out.Sources[0]}
-	if r.timeRange.isSet && !r.timeRange.hasRefinement {
+	firstFile := position.Place{Path: r.jvm.At.Path}
+	if len(out.Sources) > 0 {
+		firstFile.Path = out.Sources[0]
+	}
+	if r.timeRange.isSet && !r.timeRange.hasRefinement && !(anyFigures && r.figures.HasOtherFigures()) {
 		warnings.Add(warn.OutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
 		return nil
 	}
@@ -83,7 +103,9 @@ func (r *run) finish(warnings *warn.List) *Run {
 	}
 	out.Number, out.Origin, out.Interleaved = r.number, num.TextOrNil(r.jvm.Origin()), r.jvm.IsInterleaved()
 	r.attachTest(out)
-	r.passIntervals()
+	if out.Pauses != nil {
+		out.Pauses.Worst = r.worst.Result()
+	}
 	r.diagnosis.Judge(out, facts)
 	if r.figures.Annotate(out) {
 		out.SuggestedLogging = new(LogOption)

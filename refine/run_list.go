@@ -1,18 +1,26 @@
 package refine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
 	"github.com/g1refine/g1refine/refine/internal/harness"
+	"github.com/g1refine/g1refine/refine/internal/pauses"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/split"
 	"github.com/g1refine/g1refine/refine/internal/timeline"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
-const maxRunsPerInput = 50_000
+const (
+	maxRunsPerInput = 50_000
+	// maxWithoutRefinement bounds [Result.WithoutRefinement].
+	maxWithoutRefinement = 16
+	defaultWorstPauses   = 5
+)
 
 var errTooManyRuns = fmt.Errorf("more than the limit of %d runs in one input; split it", maxRunsPerInput)
 
@@ -22,14 +30,19 @@ type runList struct {
 	warnings *warn.List
 	handOver func(*Run) // if set, takes the finished runs as their turn comes
 
-	open      []*run // in the order of their numbers
-	byJVM     map[*split.JVM]*run
-	last      *run   // where the last event went
-	finished  []*Run // in the order of their numbers
-	numbered  int    // which leaves out runs that had no refinement lines
-	kept      int
-	timelines int
-	facts     []string // recorded before any run began
+	open         []*run // in the order of their numbers
+	byJVM        map[*split.JVM]*run
+	last         *run   // where the last event went
+	finished     []*Run // in the order of their numbers
+	numbered     int    // which leaves out runs that had no refinement lines
+	kept         int
+	timelines    int
+	facts        []string // recorded before any run began
+	ignoredFlags []string // that the next JVM has warned of
+
+	withoutRefinement []*Run
+	// pauseErr is from [Options.OnPause].
+	pauseErr error
 }
 
 // runOf returns a JVM's run, which e begins if there is none, once the runs of the ended JVMs are finished.
@@ -55,7 +68,15 @@ func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
 	l.numbered++
 	r := &run{
 		number: l.numbered, jvm: jvm, timeRange: newTimeRange(l.opts),
-		figures: &accum.Run{Config: accum.Config{At: &jvm.At, Warnings: l.warnings, Workers: l.opts.Workers}},
+		figures: &accum.Run{Config: accum.Config{At: &jvm.At, Warnings: l.warnings, Workers: l.opts.Workers, CPUs: l.opts.CPUs}},
+		worst:   pauses.Worst{Limit: cmp.Or(max(0, l.opts.WorstPauses), defaultWorstPauses)},
+	}
+	r.figures.Next = r.addInterval
+	if l.opts.OnPause != nil && l.isWanted(r) {
+		r.onPause = l.passPause
+	}
+	for _, name := range l.ignoredFlags {
+		r.figures.RecordIgnoredFlag(name)
 	}
 	if l.opts.Timelines > l.timelines && l.isWanted(r) {
 		r.figures.Timeline = timeline.New()
@@ -69,11 +90,41 @@ func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
 	if l.byJVM == nil {
 		l.byJVM = map[*split.JVM]*run{}
 	}
-	l.facts, l.byJVM[jvm], l.open = nil, r, append(l.open, r)
+	l.facts, l.ignoredFlags, l.byJVM[jvm], l.open = nil, nil, r, append(l.open, r)
 	return r
 }
 
 func (l *runList) isWanted(r *run) bool { return l.opts.Run == 0 || l.opts.Run == r.number }
+
+// counts reports whether a JVM's lines so far make it a run.
+func (l *runList) counts(r *run) bool {
+	return r.figures.HasRefinement() || l.opts.RunsOfPauses && r.figures.HasOtherFigures()
+}
+
+func (l *runList) passPause(r *run, iv *record.Interval) {
+	if l.pauseErr == nil && l.counts(r) {
+		l.pauseErr = l.opts.OnPause(r.number, new(pauses.Describe(iv)))
+	}
+}
+
+func (l *runList) recordIgnoredFlag(name string) {
+	if len(l.ignoredFlags) < accum.MaxRecordedFlags && !slices.Contains(l.ignoredFlags, name) {
+		l.ignoredFlags = append(l.ignoredFlags, name)
+	}
+}
+
+// appendWithoutRefinement adds what a JVM that is no run has to show. Its warnings would be about no run either.
+func appendWithoutRefinement(list []*Run, r *run) []*Run {
+	if len(list) >= maxWithoutRefinement || !r.figures.HasOtherFigures() {
+		return list
+	}
+	out := r.finish(new(warn.List), true)
+	if out == nil {
+		return list
+	}
+	out.Number = 0
+	return append(list, out)
+}
 
 func (l *runList) recordFact(fact string) {
 	switch {
@@ -91,7 +142,8 @@ func (l *runList) end(r *run) {
 	if l.last == r {
 		l.last = nil
 	}
-	if !r.figures.HasRefinement() {
+	if !l.counts(r) {
+		l.withoutRefinement = appendWithoutRefinement(l.withoutRefinement, r)
 		if r.number == l.numbered {
 			l.numbered--
 		}
@@ -104,7 +156,7 @@ func (l *runList) end(r *run) {
 	if !l.isWanted(r) {
 		return
 	}
-	if out := r.finish(l.warnings); out != nil {
+	if out := r.finish(l.warnings, l.opts.RunsOfPauses); out != nil {
 		at, _ := slices.BinarySearchFunc(l.finished, out, byNumber)
 		l.finished = slices.Insert(l.finished, at, out)
 	}
@@ -126,7 +178,7 @@ func (l *runList) handOverSettled() {
 
 func (l *runList) endAll() {
 	// Empty runs at the end go first, so that their numbers are used again.
-	for len(l.open) > 0 && !l.open[len(l.open)-1].figures.HasRefinement() {
+	for len(l.open) > 0 && !l.counts(l.open[len(l.open)-1]) {
 		l.end(l.open[len(l.open)-1])
 	}
 	for len(l.open) > 0 {
@@ -134,17 +186,17 @@ func (l *runList) endAll() {
 	}
 }
 
-// results leaves the open runs as they are.
-func (l *runList) results(warnings *warn.List) []*Run {
-	runs := append([]*Run{}, l.finished...)
+// fill adds the runs to a result, and leaves the open ones as they are.
+func (l *runList) fill(out *Result, warnings *warn.List) {
+	out.Runs, out.WithoutRefinement = append(out.Runs, l.finished...), slices.Clone(l.withoutRefinement)
 	for _, r := range l.open {
-		if !r.figures.HasRefinement() || !l.isWanted(r) {
-			continue
-		}
-		if out := r.snapshot().finish(warnings); out != nil {
-			runs = append(runs, out)
+		if !l.counts(r) {
+			out.WithoutRefinement = appendWithoutRefinement(out.WithoutRefinement, r.snapshot())
+		} else if l.isWanted(r) {
+			if run := r.snapshot().finish(warnings, l.opts.RunsOfPauses); run != nil {
+				out.Runs = append(out.Runs, run)
+			}
 		}
 	}
-	slices.SortFunc(runs, byNumber)
-	return runs
+	slices.SortFunc(out.Runs, byNumber)
 }

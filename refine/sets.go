@@ -21,6 +21,8 @@ func (m *merger) add(set setResult) error {
 	}
 	m.result.Inputs = append(m.result.Inputs, set.Inputs...)
 	m.result.Warnings = append(m.result.Warnings, set.Warnings...)
+	room := maxWithoutRefinement - len(m.result.WithoutRefinement)
+	m.result.WithoutRefinement = append(m.result.WithoutRefinement, set.WithoutRefinement[:min(room, len(set.WithoutRefinement))]...)
 	for _, run := range set.Runs {
 		run.Number += m.runs - set.before
 		if m.opts.OnRun != nil {

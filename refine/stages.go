@@ -6,6 +6,7 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/harness"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/internal/split"
 )
 
 // maxWaiting is how many events may wait for a later line before the evidence at hand must do.
@@ -54,6 +55,9 @@ func (a *Analyzer) apply(e *logparse.Event) error {
 	if a.splitter.IsApplications(e) {
 		return nil
 	}
+	if e.Kind.IsDetail() {
+		return a.applyDetail(e)
+	}
 	if e.IsRefinement() {
 		a.reading.RefinementLines++
 	} else if e.Kind == logparse.KindCollector {
@@ -63,17 +67,41 @@ func (a *Analyzer) apply(e *logparse.Event) error {
 	if jvm == nil {
 		return nil
 	}
-	r := a.runs.last
-	if r == nil || r.jvm != jvm {
-		var err error
-		if r, err = a.runs.runOf(jvm, e, a.splitter.TakeEnded(), &a.harness); err != nil {
-			return err
-		}
+	r, err := a.runOf(jvm, e)
+	if err != nil {
+		return err
 	}
 	if r.add(e, lost) && a.opts.Observer != nil {
 		return a.observe(r, e, jvm.At.IsCurrent)
 	}
 	return nil
+}
+
+// applyDetail gives a detail to its JVM's run. Only one that can be all that a log has begins a run.
+func (a *Analyzer) applyDetail(e *logparse.Event) error {
+	if e.Kind == logparse.KindObsoleteOption {
+		a.runs.recordIgnoredFlag(string(e.Text()))
+		return nil
+	}
+	jvm := a.splitter.Writer(e)
+	if jvm == nil && (e.Kind == logparse.KindSummaryTitle || e.Kind == logparse.KindThreadSample || e.Kind == logparse.KindProcessSample) {
+		jvm, _ = a.splitter.Route(e, a.reading.Path)
+	}
+	if jvm == nil {
+		return nil
+	}
+	r, err := a.runOf(jvm, e)
+	if err == nil {
+		r.addDetail(e)
+	}
+	return err
+}
+
+func (a *Analyzer) runOf(jvm *split.JVM, e *logparse.Event) (*run, error) {
+	if r := a.runs.last; r != nil && r.jvm == jvm {
+		return r, nil
+	}
+	return a.runs.runOf(jvm, e, a.splitter.TakeEnded(), &a.harness)
 }
 
 // endRuns is for a point that no JVM's lines go past.

@@ -89,21 +89,35 @@ func newTimeRange(opts *Options) timeRange {
 }
 
 func (t *timeRange) admits(e *logparse.Event, clock *position.Clock) bool {
-	return !t.isSet || t.contains(e, clock)
+	return !t.isSet || t.check(e, clock)
 }
 
-func (t *timeRange) contains(e *logparse.Event, clock *position.Clock) bool {
-	inside := true
+// admitsDetail leaves no mark, as a detail is not one of the run's own lines.
+func (t *timeRange) admitsDetail(e *logparse.Event, clock *position.Clock) bool {
+	if !t.isSet {
+		return true
+	}
+	inside, _ := t.contains(e, clock)
+	return inside
+}
+
+func (t *timeRange) check(e *logparse.Event, clock *position.Clock) bool {
+	inside, canTell := t.contains(e, clock)
+	t.isOutside, t.lacksDates, t.hasRefinement = !inside, !canTell, t.hasRefinement || inside && e.IsRefinement()
+	return inside
+}
+
+func (t *timeRange) contains(e *logparse.Event, clock *position.Clock) (inside, canTell bool) {
+	inside, canTell = true, true
 	if t.from.IsSet() {
 		offset, ok := t.from.offset(e, clock)
-		inside, t.lacksDates = ok && offset >= 0, !ok
+		inside, canTell = ok && offset >= 0, ok
 	}
 	if t.to.IsSet() {
 		offset, ok := t.to.offset(e, clock)
-		inside, t.lacksDates = inside && ok && offset <= 0, t.lacksDates || !ok
+		inside, canTell = inside && ok && offset <= 0, canTell && ok
 	}
-	t.isOutside, t.hasRefinement = !inside, t.hasRefinement || inside && e.IsRefinement()
-	return inside
+	return inside, canTell
 }
 
 func (t *timeRange) whyEmpty(clock *position.Clock) string {

@@ -80,9 +80,10 @@ type Sweeps struct {
 	// PoolRate is refined cards over WallMs: that of all threads together.
 	PoolRate *float64 `json:"pool_rate"`
 	Threads  *Spread  `json:"threads"`
-	// CycleMs is the timed cycles' length less the pauses inside them, and CycleShare its part of the run.
-	CycleMs    *float64 `json:"cycle_ms"`
-	CycleShare *float64 `json:"cycle_share"`
+	// CycleWallMs is the timed cycles' length, CycleMs that less the pauses inside them, and CycleShare its part of the run.
+	CycleWallMs *float64 `json:"cycle_wall_ms"`
+	CycleMs     *float64 `json:"cycle_ms"`
+	CycleShare  *float64 `json:"cycle_share"`
 }
 
 // Pauses covers every kind of pause.

@@ -42,7 +42,7 @@ func Load(r io.Reader) (*Result, error) {
 	if err := json.Unmarshal(data, result); err != nil {
 		return nil, notAResult(data, err)
 	}
-	if version.Schema < 1 || slices.Contains(result.Runs, nil) {
+	if version.Schema < 1 || slices.ContainsFunc(result.Runs, func(r *Run) bool { return r == nil || r.Verdict == "" }) {
 		return nil, errors.New(`not a g1refine result; save one with "g1refine summary --format json"`)
 	}
 	return result, nil

@@ -20,9 +20,9 @@ type Pause struct {
 	Kind  string  `json:"kind"`
 	Title string  `json:"title"`
 	Ms    float64 `json:"ms"`
-	// Path and Line are where its line is.
-	Path string `json:"path"`
-	Line int64  `json:"line"`
+	// Path and Line are where its line is. They are not saved, so that one log gives one JSON however it is carried.
+	Path string `json:"-"`
+	Line int64  `json:"-"`
 
 	CardMs    *float64   `json:"card_ms"`
 	CardBasis *CardBasis `json:"card_basis"`

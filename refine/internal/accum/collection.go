@@ -1,7 +1,7 @@
 package accum
 
 import (
-	"time"
+	"strings"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
@@ -22,17 +22,12 @@ type openCollection struct {
 	lastID num.Optional[uint64] // of the last of those, or of a full one
 }
 
-// restart begins the interval after a pause.
-func (c *openCollection) restart(since time.Duration) {
-	*c = openCollection{Collection: record.Collection{Since: since}, hasSince: true, ended: c.ended, lastID: c.lastID}
-}
-
 // collectionOf returns the collection that a line inside a pause belongs to.
 func (r *Run) collectionOf(e *logparse.Event) *openCollection {
 	c := &r.collection
 	id, hasID := e.GCID()
 	if c.isOpen && hasID && c.ID != num.Known(uint64(id)) {
-		r.endCollection(logparse.PauseUnknown, 0)
+		r.endCollection(nil)
 	}
 	if !c.isOpen {
 		c.isOpen, c.ID, c.Began, c.Place = true, num.Optional[uint64]{Value: uint64(id), IsKnown: hasID}, r.At.Now, r.At.Place
@@ -46,48 +41,54 @@ func (r *Run) collectionOf(e *logparse.Event) *openCollection {
 }
 
 func (r *Run) addPause(e *logparse.Event) {
-	kind, ms := r.pauses.add(e)
-	now := r.At.Now
-	if r.At.IsCurrent {
-		r.workers.subtractPause(now-num.Duration(ms), now)
-		if r.Timeline != nil {
-			r.Timeline.AddPause(kind, now, ms)
-		}
+	r.pause.about(e)
+	p := &r.pause.Pause
+	r.pauses.add(e, p, r.At)
+	r.header.isG1 = r.header.isG1 || isG1s(p)
+	if p.IsTimed {
+		r.workers.subtractPause(p.End-num.Duration(p.Ms), p.End)
+		r.sweeps.addPause(p)
 	}
-	switch {
-	case kind.Evacuates():
+	if p.Kind.Evacuates() {
 		before, after := num.CountOf(e, logparse.FieldHeapBeforeMB), num.CountOf(e, logparse.FieldHeapAfterMB)
 		r.collectionOf(e).ReclaimedMB = max(0, float64(before.Value)-float64(after.Value))
-		r.endCollection(kind, ms)
-	case kind == logparse.PauseFull: // it resets the JVM's counters without printing them
-		r.endCollection(logparse.PauseUnknown, 0)
-		r.collection.restart(now)
-		if id, ok := e.GCID(); ok {
-			r.collection.lastID = num.Known(uint64(id))
+		r.endCollection(p)
+	} else {
+		if p.Kind == logparse.PauseFull { // it resets the JVM's counters without printing them
+			r.endCollection(nil)
+			r.restartCollection()
+			r.collection.lastID = p.ID.Or(r.collection.lastID)
 		}
+		r.endInterval(r.At.Now, p, nil)
 	}
+	r.pause = openPause{}
 }
 
-// endCollection closes the collection at hand, if any. The kind is unknown where
-// its pause's line is not logged.
-func (r *Run) endCollection(kind logparse.PauseKind, pauseMs float64) {
+// isG1s reports whether only G1 logs such a pause.
+func isG1s(p *record.Pause) bool {
+	return strings.Contains(p.Title, "(G1 ") || strings.Contains(p.Title, ") (") || p.Kind == logparse.PauseMixed ||
+		p.Kind == logparse.PauseCleanup || len(p.Phases.All()) > 0
+}
+
+// restartCollection begins the time after a pause that empties the young generation.
+func (r *Run) restartCollection() {
+	c := &r.collection
+	*c = openCollection{Collection: record.Collection{Since: r.At.Now}, hasSince: true, ended: c.ended, lastID: c.lastID}
+	r.decisions.forget()
+}
+
+// endCollection closes the collection at hand, if any. Its pause is nil where that is not logged.
+func (r *Run) endCollection(pause *record.Pause) {
 	c := &r.collection
 	if !c.isOpen {
 		return
 	}
-	design := r.header.design()
-	c.Kind, c.Began, c.IsTimed = kind, min(c.Began, c.Ended-num.Duration(pauseMs)), c.hasSince && r.extent.isTimed
-	c.HasZones, c.MaxWorkers, c.lastID = design == result.DesignZones, r.maxWorkers().Value, c.ID.Or(c.lastID)
-	if c.HasZones && !r.maxWorkers().IsKnown {
-		// Over the yellow zone every worker is switched on, so those seen are all there are.
-		c.MaxWorkers = uint64(r.workers.seen)
+	if pause != nil {
+		c.Kind, c.Began = pause.Kind, min(c.Began, c.Ended-num.Duration(pause.Ms))
 	}
-	if c.HasMutators && c.Found.IsKnown {
-		// Every card is refined or found by a pause; those the application did not make, the GC did.
-		c.GCMade = num.Known(max(0, float64(c.Found.Value)+c.Workers.Cards+c.Mutators.Cards-c.Dirtied))
-	} else if c.HasStats && design == result.DesignSweeps {
-		c.GCMade = num.Known(c.sweptGCMade)
-	}
+	c.IsTimed, c.lastID = c.hasSince && r.extent.isTimed, c.ID.Or(c.lastID)
+	r.completeCost(&c.Collection)
+	r.completeWork(&c.Collection)
 
 	r.pauses.addCost(&c.Collection)
 	r.stats.addCollection(&c.Collection)
@@ -98,9 +99,48 @@ func (r *Run) endCollection(kind logparse.PauseKind, pauseMs float64) {
 			r.Timeline.AddZones(c.Ended, r.controller.zones)
 		}
 	}
-	r.endInterval(c.Ended, &c.Collection)
+	ended := c.Ended
+	r.endInterval(ended, pause, &c.Collection)
 	c.ended++
-	c.restart(c.Ended)
+	r.restartCollection()
+	c.Since, r.workers.cardsAtCollection = ended, r.workers.cards
+}
+
+// completeCost lets the phases stand in where the controller's own line is not logged.
+func (r *Run) completeCost(c *record.Collection) {
+	c.CostBasis, c.CountsBuffers = result.CardBasisLogged, r.header.backlogUnit() == "buffers"
+	if r.pause.ID != c.ID {
+		return
+	}
+	phases := &r.pause.cards
+	c.Found, c.CountsBuffers = c.Found.Or(phases.found), c.CountsBuffers || phases.hasUpdateRS
+	if !c.CostMs.IsKnown {
+		c.CostMs, c.CostBasis = phases.costMs(), result.CardBasisPhases
+		// JDK 11 both took the hot card cache out of the phase and gave a young pause's title its second brackets.
+		c.IncludesHotCards = phases.hasUpdateRS && r.pause.Title != "" && !strings.Contains(r.pause.Title, ") (")
+	}
+}
+
+func (r *Run) completeWork(c *record.Collection) {
+	design, workers := r.header.design(), r.maxWorkers()
+	c.HasZones, c.MaxWorkers, c.IsDisabled = design == result.DesignZones, workers.Value, !r.hasWorkers() && r.disabledBy() != ""
+	if c.HasZones && !workers.IsKnown {
+		// Over the yellow zone every worker is switched on, so those seen are all there are.
+		c.MaxWorkers = uint64(r.workers.seen)
+	}
+	c.Decisions = r.decisions.sums
+	if r.extent.isTimed && c.Kind != logparse.PauseUnknown { // which tells when it began
+		c.Decisions = r.decisions.against(c.Began, r.Timeline)
+	}
+	switch {
+	case c.HasMutators && c.Found.IsKnown:
+		// Every card is refined or found by a pause; those the application did not make, the GC did.
+		c.GCMade = num.Known(max(0, float64(c.Found.Value)+c.Workers.Cards+c.Mutators.Cards-c.Dirtied))
+	case design == result.DesignSweeps && c.IsPartial:
+		c.HasStats = false // sweeps before the range are missing from them
+	case design == result.DesignSweeps && c.HasStats:
+		c.GCMade = num.Known(r.collection.sweptGCMade)
+	}
 }
 
 func (r *Run) maxWorkers() num.Optional[uint64] {

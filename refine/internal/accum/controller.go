@@ -1,7 +1,10 @@
 package accum
 
 import (
+	"math"
+
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/histogram"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
@@ -19,6 +22,9 @@ type controller struct {
 	target, wanted spread
 	// Refinement that is off never sets a target, nor says that it leaves one unchanged.
 	targetLines, costsWithoutTarget uint64
+
+	nextGCRatios histogram.Histogram // one for each collection
+	cameEarly    uint64
 }
 
 func (c *controller) addBacklog(e *logparse.Event, cfg *Config) {
@@ -32,10 +38,9 @@ func (c *controller) addBacklog(e *logparse.Event, cfg *Config) {
 	}
 }
 
-func (c *controller) addWanted(e *logparse.Event, next *openCollection, cfg *Config) {
+func (c *controller) addWanted(e *logparse.Event, cfg *Config) {
 	threads := num.CountOf(e, logparse.FieldThreads).Value
 	c.wanted.add(threads)
-	next.PeakWanted = num.Known(max(next.PeakWanted.Value, threads))
 	c.addBacklog(e, cfg)
 	if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
 		t.Sample(&t.Wanted, cfg.At.Now, float64(threads))
@@ -78,9 +83,10 @@ func (c *controller) addCost(e *logparse.Event, pause *openCollection, cfg *Conf
 	pause.Found, pause.Place = num.CountOf(e, logparse.FieldPending).Or(pause.Found), cfg.At.Place
 	c.addBacklog(e, cfg)
 	if target, ok := e.Count(logparse.FieldTarget); ok {
-		pause.Target = num.Known(num.SaturatingAdd(target, num.CountOf(e, logparse.FieldThreadBuffered).Value))
+		pause.Target, pause.Buffered = num.Known(target), num.CountOf(e, logparse.FieldThreadBuffered).Value
 	} else if first, _ := e.Releases(); first >= 20 {
 		c.costsWithoutTarget++
+		pause.LacksTarget = true
 	}
 }
 
@@ -88,12 +94,22 @@ func (c *controller) addCollection(pause *record.Collection) {
 	if pause.Found.IsKnown {
 		c.atPause.add(pause.Found.Value)
 	}
+	if ratio := pause.Decisions.NextGCRatio; ratio.IsKnown {
+		c.nextGCRatios.Add(min(ratio.Value, math.MaxFloat32))
+		if ratio.Value > 2 {
+			c.cameEarly++
+		}
+	}
 }
 
 func (c *controller) fill(out *result.Run, h *header) {
 	out.Controller = result.Controller{TargetCards: c.target.result(), WantedThreads: c.wanted.result()}
 	if c.hasZones {
 		out.Controller.Zones = new(c.zones)
+	}
+	if count := c.nextGCRatios.Count(); count > 0 {
+		out.Controller.NextGCRatio = new(num.Round(c.nextGCRatios.Percentile(50), 3))
+		out.Controller.Predicted, out.Controller.CameEarly = &count, new(c.cameEarly)
 	}
 	if c.backlog.IsKnown {
 		out.Backlog = &result.Backlog{Unit: num.TextOrNil(h.backlogUnit()), Max: c.maxBacklog, Last: c.backlog.Value, AtPause: c.atPause.result()}

@@ -17,13 +17,17 @@ type header struct {
 	hasStart                                     bool // the run's first line is the JVM's first
 	hasBody, hasRefinement, namesParallelWorkers bool
 
-	version, build    string
-	cpus              num.Optional[uint64]
-	parallelWorkers   num.Optional[uint64]
-	refinementWorkers num.Optional[uint64]
-	cardBytes         num.Optional[uint64]
-	flags             map[string]string
-	workersPlace      position.Place // where the number of workers is told, or would be
+	isG1, namesOtherCollector bool
+
+	ignoredFlags         []string
+	initialHeap, maxHeap num.Optional[uint64] // in bytes
+	version, build       string
+	cpus                 num.Optional[uint64]
+	parallelWorkers      num.Optional[uint64]
+	refinementWorkers    num.Optional[uint64]
+	cardBytes            num.Optional[uint64]
+	flags                map[string]string
+	workersPlace         position.Place // where the number of workers is told, or would be
 
 	// The releases that every wording seen so far allows; a last of 0 is open.
 	first, last int
@@ -47,10 +51,14 @@ func (h *header) add(e *logparse.Event, at *position.Place) {
 func (h *header) addHeaderLine(e *logparse.Event, at *position.Place) {
 	h.hasStart = h.hasStart || e.Kind.OpensLog()
 	switch e.Kind {
+	case logparse.KindCollector:
+		h.isG1 = string(e.Text()) == "G1"
+		h.namesOtherCollector = !h.isG1
 	case logparse.KindVersion:
 		h.setVersion(string(e.Text()))
 	case logparse.KindCPUs:
-		h.cpus = num.CountOf(e, logparse.FieldAvailableCPUs)
+		// -XX:ActiveProcessorCount can claim more than the machine has.
+		h.cpus = num.Known(min(num.CountOf(e, logparse.FieldAvailableCPUs).Value, num.CountOf(e, logparse.FieldCPUs).Value))
 	case logparse.KindParallelWorkers:
 		h.parallelWorkers, h.namesParallelWorkers, h.workersPlace = num.CountOf(e, logparse.FieldMaxThreads), true, *at
 	case logparse.KindRefinementWorkers:
@@ -58,6 +66,16 @@ func (h *header) addHeaderLine(e *logparse.Event, at *position.Place) {
 	case logparse.KindCardSize:
 		h.cardBytes = num.CountOf(e, logparse.FieldSize)
 	default:
+	}
+}
+
+func (h *header) addCapacity(e *logparse.Event) {
+	bytes, ok := e.Capacity()
+	switch string(e.Text()) {
+	case "Initial":
+		h.initialHeap = num.Optional[uint64]{Value: bytes, IsKnown: ok}
+	case "Max":
+		h.maxHeap = num.Optional[uint64]{Value: bytes, IsKnown: ok}
 	}
 }
 
@@ -129,8 +147,12 @@ func (h *header) recordFact(fact string) {
 		h.setVersion(value)
 		return
 	case "cpus":
-		h.cpus = parsed
+		h.cpus = h.cpus.Or(parsed)
 		return
+	case "InitialHeapSize":
+		h.initialHeap = parsed
+	case "MaxHeapSize":
+		h.maxHeap = parsed
 	case "ParallelGCThreads":
 		h.parallelWorkers = parsed
 	case "G1ConcRefinementThreads":
@@ -149,6 +171,6 @@ func (h *header) recordFact(fact string) {
 func (h *header) fill(out *result.Run) {
 	out.JDK, out.Build, out.Design, out.Releases = num.TextOrNil(h.version), num.TextOrNil(h.build), h.design(), h.releases()
 	out.Config = result.Config{
-		CPUs: h.cpus.Pointer(), ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(), Flags: maps.Clone(h.flags),
+		ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(), Flags: maps.Clone(h.flags),
 	}
 }

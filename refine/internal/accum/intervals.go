@@ -1,13 +1,16 @@
 package accum
 
 import (
+	"math"
 	"time"
 
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
 const (
-	// maxInterval ends an interval that no collection does.
+	// maxInterval ends an interval that no pause does.
 	maxInterval = time.Second
 	// Start-up ends after the first of these.
 	startupLength = 2 * time.Second
@@ -19,20 +22,39 @@ type intervals struct {
 	from    time.Duration
 	hasFrom bool
 	spans   record.SpanTotals
-	ended   []record.Interval
+	cpu     record.CPU
+	// activeAtFrom is the workers' active time as the interval began.
+	activeAtFrom float64
+
+	// last is held back until the next ends, since a pause's CPU time is logged after the pause.
+	last   record.Interval
+	isHeld bool
 }
 
-func (iv *intervals) begin(at time.Duration) { iv.from, iv.hasFrom = at, true }
+func (r *Run) beginInterval(at time.Duration) {
+	iv := &r.intervals
+	iv.from, iv.hasFrom, iv.activeAtFrom = at, r.extent.isTimed, r.workers.activeMs(at)
+}
 
 // drop forgets the interval at hand, whose length cannot be known.
 func (iv *intervals) drop() { iv.hasFrom, iv.spans = false, record.SpanTotals{} }
 
-// TakeIntervals returns the records that have been completed since the last call.
-// They are valid until the next event is added.
-func (r *Run) TakeIntervals() []record.Interval {
-	ended := r.intervals.ended
-	r.intervals.ended = ended[:0]
-	return ended
+func (r *Run) releaseInterval() {
+	if r.intervals.isHeld {
+		r.intervals.isHeld = false
+		r.Next(&r.intervals.last)
+	}
+}
+
+func (r *Run) addPauseCPU(e *logparse.Event) {
+	last := &r.intervals.last
+	id, _ := e.GCID()
+	if !r.intervals.isHeld || !last.HasPause || last.Pause.ID.Value != uint64(id) {
+		return
+	}
+	last.Pause.CPUMs = num.Known(math.Round(1000 * (num.AmountOf(e, logparse.FieldUserS).Value + num.AmountOf(e, logparse.FieldSystemS).Value)))
+	r.pauses.hasCPU = true
+	r.releaseInterval()
 }
 
 func (r *Run) addWork(sp *record.Span) {
@@ -41,26 +63,37 @@ func (r *Run) addWork(sp *record.Span) {
 		iv.spans.AddSpan(sp)
 	}
 	if iv.hasFrom && r.At.Now-iv.from >= maxInterval {
-		r.endInterval(r.At.Now, nil)
+		r.endInterval(r.At.Now, nil, nil)
 	}
 }
 
-// endInterval ends the interval at hand, with a collection or without.
-func (r *Run) endInterval(to time.Duration, c *record.Collection) {
+// endInterval ends the interval at hand. Either of the pause and the collection may be nil.
+func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Collection) {
+	r.releaseInterval()
 	iv := &r.intervals
 	if !iv.hasFrom {
-		iv.from = to
+		iv.from, iv.activeAtFrom = to, r.workers.activeMs(to)
 	}
-	iv.ended = append(iv.ended, record.Interval{From: iv.from, To: to, IsTimed: r.extent.isTimed, Place: r.At.Place, Spans: iv.spans})
-	ended, from := &iv.ended[len(iv.ended)-1], iv.from
+	ended, from := &iv.last, iv.from
+	ended.From, ended.To, ended.IsTimed, ended.Place = iv.from, to, r.extent.isTimed, r.At.Place
+	ended.Spans, ended.CPU, ended.BusyMs = iv.spans, iv.cpu, iv.spans.Work.Ms
+	if r.workers.seen > 0 && !r.workers.hasLoggedRate {
+		// Such a span can last for minutes, and all of its work would fall in the interval where it ends.
+		ended.BusyMs = max(0, r.workers.activeMs(to)-iv.activeAtFrom)
+	}
+	ended.HasPause, ended.HasCollection = pause != nil, c != nil
+	if pause != nil {
+		ended.Pause = *pause
+	}
 	if c != nil {
-		ended.Collection, ended.HasCollection, ended.Place = *c, true, c.Place
+		ended.Collection, ended.Place = *c, c.Place
 		if c.IsTimed {
 			from = c.Since
 		}
 	}
 	ended.IsStartup, ended.CPUs = r.isStartup(from+(to-from)/2), r.header.cpus.Value
-	iv.from, iv.hasFrom, iv.spans = to, r.extent.isTimed, record.SpanTotals{}
+	iv.isHeld, iv.spans, iv.cpu = true, record.SpanTotals{}, record.CPU{}
+	r.beginInterval(to)
 }
 
 func (r *Run) isStartup(at time.Duration) bool {

@@ -1,8 +1,13 @@
 package accum
 
 import (
+	"strings"
+	"time"
+
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/histogram"
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -11,14 +16,19 @@ const pauseKinds = logparse.PauseCleanup + 1
 
 // pauseTotals sums pauses, and what cards cost in them.
 type pauseTotals struct {
-	byKind [pauseKinds]pauseSum
-	count  uint64
-	heapMB num.Optional[uint64]
+	byKind            [pauseKinds]pauseSum
+	count             uint64
+	heapMB            num.Optional[uint64]
+	lengths           histogram.Histogram
+	titles            []string
+	firstBegan        time.Duration
+	hasPhases, hasCPU bool
 
-	costs               uint64
-	costMs, maxCostMs   float64
-	budgets, overTwice  uint64
-	budgetMs, againstMs float64 // the budgets, and the costs that had one
+	costs                           uint64
+	hasLoggedCost, includesHotCards bool
+	costMs, maxCostMs               float64
+	budgets, overTwice              uint64
+	budgetMs, againstMs             float64 // the budgets, and the costs that had one
 }
 
 type pauseSum struct {
@@ -27,15 +37,39 @@ type pauseSum struct {
 	cardMs         num.Optional[float64]
 }
 
-func (p *pauseTotals) add(e *logparse.Event) (kind logparse.PauseKind, ms float64) {
-	kind, ms = logparse.PauseKindOf(e.Text()), num.AmountOf(e, logparse.FieldDurationMs).Value
-	sum := &p.byKind[kind]
+// add counts a pause's own line, and completes its record.
+func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *position.Cursor) {
+	title, ms := p.titleOf(e.Text()), num.AmountOf(e, logparse.FieldDurationMs).Value
+	pause.Kind, pause.Title, pause.Ms = logparse.PauseKindOf(e.Text()), title, ms
+	pause.Place, pause.End, pause.IsTimed = at.Place, at.Now, at.IsCurrent
+	pause.FailedEvacuation = pause.FailedEvacuation || strings.Contains(title, "(Evacuation Failure")
+	if p.count == 0 {
+		p.firstBegan = at.Now - num.Duration(ms)
+	}
+	sum := &p.byKind[pause.Kind]
 	p.count++
 	sum.count++
 	sum.totalMs += ms
 	sum.maxMs = max(sum.maxMs, ms)
+	p.lengths.Add(ms)
 	p.heapMB = num.CountOf(e, logparse.FieldHeapMB).Or(p.heapMB)
-	return kind, ms
+	p.hasPhases = p.hasPhases || len(pause.Phases.All()) > 0
+}
+
+// titleOf keeps a run's few titles, so that a pause allocates nothing.
+func (p *pauseTotals) titleOf(text []byte) string {
+	const maxTitles, maxLength = 32, 200
+	text = text[:min(len(text), maxLength)]
+	for _, title := range p.titles {
+		if title == string(text) {
+			return title
+		}
+	}
+	title := string(text)
+	if len(p.titles) < maxTitles {
+		p.titles = append(p.titles, title)
+	}
+	return title
 }
 
 func (p *pauseTotals) addCost(c *record.Collection) {
@@ -44,6 +78,8 @@ func (p *pauseTotals) addCost(c *record.Collection) {
 	}
 	cost, budget := c.CostMs.Value, c.BudgetMs.Value
 	p.costs++
+	p.hasLoggedCost = p.hasLoggedCost || c.CostBasis == result.CardBasisLogged
+	p.includesHotCards = p.includesHotCards || c.IncludesHotCards
 	p.costMs += cost
 	p.maxCostMs = max(p.maxCostMs, cost)
 	num.AddAmount(&p.byKind[c.Kind].cardMs, c.CostMs)
@@ -89,13 +125,51 @@ func (p *pauseTotals) result() *result.Pauses {
 	if p.count == 0 {
 		return nil
 	}
-	pauses := &result.Pauses{PauseTotals: p.all().result()}
+	pauses := &result.Pauses{PauseTotals: p.all().result(), P50Ms: new(p.lengths.Percentile(50)), P99Ms: new(p.lengths.Percentile(99))}
+	if pauses.CardMs != nil {
+		pauses.CardBasis = new(result.CardBasisPhases)
+		if p.hasLoggedCost {
+			*pauses.CardBasis = result.CardBasisLogged
+		}
+	}
+	pauses.Notes = p.notes(pauses)
 	for kind, sum := range p.byKind {
 		if sum.count > 0 {
 			pauses.ByKind = append(pauses.ByKind, result.PausesOfKind{Kind: logparse.PauseKind(kind).String(), PauseTotals: sum.result()})
 		}
 	}
 	return pauses
+}
+
+// notes say what the log cannot show of the pauses.
+func (p *pauseTotals) notes(pauses *result.Pauses) []string {
+	notes := []string{}
+	evacuates := p.byKind[logparse.PauseYoung].count+p.byKind[logparse.PauseConcurrentStart].count+p.byKind[logparse.PauseMixed].count > 0
+	switch {
+	case !evacuates:
+	case pauses.CardMs == nil && p.hasPhases:
+		notes = append(notes, "What cards cost is unknown: it takes gc+phases=debug, and Merge Heap Roots is no stand-in for it.")
+	case pauses.CardMs == nil:
+		notes = append(notes, "The log has the pauses' lengths, but not what took the time.")
+	case p.budgets == 0:
+		notes = append(notes, "Card cost is worked out from the phases. Its budget, and why cards were left for a pause, are not logged.")
+	}
+	if p.includesHotCards {
+		notes = append(notes, "On JDK 9 and 10 that cost includes the hot card cache's, so it can be about a tenth too high.")
+	}
+	if !p.hasCPU {
+		notes = append(notes, "Whether a pause was short of CPU is unknown: it takes gc+cpu.")
+	}
+	return notes
+}
+
+// share is the pauses' part of the time from start to end. One pause alone says nothing of that.
+func (p *pauseTotals) share(start, end time.Duration, hasStart bool) *float64 {
+	if p.count < 2 && !hasStart {
+		return nil
+	}
+	totalMs := p.all().totalMs
+	return num.Share(totalMs, max(totalMs, num.Milliseconds(end-min(start, p.firstBegan))))
 }
 
 func (s pauseSum) result() result.PauseTotals {

@@ -1,20 +1,21 @@
 package accum
 
 import (
+	"math"
 	"time"
 
-	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// Finish ends the run, and returns its figures. Its last intervals are then there to be taken.
+// Finish ends the run, and returns its figures.
 func (r *Run) Finish() (*result.Run, record.Facts) {
-	r.endCollection(logparse.PauseUnknown, 0)
+	r.endCollection(nil)
 	if r.intervals.hasFrom {
-		r.endInterval(r.extent.end, nil)
+		r.endInterval(r.extent.end, nil, nil)
 	}
+	r.releaseInterval()
 	out := &result.Run{Gaps: r.gaps, LostLines: r.lostLines.Pointer()}
 	r.extent.fill(out)
 	r.header.fill(out)
@@ -27,19 +28,34 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		out.Total = r.totalWithoutWorkers()
 	}
 	if out.Design == result.DesignSweeps {
-		out.Sweeps = r.sweeps.result()
+		out.Sweeps = r.sweeps.result(num.Milliseconds(r.extent.end - r.extent.start))
 	}
 	if r.extent.isTimed {
 		out.IsUptime = r.At.IsUptime
+		if out.Pauses != nil {
+			out.Pauses.PausedShare = r.pauses.share(r.extent.start, r.extent.end, r.isFromStart())
+		}
 	}
+	if share := r.summaries.best().mutatorShare(); share != nil && out.Stats == nil {
+		out.Stats = &result.Stats{MutatorShare: share}
+	}
+	out.Config.CPUs = r.cpus().Pointer()
+	out.CPU = r.cpu(out)
 	facts := record.Facts{
 		HasStart: r.header.hasStart, WorkersSeen: r.workers.seen, Collections: r.collection.ended,
 		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
+		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap, MaxHeap: r.header.maxHeap,
 	}
 	if !facts.HasWorkers {
 		facts.DisabledBy = r.disabledBy()
 	}
 	return out, facts
+}
+
+// cpus prefers the JVM's own count to the sampler's, and both to the user's.
+func (r *Run) cpus() num.Optional[uint64] {
+	sampled := num.Optional[uint64]{Value: uint64(math.Ceil(min(r.samples.cpus.Value, math.MaxInt32))), IsKnown: r.samples.cpus.IsKnown}
+	return r.header.cpus.Or(sampled).Or(num.Optional[uint64]{Value: uint64(r.CPUs), IsKnown: r.CPUs > 0})
 }
 
 // End is the time of the last line.

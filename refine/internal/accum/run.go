@@ -2,6 +2,7 @@
 package accum
 
 import (
+	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -22,6 +23,10 @@ type Config struct {
 	Workers []int
 	// Timeline may be nil.
 	Timeline *timeline.Builder
+	// CPUs, if not 0, stands in for a count that the log does not give.
+	CPUs int
+	// Next is given each interval in order. It must copy what it keeps.
+	Next func(*record.Interval)
 }
 
 // Run accumulates one JVM's events. It gives each to the part whose lines it is, and
@@ -35,9 +40,14 @@ type Run struct {
 	sweeps     sweepTotals
 	pauses     pauseTotals
 	controller controller
+	decisions  decisions
+	pause      openPause
 	collection openCollection
+	samples    samples
+	summaries  summaries
 	intervals  intervals
 
+	hasSkipped     bool // some event was outside the range
 	gaps           uint64
 	lostLines      num.Optional[uint64]
 	threadFailures record.Occurrences
@@ -46,18 +56,30 @@ type Run struct {
 // Snapshot returns a copy that can be finished while the run goes on.
 func (r *Run) Snapshot() *Run {
 	s := *r
-	s.Timeline, s.intervals.ended = r.Timeline.Clone(), nil
+	s.Timeline, s.decisions.kept, s.decisions.ratios = r.Timeline.Clone(), slices.Clone(r.decisions.kept), nil
+	s.controller.nextGCRatios = r.controller.nextGCRatios.Clone()
 	return &s
 }
 
-// Skip takes an event outside the range analysed, for what it says of the JVM.
+// Skip takes an event outside the range analysed, for what it says of the JVM and of the next pause.
 func (r *Run) Skip(e *logparse.Event) {
 	r.describe(e)
 	r.controller.keepZones(e) // fixed ones are logged only once
 	r.workers.forgetOpenSpans()
-	if !r.collection.isOpen {
-		r.collection.hasSince = false
+	r.hasSkipped = true
+	if r.collection.isOpen { // the range ended inside its pause
+		return
 	}
+	switch e.Kind {
+	case logparse.KindWanted:
+		r.decisions.add(e, r.At.Now, r.maxWorkers().Value)
+	case logparse.KindPause:
+		if kind := logparse.PauseKindOf(e.Text()); kind.Evacuates() || kind == logparse.PauseFull {
+			r.restartCollection()
+		}
+	default:
+	}
+	r.collection.IsPartial = true
 }
 
 func (r *Run) describe(e *logparse.Event) {
@@ -89,7 +111,8 @@ func (r *Run) Add(e *logparse.Event) {
 	case logparse.KindDirtyingRate:
 		r.stats.addDirtying(e, &r.collection)
 	case logparse.KindWanted:
-		r.controller.addWanted(e, &r.collection, &r.Config)
+		r.decisions.add(e, r.At.Now, r.maxWorkers().Value)
+		r.controller.addWanted(e, &r.Config)
 	case logparse.KindZones:
 		r.collectionOf(e) // it is judged by the zones that held before it
 		r.controller.addZones(e, &r.Config)
@@ -100,11 +123,10 @@ func (r *Run) Add(e *logparse.Event) {
 	case logparse.KindCardCost:
 		r.controller.addCost(e, r.collectionOf(e), &r.Config)
 	case logparse.KindPhase:
-		// Up to JDK 13 a timed phase stands in where the controller's own line is not logged.
-		if cost := num.AmountOf(e, logparse.FieldCostMs); cost.IsKnown {
-			c := r.collectionOf(e)
-			c.CostMs = c.CostMs.Or(cost)
+		if e.Phase() == logparse.PhaseUpdateRS { // up to JDK 13 it may be a collection's only line
+			r.collectionOf(e)
 		}
+		r.pause.add(e)
 	case logparse.KindPause:
 		r.addPause(e)
 	case logparse.KindThreadFailed:
@@ -112,7 +134,9 @@ func (r *Run) Add(e *logparse.Event) {
 	case logparse.KindSweepStats:
 		r.addSweepStats(e)
 	case logparse.KindSweep, logparse.KindSweepStep, logparse.KindSweepWorkers, logparse.KindSweepInterrupted:
-		r.sweeps.add(e, &r.collection.Sweeps, &r.Config)
+		if r.sweeps.add(e, &r.collection.Sweeps, &r.Config) {
+			r.decisions.sums.BacklogLeft = 0
+		}
 	default:
 	}
 }
@@ -122,7 +146,7 @@ func (r *Run) startTiming(e *logparse.Event) {
 		r.extent.begin(e, r.At.Now)
 		r.Timeline.StartAt(r.At.Now)
 	}
-	r.intervals.begin(r.At.Now)
+	r.beginInterval(r.At.Now)
 }
 
 func (r *Run) addSpan(e *logparse.Event) {
@@ -168,6 +192,21 @@ func (r *Run) RecordFact(fact string) { r.header.recordFact(fact) }
 // HasRefinement reports whether any event was about refinement.
 func (r *Run) HasRefinement() bool { return r.header.hasRefinement }
 
+// HasOtherFigures reports whether, refinement lines aside, there are G1's pauses or its threads' CPU time.
+func (r *Run) HasOtherFigures() bool {
+	return r.IsG1() && r.pauses.count > 0 || r.samples.hasLast || r.samples.isCounted || r.summaries.best().workerMs != nil
+}
+
+// IsG1 reports whether anything so far shows that the collector is G1.
+func (r *Run) IsG1() bool {
+	return r.header.hasRefinement || r.header.isG1 && !r.header.namesOtherCollector
+}
+
+// RecordIgnoredFlag takes the name of a flag that the JVM said it ignores.
+func (r *Run) RecordIgnoredFlag(name string) {
+	r.header.ignoredFlags = append(r.header.ignoredFlags, name)
+}
+
 // CountGap notes that lines are missing here, and how many if that is known.
 func (r *Run) CountGap(lost num.Optional[uint64]) {
 	r.gaps++
@@ -179,8 +218,9 @@ func (r *Run) CountGap(lost num.Optional[uint64]) {
 func (r *Run) BreakTiming(endsCollection bool) {
 	r.workers.forgetOpenSpans()
 	if endsCollection {
-		r.endCollection(logparse.PauseUnknown, 0)
+		r.endCollection(nil)
 	}
 	r.collection.hasSince = false
+	r.decisions.forget()
 	r.intervals.drop()
 }

@@ -32,7 +32,10 @@ type workerSet struct {
 	threadTime   float64
 	threadTimeAt time.Duration
 
-	last record.Span // the one closed last
+	pausedTime float64 // the part of threadTime inside pauses
+
+	cards, cardsAtCollection uint64      // all workers', now and as the last collection ended
+	last                     record.Span // the one closed last
 }
 
 type worker struct {
@@ -94,6 +97,18 @@ func (c *Config) includesWorker(id int) bool {
 func (s *workerSet) advance(now time.Duration) {
 	s.threadTime += float64(s.running) * float64(now-s.threadTimeAt)
 	s.threadTimeAt = now
+}
+
+// activeMs is the time that workers have been running for, outside pauses.
+func (s *workerSet) activeMs(now time.Duration) float64 {
+	return (s.threadTime + float64(s.running)*float64(now-s.threadTimeAt) - s.pausedTime) / float64(time.Millisecond)
+}
+
+func (s *workerSet) cardsOf(id int) uint64 {
+	if id < 0 || id >= len(s.byID) || s.byID[id] == nil {
+		return 0
+	}
+	return s.byID[id].cards
 }
 
 func (s *workerSet) open(e *logparse.Event, cfg *Config) (ok bool) {
@@ -174,7 +189,7 @@ func (s *workerSet) countCards(w *worker, e *logparse.Event) uint64 {
 		w.buffers = num.SaturatingAdd(w.buffers, buffers)
 		cards = min(buffers, 1<<55) * result.CardsPerBuffer
 	}
-	w.cards = num.SaturatingAdd(w.cards, cards)
+	w.cards, s.cards = num.SaturatingAdd(w.cards, cards), num.SaturatingAdd(s.cards, cards)
 	return cards
 }
 
@@ -186,7 +201,9 @@ func (s *workerSet) subtractPause(from, to time.Duration) {
 	}
 	for _, w := range s.byID {
 		if w != nil && w.isOpen {
-			w.paused += max(0, to-max(from, w.openedAt))
+			paused := max(0, to-max(from, w.openedAt))
+			w.paused += paused
+			s.pausedTime += float64(paused)
 		}
 	}
 }

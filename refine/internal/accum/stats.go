@@ -79,7 +79,7 @@ func (s *statsTotals) addDirtying(e *logparse.Event, c *openCollection) {
 
 // addCollection adds what follows from the lines of JDK 15 to 25 once the pause is known.
 func (s *statsTotals) addCollection(c *record.Collection) {
-	if c.HasMutators && c.IsTimed {
+	if c.HasMutators && c.IsTimed && !c.IsPartial {
 		s.dirtying.Add(record.Effort{Cards: c.Dirtied, Ms: c.BetweenMs()})
 	}
 	if c.HasMutators && c.GCMade.IsKnown {

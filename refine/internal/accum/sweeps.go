@@ -5,6 +5,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -21,6 +22,11 @@ type sweepTotals struct {
 	threads                 spread
 	maxThreads              num.Optional[uint64]
 
+	cycleWallMs float64
+	cycleMs     num.Optional[float64]
+	// A collection ends a cycle, so that only a few pauses can be inside one.
+	recentPauses [4]struct{ from, to time.Duration }
+
 	last       sweep
 	unreported bool // no stats line has followed last
 	lastReport record.Effort
@@ -31,7 +37,8 @@ type sweep struct {
 	scanned, dirtyMs float64
 }
 
-func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg *Config) {
+// add reports whether a sweep has run to its end.
+func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg *Config) (isComplete bool) {
 	switch {
 	case e.Kind == logparse.KindSweep:
 		s.addSweep(e, cfg)
@@ -43,10 +50,31 @@ func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg
 		s.interrupted++
 		sincePause.Interrupted++
 	case string(e.Text()) == "Cycle":
-		s.cycles++
+		s.addCycle(num.AmountOf(e, logparse.FieldDurationMs).Value, cfg.At)
 	case string(e.Text()) == "Complete Work":
 		s.completedCycles++
+		return true
 	}
+	return false
+}
+
+func (s *sweepTotals) addPause(p *record.Pause) {
+	copy(s.recentPauses[1:], s.recentPauses[:])
+	s.recentPauses[0].from, s.recentPauses[0].to = p.End-num.Duration(p.Ms), p.End
+}
+
+// addCycle takes the pauses out of a cycle, whose own time includes them.
+func (s *sweepTotals) addCycle(ms float64, at *position.Cursor) {
+	s.cycles++
+	s.cycleWallMs += ms
+	if !at.IsCurrent {
+		return
+	}
+	from := at.Now - num.Duration(ms)
+	for _, pause := range s.recentPauses {
+		ms -= num.Milliseconds(max(0, pause.to-max(from, pause.from)))
+	}
+	num.AddAmount(&s.cycleMs, num.Known(max(0, ms)))
 }
 
 func (s *sweepTotals) addSweep(e *logparse.Event, cfg *Config) {
@@ -90,8 +118,14 @@ func (s *sweepTotals) addStats(e *logparse.Event, threads uint64, sincePause *re
 	return sp, true
 }
 
-func (s *sweepTotals) result() *result.Sweeps {
-	sweeps := &result.Sweeps{Threads: s.threads.result()}
+func (s *sweepTotals) result(runMs float64) *result.Sweeps {
+	sweeps := &result.Sweeps{Threads: s.threads.result(), CycleMs: roundedMs(s.cycleMs)}
+	if s.cycles > 0 {
+		sweeps.CycleWallMs = new(num.RoundMs(s.cycleWallMs))
+	}
+	if s.cycleMs.IsKnown {
+		sweeps.CycleShare = num.Share(s.cycleMs.Value, max(s.cycleMs.Value, runMs))
+	}
 	switch {
 	case s.count > 0:
 		sweeps.Count, sweeps.Interrupted = s.count, new(s.interrupted)

@@ -73,6 +73,12 @@ func (h *Histogram) Merge(other *Histogram) {
 	}
 }
 
+// Clone returns a copy that can be added to on its own.
+func (h *Histogram) Clone() (clone Histogram) {
+	clone.Merge(h)
+	return clone
+}
+
 // Count returns the number of samples.
 func (h *Histogram) Count() uint64 { return h.count }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // IsInCollection reports whether lines of this kind, given a GC id, are logged inside a young or mixed pause.
@@ -27,6 +28,8 @@ type Collection struct {
 	// Since is when the one before ended, if IsTimed.
 	Since, Began, Ended time.Duration
 	IsTimed             bool
+	// IsPartial says that the time since then began before the range analysed.
+	IsPartial bool
 
 	// HasStats says that the JVM's totals give Workers and Dirtied.
 	HasStats, HasMutators bool
@@ -37,13 +40,19 @@ type Collection struct {
 
 	// MaxWorkers is how many there may be, or 0 if that is unknown, and RunningWorkers how many ran as the pause began.
 	MaxWorkers, RunningWorkers uint64
-	HasZones                   bool
-	PeakWanted                 num.Optional[uint64]
+	Decisions                  Decisions
+	// IsDisabled says that there are no workers, and LacksTarget that the controller had no target.
+	HasZones, IsDisabled, LacksTarget bool
 
 	CostMs, BudgetMs num.Optional[float64]
-	// Found is the backlog that the pause found, and Target the most that the controller meant it to.
-	// LastBacklog is as the workers last saw it. Up to JDK 13 all three are in buffers.
+	CostBasis        result.CardBasis
+	// IncludesHotCards says that the cost has the hot card cache's in it, as the phases of JDK 9 and 10 do.
+	IncludesHotCards bool
+	// Found is the backlog that the pause found. Target is what the controller meant it to, or the yellow zone, and Buffered
+	// what it expected in threads' own buffers besides. LastBacklog is as the workers last saw it.
 	Found, Target, LastBacklog num.Optional[uint64]
+	Buffered                   uint64
+	CountsBuffers              bool // and not cards
 	ReclaimedMB                float64
 }
 

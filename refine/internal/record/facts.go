@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/position"
 )
 
@@ -30,6 +31,10 @@ type Facts struct {
 	HasWorkers bool
 	DisabledBy string
 	DisabledAt position.Place
+	// IgnoredFlags are those that the JVM warned are obsolete.
+	IgnoredFlags []string
+	// InitialHeap and MaxHeap are in bytes.
+	InitialHeap, MaxHeap num.Optional[uint64]
 	// ThreadFailures are the refinement threads that could not be started.
 	ThreadFailures Occurrences
 }

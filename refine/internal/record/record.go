@@ -38,7 +38,7 @@ type Span struct {
 	Concurrency float64
 }
 
-// Interval is the time up to the end of a collection, or a second without one.
+// Interval is the time up to the end of a pause, or a second without one.
 type Interval struct {
 	// From and To mean nothing unless IsTimed.
 	From, To  time.Duration
@@ -47,9 +47,13 @@ type Interval struct {
 	CPUs      uint64 // 0 if not known
 	Place     position.Place
 	Spans     SpanTotals
-	// Collection is the one that ends it, if HasCollection.
-	Collection    Collection
-	HasCollection bool
+	// BusyMs is the workers' time in it by their spans.
+	BusyMs float64
+	CPU    CPU
+	// A young or mixed pause has a Collection too. Where pauses are not logged, there is only that.
+	HasPause, HasCollection bool
+	Pause                   Pause
+	Collection              Collection
 }
 
 // concurrencyClasses group spans by how many workers ran: 1, 2, 3-4, 5-8, 9-16, more.

@@ -86,7 +86,7 @@ func (d *Diagnosis) Add(iv *record.Interval) {
 	if !iv.IsStartup {
 		d.last = tallyOf(iv)
 		t, from := &d.last, iv.From
-		if iv.Collection.IsTimed {
+		if iv.HasCollection && iv.Collection.IsTimed {
 			from = iv.Collection.Since
 		}
 		d.steady.add(t)

@@ -82,14 +82,14 @@ const controlPeriodMs = 50
 func tallyOf(iv *record.Interval) tally {
 	t := tally{seconds: max(0, iv.To-iv.From).Seconds(), SpanTotals: iv.Spans}
 	// Stats whose stretch of time is unknown would skew every share of time.
-	if iv.HasCollection && (iv.Collection.IsTimed || !iv.IsTimed) {
+	if iv.HasCollection && (iv.Collection.IsTimed && !iv.Collection.IsPartial || !iv.IsTimed) {
 		t.addCollection(&iv.Collection)
 	}
 	return t
 }
 
 func (t *tally) addCollection(c *record.Collection) {
-	t.collections, t.reclaimedMB, t.peakWanted, t.peakCost, t.sweeps = 1, c.ReclaimedMB, float64(c.PeakWanted.Value), c.CostMs.Value, c.Sweeps
+	t.collections, t.reclaimedMB, t.peakWanted, t.peakCost, t.sweeps = 1, c.ReclaimedMB, float64(c.Decisions.PeakWanted), c.CostMs.Value, c.Sweeps
 	if c.HasStats {
 		t.withStats, t.concurrent, t.mutator, t.dirtied = 1, c.Workers, c.Mutators, c.Dirtied
 		if c.IsTimed {
@@ -120,12 +120,12 @@ func (t *tally) addSaturation(c *record.Collection) {
 		return
 	}
 	t.withTarget = 1
-	allCalled := max(c.PeakWanted.Value, c.RunningWorkers) >= c.MaxWorkers || (c.HasZones || !c.PeakWanted.IsKnown) && t.betweenMs > 0
+	allCalled := max(c.Decisions.PeakWanted, c.RunningWorkers) >= c.MaxWorkers || (c.HasZones || c.Decisions.Count == 0) && t.betweenMs > 0
 	if !allCalled || t.betweenMs > 0 && t.concurrent.Ms < saturatedUse*t.betweenMs*float64(c.MaxWorkers) {
 		return
 	}
 	t.allRunning = 1
-	if float64(pending.Value) > saturatedBacklog*float64(c.Target.Value) {
+	if float64(pending.Value) > saturatedBacklog*float64(c.Target.Value+c.Buffered) {
 		t.saturated, t.saturatedPending, t.saturatedTarget = 1, float64(pending.Value), float64(c.Target.Value)
 	}
 }

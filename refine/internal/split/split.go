@@ -40,7 +40,13 @@ type Splitter struct {
 func (s *Splitter) keyOf(e *logparse.Event) key { return key{e.Source(), s.IDs.processOf(e)} }
 
 // Writer returns the live JVM whose label and pid the event has, or nil.
-func (s *Splitter) Writer(e *logparse.Event) *JVM { return s.byKey[s.keyOf(e)] }
+func (s *Splitter) Writer(e *logparse.Event) *JVM {
+	k := s.keyOf(e)
+	if s.last != nil && s.last.key == k {
+		return s.last
+	}
+	return s.byKey[k]
+}
 
 // IsApplications reports whether a line is the application's own, although it has the
 // words of a JVM's: it is bare, and that is out of character for its stream.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
@@ -123,10 +122,12 @@ func (b *Builder) AddSweep(from, to time.Duration, work record.Effort) {
 	}
 }
 
-// AddPause adds a pause of any kind.
-func (b *Builder) AddPause(kind logparse.PauseKind, end time.Duration, ms float64) {
-	b.addSeconds(&b.Paused, end-num.Duration(ms), end)
-	b.Sample(&b.Pauses[kind].LengthMs, end, ms)
+// AddPause adds the pause, of any kind, that ends an interval.
+func (b *Builder) AddPause(iv *record.Interval) {
+	if p := &iv.Pause; b != nil && p.IsTimed {
+		b.addSeconds(&b.Paused, p.End-num.Duration(p.Ms), p.End)
+		b.Sample(&b.Pauses[p.Kind].LengthMs, p.End, p.Ms)
+	}
 }
 
 // AddZones adds the zones that hold from then on.
@@ -148,7 +149,7 @@ func (b *Builder) AddCollection(c *record.Collection) {
 		b.Sample(&b.PendingAtPause, c.Began, float64(c.Found.Value))
 	}
 	ms := num.Milliseconds(c.Ended - c.Since)
-	if !c.HasStats || !c.IsTimed || ms <= 0 {
+	if !c.HasStats || !c.IsTimed || c.IsPartial || ms <= 0 {
 		return
 	}
 	flow := func(s *result.Series, cards float64) {

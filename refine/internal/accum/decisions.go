@@ -1,0 +1,73 @@
+package accum
+
+import (
+	"slices"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/internal/timeline"
+)
+
+// maxDecisions bounds those kept of one interval. Every other one is dropped when it is reached.
+const maxDecisions = 128
+
+// decisions keeps the controller's decisions until the collection shows how good they were.
+type decisions struct {
+	sums record.Decisions
+	kept []timedDecision
+	// ratios is scratch space.
+	ratios []float64
+}
+
+type timedDecision struct {
+	record.Decision
+	at time.Duration
+}
+
+func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers uint64) {
+	decision := record.Decision{
+		Wanted: num.CountOf(e, logparse.FieldThreads).Value, Backlog: num.CountOf(e, logparse.FieldPending).Value,
+		PredictedCards: num.CountOf(e, logparse.FieldPredicted).Value, PredictedMs: num.AmountOf(e, logparse.FieldUntilGCMs).Value,
+	}
+	d.sums.Count++
+	d.sums.PeakWanted, d.sums.Last, d.sums.BacklogLeft = max(d.sums.PeakWanted, decision.Wanted), decision, decision.Backlog
+	if decision.PredictedMs <= record.ControlPeriodMs {
+		d.sums.Final++
+	} else if maxWorkers > 0 && decision.Wanted >= maxWorkers {
+		d.sums.AllWanted++
+	}
+	if len(d.kept) == maxDecisions {
+		for i := range maxDecisions / 2 {
+			d.kept[i] = d.kept[2*i+1]
+		}
+		d.kept = d.kept[:maxDecisions/2]
+	}
+	d.kept = append(d.kept, timedDecision{decision, now})
+}
+
+func (d *decisions) forget() { d.sums, d.kept = record.Decisions{}, d.kept[:0] }
+
+// against holds the decisions to a collection that began at the given time.
+func (d *decisions) against(began time.Duration, chart *timeline.Builder) record.Decisions {
+	sums := d.sums
+	d.ratios = d.ratios[:0]
+	for i, kept := range d.kept {
+		kept.ActualMs = num.Milliseconds(max(0, began-kept.at))
+		sums.Last = kept.Decision
+		if i == 0 || kept.ActualMs >= record.ControlPeriodMs {
+			sums.Decisive = kept.Decision
+		}
+		// Until it knows the allocation rate, the controller logs 0 for want of a prediction.
+		if kept.PredictedMs > 0 && kept.ActualMs > 0 {
+			d.ratios = append(d.ratios, kept.PredictedMs/kept.ActualMs)
+			chart.AddPrediction(kept.at, kept.PredictedMs, kept.ActualMs)
+		}
+	}
+	if n := len(d.ratios); n > 0 {
+		slices.Sort(d.ratios)
+		sums.NextGCRatio = num.Known((d.ratios[(n-1)/2] + d.ratios[n/2]) / 2)
+	}
+	return sums
+}

@@ -1,0 +1,41 @@
+package accum
+
+import (
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+)
+
+// AddDetail takes an event that explains others, and was logged at the given time. It extends no run.
+func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
+	switch e.Kind {
+	case logparse.KindPhaseTime, logparse.KindPhaseCount, logparse.KindPauseWorkers, logparse.KindToSpaceExhausted:
+		r.pause.add(e)
+	case logparse.KindPauseCPU:
+		r.addPauseCPU(e)
+	case logparse.KindThreadSample:
+		r.samples.addThread(e)
+	case logparse.KindProcessSample:
+		r.addProcessSample(e, at, inRange)
+	case logparse.KindSummaryTitle:
+		r.extent.addSource(r.At.Path)
+		r.summaries.begin(e, at, inRange, r.isFromStart(), !r.hasSkipped)
+	case logparse.KindHeapCapacity:
+		r.header.addCapacity(e)
+	default:
+		r.summaries.add(e)
+	}
+}
+
+// isFromStart reports whether all of the JVM's life so far has been counted.
+func (r *Run) isFromStart() bool { return r.header.hasStart && !r.hasSkipped }
+
+func (r *Run) addProcessSample(e *logparse.Event, at time.Duration, inRange bool) {
+	r.extent.addSource(r.At.Path)
+	stretch := r.samples.endRound(e, at, inRange, r.isFromStart() && !r.samples.isCounted, &r.workers, r.cards())
+	r.intervals.cpu.Add(&stretch)
+	if r.extent.isTimed && stretch.ElapsedMs > 0 {
+		r.Timeline.AddCPU(at-num.Duration(stretch.ElapsedMs), at, &stretch)
+	}
+}

@@ -1,0 +1,58 @@
+// Package causes says, from one pause's own evidence, why its cards cost more than their budget.
+package causes
+
+import (
+	"fmt"
+
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// Cause is one way in which HotSpot's controller fails to hold cards to their budget.
+type Cause struct {
+	ID string
+	// Brief says it in a few words, of any number of pauses.
+	Brief string
+	// Holds is given an interval that ends in a collection, and Evidence one for which it holds.
+	Holds    func(*record.Interval) bool
+	Evidence func(*record.Interval) string
+}
+
+// All lists the causes. Of two that weigh the same, the earlier is named first.
+var All = [...]*Cause{
+	Disabled, NoTargetYet, BudgetZero, Saturated, NoTimeBetweenPauses, CameEarly, TargetTooHigh, SweepUnfinished, DirtiedTooLate, CPUStarved,
+}
+
+const (
+	// OverBudgetFactor and MinExcessMs say when a pause's cards are far over their budget.
+	OverBudgetFactor = 2
+	MinExcessMs      = 1
+	// OverTargetFactor says when a pause found more than about its target.
+	OverTargetFactor = 1.25
+)
+
+// IsFarOverBudget reports whether a collection's cards want explaining.
+func IsFarOverBudget(c *record.Collection) bool {
+	return c.CostMs.IsKnown && c.BudgetMs.IsKnown &&
+		c.CostMs.Value > OverBudgetFactor*c.BudgetMs.Value && c.CostMs.Value-c.BudgetMs.Value >= MinExcessMs
+}
+
+// IsOverTarget reports whether the backlog was well over what the controller meant it to be.
+func IsOverTarget(c *record.Collection) bool {
+	backlog := c.Found.Or(c.LastBacklog)
+	return backlog.IsKnown && c.Target.IsKnown && float64(backlog.Value) > OverTargetFactor*(float64(c.Target.Value)+float64(c.Buffered))
+}
+
+// excess is how many cards the pause found beyond its target.
+func excess(c *record.Collection) float64 { return float64(c.Found.Value) - float64(c.Target.Value) }
+
+func foundAgainstTarget(c *record.Collection) string {
+	unit, target := "card", "a target"
+	if c.CountsBuffers {
+		unit = "buffer"
+	}
+	if c.HasZones {
+		target = "a yellow zone"
+	}
+	return fmt.Sprintf("%s against %s of %s", units.Plural(c.Found.Or(c.LastBacklog).Value, unit), target, units.Count(c.Target.Value))
+}

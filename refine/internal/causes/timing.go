@@ -1,0 +1,98 @@
+package causes
+
+import (
+	"fmt"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// EarlyFactor is how many times too far away the controller must have put a pause for it to be early.
+const EarlyFactor = 2
+
+// CameEarly means that the controller held workers back for a pause that it thought was far off.
+// It goes by the last decision that could still have made a difference.
+var CameEarly = &Cause{
+	ID: "gc-came-early", Brief: "the pause came earlier than predicted",
+	Holds: func(iv *record.Interval) bool {
+		c := &iv.Collection
+		d := &c.Decisions.Decisive
+		heldBack := c.MaxWorkers == 0 || d.Wanted < c.MaxWorkers || d.Wanted == 0
+		return IsOverTarget(c) && heldBack && d.ActualMs > 0 && d.PredictedMs >= max(EarlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
+	},
+	Evidence: func(iv *record.Interval) string {
+		c := &iv.Collection
+		d := &c.Decisions.Decisive
+		return fmt.Sprintf("%s before it, the controller expected %s more and wanted %s; it found %s",
+			units.Millis(d.ActualMs), units.Millis(d.PredictedMs), wanted(d.Wanted, c.MaxWorkers), foundAgainstTarget(c))
+	},
+}
+
+func wanted(workers, most uint64) string {
+	if most == 0 {
+		return units.Plural(workers, "worker")
+	}
+	return units.Count(workers) + " of " + units.Plural(most, "worker")
+}
+
+// NoTimeBetweenPauses means that the last pause made the cards, and that the workers could not have refined them by this one.
+var NoTimeBetweenPauses = &Cause{
+	ID: "no-time-between-pauses", Brief: "there was no time between pauses",
+	Holds: func(iv *record.Interval) bool {
+		c := &iv.Collection
+		left := c.GCMade.Value - float64(c.Target.Value)
+		if !c.IsTimed || c.IsDisabled || !IsOverTarget(c) || left < excess(c)/2 {
+			return false
+		}
+		// The controller takes a period to react.
+		neededMs := record.ControlPeriodMs + num.Divide(left, c.Workers.Rate()*float64(max(1, c.MaxWorkers)))
+		return c.BetweenMs() < neededMs
+	},
+	Evidence: func(iv *record.Interval) string {
+		c := &iv.Collection
+		about := ""
+		if c.HasMutators {
+			about = "about "
+		}
+		return fmt.Sprintf("the last one left %s%s, and this one came %s later and found %s",
+			about, units.Plural(c.GCMade.Value, "card"), units.Millis(c.BetweenMs()), foundAgainstTarget(c))
+	},
+}
+
+// lateMs is how long before a pause the controller cannot be expected to have acted again.
+const lateMs = 2 * record.ControlPeriodMs
+
+// SweepUnfinished means that a long sweep was still under way (JDK 26 and later). The controller
+// takes no decision during a sweep, and cards dirtied meanwhile wait in the other table.
+var SweepUnfinished = &Cause{
+	ID: "sweep-unfinished", Brief: "a long sweep was still under way",
+	Holds: func(iv *record.Interval) bool {
+		c := &iv.Collection
+		return IsOverTarget(c) && c.Sweeps.Interrupted > 0 && c.Decisions.Last.ActualMs > lateMs
+	},
+	Evidence: func(iv *record.Interval) string {
+		c := &iv.Collection
+		return fmt.Sprintf("it began %s before the pause with %s, and cards dirtied since had to wait; the pause found %s",
+			units.Millis(c.Decisions.Last.ActualMs), wanted(c.Decisions.Last.Wanted, c.MaxWorkers), foundAgainstTarget(c))
+	},
+}
+
+// DirtiedTooLate means that most of the excess came after the controller's last look, just before the pause.
+var DirtiedTooLate = &Cause{
+	ID: "dirtied-too-late", Brief: "the cards came after the controller's last look",
+	Holds: func(iv *record.Interval) bool {
+		c := &iv.Collection
+		last := &c.Decisions.Last
+		return IsOverTarget(c) && last.ActualMs > 0 && last.ActualMs <= lateMs && grownSinceLastLook(c) >= excess(c)/2
+	},
+	Evidence: func(iv *record.Interval) string {
+		c := &iv.Collection
+		return fmt.Sprintf("the backlog grew by %s in the last %s, to %s",
+			units.Count(grownSinceLastLook(c)), units.Millis(c.Decisions.Last.ActualMs), foundAgainstTarget(c))
+	},
+}
+
+func grownSinceLastLook(c *record.Collection) float64 {
+	return float64(c.Found.Value) - float64(c.Decisions.BacklogLeft)
+}

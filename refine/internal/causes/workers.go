@@ -1,0 +1,62 @@
+package causes
+
+import (
+	"fmt"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// BusyShare is the part of their time from which workers count as in full use. The
+// controller counts as wanting them all from the same part of its decisions.
+const BusyShare = 0.5
+
+// Saturated means that all workers were in use, and that was not enough.
+var Saturated = &Cause{
+	ID: "workers-saturated", Brief: "the workers were saturated",
+	Holds: func(iv *record.Interval) bool { return UsedAllWorkers(&iv.Collection) && IsOverTarget(&iv.Collection) },
+	Evidence: func(iv *record.Interval) string {
+		c := &iv.Collection
+		workers := units.Plural(c.MaxWorkers, "worker")
+		use := fmt.Sprintf("%s of %s were refining as it began", units.Count(c.RunningWorkers), workers)
+		if hasUse(c) && wereBusy(c) {
+			use = fmt.Sprintf("the %s refined for %s of the %s before it", workers, units.Percent(min(1, busyShare(c))), units.Millis(c.BetweenMs()))
+		} else if wantedAll(c) {
+			use = fmt.Sprintf("the controller wanted %s in %s of %s", allOf(c.MaxWorkers), units.Count(c.Decisions.AllWanted), units.Plural(c.Decisions.Count, "decision"))
+		}
+		return use + ", yet the backlog was " + foundAgainstTarget(c)
+	},
+}
+
+func allOf(workers uint64) string {
+	if workers == 1 {
+		return "its one worker"
+	}
+	return "all " + units.Plural(workers, "worker")
+}
+
+// UsedAllWorkers reports whether every worker ran, or was wanted, for most of the time before a collection.
+func UsedAllWorkers(c *record.Collection) bool {
+	return c.MaxWorkers > 0 && (wereBusy(c) || wantedAll(c))
+}
+
+func hasUse(c *record.Collection) bool { return c.HasStats && c.BetweenMs() > 0 }
+
+func busyShare(c *record.Collection) float64 {
+	return num.Divide(c.Workers.Ms, c.BetweenMs()*float64(c.MaxWorkers))
+}
+
+func wereBusy(c *record.Collection) bool {
+	if !hasUse(c) {
+		return c.RunningWorkers >= c.MaxWorkers
+	}
+	allCalled := c.Decisions.Count == 0 || max(c.Decisions.PeakWanted, c.RunningWorkers) >= c.MaxWorkers
+	return allCalled && busyShare(c) >= BusyShare
+}
+
+// wantedAll asks for several decisions: in a short interval the only one may want them all for a moment.
+func wantedAll(c *record.Collection) bool {
+	const several = 3
+	return c.Decisions.AllWanted >= max(several, BusyShare*c.Decisions.Count)
+}

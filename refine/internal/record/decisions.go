@@ -1,0 +1,28 @@
+package record
+
+import "github.com/g1refine/g1refine/refine/internal/num"
+
+// ControlPeriodMs is how often the controller of JDK 20 and later looks at the backlog.
+const ControlPeriodMs = 50
+
+// Decision is one look of the controller's at the backlog.
+type Decision struct {
+	Wanted, Backlog, PredictedCards uint64
+	// PredictedMs is the time that it expected until the next collection, and ActualMs what that came to.
+	PredictedMs, ActualMs float64
+}
+
+// Decisions sums up those between two collections.
+type Decisions struct {
+	Count float64
+	// Final counts those that expected a collection within one period, and AllWanted
+	// those of the rest that wanted every worker.
+	Final, AllWanted float64
+	PeakWanted       uint64
+	// Last is the last one. Decisive is the last that left the workers a period to act in, or else the first.
+	Last, Decisive Decision
+	// BacklogLeft is what the last one saw, or 0 if a whole sweep has dealt with that since.
+	BacklogLeft uint64
+	// NextGCRatio is the median of predicted over actual time.
+	NextGCRatio num.Optional[float64]
+}
