@@ -3,6 +3,8 @@ package logparse
 import (
 	"bytes"
 	"sync"
+
+	"github.com/g1refine/g1refine/logparse/internal/form"
 )
 
 // block is a stretch of input cut anywhere. Its whole lines are decoded by any
@@ -62,8 +64,8 @@ func (s *blockSupply) take(done <-chan struct{}) *block {
 			return nil
 		}
 	}
-	if cap(b.data) < s.size+padding {
-		b.data = make([]byte, s.size+padding)
+	if cap(b.data) < s.size+form.Padding {
+		b.data = make([]byte, s.size+form.Padding)
 	}
 	b.data, b.home, b.isDecoded = b.data[:s.size], s.home, false
 	return b

@@ -118,7 +118,7 @@ func TestDamage(t *testing.T) {
 		{"a last line that ends in words is whole", closed, []string{"paused worker=2 pending=1 refined_cards=2 rate=3"}},
 		{"a cut refine line is not an unknown one", jvmLine[:40], []string{"truncated"}},
 		{"a hole cuts a line", jvmLine + "\x00\x00" + jvmLine + "\n", []string{"truncated", whole}},
-		{"a hole cuts a CRI line", "2026-03-05T09:00:00Z stdout F " + jvmLine + "\x00\n", []string{"truncated"}},
+		{"a hole cuts a CRI line", "2026-03-05T09:00:00Z stdout F " + jvmLine + "\x00\x00\n", []string{"truncated"}},
 		{"a split line never ends", "2026-03-05T09:00:00Z stdout P " + jvmLine + "\n", []string{"truncated"}},
 		{"one line is written into another", jvmLine[:40] + jvmLine + "\n", []string{whole, `unrecognized "Activated wor` + jvmLine + `"`}},
 		{"ours is written into another", "[1.000s][info][gc,heap] Eden reg" + jvmLine + "\n", []string{whole}},

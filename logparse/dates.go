@@ -1,6 +1,11 @@
 package logparse
 
-import "time"
+import (
+	"time"
+
+	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/scan"
+)
 
 // datePattern is the time and utctime decorators, as in 2026-12-25T15:57:48.725+0530.
 const datePattern = "0000-00-00T00:00:00.000+0000"
@@ -15,7 +20,8 @@ const (
 type dateCache [2]minute
 
 type minute struct {
-	key         [3]uint64
+	text        [len("2026-12-25T15:57")]byte
+	zone        [len("+0530")]byte
 	nanos       int64
 	zoneMinutes int16
 }
@@ -25,11 +31,11 @@ func (c *dateCache) parse(b []byte, start int, d *decorations) int {
 		return -1
 	}
 	fine := clockDigits{
-		high: digitsAt(start+secondsAt, 2), highUnit: int64(time.Second),
-		low: digitsAt(start+millisAt, 3), lowUnit: int64(time.Millisecond), dateAt: start,
+		high: form.DigitsAt(start+secondsAt, 2), highUnit: int64(time.Second),
+		low: form.DigitsAt(start+millisAt, 3), lowUnit: int64(time.Millisecond), dateAt: start,
 	}
-	seconds, _ := parseCount(b, start+secondsAt)
-	millis, _ := parseCount(b, start+millisAt)
+	seconds, _ := scan.Count(b, start+secondsAt)
+	millis, _ := scan.Count(b, start+millisAt)
 	m := c.minuteAt(b, start, int(d.flags&hasWall))
 	d.setWall(m.nanos+int64(seconds*1000+millis)*int64(time.Millisecond), m.zoneMinutes, fine)
 	return closeGroup(b, start+len(datePattern))
@@ -38,7 +44,7 @@ func (c *dateCache) parse(b []byte, start int, d *decorations) int {
 func isDate(b []byte) bool {
 	for i, c := range b[:len(datePattern)] {
 		switch want := datePattern[i]; {
-		case want == '0' && isDigit(c), want == c, want == '.' && c == ',', want == '+' && c == '-':
+		case want == '0' && scan.IsDigit(c), want == c, want == '.' && c == ',', want == '+' && c == '-':
 		default:
 			return false
 		}
@@ -49,17 +55,20 @@ func isDate(b []byte) bool {
 // minuteAt reads a date down to its minute. Unlike time.Parse it does not allocate.
 func (c *dateCache) minuteAt(b []byte, start, slot int) *minute {
 	m := &c[slot%len(c)]
-	first, second, zoneText := wordAt(b, start), wordAt(b, start+8), wordAt(b, start+zoneAt)<<24
-	if first == m.key[0] && second == m.key[1] && zoneText == m.key[2] {
+	text, zoneText := [len(m.text)]byte(b[start:]), [len(m.zone)]byte(b[start+zoneAt:])
+	if text == m.text && zoneText == m.zone {
 		return m
 	}
-	part := func(at, count int) int { return int(digitsValue(wordAt(b, start+at)^zeros, count)) }
+	part := func(at, count int) int {
+		value, _ := scan.Count(b[:start+at+count], start+at)
+		return int(value)
+	}
 	zone := part(zoneAt+1, 2)*60 + part(zoneAt+3, 2)
 	if b[start+zoneAt] == '-' {
 		zone = -zone
 	}
 	year := min(max(part(0, 4), 1971), 2100) // so that nanoseconds and their differences fit
 	date := time.Date(year, time.Month(part(5, 2)), part(8, 2), part(11, 2), part(14, 2)-zone, 0, 0, time.UTC)
-	*m = minute{[3]uint64{first, second, zoneText}, date.UnixNano(), int16(zone)}
+	*m = minute{text, zoneText, date.UnixNano(), int16(zone)}
 	return m
 }

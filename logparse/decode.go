@@ -1,7 +1,8 @@
 package logparse
 
 import (
-	"bytes"
+	"github.com/g1refine/g1refine/logparse/internal/carrier"
+	"github.com/g1refine/g1refine/logparse/internal/form"
 )
 
 // decoder turns lines into events. It keeps no state that changes a line's
@@ -9,113 +10,109 @@ import (
 type decoder struct {
 	out        *batch
 	line       int64
+	unwrapper  carrier.Unwrapper
 	decorators decoratorParser
 	matcher    matcher
+	matched    []byte // the decorators and message of the last match in this line
 	sources    sourceTable
-	forms      formCache
-	draft      form
-	seen       seenLine
-	scratch    [maxCarrierDepth + 1][]byte
-	// Per container stream, whether this block has shown that no split line is open.
-	settled [streamCount]bool
+	forms      form.Cache[layout]
 }
 
-// decodeLines decodes data, which ends in a newline, numbering lines from 0.
+// decodeLines decodes data, which ends in a newline, numbering lines from 0. A line
+// of a known form is read by its layout. Any other is parsed, and its form learnt.
 func (d *decoder) decodeLines(data []byte, out *batch) {
 	d.begin(out, 0)
-	previous := &d.forms.outside
 	for ; len(data) > 0; d.line++ {
-		f := previous.next.match(windowOf(data), len(data))
-		if f == nil {
-			line := data[:bytes.IndexByte(data, '\n')]
-			if f = d.search(line); f == nil {
-				previous, data = &d.forms.outside, data[len(line)+1:]
-				continue
+		f, length := d.forms.Find(data)
+		switch {
+		case f == nil:
+			events, jvmLines := len(out.events), out.jvmLines
+			d.matched = nil
+			d.unwrapper.Unwrap(carrier.Line{Text: data[:length]}, d)
+			d.learn(data[:length], out.events[events:], out.jvmLines-jvmLines)
+		case !d.unwrapper.Settled[f.Meaning.stream]:
+			d.unwrapper.Unwrap(carrier.Line{Text: data[:length]}, d)
+		default:
+			out.jvmLines += f.Meaning.jvmLines
+			if f.Meaning.hasEvent {
+				d.emitByLayout(&f.Meaning, form.WindowOf(data))
 			}
-			previous.next = formSet{f, previous.next[0], previous.next[1], previous.next[2]}
 		}
-		if f.inContainer && !d.settled[f.stream%streamCount] {
-			d.unwrap(data[:f.length], nil, 0)
-		} else if out.jvmLines += f.jvmLines; f.hasEvent {
-			d.emitForm(f, windowOf(data))
-		}
-		previous, data = f, data[f.length+1:]
-		d.forms.debt--
+		data = data[length+1:]
 	}
 	out.lines = d.line
-}
-
-// search returns the line's form, or else decodes the line.
-func (d *decoder) search(line []byte) *form {
-	if len(line) < chunkLength || len(line) > maxFormLength {
-		d.unwrap(line, nil, 0)
-		return nil
-	}
-	f := d.forms.setOf(line).match(windowOf(line), len(line)+len("\n"))
-	if f == nil {
-		d.decodeAndLearn(line)
-	}
-	return f
 }
 
 func (d *decoder) begin(out *batch, line int64) {
 	out.reset()
 	d.out, d.line = out, line
-	d.settled = [streamCount]bool{}
+	d.unwrapper.Settled = [carrier.Streams]bool{carrier.NoStream: true}
 }
 
-// isJVM reports whether these are more than brackets that any program might print.
-func (d *decorations) isJVM() bool { return d.clock != ClockNone || d.tags != tagsAbsent }
-
-// isCertain reports whether two signs show that a line of unknown wording is a JVM's.
-// An application may well print one, such as "[300ms]" or "[info][server]".
-func (d *decorations) isCertain(message []byte) bool {
-	signs := 0
-	for _, sign := range [...]bool{d.clock != ClockNone, d.flags&hasLevelOrTags != 0, d.tags >= tagsMaybe, hasAt(message, 0, "GC(")} {
-		if sign {
-			signs++
+// HandleLine decodes a line that has no carrier around it.
+func (d *decoder) HandleLine(line carrier.Line) {
+	before := len(d.out.events)
+	if !d.searchDecorated(line.Text, line.Label) && !d.searchBare(line.Text, line.Label) {
+		d.emitText(KindText, line.Text)
+	}
+	if line.Cut == carrier.NotCut {
+		return
+	}
+	// A cut line is kept only if its wording or its trailer shows that it is whole.
+	switch last := len(d.out.events) - 1; {
+	case last < before || d.out.events[last].Kind == KindText:
+		if line.Cut == carrier.AtEndOfInput {
+			d.emit(KindTruncated, noValues)
 		}
+	case d.out.events[last].trailer != 0:
+		d.out.events[last].flags |= isCut
+	case d.out.events[last].IsOpenEnded() || d.out.events[last].Kind == KindUnrecognized:
+		d.out.events = d.out.events[:last]
+		d.emit(KindTruncated, noValues)
 	}
-	return signs >= 2
 }
 
-func trimEnd(b []byte) []byte {
-	for len(b) > 0 && b[len(b)-1] <= ' ' {
-		b = b[:len(b)-1]
-	}
-	return b
+// HandleFragment leaves a piece of a split line to the stitcher.
+func (d *decoder) HandleFragment(line carrier.Line, stream carrier.Stream, role carrier.Role) {
+	d.out.fragments = append(d.out.fragments, fragment{
+		after: len(d.out.events), line: d.line, text: d.out.keepText(line.Text), label: d.out.keepText(line.Label),
+		cut: line.Cut, stream: stream, role: role,
+	})
 }
 
-// emitMatch adds the event that the matcher found in text, which is the JVM's line.
-// If that has a trailer, ifTorn is the text to report should it not count.
-func (d *decoder) emitMatch(text []byte, messageAt int, found *decorations, label, ifTorn []byte) {
+// emitMatch adds the event that the matcher found at the end of text. If that has a
+// trailer, ifTorn is the text to report should it not count.
+func (d *decoder) emitMatch(text []byte, found *decorations, label, ifTorn []byte) {
 	m := &d.matcher
-	s := &shapes[m.shape]
-	if slot := s.slots[fieldText]; slot != 0 {
+	w := &wordings[m.wording]
+	if slot := w.slots[fieldText]; slot != 0 {
 		m.values[slot-1] = d.out.keepText(m.text)
 	}
 	found.source = d.sources.intern(label, found.host)
-	e := d.emit(s.kind, m.shape)
-	e.stamp, e.gcID, e.hasGC = found.stamp, m.gcID, m.hasGC
-	d.out.values = append(d.out.values, m.values[:s.width]...)
-	d.seen.text, d.seen.messageAt = text, messageAt
+	e := d.emit(w.kind, m.wording)
+	e.stamp, e.gcID, e.hasGC, e.trailer = found.stamp, m.gcID, m.hasGC, m.trailer
+	d.out.values, d.matched = append(d.out.values, m.values[:w.width]...), text
 	if m.trailer != 0 {
-		e.trailer, d.out.hasTrailers, d.seen.isOpaque = m.trailer, true, true
-		d.out.values = append(d.out.values, d.out.keepText(ifTorn[:min(len(ifTorn), maxTextEventLength)]))
+		d.out.hasTrailers = true
+		d.appendText(ifTorn)
 	}
 }
 
 // emit adds an event whose values the caller appends next.
-func (d *decoder) emit(kind Kind, shape uint8) *Event {
+func (d *decoder) emit(kind Kind, wording uint8) *Event {
 	out := d.out
-	out.events = append(out.events, Event{})
-	e := &out.events[len(out.events)-1]
-	e.Line, e.Kind, e.shape, e.batch, e.values = d.line, kind, shape, out, uint32(len(out.values))
-	return e
+	out.events = append(out.events, Event{Line: d.line, Kind: kind, wording: wording, batch: out, values: uint32(len(out.values))})
+	return &out.events[len(out.events)-1]
 }
 
-func (d *decoder) emitText(kind Kind, text []byte) *Event {
-	e := d.emit(kind, shapeText)
-	d.out.values = append(d.out.values, d.out.keepText(text))
-	return e
+func (d *decoder) emitText(kind Kind, text []byte) {
+	d.emit(kind, onlyText)
+	d.appendText(text)
+}
+
+// maxTextEventLength keeps an application's long lines out of the batches.
+const maxTextEventLength = 1024
+
+func (d *decoder) appendText(text []byte) {
+	d.out.values = append(d.out.values, d.out.keepText(text[:min(len(text), maxTextEventLength)]))
 }

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"math"
 	"time"
+
+	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 // decorations is what a run of "[...]" groups says.
@@ -14,7 +17,7 @@ type decorations struct {
 
 	// Where the numbers lie in the line, for its form. It has none if isOpaque.
 	timeDigits, wallDigits clockDigits
-	idDigits               digits
+	idDigits               form.Digits
 	isOpaque               bool
 	nanosGroups            uint8
 }
@@ -30,7 +33,7 @@ func (p *decoratorParser) parse(b []byte, at int, d *decorations) int {
 	*d = decorations{}
 	for at+1 < len(b) && b[at] == '[' {
 		next := -1
-		if isDigit(b[at+1]) {
+		if scan.IsDigit(b[at+1]) {
 			next = p.parseNumeric(b, at+1, d)
 		} else if end, tags := parseEnding(b, at); end >= 0 {
 			d.tags = tags
@@ -62,10 +65,8 @@ func messageStart(b []byte, at int) int {
 
 // closeGroup passes a group's padding and bracket.
 func closeGroup(b []byte, at int) int {
+	at = scan.SkipSpaces(b, at)
 	if at < len(b) && b[at] == ']' {
-		return at + 1
-	}
-	if at = skipSpaces(b, at); at < len(b) && b[at] == ']' {
 		return at + 1
 	}
 	return -1
@@ -83,7 +84,7 @@ const (
 
 // parseNumeric reads a group that starts with a digit: a clock, a pid or a tid.
 func (p *decoratorParser) parseNumeric(b []byte, start int, d *decorations) int {
-	value, end := parseCount(b, start)
+	value, end := scan.Count(b, start)
 	if end < 0 || end >= len(b) {
 		return -1
 	}
@@ -97,9 +98,9 @@ func (p *decoratorParser) parseNumeric(b []byte, start int, d *decorations) int 
 		return d.addUptime(b, n)
 	case b[end] == '-':
 		return p.dates.parse(b, start, d)
-	case hasAt(b, end, "ms"):
+	case scan.HasAt(b, end, "ms"):
 		return d.addMillis(n, b[start], closeGroup(b, end+2))
-	case hasAt(b, end, "ns"):
+	case scan.HasAt(b, end, "ns"):
 		return d.addNanos(n, closeGroup(b, end+2))
 	}
 	return -1
@@ -113,10 +114,10 @@ type number struct {
 
 func (n number) asClock(unit time.Duration) clockDigits {
 	end, low := n.at+n.count, min(n.count, 8)
-	high := min(n.count, maxOpenDigits) - low
-	clock := clockDigits{low: digitsAt(end-low, low), lowUnit: int64(unit)}
+	high := min(n.count, form.MaxOpenDigits) - low
+	clock := clockDigits{low: form.DigitsAt(end-low, low), lowUnit: int64(unit)}
 	if high > 0 {
-		clock.high, clock.highUnit = digitsAt(end-low-high, high), 1e8*int64(unit)
+		clock.high, clock.highUnit = form.DigitsAt(end-low-high, high), 1e8*int64(unit)
 	}
 	return clock
 }
@@ -130,7 +131,7 @@ func (d *decorations) addID(n number, end int) int {
 	case d.flags&hasID != 0:
 		d.flags |= idIsPID
 	default:
-		d.id, d.idDigits, d.isOpaque = uint32(n.value), digitsAt(n.at, min(n.count, 8)), d.isOpaque || n.count > 8
+		d.id, d.idDigits, d.isOpaque = uint32(n.value), form.DigitsAt(n.at, min(n.count, 8)), d.isOpaque || n.count > 8
 		d.flags |= hasID
 	}
 	return end
@@ -138,15 +139,16 @@ func (d *decorations) addID(n number, end int) int {
 
 func (d *decorations) addUptime(b []byte, seconds number) int {
 	at := seconds.at + seconds.count + len(".")
-	millis, end := parseCount(b, at)
-	if end != at+3 || !hasAt(b, end, "s") || seconds.count > maxSecondsDigits || d.clock > ClockWall {
+	millis, end := scan.Count(b, at)
+	if end != at+3 || !scan.HasAt(b, end, "s") || seconds.count > maxSecondsDigits || d.clock > ClockWall {
 		return -1
 	}
-	if end = closeGroup(b, end+1); end >= 0 {
+	end = closeGroup(b, end+1)
+	if end >= 0 {
 		d.isOpaque = d.isOpaque || seconds.count > 8
 		d.setTime((seconds.value*1000+int64(millis))*int64(time.Millisecond), ClockUptime, clockDigits{
-			high: digitsAt(seconds.at, min(seconds.count, 8)), highUnit: int64(time.Second),
-			low: digitsAt(at, 3), lowUnit: int64(time.Millisecond),
+			high: form.DigitsAt(seconds.at, min(seconds.count, 8)), highUnit: int64(time.Second),
+			low: form.DigitsAt(at, 3), lowUnit: int64(time.Millisecond),
 		})
 	}
 	return end
@@ -170,14 +172,16 @@ func (d *decorations) addNanos(n number, end int) int {
 	if end < 0 || n.count > maxNanosDigits+1 || n.value < 0 || n.value > math.MaxInt64/2 {
 		return -1
 	}
-	switch d.nanosGroups++; {
+	d.nanosGroups++
+	switch {
 	case d.nanosGroups > 1: // the second of two is uptimenanos
 		d.setTime(n.value, ClockUptimeNanos, n.asClock(time.Nanosecond))
 		d.isOpaque = false
 	case d.clock <= ClockWall:
 		d.setTime(n.value, ClockNanos, n.asClock(time.Nanosecond))
 	default: // beside an uptime, only its value tells which of the two it is
-		if d.isOpaque = true; time.Duration(n.value-d.nanos).Abs() < time.Second {
+		d.isOpaque = true
+		if time.Duration(n.value-d.nanos).Abs() < time.Second {
 			d.setTime(n.value, ClockUptimeNanos, clockDigits{})
 		}
 	}
@@ -211,26 +215,24 @@ func parseHost(b []byte, start int, d *decorations) int {
 		return -1
 	}
 	host := bytes.TrimRight(b[start:start+length], " ")
-	if !isName(host) {
+	if !scan.IsName(host) {
 		return -1
 	}
 	d.host = host
 	return start + length + 1
 }
 
-// isName reports whether b could name a host, a pod or a service.
-func isName(b []byte) bool {
-	for _, c := range b {
-		if !nameBytes[c] {
-			return false
+// isJVM reports whether these are more than brackets that any program might print.
+func (d *decorations) isJVM() bool { return d.clock != ClockNone || d.tags != tagsAbsent }
+
+// isCertain reports whether two signs show that a line of unknown wording is a JVM's.
+// An application may well print one, such as "[300ms]" or "[info][server]".
+func (d *decorations) isCertain(message []byte) bool {
+	signs := 0
+	for _, sign := range [...]bool{d.clock != ClockNone, d.flags&hasLevelOrTags != 0, d.tags >= tagsMaybe, scan.HasAt(message, 0, "GC(")} {
+		if sign {
+			signs++
 		}
 	}
-	return len(b) > 0
+	return signs >= 2
 }
-
-var nameBytes = func() (set [256]bool) {
-	for c := range set {
-		set[c] = isDigit(byte(c)) || byte(c|0x20)-'a' < 26 || c >= 0x80 || c == '-' || c == '_' || c == '.'
-	}
-	return set
-}()

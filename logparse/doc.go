@@ -1,5 +1,5 @@
 // Package logparse turns HotSpot's unified GC log into events about G1's
-// concurrent refinement.
+// concurrent refinement and its pauses.
 //
 // [Read] streams a log of any size in constant memory. It knows a line by its
 // message, whatever the JDK, the decorators, the text encoding or the carrier

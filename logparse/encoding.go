@@ -6,45 +6,41 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-// sniffLength is how much of an input tells its encoding.
-const sniffLength = 512
-
-// transcoderFor returns what turns an input with this start into UTF-8 lines, or
-// nil if it is that already.
-func transcoderFor(head []byte) transform.Transformer {
-	if order, ok := utf16Order(head); ok {
-		return unicode.UTF16(order, unicode.UseBOM).NewDecoder()
+// asUTF8 returns the rest of r as UTF-8 lines. A section that is so already stays a section.
+func asUTF8(r io.Reader) io.Reader {
+	head, err := readHead(r)
+	var transcoder transform.Transformer
+	if isMarkedUTF16(head) {
+		transcoder = unicode.BOMOverride(transform.Nop)
+	} else if !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r[")) {
+		transcoder = carriageReturns{}
 	}
-	if !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r[")) {
-		return carriageReturns{}
-	}
-	return nil
-}
-
-// utf16Order goes by the byte order mark, or else by ASCII text with a NUL in
-// every other byte.
-func utf16Order(head []byte) (unicode.Endianness, bool) {
-	switch {
-	case hasAt(head, 0, "\xff\xfe"):
-		return unicode.LittleEndian, true
-	case hasAt(head, 0, "\xfe\xff"):
-		return unicode.BigEndian, true
-	}
-	var little, big int
-	for i := 0; i+1 < len(head); i += 2 {
-		if head[i] != 0 && head[i+1] == 0 {
-			little++
-		} else if head[i] == 0 && head[i+1] != 0 {
-			big++
+	if section, ok := r.(*io.SectionReader); ok && transcoder == nil && err == nil {
+		if start, seekErr := section.Seek(-int64(len(head)), io.SeekCurrent); seekErr == nil {
+			return io.NewSectionReader(section, start, section.Size()-start)
 		}
 	}
-	most := max(4, len(head)/2*3/4)
-	if big > most {
-		return unicode.BigEndian, true
+	if err != nil {
+		r = failedReader{err}
 	}
-	return unicode.LittleEndian, little > most
+	r = io.MultiReader(bytes.NewReader(head), r)
+	if transcoder != nil {
+		return transform.NewReader(r, transcoder)
+	}
+	return r
+}
+
+// failedReader repeats an error that was met early.
+type failedReader struct{ err error }
+
+func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
+
+func isMarkedUTF16(head []byte) bool {
+	return scan.HasAt(head, 0, "\xff\xfe") || scan.HasAt(head, 0, "\xfe\xff")
 }
 
 // carriageReturns makes newlines of the CRs that end lines on their own.
@@ -64,25 +60,20 @@ func (carriageReturns) Transform(dst, src []byte, _ bool) (written, read int, er
 }
 
 // LooksBinary reports whether an input that starts with head is no text in any
-// encoding that [Read] takes. A run of NULs is a hole in a log, not binary.
+// encoding that [Read] takes. NULs say nothing: holes and UTF-16 have them.
 func LooksBinary(head []byte) bool {
-	if _, ok := utf16Order(head); ok {
-		return false
-	}
-	odd := 0
-	for i, c := range head {
-		isHoleStart := c == 0 && (i == 0 || head[i-1] != 0)
-		if isHoleStart || c != 0 && c < ' ' && c != escape && (c < '\b' || c > '\r') {
-			odd++
+	controls := 0
+	for _, c := range head {
+		if c != 0 && c < ' ' && c != '\x1b' && (c < '\b' || c > '\r') {
+			controls++
 		}
 	}
-	return odd > 2+len(head)/64
+	return controls > 2+len(head)/64 && !isMarkedUTF16(head)
 }
 
-// readHead reads enough of a stream to tell its encoding, without waiting for
-// more than a live one has written.
+// readHead reads about the first line, without waiting for more than a live stream has written.
 func readHead(r io.Reader) ([]byte, error) {
-	head := make([]byte, 0, sniffLength)
+	head := make([]byte, 0, 512)
 	for len(head) < cap(head) && !bytes.Contains(head, []byte("\n")) {
 		n, err := r.Read(head[len(head):cap(head)])
 		head = head[:len(head)+n]

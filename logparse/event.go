@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 // Clock says which decorator an event's time comes from.
@@ -34,9 +36,9 @@ type Event struct {
 	values uint32 // where this event's numbers start in batch.values
 	gcID   uint32
 	// Kind says what the line reports.
-	Kind  Kind
-	shape uint8
-	hasGC bool
+	Kind    Kind
+	wording uint8
+	hasGC   bool
 	// trailer stands for the text after the message, if any; see trailerAt.
 	trailer byte
 }
@@ -60,14 +62,11 @@ const (
 	idIsPID
 	hasLevelOrTags
 	isQuoted
-	lacksEnd // the line has a trailer, but no newline
+	isCut // the line has a trailer, but no newline
 )
 
-// absent marks a whole number that the JVM has no value for, such as "no target yet".
-const absent = math.MaxUint64
-
 func (e *Event) raw(f Field) (uint64, bool) {
-	slot := slots[e.shape][f%maxFields]
+	slot := wordings[e.wording].slots[f%maxFields]
 	if slot == 0 {
 		return 0, false
 	}
@@ -80,7 +79,7 @@ func (e *Event) Count(f Field) (uint64, bool) {
 		return 0, false
 	}
 	v, ok := e.raw(f)
-	if v == absent {
+	if v == scan.Absent {
 		return 0, false
 	}
 	return v, ok
@@ -93,7 +92,7 @@ func (e *Event) Decimal(f Field) (float64, bool) {
 		return 0, false
 	}
 	v, ok := e.raw(f)
-	if v == absent {
+	if v == scan.Absent {
 		return 0, false
 	}
 	return math.Float64frombits(v), ok
@@ -111,10 +110,10 @@ func (e *Event) Text() []byte {
 }
 
 // Fields lists those of [Fields] that this line's wording has, in that order. The caller must not change it.
-func (e *Event) Fields() []Field { return shapes[e.shape].fields }
+func (e *Event) Fields() []Field { return wordings[e.wording].fields }
 
 // Phase returns the phase that a [KindPhase], [KindPhaseTime] or [KindPhaseCount] is about.
-func (e *Event) Phase() Phase { return shapes[e.shape].phase }
+func (e *Event) Phase() Phase { return wordings[e.wording].phase }
 
 // Capacity returns the bytes of a [KindHeapCapacity], which HotSpot rounds down to its unit.
 func (e *Event) Capacity() (uint64, bool) {
@@ -133,7 +132,7 @@ func (e *Event) ThreadTimes() []float64 {
 	}
 	var times []float64
 	for number := range bytes.FieldsSeq(e.Text()) {
-		bits, _ := parseDecimal(padded(slices.Clip(number)), 0)
+		bits, _ := scan.Decimal(number, 0)
 		times = append(times, math.Float64frombits(bits))
 	}
 	return times
@@ -173,27 +172,27 @@ func (e *Event) Source() string {
 // Releases returns the first and last JDK releases known to use this wording.
 // The last is 0 for a wording still in use.
 func (e *Event) Releases() (first, last int) {
-	s := &shapes[e.shape]
+	s := &wordings[e.wording]
 	return int(s.first), int(s.last)
 }
 
 // IsRefinement reports whether the line is about refinement itself, not its context.
-func (e *Event) IsRefinement() bool { return shapes[e.shape].refinement }
+func (e *Event) IsRefinement() bool { return wordings[e.wording].refinement }
 
 // IsDoubtful reports whether an application could have printed the line: the
 // wording is commonplace ("Stopping 3") and no decorator vouches for it.
-func (e *Event) IsDoubtful() bool { return shapes[e.shape].commonplace && !e.IsDecorated() }
+func (e *Event) IsDoubtful() bool { return wordings[e.wording].commonplace && !e.IsDecorated() }
 
 // IsDecorated reports whether the line has a clock, a level or tags.
 func (e *Event) IsDecorated() bool { return e.clock != ClockNone || e.flags&hasLevelOrTags != 0 }
 
 // IsOpenEnded reports whether the line would still parse, to a wrong value, if
 // its end had been cut off.
-func (e *Event) IsOpenEnded() bool { return shapes[e.shape].openEnded }
+func (e *Event) IsOpenEnded() bool { return wordings[e.wording].openEnded }
 
 // Clone returns a copy that stays valid after the handler returns.
 func (e *Event) Clone() *Event {
-	s := &shapes[e.shape]
+	s := &wordings[e.wording]
 	clone := *e
 	clone.values = 0
 	clone.batch = &batch{values: slices.Clone(e.batch.values[e.values:][:s.width])}
@@ -207,21 +206,21 @@ func (e *Event) Clone() *Event {
 }
 
 // lineSlot is where an event with a trailer keeps its text, in case it proves torn: after its values.
-func (e *Event) lineSlot() uint32 { return e.values + uint32(shapes[e.shape].width) }
+func (e *Event) lineSlot() uint32 { return e.values + uint32(wordings[e.wording].width) }
 
 // batch holds the events of one block, and the numbers and text they refer to.
 type batch struct {
-	events       []Event
-	values       []uint64
-	text         []byte
-	lines        int64
-	jvmLines     int64
-	hasFragments bool
-	hasTrailers  bool
+	events      []Event
+	values      []uint64
+	text        []byte
+	lines       int64
+	jvmLines    int64
+	fragments   []fragment
+	hasTrailers bool
 }
 
 func (b *batch) reset() {
-	*b = batch{events: b.events[:0], values: b.values[:0], text: b.text[:0]}
+	*b = batch{events: b.events[:0], values: b.values[:0], text: b.text[:0], fragments: b.fragments[:0]}
 }
 
 // keepText copies text into the batch and returns its packed bounds.

@@ -8,8 +8,8 @@ var textSeed = maphash.MakeSeed()
 // text, without its decorators. It holds only within one process.
 func (e *Event) Fingerprint() uint64 {
 	const odd = 0x9e3779b97f4a7c15
-	s := &shapes[e.shape]
-	sum := uint64(e.shape)<<32 | uint64(e.gcID)
+	s := &wordings[e.wording]
+	sum := uint64(e.wording)<<32 | uint64(e.gcID)
 	textSlot := int(s.slots[fieldText]) - 1
 	for slot, value := range e.batch.values[e.values:][:s.width] {
 		if slot == textSlot {

@@ -2,10 +2,10 @@ package logparse
 
 import (
 	"bytes"
-	"math"
-	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 // checkReadings holds the short way to the long one, on a text followed by itself with other digits.
@@ -13,7 +13,7 @@ func checkReadings(t *testing.T, text []byte) {
 	t.Helper()
 	shifted := bytes.Clone(text)
 	for i, c := range shifted {
-		if isDigit(c) {
+		if scan.IsDigit(c) {
 			shifted[i] = '0' + (c-'0'+byte(i))%10
 		}
 	}
@@ -27,7 +27,7 @@ func checkReadings(t *testing.T, text []byte) {
 
 func FuzzRead(f *testing.F) {
 	leads := []string{"", "[0.013s][info][gc,refine ] ", "[2026-12-25T16:03:26.469+0530][1798194806469ms][13311428ns][vm][21][22][debug] "}
-	for i, r := range rows {
+	for i, r := range declared {
 		f.Add([]byte(leads[i%len(leads)] + r.example))
 	}
 	f.Fuzz(checkReadings)
@@ -43,24 +43,4 @@ func FuzzCarriers(f *testing.F) {
 		f.Add([]byte(strings.ReplaceAll(seed, "@", jvmLine)))
 	}
 	f.Fuzz(checkReadings)
-}
-
-func FuzzNumbers(f *testing.F) {
-	for _, seed := range []string{"0", "1234567", "12345678", "18446744073709551615", "687.02", "-0,125", "-nan", "1, 2"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		b := append([]byte(text), bytes.Repeat([]byte("7"), padding)...)[:len(text)] // digits past the end must not count
-		digits := text[:skipDigits(b, 0)]
-		want, err := strconv.ParseUint(digits, 10, 64)
-		if got, end := parseCount(b, 0); (end >= 0) != (err == nil) || end >= 0 && (got != want || end != len(digits)) {
-			t.Errorf("count %q: got %d up to %d", text, got, end)
-		}
-		if bits, end := parseDecimal(b, 0); end >= 0 && bits != absent {
-			want, err := strconv.ParseFloat(strings.Replace(text[:end], ",", ".", 1), 64)
-			if got := math.Float64frombits(bits); err != nil || math.Abs(got-want) > 1e-15*math.Abs(want) {
-				t.Errorf("decimal %q: got %v, want %v (%v)", text, got, want, err)
-			}
-		}
-	})
 }

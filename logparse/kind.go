@@ -88,7 +88,7 @@ const (
 	KindRecordedFact
 	// KindGap says that lines were lost at this point.
 	KindGap
-	// KindUnrecognized is a line tagged refine that fits no known shape.
+	// KindUnrecognized is a line tagged refine that fits no known wording.
 	KindUnrecognized
 	// KindTruncated is a last line that may have been cut, and was left out.
 	KindTruncated
@@ -96,9 +96,6 @@ const (
 	KindLineTooLong
 	// KindText is text that is not from the JVM's log, such as a test harness's.
 	KindText
-
-	// kindFragment is a piece of a line that a container runtime split.
-	kindFragment
 )
 
 var kindNames = [...]string{
@@ -164,7 +161,7 @@ func (k Kind) IsNotice() bool {
 func (k Kind) IsDetail() bool { return detailKinds[k] }
 
 var detailKinds = func() (set [256]bool) {
-	for _, r := range detailRows {
+	for _, r := range detailWordings {
 		set[r.kind] = true
 	}
 	return set

@@ -3,124 +3,112 @@ package logparse
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-// matcher finds the shape of a message. It remembers only what is worth trying
-// first, so its answers do not depend on the lines before.
+// matcher finds the wording of a message.
 type matcher struct {
 	// What the last find found.
-	shape   uint8
+	wording uint8
 	gcID    uint32
 	hasGC   bool
 	values  [maxWidth]uint64
-	starts  [maxWidth]int // of the values in the message
+	starts  [maxSteps]int // where each step's literal ends in the message
 	text    []byte
 	end     int // of the message
 	trailer byte
-
-	recent [openingBuckets]uint8 // per bucket, the position of the last shape that fitted
 }
 
-const openingBuckets = 1024
+// openingLength is how many of a message's bytes choose the wordings to try.
+const openingLength = 4
 
-// bucketOf hashes a message's first four bytes.
-func bucketOf(opening uint32) uint32 { return opening * 0x9E3779B1 >> 22 }
+func bucketOf(opening []byte) uint32 {
+	if scan.IsDigit(opening[0]) {
+		return 0
+	}
+	return binary.LittleEndian.Uint32(opening) * 0x9e3779b1 >> 22
+}
 
-// byOpening lists the shapes by bucket, and byNumber those that start with a digit.
-var byOpening, byNumber = indexShapes()
-
-func indexShapes() (*[openingBuckets][]uint8, []uint8) {
-	var index [openingBuckets][]uint8
-	var numeric []uint8
-	for i := range rows {
-		openings := shapes[i].openings()
-		if len(openings) == 0 {
-			numeric = append(numeric, uint8(i))
+// byOpening lists the wordings by the bucket of each text that they can start with.
+var byOpening = func() (index [1024][]uint8) {
+	for id := range declared {
+		first := &wordings[id].steps[0]
+		sequels := first.choices
+		if sequels == nil {
+			sequels = strings.Fields("0 1 2 3 4 5 6 7 8 9")
 		}
-		for _, opening := range openings {
-			bucket := bucketOf(binary.LittleEndian.Uint32([]byte(opening)))
-			index[bucket] = append(index[bucket], uint8(i))
+		for _, sequel := range sequels {
+			if bucket := &index[bucketOf([]byte(first.literal+sequel+"   "))]; !slices.Contains(*bucket, uint8(id)) {
+				*bucket = append(*bucket, uint8(id))
+			}
 		}
 	}
-	return &index, numeric
-}
+	return index
+}()
 
-// find reports whether message fits a shape, and leaves what it says in m. If no
-// shape fits all of it, the one that fits most leaves the rest as a trailer.
+// find reports whether message fits a wording, and leaves what it says in m. If no
+// wording fits all of it, the one that fits most leaves the rest as a trailer.
 func (m *matcher) find(message []byte) bool {
-	at := skipSpaces(message, m.readGCID(message))
-	if at+4 > len(message) {
+	at := scan.SkipSpaces(message, m.readGCID(message))
+	if at+openingLength > len(message) {
 		return false
 	}
-	opening := uint32(wordAt(message, at))
-	bucket := bucketOf(opening) % openingBuckets
-	candidates := byOpening[bucket]
-	if isDigit(byte(opening)) {
-		candidates = byNumber
-	}
-	next, best, longest := int(m.recent[bucket]), uint8(0), -1
-	for range candidates {
-		if next >= len(candidates) {
-			next = 0
-		}
-		end := m.fit(candidates[next], message, at)
-		if end == len(message) {
-			m.recent[bucket], m.trailer = uint8(next), 0
+	best, longest := uint8(0), -1
+	for _, id := range byOpening[bucketOf(message[at:])] {
+		m.wording, m.trailer = id, 0
+		m.end = m.fit(message, at)
+		if m.end == len(message) {
 			return true
 		}
-		if end > longest {
-			best, longest = candidates[next], end
+		if m.end > longest {
+			best, longest = id, m.end
 		}
-		next++
 	}
 	if longest < 0 {
 		return false
 	}
-	m.trailer = trailerAt(message, m.fit(best, message, at))
+	m.wording = best
+	m.end = m.fit(message, at)
+	m.trailer = trailerAt(message, m.end)
 	return m.trailer != 0
-}
-
-// fit returns how far from at the message fits a shape, or -1.
-func (m *matcher) fit(shape uint8, message []byte, at int) int {
-	m.shape = shape
-	m.end = m.run(shapes[shape].steps, message, at)
-	return m.end
 }
 
 // readGCID returns where the message goes on after any "GC(N) ".
 func (m *matcher) readGCID(message []byte) int {
-	if m.gcID, m.hasGC = 0, false; !hasAt(message, 0, "GC(") {
+	m.gcID, m.hasGC = 0, false
+	if !scan.HasAt(message, 0, "GC(") {
 		return 0
 	}
-	id, end := parseCount(message, len("GC("))
-	if end < 0 || end > len("GC(")+maxIDDigits || !hasAt(message, end, ") ") {
+	id, end := scan.Count(message, len("GC("))
+	if end < 0 || end > len("GC(")+maxIDDigits || !scan.HasAt(message, end, ") ") {
 		return 0
 	}
 	m.gcID, m.hasGC = uint32(id), true
 	return end + len(") ")
 }
 
-// run returns where the steps end in b, if they start at at, or else -1.
-func (m *matcher) run(steps []step, b []byte, at int) int {
-	w := windowOf(b)
+// fit returns how far from at b fits the matcher's wording, or -1 if it does not.
+func (m *matcher) fit(b []byte, at int) int {
+	steps := wordings[m.wording].steps
 	for i := range steps {
 		s := &steps[i]
-		if s.literal.differs(w, at) != 0 || at+s.literal.length > min(len(b), maxMessageLength) {
+		if !scan.HasAt(b, at, s.literal) {
 			return -1
 		}
-		at += s.literal.length
-		if s.op.hasValue() {
-			m.starts[s.slot%maxWidth] = at
-		}
+		at += len(s.literal)
+		m.starts[i] = at
 		switch s.op {
 		case opCount:
-			m.values[s.slot%maxWidth], at = parseCount(b, at)
+			m.values[s.slot%maxWidth], at = scan.Count(b, at)
 		case opDecimal:
-			m.values[s.slot%maxWidth], at = parseDecimal(b, at)
+			m.values[s.slot%maxWidth], at = scan.Decimal(b, at)
 		case opSkipNumber:
-			_, at = parseDecimal(b, at)
+			_, at = scan.Decimal(b, at)
 		case opSpaces:
-			at = skipSpaces(b, at)
+			at = scan.SkipSpaces(b, at)
 		case opChoiceText, opChoiceIndex, opSkipChoice:
 			at = m.choose(s, b, at)
 		case opSkipRest:
@@ -130,7 +118,7 @@ func (m *matcher) run(steps []step, b []byte, at int) int {
 		case opNumbers:
 			at = m.keep(b, at, skipDecimals(b, at))
 		case opText:
-			return m.runText(steps[i+1:], b, at)
+			at = m.readText(b, at)
 		case opNone:
 		}
 		if at < 0 {
@@ -144,7 +132,7 @@ func (m *matcher) run(steps []step, b []byte, at int) int {
 func (m *matcher) choose(s *step, b []byte, at int) int {
 	end, index := -1, 0
 	for i, choice := range s.choices {
-		if at+len(choice) > end && hasAt(b, at, choice) {
+		if at+len(choice) > end && scan.HasAt(b, at, choice) {
 			end, index = at+len(choice), i
 		}
 	}
@@ -167,7 +155,7 @@ func (m *matcher) keep(b []byte, at, end int) int {
 }
 
 func skipWord(b []byte, at int) int {
-	for at < len(b) && (isDigit(b[at]) || b[at]|0x20-'a' < 26 || b[at] == '_') {
+	for at < len(b) && (scan.IsDigit(b[at]) || b[at]|0x20-'a' < 26 || b[at] == '_') {
 		at++
 	}
 	return at
@@ -176,9 +164,9 @@ func skipWord(b []byte, at int) int {
 // skipDecimals passes numbers that have a fraction, and the spaces between them.
 func skipDecimals(b []byte, at int) int {
 	for {
-		start := skipSpaces(b, at)
-		bits, end := parseDecimal(b, start)
-		if bits == absent || !hasFractionAt(b, skipDigits(b, start)) {
+		start := scan.SkipSpaces(b, at)
+		bits, end := scan.Decimal(b, start)
+		if bits == scan.Absent || !scan.HasFractionAt(b, scan.SkipDigits(b, start)) {
 			return at
 		}
 		at = end
@@ -188,10 +176,10 @@ func skipDecimals(b []byte, at int) int {
 // maxTextLength bounds free text.
 const maxTextLength = 256
 
-// runText reads free text, and the steps after it.
-func (m *matcher) runText(rest []step, b []byte, start int) int {
+// readText returns the end of free text, or -1 if it is not what the wording needs.
+func (m *matcher) readText(b []byte, start int) int {
 	end := textEnd(b, start)
-	switch kind := shapes[m.shape].kind; kind {
+	switch kind := wordings[m.wording].kind; kind {
 	case KindPause, KindPauseStart:
 		end = pauseTitleEnd(b[:end], start)
 		if kind == KindPauseStart && bytes.Contains(b[start:textEnd(b, start)], []byte("->")) {
@@ -201,18 +189,17 @@ func (m *matcher) runText(rest []step, b []byte, start int) int {
 		end = versionEnd(b[:end], start)
 	default:
 	}
-	if end < 0 {
-		return -1
+	if end >= 0 {
+		m.text = b[start:end]
 	}
-	m.text = b[start:end]
-	return m.run(rest, b, end)
+	return end
 }
 
 // textEnd keeps free text from taking in a trailer, or a line that was written into this one.
 func textEnd(b []byte, start int) int {
 	b = b[:min(len(b), start+maxTextLength)]
 	if length := bytes.IndexAny(b[start:], "[\t<|;\"\\"); length >= 0 {
-		return max(start, len(trimEnd(b[:start+length])))
+		return max(start, len(scan.TrimEnd(b[:start+length])))
 	}
 	return len(b)
 }
@@ -225,15 +212,4 @@ func versionEnd(b []byte, start int) int {
 		}
 	}
 	return -1
-}
-
-func hasAt(b []byte, at int, text string) bool {
-	return at+len(text) <= len(b) && string(b[at:at+len(text)]) == text
-}
-
-func skipSpaces(b []byte, at int) int {
-	for at < len(b) && b[at] == ' ' {
-		at++
-	}
-	return at
 }

@@ -1,5 +1,7 @@
 package logparse
 
+import "github.com/g1refine/g1refine/logparse/internal/scan"
+
 // PauseKind groups G1's pauses across the titles that releases give them.
 type PauseKind uint8
 
@@ -33,7 +35,7 @@ var pauseTitles = [...]struct {
 // PauseKindOf classifies the text of a [KindPause] or [KindPauseStart] event.
 func PauseKindOf(title []byte) PauseKind {
 	for _, known := range &pauseTitles {
-		if hasAt(title, 0, known.title) {
+		if scan.HasAt(title, 0, known.title) {
 			return known.kind
 		}
 	}
@@ -45,12 +47,12 @@ func PauseKindOf(title []byte) PauseKind {
 func pauseTitleEnd(b []byte, start int) int {
 	end := -1
 	for _, known := range &pauseTitles {
-		if hasAt(b, start, known.title) {
+		if scan.HasAt(b, start, known.title) {
 			end = max(end, start+len(known.title))
 		}
 	}
 	depth := 0
-	for at := end; at >= 0 && at < len(b) && (depth > 0 || hasAt(b, end, " (")); at++ {
+	for at := end; at >= 0 && at < len(b) && (depth > 0 || scan.HasAt(b, end, " (")); at++ {
 		if b[at] == '(' {
 			depth++
 		} else if b[at] == ')' {
@@ -74,4 +76,6 @@ func (k PauseKind) String() string {
 
 // Evacuates reports whether the pause is a young or mixed collection: the
 // kinds that scan pending cards and print refinement statistics.
-func (k PauseKind) Evacuates() bool { return k >= PauseYoung && k <= PauseMixed }
+func (k PauseKind) Evacuates() bool {
+	return k == PauseYoung || k == PauseConcurrentStart || k == PauseMixed
+}

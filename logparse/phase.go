@@ -71,11 +71,11 @@ const (
 	PhaseLimit
 )
 
-// phaseLayout is how HotSpot prints a phase's numbers.
-type phaseLayout uint8
+// phaseStyle is how HotSpot prints a phase's numbers.
+type phaseStyle uint8
 
 const (
-	topLevel phaseLayout = iota + 1
+	topLevel phaseStyle = iota + 1
 	serial
 	parallel
 	counted
@@ -83,7 +83,7 @@ const (
 
 var phases = [PhaseLimit]struct {
 	name        string
-	layout      phaseLayout
+	style       phaseStyle
 	first, last uint8
 }{
 	PhasePreEvacuateCollectionSet:      {"Pre Evacuate Collection Set", topLevel, 9, 0},
@@ -146,7 +146,7 @@ func (p Phase) String() string {
 }
 
 // IsTopLevel reports whether the phase is part of no other.
-func (p Phase) IsTopLevel() bool { return p < PhaseLimit && phases[p].layout == topLevel }
+func (p Phase) IsTopLevel() bool { return p < PhaseLimit && phases[p].style == topLevel }
 
 const (
 	workerTimes         = "~Min:~{_}, Avg:~{duration_ms}, Max:~{_}, Diff:~{_}, Sum:~{_}, Workers: {threads}"
@@ -155,27 +155,27 @@ const (
 	workerCountsExample = "   Min: 1, Avg:  2.0, Max: 3, Diff: 2, Sum: 4, Workers: 2"
 )
 
-// phaseRows returns each phase's wordings, but for those that are a [KindPhase].
-func phaseRows() []row {
-	var made []row
+// phaseWordings returns each phase's wordings, but for those that are a [KindPhase].
+func phaseWordings() []wording {
+	var made []wording
 	for p := PhaseNone + 1; p < PhaseLimit; p++ {
 		add := func(kind Kind, template, example string) {
-			made = append(made, row{
+			made = append(made, wording{
 				kind: kind, phase: p, tags: tagsPhases, first: phases[p].first, last: phases[p].last, commonplace: true,
 				template: p.String() + template, example: "GC(3)   " + p.String() + example,
 			})
 		}
-		hasRow := slices.ContainsFunc(runRows, func(r row) bool { return r.phase == p })
-		switch layout := phases[p].layout; {
-		case layout == counted:
+		isDeclared := slices.ContainsFunc(runWordings, func(r wording) bool { return r.phase == p })
+		switch style := phases[p].style; {
+		case style == counted:
 			add(KindPhaseCount, "{_:|:}"+workerCounts, ":"+workerCountsExample)
 			add(KindPhaseCount, "{_:|:}~skipped", ":   skipped")
-		case layout == parallel:
-			if !hasRow {
+		case style == parallel:
+			if !isDeclared {
 				add(KindPhaseTime, " (ms):"+workerTimes, " (ms):"+workerTimesExample)
 			}
 			add(KindPhaseTime, " (ms):~skipped", " (ms):   skipped")
-		case !hasRow:
+		case !isDeclared:
 			add(KindPhaseTime, ": {duration_ms}ms", ": 0.4ms")
 		}
 	}

@@ -2,6 +2,7 @@ package logparse
 
 import (
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -121,25 +122,27 @@ func (p *pipeline) submit(ctx context.Context, own *block, d *decoder) {
 		p.next++
 		p.mu.Unlock()
 		more := p.deliver(ctx, b)
-		p.mu.Lock()
 		if !more {
-			close(p.done) // delivering stays set, so nothing follows
+			close(p.done)
 		}
-		if b.home <- b; !more {
-			return
+		p.mu.Lock()
+		b.home <- b
+		if !more {
+			return // delivering stays set, so nothing follows
 		}
 	}
 }
 
 func (p *pipeline) deliver(ctx context.Context, b *block) (more bool) {
-	if p.err = ctx.Err(); p.err != nil {
-		return false
+	p.err = ctx.Err()
+	if p.err == nil {
+		p.err = p.stitcher.add(b)
 	}
-	if p.err = p.stitcher.add(b); p.err != nil || b.err == nil {
-		return p.err == nil
+	if p.err == nil && b.err != nil {
+		p.err = p.stitcher.finish()
+		if p.err == nil && !errors.Is(b.err, io.EOF) {
+			p.err = b.err
+		}
 	}
-	if p.err = p.stitcher.finish(); p.err == nil {
-		p.err = ignoreEOF(b.err)
-	}
-	return false
+	return p.err == nil && b.err == nil
 }

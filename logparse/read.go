@@ -1,13 +1,9 @@
 package logparse
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io"
 	"runtime"
-
-	"golang.org/x/text/transform"
 )
 
 // MaxLineLength is the longest line that is decoded, in bytes. A longer one is
@@ -68,35 +64,4 @@ func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) e
 		err = p.readStream(ctx, r)
 	}
 	return stitcher.totals, err
-}
-
-// asUTF8 returns the rest of r as UTF-8 lines. A section that is so already stays a section.
-func asUTF8(r io.Reader) io.Reader {
-	head, err := readHead(r)
-	transcoder := transcoderFor(head)
-	if section, ok := r.(*io.SectionReader); ok && transcoder == nil && err == nil {
-		if start, seekErr := section.Seek(-int64(len(head)), io.SeekCurrent); seekErr == nil {
-			return io.NewSectionReader(section, start, section.Size()-start)
-		}
-	}
-	if err != nil {
-		r = failedReader{err}
-	}
-	r = io.MultiReader(bytes.NewReader(head), r)
-	if transcoder != nil {
-		return transform.NewReader(r, transcoder)
-	}
-	return r
-}
-
-// failedReader repeats an error that was met early.
-type failedReader struct{ err error }
-
-func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
-
-func ignoreEOF(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }

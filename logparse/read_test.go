@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 var variedLogs = []string{
@@ -41,7 +44,7 @@ func TestFormsReadWhatTheLongWayReadsWhateverTheDigits(t *testing.T) {
 	for _, name := range variedLogs {
 		data := testLog(t, name)
 		for i, c := range data {
-			if isDigit(c) && random.IntN(6) == 0 {
+			if scan.IsDigit(c) && random.IntN(6) == 0 {
 				data[i] = byte('0' + random.IntN(10))
 			} else if c != '\n' && random.IntN(2000) == 0 {
 				data[i] = byte(random.IntN(256))
@@ -105,7 +108,7 @@ func TestALiveLineIsNotHeldBack(t *testing.T) {
 
 func TestDecodingAllocatesNothing(t *testing.T) {
 	for _, name := range slices.DeleteFunc(slices.Clone(variedLogs), func(name string) bool { return strings.Contains(name, "utf16") }) {
-		data := padded(testLog(t, name))
+		data := slices.Grow(testLog(t, name), form.Padding)
 		d, out := new(decoder), new(batch)
 		for range 3 {
 			d.decodeLines(data, out)

@@ -25,7 +25,8 @@ func (t *sourceTable) intern(label, host []byte) *string {
 	if t.last != nil && *t.last == string(key) {
 		return t.last
 	}
-	if t.last = t.known[string(key)]; t.last == nil {
+	t.last = t.known[string(key)]
+	if t.last == nil {
 		if t.known == nil || len(t.known) >= maxKnownSources {
 			t.known = make(map[string]*string)
 		}

@@ -1,6 +1,11 @@
 package logparse
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/g1refine/g1refine/logparse/internal/carrier"
+	"github.com/g1refine/g1refine/logparse/internal/scan"
+)
 
 // stitcher does what needs the blocks in order: it joins lines that a block's
 // edge or a container runtime split, and numbers them.
@@ -12,8 +17,18 @@ type stitcher struct {
 	edge    batch // the line across two blocks
 	joined  batch // a line joined from fragments
 
-	split         [streamCount]splitLine
+	split         [carrier.Streams]splitLine
 	sawTerminated bool
+}
+
+// fragment is a piece of a line that a container runtime split.
+type fragment struct {
+	after       int // so many of its batch's events
+	line        int64
+	text, label uint64 // bounds in the batch's text
+	cut         carrier.Cut
+	stream      carrier.Stream
+	role        carrier.Role
 }
 
 type splitLine struct {
@@ -28,21 +43,20 @@ type lineBuffer struct {
 }
 
 func (l *lineBuffer) isEmpty() bool { return len(l.data) == 0 && !l.tooLong }
-func (l *lineBuffer) reset()        { l.data, l.tooLong = l.data[:0], false }
 
-// add keeps one NUL of each run: a hole of any size is not a long line.
+// add shortens runs of NULs: a hole of any size is not a long line.
 func (l *lineBuffer) add(piece []byte) {
+	hole := []byte{0, 0}
 	for len(piece) > 0 && !l.tooLong {
-		text, rest, isHole := bytes.Cut(piece, []byte{0})
-		if len(l.data)+len(text) > MaxLineLength {
-			l.tooLong = true
-			return
+		if bytes.HasSuffix(l.data, hole) {
+			piece = bytes.TrimLeft(piece, "\x00")
 		}
-		l.data = append(l.data, text...)
-		if isHole && !bytes.HasSuffix(l.data, []byte{0}) {
-			l.data = append(l.data, 0)
+		length := len(piece)
+		if at := bytes.Index(piece, hole); at >= 0 {
+			length = at + len(hole)
 		}
-		piece = bytes.TrimLeft(rest, "\x00")
+		l.data, piece = append(l.data, piece[:length]...), piece[length:]
+		l.tooLong = len(l.data) > MaxLineLength
 	}
 }
 
@@ -56,8 +70,7 @@ func (s *stitcher) release() { decoderPool.Put(s.decoder) }
 func (s *stitcher) add(b *block) error {
 	if b.hasNewline {
 		s.carried.add(b.head)
-		s.decodeCarried()
-		if err := s.deliver(&s.edge); err != nil {
+		if err := s.deliverCarried(carrier.NotCut); err != nil {
 			return err
 		}
 		if err := s.deliver(&b.batch); err != nil {
@@ -68,16 +81,23 @@ func (s *stitcher) add(b *block) error {
 	return nil
 }
 
-func (s *stitcher) decodeCarried() {
-	s.decoder.begin(&s.edge, 0)
+func (s *stitcher) deliverCarried(cut carrier.Cut) error {
+	s.decode(&s.carried, 0, &s.edge, carrier.Line{Cut: cut})
 	s.edge.lines = 1
-	if s.carried.tooLong {
-		s.decoder.emit(KindLineTooLong, shapeNotice)
+	return s.deliver(&s.edge)
+}
+
+// decode decodes and empties a buffer.
+func (s *stitcher) decode(buffer *lineBuffer, number int64, out *batch, line carrier.Line) {
+	d := s.decoder
+	d.begin(out, number)
+	line.Text = buffer.data
+	if buffer.tooLong {
+		d.emit(KindLineTooLong, noValues)
 	} else {
-		s.carried.data = padded(s.carried.data)
-		s.decoder.unwrap(s.carried.data, nil, 0)
+		d.unwrapper.Unwrap(line, d)
 	}
-	s.carried.reset()
+	buffer.data, buffer.tooLong = buffer.data[:0], false
 }
 
 // deliver gives a batch's events their line numbers and hands them on.
@@ -85,88 +105,54 @@ func (s *stitcher) deliver(b *batch) error {
 	first := s.totals.Lines + 1
 	s.totals.Lines += b.lines
 	s.totals.JVMLines += b.jvmLines
-	events := b.events
-	for i := range events {
-		events[i].Line += first
+	for i := range b.events {
+		b.events[i].Line += first
 	}
-	for i := 0; b.hasFragments && i < len(events); i++ {
-		if events[i].Kind != kindFragment {
+	done := 0
+	for _, f := range b.fragments {
+		if err := s.out.add(b.events[done:f.after]); err != nil {
+			return err
+		}
+		done = f.after
+		line := &s.split[f.stream]
+		if line.isEmpty() {
+			line.firstLine = first + f.line
+		}
+		line.add(b.textAt(f.text))
+		if f.role == carrier.Partial || f.role == carrier.Unterminated && s.sawTerminated {
 			continue
 		}
-		if err := s.out.add(events[:i]); err != nil {
+		s.sawTerminated = s.sawTerminated || f.role == carrier.Last
+		if err := s.deliverJoined(line, b.textAt(f.label), f.cut); err != nil {
 			return err
 		}
-		if err := s.addFragment(&events[i]); err != nil {
-			return err
-		}
-		events, i = events[i+1:], -1
 	}
-	return s.out.add(events)
+	return s.out.add(b.events[done:])
 }
 
-func (s *stitcher) addFragment(e *Event) error {
-	stream, role := e.fragment()
-	line := &s.split[stream]
-	if line.isEmpty() {
-		line.firstLine = e.Line
-	}
-	line.add(e.Text())
-	if role == fragmentPartial || role == fragmentUnterminated && s.sawTerminated {
-		return nil
-	}
-	s.sawTerminated = s.sawTerminated || role == fragmentLast
-	s.decodeSplit(line, e.Source())
+func (s *stitcher) deliverJoined(line *splitLine, label []byte, cut carrier.Cut) error {
+	s.decode(&line.lineBuffer, line.firstLine, &s.joined, carrier.Line{Label: label, Cut: cut, IsJoined: true})
+	s.totals.JVMLines += s.joined.jvmLines
 	return s.out.add(s.joined.events)
 }
 
-func (s *stitcher) decodeSplit(line *splitLine, label string) {
-	s.decoder.begin(&s.joined, line.firstLine)
-	if line.tooLong {
-		s.decoder.emit(KindLineTooLong, shapeNotice)
-	} else {
-		line.data = padded(line.data)
-		s.decoder.scratch[0] = append(s.decoder.scratch[0][:0], label...)
-		s.decoder.unwrap(line.data, s.decoder.scratch[0], 1)
-	}
-	s.totals.JVMLines += s.joined.jvmLines
-	line.reset()
-}
-
-// finish deals with what has no newline. A line is kept only if its wording or
-// its carrier shows that it is whole.
+// finish deals with the lines that have no end.
 func (s *stitcher) finish() error {
-	if text := trimEnd(s.carried.data); len(text) > 0 || s.carried.tooLong {
-		isWholeJSON := bytes.HasSuffix(text, []byte("}"))
-		s.decodeCarried()
-		if !isWholeJSON {
-			s.markIfCut()
+	if text := scan.TrimEnd(s.carried.data); len(text) > 0 || s.carried.tooLong {
+		cut := carrier.AtEndOfInput
+		if bytes.HasSuffix(text, []byte("}")) {
+			cut = carrier.NotCut // JSON shows its own end
 		}
-		if err := s.deliver(&s.edge); err != nil {
+		if err := s.deliverCarried(cut); err != nil {
 			return err
 		}
 	}
 	for i := range s.split {
 		if line := &s.split[i]; !line.isEmpty() {
-			s.decodeSplit(line, "")
-			s.markIfCut()
-			if err := s.out.add(s.joined.events); err != nil {
+			if err := s.deliverJoined(line, nil, carrier.AtEndOfInput); err != nil {
 				return err
 			}
 		}
 	}
 	return s.out.finish()
-}
-
-// markIfCut judges the line just decoded, which had no newline.
-func (s *stitcher) markIfCut() {
-	d := s.decoder
-	events := d.out.events
-	if len(events) > 0 && events[len(events)-1].Kind == kindFragment {
-		// Left open, the line is judged once its pieces are joined.
-		events[len(events)-1].gcID = events[len(events)-1].gcID&^0xff | uint32(fragmentPartial)
-		return
-	}
-	if d.dropIfCut(0) || len(events) == 0 || events[len(events)-1].Kind == KindText {
-		d.emit(KindTruncated, shapeNotice)
-	}
 }

@@ -1,6 +1,10 @@
 package logparse
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
+)
 
 // tagClass is what a line's tags mean to the reader.
 type tagClass uint8
@@ -24,7 +28,8 @@ func parseEnding(b []byte, at int) (int, tagClass) {
 		if start := messageStart(b, end); start >= 0 {
 			return start, tagsAbsent
 		}
-		if group, end = groupAt(b, end); end < 0 {
+		group, end = groupAt(b, end)
+		if end < 0 {
 			return -1, tagsAbsent
 		}
 	}
@@ -64,7 +69,7 @@ func classifyTags(group []byte) tagClass {
 	class := tagsForeign
 	for tag := range bytes.SplitSeq(group, []byte(",")) {
 		switch {
-		case !isName(tag):
+		case !scan.IsName(tag):
 			return tagsAbsent
 		case string(tag) == "gc", string(tag) == "g1refine":
 			class = max(class, tagsMaybe)

@@ -1,6 +1,10 @@
 package logparse
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
+)
 
 // A trailer is text after a message. It may be a carrier's, such as a further
 // column or "<br/>". Or the line was torn, and "current: 11" is what is left of
@@ -12,7 +16,7 @@ import "bytes"
 // trailerAt returns what stands for the trailer at message[end]: its first byte, or
 // a space for any that starts with a word. It is 0 if the message just goes on.
 func trailerAt(message []byte, end int) byte {
-	end = skipSpaces(message, end)
+	end = scan.SkipSpaces(message, end)
 	switch {
 	case skipWord(message, end) == end:
 		return message[end]
@@ -33,7 +37,7 @@ func withinQuotes(prefix, message []byte) ([]byte, bool) {
 	if end < 0 {
 		return message, false
 	}
-	return trimEnd(bytes.TrimSuffix(bytes.TrimSuffix(message[:end], []byte(`\n`)), []byte(`\r`))), true
+	return scan.TrimEnd(bytes.TrimSuffix(bytes.TrimSuffix(message[:end], []byte(`\n`)), []byte(`\r`))), true
 }
 
 // maxHeld is how many events may wait for a series to be proven.
@@ -74,7 +78,7 @@ func (f *trailerFilter) add(events []Event) error {
 		}
 		if e.trailer != 0 {
 			f.series.length++
-			f.series.hasWhole = f.series.hasWhole || shapes[e.shape].showsEnd
+			f.series.hasWhole = f.series.hasWhole || wordings[e.wording].showsEnd
 		}
 		if f.series.isProven() {
 			f.release()
@@ -97,7 +101,7 @@ func (f *trailerFilter) release() {
 		if e := &f.held[i]; e.trailer == 0 || f.series.isProven() {
 			f.ready = append(f.ready, *e)
 		} else if kind := kindIfTorn(e); kind != 0 {
-			f.ready = append(f.ready, Event{Line: e.Line, Kind: kind, shape: shapeText, batch: e.batch, values: e.lineSlot()})
+			f.ready = append(f.ready, Event{Line: e.Line, Kind: kind, wording: onlyText, batch: e.batch, values: e.lineSlot()})
 		}
 	}
 	f.held = f.held[:0]
@@ -106,7 +110,7 @@ func (f *trailerFilter) release() {
 // kindIfTorn returns what e's line is if its message does not count, or 0 for nothing of interest.
 func kindIfTorn(e *Event) Kind {
 	switch {
-	case e.flags&lacksEnd != 0:
+	case e.flags&isCut != 0:
 		return KindTruncated
 	case !e.IsDecorated():
 		return KindText

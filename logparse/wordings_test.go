@@ -8,22 +8,24 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 var update = flag.Bool("update", false, "rewrite the table in docs/messages.md")
 
-func TestEachExampleFitsItsOwnRowAndNoOther(t *testing.T) {
-	for i, r := range rows {
-		message := padded([]byte(r.example))
-		for j := range rows {
-			var m matcher
-			start := skipSpaces(message, m.readGCID(message))
-			fits := m.fit(uint8(j), message, start) == len(message)
+func TestEachExampleFitsItsOwnWordingAndNoOther(t *testing.T) {
+	for i, r := range declared {
+		message := []byte(r.example)
+		for j := range declared {
+			m := matcher{wording: uint8(j)}
+			start := scan.SkipSpaces(message, m.readGCID(message))
+			fits := m.fit(message, start) == len(message)
 			if fits != (i == j) {
-				t.Errorf("%q fits %q: %v", r.example, rows[j].template, fits)
+				t.Errorf("%q fits %q: %v", r.example, declared[j].template, fits)
 			}
 		}
-		if events := eventsOf(t, "[1.000s][debug]["+r.tags+" ] "+r.example+"\n"); len(events) != 1 || int(events[0].shape) != i {
+		if events := eventsOf(t, "[1.000s][debug]["+r.tags+" ] "+r.example+"\n"); len(events) != 1 || int(events[0].wording) != i {
 			t.Errorf("%q was read as %v", r.example, meanings(events))
 		}
 	}
@@ -31,11 +33,11 @@ func TestEachExampleFitsItsOwnRowAndNoOther(t *testing.T) {
 
 func TestTheTableKeepsToWhatDecodingAssumes(t *testing.T) {
 	digitInWord := regexp.MustCompile(`[^Gg]\d`)
-	if len(rows) > 250 {
-		t.Errorf("%d rows do not fit a byte", len(rows))
+	if len(declared) > 250 {
+		t.Errorf("%d wordings do not fit a byte", len(declared))
 	}
-	for i, r := range rows {
-		if shapes[i].width > maxWidth {
+	for i, r := range declared {
+		if wordings[i].width > maxWidth || len(wordings[i].steps) > maxSteps || fieldCount > maxFields {
 			t.Errorf("%q has too many fields", r.template)
 		}
 		if digitInWord.MatchString(r.template) {
@@ -101,7 +103,7 @@ func TestPauseKinds(t *testing.T) {
 func TestDocsListEveryWording(t *testing.T) {
 	const path, start = "../docs/messages.md", "| JDK | Tags | Kind | Wording |\n"
 	table := start + "|:--|:--|:--|:--|\n"
-	for _, r := range rows {
+	for _, r := range declared {
 		if r.phase != PhaseNone && r.kind != KindPhase {
 			continue
 		}

@@ -2,29 +2,6 @@ package logparse
 
 import "slices"
 
-// row describes one wording. In a template,
-//
-//	{name}       is a Field, by its String name
-//	{_}          is a number that is not kept
-//	{text}       is a pause's title, a version, or else free text to the end
-//	{name:a|b}   is one of the choices, kept as text or as the choice's index
-//	{_:a|b}      is one of the choices, not kept
-//	{word}       is letters, digits and underscores, kept as text
-//	{numbers}    is decimal numbers between spaces, kept as text
-//	{*}          is free text to the end, not kept
-//	~            is any number of spaces
-//
-// A message may start with "GC(N) ", and spaces at its ends do not count.
-type row struct {
-	kind        Kind
-	phase       Phase
-	tags        string
-	first, last uint8 // JDK releases; a last of 0 means "and later"
-	template    string
-	example     string
-	commonplace bool // an application might print the same words
-}
-
 const (
 	tagsRefine = "gc,refine"
 	tagsStats  = "gc,refine,stats"
@@ -47,10 +24,10 @@ const (
 	exceeded = "~{exceeded_goal:|(exceeded goal)}"
 )
 
-// rows is every wording. No message may fit two rows.
-var rows = slices.Concat(runRows, detailRows)
+// declared is every wording. No message may fit two wordings.
+var declared = slices.Concat(runWordings, detailWordings)
 
-var runRows = []row{
+var runWordings = []wording{
 	// Workers.
 	{kind: KindActivated, tags: tagsRefine, first: 9, last: 9,
 		template: "Activated {worker}, on threshold: {threshold}, current: {pending}",

@@ -1,10 +1,12 @@
-package logparse
+package carrier
 
 import (
 	"bytes"
 	"slices"
 
 	"github.com/buger/jsonparser"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 // jsonEntry is what a JSON log line holds of interest. Strings are still escaped.
@@ -13,8 +15,7 @@ type jsonEntry struct {
 	textRank  int // 2 under a known key, 1 if it merely looks like a JVM's line
 	textBytes bool
 	isDocker  bool // the text is under "log"
-	stream    containerStream
-	hasStream bool
+	stream    Stream
 	partial   bool
 	labels    [4][]byte // host, pod, container, process or file
 }
@@ -24,42 +25,44 @@ const (
 	maxLabelPart = 128
 )
 
-// unwrapJSON decodes a JSON line from Docker, journald or a log shipper, and
+// unwrapJSON unwraps a JSON line from Docker, journald or a log shipper, and
 // reports whether line is one.
-func (d *decoder) unwrapJSON(line, label []byte, depth int) bool {
+func (u *Unwrapper) unwrapJSON(line, label []byte, depth int) bool {
 	start := bytes.IndexByte(line, '{')
 	var entry jsonEntry
-	if start < 0 || depth >= maxCarrierDepth || entry.read(line[start:], nil, 0) != nil || entry.textRank == 0 {
+	if start < 0 {
 		return false
 	}
-	d.seen.isOpaque = d.seen.isOpaque || entry.textBytes
-	if len(label) == 0 {
-		label = labelOf(line[:start])
+	err := entry.read(line[start:], nil, 0)
+	if err != nil || entry.textRank == 0 {
+		return false
 	}
-	buffer := entry.appendLabel(d.scratch[depth][:0], label)
+	u.IsOpaque = u.IsOpaque || entry.textBytes
+	if len(label) == 0 {
+		label = LabelOf(line[:start])
+	}
+	buffer := entry.appendLabel(u.scratch[depth][:0], label)
 	labelEnd := len(buffer)
 	buffer, ok := entry.appendText(buffer)
-	d.scratch[depth] = padded(buffer)
+	u.scratch[depth] = buffer
 	if !ok {
 		return false
 	}
-	label, text := d.scratch[depth][:labelEnd], d.scratch[depth][labelEnd:]
+	label, text := u.scratch[depth][:labelEnd], u.scratch[depth][labelEnd:]
 	text, terminated := bytes.CutSuffix(text, []byte("\n"))
-	if depth > 0 || !entry.isDocker || !entry.hasStream || bytes.IndexByte(text, '\n') >= 0 {
+	if depth > 0 || !entry.isDocker || entry.stream == NoStream || bytes.IndexByte(text, '\n') >= 0 {
 		for piece := range bytes.Lines(text) {
-			// Lines limits each piece's capacity; decoding needs the padding back.
-			d.unwrap(text[:len(piece)], label, depth+1)
-			text = text[len(piece):]
+			u.unwrap(Line{Text: piece, Label: label}, depth+1)
 		}
 		return true
 	}
-	role := fragmentLast
+	role := Last
 	if entry.partial {
-		role = fragmentPartial
+		role = Partial
 	} else if !terminated {
-		role = fragmentUnterminated
+		role = Unterminated
 	}
-	d.containerText(text, label, entry.stream, role, depth)
+	u.unwrapStream(Line{Text: text, Label: label}, entry.stream, role, depth)
 	return true
 }
 
@@ -92,9 +95,9 @@ func (e *jsonEntry) readMember(parent, key, value []byte) {
 			e.text, e.textRank, e.isDocker = value, 2, string(key) == "log"
 		}
 	case "stream":
-		e.hasStream = true
+		e.stream = stdout
 		if string(value) == "stderr" {
-			e.stream = streamStderr
+			e.stream = stderr
 		}
 	case "logtag", "_p":
 		e.partial = string(value) == "P"
@@ -129,7 +132,7 @@ func (e *jsonEntry) appendLabel(dst, outer []byte) []byte {
 func (e *jsonEntry) appendText(dst []byte) ([]byte, bool) {
 	if e.textBytes {
 		for at := 0; at < len(e.text); at++ {
-			if value, end := parseLongCount(e.text, at); end > 0 {
+			if value, end := scan.Count(e.text, at); end > 0 {
 				dst, at = append(dst, byte(value)), end
 			}
 		}

@@ -5,8 +5,8 @@ const (
 	tagsOwn    = "g1refine"
 )
 
-// detailRows has the wordings of the kinds that are [Kind.IsDetail].
-var detailRows = append([]row{
+// detailWordings has the wordings of the kinds that are [Kind.IsDetail].
+var detailWordings = append([]wording{
 	// Pauses.
 	{kind: KindPauseCPU, tags: "gc,cpu", first: 9,
 		template: "User={user_s}s Sys={system_s}s Real={real_s}s",
@@ -69,4 +69,4 @@ var detailRows = append([]row{
 		template: "Sampled by g1refine: process cpu {cpu_ms}{_:|ms}, pause threads cpu {pause_cpu_ms}{_:|ms} " +
 			"wait {pause_wait_ms}{_:|ms}, throttled {throttled_ms}{_:|ms}, cpus {usable_cpus}",
 		example: "Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait 2.000ms, throttled nanms, cpus 2.00"},
-}, phaseRows()...)
+}, phaseWordings()...)

@@ -1,4 +1,4 @@
-package logparse
+package carrier
 
 import (
 	"bytes"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 // appendUnescaped undoes what a web page, Markdown or a word processor makes of
@@ -40,7 +42,7 @@ func escapeAt(b []byte) (plain string, length int, isEscape bool) {
 		if c, n := utf8.DecodeRuneInString(plain); n > 0 && n == len(plain) && (c >= ' ' || c == '\t' || c == '\r') {
 			return plain, len(entity), true
 		}
-	case hasAt(b, 0, `\u003e`), hasAt(b, 0, `\u003E`): // JSON that is not a record on one line
+	case scan.HasAt(b, 0, `\u003e`), scan.HasAt(b, 0, `\u003E`): // JSON that is not a record on one line
 		return ">", len(`\u003e`), true
 	case r == '\\' && len(b) > 1 && strings.IndexByte("[]()>#_-", b[1]) >= 0:
 		return "", 1, true
@@ -54,4 +56,25 @@ func escapeAt(b []byte) (plain string, length int, isEscape bool) {
 		return "", size, false
 	}
 	return "", 1, false
+}
+
+const escape = 0x1b
+
+// appendWithoutColour leaves out ANSI control sequences.
+func appendWithoutColour(dst, line []byte) []byte {
+	for {
+		before, after, found := bytes.Cut(line, []byte{escape})
+		dst = append(dst, before...)
+		if !found {
+			return dst
+		}
+		line = after
+		if len(after) > 0 && after[0] == '[' {
+			end := 1
+			for end < len(after) && after[end] >= ' ' && after[end] < '@' {
+				end++
+			}
+			line = after[min(end+1, len(after)):]
+		}
+	}
 }

@@ -1,0 +1,50 @@
+package form
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func padded(line string) []byte { return slices.Grow([]byte(line+"\n"), Padding) }
+
+func TestALineFitsOnlyWithOtherDigits(t *testing.T) {
+	const learnt = "web-1 | [0.125s][info][gc] Using G1 with 12 workers"
+	cache := new(Cache[string])
+	*cache.Draft([]byte(learnt)) = "known"
+	cache.Learn(padded(learnt)[:len(learnt)], []byte("web-1"))
+	for at := range learnt {
+		isOpen := strings.Contains("0123456789", learnt[at:at+1]) && learnt[at-1] != '-' && learnt[at-1] != 'G'
+		for c := range 256 {
+			line := padded(learnt)
+			line[at] = byte(c)
+			f, _ := cache.Find(line)
+			if want := line[at] == learnt[at] || isOpen && c >= '0' && c <= '9'; (f != nil && f.Meaning == "known") != want {
+				t.Fatalf("%q fits: %v", line, !want)
+			}
+		}
+	}
+}
+
+func TestDigits(t *testing.T) {
+	for want := uint64(1); want < 1e8; want = want*3 + 1 {
+		number := fmt.Sprint(want)
+		digits := DigitsAt(len("x="), len(number))
+		if got := digits.Value(WindowOf(padded("x=" + number + "ms 99"))); got != want {
+			t.Errorf("got %d, want %d", got, want)
+		}
+	}
+}
+
+func TestLearningAllButStopsWhereNothingRepeats(t *testing.T) {
+	cache, line, drafts := new(Cache[int]), make([]byte, MinLength), 0
+	for range 100_000 {
+		if cache.Draft(line) != nil {
+			drafts++
+		}
+	}
+	if drafts < 1000 || drafts > 10_000 {
+		t.Errorf("%d lines were learnt", drafts)
+	}
+}

@@ -1,0 +1,50 @@
+// Package scan reads words and numbers at a given place in a line.
+package scan
+
+import "bytes"
+
+// HasAt reports whether text is at b[at].
+func HasAt(b []byte, at int, text string) bool {
+	return at+len(text) <= len(b) && string(b[at:at+len(text)]) == text
+}
+
+// IndexFrom returns the first place of c from b[from] on, or -1.
+func IndexFrom(b []byte, from int, c byte) int {
+	if i := bytes.IndexByte(b[from:], c); i >= 0 {
+		return from + i
+	}
+	return -1
+}
+
+// SkipSpaces returns the end of any spaces at b[at].
+func SkipSpaces(b []byte, at int) int {
+	for at < len(b) && b[at] == ' ' {
+		at++
+	}
+	return at
+}
+
+// TrimEnd cuts off spaces and control characters.
+func TrimEnd(b []byte) []byte {
+	for len(b) > 0 && b[len(b)-1] <= ' ' {
+		b = b[:len(b)-1]
+	}
+	return b
+}
+
+// IsName reports whether b could name a host, a pod or a service.
+func IsName(b []byte) bool {
+	for _, c := range b {
+		if !nameBytes[c] {
+			return false
+		}
+	}
+	return len(b) > 0
+}
+
+var nameBytes = func() (set [256]bool) {
+	for c := range set {
+		set[c] = IsDigit(byte(c)) || byte(c|0x20)-'a' < 26 || c >= 0x80 || c == '-' || c == '_' || c == '.'
+	}
+	return set
+}()

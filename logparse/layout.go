@@ -1,0 +1,186 @@
+package logparse
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"github.com/g1refine/g1refine/logparse/internal/carrier"
+	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/scan"
+)
+
+// layout is what a form means: the event of its lines, if any, and where that
+// event's numbers lie in them.
+type layout struct {
+	jvmLines int64
+	// stream is that of a container, whose line is whole only if no split line is open.
+	stream carrier.Stream
+
+	hasEvent bool
+	hasMore  bool  // than counts, decimals and one clock
+	event    Event // all but the parts read from digits
+	width    int
+	time     clockDigits
+	counts   []countPlace
+	decimals []decimalPlace
+
+	wall     clockDigits
+	id, gcID form.Digits
+	choices  []choice
+	text     textPlace
+}
+
+// Each place has the slot of its value among the event's.
+type (
+	countPlace struct {
+		form.Digits
+		slot uint8
+	}
+	decimalPlace struct {
+		whole, fraction form.Digits
+		scale           float64
+		slot            uint8
+	}
+	choice struct {
+		index uint64
+		slot  uint8
+	}
+	textPlace struct {
+		from, to int // to is 0 for no text
+		slot     uint8
+	}
+)
+
+// clockDigits is a time: the sum of two groups of digits, in their units, and
+// perhaps of a date's minute.
+type clockDigits struct {
+	high, low         form.Digits
+	highUnit, lowUnit int64
+	dateAt            int // 0 unless it is a date
+}
+
+func (c *clockDigits) value(w *form.Window) int64 {
+	return int64(c.high.Value(w))*c.highUnit + int64(c.low.Value(w))*c.lowUnit
+}
+
+// learn keeps the form of the line just parsed, which gave these events and JVM lines.
+func (d *decoder) learn(line []byte, made []Event, jvmLines int64) {
+	if d.unwrapper.IsOpaque || len(made) > 1 || len(made) == 1 && (d.matched == nil || made[0].trailer != 0) {
+		return
+	}
+	l := d.forms.Draft(line)
+	if l == nil {
+		return
+	}
+	*l = layout{jvmLines: jvmLines, stream: d.unwrapper.Stream, counts: l.counts[:0], decimals: l.decimals[:0], choices: l.choices[:0]}
+	if len(made) == 0 {
+		d.forms.Learn(line, nil)
+	} else if d.locateEvent(l, line, &made[0]) {
+		d.forms.Learn(line, append(d.sources.key[:0], made[0].Source()...))
+	}
+}
+
+// locateEvent finds where e's numbers lie in line, and reports whether all are simple enough.
+func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
+	start := bytes.Index(line, d.matched)
+	if start < 0 || start != bytes.LastIndex(line, d.matched) {
+		return false
+	}
+	var found decorations
+	message := start + len(d.matched) - d.matcher.end
+	if message > start && d.decorators.parse(line, start, &found) != message || found.isOpaque {
+		return false
+	}
+	w := form.WindowOf(line)
+	l.hasEvent, l.event, l.time, l.wall, l.id = true, *e, found.timeDigits, found.wallDigits, found.idDigits
+	l.width, l.event.batch = int(wordings[e.wording].width), nil
+	l.event.nanos -= l.time.value(w)
+	l.event.wall -= l.wall.value(w)
+	if l.wall.dateAt > 0 {
+		l.event.wall = 0
+	}
+	isSimple := true
+	// digits takes note of a place with none, or with more than a word holds.
+	digits := func(at int) (form.Digits, int) {
+		end := scan.SkipDigits(line, at)
+		isSimple = isSimple && end > at && end-at <= 8
+		return form.DigitsAt(at, min(end-at, 8)), end
+	}
+	if e.hasGC {
+		l.gcID, _ = digits(message + len("GC("))
+	}
+	for i, s := range wordings[e.wording].steps {
+		switch at := message + d.matcher.starts[i]; s.op {
+		case opCount:
+			count, _ := digits(at)
+			l.counts = append(l.counts, countPlace{count, s.slot})
+		case opDecimal:
+			whole, point := digits(at)
+			fraction, end := digits(point + 1)
+			isSimple = isSimple && scan.HasFractionAt(line, point)
+			l.decimals = append(l.decimals, decimalPlace{whole, fraction, math.Pow10(end - point - 1), s.slot})
+		case opChoiceIndex:
+			l.choices = append(l.choices, choice{d.matcher.values[s.slot], s.slot})
+		case opText, opChoiceText, opWord, opNumbers:
+			l.text = textPlace{at, at + len(e.Text()), s.slot}
+		default:
+		}
+	}
+	l.hasMore = len(l.choices) > 0 || l.text.to > 0 || e.flags&(hasWall|hasID) != 0 || e.hasGC
+	return isSimple
+}
+
+// emitByLayout makes no call in the common case, so that all it needs stays in registers.
+func (d *decoder) emitByLayout(l *layout, w *form.Window) {
+	out := d.out
+	first, count := len(out.values), len(out.events)
+	if first+maxWidth > cap(out.values) || count == cap(out.events) {
+		out.values, out.events = slices.Grow(out.values, maxWidth), slices.Grow(out.events, 1)
+		d.emitByLayout(l, w)
+		return
+	}
+	values := (*[maxWidth]uint64)(out.values[first : first+maxWidth])
+	out.values, out.events = out.values[:first+l.width], out.events[:count+1]
+	e := &out.events[count]
+	*e = l.event
+	e.Line, e.batch, e.values = d.line, out, uint32(first)
+	e.nanos += int64(l.time.high.Value(w))*l.time.highUnit + int64(l.time.low.Value(w))*l.time.lowUnit // l.time.value, which is too long to inline
+	counts, decimals := l.counts, l.decimals
+	for i := range counts {
+		values[counts[i].slot%maxWidth] = counts[i].Value(w)
+	}
+	for i := range decimals {
+		v := &decimals[i]
+		values[v.slot%maxWidth] = math.Float64bits((float64(int64(v.whole.Value(w)))*v.scale + float64(int64(v.fraction.Value(w)))) / v.scale)
+	}
+	if l.hasMore {
+		d.readRarerParts(l, e, values, w)
+	}
+}
+
+func (d *decoder) readRarerParts(l *layout, e *Event, values *[maxWidth]uint64, w *form.Window) {
+	for _, c := range l.choices {
+		values[c.slot%maxWidth] = c.index
+	}
+	if l.text.to > 0 {
+		values[l.text.slot%maxWidth] = d.out.keepText(w[l.text.from:l.text.to])
+	}
+	if e.flags&hasID != 0 {
+		e.id = uint32(l.id.Value(w))
+	}
+	if e.hasGC {
+		e.gcID = uint32(l.gcID.Value(w))
+	}
+	if e.flags&hasWall == 0 {
+		return
+	}
+	e.wall += l.wall.value(w)
+	if l.wall.dateAt > 0 {
+		minute := d.decorators.dates.minuteAt(w[:], l.wall.dateAt, 0)
+		e.wall, e.zoneMinutes = e.wall+minute.nanos, minute.zoneMinutes
+	}
+	if e.clock == ClockWall {
+		e.nanos = e.wall
+	}
+}
