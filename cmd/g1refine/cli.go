@@ -19,6 +19,7 @@ import (
 type commandLine struct {
 	Summary    summaryCommand    `cmd:"" default:"withargs" help:"Show each worker's work and rate, and the verdict (the default)."`
 	Diagnose   diagnoseCommand   `cmd:"" help:"Say whether refinement keeps up, and what to change."`
+	Pauses     pausesCommand     `cmd:"" help:"Say why the longest pauses were slow, from any G1 log."`
 	Plot       plotCommand       `cmd:"" help:"Draw a chart as PNG, SVG or PDF."`
 	Report     reportCommand     `cmd:"" help:"Write findings, charts and tables as one offline HTML page."`
 	Events     eventsCommand     `cmd:"" help:"Stream every recognised event."`
@@ -51,11 +52,12 @@ Examples:
 
   g1refine gc.log
   g1refine diagnose logs/
+  g1refine pauses --gc 21 gc.log
   g1refine plot -o rates.png gc.log.gz
   kubectl logs my-pod | g1refine --from 10m
   g1refine record -o gc.log --pid 4711 --for 60s
 
-Exit status: 0 done, 1 check failed, 2 wrong usage, 3 an input or output failed, 4 no refinement lines.`
+Exit status: 0 done, 1 check failed, 2 wrong usage, 3 an input or output failed, 4 no refinement lines (for pauses: no G1 pauses).`
 
 // examples formats a command's examples for its help.
 func examples(lines ...string) string { return "Examples:\n\n  " + strings.Join(lines, "\n  ") }

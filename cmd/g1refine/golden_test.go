@@ -2,7 +2,7 @@ package main
 
 import (
 	"encoding/json"
-	"regexp"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -22,6 +22,9 @@ func TestGolden(t *testing.T) {
 		"summary.md":        "summary --format markdown releases/jdk21.log",
 		"diagnose.txt":      "diagnose scenarios/jdk21-small-young.log scenarios/jdk21-h2-small-young.log scenarios/jdk27-disabled.log",
 		"diagnose.md":       "diagnose --format markdown scenarios/jdk17-one-worker.log",
+		"pauses.txt":        "pauses releases/jdk09.log releases/jdk27.log apps/caffeine-jdk21.phases.log.gz",
+		"pauses.md":         "pauses --format markdown --gc 21 apps/caffeine-jdk21.phases.log.gz",
+		"pauses.json":       "pauses --format json --top 1 releases/jdk21.log",
 		"events.ndjson":     "events --from 1.237 --to 1.265 releases/jdk21.log",
 		"events.csv":        "events --format csv --to 0.14 one-run/decorators/all.log",
 		"events.trace.json": "events --format trace --from 1.237 --to 1.265 releases/jdk21.log",
@@ -47,6 +50,8 @@ func TestTextFitsAHundredColumnsWithoutColour(t *testing.T) {
 	huge := strings.Repeat("[1.000s] Activated worker 100, current: 1\n[90000.000s] Deactivated worker 100, cards: 1, refined 987654321987, rate 12345.00c/ms\n", 1)
 	text := g1refineWith(t, strings.NewReader(huge), append([]string{"summary", "-"}, everyLog...)...).want(t, 0).stdout +
 		g1refine(t, append([]string{"diagnose"}, everyLog...)...).want(t, 0).stdout +
+		g1refine(t, append([]string{"pauses"}, everyLog...)...).want(t, 0).stdout +
+		g1refine(t, append([]string{"pauses", "--gc", "5"}, everyLog...)...).want(t, 0).stdout +
 		g1refine(t, "compare", testdata("releases"), testdata("scenarios")).want(t, 0).stdout
 	for line := range strings.Lines(text) {
 		isToCopy := strings.HasPrefix(strings.TrimSpace(line), "-X") // and so stays in one piece
@@ -56,13 +61,21 @@ func TestTextFitsAHundredColumnsWithoutColour(t *testing.T) {
 	}
 }
 
-func validate(t *testing.T, schemaText, document string) {
+// A published schema allows for later members; today's output must have none that it lacks.
+var (
+	asPublished      = strings.NewReplacer()
+	onlyKnownMembers = strings.NewReplacer(`"required":`, `"additionalProperties": false, "required":`)
+)
+
+func validate(t *testing.T, schemaName, document string, rules *strings.Replacer) {
 	t.Helper()
-	parsed, err := jsonschema.UnmarshalJSON(strings.NewReader(schemaText))
-	must(t, err)
 	compiler := jsonschema.NewCompiler()
-	must(t, compiler.AddResource("result.schema.json", parsed))
-	schema, err := compiler.Compile("result.schema.json")
+	for _, path := range filesIn(t, root+"/docs/*.schema.json") {
+		parsed, err := jsonschema.UnmarshalJSON(strings.NewReader(rules.Replace(read(t, path))))
+		must(t, err)
+		must(t, compiler.AddResource(filepath.Base(path), parsed))
+	}
+	schema, err := compiler.Compile(schemaName)
 	must(t, err)
 	value, err := jsonschema.UnmarshalJSON(strings.NewReader(document))
 	must(t, err)
@@ -70,12 +83,9 @@ func validate(t *testing.T, schemaText, document string) {
 }
 
 func TestJSONKeepsToItsSchema(t *testing.T) {
-	published := read(t, root+"/docs/result.schema.json")
-	validate(t, published, read(t, testdata("results/schema1.json")))
-	// The published schema allows for later members; today's output must have none that it lacks.
-	strict := regexp.MustCompile(`"required":`).ReplaceAllString(published, `"additionalProperties": false, "required":`)
+	validate(t, "result.schema.json", read(t, testdata("results/schema1.json")), asPublished)
 	summary := g1refine(t, append([]string{"summary", "--format", "json", "missing.log"}, everyLog...)...).want(t, 3).stdout
-	validate(t, strict, summary)
+	validate(t, "result.schema.json", summary, onlyKnownMembers)
 	if diagnosis := g1refine(t, append([]string{"diagnose", "--format", "json", "--jobs", "1", "missing.log"}, everyLog...)...).stdout; diagnosis != summary {
 		t.Error("diagnose, on one core, gives other bytes than summary")
 	}

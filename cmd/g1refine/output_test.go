@@ -26,7 +26,7 @@ func TestAFailureToPrintIsOneLineAndStatus3(t *testing.T) {
 	for _, line := range []string{
 		"--help", "--version", "completion bash", "@", "--format json @", "--format csv @", "--format markdown @", "diagnose @",
 		"events @", "events --format csv @", "events --format trace @", "compare @ @", "compare --format json @ @",
-		"check @", "check --junit - @", "report -o - @", "batch --no-pages -o out @",
+		"pauses @", "pauses --format csv @", "pauses --format json @", "check @", "check --junit - @", "report -o - @", "batch --no-pages -o out @",
 	} {
 		for _, room := range []int{0, 20} {
 			var stderr strings.Builder
@@ -49,7 +49,8 @@ func TestAFailureToWriteAFileNamesIt(t *testing.T) {
 		}
 	}
 	for _, line := range []string{
-		"-o %out @", "diagnose -o %out @", "events -o %out @", "compare -o %out @ @", "check -o %out @", "check --junit %out @",
+		"-o %out @", "diagnose -o %out @", "events -o %out @", "pauses -o %out @", "pauses --format csv -o %out @",
+		"compare -o %out @ @", "check -o %out @", "check --junit %out @",
 		"report -o %out @", "plot -o %x.png @", "plot -o %x.svg @", "plot -o %x.pdf @", "batch -o %out @",
 	} {
 		for _, place := range places {

@@ -45,7 +45,7 @@ func TestWrongUsage(t *testing.T) {
 
 func TestHelpAndVersion(t *testing.T) {
 	g1refine(t, "--version").want(t, 0, "commit")
-	for _, command := range strings.Fields("summary diagnose plot report events compare batch check watch record completion") {
+	for _, command := range strings.Fields("summary diagnose pauses plot report events compare batch check watch record completion") {
 		g1refine(t, command, "--help").want(t, 0, "Examples:", "g1refine "+command)
 	}
 }

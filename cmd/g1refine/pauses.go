@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rs/zerolog"
+
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report"
+)
+
+type pausesCommand struct {
+	inputFlags
+	outputFlag
+	Top    uint32  `default:"5" placeholder:"N" help:"Explain the N longest pauses of each run (default: ${default})."`
+	GC     *uint64 `name:"gc" placeholder:"ID" help:"Tell the whole story of the pause that the log calls GC(ID)."`
+	Format string  `enum:"text,json,csv,markdown" default:"text" help:"One of ${enum}. CSV has every pause."`
+}
+
+func (*pausesCommand) Help() string {
+	return "It reads any G1 log of JDK 9 or later, from -Xlog:gc up, and says as much as that log shows.\n\n" + examples(
+		"g1refine pauses gc.log",
+		"g1refine pauses --gc 21 gc.log",
+		"g1refine pauses --format csv -o pauses.csv logs/",
+	)
+}
+
+// maxTop bounds memory, since each of the longest pauses is kept whole.
+const maxTop = 10_000
+
+func (c *pausesCommand) Run(ctx context.Context, a *app) error {
+	if c.Top < 1 || c.Top > maxTop {
+		return usageError(fmt.Sprintf("--top is from 1 to %d; --format csv gives every pause", maxTop))
+	}
+	j, err := c.job(c.Output)
+	if err != nil {
+		return err
+	}
+	j.opts.RunsOfPauses, j.opts.WorstPauses = true, int(c.Top)
+	if report.Format(c.Format) == report.CSV {
+		return c.stream(ctx, a, j)
+	}
+	return c.show(ctx, a, j)
+}
+
+func (c *pausesCommand) wants(pause *refine.Pause) bool {
+	return c.GC == nil || pause.GCID != nil && *pause.GCID == *c.GC
+}
+
+func (c *pausesCommand) stream(ctx context.Context, a *app, j job) error {
+	listing, err := a.list(ctx, j)
+	if err != nil {
+		return err
+	}
+	defer listing.Close()
+	var result *refine.Result
+	hasRows := false
+	err = a.write(c.Output, func(w io.Writer) error {
+		rows := report.NewPauseWriter(w)
+		j.opts.OnPause = func(run int, pause *refine.Pause) error {
+			if !c.wants(pause) {
+				return nil
+			}
+			hasRows = true
+			return rows.Write(run, pause)
+		}
+		result, err = a.analyzeListing(ctx, listing, j.opts)
+		if err == nil && !hasRows {
+			return c.conclude(a, result, false) // an error, so a file stays as it was
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.conclude(a, result, true)
+}
+
+func (c *pausesCommand) show(ctx context.Context, a *app, j job) error {
+	// A concurrent cycle's Remark and Cleanup share an id.
+	chosen := map[int][]refine.Pause{}
+	if c.GC != nil {
+		j.opts.OnPause = func(run int, pause *refine.Pause) error {
+			if c.wants(pause) && len(chosen[run]) < maxTop {
+				chosen[run] = append(chosen[run], *pause)
+			}
+			return nil
+		}
+	}
+	result, err := a.analyze(ctx, j)
+	if err != nil {
+		return err
+	}
+	shown, render := *result, report.Pauses
+	shown.Runs = slices.DeleteFunc(slices.Clone(result.Runs), func(run *refine.Run) bool { return !hasPauses(run) && run.CPU == nil })
+	if c.GC != nil {
+		shown.Runs, render = withOnly(shown.Runs, chosen), report.PauseStories
+	}
+	style := a.style(c.Output, c.Format)
+	if len(shown.Runs) > 0 || style.Format == report.JSON {
+		if err := a.write(c.Output, func(w io.Writer) error { return render(w, &shown, style) }); err != nil {
+			return err
+		}
+	}
+	return c.conclude(a, result, slices.ContainsFunc(shown.Runs, hasPauses))
+}
+
+func hasPauses(run *refine.Run) bool { return run.Pauses != nil }
+
+// withOnly returns the runs that have chosen pauses, with those in place of their longest.
+func withOnly(runs []*refine.Run, chosen map[int][]refine.Pause) []*refine.Run {
+	runs = slices.DeleteFunc(runs, func(run *refine.Run) bool { return chosen[run.Number] == nil })
+	for _, run := range runs {
+		run.Pauses.Worst = chosen[run.Number]
+	}
+	return runs
+}
+
+// conclude explains inputs that gave no pause, and returns the command's exit status.
+func (c *pausesCommand) conclude(a *app, result *refine.Result, isAnswered bool) error {
+	isAnyLogged := slices.ContainsFunc(result.Runs, hasPauses)
+	isChosen := c.RunNumber != nil || c.From.IsSet() || c.To.IsSet()
+	if isAnyLogged {
+		a.tellNoPauses(result, zerolog.WarnLevel, isChosen)
+	} else {
+		a.tellNoPauses(result, zerolog.ErrorLevel, isChosen)
+	}
+	switch err := unreadableStatus(result); {
+	case err != nil || isAnswered:
+		return err
+	case isAnyLogged:
+		return usageError(fmt.Sprintf("no pause is GC(%d) in what was read; --format csv lists every pause", *c.GC))
+	case c.From.IsSet() || c.To.IsSet():
+		return exitError{exitNoRefinement, "no G1 pause ends between --from and --to"}
+	case c.RunNumber != nil && len(result.Runs) == 0:
+		return usageError(fmt.Sprintf("there is no run %d; without --run, each run's number is shown", *c.RunNumber))
+	default:
+		return exitError{exitNoRefinement, "to log G1's pauses, run the JVM with " + refine.LogOption + `, or use "g1refine record"`}
+	}
+}
+
+// tellNoPauses names the inputs without pauses. If isChosen, a log's pauses may only have been left out.
+func (a *app) tellNoPauses(result *refine.Result, level zerolog.Level, isChosen bool) {
+	withPauses := sourcesOf(slices.DeleteFunc(slices.Clone(result.Runs), func(run *refine.Run) bool { return !hasPauses(run) }))
+	reasons := a.limited(level)
+	for _, in := range result.Inputs {
+		switch {
+		case in.Error != nil || withPauses[in.Path]:
+		case in.Reason != nil && in.Reason.Code != "level-too-low":
+			reasons.add(in.Reason.Code, in.Path, 0, inputName(in.Path)+": no G1 pauses: "+in.Reason.Message)
+		case !isChosen:
+			reasons.add("no-pauses", in.Path, 0, inputName(in.Path)+": no G1 pauses: none happened, or the log lacks the tag gc")
+		}
+	}
+	reasons.finish()
+}

@@ -1,0 +1,186 @@
+package main
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+// Three logs of one JVM.
+var (
+	caffeine       = testdata("apps/caffeine-jdk21.log.gz")
+	caffeineGCStar = testdata("apps/caffeine-jdk21.gc-star.log.gz")
+	caffeinePhases = testdata("apps/caffeine-jdk21.phases.log.gz")
+)
+
+type pausesJSON struct {
+	Runs []struct {
+		Count     *int
+		TotalMs   float64 `json:"total_ms"`
+		CardBasis string  `json:"card_basis"`
+		CPU       *refine.CPU
+		Worst     []refine.Pause
+	}
+}
+
+func decodePauses(t *testing.T, o outcome) (pauses pausesJSON) {
+	t.Helper()
+	must(t, json.Unmarshal([]byte(o.stdout), &pauses))
+	return pauses
+}
+
+// unwrapped undoes the breaking of lines.
+func (o outcome) unwrapped() outcome {
+	o.stdout = strings.Join(strings.Fields(o.stdout), " ")
+	return o
+}
+
+// linesWith returns the lines of a log that match a pattern.
+func linesWith(t *testing.T, path, pattern string) string {
+	t.Helper()
+	return strings.Join(regexp.MustCompile(`(?m)^.*(`+pattern+`).*\n`).FindAllString(read(t, path), -1), "")
+}
+
+// The logs have "327.103ms", "User=0.18s Sys=0.03s" and "goal: 45825 + 297 / 20.00ms, actual: 207329 / 227.64ms".
+func TestEachLogSaysAsMuchOfAPauseAsItCan(t *testing.T) {
+	for _, c := range []struct {
+		log, basis string
+		hasCPU     bool
+		says       []string
+	}{
+		{caffeineGCStar, "", true, []string{"210 ms", "Evacuate Collection Set 301.8"}},
+		{caffeinePhases, "phases", true, []string{"210 ms", "228 ms, worked out from the phase rows", "207,329 pending cards"}},
+		{caffeine, "logged", false, []string{"228 ms, by the JVM's own figure, against a budget of 20 ms", "207,329 pending cards", "218,044 cards in 741 ms"}},
+	} {
+		story := g1refine(t, "pauses", "--gc", "21", c.log).unwrapped().want(t, 0, append(c.says, "GC(21): 327 ms")...).stdout
+		if strings.Contains(story, "saturated") || strings.Contains(story, "short of CPU") != c.hasCPU || strings.Contains(story, "228 ms") != (c.basis != "") {
+			t.Errorf("%s: %s", c.log, story)
+		}
+		run := decodePauses(t, g1refine(t, "pauses", "--gc", "21", "--format", "json", c.log).want(t, 0)).Runs[0]
+		if len(run.Worst) != 1 || run.CardBasis != c.basis {
+			t.Fatalf("%s: %+v", c.log, run)
+		}
+		p := run.Worst[0]
+		if p.Ms != 327.103 || slices.Contains(p.Causes, "cpu-starved") != c.hasCPU || slices.Contains(p.Causes, "workers-saturated") ||
+			(p.BudgetMs != nil) != (c.basis == "logged") || (p.CardMs != nil) != (c.basis != "") || p.CardMs != nil && math.Abs(*p.CardMs-227.64) > 0.11 {
+			t.Errorf("%s: %+v", c.log, p)
+		}
+	}
+}
+
+func TestPausesAgreeWithThePlainestLog(t *testing.T) {
+	log := linesWith(t, jdk21, `\]\[gc *\]`)
+	var lengths []float64
+	for _, match := range regexp.MustCompile(`Pause .* ([\d.]+)ms`).FindAllStringSubmatch(log, -1) {
+		ms, err := strconv.ParseFloat(match[1], 64)
+		must(t, err)
+		lengths = append(lengths, ms)
+	}
+	rows, err := csv.NewReader(strings.NewReader(g1refineWith(t, strings.NewReader(log), "pauses", "--format", "csv").want(t, 0).stdout)).ReadAll()
+	must(t, err)
+	if len(lengths) < 10 || len(rows) != len(lengths)+1 {
+		t.Fatalf("%d rows for %d pauses", len(rows), len(lengths))
+	}
+	total := 0.0
+	for i, row := range rows[1:] {
+		total += lengths[i]
+		if row[slices.Index(rows[0], "ms")] != strconv.FormatFloat(lengths[i], 'f', -1, 64) || row[slices.Index(rows[0], "card_ms")] != "" {
+			t.Errorf("the pause of %v ms is %q", lengths[i], row)
+		}
+	}
+	run := decodePauses(t, g1refineWith(t, strings.NewReader(log), "pauses", "--format", "json", "--top", "7").want(t, 0)).Runs[0]
+	if *run.Count != len(lengths) || math.Abs(run.TotalMs-total) > 0.001 || len(run.Worst) != 7 {
+		t.Fatalf("%+v", run)
+	}
+	slices.Sort(lengths)
+	for i, p := range run.Worst {
+		if want := lengths[len(lengths)-1-i]; p.Ms != want {
+			t.Errorf("number %d of the longest is %v ms, want %v", i+1, p.Ms, want)
+		}
+	}
+}
+
+func TestPausesAsCSVComeBeforeTheInputEnds(t *testing.T) {
+	stdin, log := io.Pipe()
+	printed, stdout := io.Pipe()
+	text := strings.Repeat(read(t, jdk21), 10)
+	go func() { _, _ = io.WriteString(log, text) }()
+	status := make(chan int)
+	go func() {
+		status <- run(t.Context(), []string{"pauses", "--format", "csv"}, environment{stdin: stdin, stdout: stdout, stderr: io.Discard})
+	}()
+	rows := bufio.NewScanner(printed)
+	if !rows.Scan() || !rows.Scan() || !strings.HasPrefix(rows.Text(), "1,-,") {
+		t.Errorf("the first row is %q", rows.Text())
+	}
+	must(t, log.Close())
+	go func() { _, _ = io.Copy(io.Discard, printed) }()
+	if got := <-status; got != 0 {
+		t.Errorf("status %d", got)
+	}
+	must(t, stdout.Close())
+}
+
+func TestPausesSayWhyThereAreNone(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, format := range []string{"text", "csv", "markdown"} {
+		pauses := func(args ...string) outcome {
+			return g1refine(t, append([]string{"pauses", "-o", "out", "--format", format}, args...)...)
+		}
+		pauses(testdata("awkward/parallel-gc.log")).want(t, exitNoRefinement, "Parallel, not G1", refine.LogOption)
+		pauses(testdata("awkward/jdk8.log")).want(t, exitNoRefinement, "JDK 8")
+		pauses(testdata("awkward/selector-trace-jdk21.log")).want(t, exitNoRefinement, "lacks the tag gc")
+		pauses("--from", "1h", jdk21).want(t, exitNoRefinement, "between --from and --to")
+		pauses("--gc", "999", jdk21).want(t, exitUsage, "no pause is GC(999)")
+		pauses("--run", "2", jdk21).want(t, exitUsage, "no run 2")
+		pauses("--top", "0", jdk21).want(t, exitUsage, "--top")
+		pauses("missing.log").want(t, exitInputOutput, "no such file")
+	}
+	if left := filesIn(t, "*"); len(left) > 0 {
+		t.Error("files were written:", left)
+	}
+	g1refine(t, "pauses", "--format", "json", testdata("awkward/parallel-gc.log")).want(t, exitNoRefinement, `"runs": []`, "other-collector")
+	g1refine(t, "pauses", testdata("awkward/jdk8.log"), caffeineGCStar).want(t, 0, "jdk8.log: no G1 pauses", "GC(21)")
+}
+
+func TestALogWithoutRefinementLinesStillGetsItsPauses(t *testing.T) {
+	for _, format := range []string{"text", "markdown"} {
+		answer := g1refine(t, "pauses", "--format", format, caffeineGCStar).want(t, 0, "GC(21)", "-Xlog:").stdout
+		for _, command := range []string{"summary", "diagnose"} {
+			if o := g1refine(t, command, "--format", format, caffeineGCStar).want(t, exitNoRefinement); o.stdout != answer || !strings.Contains(o.stderr, refine.LogOption) {
+				t.Errorf("%s as %s:\n%s%s", command, format, o.stdout, o.stderr)
+			}
+		}
+	}
+	g1refine(t, "--format", "json", caffeineGCStar).want(t, exitNoRefinement, `"runs": []`, "g1refine pauses")
+	if o := g1refine(t, "check", caffeineGCStar).want(t, exitNoRefinement); strings.Contains(o.stdout, "GC(21)") {
+		t.Error(o.stdout)
+	}
+}
+
+func TestPlainLogsOfJDK27TimeTheSweeps(t *testing.T) {
+	for _, command := range []string{"summary", "pauses"} {
+		text := g1refine(t, command, testdata("faults/gc-star-jdk27.log")).unwrapped().want(t, 0).stdout
+		if !regexp.MustCompile(`Sweeps 51\b.*cycles lasted [\d,]+ ms outside pauses, \d+% of the run`).MatchString(text) {
+			t.Error(text)
+		}
+	}
+}
+
+func TestPausesKeepToTheirSchema(t *testing.T) {
+	logs := append([]string{"missing.log", testdata("apps"), testdata("sources")}, everyLog...)
+	document := g1refine(t, append([]string{"pauses", "--format", "json"}, logs...)...).want(t, exitInputOutput).stdout
+	validate(t, "pauses.schema.json", document, onlyKnownMembers)
+	if alone := g1refine(t, append([]string{"pauses", "--format", "json", "--jobs", "1"}, logs...)...).stdout; alone != document {
+		t.Error("one job gives other bytes")
+	}
+}
