@@ -30,8 +30,17 @@ func CPU(run *refine.Run) *Table {
 			name, units.Count(cpuMs), units.Maybe(waitMs, units.Count), units.Maybe(cpuRate, units.Whole), units.Maybe(RateFigures(elapsed)[0], units.Whole),
 		}
 	}
+	unused := 0 // the JVM's summary lists every worker that it could have made
 	for _, thread := range cpu.Threads {
-		t.Rows = append(t.Rows, row(thread.Name, thread.CPUMs, thread.WaitMs, thread.Rate, elapsedRate(run, thread.Worker)))
+		elapsed := elapsedRate(run, thread.Worker)
+		if thread.Worker != nil && *thread.Worker > 0 && thread.CPUMs == 0 && thread.WaitMs == nil && elapsed == nil {
+			unused++
+		} else {
+			t.Rows = append(t.Rows, row(thread.Name, thread.CPUMs, thread.WaitMs, thread.Rate, elapsed))
+		}
+	}
+	if unused > 0 {
+		t.Rows = append(t.Rows, row(units.Count(unused)+" more", 0, nil, nil, nil))
 	}
 	t.Footer = row("all", cpu.RefinementMs, cpu.WaitMs, cpu.Rate, run.Total.Rate)
 	return t.trimmed()
