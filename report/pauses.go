@@ -19,7 +19,7 @@ func writePauses(p page, run *refine.Run) {
 	p.facts(view.PauseFacts(run))
 	p.table(view.CPU(run))
 	if run.Pauses != nil && len(run.Pauses.Worst) > 0 {
-		p.subheading("The longest pauses", "")
+		p.subheading("The longest pauses (g1refine pauses --gc ID tells all about one)", "")
 		var worst []view.Fact
 		for _, pause := range run.Pauses.Worst {
 			worst = append(worst, view.PauseInBrief(&pause))

@@ -62,7 +62,7 @@ func TestEachLogSaysAsMuchOfAPauseAsItCan(t *testing.T) {
 		{caffeine, "logged", false, []string{"228 ms, by the JVM's own figure, against a budget of 20 ms", "207,329 pending cards", "218,044 cards in 741 ms"}},
 	} {
 		story := g1refine(t, "pauses", "--gc", "21", c.log).unwrapped().want(t, 0, append(c.says, "GC(21): 327 ms")...).stdout
-		if strings.Contains(story, "saturated") || strings.Contains(story, "short of CPU") != c.hasCPU || strings.Contains(story, "228 ms") != (c.basis != "") {
+		if strings.Contains(story, "saturated") || strings.Contains(story, "It was short of CPU") != c.hasCPU || strings.Contains(story, "228 ms") != (c.basis != "") {
 			t.Errorf("%s: %s", c.log, story)
 		}
 		run := decodePauses(t, g1refine(t, "pauses", "--gc", "21", "--format", "json", c.log).want(t, 0)).Runs[0]
@@ -170,7 +170,7 @@ func TestALogWithoutRefinementLinesStillGetsItsPauses(t *testing.T) {
 func TestPlainLogsOfJDK27TimeTheSweeps(t *testing.T) {
 	for _, command := range []string{"summary", "pauses"} {
 		text := g1refine(t, command, testdata("faults/gc-star-jdk27.log")).unwrapped().want(t, 0).stdout
-		if !regexp.MustCompile(`Sweeps 51\b.*cycles lasted [\d,]+ ms outside pauses, \d+% of the run`).MatchString(text) {
+		if !regexp.MustCompile(`Sweeps 51\b.*cycles lasted 1,112 ms, \d+ ms outside pauses: \d+% of the run`).MatchString(text) {
 			t.Error(text)
 		}
 	}

@@ -71,10 +71,10 @@ func cpuText(cpu *refine.CPU) string {
 		basis = "by the JVM's remembered-set summary"
 	}
 	if cpu.FromS != nil && cpu.ToS != nil {
-		basis += ", " + units.Seconds(*cpu.FromS) + " to " + units.Seconds(*cpu.ToS)
+		basis += " from " + units.Seconds(*cpu.FromS) + " to " + units.Seconds(*cpu.ToS)
 	}
-	return join("; ", own+phrase(" and waited %s for a CPU", cpu.WaitMs, units.Millis), phrase("pause threads used %s", cpu.PauseThreadsMs, units.Millis),
-		phrase("the whole process used %s", cpu.ProcessMs, units.Millis), throttled) + " (" + basis + ")"
+	return basis + ": " + join("; ", own+phrase(" and waited %s for a CPU", cpu.WaitMs, units.Millis), phrase("pause threads used %s", cpu.PauseThreadsMs, units.Millis),
+		phrase("the whole process used %s", cpu.ProcessMs, units.Millis), throttled)
 }
 
 // cpuCount keeps the fraction of a quota.

@@ -124,7 +124,8 @@ func sweepsText(s *refine.Sweeps) string {
 	if s.PoolRate != nil {
 		text += " (" + units.Whole(*s.PoolRate) + " cards/ms for the whole pool)"
 	}
-	return text + phrase("; their cycles lasted %s outside pauses", s.CycleMs, units.Millis) + phrase(", %s of the run", s.CycleShare, units.Percent)
+	return join("; ", text, join(", ", phrase("their cycles lasted %s", s.CycleWallMs, units.Millis),
+		phrase("%s outside pauses", s.CycleMs, units.Millis)+phrase(": %s of the run", s.CycleShare, units.Percent)))
 }
 
 func effortText(e refine.Effort) string {
@@ -207,7 +208,7 @@ func controllerText(run *refine.Run) string {
 }
 
 func predictionsText(c *refine.Controller) string {
-	text := phrase("the time to the next collection at %s times the real one (median)", c.NextGCRatio, units.Number)
+	text := phrase("the controller's time to the next collection was %s times the real one (median)", c.NextGCRatio, units.Number)
 	if c.Predicted == nil || c.CameEarly == nil {
 		return text
 	}

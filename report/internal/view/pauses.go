@@ -84,7 +84,12 @@ func WorstPauses(run *refine.Run) *Table {
 // PauseInBrief gives a pause's length and time, and why it took so long.
 func PauseInBrief(p *refine.Pause) Fact {
 	lead := units.Millis(p.Ms) + phrase(" at %s", p.TimeS, units.Seconds) + ", " + p.Kind + "."
-	return Fact{PauseName(p), join(" ", append([]string{lead}, p.Reasons...)...)}
+	const shownReasons = 3
+	text := join(" ", lead, strings.Join(p.Reasons[:min(len(p.Reasons), shownReasons)], " "))
+	if len(p.Causes) > 0 {
+		text += " [" + strings.Join(p.Causes, ", ") + "]"
+	}
+	return Fact{PauseName(p), text}
 }
 
 // PauseHeading heads a pause's story.
@@ -143,10 +148,10 @@ func intervalWorkText(before *refine.Interval) string {
 func intervalPredictionText(before *refine.Interval) string {
 	var last string
 	if p := before.Prediction; p != nil {
-		last = fmt.Sprintf("the controller last expected this pause in %s, with %s if no more were refined",
-			units.Millis(p.NextGCMs), units.Plural(p.Cards, "card")) + phrase("; it came in %s", p.ActualMs, units.Millis)
+		last = phrase("%s before the pause, ", p.ActualMs, units.Millis) + fmt.Sprintf("the controller expected it in %s, with %s if no more were refined",
+			units.Millis(p.NextGCMs), units.Plural(p.Cards, "card"))
 	}
-	return join("; ", last, phrase("over the interval, it predicted %s times the real time to the pause (median)", before.NextGCRatio, units.Number))
+	return join("; ", last, phrase("over the whole interval, its median prediction was %s times the real time", before.NextGCRatio, units.Number))
 }
 
 // PausePhases returns the table of a pause's phases, or nil if none is logged.
