@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// column returns the cells of a CSV text under a name, with a space between two.
-func column(t *testing.T, text, name string) string {
+// csvColumn returns the cells of a CSV text under a name, with a space between two.
+func csvColumn(t *testing.T, text, name string) string {
 	t.Helper()
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	must(t, err)
@@ -24,7 +24,7 @@ func TestCPUTimeBringsWorkersBackOnJDK27(t *testing.T) {
 	log := testdata("sources/cpu-jdk27.log")
 	g1refine(t, log).unwrapped().want(t, 0, "#0 210", "#1 210", "#2 250", "Control 10", "9 more 0", "all 680", "refinement threads used 680 ms")
 	rows := g1refine(t, "--format", "csv", log).want(t, 0).stdout
-	if workers, cpu := column(t, rows, "worker"), column(t, rows, "cpu_ms"); workers != "0 1 2 total" || cpu != "210 210 250 680" {
+	if workers, cpu := csvColumn(t, rows, "worker"), csvColumn(t, rows, "cpu_ms"); workers != "0 1 2 total" || cpu != "210 210 250 680" {
 		t.Errorf("workers %q used %q", workers, cpu)
 	}
 }
@@ -60,7 +60,7 @@ func TestAStarvedWorkerHasTwoRates(t *testing.T) {
 	t.Chdir(t.TempDir())
 	g1refineWith(t, strings.NewReader(sampledLog), "batch", "--no-pages", "-o", "out").want(t, 0)
 	for name, want := range map[string]string{"cpu_ms": "250", "wait_ms": "750", "pause_threads_cpu_ms": "80", "process_cpu_ms": "3000", "throttled_ms": "40"} {
-		if got := column(t, read(t, "out/summary.csv"), name); got != want {
+		if got := csvColumn(t, read(t, "out/summary.csv"), name); got != want {
 			t.Errorf("%s is %q, want %s", name, got, want)
 		}
 	}

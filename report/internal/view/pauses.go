@@ -26,12 +26,15 @@ func pausesText(p *refine.Pauses) string {
 	for i, kind := range p.ByKind {
 		kinds[i] = units.Count(kind.Count) + " " + kind.Kind
 	}
-	return fmt.Sprintf("%s (%s), %s in all", units.Count(p.Count), strings.Join(kinds, ", "), units.Millis(p.TotalMs)) +
-		phrase(": %s of the run", p.PausedShare, units.Percent)
+	text := strings.Join(kinds, ", ")
+	if len(kinds) > 1 {
+		text = units.Count(p.Count) + " (" + text + ")"
+	}
+	return text + ", " + units.Millis(p.TotalMs) + " in all" + phrase(": %s of the run", p.PausedShare, units.Percent)
 }
 
 func lengthsText(p *refine.Pauses) string {
-	if p == nil {
+	if p == nil || p.Count < 2 {
 		return ""
 	}
 	return join(", ", phrase("median %s", p.P50Ms, units.Millis), phrase("p99 %s", p.P99Ms, units.Millis), "longest "+units.Millis(p.MaxMs))
