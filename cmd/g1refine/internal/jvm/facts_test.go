@@ -1,0 +1,99 @@
+package jvm
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// Lines as JDK 17 answers, run with _JAVA_OPTIONS=-XX:MaxNewSize=99m and -Xms600m.
+const (
+	someFlags = `[Global flags]
+    ccstr ErrorFile                                =                                           {product} {default}
+     uint G1ConcRefinementThreads                  = 2                                         {product} {ergonomic}
+    uintx G1RSetUpdatingPauseTimePercent           = 5                                         {product} {config file}
+   size_t InitialHeapSize                          = 629145600                                 {product} {command line, ergonomic}
+   size_t MaxNewSize                               = 104857600                                 {product} {ergonomic}
+   size_t NewSize                                  = 1363144                                   {product} {default}
+ccstrlist OnError                                  = echo {a} b                                {product} {environment}
+     bool UseG1GC                                  = true                                   {ARCH product} {ergonomic}
+`
+	commandLine = "VM Arguments:\njvm_args: -Xms600m -Dx=-XX:NewSize -XX:MaxNewSize=99m \njava_command: App -Xmn1g\n"
+)
+
+func TestFlagsAndWhoSetThem(t *testing.T) {
+	f := facts{version: "17.0.18+8", build: "release", flags: parseFlags(someFlags, commandLine)}
+	addLockedFlags(f.flags, 17)
+	want := `Recorded by g1refine: version=17.0.18+8 (release)
+Recorded by g1refine: SetByUser=G1RSetUpdatingPauseTimePercent,InitialHeapSize,MaxNewSize,OnError
+Recorded by g1refine: ErrorFile=
+Recorded by g1refine: G1ConcRefinementThreads=2
+Recorded by g1refine: G1MaxNewSizePercent=60
+Recorded by g1refine: G1NewSizePercent=5
+Recorded by g1refine: G1RSetUpdatingPauseTimePercent=5
+Recorded by g1refine: InitialHeapSize=629145600
+Recorded by g1refine: MaxNewSize=104857600
+Recorded by g1refine: NewSize=1363144
+Recorded by g1refine: OnError=echo {a} b
+Recorded by g1refine: UseG1GC=true
+`
+	if diff := cmp.Diff(want, string(f.lines())); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestLockedFlagsAreNeverGuessed(t *testing.T) {
+	unlocked := map[string]flag{"G1UseConcRefinement": {"false", true}}
+	addLockedFlags(unlocked, 21)
+	unknown := map[string]flag{}
+	addLockedFlags(unknown, 99)
+	addLockedFlags(unknown, 0)
+	if unlocked["G1UseConcRefinement"].value != "false" || len(unknown) > 0 {
+		t.Error(unlocked, unknown)
+	}
+}
+
+func TestTheClockTakesTheLatestUptimeSeen(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "gc.log")
+	if err := os.WriteFile(path, []byte("[5ns][info][gc] a\n[7200000000000ns][info][gc] b\nRecorded by g1refine: cpus=2\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	log, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = log.Close() }()
+
+	var c clock
+	c.observeAnswer("Unknown diagnostic command")
+	if _, ok := c.uptimeAt(time.Now()); ok {
+		t.Error("a clock that has seen nothing tells the time")
+	}
+	for _, step := range []struct {
+		observe func()
+		hours   time.Duration
+	}{
+		{func() { c.observeAnswer("3600,001 s") }, 1},
+		{func() { c.observeLog(log) }, 2},
+		{func() { c.observeAnswer("1.000 s") }, 2},
+	} {
+		step.observe()
+		if uptime, _ := c.uptimeAt(time.Now()); uptime.Truncate(time.Hour) != step.hours*time.Hour {
+			t.Errorf("the uptime is %s, want %d h", uptime, step.hours)
+		}
+	}
+}
+
+func FuzzParseFlags(f *testing.F) {
+	f.Add(someFlags, commandLine)
+	f.Fuzz(func(t *testing.T, all, commandLine string) {
+		known := facts{flags: parseFlags(all, commandLine)}
+		if lines := bytes.Count(known.lines(), []byte("\n")); lines != len(known.flags)+1 {
+			t.Errorf("%d lines for %d flags", lines, len(known.flags))
+		}
+	})
+}
