@@ -42,6 +42,8 @@ func (c *recordCommand) Run(ctx context.Context, a *app) error {
 	return c.recordCommand(ctx, a, path)
 }
 
+var errBadPID = usageError("--pid takes a process id over 0")
+
 // checkUsage returns the output's absolute path, since the JVM has a working directory of its own.
 func (c *recordCommand) checkUsage() (string, error) {
 	path, err := filepath.Abs(c.Output)
@@ -53,7 +55,7 @@ func (c *recordCommand) checkUsage() (string, error) {
 	case (c.PID == nil) == (len(c.Command) == 0):
 		return "", usageError("give either --pid N, or a command after --")
 	case c.PID != nil && *c.PID <= 0:
-		return "", usageError("--pid takes a process id over 0")
+		return "", errBadPID
 	case c.For < 0:
 		return "", usageError("--for takes a duration over 0, such as 60s")
 	case strings.ContainsAny(path, "\"\n") || strings.Contains(path, "%p") || strings.Contains(path, "%t") || strings.Contains(path, "%hn"):
@@ -94,13 +96,18 @@ func (c *recordCommand) recordRunning(ctx context.Context, a *app, path string) 
 	if err == nil {
 		err = report.Summary(a.stdout, result, a.style("", "text"))
 	}
-	switch {
-	case stopErr != nil || err != nil:
+	if stopErr != nil || err != nil {
 		return errors.Join(stopErr, err)
-	case len(result.Runs) == 0 && unreadableStatus(result) == nil:
+	}
+	return a.concludeAttached(result, refine.Options{})
+}
+
+// concludeAttached does not suggest logging, since we switched that on ourselves.
+func (a *app) concludeAttached(result *refine.Result, opts refine.Options) error {
+	if len(result.Runs) == 0 && unreadableStatus(result) == nil {
 		return exitError{exitNoRefinement, "the JVM neither collected nor refined while it was recorded; record for longer, under load"}
 	}
-	return a.conclude(result, refine.Options{})
+	return a.conclude(result, opts)
 }
 
 func (a *app) warnOfGap(gap string) { a.log.Warn().Msg(report.Plain(gap)) }

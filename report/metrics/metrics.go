@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/report/internal/cputime"
 )
 
 // Handler serves the metrics of whatever current returns at each scrape. A
@@ -28,6 +29,9 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	result := c()
 	s := sink(out)
 	s.counters(result.Counters())
+	if cpu := cputime.Of(result); cpu != nil {
+		s.cpu(cpu)
+	}
 	if len(result.Runs) > 0 {
 		s.gauges(result.Runs[len(result.Runs)-1])
 	}
@@ -81,7 +85,20 @@ func (s sink) counters(c refine.Counters) {
 	s.counter("runs", "JVM runs seen in the log.", &c.Runs, nil)
 }
 
+func (s sink) cpu(c *cputime.Counters) {
+	for _, t := range c.Threads {
+		s.counter("cpu_seconds", "CPU time of a refinement thread.", seconds(&t.CPUMs), prometheus.Labels{"worker": t.Worker})
+		s.counter("cpu_wait_seconds", "Time that a refinement thread waited for a CPU.", seconds(t.WaitMs), prometheus.Labels{"worker": t.Worker})
+	}
+	s.counter("pause_threads_cpu_seconds", "CPU time of the threads that do the pauses' work.", seconds(c.PauseThreadsMs), nil)
+	s.counter("process_cpu_seconds", "CPU time of the whole JVM.", seconds(c.ProcessMs), nil)
+	s.counter("throttled_seconds", "Time that a CPU quota held the JVM's control group back.", seconds(c.ThrottledMs), nil)
+}
+
 func (s sink) gauges(run *refine.Run) {
+	if run.CPU != nil && run.CPU.Basis == refine.CPUBasisSampled && run.CPU.CPUs != nil {
+		s.gauge("available_cpus", "CPUs that the JVM's affinity and quota allow it.", *run.CPU.CPUs, nil)
+	}
 	if b := run.Backlog; b != nil && b.Unit != nil {
 		perUnit := b.CardsPerUnit()
 		s.gauge("backlog_cards", "Dirty cards waiting, as last logged.", float64(b.Last)*perUnit, withBasis(prometheus.Labels{}, perUnit > 1))

@@ -65,9 +65,7 @@ func (p *Process) checkPath(ctx context.Context, path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	ours, _ := os.Stat(dir)
-	theirs, _ := os.Stat(attach.Root(pid) + dir)
-	if !os.SameFile(ours, theirs) {
+	if !attach.SeesAsWeDo(pid, dir) {
 		return fmt.Errorf("JVM %d does not see %s as we do; if it is in a container, run g1refine in it too", pid, dir)
 	}
 	return nil

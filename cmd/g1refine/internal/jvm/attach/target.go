@@ -47,14 +47,14 @@ func inspect(pid int) (*target, error) {
 	if n := len(status.NSpids); n > 0 {
 		ownPID = strconv.FormatUint(status.NSpids[n-1], 10)
 	}
-	tmp := Root(pid) + "/tmp"
+	tmp := rootOf(pid) + "/tmp"
 	t.socket, t.trigger = tmp+"/.java_pid"+ownPID, tmp+"/.attach_pid"+ownPID
 	return t, nil
 }
 
-// Root returns what to put before a process's absolute paths to reach its files, even in
+// rootOf returns what to put before a process's absolute paths to reach its files, even in
 // another container. It is empty where the system offers no such way.
-func Root(pid int) string {
+func rootOf(pid int) string {
 	root := "/proc/" + strconv.Itoa(pid) + "/root"
 	if _, err := os.Stat(root); err != nil {
 		return ""
@@ -72,7 +72,7 @@ func (t *target) readMapped(maps []byte, name *regexp.Regexp) []byte {
 	if match == nil {
 		return nil
 	}
-	data, _ := os.ReadFile(Root(t.PID) + string(match[1])) // unreadable counts as absent
+	data, _ := os.ReadFile(rootOf(t.PID) + string(match[1])) // unreadable counts as absent
 	return data
 }
 
