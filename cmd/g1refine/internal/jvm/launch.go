@@ -152,7 +152,7 @@ func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
 
 // searchPause is short at first, when most commands start their JVM.
 func searchPause(age time.Duration) time.Duration {
-	return min(max(age/10, 10*time.Millisecond), 200*time.Millisecond)
+	return min(max(age/10, 10*time.Millisecond), 250*time.Millisecond)
 }
 
 // signal ignores errors, which mean that a process has just ended.

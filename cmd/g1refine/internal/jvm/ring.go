@@ -78,4 +78,3 @@ func (r *Ring) Follow(ctx context.Context, read func(r io.Reader, afterGap bool)
 	}
 	return errors.Join(r.removeUnless(stopErr), followErr, readErr)
 }
-

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -23,15 +24,13 @@ type Sampler struct {
 }
 
 // New fails where the system does not show the process's threads.
-func New(pid int) (*Sampler, error) {
-	root, err := procfs.NewDefaultFS()
+func New(pid int) (*Sampler, error) { return newIn(procfs.DefaultMountPoint, pid) }
+
+func newIn(dir string, pid int) (*Sampler, error) {
+	root, err := procfs.NewFS(dir)
 	if err != nil {
 		return nil, errors.New("this system has no /proc to read it from")
 	}
-	return newIn(root, pid)
-}
-
-func newIn(root procfs.FS, pid int) (*Sampler, error) {
 	process, err := root.Proc(pid)
 	if err != nil {
 		return nil, fmt.Errorf("/proc does not show the JVM: %w", err)
@@ -40,72 +39,80 @@ func newIn(root procfs.FS, pid int) (*Sampler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("/proc does not show the JVM: %w", err)
 	}
-	return &Sampler{process: process, started: stat.Starttime, threads: newThreads(root, pid), cgroup: findCgroup(root, process)}, nil
+	return &Sampler{process: process, started: stat.Starttime, threads: &threads{dir: dir, root: root, pid: pid}, cgroup: findCgroup(root, process)}, nil
 }
 
 // Run emits a round at once, one in each Interval, and a last one when ctx is done or the JVM has ended.
 // A JVM with another collector gets none.
 //
-// A thread's counters vanish with it, and nothing says when a JVM is about to end. So they are
-// read far more often than they are emitted, and the last reading is kept for the end.
+// A thread's counters vanish with it, and nothing says when a JVM is about to end. So there are three paces:
+// the known threads are measured very often, new ones are looked for less often, and the latest measure is emitted.
 func (s *Sampler) Run(ctx context.Context, emit func(Round) error) error {
-	var emitted time.Time
+	defer s.threads.close()
+	var emitted, nextSurvey time.Time
 	for {
-		isStopped := ctx.Err() != nil
-		isDue := isStopped || time.Since(emitted) >= Interval
-		pause, isAlive := s.read(isDue)
-		if (isDue || !isAlive) && s.threads.usesG1 && s.latest.At.After(emitted) {
+		isLast := ctx.Err() != nil
+		if isLast || !time.Now().Before(nextSurvey) {
+			isLast = !s.survey() || isLast
+			nextSurvey = time.Now().Add(s.surveyPause())
+		}
+		s.measure()
+		if s.threads.usesG1 && s.latest.At.After(emitted) && (isLast || s.latest.At.Sub(emitted) >= Interval) {
 			emitted = s.latest.At
-			if err := emit(s.withLimits()); err != nil {
+			if err := emit(s.round()); err != nil {
 				return err
 			}
 		}
-		if isStopped || !isAlive {
+		if isLast {
 			return nil
-		}
-		if s.threads.usesG1 {
-			pause = min(pause, Interval-time.Since(emitted))
-		} else {
-			pause = Interval
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(pause):
+		case <-time.After(s.measurePause()):
 		}
 	}
 }
 
-// A reading is followed by a pause of some 200 times what its parts cost, so that sampling
-// takes about 0.5% of a core however many threads there are.
-const (
-	pausePerReading      = 30 * time.Millisecond
-	pausePerFile         = 3 * time.Millisecond
-	pausePerListedThread = 200 * time.Microsecond
-	pausePerSummedThread = 20 * time.Microsecond // the kernel adds them up for the process's CPU time
-)
+// The pauses grow with the work, so that sampling takes under 1% of a core however many threads there are.
+// Measuring has the kernel add up all threads for the process's CPU time; a survey lists them.
 
-// read updates the latest round, and says how long to pause before the next reading.
-func (s *Sampler) read(isThorough bool) (pause time.Duration, isAlive bool) {
-	stat, err := s.process.Stat()
-	if err != nil || stat.Starttime != s.started || stat.State == "Z" {
-		return 0, false
-	}
-	pause = pausePerReading + time.Duration(stat.NumThreads)*pausePerSummedThread
-	if isThorough || s.threads.mayHaveChanged(stat.NumThreads) {
-		pause += time.Duration(stat.NumThreads)*pausePerListedThread + time.Duration(s.threads.discover())*pausePerFile
-	}
-	pause += time.Duration(s.threads.measure()) * pausePerFile
-	s.latest.At, s.latest.ProcessMs = time.Now(), stat.CPUTime()*1000
-	s.latest.Threads, s.latest.PauseThreads = s.threads.totals()
-	if isThorough {
-		s.latest.CPUs = allowedCPUs(s.process.PID)
-	}
-	return pause, true
+func (s *Sampler) measurePause() time.Duration {
+	return 30*time.Millisecond + time.Duration(len(s.threads.followed))*time.Millisecond + time.Duration(len(s.threads.names))*30*time.Microsecond
 }
 
-// withLimits completes the latest round. A control group outlives its processes, so it can be read late.
-func (s *Sampler) withLimits() Round {
-	round := s.latest
-	round.CPUs, round.ThrottledMs = s.cgroup.read(round.CPUs)
-	return round
+func (s *Sampler) surveyPause() time.Duration {
+	return 300*time.Millisecond + time.Duration(len(s.threads.names))*700*time.Microsecond
+}
+
+// survey returns false if the process has ended.
+func (s *Sampler) survey() (isAlive bool) {
+	stat, err := s.process.Stat()
+	if err != nil || stat.Starttime != s.started || stat.State == "Z" {
+		return false
+	}
+	s.latest.ProcessMs = max(s.latest.ProcessMs, stat.CPUTime()*1000)
+	if cpus := allowedCPUs(s.process.PID); s.latest.At.IsZero() || !math.IsNaN(cpus) {
+		s.latest.CPUs = cpus
+	}
+	s.threads.discover()
+	return true
+}
+
+// measure leaves the latest round as it is once the threads have ended.
+func (s *Sampler) measure() {
+	if !s.threads.measure() {
+		return
+	}
+	if ms, ok := processMs(s.process.PID); ok {
+		s.latest.ProcessMs = max(s.latest.ProcessMs, ms)
+	}
+	s.latest.At = time.Now()
+}
+
+// round completes the latest round. A control group outlives its processes, so it can be read late.
+func (s *Sampler) round() Round {
+	r := s.latest
+	r.Threads, r.PauseThreads = s.threads.totals()
+	r.CPUs, r.ThrottledMs = s.cgroup.read(r.CPUs)
+	return r
 }

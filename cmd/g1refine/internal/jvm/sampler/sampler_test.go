@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/prometheus/procfs"
 )
 
 // pid is past the largest that Linux gives, so no real process has it.
@@ -59,19 +58,26 @@ func (p fakeProc) thread(id int, name, schedstat string) {
 	}
 }
 
+// end empties the file that the sampler holds open, since the kernel would give nothing more.
+func (p fakeProc) end(id int) {
+	dir := p.path(fmt.Sprintf("%%d/task/%d", id))
+	p.must(os.Truncate(dir+"/schedstat", 0))
+	p.must(os.RemoveAll(dir))
+}
+
 func (p fakeProc) sampler() *Sampler {
-	root, err := procfs.NewFS(p.dir)
+	s, err := newIn(p.dir, pid)
 	p.must(err)
-	s, err := newIn(root, pid)
-	p.must(err)
+	p.Cleanup(s.threads.close)
 	return s
 }
 
 func (p fakeProc) wantLines(s *Sampler, want ...string) {
 	p.Helper()
-	s.read(true)
+	s.survey()
+	s.measure()
 	const lead = "[1000123456ns][info][g1refine] Sampled by g1refine: "
-	if diff := cmp.Diff(lead+strings.Join(want, "\n"+lead)+"\n", string(s.withLimits().Lines(1000123456))); diff != "" {
+	if diff := cmp.Diff(lead+strings.Join(want, "\n"+lead)+"\n", string(s.round().Lines(1000123456))); diff != "" {
 		p.Error(diff)
 	}
 }
@@ -109,7 +115,7 @@ func TestAThreadCountsOnceItHasItsOwnNameAndAfterItHasEnded(t *testing.T) {
 		p.wantLines(s, first, process)
 	}
 	p.thread(12, "G1 Refine#1", "2000000 0 1")
-	p.must(os.RemoveAll(p.path("%d/task/11")))
+	p.end(11)
 	p.wantLines(s, first, "thread 12 cpu 2.000ms wait 0.000ms name G1 Refine#1", process)
 }
 
@@ -122,7 +128,8 @@ func TestTheLastReadingIsEmittedWhenTheJVMIsGone(t *testing.T) {
 		if cpu = append(cpu, r.Threads[0].CPUMs); len(cpu) == 1 {
 			p.thread(11, "G1 Refine#0", "2000000 0 1")
 			time.Sleep(time.Millisecond) // so that the next reading is later on any clock
-			s.read(false)
+			s.measure()
+			p.end(11)
 			p.must(os.RemoveAll(p.path("%d")))
 		}
 		return nil

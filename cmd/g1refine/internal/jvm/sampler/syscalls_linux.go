@@ -14,3 +14,11 @@ func allowedCPUs(pid int) float64 {
 	}
 	return float64(allowed.Count())
 }
+
+// processMs reads the process's CPU clock, which is finer and far cheaper than its file in /proc.
+func processMs(pid int) (ms float64, ok bool) {
+	clock := int32(^pid<<3 | 2) // as clock_getcpuclockid(3) makes it
+	var used unix.Timespec
+	err := unix.ClockGettime(clock, &used)
+	return float64(used.Nano()) / 1e6, err == nil
+}

@@ -1,13 +1,12 @@
 package sampler
 
 import (
-	"errors"
-	"io/fs"
+	"fmt"
 	"math"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/prometheus/procfs"
 )
@@ -20,13 +19,13 @@ var (
 
 // threads finds a JVM's refinement and pause threads, and keeps their counters after they have ended.
 type threads struct {
+	dir    string
 	root   procfs.FS
 	pid    int
 	usesG1 bool
 	// names has every live thread, so that each is looked at only when it is new.
-	names      map[int]sighting
-	hasNewName bool
-	followed   []*followed
+	names    map[int]sighting
+	followed []*followed
 }
 
 // A new thread bears its maker's name until it first runs, so a name is settled only when it is read twice.
@@ -37,31 +36,23 @@ type sighting struct {
 
 type followed struct {
 	Thread
-	proc     procfs.Proc
-	hasEnded bool
+	proc procfs.Proc
+	// schedstat stays open, as opening it for each measure would double the sampler's cost. It is nil if there is none.
+	schedstat *os.File
 }
 
-func newThreads(root procfs.FS, pid int) *threads { return &threads{root: root, pid: pid} }
-
-func (t *threads) mayHaveChanged(count int) bool { return t.hasNewName || count != len(t.names) }
-
-// discover returns how many names it read.
-func (t *threads) discover() (reads int) {
+func (t *threads) discover() {
 	live, _ := t.root.AllThreads(t.pid) // none, if the process has just ended
 	names := make(map[int]sighting, len(live))
-	t.hasNewName = false
 	for _, thread := range live {
 		seen := t.names[thread.PID]
 		if !seen.isSettled {
 			name, _ := thread.Comm() // empty, if it has just ended
-			reads++
 			seen = sighting{name, t.follow(thread, name, name == seen.name)}
-			t.hasNewName = t.hasNewName || !seen.isSettled
 		}
 		names[thread.PID] = seen
 	}
 	t.names = names
-	return reads
 }
 
 // follow takes a thread on if its name says so, and reports whether that name is settled.
@@ -75,7 +66,8 @@ func (t *threads) follow(thread procfs.Proc, name string, isRepeated bool) (isSe
 	if slices.ContainsFunc(t.followed, func(f *followed) bool { return f.Name == name }) {
 		return isRepeated && hasRun(thread)
 	}
-	t.followed = append(t.followed, &followed{Thread: Thread{ID: thread.PID, Name: name}, proc: thread})
+	schedstat, _ := os.Open(fmt.Sprintf("%s/%d/task/%d/schedstat", t.dir, t.pid, thread.PID))
+	t.followed = append(t.followed, &followed{Thread{ID: thread.PID, Name: name}, thread, schedstat})
 	return true
 }
 
@@ -84,32 +76,33 @@ func hasRun(thread procfs.Proc) bool {
 	return err != nil || stat.RunTimeslices > 0
 }
 
-// measure returns how many threads it read.
-func (t *threads) measure() (reads int) {
+// measure reports whether any thread is left. One that has ended keeps its last counters.
+func (t *threads) measure() (isAnyAlive bool) {
 	for _, f := range t.followed {
-		if f.hasEnded {
-			continue
-		}
-		reads++
-		if usage, err := usageOf(f.proc); err == nil {
-			f.Usage = usage
-		} else {
-			f.hasEnded = isGone(err)
+		if usage, ok := f.usage(); ok {
+			f.Usage, isAnyAlive = usage, true
 		}
 	}
-	return reads
+	return isAnyAlive
 }
 
-// usageOf falls back on clock ticks where the kernel keeps no scheduler statistics, or only zeros.
-func usageOf(thread procfs.Proc) (Usage, error) {
-	if stat, err := thread.Schedstat(); err == nil && stat.RunTimeslices > 0 {
-		return Usage{CPUMs: float64(stat.RunningNanoseconds) / 1e6, WaitMs: float64(stat.WaitingNanoseconds) / 1e6}, nil
+// usage falls back on clock ticks where the kernel keeps no scheduler statistics, or only zeros.
+func (f *followed) usage() (Usage, bool) {
+	var text [64]byte
+	n, _ := f.schedstat.ReadAt(text[:], 0) // nothing, if there is no such file or the thread has ended
+	var runningNs, waitingNs, turns uint64
+	if _, err := fmt.Sscan(string(text[:n]), &runningNs, &waitingNs, &turns); err == nil && turns > 0 {
+		return Usage{CPUMs: float64(runningNs) / 1e6, WaitMs: float64(waitingNs) / 1e6}, true
 	}
-	stat, err := thread.Stat()
-	return Usage{CPUMs: stat.CPUTime() * 1000, WaitMs: math.NaN()}, err
+	stat, err := f.proc.Stat()
+	return Usage{CPUMs: stat.CPUTime() * 1000, WaitMs: math.NaN()}, err == nil
 }
 
-func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH) }
+func (t *threads) close() {
+	for _, f := range t.followed {
+		_ = f.schedstat.Close() // it was only read
+	}
+}
 
 func (t *threads) totals() (refinement []Thread, pauses Usage) {
 	for _, f := range t.followed {
