@@ -6,10 +6,12 @@ export CGO_ENABLED = 0
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME ?= 2m
+# Where `make jdks` puts further JDKs.
+JDKS ?= $(HOME)/.cache/g1refine/jdks
 # The java launchers for e2e and remedies.
-JAVAS ?= java
+JAVAS ?= java $(wildcard $(JDKS)/*/bin/java)
 
-.PHONY: build install test lint e2e fuzz bench remedies dist golden pictures clean
+.PHONY: build install test lint jdks e2e fuzz bench remedies dist golden pictures clean
 
 build:
 	go build $(BUILD_FLAGS) -o bin/ ./cmd/g1refine
@@ -24,6 +26,11 @@ lint:
 	go build ./...
 	go vet -tags e2e ./...
 	$(GOLANGCI_LINT) run
+
+# With the system's JDK 17, these cover the three designs of refinement. Needs Debian, micromamba and patchelf.
+jdks:
+	.ci/jdk 21 $(JDKS)
+	.ci/jdk 27 $(JDKS)
 
 # Needs a JDK, Chromium, git and bash.
 e2e:

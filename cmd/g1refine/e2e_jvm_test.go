@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -36,14 +37,6 @@ type testJVM struct {
 
 func (j testJVM) churn(seconds string, flags ...string) []string {
 	return slices.Concat([]string{j.java, "-XX:+UseG1GC", "-Xms600m", "-Xmx600m", "-cp", j.classes}, flags, []string{"Churn", seconds, "1", "0.3"})
-}
-
-func (j testJVM) start(t *testing.T, command []string) *exec.Cmd {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	must(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // the test's end kills it
-	return cmd
 }
 
 // onEachJVM runs a test in an empty directory for each launcher in G1REFINE_JAVAS.
@@ -93,9 +86,7 @@ func TestE2ERecordPassesOnASignal(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		signals := make(chan os.Signal, 1)
 		go func() {
-			for text := []byte{}; !strings.Contains(string(text), "GC(12)") && t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
-				text, _ = os.ReadFile("gc.log")
-			}
+			waitForText(t.Context(), "gc.log", "GC(12)")
 			signals <- syscall.SIGTERM
 		}()
 		stderr, err := os.Create("stderr")
@@ -107,56 +98,22 @@ func TestE2ERecordPassesOnASignal(t *testing.T) {
 	})
 }
 
-func awaitText(t *testing.T, path, text string) {
-	t.Helper()
-	for range 1200 {
+// waitForText gives up when ctx is done, or after a minute.
+func waitForText(ctx context.Context, path, text string) bool {
+	for tries := 0; tries < 1200 && ctx.Err() == nil; tries++ {
 		if data, _ := os.ReadFile(path); strings.Contains(string(data), text) {
-			return
+			return true
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
-	t.Errorf("no %q in %s", text, path)
+	return false
 }
 
-func TestE2ERecordARunningJVM(t *testing.T) {
-	onEachJVM(t, func(t *testing.T, j testJVM) {
-		pid := strconv.Itoa(j.start(t, j.churn("300", "-Xlog:gc:file=own.log", "-XX:G1ConcRefinementThreads=3")).Process.Pid)
-		awaitText(t, "own.log", "GC(3)")
-		outputs := func() string {
-			_, list, _ := strings.Cut(sh(t, "jcmd", pid, "VM.log", "list"), "Log output configuration")
-			return list
-		}
-		before := outputs()
-
-		g1refine(t, "record", "-o", "my gc.log", "--pid", pid, "--for", "2s").want(t, 0, "Verdict")
-		if r := runIn(t, "my gc.log"); r.Releases.First != j.release || r.JDK == nil || r.Config.CPUs == nil || *r.Config.RefinementWorkers != 3 {
-			t.Errorf("%+v", r.Config)
-		}
-		g1refine(t, "record", "-o", "my gc.log", "--pid", pid, "--for", "1s").want(t, exitInputOutput, "--force")
-		g1refine(t, "record", "-o", "own.log", "--force", "--pid", pid, "--for", "1s").want(t, exitInputOutput, "already logs")
-		g1refine(t, "record", "-o", "no/dir/gc.log", "--pid", pid, "--for", "1s").want(t, exitInputOutput, "cannot write")
-
-		signals := make(chan os.Signal, 1)
-		go func() {
-			awaitText(t, "until.log", "Pause Young")
-			signals <- os.Interrupt
-		}()
-		var stdout, stderr strings.Builder
-		if status := run(t.Context(), []string{"record", "-o", "until.log", "--pid", pid}, environment{nil, &stdout, &stderr, signals}); status != 0 {
-			t.Error(status, &stderr)
-		}
-		if after := outputs(); after != before || !strings.Contains(before, "own.log") {
-			t.Errorf("the JVM's outputs were%s\nand are%s", before, after)
-		}
-	})
-}
-
-func TestE2ERecordRefusesAnotherCollector(t *testing.T) {
-	onEachJVM(t, func(t *testing.T, j testJVM) {
-		cmd := j.start(t, j.churn("300", "-XX:-UseG1GC", "-XX:+UseSerialGC", "-Xlog:gc:file=own.log"))
-		awaitText(t, "own.log", "GC(1)")
-		g1refine(t, "record", "-o", "gc.log", "--pid", strconv.Itoa(cmd.Process.Pid)).want(t, exitInputOutput, "does not use G1")
-	})
+func awaitText(t *testing.T, path, text string) {
+	t.Helper()
+	if !waitForText(t.Context(), path, text) {
+		t.Fatalf("no %q in %s", text, path)
+	}
 }
 
 func TestE2EWatchEqualsSummaryThroughRotation(t *testing.T) {

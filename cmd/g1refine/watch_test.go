@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -136,4 +137,32 @@ func TestMetricsLabelEstimates(t *testing.T) {
 	w.await(t, `g1refine_busy_seconds_total{basis="estimated",worker="0"}`)
 	w.await(t, `g1refine_refined_cards_total{basis="estimated",worker="0"}`)
 	w.stop(t)
+}
+
+func TestPipedWatchPrintsPairsAndThenTheSummary(t *testing.T) {
+	signals := make(chan os.Signal, 1)
+	signals <- os.Interrupt // what has been written is still read
+	var stdout strings.Builder
+	if status := run(t.Context(), []string{"watch", "--interval", "1h", jdk21}, environment{nil, &stdout, io.Discard, signals}); status != 0 {
+		t.Fatal("the status is", status)
+	}
+	record, summary, _ := strings.Cut(stdout.String(), "\n")
+	pairs := map[string]string{}
+	for pair := range strings.FieldsSeq(record) {
+		name, value, _ := strings.Cut(pair, "=")
+		pairs[name] = value
+	}
+	if _, err := time.Parse(time.RFC3339, pairs["time"]); err != nil || pairs["verdict"] == "" {
+		t.Error(record, err)
+	}
+	// From expected.json. Worker 0 took 664.19 ms, and 368,362 / 664.19 = 554.6.
+	want := map[string]string{"cards.0": "368362", "cards.3": "124672", "mutator_cards": "333202", "lines": strconv.Itoa(strings.Count(read(t, jdk21), "\n")), "cpu_ms.0": ""}
+	for name, value := range want {
+		if pairs[name] != value {
+			t.Errorf("%s is not %q in %s", name, value, record)
+		}
+	}
+	if !strings.HasPrefix(pairs["rate.0"], "554.6") || summary != g1refine(t, jdk21).stdout {
+		t.Error(stdout.String())
+	}
 }
