@@ -111,7 +111,7 @@ func (r *run) finish(warnings *warn.List, anyFigures bool) *Run {
 		out.SuggestedLogging = new(LogOption)
 	}
 	if out.StartS != nil {
-		out.Timeline = r.figures.Timeline.Result(r.figures.End())
+		out.Timeline = r.figures.Timeline.Result(r.figures.End(), out)
 	}
 	return out
 }

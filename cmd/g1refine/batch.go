@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -61,7 +63,8 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 		j.opts.OnRun = func(run *refine.Run, warnings []refine.Warning) error {
 			own := dir.nameRun(run)
 			links[run.Number] = own
-			pages.Go(func() error { return writeRunFiles(dir, own, run, warnings) })
+			source := html.Source{Arguments: argumentsFor(run.Sources), Run: dir.runsOf[run.Sources[0]]}
+			pages.Go(func() error { return writeRunFiles(dir, own, source, run, warnings) })
 			return nil
 		}
 	}
@@ -83,10 +86,24 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 	return a.conclude(result, j.opts)
 }
 
-func writeRunFiles(dir *batchDir, links html.Links, run *refine.Run, warnings []refine.Warning) error {
+// argumentsFor names a run's files alone, so that reading it again does not read the whole batch.
+func argumentsFor(sources []string) []string {
+	var includes, paths []string
+	for _, source := range sources {
+		archive, member, isMember := strings.Cut(source, "!/")
+		if _, err := os.Stat(source); isMember && err != nil {
+			includes, source = append(includes, "--include=**/"+member), archive
+		}
+		paths = append(paths, source)
+	}
+	return append(includes, asArguments(slices.Compact(paths))...)
+}
+
+func writeRunFiles(dir *batchDir, links html.Links, source html.Source, run *refine.Run, warnings []refine.Warning) error {
+	opts := html.Options{Index: "../" + indexFile, SourceOf: func(*refine.Run) html.Source { return source }}
 	alone := &refine.Result{Runs: []*refine.Run{run}, Warnings: warnings}
 	return cmp.Or(
-		dir.write(links.Page, func(w io.Writer) error { return html.Page(w, alone, "../"+indexFile) }),
+		dir.write(links.Page, func(w io.Writer) error { return html.Write(w, alone, opts) }),
 		dir.write(links.Plot, func(w io.Writer) error {
 			return chart.Write(w, []chart.Subject{{Run: run}}, chart.Options{Kind: chart.Rate, Format: chart.PNG})
 		}),

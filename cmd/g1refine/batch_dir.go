@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/report/html"
 )
@@ -50,19 +52,30 @@ func claimBatchDir(a *app, root string) (*batchDir, error) {
 			}
 		}
 	}
-	return d, d.write(markerFile, func(w io.Writer) error {
+	err := d.write(markerFile, func(w io.Writer) error {
 		_, err := io.WriteString(w, markerText)
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(atomicfile.RemoveLeftovers(root), atomicfile.RemoveLeftovers(d.path(runsDir))); err != nil {
+		return nil, fmt.Errorf("cannot clear %s of an earlier batch's unfinished files: %w", root, err)
+	}
+	return d, nil
 }
 
 func (d *batchDir) path(name string) string { return filepath.Join(d.root, filepath.FromSlash(name)) }
 
 func (d *batchDir) write(name string, fill func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(d.path(name)), 0o777); err != nil {
-		return fmt.Errorf("cannot write %s: %w", d.path(name), err)
+	path := d.path(name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return d.app.files.Write(d.path(name), fill)
+	if runFileName.MatchString(filepath.Base(name)) { // waiting for the disk would take longer than drawing them
+		return d.app.files.WriteUnsynced(path, fill)
+	}
+	return d.app.files.Write(path, fill)
 }
 
 func (d *batchDir) owns(path string) bool {
@@ -70,7 +83,7 @@ func (d *batchDir) owns(path string) bool {
 	if name == markerFile || slices.Contains(batchFiles, name) {
 		return isSameFile(func() (os.FileInfo, error) { return os.Stat(path) }, d.path(name))
 	}
-	return strings.Contains(name, ".g1refine.") && runFileName.MatchString(name)
+	return atomicfile.IsTemporary(name) || strings.Contains(name, ".g1refine.") && runFileName.MatchString(name)
 }
 
 // nameRun makes names from a run's source: the same from batch to batch, apart

@@ -57,6 +57,18 @@ func TestBatchRefusesToReplaceAStrangersFile(t *testing.T) {
 	}
 }
 
+func TestBatchRemovesWhatAKilledOneLeft(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"gc.log", "out/.g1refine-ABCDEFGH23.tmp", "out/runs/.g1refine-ZZZZZZZZZZ.tmp"} {
+		write(t, name, tinyLog)
+	}
+	write(t, "out/runs/.g1refine-mine.tmp", "mine")
+	g1refine(t, "batch", "-o", "out", ".").want(t, 0, "1 run in 1 file")
+	if left := append(filesIn(t, "out/.*.tmp"), filesIn(t, "out/runs/.*.tmp")...); len(left) != 1 || read(t, left[0]) != "mine" {
+		t.Error("left behind:", left)
+	}
+}
+
 func wellFormed(t *testing.T, text string) {
 	t.Helper()
 	for decoder := xml.NewDecoder(strings.NewReader(text)); ; {

@@ -14,7 +14,7 @@ import (
 type plotCommand struct {
 	inputFlags
 	Output  string `short:"o" required:"" placeholder:"FILE" help:"The picture to write: .png, .svg or .pdf."`
-	Kind    string `enum:"rate,timeline,backlog,balance,distribution,pauses,overview" default:"rate" help:"One of ${enum}."`
+	Kind    string `enum:"rate,timeline,backlog,balance,distribution,pauses,cpu,prediction,overview" default:"rate" help:"One of ${enum}."`
 	Overlay bool   `help:"Draw several runs on the same axes, not one under another. Name them with label=path."`
 }
 
@@ -41,19 +41,16 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 		label, path := splitLabel(argument)
 		j.paths[i], labels[path] = path, label
 	}
-	var subjects []chart.Subject
-	runs := 0
-	j.opts.TakeRun = func(run *refine.Run) {
-		if runs++; runs <= chart.MaxRuns {
-			subjects = append(subjects, chart.Subject{Label: labelOf(run, j.paths, labels), Run: run})
-		}
-	}
 	result, err := a.analyze(ctx, j)
 	if err != nil {
 		return err
 	}
-	if runs > chart.MaxRuns {
-		a.log.Warn().Msgf("only the first %d of %d runs are drawn; choose one with --run, or use batch", chart.MaxRuns, runs)
+	if len(result.Runs) > chart.MaxRuns {
+		a.log.Warn().Msgf("only the first %d of %d runs are drawn; choose one with --run, or use batch", chart.MaxRuns, len(result.Runs))
+	}
+	var subjects []chart.Subject
+	for _, run := range result.Runs[:min(len(result.Runs), chart.MaxRuns)] {
+		subjects = append(subjects, chart.Subject{Label: labelOf(run, j.paths, labels), Run: run})
 	}
 	if subjects != nil {
 		opts := chart.Options{Kind: chart.Kind(c.Kind), Format: format, Overlay: c.Overlay}

@@ -3,7 +3,11 @@ package main
 import (
 	"context"
 	"io"
+	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/report/html"
 )
 
@@ -14,12 +18,14 @@ type reportCommand struct {
 
 func (*reportCommand) Help() string { return examples("g1refine report -o report.html gc.log") }
 
+const worstPausesOnAPage = 10
+
 func (c *reportCommand) Run(ctx context.Context, a *app) error {
 	j, err := c.job(c.Output)
 	if err != nil {
 		return err
 	}
-	j.opts.Timelines = html.MaxChartedRuns
+	j.opts.Timelines, j.opts.WorstPauses = html.MaxChartedRuns, worstPausesOnAPage
 	result, err := a.analyze(ctx, j)
 	if err != nil {
 		return err
@@ -28,11 +34,47 @@ func (c *reportCommand) Run(ctx context.Context, a *app) error {
 		a.log.Warn().Msgf("only the first %d of %d runs have charts over time; choose one with --run, or use batch",
 			html.MaxChartedRuns, len(result.Runs))
 	}
-	if len(result.Runs) > 0 {
-		if err := a.write(c.Output, func(w io.Writer) error { return html.Page(w, result, "") }); err != nil {
+	if len(result.Runs)+len(result.WithoutRefinement) > 0 {
+		opts := html.Options{SourceOf: func(run *refine.Run) html.Source { return c.source(run, len(result.Runs)) }}
+		if err := a.write(c.Output, func(w io.Writer) error { return html.Write(w, result, opts) }); err != nil {
 			return err
 		}
 	}
 	a.tellMissingLogging(result)
 	return a.conclude(result, j.opts)
+}
+
+// source repeats this command's own arguments, since a run's number holds only among them.
+func (c *reportCommand) source(run *refine.Run, among int) html.Source {
+	var source html.Source
+	for _, glob := range c.Include {
+		source.Arguments = append(source.Arguments, "--include="+glob)
+	}
+	for _, glob := range c.Exclude {
+		source.Arguments = append(source.Arguments, "--exclude="+glob)
+	}
+	for _, id := range c.Worker {
+		source.Arguments = append(source.Arguments, "--worker="+strconv.Itoa(int(id)))
+	}
+	source.Arguments = append(source.Arguments, asArguments(c.Inputs)...)
+	if among > 1 || c.RunNumber != nil {
+		source.Run = run.Number
+	}
+	return source
+}
+
+// asArguments makes paths safe to stand after flags. What was piped in, only the user can name.
+func asArguments(paths []string) []string {
+	if len(paths) == 0 {
+		paths = []string{"-"}
+	}
+	arguments := slices.Clone(paths)
+	for i, path := range paths {
+		if path == "-" {
+			arguments[i] = "YOUR.log"
+		} else if strings.HasPrefix(path, "-") {
+			arguments[i] = "./" + path
+		}
+	}
+	return arguments
 }

@@ -23,8 +23,8 @@ func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
 			g1refine(t, append(strings.Fields(command), testdata(name))...).want(t, exitNoRefinement, cause, refine.LogOption)
 		}
 	}
-	if left := filesIn(t, "*"); len(left) > 0 {
-		t.Error("files were written:", left)
+	if left := filesIn(t, "*"); len(left) != 1 || !strings.Contains(read(t, "r.html"), "selector-gc-star-jdk21.log") {
+		t.Error("want only the page on the log that has G1's pauses:", left)
 	}
 	g1refine(t, "--format", "csv", testdata("awkward/selector-info-jdk27.log")).want(t, 0, refine.LogOption)
 	g1refine(t, "--from", "1h", jdk21).want(t, exitNoRefinement, "between --from and --to")

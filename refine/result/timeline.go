@@ -42,8 +42,15 @@ type Timeline struct {
 	// what it turned out to be. Both are placed at the time of the prediction.
 	PredictedMs, ActualMs Series
 
-	// Details are in order of time. They lead up to each of the worst pauses, and to where each period begins.
+	// Details are in order of time. In a short run one covers it all. Otherwise they
+	// lie around the worst pauses, and where each period begins.
 	Details []Detail
+	// EveryPause is nil if the run has too many to keep.
+	EveryPause []PauseDetail
+
+	// Grouped is nil unless the workers are so many that the buckets had to be wide.
+	// It is the same run in narrow buckets, with groups of workers in place of single ones.
+	Grouped *Timeline
 }
 
 // Detail is a short stretch with every span and pause in it.
@@ -69,9 +76,9 @@ type PauseDetail struct {
 	CardMs  *float64
 }
 
-// WorkerTimeline is one worker over time.
+// WorkerTimeline is one worker over time or, in [Timeline.Grouped], those from ID to LastID.
 type WorkerTimeline struct {
-	ID int
+	ID, LastID int
 	// Rate is in cards per millisecond. Active sums the seconds in working spans, and Idle counts the other spans.
 	Rate, Active, Idle Series
 }

@@ -5,20 +5,14 @@
 package chart
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
-	"image"
 	"io"
 	"slices"
 
-	"git.sr.ht/~sbinet/gg"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
-
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/units"
+	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -39,6 +33,10 @@ const (
 	Distribution Kind = "distribution"
 	// Pauses is what cards cost inside each pause.
 	Pauses Kind = "pauses"
+	// CPU is the time that refinement threads ran and waited for a CPU, where that was sampled.
+	CPU Kind = "cpu"
+	// Prediction is the time to the next collection, as the controller predicted it and as it was.
+	Prediction Kind = "prediction"
 	// Overview stacks the time charts on one axis.
 	Overview Kind = "overview"
 )
@@ -76,88 +74,43 @@ func Write(w io.Writer, subjects []Subject, opts Options) error {
 	if len(subjects) == 0 || len(subjects) > MaxRuns {
 		return fmt.Errorf("a chart takes 1 to %d runs, not %d", MaxRuns, len(subjects))
 	}
-	if builders[opts.Kind] == nil {
+	runs := make([]panel.Labelled, len(subjects))
+	for i, s := range subjects {
+		runs[i] = panel.Labelled{Label: cmp.Or(s.Label, view.Heading(s.Run, len(subjects))), Run: s.Run}
+	}
+	f := &figure{width: pictureWidth, isASCIIOnly: opts.Format == PDF}
+	if opts.Overlay && opts.Kind != Timeline {
+		f.sections = []section{{units.Plural(len(runs), "run"), panel.RateKinds(runs), opts.Kind.panels(func(kinds ...string) []*panel.Panel {
+			return panel.Overlay(runs, kinds...)
+		})}}
+	} else {
+		for _, r := range runs {
+			f.sections = append(f.sections, section{r.Label, view.Description(r.Run), opts.Kind.panelsOf(r.Run)})
+		}
+	}
+	panels := f.sections[0].panels
+	if len(panels) == 0 {
 		return fmt.Errorf("%q is not a kind of chart", opts.Kind)
 	}
-	subjects = slices.Clone(subjects)
-	for i := range subjects {
-		if subjects[i].Label == "" {
-			subjects[i].Label = view.Heading(subjects[i].Run, len(subjects))
-		}
-	}
-	f := &figure{width: pictureWidth, asciiOnly: opts.Format == PDF}
-	if opts.Overlay && opts.Kind != Timeline {
-		f.sections = []section{overlay(subjects, opts.Kind)}
-	} else {
-		for _, s := range subjects {
-			f.sections = append(f.sections, section{s.Label, view.Description(s.Run), panelsOf(s.Run, opts.Kind)})
-		}
-	}
-	if len(f.sections) == 1 && len(f.sections[0].panels) <= 2 {
-		f.sections[0].panels[0].height *= 1.5 // a picture by itself has room
+	if len(f.sections) == 1 && len(panels) <= 2 {
+		panels[0].Height *= 1.5 // a picture by itself has room
 	}
 	return f.write(w, opts.Format)
 }
 
-func (f *figure) write(w io.Writer, format Format) error {
-	var canvas vg.CanvasWriterTo
-	switch format {
-	case PNG:
-		canvas = pngCanvas(f.width, f.height())
-	case PDF:
-		canvas = vgpdf.New(f.width, f.height())
-	case SVG:
-		_, err := w.Write(f.svg())
-		return err
-	default:
-		return fmt.Errorf("%q is not a format for charts", format)
+func (k Kind) panelsOf(run *refine.Run) []*panel.Panel {
+	return k.panels(func(kinds ...string) []*panel.Panel { return panel.Of(run, kinds...) })
+}
+
+func (k Kind) panels(of func(kinds ...string) []*panel.Panel) []*panel.Panel {
+	if k != Overview {
+		return of(string(k))
 	}
-	f.draw(draw.NewCanvas(canvas, f.width, f.height()))
-	_, err := canvas.WriteTo(w)
-	return err
-}
-
-// pngCanvas sets up the drawing context itself, because vgimg would hold the pixels twice.
-func pngCanvas(width, height vg.Length) vgimg.PngCanvas {
-	const dotsPerInch = 120
-	pixels := image.NewRGBA(image.Rect(0, 0, int(width.Dots(dotsPerInch)+0.5), int(height.Dots(dotsPerInch)+0.5)))
-	context := gg.NewContextForRGBA(pixels)
-	context.SetLineCapButt()
-	context.InvertY()
-	return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseImageWithContext(pixels, context), vgimg.UseDPI(dotsPerInch))}
-}
-
-func (f *figure) svg() []byte {
-	canvas := vgsvg.New(f.width, f.height())
-	f.draw(draw.New(canvas))
-	var out bytes.Buffer
-	_, _ = canvas.WriteTo(&out) // a buffer cannot fail
-	// Arial has the same metrics, and is what most machines have.
-	return bytes.ReplaceAll(out.Bytes(), []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,sans-serif;`))
-}
-
-var builders = map[Kind][]func(*scene) *panel{
-	Rate:         {ratePanel},
-	Timeline:     {lanesPanel},
-	Backlog:      {backlogPanel, threadsPanel},
-	Balance:      {balancePanel},
-	Distribution: {distributionPanel},
-	Pauses:       {pausesPanel},
-	Overview:     {ratePanel, lanesPanel, backlogPanel, threadsPanel, balancePanel, pausesPanel},
-}
-
-func panelsOf(run *refine.Run, kind Kind) []*panel {
-	s := newScene(run, false)
-	var panels []*panel
-	for _, build := range builders[kind] {
-		p := build(s)
-		if kind == Overview {
-			p.height = min(p.height, 2*panelHeight/3)
-		}
-		panels = append(panels, p)
-	}
-	if len(run.Workers) > maxWorkers && kind != Balance && kind != Pauses {
-		panels[0].remark = fmt.Sprintf("only the first %d workers are drawn; choose others with --worker", maxWorkers)
+	// Many logs cannot have the last two, so an overview does not miss them.
+	panels := append(of("rate", "timeline", "backlog", "balance", "pauses"),
+		slices.DeleteFunc(of("cpu", "prediction"), func(p *panel.Panel) bool { return p.Note != "" })...)
+	for _, p := range panels {
+		p.Height = min(p.Height, 2.0/3)
 	}
 	return panels
 }

@@ -2,16 +2,15 @@ package chart
 
 import (
 	"bytes"
-	"fmt"
 	"image/png"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
 )
+
+var kinds = []Kind{Rate, Timeline, Backlog, Balance, Distribution, Pauses, CPU, Prediction, Overview}
 
 func runOf(tb testing.TB, text string) *refine.Run {
 	tb.Helper()
@@ -61,9 +60,10 @@ func TestEachKindDrawsOrSaysWhatIsNotLogged(t *testing.T) {
 		"one-run/decorators/none.log":      {Rate: "no time", Timeline: "no time", Backlog: "no time", Balance: "no time", Pauses: "no time"},
 	} {
 		run := logged(t, name)
-		for kind := range builders {
+		for _, kind := range kinds {
 			svg := drawn(t, Options{Kind: kind, Format: SVG}, run)
-			if note := panelsOf(run, kind)[0].note; kind != Overview && ((note == "") != (notes[kind] == "") || !strings.Contains(svg, notes[kind])) {
+			isOptional := kind == Overview || kind == CPU || kind == Prediction
+			if note := kind.panelsOf(run)[0].Note; !isOptional && ((note == "") != (notes[kind] == "") || !strings.Contains(svg, notes[kind])) {
 				t.Errorf("%s, %s: the note is %q", name, kind, note)
 			}
 		}
@@ -73,7 +73,7 @@ func TestEachKindDrawsOrSaysWhatIsNotLogged(t *testing.T) {
 func TestFormatsAndLabels(t *testing.T) {
 	run := logged(t, "releases/jdk17.log")
 	svg := drawn(t, Options{Kind: Rate, Format: SVG}, run)
-	for _, label := range []string{"cards/ms, estimated", "uptime, s", "worker 3", "pause", "1,000"} {
+	for _, label := range []string{"cards/ms, estimated", "uptime, s", "worker 3", "paused", "1,000"} {
 		if !strings.Contains(svg, ">"+label+"<") {
 			t.Errorf("no label %q", label)
 		}
@@ -87,26 +87,23 @@ func TestFormatsAndLabels(t *testing.T) {
 	}
 }
 
-func TestIdleTimeIsAGapAndASpikeSurvives(t *testing.T) {
-	var log strings.Builder
-	for second := range 10_000 {
-		if rate := 500; second < 4000 || second > 6000 {
-			if second == 8000 {
-				rate = 7000
-			}
-			fmt.Fprintf(&log, "[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n", second, rate)
-		}
+func TestEmbedReadsOutEachStep(t *testing.T) {
+	run := runOf(t, "[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 500, rate 1234.00c/ms\n"+
+		"[2.000s] Activated worker 0, current: 9\n")
+	embedded := Embed(run, Rate, []Mark{{"a <mark>", 1.2, 1.4}})
+	r := embedded.Readout
+	at := func(s float64) string { return r.Series[0].Values[int((s-r.FromS)/r.StepS)] }
+	if at(1.05) != "1,234" || at(1.5) != "" || !strings.Contains(embedded.SVG, "a &lt;mark&gt;") {
+		t.Errorf("%q while working and %q after, or the mark is missing", at(1.05), at(1.5))
 	}
-	p := panelsOf(runOf(t, log.String()), Rate)[0]
-	rates := p.readouts[0].track.values
-	if p.yMax != 7000 || !isGap(rates[len(rates)/2]) || rates[0] != 500 {
-		t.Errorf("up to %v, with %v at first and %v half way", p.yMax, rates[0], rates[len(rates)/2])
+	if svg := Across(refine.Rank([]*refine.Run{run})); !strings.HasPrefix(svg, "<svg") || !strings.Contains(svg, "Mean rate") {
+		t.Error(svg)
 	}
 }
 
 func TestAnOverlaySaysWhenRatesAreUnlike(t *testing.T) {
 	runs := []*refine.Run{logged(t, "releases/jdk11.log"), logged(t, "releases/jdk27.log"), logged(t, "one-run/decorators/none.log")}
-	for kind := range builders {
+	for _, kind := range kinds {
 		if svg := drawn(t, Options{Kind: kind, Format: SVG, Overlay: true}, runs...); kind != Timeline && !strings.Contains(svg, "not like for like") {
 			t.Errorf("%s does not say so", kind)
 		}
@@ -120,7 +117,7 @@ func FuzzCharts(f *testing.F) {
 	f.Add("[4000000000000000000ns] Version: 1 (release)\n[4000000000000000001ns] Concurrent refinement: wanted 18446744073709551614, cards: 0, predicted: 0, time: -nanms\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if run := runOf(t, text); run != nil {
-			for _, kind := range slices.Sorted(maps.Keys(builders)) {
+			for _, kind := range kinds {
 				run.JDK, run.Build, run.Origin = nil, nil, nil // free text may spell NaN
 				drawn(t, Options{Kind: kind, Format: SVG, Overlay: kind == Pauses}, run)
 			}

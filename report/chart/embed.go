@@ -2,8 +2,11 @@ package chart
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/units"
+	"github.com/g1refine/g1refine/report/internal/panel"
 )
 
 // Mark is a stretch of time to point out.
@@ -41,28 +44,60 @@ type ReadoutSeries struct {
 
 // Embed draws one run without a title, with marks above its time axis.
 func Embed(run *refine.Run, kind Kind, marks []Mark) Embedded {
-	panels := panelsOf(run, kind)
-	var readout *Readout
-	for _, p := range panels {
-		if len(p.readouts) == 0 || p.note != "" {
-			continue
-		}
-		if readout == nil {
-			p.marks = marks
-			readout = &Readout{
-				Left: float64(leftMargin / embeddedWidth), Right: float64(1 - legendWidth/embeddedWidth),
-				FromS: p.xMin, ToS: p.xMax, StepS: p.step,
-			}
-		}
-		for _, r := range p.readouts {
-			readout.Series = append(readout.Series, r.series())
-		}
+	panels := kind.panelsOf(run)
+	readout := readoutOf(panels)
+	stretches := make([]panel.Mark, len(marks))
+	for i, mark := range marks {
+		stretches[i] = panel.Mark(mark)
+	}
+	if lanes := panel.Marks(run, nil, stretches); lanes != nil && readout != nil {
+		panels = append([]*panel.Panel{lanes}, panels...)
 	}
 	return Embedded{inline(panels), readout}
 }
 
-func inline(panels []*panel) string {
-	svg := (&figure{width: embeddedWidth, sections: []section{{panels: panels}}}).svg()
+// Across draws the mean rate and the card cost of many runs, as an svg element.
+func Across(runs []refine.Ranked) string { return inline(panel.Across(runs)) }
+
+func inline(panels []*panel.Panel) string {
+	svg := (&figure{width: pictureWidth, sections: []section{{panels: panels}}}).svg()
 	_, element, _ := bytes.Cut(svg, []byte("<svg"))
 	return "<svg" + string(element)
+}
+
+func readoutOf(panels []*panel.Panel) *Readout {
+	var readout *Readout
+	for _, p := range panels {
+		if p.Note != "" || p.X.Step == 0 {
+			continue
+		}
+		if readout == nil {
+			readout = &Readout{
+				Left: float64(leftMargin / pictureWidth), Right: float64(1 - rightMargin/pictureWidth),
+				FromS: p.X.From, ToS: p.X.To, StepS: p.X.Step,
+			}
+		}
+		for _, series := range p.Series {
+			if series.Shape != panel.Shade {
+				readout.Series = append(readout.Series, ReadoutSeries{series.Name, series.Unit, readout.sample(series.Segments)})
+			}
+		}
+	}
+	return readout
+}
+
+// sample gives each step the largest value that it overlaps.
+func (r *Readout) sample(segments []panel.Segment) []string {
+	const rounding = 1e-6
+	steps := int(math.Ceil((r.ToS-r.FromS)/r.StepS - rounding))
+	texts, largest := make([]string, steps), make([]float64, steps)
+	for _, s := range segments {
+		first := int(max(0, (s.From-r.FromS)/r.StepS+rounding))
+		for i := first; i < steps && (i == first || float64(i) < (s.To-r.FromS)/r.StepS-rounding); i++ {
+			if s.Value >= largest[i] {
+				texts[i], largest[i] = units.Number(s.Value), s.Value
+			}
+		}
+	}
+	return texts
 }

@@ -3,76 +3,54 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/g1refine/g1refine/report/internal/panel"
 )
 
 // Lengths, in points. Every panel's data lies between the same margins, so that panels line up.
 const (
-	pictureWidth  vg.Length = 860
-	embeddedWidth vg.Length = 780
-	leftMargin    vg.Length = 72
-	legendWidth   vg.Length = 160
+	pictureWidth  vg.Length = 780
+	leftMargin    vg.Length = 66
+	rightMargin   vg.Length = 22
 	edge          vg.Length = 10
-	panelHeight   vg.Length = 190
-	noteHeight    vg.Length = 50
+	panelHeight   vg.Length = 180
+	noteHeight    vg.Length = 40
 	headingHeight vg.Length = 40
 	titleHeight   vg.Length = 24
-	markHeight    vg.Length = 14
 	tickHeight    vg.Length = 20
 	labelHeight   vg.Length = 16
-	legendRow     vg.Length = 14
 )
 
 // figure is a whole picture.
 type figure struct {
-	width     vg.Length
-	asciiOnly bool // the PDF writer knows no other text
-	sections  []section
+	width       vg.Length
+	isASCIIOnly bool // the PDF writer knows no other text
+	sections    []section
 }
 
 // section is panels under one heading, on one x axis.
 type section struct {
 	title, subtitle string
-	panels          []*panel
-}
-
-// panel is one pair of axes, or a note in their place.
-type panel struct {
-	title, remark string
-	note          string
-	height        vg.Length
-
-	xLabel, yLabel   string
-	xMin, xMax, yMax float64
-	step             float64
-	xTicks, yTicks   []plot.Tick // nil for round numbers
-	isLanes          bool        // y has no quantity, so no grid and no headroom
-
-	layers   []func(*surface)
-	legend   []legendEntry
-	marks    []Mark
-	readouts []readout
+	panels          []*panel.Panel
 }
 
 func (s *section) isLastWithAxes(i int) bool {
-	for _, p := range s.panels[i+1:] {
-		if p.note == "" {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(s.panels[i+1:], func(p *panel.Panel) bool { return p.Note == "" })
 }
 
-func (s *section) heightOf(i int) vg.Length {
+func (f *figure) heightOf(s *section, i int) vg.Length {
 	p := s.panels[i]
-	if p.note != "" {
+	if p.Note != "" {
 		return titleHeight + noteHeight
 	}
-	height := titleHeight + markHeight*vg.Length(len(p.marks)) + max(p.height, legendRow*vg.Length(len(p.legend))) + tickHeight
+	_, legendHeight := f.legendOf(p)
+	height := titleHeight + legendHeight + panelHeight*vg.Length(p.Height) + tickHeight
 	if s.isLastWithAxes(i) {
 		height += labelHeight
 	}
@@ -86,15 +64,19 @@ func (f *figure) height() vg.Length {
 			height += headingHeight
 		}
 		for i := range s.panels {
-			height += s.heightOf(i)
+			height += f.heightOf(&s, i)
 		}
 	}
 	return vg.Length(math.Ceil(float64(height)))
 }
 
-func (f *figure) draw(c draw.Canvas) {
+func (f *figure) drawOnWhite(c draw.Canvas) {
 	c.SetColor(color.White)
 	c.Fill(c.Path())
+	f.draw(c)
+}
+
+func (f *figure) draw(c draw.Canvas) {
 	top := c.Max.Y
 	for _, s := range f.sections {
 		if s.title != "" {
@@ -104,7 +86,7 @@ func (f *figure) draw(c draw.Canvas) {
 		}
 		for i, p := range s.panels {
 			area := c
-			area.Max.Y, area.Min.Y = top, top-s.heightOf(i)
+			area.Max.Y, area.Min.Y = top, top-f.heightOf(&s, i)
 			f.drawPanel(area, p, s.isLastWithAxes(i))
 			top = area.Min.Y
 		}
@@ -118,91 +100,65 @@ func (f *figure) text(c draw.Canvas, style text.Style, x, y vg.Length, label str
 	return x + style.Width(label)
 }
 
-func (f *figure) drawPanel(c draw.Canvas, p *panel, withXLabel bool) {
-	baseline := c.Max.Y - titleHeight + 6
-	end := f.text(c, textStyle(11, ink), leftMargin, baseline, p.title)
-	if p.note != "" {
-		box := vg.Rectangle{Min: vg.Point{X: leftMargin, Y: c.Min.Y + 6}, Max: vg.Point{X: f.width - edge, Y: c.Max.Y - titleHeight}}
-		c.SetColor(tint(gridGrey, 0.5))
+func (f *figure) drawPanel(c draw.Canvas, p *panel.Panel, hasXLabel bool) {
+	baseline := c.Max.Y - titleHeight + 4
+	end := f.text(c, textStyle(11, ink), leftMargin, baseline, p.Title)
+	c.Max.Y -= titleHeight
+	if p.Note != "" {
+		box := vg.Rectangle{Min: vg.Point{X: leftMargin, Y: c.Min.Y + 6}, Max: vg.Point{X: f.width - rightMargin, Y: c.Max.Y}}
+		c.SetColor(noteGrey)
 		c.Fill(box.Path())
-		f.text(c, textStyle(10.5, ink), leftMargin+edge, (box.Min.Y+box.Max.Y)/2-6, p.note)
+		f.text(c, textStyle(10.5, ink), leftMargin+edge, (box.Min.Y+box.Max.Y)/2-6, p.Note)
 		return
 	}
-	f.text(c, textStyle(9, muted), end+edge, baseline+0.5, p.remark)
-	c.Max.Y -= titleHeight + markHeight*vg.Length(len(p.marks))
-	axes := p.axes(withXLabel)
+	f.text(c, textStyle(9, muted), end+edge, baseline+0.5, p.Remark)
+	legend, legendHeight := f.legendOf(p)
+	f.drawLegend(c, legend)
+	c.Max.Y -= legendHeight
+
+	frame := p.Frame()
+	axes := f.axes(p, frame, hasXLabel)
 	// The axes take what room their labels need; move them until the data lies between the margins.
 	data := axes.DataCanvas(c)
 	for range 2 {
 		c.Min.X += leftMargin - data.Min.X
-		c.Max.X += f.width - legendWidth - data.Max.X
+		c.Max.X += f.width - rightMargin - data.Max.X
 		data = axes.DataCanvas(c)
 	}
-	s := &surface{data, axes}
-	if !p.isLanes {
-		s.grid()
+	s := surface{data}
+	if p.Scale != panel.ScaleLanes {
+		s.grid(frame.Ticks())
 	}
-	for _, layer := range p.layers {
-		layer(s)
+	for _, layer := range p.Layers() {
+		s.paint(layer.Shape, layer.Pen, frame.Trace(layer))
 	}
-	f.drawMarks(s, p.marks)
 	axes.Draw(c)
-	f.drawLegend(data, p.legend)
 }
 
-func (p *panel) axes(withXLabel bool) *plot.Plot {
+// axes run from 0 to 1 with given ticks, since the library's own search for ticks hangs on some ranges.
+func (f *figure) axes(p *panel.Panel, frame panel.Frame, hasXLabel bool) *plot.Plot {
 	axes := plot.New()
 	axes.BackgroundColor = nil
-	axes.X.Min, axes.X.Max, axes.Y.Min, axes.Y.Max = p.xMin, max(p.xMax, p.xMin+1e-3), 0, p.yMax
-	if !p.isLanes {
-		axes.Y.Max = max(p.yMax*1.05, 1e-3)
+	axes.X.Tick.Marker, axes.Y.Tick.Marker = f.ticker(p.X.Ticks(10)), f.ticker(frame.Ticks())
+	axes.Y.Label.Text, axes.Y.Label.Padding = p.Unit, 4
+	if hasXLabel {
+		axes.X.Label.Text = p.X.Label
 	}
-	axes.X.Tick.Marker, axes.Y.Tick.Marker = ticksOr(p.xTicks, 10), ticksOr(p.yTicks, 5)
-	if axes.Y.Label.Text = p.yLabel; withXLabel {
-		axes.X.Label.Text = p.xLabel
-	}
+	small := textStyle(9, muted)
 	for _, axis := range []*plot.Axis{&axes.X, &axes.Y} {
-		small := textStyle(9, muted)
+		axis.Min, axis.Max = 0, 1
 		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = small.Font, muted
 		axis.Tick.Label.Font, axis.Tick.Label.Color = small.Font, muted
 		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = muted, muted, 3, 0
 	}
-	axes.Y.Label.Padding = 4
 	return axes
 }
 
-// drawMarks puts a bracket for each mark in a row of its own above the data.
-func (f *figure) drawMarks(s *surface, marks []Mark) {
-	style := textStyle(8.5, vermillion)
-	for i, m := range marks {
-		y := s.Max.Y + markHeight*vg.Length(len(marks)-1-i) + 5
-		from := s.x(m.FromS)
-		to := max(s.x(m.ToS), from+1)
-		s.stroke(pen{vermillion, 1.2, false}, [][]vg.Point{{{X: from, Y: y - 4}, {X: from, Y: y}, {X: to, Y: y}, {X: to, Y: y - 4}}})
-		s.stroke(pen{tint(vermillion, 0.6), 0.5, true}, [][]vg.Point{
-			{{X: from, Y: y}, {X: from, Y: s.Min.Y}}, {{X: to, Y: y}, {X: to, Y: s.Min.Y}},
-		})
-		f.text(s.Canvas, style, from+3, y+1, m.Label)
+func (f *figure) ticker(ticks []panel.Tick) plot.ConstantTicks {
+	var marks plot.ConstantTicks
+	for _, tick := range ticks {
+		room := max(60, (f.width-leftMargin-rightMargin)/vg.Length(len(ticks))-6)
+		marks = append(marks, plot.Tick{Value: tick.At, Label: f.legible(tick.Label, textStyle(9, muted), room)})
 	}
-}
-
-// legendEntry is a label with a sample: a line, or a block of the pen's colour.
-type legendEntry struct {
-	label   string
-	pen     pen
-	isBlock bool
-}
-
-func (f *figure) drawLegend(data draw.Canvas, entries []legendEntry) {
-	s := &surface{Canvas: data}
-	x := f.width - legendWidth + 14
-	for i, entry := range entries {
-		y := data.Max.Y - legendRow*vg.Length(i) - 6
-		if entry.isBlock {
-			s.fill(entry.pen.colour, []vg.Rectangle{{Min: vg.Point{X: x + 4, Y: y - 4}, Max: vg.Point{X: x + 12, Y: y + 4}}})
-		} else {
-			s.stroke(pen{entry.pen.colour, max(entry.pen.width, 1.5), entry.pen.dashed}, [][]vg.Point{{{X: x, Y: y}, {X: x + 16, Y: y}}})
-		}
-		f.text(data, textStyle(9, ink), x+21, y-5, entry.label)
-	}
+	return marks
 }

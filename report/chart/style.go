@@ -9,39 +9,23 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// Okabe and Ito's colours, which stay apart for the colour-blind.
 var (
-	blue       = rgb(0x0072B2)
-	vermillion = rgb(0xD55E00)
-	teal       = rgb(0x009E73)
-	pink       = rgb(0xCC79A7)
-	orange     = rgb(0xE69F00)
-	sky        = rgb(0x56B4E9)
-	violet     = rgb(0x332288) // for their yellow, which is too pale on white
-	ink        = rgb(0x222222)
-	muted      = rgb(0x666666)
-	gridGrey   = rgb(0xE6E6E6)
-	pauseGrey  = rgb(0x999999)
-
-	palette = []color.NRGBA{blue, vermillion, teal, pink, orange, sky, violet, muted}
-	// ramp follows viridis, for groups of workers that have an order.
-	ramp = []color.NRGBA{
-		rgb(0x440154), rgb(0x46327E), rgb(0x365C8D), rgb(0x277F8E), rgb(0x1FA187), rgb(0x4AC16D), rgb(0x9FDA3A), rgb(0xDCC51F),
-	}
+	ink      = rgb(0x222222)
+	muted    = rgb(0x666666)
+	gridGrey = rgb(0xE6E6E6)
+	noteGrey = rgb(0xF2F2F2)
 )
 
 func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
 
-// tint mixes a colour with white. Unlike transparency, it looks the same in every format.
-func tint(c color.NRGBA, strength float64) color.NRGBA {
-	mix := func(v uint8) uint8 { return uint8(255 - strength*float64(255-v)) }
-	return color.NRGBA{R: mix(c.R), G: mix(c.G), B: mix(c.B), A: 0xff}
-}
+// colourOf fades by mixing with white. Unlike transparency, that looks the same in every format.
+func colourOf(pen panel.Pen) color.NRGBA { return rgb(panel.Mix(pen.Colour.Light, 0xffffff, pen.Fade)) }
 
 func textStyle(size vg.Length, colour color.Color) text.Style {
 	return text.Style{
@@ -56,7 +40,8 @@ func (f *figure) legible(label string, style text.Style, width vg.Length) string
 		if r < 0x7f {
 			return r
 		}
-		if glyph, err := face.GlyphIndex(nil, r); err != nil || glyph == 0 || f.asciiOnly {
+		glyph, err := face.GlyphIndex(nil, r)
+		if err != nil || glyph == 0 || f.isASCIIOnly {
 			return '?'
 		}
 		return r

@@ -5,58 +5,85 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/g1refine/g1refine/report/internal/panel"
 )
 
-// surface is a panel's data area.
-type surface struct {
-	draw.Canvas
-	axes *plot.Plot
-}
+// surface is a panel's data area, or that of a sample in its legend.
+type surface struct{ draw.Canvas }
 
-// x and y clamp to the data area, and round to a tenth of a point, which keeps an SVG small.
-func (s *surface) x(v float64) vg.Length { return snap(s.X(min(max(s.axes.X.Norm(v), 0), 1))) }
-func (s *surface) y(v float64) vg.Length { return snap(s.Y(min(max(s.axes.Y.Norm(v), 0), 1))) }
-
+// snap rounds to a tenth of a point, which keeps an SVG small.
 func snap(l vg.Length) vg.Length { return vg.Length(math.Round(float64(l)*10) / 10) }
 
-func (s *surface) point(x, y float64) vg.Point { return vg.Point{X: s.x(x), Y: s.y(y)} }
-
-// box returns a rectangle that is large enough to see.
-func (s *surface) box(x0, x1, y0, y1 float64, least vg.Length) vg.Rectangle {
-	r := vg.Rectangle{Min: s.point(x0, y0), Max: s.point(x1, y1)}
-	if missing := least - (r.Max.X - r.Min.X); missing > 0 {
-		r.Min.X, r.Max.X = snap(r.Min.X-missing/2), snap(r.Max.X+missing/2)
-	}
-	r.Max.Y = max(r.Max.Y, r.Min.Y+0.4)
-	return r
-}
-
-type pen struct {
-	colour color.NRGBA
-	width  vg.Length
-	dashed bool
-}
+func (s surface) point(p panel.Point) vg.Point { return vg.Point{X: snap(s.X(p.X)), Y: snap(s.Y(p.Y))} }
 
 // pathLength keeps paths short: the rasteriser takes seconds over one long, noisy line.
 const pathLength = 48
 
-func (s *surface) stroke(p pen, lines [][]vg.Point) {
-	style := draw.LineStyle{Color: p.colour, Width: p.width}
-	if p.dashed {
+// paint draws figures as [panel.Frame.Trace] gives them.
+func (s surface) paint(shape panel.Shape, pen panel.Pen, figures [][]panel.Point) {
+	if shape.IsLine() {
+		s.stroke(colourOf(pen), pen, figures)
+		return
+	}
+	s.SetColor(colourOf(pen))
+	for some := range slices.Chunk(figures, pathLength) {
+		var path vg.Path
+		for _, figure := range some {
+			switch shape {
+			case panel.Dots:
+				addDiamond(&path, s.point(figure[0]), vg.Length(pen.Width)*0.6)
+			case panel.Shade: // not snapped, since its area is the point
+				path = append(path, vg.Rectangle{Min: vg.Point{X: s.X(figure[0].X), Y: s.Min.Y}, Max: vg.Point{X: s.X(figure[1].X), Y: s.Y(figure[1].Y)}}.Path()...)
+			default:
+				path = append(path, s.visibleBox(figure[0], figure[1], vg.Length(max(pen.Width, 0.6))).Path()...)
+			}
+		}
+		s.Fill(path)
+	}
+}
+
+func (s surface) visibleBox(lowerLeft, upperRight panel.Point, leastWidth vg.Length) vg.Rectangle {
+	box := vg.Rectangle{Min: s.point(lowerLeft), Max: s.point(upperRight)}
+	widen(&box.Min.X, &box.Max.X, leastWidth)
+	box.Max.Y = max(box.Max.Y, box.Min.Y+0.8)
+	return box
+}
+
+func widen(left, right *vg.Length, least vg.Length) {
+	if missing := least - (*right - *left); missing > 0 {
+		*left, *right = snap(*left-missing/2), snap(*right+missing/2)
+	}
+}
+
+// addDiamond stands in for a circle, which takes far more to write.
+func addDiamond(path *vg.Path, centre vg.Point, radius vg.Length) {
+	path.Move(vg.Point{X: centre.X - radius, Y: centre.Y})
+	path.Line(vg.Point{X: centre.X, Y: centre.Y + radius})
+	path.Line(vg.Point{X: centre.X + radius, Y: centre.Y})
+	path.Line(vg.Point{X: centre.X, Y: centre.Y - radius})
+	path.Close()
+}
+
+func (s surface) stroke(colour color.Color, pen panel.Pen, lines [][]panel.Point) {
+	style := draw.LineStyle{Color: colour, Width: vg.Length(pen.Width)}
+	if pen.IsDashed {
 		style.Dashes = []vg.Length{4, 2.5}
 	}
 	s.SetLineStyle(style)
 	var path vg.Path
 	for _, line := range lines {
-		for i, point := range line {
-			if i == 0 {
-				path.Move(point)
-				continue
-			}
-			if path.Line(point); len(path) >= pathLength {
+		points := make([]vg.Point, max(len(line), 2))
+		for i := range points {
+			points[i] = s.point(line[min(i, len(line)-1)])
+		}
+		widen(&points[0].X, &points[len(points)-1].X, 2*style.Width)
+		path.Move(points[0])
+		for _, point := range points[1:] {
+			path.Line(point)
+			if len(path) >= pathLength {
 				s.Stroke(path)
 				path = path[:0]
 				path.Move(point)
@@ -68,37 +95,10 @@ func (s *surface) stroke(p pen, lines [][]vg.Point) {
 	}
 }
 
-func (s *surface) fill(colour color.NRGBA, boxes []vg.Rectangle) {
-	s.SetColor(colour)
-	for some := range slices.Chunk(boxes, pathLength) {
-		var path vg.Path
-		for _, box := range some {
-			path = append(path, box.Path()...)
-		}
-		s.Fill(path)
+func (s surface) grid(ticks []panel.Tick) {
+	var lines [][]panel.Point
+	for _, tick := range ticks {
+		lines = append(lines, []panel.Point{{X: 0, Y: tick.At}, {X: 1, Y: tick.At}})
 	}
-}
-
-// dots draws diamonds, which take far less to write than circles.
-func (s *surface) dots(colour color.NRGBA, radius vg.Length, centres []vg.Point) {
-	s.SetColor(colour)
-	for some := range slices.Chunk(centres, pathLength) {
-		var path vg.Path
-		for _, c := range some {
-			path.Move(vg.Point{X: c.X - radius, Y: c.Y})
-			path.Line(vg.Point{X: c.X, Y: c.Y + radius})
-			path.Line(vg.Point{X: c.X + radius, Y: c.Y})
-			path.Line(vg.Point{X: c.X, Y: c.Y - radius})
-			path.Close()
-		}
-		s.Fill(path)
-	}
-}
-
-func (s *surface) grid() {
-	var lines [][]vg.Point
-	for _, tick := range s.axes.Y.Tick.Marker.Ticks(s.axes.Y.Min, s.axes.Y.Max) {
-		lines = append(lines, []vg.Point{{X: s.Min.X, Y: s.y(tick.Value)}, {X: s.Max.X, Y: s.y(tick.Value)}})
-	}
-	s.stroke(pen{colour: gridGrey, width: 0.5}, lines)
+	s.stroke(gridGrey, panel.Pen{Width: 0.5}, lines)
 }

@@ -1,6 +1,6 @@
-// Package html writes self-contained pages: one for some runs, and an index of many.
+// Package html writes self-contained pages: one for some runs, one for a comparison, and an index of many runs.
 //
-// A page asks the network for nothing, and reads without JavaScript.
+// A page asks the network for nothing, and reads and prints without JavaScript.
 package html
 
 import (
@@ -8,25 +8,33 @@ import (
 	"embed"
 	"encoding/base64"
 	"html/template"
+	"io/fs"
+	"regexp"
+	"strings"
 	"sync"
 
+	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-//go:embed assets
-var assets embed.FS
+//go:embed assets script/*.js
+var embedded embed.FS
 
-func asset(name string) string {
-	data, err := assets.ReadFile("assets/" + name)
-	if err != nil {
-		panic(err) // it is embedded, so this is a typing error
+// concatenated joins the embedded files that match, in order of name.
+func concatenated(pattern string) string {
+	names, _ := fs.Glob(embedded, pattern) // the patterns are constants
+	var all strings.Builder
+	for _, name := range names {
+		data, _ := embedded.ReadFile(name) // it was just listed
+		all.Write(data)
 	}
-	return string(data)
+	return all.String()
 }
 
 // templates are parsed on first use, since most commands write no page.
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"safe": view.Safe}).ParseFS(assets, "assets/*.html"))
+	functions := template.FuncMap{"safe": view.Safe, "percent": units.Percent, "join": strings.Join}
+	return template.Must(template.New("").Funcs(functions).ParseFS(embedded, "assets/*.html"))
 })
 
 // frame is what every page has around its content.
@@ -38,12 +46,26 @@ type frame struct {
 	Policy string
 }
 
-func newFrame(title string) frame {
-	script := asset("page.js")
+var untitledFrame = sync.OnceValue(func() frame {
+	script := bundledScript()
 	sum := sha256.Sum256([]byte(script))
 	return frame{
-		Title: title, Style: template.CSS(asset("page.css")), Script: template.JS(script),
+		Style: template.CSS(concatenated("assets/*.css")), Script: template.JS(script),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" +
 			base64.StdEncoding.EncodeToString(sum[:]) + "'",
 	}
+})
+
+func newFrame(title string) frame {
+	f := untitledFrame()
+	f.Title = title
+	return f
+}
+
+// bundledScript makes one script of the modules, so that building needs no JavaScript tools. It drops
+// their imports, exports, comments and indentation. So top-level names must differ between modules,
+// and nothing may use another module before main runs.
+func bundledScript() string {
+	unneeded := regexp.MustCompile(`(?m)^import [^;]*;\n|^export |^ *//.*\n|/\*\*(?s:.*?)\*/\n?|^ +|\r`)
+	return unneeded.ReplaceAllString(concatenated("script/*.js"), "") + "main();\n"
 }

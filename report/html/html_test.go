@@ -11,7 +11,7 @@ import (
 
 // Noise in every bucket of every series makes the largest page there can be.
 func TestAPageStaysUnderTwoMegabytes(t *testing.T) {
-	for _, workers := range []int{8, 64, 256, 4096} {
+	for _, workers := range []int{8, 16, 32, 640, 4096} {
 		random := rand.New(rand.NewPCG(11, uint64(workers)))
 		var log strings.Builder
 		for i := range 16_000 {
@@ -36,7 +36,8 @@ func TestAPageStaysUnderTwoMegabytes(t *testing.T) {
 		if err := Page(&page, a.Result(), ""); err != nil {
 			t.Fatal(err)
 		}
-		if page.Len() >= 2e6 || strings.Count(page.String(), "<svg") != 6 || strings.Contains(page.String(), "http:") {
+		t.Logf("%d workers: %d bytes", workers, page.Len())
+		if page.Len() >= 2e6 || strings.Count(page.String(), "<svg") < 7 || strings.Contains(page.String(), "http:") {
 			t.Errorf("%d workers: %d bytes, %d charts", workers, page.Len(), strings.Count(page.String(), "<svg"))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/units"
-	"github.com/g1refine/g1refine/report/chart"
+	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -20,7 +20,7 @@ type Links struct{ Page, Plot string }
 type indexData struct {
 	frame
 	Totals       string
-	Chart        template.HTML
+	Charts       []figure
 	Columns      []view.Column
 	Rows, Others template.HTML
 	Warnings     []string
@@ -48,7 +48,7 @@ func Index(w io.Writer, result *refine.Result, ranked []refine.Ranked, links map
 	}
 	return templates().ExecuteTemplate(w, "index.html", indexData{
 		frame: newFrame("G1 refinement: " + units.Plural(len(ranked), "run")), Totals: view.Totals(result),
-		Chart: trustedSVG(chart.Across(ranked)), Columns: indexColumns,
+		Charts: figuresOf("runs", panel.Across(ranked)), Columns: indexColumns,
 		Rows: template.HTML(rows.String()), Others: template.HTML(others.String()),
 		Warnings: inputNotes(&refine.Result{Warnings: result.Warnings}),
 	})
@@ -89,7 +89,11 @@ func (w *rowWriter) row(cells ...string) {
 }
 
 func (w *rowWriter) run(run refine.Ranked, links Links) {
-	w.WriteString("<tr>")
+	w.WriteString(`<tr data-jdk="` + strconv.Itoa(run.Releases.First) + "-")
+	if last := run.Releases.Last; last != nil {
+		w.WriteString(strconv.Itoa(*last))
+	}
+	w.WriteString(`">`)
 	w.element("td", "", strconv.Itoa(run.Number))
 	w.WriteString(`<td class="text name">`)
 	if links.Page == "" {
@@ -104,7 +108,7 @@ func (w *rowWriter) run(run refine.Ranked, links Links) {
 	w.element("span", "badge "+string(run.Verdict), string(run.Verdict))
 	w.WriteString(`</td><td class="text tags">`)
 	for _, f := range run.Findings {
-		w.element("span", "tag "+string(f.Severity), f.ID)
+		w.element("span", "tag "+string(f.Severity), string(f.Severity)+": "+f.ID)
 		w.WriteString(" ")
 	}
 	for _, outlier := range run.Outliers {

@@ -1,89 +1,69 @@
 package html
 
 import (
-	"encoding/json"
 	"fmt"
-	"html/template"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/report/chart"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // MaxChartedRuns is how many runs of one page should have timelines.
 const MaxChartedRuns = 20
 
-// maxWorkerRows keeps a page small.
-const maxWorkerRows = 512
+// Options say where a page stands.
+type Options struct {
+	// Index, if not empty, is the path of an index to link back to.
+	Index string
+	// SourceOf says how to read a run again. If it is nil, the run's own files do.
+	SourceOf func(*refine.Run) Source
+}
 
 type pageData struct {
 	frame
-	Index    string
-	Runs     []runData
+	Index string
+	Runs  []*article
+	// Ranked has the runs with the worst first, if there are several.
+	Ranked   []*article
 	Warnings []string
 }
 
-type runData struct {
-	*refine.Run
-	Anchor, Heading, Description string
-	Findings                     []findingData
-	Facts                        []view.Fact
-	Charts                       []chartData
-	Tables                       []tableData
-}
-
-type findingData struct {
-	refine.Finding
-	Where string
-	Chart chart.Kind
-}
-
-type chartData struct {
-	Kind    chart.Kind
-	SVG     template.HTML
-	Readout string
-}
-
-type tableData struct {
-	Title string
-	*view.Table
-}
-
-var pageCharts = []chart.Kind{chart.Rate, chart.Timeline, chart.Backlog, chart.Balance, chart.Pauses, chart.Distribution}
-
-// chartOf returns the chart that shows a finding best.
-func chartOf(id string) chart.Kind {
-	switch id {
-	case "mutator-refinement", "gc-made-cards", "refinement-disabled":
-		return chart.Balance
-	case "over-budget":
-		return chart.Pauses
-	case "workers-saturated":
-		return chart.Backlog
-	case "contention", "rate-drop", "sweep-overhead":
-		return chart.Rate
-	default:
-		return chart.Timeline
-	}
-}
-
-// Page writes the runs of a result: verdict and findings first, then charts,
-// tables and notes. If index is not empty, the page links back to it.
+// Page is [Write] with only [Options.Index].
 func Page(w io.Writer, result *refine.Result, index string) error {
-	title := "G1 refinement"
-	if len(result.Runs) == 1 {
-		title += ": " + result.Runs[0].Title()
+	return Write(w, result, Options{Index: index})
+}
+
+// Write writes the runs of a result: verdict, periods and plan first, then findings, the worst pauses,
+// charts, tables and notes. A result without runs gives what the pauses of [refine.Result.WithoutRefinement] show.
+func Write(w io.Writer, result *refine.Result, opts Options) error {
+	runs := result.Runs
+	if len(runs) == 0 {
+		runs = result.WithoutRefinement
 	}
-	page := pageData{frame: newFrame(title), Index: index, Warnings: inputNotes(result)}
-	for _, run := range result.Runs {
-		data, err := newRunData(run, len(result.Runs))
-		if err != nil {
+	title := "G1 refinement"
+	if len(runs) == 1 {
+		title += ": " + runs[0].Title()
+	}
+	page := pageData{frame: newFrame(title), Index: opts.Index, Warnings: inputNotes(result)}
+	articleOf := map[*refine.Run]*article{}
+	for i, run := range runs {
+		a := &article{Run: run, Anchor: fmt.Sprintf("run-%d", run.Number), Heading: view.Heading(run, len(runs))}
+		if len(result.Runs) == 0 {
+			a.Anchor, a.Heading, a.IsPausesOnly = fmt.Sprintf("jvm-%d", i+1), view.Heading(run, 1), true
+		}
+		source := Source{Arguments: run.Sources}
+		if opts.SourceOf != nil {
+			source = opts.SourceOf(run)
+		}
+		if err := a.fill(source); err != nil {
 			return err
 		}
-		page.Runs = append(page.Runs, data)
+		page.Runs, articleOf[run] = append(page.Runs, a), a
+	}
+	if len(runs) > 1 {
+		for _, ranked := range refine.Rank(runs) {
+			page.Ranked = append(page.Ranked, articleOf[ranked.Run])
+		}
 	}
 	return templates().ExecuteTemplate(w, "page.html", page)
 }
@@ -104,46 +84,4 @@ func inputNotes(result *refine.Result) []string {
 		notes = append(notes[:most], fmt.Sprintf("and %d more, which the JSON form lists", len(notes)-most))
 	}
 	return notes
-}
-
-func newRunData(run *refine.Run, among int) (runData, error) {
-	data := runData{
-		Run: run, Anchor: fmt.Sprintf("run-%d", run.Number), Heading: view.Heading(run, among),
-		Description: view.Description(run), Facts: view.Facts(run),
-	}
-	marks := map[chart.Kind][]chart.Mark{}
-	for i, f := range run.Findings {
-		kind := chartOf(f.ID)
-		data.Findings = append(data.Findings, findingData{f, view.Where(&f), kind})
-		if f.FromS != nil && f.ToS != nil {
-			marks[kind] = append(marks[kind], chart.Mark{Label: fmt.Sprintf("%d. %s", i+1, f.ID), FromS: *f.FromS, ToS: *f.ToS})
-		}
-	}
-	for _, kind := range pageCharts {
-		embedded := chart.Embed(run, kind, marks[kind])
-		c := chartData{Kind: kind, SVG: trustedSVG(embedded.SVG)}
-		if embedded.Readout != nil {
-			readout, err := json.Marshal(embedded.Readout)
-			if err != nil {
-				return data, err
-			}
-			c.Readout = string(readout)
-		}
-		data.Charts = append(data.Charts, c)
-	}
-	workers := tableData{"Workers", view.Workers(run)}
-	if len(run.Workers) > maxWorkerRows {
-		workers.Title, workers.Rows = fmt.Sprintf("The first %d workers; summary lists all", maxWorkerRows), workers.Rows[:maxWorkerRows]
-	}
-	data.Tables = slices.DeleteFunc([]tableData{
-		workers, {"Pauses", view.Pauses(run)}, {"Iterations", view.Phases(run)},
-	}, func(t tableData) bool { return t.Table == nil })
-	return data, nil
-}
-
-// trustedSVG takes the chart package's output, which escapes its text. In a page it needs no namespaces.
-func trustedSVG(svg string) template.HTML {
-	return template.HTML(strings.NewReplacer(
-		"\n\txmlns=\"http://www.w3.org/2000/svg\"", "", "\n\txmlns:xlink=\"http://www.w3.org/1999/xlink\"", "",
-	).Replace(svg))
 }

@@ -10,27 +10,20 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-const (
-	maxBuckets = 640
-	// Very many workers share this many buckets, in wider ones, but keep at least minBuckets each.
-	maxWorkerBuckets = 16_000
-	minBuckets       = 32
-	// firstShift makes buckets about a millisecond wide to begin with.
-	firstShift = 20
-)
+// maxPauses is how many pauses are kept singly.
+const maxPauses = 1500
 
-// Builder doubles its buckets' width whenever the run outgrows them.
-// Its Workers are indexed by id until Result compacts them.
+// Builder makes a run's timeline.
 type Builder struct {
-	result.Timeline
-	origin time.Duration
-	shift  uint
-	limit  time.Duration // in buckets
+	grid
+	workers workerSlots
+	details detailKeeper
+	pauses  int
 }
 
 // New returns an empty Builder.
 func New() *Builder {
-	return &Builder{shift: firstShift, limit: maxBuckets}
+	return &Builder{grid: grid{shift: firstShift, limit: maxBuckets}}
 }
 
 // StartAt sets the time of the first bucket.
@@ -45,78 +38,16 @@ func (b *Builder) Clone() *Builder {
 	if b == nil {
 		return nil
 	}
-	return &Builder{*b.Timeline.Clone(), b.origin, b.shift, b.limit}
-}
-
-func (b *Builder) index(at time.Duration) int {
-	offset := max(0, at-b.origin)
-	for offset>>b.shift >= b.limit {
-		b.Halve()
-		b.shift++
-	}
-	return int(offset >> b.shift)
-}
-
-// Sample adds a value to one of the builder's own series.
-func (b *Builder) Sample(s *result.Series, at time.Duration, v float64) {
-	i := b.index(at)
-	s.Add(i, result.Bucket{Sum: v, Weight: 1, Min: v, Max: v, Count: 1})
-}
-
-// spread shares out whole's sum and weight over the buckets between from and to.
-func (b *Builder) spread(s *result.Series, from, to time.Duration, whole result.Bucket) {
-	last := b.index(to)
-	first := b.index(min(from, to))
-	if first == last {
-		s.Add(last, whole)
-		return
-	}
-	for i := first; i <= last; i++ {
-		begin, end := b.origin+time.Duration(i)<<b.shift, b.origin+time.Duration(i+1)<<b.shift
-		share := float64(min(to, end)-max(from, begin)) / float64(to-from)
-		if share > 0 {
-			part := whole
-			part.Sum, part.Weight = whole.Sum*share, whole.Weight*share
-			s.Add(i, part)
-		}
-	}
-}
-
-func (b *Builder) addSeconds(s *result.Series, from, to time.Duration) {
-	b.spread(s, from, to, result.Bucket{Sum: (to - from).Seconds(), Weight: 1})
-}
-
-// AddRate adds a span's rate to one of the builder's own series.
-func (b *Builder) AddRate(s *result.Series, sp *record.Span) {
-	whole := result.Bucket{Sum: sp.Work.Cards, Weight: sp.Work.Ms}
-	if sp.Rate > 0 {
-		whole.Min, whole.Max, whole.Count = sp.Rate, sp.Rate, 1
-	}
-	b.spread(s, sp.From, sp.To, whole)
-}
-
-// AddSpan adds a worker's span.
-func (b *Builder) AddSpan(id int, sp *record.Span) {
-	for len(b.Workers) <= id {
-		b.Workers = append(b.Workers, result.WorkerTimeline{ID: len(b.Workers)})
-		b.limit = time.Duration(min(max(maxWorkerBuckets/len(b.Workers), minBuckets), maxBuckets))
-	}
-	w := &b.Workers[id]
-	if !sp.HasWork {
-		b.Sample(&w.Idle, sp.To, 1)
-		return
-	}
-	placed := *sp
-	if !sp.IsTimed { // its start is not logged, but it took at least its busy time
-		placed.From = sp.To - num.Duration(sp.Work.Ms)
-	}
-	b.AddRate(&w.Rate, &placed)
-	b.addSeconds(&w.Active, placed.From, placed.To)
+	clone := &Builder{*b.clone(), b.workers.clone(), b.details.clone(), b.pauses}
+	clone.EveryPause = slices.Clip(b.EveryPause)
+	return clone
 }
 
 // AddSweep adds a sweep of the pool.
 func (b *Builder) AddSweep(from, to time.Duration, work record.Effort) {
+	const pool = -1
 	b.addSeconds(&b.Sweeping, from, to)
+	b.details.add(b.origin, event{span: result.SpanDetail{Worker: pool, FromS: from.Seconds(), ToS: to.Seconds(), Cards: work.Cards, Rate: work.Rate()}})
 	if work.Rate() > 0 {
 		b.AddRate(&b.PoolRate, &record.Span{From: from, To: to, Work: work, Rate: work.Rate()})
 	}
@@ -124,9 +55,24 @@ func (b *Builder) AddSweep(from, to time.Duration, work record.Effort) {
 
 // AddPause adds the pause, of any kind, that ends an interval.
 func (b *Builder) AddPause(iv *record.Interval) {
-	if p := &iv.Pause; b != nil && p.IsTimed {
-		b.addSeconds(&b.Paused, p.End-num.Duration(p.Ms), p.End)
-		b.Sample(&b.Pauses[p.Kind].LengthMs, p.End, p.Ms)
+	p := &iv.Pause
+	if b == nil || !p.IsTimed {
+		return
+	}
+	began := p.End - num.Duration(p.Ms)
+	b.addSeconds(&b.Paused, began, p.End)
+	b.Sample(&b.Pauses[p.Kind].LengthMs, p.End, p.Ms)
+
+	e := event{span: result.SpanDetail{FromS: began.Seconds(), ToS: p.End.Seconds()}, isPause: true, kind: p.Kind, ms: p.Ms, id: p.ID}
+	if iv.HasCollection {
+		e.cardMs = iv.Collection.CostMs
+	}
+	b.details.add(b.origin, e)
+	b.pauses++
+	if b.pauses <= maxPauses {
+		b.EveryPause = append(b.EveryPause, e.pause())
+	} else {
+		b.EveryPause = nil
 	}
 }
 
@@ -168,13 +114,25 @@ func (b *Builder) AddCollection(c *record.Collection) {
 	}
 }
 
-// Result ends the timeline.
-func (b *Builder) Result(end time.Duration) *result.Timeline {
+// Result ends the timeline, with details for the run's worst pauses and its periods.
+func (b *Builder) Result(end time.Duration, run *result.Run) *result.Timeline {
 	if b == nil {
 		return nil
 	}
-	b.Len = b.index(end) + 1
-	b.StartS, b.StepS = b.origin.Seconds(), (time.Duration(1) << b.shift).Seconds()
-	b.Workers = slices.DeleteFunc(b.Workers, func(w result.WorkerTimeline) bool { return len(w.Active)+len(w.Idle) == 0 })
-	return &b.Timeline
+	t := b.finishWorkers(end)
+	var pauseEnds, starts []float64
+	if run.Pauses != nil {
+		for _, p := range run.Pauses.Worst[:min(len(run.Pauses.Worst), keptPauses)] {
+			if p.TimeS != nil {
+				pauseEnds = append(pauseEnds, *p.TimeS)
+			}
+		}
+	}
+	for _, period := range run.Periods {
+		if period.FromS != nil {
+			starts = append(starts, *period.FromS)
+		}
+	}
+	t.Details = b.details.details(b.StartS, b.StartS+float64(b.Len)*b.StepS, pauseEnds, starts)
+	return t
 }

@@ -1,0 +1,48 @@
+// The view lives in the address, after the #, so that Back, a reload and a shared link all show the same thing.
+
+/** @type {(() => void)[]} */
+const addressWatchers = [];
+
+function addressFields() {
+  return new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
+}
+
+/** @param {string} name */
+export function readAddress(name) {
+  return addressFields().get(name) ?? "";
+}
+
+/**
+ * Sets some fields, and drops the empty ones. Back undoes a "step", and passes over an "adjustment".
+ * @param {Record<string, string>} changes
+ * @param {"step" | "adjustment"} kind
+ */
+export function writeAddress(changes, kind) {
+  const fields = addressFields();
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) fields.set(name, value);
+    else fields.delete(name);
+  }
+  const hash = `#${fields}`.replaceAll("%28", "(").replaceAll("%29", ")");
+  if (hash === (location.hash || "#")) return;
+  history[kind === "step" ? "pushState" : "replaceState"](null, "", hash);
+  for (const watcher of addressWatchers) watcher();
+}
+
+/**
+ * Calls show with a field's value, now and whenever it changes.
+ * @param {string} name
+ * @param {(value: string) => void} show
+ */
+export function watchAddress(name, show) {
+  /** @type {string | undefined} */
+  let shown;
+  const watcher = () => {
+    if (readAddress(name) === shown) return;
+    shown = readAddress(name);
+    show(shown);
+  };
+  addressWatchers.push(watcher);
+  addEventListener("hashchange", watcher);
+  watcher();
+}

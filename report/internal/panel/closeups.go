@@ -1,0 +1,53 @@
+package panel
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// rounding is how far a time in a result may be from the same in its timeline, in seconds.
+const rounding = 1e-3
+
+func detailAt(run *result.Run, at float64) *result.Detail {
+	if run.Timeline == nil {
+		return nil
+	}
+	for i, d := range run.Timeline.Details {
+		if d.FromS <= at+rounding && at-rounding <= d.ToS {
+			return &run.Timeline.Details[i]
+		}
+	}
+	return nil
+}
+
+// Around is the stretch that shows a pause, which must have a time, with as much
+// of the interval before it as is held in full.
+func Around(run *result.Run, pause *result.Pause) (from, to float64) {
+	// The interval is left out where it would make the pause too thin to see.
+	const leastLengths, mostLengths = 3, 40
+	leadMs := leastLengths * pause.Ms
+	if pause.Before != nil && pause.Before.Ms != nil {
+		leadMs = min(max(leadMs, *pause.Before.Ms+pause.Ms/2), mostLengths*pause.Ms)
+	}
+	width := max(leadMs+pause.Ms, 5) / 1000
+	end := *pause.TimeS
+	from, to = end-width, end+width/20
+	if detail := detailAt(run, end); detail != nil {
+		from, to = max(from, detail.FromS), min(to, detail.ToS)
+	}
+	return from, to
+}
+
+// Near returns the stretch held in full that is nearest to a time, and false if none is near.
+func Near(run *result.Run, at float64) (from, to float64, ok bool) {
+	if run.Timeline == nil || len(run.Timeline.Details) == 0 {
+		return 0, 0, false
+	}
+	distance := func(d result.Detail) float64 { return max(d.FromS-at, at-d.ToS, 0) }
+	nearest := slices.MinFunc(run.Timeline.Details, func(a, b result.Detail) int { return cmp.Compare(distance(a), distance(b)) })
+	reach := float64(run.Timeline.Len) * run.Timeline.StepS / 40
+	from, to = max(at-reach, nearest.FromS), min(at+reach, nearest.ToS)
+	return from, to, from < to
+}
