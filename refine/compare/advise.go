@@ -70,8 +70,8 @@ func sizeOf(shifts []shift) (size float64) {
 	return size
 }
 
-// speedUp is over 0 if the application got faster, and under 0 if it got slower. Without a
-// score or a run time that moved, it is the time that its threads got back from refining, less what
+// speedUp is over 0 if the application got faster, and under 0 if it got slower. Without any
+// score, and with a run time that did not move, it is the time that its threads got back from refining, less what
 // they lost to more pausing, which stops every CPU.
 func (e effects) speedUp(base Side) float64 {
 	for _, m := range []*measure{&measureScore, &measureRunTime} {
@@ -84,7 +84,7 @@ func (e effects) speedUp(base Side) float64 {
 	}
 	refining, ok := find(e.gains, &measureMutatorTime)
 	i := slices.IndexFunc(base.Runs, func(r *result.Run) bool { return r.Config.CPUs != nil })
-	if !ok || i < 0 {
+	if !ok || i < 0 || len(scoresOf(base).values) > 0 {
 		return 0
 	}
 	paused, _ := find(e.costs, &measurePausedShare)

@@ -44,7 +44,6 @@ type decider struct {
 var deciders = []decider{
 	{&measureScore, 0.05, nil},
 	{&measureRunTime, 0.05, &measureScore},
-	{&measureMutatorTime, 0.25, &measureScore},
 	{&measurePausedShare, 0.10, nil},
 	{&measurePauseP50, 0.15, nil},
 	{&measurePauseMean, 0.15, &measurePauseP50},
@@ -53,6 +52,8 @@ var deciders = []decider{
 	// One figure, since CPU that only moves from refinement into pauses is not saved.
 	{&measureGCCPU, 0.15, nil},
 	{&measureRefinementCPU, 0.15, &measureGCCPU},
+	// The same for work that moves to the application's threads, whose CPU time does not show it apart.
+	{&measureMutatorTime, 0.25, nil},
 	{&measureProcessCPU, 0.05, nil},
 }
 

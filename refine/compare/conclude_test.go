@@ -43,11 +43,31 @@ func TestWhatDoesNotDecide(t *testing.T) {
 		"a pause of under 1 ms more":   {func(f *figures) { f.p50 = 0.5 }, func(f *figures) { f.p50 = 1.4 }},
 		"0.1% of the time more paused": {func(f *figures) { f.paused = 0.001 }, func(f *figures) { f.paused = 0.002 }},
 		"1% of a core more":            {func(f *figures) { f.totalCPU = 0.01 }, func(f *figures) { f.totalCPU = 0.02 }},
-		"mutators, beside a score":     {func(f *figures) { f.score = 9 }, func(f *figures) { f.score, f.mutators = 9, 0 }},
 	} {
 		if got := conclusion(side("a", c[0]), side("b", c[1])); got != compare.ConclusionNoDifference {
 			t.Errorf("%s: %s", name, got)
 		}
+	}
+}
+
+func TestWorkThatMovesToTheApplicationIsNotSaved(t *testing.T) {
+	base := side("a", func(f *figures) { f.score = 9 })
+	off := side("b", func(f *figures) { f.score, f.refineCPU, f.mutators = 9, 0, 0.9 })
+	for _, sides := range [][]compare.Side{{base, off}, {off, base}} {
+		if c := compare.Advise(sides); *c.Sides[1].Conclusion != compare.ConclusionTradeOff || c.Keep != "" {
+			t.Error(c.Advice)
+		}
+	}
+}
+
+func TestARecordingLastsAsLongAsItsSamples(t *testing.T) {
+	base, quiet := side("a", unchanged), side("b", unchanged)
+	for _, r := range quiet.Runs { // the same pauses, and then no line for as long again
+		r.CPU.Basis, r.CPU.FromS, r.CPU.ToS = "sampled", new(0.0), new(200.0)
+	}
+	quiet.Runs[0].Pauses = nil
+	if share := valueOf(t, compare.Compare([]compare.Side{base, quiet})[0], "paused_share", 1); math.Abs(share.Median-0.05) > 0.001 || share.Min != 0 {
+		t.Errorf("%+v", share)
 	}
 }
 

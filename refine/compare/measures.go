@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,13 +22,13 @@ var (
 	measureRunTime = measure{id: "run_time", name: "time to finish", unit: "s", ofSide: func(s Side) sample {
 		return sample{values: slices.Sorted(slices.Values(s.RunTimes)), worse: 1}
 	}}
-	measureRunLength   = measure{id: "run_length", name: "run length", unit: "s", of: (*result.Run).Seconds}
+	measureRunLength   = measure{id: "run_length", name: "run length", unit: "s", of: lengthOf}
 	measureMutatorTime = measure{id: "mutator_time", name: "the application's refining", unit: unitThreads, worse: 1, slack: 0.05,
 		of: func(r *result.Run) *float64 {
 			if r.Stats == nil || r.Stats.Mutator == nil {
 				return nil
 			}
-			return perMillisecond(&r.Stats.Mutator.Ms, r.Seconds())
+			return perMillisecond(&r.Stats.Mutator.Ms, lengthOf(r))
 		}}
 )
 
@@ -110,7 +109,7 @@ func cpuUse(id, name string, pickMs func(*result.CPU) *float64) measure {
 		case r.CPU == nil:
 			return nil
 		case r.CPU.FromS == nil || r.CPU.ToS == nil:
-			return perMillisecond(pickMs(r.CPU), r.Seconds())
+			return perMillisecond(pickMs(r.CPU), lengthOf(r))
 		default:
 			return perMillisecond(pickMs(r.CPU), new(*r.CPU.ToS-*r.CPU.FromS))
 		}
@@ -144,10 +143,18 @@ func ofBacklog(pick func(*result.Spread) float64) func(*result.Run) *float64 {
 	}
 }
 
+// lengthOf takes in a recording's samples, which show that the JVM ran on when it logged nothing.
+func lengthOf(r *result.Run) *float64 {
+	if c := r.CPU; r.Seconds() != nil && c != nil && c.Basis == result.CPUBasisSampled && c.FromS != nil && c.ToS != nil {
+		return new(max(*r.EndS, *c.ToS) - min(*r.StartS, *c.FromS))
+	}
+	return r.Seconds()
+}
+
 func pausedShareOf(r *result.Run) *float64 {
 	switch {
 	case r.Pauses != nil: // an old saved result has only the total
-		return cmp.Or(r.Pauses.PausedShare, perMillisecond(&r.Pauses.TotalMs, r.Seconds()))
+		return perMillisecond(&r.Pauses.TotalMs, lengthOf(r))
 	case r.CPU != nil && r.CPU.Basis == result.CPUBasisSampled: // a recording logs every pause, so there was none
 		return new(0.0)
 	default:
@@ -156,7 +163,7 @@ func pausedShareOf(r *result.Run) *float64 {
 }
 
 func perSecond(r *result.Run, count *uint64) *float64 {
-	length := r.Seconds()
+	length := lengthOf(r)
 	if count == nil || length == nil {
 		return nil
 	}
