@@ -117,13 +117,6 @@ func (a *app) analyze(ctx context.Context, j job) (*refine.Result, error) {
 func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts refine.Options) (*refine.Result, error) {
 	began := time.Now()
 	opts.Jobs = int(a.Jobs)
-	var taken []*refine.Run
-	if take := opts.TakeRun; take != nil {
-		opts.TakeRun = func(run *refine.Run) {
-			taken = append(taken, run)
-			take(run)
-		}
-	}
 	// A bar would break into rows that stream to the same terminal.
 	if !a.Quiet && a.LogFormat == "text" && isTerminal(a.stderr) && (opts.Observer == nil && opts.OnPause == nil || !isTerminal(a.stdout)) {
 		a.progress.start(a.stderr, listing.Progress)
@@ -133,7 +126,6 @@ func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts r
 	if err != nil {
 		return nil, err
 	}
-	result.Runs = append(result.Runs, taken...)
 	a.tellFaults(result)
 	a.log.Debug().Msgf("read %d files in %s", len(result.Inputs), time.Since(began).Round(time.Millisecond))
 	return result, nil

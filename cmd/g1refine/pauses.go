@@ -152,7 +152,7 @@ func (a *app) tellNoPauses(result *refine.Result, level zerolog.Level, isChosen 
 		case in.Reason != nil && in.Reason.Code != "level-too-low":
 			reasons.add(in.Reason.Code, in.Path, 0, inputName(in.Path)+": no G1 pauses: "+in.Reason.Message)
 		case !isChosen:
-			reasons.add("no-pauses", in.Path, 0, inputName(in.Path)+": no G1 pauses: none happened, or the log lacks the tag gc")
+			reasons.add("no-pauses", in.Path, 0, inputName(in.Path)+": no G1 pauses: none happened, the collector is not G1, or the log lacks the tag gc")
 		}
 	}
 	reasons.finish()

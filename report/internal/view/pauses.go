@@ -137,7 +137,7 @@ func pauseCPUText(p *refine.Pause) string {
 func intervalText(before *refine.Interval) string {
 	return join("; ",
 		phrase("%s since the last collection", before.Ms, units.Millis),
-		phrase("the last pause left %s", before.LeftCards, counted("card")),
+		phrase("the last pause left about %s", before.LeftCards, counted("card")),
 		phrase("the application dirtied %s", before.DirtiedCards, counted("card")))
 }
 
