@@ -119,7 +119,8 @@ func TestPausesAsCSVComeBeforeTheInputEnds(t *testing.T) {
 		status <- run(t.Context(), []string{"pauses", "--format", "csv"}, environment{stdin: stdin, stdout: stdout, stderr: io.Discard})
 	}()
 	rows := bufio.NewScanner(printed)
-	if !rows.Scan() || !rows.Scan() || !strings.HasPrefix(rows.Text(), "1,-,") {
+	rows.Scan() // the header
+	if !rows.Scan() || !strings.HasPrefix(rows.Text(), "1,-,") {
 		t.Errorf("the first row is %q", rows.Text())
 	}
 	must(t, log.Close())

@@ -69,8 +69,13 @@ func Percent(share float64) string {
 	}
 }
 
-// Millis writes a length given in milliseconds.
-func Millis(ms float64) string { return Number(ms) + " ms" }
+// Millis writes a length given in milliseconds, and from 100 s as a [Duration].
+func Millis(ms float64) string {
+	if ms >= 100_000 {
+		return Duration(ms / 1000)
+	}
+	return Number(ms) + " ms"
+}
 
 // Seconds writes a time on the log's clock, to the millisecond.
 func Seconds(s float64) string { return humanize.Commaf(math.Round(s*1000)/1000) + " s" }

@@ -118,8 +118,8 @@ func sweepsText(s *refine.Sweeps) string {
 		text += ", " + units.Count(*s.Interrupted) + " cut short by a pause"
 	}
 	if s.ScannedCards != nil && s.RefinedCards != nil && s.WallMs != nil {
-		text += fmt.Sprintf("; they scanned %s cards and refined %s in %s ms of wall time",
-			units.Count(*s.ScannedCards), units.Count(*s.RefinedCards), units.Number(*s.WallMs))
+		text += fmt.Sprintf("; they scanned %s cards and refined %s in %s of wall time",
+			units.Count(*s.ScannedCards), units.Count(*s.RefinedCards), units.Millis(*s.WallMs))
 	}
 	if s.PoolRate != nil {
 		text += " (" + units.Whole(*s.PoolRate) + " cards/ms for the whole pool)"
@@ -132,7 +132,7 @@ func effortText(e refine.Effort) string {
 	if e.RefinedCards == 0 {
 		return "none"
 	}
-	return units.Plural(e.RefinedCards, "card") + " in " + units.Number(e.Ms) + " ms"
+	return units.Plural(e.RefinedCards, "card") + " in " + units.Millis(e.Ms)
 }
 
 func refinedText(run *refine.Run) string {
