@@ -28,7 +28,7 @@ func Comparisons(w io.Writer, comparisons []refine.Comparison, style Style) erro
 			}
 			p.heading(view.ComparedHeading(c, side))
 			p.table(t)
-			p.facts(view.ComparedFacts(c, side))
+			p.facts(append([]view.Fact{view.Conclusion(&c.Sides[side])}, view.ComparedFacts(c, side)...))
 		}
 		p.facts(view.ComparedNotes(c))
 	}

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/report"
+	"github.com/g1refine/g1refine/report/html"
 )
 
 type compareCommand struct {
@@ -19,11 +21,29 @@ type compareCommand struct {
 	Others []string `arg:"" name:"other" help:"The other sides. label=path names a side; paths with one label are one side."`
 	rangeFlags
 	outputFlag
-	Format string `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
+	Format *string `enum:"text,json,markdown,html" placeholder:"FORMAT" help:"One of ${enum}. The default is text, or html for -o FILE.html."`
 }
 
 func (*compareCommand) Help() string {
-	return examples("g1refine compare jdk17.log jdk21.log", "g1refine compare before=baseline.json 'after=runs/*.log'")
+	return examples("g1refine compare jdk17.log jdk21.log", "g1refine compare before=baseline.json 'after=runs/*.log'",
+		"g1refine compare --from 30s -o comparison.html old=old-logs/ new=new-logs/")
+}
+
+const (
+	htmlFormat = "html"
+	// chartedRuns is as many of a side as the page draws.
+	chartedRuns = 8
+)
+
+func (c *compareCommand) format() string {
+	switch {
+	case c.Format != nil:
+		return *c.Format
+	case strings.EqualFold(filepath.Ext(c.Output), ".html"):
+		return htmlFormat
+	default:
+		return string(report.Text)
+	}
 }
 
 // splitLabel takes "label=path" apart, unless a file has that very name.
@@ -39,6 +59,9 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 	opts, err := c.options()
 	if err != nil {
 		return err
+	}
+	if c.format() == htmlFormat {
+		opts.Timelines = chartedRuns
 	}
 	var sides []refine.Side
 	var paths [][]string
@@ -67,7 +90,10 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 		status = cmp.Or(status, err)
 	}
 	err = a.write(c.Output, func(w io.Writer) error {
-		return report.Comparisons(w, refine.Compare(sides), a.style(c.Output, c.Format))
+		if c.format() == htmlFormat {
+			return html.Comparisons(w, refine.Compare(sides), sides)
+		}
+		return report.Comparisons(w, refine.Compare(sides), a.style(c.Output, c.format()))
 	})
 	return cmp.Or(err, status)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/tune"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/report"
+	"github.com/g1refine/g1refine/report/html"
 )
 
 type tuneCommand struct {
@@ -106,8 +107,15 @@ func (c *tuneCommand) Run(ctx context.Context, a *app) error {
 	return c.publish(a, outcome)
 }
 
+// publish tries every output, so that one that fails does not cost the answer.
 func (c *tuneCommand) publish(a *app, o *tune.Outcome) error {
-	resultPath := filepath.Join(c.Output, tune.ResultFile)
-	err := a.write(resultPath, func(w io.Writer) error { return report.Advice(w, &o.Comparison, report.Style{Format: report.JSON}) })
-	return cmp.Or(err, report.Advice(a.stdout, &o.Comparison, a.style("", c.Format)))
+	page := filepath.Join(c.Output, tune.PageFile)
+	jsonErr := a.write(filepath.Join(c.Output, tune.ResultFile), func(w io.Writer) error {
+		return report.Advice(w, &o.Comparison, report.Style{Format: report.JSON})
+	})
+	pageErr := a.write(page, func(w io.Writer) error { return html.Comparisons(w, []refine.Comparison{o.Comparison}, o.Sides) })
+	if pageErr == nil {
+		a.log.Info().Msg(report.Plain("all figures, with charts: " + page))
+	}
+	return cmp.Or(jsonErr, pageErr, report.Advice(a.stdout, &o.Comparison, a.style("", c.Format)))
 }

@@ -40,10 +40,10 @@ func withFakeJVM(t *testing.T, log string) {
 	t.Chdir(t.TempDir())
 }
 
-func tuned(t *testing.T, dir string) refine.Comparison {
+func tuned(t *testing.T) refine.Comparison {
 	t.Helper()
 	var result struct{ Comparisons []refine.Comparison }
-	must(t, json.Unmarshal([]byte(read(t, dir+"/result.json")), &result))
+	must(t, json.Unmarshal([]byte(read(t, "out/result.json")), &result))
 	return result.Comparisons[0]
 }
 
@@ -59,9 +59,12 @@ func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
 	if got := starts(t); got != "base Fast Crash Hang Ignored Fast base base Fast base Fast" {
 		t.Error(got)
 	}
-	c := tuned(t, "out")
+	c := tuned(t)
 	if c.Keep != "-XX:+Fast" || *c.Sides[1].Conclusion != "better" || len(filesIn(t, "out/*/*/gc.log")) != 4+4+1 {
 		t.Errorf("%+v", c.Sides[1])
+	}
+	if page := read(t, "out/index.html"); !strings.Contains(page, "Unrecognized VM option") || !strings.Contains(page, "score rises from 100 to 200") {
+		t.Error("the page lacks the failure or the advice")
 	}
 	for i, want := range []string{`status 1; out/try-Crash`, "had not ended after 2 s", "did not take effect: this JVM has no flag Ignored"} {
 		if side := c.Sides[2+i]; side.Failure == nil || !strings.Contains(*side.Failure, want) {
@@ -116,7 +119,7 @@ func isRunning(pid int) bool {
 func TestTuneHasNothingToTryOnAHealthyRun(t *testing.T) {
 	withFakeJVM(t, "scenarios/jdk21-quiet.log")
 	g1refine(t, tuneArgs("")...).want(t, exitDone, "Keep what you have: the diagnosis has no flag to try", "healthy")
-	if got := starts(t); got != "base" || len(tuned(t, "out").Sides) != 1 {
+	if got := starts(t); got != "base" || len(tuned(t).Sides) != 1 {
 		t.Error(got)
 	}
 }

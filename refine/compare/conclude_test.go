@@ -71,6 +71,16 @@ func TestARecordingLastsAsLongAsItsSamples(t *testing.T) {
 	}
 }
 
+func TestMutatorTimeIsOfTheTimeThatTheTotalsCover(t *testing.T) {
+	early := side("b", unchanged)
+	for _, r := range early.Runs { // 50 s of refining in 70 s between pauses and 10 s in them; then 20 s without a pause
+		r.Stats.DirtiedCards, r.Stats.DirtyingRate = new(uint64(70_000)), new(1.0)
+	}
+	if v := valueOf(t, compare.Compare([]compare.Side{side("a", unchanged), early})[0], "mutator_time", 1); math.Abs(v.Median-50.0/80) > 0.001 {
+		t.Errorf("%+v", v)
+	}
+}
+
 func TestThreeRunsAreTooFew(t *testing.T) {
 	base, other := side("a", unchanged), side("b", func(f *figures) { f.paused = 0.5 })
 	other.Runs = other.Runs[:3]

@@ -28,7 +28,7 @@ var (
 			if r.Stats == nil || r.Stats.Mutator == nil {
 				return nil
 			}
-			return perMillisecond(&r.Stats.Mutator.Ms, lengthOf(r))
+			return perMillisecond(&r.Stats.Mutator.Ms, statsLengthOf(r))
 		}}
 )
 
@@ -147,6 +147,14 @@ func ofBacklog(pick func(*result.Spread) float64) func(*result.Run) *float64 {
 func lengthOf(r *result.Run) *float64 {
 	if c := r.CPU; r.Seconds() != nil && c != nil && c.Basis == result.CPUBasisSampled && c.FromS != nil && c.ToS != nil {
 		return new(max(*r.EndS, *c.ToS) - min(*r.StartS, *c.FromS))
+	}
+	return r.Seconds()
+}
+
+// statsLengthOf is the time that the JVM's own totals cover: they are logged at pauses, so none follows the last.
+func statsLengthOf(r *result.Run) *float64 {
+	if s := r.Stats; s.DirtiedCards != nil && s.DirtyingRate != nil && *s.DirtyingRate > 0 && r.Pauses != nil {
+		return new((float64(*s.DirtiedCards) / *s.DirtyingRate + r.Pauses.TotalMs) / 1000)
 	}
 	return r.Seconds()
 }

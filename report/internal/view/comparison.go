@@ -22,9 +22,11 @@ func ComparedHeading(c *compare.Comparison, side int) string {
 }
 
 // ComparedTable sets a side's figures against the base's: those that decide come first, with a star.
-// Its second and third columns are named by the sides' whole labels.
 func ComparedTable(c *compare.Comparison, side int) *Table {
 	t := &Table{Columns: []Column{{IsText: true}, {Name: c.Sides[0].Label}, {Name: c.Sides[side].Label}, {Name: "change"}, {IsText: true}}}
+	if len(c.Sides[side].Flags) > 0 { // they are in the heading, and too long for a column
+		t.Columns[2].Name = "tried"
+	}
 	var others [][]string
 	for _, row := range c.Metrics {
 		if row.Values[0] == nil && row.Values[side] == nil {
@@ -43,13 +45,15 @@ func ComparedTable(c *compare.Comparison, side int) *Table {
 	return t
 }
 
-// ComparedFacts gives a side's conclusion, and how its verdicts, findings and settings differ from the base's.
+// Conclusion gives a side's conclusion with its grounds.
+func Conclusion(side *compare.ComparedSide) Fact {
+	return Fact{Label: "Conclusion", Text: conclusionOf(side) + ". " + side.Summary}
+}
+
+// ComparedFacts says how a side's verdicts, findings and settings differ from the base's.
 func ComparedFacts(c *compare.Comparison, side int) []Fact {
 	base, other := &c.Sides[0], &c.Sides[side]
-	facts := []Fact{
-		{Label: "Conclusion", Text: conclusionOf(other) + ". " + other.Summary},
-		{Label: "Verdict", Text: verdictsText(base.Verdicts) + " -> " + verdictsText(other.Verdicts)},
-	}
+	facts := []Fact{{Label: "Verdict", Text: verdictsText(base.Verdicts) + " -> " + verdictsText(other.Verdicts)}}
 	if len(other.Gained) > 0 {
 		facts = append(facts, Fact{Label: "Gained", Text: strings.Join(other.Gained, ", ")})
 	}
@@ -119,11 +123,12 @@ func Candidates(c *compare.Comparison) *Table {
 func CandidateFacts(c *compare.Comparison) []Fact {
 	var facts []Fact
 	for i, side := range c.Sides[1:] {
-		facts = append(facts, Fact{Label: "Candidate " + strconv.Itoa(i+1), Text: side.Label + ": " + side.Summary})
+		facts = append(facts, Fact{Label: "Candidate " + strconv.Itoa(i+1), Text: side.Label + ". " + side.Summary})
 	}
 	if slices.ContainsFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.Decides }) {
 		facts = append(facts, Fact{Label: "Key", Text: fmt.Sprintf("Medians of %s a side. A figure in brackets does not clearly differ from the base's. "+
-			"CPU is in percent of one core, and GC CPU is that of refinement and pauses.", units.Plural(c.Sides[0].Runs, "run"))})
+			"CPU is in percent of one core: GC CPU is that of refinement and pauses, and all CPU the process's. "+
+			`"App refines" is the time that application threads spend refining, in percent of one thread.`, units.Plural(c.Sides[0].Runs, "run"))})
 	}
 	return append(facts, Caveats(c)...)
 }

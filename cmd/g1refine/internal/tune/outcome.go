@@ -16,14 +16,6 @@ type Outcome struct {
 	Sides []compare.Side
 }
 
-// KeptFlags returns the flags that the advice is to keep, if any.
-func (o *Outcome) KeptFlags() []string {
-	if i := slices.IndexFunc(o.Sides, func(s compare.Side) bool { return s.Label == o.Comparison.Keep }); i >= 0 {
-		return o.Sides[i].Flags
-	}
-	return nil
-}
-
 func (e *Experiment) outcome() *Outcome {
 	o := &Outcome{}
 	for _, s := range e.sides {

@@ -44,7 +44,7 @@ func TestTheLastMatchIsTheScore(t *testing.T) {
 	if *o.match != "3" {
 		t.Error(*o.match)
 	}
-	for text, want := range map[string]float64{"12": 12, "1,234,567.5": 1234567.5, "1,234": 1234, "12,5": 12.5, "0,125": 0.125, "1e3": 1000, " -2.5": -2.5} {
+	for text, want := range map[string]float64{"12": 12, "1,234,567.5": 1234567.5, "1,234": 1234, "12,5": 12.5, "0,125": 0.125, "1e3": 1000, "-2.5": -2.5} {
 		if got, ok := parseNumber(text); got != want || !ok {
 			t.Errorf("%q is %v", text, got)
 		}

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestCompareConcludesInEveryFormat(t *testing.T) {
+	t.Chdir(t.TempDir())
+	sides := []string{"base=" + testdata("apps/experiment/base-*"), "young=" + testdata("apps/experiment/new-size-*")}
+	for options, want := range map[string]string{
+		"": "Conclusion  trade-off", "--format json": `"conclusion": "trade-off"`, "--format markdown": "**Conclusion:** trade-off",
+		"--format html": "<svg", "-o page.html": "",
+	} {
+		g1refine(t, append(strings.Fields("compare --from 8s "+options), sides...)...).want(t, exitDone, want)
+	}
+	if page := read(t, "page.html"); !strings.Contains(page, "<svg") || !strings.Contains(page, "trade-off") {
+		t.Errorf("%.200s", page)
+	}
+}
+
+func TestCompareTakesAResultOfTheFirstRelease(t *testing.T) {
+	old := testdata("results/schema1.json")
+	g1refine(t, "compare", old, old).want(t, exitDone, "share of time paused *", "longest pause, ms *", "too-few-runs")
+}
