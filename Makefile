@@ -65,7 +65,7 @@ dist:
 
 # Rewrites the expected outputs and the docs' generated parts; read the diff.
 golden:
-	go test ./logparse -run TestDocs -update
+	go test ./logparse ./refine/internal/rules -run TestDocs -update
 	go test ./cmd/g1refine -run 'TestGolden|TestDocs' -update
 
 pictures:

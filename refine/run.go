@@ -7,6 +7,7 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/accum"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/pauses"
+	"github.com/g1refine/g1refine/refine/internal/periods"
 	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/rules"
@@ -20,7 +21,7 @@ type run struct {
 	jvm       *split.JVM
 	timeRange timeRange
 	figures   *accum.Run
-	diagnosis rules.Diagnosis
+	periods   periods.Cutter
 	worst     pauses.Worst
 	// onPause, if set, is given each pause as soon as its record is whole.
 	onPause func(*run, *record.Interval)
@@ -58,7 +59,7 @@ func (r *run) addDetail(e *logparse.Event) {
 }
 
 func (r *run) addInterval(iv *record.Interval) {
-	r.diagnosis.Add(iv)
+	r.periods.Add(iv)
 	if !iv.HasPause {
 		return
 	}
@@ -81,7 +82,7 @@ func (r *run) markGap(lost num.Optional[uint64]) {
 // snapshot returns a copy that can be finished while the run goes on.
 func (r *run) snapshot() *run {
 	s := *r
-	s.figures, s.diagnosis = r.figures.Snapshot(), r.diagnosis.Clone()
+	s.figures, s.periods = r.figures.Snapshot(), r.periods.Clone()
 	s.figures.Next, s.worst, s.onPause = s.addInterval, r.worst.Clone(), nil
 	return &s
 }
@@ -106,7 +107,7 @@ func (r *run) finish(warnings *warn.List, anyFigures bool) *Run {
 	if out.Pauses != nil {
 		out.Pauses.Worst = r.worst.Result()
 	}
-	r.diagnosis.Judge(out, facts)
+	rules.Judge(out, &facts, r.periods.Finish())
 	if r.figures.Annotate(out) {
 		out.SuggestedLogging = new(LogOption)
 	}

@@ -99,14 +99,3 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 }
-
-func TestDocsGiveEveryRulesThreshold(t *testing.T) {
-	page := read(t, root+"/docs/findings.md")
-	for _, run := range load(t, g1refine(t, append([]string{"--format", "json"}, everyLog...)...).stdout).Runs {
-		for _, f := range run.Findings {
-			if !strings.Contains(page, "| `"+f.ID+"` | "+f.Threshold+" |") {
-				t.Fatalf("docs/findings.md lacks %s: %s", f.ID, f.Threshold)
-			}
-		}
-	}
-}

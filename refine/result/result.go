@@ -2,6 +2,8 @@
 // that the log does not support is a nil pointer, never a zero.
 package result
 
+import "strconv"
+
 // Schema is the version of the JSON form of [Result].
 const Schema = 1
 
@@ -132,6 +134,15 @@ type Config struct {
 	HeapMB            *uint64 `json:"heap_mb"`
 	// Flags are the values that g1refine record fetched from a running JVM.
 	Flags map[string]string `json:"flags"`
+}
+
+// NumericFlag returns a recorded flag's value, or 0 if there is none.
+func (c *Config) NumericFlag(name string) float64 {
+	value, err := strconv.ParseUint(c.Flags[name], 10, 64)
+	if err != nil {
+		return 0
+	}
+	return float64(value)
 }
 
 // Seconds returns the run's length, or nil for a log without a clock.

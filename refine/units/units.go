@@ -119,10 +119,24 @@ func List(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-// Sentence gives a clause of plain ASCII a capital and a full stop.
+// Capital gives a clause of plain ASCII its capital.
+func Capital(clause string) string {
+	first := min(1, len(clause))
+	return strings.ToUpper(clause[:first]) + clause[first:]
+}
+
+// Sentence gives it a full stop too, unless it is empty.
 func Sentence(clause string) string {
 	if clause == "" {
 		return ""
 	}
-	return strings.ToUpper(clause[:1]) + clause[1:] + "."
+	return Capital(clause) + "."
+}
+
+// Amount writes a quantity that need not be whole with its noun, such as "1.7 threads".
+func Amount(v float64, noun string) string {
+	if number := Number(v); number != "1" {
+		return number + " " + noun + "s"
+	}
+	return "1 " + noun
 }

@@ -35,7 +35,7 @@ func (r *Run) cpu(out *result.Run) *result.CPU {
 	hasAllCards := r.gaps == 0 && !r.workers.countsBuffers
 	if cpu == nil {
 		cpu, cards = r.summaries.best().result(r.At.IsUptime, r.workers.cardsOf), r.cards()
-		hasAllCards = hasAllCards && r.header.hasStart && r.summaries.best() == &r.summaries.atExit
+		hasAllCards = hasAllCards && r.hasWholeSummary()
 	}
 	if cpu == nil {
 		return nil
@@ -62,6 +62,11 @@ func (r *Run) cpu(out *result.Run) *result.CPU {
 		cpu.Share = num.Share(cpu.RefinementMs, *cpu.CPUs*1000*(*cpu.ToS-*cpu.FromS))
 	}
 	return cpu
+}
+
+// hasWholeSummary reports whether both the summary and the other lines cover the JVM's whole life.
+func (r *Run) hasWholeSummary() bool {
+	return r.isFromStart() && r.gaps == 0 && r.summaries.best() == &r.summaries.atExit
 }
 
 // cards is what all workers have refined so far, whichever rows were asked for.

@@ -26,7 +26,7 @@ type timedDecision struct {
 	at time.Duration
 }
 
-func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers uint64) {
+func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers, target uint64) {
 	decision := record.Decision{
 		Wanted: num.CountOf(e, logparse.FieldThreads).Value, Backlog: num.CountOf(e, logparse.FieldPending).Value,
 		PredictedCards: num.CountOf(e, logparse.FieldPredicted).Value, PredictedMs: num.AmountOf(e, logparse.FieldUntilGCMs).Value,
@@ -37,6 +37,9 @@ func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers uint64)
 		d.sums.Final++
 	} else if maxWorkers > 0 && decision.Wanted >= maxWorkers {
 		d.sums.AllWanted++
+		if decision.Backlog >= target-target/10 {
+			d.sums.AllWantedAtTarget++
+		}
 	}
 	if len(d.kept) == maxDecisions {
 		for i := range maxDecisions / 2 {

@@ -19,7 +19,7 @@ func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
 	case logparse.KindProcessSample:
 		r.addProcessSample(e, at, inRange)
 	case logparse.KindSummaryTitle:
-		r.extent.addSource(r.At.Path)
+		r.extent.addSource(&r.At.Place)
 		r.summaries.begin(e, at, inRange, r.isFromStart(), !r.hasSkipped)
 	case logparse.KindHeapCapacity:
 		r.header.addCapacity(e)
@@ -32,7 +32,7 @@ func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
 func (r *Run) isFromStart() bool { return r.header.hasStart && !r.hasSkipped }
 
 func (r *Run) addProcessSample(e *logparse.Event, at time.Duration, inRange bool) {
-	r.extent.addSource(r.At.Path)
+	r.extent.addSource(&r.At.Place)
 	stretch := r.samples.endRound(e, at, inRange, r.isFromStart() && !r.samples.isCounted, &r.workers, r.cards())
 	r.intervals.cpu.Add(&stretch)
 	if r.extent.isTimed && stretch.ElapsedMs > 0 {

@@ -1,26 +1,29 @@
 package accum
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
 // extent is the files and the time that a run covers.
 type extent struct {
 	sources    []string
+	first      position.Place
 	lastSource string
 	isTimed    bool
 	start, end time.Duration
 	startTime  time.Time
 }
 
-func (x *extent) addSource(path string) {
-	if x.lastSource != path || x.sources == nil {
-		x.sources, x.lastSource = append(x.sources, path), path
+func (x *extent) addSource(at *position.Place) {
+	if x.lastSource != at.Path || x.sources == nil {
+		x.sources, x.lastSource, x.first = append(x.sources, at.Path), at.Path, cmp.Or(x.first, *at)
 	}
 }
 

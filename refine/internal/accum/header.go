@@ -19,15 +19,15 @@ type header struct {
 
 	isG1, namesOtherCollector bool
 
-	ignoredFlags         []string
-	initialHeap, maxHeap num.Optional[uint64] // in bytes
-	version, build       string
-	cpus                 num.Optional[uint64]
-	parallelWorkers      num.Optional[uint64]
-	refinementWorkers    num.Optional[uint64]
-	cardBytes            num.Optional[uint64]
-	flags                map[string]string
-	workersPlace         position.Place // where the number of workers is told, or would be
+	ignoredFlags      []string
+	initialHeap       num.Optional[uint64] // in bytes
+	version, build    string
+	cpus              num.Optional[uint64]
+	parallelWorkers   num.Optional[uint64]
+	refinementWorkers num.Optional[uint64]
+	cardBytes         num.Optional[uint64]
+	flags             map[string]string
+	workersPlace      position.Place // where the number of workers is told, or would be
 
 	// The releases that every wording seen so far allows; a last of 0 is open.
 	first, last int
@@ -70,12 +70,8 @@ func (h *header) addHeaderLine(e *logparse.Event, at *position.Place) {
 }
 
 func (h *header) addCapacity(e *logparse.Event) {
-	bytes, ok := e.Capacity()
-	switch string(e.Text()) {
-	case "Initial":
-		h.initialHeap = num.Optional[uint64]{Value: bytes, IsKnown: ok}
-	case "Max":
-		h.maxHeap = num.Optional[uint64]{Value: bytes, IsKnown: ok}
+	if bytes, ok := e.Capacity(); ok && string(e.Text()) == "Initial" {
+		h.initialHeap = num.Known(bytes)
 	}
 }
 
@@ -151,8 +147,6 @@ func (h *header) recordFact(fact string) {
 		return
 	case "InitialHeapSize":
 		h.initialHeap = parsed
-	case "MaxHeapSize":
-		h.maxHeap = parsed
 	case "ParallelGCThreads":
 		h.parallelWorkers = parsed
 	case "G1ConcRefinementThreads":

@@ -91,7 +91,7 @@ func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Colle
 			from = c.Since
 		}
 	}
-	ended.IsStartup, ended.CPUs = r.isStartup(from+(to-from)/2), r.header.cpus.Value
+	ended.IsStartup = r.isStartup(from + (to-from)/2)
 	iv.isHeld, iv.spans, iv.cpu = true, record.SpanTotals{}, record.CPU{}
 	r.beginInterval(to)
 }

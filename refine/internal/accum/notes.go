@@ -1,6 +1,11 @@
 package accum
 
 import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -32,7 +37,7 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 		note(true, "No worker rows: concurrent refinement is switched off.")
 	case workersIdle:
 		note(true, "No worker rows: the JVM's totals show that no worker refined a card.")
-	case out.Design == result.DesignZones && out.Stats == nil:
+	case out.Design == result.DesignZones && !r.stats.hasLines():
 		note(true, "No worker rows: no worker started, or gc+refine was not logged at debug level.")
 	default:
 		note(true, "No worker rows: the log has no per-worker lines (gc+refine at trace level on JDK 20 to 25, debug before).")
@@ -49,6 +54,9 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 		note(rate.P50 == nil, "No percentiles: most spans are too short for a millisecond clock.")
 		lacks(rate.P50 == nil, "times finer than a millisecond")
 	}
+	if difference := r.explainTotals(); difference != "" {
+		note(true, difference)
+	}
 	note(out.Gaps > 0, "Lines are missing in "+units.Plural(float64(out.Gaps), "place")+", so totals are lower bounds.")
 	note(out.Build != nil && *out.Build != "release", "This is a debug build: its rates are not comparable with a release build's.")
 
@@ -56,8 +64,8 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	collected := out.Pauses != nil || r.collection.ended > 0 || !r.header.hasStart
 	from15 := out.Releases.Last == nil || *out.Releases.Last >= 15
 	lacks(out.StartS == nil, "times")
-	lacks(collected && out.Stats == nil && out.Releases.First >= 15, "the JVM's totals")
-	lacks(collected && out.Stats == nil && from15 && out.Releases.First < 15, "the JVM's totals (from JDK 15)")
+	lacks(collected && !r.stats.hasLines() && out.Releases.First >= 15, "the JVM's totals")
+	lacks(collected && !r.stats.hasLines() && from15 && out.Releases.First < 15, "the JVM's totals (from JDK 15)")
 	lacks(collected && (out.CardCost == nil || out.CardCost.BudgetMs == nil) && r.controller.costsWithoutTarget == 0,
 		"card cost against budget")
 	lacks(collected && out.Pauses == nil, "pauses")
@@ -66,4 +74,32 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 		note(true, "Not logged: "+units.List(missing)+".")
 	}
 	return len(missing) > 0
+}
+
+// explainTotals says why the workers' cards and the JVM's own total for them are far apart, if they are.
+func (r *Run) explainTotals() string {
+	const material, minCards = 0.1, 1000
+	spans, totals := float64(r.workers.cards), float64(r.stats.concurrent.cards)
+	apart := math.Abs(spans - totals)
+	if r.workers.seen == 0 || r.stats.concurrent.lines == 0 || apart < max(minCards, material*max(spans, totals)) {
+		return ""
+	}
+	lead := fmt.Sprintf("The workers' lines have %s cards and the JVM's totals %s", units.Count(spans), units.Count(totals))
+	var reasons []string
+	because := func(applies bool, reason string) {
+		if applies {
+			reasons = append(reasons, reason)
+		}
+	}
+	late := float64(r.workers.cards - r.workers.cardsAtCollection)
+	because(spans > totals && late >= material*apart,
+		"it prints those only in young and mixed pauses, and spans that ended after the last one have "+units.Count(late))
+	because(spans > totals+late+material*apart && r.pauses.byKind[logparse.PauseFull].count > 0, "a Full GC resets them without printing them")
+	because(spans < totals && r.workers.running > 0, "a span's cards are logged as it ends, and some never did")
+	because(spans < totals && !r.isFromStart(), "the first totals cover time before the first line read")
+	because(r.gaps > 0, "lines are missing")
+	if reasons == nil {
+		return lead + "; the log does not show why."
+	}
+	return lead + ": " + strings.Join(reasons, "; ") + "."
 }

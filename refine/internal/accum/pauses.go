@@ -19,6 +19,7 @@ type pauseTotals struct {
 	byKind            [pauseKinds]pauseSum
 	count             uint64
 	heapMB            num.Optional[uint64]
+	liveMB            float64
 	lengths           histogram.Histogram
 	titles            []string
 	firstBegan        time.Duration
@@ -53,6 +54,7 @@ func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *position.C
 	sum.maxMs = max(sum.maxMs, ms)
 	p.lengths.Add(ms)
 	p.heapMB = num.CountOf(e, logparse.FieldHeapMB).Or(p.heapMB)
+	p.liveMB = float64(num.CountOf(e, logparse.FieldHeapAfterMB).Value)
 	p.hasPhases = p.hasPhases || len(pause.Phases.All()) > 0
 }
 

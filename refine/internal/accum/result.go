@@ -44,12 +44,26 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 	facts := record.Facts{
 		HasStart: r.header.hasStart, WorkersSeen: r.workers.seen, Collections: r.collection.ended,
 		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
-		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap, MaxHeap: r.header.maxHeap,
+		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
+		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU, HasAdaptiveZones: r.controller.hasUpdatedZones,
+		BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
+		LiveMB: r.pauses.liveMB,
 	}
 	if !facts.HasWorkers {
 		facts.DisabledBy = r.disabledBy()
 	}
 	return out, facts
+}
+
+// busyMs is all workers' time by the JVM's totals or by their spans, whichever cover more.
+func (r *Run) busyMs() float64 {
+	var spansMs float64
+	for _, w := range r.workers.byID {
+		if w != nil {
+			spansMs += w.rated.Ms
+		}
+	}
+	return max(spansMs, r.stats.concurrent.ms)
 }
 
 // cpus prefers the JVM's own count to the sampler's, and both to the user's.

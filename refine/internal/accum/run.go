@@ -11,7 +11,6 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/timeline"
 	"github.com/g1refine/g1refine/refine/internal/warn"
-	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Config is what a run is accumulated with.
@@ -72,7 +71,7 @@ func (r *Run) Skip(e *logparse.Event) {
 	}
 	switch e.Kind {
 	case logparse.KindWanted:
-		r.decisions.add(e, r.At.Now, r.maxWorkers().Value)
+		r.decisions.add(e, r.At.Now, r.maxWorkers().Value, r.controller.target.last)
 	case logparse.KindPause:
 		if kind := logparse.PauseKindOf(e.Text()); kind.Evacuates() || kind == logparse.PauseFull {
 			r.restartCollection()
@@ -83,7 +82,7 @@ func (r *Run) Skip(e *logparse.Event) {
 }
 
 func (r *Run) describe(e *logparse.Event) {
-	r.extent.addSource(r.At.Path)
+	r.extent.addSource(&r.At.Place)
 	r.header.add(e, &r.At.Place)
 	if e.Kind.OpensLog() && !r.collection.hasSince {
 		r.collection.Since, r.collection.hasSince = r.At.Now, true
@@ -111,7 +110,7 @@ func (r *Run) Add(e *logparse.Event) {
 	case logparse.KindDirtyingRate:
 		r.stats.addDirtying(e, &r.collection)
 	case logparse.KindWanted:
-		r.decisions.add(e, r.At.Now, r.maxWorkers().Value)
+		r.decisions.add(e, r.At.Now, r.maxWorkers().Value, r.controller.target.last)
 		r.controller.addWanted(e, &r.Config)
 	case logparse.KindZones:
 		r.collectionOf(e) // it is judged by the zones that held before it
@@ -155,8 +154,7 @@ func (r *Run) addSpan(e *logparse.Event) {
 		return
 	}
 	r.controller.addBacklog(e, &r.Config)
-	const maxShortCards = 8 * result.CardsPerBuffer
-	if e.Kind == logparse.KindDeactivated && cards <= maxShortCards {
+	if e.Kind == logparse.KindDeactivated && cards <= record.MaxShortCards {
 		r.intervals.spans.ShortActivations++
 	}
 	r.addWork(&r.workers.last)

@@ -87,8 +87,12 @@ func (s *statsTotals) addCollection(c *record.Collection) {
 	}
 }
 
+func (s *statsTotals) hasLines() bool {
+	return s.concurrent.lines > 0 || s.mutator.lines > 0 || s.dirtied.IsKnown
+}
+
 func (s *statsTotals) fill(out *result.Run) {
-	if s.concurrent.lines == 0 && s.mutator.lines == 0 && !s.dirtied.IsKnown {
+	if !s.hasLines() {
 		return
 	}
 	out.Stats = &result.Stats{

@@ -18,15 +18,17 @@ type summaries struct {
 	isAtExit         bool // the one being read is
 	isCounted        bool // all of its time is in the range
 	hasLast          bool // the one before was in the range
+	cardsPerUnit     uint64
 	wantsTimes       bool // the next bare values are the workers'
 }
 
 type summary struct {
-	from, to        time.Duration
-	isBegun         bool
-	workerMs        []float64
-	controlMs       num.Optional[float64]
-	work, byMutator num.Optional[uint64]
+	from, to  time.Duration
+	isBegun   bool
+	workerMs  []float64
+	controlMs num.Optional[float64]
+	// The work is counted in buffers up to JDK 13, which make cards an upper estimate.
+	cards, mutatorCards num.Optional[uint64]
 }
 
 // begin takes a summary's title. The first periodic one covers the time from the JVM's start.
@@ -54,9 +56,14 @@ func (s *summaries) add(e *logparse.Event) {
 	}
 	switch e.Kind {
 	case logparse.KindSummaryTotal:
-		num.AddCount(&current.work, num.CountOf(e, logparse.FieldRefinedBuffers).Or(num.CountOf(e, logparse.FieldRefined)))
+		total := num.CountOf(e, logparse.FieldRefined)
+		s.cardsPerUnit = 1
+		if !total.IsKnown {
+			total, s.cardsPerUnit = num.CountOf(e, logparse.FieldRefinedBuffers), result.CardsPerBuffer
+		}
+		num.AddCount(&current.cards, s.inCards(total))
 	case logparse.KindSummaryMutatorShare:
-		num.AddCount(&current.byMutator, num.CountOf(e, logparse.FieldSum))
+		num.AddCount(&current.mutatorCards, s.inCards(num.CountOf(e, logparse.FieldSum)))
 	case logparse.KindWorkerTimesHeading, logparse.KindSamplingTimesHeading:
 		s.wantsTimes = e.Kind == logparse.KindWorkerTimesHeading
 	case logparse.KindControlTime:
@@ -70,6 +77,11 @@ func (s *summaries) add(e *logparse.Event) {
 	}
 }
 
+func (s *summaries) inCards(n num.Optional[uint64]) num.Optional[uint64] {
+	n.Value = min(n.Value, 1<<55) * s.cardsPerUnit
+	return n
+}
+
 func (s *summary) addTimes(seconds []float64) {
 	for worker, spent := range seconds[:min(len(seconds), record.MaxWorkers)] {
 		if worker == len(s.workerMs) {
@@ -80,17 +92,17 @@ func (s *summary) addTimes(seconds []float64) {
 }
 
 func (s *summaries) best() *summary {
-	if s.atExit.workerMs != nil || s.atExit.work.IsKnown {
+	if s.atExit.workerMs != nil || s.atExit.cards.IsKnown {
 		return &s.atExit
 	}
 	return &s.periodic
 }
 
 func (s *summary) mutatorShare() *float64 {
-	if !s.byMutator.IsKnown {
+	if !s.mutatorCards.IsKnown {
 		return nil
 	}
-	return num.Share(float64(min(s.byMutator.Value, s.work.Value)), float64(s.work.Value))
+	return num.Share(float64(min(s.mutatorCards.Value, s.cards.Value)), float64(s.cards.Value))
 }
 
 // result gives each worker's rate too, if cardsOf does.

@@ -3,6 +3,7 @@ package causes
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/units"
@@ -29,6 +30,27 @@ const (
 	MinExcessMs      = 1
 	// OverTargetFactor says when a pause found more than about its target.
 	OverTargetFactor = 1.25
+)
+
+// Brief says any cause in a few words.
+func Brief(id string) string {
+	switch id {
+	case FinalStretchID:
+		return "the controller hands them cards before each predicted GC"
+	case HarderCardsID:
+		return "each card took more CPU"
+	case CPUStarved.ID:
+		return "threads were short of CPU"
+	}
+	return All[slices.IndexFunc(All[:], func(c *Cause) bool { return c.ID == id })].Brief
+}
+
+// These causes are measured over a stretch, and not for one pause.
+const (
+	// FinalStretchID is that for which application threads refine just before a predicted collection.
+	FinalStretchID = "final-stretch"
+	// HarderCardsID is a fall in cards per millisecond of CPU.
+	HarderCardsID = "harder-cards"
 )
 
 // IsFarOverBudget reports whether a collection's cards want explaining.

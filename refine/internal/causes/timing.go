@@ -11,22 +11,30 @@ import (
 // EarlyFactor is how many times too far away the controller must have put a pause for it to be early.
 const EarlyFactor = 2
 
-// CameEarly means that the controller held workers back for a pause that it thought was far off.
+// CameEarly means that the controller held workers back, or slept, for a pause that it thought was far off.
 // It goes by the last decision that could still have made a difference.
 var CameEarly = &Cause{
 	ID: "gc-came-early", Brief: "the pause came earlier than predicted",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
 		d := &c.Decisions.Decisive
-		heldBack := c.MaxWorkers == 0 || d.Wanted < c.MaxWorkers || d.Wanted == 0
-		return IsOverTarget(c) && heldBack && d.ActualMs > 0 && d.PredictedMs >= max(EarlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
+		slept := d.ActualMs >= lateMs && !wereBusy(c)
+		return IsOverTarget(c) && (heldBack(c) || slept) && d.ActualMs > 0 && d.PredictedMs >= max(EarlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
 	},
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
 		d := &c.Decisions.Decisive
-		return fmt.Sprintf("%s before it, the controller expected %s more and wanted %s; it found %s",
-			units.Millis(d.ActualMs), units.Millis(d.PredictedMs), wanted(d.Wanted, c.MaxWorkers), foundAgainstTarget(c))
+		so := "did not look again in time"
+		if heldBack(c) {
+			so = "wanted " + wanted(d.Wanted, c.MaxWorkers)
+		}
+		return fmt.Sprintf("%s before the pause, the controller expected it in %s and %s; the pause found %s",
+			units.Millis(d.ActualMs), units.Millis(d.PredictedMs), so, foundAgainstTarget(c))
 	},
+}
+
+func heldBack(c *record.Collection) bool {
+	return c.MaxWorkers == 0 || c.Decisions.Decisive.Wanted < c.MaxWorkers
 }
 
 func wanted(workers, most uint64) string {
@@ -55,7 +63,7 @@ var NoTimeBetweenPauses = &Cause{
 		if c.HasMutators {
 			about = "about "
 		}
-		return fmt.Sprintf("the last one left %s%s, and this one came %s later and found %s",
+		return fmt.Sprintf("the last pause left %s%s, and this one came %s later and found %s",
 			about, units.Plural(c.GCMade.Value, "card"), units.Millis(c.BetweenMs()), foundAgainstTarget(c))
 	},
 }
@@ -73,7 +81,7 @@ var SweepUnfinished = &Cause{
 	},
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
-		return fmt.Sprintf("it began %s before the pause with %s, and cards dirtied since had to wait; the pause found %s",
+		return fmt.Sprintf("the sweep began %s before the pause with %s, and cards dirtied since had to wait; the pause found %s",
 			units.Millis(c.Decisions.Last.ActualMs), wanted(c.Decisions.Last.Wanted, c.MaxWorkers), foundAgainstTarget(c))
 	},
 }

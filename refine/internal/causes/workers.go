@@ -55,8 +55,7 @@ func wereBusy(c *record.Collection) bool {
 	return allCalled && busyShare(c) >= BusyShare
 }
 
-// wantedAll asks for several decisions: in a short interval the only one may want them all for a moment.
+// wantedAll asks for two decisions: in a short interval the only one may want them all for a moment.
 func wantedAll(c *record.Collection) bool {
-	const several = 3
-	return c.Decisions.AllWanted >= max(several, BusyShare*c.Decisions.Count)
+	return c.Decisions.AllWanted >= max(2, BusyShare*c.Decisions.Count)
 }

@@ -11,6 +11,14 @@ type Optional[T uint64 | float64] struct {
 // Known returns a value that the log gives.
 func Known[T uint64 | float64](v T) Optional[T] { return Optional[T]{v, true} }
 
+// OptionalOf takes a result's figure.
+func OptionalOf[T uint64 | float64](v *T) Optional[T] {
+	if v == nil {
+		return Optional[T]{}
+	}
+	return Known(*v)
+}
+
 // Pointer returns nil for an unknown value.
 func (o Optional[T]) Pointer() *T {
 	if !o.IsKnown {

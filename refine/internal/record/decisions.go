@@ -18,7 +18,9 @@ type Decisions struct {
 	// Final counts those that expected a collection within one period, and AllWanted
 	// those of the rest that wanted every worker.
 	Final, AllWanted float64
-	PeakWanted       uint64
+	// AllWantedAtTarget counts those of the latter that saw a backlog at about the target, or over it.
+	AllWantedAtTarget float64
+	PeakWanted        uint64
 	// Last is the last one. Decisive is the last that left the workers a period to act in, or else the first.
 	Last, Decisive Decision
 	// BacklogLeft is what the last one saw, or 0 if a whole sweep has dealt with that since.

@@ -31,10 +31,20 @@ type Facts struct {
 	HasWorkers bool
 	DisabledBy string
 	DisabledAt position.Place
+	// FirstPlace is the run's first line.
+	FirstPlace                    position.Place
+	HasPauseCPU, HasAdaptiveZones bool
+	// BusyMs is all workers' elapsed time, and HasWholeSummary says that the JVM's summary of their CPU time covers the same.
+	BusyMs          float64
+	HasWholeSummary bool
+	// SummarisedMutatorCards is at most what application threads refined, by the summary of JDK 9 to 14.
+	SummarisedMutatorCards num.Optional[uint64]
+	// LiveMB is the heap in use after the last pause.
+	LiveMB float64
 	// IgnoredFlags are those that the JVM warned are obsolete.
 	IgnoredFlags []string
-	// InitialHeap and MaxHeap are in bytes.
-	InitialHeap, MaxHeap num.Optional[uint64]
+	// InitialHeap is in bytes.
+	InitialHeap num.Optional[uint64]
 	// ThreadFailures are the refinement threads that could not be started.
 	ThreadFailures Occurrences
 }

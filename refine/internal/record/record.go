@@ -8,10 +8,14 @@ import (
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // MaxWorkers is over the threads that a JVM would start on 6,000 CPUs.
 const MaxWorkers = 4096
+
+// MaxShortCards is the most that an activation refines and still counts as short.
+const MaxShortCards = 8 * result.CardsPerBuffer
 
 // Effort is cards and the thread time they took.
 type Effort struct{ Cards, Ms float64 }
@@ -44,7 +48,6 @@ type Interval struct {
 	From, To  time.Duration
 	IsTimed   bool
 	IsStartup bool
-	CPUs      uint64 // 0 if not known
 	Place     position.Place
 	Spans     SpanTotals
 	// BusyMs is the workers' time in it by their spans.

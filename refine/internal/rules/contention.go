@@ -1,8 +1,12 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
@@ -15,66 +19,60 @@ const (
 )
 
 var contention = &Rule{
-	ID:        "contention",
-	Threshold: fmt.Sprintf("a worker's rate in company is at most %s of its rate with the fewest others, over at least %d spans and %d ms each way", units.Percent(contentionRatio), minContentionSpans, minContentionMs),
-	Why:       "Well past the spread of identical runs. Small spans and nearly clean sweeps are left out. A warning if the crowd does no more than the few.",
-	lacks:     lacksConcurrency, weigh: weighConcurrency, holds: isContended, explain: explainContention,
+	ID: "contention",
+	Threshold: fmt.Sprintf("a worker's rate beside the most others is at most %s of its rate beside the fewest, over at least %d spans and "+
+		"%d ms each way; a warning if together they refine no faster than the fewer did, for %s of the time",
+		units.Percent(contentionRatio), minContentionSpans, minContentionMs, units.Percent(periods.MaterialThreads)),
+	Why:     "That is well past the spread of identical runs. Small spans and nearly clean sweeps are left out.",
+	needs:   needsConcurrency,
+	mayHide: func(p *pass) bool { return needsSpansOrSweeps(p) != "" && p.areWorkersBusy() },
+	holds: func(_ *pass, t *periods.Tally) bool {
+		few, many, ok := concurrencyExtremes(t)
+		return ok && many.Rate() <= contentionRatio*few.Rate()
+	},
+	explain: explainContention,
 }
 
-func lacksConcurrency(p *pass) string {
-	if p.run.Design != result.DesignSweeps {
-		if reason := lacksTimedSpans(p); reason != "" {
-			return reason
-		}
+func needsSpansOrSweeps(p *pass) string {
+	if p.run.Design == result.DesignSweeps {
+		return needsSweeps(p)
 	}
-	if _, _, ok := p.steady.concurrencyExtremes(); !ok {
-		return "too little work both with few and with more workers running; log gc+refine*=trace under load"
+	return needsTimedSpans(p)
+}
+
+func needsConcurrency(p *pass) string {
+	if _, _, ok := concurrencyExtremes(p.steady); !ok {
+		return cmp.Or(needsSpansOrSweeps(p), "the workers did too little both in small numbers and in large for the two to be compared")
 	}
 	return ""
 }
 
 // concurrencyExtremes returns the classes with the fewest and the most workers that have enough work to compare.
-func (t *tally) concurrencyExtremes() (few, many record.ConcurrencyClass, ok bool) {
-	classes := 0
-	for _, class := range &t.ByConcurrency {
-		if class.Spans >= minContentionSpans && class.Ms >= minContentionMs {
-			if classes++; classes == 1 {
-				few = class
-			}
+func concurrencyExtremes(t *periods.Tally) (few, many record.ConcurrencyClass, ok bool) {
+	for _, class := range &t.Spans.ByConcurrency {
+		switch {
+		case class.Spans < minContentionSpans || class.Ms < minContentionMs:
+		case few.Spans == 0:
+			few = class
+		default:
 			many = class
 		}
 	}
-	return few, many, classes >= 2
+	return few, many, many.Spans > 0
 }
 
-func weighConcurrency(t *tally) float64 {
-	var ms float64
-	for _, class := range t.ByConcurrency[1:] {
-		ms += class.Ms
-	}
-	return ms
-}
-
-func isContended(t *tally, _ uint64) bool {
-	few, many, ok := t.concurrencyExtremes()
-	return ok && many.Rate() <= contentionRatio*few.Rate()
-}
-
-func explainContention(p *pass, t *tally) *result.Finding {
-	few, many, _ := t.concurrencyExtremes()
+func explainContention(p *pass, t *periods.Tally) *finding {
+	few, many, _ := concurrencyExtremes(t)
 	fewWorkers, manyWorkers := few.SumOfWorkers/few.Spans, many.SumOfWorkers/many.Spans
-	f := &result.Finding{
-		Severity: result.SeverityInfo,
-		Title:    "A worker's rate falls to " + units.Percent(many.Rate()/few.Rate()) + " when more of them run",
-		Explanation: "Workers wait for CPUs or for memory, and the rate is measured in elapsed time. " +
-			"More threads would add little.",
-		Evidence: []string{fmt.Sprintf("%s cards/ms each with about %s running, but %s with about %s",
-			units.Count(few.Rate()), units.Number(fewWorkers), units.Count(many.Rate()), units.Number(manyWorkers))},
-		Remedies: remedies(p.fewerThreads()),
-	}
-	// It harms only if the crowd does no more than the few, and runs for long.
-	if many.Rate()*manyWorkers <= few.Rate()*fewWorkers && many.Ms >= materialTime*t.seconds*1000*manyWorkers {
-		f.Severity = result.SeverityWarning
+	f := &finding{harm: "workers slow each other down", levers: []*plan.Lever{plan.FewerWorkers}}
+	f.Severity = severity(many.Rate()*manyWorkers <= few.Rate()*fewWorkers && many.Ms >= periods.MaterialThreads*t.Seconds*1000*manyWorkers)
+	f.Title = "A worker's rate falls to " + units.Percent(num.Divide(many.Rate(), few.Rate())) + " when more of them run"
+	f.Explanation = "The rate is in elapsed time, and the log does not show whether they waited for CPUs or for memory."
+	f.note("%s cards/ms each with about %s running, but %s with about %s",
+		units.Whole(few.Rate()), units.Number(fewWorkers), units.Whole(many.Rate()), units.Number(manyWorkers))
+	p.blameStarvation(f, t)
+	if f.Causes != nil {
+		f.Explanation = "The rate is in elapsed time, which a worker also accrues while it waits for a CPU."
 	}
 	return f
 }

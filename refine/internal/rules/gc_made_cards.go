@@ -3,6 +3,9 @@ package rules
 import (
 	"fmt"
 
+	"github.com/g1refine/g1refine/refine/internal/causes"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -13,50 +16,42 @@ const (
 )
 
 var gcMadeCards = &Rule{
-	ID:        "gc-made-cards",
-	Threshold: "the GC makes at least half of the cards, and at least " + units.Count(gcMadeRefined) + " are refined; a warning if that puts pauses over budget",
-	Why:       "It says where the work comes from, and is no fault by itself.",
-	lacks:     lacksGCMade, weigh: weighGCMade, holds: gcMakesMostCards, explain: explainGCMade,
+	ID: "gc-made-cards",
+	Threshold: fmt.Sprintf("the GC makes at least %s of the cards, and at least %s are refined; a warning if they put pauses over budget",
+		units.Percent(gcMadeShare), units.Count(gcMadeRefined)),
+	Why:     "It says where the work comes from, and is no fault by itself.",
+	needs:   needsGCMade,
+	mayHide: never,
+	holds: func(_ *pass, t *periods.Tally) bool {
+		s := &t.Stats
+		return s.GCMade > 0 && s.GCMade >= gcMadeShare*(s.GCMade+s.Dirtied) && s.Workers.Cards+s.Mutators.Cards >= gcMadeRefined
+	},
+	explain: explainGCMade,
 }
 
-func lacksGCMade(p *pass) string {
-	if last := p.run.Releases.Last; last != nil && *last < 15 {
+func needsGCMade(p *pass) string {
+	switch {
+	case p.isBefore(15):
 		return "before JDK 15 the application's dirtied cards are not logged"
+	case p.stats().GCMadeCards == nil && p.stats().Mutator != nil && p.run.CardCost != nil:
+		return "the cards that pauses found are not logged; log gc+phases=debug"
+	case p.stats().GCMadeCards == nil:
+		return p.needsLines("no stats and controller lines; log gc+refine*=trace")
+	default:
+		return p.needsCollections(p.steady.Stats.WithGCMade)
 	}
-	if p.stats().GCMadeCards == nil {
-		return "no stats and controller lines; log gc+refine*=trace"
-	}
-	return p.lacksLength(p.steady.withGCMade)
 }
 
-func weighGCMade(t *tally) float64 {
-	if t.gcMade <= t.dirtied || t.concurrent.Cards+t.mutator.Cards == 0 {
-		return 0
-	}
-	return t.gcMade
-}
-
-func gcMakesMostCards(t *tally, _ uint64) bool {
-	return t.gcMade >= gcMadeShare*(t.gcMade+t.dirtied) && t.gcMade > 0 && t.concurrent.Cards+t.mutator.Cards >= gcMadeRefined
-}
-
-func explainGCMade(p *pass, t *tally) *result.Finding {
-	about := "about "
+func explainGCMade(p *pass, t *periods.Tally) *finding {
+	s, about := &t.Stats, "about "
 	if p.run.Design == result.DesignSweeps {
 		about = ""
 	}
-	f := &result.Finding{
-		Severity: result.SeverityInfo,
-		Title:    "The GC itself makes " + about + units.Percent(t.gcMade/(t.gcMade+t.dirtied)) + " of the cards",
-		Explanation: "Evacuation, above all in mixed pauses, dirties cards as it moves objects. " +
-			"Writing fewer references in the application would not lessen this work.",
-		Evidence: []string{fmt.Sprintf("the application dirtied %s cards and pauses %s%s; %s were refined",
-			units.Count(t.dirtied), about, units.Count(t.gcMade), units.Count(t.concurrent.Cards+t.mutator.Cards))},
-	}
-	if p.holds(overBudget) {
-		f.Severity = result.SeverityWarning
-		f.Evidence = append(f.Evidence, "pauses are over their card budget too")
-		f.Remedies = remedies(p.growYoung(t))
-	}
+	share := about + units.Percent(s.GCMade/(s.GCMade+s.Dirtied))
+	f := &finding{harm: "the GC itself makes " + share + " of the cards", levers: []*plan.Lever{plan.GrowYoung}}
+	f.Severity, f.Title = severity(p.putsOverBudget(t, causes.NoTimeBetweenPauses)), "The GC itself makes "+share+" of the cards"
+	f.Explanation = "A pause dirties cards as it moves objects into the old generation. Fewer writes in the application would not lessen that part."
+	f.note("the application dirtied %s cards and pauses %s%s; %s were refined",
+		units.Count(s.Dirtied), about, units.Count(s.GCMade), units.Count(s.Workers.Cards+s.Mutators.Cards))
 	return f
 }

@@ -3,99 +3,143 @@ package rules
 import (
 	"fmt"
 
+	"github.com/g1refine/g1refine/refine/internal/causes"
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 const (
-	mutatorShare         = 0.10
-	mutatorTime          = 0.01
-	mutatorCriticalShare = 0.50
-	mutatorCriticalTime  = 0.25
+	mutatorShare, mutatorThreads                 = 0.10, 0.01
+	mutatorCriticalShare, mutatorCriticalThreads = 0.50, 0.25
+	// minMutatorMs stands in for the share of time in a log without a clock.
+	minMutatorMs = 10
+	// minSummarisedRate does for the summary, which has no time: that many cards a millisecond take about mutatorThreads.
+	minSummarisedRate = 10
+	// frequentGapMs is the time between pauses under which the last control period is a large part of it.
+	frequentGapMs = 10 * record.ControlPeriodMs
 )
 
 var mutatorRefinement = &Rule{
-	ID:        "mutator-refinement",
-	Threshold: "application threads refine at least " + units.Percent(mutatorShare) + " of the cards, for at least " + units.Percent(mutatorTime) + " of the elapsed time",
-	Why:       "The controller hands them a little before most pauses; a large share of next to nothing harms no one. Critical from half the cards and a quarter of one thread's time.",
-	designs:   withWorkers, lacks: lacksStats, weigh: weighMutators, holds: mutatorsRefine, explain: explainMutators,
+	ID: "mutator-refinement",
+	Threshold: fmt.Sprintf("application threads refine at least %s of the cards, for at least %s of one thread's time; critical from %s and %s",
+		units.Percent(mutatorShare), units.Percent(mutatorThreads), units.Percent(mutatorCriticalShare), units.Percent(mutatorCriticalThreads)),
+	Why:     "The controller hands them a little before most pauses; a large share of next to nothing harms no one.",
+	designs: withWorkers,
+	needs:   needsMutators,
+	holds:   doMutatorsRefine,
+	explain: explainMutators,
 }
 
-func lacksStats(p *pass) string {
-	switch last := p.run.Releases.Last; {
+func needsMutators(p *pass) string {
+	switch {
 	case p.stats().Mutator != nil:
-		return p.lacksLength(p.steady.withStats)
-	case last != nil && *last < 15:
-		return "before JDK 15 only the gc+remset=trace summary shows it, which is not read"
+		return p.needsCollections(p.steady.Stats.Count)
+	case p.SummarisedMutatorCards.IsKnown && p.isTimed():
+		return p.needsCollections(p.steady.Collections)
+	case p.isBefore(15):
+		return "before JDK 15 only the remembered-set summary shows it, which gc+remset+exit=trace logs as the JVM exits"
 	default:
-		return "no stats lines; log gc+refine+stats=debug"
+		return p.needsLines("no stats lines; log gc+refine+stats=debug")
 	}
 }
 
-func weighMutators(t *tally) float64 {
-	if t.mutatorShare() < mutatorShare {
-		return 0
+func doMutatorsRefine(p *pass, t *periods.Tally) bool {
+	if p.stats().Mutator == nil {
+		return num.OptionalOf(p.stats().MutatorShare).Value >= mutatorShare &&
+			float64(p.SummarisedMutatorCards.Value) >= minSummarisedRate*1000*num.OptionalOf(p.run.Seconds()).Value
 	}
-	return t.mutator.Ms + 1e-3
+	s := &t.Stats
+	return s.MutatorShare() >= mutatorShare && s.Mutators.Ms >= max(mutatorThreads*s.ElapsedMs, minMutatorMs)
 }
 
-func mutatorsRefine(t *tally, _ uint64) bool {
-	// Without a clock, a pause's worth of time stands in for the share of elapsed time.
-	return t.mutatorShare() >= mutatorShare && t.mutator.Ms >= max(mutatorTime*t.statsMs, 10)
-}
-
-func explainMutators(p *pass, t *tally) *result.Finding {
-	f := &result.Finding{
-		Severity: result.SeverityWarning,
-		Title:    "Application threads refine " + units.Percent(t.mutatorShare()) + " of the cards",
-		Evidence: []string{fmt.Sprintf("application threads refined %s of %s cards, which took them %s",
-			units.Count(t.mutator.Cards), units.Count(t.mutator.Cards+t.concurrent.Cards), units.Millis(t.mutator.Ms))},
+func explainMutators(p *pass, t *periods.Tally) *finding {
+	if p.stats().Mutator == nil {
+		return explainSummarisedMutators(p, t)
 	}
-	if t.statsMs > 0 {
-		f.Evidence[0] += " in " + units.Duration(t.statsMs/1000)
-		if t.mutatorShare() >= mutatorCriticalShare && t.mutator.Ms >= mutatorCriticalTime*t.statsMs {
+	s := &t.Stats
+	f := &finding{harm: "application threads spend " + units.Duration(s.Mutators.Ms/1000) + " refining cards"}
+	f.Severity = result.SeverityWarning
+	f.Title = "Application threads refine " + units.Percent(s.MutatorShare()) + " of the cards"
+	f.note("application threads refined %s of %s cards, which took them %s",
+		units.Count(s.Mutators.Cards), units.Count(s.Mutators.Cards+s.Workers.Cards), units.Millis(s.Mutators.Ms))
+	if s.ElapsedMs > 0 {
+		f.harm = "application threads lose " + threadTime(s.MutatorThreads()) + " to refining cards"
+		f.Evidence[0] += " in " + units.Duration(s.ElapsedMs/1000)
+		if s.MutatorShare() >= mutatorCriticalShare && s.MutatorThreads() >= mutatorCriticalThreads {
 			f.Severity = result.SeverityCritical
 		}
 	}
-	if whole := p.run.Stats.MutatorShare; whole != nil && units.Percent(*whole) != units.Percent(t.mutatorShare()) {
-		f.Evidence = append(f.Evidence, "over the whole run, start-up included, their share is "+units.Percent(*whole))
+	if whole := p.stats().MutatorShare; whole != nil && units.Percent(*whole) != units.Percent(s.MutatorShare()) {
+		f.Title += " (" + units.Percent(*whole) + " over the whole run)"
 	}
-	betweenMs := num.Divide(t.betweenMs, t.withStats)
-	isDisabled := p.DisabledBy != ""
-	switch {
-	case isDisabled:
-		f.Explanation = "There are no workers, so the threads that dirty cards must refine them."
-		f.Remedies = remedies(p.enableWorkers(), p.raiseBudget(t))
-	case t.allRunning >= t.withStats/2 || areWorkersSaturated(t, p.cpus()):
-		f.Explanation = "The workers are saturated: all of them run, and cards are still dirtied faster than they refine."
-		f.Evidence = append(f.Evidence, fmt.Sprintf("every worker was busy before %s of %s",
-			units.Count(t.allRunning), units.Plural(t.withStats, "pause")))
-		f.Remedies = remedies(p.widenZones(t), p.raiseBudget(t), p.addThreads())
-	case p.run.Design == result.DesignZones:
-		f.Explanation = "The backlog passes the red zone in bursts, before the workers can catch up."
-		f.Remedies = remedies(p.widenZones(t))
-	default:
-		f.Explanation = "GCs are so frequent that the controller hands application threads the work: it does so " +
-			"whenever the next GC is predicted within 50 ms. The workers are not saturated, so more of them would not help."
-		if betweenMs > 0 {
-			f.Evidence = append(f.Evidence, "pauses are "+units.Millis(betweenMs)+" apart on average")
-		}
-		f.Evidence = append(f.Evidence, p.workerUse(t)...)
-		f.Remedies = remedies(p.raiseBudget(t), p.growYoung(t))
+	if workers := p.maxWorkers(); workers.Value > 0 && t.Control.Decisions > 0 {
+		f.note("at most %d of %s wanted", t.Control.PeakWanted, units.Plural(workers.Value, "worker"))
 	}
+	p.blameMutators(f, t)
 	return f
 }
 
-// workerUse says how much of the workers was called on.
-func (p *pass) workerUse(t *tally) []string {
-	workers := p.maxWorkers()
-	if workers.Value == 0 || p.run.Controller.WantedThreads == nil {
-		return nil
+func threadTime(threads float64) string {
+	if threads < 1 {
+		return units.Percent(threads) + " of one thread's time"
 	}
-	use := fmt.Sprintf("at most %s of %s wanted", units.Count(t.peakWanted), units.Plural(float64(workers.Value), "worker"))
-	if t.betweenMs > 0 {
-		use += ", and they were busy for " + units.Percent(t.concurrent.Ms/t.betweenMs/float64(workers.Value)) + " of the time between pauses"
+	return units.Number(threads) + " threads' time"
+}
+
+func (p *pass) blameMutators(f *finding, t *periods.Tally) {
+	s, c := &t.Stats, &t.Control
+	f.Explanation = "The JVM makes the threads that dirty cards refine them too, which holds the application up. A cause's share is of that time."
+	if p.DisabledBy != "" {
+		f.blame(causes.Disabled.ID, 1, "there are no workers, so the threads that dirty cards must refine them", plan.EnableWorkers)
+		return
 	}
-	return []string{use}
+	saturation := fmt.Sprintf("every worker was busy before %s of %s", units.Count(c.UsedAll), units.Plural(t.Collections, "pause"))
+	if c.Decisions > 0 {
+		saturation = fmt.Sprintf("the controller wanted every worker in %s of %s", units.Count(c.AllWanted), units.Plural(c.Decisions, "decision"))
+	}
+	f.blame(causes.Saturated.ID, s.SaturatedMutatorMs/s.Mutators.Ms, "the workers are saturated: "+saturation, p.moreCapacity(t))
+
+	final := fmt.Sprintf("the controller hands them the cards whenever it expects a GC within %d ms, as it did in %s of %s",
+		record.ControlPeriodMs, units.Count(c.Final), units.Plural(c.Decisions, "decision"))
+	var levers []*plan.Lever
+	if gapMs := s.MeanGapMs(); gapMs > 0 {
+		final += "; pauses were " + units.Millis(gapMs) + " apart on average"
+		if gapMs < frequentGapMs {
+			levers = []*plan.Lever{plan.GrowYoung}
+		}
+	}
+	f.blame(causes.FinalStretchID, s.FinalMutatorMs/s.Mutators.Ms, final, levers...)
+	if f.Causes == nil {
+		f.Explanation = "The log does not show why they were made to" + p.whatWouldShowMutators(t) + "."
+	}
+	f.levers = append(f.levers, plan.WidenZones, plan.RaiseBudget)
+}
+
+func (p *pass) whatWouldShowMutators(t *periods.Tally) string {
+	if p.run.Design == result.DesignZones {
+		return ": they refine when the backlog passes the red zone, and the workers were not all busy"
+	}
+	if t.Control.Decisions == 0 {
+		return "; log the controller's decisions, with gc+refine=debug"
+	}
+	return ""
+}
+
+// explainSummarisedMutators has only the summary to go by, which does not say when.
+func explainSummarisedMutators(p *pass, t *periods.Tally) *finding {
+	share := units.Percent(*p.stats().MutatorShare)
+	f := &finding{harm: "application threads do " + share + " of the refining", levers: []*plan.Lever{plan.WidenZones}}
+	f.Severity, f.Title = result.SeverityWarning, "Application threads do "+share+" of the refining, start-up included"
+	f.Explanation = "They refine when the backlog passes the red zone. Before JDK 15 the log does not show when they did, or for how long."
+	f.note("by the JVM's remembered-set summary they refined up to %s", units.Plural(p.SummarisedMutatorCards.Value, "card"))
+	if p.DisabledBy != "" {
+		f.blame(causes.Disabled.ID, 1, "there are no workers, so the threads that dirty cards must refine them", plan.EnableWorkers)
+	} else if areWorkersSaturated(p, t) {
+		f.levers = append(f.levers, p.moreCapacity(t))
+	}
+	return f
 }

@@ -2,71 +2,110 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/g1refine/g1refine/refine/internal/causes"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 const (
-	overBudgetFactor   = 2
-	overBudgetPauses   = 0.05
-	overBudgetExcess   = 0.25
-	overBudgetCritical = 4
+	overBudgetCount  = 2
+	overBudgetPauses = 0.05
+	overBudgetExcess = 0.25
+	// It is critical if the mean cost is so many times the budget, and so much more than it.
+	overBudgetCritical   = 4
+	overBudgetCriticalMs = 10
 )
 
 var overBudget = &Rule{
-	ID:        "over-budget",
-	Threshold: "at least " + units.Percent(overBudgetPauses) + " of pauses cost over twice the budget and 1 ms more than it, and their excess is at least " + units.Percent(overBudgetExcess) + " of all the budget",
-	Why:       "The controller aims at the budget, so about half of a healthy JVM's pauses exceed it a little. Critical if the mean is 4 times it and 10 ms more.",
-	lacks:     lacksBudget, weigh: func(t *tally) float64 { return t.farOverMs }, holds: isOverBudget, explain: explainOverBudget,
+	ID: "over-budget",
+	Threshold: fmt.Sprintf("in at least %d pauses, and %s of them, cards cost over %d times the budget and %d ms more than it, and "+
+		"the excess is at least %s of all the budget; critical if the mean is %d times the budget and %d ms more",
+		overBudgetCount, units.Percent(overBudgetPauses), causes.OverBudgetFactor, causes.MinExcessMs,
+		units.Percent(overBudgetExcess), overBudgetCritical, overBudgetCriticalMs),
+	Why:     "The controller aims at the budget, so about half of a healthy JVM's pauses exceed it a little.",
+	needs:   needsBudget,
+	holds:   isOverBudget,
+	explain: explainOverBudget,
 }
 
-func lacksBudget(p *pass) string {
-	if p.run.CardCost == nil || p.run.CardCost.BudgetMs == nil {
-		return "no lines with card cost and budget; log gc+ergo+refine=trace"
+func isOverBudget(_ *pass, t *periods.Tally) bool {
+	c := &t.Cost
+	return c.FarOver >= max(overBudgetCount, overBudgetPauses*c.Count) && c.ExcessMs >= overBudgetExcess*c.BudgetMs
+}
+
+func explainOverBudget(p *pass, t *periods.Tally) *finding {
+	c := &t.Cost
+	budget := units.Millis(c.MeanBudgetMs())
+	f := &finding{place: c.PeakPlace, harm: fmt.Sprintf("cards put %s of %s far over their %s budget, by %s on average",
+		units.Count(c.FarOver), units.Plural(c.Count, "pause"), budget, units.Millis(c.ExcessMs/c.FarOver))}
+	f.Severity = result.SeverityWarning
+	if c.BudgetMs > 0 && c.Ms >= overBudgetCritical*c.BudgetMs && c.MeanMs()-c.MeanBudgetMs() >= overBudgetCriticalMs {
+		f.Severity = result.SeverityCritical
 	}
-	return p.lacksLength(p.steady.withBudget)
-}
-
-func isOverBudget(t *tally, _ uint64) bool {
-	return t.farOver >= 2 && t.farOver >= overBudgetPauses*t.withBudget && t.farOverMs >= overBudgetExcess*t.budgetMs
-}
-
-func explainOverBudget(p *pass, t *tally) *result.Finding {
-	budgetMs := t.budgetMs / t.withBudget
-	f := &result.Finding{
-		Severity: result.SeverityWarning,
-		Title:    fmt.Sprintf("Cards cost up to %s of a pause, against a budget of %s", units.Millis(t.peakCost), units.Millis(budgetMs)),
-		Evidence: []string{
-			fmt.Sprintf("%s of %s cost over twice the budget", units.Count(t.farOver), units.Plural(t.withBudget, "pause")),
-			"the mean cost is " + units.Millis(t.costMs/t.withBudget),
-		},
+	f.Title = fmt.Sprintf("Cards cost up to %s of a pause, against a budget of %s", units.Millis(c.PeakMs), budget)
+	f.note("%s of %s cost over twice the budget", units.Count(c.FarOver), units.Plural(c.Count, "pause"))
+	f.note("the mean cost is %s", units.Millis(c.MeanMs()))
+	if c.BudgetMs > 0 {
+		f.Evidence[1] += fmt.Sprintf(", %s times the budget; the worst is %s times it", units.Number(c.Ms/c.BudgetMs), units.Number(c.PeakMs/c.MeanBudgetMs()))
 	}
-	if t.budgetMs > 0 {
-		f.Evidence[1] += fmt.Sprintf(", %s times the budget; the worst is %s times it",
-			units.Number(t.costMs/t.budgetMs), units.Number(t.peakCost/budgetMs))
-		if t.costMs >= overBudgetCritical*t.budgetMs && t.costMs-t.budgetMs >= 10*t.withBudget {
-			f.Severity = result.SeverityCritical
+	for i, cause := range causes.All {
+		if blame := &c.ByCause[i]; blame.Pauses > 0 {
+			f.blame(cause.ID, blame.ExcessMs/c.ExcessMs, causeText(cause, blame, c.FarOver), p.leverAgainst(cause, t)...)
 		}
 	}
-	isDisabled := p.DisabledBy != ""
-	switch {
-	case isDisabled:
-		f.Explanation = "Refinement is switched off, so pauses find the cards unrefined."
-		f.Remedies = remedies(p.enableWorkers())
-	case t.farOverHurried >= t.farOver/2:
-		f.Explanation = "There is no time between pauses: the next one comes before refinement can work off the backlog."
-		f.Evidence = append(f.Evidence, units.Count(t.farOverHurried)+" of them came within 50 ms of the pause before")
-		f.Remedies = remedies(p.growYoung(t), p.meetableBudget(t))
-	case t.farOverSaturated >= t.farOver/2:
-		f.Explanation = "The workers are saturated: all of them run, and cannot bring the backlog down to what this budget allows."
-		f.Evidence = append(f.Evidence, "every worker was busy before "+units.Count(t.farOverSaturated)+" of them")
-		f.Remedies = remedies(p.addThreads(), p.meetableBudget(t))
-	default:
-		f.Explanation = "There is no time to refine the last cards: what is dirtied just before a pause, " +
-			"after the controller last acted, already costs more than this budget allows."
-		f.Evidence = append(f.Evidence, p.workerUse(t)...)
-		f.Remedies = remedies(p.meetableBudget(t))
+	f.levers = append(f.levers, plan.WriteLess)
+	f.Explanation = "A pause must scan the cards that refinement has left. A cause's share is of the time over budget."
+	if share := c.UnexplainedMs / c.ExcessMs; share >= minCauseShare {
+		f.Explanation = "For " + units.Percent(share) + " of the time over budget, the log does not show why" + p.whatWouldShow(t) + "."
 	}
 	return f
+}
+
+func causeText(cause *causes.Cause, blame *periods.Blame, of float64) string {
+	example := "The worst"
+	if id := blame.Worst.Collection.ID; id.IsKnown {
+		example = fmt.Sprintf("GC(%d)", id.Value)
+	}
+	return fmt.Sprintf("%s (%s of the %s). %s: %s", cause.Brief, units.Count(blame.Pauses), units.Plural(of, "pause"), example, cause.Evidence(blame.Worst))
+}
+
+func (p *pass) leverAgainst(cause *causes.Cause, t *periods.Tally) []*plan.Lever {
+	switch cause {
+	case causes.Disabled:
+		return []*plan.Lever{plan.EnableWorkers}
+	case causes.Saturated:
+		return []*plan.Lever{p.moreCapacity(t), plan.GrowYoung}
+	case causes.CPUStarved:
+		return []*plan.Lever{plan.MoreCPU}
+	case causes.TargetTooHigh:
+		return []*plan.Lever{plan.LowerBudget}
+	case causes.CameEarly, causes.NoTimeBetweenPauses, causes.SweepUnfinished, causes.DirtiedTooLate:
+		return []*plan.Lever{plan.GrowYoung}
+	default:
+		return nil
+	}
+}
+
+func (p *pass) whatWouldShow(t *periods.Tally) string {
+	switch {
+	case p.run.Design != result.DesignZones && t.Control.Decisions == 0:
+		return "; log the controller's decisions, with gc+refine=debug"
+	case p.pauses() == 0:
+		return "; log the pauses, with gc and gc+cpu"
+	case !p.maxWorkers().IsKnown && p.run.Design != result.DesignZones:
+		return "; " + p.needsHeader("the number of workers")
+	case !p.HasPauseCPU:
+		return "; log gc+cpu to see whether the pauses were short of CPU"
+	default:
+		return ""
+	}
+}
+
+// putsOverBudget reports whether pauses in a stretch are over budget, and that is largely for this cause.
+func (p *pass) putsOverBudget(t *periods.Tally, cause *causes.Cause) bool {
+	return isOverBudget(p, t) && t.Cost.ByCause[slices.Index(causes.All[:], cause)].ExcessMs >= leadingShare*t.Cost.ExcessMs
 }

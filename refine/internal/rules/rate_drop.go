@@ -2,171 +2,94 @@ package rules
 
 import (
 	"fmt"
-	"time"
+	"math"
 
+	"github.com/g1refine/g1refine/refine/internal/causes"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
-	"github.com/g1refine/g1refine/refine/internal/record"
-	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-const (
-	maxTrendBuckets = 2048
-	firstTrendStep  = 250 * time.Millisecond
-	minTrendPoints  = 4
-	minTrendPointMs = 2 // less work than this gives no rate worth comparing
-
-	dropRatio = 0.6
-	// A point belongs to a drop up to here, so that noise about dropRatio does not end it.
-	dropPointRatio = 0.75
-	maxDropMisses  = 2
-	dropShareOfRun = 0.2
-)
+const dropShareOfRun = 0.2
 
 var rateDrop = &Rule{
-	ID:        "rate-drop",
-	Threshold: "the rate stays at or under " + units.Percent(dropRatio) + " of what it was before, for a minute, or to the end and for a fifth of the run",
-	Why:       "Single spans vary far more, so it must last. A warning if workers are busy a tenth of that time.",
-	lacks:     lacksTrend, find: findRateDrop,
+	ID: "rate-drop",
+	Threshold: fmt.Sprintf("the rate stays at or under %s of what it was before, for %d s, or to the end and for %s of the run; "+
+		"a warning if workers are busy for %s of one thread's time", units.Percent(periods.RateDrop), lastingSeconds,
+		units.Percent(dropShareOfRun), units.Percent(periods.MaterialThreads)),
+	Why:     "Single spans vary far more, so it must last.",
+	needs:   needsRates,
+	mayHide: never, // whatever it lacks, refinement-cost does too
+	holds:   hasRateDropped,
+	explain: explainRateDrop,
 }
 
-func lacksTrend(p *pass) string {
-	if p.run.StartS == nil {
+func needsRates(p *pass) string {
+	switch {
+	case !p.isTimed():
 		return needsClock
+	case p.steady.Work().Ms == 0 && p.stats().Concurrent == nil && p.WorkersSeen == 0:
+		return p.needsLines("no lines on what the workers did; log gc+refine*=trace")
+	case !p.anywhere(func(_ *pass, t *periods.Tally) bool { return t.HasRate() }):
+		return "the workers did too little after start-up to have a rate"
+	default:
+		return ""
 	}
-	if len(p.trend.points()) < 2*minTrendPoints {
-		return "too little timed work after start-up; log gc+refine*=trace for longer"
-	}
-	return ""
 }
 
-// trend is the workers' rate over time, in buckets whose width doubles.
-type trend struct {
-	origin, step time.Duration
-	buckets      []trendPoint
-}
-
-type trendPoint struct {
-	// Spans say when work was done; stats stand in for a log without worker lines.
-	work, reported record.Effort
-	from, to       time.Duration
-	place          position.Place
-}
-
-func (p *trendPoint) merge(other trendPoint) {
-	if other.place.Line == 0 {
-		return
-	}
-	if p.place.Line == 0 {
-		p.from, p.place = other.from, other.place
-	}
-	p.to = other.to
-	p.work.Add(other.work)
-	p.reported.Add(other.reported)
-}
-
-func (t *trend) add(from, to time.Duration, work, reported record.Effort, at position.Place) {
-	if work.Ms+reported.Ms == 0 || to <= from {
-		return
-	}
-	if t.step == 0 {
-		t.origin, t.step = from, firstTrendStep
-	}
-	for (to-t.origin)/t.step >= maxTrendBuckets {
-		for i, p := range t.buckets {
-			if i%2 == 0 {
-				t.buckets[i/2] = p
-			} else {
-				t.buckets[i/2].merge(p)
-			}
+// before sums the stretches up to t, but for those whose rate had dropped already.
+func (p *pass) before(t *periods.Tally) *periods.Tally {
+	var sum periods.Tally
+	for _, earlier := range p.stretches {
+		if earlier.From >= t.From {
+			break
 		}
-		t.buckets, t.step = t.buckets[:(len(t.buckets)+1)/2], 2*t.step
-	}
-	index := int(max(0, to-t.origin) / t.step)
-	for len(t.buckets) <= index {
-		t.buckets = append(t.buckets, trendPoint{})
-	}
-	t.buckets[index].merge(trendPoint{work, reported, from, to, at})
-}
-
-// points returns the buckets with enough work to have a rate.
-func (t *trend) points() []trendPoint {
-	hasSpans := false
-	for _, p := range t.buckets {
-		hasSpans = hasSpans || p.work.Ms > 0
-	}
-	var points []trendPoint
-	for _, p := range t.buckets {
-		if !hasSpans {
-			p.work = p.reported
-		}
-		if p.work.Ms >= minTrendPointMs {
-			points = append(points, p)
+		if earlier.HasRate() && !isSlower(earlier, &sum) {
+			sum.Add(earlier)
 		}
 	}
-	return points
+	return &sum
 }
 
-// drop is a stretch in which the rate stays well under what it was before.
-type drop struct {
-	trendPoint
-	before record.Effort
+func isSlower(t, before *periods.Tally) bool {
+	return t.HasRate() && t.Work().Rate() <= periods.RateDrop*before.Work().Rate()
 }
 
-// findDrop returns the longest lasting drop.
-func findDrop(points []trendPoint) (longest drop, found bool) {
-	var before record.Effort
-	runLength := points[len(points)-1].to - points[0].from
-	for i, first := range points {
-		if i >= minTrendPoints && before.Ms >= minContentionMs && first.work.Rate() <= dropRatio*before.Rate() {
-			d, end := extendDrop(points[i:], before)
-			length := d.to - d.from
-			reachesEnd := i+end+maxDropMisses >= len(points) && length >= max(2*time.Second, time.Duration(dropShareOfRun*float64(runLength)))
-			isLasting := end >= minTrendPoints && (length >= lastingSeconds*time.Second || reachesEnd)
-			if isLasting && d.work.Rate() <= dropRatio*before.Rate() && length > longest.to-longest.from {
-				longest, found = d, true
-			}
+func hasRateDropped(p *pass, t *periods.Tally) bool {
+	isLasting := t.Seconds >= lastingSeconds || t.To == p.steady.To && t.Seconds >= dropShareOfRun*p.steady.Seconds
+	return isLasting && isSlower(t, p.before(t))
+}
+
+func explainRateDrop(p *pass, t *periods.Tally) *finding {
+	before := p.before(t)
+	was, is := before.Work().Rate(), t.Work().Rate()
+	f := &finding{harm: fmt.Sprintf("a worker's rate falls from %s to %s cards/ms", units.Whole(was), units.Whole(is))}
+	f.Severity, f.Title = severity(t.BusyThreads() >= periods.MaterialThreads), units.Capital(f.harm)
+	f.note("%s cards/ms before, and %s cards/ms for the next %s", units.Whole(was), units.Whole(is), units.Duration(t.Seconds))
+	f.Explanation = "The rate is in elapsed time, so either the workers got less CPU or each card took more. The log does not show which."
+	if !t.IsSampled() || !before.IsSampled() {
+		p.blameStarvation(f, t)
+		if f.Causes == nil {
+			f.levers = []*plan.Lever{plan.MeasureCPU}
 		}
-		before.Add(first.work)
+		return f
 	}
-	return longest, found
-}
-
-// extendDrop follows a drop from its first point, and returns it with its number of points.
-func extendDrop(points []trendPoint, before record.Effort) (d drop, end int) {
-	for i := 0; i < len(points) && i-end <= maxDropMisses; i++ {
-		if points[i].work.Rate() <= dropPointRatio*before.Rate() {
-			end = i + 1
-		}
+	// Rate = cards per CPU ms x the part of their time that the workers ran for. On a log scale the two share the fall.
+	wasPerCPU, isPerCPU := perCPU(before), perCPU(t)
+	if wasPerCPU == 0 || isPerCPU == 0 || is == 0 || is >= was {
+		return f
 	}
-	d.before = before
-	for _, p := range points[:end] {
-		d.merge(p)
+	harder := min(1, max(0, math.Log(wasPerCPU/isPerCPU)/math.Log(was/is)))
+	f.Explanation = "The rate is in elapsed time. A cause's share is of the fall."
+	f.blame(causes.HarderCardsID, harder, fmt.Sprintf("each card took more CPU: a millisecond of it refined %s cards before, and then %s",
+		units.Whole(wasPerCPU), units.Whole(isPerCPU)))
+	if share, evidence := p.waitShare(t); share >= minCauseShare {
+		f.blame(causes.CPUStarved.ID, 1-harder, "the workers were short of CPU: "+evidence, plan.MoreCPU)
 	}
-	return d, end
-}
-
-func findRateDrop(p *pass) *result.Finding {
-	d, found := findDrop(p.trend.points())
-	if !found {
-		return nil
-	}
-	f := &result.Finding{
-		Severity: result.SeverityInfo,
-		Title:    fmt.Sprintf("The rate falls to %s from %s on", units.Percent(d.work.Rate()/d.before.Rate()), units.Duration(d.from.Seconds())),
-		Explanation: "Each card takes longer than it did. Either the workers get less CPU (throttling, a busy neighbour), " +
-			"or the cards have become harder (more references in each).",
-		Evidence: []string{fmt.Sprintf("%s cards/ms before, and %s cards/ms for the next %s",
-			units.Count(d.before.Rate()), units.Count(d.work.Rate()), units.Duration((d.to - d.from).Seconds()))},
-		Remedies: remedies(&result.Remedy{
-			Text:  "Look at what changed then: CPU throttling and steal time, other load on the machine, or a new phase of the application.",
-			Price: "none",
-		}),
-	}
-	if d.work.Ms >= materialTime*num.Milliseconds(d.to-d.from) {
-		f.Severity = result.SeverityWarning
-	}
-	p.locate(f, mark{from: d.from, to: d.to, place: d.place})
 	return f
+}
+
+func perCPU(t *periods.Tally) float64 {
+	return num.Divide(t.Work().Rate()*t.BusyThreads(), t.RefinementCPUs())
 }

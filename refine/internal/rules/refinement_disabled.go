@@ -1,33 +1,33 @@
 package rules
 
-import "github.com/g1refine/g1refine/refine/result"
+import (
+	"github.com/g1refine/g1refine/refine/internal/causes"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
+	"github.com/g1refine/g1refine/refine/result"
+)
 
 var refinementDisabled = &Rule{
 	ID:        "refinement-disabled",
 	Threshold: "the header, the flags or the controller's lines show that there are no workers",
 	Why:       "Idle workers, or workers that are not logged, do not count.",
-	lacks:     lacksSwitch, find: findDisabled,
+	needs: func(p *pass) string {
+		if p.DisabledBy != "" || p.HasWorkers {
+			return ""
+		}
+		return p.needsHeader("whether there are workers")
+	},
+	explain: explainDisabled,
 }
 
-func lacksSwitch(p *pass) string {
-	if p.DisabledBy != "" || p.HasWorkers {
-		return ""
-	}
-	return "nothing shows whether there are workers; log gc+init"
-}
-
-func findDisabled(p *pass) *result.Finding {
+func explainDisabled(p *pass, _ *periods.Tally) *finding {
 	if p.DisabledBy == "" {
 		return nil
 	}
-	f := &result.Finding{
-		Severity: result.SeverityWarning,
-		Title:    "Concurrent refinement is switched off",
-		Explanation: "A flag turns it off, so every card is left to pauses or to application threads. " +
-			"If that is for throughput, and pauses are short enough, leave it.",
-		Evidence: []string{p.DisabledBy},
-		Remedies: remedies(p.enableWorkers()),
-	}
-	f.FromS, f.ToS, f.Path, f.Line = p.run.StartS, p.run.EndS, p.DisabledAt.Path, p.DisabledAt.Line
+	f := &finding{harm: "concurrent refinement is switched off", place: p.DisabledAt}
+	f.Severity, f.Title = result.SeverityWarning, "Concurrent refinement is switched off"
+	f.Explanation = "Every card is left to pauses or to application threads. If that is for throughput, and pauses are short enough, leave it."
+	f.Evidence = []string{p.DisabledBy}
+	f.blame(causes.Disabled.ID, 1, "there are no workers: "+p.DisabledBy, plan.EnableWorkers)
 	return f
 }

@@ -1,32 +1,41 @@
-// Package rules judges a run by its intervals, and gives the findings and the verdict.
+// Package rules judges a run's stretches, and gives its findings, periods, plan and verdict.
 package rules
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
+	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
-// Rule is one thing that can be wrong. A windowed rule has weigh, holds and explain; any other has find.
+// Rule is one thing that can be wrong.
 type Rule struct {
 	ID string
-	// Threshold says what the rule asks, and Why gives the reason for it.
+	// Threshold says what the rule asks, and Why gives the reason for it. The manual's table is made of them.
 	Threshold, Why string
 
 	designs []result.Design // nil for all
-	// lacks says what evidence is missing, or "".
-	lacks func(*pass) string
-	// weigh says how much one interval offends, or 0; it places the finding in time.
-	weigh   func(*tally) float64
-	holds   func(t *tally, cpus uint64) bool
-	explain func(*pass, *tally) *result.Finding
-	find    func(*pass) *result.Finding
+	// needs says what evidence is missing, and what would supply it, or "".
+	needs func(*pass) string
+	// mayHide reports whether that lack could hide the run's only warning. Nil means that it always could.
+	mayHide func(*pass) bool
+
+	// holds judges one stretch. Without it the rule is about the JVM's set-up, which start-up does not excuse.
+	holds func(*pass, *periods.Tally) bool
+	// explain is given the sum of the stretches in which the rule holds. One about the set-up may return nil.
+	explain func(*pass, *periods.Tally) *finding
 }
 
 // All lists the rules. Findings of equal severity keep this order.
-var All = [...]*Rule{
-	mutatorRefinement, overBudget, workersSaturated, refinementCost, gcMadeCards, contention, activationChurn,
-	sweepsInterrupted, sweepOverhead, refinementDisabled, threadCreationFailed, rateDrop,
+var All = []*Rule{
+	overBudget, mutatorRefinement, costlyCards, workersSaturated, refinementDisabled, threadCreationFailed, refinementCost,
+	rateDrop, contention, gcMadeCards, activationChurn, sweepsInterrupted, sweepOverhead, obsoleteFlag,
 }
 
 var (
@@ -34,9 +43,45 @@ var (
 	withSweeps  = []result.Design{result.DesignSweeps}
 )
 
-// materialTime is the part of one thread's time under which a slow rate harms nothing.
-const materialTime = 0.10
-
 func (r *Rule) appliesTo(design result.Design) bool {
 	return r.designs == nil || design == result.DesignUnknown || slices.Contains(r.designs, design)
+}
+
+func never(*pass) bool { return false }
+
+// finding is what a rule has to say. The judge fills in its id, its time and its remedies.
+type finding struct {
+	result.Finding
+	// harm is what it costs the user, as a clause for the verdict and for a period's story.
+	harm string
+	// place is the line to look at, if that is not where the finding begins.
+	place position.Place
+	// levers are what may help.
+	levers []*plan.Lever
+}
+
+// minCauseShare is the least share worth naming, and leadingShare the least worth acting on.
+const minCauseShare, leadingShare = 0.1, 0.25
+
+// blame adds a cause, with what may help against it.
+func (f *finding) blame(id string, share float64, text string, levers ...*plan.Lever) {
+	if share < minCauseShare {
+		return
+	}
+	f.Causes = append(f.Causes, result.Cause{ID: id, Share: num.Round(min(1, share), 3), Text: units.Sentence(text)})
+	slices.SortStableFunc(f.Causes, func(a, b result.Cause) int { return cmp.Compare(b.Share, a.Share) })
+	if share >= leadingShare {
+		f.levers = append(f.levers, levers...)
+	}
+}
+
+func (f *finding) note(format string, figures ...any) {
+	f.Evidence = append(f.Evidence, fmt.Sprintf(format, figures...))
+}
+
+func severity(isWarning bool) result.Severity {
+	if isWarning {
+		return result.SeverityWarning
+	}
+	return result.SeverityInfo
 }

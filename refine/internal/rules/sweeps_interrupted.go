@@ -2,50 +2,39 @@ package rules
 
 import (
 	"fmt"
-	"math"
 
-	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/internal/causes"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-const (
-	interruptedPauses = 0.5
-)
+const interruptedPauses, minInterrupted = 0.5, 3
 
 var sweepsInterrupted = &Rule{
-	ID:        "sweeps-interrupted",
-	Threshold: "at least half of the pauses, and 3 or more, cut a sweep short; a warning if pauses are over budget too",
-	Why:       "Some interruptions are by design.",
-	designs:   withSweeps, lacks: lacksSweeps, weigh: func(t *tally) float64 { return t.sweeps.Interrupted * (1 + t.costMs) },
-	holds: areSweepsInterrupted, explain: explainInterruptions,
+	ID: "sweeps-interrupted",
+	Threshold: fmt.Sprintf("at least %s of the pauses, and %d or more, cut a sweep short; a warning if long sweeps put pauses over budget",
+		units.Percent(interruptedPauses), minInterrupted),
+	Why:     "Some interruptions are by design.",
+	designs: withSweeps,
+	needs: func(p *pass) string {
+		if !p.hasSweepLines() {
+			return needsSweeps(p)
+		}
+		return p.needsCollections(p.steady.Collections)
+	},
+	mayHide: never,
+	holds: func(_ *pass, t *periods.Tally) bool {
+		return t.Sweeps.Interrupted >= max(minInterrupted, interruptedPauses*t.Collections)
+	},
+	explain: explainInterruptions,
 }
 
-func lacksSweeps(p *pass) string {
-	if (p.run.Sweeps == nil || p.run.Sweeps.WallMs == nil) && p.run.Controller.WantedThreads == nil {
-		return "no sweep lines; log gc+refine=debug"
-	}
-	if p.Collections == 0 {
-		return "no pauses; log gc"
-	}
-	return p.lacksLength(p.steady.collections)
-}
-
-func areSweepsInterrupted(t *tally, _ uint64) bool {
-	return t.sweeps.Interrupted >= math.Max(3, interruptedPauses*t.collections)
-}
-
-func explainInterruptions(p *pass, t *tally) *result.Finding {
-	f := &result.Finding{
-		Severity:    result.SeverityInfo,
-		Title:       "Pauses keep cutting sweeps short",
-		Explanation: "A pause that finds a sweep under way must take over the rest of it.",
-		Evidence: []string{fmt.Sprintf("%s of %s interrupted one of %s",
-			units.Count(t.sweeps.Interrupted), units.Plural(t.collections, "pause"), units.Plural(t.sweeps.Count, "sweep"))},
-		Remedies: remedies(p.growYoung(t), onlyIfCPUsAreShort(p.raiseBudget(t))),
-	}
-	if p.holds(overBudget) {
-		f.Severity = result.SeverityWarning
-		f.Evidence = append(f.Evidence, "pauses are over their card budget too")
-	}
+func explainInterruptions(p *pass, t *periods.Tally) *finding {
+	f := &finding{harm: "pauses cut sweeps short", levers: []*plan.Lever{plan.GrowYoung}}
+	f.Severity = severity(p.putsOverBudget(t, causes.SweepUnfinished))
+	f.Title = fmt.Sprintf("%s of %s cut a sweep short", units.Count(min(t.Sweeps.Interrupted, t.Collections)), units.Plural(t.Collections, "pause"))
+	f.Explanation = "A pause that finds a sweep under way must take over the rest of it."
+	f.note("%s of %s were interrupted", units.Count(t.Sweeps.Interrupted), units.Plural(t.Sweeps.Count, "sweep"))
 	return f
 }

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -8,31 +11,28 @@ import (
 var threadCreationFailed = &Rule{
 	ID:        "thread-creation-failed",
 	Threshold: "the JVM logged the failure at least once",
-	Why:       "Always critical.",
-	lacks:     lacksGCTag, find: findThreadFailure,
+	Why:       "It is always critical.",
+	needs: func(p *pass) string {
+		if p.ThreadFailures.Count == 0 && p.pauses() == 0 && !p.HasStart {
+			return "lines tagged gc are not logged; log gc"
+		}
+		return ""
+	},
+	explain: explainThreadFailure,
 }
 
-func lacksGCTag(p *pass) string {
-	if p.ThreadFailures.Count == 0 && p.pauses() == 0 && !p.HasStart {
-		return "lines tagged gc are not logged; log gc"
-	}
-	return ""
-}
-
-func findThreadFailure(p *pass) *result.Finding {
-	if p.ThreadFailures.Count == 0 {
+func explainThreadFailure(p *pass, _ *periods.Tally) *finding {
+	failures := &p.ThreadFailures
+	if failures.Count == 0 {
 		return nil
 	}
-	f := &result.Finding{
-		Severity:    result.SeverityCritical,
-		Title:       "The JVM could not start a refinement thread",
-		Explanation: "The process ran out of threads or of native memory. Application threads may fail to start as well.",
-		Evidence:    []string{"the JVM logged " + units.Plural(float64(p.ThreadFailures.Count), "failure")},
-		Remedies: remedies(&result.Remedy{
-			Text:  "Raise the limit on threads (ulimit -u, or the container's pids.max), or leave more memory outside the heap.",
-			Price: "none to the application",
-		}),
+	f := &finding{harm: "the JVM could not start a refinement thread", place: failures.First, levers: []*plan.Lever{plan.RaiseThreadLimit}}
+	f.Severity, f.Title = result.SeverityCritical, "The JVM could not start a refinement thread"
+	f.Explanation = "The process ran out of threads or of native memory. Application threads may fail to start as well."
+	f.note("the JVM logged %s", units.Plural(failures.Count, "failure"))
+	if p.isTimed() {
+		f.FromS, f.ToS = new(num.RoundSeconds(failures.From.Seconds())), new(num.RoundSeconds(failures.To.Seconds()))
+		f.When = "first at " + units.Duration(*f.FromS)
 	}
-	p.locate(f, mark{from: p.ThreadFailures.From, to: p.ThreadFailures.To, place: p.ThreadFailures.First})
 	return f
 }

@@ -3,66 +3,69 @@ package rules
 import (
 	"fmt"
 
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/causes"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-const (
-	saturatedUse     = 0.5
-	saturatedBacklog = 1.25
-	saturatedPauses  = 0.25
-)
+const saturatedPauses = 0.25
 
 var workersSaturated = &Rule{
-	ID:        "workers-saturated",
-	Threshold: fmt.Sprintf("before at least %s of pauses, all workers were busy for half the time or more, and the pause still found over %v times the target or yellow zone", units.Percent(saturatedPauses), saturatedBacklog),
-	Why:       "All workers are often wanted for a moment, and the backlog swings between pauses; only both, at the pause, show a shortage.",
-	lacks:     lacksTarget, weigh: func(t *tally) float64 { return num.Divide(t.saturatedPending, max(1, t.saturatedTarget)) },
-	holds: areWorkersSaturated, explain: explainSaturation,
+	ID: "workers-saturated",
+	Threshold: fmt.Sprintf("before at least %s of pauses, all workers were busy or wanted for %s of the time, and the pause still "+
+		"found over %v times the target or yellow zone", units.Percent(saturatedPauses), units.Percent(causes.BusyShare), causes.OverTargetFactor),
+	Why:     "All workers are often wanted for a moment, and the backlog swings between pauses; only both, at the pause, show a shortage.",
+	needs:   needsTarget,
+	holds:   areWorkersSaturated,
+	explain: explainSaturation,
 }
 
-func lacksTarget(p *pass) string {
-	if isDisabled := p.DisabledBy != ""; isDisabled {
-		return "refinement is switched off, so there are no workers"
-	}
+func needsTarget(p *pass) string {
+	isOftenOverTarget := func(_ *pass, t *periods.Tally) bool { return isOften(t.Control.OverTarget, t.Control.WithTarget) }
 	switch {
-	case !p.maxWorkers().IsKnown && p.run.Design != result.DesignZones:
-		return "the number of workers is not logged; log gc+init"
-	case !p.maxWorkers().IsKnown && p.WorkersSeen == 0:
-		return "no worker lines; log gc+refine=trace"
+	case p.DisabledBy != "":
+		return "refinement is switched off, so there are no workers"
+	case p.stats().Concurrent != nil && p.isTimed() && !p.areWorkersBusy() && p.steady.Control.PeakWanted == 0:
+		return p.needsCollections(p.steady.Stats.Count)
 	case p.run.Controller.Zones == nil && p.run.Controller.TargetCards == nil:
-		return "no target or zones; log gc+ergo+refine=trace"
+		return p.needsLines("no target or zones; log gc+ergo+refine=trace")
+	case !p.anywhere(isOftenOverTarget): // then what the workers did does not matter
+	case p.stats().Concurrent == nil && p.WorkersSeen == 0:
+		return "no lines on what the workers did; log gc+refine*=trace"
+	case !p.maxWorkers().IsKnown && (p.run.Design != result.DesignZones || p.WorkersSeen == 0):
+		return p.needsHeader("the number of workers")
 	}
-	return p.lacksLength(p.steady.withTarget)
+	return p.needsCollections(p.steady.Control.WithTarget)
 }
 
-func areWorkersSaturated(t *tally, _ uint64) bool {
-	return t.saturated >= min(2, t.withTarget) && t.saturated >= max(1, saturatedPauses*t.withTarget)
+// isOften asks for two pauses, where there are that many.
+func isOften(pauses, of float64) bool { return pauses >= max(1, min(2, of), saturatedPauses*of) }
+
+func areWorkersSaturated(_ *pass, t *periods.Tally) bool {
+	return isOften(t.Control.Saturated, t.Control.WithTarget)
 }
 
-func explainSaturation(p *pass, t *tally) *result.Finding {
-	aim, unit := "target", "cards"
+func explainSaturation(p *pass, t *periods.Tally) *finding {
+	target, unit, c := "target", "cards", &t.Control
 	if p.run.Design == result.DesignZones {
-		aim = "yellow zone"
+		target = "yellow zone"
 	}
-	if p.backlogUnit() == "buffers" {
+	if p.run.Backlog != nil && p.run.Backlog.CardsPerUnit() > 1 {
 		unit = "buffers"
 	}
-	f := &result.Finding{
-		Severity:    result.SeverityWarning,
-		Title:       "All workers run, and the backlog still exceeds its " + aim,
-		Explanation: "Cards are dirtied faster than all the workers there are can refine them, so the rest is left to others.",
-		Evidence: []string{
-			fmt.Sprintf("%s of %s found too long a backlog, although every worker was busy",
-				units.Count(t.saturated), units.Plural(t.withTarget, "pause")),
-			fmt.Sprintf("those found %s %s on average, against a %s of %s",
-				units.Count(t.saturatedPending/t.saturated), unit, aim, units.Count(t.saturatedTarget/t.saturated)),
-		},
-		Remedies: remedies(p.widenZones(t), p.addThreads(), p.raiseBudget(t)),
+	f := &finding{harm: "the workers cannot keep up", levers: []*plan.Lever{p.moreCapacity(t), plan.WidenZones}}
+	f.Severity, f.Title = result.SeverityWarning, "All workers run, and the backlog still exceeds its "+target
+	f.Explanation = "Cards come faster than all the workers there are refine them, so the rest is left to pauses or to application threads."
+	found := fmt.Sprintf("%s of %s found %s %s on average, against a %s of %s, although every worker was in use",
+		units.Count(c.Saturated), units.Plural(c.WithTarget, "pause"), units.Count(c.SaturatedBacklog/c.Saturated), unit, target,
+		units.Count(c.SaturatedTarget/c.Saturated))
+	f.Evidence = []string{found}
+	if workers := p.maxWorkers(); workers.IsKnown && p.cpus() > 0 {
+		f.note("%s on %s", units.Plural(workers.Value, "worker"), units.Amount(p.cpus(), "CPU"))
 	}
-	if workers, cpus := p.maxWorkers(), optional(p.run.Config.CPUs); workers.IsKnown && cpus.IsKnown {
-		f.Evidence = append(f.Evidence, units.Plural(float64(workers.Value), "worker")+" on "+units.Plural(float64(cpus.Value), "CPU"))
-	}
+	f.blame(causes.Saturated.ID, 1, found)
+	p.blameStarvation(f, t)
 	return f
 }

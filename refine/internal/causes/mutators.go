@@ -1,0 +1,25 @@
+package causes
+
+import (
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+// MutatorShares shares the application threads' refining before a collection out between the two reasons for it.
+//
+// From JDK 20 to 25 the controller hands them the cards over its target while it needs more workers than there
+// are, and while it expects a collection within one period; each decision holds for about as long. Before that,
+// they refine over the red zone, which shows a shortage of workers only if those were busy.
+func MutatorShares(c *record.Collection) (saturated, final float64) {
+	d := &c.Decisions
+	switch {
+	case c.IsDisabled:
+		return 0, 0
+	case d.Count == 0 && UsedAllWorkers(c):
+		return 1, 0
+	case c.MaxWorkers == 0: // any other decision may have wanted them all
+		return 0, num.Divide(d.Final, d.Count)
+	default:
+		return num.Divide(d.AllWantedAtTarget, d.AllWantedAtTarget+d.Final), num.Divide(d.Final, d.AllWantedAtTarget+d.Final)
+	}
+}

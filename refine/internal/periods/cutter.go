@@ -1,0 +1,195 @@
+package periods
+
+import (
+	"math"
+	"slices"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+// A run is cut bottom-up, in memory that does not grow with its length:
+//
+//  1. Intervals are gathered into pieces of a second or more that end in a collection.
+//  2. Whenever there are maxPieces, the most alike neighbours are joined until half are left.
+//  3. At the end, neighbours are joined, the most alike first, while one of them is too short
+//     to judge or no figure of theirs differs by a factor of two: more, if few collections show it.
+//
+// So ten bad minutes survive in a month, and a cut falls on the pause where the change came.
+const (
+	maxPieces       = 256
+	minPieceSeconds = 1
+	maxPieceSeconds = 30 // for a run whose collections are rare
+
+	// A stretch lasts a tenth of the run, within these bounds.
+	minStretchSeconds, longStretchSeconds = 5, 20
+	// With so few collections a change must be fourfold. Where they are rare, so many seconds count as one.
+	fewCollections, secondsPerCollection = 3, 15
+	// maxWeightSeconds keeps a slow drift over hours from counting for more than a sharp change of minutes.
+	maxWeightSeconds = 300
+)
+
+// Cutter cuts a run into stretches of like behaviour. Start-up is left out.
+type Cutter struct {
+	open         Tally
+	hasCollected bool
+	pieces       []*piece
+	spare        []*piece // so that a long run allocates no more
+}
+
+// piece is a tally with the figures that it is compared by.
+type piece struct {
+	Tally
+	// behaviour is on a log scale, on which 1 is a change worth a cut. NaN is for what is not known.
+	behaviour [6]float64
+	label     uint64
+}
+
+// describe adds a floor to each figure, so that changes too small to matter make no cut.
+func (p *piece) describe() {
+	figure := func(isKnown bool, v float64) float64 {
+		if !isKnown {
+			return math.NaN()
+		}
+		return math.Log2(v)
+	}
+	hasStats := p.Stats.ElapsedMs > 0
+	p.behaviour = [...]float64{
+		figure(true, p.BusyThreads()+0.15),
+		figure(hasStats, p.Stats.MutatorThreads()+0.03),
+		figure(hasStats, p.Stats.DirtyingRate()+100),
+		figure(p.Cost.Count > 0, p.Cost.MeanMs()+max(p.Cost.MeanBudgetMs()/2, 5)),
+		figure(p.Cost.Count > 0, math.Exp2(2*num.Divide(p.Cost.FarOver, p.Cost.Count))),
+		rateFigure: figure(p.HasRate(), p.Work().Rate()+1) / -math.Log2(RateDrop),
+	}
+}
+
+// rateFigure is the last. It counts only where workers are busy, since that of a little work varies widely.
+const rateFigure = 5
+
+// MaterialThreads is the part of one thread's time under which the workers' slowness harms nothing.
+const MaterialThreads = 0.10
+
+// RateDrop is the part of its earlier value to which the workers' rate must fall for that to be a change.
+const RateDrop = 0.6
+
+// differ returns the largest difference between two pieces, and how much would be hidden by joining them.
+func differ(a, b *piece) (largest, loss float64) {
+	for i := range a.behaviour {
+		if i == rateFigure && max(a.BusyThreads(), b.BusyThreads()) < MaterialThreads {
+			break
+		}
+		if d := math.Abs(a.behaviour[i] - b.behaviour[i]); !math.IsNaN(d) {
+			largest, loss = max(largest, d), loss+d*d
+		}
+	}
+	return largest, loss * min(num.Divide(a.Seconds*b.Seconds, a.Seconds+b.Seconds), maxWeightSeconds)
+}
+
+// Add takes the next interval.
+func (c *Cutter) Add(iv *record.Interval) {
+	c.hasCollected = c.hasCollected || iv.HasCollection
+	if iv.IsStartup {
+		return
+	}
+	c.open.addInterval(iv)
+	if c.open.Seconds < maxPieceSeconds && (c.open.Seconds < minPieceSeconds || c.hasCollected && !iv.HasCollection) {
+		return
+	}
+	var p *piece
+	if last := len(c.spare) - 1; last >= 0 {
+		p, c.spare = c.spare[last], c.spare[:last]
+	} else {
+		p = new(piece)
+	}
+	p.Tally, c.open = c.open, Tally{}
+	p.describe()
+	c.pieces = append(c.pieces, p)
+	if len(c.pieces) == maxPieces {
+		c.pieces = join(c.pieces, maxPieces/2, func(_, _ *piece) bool { return true }, &c.spare)
+	}
+}
+
+// join joins the most alike neighbours among those that may be, until none may or so many pieces are left.
+func join(pieces []*piece, most int, may func(a, b *piece) bool, spare *[]*piece) []*piece {
+	losses := make([]float64, max(0, len(pieces)-1), maxPieces)
+	weigh := func(i int) {
+		if i < 0 || i >= len(losses) {
+			return
+		}
+		losses[i] = math.Inf(1)
+		if may(pieces[i], pieces[i+1]) {
+			_, losses[i] = differ(pieces[i], pieces[i+1])
+		}
+	}
+	for i := range losses {
+		weigh(i)
+	}
+	for len(pieces) > most {
+		least := 0
+		for i, loss := range losses {
+			if loss < losses[least] {
+				least = i
+			}
+		}
+		if math.IsInf(losses[least], 1) {
+			break
+		}
+		into, gone := pieces[least], pieces[least+1]
+		into.Add(&gone.Tally)
+		into.label |= gone.label
+		into.describe()
+		pieces, losses, *spare = slices.Delete(pieces, least+1, least+2), slices.Delete(losses, least, least+1), append(*spare, gone)
+		weigh(least - 1)
+		weigh(least)
+	}
+	return pieces
+}
+
+// Clone returns a copy that can be added to on its own.
+func (c *Cutter) Clone() Cutter {
+	clone := Cutter{open: c.open, hasCollected: c.hasCollected}
+	for _, p := range c.pieces {
+		clone.pieces = append(clone.pieces, new(*p))
+	}
+	return clone
+}
+
+// Finish returns the stretches in order. There are none if the run ended in start-up.
+func (c *Cutter) Finish() []*Tally {
+	if !c.open.isEmpty() {
+		c.pieces = append(c.pieces, &piece{Tally: c.open})
+		c.pieces[len(c.pieces)-1].describe()
+	}
+	var seconds float64
+	for _, p := range c.pieces {
+		seconds += p.Seconds
+	}
+	minSeconds := min(max(seconds/10, minStretchSeconds), longStretchSeconds)
+	var stretches []*Tally
+	for _, p := range join(c.pieces, 1, func(a, b *piece) bool {
+		largest, _ := differ(a, b)
+		evidence := min(a.Collections+a.Seconds/secondsPerCollection, b.Collections+b.Seconds/secondsPerCollection)
+		return min(a.Seconds, b.Seconds) < minSeconds || largest < 1+fewCollections/evidence
+	}, &c.spare) {
+		stretches = append(stretches, &p.Tally)
+	}
+	return stretches
+}
+
+// A story of more periods than these is not read, so stretches are joined: first only those with the same label.
+const fewPeriods, maxPeriods = 4, 9
+
+// Group joins stretches into periods. Each stretch has a set of bits as its label, and a period has all of its stretches'.
+func Group(stretches []*Tally, labels []uint64) (periods []*Tally, periodLabels []uint64) {
+	var pieces, spare []*piece
+	for i, t := range stretches {
+		pieces = append(pieces, &piece{Tally: *t, label: labels[i]})
+		pieces[i].describe()
+	}
+	pieces = join(pieces, fewPeriods, func(a, b *piece) bool { return a.label == b.label }, &spare)
+	for _, p := range join(pieces, maxPeriods, func(_, _ *piece) bool { return true }, &spare) {
+		periods, periodLabels = append(periods, &p.Tally), append(periodLabels, p.label)
+	}
+	return periods, periodLabels
+}

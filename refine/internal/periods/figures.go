@@ -1,0 +1,69 @@
+package periods
+
+import (
+	"cmp"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+// Length is in seconds, or in collections without a clock.
+func (t *Tally) Length() float64 { return cmp.Or(t.Seconds, t.Collections) }
+
+// hasStats reports whether the JVM's totals cover most of the stretch. They are preferred to
+// spans, so that leaving the worker lines out of a log changes little.
+func (t *Tally) hasStats() bool {
+	const most = 0.7
+	return t.Stats.Count > 0 && t.Stats.ElapsedMs >= most*1000*t.Seconds
+}
+
+// Work is what the workers refined, and the time that took them.
+func (t *Tally) Work() record.Effort {
+	if t.hasStats() || t.Spans.Work.Ms == 0 {
+		return t.Stats.Workers
+	}
+	return t.Spans.Work
+}
+
+// BusyThreads is how many workers were refining on average.
+func (t *Tally) BusyThreads() float64 {
+	if t.hasStats() || t.SpanBusyMs == 0 {
+		return num.Divide(t.Stats.Workers.Ms, t.Stats.ElapsedMs)
+	}
+	return num.Divide(t.SpanBusyMs, 1000*t.Seconds)
+}
+
+// HasRate reports whether there is enough work for its rate to say something of the workers.
+func (t *Tally) HasRate() bool {
+	const minMs, minThreads = 100, 0.01
+	return t.Work().Ms >= minMs && t.BusyThreads() >= minThreads
+}
+
+// IsSampled reports whether CPU time was sampled over most of the stretch.
+func (t *Tally) IsSampled() bool { return t.CPU.ElapsedMs > 0 && t.CPU.ElapsedMs >= 1000*t.Seconds/2 }
+
+// RefinementCPUs is how many CPUs the refinement threads used on average, if [Tally.IsSampled].
+func (t *Tally) RefinementCPUs() float64 { return num.Divide(t.CPU.RefinementMs, t.CPU.ElapsedMs) }
+
+// MutatorShare is the application threads' part of the refined cards.
+func (s *Stats) MutatorShare() float64 {
+	return num.Divide(s.Mutators.Cards, s.Mutators.Cards+s.Workers.Cards)
+}
+
+// MutatorThreads is how many application threads were refining on average.
+func (s *Stats) MutatorThreads() float64 { return num.Divide(s.Mutators.Ms, s.ElapsedMs) }
+
+// DirtyingRate is the application's cards per millisecond between pauses.
+func (s *Stats) DirtyingRate() float64 { return num.Divide(s.Dirtied, s.BetweenMs) }
+
+// MeanGapMs is the mean time from one collection to the next.
+func (s *Stats) MeanGapMs() float64 { return num.Divide(s.BetweenMs, s.Count) }
+
+// MeanMs is what cards cost in a pause on average.
+func (s *Cost) MeanMs() float64 { return num.Divide(s.Ms, s.Count) }
+
+// MeanBudgetMs is what they were meant to.
+func (s *Cost) MeanBudgetMs() float64 { return num.Divide(s.BudgetMs, s.Count) }
+
+// PauseShare is their part of those pauses' time.
+func (s *Cost) PauseShare() float64 { return min(1, num.Divide(s.Ms, s.PausedMs)) }

@@ -1,0 +1,124 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+const (
+	budgetFlag = "G1RSetUpdatingPauseTimePercent"
+	// A step moves the budget by this factor, within these bounds.
+	budgetFactor                 = 3
+	defaultPercent, maxPercent   = 10, 60
+	defaultBudgetMs, minBudgetMs = 20, 3
+
+	// UnusedBudget is the part of their budget under which pauses leave it unused.
+	UnusedBudget = 0.5
+)
+
+// IsBudgetUnused reports whether pauses could take many more cards than they are left.
+func IsBudgetUnused(t *periods.Tally) bool { return t.Cost.Ms < UnusedBudget*t.Cost.BudgetMs }
+
+// percent returns the present flag, with the pause goal that it is a part of. The log shows only their product.
+func (s *situation) percent() (percent, goalMs float64, ok bool) {
+	_, ok = s.run.Config.Flags[budgetFlag]
+	percent, goalMs = s.run.Config.NumericFlag(budgetFlag), s.run.Config.NumericFlag("MaxGCPauseMillis")
+	if goalMs == 0 {
+		goalMs = num.Divide(100*s.Cost.MeanBudgetMs(), percent)
+	}
+	return percent, goalMs, ok && goalMs > 0
+}
+
+func setBudget(verb string, from, to, goalMs float64) (text string, flags []string) {
+	return fmt.Sprintf("%s the card budget from %s to %s", verb, units.Millis(from*goalMs/100), units.Millis(to*goalMs/100)),
+		[]string{fmt.Sprintf("-XX:%s=%.0f", budgetFlag, to)}
+}
+
+// LowerBudget has more cards refined before a pause. It needs workers with time to spare.
+var LowerBudget = &Lever{id: "lower-budget", knob: "budget", step: func(s *situation) *result.Step {
+	isStretched := s.Control.UsedAll >= s.Tally.Collections/2
+	if s.Cost.MeanBudgetMs() < minBudgetMs || isStretched || !s.isAdaptive() {
+		return nil
+	}
+	const gain = ", so that pauses find fewer cards and get shorter"
+	step := &result.Step{Price: "more refining, which costs CPU and can cost throughput"}
+	percent, goalMs, ok := s.percent()
+	switch {
+	case !ok:
+		step.Text = fmt.Sprintf("Lower the card budget of %s%s: %s, and set a third of it.", units.Millis(s.Cost.MeanBudgetMs()), gain, lookUp(budgetFlag))
+	case percent <= 1:
+		return nil
+	default:
+		step.Text, step.Flags = setBudget("Lower", percent, max(1, math.Round(percent/budgetFactor)), goalMs)
+		step.Text += gain + "."
+	}
+	return step
+}}
+
+// RaiseBudget leaves cards to the pause, which scans each only once. It is a trade and never a cure, so
+// it is for measured CPU or application time only, and not where pauses already suffer at a usual budget.
+var RaiseBudget = &Lever{id: "raise-budget", knob: "budget", step: func(s *situation) *result.Step {
+	budgetMs := s.Cost.MeanBudgetMs()
+	if s.Cost.Count == 0 || IsBudgetUnused(s.Tally) || s.isOverBudget && budgetMs >= defaultBudgetMs*0.9 || !s.isAdaptive() {
+		return nil
+	}
+	gain := ", so that the workers use less CPU"
+	if s.Stats.MutatorShare() >= 0.1 {
+		gain = ", so that application threads refine less and get more done"
+	}
+	const onlyIf = "Only if that matters more than pauses: "
+	step := &result.Step{Price: "longer pauses; it makes none shorter"}
+	percent, goalMs, ok := s.percent()
+	switch {
+	case !ok:
+		step.Text = fmt.Sprintf("Raise the card budget of %s%s. %s%s, and raise it.", units.Millis(budgetMs), gain, onlyIf, lookUp(budgetFlag))
+	case percent >= maxPercent:
+		return nil
+	default:
+		step.Text, step.Flags = setBudget("Raise", percent, min(max(budgetFactor*percent, defaultPercent), maxPercent), goalMs)
+		step.Text += gain + ", but only if that matters more than pauses."
+	}
+	return step
+}}
+
+// isAdaptive reports whether the budget steers refinement, as it does unless the zones are fixed.
+func (s *situation) isAdaptive() bool {
+	return s.run.Design != result.DesignZones || s.run.Config.Flags["G1UseAdaptiveConcRefinement"] != "false" && s.HasAdaptiveZones
+}
+
+// WidenZones fixes the zones at what an unused budget can afford. These flags are ignored from
+// JDK 20, and stop the JVM from starting from 24.
+var WidenZones = &Lever{id: "widen-zones", knob: "budget", step: func(s *situation) *result.Step {
+	last, zones, backlog := s.run.Releases.Last, s.run.Controller.Zones, s.run.Backlog
+	if s.run.Design != result.DesignZones || last == nil || *last > 19 || backlog == nil || !IsBudgetUnused(s.Tally) || s.isOverBudget {
+		return nil
+	}
+	// Pauses scan about 2,500 cards a millisecond, where the log does not show better.
+	cardsPerMs := 2500.0
+	if backlog.AtPause != nil && backlog.CardsPerUnit() == 1 {
+		cardsPerMs = max(cardsPerMs, num.Divide(backlog.AtPause.Mean, s.run.CardCost.MeanMs))
+	}
+	green := math.Ceil(min(cardsPerMs*s.Cost.MeanBudgetMs()/result.CardsPerBuffer, 1e6)/10) * 10
+	if zones != nil && green < 2*float64(zones.Green)*backlog.CardsPerUnit()/result.CardsPerBuffer {
+		return nil
+	}
+	gain := "the workers refine less; whether that frees CPU that you need is for g1refine tune to show"
+	if s.run.MutatorShare() != nil && *s.run.MutatorShare() >= 0.1 {
+		gain = "application threads refine less and get more done"
+	} else if s.run.CPU != nil {
+		gain = "the workers use less CPU"
+	}
+	return &result.Step{
+		Text: "Fix the zones at what the unused budget can afford, so that " + gain + ". Drop these flags before moving to JDK 20 or later.",
+		Flags: []string{
+			"-XX:-G1UseAdaptiveConcRefinement", fmt.Sprintf("-XX:G1ConcRefinementGreenZone=%.0f", green),
+			fmt.Sprintf("-XX:G1ConcRefinementYellowZone=%.0f", 3*green), fmt.Sprintf("-XX:G1ConcRefinementRedZone=%.0f", 6*green),
+		},
+		Price: "longer pauses, and zones that no longer follow the load",
+	}
+}}

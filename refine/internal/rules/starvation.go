@@ -1,0 +1,60 @@
+package rules
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/g1refine/g1refine/refine/internal/causes"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/periods"
+	"github.com/g1refine/g1refine/refine/internal/plan"
+	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// starvedShare is the part of the workers' time spent waiting from which they count as short of CPU.
+const starvedShare = 1.0 / 3
+
+// waitShare returns the part of the workers' time in a stretch that went on waiting for a CPU, if that was measured.
+func (p *pass) waitShare(t *periods.Tally) (share float64, evidence string) {
+	if cpu := &t.CPU; t.IsSampled() && cpu.WaitElapsedMs > 0 {
+		return num.Divide(cpu.WaitMs, cpu.WaitMs+cpu.RefinementMs),
+			fmt.Sprintf("they waited %s for a CPU, and ran for %s", units.Duration(cpu.WaitMs/1000), units.Duration(cpu.RefinementMs/1000))
+	}
+	// The JVM's summary has no wait, and covers the whole run, so the stretch must hold most of the work.
+	const most = 2.0 / 3
+	if busyMs := p.summarisedBusyMs(); busyMs > 0 && t.Work().Ms >= most*busyMs {
+		return max(0, 1-p.run.CPU.RefinementMs/busyMs), fmt.Sprintf("over the whole run they refined for %s, and had %s of CPU",
+			units.Duration(busyMs/1000), units.Duration(p.run.CPU.RefinementMs/1000))
+	}
+	return 0, ""
+}
+
+// summarisedBusyMs is the workers' elapsed time, if the JVM's summary has their CPU time for all of it.
+func (p *pass) summarisedBusyMs() float64 {
+	if cpu := p.run.CPU; cpu == nil || cpu.Basis != result.CPUBasisRemsetSummary || !p.HasWholeSummary {
+		return 0
+	}
+	return p.BusyMs
+}
+
+func (p *pass) areStarved(t *periods.Tally) bool {
+	share, _ := p.waitShare(t)
+	return share >= starvedShare
+}
+
+// blameStarvation names the cause if the workers were short of CPU.
+func (p *pass) blameStarvation(f *finding, t *periods.Tally) {
+	if share, evidence := p.waitShare(t); share >= starvedShare {
+		f.blame(causes.CPUStarved.ID, share, "the workers were short of CPU: "+evidence, plan.MoreCPU)
+	}
+}
+
+// moreCapacity is what helps saturated workers. More of them do not if those there are wait for CPUs.
+func (p *pass) moreCapacity(t *periods.Tally) *plan.Lever {
+	workers := p.maxWorkers()
+	if p.areStarved(t) || p.cpus() > 0 && float64(workers.Value) >= math.Floor(p.cpus()) {
+		return plan.MoreCPU
+	}
+	return plan.AddWorkers
+}
