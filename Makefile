@@ -43,7 +43,7 @@ fuzz:
 	  done; \
 	done
 
-# Needs 6 GB in TMPDIR. BENCHFLAGS='-mb 100' is quicker.
+# Needs git, and 3 GB in TMPDIR. BENCHFLAGS='-mb 100' is quicker.
 bench: build
 	go run ./cmd/internal/bench $(BENCHFLAGS)
 	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report

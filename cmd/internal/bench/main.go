@@ -1,7 +1,7 @@
 //go:build unix
 
-// Command bench builds large logs, and times g1refine on them beside wc, rg and
-// mawk. "make bench" runs it from the root of the repository.
+// Command bench builds large logs, and times g1refine on them beside the last
+// release, mawk, rg and wc. "make bench" runs it from the root of the repository.
 package main
 
 import (
@@ -14,46 +14,62 @@ import (
 	"runtime"
 )
 
+type bench struct {
+	binary, release string
+	dir             string
+	size, rounds    int
+}
+
 func main() {
 	log.SetFlags(0)
-	binary := flag.String("binary", "bin/g1refine", "the g1refine to time")
+	var b bench
+	flag.StringVar(&b.binary, "binary", "bin/g1refine", "the g1refine to time")
+	flag.StringVar(&b.release, "release", "eb45b75", "the git revision to build and compare with")
+	flag.IntVar(&b.rounds, "rounds", 5, "how often to run each command; the median counts")
 	megabytes := flag.Int("mb", 1000, "the size of each log")
-	rounds := flag.Int("rounds", 5, "how often to run each command; the median counts")
-	only := flag.String("only", "", "run only the parts whose name matches this regexp")
+	only := flag.String("only", "", "run only on the inputs whose file name matches this regexp")
 	flag.Parse()
-	if err := runParts(*binary, *megabytes, *rounds, *only); err != nil {
+	b.size = *megabytes * 1e6
+	if err := b.run(*only); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func runParts(binary string, megabytes, rounds int, only string) error {
+func (b *bench) run(only string) error {
 	pattern, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
-	if binary, err = filepath.Abs(binary); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "g1refine-bench-")
+	b.binary, err = filepath.Abs(b.binary)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	b := &bench{binary: binary, dir: dir, size: megabytes * 1e6, rounds: rounds}
-	fmt.Printf("%d MB a log, %d cores, median of %d interleaved rounds, files cached.\n", megabytes, runtime.NumCPU(), rounds)
-	for _, part := range []struct {
-		name string
-		run  func() error
-	}{
-		{"dense", b.dense}, {"sparse", b.sparse}, {"carriers", b.carriers}, {"compressed", b.compressed},
-		{"scaling", b.scaling}, {"runs", b.runs}, {"batch", b.batch},
-	} {
-		if !pattern.MatchString(part.name) {
+	b.dir, err = os.MkdirTemp("", "g1refine-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(b.dir) }()
+	if err := b.buildRelease(); err != nil {
+		return err
+	}
+	fmt.Printf("%d MB a log, %d cores, median of %d rounds in turns, files cached.\n\n", b.size/1e6, runtime.NumCPU(), b.rounds)
+	fmt.Printf("| Input | Command | Seconds | Peak MB | %s | `mawk` | `rg -c` | `wc -l` |\n|:--|:--|--:|--:|--:|--:|--:|--:|\n", b.release)
+	for _, in := range b.inputs() {
+		if !pattern.MatchString(in.file) {
 			continue
 		}
-		if err := part.run(); err != nil {
-			return fmt.Errorf("%s: %w", part.name, err)
+		if err := b.measure(in); err != nil {
+			return fmt.Errorf("%s: %w", in.file, err)
 		}
 	}
+	if pattern.MatchString("-") {
+		return b.measurePiped()
+	}
 	return nil
+}
+
+// buildRelease builds the revision as "make build" would have.
+func (b *bench) buildRelease() error {
+	_, err := timed(b.shell(`mkdir release && git -C "$ROOT" archive "$REVISION" | tar -xC release && make -C release build`))
+	return err
 }

@@ -4,10 +4,13 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,88 +18,138 @@ import (
 	"time"
 )
 
-type bench struct {
-	binary, dir  string
-	size, rounds int
-}
-
-// command is a shell command, in which $G1 is our binary and $AWK the script to beat.
-type command struct {
-	name, line string
-	// needs is a program without which the command is skipped.
-	needs string
-	// bytes is how much it reads, if that is not one log's worth.
-	bytes int
-}
-
-func sized(c command, size int) command {
-	c.bytes = size
-	return c
-}
-
-type timing struct {
-	seconds []float64
-	peakMB  float64
-}
-
-func (t *timing) median() float64 { return slices.Sorted(slices.Values(t.seconds))[len(t.seconds)/2] }
-
+// shell returns a command that runs in the bench's folder.
 func (b *bench) shell(line string) *exec.Cmd {
 	cmd := exec.CommandContext(context.Background(), "sh", "-c", line)
-	root, _ := os.Getwd() // without it, the script is reported missing
-	cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "G1="+b.binary, "AWK="+root+"/testdata/workload/baseline.awk")
+	root, _ := os.Getwd() // without it, the command reports what it misses
+	cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "G1="+b.binary, "ROOT="+root, "REVISION="+b.release)
 	return cmd
 }
 
-func (t *timing) run(cmd *exec.Cmd) error {
+type timing struct{ seconds, peakMB float64 }
+
+func timed(cmd *exec.Cmd) (timing, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%s: %w: %s", strings.Join(cmd.Args, " "), err, &stderr)
+		return timing{}, fmt.Errorf("%s: %w: %s", strings.Join(cmd.Args, " "), err, &stderr)
 	}
-	t.seconds = append(t.seconds, time.Since(began).Seconds())
+	t := timing{seconds: time.Since(began).Seconds()}
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		unit := 1e3
+		t.peakMB = float64(usage.Maxrss) / 1e3
 		if runtime.GOOS == "darwin" {
-			unit = 1e6
+			t.peakMB /= 1e3
 		}
-		t.peakMB = max(t.peakMB, float64(usage.Maxrss)/unit)
 	}
-	return nil
+	return t, nil
 }
 
-// table times the commands in turns, so that a noisy machine slows all alike, and
-// prints each one's time per byte against that of the first.
-func (b *bench) table(title string, commands ...command) error {
-	commands = slices.DeleteFunc(commands, func(c command) bool {
-		_, err := exec.LookPath(c.needs)
-		if c.needs != "" && err != nil {
-			fmt.Printf("\nSkipping %q: %s is not installed.\n", c.name, c.needs)
+// measure makes an input, prints a line of the table for each of its commands, and removes it.
+func (b *bench) measure(in input) error {
+	if in.packer != "" && !isInstalled(in.packer) {
+		return nil
+	}
+	if err := in.create(filepath.Join(b.dir, "inputs", in.file)); err != nil {
+		return err
+	}
+	path, prepare := "inputs/"+in.file, "sync" // keeps the writing out of the timings
+	if in.packer != "" {
+		prepare = in.packer + " <" + path + " >packed && mv packed " + path + " && sync"
+	}
+	if _, err := timed(b.shell(prepare)); err != nil {
+		return err
+	}
+	for i, args := range in.commands {
+		// In the order of the table's columns; an empty one is left out.
+		lines := [5]string{`exec "$G1" ` + args + " " + path}
+		if !strings.HasPrefix(args, "pauses") { // which the release lacks
+			lines[1] = "exec release/bin/g1refine " + args + " " + path
 		}
-		return c.needs != "" && err != nil
-	})
-	timings := make([]timing, len(commands))
-	for range b.rounds {
-		for i, c := range commands {
-			if err := timings[i].run(b.shell(c.line)); err != nil {
+		if in.packer != "" {
+			lines[4] = in.packer + " -dc <" + path + " | wc -l"
+		} else if i == 0 && in.hasPeers {
+			copy(lines[2:], peers(path))
+		}
+		if err := b.compare(in, args, lines[:]); err != nil {
+			return err
+		}
+	}
+	_, err := timed(b.shell("rm -rf inputs out"))
+	return err
+}
+
+func peers(path string) []string {
+	lines := []string{
+		`mawk -f "$ROOT/testdata/workload/baseline.awk" ` + path,
+		"rg -c 'Deactivated worker' " + path + " >count || test $? = 1", // to /dev/null it would stop at the first
+		"wc -l " + path,
+	}
+	for i, line := range lines {
+		if !isInstalled(strings.Fields(line)[0]) {
+			lines[i] = ""
+		}
+	}
+	return lines
+}
+
+func isInstalled(program string) bool {
+	_, err := exec.LookPath(program)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "Skipping", program+": it is not installed.")
+	}
+	return err == nil
+}
+
+// compare times the command lines in turns, so that a noisy machine slows all alike,
+// and prints how many times as fast as each other one the first is.
+func (b *bench) compare(in input, args string, lines []string) error {
+	seconds, peakMB := make([][]float64, len(lines)), 0.0
+	for range cmp.Or(in.rounds, b.rounds) {
+		for i, line := range lines {
+			if line == "" {
+				continue
+			}
+			if err := os.RemoveAll(filepath.Join(b.dir, "out")); err != nil {
 				return err
+			}
+			t, err := timed(b.shell(line))
+			if err != nil {
+				return err
+			}
+			seconds[i] = append(seconds[i], t.seconds)
+			if i == 0 {
+				peakMB = max(peakMB, t.peakMB)
 			}
 		}
 	}
-	perByte := func(i int) float64 {
-		if commands[i].bytes > 0 {
-			return timings[i].median() / float64(commands[i].bytes)
+	median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
+	fmt.Printf("| %s | `%s` | %.2f | %.0f |", in.name, args, median(seconds[0]), peakMB)
+	for _, other := range seconds[1:] {
+		if len(other) > 0 {
+			fmt.Printf(" %.2fx", median(other)/median(seconds[0]))
 		}
-		return timings[i].median() / float64(b.size)
+		fmt.Print(" |")
 	}
-	fmt.Printf("\n| %s | seconds | time per byte | speed | peak MB |\n|:--|--:|--:|--:|--:|\n", title)
-	for i, c := range commands {
-		peak := "-" // a child's figure starts from ours, which hides a small program's
-		if strings.Contains(c.line, "$G1") {
-			peak = fmt.Sprintf("%.0f", timings[i].peakMB)
+	fmt.Println()
+	return nil
+}
+
+// measurePiped measures only memory, since writing the log takes longer than reading it.
+func (b *bench) measurePiped() error {
+	fmt.Print("\n| Piped | Command | Peak MB |\n|:--|:--|--:|\n")
+	for _, command := range []string{"summary", "pauses"} {
+		for _, size := range []int{b.size / 10, b.size * 5} {
+			r, w := io.Pipe()
+			go func() { w.CloseWithError(grow(w, sparseSeed, size, plain)) }()
+			cmd := b.shell(`exec "$G1" ` + command + " -")
+			cmd.Stdin = r
+			t, err := timed(cmd)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("| sparse, %d MB | `%s` | %.0f |\n", size/1e6, command, t.peakMB)
 		}
-		fmt.Printf("| %s | %.2f | %.2fx | %.1fx | %s |\n", c.name, timings[i].median(), perByte(i)/perByte(0), perByte(0)/perByte(i), peak)
 	}
 	return nil
 }
