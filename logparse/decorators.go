@@ -51,6 +51,17 @@ func (p *decoratorParser) parse(b []byte, at int, d *decorations) int {
 	return messageStart(b, at)
 }
 
+// mayDecorate quickly rules out most of an application's brackets, such as "[main] ",
+// by what follows the '['. A lone group tells of a JVM only as a clock, an id, a level or tags.
+func mayDecorate(b []byte) bool {
+	end := bytes.IndexByte(b[:min(len(b), maxHostLength)], ']')
+	if end <= 0 {
+		return false
+	}
+	return scan.HasAt(b, end, "][") || scan.IsDigit(b[0]) && b[min(2, end)] != '/' || b[0] == ' ' || b[0] == 'g' ||
+		isLevel(scan.TrimEnd(b[:end])) || bytes.IndexByte(b[:end], ',') >= 0 || scan.HasAt(b, 0, "refine")
+}
+
 // messageStart expects the space between decorators and message.
 func messageStart(b []byte, at int) int {
 	switch {

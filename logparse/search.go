@@ -15,6 +15,9 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 	var torn []byte // the message of a refine line that fitted nothing
 	isJVM, isCertain := false, false
 	for at := bytes.IndexByte(line, '['); at >= 0; at = scan.IndexFrom(line, at+1, '[') {
+		if !mayDecorate(line[at+1:]) {
+			continue
+		}
 		start := d.decorators.parse(line, at, &found)
 		if start < 0 || !found.isJVM() && found.flags == 0 {
 			continue
@@ -53,38 +56,47 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 
 // searchBare finds a message with no decorators, behind any prefix.
 func (d *decoder) searchBare(line, label []byte) bool {
-	var none decorations
-	for at := range line {
-		c := line[at]
-		if c-'A' >= 26 && (!scan.IsDigit(c) || at > 0 && line[at-1] != ' ') {
-			continue
+	indent := scan.SkipSpaces(line, 0)
+	for at := nextOpening(line, indent); at >= 0; at = nextOpening(line, at+1) {
+		if d.matchBare(line, at, at > indent && line[at-1] == ' ', label) {
+			return true
 		}
-		message, inQuotes := withinQuotes(line[:at], line[at:])
-		if !d.matcher.find(message) {
-			continue
-		}
-		// Many a sentence has commonplace words in it, or ends like "took 0.46".
-		s := &wordings[d.matcher.wording]
-		isDoubtful := s.commonplace && !d.matcher.hasGC
-		if isDoubtful && (s.kind.IsDetail() || d.matcher.trailer == ' ') && at > scan.SkipSpaces(line, 0) && line[at-1] == ' ' {
-			continue
-		}
-		// A hostname alone, with no clock, level or tags.
-		if open := bytes.IndexByte(line[:at], '['); open >= 0 {
-			if start := d.decorators.parse(line, open, &none); start != at || none.flags != 0 {
-				none = decorations{}
-			}
-		}
-		if inQuotes {
-			none.flags |= isQuoted
-		}
-		if !isDoubtful && s.tags != "" {
-			d.out.jvmLines++
-		}
-		d.emitMatch(message[:d.matcher.end], &none, d.readPrefix(line[:at], label), line)
-		return true
 	}
-	return false
+	// Numbers are too common to try each. The JVM indents those that start a line.
+	if rest, ok := bytes.CutSuffix(line, []byte(asyncDropped)); ok {
+		return d.matchBare(line, bytes.LastIndexByte(rest, ' ')+1, false, label)
+	}
+	return indent > 0 && d.matchBare(line, indent, false, label)
+}
+
+// matchBare emits the message at line[at], if there is one.
+func (d *decoder) matchBare(line []byte, at int, followsWords bool, label []byte) bool {
+	message, inQuotes := withinQuotes(line[:at], line[at:])
+	if !d.matcher.find(message) {
+		return false
+	}
+	// Many a sentence has commonplace words in it, or ends like "Other: 5ms".
+	w := &wordings[d.matcher.wording]
+	isDoubtful := w.commonplace && !d.matcher.hasGC
+	if isDoubtful && followsWords && (w.kind.IsDetail() || d.matcher.trailer == ' ') {
+		return false
+	}
+	// It may have a hostname alone, with no clock, level or tags.
+	var found decorations
+	if open := bytes.IndexByte(line[:at], '['); open >= 0 {
+		start := d.decorators.parse(line, open, &found)
+		if start != at || found.flags != 0 {
+			found = decorations{}
+		}
+	}
+	if inQuotes {
+		found.flags |= isQuoted
+	}
+	if !isDoubtful && w.tags != "" {
+		d.out.jvmLines++
+	}
+	d.emitMatch(message[:d.matcher.end], &found, d.readPrefix(line[:at], label), line)
+	return true
 }
 
 // readPrefix returns the label of a line's source: outer if a carrier gave one,

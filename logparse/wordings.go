@@ -21,7 +21,8 @@ const (
 		"dirtied: {dirtied_cards}"
 	hotCardsLead = "Adjust concurrent refinement thresholds (scanning the HCC expected to take longer than " +
 		"Update RS time goal)."
-	exceeded = "~{exceeded_goal:|(exceeded goal)}"
+	asyncDropped = " messages dropped due to async logging"
+	exceeded     = "~{exceeded_goal:|(exceeded goal)}"
 )
 
 // declared is every wording. No message may fit two wordings.
@@ -242,7 +243,7 @@ var runWordings = []wording{
 
 	// Not from the collector.
 	{kind: KindGap, first: 17,
-		template: "{lost_lines} messages dropped due to async logging",
+		template: "{lost_lines}" + asyncDropped,
 		example:  "3833 messages dropped due to async logging"},
 	{kind: KindGap,
 		template: "Suppressed {lost_lines} messages from {text}",

@@ -8,6 +8,7 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
+
 // Line is a line as a program wrote it, though it may still have a prefix.
 type Line struct {
 	Text []byte
@@ -55,15 +56,16 @@ const maxDepth = 6
 // Unwrap passes h the lines and fragments that are inside line.
 func (u *Unwrapper) Unwrap(line Line, h Handler) {
 	u.handler, u.Stream, u.IsOpaque = h, NoStream, false
-	if line.IsJoined {
+	switch {
+	case line.IsJoined:
 		u.unwrap(line, 1)
-		return
-	}
-	if bytes.IndexByte(line.Text, 0) >= 0 {
+	case bytes.IndexByte(line.Text, 0) >= 0:
 		u.narrowed = appendWithoutLoneNULs(u.narrowed[:0], line.Text)
 		line.Text = u.narrowed
+		u.unwrap(line, 0)
+	default:
+		u.unwrapLayer(line, 0)
 	}
-	u.unwrap(line, 0)
 }
 
 // appendWithoutLoneNULs reads UTF-16 that has no byte order mark, and leaves holes.
@@ -94,18 +96,21 @@ func (u *Unwrapper) unwrapLayer(line Line, depth int) {
 	if depth == 0 && u.unwrapCRI(line.Text, line.Cut) {
 		return
 	}
-	if bytes.IndexByte(line.Text, escape) >= 0 {
+	line.Text = scan.TrimEnd(line.Text)
+	mayEscape := nextEscape(line.Text, 0) >= 0
+	if mayEscape && bytes.IndexByte(line.Text, escape) >= 0 {
 		u.unwrapRewritten(line, appendWithoutColour(u.scratch[depth][:0], line.Text), depth)
 		return
 	}
-	line.Text = scan.TrimEnd(line.Text)
 	if len(line.Text) == 0 || line.Text[len(line.Text)-1] == '}' && u.unwrapJSON(line.Text, line.Label, depth) {
 		return
 	}
-	if plain, ok := appendUnescaped(u.scratch[depth][:0], line.Text); ok && depth+1 < maxDepth {
-		u.IsOpaque = true
-		u.unwrapRewritten(line, plain, depth)
-		return
+	if mayEscape && depth+1 < maxDepth {
+		if plain, ok := appendUnescaped(u.scratch[depth][:0], line.Text); ok {
+			u.IsOpaque = true
+			u.unwrapRewritten(line, plain, depth)
+			return
+		}
 	}
 	u.handler.HandleLine(line)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 )
 
+
 type transcript []string
 
 func (t *transcript) HandleLine(line Line) {

@@ -6,6 +6,7 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
+
 // Stream is a container's stdout or stderr. A runtime logs both into one file, and
 // splits long lines into fragments.
 type Stream uint8
@@ -37,7 +38,13 @@ const maxCRIHeader = 128
 // unwrapCRI unwraps "<time> stdout F <text>", and reports whether line is that.
 func (u *Unwrapper) unwrapCRI(line []byte, cut Cut) bool {
 	const markLength = len(" stdout F")
-	at := bytes.Index(line[:min(len(line), maxCRIHeader)], []byte(" std"))
+	head := line[:min(len(line), maxCRIHeader)]
+	// Of the letters in " std", the d is the quickest to find.
+	at := bytes.IndexByte(head, 'd')
+	for at >= 0 && !bytes.HasSuffix(head[:at], []byte(" st")) {
+		at = scan.IndexFrom(head, at+1, 'd')
+	}
+	at -= len(" st")
 	if at < 1 || at+markLength > len(line) || line[at-1] != 'Z' && !scan.IsDigit(line[at-1]) {
 		return false
 	}

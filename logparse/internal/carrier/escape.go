@@ -2,7 +2,9 @@ package carrier
 
 import (
 	"bytes"
+	"encoding/binary"
 	"html"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,14 +12,31 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
+
+// nextEscape returns the next place from line[from] on that may hold an ESC, '&', backslash
+// or byte over 0x7f, or -1. It tests eight bytes at a time: XOR makes a sought byte 0,
+// and taking 1 from that sets its top bit.
+func nextEscape(line []byte, from int) int {
+	const ones = 0x0101010101010101
+	for ; from < len(line); from += 8 {
+		start := min(from, len(line)-8)
+		if start < 0 {
+			return from
+		}
+		word := binary.LittleEndian.Uint64(line[start:])
+		tops := (word | (word ^ escape*ones - ones) | (word ^ '&'*ones - ones) | (word ^ '\\'*ones - ones)) & (0x80 * ones)
+		if tops != 0 && tops>>(8*(from-start)) != 0 {
+			return from + bits.TrailingZeros64(tops>>(8*(from-start)))/8
+		}
+	}
+	return -1
+}
+
 // appendUnescaped undoes what a web page, Markdown or a word processor makes of
 // plain text. It reports false, and appends nothing, if there is none of that.
 func appendUnescaped(dst, line []byte) ([]byte, bool) {
 	done := 0
-	for at := 0; at < len(line); at++ {
-		if c := line[at]; c != '&' && c != '\\' && c < utf8.RuneSelf {
-			continue
-		}
+	for at := nextEscape(line, 0); at >= 0; at = nextEscape(line, at+1) {
 		plain, length, isEscape := escapeAt(line[at:])
 		if isEscape {
 			dst = append(append(dst, line[done:at]...), plain...)
@@ -37,6 +56,9 @@ func escapeAt(b []byte) (plain string, length int, isEscape bool) {
 	switch r, size := utf8.DecodeRune(b); {
 	case r == '&':
 		entity := b[:1+bytes.IndexByte(b[:min(len(b), len("&#x0000a0;"))], ';')]
+		if len(entity) == 0 {
+			break
+		}
 		plain = html.UnescapeString(string(entity))
 		// Anything but one printable character was no entity, or not one of a log's.
 		if c, n := utf8.DecodeRuneInString(plain); n > 0 && n == len(plain) && (c >= ' ' || c == '\t' || c == '\r') {

@@ -7,11 +7,12 @@ import (
 	"math/bits"
 )
 
+
 // Cache keeps a few forms for each hash of a line.
 type Cache[T any] struct {
 	sets     [1024]set[T]
 	previous *Form[T]
-	none     Form[T] // is the previous form after a line that has none
+	none     Form[T] // is the previous form at the start
 	draft    Form[T]
 	// credit falls with each form learnt and rises with each one used, so that learning
 	// all but stops in a log whose lines never repeat.
@@ -36,7 +37,6 @@ func (c *Cache[T]) Find(data []byte) (*Form[T], int) {
 			f = c.setOf(data[:length]).match(w, len(data))
 		}
 		if f == nil {
-			c.previous = nil
 			return nil, length
 		}
 		previous.next.push(f)
@@ -68,14 +68,14 @@ func (c *Cache[T]) Learn(line, names []byte) {
 	if !c.draft.setChunks(line, names) {
 		return
 	}
-	set := c.setOf(line)
-	oldest := set[len(set)-1]
+	home := c.setOf(line)
+	oldest := home.forms[setSize-1]
 	if oldest == nil {
 		oldest = new(Form[T])
 	}
 	*oldest, c.draft = c.draft, *oldest
-	clear(oldest.next[:])
-	set.push(oldest)
+	oldest.next = set[T]{}
+	home.push(oldest)
 }
 
 func (c *Cache[T]) setOf(line []byte) *set[T] { return &c.sets[hashOf(line)%uint64(len(c.sets))] }

@@ -14,6 +14,7 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
+
 // Form is a line with its digits left open.
 type Form[T any] struct {
 	// Length is the line's, without its newline.
@@ -47,19 +48,30 @@ func (c *chunk) excess(text *[chunkLength]byte, n int) uint64 {
 	return difference | (difference + c.slack[n])
 }
 
-// set is a few forms to try, the latest first.
-type set[T any] [4]*Form[T]
+// set is a few forms to try, the latest first. Their lengths rule most out before the form is fetched.
+type set[T any] struct {
+	lengths [setSize]uint16
+	forms   [setSize]*Form[T]
+}
 
-func (s *set[T]) push(f *Form[T]) { *s = set[T]{f, s[0], s[1], s[2]} }
+const setSize = 4
+
+func (s *set[T]) push(f *Form[T]) {
+	copy(s.lengths[1:], s.lengths[:])
+	copy(s.forms[1:], s.forms[:])
+	s.lengths[0], s.forms[0] = uint16(f.Length), f
+}
 
 // match returns the form of the first line in w, which holds size bytes of whole lines.
 func (s *set[T]) match(w *Window, size int) *Form[T] {
 forms:
-	for _, f := range s {
-		if f == nil {
-			break
+	for i := range setSize {
+		length := int(s.lengths[i])
+		if w.from(length)[0] != '\n' || length >= size {
+			continue
 		}
-		if f.Length >= size || w.from(f.Length)[0] != '\n' {
+		f := s.forms[i]
+		if f == nil || f.Length != length { // it was since used for another line
 			continue
 		}
 		for chunks := f.chunks; len(chunks) > 0; chunks = chunks[1:] {

@@ -7,6 +7,7 @@ import (
 	"testing"
 )
 
+
 func padded(line string) []byte { return slices.Grow([]byte(line+"\n"), Padding) }
 
 func TestALineFitsOnlyWithOtherDigits(t *testing.T) {

@@ -2,6 +2,7 @@ package scan
 
 import "math"
 
+
 // Absent stands for a number that has no value: all bits set, as HotSpot logs "no target yet".
 const Absent = math.MaxUint64
 
@@ -59,6 +60,9 @@ func HasFractionAt(b []byte, at int) bool {
 
 // skipNonNumber passes what printf makes of a double that is no usable number.
 func skipNonNumber(b []byte, at int) int {
+	if at >= len(b) || b[at]|0x20 != 'n' && b[at] != 'i' && !IsDigit(b[at]) {
+		return -1
+	}
 	for _, word := range [...]string{"nan(ind)", "nan", "NaN", "inf"} {
 		if HasAt(b, at, word) {
 			return at + len(word)
