@@ -85,7 +85,7 @@ func (d *decoder) HandleFragment(line carrier.Line, stream carrier.Stream, role 
 func (d *decoder) emitMatch(text []byte, found *decorations, label, ifTorn []byte) {
 	m := &d.matcher
 	w := &wordings[m.wording]
-	if slot := w.slots[fieldText]; slot != 0 {
+	if slot := w.textSlot; slot != 0 {
 		m.values[slot-1] = d.out.keepText(m.text)
 	}
 	found.source = d.sources.intern(label, found.host)

@@ -58,8 +58,9 @@ func mayDecorate(b []byte) bool {
 	if end <= 0 {
 		return false
 	}
-	return scan.HasAt(b, end, "][") || scan.IsDigit(b[0]) && b[min(2, end)] != '/' || b[0] == ' ' || b[0] == 'g' ||
-		isLevel(scan.TrimEnd(b[:end])) || bytes.IndexByte(b[:end], ',') >= 0 || scan.HasAt(b, 0, "refine")
+	group := scan.TrimEnd(b[:end])
+	return scan.HasAt(b, end, "][") || scan.IsDigit(b[0]) || b[0] == ' ' || isLevel(group) ||
+		classifyTag(group) >= tagsMaybe || bytes.IndexByte(group, ',') >= 0
 }
 
 // messageStart expects the space between decorators and message.

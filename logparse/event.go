@@ -65,36 +65,25 @@ const (
 	isCut // the line has a trailer, but no newline
 )
 
-func (e *Event) raw(f Field) (uint64, bool) {
-	slot := wordings[e.wording].slots[f%maxFields]
-	if slot == 0 {
-		return 0, false
+// raw returns the value in a slot, counted from 1, and whether the line gives one.
+func (e *Event) raw(slot uint8) (uint64, bool) {
+	if slot != 0 {
+		if v := e.batch.values[e.values+uint32(slot)-1]; v != scan.Absent {
+			return v, true
+		}
 	}
-	return e.batch.values[e.values+uint32(slot)-1], true
+	return 0, false
 }
 
 // Count returns a whole-number field, and whether the line gives it.
 func (e *Event) Count(f Field) (uint64, bool) {
-	if f.IsDecimal() || f >= fieldUnit {
-		return 0, false
-	}
-	v, ok := e.raw(f)
-	if v == scan.Absent {
-		return 0, false
-	}
-	return v, ok
+	return e.raw(wordings[e.wording].countSlots[f%maxFields])
 }
 
 // Decimal returns a decimal field, and whether the line gives it. The result
 // is always finite: a logged nan or inf counts as not given.
 func (e *Event) Decimal(f Field) (float64, bool) {
-	if !f.IsDecimal() {
-		return 0, false
-	}
-	v, ok := e.raw(f)
-	if v == scan.Absent {
-		return 0, false
-	}
+	v, ok := e.raw(wordings[e.wording].decimalSlots[f%maxFields])
 	return math.Float64frombits(v), ok
 }
 
@@ -102,7 +91,7 @@ func (e *Event) Decimal(f Field) (float64, bool) {
 // For [KindText] and [KindUnrecognized] it is the line or its message. The
 // bytes come from the log unchecked, and are borrowed like the event.
 func (e *Event) Text() []byte {
-	v, ok := e.raw(fieldText)
+	v, ok := e.raw(wordings[e.wording].textSlot)
 	if !ok {
 		return nil
 	}
@@ -117,8 +106,8 @@ func (e *Event) Phase() Phase { return wordings[e.wording].phase }
 
 // Capacity returns the bytes of a [KindHeapCapacity], which HotSpot rounds down to its unit.
 func (e *Event) Capacity() (uint64, bool) {
-	size, _ := e.raw(FieldSize)
-	unit, ok := e.raw(fieldUnit)
+	size, _ := e.Count(FieldSize)
+	unit, ok := e.Count(fieldUnit)
 	if !ok || size > math.MaxUint64>>(10*unit) {
 		return 0, false
 	}
@@ -196,7 +185,7 @@ func (e *Event) Clone() *Event {
 	clone := *e
 	clone.values = 0
 	clone.batch = &batch{values: slices.Clone(e.batch.values[e.values:][:s.width])}
-	if slot := s.slots[fieldText]; slot != 0 {
+	if slot := s.textSlot; slot != 0 {
 		clone.batch.values[slot-1] = clone.batch.keepText(e.Text())
 	}
 	if e.trailer != 0 {

@@ -10,7 +10,7 @@ func (e *Event) Fingerprint() uint64 {
 	const odd = 0x9e3779b97f4a7c15
 	s := &wordings[e.wording]
 	sum := uint64(e.wording)<<32 | uint64(e.gcID)
-	textSlot := int(s.slots[fieldText]) - 1
+	textSlot := int(s.textSlot) - 1
 	for slot, value := range e.batch.values[e.values:][:s.width] {
 		if slot == textSlot {
 			value = maphash.Bytes(textSeed, e.Text())

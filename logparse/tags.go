@@ -68,14 +68,21 @@ func classifyTags(group []byte) tagClass {
 	}
 	class := tagsForeign
 	for tag := range bytes.SplitSeq(group, []byte(",")) {
-		switch {
-		case !scan.IsName(tag):
+		if !scan.IsName(tag) {
 			return tagsAbsent
-		case string(tag) == "gc", string(tag) == "g1refine":
-			class = max(class, tagsMaybe)
-		case string(tag) == "refine":
-			class = tagsOurs
 		}
+		class = max(class, classifyTag(tag))
 	}
 	return class
+}
+
+func classifyTag(tag []byte) tagClass {
+	switch string(tag) {
+	case "gc", tagsOwn:
+		return tagsMaybe
+	case "refine":
+		return tagsOurs
+	default:
+		return tagsForeign
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 func around(before, after string) func(string) string {
@@ -129,6 +131,29 @@ func TestOnlyTheJVMsLinesAreCountedAsSuch(t *testing.T) {
 	} {
 		if _, totals := readEvents(t, strings.NewReader(line+"\n"), Options{}); totals.JVMLines != want {
 			t.Errorf("%q counts as %d", line, totals.JVMLines)
+		}
+	}
+}
+
+func TestUndecoratedMessagesAmidOtherText(t *testing.T) {
+	for line, want := range map[string]string{
+		"web-1  |   3833 messages dropped due to async logging": "gap lost_lines=3833",
+		"          0.46     0.02":                               `thread_times "0.46     0.02"`,
+		"10.0.0.7 - - GET /":                                    "",
+		"weights" + strings.Repeat(" 0.25", 100_000) + " end":   "",
+	} {
+		if got := strings.Join(meanings(eventsOf(t, line+"\n")), ""); got != want {
+			t.Errorf("%.60s gave %s", line, got)
+		}
+	}
+	// At each place in the words that the search for capitals reads.
+	for _, w := range declared {
+		for length := range 130 {
+			if example := strings.TrimSpace(w.example); !scan.IsDigit(example[0]) {
+				if events := eventsOf(t, strings.Repeat("é", length/2)+"X>"[:1+length%2]+example+"\n"); events[0].Kind != w.kind {
+					t.Fatalf("%q after %d bytes gave %s", example, length+1, meaning(events[0]))
+				}
+			}
 		}
 	}
 }

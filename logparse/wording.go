@@ -27,11 +27,13 @@ type wording struct {
 	// What compile makes of the template.
 	refinement bool
 	openEnded  bool
-	showsEnd   bool             // no cut message fits it
-	width      uint8            // how many values an event has
-	slots      [maxFields]uint8 // a field's position among the event's values, from 1
+	showsEnd   bool  // no cut message fits it
+	width      uint8 // how many values an event has
 	steps      []step
 	fields     []Field
+	// Each field's position among an event's values, from 1.
+	countSlots, decimalSlots [maxFields]uint8
+	textSlot                 uint8
 
 	tags, template, example string
 }
@@ -157,7 +159,14 @@ func (w *wording) compileField(next *step, name string, isChoice bool) {
 
 func (w *wording) addSlot(f Field) uint8 {
 	w.width++
-	w.slots[f] = w.width
+	switch {
+	case f == fieldText:
+		w.textSlot = w.width
+	case f.IsDecimal():
+		w.decimalSlots[f] = w.width
+	default:
+		w.countSlots[f] = w.width
+	}
 	if f < listedFields {
 		w.fields = append(w.fields, f)
 	}

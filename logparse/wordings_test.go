@@ -123,6 +123,7 @@ func TestDocsListEveryWording(t *testing.T) {
 		t.Fatal(err)
 	}
 	lead, _, _ := strings.Cut(string(page), start)
+	lead = regexp.MustCompile(`(?s)\| Printed as .*?\n\n`).ReplaceAllLiteralString(lead, phaseTable())
 	if *update {
 		if err := os.WriteFile(path, []byte(lead+table), 0o600); err != nil {
 			t.Fatal(err)
@@ -130,4 +131,20 @@ func TestDocsListEveryWording(t *testing.T) {
 	} else if string(page) != lead+table {
 		t.Errorf("%s differs from the table; run make golden", path)
 	}
+}
+
+func phaseTable() string {
+	table := "| Printed as | Phases |\n|:--|:--|\n"
+	for style, title := range []string{topLevel: "a time, at level info", serial: "a time", parallel: "workers' times", counted: "workers' counts"} {
+		var names []string
+		for _, p := range phases[PhaseNone+1:] {
+			if p.style == phaseStyle(style) {
+				names = append(names, p.name)
+			}
+		}
+		if names != nil {
+			table += "| " + title + " | " + strings.Join(names, ", ") + " |\n"
+		}
+	}
+	return table + "\n"
 }
