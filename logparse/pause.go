@@ -53,9 +53,10 @@ func pauseTitleEnd(b []byte, start int) int {
 	}
 	depth := 0
 	for at := end; at >= 0 && at < len(b) && (depth > 0 || scan.HasAt(b, end, " (")); at++ {
-		if b[at] == '(' {
+		switch b[at] {
+		case '(':
 			depth++
-		} else if b[at] == ')' {
+		case ')':
 			depth--
 			if depth == 0 {
 				end = at + 1

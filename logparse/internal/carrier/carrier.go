@@ -8,7 +8,6 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-
 // Line is a line as a program wrote it, though it may still have a prefix.
 type Line struct {
 	Text []byte

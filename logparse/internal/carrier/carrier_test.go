@@ -6,7 +6,6 @@ import (
 	"testing"
 )
 
-
 type transcript []string
 
 func (t *transcript) HandleLine(line Line) {

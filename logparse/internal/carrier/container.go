@@ -6,7 +6,6 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-
 // Stream is a container's stdout or stderr. A runtime logs both into one file, and
 // splits long lines into fragments.
 type Stream uint8

@@ -12,7 +12,6 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-
 // nextEscape returns the next place from line[from] on that may hold an ESC, '&', backslash
 // or byte over 0x7f, or -1. It tests eight bytes at a time: XOR makes a sought byte 0,
 // and taking 1 from that sets its top bit.

@@ -9,7 +9,6 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-
 // jsonEntry is what a JSON log line holds of interest. Strings are still escaped.
 type jsonEntry struct {
 	text      []byte

@@ -7,7 +7,6 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-
 const maxLabelledPrefix = 512
 
 // LabelOf finds the name that a multiplexing carrier gives to a line's source.

@@ -7,7 +7,6 @@ import (
 	"math/bits"
 )
 
-
 // Cache keeps a few forms for each hash of a line.
 type Cache[T any] struct {
 	sets     [1024]set[T]

@@ -2,7 +2,6 @@ package form
 
 import "encoding/binary"
 
-
 // Padding is the spare capacity that a buffer of lines needs: they are compared and
 // converted eight bytes at a time, which reads past their ends.
 const Padding = 2*maxLength + chunkLength

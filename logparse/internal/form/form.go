@@ -14,7 +14,6 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-
 // Form is a line with its digits left open.
 type Form[T any] struct {
 	// Length is the line's, without its newline.

@@ -7,7 +7,6 @@ import (
 	"testing"
 )
 
-
 func padded(line string) []byte { return slices.Grow([]byte(line+"\n"), Padding) }
 
 func TestALineFitsOnlyWithOtherDigits(t *testing.T) {
@@ -16,7 +15,7 @@ func TestALineFitsOnlyWithOtherDigits(t *testing.T) {
 	*cache.Draft([]byte(learnt)) = "known"
 	cache.Learn(padded(learnt)[:len(learnt)], []byte("web-1"))
 	for at := range learnt {
-		isOpen := strings.Contains("0123456789", learnt[at:at+1]) && learnt[at-1] != '-' && learnt[at-1] != 'G'
+		isOpen := strings.ContainsAny(learnt[at:at+1], "0123456789") && learnt[at-1] != '-' && learnt[at-1] != 'G'
 		for c := range 256 {
 			line := padded(learnt)
 			line[at] = byte(c)

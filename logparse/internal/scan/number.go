@@ -2,7 +2,6 @@ package scan
 
 import "math"
 
-
 // Absent stands for a number that has no value: all bits set, as HotSpot logs "no target yet".
 const Absent = math.MaxUint64
 

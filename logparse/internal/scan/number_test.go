@@ -7,7 +7,6 @@ import (
 	"testing"
 )
 
-
 func FuzzNumbers(f *testing.F) {
 	for _, seed := range []string{"0", "1234567", "12345678", "18446744073709551615", "687.02", "-0,125", "-nan", "1, 2"} {
 		f.Add(seed)

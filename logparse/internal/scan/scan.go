@@ -3,7 +3,6 @@ package scan
 
 import "bytes"
 
-
 // HasAt reports whether text is at b[at].
 func HasAt(b []byte, at int, text string) bool {
 	return at+len(text) <= len(b) && string(b[at:at+len(text)]) == text
