@@ -61,19 +61,24 @@ func (l *Live) Screen(path string, result *refine.Result, width, height int, col
 		if !l.HasLogging {
 			p.command("If none come, run the JVM with", refine.LogOption)
 		}
+		l.figures(p, total, recent, height)
 	} else {
 		run := result.Runs[len(result.Runs)-1]
 		p.paragraph(view.Description(run))
-		const otherLines = 12
-		p.table(l.table(total, recent, max(1, height-otherLines-len(run.Findings))))
-		if l.load != nil {
-			p.paragraph(l.processLoad())
-		}
+		l.figures(p, total, recent, height-len(run.Findings))
 		p.verdict(run, true)
 	}
 	_ = p.flush() // a buffer cannot fail
 	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
 	return lines[:min(len(lines), max(1, height-1))]
+}
+
+func (l *Live) figures(p *textPage, total, recent refine.Counters, height int) {
+	const otherLines = 12
+	p.table(l.table(total, recent, max(1, height-otherLines)))
+	if l.load != nil {
+		p.paragraph(l.processLoad())
+	}
 }
 
 // table has a row for each worker in the log, and then for each thread that only the samples show.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
@@ -50,6 +49,7 @@ func (c *recordCommand) checkUsage() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	pathErr := jvm.CheckLogPath(path)
 	info, statErr := os.Lstat(path)
 	switch {
 	case (c.PID == nil) == (len(c.Command) == 0):
@@ -58,8 +58,8 @@ func (c *recordCommand) checkUsage() (string, error) {
 		return "", errBadPID
 	case c.For < 0:
 		return "", usageError("--for takes a duration over 0, such as 60s")
-	case strings.ContainsAny(path, "\"\n") || strings.Contains(path, "%p") || strings.Contains(path, "%t") || strings.Contains(path, "%hn"):
-		return "", usageError(c.Output + `: the JVM cannot log to a path with a quote, a newline, %p, %t or %hn in it`)
+	case pathErr != nil:
+		return "", usageError(c.Output + ": " + pathErr.Error())
 	case statErr == nil && !info.Mode().IsRegular():
 		return "", fmt.Errorf("cannot write %s: it exists, and is not a regular file", c.Output)
 	case statErr == nil && !c.Force:

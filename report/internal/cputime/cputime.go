@@ -32,7 +32,7 @@ type Thread struct {
 // Of returns nil if no run has samples. A summary at exit is left out, since it says nothing of when.
 func Of(result *refine.Result) *Counters {
 	var c *Counters
-	for _, run := range result.Runs {
+	for _, run := range slices.Concat(result.Runs, result.WithoutRefinement) {
 		cpu := run.CPU
 		if cpu == nil || cpu.Basis != refine.CPUBasisSampled || cpu.FromS == nil || cpu.ToS == nil {
 			continue

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -15,6 +16,17 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/refine"
 )
+
+// unloggable is what would end a log's name for the JVM, or what it would replace.
+var unloggable = regexp.MustCompile(`["\n]|%(p|t|hn)`)
+
+// CheckLogPath refuses an absolute path that cannot be given to a JVM.
+func CheckLogPath(path string) error {
+	if unloggable.MatchString(path) {
+		return errors.New("the JVM cannot log to a path with a quote, a newline, %p, %t or %hn in it")
+	}
+	return nil
+}
 
 func temporaryName(path string) string { return path + ".tmp-" + rand.Text()[:6] }
 

@@ -77,11 +77,11 @@ func (s *Sampler) Run(ctx context.Context, emit func(Round) error) error {
 // Measuring has the kernel add up all threads for the process's CPU time; a survey lists them.
 
 func (s *Sampler) measurePause() time.Duration {
-	return 30*time.Millisecond + time.Duration(len(s.threads.followed))*time.Millisecond + time.Duration(len(s.threads.names))*30*time.Microsecond
+	return 40*time.Millisecond + time.Duration(len(s.threads.followed))*time.Millisecond + time.Duration(len(s.threads.looksLeft))*75*time.Microsecond
 }
 
 func (s *Sampler) surveyPause() time.Duration {
-	return 300*time.Millisecond + time.Duration(len(s.threads.names))*700*time.Microsecond
+	return 300*time.Millisecond + time.Duration(len(s.threads.looksLeft))*1500*time.Microsecond
 }
 
 // survey returns false if the process has ended.

@@ -23,15 +23,10 @@ type threads struct {
 	root   procfs.FS
 	pid    int
 	usesG1 bool
-	// names has every live thread, so that each is looked at only when it is new.
-	names    map[int]sighting
-	followed []*followed
-}
-
-// A new thread bears its maker's name until it first runs, so a name is settled only when it is read twice.
-type sighting struct {
-	name      string
-	isSettled bool
+	// looksLeft has every live thread, with how many more times its name is to be read.
+	looksLeft map[int]int
+	mainName  string
+	followed  []*followed
 }
 
 type followed struct {
@@ -41,39 +36,42 @@ type followed struct {
 	schedstat *os.File
 }
 
+// A new thread bears its maker's name for a moment, or for longer in a starved process. So a name
+// is read again, up to maxLooks times, while it is that of a thread which makes those that we follow.
+const maxLooks = 10
+
+// discover relies on threads being listed oldest first, so that a maker is known before what it made.
 func (t *threads) discover() {
 	live, _ := t.root.AllThreads(t.pid) // none, if the process has just ended
-	names := make(map[int]sighting, len(live))
+	looksLeft := make(map[int]int, len(live))
 	for _, thread := range live {
-		seen := t.names[thread.PID]
-		if !seen.isSettled {
-			name, _ := thread.Comm() // empty, if it has just ended
-			seen = sighting{name, t.follow(thread, name, name == seen.name)}
+		left, isKnown := t.looksLeft[thread.PID]
+		if !isKnown {
+			left = maxLooks
 		}
-		names[thread.PID] = seen
+		if left > 0 && t.identify(thread) {
+			left = 0
+		}
+		looksLeft[thread.PID] = max(0, left-1)
 	}
-	t.names = names
+	t.looksLeft = looksLeft
 }
 
-// follow takes a thread on if its name says so, and reports whether that name is settled.
-// Threads are listed oldest first, so a maker is followed before one that still bears its name.
-func (t *threads) follow(thread procfs.Proc, name string, isRepeated bool) (isSettled bool) {
+// identify follows a thread if its name says so, and reports whether that name is surely its own.
+func (t *threads) identify(thread procfs.Proc) (isSure bool) {
+	name, _ := thread.Comm() // empty, if it has just ended
+	if thread.PID == t.pid {
+		t.mainName = name
+	}
 	t.usesG1 = t.usesG1 || strings.HasPrefix(name, "G1 ")
-	if !refinementName.MatchString(name) && !pauseName.MatchString(name) {
-		// The VM thread makes pause threads, which a starved process may not run for a long time.
-		return isRepeated && (name != "VM Thread" || hasRun(thread))
+	if name == t.mainName || name == "VM Thread" || slices.ContainsFunc(t.followed, func(f *followed) bool { return f.Name == name }) {
+		return false
 	}
-	if slices.ContainsFunc(t.followed, func(f *followed) bool { return f.Name == name }) {
-		return isRepeated && hasRun(thread)
+	if refinementName.MatchString(name) || pauseName.MatchString(name) {
+		schedstat, _ := os.Open(fmt.Sprintf("%s/%d/task/%d/schedstat", t.dir, t.pid, thread.PID)) // nil if there is none
+		t.followed = append(t.followed, &followed{Thread{ID: thread.PID, Name: name}, thread, schedstat})
 	}
-	schedstat, _ := os.Open(fmt.Sprintf("%s/%d/task/%d/schedstat", t.dir, t.pid, thread.PID))
-	t.followed = append(t.followed, &followed{Thread{ID: thread.PID, Name: name}, thread, schedstat})
 	return true
-}
-
-func hasRun(thread procfs.Proc) bool {
-	stat, err := thread.Schedstat()
-	return err != nil || stat.RunTimeslices > 0
 }
 
 // measure reports whether any thread is left. One that has ended keeps its last counters.
