@@ -27,7 +27,7 @@ type commandLine struct {
 	Tune       tuneCommand       `cmd:"" ends-on-signal:"" help:"Try flags on a real JVM, and say which to keep."`
 	Batch      batchCommand      `cmd:"" help:"Process trees of test logs into an index, exports and a page per run."`
 	Check      checkCommand      `cmd:"" help:"Hold runs to limits or a baseline, as a CI gate."`
-	Watch      watchCommand      `cmd:"" ends-on-signal:"" help:"Follow a live log, and serve its metrics if asked."`
+	Watch      watchCommand      `cmd:"" ends-on-signal:"" help:"Follow a live log or a running JVM, and serve its metrics if asked."`
 	Record     recordCommand     `cmd:"" ends-on-signal:"" help:"Switch the right logging on for a command or a running JVM, then summarise."`
 	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
 

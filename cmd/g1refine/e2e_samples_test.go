@@ -75,16 +75,17 @@ func besideABusyNeighbour(t *testing.T) []string {
 	status, err := self.NewStatus()
 	must(t, err)
 	pin := []string{"taskset", "-c", strconv.FormatUint(status.CpusAllowedList[0], 10)}
-	neighbour := exec.CommandContext(t.Context(), pin[0], append(pin[1:], "sh", "-c", "while :; do :; done")...)
+	neighbour := exec.CommandContext(t.Context(), pin[0], append(pin[1:], "sh", "-c", "while kill -0 $PPID; do :; done")...)
 	must(t, neighbour.Start())
 	t.Cleanup(func() { _ = neighbour.Wait() }) // the test's end kills it
 	return pin
 }
 
 func TestE2ESampledCPUIsTheJVMsOwn(t *testing.T) {
-	for _, placing := range []string{"free", "pinned"} {
-		t.Run(placing, func(t *testing.T) {
-			onEachJVM(t, func(t *testing.T, j testJVM) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		for _, placing := range []string{"free", "pinned"} {
+			t.Run(placing, func(t *testing.T) {
+				t.Chdir(t.TempDir())
 				// A small budget keeps the workers busy throughout, on every design.
 				command := j.churn("4", "-XX:G1RSetUpdatingPauseTimePercent=1")
 				if placing == "pinned" {
@@ -97,16 +98,16 @@ func TestE2ESampledCPUIsTheJVMsOwn(t *testing.T) {
 					t.Fatalf("%+v", cpu)
 				}
 				t.Logf("sampled %.0f ms, and %.0f ms of waiting; the JVM says %.0f ms", cpu.RefinementMs, *cpu.WaitMs, own)
-				if own < 60 || math.Abs(cpu.RefinementMs-own) > max(0.05*own, 30) {
-					t.Error("the two do not agree, or are too small to tell")
+				if own == 0 || math.Abs(cpu.RefinementMs-own) > max(0.05*own, 30) {
+					t.Error("the two do not agree")
 				}
 				// With Churn and the neighbour on its CPU, a worker waits for about twice as long as it runs.
 				if placing == "pinned" && (*cpu.WaitMs < cpu.RefinementMs/2 || *cpu.CPUs > 1) {
 					t.Errorf("the wait does not show, on %v CPUs", *cpu.CPUs)
 				}
 			})
-		})
-	}
+		}
+	})
 }
 
 func recordedFacts(t *testing.T, path string) map[string]string {

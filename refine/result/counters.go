@@ -45,12 +45,22 @@ func (r *Result) Counters() Counters {
 			byID[w.ID].add(strconv.Itoa(w.ID), &w.Work)
 		}
 		if cards := run.Total.RefinedCards; len(run.Workers) == 0 && cards != nil && (*cards > 0 || run.Design == DesignSweeps) {
-			pool.add("pool", &run.Total)
+			pool.add("pool", run.poolWork())
 		}
 		c.addRun(run)
 	}
 	c.Workers = slices.DeleteFunc(append(byID, pool), func(w WorkerCounters) bool { return w.Worker == "" })
 	return c
+}
+
+// poolWork never falls as lines are added. The total can: it goes by the stats lines only until a sweep is
+// logged, and in a log that begins mid-run those may tell of a sweep from before it.
+func (r *Run) poolWork() *Work {
+	work := r.Total
+	if r.Stats != nil && r.Stats.Concurrent != nil {
+		work.RefinedCards = new(max(*work.RefinedCards, r.Stats.Concurrent.RefinedCards))
+	}
+	return &work
 }
 
 func (c *Counters) addRun(run *Run) {
@@ -62,7 +72,8 @@ func (c *Counters) addRun(run *Run) {
 		accumulate(&c.Pauses, &run.Pauses.Count)
 		accumulate(&c.PauseMs, &run.Pauses.TotalMs)
 	}
-	if c.Gaps += float64(run.Gaps); run.LostLines != nil {
+	c.Gaps += float64(run.Gaps)
+	if run.LostLines != nil {
 		c.LostLines += float64(*run.LostLines)
 	}
 }
