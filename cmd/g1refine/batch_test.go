@@ -116,3 +116,12 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 	wellFormed(t, outputs["junit.xml"])
 	wellFormed(t, outputs["p.svg"])
 }
+
+func BenchmarkBatchWithPages(b *testing.B) {
+	args := []string{"batch", "-q", "-o", b.TempDir(), testdata("scenarios"), testdata("releases")}
+	for b.Loop() {
+		if status := run(b.Context(), args, environment{stdout: io.Discard, stderr: io.Discard}); status != 0 {
+			b.Fatal("the status is", status)
+		}
+	}
+}

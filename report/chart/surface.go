@@ -19,8 +19,8 @@ func snap(l vg.Length) vg.Length { return vg.Length(math.Round(float64(l)*10) / 
 
 func (s surface) point(p panel.Point) vg.Point { return vg.Point{X: snap(s.X(p.X)), Y: snap(s.Y(p.Y))} }
 
-// pathLength keeps paths short: the rasteriser takes seconds over one long, noisy line.
-const pathLength = 48
+// These keep paths short: the rasteriser's time grows with the square of the edges that cross a row.
+const pathLength, pathFigures = 48, 4
 
 // paint draws figures as [panel.Frame.Trace] gives them.
 func (s surface) paint(shape panel.Shape, pen panel.Pen, figures [][]panel.Point) {
@@ -29,7 +29,7 @@ func (s surface) paint(shape panel.Shape, pen panel.Pen, figures [][]panel.Point
 		return
 	}
 	s.SetColor(colourOf(pen))
-	for some := range slices.Chunk(figures, pathLength) {
+	for some := range slices.Chunk(figures, pathFigures) {
 		var path vg.Path
 		for _, figure := range some {
 			switch shape {
