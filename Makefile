@@ -11,7 +11,7 @@ JDKS ?= $(HOME)/.cache/g1refine/jdks
 # The java launchers for e2e and remedies.
 JAVAS ?= java $(wildcard $(JDKS)/*/bin/java)
 
-.PHONY: build install test lint jdks e2e fuzz bench remedies dist golden pictures clean
+.PHONY: build install test lint lint-script jdks e2e fuzz bench remedies dist golden pictures clean
 
 build:
 	go build $(BUILD_FLAGS) -o bin/ ./cmd/g1refine
@@ -26,6 +26,10 @@ lint:
 	go build ./...
 	go vet -tags e2e ./...
 	$(GOLANGCI_LINT) run
+
+# Lints and type-checks the pages' script. Needs npm.
+lint-script:
+	cd report/html/script && npm ci --no-audit --no-fund && npm run check
 
 # With the system's JDK 17, these cover the three designs of refinement. Needs Debian, micromamba and patchelf.
 jdks:

@@ -4,19 +4,23 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
 
-// browser is headless Chromium. At the test's end it fails if a page asked for anything but itself.
+// browser is headless Chromium. At the test's end it fails if a page asked for anything but itself, or its script failed.
 type browser struct {
 	t   *testing.T
 	ctx context.Context //nolint:containedctx // chromedp keeps the browser in its context
@@ -29,11 +33,11 @@ func newBrowser(t *testing.T) browser {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, stopTimer := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, stopTimer := context.WithTimeout(context.Background(), 15*time.Minute)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	b := browser{t, ctx}
-	b.do(chromedp.EmulateViewport(1100, 1250))
+	b.do(chromedp.EmulateViewport(1280, 1250))
 	requests := chromedp.Events(ctx, network.RequestWillBeSent)
 	var listener sync.WaitGroup
 	listener.Go(func() {
@@ -44,6 +48,15 @@ func newBrowser(t *testing.T) browser {
 			if url := request.Request.URL; !strings.HasPrefix(url, "data:") && (!strings.HasPrefix(url, "file:") || !strings.Contains(url, ".html")) {
 				t.Error("the page asked for", url)
 			}
+		}
+	})
+	exceptions := chromedp.Events(ctx, runtime.ExceptionThrown)
+	listener.Go(func() {
+		for exception, err := range exceptions {
+			if err != nil {
+				return
+			}
+			t.Error("the script failed:", exception.ExceptionDetails.Exception.Description)
 		}
 	})
 	t.Cleanup(func() {
@@ -60,32 +73,130 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	must(b.t, chromedp.Do(b.ctx, steps...))
 }
 
-// want waits for a JavaScript expression to give the text.
-func (b browser) want(expression, want string) {
+// open loads a page anew, even if the one at hand differs only after the #.
+func (b browser) open(path string) {
 	b.t.Helper()
-	var got string
-	var err error
-	for range 100 {
-		if got, err = chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")")); err == nil && got == want {
-			return
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	b.t.Errorf("%s is %q (%v), want %q", expression, got, err, want)
+	b.do(chromedp.Navigate("data:,"), chromedp.Navigate("file://"+path))
 }
 
-// centre scrolls to an element, and returns where its middle is.
-func (b browser) centre(selector string) (x, y float64) {
+// helpers are for the tests' expressions: an element, its visible text, and the texts of all that are shown.
+const helpers = `const $ = s => document.querySelector(s), text = s => $(s).innerText.replace(/\s+/g, " ").trim(),
+	texts = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility()).map(e => e.textContent);`
+
+func evaluate[T any](b browser, expression string) (T, error) {
+	return chromedp.Run(b.ctx, chromedp.Evaluate[T]("(async () => {"+helpers+"return "+expression+"})()", chromedp.EvalAwaitPromise))
+}
+
+// waitFor waits until an expression's text passes. The limit is long, for busy machines; a page that works never meets it.
+func (b browser) waitFor(expression, wanted string, passes func(got string) bool) string {
 	b.t.Helper()
-	point, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]float64](`(e => { e.scrollIntoView({block: "center"});
-		const r = e.getClientRects()[0]; return [r.x + r.width / 2, r.y + r.height / 2]; })(document.querySelector("`+selector+`"))`))
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		got, err := evaluate[string](b, "String("+expression+")")
+		if err == nil && passes(got) {
+			return got
+		}
+		if time.Now().After(deadline) {
+			b.t.Fatalf("%s is %q (%v), want %s", expression, got, err, wanted)
+		}
+	}
+}
+
+func (b browser) want(expression, want string) {
+	b.t.Helper()
+	b.waitFor(expression, want, func(got string) bool { return got == want })
+}
+
+// wantText waits for an element to show all the texts, and returns what it shows.
+func (b browser) wantText(selector string, texts ...string) string {
+	b.t.Helper()
+	return b.waitFor(fmt.Sprintf("text(%q)", selector), fmt.Sprintf("all of %q", texts), func(got string) bool {
+		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(got, text) })
+	})
+}
+
+type point struct{ x, y float64 }
+
+// at scrolls to an element, and returns the point that is a part of the way along its first line or box.
+func (b browser) at(selector string, part float64) point {
+	b.t.Helper()
+	// Input goes by what has been painted, so two frames must pass.
+	xy, err := evaluate[[]float64](b, fmt.Sprintf(`(async e => {
+		e.scrollIntoView({block: "center"});
+		await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+		const r = e.getClientRects()[0];
+		return [r.x + r.width * %v, r.y + r.height / 2];
+	})($(%q))`, part, selector))
 	must(b.t, err)
-	return point[0], point[1]
+	return point{xy[0], xy[1]}
 }
 
 func (b browser) click(selector string) {
 	b.t.Helper()
-	b.do(chromedp.MouseClickXY(b.centre(selector)))
+	p := b.at(selector, 0.5)
+	b.do(chromedp.MouseClickXY(p.x, p.y))
+}
+
+func (b browser) hover(selector string, part float64) {
+	b.t.Helper()
+	p := b.at(selector, part)
+	b.do(chromedp.MouseEvent("mouseMoved", p.x, p.y))
+}
+
+// drag drags the mouse between two parts of an element's width.
+func (b browser) drag(selector string, from, to float64) {
+	b.t.Helper()
+	start, end := b.at(selector, from), b.at(selector, to)
+	b.do(
+		chromedp.MouseEvent("mousePressed", start.x, start.y, chromedp.ButtonLeft, chromedp.ClickCount(1)),
+		chromedp.MouseEvent("mouseMoved", end.x, end.y, chromedp.ButtonLeft),
+		chromedp.MouseEvent("mouseReleased", end.x, end.y, chromedp.ButtonLeft, chromedp.ClickCount(1)),
+	)
+}
+
+// swipe moves some fingers at once, each between two parts of an element's width.
+func (b browser) swipe(selector string, fingers ...[2]float64) {
+	b.t.Helper()
+	left, right := b.at(selector, 0), b.at(selector, 1)
+	touch := func(kind input.DispatchTouchEventType, progress float64, fingers [][2]float64) {
+		points := []*input.TouchPoint{}
+		for i, finger := range fingers {
+			part := finger[0] + progress*(finger[1]-finger[0])
+			points = append(points, &input.TouchPoint{X: left.x + part*(right.x-left.x), Y: left.y, ID: new(float64(i))})
+		}
+		_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: points})
+		must(b.t, err)
+	}
+	touch("touchStart", 0, fingers)
+	touch("touchMove", 0.5, fingers)
+	touch("touchMove", 1, fingers)
+	touch("touchEnd", 1, nil)
+}
+
+// tabTo presses Tab until an element has the focus.
+func (b browser) tabTo(selector string) {
+	b.t.Helper()
+	for range 200 {
+		b.do(chromedp.KeyEvent("\t"))
+		isThere, err := evaluate[bool](b, fmt.Sprintf("document.activeElement.matches(%q)", selector))
+		must(b.t, err)
+		if isThere {
+			return
+		}
+	}
+	b.t.Fatal("Tab never reaches", selector)
+}
+
+func (b browser) back() {
+	b.t.Helper()
+	_, err := evaluate[bool](b, "(setTimeout(() => history.back()), true)")
+	must(b.t, err)
+}
+
+func (b browser) setTheme(theme string) {
+	b.t.Helper()
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+	must(b.t, err)
 }
 
 // keep saves a picture for people to look at, if G1REFINE_SCREENSHOTS names a directory.
@@ -98,60 +209,4 @@ func (b browser) keep(name string, picture chromedp.Action[[]byte]) {
 	if dir := os.Getenv("G1REFINE_SCREENSHOTS"); dir != "" {
 		write(b.t, filepath.Join(dir, name), string(data))
 	}
-}
-
-func column(table, n string) string {
-	return `[...document.querySelector("` + table + `").tBodies[0].rows].filter(r => !r.hidden).map(r => r.cells[` + n + `].textContent)`
-}
-
-func TestE2EPage(t *testing.T) {
-	dir := t.TempDir()
-	t.Chdir(root)
-	g1refine(t, "report", "-o", dir+"/h2.html", "testdata/scenarios/jdk21-h2-small-young.log").want(t, 0)
-	g1refine(t, "report", "-o", dir+"/21.html", jdk21).want(t, 0)
-	b := newBrowser(t)
-	b.do(chromedp.Navigate("file://" + dir + "/h2.html"))
-	b.want(`document.querySelectorAll("figure svg").length`, "6")
-	b.keep("report.png", chromedp.CaptureScreenshot())
-	b.keep("report.pdf", chromedp.PrintToPDF())
-
-	b.click(".findings a")
-	b.want(`document.querySelector(":target").id + document.querySelector(":target").textContent.includes("1. over-budget")`, "run-1-pausestrue")
-	x, y := b.centre(":target svg")
-	b.do(chromedp.MouseEvent("mouseMoved", x, y))
-	b.want(`/^near [\d.]+ s\n(.|\n)*card budget: 2 ms/.test(document.querySelector(":target .readout").innerText)`, "true")
-	b.keep("report-hover.png", chromedp.CaptureScreenshot())
-
-	b.do(chromedp.Navigate("file://" + dir + "/21.html"))
-	b.click("table.sortable th:nth-child(5)")
-	b.want(column("table.sortable", "4"), "124,672,155,424,170,737,368,362")
-
-	b.do(chromedp.EmulateViewport(375, 1100, chromedp.EmulateMobile))
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	must(t, err)
-	b.do(chromedp.Navigate("file://" + dir + "/h2.html"))
-	b.want(`[document.documentElement.scrollWidth, document.querySelectorAll("th button").length, document.body.innerText.includes("does not keep up")]`, "375,0,true")
-	b.keep("report-phone.png", chromedp.CaptureScreenshot())
-}
-
-func TestE2EIndex(t *testing.T) {
-	dir := t.TempDir()
-	t.Chdir(root)
-	g1refine(t, "batch", "-o", dir, "testdata/tests").want(t, 0)
-	b := newBrowser(t)
-	b.do(chromedp.EmulateViewport(1400, 1250), chromedp.Navigate("file://"+dir+"/index.html"))
-	b.want(column("#runs", "2")+`[0] + " " + `+column("#runs", "2")+`.length`, "attention 13")
-	b.want(column("#others", "0"), "testdata/tests/jtreg/gc/g1/TestNoLogging.jtr")
-	b.keep("index.png", chromedp.CaptureScreenshot())
-
-	b.click("#filter input")
-	b.do(chromedp.KeyEvent("tworuns"))
-	b.click("#runs th:nth-child(6)")
-	b.want(column("#runs", "5"), "630,1,179") // from expected.json
-	b.click("#runs th:nth-child(6)")
-	b.want(column("#runs", "5"), "1,179,630")
-	b.click("#runs tbody tr:not([hidden]) a")
-	b.want(`document.querySelector("h1").textContent.includes("TestTwoRuns")`, "true")
-	b.click("nav a")
-	b.want(`document.title`, "G1 refinement: 13 runs")
 }

@@ -48,6 +48,7 @@ func (s surface) paint(shape panel.Shape, pen panel.Pen, figures [][]panel.Point
 func (s surface) visibleBox(lowerLeft, upperRight panel.Point, leastWidth vg.Length) vg.Rectangle {
 	box := vg.Rectangle{Min: s.point(lowerLeft), Max: s.point(upperRight)}
 	widen(&box.Min.X, &box.Max.X, leastWidth)
+	box.Max.X += 0.5 // or a seam shows between neighbours
 	box.Max.Y = max(box.Max.Y, box.Min.Y+0.8)
 	return box
 }

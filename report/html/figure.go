@@ -35,7 +35,7 @@ func newFigure(anchor string, p *panel.Panel) figure {
 	if p.Note != "" {
 		return f
 	}
-	const tickRoom = 8
+	const tickRoom = 10
 	frame := p.Frame()
 	f.XTicks, f.YTicks = inPercent(p.X.Ticks(tickRoom)), inPercent(frame.Ticks())
 	for _, series := range p.Legend() {

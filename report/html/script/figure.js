@@ -2,6 +2,7 @@
 
 import { isHeldInFull, segmentsAround } from "./data.js";
 import { all, element, one } from "./dom.js";
+import { dateText } from "./format.js";
 import { timeTicks, valueTicks } from "./ticks.js";
 import { trace } from "./trace.js";
 
@@ -63,6 +64,8 @@ export class Figure {
       path.setAttribute("d", trace(shape, this.shown[Number(series)], { x, y, leastWidth, leastHeight: 7 }));
     }
     labelAxis(one(this.root, ".x"), "left", timeTicks(data, view, pixels));
+    const caption = one(this.root, ".x-label");
+    if (data.marking === "clock") caption.textContent = caption.textContent.replace(/[\d-]+$/, dateText(data, view.from));
     if (scale !== "lanes") labelAxis(one(this.root, ".y"), "bottom", valueTicks(scale, top));
   }
 

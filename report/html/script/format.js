@@ -36,6 +36,14 @@ export function wallClock(data, time) {
 }
 
 /**
+ * @param {Data} data
+ * @param {number} time
+ */
+export function dateText(data, time) {
+  return wallClock(data, time).toISOString().slice(0, 10);
+}
+
+/**
  * Writes a time as the axis counts it.
  * @param {Data} data
  * @param {number} time
@@ -60,7 +68,7 @@ export function fullTimeText(data, time) {
  * @param {Stretch} stretch
  */
 export function stretchText(data, { from, to }) {
-  const date = (/** @type {number} */ time) => wallClock(data, time).toISOString().slice(5, 10);
+  const date = (/** @type {number} */ time) => dateText(data, time);
   const text = (/** @type {number} */ time) =>
     (data.marking === "clock" && date(from) !== date(to) ? `${date(time)} ` : "") + timeText(data, time);
   return `${text(from)} to ${text(to)}`;

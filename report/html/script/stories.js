@@ -7,13 +7,14 @@ import { follow, goTo } from "./links.js";
 /** @import { Segment } from "./data.js" */
 
 /**
- * Shows the chosen story alone or, for a pause that has none here, the command that tells it.
+ * Shows one story, at first the longest pause's, or, for a pause that has none here, the command that tells it.
  * @param {HTMLElement} stories
  * @param {string} inputs
  */
 export function addStories(stories, inputs) {
-  watchAddress(`${stories.dataset.key}.pause`, (name) => {
+  watchAddress(`${stories.dataset.key}.pause`, (chosen) => {
     const sections = all(stories, "section");
+    const name = chosen || (sections[0]?.dataset.name ?? "");
     for (const section of sections) {
       section.hidden = section.dataset.name !== name;
       document.querySelector(`[href="#${section.id}"]`)?.closest("tr")?.classList.toggle("chosen", !section.hidden);

@@ -51,7 +51,7 @@ function clockLabel(date, step) {
  */
 export function timeTicks(data, view, pixels) {
   const labelPixels = { seconds: 50, clock: 75 }[data.marking] ?? 110;
-  const least = (view.to - view.from) / Math.min(8, Math.max(2, pixels / labelPixels));
+  const least = (view.to - view.from) / Math.min(10, Math.max(2, pixels / labelPixels));
   if (data.marking === "seconds") return ticksEvery(view, roundStep(least), 0, numberText);
   const step = timeStep(least);
   if (data.marking === "duration") return ticksEvery(view, step, 0, durationText);

@@ -40,15 +40,15 @@ func BeforePause(run *result.Run, pause *result.Pause) *Panel {
 			}
 		}
 	})
-	shade := func(name string, pen Pen, isWanted func(result.PauseDetail) bool) {
-		p.add(Series{Name: name, Shape: Shade, Pen: pen, Strip: &Strip{0, 1, allTheTime}, Segments: appendPauses(nil, detail.Pauses,
+	addPauses := func(name string, shape Shape, pen Pen, isWanted func(result.PauseDetail) bool) {
+		p.add(Series{Name: name, Shape: shape, Pen: pen, Strip: &Strip{0, 1, allTheTime}, Segments: appendPauses(nil, detail.Pauses,
 			func(d result.PauseDetail) (float64, bool) {
 				return allTheTime, d.ToS > from && d.ToS-d.Ms/1000 < to && isWanted(d)
 			})})
 	}
 	isThis := func(d result.PauseDetail) bool { return d.ToS > end-rounding && d.ToS < end+rounding }
-	shade("other pauses", Pen{Colour: grey, Fade: 0.72}, func(d result.PauseDetail) bool { return !isThis(d) })
-	shade("this pause", Pen{Colour: orange, Fade: 0.5}, isThis)
+	addPauses("other pauses", Shade, Pen{Colour: grey, Fade: 0.72}, func(d result.PauseDetail) bool { return !isThis(d) })
+	addPauses("this pause", Bars, Pen{Colour: orange, Fade: 0.4, Width: 3}, isThis)
 	return p
 }
 

@@ -25,11 +25,10 @@ func detailAt(run *result.Run, at float64) *result.Detail {
 // Around is the stretch that shows a pause, which must have a time, with as much
 // of the interval before it as is held in full.
 func Around(run *result.Run, pause *result.Pause) (from, to float64) {
-	// The interval is left out where it would make the pause too thin to see.
-	const leastLengths, mostLengths = 3, 40
+	const leastLengths = 3
 	leadMs := leastLengths * pause.Ms
 	if pause.Before != nil && pause.Before.Ms != nil {
-		leadMs = min(max(leadMs, *pause.Before.Ms+pause.Ms/2), mostLengths*pause.Ms)
+		leadMs = max(leadMs, *pause.Before.Ms+pause.Ms/2)
 	}
 	width := max(leadMs+pause.Ms, 5) / 1000
 	end := *pause.TimeS

@@ -37,7 +37,7 @@ func lanesPanel(s *scene) *Panel {
 		return s.noWork(p)
 	}
 	p.addLanes(workers, func(w result.WorkerTimeline, series *Series) {
-		series.Segments = occupancy(t, w.Active, allTheTime/float64(max(1, w.LastID-w.ID+1)))
+		series.Segments = s.occupancy(t, w.Active, allTheTime/float64(max(1, w.LastID-w.ID+1)))
 		series.Exact = s.exactSpans(w, func(result.SpanDetail) float64 { return allTheTime })
 	})
 	if len(workers) <= len(palette) {

@@ -149,6 +149,8 @@ func (p *Panel) add(s Series) {
 	if s.Unit == "" && s.Strip == nil {
 		s.Unit = p.Unit
 	}
+	last := &s.Segments[len(s.Segments)-1] // a bucket may reach past the run's end
+	last.From, last.To = min(last.From, p.X.To), min(last.To, p.X.To)
 	p.Series = append(p.Series, s)
 }
 

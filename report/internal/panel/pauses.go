@@ -47,9 +47,9 @@ func pausesPanel(s *scene) *Panel {
 	}
 	switch len(p.Series) {
 	case 0:
-		return p.missing("pauses and their card cost", "gc,gc+ergo+refine=trace")
+		return p.missing("pauses and their card cost", "gc,gc+phases=debug")
 	case lengths:
-		p.Title, p.Remark = "Pauses", "the card cost is not logged: add gc+ergo+refine=trace to -Xlog"
+		p.Title, p.Remark = "Pauses", "the card cost is not logged: add gc+phases=debug to -Xlog"
 	default:
 		p.Remark = "the solid part of a bar is the cards' cost, by the JVM's estimate"
 	}
@@ -62,7 +62,7 @@ func pausesPanel(s *scene) *Panel {
 func (s *scene) pausedSeries() Series {
 	series := Series{
 		Name: "paused", Unit: "% of the time", Shape: Shade, Pen: Pen{Colour: grey, Fade: 0.72}, Strip: &Strip{0, 1, allTheTime},
-		Segments: occupancy(s.time, s.time.Paused, allTheTime),
+		Segments: s.occupancy(s.time, s.time.Paused, allTheTime),
 	}
 	s.addExactPauses(&series, func(result.PauseDetail) (float64, bool) { return allTheTime, true })
 	return series

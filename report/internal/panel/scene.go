@@ -43,11 +43,11 @@ func Of(run *result.Run, kinds ...string) []*Panel {
 
 func newScene(run *result.Run) *scene {
 	s := &scene{Run: run}
-	if run.Timeline == nil || run.StartS == nil {
+	if run.Timeline == nil || run.Seconds() == nil {
 		return s
 	}
 	s.time = cmp.Or(run.Timeline.Grouped, run.Timeline)
-	s.axis = s.axisBetween(s.time.StartS, s.time.StartS+float64(s.time.Len)*s.time.StepS)
+	s.axis = s.axisBetween(s.time.StartS, *run.EndS)
 	s.paused = s.pausedSeries()
 	return s
 }

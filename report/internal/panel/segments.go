@@ -2,6 +2,7 @@ package panel
 
 import (
 	"math"
+	"slices"
 
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -62,7 +63,13 @@ func largest(t *result.Timeline, series result.Series) []Segment {
 }
 
 // occupancy is the seconds that a series sums, over the bucket's width, times a factor.
-func occupancy(t *result.Timeline, series result.Series, factor float64) []Segment {
+func (s *scene) occupancy(t *result.Timeline, series result.Series, factor float64) []Segment {
+	// The run ends inside the last bucket.
+	last := t.Len - 1
+	if width := s.axis.To - (t.StartS + float64(last)*t.StepS); last < len(series) && width > rounding {
+		series = slices.Clone(series)
+		series[last].Sum *= t.StepS / width
+	}
 	return segmentsOf(t, series, func(b result.Bucket) (Segment, bool) {
 		return Segment{Value: factor * b.Sum / t.StepS}, b.Weight > 0
 	})

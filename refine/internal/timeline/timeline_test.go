@@ -1,0 +1,124 @@
+package timeline
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// feed is a builder, with all that it was given.
+type feed struct {
+	*Builder
+	spans  []result.SpanDetail
+	pauses []result.PauseDetail
+}
+
+func (f *feed) span(worker int, from, to time.Duration) {
+	f.AddSpan(worker, &record.Span{From: from, To: to, IsTimed: true, HasWork: true, Work: record.Effort{Cards: 100, Ms: 1}, Rate: 100})
+	f.spans = append(f.spans, result.SpanDetail{Worker: worker, FromS: from.Seconds(), ToS: to.Seconds(), Cards: 100, Rate: 100})
+}
+
+func (f *feed) pause(end time.Duration, ms float64) {
+	f.AddPause(&record.Interval{HasPause: true, Pause: record.Pause{Kind: logparse.PauseYoung, End: end, IsTimed: true, Ms: ms}})
+	f.pauses = append(f.pauses, result.PauseDetail{Kind: logparse.PauseYoung, ToS: end.Seconds(), Ms: ms})
+}
+
+// Spans end every 10 ms, and a few last for many chunks. Pauses come every second, each half a second late.
+func TestDetailsHaveEverythingAroundTheWorstPausesAndThePeriods(t *testing.T) {
+	for seed, seconds := range []int{20, 200, 3000} {
+		random := rand.New(rand.NewPCG(17, uint64(seed)))
+		f := &feed{Builder: New()}
+		for i := 1; i <= 100*seconds; i++ {
+			now, length := time.Duration(i)*10*time.Millisecond, 7*time.Millisecond
+			if random.IntN(200) == 0 {
+				length = 9 * time.Second
+			}
+			f.span(random.IntN(4), max(0, now-length), now)
+			if i%100 == 0 {
+				f.pause(now-495*time.Millisecond, 1+20*random.Float64())
+			}
+			if len(f.details.chunks) > maxChunks {
+				t.Fatalf("%d chunks are held", len(f.details.chunks))
+			}
+		}
+		worst := slices.SortedFunc(slices.Values(f.pauses), func(a, b result.PauseDetail) int { return int(1e9 * (b.Ms - a.Ms)) })[:5]
+		start := float64(seconds) * 0.37
+		run := &result.Run{Pauses: &result.Pauses{}, Periods: []result.Period{{FromS: &start}}}
+		for _, p := range worst {
+			run.Pauses.Worst = append(run.Pauses.Worst, result.Pause{TimeS: &p.ToS})
+		}
+		timeline := f.Result(time.Duration(seconds)*time.Second, run)
+
+		covers := func(from, to float64) bool {
+			return slices.ContainsFunc(timeline.Details, func(d result.Detail) bool { return d.FromS <= max(from, 0) && to <= d.ToS })
+		}
+		for _, p := range worst {
+			if !covers(p.ToS-2, p.ToS) {
+				t.Errorf("%d s: no detail leads up to the pause at %v s", seconds, p.ToS)
+			}
+		}
+		// The grid has at least 64 lines.
+		if reach := float64(seconds) / 128; !slices.ContainsFunc(timeline.Details, func(d result.Detail) bool { return d.FromS-reach <= start && start <= d.ToS+reach }) {
+			t.Errorf("%d s: no detail is near the period's start", seconds)
+		}
+		if covers(0, float64(seconds)) != (seconds == 20) || (len(timeline.EveryPause) == seconds) != (seconds <= maxPauses) {
+			t.Errorf("%d s: %d details, and %d single pauses", seconds, len(timeline.Details), len(timeline.EveryPause))
+		}
+		f.checkWhole(t, timeline.Details)
+	}
+}
+
+func (f *feed) checkWhole(t *testing.T, details []result.Detail) {
+	t.Helper()
+	for _, d := range details {
+		isOutside := func(s result.SpanDetail) bool { return s.ToS <= d.FromS || s.FromS >= d.ToS }
+		if want := slices.DeleteFunc(slices.Clone(f.spans), isOutside); !slices.Equal(d.Spans, want) {
+			t.Errorf("from %v s to %v s: %d spans, want %d", d.FromS, d.ToS, len(d.Spans), len(want))
+		}
+		isElsewhere := func(p result.PauseDetail) bool { return p.ToS <= d.FromS || p.ToS-p.Ms/1000 >= d.ToS }
+		if want := slices.DeleteFunc(slices.Clone(f.pauses), isElsewhere); !slices.Equal(d.Pauses, want) {
+			t.Errorf("from %v s to %v s: the pauses are %v, want %v", d.FromS, d.ToS, d.Pauses, want)
+		}
+	}
+}
+
+func TestManyWorkersAreGroupedInNarrowBuckets(t *testing.T) {
+	const spans, length = 20_000, 200 * time.Second
+	for _, ids := range [][2]int{{0, 32}, {600, 4}, {0, 33}, {0, 640}, {3000, 1096}} {
+		first, count := ids[0], ids[1]
+		f := &feed{Builder: New()}
+		for i := range spans {
+			now := time.Duration(i+1) * length / spans
+			f.span(first+i%count, now-5*time.Millisecond, now)
+		}
+		singles := f.Result(length, &result.Run{})
+		narrow := singles
+		if count > 32 {
+			narrow = singles.Grouped
+		}
+		if len(singles.Workers) != count || narrow.Len < 320 || len(narrow.Workers) > 32 || singles.Len*count > 40_000 {
+			t.Fatalf("%d workers: %d in %d buckets, and %d groups in %d", count, len(singles.Workers), singles.Len, len(narrow.Workers), narrow.Len)
+		}
+		for _, timeline := range []*result.Timeline{singles, narrow} {
+			next, seconds := first, 0.0
+			for _, w := range timeline.Workers {
+				if w.ID != next || len(w.Active) > timeline.Len {
+					t.Errorf("%d workers: %d to %d come after %d, in %d of %d buckets", count, w.ID, w.LastID, next-1, len(w.Active), timeline.Len)
+				}
+				next = w.LastID + 1
+			}
+			for _, b := range timeline.Active() {
+				seconds += b.Sum
+			}
+			if next != first+count || math.Abs(seconds-spans*0.005) > 1e-6 {
+				t.Errorf("%d workers: those up to %d worked for %v s", count, next-1, seconds)
+			}
+		}
+	}
+}
