@@ -215,6 +215,7 @@ func TestE2EPageByTouch(t *testing.T) {
 	b.wantView(12, 16)
 	b.swipe("#run-1-pauses .x", [2]float64{0.75, 0.5})
 	b.wantView(13, 17)
+	b.open(page + "#run-1.view=13_17")
 	b.swipe(pausesPlot, [2]float64{0.375, 0.25}, [2]float64{0.625, 0.75})
 	b.wantView(14, 16)
 }
@@ -242,12 +243,19 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 		}
 	}
 
+	b.open(pages["compare"])
+	b.click(".worst a")
+	b.hover("#runs-chart-1 svg", 0.5)
+	longest, err := evaluate[string](b, `Math.round(text(".worst td:nth-child(2)"))+""`)
+	must(t, err)
+	b.wantText(readout, "base: "+longest+" ms")
+
 	b.open(pages["runs"])
 	b.wantText("#top li", "attention", "Run 2")
 	b.hover("#run-2-rate svg", 0.5)
 	b.want(`document.elementFromPoint(innerWidth / 2, 10).textContent`, "Run 2: "+h2Log)
 
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	_, err = chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	must(t, err)
 	b.open(pages["pauses"])
 	b.want(`[texts("button").length, texts(".story h3").length, $("#jvm-1-pauses path").getBBox().width > 9000]`, "0,10,true")

@@ -116,12 +116,14 @@ func (a *article) addFindings() []panel.Mark {
 	return marks
 }
 
-// chartOf returns the chart that shows a finding best.
+// chartOf returns the chart that shows a finding best, if any does.
 func chartOf(id string) string {
 	switch id {
 	case "mutator-refinement", "gc-made-cards", "refinement-disabled":
 		return "balance"
-	case "over-budget":
+	case "obsolete-flag", "thread-creation-failed":
+		return ""
+	case "over-budget", "costly-cards":
 		return "pauses"
 	case "workers-saturated":
 		return "backlog"

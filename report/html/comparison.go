@@ -1,10 +1,14 @@
 package html
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
@@ -17,6 +21,7 @@ type comparisonsData struct {
 	Comparisons []comparisonData
 	Charts      timeCharts
 	ChartsNote  string
+	Runs        table
 }
 
 type comparisonData struct {
@@ -48,7 +53,7 @@ func Comparisons(w io.Writer, comparisons []compare.Comparison, sides []compare.
 		if err != nil {
 			return err
 		}
-		data.Charts, data.ChartsNote = charts, panel.RateKinds(runs)
+		data.Charts, data.ChartsNote, data.Runs = charts, panel.RateKinds(runs), runsTable(charts.Key, runs)
 	}
 	return templates().ExecuteTemplate(w, "comparison.html", data)
 }
@@ -67,6 +72,26 @@ func newComparisonData(c *compare.Comparison) comparisonData {
 		}
 	}
 	return data
+}
+
+// runsTable has a row for each run in the charts, which zooms to its longest pause.
+func runsTable(key string, runs []panel.Labelled) table {
+	t := table{Key: key, Table: &view.Table{Columns: []view.Column{
+		{Name: "longest pause", IsText: true}, {Name: "ms"}, {Name: "side", IsText: true}, {Name: "log", IsText: true},
+		{Name: "verdict", IsText: true}, {Name: "causes of that pause", IsText: true},
+	}}}
+	for _, r := range runs {
+		row := []string{units.Absent, units.Absent, r.Label, r.Run.Title(), string(r.Run.Verdict), units.Absent}
+		to := link{Anchor: key + "-charts"}
+		if pauses := r.Run.Pauses; pauses != nil && len(pauses.Worst) > 0 && pauses.Worst[0].TimeS != nil {
+			p := &pauses.Worst[0]
+			row[0], row[1], row[5] = view.PauseName(p), units.Tenths(p.Ms), cmp.Or(strings.Join(p.Causes, ", "), units.Absent)
+			end, reach := *p.TimeS-r.Run.Timeline.StartS, 25*r.Run.Timeline.StepS
+			to.State = fmt.Sprintf("%s.view=%.3f_%.3f", key, end-reach, end+reach)
+		}
+		t.Rows, t.Links = append(t.Rows, row), append(t.Links, to)
+	}
+	return t
 }
 
 // runsToOverlay takes as many of each side's first runs as there is room for.

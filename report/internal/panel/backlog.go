@@ -47,7 +47,11 @@ func threadsPanel(s *scene) *Panel {
 	}
 	t := s.time
 	p.addSteps("wanted, at most", Pen{Colour: orange, Width: 1.3}, held(maxima(t, t.Wanted), p.X.To))
-	p.addSteps("running, mean", Pen{Colour: blue, Width: 0.9}, s.occupancy(t, t.Active(), 1))
+	running := s.occupancy(t, t.Active(), 1)
+	if s.Gaps == 0 { // no line is missing, so no worker worked between the spans
+		running = withZeroGaps(running)
+	}
+	p.addSteps("running, mean", Pen{Colour: blue, Width: 0.9}, running)
 	if len(p.Series) == 0 {
 		return s.noWork(p)
 	}

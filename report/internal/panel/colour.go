@@ -14,6 +14,7 @@ var (
 	orange     = Colour{0xE69F00, 0xF0BC45}
 	sky        = Colour{0x56B4E9, 0xA9DCF8}
 	violet     = Colour{0x332288, 0x9C8CF5} // for their yellow, which is too pale on white
+	navy       = Colour{0x06305C, 0xD5E8FF}
 	ink        = Colour{0x222222, 0xE8E8E8}
 	grey       = Colour{0x777777, 0x9A9A9A}
 

@@ -1,6 +1,9 @@
 package panel
 
-import "github.com/g1refine/g1refine/refine/result"
+import (
+	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
+)
 
 func ratePanel(s *scene) *Panel {
 	p := s.timePanel("Refinement rate", "cards/ms")
@@ -17,11 +20,11 @@ func ratePanel(s *scene) *Panel {
 	}
 	switch {
 	case len(s.Workers) > 0:
-		p.Remark = "of one thread; pale bars are the extremes, and dashes cross idle time"
+		p.Remark = "of one thread; pale bars are the extremes, and dashes cross time without work"
 		s.addWorkerRates(p, t)
 	case s.Total.RefinedCards == nil:
 	case s.Design == result.DesignSweeps:
-		p.Remark = "of the sweeps, since JDK 26 logs no workers; dashes cross idle time"
+		p.Remark = "of the sweeps, since JDK 26 logs no workers; dashes cross time without work"
 		addRate("pool, all threads", orange, t.PoolRate, s.exactSpans(result.WorkerTimeline{ID: pool, LastID: pool}, rateOf))
 		addRate("pool, per thread", blue, t.ThreadRate, nil)
 	default:
@@ -31,8 +34,31 @@ func ratePanel(s *scene) *Panel {
 	if len(p.Series) == 0 {
 		return s.noWork(p)
 	}
+	if s.isEstimated() {
+		p.dropFarExtremes()
+	}
 	p.add(s.paused)
 	return p
+}
+
+// dropFarExtremes keeps the lines from being flattened: a span of microseconds can be estimated at any rate.
+func (p *Panel) dropFarExtremes() {
+	var highestMean float64
+	for _, series := range p.Series {
+		for _, s := range series.Segments {
+			highestMean = max(highestMean, s.Value)
+		}
+	}
+	highest := p.peak()
+	if highest <= 4*highestMean {
+		return
+	}
+	p.Remark = "of one thread; single spans, estimated at up to " + units.Whole(highest) + ", are left out"
+	for _, series := range p.Series {
+		for i := range series.Segments {
+			series.Segments[i].Low, series.Segments[i].High = 0, 0
+		}
+	}
 }
 
 func rateOf(span result.SpanDetail) float64 { return span.Rate }
@@ -53,7 +79,7 @@ func (s *scene) addWorkerRates(p *Panel, t *result.Timeline) {
 		p.add(series)
 	}
 	if areMany {
-		p.add(Series{Name: "mean of all", Shape: Steps, Pen: Pen{Colour: ink, Width: 2}, IsBridged: true, Segments: meansAndExtremes(t, t.Rate())})
+		p.add(Series{Name: "mean of all", Shape: Steps, Pen: Pen{Colour: navy, Width: 2}, IsBridged: true, Segments: meansAndExtremes(t, t.Rate())})
 	}
 }
 

@@ -88,6 +88,17 @@ func held(segments []Segment, end float64) []Segment {
 	return joined
 }
 
+func withZeroGaps(segments []Segment) []Segment {
+	var filled []Segment
+	for i, s := range segments {
+		if i > 0 && s.From != segments[i-1].To {
+			filled = append(filled, Segment{From: segments[i-1].To, To: s.From})
+		}
+		filled = append(filled, s)
+	}
+	return filled
+}
+
 func gapsIn(segments []Segment) int {
 	gaps := 0
 	for i := 1; i < len(segments); i++ {
