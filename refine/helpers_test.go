@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
 )
 
@@ -116,4 +117,27 @@ func (s *synthetic) repeat(seconds int, in interval) *synthetic {
 		s.line("gc", gc+"Pause Young (Normal) (G1 Evacuation Pause) 700M->100M(1024M) 30.000ms")
 	}
 	return s
+}
+
+// analyzePath reads a file under testdata, which may be compressed.
+func analyzePath(tb testing.TB, name string, opts refine.Options) *refine.Result {
+	tb.Helper()
+	listing, err := input.List(tb.Context(), []string{logs + name}, input.Options{})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer listing.Close()
+	result, err := refine.AnalyzeListing(tb.Context(), listing, opts)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return result
+}
+
+func uptime(tb testing.TB, text string) (b refine.Bound) {
+	tb.Helper()
+	if err := b.UnmarshalText([]byte(text)); err != nil {
+		tb.Fatal(err)
+	}
+	return b
 }

@@ -94,7 +94,7 @@ func (r *run) finish(warnings *warn.List, anyFigures bool) *Run {
 	if len(out.Sources) > 0 {
 		firstFile.Path = out.Sources[0]
 	}
-	if r.timeRange.isSet && !r.timeRange.hasRefinement && !(anyFigures && r.figures.HasOtherFigures()) {
+	if r.timeRange.isSet && !r.timeRange.hasRefinement && !r.figures.IsSampled() && !(anyFigures && r.figures.HasOtherFigures()) {
 		warnings.Add(warn.OutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
-// AddDetail takes an event that explains others, and was logged at the given time. It extends no run.
+// AddDetail takes an event that explains others, and was logged at the given time.
 func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
 	switch e.Kind {
 	case logparse.KindPhaseTime, logparse.KindPhaseCount, logparse.KindPauseWorkers, logparse.KindToSpaceExhausted:
@@ -35,7 +35,15 @@ func (r *Run) addProcessSample(e *logparse.Event, at time.Duration, inRange bool
 	r.extent.addSource(&r.At.Place)
 	stretch := r.samples.endRound(e, at, inRange, r.isFromStart() && !r.samples.isCounted, &r.workers, r.cards())
 	r.intervals.cpu.Add(&stretch)
-	if r.extent.isTimed && stretch.ElapsedMs > 0 {
+	// A sample shows that the JVM lived on, however long ago it logged anything.
+	if _, clock := e.Time(); !inRange || !r.At.Accepts(clock) || clock == logparse.ClockNone {
+		return
+	}
+	if !r.extent.isTimed {
+		r.startTiming(e, at)
+	}
+	r.extent.include(at)
+	if stretch.ElapsedMs > 0 {
 		r.Timeline.AddCPU(at-num.Duration(stretch.ElapsedMs), at, &stretch)
 	}
 }

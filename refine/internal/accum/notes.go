@@ -24,23 +24,27 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 			missing = append(missing, what)
 		}
 	}
+	noRows := "No worker rows: "
+	if out.CPU != nil {
+		noRows = "No cards or rate by worker: "
+	}
 	isDisabled := !r.hasWorkers() && r.disabledBy() != ""
 	workersIdle := out.Stats != nil && out.Stats.Concurrent != nil && out.Stats.Concurrent.RefinedCards == 0
 
 	switch {
 	case out.Design == result.DesignSweeps:
-		note(true, "No worker rows: from JDK 26 a pool sweeps the card table, and no line names a worker.")
+		note(true, noRows+"from JDK 26 a pool sweeps the card table, and no line names a worker.")
 		lacks(r.sweeps.count == 0 && r.sweeps.cycles+r.sweeps.reports > 0, "what each sweep did")
 	case r.workers.seen > 0:
 		note(len(out.Workers) == 0, "No worker rows: none of the workers asked for is in the log.")
 	case isDisabled:
-		note(true, "No worker rows: concurrent refinement is switched off.")
+		note(true, noRows+"concurrent refinement is switched off.")
 	case workersIdle:
-		note(true, "No worker rows: the JVM's totals show that no worker refined a card.")
+		note(true, noRows+"the JVM's totals show that no worker refined a card.")
 	case out.Design == result.DesignZones && !r.stats.hasLines():
-		note(true, "No worker rows: no worker started, or gc+refine was not logged at debug level.")
+		note(true, noRows+"no worker started, or gc+refine was not logged at debug level.")
 	default:
-		note(true, "No worker rows: the log has no per-worker lines (gc+refine at trace level on JDK 20 to 25, debug before).")
+		note(true, noRows+"the log has no per-worker lines (gc+refine at trace level on JDK 20 to 25, debug before).")
 		lacks(true, "per-worker lines")
 	}
 	note(len(r.Workers) > 0 && r.workers.seen > 0,

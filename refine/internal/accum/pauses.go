@@ -150,7 +150,7 @@ func (p *pauseTotals) notes(pauses *result.Pauses) []string {
 	switch {
 	case !evacuates:
 	case pauses.CardMs == nil && p.hasPhases:
-		notes = append(notes, "What cards cost is unknown: it takes gc+phases=debug, and Merge Heap Roots is no stand-in for it.")
+		notes = append(notes, "What cards cost is unknown without gc+phases=debug: Merge Heap Roots is no stand-in for it.")
 	case pauses.CardMs == nil:
 		notes = append(notes, "The log has the pauses' lengths, but not what took the time.")
 	case p.budgets == 0:
@@ -160,7 +160,7 @@ func (p *pauseTotals) notes(pauses *result.Pauses) []string {
 		notes = append(notes, "On JDK 9 and 10 that cost includes the hot card cache's, so it can be about a tenth too high.")
 	}
 	if !p.hasCPU {
-		notes = append(notes, "Whether a pause was short of CPU is unknown: it takes gc+cpu.")
+		notes = append(notes, "Whether a pause was short of CPU is unknown without gc+cpu.")
 	}
 	return notes
 }

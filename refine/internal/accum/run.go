@@ -94,7 +94,7 @@ func (r *Run) Add(e *logparse.Event) {
 	r.describe(e)
 	if r.At.IsCurrent {
 		if !r.intervals.hasFrom {
-			r.startTiming(e)
+			r.startTiming(e, r.At.Now)
 		}
 		r.extent.include(r.At.Now)
 	}
@@ -140,12 +140,12 @@ func (r *Run) Add(e *logparse.Event) {
 	}
 }
 
-func (r *Run) startTiming(e *logparse.Event) {
+func (r *Run) startTiming(e *logparse.Event, now time.Duration) {
 	if !r.extent.isTimed {
-		r.extent.begin(e, r.At.Now)
-		r.Timeline.StartAt(r.At.Now)
+		r.extent.begin(e, now)
+		r.Timeline.StartAt(now)
 	}
-	r.beginInterval(r.At.Now)
+	r.beginInterval(now)
 }
 
 func (r *Run) addSpan(e *logparse.Event) {
@@ -170,6 +170,9 @@ func (r *Run) addSweepStats(e *logparse.Event) {
 		return
 	}
 	r.stats.addSweep(e, &r.collection)
+	if left := &r.decisions.sums.BacklogLeft; inPause {
+		*left -= min(*left, uint64(sp.Work.Cards))
+	}
 	if sp.Rate == 0 {
 		return
 	}
@@ -194,6 +197,9 @@ func (r *Run) HasRefinement() bool { return r.header.hasRefinement }
 func (r *Run) HasOtherFigures() bool {
 	return r.IsG1() && r.pauses.count > 0 || r.samples.hasLast || r.samples.isCounted || r.summaries.best().workerMs != nil
 }
+
+// IsSampled reports whether CPU time was sampled over some of the range.
+func (r *Run) IsSampled() bool { return r.samples.isCounted }
 
 // IsG1 reports whether anything so far shows that the collector is G1.
 func (r *Run) IsG1() bool {

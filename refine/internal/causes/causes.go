@@ -14,7 +14,7 @@ type Cause struct {
 	ID string
 	// Brief says it in a few words, of any number of pauses.
 	Brief string
-	// Holds is given an interval that ends in a collection, and Evidence one for which it holds.
+	// Holds is given an interval that ends in a collection, and Evidence one for which it holds. That leaves out the [Backlog].
 	Holds    func(*record.Interval) bool
 	Evidence func(*record.Interval) string
 }
@@ -37,21 +37,15 @@ func Brief(id string) string {
 	switch id {
 	case FinalStretchID:
 		return "the controller hands them cards before each predicted GC"
-	case HarderCardsID:
-		return "each card took more CPU"
 	case CPUStarved.ID:
 		return "threads were short of CPU"
 	}
 	return All[slices.IndexFunc(All[:], func(c *Cause) bool { return c.ID == id })].Brief
 }
 
-// These causes are measured over a stretch, and not for one pause.
-const (
-	// FinalStretchID is that for which application threads refine just before a predicted collection.
-	FinalStretchID = "final-stretch"
-	// HarderCardsID is a fall in cards per millisecond of CPU.
-	HarderCardsID = "harder-cards"
-)
+// FinalStretchID is the cause for which application threads refine just before a predicted collection.
+// It lengthens no pause, so it is not among [All].
+const FinalStretchID = "final-stretch"
 
 // IsFarOverBudget reports whether a collection's cards want explaining.
 func IsFarOverBudget(c *record.Collection) bool {
@@ -68,7 +62,11 @@ func IsOverTarget(c *record.Collection) bool {
 // excess is how many cards the pause found beyond its target.
 func excess(c *record.Collection) float64 { return float64(c.Found.Value) - float64(c.Target.Value) }
 
-func foundAgainstTarget(c *record.Collection) string {
+// Backlog says what a collection found against what was meant, or "" if either is unknown.
+func Backlog(c *record.Collection) string {
+	if !c.Found.Or(c.LastBacklog).IsKnown || !c.Target.IsKnown {
+		return ""
+	}
 	unit, target := "card", "a target"
 	if c.CountsBuffers {
 		unit = "buffer"

@@ -17,7 +17,7 @@ var TargetTooHigh = &Cause{
 	},
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
-		return fmt.Sprintf("the pause found only %s, yet they cost %s times the budget", foundAgainstTarget(c), units.Number(c.CostMs.Value/c.BudgetMs.Value))
+		return fmt.Sprintf("the backlog was no more than about that, yet cost %s times the budget", units.Number(c.CostMs.Value/c.BudgetMs.Value))
 	},
 }
 
@@ -39,11 +39,10 @@ var CPUStarved = &Cause{
 	},
 	Evidence: func(iv *record.Interval) string {
 		p := &iv.Pause
-		evidence := "it got " + units.Millis(p.CPUMs.Value) + " of CPU in " + units.Millis(p.Ms)
-		if p.Threads.Value > 1 {
-			evidence += " on " + units.Plural(p.Threads.Value, "thread")
+		if p.Kind.Evacuates() && p.Threads.Value > 1 {
+			return fmt.Sprintf("its %d threads got %s of CPU, of about %s possible", p.Threads.Value, units.Millis(p.CPUMs.Value), units.Millis(usableCPUMs(p)))
 		}
-		return evidence
+		return "it got " + units.Millis(p.CPUMs.Value) + " of CPU in " + units.Millis(p.Ms)
 	},
 }
 

@@ -10,7 +10,7 @@ import (
 var Disabled = &Cause{
 	ID: "refinement-disabled", Brief: "refinement is switched off",
 	Holds:    func(iv *record.Interval) bool { return iv.Collection.IsDisabled },
-	Evidence: func(*record.Interval) string { return "there were no workers" },
+	Evidence: func(*record.Interval) string { return "no worker refined any of them" },
 }
 
 // NoTargetYet means that the controller, which refines nothing until a pause has shown what cards cost, had seen none.

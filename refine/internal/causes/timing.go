@@ -28,8 +28,8 @@ var CameEarly = &Cause{
 		if heldBack(c) {
 			so = "wanted " + wanted(d.Wanted, c.MaxWorkers)
 		}
-		return fmt.Sprintf("%s before the pause, the controller expected it in %s and %s; the pause found %s",
-			units.Millis(d.ActualMs), units.Millis(d.PredictedMs), so, foundAgainstTarget(c))
+		return fmt.Sprintf("%s before the pause, the controller expected it in %s and %s",
+			units.Millis(d.ActualMs), units.Millis(d.PredictedMs), so)
 	},
 }
 
@@ -63,26 +63,30 @@ var NoTimeBetweenPauses = &Cause{
 		if c.HasMutators {
 			about = "about "
 		}
-		return fmt.Sprintf("the last pause left %s%s, and this one came %s later and found %s",
-			about, units.Plural(c.GCMade.Value, "card"), units.Millis(c.BetweenMs()), foundAgainstTarget(c))
+		return fmt.Sprintf("the last pause left %s%s, and this one came %s later",
+			about, units.Plural(c.GCMade.Value, "card"), units.Millis(c.BetweenMs()))
 	},
 }
 
 // lateMs is how long before a pause the controller cannot be expected to have acted again.
 const lateMs = 2 * record.ControlPeriodMs
 
-// SweepUnfinished means that a long sweep was still under way (JDK 26 and later). The controller
+// SweepUnfinished means that a sweep was still under way (JDK 26 and later). The controller
 // takes no decision during a sweep, and cards dirtied meanwhile wait in the other table.
 var SweepUnfinished = &Cause{
-	ID: "sweep-unfinished", Brief: "a long sweep was still under way",
+	ID: "sweep-unfinished", Brief: "a sweep was still under way",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
-		return IsOverTarget(c) && c.Sweeps.Interrupted > 0 && c.Decisions.Last.ActualMs > lateMs
+		if !IsOverTarget(c) || c.Sweeps.Interrupted == 0 || c.Decisions.Last.ActualMs == 0 {
+			return false
+		}
+		// A short one counts if it left much of the excess, unless it was only begun late because the pause came early.
+		return c.Decisions.Last.ActualMs > lateMs || float64(c.Decisions.BacklogLeft) >= excess(c)/2 && !CameEarly.Holds(iv)
 	},
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
-		return fmt.Sprintf("the sweep began %s before the pause with %s, and cards dirtied since had to wait; the pause found %s",
-			units.Millis(c.Decisions.Last.ActualMs), wanted(c.Decisions.Last.Wanted, c.MaxWorkers), foundAgainstTarget(c))
+		return fmt.Sprintf("the sweep began %s before the pause with %s, and cards dirtied since had to wait",
+			units.Millis(c.Decisions.Last.ActualMs), wanted(c.Decisions.Last.Wanted, c.MaxWorkers))
 	},
 }
 
@@ -96,8 +100,8 @@ var DirtiedTooLate = &Cause{
 	},
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
-		return fmt.Sprintf("the backlog grew by %s in the last %s, to %s",
-			units.Count(grownSinceLastLook(c)), units.Millis(c.Decisions.Last.ActualMs), foundAgainstTarget(c))
+		return fmt.Sprintf("%s were added in the last %s",
+			units.Plural(grownSinceLastLook(c), "card"), units.Millis(c.Decisions.Last.ActualMs))
 	},
 }
 

@@ -25,7 +25,7 @@ var Saturated = &Cause{
 		} else if wantedAll(c) {
 			use = fmt.Sprintf("the controller wanted %s in %s of %s", allOf(c.MaxWorkers), units.Count(c.Decisions.AllWanted), units.Plural(c.Decisions.Count, "decision"))
 		}
-		return use + ", yet the backlog was " + foundAgainstTarget(c)
+		return use
 	},
 }
 

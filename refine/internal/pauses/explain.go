@@ -98,16 +98,29 @@ func workReasons(p *record.Pause, c *record.Collection) (reasons []reason) {
 	if reasons != nil || c.CostMs.Value >= materialShare*p.Ms {
 		return reasons
 	}
+	return phaseReasons(p)
+}
+
+func phaseReasons(p *record.Pause) []reason {
 	var longest record.PhaseTime
+	var sumMs float64
 	for _, t := range p.Phases.All() {
-		if t.Phase.IsTopLevel() && t.Ms() > longest.Ms() {
+		if !t.Phase.IsTopLevel() || t.Ms() > p.Ms+0.1 { // JDK 14 can give Other more than the whole pause
+			continue
+		}
+		sumMs += t.Ms()
+		if t.Ms() > longest.Ms() {
 			longest = t
 		}
 	}
-	if longest.Ms() == 0 {
+	switch {
+	case longest.Ms() == 0:
 		return nil
+	case sumMs < p.Ms/2:
+		return []reason{{p.Ms - sumMs, "Its phases account for only " + took(sumMs, p) + "; the log does not show the rest.", nil}}
+	default:
+		return []reason{{longest.Ms(), "Its longest phase, " + longest.Phase.String() + ", took " + took(longest.Ms(), p) + ".", nil}}
 	}
-	return []reason{{longest.Ms(), "Its longest phase, " + longest.Phase.String() + ", took " + took(longest.Ms(), p) + ".", nil}}
 }
 
 func cardReasons(iv *record.Interval) []reason {
@@ -115,22 +128,24 @@ func cardReasons(iv *record.Interval) []reason {
 	if !c.CostMs.IsKnown {
 		return nil
 	}
-	cost := reason{ms: c.CostMs.Value, text: "Cards cost " + took(c.CostMs.Value, p)}
+	ms, text := c.CostMs.Value, "Cards cost "
 	if c.IncludesHotCards {
-		cost.text = "Cards, hot ones included, cost " + took(c.CostMs.Value, p)
+		text = "Cards, hot ones included, cost "
 	}
-	switch {
-	case c.CostMs.Value < materialShare*p.Ms:
-		cost.text += "; the rest is outside refinement."
-	case !c.BudgetMs.IsKnown:
-		cost.text += "."
-	case !causes.IsFarOverBudget(c):
-		cost.text += ", against a budget of " + units.Millis(c.BudgetMs.Value) + "."
-	default:
-		cost.text += ", against a budget of " + units.Millis(c.BudgetMs.Value) + "."
-		return append([]reason{cost}, overBudgetReasons(iv)...)
+	if ms < materialShare*p.Ms {
+		return []reason{{ms, text + "only " + took(ms, p) + "; the rest is outside refinement.", nil}}
 	}
-	return []reason{cost}
+	text += took(ms, p)
+	if c.BudgetMs.IsKnown {
+		text += ", against a budget of " + units.Millis(c.BudgetMs.Value)
+	}
+	if !causes.IsFarOverBudget(c) && !c.IsDisabled {
+		return []reason{{ms, text + ".", nil}}
+	}
+	if backlog := causes.Backlog(c); backlog != "" {
+		text += "; it found " + backlog
+	}
+	return append([]reason{{ms, text + ".", nil}}, overBudgetReasons(iv)...)
 }
 
 func overBudgetReasons(iv *record.Interval) (reasons []reason) {

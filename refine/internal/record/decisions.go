@@ -23,7 +23,7 @@ type Decisions struct {
 	PeakWanted        uint64
 	// Last is the last one. Decisive is the last that left the workers a period to act in, or else the first.
 	Last, Decisive Decision
-	// BacklogLeft is what the last one saw, or 0 if a whole sweep has dealt with that since.
+	// BacklogLeft is what the last one saw, less what a sweep has dealt with since.
 	BacklogLeft uint64
 	// NextGCRatio is the median of predicted over actual time.
 	NextGCRatio num.Optional[float64]

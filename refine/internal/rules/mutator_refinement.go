@@ -74,7 +74,7 @@ func explainMutators(p *pass, t *periods.Tally) *finding {
 		}
 	}
 	if whole := p.stats().MutatorShare; whole != nil && units.Percent(*whole) != units.Percent(s.MutatorShare()) {
-		f.Title += " (" + units.Percent(*whole) + " over the whole run)"
+		f.Title += " (" + units.Percent(*whole) + " overall)"
 	}
 	if workers := p.maxWorkers(); workers.Value > 0 && t.Control.Decisions > 0 {
 		f.note("at most %d of %s wanted", t.Control.PeakWanted, units.Plural(workers.Value, "worker"))

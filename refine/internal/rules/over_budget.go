@@ -70,6 +70,9 @@ func causeText(cause *causes.Cause, blame *periods.Blame, of float64) string {
 	if id := blame.Worst.Collection.ID; id.IsKnown {
 		example = fmt.Sprintf("GC(%d)", id.Value)
 	}
+	if backlog := causes.Backlog(&blame.Worst.Collection); backlog != "" && cause != causes.CPUStarved && cause != causes.BudgetZero {
+		example += " found " + backlog
+	}
 	return fmt.Sprintf("%s (%s of the %s). %s: %s", cause.Brief, units.Count(blame.Pauses), units.Plural(of, "pause"), example, cause.Evidence(blame.Worst))
 }
 

@@ -81,9 +81,8 @@ func explainRateDrop(p *pass, t *periods.Tally) *finding {
 		return f
 	}
 	harder := min(1, max(0, math.Log(wasPerCPU/isPerCPU)/math.Log(was/is)))
-	f.Explanation = "The rate is in elapsed time. A cause's share is of the fall."
-	f.blame(causes.HarderCardsID, harder, fmt.Sprintf("each card took more CPU: a millisecond of it refined %s cards before, and then %s",
-		units.Whole(wasPerCPU), units.Whole(isPerCPU)))
+	f.Explanation = fmt.Sprintf("A millisecond of CPU refined %s cards before and then %s, so harder cards account for %s of the fall.",
+		units.Whole(wasPerCPU), units.Whole(isPerCPU), units.Percent(harder))
 	if share, evidence := p.waitShare(t); share >= minCauseShare {
 		f.blame(causes.CPUStarved.ID, 1-harder, "the workers were short of CPU: "+evidence, plan.MoreCPU)
 	}

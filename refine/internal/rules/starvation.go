@@ -15,9 +15,15 @@ import (
 // starvedShare is the part of the workers' time spent waiting from which they count as short of CPU.
 const starvedShare = 1.0 / 3
 
+// minWaitThreads is the least wait that counts: a thread that only wakes up always waits longer than it runs.
+const minWaitThreads = 0.05
+
 // waitShare returns the part of the workers' time in a stretch that went on waiting for a CPU, if that was measured.
 func (p *pass) waitShare(t *periods.Tally) (share float64, evidence string) {
 	if cpu := &t.CPU; t.IsSampled() && cpu.WaitElapsedMs > 0 {
+		if cpu.WaitMs < minWaitThreads*cpu.WaitElapsedMs {
+			return 0, ""
+		}
 		return num.Divide(cpu.WaitMs, cpu.WaitMs+cpu.RefinementMs),
 			fmt.Sprintf("they waited %s for a CPU, and ran for %s", units.Duration(cpu.WaitMs/1000), units.Duration(cpu.RefinementMs/1000))
 	}

@@ -13,7 +13,7 @@ const interruptedPauses, minInterrupted = 0.5, 3
 
 var sweepsInterrupted = &Rule{
 	ID: "sweeps-interrupted",
-	Threshold: fmt.Sprintf("at least %s of the pauses, and %d or more, cut a sweep short; a warning if long sweeps put pauses over budget",
+	Threshold: fmt.Sprintf("at least %s of the pauses, and %d or more, cut a sweep short; a warning if that puts pauses over budget",
 		units.Percent(interruptedPauses), minInterrupted),
 	Why:     "Some interruptions are by design.",
 	designs: withSweeps,

@@ -40,7 +40,7 @@ func (p *pass) pauseSentence() string {
 	if pauses == nil || pauses.CardShare == nil {
 		return "The log does not show what share of pause time cards cost."
 	}
-	sentence := "Over the whole run, cards cost " + units.Percent(*pauses.CardShare) + " of pause time"
+	sentence := "Overall, cards cost " + units.Percent(*pauses.CardShare) + " of pause time"
 	if pauses.PausedShare != nil {
 		sentence += ", and pauses take " + units.Percent(*pauses.PausedShare) + " of the time"
 	}

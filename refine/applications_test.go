@@ -1,0 +1,209 @@
+package refine_test
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+// What is true of these logs is model-labelled, from their own lines: see testdata/README.md.
+
+func causesOf(f *refine.Finding) (ids []string) {
+	if f == nil {
+		return nil
+	}
+	for _, c := range f.Causes {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}
+
+func stepOf(run *refine.Run, id string) *refine.Step {
+	if i := slices.IndexFunc(run.Plan, func(s refine.Step) bool { return s.ID == id }); i >= 0 {
+		return &run.Plan[i]
+	}
+	return nil
+}
+
+// Each cause has a real run in which it leads a finding, and a like run in which no finding or worst pause has it.
+func TestEachCauseIsNamedWhereItHoldsAndOnlyThere(t *testing.T) {
+	for _, c := range []struct{ cause, finding, with, without string }{
+		{"workers-saturated", "mutator-refinement", "faults/budget-40-jdk21.log", "scenarios/jdk21-small-young.log"},
+		{"workers-saturated", "mutator-refinement", "causes/few-workers-jdk17.log.gz", "apps/hsqldb-jdk25.log.gz"},
+		{"gc-came-early", "over-budget", "apps/experiment/base-3.log.gz", "apps/experiment/base-4.log.gz"},
+		{"target-too-high", "over-budget", "apps/hsqldb-jdk25.log.gz", "apps/experiment/base-3.log.gz"},
+		{"no-time-between-pauses", "over-budget", "scenarios/jdk21-h2-small-young.log", "apps/caffeine-jdk21.log.gz"},
+		{"final-stretch", "mutator-refinement", "causes/tiny-young-jdk21.log.gz", "causes/few-workers-jdk17.log.gz"},
+		{"cpu-starved", "over-budget", "causes/pinned-jdk27.log.gz", "causes/few-workers-jdk17.log.gz"},
+		{"refinement-disabled", "over-budget", "causes/refinement-off-jdk21.log.gz", "causes/load-step-jdk21.log.gz"},
+		{"sweep-unfinished", "over-budget", "apps/experiment/base-4.log.gz", "causes/steady-jdk27.log.gz"},
+		{"dirtied-too-late", "over-budget", "causes/tiny-young-jdk27.log.gz", "apps/experiment/base-4.log.gz"},
+		{"no-target-yet", "over-budget", "apps/hsqldb-jdk21.log.gz", "apps/caffeine-jdk21.log.gz"},
+		{"budget-zero", "over-budget", "faults/budget-zero-jdk25.log", "scenarios/jdk21-pause-percent-1.log"},
+	} {
+		if ids := causesOf(findingOf(runOf(t, c.with), c.finding)); len(ids) == 0 || ids[0] != c.cause {
+			t.Errorf("%s: %s is for %v, want %s", c.with, c.finding, ids, c.cause)
+		}
+		for _, f := range runOf(t, c.without).Findings {
+			if slices.Contains(causesOf(&f), c.cause) {
+				t.Errorf("%s: %s names %s", c.without, f.ID, c.cause)
+			}
+		}
+	}
+}
+
+func TestCaffeineHasTwoTroublesAndAFallingRate(t *testing.T) {
+	run := runOf(t, "apps/caffeine-jdk21.log.gz")
+	if len(run.Periods) != 3 {
+		t.Fatalf("%+v", run.Periods)
+	}
+	calm, early, saturated := run.Periods[0], run.Periods[1], run.Periods[2]
+	if calm.Verdict != refine.VerdictHealthy || math.Abs(*early.FromS-56) > 5 || math.Abs(*saturated.FromS-120) > 5 ||
+		!strings.Contains(early.Text, "earlier than predicted") || strings.Contains(early.Text, "saturated") ||
+		slices.Contains(early.FindingIDs, "workers-saturated") || !slices.Contains(saturated.FindingIDs, "workers-saturated") {
+		t.Errorf("%+v", run.Periods)
+	}
+	if f := findingOf(run, "rate-drop"); f == nil || math.Abs(*f.FromS-120) > 5 || !strings.Contains(f.Title, "to 176 cards/ms") {
+		t.Errorf("%+v", f)
+	}
+	if stepOf(run, "raise-budget") != nil || strings.Contains(fmt.Sprint(run.Findings), "frequent") {
+		t.Errorf("%v\n%v", run.Plan, run.Findings)
+	}
+}
+
+func TestFinalStretchesFarApartAreNoCallForALargerYoungGeneration(t *testing.T) {
+	run := onlyRun(t, analyzePath(t, "apps/caffeine-jdk21.log.gz", refine.Options{To: uptime(t, "16")}))
+	f := findingOf(run, "mutator-refinement")
+	// GC(4) to GC(7) came 655, 4,069, 4,485 and 4,385 ms after the one before.
+	if !slices.Equal(causesOf(f), []string{"final-stretch"}) || !regexp.MustCompile(`3,39[89] ms apart`).MatchString(f.Causes[0].Text) || stepOf(run, "grow-young") != nil {
+		t.Errorf("%+v\n%v", f, run.Plan)
+	}
+}
+
+func TestPeriodsFollowTheLoad(t *testing.T) {
+	for name, wantS := range map[string][]float64{
+		"causes/load-step-jdk21.log.gz": {20}, "causes/load-step-jdk27.log.gz": {20},
+		"causes/steady-jdk17.log.gz": nil, "causes/steady-jdk21.log.gz": nil, "causes/steady-jdk27.log.gz": nil,
+		"causes/pinned-jdk21.log.gz": nil, "apps/lucene-jdk25.log.gz": nil, "apps/experiment/base-4.log.gz": nil,
+	} {
+		run := runOf(t, name)
+		// On 27 the last pause before the step is at 17 s.
+		if !slices.EqualFunc(run.Periods[1:], wantS, func(p refine.Period, s float64) bool { return math.Abs(*p.FromS-s) < 3.5 }) ||
+			*run.Periods[0].FromS != *run.StartS || *run.Periods[len(run.Periods)-1].ToS != *run.EndS {
+			t.Errorf("%s: %+v", name, run.Periods)
+		}
+	}
+}
+
+func TestHowGoodThePredictionsWere(t *testing.T) {
+	for name, want := range map[string][2]float64{"base-1": {4, 7.5}, "base-2": {4, 7.5}, "base-3": {5, 7.5}, "base-4": {0.5, 2}} {
+		run := onlyRun(t, analyzePath(t, "apps/experiment/"+name+".log.gz", refine.Options{From: uptime(t, "8")}))
+		if ratio := *run.Controller.NextGCRatio; ratio < want[0] || ratio > want[1] {
+			t.Errorf("%s: %v", name, ratio)
+		}
+	}
+}
+
+func TestAMovedLimitIsNoCure(t *testing.T) {
+	for i := 1; i <= 4; i++ {
+		if base := runOf(t, fmt.Sprintf("apps/experiment/base-%d.log.gz", i)); base.Plan[0].ID != "grow-young" || stepOf(base, "raise-budget") != nil {
+			t.Errorf("base-%d: %v", i, base.Plan)
+		}
+		if raised := runOf(t, fmt.Sprintf("apps/experiment/percent-60-%d.log.gz", i)); raised.Verdict != refine.VerdictAttention {
+			t.Errorf("percent-60-%d: %s", i, raised.VerdictText)
+		}
+	}
+}
+
+func TestAFlagThatIsNotKnownIsLookedUp(t *testing.T) {
+	for name, c := range map[string]struct{ facts, want string }{
+		"budget-40-jdk21":   {"MaxGCPauseMillis=200 G1RSetUpdatingPauseTimePercent=40", "from 80 ms to 120 ms -XX:G1RSetUpdatingPauseTimePercent=60"},
+		"budget-zero-jdk25": {"MaxGCPauseMillis=37 G1RSetUpdatingPauseTimePercent=0", "from 0 ms to 3.7 ms -XX:G1RSetUpdatingPauseTimePercent=10"},
+	} {
+		text := testLog(t, "faults/"+name+".log")
+		if step := stepOf(onlyRun(t, analyzeText(t, text)), "raise-budget"); len(step.Flags) > 0 || !strings.Contains(step.Text, "VM.flags") {
+			t.Errorf("%s: %+v", name, step)
+		}
+		for fact := range strings.FieldsSeq(c.facts) {
+			text += "Recorded by g1refine: " + fact + "\n"
+		}
+		budgets, flag, _ := strings.Cut(c.want, " -")
+		if step := stepOf(onlyRun(t, analyzeText(t, text)), "raise-budget"); !strings.Contains(step.Text, budgets) || !slices.Equal(step.Flags, []string{"-" + flag}) {
+			t.Errorf("%s, recorded: %+v", name, step)
+		}
+	}
+}
+
+func TestThePlanCuresWhatWasSetUp(t *testing.T) {
+	for name, want := range map[string]string{
+		"few-workers-jdk17": "-XX:G1ConcRefinementThreads=2", "few-workers-jdk21": "-XX:G1ConcRefinementThreads=2",
+		"tiny-young-jdk21": "-XX:NewSize=205m -XX:MaxNewSize=205m", "tiny-young-jdk27": "-XX:NewSize=205m -XX:MaxNewSize=205m",
+		"refinement-off-jdk21": "-XX:+UnlockDiagnosticVMOptions -XX:+G1UseConcRefinement -XX:G1ConcRefinementThreads=2",
+		"pinned-jdk21":         "more-cpu", "pinned-jdk27": "more-cpu",
+	} {
+		if first := runOf(t, "causes/"+name+".log.gz").Plan[0]; first.ID != want && strings.Join(first.Flags, " ") != want {
+			t.Errorf("%s: %+v", name, first)
+		}
+	}
+	small := strings.Replace(testLog(t, "scenarios/jdk21-small-young.log"), "Heap Initial Capacity: 1G", "Heap Initial Capacity: 64M", 1)
+	if step := stepOf(onlyRun(t, analyzeText(t, small)), "grow-young"); strings.Join(step.Flags, " ") != "-XX:NewSize=205m -Xms512m" {
+		t.Errorf("with a small -Xms: %+v", step)
+	}
+}
+
+func TestNoPlanRepeatsOrContradictsItself(t *testing.T) {
+	for _, run := range analyzePaths(t, logs+"apps", logs+"causes", logs+"scenarios", logs+"releases", logs+"faults/*.log").Runs {
+		seen := map[string]bool{}
+		for _, step := range run.Plan {
+			keys := []string{strings.TrimPrefix(strings.TrimPrefix(step.ID, "raise-"), "lower-")}
+			for _, flag := range step.Flags {
+				name, _, _ := strings.Cut(flag, "=")
+				keys = append(keys, name)
+			}
+			for _, key := range keys {
+				if seen[key] || step.Price == "" || len(step.FindingIDs) == 0 {
+					t.Errorf("%s: %s in %+v", run.Title(), key, run.Plan)
+				}
+				seen[key] = true
+			}
+		}
+		for _, f := range run.Findings {
+			for _, remedy := range f.Remedies {
+				if !slices.ContainsFunc(run.Plan, func(s refine.Step) bool { return s.Text == remedy.Text && slices.Contains(s.FindingIDs, f.ID) }) {
+					t.Errorf("%s: %s has a remedy that is not in the plan: %s", run.Title(), f.ID, remedy.Text)
+				}
+			}
+			if f.Line == 0 || f.When == "" || *f.FromS > *f.ToS {
+				t.Errorf("%s: %s is from %v to %v, at line %d", run.Title(), f.ID, *f.FromS, *f.ToS, f.Line)
+			}
+		}
+	}
+}
+
+func TestTheVerdictIsInProportion(t *testing.T) {
+	if text := runOf(t, "apps/hsqldb-jdk25.log.gz").VerdictText; strings.Contains(text, "keep up") ||
+		!strings.Contains(text, "16% of pause time") || !strings.Contains(text, "look mostly elsewhere") {
+		t.Error(text)
+	}
+	mutators := calm
+	mutators.mutatorCards = 200_000
+	run := onlyRun(t, analyzeText(t, new(synthetic).header("21", 8, 8).repeat(3*3600, calm).repeat(600, mutators).repeat(3600, calm).String()))
+	if !strings.Contains(run.VerdictText, "from 3 h to 3.2 h (10 min)") || len(run.Periods) != 3 {
+		t.Errorf("%s %+v", run.VerdictText, run.Periods)
+	}
+}
+
+func TestAnObsoleteFlagIsReplaced(t *testing.T) {
+	const warning = "OpenJDK 64-Bit Server VM warning: Ignoring option %s; support was removed in 20.0\n"
+	text := fmt.Sprintf(warning+warning, "G1ConcRefinementGreenZone", "UseBiasedLocking") + testLog(t, "scenarios/jdk21-quiet.log")
+	run := onlyRun(t, analyzeText(t, text))
+	if step := stepOf(run, "replace-flags"); run.Verdict != refine.VerdictHealthy || step == nil ||
+		!strings.Contains(step.Text, "Remove G1ConcRefinementGreenZone,") || !strings.Contains(step.Text, "G1RSetUpdatingPauseTimePercent") {
+		t.Errorf("%s: %+v", run.Verdict, run.Plan)
+	}
+}

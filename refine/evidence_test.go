@@ -1,0 +1,73 @@
+package refine_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+// decorators matches a line's level and tags.
+var decorators = regexp.MustCompile(`^\[[^\]]*\]\[(\w+) *\]\[([\w,]+) *\]`)
+
+// Any selector comes down to a choice of levels for each set of tags. A log may also have lost its start.
+func TestLessLoggingNeverMakesATroubledRunHealthy(t *testing.T) {
+	files, _ := filepath.Glob(logs + "scenarios/*.log")
+	levels := map[string]int{"trace": 1, "debug": 2, "info": 3, "warning": 4}
+	for i, path := range append(files, logs+"releases/jdk17.log", logs+"faults/budget-40-jdk21.log", logs+"faults/rare-pauses-jdk25.log") {
+		text := testLog(t, strings.TrimPrefix(filepath.ToSlash(path), logs))
+		if onlyRun(t, analyzeText(t, text)).Verdict != refine.VerdictAttention {
+			continue
+		}
+		lines := slices.Collect(strings.Lines(without(text, "gc,heap", "gc,metaspace", "gc,phases")))
+		parsed := make([][]string, len(lines))
+		for j, line := range lines {
+			parsed[j] = decorators.FindStringSubmatch(line)
+		}
+		for seed := range uint64(40) {
+			random := rand.New(rand.NewPCG(uint64(i), seed))
+			least, dropsHeader := map[string]int{}, random.IntN(3) == 0
+			var kept strings.Builder
+			for j, parts := range parsed {
+				if parts == nil || dropsHeader && (parts[2] == "gc,init" || strings.Contains(lines[j], "Using G1")) {
+					continue
+				}
+				if least[parts[2]] == 0 {
+					least[parts[2]] = max(1, random.IntN(8)-3) // most tags stay whole
+				}
+				if levels[parts[1]] >= least[parts[2]] {
+					kept.WriteString(lines[j])
+				}
+			}
+			for _, run := range analyzeText(t, kept.String()).Runs {
+				if run.Verdict == refine.VerdictHealthy {
+					t.Errorf("%s is healthy with the least levels %v, and without its header: %v", path, least, dropsHeader)
+				}
+			}
+		}
+	}
+}
+
+func TestARuleWithoutItsLinesIsNotAssessed(t *testing.T) {
+	for name, rule := range map[string]string{"controller-only-jdk17": "mutator-refinement", "no-header-jdk17": "refinement-cost"} {
+		run := runOf(t, "faults/"+name+".log")
+		if run.Verdict != refine.VerdictUnknown || !slices.ContainsFunc(run.NotAssessed, func(u refine.Unassessed) bool { return u.ID == rule }) ||
+			refine.Check(&refine.Result{Runs: []*refine.Run{run}}, refine.Limits{FailOn: refine.SeverityWarning})[0].Passed {
+			t.Errorf("%s: %s, %v", name, run.Verdict, run.NotAssessed)
+		}
+	}
+}
+
+func TestRarePausesExplainTheTotalsAndAskForNoLogging(t *testing.T) {
+	run := runOf(t, "faults/rare-pauses-jdk25.log")
+	notes := strings.Join(run.Notes, " ")
+	if !strings.Contains(notes, "736,677 cards and the JVM's totals 16,700") || !strings.Contains(notes, "after the last one have 719,977") ||
+		run.SuggestedLogging != nil || strings.Contains(fmt.Sprint(run.NotAssessed), "log gc") {
+		t.Errorf("%s\n%v", notes, run.NotAssessed)
+	}
+}

@@ -1,0 +1,84 @@
+package causes
+
+import (
+	"testing"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+// overTarget is a pause of 100 ms on 2 threads, a second after the last, that found 4,000 cards for a target of 1,000.
+// Nothing about it gives a cause.
+func overTarget() *record.Interval {
+	decision := record.Decision{Wanted: 1, PredictedMs: 200, ActualMs: 200}
+	return &record.Interval{
+		HasPause: true, HasCollection: true,
+		Pause: record.Pause{Kind: logparse.PauseYoung, Ms: 100, Threads: num.Known[uint64](2), CPUMs: num.Known(200.0)},
+		Collection: record.Collection{
+			Began: time.Second, IsTimed: true, HasStats: true, MaxWorkers: 2,
+			CostMs: num.Known(80.0), BudgetMs: num.Known(20.0), Found: num.Known[uint64](4000), Target: num.Known[uint64](1000),
+			Decisions: record.Decisions{Count: 100, PeakWanted: 2, Last: decision, Decisive: decision, BacklogLeft: 4000},
+		},
+	}
+}
+
+func TestNoCauseIsAFallThrough(t *testing.T) {
+	for _, cause := range All {
+		if cause.Holds(overTarget()) {
+			t.Error(cause.ID)
+		}
+	}
+}
+
+// Each threshold is restated here, and tried 1% under and 1% over.
+func TestEachThresholdFromBothSides(t *testing.T) {
+	type interval = record.Interval
+	isFarOver := func(iv *interval) bool { return IsFarOverBudget(&iv.Collection) }
+	for name, c := range map[string]struct {
+		holds     func(*interval) bool
+		at        float64
+		holdsOver bool
+		set       func(iv *interval, v float64)
+	}{
+		"twice the budget": {isFarOver, 40, true, func(iv *interval, v float64) { iv.Collection.CostMs.Value = v }},
+		"1 ms over it":     {isFarOver, 1, true, func(iv *interval, v float64) { iv.Collection.CostMs.Value, iv.Collection.BudgetMs.Value = v, 0 }},
+		"about the target": {TargetTooHigh.Holds, 1250, false, func(iv *interval, v float64) { iv.Collection.Found.Value = uint64(v) }},
+		"busy workers":     {Saturated.Holds, 1000, true, func(iv *interval, v float64) { iv.Collection.Workers.Ms = v }},
+		"all wanted":       {Saturated.Holds, 50, true, func(iv *interval, v float64) { iv.Collection.Decisions.AllWanted = v }},
+		"early":            {CameEarly.Holds, 400, true, func(iv *interval, v float64) { iv.Collection.Decisions.Decisive.PredictedMs = v }},
+		"early by a period": {CameEarly.Holds, 60, true, func(iv *interval, v float64) {
+			iv.Collection.Decisions.Decisive = record.Decision{PredictedMs: v, ActualMs: 10}
+		}},
+		"left by the last pause": {NoTimeBetweenPauses.Holds, 2500, true, func(iv *interval, v float64) {
+			iv.Collection.GCMade, iv.Collection.Began = num.Known(v), 10*time.Millisecond
+		}},
+		// Two workers at 10 cards/ms need 150 ms for the 3,000 cards, after a period.
+		"time to refine": {NoTimeBetweenPauses.Holds, 200, false, func(iv *interval, v float64) {
+			iv.Collection.GCMade, iv.Collection.Began, iv.Collection.Workers = num.Known(4000.0), num.Duration(v), record.Effort{Cards: 100, Ms: 10}
+		}},
+		"a long sweep": {SweepUnfinished.Holds, 100, true, func(iv *interval, v float64) {
+			iv.Collection.Sweeps.Interrupted, iv.Collection.Decisions.BacklogLeft, iv.Collection.Decisions.Last.ActualMs = 1, 0, v
+		}},
+		"late cards": {DirtiedTooLate.Holds, 2500, false, func(iv *interval, v float64) {
+			iv.Collection.Decisions.BacklogLeft, iv.Collection.Decisions.Last.ActualMs = uint64(v), 40
+		}},
+		// 60% of 2 x 100 ms, less a step of gc+cpu.
+		"short of CPU": {CPUStarved.Holds, 110, false, func(iv *interval, v float64) { iv.Pause.CPUMs.Value = v }},
+		// Only the 50 ms of evacuation had work for the second thread.
+		"short of CPU by its phases": {CPUStarved.Holds, 80, false, func(iv *interval, v float64) {
+			iv.Pause.CPUMs.Value = v
+			iv.Pause.Phases.Add(logparse.PhaseEvacuateCollectionSet, 50)
+		}},
+		"long enough to judge": {CPUStarved.Holds, 30, true, func(iv *interval, v float64) { iv.Pause.Ms, iv.Pause.CPUMs.Value = v, 0 }},
+	} {
+		for factor, want := range map[float64]bool{0.99: !c.holdsOver, 1.01: c.holdsOver} {
+			iv := overTarget()
+			c.set(iv, factor*c.at)
+			if c.holds(iv) != want {
+				t.Errorf("%s at %v: want %v", name, factor*c.at, want)
+			}
+		}
+	}
+}

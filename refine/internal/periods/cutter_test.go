@@ -1,0 +1,59 @@
+package periods
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+// cut makes a run with a pause every 2 s. Its workers' load varies by half, and is otherwise that of the function.
+func cut(seed uint64, seconds int, threads func(second int) float64) (*Cutter, float64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var cutter Cutter
+	var cards float64
+	iv := record.Interval{IsTimed: true, HasCollection: true, Place: position.Place{Line: 1}}
+	for second := 0; second < seconds; second += 2 {
+		iv.From, iv.To = time.Duration(second)*time.Second, time.Duration(second+2)*time.Second
+		ms := math.Round(2000 * threads(second) * (0.5 + random.Float64()))
+		iv.Collection = record.Collection{
+			Since: iv.From, Began: iv.To, Ended: iv.To, IsTimed: true, HasStats: true, Workers: record.Effort{Cards: 500 * ms, Ms: ms},
+		}
+		cards += 500 * ms
+		cutter.Add(&iv)
+	}
+	return &cutter, cards
+}
+
+func TestASteadyRunIsOneStretchAndLosesNothing(t *testing.T) {
+	for seed := range uint64(20) {
+		cutter, cards := cut(seed, 40+200*int(seed), func(int) float64 { return 1 })
+		if stretches := cutter.Finish(); len(stretches) != 1 || stretches[0].Stats.Workers.Cards != cards {
+			t.Errorf("seed %d: %d stretches", seed, len(stretches))
+		}
+	}
+}
+
+func TestTenBusyMinutesSurviveAWeekOfDaysAndNights(t *testing.T) {
+	const day, from, to = 86_400, 300_000, 300_600
+	cutter, _ := cut(1, 7*day, func(second int) float64 {
+		if second >= from && second < to {
+			return 6
+		}
+		return 0.6 + 0.4*math.Sin(2*math.Pi*float64(second)/day)
+	})
+	if len(cutter.pieces)+len(cutter.spare) > maxPieces {
+		t.Errorf("%d pieces are kept", len(cutter.pieces)+len(cutter.spare))
+	}
+	stretches := cutter.Finish()
+	isBusy := func(t *Tally) bool { return t.From == from*time.Second && t.To == to*time.Second }
+	labels := make([]uint64, len(stretches))
+	labels[slices.IndexFunc(stretches, isBusy)] = 1
+	if periods, _ := Group(stretches, labels); len(periods) > 4 || !slices.ContainsFunc(periods, isBusy) {
+		t.Errorf("%d periods", len(periods))
+	}
+}

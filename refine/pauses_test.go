@@ -1,0 +1,133 @@
+package refine_test
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+// everyPause returns the options that collect each pause by its GC id.
+func everyPause() (refine.Options, map[uint64]*refine.Pause) {
+	pauses := map[uint64]*refine.Pause{}
+	return refine.Options{RunsOfPauses: true, OnPause: func(_ int, p *refine.Pause) error {
+		pauses[*p.GCID] = p
+		return nil
+	}}, pauses
+}
+
+func TestCardCostFromPhasesIsTheJVMsOwn(t *testing.T) {
+	files, _ := filepath.Glob(logs + "releases/*.log")
+	more, _ := filepath.Glob(logs + "sources/phases-*.log")
+	for _, path := range append(files, more...) {
+		text := testLog(t, strings.TrimPrefix(filepath.ToSlash(path), logs))
+		opts, logged := everyPause()
+		analyzeWith(t, text, opts)
+		opts, worked := everyPause()
+		run := onlyRun(t, analyzeWith(t, without(text, ",refine", "Refine Sweep"), opts))
+
+		hasHotCards := strings.HasSuffix(path, "jdk09.log") || strings.HasSuffix(path, "jdk10.log")
+		if says := strings.Contains(strings.Join(run.Pauses.Notes, " "), "hot card cache"); says != hasHotCards {
+			t.Errorf("%s: notes %q", path, run.Pauses.Notes)
+		}
+		compared := 0
+		for id, want := range logged {
+			if want.CardBasis == nil || *want.CardBasis != refine.CardBasisLogged {
+				continue
+			}
+			compared++
+			got := worked[id]
+			if got.CardMs == nil || *got.CardBasis != refine.CardBasisPhases || got.BudgetMs != nil {
+				t.Fatalf("%s GC(%d): %+v", path, id, got)
+			}
+			// The hot card cache only adds, up to 2.1 ms in these logs.
+			if over := *got.CardMs - *want.CardMs; over < -0.11 || over > 0.11 && !hasHotCards || over > 2.2 {
+				t.Errorf("%s GC(%d): cards cost %v, and by the JVM %v", path, id, *got.CardMs, *want.CardMs)
+			}
+			if *got.FoundCards != *want.FoundCards {
+				t.Errorf("%s GC(%d): found %d, and by the JVM %d", path, id, *got.FoundCards, *want.FoundCards)
+			}
+		}
+		if compared < 5 {
+			t.Errorf("%s: only %d pauses were compared", path, compared)
+		}
+	}
+}
+
+// The figures are those on GC(21)'s own lines.
+func TestAPauseSaysAsMuchAsItsLogCan(t *testing.T) {
+	for name, want := range map[string]struct {
+		cardMs float64
+		causes string
+	}{
+		"caffeine-jdk21.gc-star.log.gz": {0, "cpu-starved"},
+		"caffeine-jdk21.phases.log.gz":  {227.64, "cpu-starved"},
+		"caffeine-jdk21.log.gz":         {227.64, "gc-came-early"},
+	} {
+		opts, pauses := everyPause()
+		analyzePath(t, "apps/"+name, opts)
+		p := pauses[21]
+		if p.Ms != 327.103 || strings.Join(p.Causes, " ") != want.causes ||
+			(p.CardMs == nil) != (want.cardMs == 0) || p.CardMs != nil && math.Abs(*p.CardMs-want.cardMs) > 0.011 {
+			t.Errorf("%s: %+v", name, p)
+		}
+	}
+}
+
+func TestARangeRoundOnePauseKeepsWhatLedToIt(t *testing.T) {
+	run := onlyRun(t, analyzePath(t, "apps/caffeine-jdk21.log.gz", refine.Options{From: uptime(t, "79.7"), To: uptime(t, "80.2")}))
+	// GC(20) ended at 74.816 s, and GC(21) began at 79.776 s.
+	if p := run.Pauses.Worst[0]; len(run.Pauses.Worst) != 1 || !slices.Contains(p.Causes, "gc-came-early") || math.Abs(*p.Before.Ms-4960) > 1 {
+		t.Errorf("%+v", run.Pauses.Worst)
+	}
+}
+
+func TestTheWorstPausesAreTheLongestOfAll(t *testing.T) {
+	for _, limit := range []int{1, 7, 1000} {
+		opts, pauses := everyPause()
+		opts.WorstPauses = limit
+		run := onlyRun(t, analyzePath(t, "apps/caffeine-jdk21.gc-star.log.gz", opts))
+		var all, worst []float64
+		for _, p := range pauses {
+			all = append(all, p.Ms)
+		}
+		for _, p := range run.Pauses.Worst {
+			worst = append(worst, p.Ms)
+		}
+		slices.Sort(all)
+		median := all[(len(all)+1)/2-1]
+		slices.Reverse(all)
+		if !slices.Equal(worst, all[:min(limit, len(all))]) || math.Abs(*run.Pauses.P50Ms/median-1) > 0.01 {
+			t.Errorf("the worst %d are %v, the median %v", limit, worst, *run.Pauses.P50Ms)
+		}
+	}
+}
+
+func TestOnlyG1sPausesAreKeptOfALogWithoutRefinement(t *testing.T) {
+	for name, want := range map[string]int{"selector-gc-star-jdk21.log": 1, "parallel-gc.log": 0} {
+		text := testLog(t, "awkward/"+name)
+		for _, text := range []string{text, without(text, "Using ", "gc,init")} {
+			if result := analyzeText(t, text); len(result.Runs) != 0 || len(result.WithoutRefinement) != want {
+				t.Errorf("%s: %d runs, and %d without refinement", name, len(result.Runs), len(result.WithoutRefinement))
+			}
+		}
+	}
+}
+
+func TestPausesAreTakenOutOfTimedCycles(t *testing.T) {
+	const log = "[0.000s][info][gc] Using G1\n" +
+		"[1.060s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 40.000ms\n" +
+		"[1.100s][info][gc,refine] Concurrent Refine Cycle 100.000ms\n" +
+		"[2.000s][info][gc,refine] Concurrent Refine Cycle 140.000ms\n"
+	if s := onlyRun(t, analyzeText(t, log)).Sweeps; *s.CycleWallMs != 240 || *s.CycleMs != 200 || *s.CycleShare != 0.1 {
+		t.Errorf("%v, %v, %v", *s.CycleWallMs, *s.CycleMs, *s.CycleShare)
+	}
+	run := runOf(t, "faults/gc-star-jdk27.log")
+	if run.Sweeps.Count != 51 || math.Round(*run.Sweeps.CycleWallMs) != 1112 || strings.Contains(fmt.Sprint(run.NotAssessed), "worker lines") {
+		t.Errorf("%+v, %v", run.Sweeps, run.NotAssessed)
+	}
+}
