@@ -78,6 +78,35 @@ func TestAPauseSaysAsMuchAsItsLogCan(t *testing.T) {
 	}
 }
 
+// Each is a pause whose phase lines show the cause, and another, whose lines do not.
+func TestAPauseSlowForAnotherReasonSaysSo(t *testing.T) {
+	for _, c := range []struct {
+		cause, log    string
+		with, without uint64
+	}{
+		{"full-gc", "releases/jdk21.log", 3, 4},
+		{"object-copy", "releases/jdk21.log", 1, 20},
+		{"uneven-work", "releases/jdk11.log", 5, 4},
+		{"remembered-sets", "apps/caffeine-jdk21.phases.log.gz", 82, 21},
+		{"reference-processing", "causes/pinned-jdk21.log.gz", 10, 11},
+		{"root-scanning", "causes/steady-jdk27.log.gz", 0, 1},
+	} {
+		opts, pauses := everyPause()
+		analyzePath(t, c.log, opts)
+		if !slices.Contains(pauses[c.with].Causes, c.cause) || slices.Contains(pauses[c.without].Causes, c.cause) {
+			t.Errorf("%s: %v, and %v", c.cause, pauses[c.with].Reasons, pauses[c.without].Reasons)
+		}
+	}
+	const failed = "[1.000s][info][gc] GC(0) To-space exhausted\n[1.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->9M(9M) 90.000ms\n" +
+		"[2.000s][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure: Allocation) 9M->9M(9M) 80.000ms\n" +
+		"[3.000s][info][gc] GC(2) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 70.000ms\n"
+	opts, pauses := everyPause()
+	analyzeWith(t, failed, opts)
+	if got := fmt.Sprint(pauses[0].Causes, pauses[1].Causes, pauses[2].Causes); got != "[evacuation-failure] [evacuation-failure] []" {
+		t.Error(got)
+	}
+}
+
 func TestARangeRoundOnePauseKeepsWhatLedToIt(t *testing.T) {
 	run := onlyRun(t, analyzePath(t, "apps/caffeine-jdk21.log.gz", refine.Options{From: uptime(t, "79.7"), To: uptime(t, "80.2")}))
 	// GC(20) ended at 74.816 s, and GC(21) began at 79.776 s.

@@ -46,8 +46,13 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		"1 ms over it":     {isFarOver, 1, true, func(iv *interval, v float64) { iv.Collection.CostMs.Value, iv.Collection.BudgetMs.Value = v, 0 }},
 		"about the target": {TargetTooHigh.Holds, 1250, false, func(iv *interval, v float64) { iv.Collection.Found.Value = uint64(v) }},
 		"busy workers":     {Saturated.Holds, 1000, true, func(iv *interval, v float64) { iv.Collection.Workers.Ms = v }},
-		"all wanted":       {Saturated.Holds, 50, true, func(iv *interval, v float64) { iv.Collection.Decisions.AllWanted = v }},
-		"early":            {CameEarly.Holds, 400, true, func(iv *interval, v float64) { iv.Collection.Decisions.Decisive.PredictedMs = v }},
+		"all wanted": {Saturated.Holds, 50, true, func(iv *interval, v float64) {
+			iv.Collection.Decisions.AllWanted, iv.Collection.Decisions.Decisive.ActualMs = v, 60
+		}},
+		"all wanted, but asleep": {Saturated.Holds, 125, false, func(iv *interval, v float64) {
+			iv.Collection.Decisions.AllWanted, iv.Collection.Decisions.Decisive.ActualMs = 100, v
+		}},
+		"early": {CameEarly.Holds, 400, true, func(iv *interval, v float64) { iv.Collection.Decisions.Decisive.PredictedMs = v }},
 		"early by a period": {CameEarly.Holds, 60, true, func(iv *interval, v float64) {
 			iv.Collection.Decisions.Decisive = record.Decision{PredictedMs: v, ActualMs: 10}
 		}},

@@ -18,8 +18,7 @@ var CameEarly = &Cause{
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
 		d := &c.Decisions.Decisive
-		slept := d.ActualMs >= lateMs && !wereBusy(c)
-		return IsOverTarget(c) && (heldBack(c) || slept) && d.ActualMs > 0 && d.PredictedMs >= max(EarlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
+		return IsOverTarget(c) && (heldBack(c) || slept(c)) && d.ActualMs > 0 && d.PredictedMs >= max(EarlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
 	},
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
@@ -31,6 +30,11 @@ var CameEarly = &Cause{
 		return fmt.Sprintf("%s before the pause, the controller expected it in %s and %s",
 			units.Millis(d.ActualMs), units.Millis(d.PredictedMs), so)
 	},
+}
+
+// slept reports whether the controller missed a look, with the workers not busy. It waits the longer, the further off it puts the pause.
+func slept(c *record.Collection) bool {
+	return c.Decisions.Decisive.ActualMs >= 2.5*record.ControlPeriodMs && !wereBusy(c)
 }
 
 func heldBack(c *record.Collection) bool {

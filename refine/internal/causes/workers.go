@@ -57,5 +57,5 @@ func wereBusy(c *record.Collection) bool {
 
 // wantedAll asks for two decisions: in a short interval the only one may want them all for a moment.
 func wantedAll(c *record.Collection) bool {
-	return c.Decisions.AllWanted >= max(2, BusyShare*c.Decisions.Count)
+	return c.Decisions.AllWanted >= max(2, BusyShare*c.Decisions.Count) && !slept(c)
 }

@@ -32,7 +32,6 @@ var otherWork = []struct {
 	}},
 	{"reference-processing", "Processing references", []logparse.Phase{logparse.PhaseReferenceProcessing, logparse.PhaseWeakProcessing}},
 	{"uneven-work", "Waiting for the last of its threads", []logparse.Phase{logparse.PhaseTermination, logparse.PhaseOptionalTermination}},
-	{"root-region-wait", "Waiting for concurrent marking's root scan", []logparse.Phase{logparse.PhaseRootRegionScanWaiting}},
 }
 
 // cardWork are the phases that handle the remembered sets' cards and the pending ones together.

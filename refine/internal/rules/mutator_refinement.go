@@ -25,8 +25,9 @@ const (
 
 var mutatorRefinement = &Rule{
 	ID: "mutator-refinement",
-	Threshold: fmt.Sprintf("application threads refine at least %s of the cards, for at least %s of one thread's time; critical from %s and %s",
-		units.Percent(mutatorShare), units.Percent(mutatorThreads), units.Percent(mutatorCriticalShare), units.Percent(mutatorCriticalThreads)),
+	Threshold: fmt.Sprintf("application threads refine at least %s of the cards, for at least %s of one thread's time; "+
+		"a warning if that adds up to as much over the run, or over %d s; critical from %s and %s",
+		units.Percent(mutatorShare), units.Percent(mutatorThreads), lastingSeconds, units.Percent(mutatorCriticalShare), units.Percent(mutatorCriticalThreads)),
 	Why:     "The controller hands them a little before most pauses; a large share of next to nothing harms no one.",
 	designs: withWorkers,
 	needs:   needsMutators,
@@ -69,14 +70,15 @@ func explainMutators(p *pass, t *periods.Tally) *finding {
 	if s.ElapsedMs > 0 {
 		f.harm = "application threads lose " + threadTime(s.MutatorThreads()) + " to refining cards"
 		f.Evidence[0] += " in " + units.Duration(s.ElapsedMs/1000)
-		if s.MutatorShare() >= mutatorCriticalShare && s.MutatorThreads() >= mutatorCriticalThreads {
+		f.Severity = severity(s.Mutators.Ms >= mutatorThreads*min(p.steady.Stats.ElapsedMs, 1000*lastingSeconds))
+		if f.Severity == result.SeverityWarning && s.MutatorShare() >= mutatorCriticalShare && s.MutatorThreads() >= mutatorCriticalThreads {
 			f.Severity = result.SeverityCritical
 		}
 	}
 	if whole := p.stats().MutatorShare; whole != nil && units.Percent(*whole) != units.Percent(s.MutatorShare()) {
 		f.Title += " (" + units.Percent(*whole) + " overall)"
 	}
-	if workers := p.maxWorkers(); workers.Value > 0 && t.Control.Decisions > 0 {
+	if workers := p.maxWorkers(); t.Control.Decisions > 0 && t.Control.PeakWanted < workers.Value {
 		f.note("at most %d of %s wanted", t.Control.PeakWanted, units.Plural(workers.Value, "worker"))
 	}
 	p.blameMutators(f, t)

@@ -181,6 +181,16 @@ func TestABriefFindingRaisesNoAlarm(t *testing.T) {
 	}
 }
 
+func TestMutatorsRaiseAnAlarmFromAHundredthOfAMinute(t *testing.T) {
+	for ms, want := range map[float64]result.Severity{594: info, 606: warning} {
+		bad := lasting(30, 1000, 1)
+		mutators(bad, 0.3, ms)
+		if got := severityOf(judgeWith(mutatorRefinement, lasting(100, 1000, 1), bad)); got != want {
+			t.Errorf("%v ms: %q, want %q", ms, got, want)
+		}
+	}
+}
+
 func TestWorkersAreStarvedFromAThirdOfTheirTime(t *testing.T) {
 	for _, c := range []struct {
 		runMs, waitMs float64
