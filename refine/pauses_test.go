@@ -88,7 +88,7 @@ func TestAPauseSlowForAnotherReasonSaysSo(t *testing.T) {
 		{"object-copy", "releases/jdk21.log", 1, 20},
 		{"uneven-work", "releases/jdk11.log", 5, 4},
 		{"remembered-sets", "apps/caffeine-jdk21.phases.log.gz", 82, 21},
-		{"reference-processing", "causes/pinned-jdk21.log.gz", 10, 11},
+		{"reference-processing", "causes/pinned-jdk21.log.gz", 10, 0},
 		{"root-scanning", "causes/steady-jdk27.log.gz", 0, 1},
 	} {
 		opts, pauses := everyPause()

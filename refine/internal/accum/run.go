@@ -165,7 +165,7 @@ func (r *Run) addSweepStats(e *logparse.Event) {
 	if inPause {
 		r.collectionOf(e).HasStats = true
 	}
-	sp, isNew := r.sweeps.addStats(e, r.controller.wanted.last, &r.collection.Sweeps, r.At.Now)
+	sp, isNew := r.sweeps.addStats(e, &r.controller.wanted, &r.collection.Sweeps, r.At.Now)
 	if !isNew {
 		return
 	}

@@ -94,11 +94,13 @@ func (s *sweepTotals) addSweep(e *logparse.Event, cfg *Config) {
 	}
 }
 
-// addStats pairs a stats line with its sweep, which so many threads did.
-func (s *sweepTotals) addStats(e *logparse.Event, threads uint64, sincePause *record.SweepTotals, now time.Duration) (sp record.Span, isNew bool) {
+// addStats pairs a stats line with its sweep, which the threads wanted last did.
+func (s *sweepTotals) addStats(e *logparse.Event, wanted *spread, sincePause *record.SweepTotals, now time.Duration) (sp record.Span, isNew bool) {
 	report := record.Effort{Cards: float64(num.CountOf(e, logparse.FieldRefined).Value), Ms: num.AmountOf(e, logparse.FieldDurationMs).Value}
-	// A pause that interrupts no sweep prints the last interrupted one again.
-	if _, inPause := e.GCID(); inPause && !s.unreported && report == s.lastReport && report != (record.Effort{}) {
+	// A pause that interrupts no sweep prints the last interrupted one again, which may be from before the log:
+	// where the controller's lines are logged, a sweep of the log's own would have had its line too.
+	isRepeat := report == s.lastReport || s.count == 0 && wanted.count > 0
+	if _, inPause := e.GCID(); inPause && !s.unreported && isRepeat && report != (record.Effort{}) {
 		return sp, false
 	}
 	sp = record.Span{From: now, To: now, Work: report, Rate: report.Rate(), HasWork: true}
@@ -108,7 +110,7 @@ func (s *sweepTotals) addStats(e *logparse.Event, threads uint64, sincePause *re
 		sp.From, sp.To = s.last.from, s.last.to
 		// On a nearly clean table the rate says how clean it is, not how fast the threads are.
 		if report.Cards >= max(minComparableCards, s.last.scanned/10) {
-			sp.Concurrency = float64(threads)
+			sp.Concurrency = float64(wanted.last)
 		}
 	}
 	s.unreported, s.lastReport = false, report
