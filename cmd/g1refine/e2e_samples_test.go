@@ -30,11 +30,12 @@ func wantSamplesInOrder(t *testing.T, path string) {
 	samples := 0
 	for line := range strings.Lines(read(t, path)) {
 		match := sampleLine.FindStringSubmatch(line)
-		if match != nil {
+		switch {
+		case match != nil:
 			samples++
-		} else if !strings.Contains(line, "g1refine") {
+		case !strings.Contains(line, "g1refine"):
 			match = jvmLine.FindStringSubmatch(line)
-		} else if factLine.MatchString(line) {
+		case factLine.MatchString(line):
 			continue
 		}
 		if match == nil {

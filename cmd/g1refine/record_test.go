@@ -14,7 +14,8 @@ func TestRecordPassesOnStreamsStatusAndOptions(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("JDK_JAVA_OPTIONS", "-Dmine=1")
 	o := g1refineWith(t, strings.NewReader("piped"), "record", "-o", "gc.log", "--", "sh", "-c", `cat; echo " $JDK_JAVA_OPTIONS"; exit 7`)
-	if o.want(t, 7, "no JVM wrote a log"); !strings.HasPrefix(o.stdout, "piped -Dmine=1 '-Xlog:gc,") || len(filesIn(t, "*")) > 0 {
+	o.want(t, 7, "no JVM wrote a log")
+	if !strings.HasPrefix(o.stdout, "piped -Dmine=1 '-Xlog:gc,") || len(filesIn(t, "*")) > 0 {
 		t.Errorf("%+v", o)
 	}
 	g1refine(t, "record", "-o", "gc.log", "--for", "10ms", "--", "sleep", "60").want(t, 143)

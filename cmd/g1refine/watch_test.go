@@ -38,7 +38,8 @@ func startWatching(t *testing.T, path string) *watcher {
 	first, err := bufio.NewReader(stderr).ReadString('\n')
 	must(t, err)
 	go func() { _, _ = io.Copy(io.Discard, stderr) }()
-	if w.url = regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`).FindString(first); w.url == "" {
+	w.url = regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`).FindString(first)
+	if w.url == "" {
 		t.Fatal("a bare port did not bind to loopback:", first)
 	}
 	return w
@@ -55,7 +56,8 @@ func (w *watcher) await(t *testing.T, text string) (metrics string) {
 		body, err := io.ReadAll(response.Body)
 		must(t, err)
 		must(t, response.Body.Close())
-		if metrics = string(body); strings.Contains(metrics, text) {
+		metrics = string(body)
+		if strings.Contains(metrics, text) {
 			return metrics
 		}
 		time.Sleep(20 * time.Millisecond)

@@ -36,6 +36,11 @@ func newChild(pid int, path string, extraFlags []string) (*child, error) {
 	return c, nil
 }
 
+var (
+	errNeverListened = errors.New("it took no commands, as with -XX:+DisableAttachMechanism or a /tmp that cannot be written")
+	errOutOfSight    = errors.New("/proc does not show the JVM, which may be in a container or another user's")
+)
+
 // startUp is how long the first round waits for the facts, which come with the exact time.
 const startUp = time.Second
 
@@ -46,20 +51,26 @@ func (c *child) annotate(ctx context.Context) (gaps []string) {
 		return c.explainAbsence(ctx)
 	}
 	found := time.Now()
-	for c.learn(ctx); c.isAwaited() && time.Since(found) < startUp && ctx.Err() == nil && !c.HasEnded(); c.learn(ctx) {
+	c.learn(ctx)
+	for c.isAwaited() && time.Since(found) < startUp && ctx.Err() == nil && !c.HasEnded() {
 		sleep(ctx, 10*time.Millisecond)
+		c.learn(ctx)
 	}
 	if errors.Is(c.factsErr, errNotG1) {
 		return nil
 	}
-	if err := c.sample(ctx, c.log, func() { c.learn(ctx) }); err != nil && !c.HasEnded() {
+	err := c.sample(ctx, c.log, func() { c.learn(ctx) })
+	if err != nil && !c.HasEnded() {
 		gaps = append(gaps, lacking("CPU time", err))
 	}
-	// A JVM that ends at once has too short a log to miss them.
-	if c.factsErr != nil && !errors.Is(c.factsErr, errNotG1) && time.Since(found) > startUp {
-		gaps = append(gaps, lacking("the JVM's flags", c.factsErr))
+	switch {
+	case c.factsErr == nil || errors.Is(c.factsErr, errNotG1) || time.Since(found) <= startUp: // so short a log does not miss them
+		return gaps
+	case c.isAwaited():
+		return append(gaps, lacking("the JVM's flags", errNeverListened))
+	default:
+		return append(gaps, lacking("the JVM's flags", c.factsErr))
 	}
-	return gaps
 }
 
 // explainAbsence tells a JVM that had ended when it was found from one that goes on logging out of our sight.
@@ -69,7 +80,7 @@ func (c *child) explainAbsence(ctx context.Context) (gaps []string) {
 	if after, err := c.log.Stat(); err != nil || beforeErr != nil || after.Size() == before.Size() {
 		return nil
 	}
-	return []string{lacking("CPU time and the JVM's flags", errors.New("/proc does not show the JVM, which may be in a container or another user's"))}
+	return []string{lacking("CPU time and the JVM's flags", errOutOfSight)}
 }
 
 func (c *child) isAwaited() bool { return errors.Is(c.factsErr, attach.ErrNotListening) }

@@ -75,7 +75,8 @@ func (c *children) record(ctx context.Context, pid int) {
 		return
 	}
 	if jvm.handle != nil {
-		c.handles = append(c.handles, jvm.handle)
+		// A test suite starts thousands of JVMs, and each handle is a descriptor until it is collected.
+		c.handles = append(slices.DeleteFunc(c.handles, hasEnded), jvm.handle)
 	}
 	c.recorders.Go(func() { c.noteGaps(jvm.annotate(ctx)...) })
 }
@@ -113,7 +114,8 @@ func (c *children) nameFor(pid int) string {
 		if !slices.Contains(c.logs, name) && (err != nil || c.Overwrite && name == c.Log) {
 			return name
 		}
-		if name = stem + extension; attempt > 0 {
+		name = stem + extension
+		if attempt > 0 {
 			name = stem + "-" + strconv.Itoa(attempt+1) + extension
 		}
 	}
@@ -126,11 +128,11 @@ func (c *children) finish() {
 	for _, pid := range c.unnamed {
 		c.logs = append(c.logs, c.openedName(pid))
 	}
-	for _, handle := range c.handles {
-		_ = handle.Release() // it only frees a descriptor
-	}
 }
 
 func (c *children) anyIsAlive() bool {
-	return slices.ContainsFunc(c.handles, func(jvm *os.Process) bool { return proc.IsAlive(jvm.Pid) })
+	c.handles = slices.DeleteFunc(c.handles, hasEnded)
+	return len(c.handles) > 0
 }
+
+func hasEnded(jvm *os.Process) bool { return !proc.IsAlive(jvm.Pid) }

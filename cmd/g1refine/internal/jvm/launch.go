@@ -126,7 +126,8 @@ func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
 	}()
 
 	var overdue <-chan time.Time
-	for started, stop, isRunning := time.Now(), ctx.Done(), true; isRunning; jvms.discover(recording) {
+	started, stop := time.Now(), ctx.Done()
+	for isRunning := true; isRunning; {
 		select {
 		case <-ended:
 			isRunning = false
@@ -142,6 +143,7 @@ func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
 			l.signal(cmd.Process, jvms, os.Kill)
 		case <-time.After(searchPause(time.Since(started))):
 		}
+		jvms.discover(recording)
 	}
 	if l.Isolate {
 		l.endStragglers(recording, cmd.Process, jvms, overdue != nil)
@@ -170,8 +172,9 @@ func (l *Launch) signal(command *os.Process, jvms *children, sig os.Signal) {
 // endStragglers ends what the command has left behind. A JVM gets the time to write the end of its log.
 func (l *Launch) endStragglers(ctx context.Context, command *os.Process, jvms *children, wereAsked bool) {
 	awaitEnd := func() {
-		for end := time.Now().Add(grace); jvms.anyIsAlive() && time.Now().Before(end); jvms.discover(ctx) {
+		for end := time.Now().Add(grace); jvms.anyIsAlive() && time.Now().Before(end); {
 			time.Sleep(10 * time.Millisecond)
+			jvms.discover(ctx)
 		}
 	}
 	if !wereAsked {

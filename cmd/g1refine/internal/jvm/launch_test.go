@@ -51,7 +51,8 @@ func TestAnIsolatedCommandLeavesNothingBehind(t *testing.T) {
 				t.Fatalf("status %d, output %q", status, out)
 			}
 			for tries := 0; proc.IsAlive(pid); tries++ { // a signal takes a moment
-				if time.Sleep(10 * time.Millisecond); tries == 2000 {
+				time.Sleep(10 * time.Millisecond)
+				if tries == 2000 {
 					t.Fatal("the command's child is left")
 				}
 			}

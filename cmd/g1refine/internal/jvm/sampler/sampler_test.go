@@ -125,7 +125,8 @@ func TestTheLastReadingIsEmittedWhenTheJVMIsGone(t *testing.T) {
 	s := p.sampler()
 	var cpu []float64
 	p.must(s.Run(t.Context(), func(r Round) error {
-		if cpu = append(cpu, r.Threads[0].CPUMs); len(cpu) == 1 {
+		cpu = append(cpu, r.Threads[0].CPUMs)
+		if len(cpu) == 1 {
 			p.thread(11, "G1 Refine#0", "2000000 0 1")
 			time.Sleep(time.Millisecond) // so that the next reading is later on any clock
 			s.measure()
