@@ -1,7 +1,9 @@
 package refine_test
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,5 +82,30 @@ func TestDebugBuildsReadAlike(t *testing.T) {
 		if *run.Build != build || *run.Total.RefinedCards != 238978 || !strings.Contains(run.RateKind(), build) {
 			t.Errorf("%s: %v", build, run.RateKind())
 		}
+	}
+}
+
+func TestEachJMHModeHasItsOwnScore(t *testing.T) {
+	var got []string
+	for _, run := range analyzePaths(t, logs+"faults/jmh-two-modes.txt").Runs {
+		if test := run.Test; test.Params["writes"] == "1" {
+			got = append(got, fmt.Sprint(*test.Mode, " ", *test.BenchmarkScore))
+		}
+	}
+	// The table has "1 avgt 4 1.000" and "1 ss 4 900.000".
+	if want := []string{"avgt 1", "avgt 1", "ss 900", "ss 900"}; !slices.Equal(got, want) {
+		t.Error(got)
+	}
+}
+
+func TestAJMHWarmupForkIsMarked(t *testing.T) {
+	runs := analyzePaths(t, logs+"faults/jmh-warmup-fork.txt").Runs
+	for i, run := range runs {
+		if run.Test.IsWarmupFork != (i == 0) || (run.Test.BenchmarkScore == nil) != (i == 0) {
+			t.Errorf("run %d: %+v", i+1, run.Test)
+		}
+	}
+	if len(runs) != 4 {
+		t.Errorf("%d runs", len(runs))
 	}
 }

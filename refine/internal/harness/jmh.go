@@ -16,6 +16,7 @@ import (
 type jmhReader struct {
 	build     string
 	benchmark string
+	mode      *string
 	params    map[string]string
 	fork      *result.Test
 	forks     []*result.Test // since the last summary table
@@ -86,10 +87,24 @@ func (j *jmhReader) readHeading(line string) Boundary {
 	}
 	if list, ok := strings.CutPrefix(line, "# Parameters: ("); ok {
 		j.params = parseJMHParams(strings.TrimSuffix(list, ")"))
+	} else if label, ok := strings.CutPrefix(line, "# Benchmark mode: "); ok {
+		j.mode = modeOf(label)
 	} else if strings.HasPrefix(line, "# VM version:") {
 		j.build = buildOf([]byte(line))
 	}
 	return None
+}
+
+// jmhModes has the short name of each mode, as the summary table prints it, by the long one.
+var jmhModes = map[string]string{
+	"Throughput, ops/time": "thrpt", "Average time, time/op": "avgt", "Sampling time": "sample", "Single shot invocation time": "ss",
+}
+
+func modeOf(label string) *string {
+	if mode, ok := jmhModes[label]; ok {
+		return &mode
+	}
+	return nil
 }
 
 func parseJMHParams(list string) map[string]string {
@@ -106,7 +121,7 @@ func parseJMHParams(list string) map[string]string {
 }
 
 func (j *jmhReader) beginFork(number string, isWarmup bool) {
-	j.fork = &result.Test{Harness: "jmh", Name: j.benchmark, Params: j.params, IsWarmupFork: isWarmup}
+	j.fork = &result.Test{Harness: "jmh", Name: j.benchmark, Params: j.params, Mode: j.mode, IsWarmupFork: isWarmup}
 	if n, err := strconv.Atoi(number); err == nil {
 		j.fork.Fork = &n
 	}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,9 +19,10 @@ func (j *jmhReader) beginTable(columns []string) {
 
 // readTableRow takes "name params... mode [count] score [± error] unit".
 func (j *jmhReader) readTableRow(cells []string) {
-	mode := slices.IndexFunc(cells, func(cell string) bool {
-		return cell == "thrpt" || cell == "avgt" || cell == "sample" || cell == "ss"
-	})
+	mode := len(cells) - 1
+	for mode >= 0 && !isMode(cells[mode]) { // from the end, since a parameter may be "ss" too
+		mode--
+	}
 	if mode < 1 {
 		j.inTable, j.forks = false, nil
 		return
@@ -34,12 +36,12 @@ func (j *jmhReader) readTableRow(cells []string) {
 		return
 	}
 	name, secondary, isSecondary := strings.Cut(cells[0], ":")
-	forks := j.forksOf(name, strings.Join(cells[1:mode], " "))
+	forks := j.forksOf(name, strings.Join(cells[1:mode], " "), cells[mode])
 	profile := jmhProfile.FindStringSubmatch(secondary)
 	for _, fork := range forks {
 		switch {
 		case !isSecondary && (fork.Unit == nil || *fork.Unit == metric.Unit):
-			fork.BenchmarkScore, fork.Unit = &metric.Score, &metric.Unit
+			fork.BenchmarkScore, fork.Unit, fork.Mode = &metric.Score, &metric.Unit, new(cells[mode])
 			if fork.Score == nil && len(forks) == 1 {
 				fork.Score = &metric.Score
 			}
@@ -51,11 +53,13 @@ func (j *jmhReader) readTableRow(cells []string) {
 	}
 }
 
-// forksOf matches a row's name, which JMH shortens, and its parameters.
-func (j *jmhReader) forksOf(shortName, values string) []*result.Test {
+func isMode(cell string) bool { return slices.Contains(slices.Collect(maps.Values(jmhModes)), cell) }
+
+// forksOf matches a row's name, which JMH shortens, its parameters and its mode.
+func (j *jmhReader) forksOf(shortName, values, mode string) []*result.Test {
 	var forks []*result.Test
 	for _, fork := range j.forks {
-		if fork.IsWarmupFork || !isShortNameOf(shortName, fork.Name) {
+		if fork.IsWarmupFork || fork.Mode != nil && *fork.Mode != mode || !isShortNameOf(shortName, fork.Name) {
 			continue
 		}
 		cells := make([]string, len(j.tableParams))
