@@ -8,6 +8,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/repeat"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -63,8 +64,13 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) setResult {
 			a.MarkGap(part.Path)
 		case input.SeamContinues:
 		}
-		a.beginInput(part.Path, part.Name)
-		a.endInput(part.Read(func(r io.Reader) error { return a.decode(ctx, r) }))
+		seam := repeat.NewFile
+		if part.Overlaps {
+			seam = repeat.Overlap
+		}
+		a.beginInput(part.Path, part.Name, seam)
+		a.reading.clues.head = part.Head()
+		_ = a.endInput(part.Read(func(r io.Reader) error { return a.decode(ctx, r) })) // it is in the input's record
 		if err := a.stopped(ctx); err != nil {
 			return setResult{err: err}
 		}

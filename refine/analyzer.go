@@ -13,6 +13,7 @@ import (
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/internal/harness"
 	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/repeat"
 	"github.com/g1refine/g1refine/refine/internal/split"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 )
@@ -39,6 +40,7 @@ type Analyzer struct {
 type reading struct {
 	Input
 	isOpen bool
+	seam   repeat.Seam // before the next event
 	totals logparse.Totals
 	clues  clues
 }
@@ -54,21 +56,19 @@ func NewAnalyzer(opts Options) *Analyzer {
 // Read analyses r, under the name path, as the continuation of what was read
 // before. What came before an error is kept.
 func (a *Analyzer) Read(ctx context.Context, path string, r io.Reader) error {
-	a.beginInput(path, path)
+	a.beginInput(path, path, repeat.NewFile)
 	err := a.decode(ctx, r)
 	if ctx.Err() != nil {
-		a.endInput(nil)
-	} else {
-		a.endInput(err)
+		return cmp.Or(err, a.endInput(nil))
 	}
-	return err
+	return a.endInput(err)
 }
 
-// Result returns the analysis of all that has been read so far.
+// Result returns the analysis of what has been read so far, and changes nothing. During a
+// Read, the last few lines are left out if only later ones can tell whose they are.
 func (a *Analyzer) Result() *Result {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	_ = a.release() // an error recurs in the reading goroutine
 	result := newResult()
 	result.Inputs = append(result.Inputs, a.inputs...)
 	if a.reading.isOpen {
@@ -80,10 +80,10 @@ func (a *Analyzer) Result() *Result {
 	return result
 }
 
-func (a *Analyzer) beginInput(path, name string) {
+func (a *Analyzer) beginInput(path, name string, seam repeat.Seam) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.reading = reading{Input: Input{Path: path, Name: name}, isOpen: true}
+	a.reading = reading{Input: Input{Path: path, Name: name}, isOpen: true, seam: seam}
 }
 
 func (a *Analyzer) decode(ctx context.Context, r io.Reader) error {
@@ -94,12 +94,12 @@ func (a *Analyzer) decode(ctx context.Context, r io.Reader) error {
 	return err
 }
 
-func (a *Analyzer) endInput(err error) {
+// endInput notes the fault that ended the input or, if there was none, one in the lines that were held; and returns it.
+func (a *Analyzer) endInput(err error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if heldErr := errors.Join(a.release(), a.flush()); err == nil {
-		err = heldErr
-	}
+	a.splitter.IDs.Guess()
+	err = cmp.Or(err, a.release(), a.settleAll(), a.flush())
 	in := &a.reading
 	if errors.Is(err, input.ErrDamaged) {
 		a.warnings.Add(warn.Truncated, position.Place{Path: in.Path, Line: in.Lines}, "the file is damaged; what came before the damage was read")
@@ -110,7 +110,7 @@ func (a *Analyzer) endInput(err error) {
 	case err != nil:
 		in.Error = new(err.Error())
 	case in.RefinementLines == 0:
-		in.Reason = in.clues.reason(in.totals, in.UnrecognizedLines, a.harness.IsActive())
+		in.Reason = in.clues.reason(in.totals, in.UnrecognizedLines, a.runs.last != nil, a.harness.IsActive())
 	}
 	in.isOpen = false
 	// A followed log is read again under one name after each rotation.
@@ -119,13 +119,15 @@ func (a *Analyzer) endInput(err error) {
 	} else {
 		a.inputs = append(a.inputs, in.Input)
 	}
+	return err
 }
 
 func absorb(in *Input, more Input) {
 	in.Lines += more.Lines
 	in.RefinementLines += more.RefinementLines
 	in.UnrecognizedLines += more.UnrecognizedLines
-	if in.Reason = nil; in.RefinementLines == 0 {
+	in.Reason = nil
+	if in.RefinementLines == 0 {
 		in.Reason = more.Reason
 	}
 }

@@ -166,7 +166,7 @@ func TestRankMarksOutliersAmongComparableRuns(t *testing.T) {
 
 func TestCountersGoOnAcrossRestarts(t *testing.T) {
 	text := testLog(t, "one-run/decorators/default.log")
-	once, twice := analyzeText(t, text).Counters(), analyzeText(t, text+text).Counters()
+	once, twice := analyzeText(t, text).Counters(), analyzeText(t, text+anotherJVM(text)).Counters()
 	// From expected.json: worker 0 refined 353702 cards at 1087.563 cards/ms.
 	if w := twice.Since(once).Workers[0]; twice.Workers[0].Cards != 2*353702 || w.Cards != 353702 || int(*w.Rate()) != 1087 || twice.Runs != 2 {
 		t.Errorf("%+v", w)

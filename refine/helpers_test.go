@@ -45,6 +45,11 @@ func analyzeText(tb testing.TB, text string) *refine.Result {
 	return analyzeWith(tb, text, refine.Options{})
 }
 
+// anotherJVM makes a log that of a JVM which did the same work at the same times, but whose backlogs differ.
+func anotherJVM(text string) string {
+	return strings.NewReplacer("current: ", "current: 1", ", cards: ", ", cards: 1", "M->", "1M->").Replace(text)
+}
+
 func onlyRun(tb testing.TB, result *refine.Result) *refine.Run {
 	tb.Helper()
 	if len(result.Runs) != 1 {

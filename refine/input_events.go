@@ -16,7 +16,7 @@ func (a *Analyzer) applyInputEvent(e *logparse.Event) error {
 	switch e.Kind {
 	case logparse.KindText:
 		a.reading.clues.read(e.Text())
-		a.crossBoundary(a.harness.Read(e.Text()))
+		return a.crossBoundary(a.harness.Read(e.Text()))
 	case logparse.KindUnrecognized:
 		a.reading.UnrecognizedLines++
 		a.warnings.AddLazily(warn.Unrecognized, at, func() string {
@@ -38,7 +38,11 @@ func (a *Analyzer) applyInputEvent(e *logparse.Event) error {
 	return nil
 }
 
-func (a *Analyzer) crossBoundary(boundary harness.Boundary) {
+func (a *Analyzer) crossBoundary(boundary harness.Boundary) error {
+	if boundary == harness.None {
+		return nil
+	}
+	err := a.settleAll()
 	switch boundary {
 	case harness.NewJVM:
 		a.endRuns()
@@ -48,6 +52,7 @@ func (a *Analyzer) crossBoundary(boundary harness.Boundary) {
 		}
 	case harness.None:
 	}
+	return err
 }
 
 func (a *Analyzer) gap(e *logparse.Event, at position.Place) error {

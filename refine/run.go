@@ -102,7 +102,7 @@ func (r *run) finish(warnings *warn.List, anyFigures bool) *Run {
 	if out.StartS == nil {
 		warnings.Add(warn.NoClock, firstFile, "the log has no time decorator, so nothing in it can be timed; add uptimenanos")
 	}
-	out.Number, out.Origin, out.Interleaved = r.number, num.TextOrNil(r.jvm.Origin()), r.jvm.IsInterleaved()
+	out.Number, out.Origin, out.Interleaved = r.number, num.TextOrNil(r.jvm.Origin()), r.jvm.IsJumbled()
 	r.attachTest(out)
 	if out.Pauses != nil {
 		out.Pauses.Worst = r.worst.Result()

@@ -154,7 +154,7 @@ func TestRangesAndWorkers(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	huge := "[1.000s] Deactivated worker 0, cards: 1, refined 18446744073709551614, rate 0.01c/ms\n"
-	result := analyzeText(t, huge+huge+"[1.000s] Activated worker 4000000000, current: 1\n")
+	result := analyzeText(t, huge+strings.Replace(huge, "1.000s", "1.001s", 1)+"[1.001s] Activated worker 4000000000, current: 1\n")
 	if run := onlyRun(t, result); *run.Total.RefinedCards != math.MaxUint64 || len(run.Workers) != 1 || warningCodes(result) != "worker-limit" {
 		t.Errorf("%+v, %v", run.Total, result.Warnings)
 	}

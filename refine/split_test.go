@@ -34,7 +34,7 @@ func TestARestartBeginsANewRun(t *testing.T) {
 	} {
 		text := testLog(t, name)
 		for _, text := range []string{text, without(text, "Using G1", "CardTable", "Version", "CPUs", "Workers: ", "Initial Ref", "region size")} {
-			result := analyzeText(t, strings.Repeat(text, 3))
+			result := analyzeText(t, text+anotherJVM(text)+text)
 			if got := cardsByRun(result); !slices.Equal(got, []uint64{cards, cards, cards}) || strings.Contains(warningCodes(result), "interleaved") {
 				t.Errorf("%s: %v, %s", name, got, warningCodes(result))
 			}

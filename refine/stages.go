@@ -22,6 +22,7 @@ func (a *Analyzer) admit(e *logparse.Event) error {
 		}
 		if !isUndecided || last+1 >= maxWaiting {
 			isUndecided = false
+			a.splitter.IDs.Decide()
 			if err := a.release(); err != nil {
 				return err
 			}
@@ -35,7 +36,6 @@ func (a *Analyzer) admit(e *logparse.Event) error {
 }
 
 func (a *Analyzer) release() error {
-	a.splitter.IDs.Decide()
 	waiting := a.waiting
 	a.waiting = nil
 	for _, e := range waiting {
@@ -46,24 +46,31 @@ func (a *Analyzer) release() error {
 	return nil
 }
 
-// apply takes an event through the stages: to its JVM, into that run's figures and
-// diagnosis, and to the observer.
+// apply takes an event through the stages: past the filter of repeated lines, to its JVM,
+// into that run's figures and diagnosis, and to the observer.
 func (a *Analyzer) apply(e *logparse.Event) error {
-	if e.Kind.IsNotice() {
+	switch {
+	case e.Kind.IsNotice() && e.Kind != logparse.KindGap && e.Kind != logparse.KindRecordedFact:
 		return a.applyInputEvent(e)
-	}
-	if a.splitter.IsApplications(e) {
+	case a.splitter.IsApplications(e):
 		return nil
-	}
-	if e.Kind.IsDetail() {
-		return a.applyDetail(e)
-	}
-	if e.IsRefinement() {
+	case e.IsRefinement():
 		a.reading.RefinementLines++
-	} else if e.Kind == logparse.KindCollector {
+	case e.Kind == logparse.KindCollector:
 		a.reading.clues.collector = string(e.Text())
 	}
-	jvm, lost := a.splitter.Route(e, a.reading.Path)
+	return a.sift(e)
+}
+
+// route takes an event that counts; writer is the JVM that its label and pid name, if any.
+func (a *Analyzer) route(e *logparse.Event, writer *split.JVM) error {
+	switch {
+	case e.Kind.IsDetail():
+		return a.applyDetail(e, writer)
+	case e.Kind.IsNotice():
+		return a.applyInputEvent(e)
+	}
+	jvm, lost := a.splitter.Route(e, writer, a.reading.Path)
 	if jvm == nil {
 		return nil
 	}
@@ -78,14 +85,13 @@ func (a *Analyzer) apply(e *logparse.Event) error {
 }
 
 // applyDetail gives a detail to its JVM's run. Only one that can be all that a log has begins a run.
-func (a *Analyzer) applyDetail(e *logparse.Event) error {
+func (a *Analyzer) applyDetail(e *logparse.Event, jvm *split.JVM) error {
 	if e.Kind == logparse.KindObsoleteOption {
 		a.runs.recordIgnoredFlag(string(e.Text()))
 		return nil
 	}
-	jvm := a.splitter.Writer(e)
 	if jvm == nil && (e.Kind == logparse.KindSummaryTitle || e.Kind == logparse.KindThreadSample || e.Kind == logparse.KindProcessSample) {
-		jvm, _ = a.splitter.Route(e, a.reading.Path)
+		jvm, _ = a.splitter.Route(e, nil, a.reading.Path)
 	}
 	if jvm == nil {
 		return nil

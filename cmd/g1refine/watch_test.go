@@ -112,7 +112,7 @@ func TestWatchEqualsSummaryThroughRotationAndRestart(t *testing.T) {
 	must(t, err)
 	must(t, file.Close())
 	must(t, os.Rename("gc.log", "gc.log.0"))
-	write(t, "gc.log", text[cut:]+text)
+	write(t, "gc.log", text[cut:]+"[0.001s][info][gc] Using G1\n"+strings.Replace(text, "Using G1", "", 1)) // another JVM, not a copy
 
 	// Twice what expected.json has for worker 0.
 	metrics := w.await(t, `g1refine_refined_cards_total{worker="3"} 249344`)

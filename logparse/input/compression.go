@@ -168,7 +168,7 @@ func fill(r io.Reader, p []byte) (n int, err error) {
 func (d *decompressor) Read(p []byte) (int, error) {
 	n, err := fill(d.decoder, p)
 	switch {
-	case err == nil || err == io.EOF: // only a bare EOF is a clean end
+	case err == nil || err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
 		return n, err
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return n, errWindowTooLarge

@@ -89,6 +89,9 @@ func (p *piece) search(ctx context.Context, sought map[line][]*piece) {
 				if count >= other.landmark.events {
 					other.startsIn = append(other.startsIn, p)
 				}
+				if count <= other.landmark.events {
+					p.startsIn = append(p.startsIn, other)
+				}
 			}
 			delete(sought, here)
 			if len(sought) == 0 || here.time > latest+outOfOrder {

@@ -95,7 +95,8 @@ type Run struct {
 	Backlog    *Backlog   `json:"backlog"`
 	Controller Controller `json:"controller"`
 	CPU        *CPU       `json:"cpu"`
-	// Interleaved says that these figures blend JVMs whose lines could not be told apart.
+	// Interleaved says that these figures blend JVMs whose lines could not be told apart,
+	// or are from pieces of one JVM's log that came out of order.
 	Interleaved bool `json:"interleaved"`
 	// Gaps counts the places where lines are known to be missing, and LostLines the lines, where told.
 	Gaps      uint64  `json:"gaps"`

@@ -2,6 +2,7 @@ package split
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
@@ -20,12 +21,15 @@ type collectionIDs struct {
 	closeClashes int // those soon after another: a single one may be a cut or a paste
 	hasLeapt     bool
 	isUnbroken   bool // no gap is known since the last
+
+	reading  time.Duration // of the clock, at the last line of a collection
+	wentBack bool          // the ids and the clock have gone back together
 }
 
 // maxIDStep allows for the ids that concurrent cycles and abandoned collections take.
 const maxIDStep = 4
 
-func (c *collectionIDs) add(e *logparse.Event) (missing uint32, clashed bool) {
+func (c *collectionIDs) add(e *logparse.Event, reading time.Duration) (missing uint32, clashed bool) {
 	number, ok := e.GCID()
 	if !ok {
 		return 0, false
@@ -35,6 +39,8 @@ func (c *collectionIDs) add(e *logparse.Event) (missing uint32, clashed bool) {
 	if !isPause && !record.IsInCollection(e.Kind) {
 		return 0, false
 	}
+	c.wentBack = c.wentBack || c.last.IsKnown && id.Value < c.last.Value && reading < c.reading
+	c.reading = reading
 	if c.open.IsKnown && c.open != id {
 		_, clashed = c.count(c.open.Value)
 	}
@@ -91,6 +97,21 @@ func (a *workerActivity) add(e *logparse.Event, at *position.Place) {
 		a.firstRestart = cmp.Or(a.firstRestart, *at)
 	}
 	a.isRunning[id] = starts
+}
+
+func (a *workerActivity) isOutOfTurn(e *logparse.Event) bool {
+	id, ok := e.Count(logparse.FieldWorker)
+	if !ok || id >= uint64(len(a.isRunning)) {
+		return false
+	}
+	switch e.Kind {
+	case logparse.KindActivated, logparse.KindResumed:
+		return a.isRunning[id]
+	case logparse.KindDeactivated, logparse.KindPaused:
+		return !a.isRunning[id] && a.activations > 0 // unless the log has only closing lines
+	default:
+		return false
+	}
 }
 
 func (a *workerActivity) forget() { clear(a.isRunning) }

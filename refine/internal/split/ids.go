@@ -1,6 +1,10 @@
 package split
 
 import (
+	"maps"
+	"slices"
+	"time"
+
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
@@ -14,7 +18,9 @@ type IDProbe struct {
 	observed int
 	isPID    bool
 	decided  bool
-	isOpen   bool // a second number has come, and it is not yet decided
+	isOpen   bool   // a second number has come, and it is not yet decided
+	opener   uint32 // that number
+	openedAt time.Duration
 }
 
 // role is the thread that writes a line; workers' roles follow roleWorker0.
@@ -27,12 +33,14 @@ const (
 	roleWorker0
 )
 
-const maxObservedEvents = 20_000
+const (
+	maxObservedEvents = 20_000
+	// maxWait is how long a question stays open, by the log's clock, so that a quiet JVM can be watched.
+	maxWait = 10 * time.Second
+)
 
 func roleOf(e *logparse.Event) role {
 	switch e.Kind {
-	case logparse.KindCollector, logparse.KindVersion, logparse.KindInitialZones:
-		return roleMain
 	case logparse.KindPause:
 		return roleVM
 	case logparse.KindWanted, logparse.KindSweepStep:
@@ -41,6 +49,9 @@ func roleOf(e *logparse.Event) role {
 		id, _ := e.Count(logparse.FieldWorker)
 		return roleWorker0 + role(id%record.MaxWorkers)
 	default:
+		if record.IsHeader(e.Kind) {
+			return roleMain
+		}
 		return roleUnknown
 	}
 }
@@ -65,20 +76,37 @@ func (p *IDProbe) learn(e *logparse.Event, id uint32) {
 		}
 		p.roles[writer] = now
 	}
-	p.isOpen = !p.decided && (p.isOpen || id != p.first)
+	at, _ := e.Time()
+	switch {
+	case p.decided:
+		p.isOpen = false
+	case !p.isOpen && id != p.first:
+		p.isOpen, p.opener, p.openedAt = true, id, at
+	case p.isOpen && (id == p.opener && at-p.openedAt > maxWait || p.hasThreadsOfOneJVM()):
+		p.Decide()
+	}
 }
+
+// hasThreadsOfOneJVM reports whether there are three numbers, each in a role of its own.
+func (p *IDProbe) hasThreadsOfOneJVM() bool { return len(p.roles) == 3 && p.countRoles() == 3 }
+
+func (p *IDProbe) countRoles() int { return len(slices.Compact(slices.Sorted(maps.Values(p.roles)))) }
 
 // Decide settles an open question on the evidence there is.
 func (p *IDProbe) Decide() {
-	if !p.isOpen {
-		return
+	if p.isOpen {
+		p.Guess()
+		p.decided = true
 	}
+}
+
+// Guess is [IDProbe.Decide] for the events so far; unless it finds pids, later ones will wait again.
+func (p *IDProbe) Guess() {
 	// Two numbers in one and the same role are two JVMs, whatever the numbers are.
-	distinct := map[role]bool{}
-	for _, r := range p.roles {
-		distinct[r] = true
+	if p.isOpen && len(p.roles) > 1 && p.countRoles() == 1 {
+		p.isPID, p.decided = true, true
 	}
-	p.isPID, p.decided, p.isOpen = len(distinct) == 1 && len(p.roles) > 1, true, false
+	p.isOpen = false
 }
 
 // processOf returns what tells the event's JVM from others. The first lone

@@ -2,21 +2,26 @@ package split
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/internal/repeat"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
 // JVM is what tells one JVM's lines from another's.
 type JVM struct {
 	At position.Cursor
+	// Repeats must have let through each event before Route is given it.
+	Repeats repeat.Filter
 
 	key         key
 	endsAtStart int // the count of JVMs begun at which this one, having stopped, is taken to be gone
+	lastTurn    int // when its lines last came after another's
 	isDecorated bool
 	hasOpened   bool // its first line is the JVM's first
 	hasStopped  bool
@@ -27,6 +32,12 @@ type JVM struct {
 	activity    workerActivity
 	clockFlips  int // returns to an earlier clock
 	firstClash  position.Place
+
+	start      start
+	succession *succession
+	ahead      *start         // the nearest start of a JVM aside that this one has yet to reach
+	isPiece    bool           // its lines lead into those of a JVM that came before it on the stream
+	wentBack   position.Place // where its lines first went back to an earlier part of its life
 }
 
 // Break says what was lost between a JVM's last event and this one.
@@ -46,6 +57,9 @@ func (j *JVM) advance(e *logparse.Event, path string, warnings *warn.List) (lost
 		lost.Time = true
 		j.activity.forget()
 	}
+	if j.ahead != nil && j.At.Reading == j.ahead.reading && e.Fingerprint() == j.ahead.fingerprint {
+		j.isPiece = true
+	}
 	switch e.Kind {
 	case logparse.KindActivated, logparse.KindResumed, logparse.KindDeactivated, logparse.KindPaused:
 		j.activity.add(e, &j.At.Place)
@@ -63,12 +77,19 @@ func (j *JVM) advance(e *logparse.Event, path string, warnings *warn.List) (lost
 }
 
 func (j *JVM) checkCollection(e *logparse.Event) (missing uint32) {
-	missing, clashed := j.collections.add(e)
+	missing, clashed := j.collections.add(e, j.At.Reading)
+	if !j.start.id.IsKnown {
+		j.start.id = cmp.Or(j.collections.last, j.collections.open)
+	}
+	if j.collections.wentBack {
+		j.MarkDoubt(j.At.Place)
+	}
 	if clashed {
 		j.noteClash()
 	}
 	if missing > 0 {
 		j.activity.forget()
+		j.isPiece = j.isPiece || slices.ContainsFunc(j.succession.aside, func(other *JVM) bool { return j.skipsOver(other, missing) })
 	}
 	return missing
 }
@@ -85,6 +106,18 @@ func (j *JVM) MarkGap() {
 	j.activity.forget()
 }
 
+// HasHeaderLine reports whether it has logged the header's line of this kind.
+func (j *JVM) HasHeaderLine(kind logparse.Kind) bool { return slices.Contains(j.header, kind) }
+
+// HasBody reports whether it has logged more than a header.
+func (j *JVM) HasBody() bool { return j.bodyEvents > 0 }
+
+// HasStopped reports whether it has logged its shutdown.
+func (j *JVM) HasStopped() bool { return j.hasStopped }
+
+// IsOutOfTurn reports whether e has a worker start while it runs, or stop while it does not.
+func (j *JVM) IsOutOfTurn(e *logparse.Event) bool { return j.activity.isOutOfTurn(e) }
+
 // Origin is the carrier's label, the host and the pid, as far as they are logged.
 func (j *JVM) Origin() string {
 	if j.key.pid == 0 {
@@ -93,21 +126,28 @@ func (j *JVM) Origin() string {
 	return strings.TrimSpace(j.key.source + " pid " + strconv.FormatUint(uint64(j.key.pid), 10))
 }
 
-// IsInterleaved reports whether the lines are those of several JVMs. Collection
+// IsJumbled reports whether the lines are not one JVM's in their order, so that nothing can be judged from them.
+func (j *JVM) IsJumbled() bool { return j.isInterleaved() || j.isOutOfOrder() }
+
+// isInterleaved reports whether the lines are those of several JVMs. Collection
 // ids settle that where there are any; otherwise overlapping spans must.
-func (j *JVM) IsInterleaved() bool {
+func (j *JVM) isInterleaved() bool {
 	return j.collections.closeClashes > 0 || j.clockFlips >= 2 || !j.collections.last.IsKnown && j.activity.isOverlapping()
 }
 
 // Warn adds the faults that only the whole of a JVM's lines shows.
 func (j *JVM) Warn(warnings *warn.List) {
 	switch {
-	case j.IsInterleaved():
+	case j.isInterleaved() && !j.hasFewPieces():
 		warnings.Add(warn.Interleaved, cmp.Or(j.firstClash, j.activity.firstRestart),
 			"lines of several JVMs seem to be mixed, and nothing tells them apart, "+
 				"so these figures blend them; add the pid decorator, or log each JVM to its own file (file=gc-%p.log); "+
-				"if this is an export with the newest line first, reverse it")
-	case j.activity.restarts > 0:
+				"if this is an export with the newest line first, reverse it, and if files were joined, give the files")
+	case j.isOutOfOrder():
+		warnings.Add(warn.OutOfOrder, cmp.Or(j.wentBack, j.start.Place),
+			"pieces of one JVM's log are out of order here, as when rotated files are joined by name (cat gc.log*, grep -H), "+
+				"so its figures are split or untimed, and nothing is judged; give the files themselves, or their directory")
+	case j.activity.restarts > 0 && !j.Repeats.HasTwoOutputs():
 		warnings.Add(warn.Gap, j.activity.firstRestart, "a worker starts again without having stopped, so a line is missing")
 	}
 }

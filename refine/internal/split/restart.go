@@ -1,7 +1,6 @@
 package split
 
 import (
-	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -30,14 +29,14 @@ func (j *JVM) isRestartedByUptime(reading time.Duration) bool {
 		j.noteClash()
 		return false
 	}
-	return !j.IsInterleaved()
+	return !j.isInterleaved()
 }
 
 func (j *JVM) isRestartedByContent(e *logparse.Event, reading time.Duration) bool {
 	if record.IsHeader(e.Kind) {
 		// A few lines may slip in among the header's, but not before its first.
 		const slippedIn = 4
-		return slices.Contains(j.header, e.Kind) || e.Kind.OpensLog() && (j.bodyEvents > slippedIn || j.bodyEvents > 0 && !j.hasOpened)
+		return j.HasHeaderLine(e.Kind) || e.Kind.OpensLog() && (j.bodyEvents > slippedIn || j.bodyEvents > 0 && !j.hasOpened)
 	}
 	// Without uptime, or in a run too short for it to tell, ids starting over show a restart.
 	id, ok := e.GCID()

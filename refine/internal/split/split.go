@@ -2,16 +2,19 @@
 package split
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
 const (
-	// maxLiveJVMs is how many JVMs may share a stream; one more ends the oldest.
+	// maxLiveJVMs is how many JVMs may share a stream; one more ends another.
 	maxLiveJVMs = 1024
 	// startsWhileStopping is how many JVMs may start while one that is shutting down has more to say.
 	startsWhileStopping = 128
@@ -29,62 +32,32 @@ type Splitter struct {
 	IDs      IDProbe
 	Warnings *warn.List
 
-	byKey   map[key]*JVM
-	stopped map[key]bool // JVMs that were ended for having logged their shutdown
-	live    []*JVM       // in the order of their starts
-	ended   []*JVM
-	last    *JVM // where the last event went
-	begun   int
+	byKey  map[key]*JVM
+	gone   map[key]goneJVM
+	live   []*JVM // in the order of their starts
+	ended  []*JVM
+	last   *JVM // where the last event went
+	begun  int
+	turns  int // changes of last
+	labels labels
 }
 
-func (s *Splitter) keyOf(e *logparse.Event) key { return key{e.Source(), s.IDs.processOf(e)} }
+// goneJVM is what is kept of a JVM that was ended although its lines may go on.
+type goneJVM struct {
+	reading             time.Duration
+	hasBody, hasStopped bool
+}
 
-// Writer returns the live JVM whose label and pid the event has, or nil.
+func (s *Splitter) keyOf(e *logparse.Event) key {
+	return key{s.labels.of(e.Source()), s.IDs.processOf(e)}
+}
+
+// Writer returns the live JVM that an event is from, unless it shows a restart; or nil if there is none.
 func (s *Splitter) Writer(e *logparse.Event) *JVM {
 	k := s.keyOf(e)
 	if s.last != nil && s.last.key == k {
 		return s.last
 	}
-	return s.byKey[k]
-}
-
-// IsApplications reports whether a line is the application's own, although it has the
-// words of a JVM's: it is bare, and that is out of character for its stream.
-func (s *Splitter) IsApplications(e *logparse.Event) bool {
-	if !e.IsDoubtful() {
-		return false
-	}
-	if jvm := s.Writer(e); jvm != nil {
-		return jvm.isDecorated
-	}
-	return e.IsRefinement() || s.last != nil && s.last.isDecorated
-}
-
-// Route returns the JVM that wrote an event, with its cursor moved there, and what was lost
-// just before it. It returns no JVM for an event to be left out. A new JVM may end others.
-func (s *Splitter) Route(e *logparse.Event, path string) (*JVM, Break) {
-	k, jvm := s.keyOf(e), s.last
-	if jvm == nil || jvm.key != k {
-		if e.Kind == logparse.KindStopping && s.stopped[k] {
-			return nil, Break{}
-		}
-		jvm = s.find(k, e)
-	}
-	if jvm != nil && jvm.isRestartedBy(e) {
-		s.end(jvm)
-		jvm = nil
-	}
-	if jvm == nil {
-		jvm = s.begin(k)
-	}
-	if e.Kind == logparse.KindStopping {
-		jvm.endsAtStart = s.begun + startsWhileStopping
-	}
-	s.last = jvm
-	return jvm, jvm.advance(e, path, s.Warnings)
-}
-
-func (s *Splitter) find(k key, e *logparse.Event) *JVM {
 	if jvm := s.byKey[k]; jvm != nil || s.last == nil || e.Kind.OpensLog() {
 		return jvm
 	}
@@ -100,40 +73,126 @@ func (s *Splitter) find(k key, e *logparse.Event) *JVM {
 	return nil
 }
 
-func (s *Splitter) begin(k key) *JVM {
+// IsApplications reports whether a line is the application's own, although it has the
+// words of a JVM's: it is bare, and that is out of character for its stream.
+func (s *Splitter) IsApplications(e *logparse.Event) bool {
+	if !e.IsDoubtful() {
+		return false
+	}
+	if jvm := s.byKey[s.keyOf(e)]; jvm != nil {
+		return jvm.isDecorated
+	}
+	return e.IsRefinement() || s.last != nil && s.last.isDecorated
+}
+
+// Route returns the JVM that wrote an event, with its cursor moved there, and what was lost just
+// before it; writer is what [Splitter.Writer] gave. It returns no JVM for an event to be left out.
+// A new JVM may end others.
+func (s *Splitter) Route(e *logparse.Event, writer *JVM, path string) (*JVM, Break) {
+	jvm := writer
+	if jvm == nil && s.isFromEnded(e, path) {
+		return nil, Break{}
+	}
+	if jvm == nil || jvm.isRestartedBy(e) {
+		jvm = s.begin(e, path, writer)
+	}
+	if e.Kind == logparse.KindStopping {
+		jvm.endsAtStart = s.begun + startsWhileStopping
+	}
+	if jvm != s.last {
+		s.turns++
+		s.last, jvm.lastTurn = jvm, s.turns
+	}
+	return jvm, jvm.advance(e, path, s.Warnings)
+}
+
+// isFromEnded reports whether a line is from a JVM that was ended to free its memory.
+// Beginning it again would give one JVM two runs.
+func (s *Splitter) isFromEnded(e *logparse.Event, path string) bool {
+	gone, ok := s.gone[s.keyOf(e)]
+	reading, _ := e.Time()
+	switch {
+	case !ok || gone.hasStopped:
+		return ok && e.Kind == logparse.KindStopping
+	case e.Kind.OpensLog() && gone.hasBody || reading < gone.reading:
+		return false
+	}
+	s.Warnings.Add(warn.JVMLimit, position.Place{Path: path, Line: e.Line}, jvmLimitMessage)
+	return true
+}
+
+var jvmLimitMessage = fmt.Sprintf("more than %d JVMs write to this stream at once, so the later lines of some were left out; "+
+	"split the stream, or log each JVM to its own file (file=gc-%%p.log)", maxLiveJVMs)
+
+// begin makes the JVM whose first line e is. It follows restarted, if that is not nil.
+func (s *Splitter) begin(e *logparse.Event, path string, restarted *JVM) *JVM {
 	if s.byKey == nil {
-		s.byKey, s.stopped = map[key]*JVM{}, map[key]bool{}
+		s.byKey, s.gone = map[key]*JVM{}, map[key]goneJVM{}
 	}
 	s.begun++
-	s.endStopped()
-	delete(s.stopped, k)
-	if len(s.live) >= maxLiveJVMs {
-		s.end(s.live[0])
+	jvm := &JVM{key: s.keyOf(e), endsAtStart: math.MaxInt, start: startOf(e, path)}
+	jvm.Repeats.Remember(e)
+	succession := &succession{}
+	if restarted != nil {
+		succession = s.retire(restarted)
 	}
-	jvm := &JVM{key: k, endsAtStart: math.MaxInt}
-	s.byKey[k], s.live = jvm, append(s.live, jvm)
+	succession.follow(jvm)
+	s.makeRoom()
+	delete(s.gone, jvm.key)
+	s.byKey[jvm.key], s.live = jvm, append(s.live, jvm)
 	return jvm
 }
 
-// endStopped ends the JVMs that shut down many starts ago, to free their memory.
-func (s *Splitter) endStopped() {
+// retire ends a JVM that another has followed, or keeps it aside if an earlier piece of its log may yet come.
+func (s *Splitter) retire(jvm *JVM) *succession {
+	delete(s.byKey, jvm.key)
+	if jvm.beginsInMidLife() {
+		jvm.succession.aside = append(jvm.succession.aside, jvm)
+		jvm.endsAtStart = s.begun + startsWhileStopping
+	} else {
+		s.end(jvm)
+	}
+	return jvm.succession
+}
+
+// makeRoom ends the JVMs that shut down many starts ago and then, at the limit, the one that has been silent longest.
+func (s *Splitter) makeRoom() {
 	for i := 0; i < len(s.live); {
-		if jvm := s.live[i]; jvm.endsAtStart < s.begun {
-			s.stopped[jvm.key] = true
-			s.end(jvm)
+		// Held lines may be those of a restart.
+		if jvm := s.live[i]; jvm.endsAtStart < s.begun && !jvm.Repeats.IsHolding() {
+			s.end(s.live[i])
 		} else {
 			i++
 		}
 	}
+	if len(s.live) >= maxLiveJVMs {
+		s.end(slices.MinFunc(s.live, func(a, b *JVM) int {
+			return cmp.Or(cmp.Compare(a.endsAtStart, b.endsAtStart), cmp.Compare(a.lastTurn, b.lastTurn))
+		}))
+	}
 }
 
 func (s *Splitter) end(jvm *JVM) {
-	delete(s.byKey, jvm.key)
-	s.live = slices.DeleteFunc(s.live, func(other *JVM) bool { return other == jvm })
+	if s.byKey[jvm.key] == jvm {
+		delete(s.byKey, jvm.key)
+		s.gone[jvm.key] = goneJVM{jvm.At.Reading, jvm.HasBody(), jvm.hasStopped}
+	}
+	isThis := func(other *JVM) bool { return other == jvm }
+	s.live, jvm.succession.aside = slices.DeleteFunc(s.live, isThis), slices.DeleteFunc(jvm.succession.aside, isThis)
 	s.ended = append(s.ended, jvm)
 	if s.last == jvm {
 		s.last = nil
 	}
+}
+
+// Holding returns a live JVM whose filter of repeats holds lines, or nil.
+func (s *Splitter) Holding() *JVM {
+	for _, jvm := range s.live {
+		if jvm.Repeats.IsHolding() {
+			return jvm
+		}
+	}
+	return nil
 }
 
 // TakeEnded returns the JVMs that [Splitter.Route] has ended since the last call.
@@ -146,5 +205,6 @@ func (s *Splitter) TakeEnded() []*JVM {
 // EndAll forgets every live JVM, so that the next event begins a new one.
 func (s *Splitter) EndAll() {
 	clear(s.byKey)
+	clear(s.gone)
 	s.live, s.last = nil, nil
 }

@@ -1,0 +1,220 @@
+package refine_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/g1refine/g1refine/refine"
+)
+
+func linesOf(text string) []string { return slices.Collect(strings.Lines(text)) }
+
+// analyzeFiles reads the pieces as a rotated set, whose ring is at ringStart for the first.
+func analyzeFiles(t *testing.T, pieces []string, ringStart int) *refine.Result {
+	t.Helper()
+	dir := t.TempDir()
+	for i, piece := range pieces {
+		name := "gc.log"
+		if i < len(pieces)-1 {
+			name += fmt.Sprintf(".%d", (i+ringStart)%(len(pieces)-1))
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(piece), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return analyzePaths(t, dir)
+}
+
+// differenceFromClean is empty if got has the clean log's runs, and warns of nothing else than duplicates.
+func differenceFromClean(clean, got *refine.Result) string {
+	warnings := slices.DeleteFunc(slices.Clone(got.Warnings), func(w refine.Warning) bool { return w.Code == "duplicate" })
+	if len(warnings) != len(clean.Warnings) || len(got.Runs) != len(clean.Runs) {
+		return fmt.Sprintf("%d runs, %.600s", len(got.Runs), fmt.Sprint(got.Warnings))
+	}
+	if !reflect.DeepEqual(totalsOf(clean), totalsOf(got)) {
+		return cmp.Diff(totalsOf(clean), totalsOf(got))
+	}
+	return ""
+}
+
+// totalsOf leaves out what names a file or a line.
+func totalsOf(result *refine.Result) (totals []any) {
+	for _, r := range result.Runs {
+		totals = append(totals, r.JDK, r.StartS, r.EndS, r.Total.RefinedCards, r.Total.BusyMs, r.Stats, r.Sweeps, r.Verdict, r.Gaps)
+		if r.StartS != nil { // without a clock, one idle span is like another
+			totals = append(totals, r.Workers, r.Total)
+		}
+		if r.Pauses != nil {
+			totals = append(totals, r.Pauses.Count, r.Pauses.TotalMs)
+		}
+	}
+	return totals
+}
+
+// The clean logs' own totals are checked against expected.json elsewhere.
+var logsToCut = []string{
+	"one-run/decorators/default.log", "one-run/decorators/time.log", "one-run/decorators/uptimenanos.log",
+	"one-run/decorators/all.log", "one-run/decorators/none.log", "awkward/selector-trace-jdk21.log",
+	"scenarios/jdk17-one-worker.log", "scenarios/jdk17-narrow-zones.log", "releases/jdk11.log", "releases/jdk27.log",
+}
+
+// leastOverlaps is for a log in which a span really comes twice in a millisecond: see TestLinesThatAreAlikeCanBeReal.
+var leastOverlaps = map[string]int{"releases/jdk11.log": 12}
+
+// cutWithRepeats cuts lines into pieces, of which some start inside the one before, and some come twice.
+func cutWithRepeats(random *rand.Rand, lines []string, leastOverlap int) (pieces []string, bounds [][2]int) {
+	const shortest = 200
+	for from, to := 0, 0; to < len(lines); {
+		to = min(len(lines), to+shortest+random.IntN(len(lines)/2))
+		for range 1 + random.IntN(4)/3 {
+			pieces, bounds = append(pieces, strings.Join(lines[from:to], "")), append(bounds, [2]int{from, to})
+		}
+		overlap := random.IntN(1 + []int{0, 10, 150, 150, to - from}[random.IntN(5)])
+		if overlap > 0 {
+			overlap = min(max(overlap, leastOverlap), to-from)
+		}
+		from = to - overlap
+	}
+	return pieces, bounds
+}
+
+func TestOverlappingAndRepeatedPiecesGiveTheCleanResult(t *testing.T) {
+	const cutsPerLog = 12
+	for i, name := range logsToCut {
+		text := testLog(t, name)
+		clean, lines := analyzeText(t, text), linesOf(text)
+		for seed := range uint64(cutsPerLog) {
+			random := rand.New(rand.NewPCG(uint64(i), seed))
+			pieces, bounds := cutWithRepeats(random, lines, leastOverlaps[name])
+			if diff := differenceFromClean(clean, analyzeText(t, strings.Join(pieces, ""))); diff != "" {
+				t.Errorf("%s, lines %v joined: %s", name, bounds, diff)
+			}
+			asFiles := analyzeFiles(t, pieces, random.IntN(10))
+			asFiles.Warnings = slices.CompactFunc(slices.DeleteFunc(asFiles.Warnings, isDuplicate), func(a, b refine.Warning) bool { return a.Code == b.Code })
+			if diff := differenceFromClean(clean, asFiles); diff != "" {
+				t.Errorf("%s, lines %v as files: %s", name, bounds, diff)
+			}
+		}
+	}
+}
+
+func isDuplicate(w refine.Warning) bool { return w.Code == "duplicate" }
+
+func TestTwoFilesThatShareTwentyLines(t *testing.T) {
+	result := analyzePaths(t, logs+"faults/overlap")
+	run := onlyRun(t, result)
+	if *run.Total.RefinedCards != oneRunCards || run.Pauses.Count != 30 || warningCodes(result) != "duplicate" {
+		t.Errorf("%d cards, %d pauses, %v", *run.Total.RefinedCards, run.Pauses.Count, result.Warnings)
+	}
+}
+
+func TestARepeatOfLinesLongPast(t *testing.T) {
+	text := new(synthetic).header("21", 8, 8).repeat(10_000, calm).String() // 40,000 lines, so that the landmarks are thinned
+	clean, lines := analyzeText(t, text), linesOf(text)
+	part := func(from, to int) string { return strings.Join(lines[from:to], "") }
+	for name, pieces := range map[string][]string{
+		"all of it":            {text, text},
+		"a longer copy":        {part(0, 20_000), text},
+		"a long overlap":       {part(0, 20_000), part(1003, len(lines))},
+		"a stretch, then more": {part(0, 20_000), part(5001, 5100), part(20_000, len(lines))},
+	} {
+		for form, got := range map[string]*refine.Result{"joined": analyzeText(t, strings.Join(pieces, "")), "files": analyzeFiles(t, pieces, 0)} {
+			if diff := differenceFromClean(clean, got); diff != "" || !slices.ContainsFunc(got.Warnings, isDuplicate) {
+				t.Errorf("%s, %s: %v %s", name, form, got.Warnings, diff)
+			}
+		}
+	}
+	// Two lines are too few to meet a landmark. In a file they can be looked up.
+	pieces := []string{part(0, 20_000), part(5002, 5004), part(20_000, len(lines))}
+	if diff := differenceFromClean(clean, analyzeFiles(t, pieces, 0)); diff != "" {
+		t.Error(diff)
+	}
+	wantOutOfOrder(t, "too few to tell", analyzeText(t, strings.Join(pieces, "")))
+
+	other := calm
+	other.rate++
+	restarted := analyzeText(t, text+new(synthetic).header("21", 8, 8).repeat(100, other).String())
+	if len(restarted.Runs) != 2 || len(restarted.Warnings) > 0 {
+		t.Errorf("a restart with the same header gives %d runs, %v", len(restarted.Runs), restarted.Warnings)
+	}
+}
+
+// twoOutputs merges two outputs of one JVM, the second up to lag lines behind. It leaves out lines for which second gives "".
+func twoOutputs(random *rand.Rand, lines []string, lag int, second func(string) string) string {
+	var text strings.Builder
+	for len(lines) > 0 {
+		count := min(len(lines), 1+random.IntN(lag))
+		text.WriteString(strings.Join(lines[:count], ""))
+		for _, line := range lines[:count] {
+			text.WriteString(second(line))
+		}
+		lines = lines[count:]
+	}
+	return text.String()
+}
+
+func TestLinesOfTwoOutputsCountOnce(t *testing.T) {
+	same := func(line string) string { return line }
+	onlyPauses := func(line string) string { return map[bool]string{true: line}[strings.Contains(line, "GC(")] }
+	decorators := regexp.MustCompile(`^(\[[^\]]*\])+`)
+	otherClock := func(line string) string { return decorators.ReplaceAllString(line, "[1767225600000ms][info]") }
+	for i, name := range slices.Concat(logsToCut, []string{"releases/jdk10.log"}) {
+		text := testLog(t, name)
+		clean := analyzeText(t, text)
+		for _, c := range []struct {
+			name   string
+			lag    int
+			second func(string) string
+		}{{"in step", 1, same}, {"lagging", 8, same}, {"narrower", 1, onlyPauses}, {"another clock", 1, otherClock}} {
+			if c.name == "another clock" && !strings.Contains(name, "jdk") || c.name == "narrower" && strings.Contains(name, "selector") {
+				continue
+			}
+			got := analyzeText(t, twoOutputs(rand.New(rand.NewPCG(uint64(i), 0)), linesOf(text), c.lag, c.second))
+			diff := differenceFromClean(clean, got)
+			if c.lag > 1 && len(got.Runs) == 1 { // like lines of one millisecond may change places, which shows in times but not in cards
+				diff = cmp.Diff(cardsByRun(clean), cardsByRun(got)) + cmp.Diff(clean.Runs[0].Stats, got.Runs[0].Stats)
+			}
+			if diff != "" || !slices.ContainsFunc(got.Warnings, isDuplicate) {
+				t.Errorf("%s, %s: %s", name, c.name, diff)
+			}
+		}
+	}
+}
+
+func TestLinesThatAreAlikeCanBeReal(t *testing.T) {
+	const buffers = "[1.000s] Activated worker 0, on threshold: 3, current: 4\n" +
+		"[1.000s] Deactivated worker 0, off threshold: 2, current: 2, processed: 2\n"
+	const idle = "Activated worker 0, current: 9\nConcurrent refinement: wanted 0, cards: 9, predicted: 9, time: 3600000.00ms\n" +
+		"Deactivated worker 0, cards: 9, refined 0, rate 0.00c/ms\n"
+	for name, text := range map[string]string{
+		"spans within a millisecond": strings.Repeat(buffers, 100),
+		"closing lines alone":        without(strings.Repeat(buffers, 100), " Activated"),
+		"an idle JVM with no clock":  strings.Repeat(idle, 100),
+	} {
+		result := analyzeText(t, text)
+		if spans := *onlyRun(t, result).Total.Spans; spans != 100 || slices.ContainsFunc(result.Warnings, isDuplicate) {
+			t.Errorf("%s: %d spans, %v", name, spans, result.Warnings)
+		}
+	}
+}
+
+func wantOutOfOrder(t *testing.T, name string, result *refine.Result) {
+	t.Helper()
+	if !strings.Contains(warningCodes(result), "out-of-order") {
+		t.Errorf("%s: %d runs, %v", name, len(result.Runs), result.Warnings)
+	}
+	for _, run := range result.Runs {
+		if run.Verdict != refine.VerdictUnknown || len(run.Findings) > 0 {
+			t.Errorf("%s: run %d is judged %s", name, run.Number, run.Verdict)
+		}
+	}
+}
