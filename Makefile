@@ -73,9 +73,9 @@ golden:
 	go test ./cmd/g1refine -run 'TestGolden|TestDocs' -update
 
 pictures:
-	go run ./cmd/g1refine plot -q -o docs/images/rates.png testdata/releases/jdk17-with-8277814.log
-	G1REFINE_SCREENSHOTS=$(CURDIR)/out go test -tags e2e -count 1 -run E2EPage ./cmd/g1refine
-	cp out/report.png docs/images/
+	go run ./cmd/g1refine plot -q -o docs/images/rates.png testdata/apps/caffeine-jdk21.log.gz
+	G1REFINE_SCREENSHOTS=$(CURDIR)/out go test -tags e2e -count 1 -run E2EPageTells ./cmd/g1refine
+	cp out/report.png out/pause.png docs/images/
 
 clean:
 	rm -rf bin dist out

@@ -86,10 +86,6 @@ func TestE2EPageZoomsByMouseAndKeyboard(t *testing.T) {
 	}
 	b.click("[data-move=reset]")
 	b.wantView(h2Start, h2End)
-
-	b.click(".findings a")
-	b.wantText(".toolbar", "Zoomed")
-	b.want(`document.activeElement.matches("figure") && document.activeElement.getBoundingClientRect().top < 200`, "true")
 }
 
 func TestE2EPageTellsAPausesStory(t *testing.T) {
@@ -124,6 +120,25 @@ func TestE2EPageTellsAPausesStory(t *testing.T) {
 	b.open(page + "#run-1.view=79.000_81.000")
 	b.click(pausesPlot) // 80 s
 	b.wantText(".stories", "GC(21): 327 ms")
+}
+
+// The load in caffeineLog steps up at 120 s.
+func TestE2EPageZoomsToAPeriodAndAFinding(t *testing.T) {
+	page, b := pageOf(t, caffeineLog), newBrowser(t)
+	periods := load(t, g1refine(t, "diagnose", "--format", "json", caffeineLog).stdout).Runs[0].Periods
+	last := periods[len(periods)-1]
+	b.open(page)
+	b.click(".periods li:last-child a")
+	b.wantView(*last.FromS, *last.ToS)
+	b.click(".periods li:last-child a:last-of-type")
+	b.wantText(".toolbar", "Every pause and working span here is drawn")
+	b.hover(pausesPlot, 0.5)
+	b.wantText(readout, "at 12")
+
+	// The rate falls from the step on. The view has a margin of a twentieth of the stretch at each end.
+	b.click(".findings a[href='#run-1-rate']")
+	b.wantView(*last.ToS-1.1*(*last.ToS-*last.FromS), *last.ToS)
+	b.want(`document.activeElement.id === "run-1-rate" && document.activeElement.getBoundingClientRect().top < 200`, "true")
 }
 
 func TestE2EPageLegendAndCopy(t *testing.T) {

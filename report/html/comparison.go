@@ -86,7 +86,7 @@ func runsTable(key string, runs []panel.Labelled) table {
 		if pauses := r.Run.Pauses; pauses != nil && len(pauses.Worst) > 0 && pauses.Worst[0].TimeS != nil {
 			p := &pauses.Worst[0]
 			row[0], row[1], row[5] = view.PauseName(p), units.Tenths(p.Ms), cmp.Or(strings.Join(p.Causes, ", "), units.Absent)
-			end, reach := *p.TimeS-r.Run.Timeline.StartS, 25*r.Run.Timeline.StepS
+			end, reach := *p.TimeS-r.Run.Timeline.StartS, 10*r.Run.Timeline.StepS
 			to.State = fmt.Sprintf("%s.view=%.3f_%.3f", key, end-reach, end+reach)
 		}
 		t.Rows, t.Links = append(t.Rows, row), append(t.Links, to)

@@ -28,7 +28,8 @@ export function addDragging(charts, figure, area, usual) {
   /** @type {Map<number, {start: number, now: number}>} */
   const pointers = new Map();
   let [mode, startView, hasMoved] = [usual, charts.view, false];
-  const placeOf = (/** @type {MouseEvent} */ event) => (event.clientX - figure.plot.getBoundingClientRect().left - figure.plot.clientLeft) / charts.pixels;
+  const placeOf = (/** @type {MouseEvent} */ event) =>
+    (event.clientX - figure.plot.getBoundingClientRect().left - figure.plot.clientLeft) / charts.pixels;
 
   area.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
