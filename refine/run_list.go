@@ -79,7 +79,7 @@ func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
 		r.figures.RecordIgnoredFlag(name)
 	}
 	if l.opts.Timelines > l.timelines && l.isWanted(r) {
-		r.figures.Timeline = timeline.New()
+		r.figures.Timeline = timeline.New(r.periods.Starts)
 		l.timelines++
 	}
 	if !e.Kind.OpensLog() {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -91,7 +90,7 @@ func argumentsFor(sources []string) []string {
 	var includes, paths []string
 	for _, source := range sources {
 		archive, member, isMember := strings.Cut(source, "!/")
-		if _, err := os.Stat(source); isMember && err != nil {
+		if isMember {
 			includes, source = append(includes, "--include=**/"+member), archive
 		}
 		paths = append(paths, source)

@@ -59,6 +59,10 @@ func (a *article) fill(source Source) error {
 	if marks := panel.Marks(a.Run, a.Run.Periods, a.addFindings()); marks != nil {
 		panels = slices.Insert(panels, 0, marks)
 	}
+	if a.Timeline == nil { // all have the same note
+		panels = panels[:1]
+		panels[0].Title = "Charts over time"
+	}
 	if a.IsPausesOnly {
 		a.Facts, a.Notes = view.PauseFacts(a.Run), nil
 		panels = slices.DeleteFunc(panels, func(p *panel.Panel) bool { return p.Note != "" && p.ID != "pauses" })
@@ -104,7 +108,10 @@ func (a *article) addPeriods() {
 func (a *article) addFindings() []panel.Mark {
 	var marks []panel.Mark
 	for i, f := range a.Run.Findings {
-		shown := finding{Finding: f, Where: view.Where(&f), Chart: chartOf(f.ID)}
+		shown := finding{Finding: f, Where: view.Where(&f)}
+		if a.Timeline != nil {
+			shown.Chart = chartOf(f.ID)
+		}
 		shown.Link.Anchor = a.Anchor + "-" + shown.Chart
 		if f.FromS != nil && f.ToS != nil {
 			margin := max((*f.ToS-*f.FromS)/20, 0.05)

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -13,14 +14,14 @@ import (
 
 const (
 	chunkEvents = 128
-	maxChunks   = 288
+	// spareChunks is how many may be added between two prunings.
+	spareChunks = 64
 	// maxOpenEvents is more workers than run at once, but on the very largest machines.
 	maxOpenEvents = 1024
 	// A pause's stretch has this many chunks before its own, and one after.
 	leadChunks = 2
-	// While reading, the stretches of this many pauses are kept, a chunk on this many lines of a grid, and this many of the latest.
+	// While reading, the stretches of this many pauses are kept, and this many of the latest chunks.
 	keptPauses   = 16
-	gridLines    = 128
 	latestChunks = 32
 	// maxDetailEvents keeps a page small.
 	maxDetailEvents = 5000
@@ -63,11 +64,13 @@ func (c *chunk) isWhole() bool { return len(c.open) <= maxOpenEvents }
 //
 //  1. Events are filed in chunks, in the order in which they end.
 //  2. When there are too many chunks, most are dropped. Those stay that lie around the longest
-//     pauses so far, or at the end, or on the lines of a grid, since a period may begin anywhere.
+//     pauses so far, or at the end, or where a period may yet be found to begin.
 //  3. At the end, a short run is given whole. Otherwise the chunks around the worst pauses
-//     and nearest to the periods' starts are chosen, and neighbours are joined.
+//     and the periods' starts are chosen, and neighbours are joined.
 type detailKeeper struct {
+	starts iter.Seq[time.Duration]
 	chunks []chunk
+	limit  int
 	// spare are dropped chunks, whose memory is used again.
 	spare []chunk
 }
@@ -77,7 +80,7 @@ func (k *detailKeeper) clone() detailKeeper {
 	for i := range chunks {
 		chunks[i].events, chunks[i].open = slices.Clone(chunks[i].events), slices.Clone(chunks[i].open)
 	}
-	return detailKeeper{chunks: chunks}
+	return detailKeeper{starts: k.starts, chunks: chunks, limit: k.limit}
 }
 
 func (k *detailKeeper) add(origin time.Duration, e event) {
@@ -93,8 +96,9 @@ func (k *detailKeeper) add(origin time.Duration, e event) {
 		}
 		k.chunks = append(k.chunks, next)
 	}
-	if len(k.chunks) > maxChunks {
-		k.prune(origin.Seconds())
+	if len(k.chunks) > k.limit {
+		k.prune()
+		k.limit = len(k.chunks) + spareChunks
 	}
 	// A pause comes late, once its record is whole.
 	at := len(k.chunks) - 1
@@ -113,7 +117,7 @@ func (k *detailKeeper) add(origin time.Duration, e event) {
 	}
 }
 
-func (k *detailKeeper) prune(originS float64) {
+func (k *detailKeeper) prune() {
 	last := k.chunks[len(k.chunks)-1]
 	byLongest := slices.SortedStableFunc(slices.Values(k.chunks), func(a, b chunk) int { return cmp.Compare(b.longestMs, a.longestMs) })
 	isWanted := map[int]bool{}
@@ -122,14 +126,14 @@ func (k *detailKeeper) prune(originS float64) {
 			isWanted[n] = true
 		}
 	}
-	// The grid's spacing only doubles, so its lines were all lines before.
-	spacing := 1.0 / 1024
-	for spacing*gridLines < last.toS-originS {
-		spacing *= 2
+	for start := range k.starts {
+		i, _ := slices.BinarySearchFunc(k.chunks, start.Seconds(), func(c chunk, s float64) int { return cmp.Compare(c.toS, s) })
+		if i < len(k.chunks) { // it holds the lead-up, and the next what follows
+			isWanted[k.chunks[i].number], isWanted[k.chunks[i].number+1] = true, true
+		}
 	}
-	cell := func(s float64) int { return int((s - originS) / spacing) }
 	k.chunks = slices.DeleteFunc(k.chunks, func(c chunk) bool {
-		isDropped := !isWanted[c.number] && cell(c.fromS) == cell(c.toS) && c.number <= last.number-latestChunks
+		isDropped := !isWanted[c.number] && c.number <= last.number-latestChunks
 		if isDropped {
 			k.spare = append(k.spare, c)
 		}

@@ -2,6 +2,7 @@
 package timeline
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -21,9 +22,9 @@ type Builder struct {
 	pauses  int
 }
 
-// New returns an empty Builder.
-func New() *Builder {
-	return &Builder{grid: grid{shift: firstShift, limit: maxBuckets}}
+// New returns an empty Builder. It asks starts, now and then, where periods may yet be found to begin.
+func New(starts iter.Seq[time.Duration]) *Builder {
+	return &Builder{grid: grid{shift: firstShift, limit: maxBuckets}, details: detailKeeper{starts: starts, limit: spareChunks}}
 }
 
 // StartAt sets the time of the first bucket.

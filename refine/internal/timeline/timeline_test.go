@@ -33,7 +33,8 @@ func (f *feed) pause(end time.Duration, ms float64) {
 func TestDetailsHaveEverythingAroundTheWorstPausesAndThePeriods(t *testing.T) {
 	for seed, seconds := range []int{20, 200, 3000} {
 		random := rand.New(rand.NewPCG(17, uint64(seed)))
-		f := &feed{Builder: New()}
+		start := float64(seconds) * 0.37
+		f := &feed{Builder: New(slices.Values([]time.Duration{time.Duration(start * 1e9)}))}
 		for i := 1; i <= 100*seconds; i++ {
 			now, length := time.Duration(i)*10*time.Millisecond, 7*time.Millisecond
 			if random.IntN(200) == 0 {
@@ -43,12 +44,11 @@ func TestDetailsHaveEverythingAroundTheWorstPausesAndThePeriods(t *testing.T) {
 			if i%100 == 0 {
 				f.pause(now-495*time.Millisecond, 1+20*random.Float64())
 			}
-			if len(f.details.chunks) > maxChunks {
+			if len(f.details.chunks) > 200 {
 				t.Fatalf("%d chunks are held", len(f.details.chunks))
 			}
 		}
 		worst := slices.SortedFunc(slices.Values(f.pauses), func(a, b result.PauseDetail) int { return int(1e9 * (b.Ms - a.Ms)) })[:5]
-		start := float64(seconds) * 0.37
 		run := &result.Run{Pauses: &result.Pauses{}, Periods: []result.Period{{FromS: &start}}}
 		for _, p := range worst {
 			run.Pauses.Worst = append(run.Pauses.Worst, result.Pause{TimeS: &p.ToS})
@@ -63,9 +63,8 @@ func TestDetailsHaveEverythingAroundTheWorstPausesAndThePeriods(t *testing.T) {
 				t.Errorf("%d s: no detail leads up to the pause at %v s", seconds, p.ToS)
 			}
 		}
-		// The grid has at least 64 lines.
-		if reach := float64(seconds) / 128; !slices.ContainsFunc(timeline.Details, func(d result.Detail) bool { return d.FromS-reach <= start && start <= d.ToS+reach }) {
-			t.Errorf("%d s: no detail is near the period's start", seconds)
+		if !covers(start, start+1) {
+			t.Errorf("%d s: no detail has the period's start", seconds)
 		}
 		if covers(0, float64(seconds)) != (seconds == 20) || (len(timeline.EveryPause) == seconds) != (seconds <= maxPauses) {
 			t.Errorf("%d s: %d details, and %d single pauses", seconds, len(timeline.Details), len(timeline.EveryPause))
@@ -92,7 +91,7 @@ func TestManyWorkersAreGroupedInNarrowBuckets(t *testing.T) {
 	const spans, length = 20_000, 200 * time.Second
 	for _, ids := range [][2]int{{0, 32}, {600, 4}, {0, 33}, {0, 640}, {3000, 1096}} {
 		first, count := ids[0], ids[1]
-		f := &feed{Builder: New()}
+		f := &feed{Builder: New(slices.Values([]time.Duration{}))}
 		for i := range spans {
 			now := time.Duration(i+1) * length / spans
 			f.span(first+i%count, now-5*time.Millisecond, now)

@@ -60,7 +60,7 @@ export class Figure {
     for (const path of all(this.plot, "path")) {
       const { shape = "", series, width } = path.dataset;
       const y = (/** @type {number} */ value) => viewHeight * (1 - Math.min(height(this.series[Number(series)], value), 50));
-      const leastWidth = (Math.max(Number(width) * Math.min(pixels / 800, 1.33), 0.8) * viewWidth) / pixels;
+      const leastWidth = (Math.max(Number(width) * Math.min(pixels / 800, 1.33), 1.2) * viewWidth) / pixels;
       path.setAttribute("d", trace(shape, this.shown[Number(series)], { x, y, leastWidth, leastHeight: 7 }));
     }
     labelAxis(one(this.root, ".x"), "left", timeTicks(data, view, pixels));

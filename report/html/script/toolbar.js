@@ -24,8 +24,9 @@ export function fillToolbar(toolbar, data, view) {
   const notice = one(toolbar, ".notice");
   notice.hidden = isWhole || view.to - view.from >= fewestSteps * data.step;
   const steps = `steps of ${durationText(data.step > 10 ? Math.round(data.step) : data.step)} or more`;
+  const hasSpans = data.series.some(({ shape, strip, exact }) => shape === "bars" && strip && exact?.length);
   const held = isHeldInFull(data, view)
-    ? `Every pause and working span here is drawn; the other lines are in ${steps}.`
+    ? `Every pause${hasSpans ? " and working span" : ""} here is drawn; the other lines are in ${steps}.`
     : `The page holds the lines of this stretch only in ${steps}.`;
   one(notice, "span").textContent = data.inputs ? `${held} For more:` : `${held} For more, run report on one log.`;
   one(notice, ".copyable").hidden = !data.inputs;

@@ -10,7 +10,7 @@ import (
 // BeforePause shows each worker's spans from the collection before a pause to the
 // pause's end, as far as the timeline holds them. It is nil if it holds none of that time, or no workers.
 func BeforePause(run *result.Run, pause *result.Pause) *Panel {
-	if run.Timeline == nil || run.StartS == nil || pause.TimeS == nil {
+	if run.Timeline == nil || run.Seconds() == nil || pause.TimeS == nil {
 		return nil
 	}
 	end := *pause.TimeS
@@ -21,7 +21,7 @@ func BeforePause(run *result.Run, pause *result.Pause) *Panel {
 	s := &scene{Run: run, time: run.Timeline}
 	from, to := Around(run, pause)
 	spans := slices.DeleteFunc(slices.Clone(detail.Spans), func(span result.SpanDetail) bool { return span.ToS < from || span.FromS > to })
-	const maxSpans = 400
+	const maxSpans, maxLegend = 400, 16
 	if excess := len(spans) - maxSpans; excess > 0 && spans[excess-1].ToS < end-pause.Ms/1000 {
 		from, spans = spans[excess-1].ToS, spans[excess:]
 	}
@@ -34,6 +34,9 @@ func BeforePause(run *result.Run, pause *result.Pause) *Panel {
 		p.Remark = "no working span is logged in this time"
 	}
 	p.addLanes(workers, func(w result.WorkerTimeline, series *Series) {
+		if len(workers) > maxLegend {
+			series.Name, series.Pen.Colour = "working span", blue
+		}
 		for _, span := range spans {
 			if span.Worker == w.ID {
 				series.Segments = append(series.Segments, Segment{From: span.FromS, To: span.ToS, Value: allTheTime})

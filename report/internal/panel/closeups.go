@@ -1,11 +1,6 @@
 package panel
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/g1refine/g1refine/refine/result"
-)
+import "github.com/g1refine/g1refine/refine/result"
 
 // rounding is how far a time in a result may be from the same in its timeline, in seconds.
 const rounding = 1e-3
@@ -39,14 +34,12 @@ func Around(run *result.Run, pause *result.Pause) (from, to float64) {
 	return from, to
 }
 
-// Near returns the stretch held in full that is nearest to a time, and false if none is near.
+// Near returns a stretch around a time that is held in full, and false if there is none.
 func Near(run *result.Run, at float64) (from, to float64, ok bool) {
-	if run.Timeline == nil || len(run.Timeline.Details) == 0 {
+	detail := detailAt(run, at)
+	if detail == nil {
 		return 0, 0, false
 	}
-	distance := func(d result.Detail) float64 { return max(d.FromS-at, at-d.ToS, 0) }
-	nearest := slices.MinFunc(run.Timeline.Details, func(a, b result.Detail) int { return cmp.Compare(distance(a), distance(b)) })
 	reach := float64(run.Timeline.Len) * run.Timeline.StepS / 40
-	from, to = max(at-reach, nearest.FromS), min(at+reach, nearest.ToS)
-	return from, to, from < to
+	return max(at-reach, detail.FromS), min(at+reach, detail.ToS), true
 }

@@ -135,7 +135,7 @@ func RateKinds(runs []Labelled) string {
 		kinds = append(kinds, r.Run.RateKind())
 		described = append(described, r.Label+" is "+r.Run.RateKind())
 	}
-	if kinds = slices.Compact(kinds); len(kinds) == 1 {
+	if len(slices.Compact(kinds)) == 1 {
 		return "Rates are " + kinds[0] + "."
 	}
 	return "Rates are not like for like: " + strings.Join(slices.Compact(described), "; ") + "."

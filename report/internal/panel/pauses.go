@@ -2,6 +2,7 @@ package panel
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -23,12 +24,15 @@ func pausesPanel(s *scene) *Panel {
 	if s.Pauses != nil {
 		width = min(max(250/float64(s.Pauses.Count), 1), 4)
 	}
+	hasCosts := slices.ContainsFunc(t.Pauses[:], func(kind result.PauseTimeline) bool { return len(kind.CardMs) > 0 })
 	var costs []Series
 	for i, timeline := range t.Pauses {
 		kind := logparse.PauseKind(i)
 		pen := Pen{Colour: pauseColours[kind], Width: width}
 		length := Series{Name: kind.String() + " pause", Shape: Bars, Pen: pen, Segments: largest(t, timeline.LengthMs)}
-		length.Pen.Fade = 0.55
+		if hasCosts {
+			length.Pen.Fade = 0.55
+		}
 		cost := Series{Name: "cards in " + kind.String(), Shape: Bars, Pen: pen, Segments: largest(t, timeline.CardMs)}
 		if kind == logparse.PauseUnknown {
 			cost.Name = "cards; pause not logged"
@@ -41,14 +45,13 @@ func pausesPanel(s *scene) *Panel {
 		p.add(length)
 		costs = append(costs, cost)
 	}
-	lengths := len(p.Series)
 	for _, cost := range costs {
 		p.add(cost)
 	}
-	switch len(p.Series) {
-	case 0:
+	switch {
+	case len(p.Series) == 0:
 		return p.missing("pauses and their card cost", "gc,gc+phases=debug")
-	case lengths:
+	case !hasCosts:
 		p.Title, p.Remark = "Pauses", "the card cost is not logged: add gc+phases=debug to -Xlog"
 	default:
 		p.Remark = "the solid part of a bar is the cards' cost, by the JVM's estimate"

@@ -65,7 +65,9 @@ func (s *scene) axisBetween(from, to float64) Axis {
 			zero = start.Add(-time.Duration(*s.StartS * float64(time.Second))).In(time.FixedZone("", offset))
 		}
 	}
-	return timeAxis(from, to, s.time.StepS, name, zero)
+	axis := timeAxis(from, *s.EndS, s.time.StepS, name, zero) // the run's end, so that all its axes count alike
+	axis.To = max(to, from+rounding)
+	return axis
 }
 
 // timePanel starts a chart over time. It has a note if there can be none.
