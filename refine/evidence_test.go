@@ -71,3 +71,16 @@ func TestRarePausesExplainTheTotalsAndAskForNoLogging(t *testing.T) {
 		t.Errorf("%s\n%v", notes, run.NotAssessed)
 	}
 }
+
+func TestARecordingOfAnIdleJVMAsksForNoLogging(t *testing.T) {
+	s := new(synthetic)
+	s.WriteString("Recorded by g1refine: G1ConcRefinementThreads=2\n")
+	for s.ms = 50_000; s.ms <= 53_000; s.ms += 1000 {
+		s.line("g1refine", "Sampled by g1refine: thread 7 cpu 1.000ms wait 1.000ms name G1 Refine#0")
+		s.line("g1refine", "Sampled by g1refine: process cpu 9.000ms, pause threads cpu 1.000ms wait 1.000ms, throttled nanms, cpus 2.00")
+	}
+	run := onlyRun(t, analyzeWith(t, s.String(), refine.Options{RunsOfPauses: true}))
+	if said := fmt.Sprint(run.VerdictText, run.Notes, run.NotAssessed); run.SuggestedLogging != nil || strings.Contains(said, "log gc") || strings.Contains(said, "logged") {
+		t.Error(said)
+	}
+}

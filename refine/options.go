@@ -37,7 +37,8 @@ type Options struct {
 	// RunsOfPauses makes a run of every JVM that logged G1's pauses, even without refinement lines.
 	RunsOfPauses bool
 	// OnPause, if set, is given each pause in the range, in order, with the number of its run.
-	// An error from it stops the analysis.
+	// A pause waits for its gc+cpu line, the next pause or its run's end, which an [Analyzer]'s last
+	// run does not reach. An error from it stops the analysis.
 	OnPause func(run int, pause *Pause) error
 }
 

@@ -99,7 +99,8 @@ func TestAPauseSlowForAnotherReasonSaysSo(t *testing.T) {
 	}
 	const failed = "[1.000s][info][gc] GC(0) To-space exhausted\n[1.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->9M(9M) 90.000ms\n" +
 		"[2.000s][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure: Allocation) 9M->9M(9M) 80.000ms\n" +
-		"[3.000s][info][gc] GC(2) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 70.000ms\n"
+		"[3.000s][info][gc] GC(2) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 70.000ms\n" +
+		"[3.000s][info][gc,cpu] GC(2) User=0.07s Sys=0.00s Real=0.07s\n"
 	opts, pauses := everyPause()
 	analyzeWith(t, failed, opts)
 	if got := fmt.Sprint(pauses[0].Causes, pauses[1].Causes, pauses[2].Causes); got != "[evacuation-failure] [evacuation-failure] []" {

@@ -84,13 +84,15 @@ func (a *Analyzer) route(e *logparse.Event, writer *split.JVM) error {
 	return nil
 }
 
-// applyDetail gives a detail to its JVM's run. Only one that can be all that a log has begins a run.
+// applyDetail gives a detail to its JVM's run. Where there is none, it begins one only if
+// it is part of a pause, or can be all that a log has.
 func (a *Analyzer) applyDetail(e *logparse.Event, jvm *split.JVM) error {
 	if e.Kind == logparse.KindObsoleteOption {
 		a.runs.recordIgnoredFlag(string(e.Text()))
 		return nil
 	}
-	if jvm == nil && (e.Kind == logparse.KindSummaryTitle || e.Kind == logparse.KindThreadSample || e.Kind == logparse.KindProcessSample) {
+	_, inPause := e.GCID()
+	if jvm == nil && (inPause || e.Kind == logparse.KindSummaryTitle || e.Kind == logparse.KindThreadSample || e.Kind == logparse.KindProcessSample) {
 		jvm, _ = a.splitter.Route(e, nil, a.reading.Path)
 	}
 	if jvm == nil {

@@ -39,6 +39,8 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 		note(len(out.Workers) == 0, "No worker rows: none of the workers asked for is in the log.")
 	case isDisabled:
 		note(true, noRows+"concurrent refinement is switched off.")
+	case r.isRecorded() && !r.stats.hasLines():
+		note(true, noRows+"no worker ran while the JVM was recorded.")
 	case workersIdle:
 		note(true, noRows+"the JVM's totals show that no worker refined a card.")
 	case out.Design == result.DesignZones && !r.stats.hasLines():
@@ -65,7 +67,7 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	note(out.Build != nil && *out.Build != "release", "This is a debug build: its rates are not comparable with a release build's.")
 
 	// A run that ended before its first collection lacks these lines whatever its logging.
-	collected := out.Pauses != nil || r.collection.ended > 0 || !r.header.hasStart
+	collected := out.Pauses != nil || r.collection.ended > 0 || !r.header.hasStart && !r.isRecorded()
 	from15 := out.Releases.Last == nil || *out.Releases.Last >= 15
 	lacks(out.StartS == nil, "times")
 	lacks(collected && !r.stats.hasLines() && out.Releases.First >= 15, "the JVM's totals")

@@ -42,7 +42,7 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 	out.Config.CPUs = r.cpus().Pointer()
 	out.CPU = r.cpu(out)
 	facts := record.Facts{
-		HasStart: r.header.hasStart, WorkersSeen: r.workers.seen, Collections: r.collection.ended,
+		HasStart: r.header.hasStart, IsRecorded: r.isRecorded(), WorkersSeen: r.workers.seen, Collections: r.collection.ended,
 		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
 		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
 		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU, HasAdaptiveZones: r.controller.hasUpdatedZones,
@@ -53,6 +53,10 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		facts.DisabledBy = r.disabledBy()
 	}
 	return out, facts
+}
+
+func (r *Run) isRecorded() bool {
+	return r.header.flags != nil || r.samples.hasLast || r.samples.isCounted
 }
 
 // busyMs is all workers' time by the JVM's totals or by their spans, whichever cover more.

@@ -23,6 +23,8 @@ func IsHeader(kind logparse.Kind) bool {
 type Facts struct {
 	// HasStart says that the log begins where the JVM did.
 	HasStart bool
+	// IsRecorded says that g1refine record made the log, so that a line that is missing was never logged.
+	IsRecorded bool
 	// WorkersSeen counts the workers that have lines, whichever were asked for.
 	WorkersSeen int
 	Collections uint64

@@ -48,7 +48,7 @@ func judge(rules []*Rule, run *result.Run, facts *record.Facts, stretches []*per
 		}
 		reason := rule.needs(p)
 		if run.Interleaved {
-			reason = "the lines of several JVMs are mixed; log with the pid decorator"
+			reason = "the lines are of several JVMs, or out of order; see the warning"
 		}
 		if reason == "" {
 			if j := p.apply(rule); j.finding != nil {

@@ -25,7 +25,7 @@ func (p *pass) needsCollections(collections float64) string {
 
 // needsLines says how to log something that the JVM prints in each collection, unless there was none.
 func (p *pass) needsLines(reason string) string {
-	if p.HasStart && p.pauses() == 0 && p.Collections == 0 {
+	if (p.HasStart || p.IsRecorded) && p.pauses() == 0 && p.Collections == 0 {
 		return p.needsCollections(0)
 	}
 	return reason
@@ -52,7 +52,7 @@ func (p *pass) needsHeader(what string) string {
 
 func needsTimedSpans(p *pass) string {
 	switch workers := p.stats().Concurrent; {
-	case p.WorkersSeen == 0 && (p.DisabledBy != "" || workers != nil && workers.RefinedCards == 0):
+	case p.WorkersSeen == 0 && (p.DisabledBy != "" || workers == nil && p.IsRecorded || workers != nil && workers.RefinedCards == 0):
 		return "no worker refined a card"
 	case p.WorkersSeen == 0:
 		return "no worker lines; if workers ran, log gc+refine=trace"

@@ -13,7 +13,7 @@ var threadCreationFailed = &Rule{
 	Threshold: "the JVM logged the failure at least once",
 	Why:       "It is always critical.",
 	needs: func(p *pass) string {
-		if p.ThreadFailures.Count == 0 && p.pauses() == 0 && !p.HasStart {
+		if p.ThreadFailures.Count == 0 && p.pauses() == 0 && !p.HasStart && !p.IsRecorded {
 			return "lines tagged gc are not logged; log gc"
 		}
 		return ""
