@@ -3,20 +3,54 @@ package report
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// Diagnosis writes each run's verdict and findings, as Text, Markdown or JSON.
+// BriefDiagnosis writes about a screen for each run: the verdict, the periods, the findings with their causes,
+// the longest pauses and the plan. It takes Text, Markdown or JSON, which always has all of [Diagnosis].
+func BriefDiagnosis(w io.Writer, result *refine.Result, style Style) error {
+	const shownPauses = 3
+	return writeResult(w, result, style, func(p page, run *refine.Run) {
+		p.verdict(run, false)
+		p.facts(view.Periods(run))
+		for i, f := range run.Findings {
+			writeFinding(p, i+1, &f, view.FindingInBrief(&f))
+		}
+		p.table(view.WorstPauses(run).Head(shownPauses))
+		writePlan(p, run.Plan)
+		if run.Verdict == refine.VerdictUnknown {
+			writeNotes(p, run.Notes, run.SuggestedLogging) // all that there is to say
+			return
+		}
+		p.facts(view.Known([]view.Fact{{Label: "Unassessed", Text: unassessedIDs(run)}}))
+		writeNotes(p, nil, run.SuggestedLogging)
+	})
+}
+
+func unassessedIDs(run *refine.Run) string {
+	ids := make([]string, len(run.NotAssessed))
+	for i, u := range run.NotAssessed {
+		ids[i] = u.ID
+	}
+	return strings.Join(ids, ", ")
+}
+
+// Diagnosis adds to [BriefDiagnosis] each finding's evidence and threshold, the figures of each period,
+// the pauses by kind, and why a rule was not assessed. It takes Text, Markdown or JSON.
 func Diagnosis(w io.Writer, result *refine.Result, style Style) error {
 	return writeResult(w, result, style, func(p page, run *refine.Run) {
 		p.verdict(run, false)
-		for i := range run.Findings {
-			writeFinding(p, i+1, &run.Findings[i])
+		p.facts(view.Periods(run))
+		p.table(view.PeriodFigures(run))
+		for i, f := range run.Findings {
+			writeFinding(p, i+1, &f, view.FindingInFull(&f))
 		}
 		p.table(view.Pauses(run))
-		p.table(view.WorstPauses(run))
+		writeWorstPauses(p, run)
+		writePlan(p, run.Plan)
 		if len(run.NotAssessed) > 0 {
 			p.subheading("Not assessed", "")
 			unassessed := make([]view.Fact, len(run.NotAssessed))
@@ -29,14 +63,14 @@ func Diagnosis(w io.Writer, result *refine.Result, style Style) error {
 	})
 }
 
-func writeFinding(p page, number int, f *refine.Finding) {
+func writeFinding(p page, number int, f *refine.Finding, facts []view.Fact) {
 	p.subheading(fmt.Sprintf("%d. %s: %s [%s]", number, f.Severity, f.Title, f.ID), f.Severity)
-	facts := []view.Fact{{Label: "Why", Text: f.Explanation}}
-	for _, evidence := range f.Evidence {
-		facts = append(facts, view.Fact{Label: "Evidence", Text: evidence})
-	}
-	p.facts(view.Known(append(facts, view.Fact{Label: "Threshold", Text: f.Threshold}, view.Fact{Label: "Where", Text: view.Where(f)})))
-	for i := range f.Remedies {
-		p.remedy(&f.Remedies[i])
+	p.facts(facts)
+}
+
+func writePlan(p page, plan []refine.Step) {
+	if len(plan) > 0 {
+		p.subheading("What to try, best first", "")
+		p.steps(plan)
 	}
 }

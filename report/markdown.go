@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
@@ -71,10 +72,13 @@ func (p markdownPage) verdict(run *refine.Run, withTitles bool) {
 	}
 }
 
-func (p markdownPage) remedy(r *refine.Remedy) {
-	line := "- **Remedy:** " + markdown(r.Text)
-	if len(r.Flags) > 0 {
-		line += " `" + strings.Join(r.Flags, " ") + "`"
+func (p markdownPage) steps(plan []refine.Step) {
+	p.separate()
+	for i, step := range plan {
+		line := strconv.Itoa(i+1) + ". " + markdown(step.Text)
+		if len(step.Flags) > 0 {
+			line += " `" + strings.Join(step.Flags, " ") + "`"
+		}
+		p.line(line + " Price: " + markdown(step.Price) + ".")
 	}
-	p.line(line + " Price: " + markdown(r.Price) + ".")
 }

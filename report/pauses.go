@@ -18,6 +18,11 @@ func Pauses(w io.Writer, result *refine.Result, style Style) error {
 func writePauses(p page, run *refine.Run) {
 	p.facts(view.PauseFacts(run))
 	p.table(view.CPU(run))
+	writeWorstPauses(p, run)
+	writePauseNotes(p, run)
+}
+
+func writeWorstPauses(p page, run *refine.Run) {
 	if run.Pauses != nil && len(run.Pauses.Worst) > 0 {
 		p.subheading("The longest pauses (g1refine pauses --gc ID tells all about one)", "")
 		var worst []view.Fact
@@ -26,7 +31,6 @@ func writePauses(p page, run *refine.Run) {
 		}
 		p.facts(worst)
 	}
-	writePauseNotes(p, run)
 }
 
 func writePauseNotes(p page, run *refine.Run) {

@@ -40,7 +40,7 @@ type page interface {
 	table(*view.Table)
 	verdict(run *refine.Run, withTitles bool)
 	command(lead, text string)
-	remedy(*refine.Remedy)
+	steps([]refine.Step)
 	separate()
 	flush() error
 }

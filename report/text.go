@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -127,16 +128,19 @@ func (p *textPage) verdict(run *refine.Run, withTitles bool) {
 	}
 }
 
-// command never breaks its text, so that it can be copied.
 func (p *textPage) command(lead, text string) {
 	p.labelled(plain, "", labelWidth, lead)
-	p.line(strings.Repeat(" ", labelWidth) + view.Safe(text))
+	p.copyable(text)
 }
 
-func (p *textPage) remedy(r *refine.Remedy) {
-	p.labelled(green, "Remedy", labelWidth, r.Text)
-	if len(r.Flags) > 0 {
-		p.labelled(plain, "", labelWidth+2, strings.Join(r.Flags, " "))
+// copyable never breaks its text.
+func (p *textPage) copyable(text string) { p.line(strings.Repeat(" ", labelWidth) + view.Safe(text)) }
+
+func (p *textPage) steps(plan []refine.Step) {
+	for i, step := range plan {
+		p.labelled(green, "Step "+strconv.Itoa(i+1), labelWidth, step.Text+" Price: "+step.Price+".")
+		if len(step.Flags) > 0 {
+			p.copyable(strings.Join(step.Flags, " "))
+		}
 	}
-	p.labelled(plain, "", labelWidth, "Price: "+r.Price+".")
 }

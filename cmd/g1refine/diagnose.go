@@ -9,13 +9,18 @@ import (
 type diagnoseCommand struct {
 	inputFlags
 	outputFlag
-	Format string `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
+	Details bool   `help:"Add thresholds, all evidence, and why a rule was not assessed. JSON always has them."`
+	Format  string `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
 }
 
 func (*diagnoseCommand) Help() string {
-	return examples("g1refine diagnose gc.log", "g1refine diagnose --format markdown -o findings.md gc.log")
+	return examples("g1refine diagnose gc.log", "g1refine diagnose --details --format markdown -o findings.md gc.log")
 }
 
 func (c *diagnoseCommand) Run(ctx context.Context, a *app) error {
-	return a.show(ctx, &c.inputFlags, c.Output, c.Format, report.Diagnosis)
+	render := report.BriefDiagnosis
+	if c.Details {
+		render = report.Diagnosis
+	}
+	return a.show(ctx, &c.inputFlags, c.Output, c.Format, render)
 }

@@ -43,6 +43,15 @@ func (t *Table) AllRows() [][]string {
 	return append(slices.Clip(t.Rows), t.Footer)
 }
 
+// Head keeps only the first rows of a table, which may be nil.
+func (t *Table) Head(rows int) *Table {
+	if t == nil {
+		return nil
+	}
+	t.Rows = t.Rows[:min(rows, len(t.Rows))]
+	return t.trimmed()
+}
+
 // Drop removes a column.
 func (t *Table) Drop(column int) {
 	t.Columns = slices.Delete(t.Columns, column, column+1)
