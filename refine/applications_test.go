@@ -141,7 +141,7 @@ func TestAFlagThatIsNotKnownIsLookedUp(t *testing.T) {
 
 func TestThePlanCuresWhatWasSetUp(t *testing.T) {
 	for name, want := range map[string]string{
-		"few-workers-jdk17": "-XX:G1ConcRefinementThreads=2", "few-workers-jdk21": "-XX:G1ConcRefinementThreads=2",
+		"few-workers-jdk17": "widen-zones", "few-workers-jdk21": "-XX:G1ConcRefinementThreads=2",
 		"tiny-young-jdk21": "-XX:NewSize=205m -XX:MaxNewSize=205m", "tiny-young-jdk27": "-XX:NewSize=205m -XX:MaxNewSize=205m",
 		"refinement-off-jdk21": "-XX:+UnlockDiagnosticVMOptions -XX:+G1UseConcRefinement -XX:G1ConcRefinementThreads=2",
 		"pinned-jdk21":         "more-cpu", "pinned-jdk27": "more-cpu",

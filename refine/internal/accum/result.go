@@ -45,7 +45,7 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		HasStart: r.header.hasStart, IsRecorded: r.isRecorded(), WorkersSeen: r.workers.seen, Collections: r.collection.ended,
 		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
 		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
-		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU, HasAdaptiveZones: r.controller.hasUpdatedZones,
+		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU,
 		BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
 		LiveMB: r.pauses.liveMB,
 	}

@@ -2,6 +2,7 @@
 package periods
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/causes"
@@ -56,8 +57,9 @@ type Cost struct {
 // Blame is the pauses far over their budget for which a cause holds.
 type Blame struct {
 	Pauses, ExcessMs float64
-	// Worst is the one whose cards cost most. It is never changed, so tallies may share it.
-	Worst *record.Interval
+	// Example is the one whose cards cost most, of those with the fewest causes. It is never changed, so tallies may share it.
+	Example       *record.Interval
+	exampleCauses int
 }
 
 // Control sums how the controller fared.
@@ -140,26 +142,32 @@ func (s *Cost) addInterval(iv *record.Interval) {
 func (s *Cost) blame(iv *record.Interval, excessMs float64) {
 	s.FarOver++
 	s.ExcessMs += excessMs
-	var kept *record.Interval
+	var holds [len(causes.All)]bool
+	blame := Blame{Pauses: 1, ExcessMs: excessMs}
 	for i, cause := range causes.All {
-		if !cause.Holds(iv) {
-			continue
+		holds[i] = cause.Holds(iv)
+		if holds[i] {
+			blame.exampleCauses++
 		}
-		if kept == nil {
-			kept = new(*iv)
-		}
-		s.ByCause[i].add(Blame{1, excessMs, kept})
 	}
-	if kept == nil {
+	if blame.exampleCauses == 0 {
 		s.UnexplainedMs += excessMs
+		return
+	}
+	blame.Example = new(*iv)
+	for i := range holds {
+		if holds[i] {
+			s.ByCause[i].add(blame)
+		}
 	}
 }
 
 func (b *Blame) add(other Blame) {
 	b.Pauses += other.Pauses
 	b.ExcessMs += other.ExcessMs
-	if b.Worst == nil || other.Worst != nil && other.Worst.Collection.CostMs.Value > b.Worst.Collection.CostMs.Value {
-		b.Worst = other.Worst
+	if b.Example == nil || other.Example != nil && cmp.Or(
+		cmp.Compare(b.exampleCauses, other.exampleCauses), cmp.Compare(other.Example.Collection.CostMs.Value, b.Example.Collection.CostMs.Value)) > 0 {
+		b.Example, b.exampleCauses = other.Example, other.exampleCauses
 	}
 }
 

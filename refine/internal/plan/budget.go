@@ -40,9 +40,10 @@ func setBudget(verb string, from, to, goalMs float64) (text string, flags []stri
 }
 
 // LowerBudget has more cards refined before a pause. It needs workers with time to spare.
+// Like its opposite, it was found to help only with the controller of JDK 20 to 25.
 var LowerBudget = &Lever{id: "lower-budget", knob: "budget", step: func(s *situation) *result.Step {
 	isStretched := s.Control.UsedAll >= s.Tally.Collections/2
-	if s.Cost.MeanBudgetMs() < minBudgetMs || isStretched || !s.isAdaptive() {
+	if s.Cost.MeanBudgetMs() < minBudgetMs || isStretched || s.run.Design != result.DesignTarget || AreCardsMinor(s.run) {
 		return nil
 	}
 	const gain = ", so that pauses find fewer cards and get shorter"
@@ -64,7 +65,7 @@ var LowerBudget = &Lever{id: "lower-budget", knob: "budget", step: func(s *situa
 // it is for measured CPU or application time only, and not where pauses already suffer at a usual budget.
 var RaiseBudget = &Lever{id: "raise-budget", knob: "budget", step: func(s *situation) *result.Step {
 	budgetMs := s.Cost.MeanBudgetMs()
-	if s.Cost.Count == 0 || IsBudgetUnused(s.Tally) || s.isOverBudget && budgetMs >= defaultBudgetMs*0.9 || !s.isAdaptive() {
+	if s.Cost.Count == 0 || IsBudgetUnused(s.Tally) || s.isOverBudget && budgetMs >= defaultBudgetMs*0.9 || s.run.Design != result.DesignTarget {
 		return nil
 	}
 	gain := ", so that the workers use less CPU"
@@ -85,11 +86,6 @@ var RaiseBudget = &Lever{id: "raise-budget", knob: "budget", step: func(s *situa
 	}
 	return step
 }}
-
-// isAdaptive reports whether the budget steers refinement, as it does unless the zones are fixed.
-func (s *situation) isAdaptive() bool {
-	return s.run.Design != result.DesignZones || s.run.Config.Flags["G1UseAdaptiveConcRefinement"] != "false" && s.HasAdaptiveZones
-}
 
 // WidenZones fixes the zones at what an unused budget can afford. These flags are ignored from
 // JDK 20, and stop the JVM from starting from 24.

@@ -9,6 +9,7 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/periods"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Lever is a change that can be made to a JVM.
@@ -27,7 +28,7 @@ type Lever struct {
 // order is best first, as measured in docs/remedies.md: what a flag can do comes before what takes
 // hardware, and what only trades one cost for another comes last.
 var order = []*Lever{
-	RaiseThreadLimit, EnableWorkers, AddWorkers, GrowYoung, WidenZones, LowerBudget, FewerWorkers, MoreCPU, WriteLess, RaiseBudget,
+	RaiseThreadLimit, EnableWorkers, WidenZones, AddWorkers, GrowYoung, LowerBudget, MoreCPU, LookElsewhere, WriteLess, RaiseBudget,
 	MeasureCPU, Upgrade, ReplaceFlags,
 }
 
@@ -83,12 +84,29 @@ func Make(run *result.Run, facts *record.Facts, isOverBudget bool, wishes []Wish
 	}
 }
 
+// AreCardsMinor reports whether cards take so little of a run's pause time that tuning refinement cannot shorten pauses much.
+func AreCardsMinor(run *result.Run) bool {
+	const minorShare = 0.2
+	return run.Pauses != nil && run.Pauses.CardShare != nil && *run.Pauses.CardShare < minorShare
+}
+
 // WriteLess is what is left where no flag is known to help.
 var WriteLess = &Lever{id: "write-less", isLastResort: true, step: func(*situation) *result.Step {
 	return &result.Step{
-		Text: "No flag is known to shorten these pauses; a larger budget would only move the limit. " +
-			"Store fewer references into long-lived objects, so that there are fewer cards, or accept the pauses.",
+		Text:  "No flag is known to help here. Accept the cost, or store fewer references into long-lived objects, so that there are fewer cards to pay for.",
 		Price: "a change to the application",
+	}
+}}
+
+// LookElsewhere is for pauses that are over their card budget, but long for other reasons.
+var LookElsewhere = &Lever{id: "look-elsewhere", isLastResort: true, step: func(s *situation) *result.Step {
+	if !AreCardsMinor(s.run) {
+		return nil
+	}
+	return &result.Step{
+		Text: "Change nothing about refinement: with no cards at all, pause time would fall by only " + units.Percent(*s.run.Pauses.CardShare) +
+			". g1refine pauses says what else takes the time.",
+		Price: "none",
 	}
 }}
 

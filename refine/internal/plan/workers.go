@@ -61,18 +61,6 @@ var AddWorkers = &Lever{id: "add-workers", knob: "workers", step: func(s *situat
 	return step
 }}
 
-// FewerWorkers is for more workers than CPUs.
-var FewerWorkers = &Lever{id: "fewer-workers", knob: "workers", step: func(s *situation) *result.Step {
-	workers, cpus := s.workers().Value, s.cpus()
-	if cpus == 0 || workers <= cpus {
-		return nil
-	}
-	return &result.Step{
-		Text:  fmt.Sprintf("Go from %d to %s, one for each CPU, so that they take less CPU from the application.", workers, units.Plural(cpus, "worker")),
-		Flags: setWorkers(cpus), Price: "a burst of cards takes longer to work off",
-	}
-}}
-
 // MoreCPU is for threads that wait for a CPU, and for saturated workers that already have one each.
 var MoreCPU = &Lever{id: "more-cpu", step: func(s *situation) *result.Step {
 	step := &result.Step{Text: "Give the JVM more CPU, or run less beside it, so that " + s.relief() + ".", Price: "hardware"}

@@ -34,8 +34,8 @@ type Facts struct {
 	DisabledBy string
 	DisabledAt position.Place
 	// FirstPlace is the run's first line.
-	FirstPlace                    position.Place
-	HasPauseCPU, HasAdaptiveZones bool
+	FirstPlace  position.Place
+	HasPauseCPU bool
 	// BusyMs is all workers' elapsed time, and HasWholeSummary says that the JVM's summary of their CPU time covers the same.
 	BusyMs          float64
 	HasWholeSummary bool

@@ -6,7 +6,6 @@ import (
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/periods"
-	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
@@ -64,7 +63,7 @@ func concurrencyExtremes(t *periods.Tally) (few, many record.ConcurrencyClass, o
 func explainContention(p *pass, t *periods.Tally) *finding {
 	few, many, _ := concurrencyExtremes(t)
 	fewWorkers, manyWorkers := few.SumOfWorkers/few.Spans, many.SumOfWorkers/many.Spans
-	f := &finding{harm: "workers slow each other down", levers: []*plan.Lever{plan.FewerWorkers}}
+	f := &finding{harm: "workers slow each other down"}
 	f.Severity = severity(many.Rate()*manyWorkers <= few.Rate()*fewWorkers && many.Ms >= periods.MaterialThreads*t.Seconds*1000*manyWorkers)
 	f.Title = "A worker's rate falls to " + units.Percent(num.Divide(many.Rate(), few.Rate())) + " when more of them run"
 	f.Explanation = "The rate is in elapsed time, and the log does not show whether they waited for CPUs or for memory."

@@ -46,7 +46,7 @@ func areCardsCostly(p *pass, t *periods.Tally) bool {
 
 func explainCostlyCards(p *pass, t *periods.Tally) *finding {
 	c := &t.Cost
-	f := &finding{place: c.PeakPlace, levers: []*plan.Lever{plan.LowerBudget, plan.GrowYoung}}
+	f := &finding{place: c.PeakPlace, levers: []*plan.Lever{plan.LowerBudget, plan.GrowYoung, plan.WriteLess}}
 	f.Severity = severity(c.MeanMs() >= costlyHighGoalShare*p.pauseGoalMs())
 	f.harm = fmt.Sprintf("cards take %s of pause time, %s a pause", units.Percent(c.PauseShare()), units.Millis(c.MeanMs()))
 	f.Title = fmt.Sprintf("Cards cost %s of a pause on average, and a budget of %s lets them", units.Millis(c.MeanMs()), units.Millis(c.MeanBudgetMs()))

@@ -118,7 +118,7 @@ func (p *pass) blameMutators(f *finding, t *periods.Tally) {
 	if f.Causes == nil {
 		f.Explanation = "The log does not show why they were made to" + p.whatWouldShowMutators(t) + "."
 	}
-	f.levers = append(f.levers, plan.WidenZones, plan.RaiseBudget)
+	f.levers = append(f.levers, plan.WidenZones, plan.RaiseBudget, plan.WriteLess)
 }
 
 func (p *pass) whatWouldShowMutators(t *periods.Tally) string {

@@ -57,7 +57,7 @@ func explainOverBudget(p *pass, t *periods.Tally) *finding {
 			f.blame(cause.ID, blame.ExcessMs/c.ExcessMs, causeText(cause, blame, c.FarOver), p.leverAgainst(cause, t)...)
 		}
 	}
-	f.levers = append(f.levers, plan.WriteLess)
+	f.levers = append(f.levers, plan.LookElsewhere, plan.WriteLess)
 	f.Explanation = "A pause must scan the cards that refinement has left. A cause's share is of the time over budget."
 	if share := c.UnexplainedMs / c.ExcessMs; share >= minCauseShare {
 		f.Explanation = "For " + units.Percent(share) + " of the time over budget, the log does not show why" + p.whatWouldShow(t) + "."
@@ -66,14 +66,14 @@ func explainOverBudget(p *pass, t *periods.Tally) *finding {
 }
 
 func causeText(cause *causes.Cause, blame *periods.Blame, of float64) string {
-	example := "The worst"
-	if id := blame.Worst.Collection.ID; id.IsKnown {
+	example := "One"
+	if id := blame.Example.Collection.ID; id.IsKnown {
 		example = fmt.Sprintf("GC(%d)", id.Value)
 	}
-	if backlog := causes.Backlog(&blame.Worst.Collection); backlog != "" && cause != causes.CPUStarved && cause != causes.BudgetZero {
+	if backlog := causes.Backlog(&blame.Example.Collection); backlog != "" && cause != causes.CPUStarved && cause != causes.BudgetZero {
 		example += " found " + backlog
 	}
-	return fmt.Sprintf("%s (%s of the %s). %s: %s", cause.Brief, units.Count(blame.Pauses), units.Plural(of, "pause"), example, cause.Evidence(blame.Worst))
+	return fmt.Sprintf("%s (%s of the %s). %s: %s", cause.Brief, units.Count(blame.Pauses), units.Plural(of, "pause"), example, cause.Evidence(blame.Example))
 }
 
 func (p *pass) leverAgainst(cause *causes.Cause, t *periods.Tally) []*plan.Lever {

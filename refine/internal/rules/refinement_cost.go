@@ -78,7 +78,7 @@ func explainCost(p *pass, t *periods.Tally) *finding {
 		f.Explanation = "That is thread time, which a worker also accrues while it waits for a CPU. The log does not show how much of it was CPU time."
 		f.levers = append(f.levers, plan.MeasureCPU)
 	}
-	f.Title = units.Capital(f.harm)
+	f.Title, f.levers = units.Capital(f.harm), append(f.levers, plan.WriteLess)
 	isUnused := plan.IsBudgetUnused(t)
 	if t.Cost.BudgetMs > 0 {
 		f.note("pauses use %s of their card budget", units.Percent(t.Cost.Ms/t.Cost.BudgetMs))

@@ -34,7 +34,7 @@ type Rule struct {
 
 // All lists the rules. Findings of equal severity keep this order.
 var All = []*Rule{
-	overBudget, mutatorRefinement, costlyCards, workersSaturated, refinementDisabled, threadCreationFailed, refinementCost,
+	overBudget, mutatorRefinement, costlyCards, frequentPauses, workersSaturated, refinementDisabled, threadCreationFailed, refinementCost,
 	rateDrop, contention, gcMadeCards, activationChurn, sweepsInterrupted, sweepOverhead, obsoleteFlag,
 }
 

@@ -30,12 +30,9 @@ var sweepOverhead = &Rule{
 
 func cleanMs(t *periods.Tally) float64 { return t.Sweeps.ThreadMs - t.Sweeps.DirtyMs }
 
-func explainSweepOverhead(p *pass, t *periods.Tally) *finding {
+func explainSweepOverhead(_ *pass, t *periods.Tally) *finding {
 	threads := cleanMs(t) / t.Stats.ElapsedMs
 	f := &finding{harm: "sweeps spend " + threadTime(threads) + " on clean cards", levers: []*plan.Lever{plan.MeasureCPU}}
-	if p.run.CPU != nil {
-		f.levers = []*plan.Lever{plan.RaiseBudget}
-	}
 	f.Severity = severity(threads >= overheadHighThreads)
 	f.Title = "Sweeps spend " + units.Percent(cleanMs(t)/t.Sweeps.ThreadMs) + " of their time on clean cards"
 	f.Explanation = "Each sweep walks the whole old generation's card table, however few cards are dirty. Fewer sweeps would each find more."

@@ -100,6 +100,8 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		{costlyCards, 40, none, info, func(t *tally, v float64) { costly(t, 60, v, 0.7) }},
 		{costlyCards, 100, info, warning, func(t *tally, v float64) { costly(t, v, 120, 0.7) }},
 
+		{frequentPauses, 25_000, none, warning, func(t *tally, v float64) { t.Cost.Count, t.Cost.Ms, t.Cost.BudgetMs = 5000, v, 100_000 }},
+
 		{workersSaturated, 25, none, warning, func(t *tally, v float64) { t.Control.OverTarget, t.Control.Saturated = 50, v }},
 		{workersSaturated, 2, none, warning, func(t *tally, v float64) { t.Control.WithTarget, t.Control.OverTarget, t.Control.Saturated = 4, 4, v }},
 

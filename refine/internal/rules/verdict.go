@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
-
-// smallCardShare is a share of pause time under which tuning refinement cannot shorten pauses much.
-const smallCardShare = 0.2
 
 // verdict is healthy only if no missing evidence could be hiding a warning.
 func (p *pass) verdict(found []judged, hiding []string) (result.Verdict, string) {
@@ -44,7 +42,7 @@ func (p *pass) pauseSentence() string {
 	if pauses.PausedShare != nil {
 		sentence += ", and pauses take " + units.Percent(*pauses.PausedShare) + " of the time"
 	}
-	if *pauses.CardShare < smallCardShare {
+	if plan.AreCardsMinor(p.run) {
 		return sentence + fmt.Sprintf(". If pauses of up to %s are the trouble, look mostly elsewhere.", units.Millis(pauses.MaxMs))
 	}
 	return sentence + "."
