@@ -50,9 +50,11 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 	listing.Sets = slices.DeleteFunc(listing.Sets, func(set input.Set) bool { return dir.owns(set.Files[0].Path) })
 
 	// The results of many logs are most of the heap, so collect less often, within a bound.
-	const leastMemory, memoryPerLog = 200 << 20, 20 << 10
-	defer debug.SetGCPercent(debug.SetGCPercent(300))
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(max(leastMemory, memoryPerLog*int64(len(listing.Sets)))))
+	const manyLogs, leastMemory, memoryPerLog = 20, 200 << 20, 20 << 10
+	if len(listing.Sets) >= manyLogs {
+		defer debug.SetGCPercent(debug.SetGCPercent(300))
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(max(leastMemory, memoryPerLog*int64(len(listing.Sets)))))
+	}
 
 	var pages errgroup.Group
 	pages.SetLimit(cmp.Or(int(a.Jobs), runtime.GOMAXPROCS(0)))

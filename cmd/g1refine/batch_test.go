@@ -94,7 +94,8 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 		"plot -o p.svg", "plot -o p.png", "plot -o p.pdf", "report -o r.html", "batch -o out", "compare " + jdk21,
 	} {
 		o := g1refine(t, append(strings.Fields(line), name)...)
-		if outputs[line] = o.stdout + o.stderr; o.status > exitCheckFailed {
+		outputs[line] = o.stdout + o.stderr
+		if o.status > exitCheckFailed {
 			t.Errorf("%s: %+v", line, o)
 		}
 	}

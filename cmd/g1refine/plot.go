@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -53,6 +54,7 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 		subjects = append(subjects, chart.Subject{Label: labelOf(run, j.paths, labels), Run: run})
 	}
 	if subjects != nil {
+		runtime.GC() // so that the pixels can take the memory that reading used
 		opts := chart.Options{Kind: chart.Kind(c.Kind), Format: format, Overlay: c.Overlay}
 		if err := a.write(c.Output, func(w io.Writer) error { return chart.Write(w, subjects, opts) }); err != nil {
 			return err

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -26,27 +24,6 @@ const (
 	// maxDetailEvents keeps a page small.
 	maxDetailEvents = 5000
 )
-
-// event is a working span or a pause between the span's times. It has no pointers, so it costs no allocation.
-type event struct {
-	span    result.SpanDetail
-	isPause bool
-	kind    logparse.PauseKind
-	ms      float64
-	id      num.Optional[uint64]
-	cardMs  num.Optional[float64]
-}
-
-func (e event) pause() result.PauseDetail {
-	detail := result.PauseDetail{Kind: e.kind, ToS: e.span.ToS, Ms: e.ms}
-	if e.id.IsKnown {
-		detail.GCID = new(e.id.Value)
-	}
-	if e.cardMs.IsKnown {
-		detail.CardMs = new(e.cardMs.Value)
-	}
-	return detail
-}
 
 // chunk is the events that ended in a stretch of time. Each begins where the one before it ends.
 type chunk struct {
@@ -102,15 +79,15 @@ func (k *detailKeeper) add(origin time.Duration, e event) {
 	}
 	// A pause comes late, once its record is whole.
 	at := len(k.chunks) - 1
-	for e.isPause && at > 0 && e.span.ToS < k.chunks[at-1].toS && len(k.chunks[at-1].events) < 2*chunkEvents {
+	for e.isPause && at > 0 && e.toS < k.chunks[at-1].toS && len(k.chunks[at-1].events) < 2*chunkEvents {
 		at--
 	}
 	home := &k.chunks[at]
-	home.events, home.toS = append(home.events, e), max(home.toS, e.span.ToS)
+	home.events, home.toS = append(home.events, e), max(home.toS, e.toS)
 	if e.isPause {
-		home.longestMs = max(home.longestMs, e.ms)
+		home.longestMs = max(home.longestMs, e.size)
 	}
-	for i := at - 1; i >= 0 && k.chunks[i].toS > e.span.FromS; i-- {
+	for i := at - 1; i >= 0 && k.chunks[i].toS > e.fromS; i-- {
 		if c := &k.chunks[i]; c.isWhole() {
 			c.open = append(c.open, e)
 		}
@@ -128,13 +105,14 @@ func (k *detailKeeper) prune() {
 	}
 	for start := range k.starts {
 		i, _ := slices.BinarySearchFunc(k.chunks, start.Seconds(), func(c chunk, s float64) int { return cmp.Compare(c.toS, s) })
-		if i < len(k.chunks) { // it holds the lead-up, and the next what follows
+		// It holds the lead-up, and the next what follows. With hundreds of spans open, so many would take too much memory.
+		if i < len(k.chunks) && len(k.chunks[i].open) <= chunkEvents/2 {
 			isWanted[k.chunks[i].number], isWanted[k.chunks[i].number+1] = true, true
 		}
 	}
 	k.chunks = slices.DeleteFunc(k.chunks, func(c chunk) bool {
 		isDropped := !isWanted[c.number] && c.number <= last.number-latestChunks
-		if isDropped {
+		if isDropped && cap(c.open) <= chunkEvents {
 			k.spare = append(k.spare, c)
 		}
 		return isDropped
@@ -193,7 +171,7 @@ func joined(neighbours []chunk) result.Detail {
 			if e.isPause {
 				detail.Pauses = append(detail.Pauses, e.pause())
 			} else {
-				detail.Spans = append(detail.Spans, e.span)
+				detail.Spans = append(detail.Spans, e.span())
 			}
 		}
 	}

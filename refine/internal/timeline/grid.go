@@ -74,9 +74,9 @@ func (g *grid) AddRate(s *result.Series, sp *record.Span) {
 	g.spread(s, sp.From, sp.To, whole)
 }
 
-// finish sets the timeline's extent.
+// finish returns a copy of the timeline, so that a result does not hold on to the whole builder.
 func (g *grid) finish(end time.Duration) *result.Timeline {
 	g.Len = g.index(end) + 1
 	g.StartS, g.StepS = g.origin.Seconds(), (time.Duration(1) << g.shift).Seconds()
-	return &g.Timeline
+	return new(g.Timeline)
 }

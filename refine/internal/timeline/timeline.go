@@ -48,7 +48,7 @@ func (b *Builder) Clone() *Builder {
 func (b *Builder) AddSweep(from, to time.Duration, work record.Effort) {
 	const pool = -1
 	b.addSeconds(&b.Sweeping, from, to)
-	b.details.add(b.origin, event{span: result.SpanDetail{Worker: pool, FromS: from.Seconds(), ToS: to.Seconds(), Cards: work.Cards, Rate: work.Rate()}})
+	b.details.add(b.origin, spanEvent(pool, from, to, work.Cards, work.Rate()))
 	if work.Rate() > 0 {
 		b.AddRate(&b.PoolRate, &record.Span{From: from, To: to, Work: work, Rate: work.Rate()})
 	}
@@ -60,14 +60,10 @@ func (b *Builder) AddPause(iv *record.Interval) {
 	if b == nil || !p.IsTimed {
 		return
 	}
-	began := p.End - num.Duration(p.Ms)
-	b.addSeconds(&b.Paused, began, p.End)
+	b.addSeconds(&b.Paused, p.End-num.Duration(p.Ms), p.End)
 	b.Sample(&b.Pauses[p.Kind].LengthMs, p.End, p.Ms)
 
-	e := event{span: result.SpanDetail{FromS: began.Seconds(), ToS: p.End.Seconds()}, isPause: true, kind: p.Kind, ms: p.Ms, id: p.ID}
-	if iv.HasCollection {
-		e.cardMs = iv.Collection.CostMs
-	}
+	e := pauseEvent(iv)
 	b.details.add(b.origin, e)
 	b.pauses++
 	if b.pauses <= maxPauses {

@@ -42,9 +42,7 @@ func (b *Builder) AddSpan(id int, sp *record.Span) {
 		placed.From = sp.To - num.Duration(sp.Work.Ms)
 	}
 	if sp.HasWork {
-		b.details.add(b.origin, event{span: result.SpanDetail{
-			Worker: id, FromS: placed.From.Seconds(), ToS: sp.To.Seconds(), Cards: sp.Work.Cards, Rate: sp.Rate,
-		}})
+		b.details.add(b.origin, spanEvent(id, placed.From, sp.To, sp.Work.Cards, sp.Rate))
 	}
 	w := &b.workers
 	singles := w.singles

@@ -132,8 +132,14 @@ func overlaidBoxes(runs []Labelled) *Panel {
 func RateKinds(runs []Labelled) string {
 	var kinds, described []string
 	for _, r := range runs {
+		if r.Run.Total.Rate == nil {
+			continue
+		}
 		kinds = append(kinds, r.Run.RateKind())
 		described = append(described, r.Label+" is "+r.Run.RateKind())
+	}
+	if kinds == nil {
+		return ""
 	}
 	if len(slices.Compact(kinds)) == 1 {
 		return "Rates are " + kinds[0] + "."
