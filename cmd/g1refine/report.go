@@ -40,6 +40,9 @@ func (c *reportCommand) Run(ctx context.Context, a *app) error {
 			return err
 		}
 	}
+	if len(result.Runs) == 0 && len(result.WithoutRefinement) > 0 {
+		a.log.Info().Msg("the page shows what the pauses alone can tell")
+	}
 	a.tellMissingLogging(result)
 	return a.conclude(result, j.opts)
 }

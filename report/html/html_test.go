@@ -76,3 +76,17 @@ func TestTheScriptsNamesDiffer(t *testing.T) {
 		t.Error("the bundle lacks main, or still imports")
 	}
 }
+
+func FuzzPage(f *testing.F) {
+	f.Add("[1.000s] Deactivated worker 4095, cards: 18446744073709551614, refined 18446744073709551614, rate 0.000000001c/ms\n")
+	f.Add("[0.000s] Updated Refinement Zones: green: 0, yellow: 0, red: 0\n[999999999.000s] GC(1) Pause Remark 0M->0M(0M) 99999999999999.000ms\n")
+	f.Add("[9.000s] GC(7) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 0.000ms\n[8.999s] GC(8) Pause Full 9M->1M(9M) 9999.000ms\n")
+	f.Add("[1.000s] Concurrent refinement: wanted 1, cards: 0, predicted: 0, time: -nanms\n[1.000s] GC(0) Pause Young 9M->1M(9M) 1.000ms\n" +
+		"[1.000s] Sampled by g1refine: process cpu 9.000ms, pause threads cpu 0.000ms wait nanms, throttled nanms, cpus nan\n")
+	f.Fuzz(func(t *testing.T, log string) {
+		notANumber := regexp.MustCompile(`(style|data-state|data-end)="[^"]*(NaN|Inf|ZgotmplZ)`)
+		if found := notANumber.FindString(pageOf(t, "gc.log", log)); found != "" {
+			t.Error(found)
+		}
+	})
+}

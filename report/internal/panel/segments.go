@@ -11,7 +11,8 @@ import (
 func segmentsOf(t *result.Timeline, series result.Series, of func(result.Bucket) (Segment, bool)) []Segment {
 	var segments []Segment
 	for i, bucket := range series[:min(len(series), t.Len)] {
-		if s, ok := of(bucket); ok {
+		// A damaged log can make a figure that is no number, which is a gap too.
+		if s, ok := of(bucket); ok && s.Value+s.Low+s.High <= math.MaxFloat64 {
 			s.From, s.To = t.StartS+float64(i)*t.StepS, t.StartS+float64(i+1)*t.StepS
 			segments = appendJoined(segments, s)
 		}
