@@ -87,14 +87,15 @@ func (r *run) snapshot() *run {
 	return &s
 }
 
-// finish returns the run's result, or nil if the range leaves it out. With pauses alone it is in the range if anyFigures.
-func (r *run) finish(warnings *warn.List, anyFigures bool) *Run {
+// finish returns the run's result, or nil if the range leaves it out.
+func (r *run) finish(warnings *warn.List, pausesWillDo bool) *Run {
 	out, facts := r.figures.Finish()
 	firstFile := position.Place{Path: r.jvm.At.Path}
 	if len(out.Sources) > 0 {
 		firstFile.Path = out.Sources[0]
 	}
-	if r.timeRange.isSet && !r.timeRange.hasRefinement && !r.figures.IsSampled() && !(anyFigures && r.figures.HasOtherFigures()) {
+	isInRange := !r.timeRange.isSet || r.timeRange.hasRefinement || r.figures.IsSampled() || pausesWillDo && r.figures.HasOtherFigures()
+	if !isInRange {
 		warnings.Add(warn.OutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
 		return nil
 	}

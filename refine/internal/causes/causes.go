@@ -25,8 +25,9 @@ var All = [...]*Cause{
 }
 
 const (
-	// OverBudgetFactor and MinExcessMs say when a pause's cards are far over their budget.
+	// OverBudgetFactor is how many times their budget a pause's cards must cost to be far over it.
 	OverBudgetFactor = 2
+	// MinExcessMs is the least excess that anyone could notice.
 	MinExcessMs      = 1
 	// OverTargetFactor says when a pause found more than about its target.
 	OverTargetFactor = 1.25

@@ -64,10 +64,10 @@ func farOver(t *periods.Tally, pauses, excessMs float64) {
 	t.Cost.FarOver, t.Cost.ExcessMs = pauses, excessMs
 }
 
-// crowd has one worker refine at 1,000 cards/ms, and so many at the given rate.
-func crowd(t *periods.Tally, workers, rate, spans, ms float64) {
+// paired has one worker refine at 1,000 cards/ms, and two at the given rate.
+func paired(t *periods.Tally, rate, spans, ms float64) {
 	t.Spans.ByConcurrency[0] = record.ConcurrencyClass{Effort: record.Effort{Cards: 1e6, Ms: 1000}, Spans: 10, SumOfWorkers: 10}
-	t.Spans.ByConcurrency[1] = record.ConcurrencyClass{Effort: record.Effort{Cards: rate * ms, Ms: ms}, Spans: spans, SumOfWorkers: spans * workers}
+	t.Spans.ByConcurrency[1] = record.ConcurrencyClass{Effort: record.Effort{Cards: rate * ms, Ms: ms}, Spans: spans, SumOfWorkers: 2 * spans}
 }
 
 func costly(t *periods.Tally, meanMs, budgetMs, share float64) {
@@ -115,11 +115,11 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		{gcMadeCards, 1000, none, info, func(t *tally, v float64) { t.Stats.GCMade = v }},
 		{gcMadeCards, 10_000, none, info, func(t *tally, v float64) { t.Stats.GCMade, t.Stats.Workers.Cards = 5000, v }},
 
-		{contention, 600, info, none, func(t *tally, v float64) { crowd(t, 2, v, 10, 1000) }},
-		{contention, 5, none, info, func(t *tally, v float64) { crowd(t, 2, 300, v, 1000) }},
-		{contention, 100, none, info, func(t *tally, v float64) { crowd(t, 2, 300, 10, v) }},
-		{contention, 500, warning, info, func(t *tally, v float64) { crowd(t, 2, v, 10, 50_000) }},
-		{contention, 20_000, info, warning, func(t *tally, v float64) { crowd(t, 2, 300, 10, v) }},
+		{contention, 600, info, none, func(t *tally, v float64) { paired(t, v, 10, 1000) }},
+		{contention, 5, none, info, func(t *tally, v float64) { paired(t, 300, v, 1000) }},
+		{contention, 100, none, info, func(t *tally, v float64) { paired(t, 300, 10, v) }},
+		{contention, 500, warning, info, func(t *tally, v float64) { paired(t, v, 10, 50_000) }},
+		{contention, 20_000, info, warning, func(t *tally, v float64) { paired(t, 300, 10, v) }},
 
 		{activationChurn, 10_000, none, info, func(t *tally, v float64) { t.Spans.ShortActivations = v }},
 		{activationChurn, 100_000, info, warning, func(t *tally, v float64) { t.Spans.ShortActivations = v }},
