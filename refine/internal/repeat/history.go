@@ -58,25 +58,36 @@ func (h *history) at(number uint32) *entry { return &h.recent[number%recentLines
 func (h *history) has(number uint32) bool { return h.count-number-1 < h.kept }
 
 func (h *history) add(l line) {
+	tickStart := h.tickStart // so that this compiles without a branch, which would be mispredicted
 	if l.time > h.latest {
-		h.latest, h.tickStart = l.time, h.count
+		tickStart = h.count
 	}
-	if len(h.recent) < recentLines {
-		h.recent = append(h.recent, entry{})
+	h.latest, h.tickStart = max(h.latest, l.time), tickStart
+	if h.kept == recentLines {
+		h.forgotten = max(h.forgotten, h.at(h.count).time)
+	} else {
+		h.grow()
 	}
 	slot, newest := h.at(h.count), &h.newest[l.bucket()]
-	if h.kept < recentLines {
-		h.kept++
-	} else {
-		h.forgotten = max(h.forgotten, slot.time)
-	}
-	*slot, *newest = entry{line: l, previous: *newest}, h.count
+	slot.line, slot.previous, slot.isCopied, *newest = l, *newest, false, h.count
 	h.count++
 	if h.untilLandmark > 0 {
 		h.untilLandmark--
 	} else if l.time == h.latest {
 		h.addLandmark(l)
 	}
+}
+
+func (h *history) grow() {
+	h.kept++
+	if len(h.recent) < recentLines {
+		h.recent = append(h.recent, entry{})
+	}
+}
+
+// isSurelyNew is the quick answer, for a line at the latest time or after it: none in this tick shares its bucket.
+func (h *history) isSurelyNew(l line) bool {
+	return l.time >= h.latest && h.count-h.newest[l.bucket()] > h.count-h.tickStart
 }
 
 // addLandmark keeps the landmarks few by dropping every other one, and doubling their spacing.

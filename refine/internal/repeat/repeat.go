@@ -103,6 +103,16 @@ func (f *Filter) IsHolding() bool { return f.held != nil }
 func (f *Filter) Sift(e *logparse.Event, jvm JVM, seam Seam) Verdict {
 	at, clock := e.Time()
 	l := line{e.Fingerprint(), at}
+	if clock == f.clock && f.held == nil && !f.replay.isOn && f.history.isSurelyNew(l) {
+		f.otherClock.lines = 0
+		f.history.add(l)
+		return New
+	}
+	return f.siftClosely(e, l, jvm, seam)
+}
+
+func (f *Filter) siftClosely(e *logparse.Event, l line, jvm JVM, seam Seam) Verdict {
+	_, clock := e.Time()
 	switch {
 	case clock == f.clock:
 		f.otherClock.lines = 0
