@@ -54,6 +54,19 @@ const (
 	KindPause
 	KindPhase
 
+	// KindRecordedFact is a "name=value" note that g1refine record added to a log.
+	KindRecordedFact
+	// KindGap says that lines were lost at this point.
+	KindGap
+	// KindUnrecognized is a line tagged refine that fits no known wording.
+	KindUnrecognized
+	// KindTruncated is a last line that may have been cut, and was left out.
+	KindTruncated
+	// KindLineTooLong is a line over MaxLineLength, which was skipped.
+	KindLineTooLong
+	// KindText is text that is not from the JVM's log, such as a test harness's.
+	KindText
+
 	// Details: what explains a pause, a thread's CPU time or the JVM's options.
 
 	KindPauseCPU     // FieldUserS, FieldSystemS, FieldRealS
@@ -83,19 +96,6 @@ const (
 
 	KindThreadSample  // FieldThreadID, FieldCPUMs, FieldWaitMs; the text is the thread's name
 	KindProcessSample // FieldCPUMs, FieldPauseCPUMs, FieldPauseWaitMs, FieldThrottledMs, FieldUsableCPUs
-
-	// KindRecordedFact is a "name=value" note that g1refine record added to a log.
-	KindRecordedFact
-	// KindGap says that lines were lost at this point.
-	KindGap
-	// KindUnrecognized is a line tagged refine that fits no known wording.
-	KindUnrecognized
-	// KindTruncated is a last line that may have been cut, and was left out.
-	KindTruncated
-	// KindLineTooLong is a line over MaxLineLength, which was skipped.
-	KindLineTooLong
-	// KindText is text that is not from the JVM's log, such as a test harness's.
-	KindText
 )
 
 var kindNames = [...]string{
