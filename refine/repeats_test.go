@@ -51,7 +51,7 @@ func totalsOf(result *refine.Result) (totals []any) {
 	for _, r := range result.Runs {
 		totals = append(totals, r.JDK, r.StartS, r.EndS, r.Total.RefinedCards, r.Total.BusyMs, r.Stats, r.Sweeps, r.Verdict, r.Gaps)
 		if r.StartS != nil { // without a clock, one idle span is like another
-			totals = append(totals, r.Workers, r.Total)
+			totals = append(totals, r.Workers, r.Total, r.Controller)
 		}
 		if r.Pauses != nil {
 			totals = append(totals, r.Pauses.Count, r.Pauses.TotalMs)
@@ -167,7 +167,7 @@ func TestLinesOfTwoOutputsCountOnce(t *testing.T) {
 	onlyPauses := func(line string) string { return map[bool]string{true: line}[strings.Contains(line, "GC(")] }
 	decorators := regexp.MustCompile(`^(\[[^\]]*\])+`)
 	otherClock := func(line string) string { return decorators.ReplaceAllString(line, "[1767225600000ms][info]") }
-	for i, name := range slices.Concat(logsToCut, []string{"releases/jdk10.log"}) {
+	for i, name := range slices.Concat(logsToCut, []string{"releases/jdk10.log", "releases/jdk26.log"}) {
 		text := testLog(t, name)
 		clean := analyzeText(t, text)
 		for _, c := range []struct {

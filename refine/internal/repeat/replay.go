@@ -50,12 +50,13 @@ func (r *replay) takes(e *logparse.Event, l line, h *history) bool {
 	if r.hasTwoOutputs() {
 		// Of lines that are alike, it cannot be told which is whose copy; but each has one.
 		number, isCopy = h.withoutCopy(l)
-		isCopy = isCopy && r.expectsCopyOf(e)
+		isCopy = isCopy && (r.expectsCopyOf(e) || number == h.count-1)
 	}
 	if isCopy {
 		h.at(number).isCopied = true
 		r.next, r.lastCopy = number+1, h.count
 	}
-	r.isOn = isCopy || r.hasTwoOutputs() && h.count-r.lastCopy < recentLines
+	// The first new line after a repeat may be the first of many to come twice.
+	r.isOn = h.count == r.lastCopy || r.hasTwoOutputs() && h.count-r.lastCopy < recentLines
 	return isCopy
 }
