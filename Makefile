@@ -57,9 +57,9 @@ bench: build
 	go run ./cmd/internal/bench $(BENCHFLAGS)
 	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report
 
-# Needs javac, and H2's jar (Debian: libh2-java).
-remedies:
-	go run ./cmd/internal/remedies $(REMEDYFLAGS) $(JAVAS)
+# Needs javac, and Debian's libh2-java, libcaffeine-java, libhsqldb-java and liblucene8-java. About 10 minutes a JDK.
+remedies: build
+	testdata/workload/remedies.sh bin/g1refine out/remedies $(JAVAS)
 
 dist:
 	rm -rf dist

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/tune"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/report"
@@ -50,7 +51,13 @@ func (c *tuneCommand) experiment(ctx context.Context, a *app) (*tune.Experiment,
 	if len(e.Command) > 0 && e.Command[0] == "--" {
 		e.Command = e.Command[1:]
 	}
-	switch {
+	dir, err := filepath.Abs(c.Output)
+	if err != nil {
+		return nil, err
+	}
+	switch pathErr := jvm.CheckLogPath(dir); {
+	case pathErr != nil:
+		return nil, usageError(c.Output + ": " + pathErr.Error())
 	case len(e.Command) == 0:
 		return nil, usageError("give the command to run, after --")
 	case isStdout(c.Output):

@@ -128,7 +128,7 @@ func TestTuneRefuses(t *testing.T) {
 	withFakeJVM(t, "scenarios/jdk21-default.log")
 	for line, want := range map[string]string{
 		"": "after --", "--runs 0 -- true": "--runs", "--score ( -- true": "--score", "--try=no/jdk -- true": "nor the path of a JDK",
-		"--lower-is-better -- true": "describes --score", "--for 1s --timeout 1s -- true": "together",
+		"-o a%p -- true": "cannot log to", "--lower-is-better -- true": "describes --score", "--for 1s --timeout 1s -- true": "together",
 	} {
 		g1refine(t, strings.Fields("tune -o out "+line)...).want(t, exitUsage, want)
 	}

@@ -37,8 +37,10 @@ func Advise(sides []Side) Comparison {
 	best := slices.MaxFunc(options, option.compare)
 	gains, costs := describe(best.gains), describe(best.costs)
 	switch {
+	case best.costs == nil && best.mayCost != nil:
+		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+"; but check with more runs that it is only by chance that "+describe(best.mayCost)+"."
 	case best.costs == nil:
-		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+", at no cost that can be told from noise."
+		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+", at no cost that was measured."
 	case best.speedUp > 0:
 		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+"; in return, "+costs+"."
 	default:

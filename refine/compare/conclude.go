@@ -70,6 +70,8 @@ type effects struct {
 	unsure []shift
 	// mayGain says that one of those points the right way.
 	mayGain bool
+	// mayCost have moved the wrong way by their smallest change, but not in all of their runs.
+	mayCost []shift
 	// tested counts the figures that had enough runs, and compared those that both sides have.
 	tested, compared int
 }
@@ -112,6 +114,9 @@ func (c *Comparison) weigh(side int, sides []Side) (e effects) {
 		switch {
 		case change == 0 || math.Abs(change) < smallest:
 		case mannWhitney(base.plus(math.Copysign(smallest/2, change)), other.values) >= significanceLevel:
+			if isCost {
+				e.mayCost = append(e.mayCost, moved)
+			}
 			if math.Abs(change) >= 2*smallest {
 				e.unsure, e.mayGain = append(e.unsure, moved), e.mayGain || !isCost
 			}

@@ -60,14 +60,13 @@ func TestWorkThatMovesToTheApplicationIsNotSaved(t *testing.T) {
 	}
 }
 
-func TestARecordingLastsAsLongAsItsSamples(t *testing.T) {
-	base, quiet := side("a", unchanged), side("b", unchanged)
-	for _, r := range quiet.Runs { // the same pauses, and then no line for as long again
-		r.CPU.Basis, r.CPU.FromS, r.CPU.ToS = "sampled", new(0.0), new(200.0)
+func TestARecordingWithoutAPauseWasNeverPaused(t *testing.T) {
+	quiet := side("b", unchanged)
+	for _, r := range quiet.Runs {
+		r.CPU.Basis, r.Pauses = "sampled", nil
 	}
-	quiet.Runs[0].Pauses = nil
-	if share := valueOf(t, compare.Compare([]compare.Side{base, quiet})[0], "paused_share", 1); math.Abs(share.Median-0.05) > 0.001 || share.Min != 0 {
-		t.Errorf("%+v", share)
+	if got := conclusion(side("a", unchanged), quiet); got != compare.ConclusionBetter {
+		t.Error(got)
 	}
 }
 
@@ -184,12 +183,15 @@ func TestAdvice(t *testing.T) {
 	}
 	base, disturbed := scored("base", 100, 0.1), scored("disturbed", 200, 0.1)
 	disturbed.Score.Values[0] = 90
+	doubtful := scored("doubtful", 200, 0.115)
+	doubtful.Runs[0].Pauses.TotalMs /= 2
 	for _, c := range []struct {
 		sides      []compare.Side
 		keep, want string
 	}{
 		{[]compare.Side{base, scored("same", 100, 0.1), scored("worse", 50, 0.1)}, "", "nothing that was tried is better"},
 		{[]compare.Side{base, disturbed}, "", "more runs may show a gain"},
+		{[]compare.Side{base, doubtful}, "doubtful", "only by chance that share of time paused rises"},
 		{[]compare.Side{base, {Label: "broken", Failure: "It did not start."}}, "", "often enough"},
 		{[]compare.Side{base, scored("good", 100, 0.08), scored("best", 100, 0.05)}, "best", "share of time paused falls from 10% to 5%, at no cost"},
 		{[]compare.Side{base, scored("calm", 100, 0.05), scored("fast", 200, 0.2)}, "fast", "score rises from 100 to 200 (+100%); in return, share of time paused rises"},

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ var (
 	measureRunTime = measure{id: "run_time", name: "time to finish", unit: "s", ofSide: func(s Side) sample {
 		return sample{values: slices.Sorted(slices.Values(s.RunTimes)), worse: 1}
 	}}
-	measureRunLength   = measure{id: "run_length", name: "run length", unit: "s", of: lengthOf}
+	measureRunLength   = measure{id: "run_length", name: "run length", unit: "s", of: (*result.Run).Seconds}
 	measureMutatorTime = measure{id: "mutator_time", name: "the application's refining", unit: unitThreads, worse: 1, slack: 0.05,
 		of: func(r *result.Run) *float64 {
 			if r.Stats == nil || r.Stats.Mutator == nil {
@@ -109,7 +110,7 @@ func cpuUse(id, name string, pickMs func(*result.CPU) *float64) measure {
 		case r.CPU == nil:
 			return nil
 		case r.CPU.FromS == nil || r.CPU.ToS == nil:
-			return perMillisecond(pickMs(r.CPU), lengthOf(r))
+			return perMillisecond(pickMs(r.CPU), r.Seconds())
 		default:
 			return perMillisecond(pickMs(r.CPU), new(*r.CPU.ToS-*r.CPU.FromS))
 		}
@@ -143,14 +144,6 @@ func ofBacklog(pick func(*result.Spread) float64) func(*result.Run) *float64 {
 	}
 }
 
-// lengthOf takes in a recording's samples, which show that the JVM ran on when it logged nothing.
-func lengthOf(r *result.Run) *float64 {
-	if c := r.CPU; r.Seconds() != nil && c != nil && c.Basis == result.CPUBasisSampled && c.FromS != nil && c.ToS != nil {
-		return new(max(*r.EndS, *c.ToS) - min(*r.StartS, *c.FromS))
-	}
-	return r.Seconds()
-}
-
 // statsLengthOf is the time that the JVM's own totals cover: they are logged at pauses, so none follows the last.
 func statsLengthOf(r *result.Run) *float64 {
 	if s := r.Stats; s.DirtiedCards != nil && s.DirtyingRate != nil && *s.DirtyingRate > 0 && r.Pauses != nil {
@@ -162,7 +155,7 @@ func statsLengthOf(r *result.Run) *float64 {
 func pausedShareOf(r *result.Run) *float64 {
 	switch {
 	case r.Pauses != nil: // an old saved result has only the total
-		return perMillisecond(&r.Pauses.TotalMs, lengthOf(r))
+		return cmp.Or(r.Pauses.PausedShare, perMillisecond(&r.Pauses.TotalMs, r.Seconds()))
 	case r.CPU != nil && r.CPU.Basis == result.CPUBasisSampled: // a recording logs every pause, so there was none
 		return new(0.0)
 	default:
@@ -171,7 +164,7 @@ func pausedShareOf(r *result.Run) *float64 {
 }
 
 func perSecond(r *result.Run, count *uint64) *float64 {
-	length := lengthOf(r)
+	length := r.Seconds()
 	if count == nil || length == nil {
 		return nil
 	}

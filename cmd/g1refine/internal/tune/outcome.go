@@ -60,8 +60,8 @@ func (e *Experiment) caveats() (caveats []string) {
 	first := e.sides[0].trials[0]
 	switch {
 	case first.score == nil:
-		caveats = append(caveats, "There is no score. A command that works flat out for a fixed time pauses more, and uses more CPU, "+
-			"when it gets faster; --score shows that.")
+		caveats = append(caveats, "There is no score. If the command works flat out for a fixed time, give --score: "+
+			"when it gets faster, it pauses more and uses more CPU, which then looks like a cost alone.")
 	case first.score.parts > 1:
 		caveats = append(caveats, fmt.Sprintf("The score is the geometric mean of JMH's %d results.", first.score.parts))
 	}

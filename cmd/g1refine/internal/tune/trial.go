@@ -102,7 +102,8 @@ func failed(dir, format string, args ...any) failure { // fmt's signature
 
 func (e *Experiment) readTrial(ctx context.Context, dir string, r receipt) (t trial, err error) {
 	t.receipt = r
-	if t.score, err = e.readScore(dir); err != nil {
+	t.score, err = e.readScore(dir)
+	if err != nil {
 		return t, err
 	}
 	if e.JVM > len(r.Logs) {
