@@ -3,8 +3,8 @@ package logparse
 // Field names a number that an event may carry.
 type Field uint8
 
-// Whole-number fields, read with [Event.Count], then decimal ones, read with
-// [Event.Decimal]. The numbers are not stable; the names from String are.
+// Fields. Whole numbers are read with [Event.Count], and decimal ones with [Event.Decimal].
+// A new one goes after the last exported one, so that released values stay.
 const (
 	FieldWorker               Field = iota // the refinement thread's id
 	FieldThreshold                         // the backlog at which this worker switches on or off
@@ -55,7 +55,7 @@ const (
 	FieldCardRefineMs          // thread time spent on dirty cards
 	FieldYieldMs               // time given up to safepoints
 
-	// Fields that only details have. The first two are whole numbers.
+	// Fields that only details have.
 
 	FieldSum         // a count over all workers
 	FieldThreadID    // the system's id of a thread
@@ -77,68 +77,74 @@ const (
 	fieldCount
 )
 
-var fieldNames = [fieldCount]string{
-	FieldWorker:                "worker",
-	FieldThreshold:             "threshold",
-	FieldPending:               "pending",
-	FieldRefined:               "refined_cards",
-	FieldRefinedBuffers:        "refined_buffers",
-	FieldLifetimeRefined:       "lifetime_refined_cards",
-	FieldPrecleaned:            "precleaned_cards",
-	FieldDirtied:               "dirtied_cards",
-	FieldFromGC:                "gc_cards",
-	FieldPredicted:             "predicted_cards",
-	FieldTarget:                "target_cards",
-	FieldThreadBuffered:        "thread_buffer_cards",
-	FieldMinimum:               "minimum_cards",
-	FieldHotCards:              "hot_cards",
-	FieldGreen:                 "green",
-	FieldYellow:                "yellow",
-	FieldRed:                   "red",
-	FieldMinYellowSize:         "min_yellow_size",
-	FieldThreads:               "threads",
-	FieldMaxThreads:            "max_threads",
-	FieldScanned:               "scanned_cards",
-	FieldClean:                 "clean_cards",
-	FieldNotParsable:           "not_parsable_cards",
-	FieldToCollectionSet:       "refers_to_cset_cards",
-	FieldStillToCollectionSet:  "still_refers_to_cset_cards",
-	FieldNoCrossRegion:         "no_cross_region_cards",
-	FieldCPUs:                  "cpus",
-	FieldAvailableCPUs:         "available_cpus",
-	FieldSize:                  "size",
-	FieldLost:                  "lost_lines",
-	FieldHeapBeforeMB:          "heap_before_mb",
-	FieldHeapAfterMB:           "heap_after_mb",
-	FieldHeapMB:                "heap_mb",
-	FieldExceeded:              "exceeded_goal",
-	FieldAdjustmentNeeded:      "adjustment_needed",
-	FieldWaitForHeapLock:       "wait_for_heap_lock",
-	FieldRate:                  "rate",
-	FieldPredictedRate:         "predicted_rate",
-	FieldPredictedDirtyingRate: "predicted_dirtying_rate",
-	FieldDurationMs:            "duration_ms",
-	FieldUntilGCMs:             "until_gc_ms",
-	FieldCostMs:                "cost_ms",
-	FieldBudgetMs:              "budget_ms",
-	FieldHotCardsMs:            "hot_cards_ms",
-	FieldPreSweepMs:            "pre_sweep_ms",
-	FieldCardRefineMs:          "card_refine_ms",
-	FieldYieldMs:               "yield_ms",
-	FieldSum:                   "sum",
-	FieldThreadID:              "thread_id",
-	FieldUserS:                 "user_s",
-	FieldSystemS:               "system_s",
-	FieldRealS:                 "real_s",
-	FieldCPUSeconds:            "cpu_s",
-	FieldCPUMs:                 "cpu_ms",
-	FieldWaitMs:                "wait_ms",
-	FieldPauseCPUMs:            "pause_cpu_ms",
-	FieldPauseWaitMs:           "pause_wait_ms",
-	FieldThrottledMs:           "throttled_ms",
-	FieldUsableCPUs:            "usable_cpus",
-	fieldUnit:                  "unit",
-	fieldText:                  "text",
+type fieldInfo struct {
+	name      string
+	isDecimal bool
+	isDetail  bool // the events command leaves it out
+}
+
+var fieldTable = [fieldCount]fieldInfo{
+	FieldWorker:                {name: "worker"},
+	FieldThreshold:             {name: "threshold"},
+	FieldPending:               {name: "pending"},
+	FieldRefined:               {name: "refined_cards"},
+	FieldRefinedBuffers:        {name: "refined_buffers"},
+	FieldLifetimeRefined:       {name: "lifetime_refined_cards"},
+	FieldPrecleaned:            {name: "precleaned_cards"},
+	FieldDirtied:               {name: "dirtied_cards"},
+	FieldFromGC:                {name: "gc_cards"},
+	FieldPredicted:             {name: "predicted_cards"},
+	FieldTarget:                {name: "target_cards"},
+	FieldThreadBuffered:        {name: "thread_buffer_cards"},
+	FieldMinimum:               {name: "minimum_cards"},
+	FieldHotCards:              {name: "hot_cards"},
+	FieldGreen:                 {name: "green"},
+	FieldYellow:                {name: "yellow"},
+	FieldRed:                   {name: "red"},
+	FieldMinYellowSize:         {name: "min_yellow_size"},
+	FieldThreads:               {name: "threads"},
+	FieldMaxThreads:            {name: "max_threads"},
+	FieldScanned:               {name: "scanned_cards"},
+	FieldClean:                 {name: "clean_cards"},
+	FieldNotParsable:           {name: "not_parsable_cards"},
+	FieldToCollectionSet:       {name: "refers_to_cset_cards"},
+	FieldStillToCollectionSet:  {name: "still_refers_to_cset_cards"},
+	FieldNoCrossRegion:         {name: "no_cross_region_cards"},
+	FieldCPUs:                  {name: "cpus"},
+	FieldAvailableCPUs:         {name: "available_cpus"},
+	FieldSize:                  {name: "size"},
+	FieldLost:                  {name: "lost_lines"},
+	FieldHeapBeforeMB:          {name: "heap_before_mb"},
+	FieldHeapAfterMB:           {name: "heap_after_mb"},
+	FieldHeapMB:                {name: "heap_mb"},
+	FieldExceeded:              {name: "exceeded_goal"},
+	FieldAdjustmentNeeded:      {name: "adjustment_needed"},
+	FieldWaitForHeapLock:       {name: "wait_for_heap_lock"},
+	FieldRate:                  {name: "rate", isDecimal: true},
+	FieldPredictedRate:         {name: "predicted_rate", isDecimal: true},
+	FieldPredictedDirtyingRate: {name: "predicted_dirtying_rate", isDecimal: true},
+	FieldDurationMs:            {name: "duration_ms", isDecimal: true},
+	FieldUntilGCMs:             {name: "until_gc_ms", isDecimal: true},
+	FieldCostMs:                {name: "cost_ms", isDecimal: true},
+	FieldBudgetMs:              {name: "budget_ms", isDecimal: true},
+	FieldHotCardsMs:            {name: "hot_cards_ms", isDecimal: true},
+	FieldPreSweepMs:            {name: "pre_sweep_ms", isDecimal: true},
+	FieldCardRefineMs:          {name: "card_refine_ms", isDecimal: true},
+	FieldYieldMs:               {name: "yield_ms", isDecimal: true},
+	FieldSum:                   {name: "sum", isDetail: true},
+	FieldThreadID:              {name: "thread_id", isDetail: true},
+	FieldUserS:                 {name: "user_s", isDecimal: true, isDetail: true},
+	FieldSystemS:               {name: "system_s", isDecimal: true, isDetail: true},
+	FieldRealS:                 {name: "real_s", isDecimal: true, isDetail: true},
+	FieldCPUSeconds:            {name: "cpu_s", isDecimal: true, isDetail: true},
+	FieldCPUMs:                 {name: "cpu_ms", isDecimal: true, isDetail: true},
+	FieldWaitMs:                {name: "wait_ms", isDecimal: true, isDetail: true},
+	FieldPauseCPUMs:            {name: "pause_cpu_ms", isDecimal: true, isDetail: true},
+	FieldPauseWaitMs:           {name: "pause_wait_ms", isDecimal: true, isDetail: true},
+	FieldThrottledMs:           {name: "throttled_ms", isDecimal: true, isDetail: true},
+	FieldUsableCPUs:            {name: "usable_cpus", isDecimal: true, isDetail: true},
+	fieldUnit:                  {name: "unit", isDetail: true},
+	fieldText:                  {name: "text", isDetail: true},
 }
 
 // String returns the name that the events command prints.
@@ -146,23 +152,19 @@ func (f Field) String() string {
 	if f >= fieldCount {
 		return ""
 	}
-	return fieldNames[f]
+	return fieldTable[f].name
 }
 
 // IsDecimal reports whether the field is read with [Event.Decimal].
-func (f Field) IsDecimal() bool {
-	return f >= FieldRate && f <= FieldYieldMs || f >= FieldUserS && f <= FieldUsableCPUs
-}
-
-// listedFields is how many fields [Fields] returns.
-const listedFields = FieldSum
+func (f Field) IsDecimal() bool { return f < fieldCount && fieldTable[f].isDecimal }
 
 // Fields returns the fields that the events command prints, in the order of their
 // declaration: all but those that only details have.
-func Fields() []Field {
-	fields := make([]Field, listedFields)
-	for i := range fields {
-		fields[i] = Field(i)
+func Fields() (fields []Field) {
+	for f := range fieldCount {
+		if !fieldTable[f].isDetail {
+			fields = append(fields, f)
+		}
 	}
 	return fields
 }

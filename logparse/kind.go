@@ -3,7 +3,7 @@ package logparse
 // Kind says what an event reports. Several wordings may share a kind.
 type Kind uint8
 
-// Kinds of event. The numbers are not stable; the names from String are.
+// Kinds of event. A new one goes last, so that released values stay; their order means nothing.
 const (
 	// One refinement thread, JDK 9 to 25.
 	KindActivated Kind = iota + 1

@@ -5,7 +5,7 @@ import "slices"
 // Phase names a line of gc+phases, which breaks down a young or mixed pause.
 type Phase uint8
 
-// Phases. The numbers are not stable; the names from String are HotSpot's.
+// Phases. The names from String are HotSpot's.
 const (
 	PhaseNone Phase = iota
 

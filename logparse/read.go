@@ -58,7 +58,8 @@ func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) e
 	stitcher := newStitcher(handle)
 	defer stitcher.release()
 	var err error
-	if p := newPipeline(opts, stitcher); isSection {
+	p := newPipeline(opts, stitcher)
+	if isSection {
 		err = p.readSection(ctx, section)
 	} else {
 		err = p.readStream(ctx, r)

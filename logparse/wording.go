@@ -67,7 +67,7 @@ const (
 	// A test holds the wordings to these.
 	maxWidth  = 16
 	maxSteps  = 48
-	maxFields = 64
+	maxFields = 128
 )
 
 // Events that no template describes have the last two wordings.
@@ -137,7 +137,7 @@ func (w *wording) compilePlaceholder(next *step, placeholder string) {
 }
 
 func (w *wording) compileField(next *step, name string, isChoice bool) {
-	index := slices.Index(fieldNames[:], name)
+	index := slices.IndexFunc(fieldTable[:], func(f fieldInfo) bool { return f.name == name })
 	if index < 0 {
 		panic("logparse: a template names the unknown field " + name)
 	}
@@ -167,7 +167,7 @@ func (w *wording) addSlot(f Field) uint8 {
 	default:
 		w.countSlots[f] = w.width
 	}
-	if f < listedFields {
+	if !fieldTable[f].isDetail {
 		w.fields = append(w.fields, f)
 	}
 	return w.width - 1

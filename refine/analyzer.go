@@ -144,7 +144,7 @@ func (a *Analyzer) handle(events []logparse.Event) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for i := range events {
-		if err := a.admit(&events[i]); err != nil {
+		if err := a.holdIfAmbiguous(&events[i]); err != nil {
 			return err
 		}
 	}

@@ -8,18 +8,18 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
-// sift routes an event, unless its JVM's filter drops it as a repeat or holds it until later lines tell.
-func (a *Analyzer) sift(e *logparse.Event) error {
+// dropRepeats routes an event, unless its JVM's filter drops it as a repeat or holds it until later lines tell.
+func (a *Analyzer) dropRepeats(e *logparse.Event) error {
 	seam := a.reading.seam
 	a.reading.seam = repeat.NoSeam
 	for {
 		jvm := a.splitter.Writer(e)
 		if jvm == nil {
-			return a.route(e, nil)
+			return a.addToRun(e, nil)
 		}
 		switch jvm.Repeats.Sift(e, jvm, seam) {
 		case repeat.New:
-			return a.route(e, jvm)
+			return a.addToRun(e, jvm)
 		case repeat.Taken:
 			a.warnOfRepeats(jvm)
 			return nil
@@ -43,9 +43,9 @@ func (a *Analyzer) settle(jvm *split.JVM, next *logparse.Event) error {
 	if inDoubt {
 		jvm.MarkDoubt(position.Place{Path: a.reading.Path, Line: first.Line})
 	}
-	err := a.route(first, a.splitter.Writer(first))
+	err := a.addToRun(first, a.splitter.Writer(first))
 	for i := 1; i < len(released) && err == nil; i++ {
-		err = a.sift(released[i])
+		err = a.dropRepeats(released[i])
 	}
 	return err
 }

@@ -34,7 +34,7 @@ type run struct {
 // add takes an event, and reports whether it lies in the range asked for.
 func (r *run) add(e *logparse.Event, lost split.Break) bool {
 	if lost.Time {
-		r.figures.BreakTiming(true)
+		r.figures.Interrupt()
 	}
 	if !r.timeRange.admits(e, &r.jvm.At.Clock) {
 		r.figures.Skip(e)
@@ -44,7 +44,7 @@ func (r *run) add(e *logparse.Event, lost split.Break) bool {
 		id, _ := e.GCID()
 		r.figures.Warnings.Add(warn.Gap, r.jvm.At.Place, fmt.Sprintf("the %d collections before GC(%d) are missing", lost.Collections, id))
 		r.figures.CountGap(num.Optional[uint64]{})
-		r.figures.BreakTiming(false)
+		r.figures.BreakTiming()
 	}
 	r.figures.Add(e)
 	return true
@@ -76,7 +76,7 @@ func (r *run) markGap(lost num.Optional[uint64]) {
 	if !r.timeRange.isOutside {
 		r.figures.CountGap(lost)
 	}
-	r.figures.BreakTiming(true)
+	r.figures.Interrupt()
 }
 
 // snapshot returns a copy that can be finished while the run goes on.
@@ -88,13 +88,13 @@ func (r *run) snapshot() *run {
 }
 
 // finish returns the run's result, or nil if the range leaves it out.
-func (r *run) finish(warnings *warn.List, pausesWillDo bool) *Run {
+func (r *run) finish(warnings *warn.List, keepWithoutRefinement bool) *Run {
 	out, facts := r.figures.Finish()
 	firstFile := position.Place{Path: r.jvm.At.Path}
 	if len(out.Sources) > 0 {
 		firstFile.Path = out.Sources[0]
 	}
-	isInRange := !r.timeRange.isSet || r.timeRange.hasRefinement || r.figures.IsSampled() || pausesWillDo && r.figures.HasOtherFigures()
+	isInRange := !r.timeRange.isSet || r.timeRange.hasRefinement || r.figures.IsSampled() || keepWithoutRefinement && r.figures.HasOtherFigures()
 	if !isInRange {
 		warnings.Add(warn.OutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
 		return nil
@@ -109,7 +109,8 @@ func (r *run) finish(warnings *warn.List, pausesWillDo bool) *Run {
 		out.Pauses.Worst = r.worst.Result()
 	}
 	rules.Judge(out, &facts, r.periods.Finish())
-	if r.figures.Annotate(out) {
+	needsMoreLogging := r.figures.Annotate(out)
+	if needsMoreLogging {
 		out.SuggestedLogging = new(LogOption)
 	}
 	if out.StartS != nil {

@@ -12,9 +12,9 @@ import (
 // maxWaiting is how many events may wait for a later line before the evidence at hand must do.
 const maxWaiting = 512
 
-// admit passes an event on, unless it must wait for later lines: those that show whether a lone
+// holdIfAmbiguous passes an event on, unless it must wait for later lines: those that show whether a lone
 // number is a pid or a tid, or whether jtreg cut its line short.
-func (a *Analyzer) admit(e *logparse.Event) error {
+func (a *Analyzer) holdIfAmbiguous(e *logparse.Event) error {
 	isUndecided := a.splitter.IDs.Observe(e)
 	if last := len(a.waiting) - 1; last >= 0 {
 		if a.harness.MayBeCut(a.waiting[last]) && harness.IsCut(a.waiting[last], e) {
@@ -32,38 +32,38 @@ func (a *Analyzer) admit(e *logparse.Event) error {
 		a.waiting = append(a.waiting, e.Clone())
 		return nil
 	}
-	return a.apply(e)
+	return a.classify(e)
 }
 
 func (a *Analyzer) release() error {
 	waiting := a.waiting
 	a.waiting = nil
 	for _, e := range waiting {
-		if err := a.apply(e); err != nil {
+		if err := a.classify(e); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// apply takes an event through the stages: past the filter of repeated lines, to its JVM,
-// into that run's figures and diagnosis, and to the observer.
-func (a *Analyzer) apply(e *logparse.Event) error {
+// classify sets aside what is not a JVM's own line. The rest goes past the filter of repeated
+// lines, to its JVM, into that run's figures and diagnosis, and to the observer.
+func (a *Analyzer) classify(e *logparse.Event) error {
 	switch {
 	case e.Kind.IsNotice() && e.Kind != logparse.KindGap && e.Kind != logparse.KindRecordedFact:
 		return a.applyInputEvent(e)
-	case a.splitter.IsApplications(e):
+	case a.splitter.IsApplicationOutput(e):
 		return nil
 	case e.IsRefinement():
 		a.reading.RefinementLines++
 	case e.Kind == logparse.KindCollector:
 		a.reading.clues.collector = string(e.Text())
 	}
-	return a.sift(e)
+	return a.dropRepeats(e)
 }
 
-// route takes an event that counts; writer is the JVM that its label and pid name, if any.
-func (a *Analyzer) route(e *logparse.Event, writer *split.JVM) error {
+// addToRun takes an event that counts; writer is the JVM that its label and pid name, if any.
+func (a *Analyzer) addToRun(e *logparse.Event, writer *split.JVM) error {
 	switch {
 	case e.Kind.IsDetail():
 		return a.applyDetail(e, writer)
@@ -78,7 +78,8 @@ func (a *Analyzer) route(e *logparse.Event, writer *split.JVM) error {
 	if err != nil {
 		return err
 	}
-	if r.add(e, lost) && a.opts.Observer != nil {
+	isInRange := r.add(e, lost)
+	if isInRange && a.opts.Observer != nil {
 		return a.observe(r, e, jvm.At.IsCurrent)
 	}
 	return nil

@@ -16,7 +16,16 @@ type csvEncoder struct {
 	quoted map[string]string // the few texts that a log repeats
 }
 
-var commas = strings.Repeat(",", len(jsonKeys))
+var (
+	commas = strings.Repeat(",", len(logparse.Fields()))
+	// fieldColumns counts from 1, among the fields' columns.
+	fieldColumns = func() (columns [256]int) {
+		for i, f := range logparse.Fields() {
+			columns[f] = i + 1
+		}
+		return columns
+	}()
+)
 
 func (*csvEncoder) begin(dst []byte) []byte {
 	dst = append(dst, "source,run,line,time_s,timestamp,kind,gc_id,text"...)
@@ -70,8 +79,8 @@ func (c *csvEncoder) event(dst []byte, r *refine.Record) []byte {
 	}
 	written := 0
 	for _, f := range r.Fields() {
-		dst = appendValue(append(dst, commas[written:f+1]...), r.Event, f)
-		written = int(f) + 1
+		dst = appendValue(append(dst, commas[written:fieldColumns[f]]...), r.Event, f)
+		written = fieldColumns[f]
 	}
 	return append(append(dst, commas[written:]...), '\n')
 }

@@ -108,9 +108,9 @@ func (d *dateWriter) append(dst []byte, at time.Time) []byte {
 	return append(append(dst, d.text...), byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z')
 }
 
-var jsonKeys = func() (keys []string) {
+var jsonKeys = func() (keys [256]string) {
 	for _, f := range logparse.Fields() {
-		keys = append(keys, `,"`+f.String()+`":`)
+		keys[f] = `,"` + f.String() + `":`
 	}
 	return keys
 }()

@@ -18,12 +18,12 @@ type openCollection struct {
 	hasSince    bool
 	sweptGCMade float64 // as logged from JDK 26
 
-	ended  uint64               // how many collections have
-	lastID num.Optional[uint64] // of the last of those, or of a full one
+	endedCount uint64
+	lastID     num.Optional[uint64] // of the last collection that ended, a full one too
 }
 
-// collectionOf returns the collection that a line inside a pause belongs to.
-func (r *Run) collectionOf(e *logparse.Event) *openCollection {
+// enterCollection returns the collection that a line inside a pause belongs to, ending another that is still open.
+func (r *Run) enterCollection(e *logparse.Event) *openCollection {
 	c := &r.collection
 	id, hasID := e.GCID()
 	if c.isOpen && hasID && c.ID != num.Known(uint64(id)) {
@@ -51,7 +51,7 @@ func (r *Run) addPause(e *logparse.Event) {
 	}
 	if p.Kind.Evacuates() {
 		before, after := num.CountOf(e, logparse.FieldHeapBeforeMB), num.CountOf(e, logparse.FieldHeapAfterMB)
-		r.collectionOf(e).ReclaimedMB = max(0, float64(before.Value)-float64(after.Value))
+		r.enterCollection(e).ReclaimedMB = max(0, float64(before.Value)-float64(after.Value))
 		r.endCollection(p)
 	} else {
 		if p.Kind == logparse.PauseFull { // it resets the JVM's counters without printing them
@@ -73,7 +73,7 @@ func isG1s(p *record.Pause) bool {
 // restartCollection begins the time after a pause that empties the young generation.
 func (r *Run) restartCollection() {
 	c := &r.collection
-	*c = openCollection{Collection: record.Collection{Since: r.At.Now}, hasSince: true, ended: c.ended, lastID: c.lastID}
+	*c = openCollection{Collection: record.Collection{Since: r.At.Now}, hasSince: true, endedCount: c.endedCount, lastID: c.lastID}
 	r.decisions.forget()
 }
 
@@ -101,7 +101,7 @@ func (r *Run) endCollection(pause *record.Pause) {
 	}
 	ended := c.Ended
 	r.endInterval(ended, pause, &c.Collection)
-	c.ended++
+	c.endedCount++
 	r.restartCollection()
 	c.Since, r.workers.cardsAtCollection = ended, r.workers.cards
 }
@@ -123,14 +123,14 @@ func (r *Run) completeCost(c *record.Collection) {
 
 func (r *Run) completeWork(c *record.Collection) {
 	design, workers := r.header.design(), r.maxWorkers()
-	c.HasZones, c.MaxWorkers, c.IsDisabled = design == result.DesignZones, workers.Value, !r.hasWorkers() && r.disabledBy() != ""
+	c.HasZones, c.MaxWorkers, c.IsDisabled = design == result.DesignZones, workers.Value, r.disabledBy() != ""
 	if c.HasZones && !workers.IsKnown {
 		// Over the yellow zone every worker is switched on, so those seen are all there are.
 		c.MaxWorkers = uint64(r.workers.seen)
 	}
 	c.Decisions = r.decisions.sums
-	if r.extent.isTimed && c.Kind != logparse.PauseUnknown { // which tells when it began
-		c.Decisions = r.decisions.against(c.Began, r.Timeline)
+	if r.extent.isTimed && c.Kind != logparse.PauseUnknown { // only the pause's own line gives its start
+		c.Decisions = r.decisions.scoreAgainst(c.Began, r.Timeline)
 	}
 	switch {
 	case c.HasMutators && c.Found.IsKnown:

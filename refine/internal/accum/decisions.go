@@ -52,8 +52,8 @@ func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers, target
 
 func (d *decisions) forget() { d.sums, d.kept = record.Decisions{}, d.kept[:0] }
 
-// against holds the decisions to a collection that began at the given time.
-func (d *decisions) against(began time.Duration, chart *timeline.Builder) record.Decisions {
+// scoreAgainst holds the decisions to a collection that began at the given time, and charts their predictions.
+func (d *decisions) scoreAgainst(began time.Duration, chart *timeline.Builder) record.Decisions {
 	sums := d.sums
 	d.ratios = d.ratios[:0]
 	for i, kept := range d.kept {

@@ -29,8 +29,8 @@ type header struct {
 	flags             map[string]string
 	workersPlace      position.Place // where the number of workers is told, or would be
 
-	// The releases that every wording seen so far allows; a last of 0 is open.
-	first, last int
+	// The releases that every wording seen so far allows; a maximum of 0 is open.
+	minRelease, maxRelease int
 }
 
 func (h *header) add(e *logparse.Event, at *position.Place) {
@@ -85,21 +85,21 @@ func (h *header) setVersion(text string) {
 
 // narrowReleases ignores a wording that contradicts those before it, such as a torn line's.
 func (h *header) narrowReleases(first, last int) {
-	if first > h.first && (h.last == 0 || first <= h.last) {
-		h.first = first
+	if first > h.minRelease && (h.maxRelease == 0 || first <= h.maxRelease) {
+		h.minRelease = first
 	}
-	if last != 0 && (h.last == 0 || last < h.last) && last >= h.first {
-		h.last = last
+	if last != 0 && (h.maxRelease == 0 || last < h.maxRelease) && last >= h.minRelease {
+		h.maxRelease = last
 	}
 }
 
 func (h *header) design() result.Design {
 	switch {
-	case h.first >= 26:
+	case h.minRelease >= 26:
 		return result.DesignSweeps
-	case h.last != 0 && h.last <= 19:
+	case h.maxRelease != 0 && h.maxRelease <= 19:
 		return result.DesignZones
-	case h.first >= 20 && h.last != 0:
+	case h.minRelease >= 20 && h.maxRelease != 0:
 		return result.DesignTarget
 	default:
 		return result.DesignUnknown
@@ -109,9 +109,9 @@ func (h *header) design() result.Design {
 // backlogUnit is "" where no wording tells.
 func (h *header) backlogUnit() string {
 	switch {
-	case h.last != 0 && h.last <= 13:
+	case h.maxRelease != 0 && h.maxRelease <= 13:
 		return "buffers"
-	case h.first >= 14:
+	case h.minRelease >= 14:
 		return "cards"
 	default:
 		return ""
@@ -124,9 +124,9 @@ func (h *header) releases() result.Releases {
 	if release, err := strconv.Atoi(h.version[:end]); err == nil && release >= 9 {
 		return result.Releases{First: release, Last: &release}
 	}
-	releases := result.Releases{First: max(h.first, 9)}
-	if h.last != 0 {
-		releases.Last = new(h.last)
+	releases := result.Releases{First: max(h.minRelease, 9)}
+	if h.maxRelease != 0 {
+		releases.Last = new(h.maxRelease)
 	}
 	return releases
 }

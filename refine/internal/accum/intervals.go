@@ -36,7 +36,7 @@ func (r *Run) beginInterval(at time.Duration) {
 	iv.from, iv.hasFrom, iv.activeAtFrom = at, r.extent.isTimed, r.workers.activeMs(at)
 }
 
-// drop forgets the interval at hand, whose length cannot be known.
+// drop forgets the interval at hand, whose length cannot be known. CPU samples stay, since they have their own.
 func (iv *intervals) drop() { iv.hasFrom, iv.spans = false, record.SpanTotals{} }
 
 func (r *Run) releaseInterval() {
@@ -98,7 +98,7 @@ func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Colle
 
 func (r *Run) isStartup(at time.Duration) bool {
 	id := r.collection.lastID
-	if r.pauses.count > startupPauses || r.collection.ended >= startupPauses || id.IsKnown && id.Value >= startupPauses {
+	if r.pauses.count > startupPauses || r.collection.endedCount >= startupPauses || id.IsKnown && id.Value >= startupPauses {
 		return false
 	}
 	if r.extent.isTimed && (r.At.IsUptime || r.header.hasStart) {

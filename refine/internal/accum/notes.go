@@ -67,7 +67,7 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	note(out.Build != nil && *out.Build != "release", "This is a debug build: its rates are not comparable with a release build's.")
 
 	// A run that ended before its first collection lacks these lines whatever its logging.
-	collected := out.Pauses != nil || r.collection.ended > 0 || !r.header.hasStart && !r.isRecorded()
+	collected := out.Pauses != nil || r.collection.endedCount > 0 || !r.header.hasStart && !r.isRecorded()
 	from15 := out.Releases.Last == nil || *out.Releases.Last >= 15
 	lacks(out.StartS == nil, "times")
 	lacks(collected && !r.stats.hasLines() && out.Releases.First >= 15, "the JVM's totals")

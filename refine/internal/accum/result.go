@@ -42,15 +42,12 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 	out.Config.CPUs = r.cpus().Pointer()
 	out.CPU = r.cpu(out)
 	facts := record.Facts{
-		HasStart: r.header.hasStart, IsRecorded: r.isRecorded(), WorkersSeen: r.workers.seen, Collections: r.collection.ended,
+		HasStart: r.header.hasStart, IsRecorded: r.isRecorded(), WorkersSeen: r.workers.seen, Collections: r.collection.endedCount,
 		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
 		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
 		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU,
 		BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
-		LiveMB: r.pauses.liveMB,
-	}
-	if !facts.HasWorkers {
-		facts.DisabledBy = r.disabledBy()
+		LiveMB: r.pauses.liveMB, DisabledBy: r.disabledBy(),
 	}
 	return out, facts
 }
@@ -101,6 +98,8 @@ func (r *Run) hasWorkers() bool {
 // disabledBy returns what shows that refinement is off, as opposed to idle or not logged.
 func (r *Run) disabledBy() string {
 	switch h := &r.header; {
+	case r.hasWorkers():
+		return ""
 	case h.flags["G1UseConcRefinement"] == "false":
 		return "the JVM runs with -XX:-G1UseConcRefinement"
 	case h.refinementWorkers.IsKnown:

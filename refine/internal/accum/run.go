@@ -62,7 +62,7 @@ func (r *Run) Snapshot() *Run {
 
 // Skip takes an event outside the range analysed, for what it says of the JVM and of the next pause.
 func (r *Run) Skip(e *logparse.Event) {
-	r.describe(e)
+	r.noteSetup(e)
 	r.controller.keepZones(e) // fixed ones are logged only once
 	r.workers.forgetOpenSpans()
 	r.hasSkipped = true
@@ -81,7 +81,7 @@ func (r *Run) Skip(e *logparse.Event) {
 	r.collection.IsPartial = true
 }
 
-func (r *Run) describe(e *logparse.Event) {
+func (r *Run) noteSetup(e *logparse.Event) {
 	r.extent.addSource(&r.At.Place)
 	r.header.add(e, &r.At.Place)
 	if e.Kind.OpensLog() && !r.collection.hasSince {
@@ -91,7 +91,7 @@ func (r *Run) describe(e *logparse.Event) {
 
 // Add counts an event.
 func (r *Run) Add(e *logparse.Event) {
-	r.describe(e)
+	r.noteSetup(e)
 	if r.At.IsCurrent {
 		if !r.intervals.hasFrom {
 			r.startTiming(e, r.At.Now)
@@ -106,24 +106,24 @@ func (r *Run) Add(e *logparse.Event) {
 	case logparse.KindDeactivated, logparse.KindPaused:
 		r.addSpan(e)
 	case logparse.KindMutatorStats, logparse.KindConcurrentStats:
-		r.stats.add(e, r.collectionOf(e))
+		r.stats.add(e, r.enterCollection(e))
 	case logparse.KindDirtyingRate:
 		r.stats.addDirtying(e, &r.collection)
 	case logparse.KindWanted:
 		r.decisions.add(e, r.At.Now, r.maxWorkers().Value, r.controller.target.last)
 		r.controller.addWanted(e, &r.Config)
 	case logparse.KindZones:
-		r.collectionOf(e) // it is judged by the zones that held before it
+		r.enterCollection(e) // it is judged by the zones that held before it
 		r.controller.addZones(e, &r.Config)
 	case logparse.KindInitialZones:
 		r.controller.addZones(e, &r.Config)
 	case logparse.KindTarget:
 		r.controller.addTarget(e, &r.Config)
 	case logparse.KindCardCost:
-		r.controller.addCost(e, r.collectionOf(e), &r.Config)
+		r.controller.addCost(e, r.enterCollection(e), &r.Config)
 	case logparse.KindPhase:
 		if e.Phase() == logparse.PhaseUpdateRS { // up to JDK 13 it may be a collection's only line
-			r.collectionOf(e)
+			r.enterCollection(e)
 		}
 		r.pause.add(e)
 	case logparse.KindPause:
@@ -149,7 +149,8 @@ func (r *Run) startTiming(e *logparse.Event, now time.Duration) {
 }
 
 func (r *Run) addSpan(e *logparse.Event) {
-	cards, ok := r.workers.close(e, r.header.first < 18, &r.Config)
+	const firstWithLoggedRate = 18
+	cards, ok := r.workers.close(e, r.header.minRelease < firstWithLoggedRate, &r.Config)
 	if !ok {
 		return
 	}
@@ -163,7 +164,7 @@ func (r *Run) addSpan(e *logparse.Event) {
 func (r *Run) addSweepStats(e *logparse.Event) {
 	_, inPause := e.GCID()
 	if inPause {
-		r.collectionOf(e).HasStats = true
+		r.enterCollection(e).HasStats = true
 	}
 	sp, isNew := r.sweeps.addStats(e, &r.controller.wanted, &r.collection.Sweeps, r.At.Now)
 	if !isNew {
@@ -217,13 +218,16 @@ func (r *Run) CountGap(lost num.Optional[uint64]) {
 	num.AddCount(&r.lostLines, lost)
 }
 
-// BreakTiming makes sure that nothing is timed from before this point. The
-// collection at hand ends too, unless it is known to go on.
-func (r *Run) BreakTiming(endsCollection bool) {
+// Interrupt ends the collection at hand, whose other lines may be lost, and breaks the timing.
+func (r *Run) Interrupt() {
 	r.workers.forgetOpenSpans()
-	if endsCollection {
-		r.endCollection(nil)
-	}
+	r.endCollection(nil)
+	r.BreakTiming()
+}
+
+// BreakTiming makes sure that nothing is timed from before this point.
+func (r *Run) BreakTiming() {
+	r.workers.forgetOpenSpans()
 	r.collection.hasSince = false
 	r.decisions.forget()
 	r.intervals.drop()

@@ -28,7 +28,7 @@ const (
 	// OverBudgetFactor is how many times their budget a pause's cards must cost to be far over it.
 	OverBudgetFactor = 2
 	// MinExcessMs is the least excess that anyone could notice.
-	MinExcessMs      = 1
+	MinExcessMs = 1
 	// OverTargetFactor says when a pause found more than about its target.
 	OverTargetFactor = 1.25
 )

@@ -23,7 +23,8 @@ const (
 
 	// A stretch lasts a tenth of the run, within these bounds.
 	minStretchSeconds, longStretchSeconds = 5, 20
-	// With so few collections a change must be fourfold. Where they are rare, so many seconds count as one.
+	// A cut needs a difference of 1 + fewCollections/n, where n is the smaller side's collections
+	// plus one for every secondsPerCollection of its length.
 	fewCollections, secondsPerCollection = 3, 15
 	// maxWeightSeconds keeps a slow drift over hours from counting for more than a sharp change of minutes.
 	maxWeightSeconds = 300
@@ -45,21 +46,22 @@ type piece struct {
 	label     uint64
 }
 
-// describe adds a floor to each figure, so that changes too small to matter make no cut.
-func (p *piece) describe() {
+// updateBehaviour adds a floor to each figure, so that changes too small to matter make no cut.
+func (p *piece) updateBehaviour() {
 	figure := func(isKnown bool, v float64) float64 {
 		if !isKnown {
 			return math.NaN()
 		}
 		return math.Log2(v)
 	}
+	const busyFloor, mutatorFloor, dirtyingFloor, costFloorMs = 0.15, 0.03, 100, 5
 	hasStats := p.Stats.ElapsedMs > 0
 	p.behaviour = [...]float64{
-		figure(true, p.BusyThreads()+0.15),
-		figure(hasStats, p.Stats.MutatorThreads()+0.03),
-		figure(hasStats, p.Stats.DirtyingRate()+100),
-		figure(p.Cost.Count > 0, p.Cost.MeanMs()+max(p.Cost.MeanBudgetMs()/2, 5)),
-		figure(p.Cost.Count > 0, math.Exp2(2*num.Divide(p.Cost.FarOver, p.Cost.Count))),
+		figure(true, p.BusyThreads()+busyFloor),
+		figure(hasStats, p.Stats.MutatorThreads()+mutatorFloor),
+		figure(hasStats, p.Stats.DirtyingRate()+dirtyingFloor),
+		figure(p.Cost.Count > 0, p.Cost.MeanMs()+max(p.Cost.MeanBudgetMs()/2, costFloorMs)),
+		figure(p.Cost.Count > 0, math.Exp2(2*num.Divide(p.Cost.FarOver, p.Cost.Count))), // a change of one half counts as 1
 		rateFigure: figure(p.HasRate(), p.Work().Rate()+1) / -math.Log2(RateDrop),
 	}
 }
@@ -103,7 +105,7 @@ func (c *Cutter) Add(iv *record.Interval) {
 		p = new(piece)
 	}
 	p.Tally, c.open = c.open, Tally{}
-	p.describe()
+	p.updateBehaviour()
 	c.pieces = append(c.pieces, p)
 	if len(c.pieces) == maxPieces {
 		c.pieces = join(c.pieces, maxPieces/2, func(_, _ *piece) bool { return true }, &c.spare)
@@ -138,7 +140,7 @@ func join(pieces []*piece, most int, may func(a, b *piece) bool, spare *[]*piece
 		into, gone := pieces[least], pieces[least+1]
 		into.Add(&gone.Tally)
 		into.label |= gone.label
-		into.describe()
+		into.updateBehaviour()
 		pieces, losses, *spare = slices.Delete(pieces, least+1, least+2), slices.Delete(losses, least, least+1), append(*spare, gone)
 		weigh(least - 1)
 		weigh(least)
@@ -159,7 +161,7 @@ func (c *Cutter) Clone() Cutter {
 func (c *Cutter) Finish() []*Tally {
 	if !c.open.isEmpty() {
 		c.pieces = append(c.pieces, &piece{Tally: c.open})
-		c.pieces[len(c.pieces)-1].describe()
+		c.pieces[len(c.pieces)-1].updateBehaviour()
 	}
 	var seconds float64
 	for _, p := range c.pieces {
@@ -185,7 +187,7 @@ func Group(stretches []*Tally, labels []uint64) (periods []*Tally, periodLabels 
 	var pieces, spare []*piece
 	for i, t := range stretches {
 		pieces = append(pieces, &piece{Tally: *t, label: labels[i]})
-		pieces[i].describe()
+		pieces[i].updateBehaviour()
 	}
 	pieces = join(pieces, fewPeriods, func(a, b *piece) bool { return a.label == b.label }, &spare)
 	for _, p := range join(pieces, maxPeriods, func(_, _ *piece) bool { return true }, &spare) {

@@ -1,14 +1,12 @@
 package periods
 
 import (
-	"cmp"
-
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
-// Length is in seconds, or in collections without a clock.
-func (t *Tally) Length() float64 { return cmp.Or(t.Seconds, t.Collections) }
+// MaterialMutatorShare is the part of the refined cards from which application threads do more than the controller's usual hand-over.
+const MaterialMutatorShare = 0.10
 
 // hasStats reports whether the JVM's totals cover most of the stretch. They are preferred to
 // spans, so that leaving the worker lines out of a log changes little.

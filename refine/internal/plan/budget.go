@@ -69,7 +69,7 @@ var RaiseBudget = &Lever{id: "raise-budget", knob: "budget", step: func(s *situa
 		return nil
 	}
 	gain := ", so that the workers use less CPU"
-	if s.Stats.MutatorShare() >= 0.1 {
+	if s.Stats.MutatorShare() >= periods.MaterialMutatorShare {
 		gain = ", so that application threads refine less and get more done"
 	}
 	const onlyIf = "Only if that matters more than pauses: "
@@ -104,7 +104,7 @@ var WidenZones = &Lever{id: "widen-zones", knob: "budget", step: func(s *situati
 		return nil
 	}
 	gain := "the workers refine less; whether that frees CPU that you need is for g1refine tune to show"
-	if s.run.MutatorShare() != nil && *s.run.MutatorShare() >= 0.1 {
+	if s.run.MutatorShare() != nil && *s.run.MutatorShare() >= periods.MaterialMutatorShare {
 		gain = "application threads refine less and get more done"
 	} else if s.run.CPU != nil {
 		gain = "the workers use less CPU"

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/periods"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
@@ -27,7 +28,7 @@ func setWorkers(n uint64) []string { return []string{fmt.Sprintf("-XX:G1ConcRefi
 
 // relief says who gains if the workers do more.
 func (s *situation) relief() string {
-	if s.Stats.MutatorShare() >= 0.1 && !s.isOverBudget {
+	if s.Stats.MutatorShare() >= periods.MaterialMutatorShare && !s.isOverBudget {
 		return "application threads refine less and get more done"
 	}
 	return "pauses find fewer cards and get shorter"

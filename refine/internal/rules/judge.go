@@ -41,7 +41,7 @@ func judge(rules []*Rule, run *result.Run, facts *record.Facts, stretches []*per
 	}
 	run.Findings, run.NotAssessed = []result.Finding{}, []result.Unassessed{}
 	var found []judged
-	var hiding []string // why a warning could have been missed
+	var blindSpots []string // why a warning could have been missed
 	for _, rule := range rules {
 		if !rule.appliesTo(run.Design) {
 			continue
@@ -58,7 +58,7 @@ func judge(rules []*Rule, run *result.Run, facts *record.Facts, stretches []*per
 		}
 		run.NotAssessed = append(run.NotAssessed, result.Unassessed{ID: rule.ID, Reason: reason})
 		if rule.mayHide == nil || rule.mayHide(p) {
-			hiding = append(hiding, reason)
+			blindSpots = append(blindSpots, reason)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b judged) int { return b.Severity.Compare(a.Severity) })
@@ -69,8 +69,8 @@ func judge(rules []*Rule, run *result.Run, facts *record.Facts, stretches []*per
 		wishes = append(wishes, plan.Wish{Tally: j.sum, Levers: j.levers})
 	}
 	plan.Make(run, facts, p.anywhere(isOverBudget), wishes)
-	run.Verdict, run.VerdictText = p.verdict(found, hiding)
-	run.Periods = p.periods(found, len(hiding) == 0)
+	run.Verdict, run.VerdictText = p.verdict(found, blindSpots)
+	run.Periods = p.periods(found, len(blindSpots) == 0)
 }
 
 func (p *pass) apply(rule *Rule) judged {

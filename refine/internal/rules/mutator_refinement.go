@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	mutatorShare, mutatorThreads                 = 0.10, 0.01
+	mutatorShare, mutatorThreads                 = periods.MaterialMutatorShare, 0.01
 	mutatorCriticalShare, mutatorCriticalThreads = 0.50, 0.25
 	// minMutatorMs stands in for the share of time in a log without a clock.
 	minMutatorMs = 10
-	// minSummarisedRate does for the summary, which has no time: that many cards a millisecond take about mutatorThreads.
+	// minSummarisedRate, in cards/ms, stands in for mutatorThreads where only the summary is logged, which has no times.
 	minSummarisedRate = 10
 	// frequentGapMs is the time between pauses under which the last control period is a large part of it.
 	frequentGapMs = 10 * record.ControlPeriodMs
@@ -96,7 +96,7 @@ func (p *pass) blameMutators(f *finding, t *periods.Tally) {
 	s, c := &t.Stats, &t.Control
 	f.Explanation = "The JVM makes the threads that dirty cards refine them too, which holds the application up. A cause's share is of that time."
 	if p.DisabledBy != "" {
-		f.blame(causes.Disabled.ID, 1, "there are no workers, so the threads that dirty cards must refine them", plan.EnableWorkers)
+		blameLackOfWorkers(f)
 		return
 	}
 	saturation := fmt.Sprintf("every worker was busy before %s of %s", units.Count(c.UsedAll), units.Plural(t.Collections, "pause"))
@@ -121,12 +121,16 @@ func (p *pass) blameMutators(f *finding, t *periods.Tally) {
 	f.levers = append(f.levers, plan.WidenZones, plan.RaiseBudget, plan.WriteLess)
 }
 
+func blameLackOfWorkers(f *finding) {
+	f.blame(causes.Disabled.ID, 1, "there are no workers, so the threads that dirty cards must refine them", plan.EnableWorkers)
+}
+
 func (p *pass) whatWouldShowMutators(t *periods.Tally) string {
 	if p.run.Design == result.DesignZones {
 		return ": they refine when the backlog passes the red zone, and the workers were not all busy"
 	}
 	if t.Control.Decisions == 0 {
-		return "; log the controller's decisions, with gc+refine=debug"
+		return "; " + needsDecisions
 	}
 	return ""
 }
@@ -139,7 +143,7 @@ func explainSummarisedMutators(p *pass, t *periods.Tally) *finding {
 	f.Explanation = "They refine when the backlog passes the red zone. Before JDK 15 the log does not show when they did, or for how long."
 	f.note("by the JVM's remembered-set summary they refined up to %s", units.Plural(p.SummarisedMutatorCards.Value, "card"))
 	if p.DisabledBy != "" {
-		f.blame(causes.Disabled.ID, 1, "there are no workers, so the threads that dirty cards must refine them", plan.EnableWorkers)
+		blameLackOfWorkers(f)
 	} else if areWorkersSaturated(p, t) {
 		f.levers = append(f.levers, p.moreCapacity(t))
 	}

@@ -5,7 +5,10 @@ import "github.com/g1refine/g1refine/refine/units"
 // These say what several rules lack, and what would supply it.
 
 const (
-	needsClock   = "the log has no clock; add the uptimenanos decorator"
+	needsClock     = "the log has no clock; add the uptimenanos decorator"
+	needsDecisions = "log the controller's decisions, with gc+refine=debug"
+	needsWorkLines = "no lines on what the workers did; log gc+refine*=trace"
+	// tooShort begins each reason that more logging would not remove. The verdict goes by it.
 	tooShort     = "there is too little to judge by"
 	needsSeconds = tooShort + ": under a second, start-up left out; log a longer stretch"
 )

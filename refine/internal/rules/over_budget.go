@@ -96,7 +96,7 @@ func (p *pass) leverAgainst(cause *causes.Cause, t *periods.Tally) []*plan.Lever
 func (p *pass) whatWouldShow(t *periods.Tally) string {
 	switch {
 	case p.run.Design != result.DesignZones && t.Control.Decisions == 0:
-		return "; log the controller's decisions, with gc+refine=debug"
+		return "; " + needsDecisions
 	case p.pauses() == 0:
 		return "; log the pauses, with gc and gc+cpu"
 	case !p.maxWorkers().IsKnown && p.run.Design != result.DesignZones:

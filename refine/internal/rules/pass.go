@@ -10,7 +10,7 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// pass is all that a rule may consult. It only reads.
+// pass is one pass of the rules over a run, as in go/analysis: all that a rule may consult. It only reads.
 type pass struct {
 	*record.Facts
 	run *result.Run

@@ -30,7 +30,7 @@ func needsRates(p *pass) string {
 	case !p.isTimed():
 		return needsClock
 	case p.steady.Work().Ms == 0 && p.stats().Concurrent == nil && p.WorkersSeen == 0:
-		return p.needsLines("no lines on what the workers did; log gc+refine*=trace")
+		return p.needsLines(needsWorkLines)
 	case !p.anywhere(func(_ *pass, t *periods.Tally) bool { return t.HasRate() }):
 		return "the workers did too little after start-up to have a rate"
 	default:

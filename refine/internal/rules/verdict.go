@@ -9,16 +9,16 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// verdict is healthy only if no missing evidence could be hiding a warning.
-func (p *pass) verdict(found []judged, hiding []string) (result.Verdict, string) {
+// verdict is healthy only if no missing evidence could be blindSpots a warning.
+func (p *pass) verdict(found []judged, blindSpots []string) (result.Verdict, string) {
 	switch {
 	case p.run.Interleaved:
 		return result.VerdictUnknown, "The lines of several JVMs are mixed, or one JVM's are out of order, so nothing can be judged."
 	case len(found) > 0 && found[0].Severity != result.SeverityInfo:
 		return result.VerdictAttention, units.Sentence(found[0].harm+", "+found[0].When) + " " + p.pauseSentence()
-	case len(hiding) == 0:
+	case len(blindSpots) == 0:
 		return result.VerdictHealthy, "Refinement keeps up. " + p.briefMutatorSentence() + p.pauseSentence()
-	case strings.HasPrefix(hiding[0], tooShort):
+	case strings.HasPrefix(blindSpots[0], tooShort):
 		return result.VerdictUnknown, "There are too few collections after start-up to say whether refinement keeps up. " + p.pauseSentence()
 	default:
 		return result.VerdictUnknown, "Too little is logged to say whether refinement keeps up. " + p.pauseSentence()

@@ -33,7 +33,7 @@ func needsTarget(p *pass) string {
 		return p.needsLines("no target or zones; log gc+ergo+refine=trace")
 	case !p.anywhere(isOftenOverTarget): // then what the workers did does not matter
 	case p.stats().Concurrent == nil && p.WorkersSeen == 0:
-		return "no lines on what the workers did; log gc+refine*=trace"
+		return needsWorkLines
 	case !p.maxWorkers().IsKnown && (p.run.Design != result.DesignZones || p.WorkersSeen == 0):
 		return p.needsHeader("the number of workers")
 	}

@@ -73,9 +73,9 @@ func (s *Splitter) Writer(e *logparse.Event) *JVM {
 	return nil
 }
 
-// IsApplications reports whether a line is the application's own, although it has the
+// IsApplicationOutput reports whether a line is the application's own, although it has the
 // words of a JVM's: it is bare, and that is out of character for its stream.
-func (s *Splitter) IsApplications(e *logparse.Event) bool {
+func (s *Splitter) IsApplicationOutput(e *logparse.Event) bool {
 	if !e.IsDoubtful() {
 		return false
 	}
