@@ -57,6 +57,49 @@ func TestEachCauseIsNamedWhereItHoldsAndOnlyThere(t *testing.T) {
 	}
 }
 
+// The controller's last figure before GC(1), 21,982 cards, is its assumed 15.11 cards/ms times the time.
+// The pause measured 203.87 cards/ms, so only 9,800 of its 306,349 cards came in the last 48 ms.
+func TestAnEstimatedBacklogIsNotTakenForACount(t *testing.T) {
+	ids := causesOf(findingOf(runOf(t, "apps/experiment/new-size-1.log.gz"), "over-budget"))
+	if !slices.Contains(ids, "backlog-underestimated") || slices.Contains(ids, "dirtied-too-late") {
+		t.Error(ids)
+	}
+	if ids := causesOf(findingOf(runOf(t, "causes/tiny-young-jdk27.log.gz"), "over-budget")); slices.Contains(ids, "backlog-underestimated") {
+		t.Error(ids)
+	}
+}
+
+// Both workers reached the target at 159.965 s and stopped. The controller then expected GC(56) in 7,538 ms, and slept.
+func TestWorkersThatCaughtUpWereNotSaturated(t *testing.T) {
+	all := onlyRun(t, analyzeListing(t, nil, refine.Options{WorstPauses: 200}, logs+"apps/caffeine-jdk21.log.gz")).Pauses.Worst
+	if ids := all[slices.IndexFunc(all, func(p refine.Pause) bool { return *p.GCID == 56 })].Causes; !slices.Equal(ids, []string{"gc-came-early"}) {
+		t.Error(ids)
+	}
+}
+
+// Only GC(1), which ends at 9.035 s, and GC(2), at 12.654 s, are far over budget in a run of 36 s.
+func TestTwoBadPausesAreNotATroubleThroughout(t *testing.T) {
+	if f := findingOf(runOf(t, "apps/hsqldb-jdk21.log.gz"), "over-budget"); math.Abs(*f.FromS-8.46) > 0.01 || math.Abs(*f.ToS-12.654) > 0.01 {
+		t.Error(f.When)
+	}
+}
+
+func TestThePlanAgreesWithItsEvidence(t *testing.T) {
+	// The two workers refined for 222 ms in 6.6 s, so nothing shows a lack of CPU.
+	if run := runOf(t, "faults/budget-40-jdk21.log"); run.Plan[0].ID != "add-workers" || stepOf(run, "more-cpu") != nil {
+		t.Error(run.Plan)
+	}
+	// Cards are a tenth of pause time, and pauses 5 s apart.
+	if run := runOf(t, "apps/experiment/new-size-3.log.gz"); len(run.Plan) != 1 || run.Plan[0].ID != "look-elsewhere" {
+		t.Error(run.Plan)
+	}
+	for _, remedy := range findingOf(runOf(t, "releases/jdk25.log"), "mutator-refinement").Remedies {
+		if strings.Contains(remedy.Text, "no flag is known") {
+			t.Error("a last resort stands beside a flag:", remedy.Text)
+		}
+	}
+}
+
 func TestCaffeineHasTwoTroublesAndAFallingRate(t *testing.T) {
 	run := runOf(t, "apps/caffeine-jdk21.log.gz")
 	if len(run.Periods) != 3 {

@@ -35,7 +35,10 @@ func unassessedIDs(run *refine.Run) string {
 	for i, u := range run.NotAssessed {
 		ids[i] = u.ID
 	}
-	return strings.Join(ids, ", ")
+	if len(ids) == 0 {
+		return ""
+	}
+	return strings.Join(ids, ", ") + "; --details says why"
 }
 
 // Diagnosis adds to [BriefDiagnosis] each finding's evidence and threshold, the figures of each period,

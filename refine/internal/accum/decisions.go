@@ -32,7 +32,11 @@ func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers, target
 		PredictedCards: num.CountOf(e, logparse.FieldPredicted).Value, PredictedMs: num.AmountOf(e, logparse.FieldUntilGCMs).Value,
 	}
 	d.sums.Count++
-	d.sums.PeakWanted, d.sums.Last, d.sums.BacklogLeft = max(d.sums.PeakWanted, decision.Wanted), decision, decision.Backlog
+	d.sums.PeakWanted, d.sums.Last = max(d.sums.PeakWanted, decision.Wanted), decision
+	_, d.sums.IsBacklogEstimated = e.Count(logparse.FieldFromGC)
+	if decision.PredictedMs == 0 {
+		d.sums.Unpredicted++
+	}
 	if decision.PredictedMs <= record.ControlPeriodMs {
 		d.sums.Final++
 	} else if maxWorkers > 0 && decision.Wanted >= maxWorkers {

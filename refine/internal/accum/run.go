@@ -133,9 +133,7 @@ func (r *Run) Add(e *logparse.Event) {
 	case logparse.KindSweepStats:
 		r.addSweepStats(e)
 	case logparse.KindSweep, logparse.KindSweepStep, logparse.KindSweepWorkers, logparse.KindSweepInterrupted:
-		if r.sweeps.add(e, &r.collection.Sweeps, &r.Config) {
-			r.decisions.sums.BacklogLeft = 0
-		}
+		r.sweeps.add(e, &r.collection.Sweeps, &r.Config)
 	default:
 	}
 }
@@ -162,8 +160,7 @@ func (r *Run) addSpan(e *logparse.Event) {
 }
 
 func (r *Run) addSweepStats(e *logparse.Event) {
-	_, inPause := e.GCID()
-	if inPause {
+	if _, inPause := e.GCID(); inPause {
 		r.enterCollection(e).HasStats = true
 	}
 	sp, isNew := r.sweeps.addStats(e, &r.controller.wanted, &r.collection.Sweeps, r.At.Now)
@@ -171,9 +168,6 @@ func (r *Run) addSweepStats(e *logparse.Event) {
 		return
 	}
 	r.stats.addSweep(e, &r.collection)
-	if left := &r.decisions.sums.BacklogLeft; inPause {
-		*left -= min(*left, uint64(sp.Work.Cards))
-	}
 	if sp.Rate == 0 {
 		return
 	}

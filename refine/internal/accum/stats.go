@@ -75,6 +75,9 @@ func (s *statsTotals) addDirtying(e *logparse.Event, c *openCollection) {
 	s.dirtying.Add(record.Effort{Cards: float64(dirtied.Value), Ms: num.AmountOf(e, logparse.FieldDurationMs).Value})
 	c.Dirtied += float64(dirtied.Value)
 	c.sweptGCMade += float64(byGC.Value)
+	if c.isOpen {
+		c.DirtyingRate = num.AmountOf(e, logparse.FieldRate)
+	}
 }
 
 // addCollection adds what follows from the lines of JDK 15 to 25 once the pause is known.

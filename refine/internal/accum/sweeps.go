@@ -37,8 +37,7 @@ type sweep struct {
 	scanned, dirtyMs float64
 }
 
-// add reports whether a sweep has run to its end.
-func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg *Config) (isComplete bool) {
+func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg *Config) {
 	switch {
 	case e.Kind == logparse.KindSweep:
 		s.addSweep(e, cfg)
@@ -53,9 +52,7 @@ func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg
 		s.addCycle(num.AmountOf(e, logparse.FieldDurationMs).Value, cfg.At)
 	case string(e.Text()) == "Complete Work":
 		s.completedCycles++
-		return true
 	}
-	return false
 }
 
 func (s *sweepTotals) addPause(p *record.Pause) {

@@ -21,7 +21,8 @@ type Cause struct {
 
 // All lists the causes. Of two that weigh the same, the earlier is named first.
 var All = [...]*Cause{
-	Disabled, NoTargetYet, BudgetZero, Saturated, NoTimeBetweenPauses, CameEarly, TargetTooHigh, SweepUnfinished, DirtiedTooLate, CPUStarved,
+	Disabled, NoTargetYet, BudgetZero, Saturated, NoTimeBetweenPauses, CameEarly, TargetTooHigh,
+	SweepUnfinished, BacklogUnderestimated, DirtiedTooLate, CPUStarved,
 }
 
 const (

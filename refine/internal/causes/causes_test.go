@@ -12,16 +12,23 @@ import (
 // overTarget is a pause of 100 ms on 2 threads, a second after the last, that found 4,000 cards for a target of 1,000.
 // Nothing about it gives a cause.
 func overTarget() *record.Interval {
-	decision := record.Decision{Wanted: 1, PredictedMs: 200, ActualMs: 200}
+	decision := record.Decision{Wanted: 1, Backlog: 4000, PredictedMs: 200, ActualMs: 200}
 	return &record.Interval{
 		HasPause: true, HasCollection: true,
 		Pause: record.Pause{Kind: logparse.PauseYoung, Ms: 100, Threads: num.Known[uint64](2), CPUMs: num.Known(200.0)},
 		Collection: record.Collection{
 			Began: time.Second, IsTimed: true, HasStats: true, MaxWorkers: 2,
 			CostMs: num.Known(80.0), BudgetMs: num.Known(20.0), Found: num.Known[uint64](4000), Target: num.Known[uint64](1000),
-			Decisions: record.Decisions{Count: 100, PeakWanted: 2, Last: decision, Decisive: decision, BacklogLeft: 4000},
+			Decisions: record.Decisions{Count: 100, PeakWanted: 2, Last: decision, Decisive: decision},
 		},
 	}
+}
+
+// estimate has the controller of JDK 26 take its last look 40 ms before the pause.
+func estimate(iv *record.Interval, assumedCards, measuredRate float64) {
+	c := &iv.Collection
+	c.Decisions.IsBacklogEstimated, c.DirtyingRate = true, num.Known(measuredRate)
+	c.Decisions.Last.Backlog, c.Decisions.Last.ActualMs = uint64(assumedCards), 40
 }
 
 func TestNoCauseIsAFallThrough(t *testing.T) {
@@ -45,7 +52,11 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		"twice the budget": {isFarOver, 40, true, func(iv *interval, v float64) { iv.Collection.CostMs.Value = v }},
 		"1 ms over it":     {isFarOver, 1, true, func(iv *interval, v float64) { iv.Collection.CostMs.Value, iv.Collection.BudgetMs.Value = v, 0 }},
 		"about the target": {TargetTooHigh.Holds, 1250, false, func(iv *interval, v float64) { iv.Collection.Found.Value = uint64(v) }},
-		"busy workers":     {Saturated.Holds, 1000, true, func(iv *interval, v float64) { iv.Collection.Workers.Ms = v }},
+		"busy workers": {Saturated.Holds, 1000, true, func(iv *interval, v float64) {
+			iv.Collection.Workers.Ms, iv.Collection.Decisions.Decisive.ActualMs = v, 60
+		}},
+		// They were idle for half of the last 200 ms, in which the controller did not look.
+		"busy, but then asleep": {Saturated.Holds, 1800, true, func(iv *interval, v float64) { iv.Collection.Workers.Ms = v }},
 		"all wanted": {Saturated.Holds, 50, true, func(iv *interval, v float64) {
 			iv.Collection.Decisions.AllWanted, iv.Collection.Decisions.Decisive.ActualMs = v, 60
 		}},
@@ -64,11 +75,19 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 			iv.Collection.GCMade, iv.Collection.Began, iv.Collection.Workers = num.Known(4000.0), num.Duration(v), record.Effort{Cards: 100, Ms: 10}
 		}},
 		"a long sweep": {SweepUnfinished.Holds, 100, true, func(iv *interval, v float64) {
-			iv.Collection.Sweeps.Interrupted, iv.Collection.Decisions.BacklogLeft, iv.Collection.Decisions.Last.ActualMs = 1, 0, v
+			iv.Collection.Sweeps.Interrupted, iv.Collection.Decisions.Last.Backlog, iv.Collection.Decisions.Last.ActualMs = 1, 0, v
 		}},
 		"late cards": {DirtiedTooLate.Holds, 2500, false, func(iv *interval, v float64) {
-			iv.Collection.Decisions.BacklogLeft, iv.Collection.Decisions.Last.ActualMs = uint64(v), 40
+			iv.Collection.Decisions.Last.Backlog, iv.Collection.Decisions.Last.ActualMs = uint64(v), 40
 		}},
+		// Half of the excess is 1,500 cards, whatever the controller assumed.
+		"late cards by their rate": {DirtiedTooLate.Holds, 1500.0 / 40, true, func(iv *interval, v float64) { estimate(iv, 0, v) }},
+		"a short sweep": {SweepUnfinished.Holds, 2500.0 / 40, false, func(iv *interval, v float64) {
+			estimate(iv, 0, v)
+			iv.Collection.Sweeps.Interrupted = 1
+		}},
+		// At 10 cards/ms, 3,600 of the cards were there 40 ms before the pause.
+		"underestimated": {BacklogUnderestimated.Holds, 2100, false, func(iv *interval, v float64) { estimate(iv, v, 10) }},
 		// 60% of 2 x 100 ms, less a step of gc+cpu.
 		"short of CPU": {CPUStarved.Holds, 110, false, func(iv *interval, v float64) { iv.Pause.CPUMs.Value = v }},
 		// Only the 50 ms of evacuation had work for the second thread.

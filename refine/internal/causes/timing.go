@@ -32,9 +32,14 @@ var CameEarly = &Cause{
 	},
 }
 
-// slept reports whether the controller missed a look, with the workers not busy. It waits the longer, the further off it puts the pause.
+// slept reports whether the controller missed a look while it waited, which it does the longer, the further off it puts the pause.
+// It may also miss one while busy workers wait for a CPU or sweep; that cannot be the reason if they had too much idle time.
 func slept(c *record.Collection) bool {
-	return c.Decisions.Decisive.ActualMs >= 2.5*record.ControlPeriodMs && !wereBusy(c)
+	gapMs := c.Decisions.Decisive.ActualMs
+	if gapMs < 2.5*record.ControlPeriodMs {
+		return false
+	}
+	return !wereBusy(c) || hasUse(c) && c.Sweeps.Count == 0 && (1-busyShare(c))*c.BetweenMs() >= gapMs/2
 }
 
 func heldBack(c *record.Collection) bool {
@@ -70,45 +75,4 @@ var NoTimeBetweenPauses = &Cause{
 		return fmt.Sprintf("the last pause left %s%s, and this one came %s later",
 			about, units.Plural(c.GCMade.Value, "card"), units.Millis(c.BetweenMs()))
 	},
-}
-
-// lateMs is how long before a pause the controller cannot be expected to have acted again.
-const lateMs = 2 * record.ControlPeriodMs
-
-// SweepUnfinished means that a sweep was still under way (JDK 26 and later). The controller
-// takes no decision during a sweep, and cards dirtied meanwhile wait in the other table.
-var SweepUnfinished = &Cause{
-	ID: "sweep-unfinished", Brief: "a sweep was still under way",
-	Holds: func(iv *record.Interval) bool {
-		c := &iv.Collection
-		if !IsOverTarget(c) || c.Sweeps.Interrupted == 0 || c.Decisions.Last.ActualMs == 0 {
-			return false
-		}
-		// A short one counts if it left much of the excess, unless it was only begun late because the pause came early.
-		return c.Decisions.Last.ActualMs > lateMs || float64(c.Decisions.BacklogLeft) >= excess(c)/2 && !CameEarly.Holds(iv)
-	},
-	Evidence: func(iv *record.Interval) string {
-		c := &iv.Collection
-		return fmt.Sprintf("the sweep began %s before the pause with %s, and cards dirtied since had to wait",
-			units.Millis(c.Decisions.Last.ActualMs), wanted(c.Decisions.Last.Wanted, c.MaxWorkers))
-	},
-}
-
-// DirtiedTooLate means that most of the excess came after the controller's last look, just before the pause.
-var DirtiedTooLate = &Cause{
-	ID: "dirtied-too-late", Brief: "the cards came after the controller's last look",
-	Holds: func(iv *record.Interval) bool {
-		c := &iv.Collection
-		last := &c.Decisions.Last
-		return IsOverTarget(c) && last.ActualMs > 0 && last.ActualMs <= lateMs && grownSinceLastLook(c) >= excess(c)/2
-	},
-	Evidence: func(iv *record.Interval) string {
-		c := &iv.Collection
-		return fmt.Sprintf("%s were added in the last %s",
-			units.Plural(grownSinceLastLook(c), "card"), units.Millis(c.Decisions.Last.ActualMs))
-	},
-}
-
-func grownSinceLastLook(c *record.Collection) float64 {
-	return float64(c.Found.Value) - float64(c.Decisions.BacklogLeft)
 }

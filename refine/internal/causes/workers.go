@@ -37,8 +37,9 @@ func allOf(workers uint64) string {
 }
 
 // UsedAllWorkers reports whether every worker ran, or was wanted, for most of the time before a collection.
+// Workers that caught up and went to sleep were enough.
 func UsedAllWorkers(c *record.Collection) bool {
-	return c.MaxWorkers > 0 && (wereBusy(c) || wantedAll(c))
+	return c.MaxWorkers > 0 && (wereBusy(c) || wantedAll(c)) && !slept(c)
 }
 
 func hasUse(c *record.Collection) bool { return c.HasStats && c.BetweenMs() > 0 }
@@ -57,5 +58,5 @@ func wereBusy(c *record.Collection) bool {
 
 // wantedAll asks for two decisions: in a short interval the only one may want them all for a moment.
 func wantedAll(c *record.Collection) bool {
-	return c.Decisions.AllWanted >= max(2, BusyShare*c.Decisions.Count) && !slept(c)
+	return c.Decisions.AllWanted >= max(2, BusyShare*c.Decisions.Count)
 }

@@ -40,6 +40,10 @@ func (s *Cost) add(o *Cost) {
 	if o.PeakMs > s.PeakMs {
 		s.PeakMs, s.PeakPlace = o.PeakMs, o.PeakPlace
 	}
+	if s.FarOver == 0 {
+		s.FarOverFrom = o.FarOverFrom
+	}
+	s.FarOverTo = max(s.FarOverTo, o.FarOverTo)
 	s.FarOver += o.FarOver
 	s.ExcessMs += o.ExcessMs
 	s.UnexplainedMs += o.UnexplainedMs
@@ -58,5 +62,6 @@ func (s *Control) add(o *Control) {
 	s.Decisions += o.Decisions
 	s.AllWanted += o.AllWanted
 	s.Final += o.Final
+	s.Unpredicted += o.Unpredicted
 	s.PeakWanted = max(s.PeakWanted, o.PeakWanted)
 }

@@ -49,6 +49,8 @@ type Cost struct {
 	PeakPlace                     position.Place
 	// FarOver counts the pauses far over their budget, and ExcessMs sums by how much.
 	FarOver, ExcessMs float64
+	// FarOverFrom and FarOverTo are the start of the first of those and the end of the last.
+	FarOverFrom, FarOverTo time.Duration
 	// ByCause is indexed like [causes.All].
 	ByCause       [len(causes.All)]Blame
 	UnexplainedMs float64
@@ -68,7 +70,7 @@ type Control struct {
 	WithTarget, OverTarget, UsedAll float64
 	// Saturated counts those that were both, and the next two sum their backlogs and targets.
 	Saturated, SaturatedBacklog, SaturatedTarget float64
-	Decisions, AllWanted, Final                  float64
+	Decisions, AllWanted, Final, Unpredicted     float64
 	PeakWanted                                   uint64
 }
 
@@ -140,6 +142,10 @@ func (s *Cost) addInterval(iv *record.Interval) {
 }
 
 func (s *Cost) blame(iv *record.Interval, excessMs float64) {
+	if s.FarOver == 0 {
+		s.FarOverFrom = iv.Collection.Began
+	}
+	s.FarOverTo = iv.To
 	s.FarOver++
 	s.ExcessMs += excessMs
 	var holds [len(causes.All)]bool
@@ -175,6 +181,7 @@ func (s *Control) addCollection(c *record.Collection) {
 	s.Decisions += c.Decisions.Count
 	s.AllWanted += c.Decisions.AllWanted
 	s.Final += c.Decisions.Final
+	s.Unpredicted += c.Decisions.Unpredicted
 	s.PeakWanted = max(s.PeakWanted, c.Decisions.PeakWanted)
 	usedAll, backlog := causes.UsedAllWorkers(c), c.Found.Or(c.LastBacklog)
 	if usedAll {

@@ -19,7 +19,7 @@ type Lever struct {
 	knob string
 	// isHousekeeping puts it in the plan even for a finding that raises no alarm.
 	isHousekeeping bool
-	// isLastResort leaves it out if the finding has another step.
+	// isLastResort leaves it out if a lever before it in the finding's list has a step. Its text follows "For FINDING, ".
 	isLastResort bool
 	// step returns nil where the lever does not fit the run or its JDK.
 	step func(*situation) *result.Step
@@ -53,10 +53,7 @@ func Make(run *result.Run, facts *record.Facts, isOverBudget bool, wishes []Wish
 	for i, wish := range wishes {
 		for _, lever := range wish.Levers {
 			knob := cmp.Or(lever.knob, lever.id)
-			if turned[knob] || run.Findings[i].Severity == result.SeverityInfo && !lever.isHousekeeping {
-				continue
-			}
-			if lever.isLastResort && slices.ContainsFunc(wish.Levers, func(other *Lever) bool { return steps[other] != nil }) {
+			if turned[knob] || !wish.wants(lever, steps) || run.Findings[i].Severity == result.SeverityInfo && !lever.isHousekeeping {
 				continue
 			}
 			if step := lever.step(&situation{facts, wish.Tally, run, isOverBudget}); step != nil {
@@ -75,13 +72,30 @@ func Make(run *result.Run, facts *record.Facts, isOverBudget bool, wishes []Wish
 			continue
 		}
 		for i, wish := range wishes {
-			if f := &run.Findings[i]; slices.Contains(wish.Levers, lever) {
-				step.FindingIDs = append(step.FindingIDs, f.ID)
+			if wish.wants(lever, steps) {
+				step.FindingIDs = append(step.FindingIDs, run.Findings[i].ID)
+			}
+		}
+		if step.FindingIDs == nil { // a later finding brought a better step
+			continue
+		}
+		if lever.isLastResort {
+			step.Text = "For " + units.List(step.FindingIDs) + ", " + step.Text
+		}
+		for i := range run.Findings {
+			if f := &run.Findings[i]; slices.Contains(step.FindingIDs, f.ID) {
 				f.Remedies = append(f.Remedies, result.Remedy{Text: step.Text, Flags: step.Flags, Price: step.Price})
 			}
 		}
 		run.Plan = append(run.Plan, *step)
 	}
+}
+
+// wants reports whether a lever is for this finding, given the steps that are in the plan.
+func (w Wish) wants(lever *Lever, steps map[*Lever]*result.Step) bool {
+	i := slices.Index(w.Levers, lever)
+	isTaken := func(other *Lever) bool { return steps[other] != nil }
+	return i >= 0 && (!lever.isLastResort || !slices.ContainsFunc(w.Levers[:i], isTaken))
 }
 
 // AreCardsMinor reports whether cards take so little of a run's pause time that tuning refinement cannot shorten pauses much.
@@ -93,7 +107,7 @@ func AreCardsMinor(run *result.Run) bool {
 // WriteLess is what is left where no flag is known to help.
 var WriteLess = &Lever{id: "write-less", isLastResort: true, step: func(*situation) *result.Step {
 	return &result.Step{
-		Text:  "No flag is known to help here. Accept the cost, or store fewer references into long-lived objects, so that there are fewer cards to pay for.",
+		Text:  "no flag is known to help. Accept the cost, or store fewer references into long-lived objects, so that there are fewer cards to pay for.",
 		Price: "a change to the application",
 	}
 }}
@@ -104,7 +118,7 @@ var LookElsewhere = &Lever{id: "look-elsewhere", isLastResort: true, step: func(
 		return nil
 	}
 	return &result.Step{
-		Text: "Change nothing about refinement: with no cards at all, pause time would fall by only " + units.Percent(*s.run.Pauses.CardShare) +
+		Text: "change nothing about refinement: even with no card left pending, pause time would fall by only " + units.Percent(*s.run.Pauses.CardShare) +
 			". g1refine pauses says what else takes the time.",
 		Price: "none",
 	}

@@ -49,12 +49,17 @@ var EnableWorkers = &Lever{id: "enable-workers", knob: "workers", step: func(s *
 	return step
 }}
 
-// AddWorkers is for saturated workers that have CPUs to spare.
+// AddWorkers is for saturated workers that have CPUs to spare, or that the controller wants more of although they are idle.
 var AddWorkers = &Lever{id: "add-workers", knob: "workers", step: func(s *situation) *result.Step {
 	step := &result.Step{Price: "CPU; where the application already fills every CPU, it gains nothing"}
 	workers, cpus := s.workers().Value, s.cpus()
 	if workers == 0 || cpus == 0 {
 		step.Text = "If CPUs are free, add workers, so that " + s.relief() + ": " + lookUp("G1ConcRefinementThreads") + ", and raise it up to the number of CPUs."
+		return step
+	}
+	if workers >= cpus {
+		step.Text = fmt.Sprintf("Go from %d to %d workers, so that the controller hands fewer cards to application threads.", workers, 2*workers)
+		step.Flags = setWorkers(2 * workers)
 		return step
 	}
 	more := min(2*workers, cpus)
@@ -89,7 +94,7 @@ var MeasureCPU = &Lever{id: "measure-cpu", step: func(s *situation) *result.Step
 		return nil
 	}
 	return &result.Step{
-		Text:  "Record the JVM on Linux with g1refine record, which tells the CPU that the workers use from their wait for one.",
+		Text:  "Record the JVM on Linux with g1refine record, which measures how much of the workers' time is CPU time, and how much is waiting for a CPU.",
 		Price: "a larger log",
 	}
 }}

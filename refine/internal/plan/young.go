@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -15,11 +16,17 @@ const (
 	largerYoung = 0.2
 	// but not if that is over this part, which leaves the old generation too little.
 	maxYoung = 0.4
+
+	// FrequentGapMs is the time between pauses under which the controller's last period is a large part of it.
+	FrequentGapMs = 10 * record.ControlPeriodMs
 )
 
 // GrowYoung spaces collections out, where the young generation is small beside the heap.
 // What a collection frees stands in for its size, which not every log has.
 var GrowYoung = &Lever{id: "grow-young", step: func(s *situation) *result.Step {
+	if AreCardsMinor(s.run) && s.Stats.MeanGapMs() >= FrequentGapMs {
+		return nil // pauses are neither frequent nor long for their cards
+	}
 	const gain = "so that pauses come less often and take less time in all"
 	step := &result.Step{Price: "longer single pauses, and less room for the old generation"}
 	heapMB := float64(num.OptionalOf(s.run.Config.HeapMB).Value)
@@ -45,10 +52,10 @@ var GrowYoung = &Lever{id: "grow-young", step: func(s *situation) *result.Step {
 func (s *situation) mindOtherSizes(step *result.Step, sizeMB float64) {
 	switch {
 	case !s.hasFlags():
-		step.Text += " If -Xmn or MaxNewSize is set, raise that too, or remove it: beside them, this fixes the size."
+		step.Text += " If -Xmn or MaxNewSize is set, raise that too, or remove it: otherwise the size is pinned."
 	case s.isSetByUser("MaxNewSize") && s.run.Config.NumericFlag("MaxNewSize") <= sizeMB*megabyte:
 		step.Flags = append(step.Flags, fmt.Sprintf("-XX:MaxNewSize=%.0fm", sizeMB))
-		step.Text += " These replace -Xmn or MaxNewSize, and fix the size; remove those instead to let G1 go higher."
+		step.Text += " These replace -Xmn or MaxNewSize, and pin the size; remove those instead to let G1 go higher."
 	}
 	// The JVM cuts NewSize to the initial heap.
 	switch initialMB := float64(s.InitialHeap.Value) / megabyte; {

@@ -37,6 +37,8 @@ type Collection struct {
 	Dirtied               float64
 	GCMade                num.Optional[float64]
 	Sweeps                SweepTotals
+	// DirtyingRate is in cards/ms since the last whole sweep, as the pause measured it. Only JDK 26 and later have it.
+	DirtyingRate num.Optional[float64]
 
 	// MaxWorkers is how many there may be, or 0 if that is unknown, and RunningWorkers how many ran as the pause began.
 	MaxWorkers, RunningWorkers uint64

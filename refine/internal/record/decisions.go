@@ -18,13 +18,16 @@ type Decisions struct {
 	// Final counts those that expected a collection within one period, and AllWanted
 	// those of the rest that wanted every worker.
 	Final, AllWanted float64
+	// Unpredicted counts those of Final whose time was 0, as it is until the controller knows the allocation rate.
+	Unpredicted float64
 	// AllWantedAtTarget counts those of the latter that saw a backlog at about the target, or over it.
 	AllWantedAtTarget float64
 	PeakWanted        uint64
 	// Last is the last one. Decisive is the last that left the workers a period to act in, or else the first.
 	Last, Decisive Decision
-	// BacklogLeft is what the last one saw, less what a sweep has dealt with since.
-	BacklogLeft uint64
+	// IsBacklogEstimated says that the controller did not count the backlog. From JDK 26 it cannot,
+	// and multiplies the time since the last sweep by the rate of dirtying that it expects.
+	IsBacklogEstimated bool
 	// NextGCRatio is the median of predicted over actual time.
 	NextGCRatio num.Optional[float64]
 }

@@ -41,7 +41,7 @@ func needsSpansOrSweeps(p *pass) string {
 
 func needsConcurrency(p *pass) string {
 	if _, _, ok := concurrencyExtremes(p.steady); !ok {
-		return cmp.Or(needsSpansOrSweeps(p), "the workers did too little both in small numbers and in large for the two to be compared")
+		return cmp.Or(needsSpansOrSweeps(p), "it compares rates when few workers run and when many do, and the log has too little of one of the two")
 	}
 	return ""
 }

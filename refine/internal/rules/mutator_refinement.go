@@ -19,8 +19,6 @@ const (
 	minMutatorMs = 10
 	// minSummarisedRate, in cards/ms, stands in for mutatorThreads where only the summary is logged, which has no times.
 	minSummarisedRate = 10
-	// frequentGapMs is the time between pauses under which the last control period is a large part of it.
-	frequentGapMs = 10 * record.ControlPeriodMs
 )
 
 var mutatorRefinement = &Rule{
@@ -103,14 +101,21 @@ func (p *pass) blameMutators(f *finding, t *periods.Tally) {
 	if c.Decisions > 0 {
 		saturation = fmt.Sprintf("the controller wanted every worker in %s of %s", units.Count(c.AllWanted), units.Plural(c.Decisions, "decision"))
 	}
-	f.blame(causes.Saturated.ID, s.SaturatedMutatorMs/s.Mutators.Ms, "the workers are saturated: "+saturation, p.moreCapacity(t))
+	lead := "the workers are saturated: "
+	if p.areWantedButIdle(t) {
+		lead = "the workers refine for only " + units.Percent(t.BusyThreads()/float64(p.maxWorkers().Value)) + " of their time, but count as too few: "
+	}
+	f.blame(causes.Saturated.ID, s.SaturatedMutatorMs/s.Mutators.Ms, lead+saturation, p.moreCapacity(t))
 
 	final := fmt.Sprintf("the controller hands them the cards whenever it expects a GC within %d ms, as it did in %s of %s",
 		record.ControlPeriodMs, units.Count(c.Final), units.Plural(c.Decisions, "decision"))
 	var levers []*plan.Lever
-	if gapMs := s.MeanGapMs(); gapMs > 0 {
+	if c.Unpredicted > c.Final/2 {
+		final = fmt.Sprintf("the controller hands them the cards while its time to the next GC is 0, as it is before it can predict one: in %s of %s",
+			units.Count(c.Unpredicted), units.Plural(c.Decisions, "decision"))
+	} else if gapMs := s.MeanGapMs(); gapMs > 0 {
 		final += "; pauses were " + units.Millis(gapMs) + " apart on average"
-		if gapMs < frequentGapMs {
+		if gapMs < plan.FrequentGapMs {
 			levers = []*plan.Lever{plan.GrowYoung}
 		}
 	}

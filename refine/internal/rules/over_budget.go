@@ -40,32 +40,33 @@ func isOverBudget(_ *pass, t *periods.Tally) bool {
 func explainOverBudget(p *pass, t *periods.Tally) *finding {
 	c := &t.Cost
 	budget := units.Millis(c.MeanBudgetMs())
-	f := &finding{place: c.PeakPlace, harm: fmt.Sprintf("cards put %s of %s far over their %s budget, by %s on average",
+	f := &finding{place: c.PeakPlace, from: c.FarOverFrom, to: c.FarOverTo, harm: fmt.Sprintf("cards put %s of %s far over their %s budget, by %s on average",
 		units.Count(c.FarOver), units.Plural(c.Count, "pause"), budget, units.Millis(c.ExcessMs/c.FarOver))}
 	f.Severity = result.SeverityWarning
 	if c.BudgetMs > 0 && c.Ms >= overBudgetCritical*c.BudgetMs && c.MeanMs()-c.MeanBudgetMs() >= overBudgetCriticalMs {
 		f.Severity = result.SeverityCritical
 	}
 	f.Title = fmt.Sprintf("Cards cost up to %s of a pause, against a budget of %s", units.Millis(c.PeakMs), budget)
-	f.note("%s of %s cost over twice the budget", units.Count(c.FarOver), units.Plural(c.Count, "pause"))
+	f.note("%s of %s cost over %d times the budget, and %d ms more than it",
+		units.Count(c.FarOver), units.Plural(c.Count, "pause"), causes.OverBudgetFactor, causes.MinExcessMs)
 	f.note("the mean cost is %s", units.Millis(c.MeanMs()))
 	if c.BudgetMs > 0 {
 		f.Evidence[1] += fmt.Sprintf(", %s times the budget; the worst is %s times it", units.Number(c.Ms/c.BudgetMs), units.Number(c.PeakMs/c.MeanBudgetMs()))
 	}
 	for i, cause := range causes.All {
 		if blame := &c.ByCause[i]; blame.Pauses > 0 {
-			f.blame(cause.ID, blame.ExcessMs/c.ExcessMs, causeText(cause, blame, c.FarOver), p.leverAgainst(cause, t)...)
+			f.blame(cause.ID, blame.ExcessMs/c.ExcessMs, causeText(cause, blame, c), p.leverAgainst(cause, t)...)
 		}
 	}
 	f.levers = append(f.levers, plan.LookElsewhere, plan.WriteLess)
-	f.Explanation = "A pause must scan the cards that refinement has left. A cause's share is of the time over budget."
+	f.Explanation = "A pause must scan the cards that refinement has left. One pause can have several causes."
 	if share := c.UnexplainedMs / c.ExcessMs; share >= minCauseShare {
 		f.Explanation = "For " + units.Percent(share) + " of the time over budget, the log does not show why" + p.whatWouldShow(t) + "."
 	}
 	return f
 }
 
-func causeText(cause *causes.Cause, blame *periods.Blame, of float64) string {
+func causeText(cause *causes.Cause, blame *periods.Blame, of *periods.Cost) string {
 	example := "One"
 	if id := blame.Example.Collection.ID; id.IsKnown {
 		example = fmt.Sprintf("GC(%d)", id.Value)
@@ -73,7 +74,8 @@ func causeText(cause *causes.Cause, blame *periods.Blame, of float64) string {
 	if backlog := causes.Backlog(&blame.Example.Collection); backlog != "" && cause != causes.CPUStarved && cause != causes.BudgetZero {
 		example += " found " + backlog
 	}
-	return fmt.Sprintf("%s (%s of the %s). %s: %s", cause.Brief, units.Count(blame.Pauses), units.Plural(of, "pause"), example, cause.Evidence(blame.Example))
+	return fmt.Sprintf("%s in %s of the %s, with %s of the time over budget. %s: %s", cause.Brief, units.Count(blame.Pauses),
+		units.Plural(of.FarOver, "pause"), units.Percent(blame.ExcessMs/of.ExcessMs), example, cause.Evidence(blame.Example))
 }
 
 func (p *pass) leverAgainst(cause *causes.Cause, t *periods.Tally) []*plan.Lever {

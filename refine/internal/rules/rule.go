@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/periods"
@@ -56,6 +57,8 @@ type finding struct {
 	harm string
 	// place is the line to look at, if that is not where the finding begins.
 	place position.Place
+	// from and to, if set, bound the pauses that it is about.
+	from, to time.Duration
 	// levers are what may help.
 	levers []*plan.Lever
 }

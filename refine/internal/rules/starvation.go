@@ -56,10 +56,17 @@ func (p *pass) blameStarvation(f *finding, t *periods.Tally) {
 	}
 }
 
-// moreCapacity is what helps saturated workers. More of them do not if those there are wait for CPUs.
+// areWantedButIdle reports whether application threads get to the cards first. From JDK 20 to 25 the controller
+// hands them the cards whenever it wants more workers than there are, however little those then have to do.
+func (p *pass) areWantedButIdle(t *periods.Tally) bool {
+	const idleShare = 0.25
+	return t.Control.AllWanted > 0 && t.Stats.MutatorShare() >= mutatorCriticalShare && t.BusyThreads() < idleShare*float64(p.maxWorkers().Value)
+}
+
+// moreCapacity is what helps saturated workers. More of them do not if those there are wait for CPUs, or keep them all busy.
 func (p *pass) moreCapacity(t *periods.Tally) *plan.Lever {
-	workers := p.maxWorkers()
-	if p.areStarved(t) || p.cpus() > 0 && float64(workers.Value) >= math.Floor(p.cpus()) {
+	haveEveryCPU := p.cpus() > 0 && float64(p.maxWorkers().Value) >= math.Floor(p.cpus())
+	if p.areStarved(t) || haveEveryCPU && !p.areWantedButIdle(t) {
 		return plan.MoreCPU
 	}
 	return plan.AddWorkers

@@ -78,7 +78,11 @@ func (p *pass) tell(period *result.Period, t *periods.Tally, found []judged, lab
 			period.Verdict, trouble = result.VerdictAttention, cmp.Or(trouble, p.troubleIn(t, j))
 		}
 	}
-	period.Text = strings.TrimSpace(units.Sentence(workClause(period, t)) + " " + trouble)
+	work := workClause(period, t)
+	if work != "" && period.FromS != nil && t.From.Seconds()-*period.FromS >= 1 {
+		work = "after start-up (" + units.Duration(t.From.Seconds()) + "), " + work
+	}
+	period.Text = strings.TrimSpace(units.Sentence(work) + " " + trouble)
 	if period.Text == "" {
 		period.Text = "The log shows too little of it."
 	}

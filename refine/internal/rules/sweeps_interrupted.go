@@ -31,7 +31,7 @@ var sweepsInterrupted = &Rule{
 }
 
 func explainInterruptions(p *pass, t *periods.Tally) *finding {
-	f := &finding{harm: "pauses cut sweeps short", levers: []*plan.Lever{plan.GrowYoung}}
+	f := &finding{harm: "pauses cut sweeps short", levers: []*plan.Lever{plan.GrowYoung, plan.LookElsewhere}}
 	f.Severity = severity(p.putsOverBudget(t, causes.SweepUnfinished))
 	f.Title = fmt.Sprintf("%s of %s cut a sweep short", units.Count(min(t.Sweeps.Interrupted, t.Collections)), units.Plural(t.Collections, "pause"))
 	f.Explanation = "A pause that finds a sweep under way must take over the rest of it."

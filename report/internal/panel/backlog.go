@@ -13,7 +13,11 @@ func backlogPanel(s *scene) *Panel {
 		return p
 	}
 	t := s.time
-	p.add(Series{Name: "backlog, when logged", Shape: Line, Pen: Pen{Colour: blue, Width: 0.9}, Segments: meansAndExtremes(t, t.Pending)})
+	name := "backlog, when logged"
+	if s.Design == result.DesignSweeps {
+		name = "backlog, as the controller estimates it"
+	}
+	p.add(Series{Name: name, Shape: Line, Pen: Pen{Colour: blue, Width: 0.9}, Segments: meansAndExtremes(t, t.Pending)})
 	if len(p.Series) > 0 {
 		p.Remark = "it swings between pauses; what counts is what a pause finds"
 	}

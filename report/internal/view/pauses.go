@@ -143,7 +143,7 @@ func intervalText(before *refine.Interval) string {
 
 func intervalWorkText(before *refine.Interval) string {
 	return join("; ",
-		phrase("workers %s", before.Workers, effortText)+phrase(" (%s threads busy on average)", before.BusyThreads, units.Number),
+		phrase("workers %s", before.Workers, effortText)+phrase(" (%s busy on average)", before.BusyThreads, threads),
 		phrase("application threads %s", before.Mutators, effortText),
 		phrase("the controller wanted up to %s", before.WantedThreads, counted("worker")))
 }
@@ -169,3 +169,5 @@ func PausePhases(p *refine.Pause) *Table {
 	}
 	return t.trimmed()
 }
+
+func threads(count float64) string { return units.Amount(count, "thread") }
