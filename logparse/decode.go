@@ -1,6 +1,8 @@
 package logparse
 
 import (
+	"bytes"
+
 	"github.com/g1refine/g1refine/logparse/internal/carrier"
 	"github.com/g1refine/g1refine/logparse/internal/form"
 )
@@ -10,6 +12,7 @@ import (
 type decoder struct {
 	out        *batch
 	line       int64
+	parsed     int64 // lines that fitted no form
 	unwrapper  carrier.Unwrapper
 	decorators decoratorParser
 	matcher    matcher
@@ -22,30 +25,47 @@ type decoder struct {
 // of a known form is read by its layout. Any other is parsed, and its form learnt.
 func (d *decoder) decodeLines(data []byte, out *batch) {
 	d.begin(out, 0)
+	previous := d.forms.Start()
 	for ; len(data) > 0; d.line++ {
-		f, length := d.forms.Find(data)
-		switch {
-		case f == nil:
-			events, jvmLines := len(out.events), out.jvmLines
-			d.matched = nil
-			d.unwrapper.Unwrap(carrier.Line{Text: data[:length]}, d)
-			d.learn(data[:length], out.events[events:], out.jvmLines-jvmLines)
-		case !d.unwrapper.Settled[f.Meaning.stream]:
-			d.unwrapper.Unwrap(carrier.Line{Text: data[:length]}, d)
-		default:
-			out.jvmLines += f.Meaning.jvmLines
-			if f.Meaning.hasEvent {
-				d.emitByLayout(&f.Meaning, form.WindowOf(data))
+		f := previous.Next(data)
+		if f == nil {
+			var length int
+			f, length = d.forms.Find(data, previous)
+			if f == nil {
+				d.parseAndLearn(data[:length])
+				data = data[length+1:]
+				continue
 			}
 		}
-		data = data[length+1:]
+		if l := &f.Meaning; !d.unwrapper.Settled[l.stream] {
+			d.unwrapper.Unwrap(carrier.Line{Text: data[:f.Length]}, d)
+		} else {
+			out.jvmLines += l.jvmLines
+			if l.hasEvent {
+				d.emitByLayout(l, form.WindowOf(data))
+			}
+		}
+		previous, data = f, data[f.Length+1:]
 	}
+	d.forms.Credit(int(d.line - d.parsed))
 	out.lines = d.line
+}
+
+func (d *decoder) parseAndLearn(line []byte) {
+	d.parsed++
+	if text := bytes.TrimSuffix(line, []byte("\r")); d.isOnlyText(text) {
+		d.emitText(KindText, text)
+		return
+	}
+	events, jvmLines := len(d.out.events), d.out.jvmLines
+	d.matched = nil
+	d.unwrapper.Unwrap(carrier.Line{Text: line}, d)
+	d.learn(line, d.out.events[events:], d.out.jvmLines-jvmLines)
 }
 
 func (d *decoder) begin(out *batch, line int64) {
 	out.reset()
-	d.out, d.line = out, line
+	d.out, d.line, d.parsed = out, line, 0
 	d.unwrapper.Settled = [carrier.Streams]bool{carrier.NoStream: true}
 }
 
@@ -92,6 +112,7 @@ func (d *decoder) emitMatch(text []byte, found *decorations, label, ifTorn []byt
 	e := d.emit(w.kind, m.wording)
 	e.stamp, e.gcID, e.hasGC, e.trailer = found.stamp, m.gcID, m.hasGC, m.trailer
 	d.out.values, d.matched = append(d.out.values, m.values[:w.width]...), text
+	e.setFingerprint()
 	if m.trailer != 0 {
 		d.out.hasTrailers = true
 		d.appendText(ifTorn)
@@ -101,8 +122,10 @@ func (d *decoder) emitMatch(text []byte, found *decorations, label, ifTorn []byt
 // emit adds an event whose values the caller appends next.
 func (d *decoder) emit(kind Kind, wording uint8) *Event {
 	out := d.out
-	out.events = append(out.events, Event{Line: d.line, Kind: kind, wording: wording, batch: out, values: uint32(len(out.values))})
-	return &out.events[len(out.events)-1]
+	out.events = append(out.events, Event{})
+	e := &out.events[len(out.events)-1] // filled in place, since copying what was just written stalls the CPU
+	e.Line, e.Kind, e.wording, e.batch, e.values = d.line, kind, wording, out, uint32(len(out.values))
+	return e
 }
 
 func (d *decoder) emitText(kind Kind, text []byte) {

@@ -32,9 +32,10 @@ type Event struct {
 	// Line is the line's number in its input, from 1.
 	Line int64
 	stamp
-	batch  *batch
-	values uint32 // where this event's numbers start in batch.values
-	gcID   uint32
+	batch       *batch
+	values      uint32 // where this event's numbers start in batch.values
+	gcID        uint32
+	fingerprint uint32
 	// Kind says what the line reports.
 	Kind    Kind
 	wording uint8
@@ -158,6 +159,15 @@ func (e *Event) Source() string {
 	return *e.source
 }
 
+// HasDecoratorsOf reports whether two lines surely have the same source, id and kinds of decorator.
+// It may miss that they do. The other event need no longer be valid.
+func (e *Event) HasDecoratorsOf(other *Event) bool {
+	return e.source == other.source && e.id == other.id && e.clock == other.clock && e.flags == other.flags
+}
+
+// Wording tells apart the ways in which messages are worded. It holds only within one build.
+func (e *Event) Wording() uint8 { return e.wording }
+
 // Releases returns the first and last JDK releases known to use this wording.
 // The last is 0 for a wording still in use.
 func (e *Event) Releases() (first, last int) {
@@ -210,6 +220,11 @@ type batch struct {
 
 func (b *batch) reset() {
 	*b = batch{events: b.events[:0], values: b.values[:0], text: b.text[:0], fragments: b.fragments[:0]}
+}
+
+// grow makes room for one more event.
+func (b *batch) grow() {
+	b.values, b.events = slices.Grow(b.values, maxWidth), slices.Grow(b.events, 1)
 }
 
 // keepText copies text into the batch and returns its packed bounds.

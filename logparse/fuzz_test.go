@@ -38,7 +38,7 @@ func FuzzCarriers(f *testing.F) {
 		"Mar  5 09:00:00 db-7 java[812]: @", "<14>1 t db-7 java 812 - - @", "[pod/web-1/app] @", "\x1b[36mweb-1  | \x1b[0m@",
 		`{"log":"@\n","stream":"stdout","kubernetes":{"pod_name":"a"}}`, `{"MESSAGE":[85,115],"_PID":"1"}`, `a,"@",b`,
 		`{"log":"GC(1) Pause Remark 1M-\u003e1M(2M) 1.000ms\n","stream":"stderr"}`,
-		"1Z stdout P [1.000s] Stopp\n1Z stderr F @\n1Z stdout F ing 1", "Iteration   1: @", "\x00\x00@\x00", "x\x001Z stderr F @\x00", "1Z stdout P\x00\x00x",
+		"T09:1Z stdout P [1.000s] Stopp\nT09:1Z stderr F @\nT09:1Z stdout F ing 1", "Iteration   1: @", "\x00\x00@\x00", "x\x00T09:1Z stderr F @\x00", "T09:1Z stdout P\x00\x00x",
 	} {
 		f.Add([]byte(strings.ReplaceAll(seed, "@", jvmLine)))
 	}

@@ -80,7 +80,7 @@ func transcript(tb testing.TB, r io.Reader, opts Options) string {
 	events, totals := readEvents(tb, r, opts)
 	var b strings.Builder
 	for _, e := range events {
-		b.WriteString(describe(e) + "\n")
+		fmt.Fprintln(&b, describe(e), e.Fingerprint())
 	}
 	return b.String() + fmt.Sprint(totals)
 }

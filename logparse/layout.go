@@ -3,7 +3,6 @@ package logparse
 import (
 	"bytes"
 	"math"
-	"slices"
 
 	"github.com/g1refine/g1refine/logparse/internal/carrier"
 	"github.com/g1refine/g1refine/logparse/internal/form"
@@ -31,15 +30,17 @@ type layout struct {
 	text     textPlace
 }
 
-// Each place has the slot of its value among the event's.
+// Each place has the slot of its value among the event's, and a number has its weight in the fingerprint.
 type (
 	countPlace struct {
 		form.Digits
-		slot uint8
+		weight uint64
+		slot   uint8
 	}
 	decimalPlace struct {
 		whole, fraction form.Digits
 		scale           float64
+		weight          uint64
 		slot            uint8
 	}
 	choice struct {
@@ -100,6 +101,7 @@ func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
 	if l.wall.dateAt > 0 {
 		l.event.wall = 0
 	}
+	l.event.fingerprint = term(uint64(e.wording), weights[wordingWeight])
 	isSimple := true
 	// digits takes note of a place with none, or with more than a word holds.
 	digits := func(at int) (form.Digits, int) {
@@ -114,14 +116,15 @@ func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
 		switch at := message + d.matcher.starts[i]; s.op {
 		case opCount:
 			count, _ := digits(at)
-			l.counts = append(l.counts, countPlace{count, s.slot})
+			l.counts = append(l.counts, countPlace{count, weights[s.slot], s.slot})
 		case opDecimal:
 			whole, point := digits(at)
 			fraction, end := digits(point + 1)
 			isSimple = isSimple && scan.HasFractionAt(line, point)
-			l.decimals = append(l.decimals, decimalPlace{whole, fraction, math.Pow10(end - point - 1), s.slot})
+			l.decimals = append(l.decimals, decimalPlace{whole, fraction, math.Pow10(end - point - 1), weights[s.slot], s.slot})
 		case opChoiceIndex:
 			l.choices = append(l.choices, choice{d.matcher.values[s.slot], s.slot})
+			l.event.fingerprint += term(d.matcher.values[s.slot], weights[s.slot])
 		case opText, opChoiceText, opWord, opNumbers:
 			l.text = textPlace{at, at + len(e.Text()), s.slot}
 		default:
@@ -131,32 +134,41 @@ func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
 	return isSimple
 }
 
-// emitByLayout makes no call in the common case, so that all it needs stays in registers.
 func (d *decoder) emitByLayout(l *layout, w *form.Window) {
 	out := d.out
 	first, count := len(out.values), len(out.events)
 	if first+maxWidth > cap(out.values) || count == cap(out.events) {
-		out.values, out.events = slices.Grow(out.values, maxWidth), slices.Grow(out.events, 1)
-		d.emitByLayout(l, w)
-		return
+		out.grow()
 	}
 	values := (*[maxWidth]uint64)(out.values[first : first+maxWidth])
 	out.values, out.events = out.values[:first+l.width], out.events[:count+1]
 	e := &out.events[count]
 	*e = l.event
 	e.Line, e.batch, e.values = d.line, out, uint32(first)
-	e.nanos += int64(l.time.high.Value(w))*l.time.highUnit + int64(l.time.low.Value(w))*l.time.lowUnit // l.time.value, which is too long to inline
-	counts, decimals := l.counts, l.decimals
-	for i := range counts {
-		values[counts[i].slot%maxWidth] = counts[i].Value(w)
-	}
-	for i := range decimals {
-		v := &decimals[i]
-		values[v.slot%maxWidth] = math.Float64bits((float64(int64(v.whole.Value(w)))*v.scale + float64(int64(v.fraction.Value(w)))) / v.scale)
-	}
+	l.readNumbers(e, values, w)
 	if l.hasMore {
 		d.readRarerParts(l, e, values, w)
 	}
+}
+
+// readNumbers makes no call, so that all it needs stays in registers.
+func (l *layout) readNumbers(e *Event, values *[maxWidth]uint64, w *form.Window) {
+	e.nanos += int64(l.time.high.Value(w))*l.time.highUnit + int64(l.time.low.Value(w))*l.time.lowUnit // l.time.value, which is too long to inline
+	fingerprint := e.fingerprint
+	counts := l.counts
+	for i := range counts {
+		c := &counts[i]
+		value := c.Value(w)
+		values[c.slot%maxWidth] = value
+		fingerprint += term(value, c.weight)
+	}
+	for i := range l.decimals {
+		d := &l.decimals[i]
+		value := math.Float64bits((float64(int64(d.whole.Value(w)))*d.scale + float64(int64(d.fraction.Value(w)))) / d.scale)
+		values[d.slot%maxWidth] = value
+		fingerprint += term(value, d.weight)
+	}
+	e.fingerprint = fingerprint
 }
 
 func (d *decoder) readRarerParts(l *layout, e *Event, values *[maxWidth]uint64, w *form.Window) {
@@ -165,12 +177,14 @@ func (d *decoder) readRarerParts(l *layout, e *Event, values *[maxWidth]uint64, 
 	}
 	if l.text.to > 0 {
 		values[l.text.slot%maxWidth] = d.out.keepText(w[l.text.from:l.text.to])
+		e.fingerprint += textTerm(w[l.text.from:l.text.to])
 	}
 	if e.flags&hasID != 0 {
 		e.id = uint32(l.id.Value(w))
 	}
 	if e.hasGC {
 		e.gcID = uint32(l.gcID.Value(w))
+		e.fingerprint += term(uint64(e.gcID), weights[gcIDWeight])
 	}
 	if e.flags&hasWall == 0 {
 		return

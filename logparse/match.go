@@ -2,10 +2,6 @@ package logparse
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
-	"slices"
-	"strings"
 
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
@@ -21,69 +17,6 @@ type matcher struct {
 	text    []byte
 	end     int // of the message
 	trailer byte
-}
-
-// openingLength is how many of a message's bytes choose the wordings to try.
-const openingLength = 4
-
-func hashOf(opening []byte) uint32 { return binary.LittleEndian.Uint32(opening) * 0x9e3779b1 >> 19 }
-
-func bucketOf(opening []byte) uint32 {
-	if scan.IsDigit(opening[0]) {
-		return 0
-	}
-	return hashOf(opening) % uint32(len(byOpening))
-}
-
-var (
-	// byOpening lists the wordings by the bucket of each text that they can start with.
-	byOpening [1024][]uint8
-	// isOpening has the hash of each such text, and of "GC(N".
-	isOpening [1 << 13]bool
-)
-
-func init() {
-	digits := strings.Fields("0 1 2 3 4 5 6 7 8 9")
-	for _, digit := range digits {
-		isOpening[hashOf([]byte("GC("+digit))] = true
-	}
-	for id := range declared {
-		first := &wordings[id].steps[0]
-		sequels := first.choices
-		if sequels == nil {
-			sequels = digits
-		}
-		for _, sequel := range sequels {
-			opening := []byte(first.literal + sequel + "   ")
-			isOpening[hashOf(opening)] = true
-			if bucket := &byOpening[bucketOf(opening)]; !slices.Contains(*bucket, uint8(id)) {
-				*bucket = append(*bucket, uint8(id))
-			}
-		}
-	}
-}
-
-// nextOpening returns the first place from line[from] on where a wording that starts
-// with a capital may start, or -1. For each 64 bytes it marks the capitals, a bit for
-// each, and then looks up only those. No wording is shorter than the 8 bytes left over.
-func nextOpening(line []byte, from int) int {
-	const ones = 0x0101010101010101
-	for ; from+8 <= len(line); from += 64 {
-		var capitals uint64
-		for at, rest := 0, line[from:min(from+64, len(line))]; len(rest) >= 8; at, rest = at+8, rest[8:] {
-			word := binary.LittleEndian.Uint64(rest) & (0x7f * ones)
-			// The sums reach a byte's top bit from 'A' on, and from after 'Z' on.
-			tops := (word + (0x80-'A')*ones) &^ (word + (0x7f-'Z')*ones) & (0x80 * ones)
-			capitals |= tops * 0x0002040810204081 >> 56 << (at & 63) // gathers the eight top bits
-		}
-		for ; capitals != 0; capitals &= capitals - 1 {
-			at := from + bits.TrailingZeros64(capitals)
-			if at+openingLength <= len(line) && isOpening[hashOf(line[at:])] {
-				return at
-			}
-		}
-	}
-	return -1
 }
 
 // find reports whether message fits a wording, and leaves what it says in m. If no

@@ -61,11 +61,8 @@ const (
 
 	PhaseProcessedBuffers
 	PhaseDirtyCards
-	PhaseSkippedCards
 	PhaseScannedCards
 	PhasePendingCards
-	PhaseToYoungGenCards
-	PhaseRedirtiedCards
 
 	// PhaseLimit is over every phase, to size an array by.
 	PhaseLimit
@@ -130,11 +127,8 @@ var phases = [PhaseLimit]struct {
 
 	PhaseProcessedBuffers: {"Processed Buffers", counted, 9, 13},
 	PhaseDirtyCards:       {"Dirty Cards", counted, 14, 25},
-	PhaseSkippedCards:     {"Skipped Cards", counted, 10, 25},
 	PhaseScannedCards:     {"Scanned Cards", counted, 10, 0},
 	PhasePendingCards:     {"Pending Cards", counted, 26, 0},
-	PhaseToYoungGenCards:  {"To-Young-Gen Cards", counted, 26, 0},
-	PhaseRedirtiedCards:   {"Redirtied Cards", counted, 9, 25},
 }
 
 // String returns the phase's name in the log.

@@ -27,10 +27,12 @@ func trailerAt(message []byte, end int) byte {
 	}
 }
 
+func isQuote(c byte) bool { return c == '"' || c == '\'' }
+
 // withinQuotes ends a message at the quote that its prefix opened, as in CSV and
 // logfmt, and reports whether it did.
 func withinQuotes(prefix, message []byte) ([]byte, bool) {
-	if len(prefix) == 0 || prefix[len(prefix)-1] != '"' && prefix[len(prefix)-1] != '\'' {
+	if len(prefix) == 0 || !isQuote(prefix[len(prefix)-1]) {
 		return message, false
 	}
 	end := bytes.IndexByte(message, prefix[len(prefix)-1])

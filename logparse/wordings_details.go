@@ -41,7 +41,7 @@ var detailWordings = append([]wording{
 		template: "{_:Concurrent sampling threads times (s)|Sampling task time (ms)}",
 		example:  "  Sampling task time (ms)"},
 	{kind: KindControlTime, tags: tagsRemSet, first: 26,
-		template: "Control~{cpu_s} Workers",
+		template: "Control ~{cpu_s} Workers",
 		example:  " Control  0.01 Workers"},
 	{kind: KindThreadTimes, tags: tagsRemSet, first: 9, commonplace: true,
 		template: "{numbers}",

@@ -43,6 +43,11 @@ type reading struct {
 	seam   repeat.Seam // before the next event
 	totals logparse.Totals
 	clues  clues
+	// lastRouted is the last event that was routed, kept for its decorators alone, and lastRun is where it
+	// went. isSettled says that further lines with those decorators go there too.
+	lastRouted logparse.Event
+	lastRun    *run
+	isSettled  bool
 }
 
 // NewAnalyzer returns an Analyzer that has read nothing. It uses neither opts.OnRun nor opts.TakeRun.
@@ -143,10 +148,8 @@ func (a *Analyzer) stopped(ctx context.Context) error {
 func (a *Analyzer) handle(events []logparse.Event) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for i := range events {
-		if err := a.holdIfAmbiguous(&events[i]); err != nil {
-			return err
-		}
+	if err := a.addAll(events); err != nil {
+		return err
 	}
 	a.reading.Lines = events[len(events)-1].Line
 	return a.flush()

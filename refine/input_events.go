@@ -14,9 +14,6 @@ import (
 func (a *Analyzer) applyInputEvent(e *logparse.Event) error {
 	at := position.Place{Path: a.reading.Path, Line: e.Line}
 	switch e.Kind {
-	case logparse.KindText:
-		a.reading.clues.read(e.Text())
-		return a.crossBoundary(a.harness.Read(e.Text()))
 	case logparse.KindUnrecognized:
 		a.reading.UnrecognizedLines++
 		a.warnings.AddLazily(warn.Unrecognized, at, func() string {
@@ -38,7 +35,10 @@ func (a *Analyzer) applyInputEvent(e *logparse.Event) error {
 	return nil
 }
 
-func (a *Analyzer) crossBoundary(boundary harness.Boundary) error {
+// readText takes a line that is not the JVM's.
+func (a *Analyzer) readText(text []byte) error {
+	a.reading.clues.read(text)
+	boundary := a.harness.Read(text)
 	if boundary == harness.None {
 		return nil
 	}

@@ -15,11 +15,11 @@ func (a *Analyzer) dropRepeats(e *logparse.Event) error {
 	for {
 		jvm := a.splitter.Writer(e)
 		if jvm == nil {
-			return a.addToRun(e, nil)
+			return a.route(e, nil)
 		}
 		switch jvm.Repeats.Sift(e, jvm, seam) {
 		case repeat.New:
-			return a.addToRun(e, jvm)
+			return a.route(e, jvm)
 		case repeat.Taken:
 			a.warnOfRepeats(jvm)
 			return nil
@@ -43,7 +43,7 @@ func (a *Analyzer) settle(jvm *split.JVM, next *logparse.Event) error {
 	if inDoubt {
 		jvm.MarkDoubt(position.Place{Path: a.reading.Path, Line: first.Line})
 	}
-	err := a.addToRun(first, a.splitter.Writer(first))
+	err := a.route(first, a.splitter.Writer(first))
 	for i := 1; i < len(released) && err == nil; i++ {
 		err = a.dropRepeats(released[i])
 	}

@@ -31,28 +31,25 @@ type run struct {
 	warmup    accum.Progress // what had been done when a benchmark's warm-up ended
 }
 
-// add takes an event, and reports whether it lies in the range asked for.
-func (r *run) add(e *logparse.Event, lost split.Break) bool {
+// noteBreak takes what was lost just before an event.
+func (r *run) noteBreak(e *logparse.Event, lost split.Break) {
 	if lost.Time {
 		r.figures.Interrupt()
 	}
-	if !r.timeRange.admits(e, &r.jvm.At.Clock) {
-		r.figures.Skip(e)
-		return false
-	}
-	if lost.Collections > 0 {
+	if lost.Collections > 0 && r.timeRange.admits(e, &r.jvm.At.Clock) {
 		id, _ := e.GCID()
 		r.figures.Warnings.Add(warn.Gap, r.jvm.At.Place, fmt.Sprintf("the %d collections before GC(%d) are missing", lost.Collections, id))
 		r.figures.CountGap(num.Optional[uint64]{})
 		r.figures.BreakTiming()
 	}
-	r.figures.Add(e)
-	return true
 }
 
 // addDetail takes an event that has a time of its own, but must not move the JVM's clock:
 // a sample can be a second behind the lines around it.
 func (r *run) addDetail(e *logparse.Event) {
+	if r.figures.AddPauseDetail(e) { // which needs no time
+		return
+	}
 	clock := r.jvm.At.Clock
 	clock.Advance(e)
 	r.figures.AddDetail(e, clock.Now, r.timeRange.admitsDetail(e, &clock))

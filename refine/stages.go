@@ -12,6 +12,30 @@ import (
 // maxWaiting is how many events may wait for a later line before the evidence at hand must do.
 const maxWaiting = 512
 
+// addAll takes events through the stages. Nearly all plainly follow the line before them, and
+// go straight to its run. For any other, the first stages work out whether it counts, and for whom.
+func (a *Analyzer) addAll(events []logparse.Event) (err error) {
+	in := &a.reading
+	for i := 0; i < len(events) && err == nil; i++ {
+		e := &events[i]
+		if r := in.lastRun; in.isSettled && e.HasDecoratorsOf(&in.lastRouted) && r.jvm.TakeNext(e) {
+			if e.IsRefinement() {
+				in.RefinementLines++
+			}
+			err = a.addToRun(r, e)
+			continue
+		}
+		err = a.holdIfAmbiguous(e)
+		in.isSettled = a.runs.last != nil && a.runs.last == in.lastRun && (e.Kind == logparse.KindText && in.isSettled || a.isSettled())
+	}
+	return err
+}
+
+// isSettled reports whether the first stages have no open question about lines like the one routed last.
+func (a *Analyzer) isSettled() bool {
+	return len(a.waiting) == 0 && !a.harness.MayCutLines() && a.splitter.IsSettledOn(a.reading.lastRun.jvm, &a.reading.lastRouted)
+}
+
 // holdIfAmbiguous passes an event on, unless it must wait for later lines: those that show whether a lone
 // number is a pid or a tid, or whether jtreg cut its line short.
 func (a *Analyzer) holdIfAmbiguous(e *logparse.Event) error {
@@ -46,10 +70,11 @@ func (a *Analyzer) release() error {
 	return nil
 }
 
-// classify sets aside what is not a JVM's own line. The rest goes past the filter of repeated
-// lines, to its JVM, into that run's figures and diagnosis, and to the observer.
+// classify sets aside what is not a JVM's own line. The rest goes on to the filter of repeated lines.
 func (a *Analyzer) classify(e *logparse.Event) error {
 	switch {
+	case e.Kind == logparse.KindText:
+		return a.readText(e.Text())
 	case e.Kind.IsNotice() && e.Kind != logparse.KindGap && e.Kind != logparse.KindRecordedFact:
 		return a.applyInputEvent(e)
 	case a.splitter.IsApplicationOutput(e):
@@ -62,15 +87,15 @@ func (a *Analyzer) classify(e *logparse.Event) error {
 	return a.dropRepeats(e)
 }
 
-// addToRun takes an event that counts; writer is the JVM that its label and pid name, if any.
-func (a *Analyzer) addToRun(e *logparse.Event, writer *split.JVM) error {
+// route finds the run of an event that counts; writer is the JVM that its label and pid name, if any.
+func (a *Analyzer) route(e *logparse.Event, writer *split.JVM) error {
 	switch {
 	case e.Kind.IsDetail():
-		return a.applyDetail(e, writer)
+		return a.routeDetail(e, writer)
 	case e.Kind.IsNotice():
 		return a.applyInputEvent(e)
 	}
-	jvm, lost := a.splitter.Route(e, writer, a.reading.Path)
+	jvm := a.splitter.Route(e, writer, a.reading.Path)
 	if jvm == nil {
 		return nil
 	}
@@ -78,32 +103,53 @@ func (a *Analyzer) addToRun(e *logparse.Event, writer *split.JVM) error {
 	if err != nil {
 		return err
 	}
-	isInRange := r.add(e, lost)
-	if isInRange && a.opts.Observer != nil {
-		return a.observe(r, e, jvm.At.IsCurrent)
-	}
-	return nil
+	a.reading.lastRouted, a.reading.lastRun = *e, r
+	r.figures.NoteSource()
+	return a.addToRun(r, e)
 }
 
-// applyDetail gives a detail to its JVM's run. Where there is none, it begins one only if
+// routeDetail gives a detail to its JVM's run. Where there is none, it begins one only if
 // it is part of a pause, or can be all that a log has.
-func (a *Analyzer) applyDetail(e *logparse.Event, jvm *split.JVM) error {
+func (a *Analyzer) routeDetail(e *logparse.Event, jvm *split.JVM) error {
 	if e.Kind == logparse.KindObsoleteOption {
 		a.runs.recordIgnoredFlag(string(e.Text()))
 		return nil
 	}
 	_, inPause := e.GCID()
 	if jvm == nil && (inPause || e.Kind == logparse.KindSummaryTitle || e.Kind == logparse.KindThreadSample || e.Kind == logparse.KindProcessSample) {
-		jvm, _ = a.splitter.Route(e, nil, a.reading.Path)
+		jvm = a.splitter.Route(e, nil, a.reading.Path)
+		if jvm != nil {
+			jvm.Advance(e, &a.warnings) // starts its clock
+		}
 	}
 	if jvm == nil {
 		return nil
 	}
 	r, err := a.runOf(jvm, e)
-	if err == nil {
-		r.addDetail(e)
+	if err != nil {
+		return err
 	}
-	return err
+	return a.addToRun(r, e)
+}
+
+// addToRun adds an event to its run's figures and diagnosis, and shows it to the observer.
+func (a *Analyzer) addToRun(r *run, e *logparse.Event) error {
+	if e.Kind.IsDetail() {
+		r.addDetail(e)
+		return nil
+	}
+	if lost := r.jvm.Advance(e, &a.warnings); lost != (split.Break{}) {
+		r.noteBreak(e, lost)
+	}
+	if !r.timeRange.admits(e, &r.jvm.At.Clock) {
+		r.figures.Skip(e)
+		return nil
+	}
+	r.figures.Add(e)
+	if a.opts.Observer == nil {
+		return nil
+	}
+	return a.observe(r, e, r.jvm.At.IsCurrent)
 }
 
 func (a *Analyzer) runOf(jvm *split.JVM, e *logparse.Event) (*run, error) {

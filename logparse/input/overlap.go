@@ -11,7 +11,7 @@ import (
 
 // line is what makes two events the same line of a log.
 type line struct {
-	fingerprint uint64
+	fingerprint uint32
 	time        time.Duration
 }
 

@@ -67,6 +67,20 @@ func (u *Unwrapper) Unwrap(line Line, h Handler) {
 	}
 }
 
+// HasSignAt reports whether a control character, an escape or CRI's time of day starts at line[at].
+// Nothing is taken off a line that has none of them, unless it ends in a brace or a space.
+func HasSignAt(line []byte, at int) bool {
+	if line[at] < ' ' {
+		return line[at] != '\t'
+	}
+	if line[at] == 'T' {
+		space := scan.IndexFrom(line, at, ' ')
+		return space >= 0 && scan.HasAt(line, space, streamMark)
+	}
+	_, _, isEscape := escapeAt(line[at:])
+	return isEscape
+}
+
 // appendWithoutLoneNULs reads UTF-16 that has no byte order mark, and leaves holes.
 func appendWithoutLoneNULs(dst, text []byte) []byte {
 	for i, c := range text {

@@ -34,16 +34,21 @@ const (
 // maxCRIHeader leaves room for a prefix before CRI's timestamp.
 const maxCRIHeader = 128
 
+// streamMark is how the word after CRI's timestamp starts.
+const streamMark = " std"
+
 // unwrapCRI unwraps "<time> stdout F <text>", and reports whether line is that.
 func (u *Unwrapper) unwrapCRI(line []byte, cut Cut) bool {
 	const markLength = len(" stdout F")
 	head := line[:min(len(line), maxCRIHeader)]
-	// Of the letters in " std", the d is the quickest to find.
-	at := bytes.IndexByte(head, 'd')
-	for at >= 0 && !bytes.HasSuffix(head[:at], []byte(" st")) {
-		at = scan.IndexFrom(head, at+1, 'd')
+	at := afterTimestamp(head)
+	for at >= 0 && !scan.HasAt(head, at, streamMark) {
+		next := afterTimestamp(head[at:])
+		if next < 0 {
+			return false
+		}
+		at += next
 	}
-	at -= len(" st")
 	if at < 1 || at+markLength > len(line) || line[at-1] != 'Z' && !scan.IsDigit(line[at-1]) {
 		return false
 	}
@@ -65,6 +70,16 @@ func (u *Unwrapper) unwrapCRI(line []byte, cut Cut) bool {
 	}
 	u.unwrapStream(Line{Text: text, Label: LabelOf(line[:at]), Cut: cut}, stream, role, 0)
 	return true
+}
+
+// afterTimestamp returns the place of the space after the first word that has a time of day such as "T09:", or -1.
+func afterTimestamp(b []byte) int {
+	for at := bytes.IndexByte(b, 'T'); at >= 0; at = scan.IndexFrom(b, at+1, 'T') {
+		if scan.SkipDigits(b, at+1) == at+3 && scan.HasAt(b, at+3, ":") {
+			return scan.IndexFrom(b, at, ' ')
+		}
+	}
+	return -1
 }
 
 // unwrapStream goes on at once with a line that is certain to be whole.

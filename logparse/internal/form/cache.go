@@ -2,17 +2,17 @@ package form
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"math/bits"
 )
 
 // Cache keeps a few forms for each hash of a line.
 type Cache[T any] struct {
-	sets     [1024]set[T]
-	previous *Form[T]
-	none     Form[T] // is the previous form at the start
-	draft    Form[T]
+	sets [1024]set[T]
+	// hasOutline spares most lines of an application's their hash.
+	hasOutline [1 << outlineBits]bool
+	start      Form[T]
+	draft      Form[T]
 	// credit falls with each form learnt and rises with each one used, so that learning
 	// all but stops in a log whose lines never repeat.
 	credit   int
@@ -25,25 +25,29 @@ const (
 	learningInterval = 32
 )
 
-// Find returns the form of the first line in data, or nil, and the line's length.
-// Data ends in a newline, and goes on from the last call's line.
-func (c *Cache[T]) Find(data []byte) (*Form[T], int) {
-	previous, w := cmp.Or(c.previous, &c.none), WindowOf(data)
-	f := previous.next.match(w, len(data))
-	if f == nil {
-		length := bytes.IndexByte(data, '\n')
-		if length >= MinLength && length <= maxLength {
-			f = c.setOf(data[:length]).match(w, len(data))
-		}
-		if f == nil {
-			return nil, length
-		}
+// Start returns what stands for the form before the first line.
+func (c *Cache[T]) Start() *Form[T] { return &c.start }
+
+// Next returns the form of the first line in data if that has followed this form lately, or else nil.
+// Data ends in a newline.
+func (f *Form[T]) Next(data []byte) *Form[T] { return f.next.match(WindowOf(data), len(data)) }
+
+// Find searches for the form of the first line in data, and notes that it followed previous. It returns
+// nil if there is none, and the line's length. Data ends in a newline.
+func (c *Cache[T]) Find(data []byte, previous *Form[T]) (*Form[T], int) {
+	length := bytes.IndexByte(data, '\n')
+	if length < MinLength || length > maxLength || !c.hasOutline[outlineOf(data[:length])] {
+		return nil, length
+	}
+	f := c.setOf(data[:length]).match(WindowOf(data), len(data))
+	if f != nil {
 		previous.next.push(f)
 	}
-	c.previous = f
-	c.credit++
-	return f, f.Length
+	return f, length
 }
+
+// Credit counts lines that fitted a form.
+func (c *Cache[T]) Credit(lines int) { c.credit += lines }
 
 // Draft returns a meaning to fill in for [Cache.Learn], or nil if the line is not worth
 // learning. The meaning is a disused one, so that its memory can be used again.
@@ -67,6 +71,7 @@ func (c *Cache[T]) Learn(line, names []byte) {
 	if !c.draft.setChunks(line, names) {
 		return
 	}
+	c.hasOutline[outlineOf(line)] = true
 	home := c.setOf(line)
 	oldest := home.forms[setSize-1]
 	if oldest == nil {
@@ -79,15 +84,24 @@ func (c *Cache[T]) Learn(line, names []byte) {
 
 func (c *Cache[T]) setOf(line []byte) *set[T] { return &c.sets[hashOf(line)%uint64(len(c.sets))] }
 
-// hashOf goes by the upper half of each byte, which all digits share.
+// upperHalves masks the half of each byte that all digits share.
+const upperHalves = 0xf0f0f0f0f0f0f0f0
+
+const outlineBits = 14
+
+// outlineOf is a quick hash of a line's length and its two ends.
+func outlineOf(line []byte) uint64 {
+	ends := binary.LittleEndian.Uint64(line)&upperHalves | binary.LittleEndian.Uint64(line[len(line)-8:])&upperHalves>>4
+	return (ends + uint64(len(line))) * 0x9e3779b97f4a7c15 >> (64 - outlineBits)
+}
+
 func hashOf(line []byte) uint64 {
 	w, last := WindowOf(line), len(line)-chunkLength
 	hash := uint64(len(line))
 	for at := 0; ; at += chunkLength {
-		const upper = 0xf0f0f0f0f0f0f0f0
 		text := w.from(min(at, last))
-		left := binary.LittleEndian.Uint64(text[:])&upper | binary.LittleEndian.Uint64(text[8:])&upper>>4
-		right := binary.LittleEndian.Uint64(text[16:])&upper | binary.LittleEndian.Uint64(text[24:])&upper>>4
+		left := binary.LittleEndian.Uint64(text[:])&upperHalves | binary.LittleEndian.Uint64(text[8:])&upperHalves>>4
+		right := binary.LittleEndian.Uint64(text[16:])&upperHalves | binary.LittleEndian.Uint64(text[24:])&upperHalves>>4
 		high, low := bits.Mul64(left^hash, right^0x9e3779b97f4a7c15)
 		hash = high ^ low
 		if at >= last {

@@ -73,8 +73,9 @@ forms:
 		if f == nil || f.Length != length { // it was since used for another line
 			continue
 		}
-		for chunks := f.chunks; len(chunks) > 0; chunks = chunks[1:] {
-			c := &chunks[0]
+		chunks := f.chunks
+		for n := range chunks {
+			c := &chunks[n]
 			text := w.from(c.at)
 			excess := c.excess(text, 0) | c.excess(text, 1) | c.excess(text, 2) | c.excess(text, 3)
 			if excess&0x8080808080808080 != 0 {

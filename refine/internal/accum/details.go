@@ -7,19 +7,28 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/num"
 )
 
-// AddDetail takes an event that explains others, and was logged at the given time.
-func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
+// AddPauseDetail takes a detail if it is of a pause, and reports whether it was.
+func (r *Run) AddPauseDetail(e *logparse.Event) bool {
 	switch e.Kind {
 	case logparse.KindPhaseTime, logparse.KindPhaseCount, logparse.KindPauseWorkers, logparse.KindToSpaceExhausted:
 		r.pause.add(e)
 	case logparse.KindPauseCPU:
 		r.addPauseCPU(e)
+	default:
+		return false
+	}
+	return true
+}
+
+// AddDetail takes any other detail, which was logged at the given time.
+func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
+	switch e.Kind {
 	case logparse.KindThreadSample:
 		r.samples.addThread(e)
 	case logparse.KindProcessSample:
 		r.addProcessSample(e, at, inRange)
 	case logparse.KindSummaryTitle:
-		r.extent.addSource(&r.At.Place)
+		r.NoteSource()
 		r.summaries.begin(e, at, inRange, r.isFromStart(), !r.hasSkipped)
 	case logparse.KindHeapCapacity:
 		r.header.addCapacity(e)
@@ -32,7 +41,7 @@ func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
 func (r *Run) isFromStart() bool { return r.header.hasStart && !r.hasSkipped }
 
 func (r *Run) addProcessSample(e *logparse.Event, at time.Duration, inRange bool) {
-	r.extent.addSource(&r.At.Place)
+	r.NoteSource()
 	stretch := r.samples.endRound(e, at, inRange, r.isFromStart() && !r.samples.isCounted, &r.workers, r.cards())
 	r.intervals.cpu.Add(&stretch)
 	// A sample shows that the JVM lived on, however long ago it logged anything.

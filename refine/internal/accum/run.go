@@ -46,7 +46,8 @@ type Run struct {
 	summaries  summaries
 	intervals  intervals
 
-	hasSkipped     bool // some event was outside the range
+	isNoted        [256]bool // by wording
+	hasSkipped     bool      // some event was outside the range
 	gaps           uint64
 	lostLines      num.Optional[uint64]
 	threadFailures record.Occurrences
@@ -81,8 +82,12 @@ func (r *Run) Skip(e *logparse.Event) {
 	r.collection.IsPartial = true
 }
 
+// NoteSource counts the file at hand among the run's. Call it before adding a file's first event.
+func (r *Run) NoteSource() { r.extent.addSource(&r.At.Place) }
+
+// noteSetup takes what a line says of the JVM. Outside the header, only the first of each wording says anything.
 func (r *Run) noteSetup(e *logparse.Event) {
-	r.extent.addSource(&r.At.Place)
+	r.isNoted[e.Wording()] = !record.IsHeader(e.Kind)
 	r.header.add(e, &r.At.Place)
 	if e.Kind.OpensLog() && !r.collection.hasSince {
 		r.collection.Since, r.collection.hasSince = r.At.Now, true
@@ -91,7 +96,9 @@ func (r *Run) noteSetup(e *logparse.Event) {
 
 // Add counts an event.
 func (r *Run) Add(e *logparse.Event) {
-	r.noteSetup(e)
+	if !r.isNoted[e.Wording()] {
+		r.noteSetup(e)
+	}
 	if r.At.IsCurrent {
 		if !r.intervals.hasFrom {
 			r.startTiming(e, r.At.Now)

@@ -45,7 +45,7 @@ func (j *jtregReader) readProperty(line []byte) {
 
 // MayBeCut reports whether only the next event can show that this one's line is whole.
 func (h *Reader) MayBeCut(e *logparse.Event) bool {
-	return h.jtreg != nil && (e.IsOpenEnded() || e.Kind == logparse.KindUnrecognized)
+	return h.MayCutLines() && (e.IsOpenEnded() || e.Kind == logparse.KindUnrecognized)
 }
 
 // IsCut reports whether next is the "..." that follows a line which jtreg
@@ -53,3 +53,6 @@ func (h *Reader) MayBeCut(e *logparse.Event) bool {
 func IsCut(previous, next *logparse.Event) bool {
 	return next.Kind == logparse.KindText && next.Line == previous.Line+2 && string(next.Text()) == "..."
 }
+
+// MayCutLines reports whether the output is that of a harness which cuts it anywhere.
+func (h *Reader) MayCutLines() bool { return h.jtreg != nil }

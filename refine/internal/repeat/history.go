@@ -8,7 +8,7 @@ import (
 
 // line is what makes two events the same: their message and their time.
 type line struct {
-	fingerprint uint64
+	fingerprint uint32
 	time        time.Duration
 }
 
@@ -49,7 +49,7 @@ type entry struct {
 
 func (l line) bucket() uint64 {
 	const odd = 0x9e3779b97f4a7c15
-	return (l.fingerprint + uint64(l.time)*odd) >> (64 - bucketBits)
+	return (uint64(l.fingerprint) + uint64(l.time)) * odd >> (64 - bucketBits)
 }
 
 func (h *history) at(number uint32) *entry { return &h.recent[number%recentLines] }

@@ -99,20 +99,22 @@ func (f *Filter) HasTwoOutputs() bool { return f.replay.again >= twoOutputsAfter
 // IsHolding reports whether [Filter.Settle] has anything to decide.
 func (f *Filter) IsHolding() bool { return f.held != nil }
 
+// TakeIfSurelyNew remembers a line and reports true, if one look shows that [Filter.Sift] would find it new.
+func (f *Filter) TakeIfSurelyNew(e *logparse.Event) bool {
+	at, clock := e.Time()
+	l := line{e.Fingerprint(), at}
+	if clock != f.clock || f.held != nil || f.replay.isOn || !f.history.isSurelyNew(l) {
+		return false
+	}
+	f.otherClock.lines = 0
+	f.history.add(l)
+	return true
+}
+
 // Sift judges the JVM's next line, and remembers it if it is new.
 func (f *Filter) Sift(e *logparse.Event, jvm JVM, seam Seam) Verdict {
 	at, clock := e.Time()
 	l := line{e.Fingerprint(), at}
-	if clock == f.clock && f.held == nil && !f.replay.isOn && f.history.isSurelyNew(l) {
-		f.otherClock.lines = 0
-		f.history.add(l)
-		return New
-	}
-	return f.siftClosely(e, l, jvm, seam)
-}
-
-func (f *Filter) siftClosely(e *logparse.Event, l line, jvm JVM, seam Seam) Verdict {
-	_, clock := e.Time()
 	switch {
 	case clock == f.clock:
 		f.otherClock.lines = 0

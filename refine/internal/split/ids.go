@@ -58,13 +58,19 @@ func roleOf(e *logparse.Event) role {
 
 // Observe learns from an event, and reports whether events must wait for more evidence.
 func (p *IDProbe) Observe(e *logparse.Event) (mustWait bool) {
-	if id, ok := e.LoneID(); ok && !p.isPID && p.observed < maxObservedEvents {
-		p.learn(e, id)
+	if p.learnsFrom(e) {
+		p.learn(e)
 	}
 	return p.isOpen
 }
 
-func (p *IDProbe) learn(e *logparse.Event, id uint32) {
+func (p *IDProbe) learnsFrom(e *logparse.Event) bool {
+	_, ok := e.LoneID()
+	return ok && !p.isPID && p.observed < maxObservedEvents
+}
+
+func (p *IDProbe) learn(e *logparse.Event) {
+	id, _ := e.LoneID()
 	p.observed++
 	if p.roles == nil {
 		p.first, p.roles = id, map[key]role{}

@@ -48,9 +48,25 @@ type Break struct {
 	Collections uint32
 }
 
-func (j *JVM) advance(e *logparse.Event, path string, warnings *warn.List) (lost Break) {
-	j.At.Path, j.At.Line = path, e.Line
-	j.isDecorated = j.isDecorated || e.IsDecorated()
+// TakeNext reports whether a line with this JVM's decorators plainly follows its last one, so that it need
+// not be sifted or routed. If so, the filter of repeats has taken it.
+func (j *JVM) TakeNext(e *logparse.Event) bool {
+	reading, _ := e.Time()
+	switch e.Kind {
+	case logparse.KindActivated, logparse.KindDeactivated, logparse.KindPhaseTime, logparse.KindPhaseCount: // most lines
+	case logparse.KindStopping, logparse.KindObsoleteOption:
+		return false
+	default:
+		if e.Kind.IsNotice() || j.isRestartedByContent(e, reading) {
+			return false
+		}
+	}
+	return reading >= j.At.Reading && j.Repeats.TakeIfSurelyNew(e)
+}
+
+// Advance moves the cursor to one of this JVM's events, and returns what was lost just before it.
+func (j *JVM) Advance(e *logparse.Event, warnings *warn.List) (lost Break) {
+	j.At.Line = e.Line
 	if j.At.Advance(e) {
 		warnings.Add(warn.ClockStep, j.At.Place, "the wall clock was set back; times go on from before the step, "+
 			"and no span is timed across it")

@@ -17,7 +17,7 @@ import (
 type start struct {
 	position.Place
 	reading     time.Duration
-	fingerprint uint64
+	fingerprint uint32
 	wall        time.Time            // zero if not logged
 	id          num.Optional[uint64] // of its first collection
 }

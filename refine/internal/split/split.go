@@ -85,13 +85,12 @@ func (s *Splitter) IsApplicationOutput(e *logparse.Event) bool {
 	return e.IsRefinement() || s.last != nil && s.last.isDecorated
 }
 
-// Route returns the JVM that wrote an event, with its cursor moved there, and what was lost just
-// before it; writer is what [Splitter.Writer] gave. It returns no JVM for an event to be left out.
-// A new JVM may end others.
-func (s *Splitter) Route(e *logparse.Event, writer *JVM, path string) (*JVM, Break) {
+// Route returns the JVM that wrote an event, or nil for an event to be left out; writer is
+// what [Splitter.Writer] gave. A new JVM may end others.
+func (s *Splitter) Route(e *logparse.Event, writer *JVM, path string) *JVM {
 	jvm := writer
 	if jvm == nil && s.isFromEnded(e, path) {
-		return nil, Break{}
+		return nil
 	}
 	if jvm == nil || jvm.isRestartedBy(e) {
 		jvm = s.begin(e, path, writer)
@@ -103,7 +102,14 @@ func (s *Splitter) Route(e *logparse.Event, writer *JVM, path string) (*JVM, Bre
 		s.turns++
 		s.last, jvm.lastTurn = jvm, s.turns
 	}
-	return jvm, jvm.advance(e, path, s.Warnings)
+	jvm.At.Path, jvm.At.Line, jvm.isDecorated = path, e.Line, jvm.isDecorated || e.IsDecorated()
+	return jvm
+}
+
+// IsSettledOn reports whether lines with e's decorators are this JVM's, unless they show a restart,
+// and whether the splitter has nothing more to learn from them.
+func (s *Splitter) IsSettledOn(jvm *JVM, e *logparse.Event) bool {
+	return s.last == jvm && e.IsDecorated() && jvm.key == s.keyOf(e) && !s.IDs.isOpen && !s.IDs.learnsFrom(e)
 }
 
 // isFromEnded reports whether a line is from a JVM that was ended to free its memory.
