@@ -57,7 +57,7 @@ bench: build
 	go run ./cmd/internal/bench $(BENCHFLAGS)
 	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report
 
-# Needs javac, and Debian's libh2-java, libcaffeine-java, libhsqldb-java and liblucene8-java. About 10 minutes a JDK.
+# Needs javac, and Debian's libh2-java, libcaffeine-java, libhsqldb-java and liblucene8-java. About 12 minutes a JDK.
 remedies: build
 	testdata/workload/remedies.sh bin/g1refine out/remedies $(JAVAS)
 

@@ -100,6 +100,56 @@ func TestThePlanAgreesWithItsEvidence(t *testing.T) {
 	}
 }
 
+// The same load without these flags has cards cost 20 ms in all, and here GC(10) alone has 540 ms.
+func TestFixedZonesThatAreTooWideAreUndone(t *testing.T) {
+	recording := testLog(t, "causes/fixed-zones-jdk17.log.gz")
+	withoutFlags := regexp.MustCompile(`(?m)^Recorded by.*\n`).ReplaceAllString(recording, "")
+	for _, text := range []string{recording, withoutFlags} {
+		if plan := onlyRun(t, analyzeText(t, text)).Plan; len(plan) != 1 || plan[0].ID != "free-zones" {
+			t.Error(plan)
+		}
+	}
+}
+
+// 20 ms at 2,500 cards/ms is 50,000 cards, or 195 buffers.
+func TestTheYellowZoneIsWhatTheBudgetAffords(t *testing.T) {
+	if step := stepOf(runOf(t, "causes/many-workers-jdk17.log.gz"), "widen-zones"); !slices.Contains(step.Flags, "-XX:G1ConcRefinementYellowZone=200") {
+		t.Error(step)
+	}
+}
+
+// Start-up ends at 0.79 s. From the sample at 1.091 s to that at 3.011 s the workers ran for 1,777 ms and waited for 449 ms.
+func TestASampleOfStartUpIsLeftOut(t *testing.T) {
+	run := runOf(t, "causes/many-workers-jdk17.log.gz")
+	if f := findingOf(run, "refinement-cost"); !strings.Contains(f.Title, "46% of the CPU time") {
+		t.Error(f.Title)
+	}
+	if f := findingOf(run, "contention"); !strings.Contains(f.Explanation, "waited 0.45 s") {
+		t.Error(f.Explanation)
+	}
+}
+
+// Most of the application's refining came between GC(9), which ends start-up at 0.8 s, and GC(10) at 2.1 s.
+func TestAFindingBeginsWhereItsTotalsDo(t *testing.T) {
+	if f := findingOf(runOf(t, "causes/long-gap-jdk21.log.gz"), "mutator-refinement"); math.Abs(*f.FromS-0.8) > 0.01 {
+		t.Error(f.When)
+	}
+}
+
+// The one worker refined for 15% of the time.
+func TestIdleWorkersAreNotSaidToRun(t *testing.T) {
+	if f := findingOf(runOf(t, "causes/idle-worker-jdk21.log.gz"), "workers-saturated"); !strings.Contains(f.Title, "wanted") || !strings.Contains(f.Explanation, "15%") {
+		t.Errorf("%+v", f)
+	}
+}
+
+// GC(58) has "Root Region Scan Waiting: 23.46ms" in 25.2 ms.
+func TestAWaitForMarkingIsNamed(t *testing.T) {
+	if worst := runOf(t, "causes/h2-jdk21.log.gz").Pauses.Worst[0]; *worst.GCID != 58 || !slices.Equal(worst.Causes, []string{"marking-wait"}) {
+		t.Errorf("%+v", worst)
+	}
+}
+
 func TestCaffeineHasTwoTroublesAndAFallingRate(t *testing.T) {
 	run := runOf(t, "apps/caffeine-jdk21.log.gz")
 	if len(run.Periods) != 3 {

@@ -1,7 +1,10 @@
 package refine_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -16,6 +19,12 @@ const logs = "../testdata/"
 func testLog(tb testing.TB, name string) string {
 	tb.Helper()
 	data, err := os.ReadFile(logs + name)
+	if err == nil && strings.HasSuffix(name, ".gz") {
+		var r io.Reader
+		if r, err = gzip.NewReader(bytes.NewReader(data)); err == nil {
+			data, err = io.ReadAll(r)
+		}
+	}
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -25,6 +25,7 @@ experiment() {
 # The base has the default of a worker for each CPU. The steps on workers lead from these candidates to it.
 none=--try=-XX:G1ConcRefinementThreads=0 one=--try=-XX:G1ConcRefinementThreads=1 many=--try=-XX:G1ConcRefinementThreads=8
 lower=--try=-XX:G1RSetUpdatingPauseTimePercent=3 higher=--try=-XX:G1RSetUpdatingPauseTimePercent=30
+fixed_zones() { echo --try=-XX:-G1UseAdaptiveConcRefinement -XX:G1ConcRefinement{GreenZone=$1,YellowZone=$2,RedZone=$3}; }
 churn=(--from 1s --score 'allocated (\d+)')
 app=(--score 'ops/s=(\d+)')
 
@@ -32,10 +33,12 @@ for java; do
   release=$("$java" -fullversion 2>&1 | sed -E 's/.*version "([0-9]+).*/\1/')
   zones=()
   if ((release <= 19)); then
-    zones=("--try=-XX:-G1UseAdaptiveConcRefinement $(echo -XX:G1ConcRefinement{GreenZone=250,YellowZone=750,RedZone=1500})")
+    # Zones that a budget of 20 ms affords, and too wide ones, from which free-zones leads to the base.
+    zones=("$(fixed_zones 70 200 400)" "$(fixed_zones 250 750 1500)")
   fi
   experiment churn 1g "${churn[@]}" $none $one $many $lower $higher "${zones[@]}" -- Churn 2.5 1 0.3
   experiment churn-small-young 1g "${churn[@]}" --try=-XX:NewSize=205m -- -Xmn24m Churn 2.5 1 0.3
+  experiment churn-one-worker 1g "${churn[@]}" --try=-XX:G1ConcRefinementThreads=2 "${zones[@]}" -- -XX:G1ConcRefinementThreads=1 Churn 2.5 1 8
   experiment h2 160m $none $higher --try=-XX:NewSize=32m "${zones[@]}" -- \
     -XX:MaxGCPauseMillis=10 -XX:+UnlockExperimentalVMOptions -XX:G1NewSizePercent=1 org.h2.tools.RunScript -url jdbc:h2:mem:x -script "$out/h2.sql"
   experiment caffeine 1g "${app[@]}" --from 3s --for 7.2s $none $one $many $lower $higher --try=-XX:NewSize=205m "${zones[@]}" -- App caffeine 1 3:0,7:0

@@ -16,10 +16,10 @@ type controller struct {
 	maxBacklog uint64
 	atPause    spread
 
-	zones          result.Zones
-	hasZones       bool
-	hasNoYellow    bool // the JVM sized the yellow zone for no workers
-	target, wanted spread
+	zones                     result.Zones
+	hasZones, hasUpdatedZones bool
+	hasNoYellow               bool // the JVM sized the yellow zone for no workers
+	target, wanted            spread
 	// Refinement that is off never sets a target, nor says that it leaves one unchanged.
 	targetLines, costsWithoutTarget uint64
 
@@ -51,7 +51,7 @@ func (c *controller) keepZones(e *logparse.Event) {
 	if e.Kind != logparse.KindInitialZones && e.Kind != logparse.KindZones {
 		return
 	}
-	c.hasZones = true
+	c.hasZones, c.hasUpdatedZones = true, c.hasUpdatedZones || e.Kind == logparse.KindZones
 	c.zones.Green, _ = e.Count(logparse.FieldGreen)
 	c.zones.Yellow, _ = e.Count(logparse.FieldYellow)
 	c.zones.Red, _ = e.Count(logparse.FieldRed)

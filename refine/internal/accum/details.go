@@ -43,7 +43,9 @@ func (r *Run) isFromStart() bool { return r.header.hasStart && !r.hasSkipped }
 func (r *Run) addProcessSample(e *logparse.Event, at time.Duration, inRange bool) {
 	r.NoteSource()
 	stretch := r.samples.endRound(e, at, inRange, r.isFromStart() && !r.samples.isCounted, &r.workers, r.cards())
-	r.intervals.cpu.Add(&stretch)
+	if at-num.Duration(stretch.ElapsedMs/2) >= r.intervals.startupEnd { // or else it is mostly of start-up
+		r.intervals.cpu.Add(&stretch)
+	}
 	// A sample shows that the JVM lived on, however long ago it logged anything.
 	if _, clock := e.Time(); !inRange || !r.At.Accepts(clock) || clock == logparse.ClockNone {
 		return

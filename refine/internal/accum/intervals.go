@@ -23,6 +23,8 @@ type intervals struct {
 	hasFrom bool
 	spans   record.SpanTotals
 	cpu     record.CPU
+	// startupEnd is where start-up's last collection ended or, without one, its last interval.
+	startupEnd time.Duration
 	// activeAtFrom is the workers' active time as the interval began.
 	activeAtFrom float64
 
@@ -92,6 +94,9 @@ func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Colle
 		}
 	}
 	ended.IsStartup = r.isStartup(from + (to-from)/2)
+	if ended.IsStartup && (c != nil || r.collection.endedCount == 0) {
+		iv.startupEnd = to
+	}
 	iv.isHeld, iv.spans, iv.cpu = true, record.SpanTotals{}, record.CPU{}
 	r.beginInterval(to)
 }

@@ -98,8 +98,11 @@ func (r *Run) explainTotals() string {
 		}
 	}
 	late := float64(r.workers.cards - r.workers.cardsAtCollection)
-	because(spans > totals && late >= material*apart,
-		"it prints those only in young and mixed pauses, and spans that ended after the last one have "+units.Count(late))
+	lateCards := units.Count(late)
+	if late > (1+material)*apart {
+		lateCards += ", some refined before it"
+	}
+	because(spans > totals && late >= material*apart, "it prints those only in young and mixed pauses, and spans that ended after the last one have "+lateCards)
 	because(spans > totals+late+material*apart && r.pauses.byKind[logparse.PauseFull].count > 0, "a Full GC resets them without printing them")
 	because(spans < totals && r.workers.running > 0, "a span's cards are logged as it ends, and some never did")
 	because(spans < totals && !r.isFromStart(), "the first totals cover time before the first line read")

@@ -153,6 +153,8 @@ func (p *pauseTotals) notes(pauses *result.Pauses) []string {
 		notes = append(notes, "What cards cost is unknown without gc+phases=debug: Merge Heap Roots is no stand-in for it.")
 	case pauses.CardMs == nil:
 		notes = append(notes, "The log has the pauses' lengths, but not what took the time.")
+	case !p.hasPhases:
+		notes = append(notes, "What took the time besides cards is unknown without gc+phases=debug.")
 	case p.budgets == 0:
 		notes = append(notes, "Card cost is worked out from the phases. Its budget, and why cards were left for a pause, are not logged.")
 	}

@@ -45,7 +45,7 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		HasStart: r.header.hasStart, IsRecorded: r.isRecorded(), WorkersSeen: r.workers.seen, Collections: r.collection.endedCount,
 		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
 		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
-		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU,
+		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU, HasPhases: r.pauses.hasPhases, HasFixedZones: r.hasFixedZones(),
 		BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
 		LiveMB: r.pauses.liveMB, DisabledBy: r.disabledBy(),
 	}
@@ -93,6 +93,14 @@ func (r *Run) totalWithoutWorkers() result.Work {
 func (r *Run) hasWorkers() bool {
 	return r.workers.seen > 0 || r.stats.concurrent.cards > 0 || r.sweeps.count+r.sweeps.cycles > 0 ||
 		r.controller.wanted.count > 0 || r.maxWorkers().Value > 0 && r.header.flags["G1UseConcRefinement"] != "false"
+}
+
+// hasFixedZones goes by the flag or else by the log, in which zones that adapt are updated beside each pause's cost.
+func (r *Run) hasFixedZones() bool {
+	if flag, ok := r.header.flags["G1UseAdaptiveConcRefinement"]; ok {
+		return flag == "false"
+	}
+	return r.controller.hasZones && !r.controller.hasUpdatedZones && r.pauses.hasLoggedCost
 }
 
 // disabledBy returns what shows that refinement is off, as opposed to idle or not logged.

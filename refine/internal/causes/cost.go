@@ -17,7 +17,11 @@ var TargetTooHigh = &Cause{
 	},
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
-		return fmt.Sprintf("the backlog was no more than about that, yet cost %s times the budget", units.Number(c.CostMs.Value/c.BudgetMs.Value))
+		place := "within"
+		if c.Found.Value > c.Target.Value {
+			place = "little over"
+		}
+		return fmt.Sprintf("the backlog was %s that, yet cost %s times the budget", place, units.Number(c.CostMs.Value/c.BudgetMs.Value))
 	},
 }
 

@@ -72,8 +72,12 @@ var BacklogUnderestimated = &Cause{
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
 		before, _, _ := splitAtLastLook(c)
-		return fmt.Sprintf("%s before the pause it assumed %s, but at the measured rate there were about %s times as many",
-			units.Millis(c.Decisions.Last.ActualMs), units.Plural(c.Decisions.Last.Backlog, "card"),
+		about := "about"
+		if c.Sweeps.Interrupted > 0 { // what that had refined is no longer there to be counted
+			about = "at least"
+		}
+		return fmt.Sprintf("%s before the pause it assumed %s, but at the measured rate there were %s %s times as many",
+			units.Millis(c.Decisions.Last.ActualMs), units.Plural(c.Decisions.Last.Backlog, "card"), about,
 			units.Number(num.Divide(before, max(1, float64(c.Decisions.Last.Backlog)))))
 	},
 }

@@ -31,6 +31,7 @@ var otherWork = []struct {
 		logparse.PhaseExtRootScanning, logparse.PhaseCodeRootScanning, logparse.PhaseCodeRootScan, logparse.PhaseOptionalCodeRootScan,
 	}},
 	{"reference-processing", "Processing references", []logparse.Phase{logparse.PhaseReferenceProcessing, logparse.PhaseWeakProcessing}},
+	{"marking-wait", "Waiting for concurrent marking to scan the survivor regions", []logparse.Phase{logparse.PhaseRootRegionScanWaiting}},
 	{"uneven-work", "Waiting for the last of its threads", []logparse.Phase{logparse.PhaseTermination, logparse.PhaseOptionalTermination}},
 }
 

@@ -32,10 +32,10 @@ const (
 
 // Cutter cuts a run into stretches of like behaviour. Start-up is left out.
 type Cutter struct {
-	open         Tally
-	hasCollected bool
-	pieces       []*piece
-	spare        []*piece // so that a long run allocates no more
+	open                    Tally
+	hasCollected, isStartup bool
+	pieces                  []*piece
+	spare                   []*piece // so that a long run allocates no more
 }
 
 // piece is a tally with the figures that it is compared by.
@@ -91,10 +91,15 @@ func differ(a, b *piece) (largest, loss float64) {
 // Add takes the next interval.
 func (c *Cutter) Add(iv *record.Interval) {
 	c.hasCollected = c.hasCollected || iv.HasCollection
-	if iv.IsStartup {
+	c.open.addInterval(iv)
+	c.isStartup = iv.IsStartup
+	if c.isStartup {
+		// What follows start-up's last collection is kept, since the next one's totals cover it.
+		if iv.HasCollection || !c.hasCollected {
+			c.open = Tally{}
+		}
 		return
 	}
-	c.open.addInterval(iv)
 	if c.open.Seconds < maxPieceSeconds && (c.open.Seconds < minPieceSeconds || c.hasCollected && !iv.HasCollection) {
 		return
 	}
@@ -150,7 +155,7 @@ func join(pieces []*piece, most int, may func(a, b *piece) bool, spare *[]*piece
 
 // Clone returns a copy that can be added to on its own.
 func (c *Cutter) Clone() Cutter {
-	clone := Cutter{open: c.open, hasCollected: c.hasCollected}
+	clone := Cutter{open: c.open, hasCollected: c.hasCollected, isStartup: c.isStartup}
 	for _, p := range c.pieces {
 		clone.pieces = append(clone.pieces, new(*p))
 	}
@@ -159,7 +164,7 @@ func (c *Cutter) Clone() Cutter {
 
 // Finish returns the stretches in order. There are none if the run ended in start-up.
 func (c *Cutter) Finish() []*Tally {
-	if !c.open.isEmpty() {
+	if !c.open.isEmpty() && !c.isStartup {
 		c.pieces = append(c.pieces, &piece{Tally: c.open})
 		c.pieces[len(c.pieces)-1].updateBehaviour()
 	}

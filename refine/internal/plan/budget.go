@@ -87,6 +87,19 @@ var RaiseBudget = &Lever{id: "raise-budget", knob: "budget", step: func(s *situa
 	return step
 }}
 
+// FreeZones undoes [WidenZones], or the user's own fixed zones, where they leave pauses too much.
+var FreeZones = &Lever{id: "free-zones", knob: "budget", step: func(s *situation) *result.Step {
+	if !s.HasFixedZones || AreCardsMinor(s.run) {
+		return nil
+	}
+	return &result.Step{
+		Text: "Let the zones follow the budget again, so that pauses find fewer cards and get shorter: " +
+			"remove -XX:-G1UseAdaptiveConcRefinement, and the flags that set the zones.",
+		Flags: []string{"-XX:+G1UseAdaptiveConcRefinement"},
+		Price: "more refining, which costs CPU and can cost throughput",
+	}
+}}
+
 // WidenZones fixes the zones at what an unused budget can afford. These flags are ignored from
 // JDK 20, and stop the JVM from starting from 24.
 var WidenZones = &Lever{id: "widen-zones", knob: "budget", step: func(s *situation) *result.Step {
@@ -99,8 +112,9 @@ var WidenZones = &Lever{id: "widen-zones", knob: "budget", step: func(s *situati
 	if backlog.AtPause != nil && backlog.CardsPerUnit() == 1 {
 		cardsPerMs = max(cardsPerMs, num.Divide(backlog.AtPause.Mean, s.run.CardCost.MeanMs))
 	}
-	green := math.Ceil(min(cardsPerMs*s.Cost.MeanBudgetMs()/result.CardsPerBuffer, 1e6)/10) * 10
-	if zones != nil && green < 2*float64(zones.Green)*backlog.CardsPerUnit()/result.CardsPerBuffer {
+	// With fixed zones no worker wakes before the yellow one, so that is what a pause may find.
+	yellow := math.Ceil(min(cardsPerMs*s.Cost.MeanBudgetMs()/result.CardsPerBuffer, 1e6)/10) * 10
+	if zones != nil && yellow < 2*float64(zones.Yellow)*backlog.CardsPerUnit()/result.CardsPerBuffer {
 		return nil
 	}
 	gain := "the workers refine less; whether that frees CPU that you need is for g1refine tune to show"
@@ -112,8 +126,8 @@ var WidenZones = &Lever{id: "widen-zones", knob: "budget", step: func(s *situati
 	return &result.Step{
 		Text: "Fix the zones at what the unused budget can afford, so that " + gain + ". Drop these flags before moving to JDK 20 or later.",
 		Flags: []string{
-			"-XX:-G1UseAdaptiveConcRefinement", fmt.Sprintf("-XX:G1ConcRefinementGreenZone=%.0f", green),
-			fmt.Sprintf("-XX:G1ConcRefinementYellowZone=%.0f", 3*green), fmt.Sprintf("-XX:G1ConcRefinementRedZone=%.0f", 6*green),
+			"-XX:-G1UseAdaptiveConcRefinement", fmt.Sprintf("-XX:G1ConcRefinementGreenZone=%.0f", yellow/3),
+			fmt.Sprintf("-XX:G1ConcRefinementYellowZone=%.0f", yellow), fmt.Sprintf("-XX:G1ConcRefinementRedZone=%.0f", 2*yellow),
 		},
 		Price: "longer pauses, and zones that no longer follow the load",
 	}

@@ -28,7 +28,7 @@ type Lever struct {
 // order is best first, as measured in docs/remedies.md: what a flag can do comes before what takes
 // hardware, and what only trades one cost for another comes last.
 var order = []*Lever{
-	RaiseThreadLimit, EnableWorkers, WidenZones, AddWorkers, GrowYoung, LowerBudget, MoreCPU, LookElsewhere, WriteLess, RaiseBudget,
+	RaiseThreadLimit, EnableWorkers, FreeZones, WidenZones, AddWorkers, GrowYoung, LowerBudget, MoreCPU, LookElsewhere, WriteLess, RaiseBudget,
 	MeasureCPU, Upgrade, ReplaceFlags,
 }
 
@@ -117,9 +117,12 @@ var LookElsewhere = &Lever{id: "look-elsewhere", isLastResort: true, step: func(
 	if !AreCardsMinor(s.run) {
 		return nil
 	}
+	next := "g1refine pauses says what else takes the time."
+	if !s.HasPhases {
+		next = "Log gc+phases=debug, and " + next
+	}
 	return &result.Step{
-		Text: "change nothing about refinement: even with no card left pending, pause time would fall by only " + units.Percent(*s.run.Pauses.CardShare) +
-			". g1refine pauses says what else takes the time.",
+		Text:  "change nothing about refinement: even with no card left pending, pause time would fall by only " + units.Percent(*s.run.Pauses.CardShare) + ". " + next,
 		Price: "none",
 	}
 }}

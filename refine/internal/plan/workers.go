@@ -73,6 +73,9 @@ var MoreCPU = &Lever{id: "more-cpu", step: func(s *situation) *result.Step {
 	if workers, cpus := s.workers().Value, s.cpus(); cpus > 0 && workers >= cpus {
 		step.Text += " It already has a worker for each CPU."
 	}
+	if cpu := &s.CPU; s.IsSampled() && cpu.WaitMs >= cpu.RefinementMs/2 && cpu.WaitMs > 0 {
+		step.Text += fmt.Sprintf(" The workers waited %s for a CPU, and ran for %s.", units.Duration(cpu.WaitMs/1000), units.Duration(cpu.RefinementMs/1000))
+	}
 	const material = 0.05
 	if cpu := s.run.CPU; cpu != nil && cpu.ThrottledMs != nil && cpu.FromS != nil && *cpu.ThrottledMs >= material*1000*(*cpu.ToS-*cpu.FromS) {
 		step.Text += " Its CPU quota held it back for " + units.Duration(*cpu.ThrottledMs/1000) + ": raise that limit."

@@ -33,9 +33,11 @@ type Facts struct {
 	HasWorkers bool
 	DisabledBy string
 	DisabledAt position.Place
+	// HasFixedZones says that -XX:-G1UseAdaptiveConcRefinement keeps the zones from following the load.
+	HasFixedZones bool
 	// FirstPlace is the run's first line.
-	FirstPlace  position.Place
-	HasPauseCPU bool
+	FirstPlace             position.Place
+	HasPauseCPU, HasPhases bool
 	// BusyMs is all workers' elapsed time, and HasWholeSummary says that the JVM's summary of their CPU time covers the same.
 	BusyMs          float64
 	HasWholeSummary bool

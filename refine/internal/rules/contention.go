@@ -66,12 +66,16 @@ func explainContention(p *pass, t *periods.Tally) *finding {
 	f := &finding{harm: "workers slow each other down"}
 	f.Severity = severity(many.Rate()*manyWorkers <= few.Rate()*fewWorkers && many.Ms >= periods.MaterialThreads*t.Seconds*1000*manyWorkers)
 	f.Title = "A worker's rate falls to " + units.Percent(num.Divide(many.Rate(), few.Rate())) + " when more of them run"
-	f.Explanation = "The rate is in elapsed time, and the log does not show whether they waited for CPUs or for memory."
+	f.Explanation = "The rate is in elapsed time, which a worker also accrues while it waits for a CPU."
 	f.note("%s cards/ms each with about %s running, but %s with about %s",
 		units.Whole(few.Rate()), units.Number(fewWorkers), units.Whole(many.Rate()), units.Number(manyWorkers))
 	p.blameStarvation(f, t)
-	if f.Causes != nil {
-		f.Explanation = "The rate is in elapsed time, which a worker also accrues while it waits for a CPU."
+	switch {
+	case f.Causes != nil:
+	case t.IsSampled() && t.CPU.WaitElapsedMs > 0:
+		f.Explanation += " In all, " + waitEvidence(&t.CPU) + "; the log does not show how much of the wait fell while many ran."
+	default:
+		f.Explanation += " The log does not show whether they waited for CPUs or for memory."
 	}
 	return f
 }

@@ -46,11 +46,11 @@ func areCardsCostly(p *pass, t *periods.Tally) bool {
 
 func explainCostlyCards(p *pass, t *periods.Tally) *finding {
 	c := &t.Cost
-	f := &finding{place: c.PeakPlace, levers: []*plan.Lever{plan.LowerBudget, plan.GrowYoung, plan.WriteLess}}
+	f := &finding{place: c.PeakPlace, levers: []*plan.Lever{plan.FreeZones, plan.LowerBudget, plan.GrowYoung, plan.WriteLess}}
 	f.Severity = severity(c.MeanMs() >= costlyHighGoalShare*p.pauseGoalMs())
 	f.harm = fmt.Sprintf("cards take %s of pause time, %s a pause", units.Percent(c.PauseShare()), units.Millis(c.MeanMs()))
 	f.Title = fmt.Sprintf("Cards cost %s of a pause on average, against a large budget of %s", units.Millis(c.MeanMs()), units.Millis(c.MeanBudgetMs()))
-	f.Explanation = "With this budget the controller does not try to make them cost less. The log does not show whether it could."
+	f.Explanation = "The controller aims only at this budget. The log does not show whether it could make them cost less."
 	f.note("cards cost %s of the %s in %s", units.Millis(c.Ms), units.Millis(c.PausedMs), units.Plural(c.Count, "pause"))
 	return f
 }

@@ -123,7 +123,7 @@ func (p *pass) locate(j judged) {
 	}
 	// A few pauses close together must not read as a trouble of the whole stretch.
 	if j.to > 0 && episodes == 1 && j.to-j.from < (to-from)/2 {
-		from, to = j.from, j.to
+		from, to, j.isNarrowed = j.from, j.to, true
 	}
 	j.FromS, j.ToS = new(max(num.RoundSeconds(from.Seconds()), *p.run.StartS)), new(num.RoundSeconds(to.Seconds()))
 	j.When = p.when(*j.FromS, *j.ToS)

@@ -103,7 +103,7 @@ func (p *pass) blameMutators(f *finding, t *periods.Tally) {
 	}
 	lead := "the workers are saturated: "
 	if p.areWantedButIdle(t) {
-		lead = "the workers refine for only " + units.Percent(t.BusyThreads()/float64(p.maxWorkers().Value)) + " of their time, but count as too few: "
+		lead = "the workers refine for only " + units.Percent(p.busyShare(t)) + " of their time, but count as too few: "
 	}
 	f.blame(causes.Saturated.ID, s.SaturatedMutatorMs/s.Mutators.Ms, lead+saturation, p.moreCapacity(t))
 

@@ -40,8 +40,8 @@ func isOverBudget(_ *pass, t *periods.Tally) bool {
 func explainOverBudget(p *pass, t *periods.Tally) *finding {
 	c := &t.Cost
 	budget := units.Millis(c.MeanBudgetMs())
-	f := &finding{place: c.PeakPlace, from: c.FarOverFrom, to: c.FarOverTo, harm: fmt.Sprintf("cards put %s of %s far over their %s budget, by %s on average",
-		units.Count(c.FarOver), units.Plural(c.Count, "pause"), budget, units.Millis(c.ExcessMs/c.FarOver))}
+	f := &finding{place: c.PeakPlace, from: c.FarOverFrom, to: c.FarOverTo, harm: fmt.Sprintf("cards are far over their %s budget in %s of %s, by %s on average",
+		budget, units.Count(c.FarOver), units.Plural(c.Count, "pause"), units.Millis(c.ExcessMs/c.FarOver))}
 	f.Severity = result.SeverityWarning
 	if c.BudgetMs > 0 && c.Ms >= overBudgetCritical*c.BudgetMs && c.MeanMs()-c.MeanBudgetMs() >= overBudgetCriticalMs {
 		f.Severity = result.SeverityCritical
@@ -49,7 +49,7 @@ func explainOverBudget(p *pass, t *periods.Tally) *finding {
 	f.Title = fmt.Sprintf("Cards cost up to %s of a pause, against a budget of %s", units.Millis(c.PeakMs), budget)
 	f.note("%s of %s cost over %d times the budget, and %d ms more than it",
 		units.Count(c.FarOver), units.Plural(c.Count, "pause"), causes.OverBudgetFactor, causes.MinExcessMs)
-	f.note("the mean cost is %s", units.Millis(c.MeanMs()))
+	f.note("the mean cost of all %s is %s", units.Count(c.Count), units.Millis(c.MeanMs()))
 	if c.BudgetMs > 0 {
 		f.Evidence[1] += fmt.Sprintf(", %s times the budget; the worst is %s times it", units.Number(c.Ms/c.BudgetMs), units.Number(c.PeakMs/c.MeanBudgetMs()))
 	}
@@ -75,7 +75,7 @@ func causeText(cause *causes.Cause, blame *periods.Blame, of *periods.Cost) stri
 		example += " found " + backlog
 	}
 	return fmt.Sprintf("%s in %s of the %s, with %s of the time over budget. %s: %s", cause.Brief, units.Count(blame.Pauses),
-		units.Plural(of.FarOver, "pause"), units.Percent(blame.ExcessMs/of.ExcessMs), example, cause.Evidence(blame.Example))
+		units.Plural(of.FarOver, "pause"), units.Percent(roundShare(blame.ExcessMs/of.ExcessMs)), example, cause.Evidence(blame.Example))
 }
 
 func (p *pass) leverAgainst(cause *causes.Cause, t *periods.Tally) []*plan.Lever {
@@ -87,7 +87,7 @@ func (p *pass) leverAgainst(cause *causes.Cause, t *periods.Tally) []*plan.Lever
 	case causes.CPUStarved:
 		return []*plan.Lever{plan.MoreCPU}
 	case causes.TargetTooHigh:
-		return []*plan.Lever{plan.LowerBudget}
+		return []*plan.Lever{plan.FreeZones, plan.LowerBudget}
 	case causes.CameEarly, causes.NoTimeBetweenPauses, causes.SweepUnfinished, causes.DirtiedTooLate:
 		return []*plan.Lever{plan.GrowYoung}
 	default:

@@ -59,6 +59,8 @@ type finding struct {
 	place position.Place
 	// from and to, if set, bound the pauses that it is about.
 	from, to time.Duration
+	// isNarrowed says that the finding's time is theirs, and not that of all the pauses that it counts.
+	isNarrowed bool
 	// levers are what may help.
 	levers []*plan.Lever
 }
@@ -71,12 +73,14 @@ func (f *finding) blame(id string, share float64, text string, levers ...*plan.L
 	if share < minCauseShare {
 		return
 	}
-	f.Causes = append(f.Causes, result.Cause{ID: id, Share: num.Round(min(1, share), 3), Text: units.Sentence(text)})
+	f.Causes = append(f.Causes, result.Cause{ID: id, Share: roundShare(share), Text: units.Sentence(text)})
 	slices.SortStableFunc(f.Causes, func(a, b result.Cause) int { return cmp.Compare(b.Share, a.Share) })
 	if share >= leadingShare {
 		f.levers = append(f.levers, levers...)
 	}
 }
+
+func roundShare(share float64) float64 { return num.Round(min(1, share), 3) }
 
 func (f *finding) note(format string, figures ...any) {
 	f.Evidence = append(f.Evidence, fmt.Sprintf(format, figures...))

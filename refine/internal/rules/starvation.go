@@ -8,6 +8,7 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/periods"
 	"github.com/g1refine/g1refine/refine/internal/plan"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -24,8 +25,7 @@ func (p *pass) waitShare(t *periods.Tally) (share float64, evidence string) {
 		if cpu.WaitMs < minWaitThreads*cpu.WaitElapsedMs {
 			return 0, ""
 		}
-		return num.Divide(cpu.WaitMs, cpu.WaitMs+cpu.RefinementMs),
-			fmt.Sprintf("they waited %s for a CPU, and ran for %s", units.Duration(cpu.WaitMs/1000), units.Duration(cpu.RefinementMs/1000))
+		return num.Divide(cpu.WaitMs, cpu.WaitMs+cpu.RefinementMs), waitEvidence(cpu)
 	}
 	// The JVM's summary has no wait, and covers the whole run, so the stretch must hold most of the work.
 	const most = 2.0 / 3
@@ -34,6 +34,10 @@ func (p *pass) waitShare(t *periods.Tally) (share float64, evidence string) {
 			units.Duration(busyMs/1000), units.Duration(p.run.CPU.RefinementMs/1000))
 	}
 	return 0, ""
+}
+
+func waitEvidence(cpu *record.CPU) string {
+	return fmt.Sprintf("they waited %s for a CPU, and ran for %s", units.Duration(cpu.WaitMs/1000), units.Duration(cpu.RefinementMs/1000))
 }
 
 // summarisedBusyMs is the workers' elapsed time, if the JVM's summary has their CPU time for all of it.
@@ -60,13 +64,18 @@ func (p *pass) blameStarvation(f *finding, t *periods.Tally) {
 // hands them the cards whenever it wants more workers than there are, however little those then have to do.
 func (p *pass) areWantedButIdle(t *periods.Tally) bool {
 	const idleShare = 0.25
-	return t.Control.AllWanted > 0 && t.Stats.MutatorShare() >= mutatorCriticalShare && t.BusyThreads() < idleShare*float64(p.maxWorkers().Value)
+	return t.Control.AllWanted > 0 && t.Stats.MutatorShare() >= mutatorShare && p.maxWorkers().Value > 0 && p.busyShare(t) < idleShare
+}
+
+// busyShare is the part of their time for which the workers refined, or 0 if their number is not known.
+func (p *pass) busyShare(t *periods.Tally) float64 {
+	return num.Divide(t.BusyThreads(), float64(p.maxWorkers().Value))
 }
 
 // moreCapacity is what helps saturated workers. More of them do not if those there are wait for CPUs, or keep them all busy.
 func (p *pass) moreCapacity(t *periods.Tally) *plan.Lever {
-	haveEveryCPU := p.cpus() > 0 && float64(p.maxWorkers().Value) >= math.Floor(p.cpus())
-	if p.areStarved(t) || haveEveryCPU && !p.areWantedButIdle(t) {
+	workers, cpus := float64(p.maxWorkers().Value), math.Floor(p.cpus())
+	if p.areStarved(t) || p.cpus() > 0 && (workers > cpus || workers == cpus && !p.areWantedButIdle(t)) {
 		return plan.MoreCPU
 	}
 	return plan.AddWorkers

@@ -9,13 +9,17 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// verdict is healthy only if no missing evidence could be blindSpots a warning.
+// verdict is healthy only if no missing evidence could hide a warning.
 func (p *pass) verdict(found []judged, blindSpots []string) (result.Verdict, string) {
 	switch {
 	case p.run.Interleaved:
 		return result.VerdictUnknown, "The lines of several JVMs are mixed, or one JVM's are out of order, so nothing can be judged."
 	case len(found) > 0 && found[0].Severity != result.SeverityInfo:
-		return result.VerdictAttention, units.Sentence(found[0].harm+", "+found[0].When) + " " + p.pauseSentence()
+		joint := ", "
+		if found[0].isNarrowed {
+			joint = "; those came "
+		}
+		return result.VerdictAttention, units.Sentence(found[0].harm+joint+found[0].When) + " " + p.pauseSentence()
 	case len(blindSpots) == 0:
 		return result.VerdictHealthy, "Refinement keeps up. " + p.briefMutatorSentence() + p.pauseSentence()
 	case strings.HasPrefix(blindSpots[0], tooShort):

@@ -15,7 +15,8 @@ const saturatedPauses = 0.25
 var workersSaturated = &Rule{
 	ID: "workers-saturated",
 	Threshold: fmt.Sprintf("before at least %s of pauses, all workers were busy or wanted for %s of the time, and the pause still "+
-		"found over %v times the target or yellow zone", units.Percent(saturatedPauses), units.Percent(causes.BusyShare), causes.OverTargetFactor),
+		"found over %v times the target or yellow zone; a warning unless the budget goes unused and application threads refine little",
+		units.Percent(saturatedPauses), units.Percent(causes.BusyShare), causes.OverTargetFactor),
 	Why:     "All workers are often wanted for a moment, and the backlog swings between pauses; only both, at the pause, show a shortage.",
 	needs:   needsTarget,
 	holds:   areWorkersSaturated,
@@ -58,7 +59,15 @@ func explainSaturation(p *pass, t *periods.Tally) *finding {
 	f := &finding{harm: "the workers cannot keep up", levers: []*plan.Lever{p.moreCapacity(t), plan.WidenZones}}
 	f.Severity, f.Title = result.SeverityWarning, "All workers run, and the backlog still exceeds its "+target
 	f.Explanation = "Cards come faster than all the workers there are refine them, so the rest is left to pauses or to application threads."
-	found := fmt.Sprintf("%s of %s found %s %s on average, against a %s of %s, although every worker was in use",
+	if p.areWantedButIdle(t) {
+		f.harm, f.Title = "the controller wants more workers than there are", "All workers are wanted, and the backlog still exceeds its "+target
+		f.Explanation = "They refine for only " + units.Percent(p.busyShare(t)) + " of their time: the controller hands cards to application threads whenever it wants more workers than there are."
+	}
+	// Zones can be so narrow that to exceed them harms no one.
+	if plan.IsBudgetUnused(t) && t.Stats.Count > 0 && t.Stats.MutatorShare() < mutatorShare {
+		f.Severity = result.SeverityInfo
+	}
+	found := fmt.Sprintf("%s of %s found %s %s on average, against a %s of %s, although every worker was busy or wanted",
 		units.Count(c.Saturated), units.Plural(c.WithTarget, "pause"), units.Count(c.SaturatedBacklog/c.Saturated), unit, target,
 		units.Count(c.SaturatedTarget/c.Saturated))
 	f.Evidence = []string{found}
