@@ -77,6 +77,24 @@ func TestWorkersThatCaughtUpWereNotSaturated(t *testing.T) {
 	}
 }
 
+// 284 ms before GC(21) the controller put it 2,928 ms off, wanted no worker and slept. At its next look, 68 ms
+// before the pause, it had 132,901 cards against a goal of 22,747, and only then began a sweep.
+func TestASweepBegunLateIsNotTheCause(t *testing.T) {
+	all := onlyRun(t, analyzeListing(t, nil, refine.Options{WorstPauses: 200}, logs+"apps/experiment/base-1.log.gz")).Pauses.Worst
+	if ids := all[slices.IndexFunc(all, func(p refine.Pause) bool { return *p.GCID == 21 })].Causes; !slices.Equal(ids, []string{"gc-came-early"}) {
+		t.Error(ids)
+	}
+}
+
+// The one worker is wanted in 49 of 72 decisions, mostly with the backlog far over its target and so with no help from
+// application threads. Those refine 206 of their 367 ms before GC(10), GC(11) and GC(13), which end with no worker wanted.
+func TestToWantEveryWorkerIsNotYetToHandCardsOver(t *testing.T) {
+	run := runOf(t, "causes/one-worker-jdk21.log.gz")
+	if ids := causesOf(findingOf(run, "mutator-refinement")); ids[0] != "final-stretch" || findingOf(run, "workers-saturated") != nil {
+		t.Errorf("%+v", run.Findings)
+	}
+}
+
 // Only GC(1), which ends at 9.035 s, and GC(2), at 12.654 s, are far over budget in a run of 36 s.
 func TestTwoBadPausesAreNotATroubleThroughout(t *testing.T) {
 	if f := findingOf(runOf(t, "apps/hsqldb-jdk21.log.gz"), "over-budget"); math.Abs(*f.FromS-8.46) > 0.01 || math.Abs(*f.ToS-12.654) > 0.01 {

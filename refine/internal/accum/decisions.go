@@ -41,7 +41,7 @@ func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers, target
 		d.sums.Final++
 	} else if maxWorkers > 0 && decision.Wanted >= maxWorkers {
 		d.sums.AllWanted++
-		if decision.Backlog >= target-target/10 {
+		if decision.Backlog >= target-target/10 && decision.Backlog <= target+target/10 {
 			d.sums.AllWantedAtTarget++
 		}
 	}
@@ -58,10 +58,13 @@ func (d *decisions) forget() { d.sums, d.kept = record.Decisions{}, d.kept[:0] }
 
 // scoreAgainst holds the decisions to a collection that began at the given time, and charts their predictions.
 func (d *decisions) scoreAgainst(began time.Duration, chart *timeline.Builder) record.Decisions {
-	sums := d.sums
+	sums, keptAll := d.sums, len(d.kept) == int(d.sums.Count)
 	d.ratios = d.ratios[:0]
 	for i, kept := range d.kept {
 		kept.ActualMs = num.Milliseconds(max(0, began-kept.at))
+		if last := sums.Last; i > 0 && (last.Wanted == 0 || last.ActualMs-kept.ActualMs >= record.MissedLookMs && keptAll) {
+			sums.Lull, sums.AfterLull = last, kept.Decision
+		}
 		sums.Last = kept.Decision
 		if i == 0 || kept.ActualMs >= record.ControlPeriodMs {
 			sums.Decisive = kept.Decision

@@ -44,7 +44,7 @@ var SweepUnfinished = &Cause{
 
 // DirtiedTooLate means that most of the excess came after the controller's last look, just before the pause.
 var DirtiedTooLate = &Cause{
-	ID: "dirtied-too-late", Brief: "the cards came after the controller's last look",
+	ID: "dirtied-too-late", Brief: "much of the excess came after the controller's last look",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
 		_, after, ok := splitAtLastLook(c)

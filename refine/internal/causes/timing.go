@@ -12,19 +12,20 @@ import (
 const EarlyFactor = 2
 
 // CameEarly means that the controller held workers back, or slept, for a pause that it thought was far off.
-// It goes by the last decision that could still have made a difference.
 var CameEarly = &Cause{
 	ID: "gc-came-early", Brief: "the pause came earlier than predicted",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
-		d := &c.Decisions.Decisive
-		return IsOverTarget(c) && (heldBack(c) || slept(c)) && d.ActualMs > 0 && d.PredictedMs >= max(EarlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
+		return IsOverTarget(c) && (wasLastMisled(c) || wasLulled(c))
 	},
 	Evidence: func(iv *record.Interval) string {
 		c := &iv.Collection
 		d := &c.Decisions.Decisive
+		if !wasLastMisled(c) {
+			d = &c.Decisions.Lull
+		}
 		so := "did not look again in time"
-		if heldBack(c) {
+		if heldBack(c, d) {
 			so = "wanted " + wanted(d.Wanted, c.MaxWorkers)
 		}
 		return fmt.Sprintf("%s before the pause, the controller expected it in %s and %s",
@@ -32,18 +33,35 @@ var CameEarly = &Cause{
 	},
 }
 
+func isFarOff(d *record.Decision) bool {
+	return d.ActualMs > 0 && d.PredictedMs >= max(EarlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
+}
+
+// wasLastMisled goes by the last decision that could still have made a difference.
+func wasLastMisled(c *record.Collection) bool {
+	d := &c.Decisions.Decisive
+	return isFarOff(d) && (heldBack(c, d) || slept(c))
+}
+
+// wasLulled reports whether the workers rested for most of the time that was left, until half of the excess had built up.
+func wasLulled(c *record.Collection) bool {
+	lull, after := &c.Decisions.Lull, &c.Decisions.AfterLull
+	rested := lull.Wanted == 0 || c.Sweeps.Count == 0 && !wereBusy(c)
+	return rested && isFarOff(lull) && after.ActualMs <= lull.ActualMs/2 && float64(after.Backlog)-float64(c.Target.Value) >= excess(c)/2
+}
+
 // slept reports whether the controller missed a look while it waited, which it does the longer, the further off it puts the pause.
 // It may also miss one while busy workers wait for a CPU or sweep; that cannot be the reason if they had too much idle time.
 func slept(c *record.Collection) bool {
 	gapMs := c.Decisions.Decisive.ActualMs
-	if gapMs < 2.5*record.ControlPeriodMs {
+	if gapMs < record.MissedLookMs {
 		return false
 	}
 	return !wereBusy(c) || hasUse(c) && c.Sweeps.Count == 0 && (1-busyShare(c))*c.BetweenMs() >= gapMs/2
 }
 
-func heldBack(c *record.Collection) bool {
-	return c.MaxWorkers == 0 || c.Decisions.Decisive.Wanted < c.MaxWorkers
+func heldBack(c *record.Collection, d *record.Decision) bool {
+	return c.MaxWorkers == 0 || d.Wanted < c.MaxWorkers
 }
 
 func wanted(workers, most uint64) string {

@@ -39,7 +39,7 @@ func allOf(workers uint64) string {
 // UsedAllWorkers reports whether every worker ran, or was wanted, for most of the time before a collection.
 // Workers that caught up and went to sleep were enough.
 func UsedAllWorkers(c *record.Collection) bool {
-	return c.MaxWorkers > 0 && (wereBusy(c) || wantedAll(c)) && !slept(c)
+	return c.MaxWorkers > 0 && (wereBusy(c) || wantedAll(c) && !wasLulled(c)) && !slept(c)
 }
 
 func hasUse(c *record.Collection) bool { return c.HasStats && c.BetweenMs() > 0 }

@@ -40,7 +40,7 @@ func setBudget(verb string, from, to, goalMs float64) (text string, flags []stri
 }
 
 // LowerBudget has more cards refined before a pause. It needs workers with time to spare.
-// Like its opposite, it was found to help only with the controller of JDK 20 to 25.
+// It was found to help only with the controller of JDK 20 to 25.
 var LowerBudget = &Lever{id: "lower-budget", knob: "budget", step: func(s *situation) *result.Step {
 	isStretched := s.Control.UsedAll >= s.Tally.Collections/2
 	if s.Cost.MeanBudgetMs() < minBudgetMs || isStretched || s.run.Design != result.DesignTarget || AreCardsMinor(s.run) {
@@ -65,7 +65,7 @@ var LowerBudget = &Lever{id: "lower-budget", knob: "budget", step: func(s *situa
 // it is for measured CPU or application time only, and not where pauses already suffer at a usual budget.
 var RaiseBudget = &Lever{id: "raise-budget", knob: "budget", step: func(s *situation) *result.Step {
 	budgetMs := s.Cost.MeanBudgetMs()
-	if s.Cost.Count == 0 || IsBudgetUnused(s.Tally) || s.isOverBudget && budgetMs >= defaultBudgetMs*0.9 || s.run.Design != result.DesignTarget {
+	if s.Cost.Count == 0 || IsBudgetUnused(s.Tally) || s.isOverBudget && budgetMs >= defaultBudgetMs*0.9 || s.run.Design == result.DesignZones {
 		return nil
 	}
 	gain := ", so that the workers use less CPU"

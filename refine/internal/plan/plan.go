@@ -72,7 +72,7 @@ func Make(run *result.Run, facts *record.Facts, isOverBudget bool, wishes []Wish
 			continue
 		}
 		for i, wish := range wishes {
-			if wish.wants(lever, steps) {
+			if wish.wants(lever, steps) && (!lever.isLastResort || run.Findings[i].Severity != result.SeverityInfo) {
 				step.FindingIDs = append(step.FindingIDs, run.Findings[i].ID)
 			}
 		}

@@ -51,7 +51,7 @@ var EnableWorkers = &Lever{id: "enable-workers", knob: "workers", step: func(s *
 
 // AddWorkers is for saturated workers that have CPUs to spare, or that the controller wants more of although they are idle.
 var AddWorkers = &Lever{id: "add-workers", knob: "workers", step: func(s *situation) *result.Step {
-	step := &result.Step{Price: "CPU; where the application already fills every CPU, it gains nothing"}
+	step := &result.Step{Price: "CPU; where the application already fills every CPU, it gains no throughput"}
 	workers, cpus := s.workers().Value, s.cpus()
 	if workers == 0 || cpus == 0 {
 		step.Text = "If CPUs are free, add workers, so that " + s.relief() + ": " + lookUp("G1ConcRefinementThreads") + ", and raise it up to the number of CPUs."
@@ -63,7 +63,7 @@ var AddWorkers = &Lever{id: "add-workers", knob: "workers", step: func(s *situat
 		return step
 	}
 	more := min(2*workers, cpus)
-	step.Text, step.Flags = fmt.Sprintf("If CPUs are free, go from %d to %d workers, so that %s.", workers, more, s.relief()), setWorkers(more)
+	step.Text, step.Flags = fmt.Sprintf("Go from %d to %d workers, so that %s.", workers, more, s.relief()), setWorkers(more)
 	return step
 }}
 

@@ -5,6 +5,9 @@ import "github.com/g1refine/g1refine/refine/internal/num"
 // ControlPeriodMs is how often the controller of JDK 20 and later looks at the backlog.
 const ControlPeriodMs = 50
 
+// MissedLookMs is a time between two of its looks that shows that it missed one.
+const MissedLookMs = 2.5 * ControlPeriodMs
+
 // Decision is one look of the controller's at the backlog.
 type Decision struct {
 	Wanted, Backlog, PredictedCards uint64
@@ -20,11 +23,13 @@ type Decisions struct {
 	Final, AllWanted float64
 	// Unpredicted counts those of Final whose time was 0, as it is until the controller knows the allocation rate.
 	Unpredicted float64
-	// AllWantedAtTarget counts those of the latter that saw a backlog at about the target, or over it.
+	// AllWantedAtTarget counts those of AllWanted that saw the backlog at about the target, where application threads hold it.
 	AllWantedAtTarget float64
 	PeakWanted        uint64
 	// Last is the last one. Decisive is the last that left the workers a period to act in, or else the first.
 	Last, Decisive Decision
+	// Lull is the last that wanted no worker, or after which the controller missed a look. AfterLull is the look that followed it.
+	Lull, AfterLull Decision
 	// IsBacklogEstimated says that the controller did not count the backlog. From JDK 26 it cannot,
 	// and multiplies the time since the last sweep by the rate of dirtying that it expects.
 	IsBacklogEstimated bool

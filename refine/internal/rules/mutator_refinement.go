@@ -92,7 +92,7 @@ func threadTime(threads float64) string {
 
 func (p *pass) blameMutators(f *finding, t *periods.Tally) {
 	s, c := &t.Stats, &t.Control
-	f.Explanation = "The JVM makes the threads that dirty cards refine them too, which holds the application up. A cause's share is of that time."
+	f.Explanation = "The JVM makes the threads that dirty cards refine them too, which holds the application up. A cause's share of that time is an estimate."
 	if p.DisabledBy != "" {
 		blameLackOfWorkers(f)
 		return
@@ -111,8 +111,7 @@ func (p *pass) blameMutators(f *finding, t *periods.Tally) {
 		record.ControlPeriodMs, units.Count(c.Final), units.Plural(c.Decisions, "decision"))
 	var levers []*plan.Lever
 	if c.Unpredicted > c.Final/2 {
-		final = fmt.Sprintf("the controller hands them the cards while its time to the next GC is 0, as it is before it can predict one: in %s of %s",
-			units.Count(c.Unpredicted), units.Plural(c.Decisions, "decision"))
+		final = fmt.Sprintf("%s; in %s of those its time was 0, as it is before it can predict one", final, units.Count(c.Unpredicted))
 	} else if gapMs := s.MeanGapMs(); gapMs > 0 {
 		final += "; pauses were " + units.Millis(gapMs) + " apart on average"
 		if gapMs < plan.FrequentGapMs {

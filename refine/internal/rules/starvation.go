@@ -72,7 +72,7 @@ func (p *pass) busyShare(t *periods.Tally) float64 {
 	return num.Divide(t.BusyThreads(), float64(p.maxWorkers().Value))
 }
 
-// moreCapacity is what helps saturated workers. More of them do not if those there are wait for CPUs, or keep them all busy.
+// moreCapacity is what helps saturated workers. More of them do not if those there are wait for CPUs, or have one each.
 func (p *pass) moreCapacity(t *periods.Tally) *plan.Lever {
 	workers, cpus := float64(p.maxWorkers().Value), math.Floor(p.cpus())
 	if p.areStarved(t) || p.cpus() > 0 && (workers > cpus || workers == cpus && !p.areWantedButIdle(t)) {

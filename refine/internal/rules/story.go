@@ -119,13 +119,18 @@ func (p *pass) troubleIn(t *periods.Tally, j judged) string {
 	}
 	f := j.rule.explain(p, t)
 	var why []string
+	var share float64
 	for _, cause := range f.Causes {
 		if cause.Share >= leadingShare && len(why) < 2 && cause.ID != j.ID {
-			why = append(why, causes.Brief(cause.ID))
+			why, share = append(why, causes.Brief(cause.ID)), share+cause.Share
 		}
 	}
 	if why == nil {
 		return units.Sentence(f.harm)
 	}
-	return units.Sentence(f.harm) + " Why: " + strings.Join(why, "; ") + "."
+	lead := " Why: "
+	if share < 0.5 {
+		lead = " Why, in part: "
+	}
+	return units.Sentence(f.harm) + lead + strings.Join(why, "; ") + "."
 }
