@@ -68,6 +68,18 @@ func cpuAtExit(t *testing.T, log string) (ms float64) {
 	return ms
 }
 
+// msBetweenReadings is how far apart the last sample and the JVM's summary were taken. The workers go on in between.
+func msBetweenReadings(t *testing.T, log string) float64 {
+	t.Helper()
+	last := func(text string) time.Duration {
+		lines := regexp.MustCompile(`(?m)^\[(\d+ns).*`+text).FindAllStringSubmatch(log, -1)
+		at, err := time.ParseDuration(lines[len(lines)-1][1])
+		must(t, err)
+		return at
+	}
+	return (last("Sampled by") - last("threads times")).Abs().Seconds() * 1000
+}
+
 // besideABusyNeighbour returns what pins a command to a CPU that another process keeps busy.
 func besideABusyNeighbour(t *testing.T) []string {
 	t.Helper()
@@ -99,7 +111,7 @@ func TestE2ESampledCPUIsTheJVMsOwn(t *testing.T) {
 					t.Fatalf("%+v", cpu)
 				}
 				t.Logf("sampled %.0f ms, and %.0f ms of waiting; the JVM says %.0f ms", cpu.RefinementMs, *cpu.WaitMs, own)
-				if own == 0 || math.Abs(cpu.RefinementMs-own) > max(0.05*own, 30) {
+				if own == 0 || math.Abs(cpu.RefinementMs-own) > max(0.05*own, 30+msBetweenReadings(t, read(t, "gc.log"))) {
 					t.Error("the two do not agree")
 				}
 				// With Churn and the neighbour on its CPU, a worker waits for about twice as long as it runs.

@@ -100,13 +100,22 @@ func (s *Sampler) survey() (isAlive bool) {
 
 // measure leaves the latest round as it is once the threads have ended.
 func (s *Sampler) measure() {
-	if !s.threads.measure() {
+	usages, isAnyAlive := s.threads.read()
+	if !isAnyAlive || s.isExiting() {
 		return
 	}
+	s.threads.keep(usages)
 	if ms, ok := processMs(s.process.PID); ok {
 		s.latest.ProcessMs = max(s.latest.ProcessMs, ms)
 	}
 	s.latest.At = time.Now()
+}
+
+// isExiting reports whether the process has let go of its memory. The kernel then frees the heap in the time of
+// whichever thread ends last, which is no work of that thread's and can take seconds.
+func (s *Sampler) isExiting() bool {
+	memory, err := s.process.Statm()
+	return err != nil || memory.Size == 0
 }
 
 // round completes the latest round. A control group outlives its processes, so it can be read late.

@@ -26,6 +26,7 @@ type fakeProc struct {
 func newFakeProc(t *testing.T) fakeProc {
 	p := fakeProc{t, t.TempDir()}
 	p.write("%d/stat", stat(95, 0))
+	p.write("%d/statm", "900 500 10 1 0 700 0")
 	return p
 }
 
@@ -117,6 +118,20 @@ func TestAThreadCountsOnceItHasItsOwnNameAndAfterItHasEnded(t *testing.T) {
 	p.thread(12, "G1 Refine#1", "2000000 0 1")
 	p.end(11)
 	p.wantLines(s, first, "thread 12 cpu 2.000ms wait 0.000ms name G1 Refine#1", process)
+}
+
+func TestFreeingTheHeapAtExitIsNoThreadsWork(t *testing.T) {
+	want := []string{
+		"thread 11 cpu 5.000ms wait 0.000ms name G1 Refi..kers#0",
+		"process cpu 950.000ms, pause threads cpu 0.000ms wait 0.000ms, throttled nanms, cpus nan",
+	}
+	p := newFakeProc(t)
+	p.thread(11, "G1 Refi..kers#0", "5000000 0 1")
+	s := p.sampler()
+	p.wantLines(s, want...)
+	p.write("%d/statm", "0 0 0 0 0 0 0")
+	p.thread(11, "G1 Refi..kers#0", "75000000 0 2")
+	p.wantLines(s, want...)
 }
 
 func TestTheLastReadingIsEmittedWhenTheJVMIsGone(t *testing.T) {

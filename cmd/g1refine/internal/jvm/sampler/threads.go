@@ -74,14 +74,22 @@ func (t *threads) identify(thread procfs.Proc) (isSure bool) {
 	return true
 }
 
-// measure reports whether any thread is left. One that has ended keeps its last counters.
-func (t *threads) measure() (isAnyAlive bool) {
+// read returns the counters of each followed thread, and whether any is left. One that has ended has its last ones.
+func (t *threads) read() (usages []Usage, isAnyAlive bool) {
 	for _, f := range t.followed {
-		if usage, ok := f.usage(); ok {
-			f.Usage, isAnyAlive = usage, true
+		usage, isAlive := f.usage()
+		if !isAlive {
+			usage = f.Usage
 		}
+		usages, isAnyAlive = append(usages, usage), isAnyAlive || isAlive
 	}
-	return isAnyAlive
+	return usages, isAnyAlive
+}
+
+func (t *threads) keep(usages []Usage) {
+	for i, usage := range usages {
+		t.followed[i].Usage = usage
+	}
 }
 
 // usage falls back on clock ticks where the kernel keeps no scheduler statistics, or only zeros.
