@@ -96,6 +96,9 @@ const (
 
 	KindThreadSample  // FieldThreadID, FieldCPUMs, FieldWaitMs; the text is the thread's name
 	KindProcessSample // FieldCPUMs, FieldPauseCPUMs, FieldPauseWaitMs, FieldThrottledMs, FieldUsableCPUs
+
+	// KindMetaspaceUsage is printed as the JVM exits, and so gives a log of pauses its end.
+	KindMetaspaceUsage
 )
 
 var kindNames = [...]string{
@@ -127,6 +130,7 @@ var kindNames = [...]string{
 
 	KindHeapCapacity: "heap_capacity", KindObsoleteOption: "obsolete_option", KindDeprecatedOption: "deprecated_option",
 	KindUnknownOption: "unknown_option", KindThreadSample: "thread_sample", KindProcessSample: "process_sample",
+	KindMetaspaceUsage: "metaspace_usage",
 
 	KindRecordedFact: "recorded_fact", KindGap: "gap", KindUnrecognized: "unrecognized",
 	KindTruncated: "truncated", KindLineTooLong: "line_too_long", KindText: "text",
@@ -156,8 +160,8 @@ func (k Kind) IsNotice() bool {
 	}
 }
 
-// IsDetail reports whether the kind only adds detail to a run: it neither starts
-// nor extends one, and the events command leaves it out.
+// IsDetail reports whether the kind only adds detail to a run: it does not tell
+// JVMs apart, and the events command leaves it out.
 func (k Kind) IsDetail() bool { return detailKinds[k] }
 
 var detailKinds = func() (set [256]bool) {

@@ -61,6 +61,11 @@ var detailWordings = append([]wording{
 		template: "Unrecognized VM option '{_:|+|-}{word}{*}",
 		example:  "Unrecognized VM option 'G1ConcRefinementGreenZone=3'"},
 
+	// Its end.
+	{kind: KindMetaspaceUsage, tags: "gc,heap,exit", first: 9, commonplace: true,
+		template: "Metaspace ~used {_}K, {*}",
+		example:  " Metaspace       used 1725K, committed 1920K, reserved 1114112K"},
+
 	// Samples that g1refine record adds.
 	{kind: KindThreadSample, tags: tagsOwn,
 		template: "Sampled by g1refine: thread {thread_id} cpu {cpu_ms}{_:|ms} wait {wait_ms}{_:|ms} name {text}",

@@ -88,6 +88,33 @@ func TestASweepBegunLateIsNotTheCause(t *testing.T) {
 
 // The one worker is wanted in 49 of 72 decisions, mostly with the backlog far over its target and so with no help from
 // application threads. Those refine 206 of their 367 ms before GC(10), GC(11) and GC(13), which end with no worker wanted.
+// The cycle before GC(4) began 1 ms before the pause and scanned nothing; GC(7)'s had run for 772 ms.
+func TestASweepThatNeverBeganHeldNothingUp(t *testing.T) {
+	f := findingOf(runOf(t, "apps/experiment/new-size-4.log.gz"), "over-budget")
+	if cause := f.Causes[0]; cause.ID != "sweep-unfinished" || !strings.Contains(cause.Text, "in 5 of the 7 pauses") {
+		t.Errorf("%+v", cause)
+	}
+}
+
+// GC(8) counts 56,492 dirtied cards, and not the 24,837 that the sweep it cut short had refined.
+// The last collection ends at 22.705 s, and three more sweeps follow it.
+func TestAPeriodSaysWhatItsFiguresLeaveOut(t *testing.T) {
+	periods := runOf(t, "apps/experiment/base-2.log.gz").Periods
+	if text := periods[len(periods)-1].Text; !strings.HasPrefix(text, "Up to its last collection (22.7 s), the application dirties at least ") {
+		t.Error(text)
+	}
+}
+
+// Each of these logs has its last pause over a second before its last line.
+func TestARunEndsWhereTheJVMDoes(t *testing.T) {
+	for name, lastLineS := range map[string]float64{"hsqldb-jdk25.remset": 35.927, "caffeine-jdk21.gc-star": 241.119} {
+		run := onlyRun(t, analyzePath(t, "apps/"+name+".log.gz", refine.Options{RunsOfPauses: true}))
+		if *run.EndS != lastLineS {
+			t.Errorf("%s ends at %v s", name, *run.EndS)
+		}
+	}
+}
+
 func TestToWantEveryWorkerIsNotYetToHandCardsOver(t *testing.T) {
 	run := runOf(t, "causes/one-worker-jdk21.log.gz")
 	if ids := causesOf(findingOf(run, "mutator-refinement")); ids[0] != "final-stretch" || findingOf(run, "workers-saturated") != nil {
@@ -304,7 +331,7 @@ func TestTheVerdictIsInProportion(t *testing.T) {
 	mutators := calm
 	mutators.mutatorCards = 200_000
 	run := onlyRun(t, analyzeText(t, new(synthetic).header("21", 8, 8).repeat(3*3600, calm).repeat(600, mutators).repeat(3600, calm).String()))
-	if !strings.Contains(run.VerdictText, "from 3 h to 3.2 h (10 min)") || len(run.Periods) != 3 {
+	if !strings.Contains(run.VerdictText, "From 3 h to 3.2 h (10 min)") || len(run.Periods) != 3 {
 		t.Errorf("%s %+v", run.VerdictText, run.Periods)
 	}
 }

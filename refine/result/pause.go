@@ -62,6 +62,8 @@ type Interval struct {
 	// DirtiedCards were made by the application, and LeftCards were pending when the last pause ended.
 	DirtiedCards *uint64 `json:"dirtied_cards"`
 	LeftCards    *uint64 `json:"left_cards"`
+	// DirtiedAtLeast says that the pause cut a sweep short, and the JVM left what that had refined out of DirtiedCards.
+	DirtiedAtLeast bool `json:"dirtied_at_least"`
 	// Workers and Mutators are what the refinement threads and the application's threads refined.
 	Workers  *Effort `json:"workers"`
 	Mutators *Effort `json:"mutators"`

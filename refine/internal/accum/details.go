@@ -30,11 +30,26 @@ func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
 	case logparse.KindSummaryTitle:
 		r.NoteSource()
 		r.summaries.begin(e, at, inRange, r.isFromStart(), !r.hasSkipped)
+		r.noteAlive(e, at, inRange)
+	case logparse.KindMetaspaceUsage:
+		if !r.header.hasRefinement { // whose own lines go on to the JVM's end
+			r.noteAlive(e, at, inRange)
+		}
 	case logparse.KindHeapCapacity:
 		r.header.addCapacity(e)
 	default:
 		r.summaries.add(e)
 	}
+}
+
+// noteAlive takes a detail as a sign that the JVM lived on, however long ago it logged anything
+// else. It reports whether the detail's time is one of the run's.
+func (r *Run) noteAlive(e *logparse.Event, at time.Duration, inRange bool) bool {
+	if _, clock := e.Time(); !inRange || !r.At.Accepts(clock) || clock == logparse.ClockNone {
+		return false
+	}
+	r.extent.end = max(r.extent.end, at)
+	return true
 }
 
 // isFromStart reports whether all of the JVM's life so far has been counted.
@@ -46,8 +61,7 @@ func (r *Run) addProcessSample(e *logparse.Event, at time.Duration, inRange bool
 	if at-num.Duration(stretch.ElapsedMs/2) >= r.intervals.startupEnd { // or else it is mostly of start-up
 		r.intervals.cpu.Add(&stretch)
 	}
-	// A sample shows that the JVM lived on, however long ago it logged anything.
-	if _, clock := e.Time(); !inRange || !r.At.Accepts(clock) || clock == logparse.ClockNone {
+	if !r.noteAlive(e, at, inRange) {
 		return
 	}
 	if !r.extent.isTimed {

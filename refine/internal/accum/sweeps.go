@@ -33,8 +33,8 @@ type sweepTotals struct {
 }
 
 type sweep struct {
-	from, to         time.Duration
-	scanned, dirtyMs float64
+	from, to                  time.Duration
+	scanned, refined, dirtyMs float64
 }
 
 func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg *Config) {
@@ -48,6 +48,9 @@ func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg
 	case e.Kind == logparse.KindSweepInterrupted:
 		s.interrupted++
 		sincePause.Interrupted++
+		if s.last.refined > 0 {
+			sincePause.Unfinished++
+		}
 	case string(e.Text()) == "Cycle":
 		s.addCycle(num.AmountOf(e, logparse.FieldDurationMs).Value, cfg.At)
 	case string(e.Text()) == "Complete Work":
@@ -81,7 +84,7 @@ func (s *sweepTotals) addSweep(e *logparse.Event, cfg *Config) {
 	s.scanned, s.refined = num.SaturatingAdd(s.scanned, scanned), num.SaturatingAdd(s.refined, refined)
 	s.last = sweep{
 		from: cfg.At.Now - num.Duration(wallMs), to: cfg.At.Now,
-		scanned: float64(scanned), dirtyMs: num.AmountOf(e, logparse.FieldCardRefineMs).Value,
+		scanned: float64(scanned), refined: float64(refined), dirtyMs: num.AmountOf(e, logparse.FieldCardRefineMs).Value,
 	}
 	s.wallMs += wallMs
 	s.dirtyMs += s.last.dirtyMs

@@ -84,7 +84,7 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		"late cards by their rate": {DirtiedTooLate.Holds, 1500.0 / 40, true, func(iv *interval, v float64) { estimate(iv, 0, v) }},
 		"a short sweep": {SweepUnfinished.Holds, 2500.0 / 40, false, func(iv *interval, v float64) {
 			estimate(iv, 0, v)
-			iv.Collection.Sweeps.Interrupted = 1
+			iv.Collection.Sweeps.Interrupted, iv.Collection.Sweeps.Unfinished = 1, 1
 		}},
 		// At 10 cards/ms, 3,600 of the cards were there 40 ms before the pause.
 		"underestimated": {BacklogUnderestimated.Holds, 2100, false, func(iv *interval, v float64) { estimate(iv, v, 10) }},

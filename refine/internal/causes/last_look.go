@@ -31,9 +31,9 @@ var SweepUnfinished = &Cause{
 		if !IsOverTarget(c) || c.Sweeps.Interrupted == 0 {
 			return false
 		}
-		// A short one counts if it left much of the excess, unless it was only begun late because the pause came early.
+		// A short one counts if it was at work and left much of the excess, unless it was only begun late because the pause came early.
 		unswept, _, ok := splitAtLastLook(c)
-		return c.Decisions.Last.ActualMs > lateMs || ok && unswept >= excess(c)/2 && !CameEarly.Holds(iv)
+		return c.Decisions.Last.ActualMs > lateMs || c.Sweeps.Unfinished > 0 && ok && unswept >= excess(c)/2 && !CameEarly.Holds(iv)
 	},
 	Evidence: func(iv *record.Interval) string {
 		last := &iv.Collection.Decisions.Last
@@ -73,7 +73,7 @@ var BacklogUnderestimated = &Cause{
 		c := &iv.Collection
 		before, _, _ := splitAtLastLook(c)
 		about := "about"
-		if c.Sweeps.Interrupted > 0 { // what that had refined is no longer there to be counted
+		if c.Sweeps.Unfinished > 0 { // what that had refined is no longer there to be counted
 			about = "at least"
 		}
 		return fmt.Sprintf("%s before the pause it assumed %s, but at the measured rate there were %s %s times as many",

@@ -57,6 +57,7 @@ func describeInterval(c *record.Collection) (before result.Interval) {
 	}
 	if c.HasStats {
 		before.DirtiedCards, before.Workers = whole(c.Dirtied), effort(c.Workers)
+		before.DirtiedAtLeast = c.Sweeps.Unfinished > 0
 		before.BusyThreads = num.Quotient(c.Workers.Ms, c.BetweenMs(), 3)
 	}
 	if c.HasMutators {

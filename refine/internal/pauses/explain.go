@@ -14,6 +14,9 @@ import (
 // materialShare is the part of a pause from which something is a reason for its length.
 const materialShare = 0.25
 
+// negligibleMs is under what the phases can show.
+const negligibleMs = 0.05
+
 // reason is a sentence on what took some of a pause's time, with the causes that it names.
 type reason struct {
 	ms     float64
@@ -131,6 +134,9 @@ func cardReasons(iv *record.Interval) []reason {
 	ms, text := c.CostMs.Value, "Cards cost "
 	if c.IncludesHotCards {
 		text = "Cards, hot ones included, cost "
+	}
+	if ms < negligibleMs && ms < materialShare*p.Ms {
+		return []reason{{ms, text + "next to nothing; its time is outside refinement.", nil}}
 	}
 	if ms < materialShare*p.Ms {
 		return []reason{{ms, text + "only " + took(ms, p) + "; the rest is outside refinement.", nil}}

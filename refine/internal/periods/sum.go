@@ -23,6 +23,7 @@ func (s *Stats) add(o *Stats) {
 	s.Count += o.Count
 	s.ElapsedMs += o.ElapsedMs
 	s.BetweenMs += o.BetweenMs
+	s.To = max(s.To, o.To)
 	s.Workers.Add(o.Workers)
 	s.Mutators.Add(o.Mutators)
 	s.Dirtied += o.Dirtied

@@ -35,9 +35,11 @@ type Stats struct {
 	Count float64
 	// ElapsedMs is the time that they cover, and BetweenMs the part of it outside pauses.
 	ElapsedMs, BetweenMs float64
-	Workers, Mutators    record.Effort
-	Dirtied              float64
-	WithGCMade, GCMade   float64
+	// To is the end of the last pause that gave any.
+	To                 time.Duration
+	Workers, Mutators  record.Effort
+	Dirtied            float64
+	WithGCMade, GCMade float64
 	// The application threads' time is shared out between the two reasons for which they refine.
 	SaturatedMutatorMs, FinalMutatorMs float64
 }
@@ -116,6 +118,7 @@ func (s *Stats) addCollection(c *record.Collection) {
 	if c.IsTimed {
 		s.ElapsedMs += num.Milliseconds(max(0, c.Ended-c.Since))
 		s.BetweenMs += c.BetweenMs()
+		s.To = c.Ended
 	}
 	saturated, final := causes.MutatorShares(c)
 	s.SaturatedMutatorMs += saturated * c.Mutators.Ms

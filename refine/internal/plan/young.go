@@ -52,7 +52,7 @@ var GrowYoung = &Lever{id: "grow-young", step: func(s *situation) *result.Step {
 func (s *situation) mindOtherSizes(step *result.Step, sizeMB float64) {
 	switch {
 	case !s.hasFlags():
-		step.Text += " If -Xmn or MaxNewSize is set, remove it: otherwise the size is pinned."
+		step.Text += " If -Xmn or MaxNewSize is set lower, remove it: otherwise the size is pinned."
 	case s.isSetByUser("MaxNewSize") && s.run.Config.NumericFlag("MaxNewSize") <= sizeMB*megabyte:
 		step.Flags = append(step.Flags, fmt.Sprintf("-XX:MaxNewSize=%.0fm", sizeMB))
 		step.Text += " These replace -Xmn or MaxNewSize, and pin the size; remove those instead to let G1 go higher."

@@ -69,6 +69,8 @@ func (c *Collection) BetweenMs() float64 {
 // SweepTotals sums sweeps.
 type SweepTotals struct {
 	Count, Interrupted float64
+	// Unfinished counts those of Interrupted that had refined cards. The JVM's count of dirtied cards leaves those cards out.
+	Unfinished float64
 	// ThreadMs is the threads' time in the sweeps for which DirtyMs, the part on dirty cards, is known too.
 	ThreadMs, DirtyMs float64
 }
@@ -77,6 +79,7 @@ type SweepTotals struct {
 func (t *SweepTotals) Add(other SweepTotals) {
 	t.Count += other.Count
 	t.Interrupted += other.Interrupted
+	t.Unfinished += other.Unfinished
 	t.ThreadMs += other.ThreadMs
 	t.DirtyMs += other.DirtyMs
 }

@@ -79,8 +79,8 @@ func (p *pass) tell(period *result.Period, t *periods.Tally, found []judged, lab
 		}
 	}
 	work := workClause(period, t)
-	if work != "" && period.FromS != nil && t.From.Seconds()-*period.FromS >= 1 {
-		work = "after start-up (" + units.Duration(t.From.Seconds()) + "), " + work
+	if work != "" && period.FromS != nil {
+		work = coverage(period, t) + work
 	}
 	period.Text = strings.TrimSpace(units.Sentence(work) + " " + trouble)
 	if period.Text == "" {
@@ -88,10 +88,27 @@ func (p *pass) tell(period *result.Period, t *periods.Tally, found []judged, lab
 	}
 }
 
+// coverage says which part of a period its figures are of, where that is clearly not all of it.
+// The JVM's totals are taken pause by pause, so they stop at the last one.
+func coverage(period *result.Period, t *periods.Tally) (lead string) {
+	clearlyS := min(1, (*period.ToS-*period.FromS)/100)
+	if t.From.Seconds()-*period.FromS >= clearlyS {
+		lead = "after start-up (" + units.Duration(t.From.Seconds()) + "), "
+	}
+	if to := t.Stats.To.Seconds(); to > 0 && *period.ToS-to >= clearlyS {
+		lead += "up to its last collection (" + units.Duration(to) + "), "
+	}
+	return strings.Replace(lead, ", up to", " and up to", 1)
+}
+
 func workClause(period *result.Period, t *periods.Tally) string {
 	var parts []string
 	if period.DirtyingRate != nil {
-		parts = append(parts, "the application dirties "+units.Whole(*period.DirtyingRate)+" cards/ms")
+		rate := units.Whole(*period.DirtyingRate)
+		if t.Sweeps.Unfinished > 0 {
+			rate = "at least " + rate
+		}
+		parts = append(parts, "the application dirties "+rate+" cards/ms")
 	}
 	const nearlyIdle = 0.05
 	switch busy := period.BusyThreads; {

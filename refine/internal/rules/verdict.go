@@ -15,11 +15,7 @@ func (p *pass) verdict(found []judged, blindSpots []string) (result.Verdict, str
 	case p.run.Interleaved:
 		return result.VerdictUnknown, "The lines of several JVMs are mixed, or one JVM's are out of order, so nothing can be judged."
 	case len(found) > 0 && found[0].Severity != result.SeverityInfo:
-		joint := ", "
-		if found[0].isNarrowed {
-			joint = "; those came "
-		}
-		return result.VerdictAttention, units.Sentence(found[0].harm+joint+found[0].When) + " " + p.pauseSentence()
+		return result.VerdictAttention, headline(found[0]) + " " + p.pauseSentence()
 	case len(blindSpots) == 0:
 		return result.VerdictHealthy, "Refinement keeps up. " + p.briefMutatorSentence() + p.pauseSentence()
 	case strings.HasPrefix(blindSpots[0], tooShort):
@@ -27,6 +23,14 @@ func (p *pass) verdict(found []judged, blindSpots []string) (result.Verdict, str
 	default:
 		return result.VerdictUnknown, "Too little is logged to say whether refinement keeps up. " + p.pauseSentence()
 	}
+}
+
+// headline leads with the time that the finding's figures are of, so that "3 of 3 pauses" does not read as the whole run's.
+func headline(j judged) string {
+	if j.isNarrowed {
+		return units.Sentence(j.harm + "; those came " + j.When)
+	}
+	return units.Sentence(j.When + ", " + j.harm)
 }
 
 func (p *pass) briefMutatorSentence() string {

@@ -70,7 +70,7 @@ type Fact struct{ Label, Text string }
 func Facts(run *refine.Run) []Fact {
 	facts := []Fact{
 		{"Test", testText(run)}, {"Sweeps", sweepsText(run.Sweeps)}, {"Refined", refinedText(run)},
-		{"Dirtied", dirtiedText(run.Stats)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
+		{"Dirtied", dirtiedText(run)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
 		{"Predicted", predictionsText(&run.Controller)}, {"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)},
 		{"Card cost", costText(run.CardCost)}, {"CPU", cpuText(run.CPU)},
 	}
@@ -156,11 +156,16 @@ func refinedText(run *refine.Run) string {
 	return text
 }
 
-func dirtiedText(s *refine.Stats) string {
+func dirtiedText(run *refine.Run) string {
+	s := run.Stats
 	if s == nil || s.DirtiedCards == nil {
 		return ""
 	}
 	text := units.Plural(*s.DirtiedCards, "card") + " by the application"
+	// The JVM's count leaves out what an interrupted sweep had refined.
+	if sweeps := run.Sweeps; sweeps != nil && (sweeps.Interrupted == nil || *sweeps.Interrupted > 0) {
+		text = "at least " + text
+	}
 	if s.DirtyingRate != nil {
 		text += " (" + units.Number(*s.DirtyingRate) + " cards/ms)"
 	}

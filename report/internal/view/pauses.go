@@ -73,7 +73,7 @@ func WorstPauses(run *refine.Run) *Table {
 	}
 	t := &Table{Columns: []Column{
 		{Name: "longest", IsText: true}, {Name: "at"}, {Name: "kind", IsText: true, Expendable: 2}, {Name: "ms"},
-		{Name: "cards ms"}, {Name: "budget ms", Expendable: 1}, {Name: "causes", IsText: true},
+		{Name: "cards ms"}, {Name: "budget ms", Expendable: 1}, {Name: "why so long", IsText: true},
 	}}
 	for _, p := range run.Pauses.Worst {
 		t.Rows = append(t.Rows, []string{
@@ -135,10 +135,14 @@ func pauseCPUText(p *refine.Pause) string {
 }
 
 func intervalText(before *refine.Interval) string {
+	dirtied := "the application dirtied %s"
+	if before.DirtiedAtLeast {
+		dirtied = "the application dirtied at least %s"
+	}
 	return join("; ",
 		phrase("%s since the last collection", before.Ms, units.Millis),
 		phrase("the last pause left about %s", before.LeftCards, counted("card")),
-		phrase("the application dirtied %s", before.DirtiedCards, counted("card")))
+		phrase(dirtied, before.DirtiedCards, counted("card")))
 }
 
 func intervalWorkText(before *refine.Interval) string {
