@@ -100,7 +100,7 @@ func TestASweepThatNeverBeganHeldNothingUp(t *testing.T) {
 // The last collection ends at 22.705 s, and three more sweeps follow it.
 func TestAPeriodSaysWhatItsFiguresLeaveOut(t *testing.T) {
 	periods := runOf(t, "apps/experiment/base-2.log.gz").Periods
-	if text := periods[len(periods)-1].Text; !strings.HasPrefix(text, "Up to its last collection (22.7 s), the application dirties at least ") {
+	if text := periods[len(periods)-1].Text; !strings.HasPrefix(text, "Up to its last collection at 22.7 s, the application dirties at least ") {
 		t.Error(text)
 	}
 }
@@ -331,7 +331,7 @@ func TestTheVerdictIsInProportion(t *testing.T) {
 	mutators := calm
 	mutators.mutatorCards = 200_000
 	run := onlyRun(t, analyzeText(t, new(synthetic).header("21", 8, 8).repeat(3*3600, calm).repeat(600, mutators).repeat(3600, calm).String()))
-	if !strings.Contains(run.VerdictText, "From 3 h to 3.2 h (10 min)") || len(run.Periods) != 3 {
+	if !strings.Contains(run.VerdictText, "From 3 h to 3.2 h (for 10 min)") || len(run.Periods) != 3 {
 		t.Errorf("%s %+v", run.VerdictText, run.Periods)
 	}
 }

@@ -37,8 +37,12 @@ var SweepUnfinished = &Cause{
 	},
 	Evidence: func(iv *record.Interval) string {
 		last := &iv.Collection.Decisions.Last
-		return fmt.Sprintf("the sweep began %s before the pause with %s, and had not ended",
+		text := fmt.Sprintf("the sweep began %s before the pause with %s, and had not ended",
 			units.Millis(last.ActualMs), wanted(last.Wanted, iv.Collection.MaxWorkers))
+		if unswept, _, _ := splitAtLastLook(&iv.Collection); last.ActualMs <= lateMs {
+			text += "; at the measured rate, about " + units.Count(unswept) + " of the cards were older than it"
+		}
+		return text
 	},
 }
 

@@ -13,7 +13,7 @@ const EarlyFactor = 2
 
 // CameEarly means that the controller held workers back, or slept, for a pause that it thought was far off.
 var CameEarly = &Cause{
-	ID: "gc-came-early", Brief: "the pause came earlier than predicted",
+	ID: "gc-came-early", Brief: "workers were held back and the pause came earlier than predicted",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
 		return IsOverTarget(c) && (wasLastMisled(c) || wasLulled(c))

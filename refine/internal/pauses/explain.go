@@ -87,16 +87,16 @@ func took(ms float64, p *record.Pause) string {
 // workReasons names the work outside refinement that took much of the pause. Where no
 // step did, or the steps are not logged, the longest phase is all there is to name.
 func workReasons(p *record.Pause, c *record.Collection) (reasons []reason) {
-	add := func(id, name string, ms float64) {
+	add := func(id, lead string, ms float64) {
 		if ms > 0 && ms >= materialShare*p.Ms {
-			reasons = append(reasons, reason{ms, name + " took " + took(ms, p) + ".", []string{id}})
+			reasons = append(reasons, reason{ms, lead + took(ms, p) + ".", []string{id}})
 		}
 	}
 	for _, work := range otherWork {
-		add(work.id, work.name, p.Phases.Sum(work.phases...))
+		add(work.id, work.name+" took ", p.Phases.Sum(work.phases...))
 	}
 	if c.CostMs.IsKnown {
-		add("remembered-sets", "Scanning the remembered sets", p.Phases.Sum(cardWork...)-c.CostMs.Value)
+		add("remembered-sets", "Scanning the remembered sets took an estimated ", p.Phases.Sum(cardWork...)-c.CostMs.Value)
 	}
 	if reasons != nil || c.CostMs.Value >= materialShare*p.Ms {
 		return reasons

@@ -138,17 +138,17 @@ func (p *pass) locate(j judged) {
 // when says a stretch in words, with its length.
 func (p *pass) when(fromS, toS float64) string {
 	const moment = 0.0005
-	from, to, length := units.Duration(fromS), units.Duration(toS), " ("+units.Duration(toS-fromS)+")"
+	from, to, length := units.Duration(fromS), units.Duration(toS), units.Duration(toS-fromS)
 	switch isFirst, isLast := fromS-*p.run.StartS < moment, *p.run.EndS-toS < moment; {
 	case isFirst && isLast:
-		return "throughout" + length
+		return "throughout (" + length + ")"
 	case isFirst && fromS < 1:
 		return "to " + to
 	case isLast:
-		return "from " + from + " to the end" + length
+		return "from " + from + " to the end (for " + length + ")"
 	case from == to:
-		return "at " + from + ", for " + units.Duration(toS-fromS)
+		return "at " + from + ", for " + length
 	default:
-		return "from " + from + " to " + to + length
+		return "from " + from + " to " + to + " (for " + length + ")"
 	}
 }

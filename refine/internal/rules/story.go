@@ -96,7 +96,7 @@ func coverage(period *result.Period, t *periods.Tally) (lead string) {
 		lead = "after start-up (" + units.Duration(t.From.Seconds()) + "), "
 	}
 	if to := t.Stats.To.Seconds(); to > 0 && *period.ToS-to >= clearlyS {
-		lead += "up to its last collection (" + units.Duration(to) + "), "
+		lead += "up to its last collection at " + units.Duration(to) + ", "
 	}
 	return strings.Replace(lead, ", up to", " and up to", 1)
 }
