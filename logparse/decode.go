@@ -22,20 +22,23 @@ type decoder struct {
 }
 
 // decodeLines decodes data, which ends in a newline, numbering lines from 0. A line
-// of a known form is read by its layout. Any other is parsed, and its form learnt.
+// of a known form is read by its layout. Any other is an application's text, or is parsed and its form learnt.
 func (d *decoder) decodeLines(data []byte, out *batch) {
 	d.begin(out, 0)
+	out.input = data
 	previous := d.forms.Start()
-	for ; len(data) > 0; d.line++ {
+	for len(data) > 0 {
 		f := previous.Next(data)
 		if f == nil {
-			var length int
-			f, length = d.forms.Find(data, previous)
-			if f == nil {
-				d.parseAndLearn(data[:length])
-				data = data[length+1:]
-				continue
+			f = d.forms.Find(data, previous)
+		}
+		if f == nil {
+			length := d.decodeText(data)
+			if length == 0 {
+				length = d.parseAndLearn(data)
 			}
+			data = data[length:]
+			continue
 		}
 		if l := &f.Meaning; !d.unwrapper.Settled[l.stream] {
 			d.unwrapper.Unwrap(carrier.Line{Text: data[:f.Length]}, d)
@@ -46,21 +49,22 @@ func (d *decoder) decodeLines(data []byte, out *batch) {
 			}
 		}
 		previous, data = f, data[f.Length+1:]
+		d.line++
 	}
 	d.forms.Credit(int(d.line - d.parsed))
 	out.lines = d.line
 }
 
-func (d *decoder) parseAndLearn(line []byte) {
-	d.parsed++
-	if text := bytes.TrimSuffix(line, []byte("\r")); d.isOnlyText(text) {
-		d.emitText(KindText, text)
-		return
-	}
+// parseAndLearn decodes the first line of data, and returns how many bytes that is.
+func (d *decoder) parseAndLearn(data []byte) (length int) {
+	line := data[:bytes.IndexByte(data, '\n')]
 	events, jvmLines := len(d.out.events), d.out.jvmLines
 	d.matched = nil
 	d.unwrapper.Unwrap(carrier.Line{Text: line}, d)
 	d.learn(line, d.out.events[events:], d.out.jvmLines-jvmLines)
+	d.line++
+	d.parsed++
+	return len(line) + 1
 }
 
 func (d *decoder) begin(out *batch, line int64) {

@@ -51,16 +51,28 @@ func (p *decoratorParser) parse(b []byte, at int, d *decorations) int {
 	return messageStart(b, at)
 }
 
-// mayDecorate quickly rules out most of an application's brackets, such as "[main] ",
-// by what follows the '['. A lone group tells of a JVM only as a clock, an id, a level or tags.
+// mayDecorate quickly rules out most of an application's brackets, such as "[main] ", by what follows the '['.
 func mayDecorate(b []byte) bool {
 	end := bytes.IndexByte(b[:min(len(b), maxHostLength)], ']')
-	if end <= 0 {
+	return end > 0 && (scan.HasAt(b, end, "][") || isTellingGroup(b))
+}
+
+// isTellingGroup reports whether what follows a '[' may be a clock, an id, a level or tags. Decorators without one tell of no JVM.
+func isTellingGroup(b []byte) bool {
+	end := skipWord(b, 0)
+	if end == len(b) {
 		return false
 	}
-	group := scan.TrimEnd(b[:end])
-	return scan.HasAt(b, end, "][") || scan.IsDigit(b[0]) || b[0] == ' ' || isLevel(group) ||
-		classifyTag(group) >= tagsMaybe || bytes.IndexByte(group, ',') >= 0
+	switch b[end] {
+	case ',':
+		return true
+	case ']', ' ':
+		return end == 0 || scan.IsDigit(b[0]) || isLevel(b[:end]) || classifyTag(b[:end]) >= tagsMaybe
+	case '.', '-':
+		return scan.IsDigit(b[0])
+	default:
+		return false
+	}
 }
 
 // messageStart expects the space between decorators and message.

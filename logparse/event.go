@@ -212,6 +212,7 @@ type batch struct {
 	events      []Event
 	values      []uint64
 	text        []byte
+	input       []byte // the lines that it was decoded from, if texts refer to them
 	lines       int64
 	jvmLines    int64
 	fragments   []fragment
@@ -234,4 +235,19 @@ func (b *batch) keepText(text []byte) uint64 {
 	return uint64(start)<<32 | uint64(len(b.text))
 }
 
-func (b *batch) textAt(bounds uint64) []byte { return b.text[bounds>>32 : uint32(bounds)] }
+// inInput marks the bounds of a text that was not copied.
+const inInput = 1 << 63
+
+// borrowText returns the packed bounds of a part of the batch's input. Both end in one array, so their capacities give its start.
+func (b *batch) borrowText(text []byte) uint64 {
+	start := cap(b.input) - cap(text)
+	return inInput | uint64(start)<<32 | uint64(start+len(text))
+}
+
+func (b *batch) textAt(bounds uint64) []byte {
+	text := b.text
+	if bounds&inInput != 0 {
+		text = b.input
+	}
+	return text[bounds&^inInput>>32 : uint32(bounds)]
+}

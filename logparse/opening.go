@@ -93,17 +93,21 @@ func init() {
 // stride is how many bytes are searched at once, with a bit for each.
 const stride = 64
 
+// strideText is a stride and what follows it, which may be read, but not used, past the end of the lines.
+type strideText [stride + longOpeningLength]byte
+
+func strideOf(b []byte) *strideText { return (*strideText)(b[:len(strideText{})]) }
+
 // anyOpening calls try with each place where an opening may start, until that returns true.
 // It leaves out wordings that start with a digit.
 func anyOpening(line []byte, try func(at int) bool) bool {
 	for from := 0; from < len(line); from += stride {
 		rest := line[from:]
-		if cap(rest) < stride+longOpeningLength { // what lies past the line is read, but not used
-			var padded [stride + longOpeningLength]byte
+		if cap(rest) < len(strideText{}) {
+			var padded strideText
 			rest = padded[:copy(padded[:], rest)]
 		}
-		text := (*[stride + longOpeningLength]byte)(rest[:stride+longOpeningLength])
-		for places := openingsIn(text, len(rest)); places != 0; places &= places - 1 {
+		for places := openingsIn(strideOf(rest), len(rest)); places != 0; places &= places - 1 {
 			if try(from + bits.TrailingZeros64(places)) {
 				return true
 			}
@@ -113,7 +117,7 @@ func anyOpening(line []byte, try func(at int) bool) bool {
 }
 
 // openingsIn marks the bytes that can start an opening, and then looks up only those.
-func openingsIn(text *[stride + longOpeningLength]byte, length int) (places uint64) {
+func openingsIn(text *strideText, length int) (places uint64) {
 	marks := marksOf(text[0:]) | marksOf(text[8:])<<8 | marksOf(text[16:])<<16 | marksOf(text[24:])<<24 |
 		marksOf(text[32:])<<32 | marksOf(text[40:])<<40 | marksOf(text[48:])<<48 | marksOf(text[56:])<<56
 	for marks &= 1<<uint(length) - 1; marks != 0; marks &= marks - 1 {
@@ -126,11 +130,11 @@ func openingsIn(text *[stride + longOpeningLength]byte, length int) (places uint
 	return places
 }
 
-// marksOf returns a bit for each of eight bytes that may start an opening. Capitals, '[', backslash and control characters
-// all have bit 5 clear. XOR makes an '&' 0, and taking 1 from that sets its top bit, which other bytes over 0x7f have
-// anyway. The product gathers the eight top bits in one byte.
+// marksOf returns a bit for each of eight bytes that may start an opening. XOR with '&' sets bit 5 of capitals, '[', backslash
+// and control characters. It makes an '&' 0, and taking 1 from that sets its top bit, which the first byte of a character
+// outside ASCII has anyway. The product gathers the eight top bits in one byte.
 func marksOf(b []byte) uint64 {
 	const ones = 0x0101010101010101
-	word := binary.LittleEndian.Uint64(b)
-	return (^word<<2 | word | (word ^ '&'*ones - ones)) & (0x80 * ones) * 0x0002040810204081 >> 56
+	word := binary.LittleEndian.Uint64(b) ^ '&'*ones
+	return (word<<2 | (word - ones)) & (0x80 * ones) * 0x0002040810204081 >> 56
 }

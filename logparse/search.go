@@ -7,25 +7,6 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-// isOnlyText quickly rules out most of an application's lines. If it reports true, there
-// is no carrier to take off, and neither of the searches below would find anything.
-func (d *decoder) isOnlyText(line []byte) bool {
-	if len(line) == 0 || line[0] == ' ' || line[len(line)-1] <= ' ' || line[len(line)-1] == '}' || bytes.HasSuffix(line, []byte(asyncDropped)) {
-		return false
-	}
-	return !anyOpening(line, func(at int) bool {
-		switch c := line[at]; {
-		case c == '[':
-			var found decorations
-			return mayDecorate(line[at+1:]) && d.decorators.parse(line, at, &found) >= 0
-		case c-'A' < 26 && (at > 0 && isQuote(line[at-1]) || d.matcher.find(line[at:])):
-			return true
-		default:
-			return carrier.HasSignAt(line, at)
-		}
-	})
-}
-
 // searchDecorated finds the JVM's decorators behind any prefix, and reports
 // whether there were any. The first run of them whose message fits wins, so a
 // CI server's "[timestamp] " gives way to the JVM's own clock.

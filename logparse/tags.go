@@ -1,10 +1,6 @@
 package logparse
 
-import (
-	"bytes"
-
-	"github.com/g1refine/g1refine/logparse/internal/scan"
-)
+import "bytes"
 
 // tagClass is what a line's tags mean to the reader.
 type tagClass uint8
@@ -68,7 +64,7 @@ func classifyTags(group []byte) tagClass {
 	}
 	class := tagsForeign
 	for tag := range bytes.SplitSeq(group, []byte(",")) {
-		if !scan.IsName(tag) {
+		if len(tag) == 0 || skipWord(tag, 0) < len(tag) {
 			return tagsAbsent
 		}
 		class = max(class, classifyTag(tag))

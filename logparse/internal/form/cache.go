@@ -33,17 +33,17 @@ func (c *Cache[T]) Start() *Form[T] { return &c.start }
 func (f *Form[T]) Next(data []byte) *Form[T] { return f.next.match(WindowOf(data), len(data)) }
 
 // Find searches for the form of the first line in data, and notes that it followed previous. It returns
-// nil if there is none, and the line's length. Data ends in a newline.
-func (c *Cache[T]) Find(data []byte, previous *Form[T]) (*Form[T], int) {
+// nil if there is none. Data ends in a newline.
+func (c *Cache[T]) Find(data []byte, previous *Form[T]) *Form[T] {
 	length := bytes.IndexByte(data, '\n')
 	if length < MinLength || length > maxLength || !c.hasOutline[outlineOf(data[:length])] {
-		return nil, length
+		return nil
 	}
 	f := c.setOf(data[:length]).match(WindowOf(data), len(data))
 	if f != nil {
 		previous.next.push(f)
 	}
-	return f, length
+	return f
 }
 
 // Credit counts lines that fitted a form.

@@ -19,7 +19,7 @@ func TestALineFitsOnlyWithOtherDigits(t *testing.T) {
 		for c := range 256 {
 			line := padded(learnt)
 			line[at] = byte(c)
-			f, _ := cache.Find(line, cache.Start())
+			f := cache.Find(line, cache.Start())
 			if want := line[at] == learnt[at] || isOpen && c >= '0' && c <= '9'; (f != nil && f.Meaning == "known") != want {
 				t.Fatalf("%q fits: %v", line, !want)
 			}
