@@ -19,10 +19,14 @@ const Absent = "-"
 
 // Count rounds to a whole number, and groups its digits.
 func Count[T Quantity](n T) string {
-	if v := float64(n); v >= 1<<53 && v < math.MaxInt64 { // a float has lost the last digits
+	switch v := math.Round(float64(n)); {
+	case math.Abs(v) < 1<<53:
+		return humanize.Comma(int64(v))
+	case math.Abs(v) < math.MaxInt64: // a float has lost the last digits
 		return humanize.Comma(int64(n))
+	default:
+		return humanize.Commaf(v)
 	}
-	return humanize.Commaf(math.Round(float64(n)))
 }
 
 // Number keeps about three digits, and all before the point.
@@ -54,7 +58,7 @@ func Tenths(v float64) string {
 		return "<0.1"
 	}
 	tenths := math.Round(v * 10)
-	return humanize.Commaf(math.Floor(tenths/10)) + "." + strconv.Itoa(int(math.Mod(tenths, 10)))
+	return Count(math.Floor(tenths/10)) + "." + strconv.Itoa(int(math.Mod(tenths, 10)))
 }
 
 // Percent writes a share, and never rounds a part to none or to all.

@@ -152,7 +152,7 @@ func (s *Cost) blame(iv *record.Interval, excessMs float64) {
 	s.FarOver++
 	s.ExcessMs += excessMs
 	var holds [len(causes.All)]bool
-	blame := Blame{Pauses: 1, ExcessMs: excessMs}
+	blame := Blame{Pauses: 1, ExcessMs: excessMs, Example: iv}
 	for i, cause := range causes.All {
 		holds[i] = cause.Holds(iv)
 		if holds[i] {
@@ -163,21 +163,28 @@ func (s *Cost) blame(iv *record.Interval, excessMs float64) {
 		s.UnexplainedMs += excessMs
 		return
 	}
-	blame.Example = new(*iv)
 	for i := range holds {
-		if holds[i] {
-			s.ByCause[i].add(blame)
+		if !holds[i] {
+			continue
 		}
+		if blame.Example == iv && blame.isBetterExampleThan(&s.ByCause[i]) { // the record is only lent
+			blame.Example = new(*iv)
+		}
+		s.ByCause[i].add(blame)
 	}
 }
 
 func (b *Blame) add(other Blame) {
 	b.Pauses += other.Pauses
 	b.ExcessMs += other.ExcessMs
-	if b.Example == nil || other.Example != nil && cmp.Or(
-		cmp.Compare(b.exampleCauses, other.exampleCauses), cmp.Compare(other.Example.Collection.CostMs.Value, b.Example.Collection.CostMs.Value)) > 0 {
+	if other.isBetterExampleThan(b) {
 		b.Example, b.exampleCauses = other.Example, other.exampleCauses
 	}
+}
+
+func (b *Blame) isBetterExampleThan(other *Blame) bool {
+	return other.Example == nil || b.Example != nil && cmp.Or(
+		cmp.Compare(other.exampleCauses, b.exampleCauses), cmp.Compare(b.Example.Collection.CostMs.Value, other.Example.Collection.CostMs.Value)) > 0
 }
 
 func (s *Control) addCollection(c *record.Collection) {

@@ -80,8 +80,9 @@ func (h *history) add(l line) {
 
 func (h *history) grow() {
 	h.kept++
-	if len(h.recent) < recentLines {
-		h.recent = append(h.recent, entry{})
+	if size := len(h.recent); size < recentLines && int(h.count) == size {
+		const factor = 4 // which leaves less behind than append would
+		h.recent = append(h.recent, make([]entry, max(factor, size*factor)-size)...)
 	}
 }
 
