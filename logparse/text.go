@@ -19,6 +19,7 @@ func (d *decoder) decodeText(data []byte) (length int) {
 			case data[at] == '\n':
 				d.decodeWithoutOpening(data[length:at])
 				length = at + 1
+			case data[at] == '[' && !isTellingGroup(data[at+1:]):
 			case d.isOpening(data[length:], at-length):
 				return length
 			}
@@ -30,7 +31,7 @@ func (d *decoder) decodeText(data []byte) (length int) {
 // isOpening looks closer at a place in the first line of data.
 func (d *decoder) isOpening(data []byte, at int) bool {
 	c := data[at]
-	if c == '[' && !isTellingGroup(data[at+1:]) || c == '\r' && data[at+1] == '\n' {
+	if c == '\r' && data[at+1] == '\n' {
 		return false
 	}
 	line := bytes.TrimSuffix(data[:scan.IndexFrom(data, at, '\n')], []byte("\r"))

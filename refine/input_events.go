@@ -42,6 +42,7 @@ func (a *Analyzer) readText(text []byte) error {
 	if boundary == harness.None {
 		return nil
 	}
+	a.reading.isSettled = false
 	err := a.settleAll()
 	switch boundary {
 	case harness.NewJVM:

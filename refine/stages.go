@@ -12,28 +12,32 @@ import (
 // maxWaiting is how many events may wait for a later line before the evidence at hand must do.
 const maxWaiting = 512
 
-// addAll takes events through the stages. Nearly all plainly follow the line before them, and
-// go straight to its run. For any other, the first stages work out whether it counts, and for whom.
+// addAll takes events through the stages. Nearly all are plain text, or plainly follow the line before
+// them and go straight to its run. For any other, the first stages work out whether it counts, and for whom.
 func (a *Analyzer) addAll(events []logparse.Event) (err error) {
 	in := &a.reading
 	for i := 0; i < len(events) && err == nil; i++ {
-		e := &events[i]
-		if r := in.lastRun; in.isSettled && e.HasDecoratorsOf(&in.lastRouted) && r.jvm.TakeNext(e) {
+		switch e := &events[i]; {
+		case in.isSettled && e.HasDecoratorsOf(&in.lastRouted) && in.lastRun.jvm.TakeNext(e):
 			if e.IsRefinement() {
 				in.RefinementLines++
 			}
-			err = a.addToRun(r, e)
-			continue
+			err = a.addToRun(in.lastRun, e)
+		case e.Kind == logparse.KindText && len(a.waiting) == 0:
+			err = a.readText(e.Text())
+		default:
+			err = a.holdIfAmbiguous(e)
+			in.isSettled = a.isSettled()
 		}
-		err = a.holdIfAmbiguous(e)
-		in.isSettled = a.runs.last != nil && a.runs.last == in.lastRun && (e.Kind == logparse.KindText && in.isSettled || a.isSettled())
 	}
 	return err
 }
 
 // isSettled reports whether the first stages have no open question about lines like the one routed last.
 func (a *Analyzer) isSettled() bool {
-	return len(a.waiting) == 0 && !a.harness.MayCutLines() && a.splitter.IsSettledOn(a.reading.lastRun.jvm, &a.reading.lastRouted)
+	r := a.reading.lastRun
+	return r != nil && r == a.runs.last && len(a.waiting) == 0 && !a.harness.MayCutLines() &&
+		a.splitter.IsSettledOn(r.jvm, &a.reading.lastRouted)
 }
 
 // holdIfAmbiguous passes an event on, unless it must wait for later lines: those that show whether a lone
