@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 var configurable = []string{
@@ -19,7 +21,7 @@ var configurable = []string{
 // unknown name, since a misspelt limit would never fail.
 func loadLimits(r io.Reader) (kong.Resolver, error) {
 	var raw map[string]json.RawMessage
-	if err := json.NewDecoder(r).Decode(&raw); err != nil {
+	if err := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop))).Decode(&raw); err != nil {
 		return nil, fmt.Errorf(`--config takes a JSON object such as {"min-rate": 300}: %w`, err)
 	}
 	values := map[string]string{}

@@ -142,6 +142,11 @@ func TestCheckWithABaselineAndAConfig(t *testing.T) {
 	write(t, "limits.json", `{"max_mutator_share": 0.1, "fail-on": "critical"}`)
 	g1refine(t, "check", "--config", "limits.json", "new").want(t, exitCheckFailed, "1 of 2 checks failed")
 	g1refine(t, "check", "--config", "limits.json", "--max-mutator-share", "0.5", "new").want(t, 0)
+	const limit = `{"max-mutator-share": 0.1}`
+	for _, savedOnWindows := range []string{"\ufeff" + limit + "\r\n", "\xff\xfe" + strings.Join(strings.Split(limit, ""), "\x00") + "\x00"} {
+		write(t, "marked.json", savedOnWindows)
+		g1refine(t, "check", "--config", "marked.json", "new").want(t, exitCheckFailed, "1 of 1 check failed")
+	}
 	write(t, "typo.json", `{"min-rat": 1}`)
 	g1refine(t, "check", "--config", "typo.json", "new").want(t, exitUsage, "min-rat")
 	write(t, "future.json", `{"schema": 2}`)
