@@ -14,18 +14,20 @@ import (
 	"github.com/g1refine/g1refine/refine"
 )
 
-// fakeJVM copies $LOG to where a JVM would log. It takes the flags Fast, Crash, Hang and Hold, and
+// fakeJVM copies $LOG to where a JVM would log. It takes the flags Fast, Crash, Die, Hang and Hold, and
 // ignores any other. Each start adds a line to the file "starts".
 const fakeJVM = `
 flag=$(echo "$_JAVA_OPTIONS" | tr -dc 'A-Za-z' | sed s/XX//)
 echo "${flag:-base}" >>starts
+echo "$ALWAYS"
 case $flag in
   Crash) echo "Unrecognized VM option"; exit 1;;
+  Die) echo 'Exception in thread "worker" java.lang.OutOfMemoryError: Java heap space';;
   Hang) exec sleep 60;;
   Hold) [ -e released ] || { sleep 60 & echo $! >held; wait; };;
 esac
 log=$(echo "$JDK_JAVA_OPTIONS" | sed 's/.*file="\(.*\)%p".*/\1/')$$
-{ cat "$LOG"; echo "Recorded by g1refine: Fast=true"; echo "Recorded by g1refine: Hold=true"; } >log.tmp
+{ cat "$LOG"; printf 'Recorded by g1refine: %s=true\n' Fast Hold Die; } >log.tmp
 mv log.tmp "$log"
 [ "$flag" = Fast ] && echo "ops/s=200" || echo "ops/s=100"
 `
@@ -79,6 +81,19 @@ func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
 		t.Error(got)
 	}
 	g1refine(t, "tune", "-o", "out", "--", "true").want(t, exitInputOutput, "choose another directory")
+}
+
+func TestTuneKeepsNoFlagThatKillsAThread(t *testing.T) {
+	withFakeJVM(t, "scenarios/jdk21-default.log")
+	t.Setenv("ALWAYS", `Exception in thread "main" java.io.EOFException`)
+	g1refine(t, tuneArgs("--try=-XX:+Die --try=-XX:+Fast")...).want(t, exitDone, "Keep -XX:+Fast")
+	c := tuned(t)
+	if failure := c.Sides[1].Failure; failure == nil || !strings.Contains(*failure, "crash (java.lang.OutOfMemoryError)") {
+		t.Error(c.Sides[1].Summary)
+	}
+	if caveats := strings.Join(c.Caveats, " "); !strings.Contains(caveats, "With nothing changed, the command reports a crash (java.io.EOFException)") {
+		t.Error(caveats)
+	}
 }
 
 func TestTuneGoesOnAfterASignal(t *testing.T) {

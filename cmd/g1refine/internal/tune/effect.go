@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,6 +74,25 @@ func (s setting) isMetBy(actual string) bool {
 	}
 }
 
+// overriders has the flags that keep their value but are not used, if the user has set one of some others.
+var overriders = map[string][]string{
+	"NewRatio":             {"NewSize", "MaxNewSize"},
+	"G1NewSizePercent":     {"NewSize", "NewRatio"},
+	"G1MaxNewSizePercent":  {"MaxNewSize", "NewRatio"},
+	"InitialRAMPercentage": {"InitialHeapSize"},
+	"MaxRAMPercentage":     {"MaxHeapSize"},
+}
+
+// overriderOf returns the flag that a run heeds in place of this one, or "".
+func overriderOf(name string, run *result.Run) string {
+	for _, other := range overriders[name] {
+		if slices.Contains(strings.Split(run.Config.Flags["SetByUser"], ","), other) && overriderOf(other, run) == "" {
+			return other
+		}
+	}
+	return ""
+}
+
 // effect is what a JVM made of a candidate. The lists hold clauses for people.
 type effect struct {
 	taken             int
@@ -91,6 +111,8 @@ func (c Candidate) effectOn(run *result.Run) (e effect) {
 			e.missed = append(e.missed, "this JVM has no flag "+s.name)
 		case !s.isMetBy(actual):
 			e.missed = append(e.missed, fmt.Sprintf("the JVM ran with %s=%s", s.name, actual))
+		case overriderOf(s.name, run) != "":
+			e.missed = append(e.missed, fmt.Sprintf("the JVM ignores %s, since %s is set too", s.name, overriderOf(s.name, run)))
 		default:
 			e.taken++
 		}

@@ -51,6 +51,14 @@ type side struct {
 	failure failure
 }
 
+// crashes returns the kinds of crash in any of its runs.
+func (s *side) crashes() (all []string) {
+	for _, t := range s.trials {
+		all = append(all, t.crashes...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(all)))
+}
+
 // Run does the runs that the directory lacks, and concludes. It fails only if the
 // command as it is does, or the directory: a candidate's failure is part of the outcome.
 func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
@@ -129,6 +137,12 @@ func (e *Experiment) admit(s *side, t trial) error {
 	}
 	if base := e.sides[0].trials; len(base) > 0 && base[0].score != nil && t.score == nil {
 		return failure("printed no JMH result, as the first run did")
+	}
+	for _, crash := range t.crashes {
+		if base := e.sides[0]; s != base && !slices.Contains(base.crashes(), crash) {
+			printed := filepath.Join(e.trialDir(s.Candidate, len(s.trials)), outputFile)
+			return failure(fmt.Sprintf("reported a crash (%s) that it does not with nothing changed; see %s", crash, printed))
+		}
 	}
 	s.trials = append(s.trials, t)
 	return nil

@@ -65,6 +65,9 @@ func (e *Experiment) caveats() (caveats []string) {
 	case first.score.parts > 1:
 		caveats = append(caveats, fmt.Sprintf("The score is the geometric mean of JMH's %d results.", first.score.parts))
 	}
+	if crashes := e.sides[0].crashes(); len(crashes) > 0 {
+		caveats = append(caveats, fmt.Sprintf("With nothing changed, the command reports a crash (%s), so its runs may not do the whole job.", units.List(crashes)))
+	}
 	if len(first.Logs) > 1 {
 		caveats = append(caveats, fmt.Sprintf("The command starts %d JVMs, and all get the flags. Pauses and CPU are those of number %d; --jvm chooses another.",
 			len(first.Logs), e.JVM))

@@ -2,6 +2,7 @@ package tune
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,6 +31,8 @@ type output struct {
 	jmh []score
 	// tail is the last few lines, which may say why the command failed.
 	tail []string
+	// crashes has each kind of uncaught exception, and of fatal error, once.
+	crashes []string
 }
 
 const (
@@ -60,6 +63,12 @@ func readOutput(path string, pattern *regexp.Regexp) (o output, err error) {
 // optionsNotice is what a JVM says of the variables that logging and flags reach it by.
 var optionsNotice = regexp.MustCompile(`^(NOTE: )?Picked up \w+_OPTIONS`)
 
+// crashNotice is how a JVM tells that it, or one of its threads, died. The command may still end with
+// status 0: if the thread was not the main one, or the JVM was not the last in a script or a pipe.
+var crashNotice = regexp.MustCompile(`Exception in thread ".*?" ([\w.$]+)|(java\.lang\.OutOfMemoryError)|(fatal error) has been detected`)
+
+const maxCrashes = 100
+
 func (o *output) add(line string, pattern *regexp.Regexp) {
 	fields := strings.Fields(line)
 	if len(fields) == 0 || optionsNotice.MatchString(line) {
@@ -68,6 +77,11 @@ func (o *output) add(line string, pattern *regexp.Regexp) {
 	if pattern != nil {
 		for _, found := range pattern.FindAllStringSubmatch(line, -1) {
 			o.match = &found[min(1, len(found)-1)]
+		}
+	}
+	if found := crashNotice.FindStringSubmatch(line); found != nil {
+		if crash := cmp.Or(found[1:]...); !slices.Contains(o.crashes, crash) && len(o.crashes) < maxCrashes {
+			o.crashes = append(o.crashes, crash)
 		}
 	}
 	if fields[0] == "Benchmark" && slices.Contains(fields, "Mode") && slices.Contains(fields, "Score") {

@@ -21,8 +21,9 @@ import (
 type trial struct {
 	receipt
 	// run is that of the JVM which is judged.
-	run   *result.Run
-	score *score
+	run     *result.Run
+	score   *score
+	crashes []string
 }
 
 // failure is a fault of the command, and not of the experiment. It reads as a clause about the command.
@@ -101,8 +102,15 @@ func failed(dir, format string, args ...any) failure { // fmt's signature
 }
 
 func (e *Experiment) readTrial(ctx context.Context, dir string, r receipt) (t trial, err error) {
-	t.receipt = r
-	t.score, err = e.readScore(dir)
+	printed, err := readOutput(filepath.Join(dir, outputFile), e.Score)
+	if err != nil {
+		return t, err
+	}
+	t.receipt, t.crashes = r, printed.crashes
+	if r.WasStopped { // threads often throw as their JVM shuts down
+		t.crashes = slices.DeleteFunc(t.crashes, func(crash string) bool { return strings.HasSuffix(crash, "Exception") })
+	}
+	t.score, err = e.scoreOf(&printed, dir)
 	if err != nil {
 		return t, err
 	}
@@ -148,6 +156,8 @@ func (e *Experiment) readLog(ctx context.Context, path string) (*result.Run, err
 		return nil, fmt.Errorf("%s: %s", path, *in.Error)
 	case in.Reason != nil && in.Reason.Code == "other-collector":
 		return nil, failure("ran a JVM that does not use G1; -XX:+UseG1GC selects it")
+	case in.Reason != nil && in.Reason.Code == "empty":
+		return nil, failure("ran a JVM that logged nothing to " + path + ", not even its start; take -Xlog:disable out of the command")
 	case e.From.IsSet() || e.To.IsSet():
 		return nil, failure("left nothing to measure between --from and --to in " + path)
 	default:
@@ -155,11 +165,8 @@ func (e *Experiment) readLog(ctx context.Context, path string) (*result.Run, err
 	}
 }
 
-func (e *Experiment) readScore(dir string) (*score, error) {
-	printed, err := readOutput(filepath.Join(dir, outputFile), e.Score)
+func (e *Experiment) scoreOf(printed *output, dir string) (*score, error) {
 	switch {
-	case err != nil:
-		return nil, err
 	case e.Score == nil:
 		return printed.jmhScore(), nil
 	case printed.match == nil:
