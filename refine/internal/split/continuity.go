@@ -22,6 +22,8 @@ type collectionIDs struct {
 	hasLeapt     bool
 	isUnbroken   bool // no gap is known since the last
 
+	ranges idRanges
+
 	reading  time.Duration // of the clock, at the last line of a collection
 	wentBack bool          // the ids and the clock have gone back together
 }
@@ -68,6 +70,7 @@ func (c *collectionIDs) count(id uint64) (missing uint32, clashed bool) {
 		missing = uint32(id - c.last.Value - 1)
 	}
 	c.sinceClash++
+	c.ranges.add(id)
 	c.last, c.isUnbroken, c.hasLeapt = num.Known(id), true, c.hasLeapt || leaps
 	return missing, clashed
 }

@@ -96,6 +96,7 @@ func (j *JVM) checkCollection(e *logparse.Event) (missing uint32) {
 	missing, clashed := j.collections.add(e, j.At.Reading)
 	if !j.start.id.IsKnown {
 		j.start.id = cmp.Or(j.collections.last, j.collections.open)
+		j.findGapToFill()
 	}
 	if j.collections.wentBack {
 		j.MarkDoubt(j.At.Place)
@@ -105,7 +106,6 @@ func (j *JVM) checkCollection(e *logparse.Event) (missing uint32) {
 	}
 	if missing > 0 {
 		j.activity.forget()
-		j.isPiece = j.isPiece || slices.ContainsFunc(j.succession.aside, func(other *JVM) bool { return j.skipsOver(other, missing) })
 	}
 	return missing
 }

@@ -11,7 +11,8 @@ import (
 
 // "cat gc.log*" puts a JVM's newest file before its oldest, and there the clock goes back as it
 // does at a restart. Only the end tells them apart: the older piece ends where the newer began.
-// So a JVM that begins in mid-life is not ended by a restart, but kept aside to be compared.
+// In other orders, a piece begins in mid-life, with a collection that the lines before it lack.
+// So where either side of a restart may begin in mid-life, the first is not ended, but kept aside to be compared.
 
 // start is where a JVM's lines begin.
 type start struct {
@@ -31,7 +32,7 @@ func startOf(e *logparse.Event, path string) start {
 // succession is the JVMs that have followed one another under one label and pid.
 type succession struct {
 	current *JVM
-	aside   []*JVM // earlier ones that began in mid-life
+	aside   []*JVM // earlier ones that may be pieces of one log with a later
 	// hasPieces says that one of the earlier ones was found to lead into another.
 	hasPieces bool
 }
@@ -60,33 +61,48 @@ func (s *succession) follow(next *JVM) {
 	}
 }
 
+// findGapToFill is for when its first collection is known.
+func (j *JVM) findGapToFill() {
+	if !j.start.id.IsKnown || !j.beginsInMidLife() {
+		return
+	}
+	for _, other := range j.succession.aside {
+		if isSame, isKnown := j.startedWith(other); (isSame || !isKnown) && other.collections.ranges.lack(j.start.id.Value) {
+			j.isPiece, other.isPiece = true, true
+		}
+	}
+}
+
+// startedWith reports whether two JVMs started at one moment, which is known if their lines have both clocks.
+func (j *JVM) startedWith(other *JVM) (isSame, isKnown bool) {
+	apart := other.start.wall.Sub(j.start.wall) - (other.start.reading - j.start.reading)
+	return apart.Abs() < position.Disorder/4, j.At.Kind > logparse.ClockWall && !j.start.wall.IsZero() && !other.start.wall.IsZero()
+}
+
 func (j *JVM) leadsIntoAnother() bool {
 	return j.isPiece || slices.ContainsFunc(j.succession.aside, j.leadsInto)
 }
 
-// leadsInto reports whether other's lines begin where j's end.
+// leadsInto reports whether other's lines begin where j's end. Where either is itself in pieces, any two may meet.
 func (j *JVM) leadsInto(other *JVM) bool {
 	step := other.start.reading - j.At.Reading
+	isSame, isKnown := j.startedWith(other)
 	switch last, first := j.collections.last, other.start.id; {
 	case other == j || j.At.Kind != other.At.Kind:
 		return false
-	case j.At.Kind > logparse.ClockWall && !j.start.wall.IsZero() && !other.start.wall.IsZero():
-		// With both clocks, the moment at which the JVM started settles it.
-		return (other.start.wall.Sub(j.start.wall) - (other.start.reading - j.start.reading)).Abs() < position.Disorder/4
-	case j.hasStopped && other.hasStopped, step < -position.Disorder:
+	case isKnown:
+		return isSame
+	case j.hasStopped && other.hasStopped:
+		return false
+	case len(j.collections.ranges) > 1 || len(other.collections.ranges) > 1:
+		return j.collections.ranges.leadInto(other.collections.ranges)
+	case step < -position.Disorder:
 		return false
 	case last.IsKnown && first.IsKnown:
-		// A concurrent cycle may take an id between the two.
-		return first.Value >= last.Value && first.Value <= last.Value+2 && (step >= 0 || first.Value > last.Value)
+		return follows(first.Value, last.Value) && (step >= 0 || first.Value > last.Value)
 	default:
 		return j.At.Kind != logparse.ClockNone && step.Abs() < position.Disorder && other.start.reading > j.start.reading
 	}
-}
-
-// skipsOver reports whether the collections that j lacks before its last begin with other's.
-func (j *JVM) skipsOver(other *JVM, missing uint32) bool {
-	firstMissing, first := j.collections.last.Value-uint64(missing), other.start.id
-	return first.IsKnown && first.Value+1 >= firstMissing && first.Value <= firstMissing+1
 }
 
 // isOutOfOrder reports whether the lines are a piece of a log whose pieces are not in order.

@@ -140,7 +140,7 @@ func (s *Splitter) begin(e *logparse.Event, path string, restarted *JVM) *JVM {
 	jvm.Repeats.Remember(e)
 	succession := &succession{}
 	if restarted != nil {
-		succession = s.retire(restarted)
+		succession = s.retire(restarted, e.Kind.OpensLog())
 	}
 	succession.follow(jvm)
 	s.makeRoom()
@@ -150,9 +150,9 @@ func (s *Splitter) begin(e *logparse.Event, path string, restarted *JVM) *JVM {
 }
 
 // retire ends a JVM that another has followed, or keeps it aside if an earlier piece of its log may yet come.
-func (s *Splitter) retire(jvm *JVM) *succession {
+func (s *Splitter) retire(jvm *JVM, nextOpensLog bool) *succession {
 	delete(s.byKey, jvm.key)
-	if jvm.beginsInMidLife() {
+	if jvm.beginsInMidLife() || !nextOpensLog && len(jvm.collections.ranges) > 1 {
 		jvm.succession.aside = append(jvm.succession.aside, jvm)
 		jvm.endsAtStart = s.begun + startsWhileStopping
 	} else {
