@@ -164,6 +164,7 @@ func twoOutputs(random *rand.Rand, lines []string, lag int, second func(string) 
 
 func TestLinesOfTwoOutputsCountOnce(t *testing.T) {
 	same := func(line string) string { return line }
+	twice := func(line string) string { return line + line }
 	onlyPauses := func(line string) string { return map[bool]string{true: line}[strings.Contains(line, "GC(")] }
 	decorators := regexp.MustCompile(`^(\[[^\]]*\])+`)
 	otherClock := func(line string) string { return decorators.ReplaceAllString(line, "[1767225600000ms][info]") }
@@ -174,13 +175,14 @@ func TestLinesOfTwoOutputsCountOnce(t *testing.T) {
 			name   string
 			lag    int
 			second func(string) string
-		}{{"in step", 1, same}, {"lagging", 8, same}, {"narrower", 1, onlyPauses}, {"another clock", 1, otherClock}} {
+		}{{"in step", 1, same}, {"lagging", 8, same}, {"a third output", 1, twice}, {"narrower", 1, onlyPauses}, {"another clock", 1, otherClock}} {
 			if c.name == "another clock" && !strings.Contains(name, "jdk") || c.name == "narrower" && strings.Contains(name, "selector") {
 				continue
 			}
 			got := analyzeText(t, twoOutputs(rand.New(rand.NewPCG(uint64(i), 0)), linesOf(text), c.lag, c.second))
 			diff := differenceFromClean(clean, got)
-			if c.lag > 1 && len(got.Runs) == 1 { // like lines of one millisecond may change places, which shows in times but not in cards
+			// Like lines of one millisecond may change places, and a third output is known only after some lines. Neither shows in cards.
+			if (c.lag > 1 || c.name == "a third output") && len(got.Runs) == 1 {
 				diff = cmp.Diff(cardsByRun(clean), cardsByRun(got)) + cmp.Diff(clean.Runs[0].Stats, got.Runs[0].Stats)
 			}
 			if diff != "" || !slices.ContainsFunc(got.Warnings, isDuplicate) {

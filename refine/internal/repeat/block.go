@@ -208,6 +208,8 @@ func (f *Filter) Settle(next *logparse.Event, jvm JVM) (released []*logparse.Eve
 // isRepeatedOpening tells a repeat of a log's first lines from a restart, where they are too few to prove it.
 func (f *Filter) isRepeatedOpening(next *logparse.Event, jvm JVM) bool {
 	switch {
+	case next != nil && len(f.held.events) == 1 && next.Fingerprint() == f.held.events[0].Fingerprint():
+		return true // a third output's copy follows
 	case next != nil && jvm.HasHeaderLine(next.Kind):
 		return false
 	case !jvm.HasBody():

@@ -44,7 +44,7 @@ type history struct {
 type entry struct {
 	line
 	previous uint32
-	isCopied bool
+	copies   uint8
 }
 
 func (l line) bucket() uint64 {
@@ -69,7 +69,7 @@ func (h *history) add(l line) {
 		h.grow()
 	}
 	slot, newest := h.at(h.count), &h.newest[l.bucket()]
-	slot.line, slot.previous, slot.isCopied, *newest = l, *newest, false, h.count
+	slot.line, slot.previous, slot.copies, *newest = l, *newest, 0, h.count
 	h.count++
 	if h.untilLandmark > 0 {
 		h.untilLandmark--
@@ -127,10 +127,10 @@ func (h *history) before(from uint32, l line) (number uint32, ok bool) {
 	return 0, false
 }
 
-// withoutCopy returns the number of the last line equal to l whose copy has not come.
-func (h *history) withoutCopy(l line) (number uint32, ok bool) {
+// withFewerCopies returns the number of the last line equal to l of which not so many copies have come.
+func (h *history) withFewerCopies(l line, copies uint8) (number uint32, ok bool) {
 	number, ok = h.before(h.count, l)
-	for ok && h.at(number).isCopied {
+	for ok && h.at(number).copies >= copies {
 		number, ok = h.before(number, l)
 	}
 	return number, ok

@@ -12,6 +12,8 @@ type replay struct {
 	// again counts the repeats that came soon after another, and beyondPauses says that not all were a pause's lines.
 	again        int
 	beyondPauses bool
+	// copies is how many a line has: one, unless there are still more outputs.
+	copies uint8
 }
 
 // There are two outputs after so many repeats, each within so many lines of the last.
@@ -22,16 +24,17 @@ const (
 
 // begin takes a proof: its length, one of its lines, and the number of the line after its originals.
 func (r *replay) begin(length int, e *logparse.Event, next uint32, h *history) {
-	for number := next - uint32(length); number != next; number++ {
-		if h.has(number) {
-			h.at(number).isCopied = true
-		}
-	}
 	switch since := h.count - r.lastCopy; {
 	case since > soonLines && !r.hasTwoOutputs():
-		r.again, r.beyondPauses = 0, false
+		r.again, r.beyondPauses, r.copies = 0, false, 0
 	case since > 0:
 		r.again++
+	}
+	for number := next - uint32(length); number != next; number++ {
+		if h.has(number) {
+			h.at(number).copies++
+			r.copies = max(r.copies, h.at(number).copies)
+		}
 	}
 	r.beyondPauses = r.beyondPauses || e.IsRefinement() && !hasGCID(e)
 	r.isOn, r.next, r.lastCopy = true, next, h.count
@@ -49,11 +52,11 @@ func (r *replay) takes(e *logparse.Event, l line, h *history) bool {
 	number, isCopy := r.next, h.has(r.next) && h.at(r.next).line == l
 	if r.hasTwoOutputs() {
 		// Of lines that are alike, it cannot be told which is whose copy; but each has one.
-		number, isCopy = h.withoutCopy(l)
+		number, isCopy = h.withFewerCopies(l, r.copies)
 		isCopy = isCopy && (r.expectsCopyOf(e) || number == h.count-1)
 	}
 	if isCopy {
-		h.at(number).isCopied = true
+		h.at(number).copies++
 		r.next, r.lastCopy = number+1, h.count
 	}
 	// The first new line after a repeat may be the first of many to come twice.
