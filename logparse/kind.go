@@ -99,6 +99,9 @@ const (
 
 	// KindMetaspaceUsage is printed as the JVM exits, and so gives a log of pauses its end.
 	KindMetaspaceUsage
+
+	// KindUnreadablePause is a line that looks like a pause's last, but fits no wording.
+	KindUnreadablePause
 )
 
 var kindNames = [...]string{
@@ -133,7 +136,7 @@ var kindNames = [...]string{
 	KindMetaspaceUsage: "metaspace_usage",
 
 	KindRecordedFact: "recorded_fact", KindGap: "gap", KindUnrecognized: "unrecognized",
-	KindTruncated: "truncated", KindLineTooLong: "line_too_long", KindText: "text",
+	KindTruncated: "truncated", KindLineTooLong: "line_too_long", KindText: "text", KindUnreadablePause: "unreadable_pause",
 }
 
 // String returns the name that the events command prints.
@@ -153,7 +156,7 @@ func (k Kind) OpensLog() bool {
 // IsNotice reports whether the kind is about the input, not a message of the collector's.
 func (k Kind) IsNotice() bool {
 	switch k {
-	case KindRecordedFact, KindGap, KindUnrecognized, KindTruncated, KindLineTooLong, KindText:
+	case KindRecordedFact, KindGap, KindUnrecognized, KindTruncated, KindLineTooLong, KindText, KindUnreadablePause:
 		return true
 	default:
 		return false

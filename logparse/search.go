@@ -39,6 +39,8 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 		isCertain = isCertain || found.isCertain(message)
 		if found.tags == tagsOurs && torn == nil {
 			torn = message
+		} else if found.tags != tagsForeign && looksLikePause(message) {
+			d.emitText(KindUnreadablePause, message)
 		}
 		if found.isJVM() {
 			isJVM = true
@@ -52,6 +54,11 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 		d.out.jvmLines++
 	}
 	return isJVM || isCertain
+}
+
+// looksLikePause reports whether a message has the first word and the heap sizes of a pause's last line.
+func looksLikePause(message []byte) bool {
+	return scan.HasAt(message, 0, "GC(") && bytes.Contains(message, []byte("Pause")) && bytes.Contains(message, []byte("M) "))
 }
 
 // searchBare finds a message with no decorators, behind any prefix.

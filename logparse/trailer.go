@@ -12,6 +12,7 @@ import (
 // which, but a carrier ends every line alike. So a message with a trailer counts
 // only in a series of two or more whose trailers start alike, and of which one is
 // visibly whole: it does not end in a number, and no other wording starts with it.
+// A pause's line counts by itself: it ends in a unit, and is the one that people mark.
 
 // trailerAt returns what stands for the trailer at message[end]: its first byte, or
 // a space for any that starts with a word. It is 0 if the message just goes on.
@@ -100,7 +101,7 @@ func (f *trailerFilter) finish() error {
 
 func (f *trailerFilter) release() {
 	for i := range f.held {
-		if e := &f.held[i]; e.trailer == 0 || f.series.isProven() {
+		if e := &f.held[i]; e.trailer == 0 || f.series.isProven() || e.Kind == KindPause && e.IsDecorated() {
 			f.ready = append(f.ready, *e)
 		} else if kind := kindIfTorn(e); kind != 0 {
 			f.ready = append(f.ready, Event{Line: e.Line, Kind: kind, wording: onlyText, batch: e.batch, values: e.lineSlot()})

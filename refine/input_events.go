@@ -19,6 +19,10 @@ func (a *Analyzer) applyInputEvent(e *logparse.Event) error {
 		a.warnings.AddLazily(warn.Unrecognized, at, func() string {
 			return fmt.Sprintf("a line tagged refine is torn or has an unknown wording, and was left out: %.120q", e.Text())
 		})
+	case logparse.KindUnreadablePause:
+		a.warnings.AddLazily(warn.Unrecognized, at, func() string {
+			return fmt.Sprintf("a pause's line is torn or has been changed, and was left out: %.120q", e.Text())
+		})
 	case logparse.KindTruncated:
 		// Only a log can be cut; other files often end without a newline.
 		if a.reading.RefinementLines > 0 || a.runs.last != nil {

@@ -52,7 +52,7 @@ func TestARotatedSetJoinedByNameIsNotJudged(t *testing.T) {
 	}
 	for _, name := range logsToCut {
 		lines := linesOf(testLog(t, name))
-		for _, order := range [][]int{{3, 0, 1, 2}, {3, 2, 1, 0}, {3, 1, 2, 0}} {
+		for _, order := range [][]int{{3, 0, 1, 2}, {3, 2, 1, 0}, {3, 1, 2, 0}, {3, 2, 0, 1}} {
 			var text string
 			for _, quarter := range order {
 				text += strings.Join(lines[quarter*len(lines)/4:(quarter+1)*len(lines)/4], "")
@@ -69,6 +69,20 @@ func TestPiecesOutOfOrderMayAlsoLeapForwards(t *testing.T) {
 		text += strings.Join(lines[sixth*len(lines)/6:(sixth+1)*len(lines)/6], "")
 	}
 	wantOutOfOrder(t, "six pieces", analyzeText(t, text))
+}
+
+func TestPiecesOutOfOrderNeedNotStartWithTheNewest(t *testing.T) {
+	for _, name := range []string{"scenarios/jdk17-narrow-zones.log", "scenarios/jdk21-default.log", "scenarios/jdk27-quiet.log"} {
+		lines := linesOf(testLog(t, name))
+		// The first two are "cat gc.log.* gc.log" on a ring that has wrapped.
+		for _, order := range [][]int{{4, 1, 2, 3, 5}, {4, 0, 1, 2, 3, 5}, {0, 2, 3, 4, 1, 5}} {
+			var text string
+			for _, sixth := range order {
+				text += strings.Join(lines[sixth*len(lines)/6:(sixth+1)*len(lines)/6], "")
+			}
+			wantOutOfOrder(t, fmt.Sprint(name, order), analyzeText(t, text))
+		}
+	}
 }
 
 func TestARestartAfterALogsLastPartIsInOrder(t *testing.T) {
@@ -108,6 +122,28 @@ func TestWrappedLogsReadAsTheCleanOnes(t *testing.T) {
 		if diff := differenceFromClean(analyzePaths(t, logs+"scenarios/"+clean), analyzePaths(t, logs+"faults/"+wrapped)); diff != "" {
 			t.Errorf("%s: %s", wrapped, diff)
 		}
+	}
+}
+
+func TestALevelIsNoLabelAndAMarkedPauseCounts(t *testing.T) {
+	text := testLog(t, "scenarios/jdk21-default.log")
+	for name, changed := range map[string]string{
+		"a column of levels": regexp.MustCompile(`(?m)^\[[\d.]+s\]\[(\w+)`).ReplaceAllString(text, "10:00:00 | $1 | $0"),
+		"a remark":           strings.Replace(text, " 42.747ms", " 42.747ms  <-- this one", 1),
+		"bold pauses":        regexp.MustCompile(`.* Pause Young .*ms`).ReplaceAllString(text, "**$0**"),
+		"dashes":             strings.ReplaceAll(text, "->", "–>"),
+	} {
+		if diff := differenceFromClean(analyzeText(t, text), analyzeText(t, changed)); diff != "" || changed == text {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestAPauseThatCannotBeReadIsNotLostInSilence(t *testing.T) {
+	const pauses = 33
+	result := analyzeText(t, strings.ReplaceAll(testLog(t, "scenarios/jdk21-default.log"), " Pause ", " <mark>Pause</mark> "))
+	if warningCodes(result) != "unrecognized" || result.Warnings[0].Count != pauses || result.Inputs[0].UnrecognizedLines != 0 {
+		t.Errorf("%+v", result.Warnings)
 	}
 }
 

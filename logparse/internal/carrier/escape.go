@@ -69,6 +69,8 @@ func escapeAt(b []byte) (plain string, length int, isEscape bool) {
 		return "", 1, true
 	case r == '→':
 		return "->", size, true
+	case r == '–':
+		return "-", size, true
 	case unicode.Is(unicode.Zs, r), b[0] == latin1NoBreakSpace:
 		return " ", size, true
 	case unicode.Is(unicode.Cf, r): // zero-width characters

@@ -2,6 +2,7 @@ package carrier
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 
 	"github.com/g1refine/g1refine/logparse/internal/scan"
@@ -23,16 +24,23 @@ func LabelOf(prefix []byte) []byte {
 		default:
 			continue
 		}
-		if label != nil {
+		if isLabel(label) {
 			return label
 		}
 	}
 	for _, read := range [...]func([]byte) []byte{rfc5424Label, sternLabel, grepLabel} {
-		if label := read(prefix); label != nil {
+		if label := read(prefix); isLabel(label) {
 			return label
 		}
 	}
 	return nil
+}
+
+// isLabel turns down what ends in a level, as a column of an export does: that changes from line to line of one JVM.
+func isLabel(label []byte) bool {
+	last := label[wordStart(label, len(label)):]
+	isLevel := func(level string) bool { return len(last) == len(level) && bytes.EqualFold(last, []byte(level)) }
+	return label != nil && !slices.ContainsFunc([]string{"trace", "debug", "info", "notice", "warn", "warning", "error"}, isLevel)
 }
 
 // sternLabel reads "pod container ", which may have a namespace before it and a time after it.
