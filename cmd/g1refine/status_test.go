@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -128,6 +129,17 @@ func TestAnInterruptLeavesNoPartialFile(t *testing.T) {
 	if left := filesIn(t, "*"); status != 130 || len(left) != 1 || read(t, "events.ndjson") != "old" {
 		t.Errorf("status %d, files %v", status, left)
 	}
+}
+
+func TestCheckFailsANamedLogThatTheRangeLeavesOut(t *testing.T) {
+	short, long := testdata("releases/jdk21.log"), testdata("scenarios/jdk21-default.log") // 3.3 s and 5.2 s
+	g1refine(t, "check", "--from", "4s", "--min-rate", "1", long).want(t, 0)
+	g1refine(t, "check", "--from", "4s", "--min-rate", "1", short, long).want(t, exitCheckFailed, "no refinement lines in the time range")
+}
+
+func TestJUnitNamesARotatedSetAndNotItsOldestFile(t *testing.T) {
+	set := testdata("one-run/rotated")
+	g1refine(t, "check", "--min-rate", "1", "--junit", "-", set).want(t, 0, `classname="`+filepath.Join(set, "gc.log")+`"`)
 }
 
 func TestCheckWithABaselineAndAConfig(t *testing.T) {

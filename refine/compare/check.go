@@ -11,6 +11,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -39,7 +40,7 @@ type Limits struct {
 type Outcome struct {
 	// Subject names the run, and Place is its file, with a line where there is one.
 	Subject, Place string
-	// File is the run's first file, if Place is a line in the run.
+	// File is the run's file, or the name of its rotated set.
 	File string
 	// Limit is the limit's name, as on the command line.
 	Limit  string
@@ -93,6 +94,10 @@ func checkInputs(current *result.Result, required []string) []Outcome {
 			hasRun[setOf(source)] = true
 		}
 	}
+	isOutOfRange := map[string]bool{}
+	for _, w := range current.Warnings {
+		isOutOfRange[w.Path] = isOutOfRange[w.Path] || w.Code == warn.OutOfRange
+	}
 	isRequired := namedBy(required)
 	var outcomes []Outcome
 	for _, in := range current.Inputs {
@@ -100,8 +105,12 @@ func checkInputs(current *result.Result, required []string) []Outcome {
 		switch {
 		case in.Error != nil:
 			o.Message = "it could not be read: " + *in.Error
-		case in.Reason != nil && !hasRun[setOf(in.Path)] && isRequired(in.Path):
+		case hasRun[setOf(in.Path)] || !isRequired(in.Path):
+			continue
+		case in.Reason != nil:
 			o.Message = "it has no refinement lines, so it can answer no limit"
+		case isOutOfRange[in.Path]:
+			o.Message = "it has no refinement lines in the time range, so it can answer no limit"
 		default:
 			continue
 		}
@@ -136,7 +145,10 @@ func outcomeFor(r *result.Run, limit string, passed bool, message string) Outcom
 		o.Subject += ", " + r.Title()
 	}
 	if len(r.Sources) > 0 {
-		o.Place = r.Sources[0]
+		o.Place, o.File = r.Sources[0], r.Sources[0]
+	}
+	if len(r.Sources) > 1 { // which of them is the oldest changes as the log rotates
+		o.File = input.SetName(o.File)
 	}
 	return o
 }
@@ -151,7 +163,7 @@ func checkFindings(r *result.Run, failOn result.Severity) []Outcome {
 		if f.Severity.Compare(failOn) >= 0 {
 			o := outcomeFor(r, limit, false, fmt.Sprintf("%s is %s, limit %s: %s", f.ID, f.Severity, failOn, f.Title))
 			if f.Path != "" {
-				o.File, o.Place = o.Place, f.Path+":"+strconv.FormatInt(f.Line, 10)
+				o.Place = f.Path + ":" + strconv.FormatInt(f.Line, 10)
 			}
 			outcomes = append(outcomes, o)
 		}
@@ -159,10 +171,10 @@ func checkFindings(r *result.Run, failOn result.Severity) []Outcome {
 	switch {
 	case outcomes != nil:
 		return outcomes
-	case r.Verdict == result.VerdictUnknown && len(r.NotAssessed) > 0:
-		return []Outcome{outcomeFor(r, limit, false, fmt.Sprintf("the verdict is unknown, limit %s: %s", failOn, r.NotAssessed[0].Reason))}
+	case r.Verdict == result.VerdictUnknown:
+		return []Outcome{outcomeFor(r, limit, false, fmt.Sprintf("the verdict is unknown, limit %s: %s", failOn, r.VerdictText))}
 	default:
-		return []Outcome{outcomeFor(r, limit, r.Verdict != result.VerdictUnknown, fmt.Sprintf("the verdict is %s, with no finding of %s or worse", r.Verdict, failOn))}
+		return []Outcome{outcomeFor(r, limit, true, fmt.Sprintf("the verdict is %s, with no finding of %s or worse", r.Verdict, failOn))}
 	}
 }
 

@@ -40,7 +40,7 @@ func needsMutators(p *pass) string {
 	case p.SummarisedMutatorCards.IsKnown && p.isTimed():
 		return p.needsCollections(p.steady.Collections)
 	case p.isBefore(15):
-		return "before JDK 15 only the remembered-set summary shows it, which gc+remset+exit=trace logs as the JVM exits"
+		return "before JDK 15 what application threads refine shows only in the summary that gc+remset+exit=trace logs as the JVM exits"
 	default:
 		return p.needsLines("no stats lines; log gc+refine+stats=debug")
 	}

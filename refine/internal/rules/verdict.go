@@ -21,7 +21,7 @@ func (p *pass) verdict(found []judged, blindSpots []string) (result.Verdict, str
 	case strings.HasPrefix(blindSpots[0], tooShort):
 		return result.VerdictUnknown, "There are too few collections after start-up to say whether refinement keeps up. " + p.pauseSentence()
 	default:
-		return result.VerdictUnknown, "Too little is logged to say whether refinement keeps up. " + p.pauseSentence()
+		return result.VerdictUnknown, "Too little is logged to say whether refinement keeps up: " + blindSpots[0] + ". " + p.pauseSentence()
 	}
 }
 
