@@ -197,7 +197,14 @@ func TestLinesThatAreAlikeCanBeReal(t *testing.T) {
 		"[1.000s] Deactivated worker 0, off threshold: 2, current: 2, processed: 2\n"
 	const idle = "Activated worker 0, current: 9\nConcurrent refinement: wanted 0, cards: 9, predicted: 9, time: 3600000.00ms\n" +
 		"Deactivated worker 0, cards: 9, refined 0, rate 0.00c/ms\n"
+	const cards = "[1.%03[1]ds] Activated worker 0, on threshold: 768, current: 1024\n" +
+		"[1.%03[1]ds] Deactivated worker 0, off threshold: 512, current: 512, refined cards: 512\n"
+	var pairs strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&pairs, cards, i/2)
+	}
 	for name, text := range map[string]string{
+		"two buffers of cards twice": pairs.String(),
 		"spans within a millisecond": strings.Repeat(buffers, 100),
 		"closing lines alone":        without(strings.Repeat(buffers, 100), " Activated"),
 		"an idle JVM with no clock":  strings.Repeat(idle, 100),

@@ -38,11 +38,12 @@ func isUnique(e *logparse.Event) bool {
 }
 
 // isSpecific reports whether a JVM could log the line twice in a millisecond, but hardly ever does.
-// Up to JDK 13 it often does so with a worker's span, whose counts are a few buffers.
+// A worker often does so with a span of a few buffers.
 func isSpecific(e *logparse.Event) bool {
+	const tooManyToRefineTwice = 4096
 	cards, _ := e.Count(logparse.FieldRefined)
 	ms, _ := e.Decimal(logparse.FieldDurationMs)
-	return cards > 0 || e.Kind == logparse.KindSweepWorkers || e.Kind == logparse.KindSweepStep && ms > 0
+	return cards >= tooManyToRefineTwice || e.Kind == logparse.KindSweepWorkers || e.Kind == logparse.KindSweepStep && ms > 0
 }
 
 func hasGCID(e *logparse.Event) bool {
