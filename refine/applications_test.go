@@ -336,6 +336,44 @@ func TestTheVerdictIsInProportion(t *testing.T) {
 	}
 }
 
+// Each of 10 rounds has 4 s of calm load, and then a Full GC.
+func TestFullGCsThatTakeATenthOfTheTimeComeFirst(t *testing.T) {
+	for fullMs, want := range map[int]bool{400: false, 500: true} {
+		log := new(synthetic).header("21", 8, 8)
+		for range 10 {
+			log.repeat(4, calm).ms += fullMs
+			log.line("gc", fmt.Sprintf("GC(%d) Pause Full (System.gc()) 700M->100M(1024M) %d.000ms", log.gc, fullMs))
+			log.gc++
+		}
+		if text := onlyRun(t, analyzeText(t, log.String())).VerdictText; strings.Contains(text, "Look first at the Full GCs: they take 11% ") != want {
+			t.Errorf("%d ms: %s", fullMs, text)
+		}
+	}
+}
+
+// The target grows with the budget, so a budget that pauses leave unused can still hold application threads back.
+func TestAnUnusedBudgetIsRaisedForApplicationThreads(t *testing.T) {
+	mutators := calm
+	mutators.mutatorCards, mutators.costMs = 200_000, 5
+	if run := onlyRun(t, analyzeText(t, new(synthetic).header("21", 8, 8).repeat(60, mutators).String())); stepOf(run, "raise-budget") == nil {
+		t.Error(run.Plan)
+	}
+}
+
+// JDK 11 logs its budget only as it updates the zones. 10% of 100 ms is 10 ms.
+func TestTheBudgetOfFixedZonesComesFromTheFlags(t *testing.T) {
+	text := without(testLog(t, "sources/phases-jdk11.log"), ",refine")
+	for adaptive, want := range map[string]bool{"false": true, "true": false} {
+		flags := "Recorded by g1refine: MaxGCPauseMillis=100\nRecorded by g1refine: G1RSetUpdatingPauseTimePercent=10\n" +
+			"Recorded by g1refine: G1UseAdaptiveConcRefinement=" + adaptive + "\n"
+		opts, _ := everyPause()
+		budget := onlyRun(t, analyzeWith(t, strings.Replace(text, "Using G1\n", "Using G1\n"+flags, 1), opts)).Pauses.Worst[0].BudgetMs
+		if (budget != nil) != want || want && *budget != 10 {
+			t.Errorf("adaptive zones %s: %v", adaptive, budget)
+		}
+	}
+}
+
 func TestAnObsoleteFlagIsReplaced(t *testing.T) {
 	const warning = "OpenJDK 64-Bit Server VM warning: Ignoring option %s; support was removed in 20.0\n"
 	text := fmt.Sprintf(warning+warning, "G1ConcRefinementGreenZone", "UseBiasedLocking") + testLog(t, "scenarios/jdk21-quiet.log")

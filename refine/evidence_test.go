@@ -84,3 +84,27 @@ func TestARecordingOfAnIdleJVMAsksForNoLogging(t *testing.T) {
 		t.Error(said)
 	}
 }
+
+// overwhelm goes on without a pause: the only worker cannot get the backlog under its target of 12,000 cards.
+func (s *synthetic) overwhelm(seconds int) *synthetic {
+	s.line("gc,refine", "Activated worker 0, current: 12000")
+	for end := s.ms + seconds*1000; s.ms < end; s.ms += 50 {
+		s.line("gc,refine", "Concurrent refinement: wanted 1, cards: 12100, predicted: 900000, time: 3600000.00ms")
+	}
+	return s
+}
+
+// Only a young or mixed pause reports what application threads refined. The limit is a fifth of the run.
+func TestHandoversThatNoPauseReportsAreNotHealthy(t *testing.T) {
+	for seconds, want := range map[int]refine.Verdict{8: refine.VerdictHealthy, 12: refine.VerdictUnknown} {
+		log := new(synthetic).header("21", 16, 1).repeat(40, calm).overwhelm(seconds)
+		atTheEnd := log.String()
+		log.line("gc", fmt.Sprintf("GC(%d) Pause Full (System.gc()) 700M->100M(1024M) 30.000ms", log.gc))
+		for _, text := range []string{atTheEnd, log.String()} {
+			run := onlyRun(t, analyzeText(t, text))
+			if run.Verdict != want || want == refine.VerdictUnknown && !strings.Contains(run.VerdictText, "for about 12 s") {
+				t.Errorf("%d s: %s: %s", seconds, run.Verdict, run.VerdictText)
+			}
+		}
+	}
+}

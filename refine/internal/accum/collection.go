@@ -56,6 +56,7 @@ func (r *Run) addPause(e *logparse.Event) {
 	} else {
 		if p.Kind == logparse.PauseFull { // it resets the JVM's counters without printing them
 			r.endCollection(nil)
+			r.decisions.unreported += r.decisions.sums.Handovers
 			r.restartCollection()
 			r.collection.lastID = p.ID.Or(r.collection.lastID)
 		}
@@ -118,6 +119,7 @@ func (r *Run) completeCost(c *record.Collection) {
 		c.CostMs, c.CostBasis = phases.costMs(), result.CardBasisPhases
 		// JDK 11 both took the hot card cache out of the phase and gave a young pause's title its second brackets.
 		c.IncludesHotCards = phases.hasUpdateRS && r.pause.Title != "" && !strings.Contains(r.pause.Title, ") (")
+		c.BudgetMs = c.BudgetMs.Or(r.header.budgetOfFixedZones())
 	}
 }
 

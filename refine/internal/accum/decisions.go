@@ -17,6 +17,8 @@ const maxDecisions = 128
 type decisions struct {
 	sums record.Decisions
 	kept []timedDecision
+	// unreported counts the hand-overs before a Full GC, for which the JVM prints no totals.
+	unreported float64
 	// ratios is scratch space.
 	ratios []float64
 }
@@ -37,13 +39,18 @@ func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers, target
 	if decision.PredictedMs == 0 {
 		d.sums.Unpredicted++
 	}
-	if decision.PredictedMs <= record.ControlPeriodMs {
+	isFinal, wantsAll := decision.PredictedMs <= record.ControlPeriodMs, maxWorkers > 0 && decision.Wanted >= maxWorkers
+	hasReachedTarget := target > 0 && decision.Backlog >= target-target/10
+	if isFinal {
 		d.sums.Final++
-	} else if maxWorkers > 0 && decision.Wanted >= maxWorkers {
+	} else if wantsAll {
 		d.sums.AllWanted++
-		if decision.Backlog >= target-target/10 && decision.Backlog <= target+target/10 {
+		if hasReachedTarget && decision.Backlog <= target+target/10 {
 			d.sums.AllWantedAtTarget++
 		}
+	}
+	if hasReachedTarget && (isFinal || wantsAll) {
+		d.sums.Handovers++
 	}
 	if len(d.kept) == maxDecisions {
 		for i := range maxDecisions / 2 {

@@ -168,3 +168,13 @@ func (h *header) fill(out *result.Run) {
 		ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(), Flags: maps.Clone(h.flags),
 	}
 }
+
+// budgetOfFixedZones goes by the recorded flags, since older JDKs log the budget only as they update the zones.
+func (h *header) budgetOfFixedZones() num.Optional[float64] {
+	if h.flags["G1UseAdaptiveConcRefinement"] != "false" {
+		return num.Optional[float64]{}
+	}
+	config := result.Config{Flags: h.flags}
+	ms := config.NumericFlag("MaxGCPauseMillis") * config.NumericFlag("G1RSetUpdatingPauseTimePercent") / 100
+	return num.Optional[float64]{Value: ms, IsKnown: ms > 0}
+}

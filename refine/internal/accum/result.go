@@ -47,7 +47,7 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
 		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU, HasPhases: r.pauses.hasPhases, HasFixedZones: r.hasFixedZones(),
 		BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
-		LiveMB: r.pauses.liveMB, DisabledBy: r.disabledBy(),
+		LiveMB: r.pauses.liveMB, DisabledBy: r.disabledBy(), UnreportedHandovers: r.decisions.unreported + r.decisions.sums.Handovers,
 	}
 	return out, facts
 }

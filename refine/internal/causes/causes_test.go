@@ -106,3 +106,16 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		}
 	}
 }
+
+// Threads dirtied 1,000 cards over 9 decisions. The 1 final decision and the one left over cover 200 of those.
+func TestTheFinalStretchExplainsNoMoreThanWasDirtiedInIt(t *testing.T) {
+	for refined, want := range map[float64]float64{100: 1, 200: 1, 400: 0.5, 800: 0.25} {
+		c := record.Collection{
+			MaxWorkers: 2, Dirtied: 1000, Mutators: record.Effort{Cards: refined},
+			Decisions: record.Decisions{Count: 9, Final: 1, AllWanted: 8},
+		}
+		if saturated, final := MutatorShares(&c); final != want || saturated != 1-want {
+			t.Errorf("%v cards: %v saturated and %v final", refined, saturated, final)
+		}
+	}
+}

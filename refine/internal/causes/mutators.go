@@ -19,7 +19,14 @@ func MutatorShares(c *record.Collection) (saturated, final float64) {
 		return 1, 0
 	case c.MaxWorkers == 0: // any other decision may have wanted them all
 		return 0, num.Divide(d.Final, d.Count)
-	default:
-		return num.Divide(d.AllWantedAtTarget, d.AllWantedAtTarget+d.Final), num.Divide(d.Final, d.AllWantedAtTarget+d.Final)
 	}
+	saturated, final = num.Divide(d.AllWantedAtTarget, d.AllWantedAtTarget+d.Final), num.Divide(d.Final, d.AllWantedAtTarget+d.Final)
+	if d.AllWanted == 0 || c.Mutators.Cards == 0 {
+		return saturated, final
+	}
+	// A thread refines at most one buffer for each that it fills. That bounds what the final decisions,
+	// and the one left over from before the last pause, can account for.
+	mostFinal := (d.Final + 1) / (d.Count + 1) * c.Dirtied / c.Mutators.Cards
+	saturated = max(saturated, 1-mostFinal)
+	return saturated, min(final, 1-saturated)
 }

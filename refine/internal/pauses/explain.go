@@ -96,7 +96,7 @@ func workReasons(p *record.Pause, c *record.Collection) (reasons []reason) {
 		add(work.id, work.name+" took ", p.Phases.Sum(work.phases...))
 	}
 	if c.CostMs.IsKnown {
-		add("remembered-sets", "Scanning the remembered sets took an estimated ", p.Phases.Sum(cardWork...)-c.CostMs.Value)
+		add("remembered-sets", "Scanning the remembered sets, with all old-to-young references, took an estimated ", p.Phases.Sum(cardWork...)-c.CostMs.Value)
 	}
 	if reasons != nil || c.CostMs.Value >= materialShare*p.Ms {
 		return reasons

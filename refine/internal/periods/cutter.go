@@ -21,11 +21,10 @@ const (
 	minPieceSeconds = 1
 	maxPieceSeconds = 30 // for a run whose collections are rare
 
-	// A stretch lasts a tenth of the run, within these bounds.
+	// A stretch lasts a tenth of the run, within these bounds; or down to half as long, if it differs all the more.
 	minStretchSeconds, longStretchSeconds = 5, 20
-	// A cut needs a difference of 1 + fewCollections/n, where n is the smaller side's collections
-	// plus one for every secondsPerCollection of its length.
-	fewCollections, secondsPerCollection = 3, 15
+	// A cut needs a difference of 1 + fewCollections/n, where n is the smaller side's evidence.
+	fewCollections = 3
 	// maxWeightSeconds keeps a slow drift over hours from counting for more than a sharp change of minutes.
 	maxWeightSeconds = 300
 )
@@ -86,6 +85,13 @@ func differ(a, b *piece) (largest, loss float64) {
 		}
 	}
 	return largest, loss * min(num.Divide(a.Seconds*b.Seconds, a.Seconds+b.Seconds), maxWeightSeconds)
+}
+
+// evidenceBeside counts a piece's collections, and its length too: workers rest and run in turns between two
+// collections, but a time that holds several of its neighbour's such cycles is not just a part of one.
+func (p *piece) evidenceBeside(other *piece) float64 {
+	const cycles, longSeconds = 4, 15
+	return p.Collections + p.Seconds*max(1.0/longSeconds, num.Divide(other.Collections, cycles*other.Seconds))
 }
 
 // Add takes the next interval.
@@ -176,8 +182,9 @@ func (c *Cutter) Finish() []*Tally {
 	var stretches []*Tally
 	for _, p := range join(c.pieces, 1, func(a, b *piece) bool {
 		largest, _ := differ(a, b)
-		evidence := min(a.Collections+a.Seconds/secondsPerCollection, b.Collections+b.Seconds/secondsPerCollection)
-		return min(a.Seconds, b.Seconds) < minSeconds || largest < 1+fewCollections/evidence
+		evidence := min(a.evidenceBeside(b), b.evidenceBeside(a))
+		shortness := max(1, minSeconds/min(a.Seconds, b.Seconds))
+		return min(a.Seconds, b.Seconds) <= minSeconds/2 || largest < (1+fewCollections/evidence)*shortness*shortness
 	}, &c.spare) {
 		stretches = append(stretches, &p.Tally)
 	}

@@ -57,3 +57,22 @@ func TestTenBusyMinutesSurviveAWeekOfDaysAndNights(t *testing.T) {
 		t.Errorf("%d periods", len(periods))
 	}
 }
+
+// In a run of 100 s a stretch lasts 10 s, or over half of that if it differs all the more.
+func TestAShortStretchMustDifferMore(t *testing.T) {
+	for _, c := range []struct {
+		seconds   int
+		threads   float64
+		stretches int
+	}{{8, 8, 2}, {8, 0.3, 1}, {4, 8, 1}} {
+		cutter, _ := cut(1, 100, func(second int) float64 {
+			if second >= 100-c.seconds {
+				return c.threads
+			}
+			return 0.1
+		})
+		if got := len(cutter.Finish()); got != c.stretches {
+			t.Errorf("%+v: %d stretches", c, got)
+		}
+	}
+}

@@ -65,11 +65,15 @@ var LowerBudget = &Lever{id: "lower-budget", knob: "budget", step: func(s *situa
 // it is for measured CPU or application time only, and not where pauses already suffer at a usual budget.
 var RaiseBudget = &Lever{id: "raise-budget", knob: "budget", step: func(s *situation) *result.Step {
 	budgetMs := s.Cost.MeanBudgetMs()
-	if s.Cost.Count == 0 || IsBudgetUnused(s.Tally) || s.isOverBudget && budgetMs >= defaultBudgetMs*0.9 || s.run.Design == result.DesignZones {
+	// Application threads refine when the backlog is at its target, which grows with the budget, whatever pauses then cost.
+	doMutatorsRefine := s.Stats.MutatorShare() >= periods.MaterialMutatorShare
+	isPointless := IsBudgetUnused(s.Tally) && s.Tally.Collections > 0 && !doMutatorsRefine
+	doPausesSuffer := s.isOverBudget && budgetMs >= defaultBudgetMs*0.9
+	if s.Cost.Count == 0 || isPointless || doPausesSuffer || s.run.Design == result.DesignZones {
 		return nil
 	}
 	gain := ", so that the workers use less CPU"
-	if s.Stats.MutatorShare() >= periods.MaterialMutatorShare {
+	if doMutatorsRefine {
 		gain = ", so that application threads refine less and get more done"
 	}
 	const onlyIf = "Only if that matters more than pauses: "
@@ -129,6 +133,6 @@ var WidenZones = &Lever{id: "widen-zones", knob: "budget", step: func(s *situati
 			"-XX:-G1UseAdaptiveConcRefinement", fmt.Sprintf("-XX:G1ConcRefinementGreenZone=%.0f", yellow/3),
 			fmt.Sprintf("-XX:G1ConcRefinementYellowZone=%.0f", yellow), fmt.Sprintf("-XX:G1ConcRefinementRedZone=%.0f", 2*yellow),
 		},
-		Price: "longer pauses, and zones that no longer follow the load",
+		Price: "longer pauses, with cards at up to twice the budget if the workers fall behind; and zones that no longer follow the load",
 	}
 }}

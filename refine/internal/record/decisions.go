@@ -25,7 +25,9 @@ type Decisions struct {
 	Unpredicted float64
 	// AllWantedAtTarget counts those of AllWanted that saw the backlog at about the target, where application threads hold it.
 	AllWantedAtTarget float64
-	PeakWanted        uint64
+	// Handovers counts those that may have left cards to application threads: of either kind, with the backlog at its target or over it.
+	Handovers  float64
+	PeakWanted uint64
 	// Last is the last one. Decisive is the last that left the workers a period to act in, or else the first.
 	Last, Decisive Decision
 	// Lull is the last that wanted no worker, or after which the controller missed a look. AfterLull is the look that followed it.

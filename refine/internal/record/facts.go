@@ -43,6 +43,8 @@ type Facts struct {
 	HasWholeSummary bool
 	// SummarisedMutatorCards is at most what application threads refined, by the summary of JDK 9 to 14.
 	SummarisedMutatorCards num.Optional[uint64]
+	// UnreportedHandovers counts the [Decisions.Handovers] that no young or mixed pause followed, and so none of the JVM's totals.
+	UnreportedHandovers float64
 	// LiveMB is the heap in use after the last pause.
 	LiveMB float64
 	// IgnoredFlags are those that the JVM warned are obsolete.

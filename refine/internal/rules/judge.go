@@ -84,6 +84,9 @@ func (p *pass) apply(rule *Rule) judged {
 	if rule.holds != nil && !slices.Contains(j.in, true) {
 		return j
 	}
+	if j.sum.Collections == 0 { // what pauses can afford is known only from the rest of the run
+		j.sum.Cost = p.steady.Cost
+	}
 	j.finding = rule.explain(p, j.sum)
 	if j.finding == nil {
 		return j

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/g1refine/g1refine/refine/internal/causes"
@@ -19,6 +20,8 @@ const (
 	minMutatorMs = 10
 	// minSummarisedRate, in cards/ms, stands in for mutatorThreads where only the summary is logged, which has no times.
 	minSummarisedRate = 10
+	// unreportedShare is the part of a run from which hand-overs without totals leave the rule unassessed.
+	unreportedShare = 0.2
 )
 
 var mutatorRefinement = &Rule{
@@ -36,7 +39,7 @@ var mutatorRefinement = &Rule{
 func needsMutators(p *pass) string {
 	switch {
 	case p.stats().Mutator != nil:
-		return p.needsCollections(p.steady.Stats.Count)
+		return cmp.Or(p.needsCollections(p.steady.Stats.Count), needsTotalsOfHandovers(p))
 	case p.SummarisedMutatorCards.IsKnown && p.isTimed():
 		return p.needsCollections(p.steady.Collections)
 	case p.isBefore(15):
@@ -44,6 +47,16 @@ func needsMutators(p *pass) string {
 	default:
 		return p.needsLines("no stats lines; log gc+refine+stats=debug")
 	}
+}
+
+// needsTotalsOfHandovers is for an application that goes on writing but stops allocating, or has only Full GCs.
+func needsTotalsOfHandovers(p *pass) string {
+	seconds := p.UnreportedHandovers * record.ControlPeriodMs / 1000
+	if seconds < max(1, min(lastingSeconds, unreportedShare*p.steady.Seconds)) || p.anywhere(doMutatorsRefine) {
+		return ""
+	}
+	return "for about " + units.Duration(seconds) + " the controller may have left cards to application threads, " +
+		"and no young or mixed pause followed to report their work; log a longer stretch"
 }
 
 func doMutatorsRefine(p *pass, t *periods.Tally) bool {

@@ -78,7 +78,7 @@ func (p *pass) tell(period *result.Period, t *periods.Tally, found []judged, lab
 			period.Verdict, trouble = result.VerdictAttention, cmp.Or(trouble, p.troubleIn(t, j))
 		}
 	}
-	work := workClause(period, t)
+	work := p.workClause(period, t)
 	if work != "" && period.FromS != nil {
 		work = coverage(period, t) + work
 	}
@@ -101,7 +101,7 @@ func coverage(period *result.Period, t *periods.Tally) (lead string) {
 	return strings.Replace(lead, ", up to", " and up to", 1)
 }
 
-func workClause(period *result.Period, t *periods.Tally) string {
+func (p *pass) workClause(period *result.Period, t *periods.Tally) string {
 	var parts []string
 	if period.DirtyingRate != nil {
 		rate := units.Whole(*period.DirtyingRate)
@@ -112,7 +112,7 @@ func workClause(period *result.Period, t *periods.Tally) string {
 	}
 	const nearlyIdle = 0.05
 	switch busy := period.BusyThreads; {
-	case busy == nil:
+	case busy == nil, p.DisabledBy != "":
 	case *busy < nearlyIdle:
 		parts = append(parts, "the workers are nearly idle")
 	case period.Rate == nil:

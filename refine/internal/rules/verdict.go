@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/plan"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
@@ -41,6 +42,20 @@ func (p *pass) briefMutatorSentence() string {
 	return "Application threads refined " + units.Percent(*share) + " of the cards, but only in start-up or briefly. "
 }
 
+// materialFullGCShare is all that G1 aims to spend on GC.
+const materialFullGCShare = 0.1
+
+// fullGCShare is their part of the run's time, or 0 unless they recur and cost more than cards do.
+func (p *pass) fullGCShare() float64 {
+	pauses := p.run.Pauses
+	for _, kind := range pauses.ByKind {
+		if kind.Kind == logparse.PauseFull.String() && kind.Count > 1 && pauses.PausedShare != nil && kind.TotalMs > *pauses.CardShare*pauses.TotalMs {
+			return *pauses.PausedShare * kind.TotalMs / pauses.TotalMs
+		}
+	}
+	return 0
+}
+
 func (p *pass) pauseSentence() string {
 	pauses := p.run.Pauses
 	if pauses == nil || pauses.CardShare == nil {
@@ -49,6 +64,9 @@ func (p *pass) pauseSentence() string {
 	sentence := "Overall, cards cost " + units.Percent(*pauses.CardShare) + " of pause time"
 	if pauses.PausedShare != nil {
 		sentence += ", and pauses take " + units.Percent(*pauses.PausedShare) + " of the time"
+	}
+	if share := p.fullGCShare(); share >= materialFullGCShare {
+		return sentence + ". Look first at the Full GCs: they take " + units.Percent(share) + " of the time, and no refinement shortens them."
 	}
 	if plan.AreCardsMinor(p.run) {
 		return sentence + fmt.Sprintf(". If pauses of up to %s are the trouble, look mostly elsewhere.", units.Millis(pauses.MaxMs))
