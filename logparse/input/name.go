@@ -75,13 +75,15 @@ func splitRotated(path string) rotated {
 
 var (
 	compressionSuffix = regexp.MustCompile(compressionPattern + `$`)
-	startTimeSuffix   = regexp.MustCompile(`[._-]` + startTimePattern + `$`)
+	// doubtfulDate may be logrotate's or a launch's: a time at the end of a name, or a day before its extension.
+	doubtfulDate = regexp.MustCompile(`[._-](?:` + startTimePattern + `|\d{4}-?\d\d-?\d\d(\.\pL+))$`)
 )
 
 // placeAll is splitRotated for files that lie together, whose names settle what
 // one alone cannot:
 //   - gc.log.7 is a JVM's current file, with pid 7, if gc.log.7.0 is there;
-//   - gc.log-2026-01-01_10-00-00 is logrotate's, not %t's, if gc.log is there and it has no ring.
+//   - gc.log-2026-01-01_10-00-00 is logrotate's, not %t's, if gc.log is there and it has no ring;
+//   - so is gc-20260101.log, from its "extension" directive.
 func placeAll(paths []string) []rotated {
 	places := make([]rotated, len(paths))
 	hasRing, hasCurrent := map[string]bool{}, map[string]bool{}
@@ -95,7 +97,7 @@ func placeAll(paths []string) []rotated {
 	}
 	for i, path := range paths {
 		name := compressionSuffix.ReplaceAllString(filepath.Clean(path), "")
-		undated := startTimeSuffix.ReplaceAllString(name, "")
+		undated := doubtfulDate.ReplaceAllString(name, "$1")
 		switch {
 		case hasRing[name]:
 			places[i] = rotated{name, positionCurrent}

@@ -45,6 +45,9 @@ func TestAJVMsFilesAreOneSet(t *testing.T) {
 		"|log.7.0 log.7 |log.8.0 log.8":                 {"gc.log.7": late, "gc.log.7.0": early, "gc.log.8": late, "gc.log.8.0": early},
 		"|log." + started + ".0 log." + started:         {"gc.log." + started: late, "gc.log." + started + ".0": early},
 		"|log-" + started + " log":                      {"gc.log": late, "gc.log-" + started: early},
+		"|gc-20260101.log log":                          {"gc.log": late, "gc-20260101.log": early},
+		"|gc-20260101.log |gc-20260102.log":             {"gc-20260101.log": early, "gc-20260102.log": late},
+		"|gc-" + started + ".log |log":                  {"gc.log": late, "gc-" + started + ".log": early},
 		"|log.20260101.0 log.20260101":                  {"gc.log.20260101": late, "gc.log.20260101.0": early},
 		"|log." + started + " |log.2026-01-01_10-00-01": {"gc.log." + started: early, "gc.log.2026-01-01_10-00-01": late},
 	} {
