@@ -96,6 +96,13 @@ func TestTuneKeepsNoFlagThatKillsAThread(t *testing.T) {
 	}
 }
 
+// A JVM opens its log before it reads a bad flag, and "java ... & wait" hides its status.
+func TestTuneShowsWhyAScriptsJVMDidNotStart(t *testing.T) {
+	t.Chdir(t.TempDir())
+	script := `: >"$(echo "$JDK_JAVA_OPTIONS" | sed 's/.*file="\(.*\)%p".*/\1/')$$"; echo "Unrecognized VM option" >&2`
+	g1refine(t, "tune", "-o", "out", "--", "sh", "-c", script).want(t, exitInputOutput, "failed to start", `ends with "Unrecognized VM option"`)
+}
+
 func TestTuneGoesOnAfterASignal(t *testing.T) {
 	withFakeJVM(t, "scenarios/jdk21-default.log")
 	signals := make(chan os.Signal, 1)

@@ -157,7 +157,7 @@ func (e *Experiment) readLog(ctx context.Context, path string) (*result.Run, err
 	case in.Reason != nil && in.Reason.Code == "other-collector":
 		return nil, failure("ran a JVM that does not use G1; -XX:+UseG1GC selects it")
 	case in.Reason != nil && in.Reason.Code == "empty":
-		return nil, failure("ran a JVM that logged nothing to " + path + ", not even its start; take -Xlog:disable out of the command")
+		return nil, failed(filepath.Dir(path), "ran a JVM that logged nothing: it failed to start, or -Xlog:disable undid the logging")
 	case e.From.IsSet() || e.To.IsSet():
 		return nil, failure("left nothing to measure between --from and --to in " + path)
 	default:
