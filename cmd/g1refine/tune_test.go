@@ -26,11 +26,14 @@ case $flag in
   Hang) exec sleep 60;;
   Hold) [ -e released ] || { sleep 60 & echo $! >held; wait; };;
 esac
-log=$(echo "$JDK_JAVA_OPTIONS" | sed 's/.*file="\(.*\)%p".*/\1/')$$
+` + findLog + `
 { cat "$LOG"; printf 'Recorded by g1refine: %s=true\n' Fast Hold Die; } >log.tmp
 mv log.tmp "$log"
 [ "$flag" = Fast ] && echo "ops/s=200" || echo "ops/s=100"
 `
+
+// findLog sets $log to the file that a JVM would log to.
+const findLog = `log=$(echo "$JDK_JAVA_OPTIONS" | sed 's/.*file="\(.*\)%p".*/\1/')$$`
 
 func tuneArgs(options string) []string {
 	return append(strings.Fields("tune -o out --score ops/s=([0-9]+) "+options), "--", "sh", "-c", fakeJVM)
@@ -99,7 +102,7 @@ func TestTuneKeepsNoFlagThatKillsAThread(t *testing.T) {
 // A JVM opens its log before it reads a bad flag, and "java ... & wait" hides its status.
 func TestTuneShowsWhyAScriptsJVMDidNotStart(t *testing.T) {
 	t.Chdir(t.TempDir())
-	script := `: >"$(echo "$JDK_JAVA_OPTIONS" | sed 's/.*file="\(.*\)%p".*/\1/')$$"; echo "Unrecognized VM option" >&2`
+	script := findLog + `; : >"$log"; echo "Unrecognized VM option" >&2`
 	g1refine(t, "tune", "-o", "out", "--", "sh", "-c", script).want(t, exitInputOutput, "failed to start", `ends with "Unrecognized VM option"`)
 }
 
