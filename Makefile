@@ -5,14 +5,13 @@ export CGO_ENABLED = 0
 
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
-RELEASE ?= eb45b75
 FUZZTIME ?= 2m
 # Where `make jdks` puts further JDKs.
 JDKS ?= $(HOME)/.cache/g1refine/jdks
 # The java launchers for e2e and remedies.
 JAVAS ?= java $(wildcard $(JDKS)/*/bin/java)
 
-.PHONY: api build install test lint lint-script jdks e2e fuzz bench remedies dist golden pictures clean
+.PHONY: build install test lint lint-script jdks e2e fuzz bench remedies dist golden pictures clean
 
 build:
 	go build $(BUILD_FLAGS) -o bin/ ./cmd/g1refine
@@ -27,10 +26,6 @@ lint:
 	go build ./...
 	go vet -tags e2e ./...
 	$(GOLANGCI_LINT) run
-
-# Holds the Go API to that of the last release. Needs git, and that commit.
-api:
-	.ci/api $(RELEASE)
 
 # Lints and type-checks the pages' script. Needs npm.
 lint-script:

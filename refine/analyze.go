@@ -10,13 +10,14 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/repeat"
 	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Analyze reads the logs at paths with default [Options]: files, directories,
 // archives, globs or "-". An input that cannot be read is reported in
 // [Input.Error], and does not stop the others.
-func Analyze(ctx context.Context, paths ...string) (*Result, error) {
+func Analyze(ctx context.Context, paths ...string) (*result.Result, error) {
 	listing, err := input.List(ctx, paths, input.Options{})
 	if err != nil {
 		return nil, err
@@ -27,7 +28,7 @@ func Analyze(ctx context.Context, paths ...string) (*Result, error) {
 
 // AnalyzeListing is [Analyze] with options. Its error is from ctx or from one of
 // the callbacks in opts.
-func AnalyzeListing(ctx context.Context, listing *input.Listing, opts Options) (*Result, error) {
+func AnalyzeListing(ctx context.Context, listing *input.Listing, opts Options) (*result.Result, error) {
 	if opts.Jobs <= 0 {
 		opts.Jobs = runtime.GOMAXPROCS(0)
 	}
@@ -43,13 +44,13 @@ func AnalyzeListing(ctx context.Context, listing *input.Listing, opts Options) (
 	return m.result, nil
 }
 
-func newResult() *Result {
-	return &Result{Schema: Schema, Inputs: []Input{}, Warnings: []Warning{}, Runs: []*Run{}}
+func newResult() *result.Result {
+	return &result.Result{Schema: result.Schema, Inputs: []result.Input{}, Warnings: []result.Warning{}, Runs: []*result.Run{}}
 }
 
 // setResult is the result for one set of files.
 type setResult struct {
-	*Result
+	*result.Result
 	before, count int // runs taken to come before these, and these, whether kept or not
 	err           error
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/repeat"
 	"github.com/g1refine/g1refine/refine/internal/split"
 	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Analyzer analyses one log, given as one stream or as several in order.
@@ -23,7 +24,7 @@ import (
 type Analyzer struct {
 	mu       sync.Mutex
 	opts     Options
-	inputs   []Input
+	inputs   []result.Input
 	reading  reading
 	warnings warn.List
 	harness  harness.Reader
@@ -38,7 +39,7 @@ type Analyzer struct {
 
 // reading is the state of the input at hand.
 type reading struct {
-	Input
+	result.Input
 	isOpen bool
 	seam   repeat.Seam // before the next event
 	totals logparse.Totals
@@ -50,7 +51,7 @@ type reading struct {
 	isSettled  bool
 }
 
-// NewAnalyzer returns an Analyzer that has read nothing. It uses neither opts.OnRun nor opts.TakeRun.
+// NewAnalyzer returns an Analyzer that has read nothing. It does not use opts.TakeRun.
 func NewAnalyzer(opts Options) *Analyzer {
 	a := &Analyzer{opts: opts}
 	a.splitter.Warnings = &a.warnings
@@ -71,24 +72,24 @@ func (a *Analyzer) Read(ctx context.Context, path string, r io.Reader) error {
 
 // Result returns the analysis of what has been read so far, and changes nothing. During a
 // Read, the last few lines are left out if only later ones can tell whose they are.
-func (a *Analyzer) Result() *Result {
+func (a *Analyzer) Result() *result.Result {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	result := newResult()
-	result.Inputs = append(result.Inputs, a.inputs...)
+	res := newResult()
+	res.Inputs = append(res.Inputs, a.inputs...)
 	if a.reading.isOpen {
-		result.Inputs = append(result.Inputs, a.reading.Input)
+		res.Inputs = append(res.Inputs, a.reading.Input)
 	}
 	warnings := slices.Clone(a.warnings)
-	a.runs.fill(result, &warnings)
-	result.Warnings = append(result.Warnings, warnings...)
-	return result
+	a.runs.fill(res, &warnings)
+	res.Warnings = append(res.Warnings, warnings...)
+	return res
 }
 
 func (a *Analyzer) beginInput(path, name string, seam repeat.Seam) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.reading = reading{Input: Input{Path: path, Name: name}, isOpen: true, seam: seam}
+	a.reading = reading{Input: result.Input{Path: path, Name: name}, isOpen: true, seam: seam}
 }
 
 func (a *Analyzer) decode(ctx context.Context, r io.Reader) error {
@@ -127,7 +128,7 @@ func (a *Analyzer) endInput(err error) error {
 	return err
 }
 
-func absorb(in *Input, more Input) {
+func absorb(in *result.Input, more result.Input) {
 	in.Lines += more.Lines
 	in.RefinementLines += more.RefinementLines
 	in.UnrecognizedLines += more.UnrecognizedLines

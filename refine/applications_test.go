@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // What is true of these logs is model-labelled, from their own lines: see testdata/README.md.
 
-func causesOf(f *refine.Finding) (ids []string) {
+func causesOf(f *result.Finding) (ids []string) {
 	if f == nil {
 		return nil
 	}
@@ -23,8 +24,8 @@ func causesOf(f *refine.Finding) (ids []string) {
 	return ids
 }
 
-func stepOf(run *refine.Run, id string) *refine.Step {
-	if i := slices.IndexFunc(run.Plan, func(s refine.Step) bool { return s.ID == id }); i >= 0 {
+func stepOf(run *result.Run, id string) *result.Step {
+	if i := slices.IndexFunc(run.Plan, func(s result.Step) bool { return s.ID == id }); i >= 0 {
 		return &run.Plan[i]
 	}
 	return nil
@@ -72,7 +73,7 @@ func TestAnEstimatedBacklogIsNotTakenForACount(t *testing.T) {
 // Both workers reached the target at 159.965 s and stopped. The controller then expected GC(56) in 7,538 ms, and slept.
 func TestWorkersThatCaughtUpWereNotSaturated(t *testing.T) {
 	all := onlyRun(t, analyzeListing(t, nil, refine.Options{WorstPauses: 200}, logs+"apps/caffeine-jdk21.log.gz")).Pauses.Worst
-	if ids := all[slices.IndexFunc(all, func(p refine.Pause) bool { return *p.GCID == 56 })].Causes; !slices.Equal(ids, []string{"gc-came-early"}) {
+	if ids := all[slices.IndexFunc(all, func(p result.Pause) bool { return *p.GCID == 56 })].Causes; !slices.Equal(ids, []string{"gc-came-early"}) {
 		t.Error(ids)
 	}
 }
@@ -81,7 +82,7 @@ func TestWorkersThatCaughtUpWereNotSaturated(t *testing.T) {
 // before the pause, it had 132,901 cards against a goal of 22,747, and only then began a sweep.
 func TestASweepBegunLateIsNotTheCause(t *testing.T) {
 	all := onlyRun(t, analyzeListing(t, nil, refine.Options{WorstPauses: 200}, logs+"apps/experiment/base-1.log.gz")).Pauses.Worst
-	if ids := all[slices.IndexFunc(all, func(p refine.Pause) bool { return *p.GCID == 21 })].Causes; !slices.Equal(ids, []string{"gc-came-early"}) {
+	if ids := all[slices.IndexFunc(all, func(p result.Pause) bool { return *p.GCID == 21 })].Causes; !slices.Equal(ids, []string{"gc-came-early"}) {
 		t.Error(ids)
 	}
 }
@@ -108,7 +109,7 @@ func TestAPeriodSaysWhatItsFiguresLeaveOut(t *testing.T) {
 // Each of these logs has its last pause over a second before its last line.
 func TestARunEndsWhereTheJVMDoes(t *testing.T) {
 	for name, lastLineS := range map[string]float64{"hsqldb-jdk25.remset": 35.927, "caffeine-jdk21.gc-star": 241.119} {
-		run := onlyRun(t, analyzePath(t, "apps/"+name+".log.gz", refine.Options{RunsOfPauses: true}))
+		run := onlyRun(t, analyzePath(t, "apps/"+name+".log.gz", refine.Options{}))
 		if *run.EndS != lastLineS {
 			t.Errorf("%s ends at %v s", name, *run.EndS)
 		}
@@ -201,7 +202,7 @@ func TestCaffeineHasTwoTroublesAndAFallingRate(t *testing.T) {
 		t.Fatalf("%+v", run.Periods)
 	}
 	calm, early, saturated := run.Periods[0], run.Periods[1], run.Periods[2]
-	if calm.Verdict != refine.VerdictHealthy || math.Abs(*early.FromS-56) > 5 || math.Abs(*saturated.FromS-120) > 5 ||
+	if calm.Verdict != result.VerdictHealthy || math.Abs(*early.FromS-56) > 5 || math.Abs(*saturated.FromS-120) > 5 ||
 		!strings.Contains(early.Text, "earlier than predicted") || strings.Contains(early.Text, "saturated") ||
 		slices.Contains(early.FindingIDs, "workers-saturated") || !slices.Contains(saturated.FindingIDs, "workers-saturated") {
 		t.Errorf("%+v", run.Periods)
@@ -231,7 +232,7 @@ func TestPeriodsFollowTheLoad(t *testing.T) {
 	} {
 		run := runOf(t, name)
 		// On 27 the last pause before the step is at 17 s.
-		if !slices.EqualFunc(run.Periods[1:], wantS, func(p refine.Period, s float64) bool { return math.Abs(*p.FromS-s) < 3.5 }) ||
+		if !slices.EqualFunc(run.Periods[1:], wantS, func(p result.Period, s float64) bool { return math.Abs(*p.FromS-s) < 3.5 }) ||
 			*run.Periods[0].FromS != *run.StartS || *run.Periods[len(run.Periods)-1].ToS != *run.EndS {
 			t.Errorf("%s: %+v", name, run.Periods)
 		}
@@ -252,7 +253,7 @@ func TestAMovedLimitIsNoCure(t *testing.T) {
 		if base := runOf(t, fmt.Sprintf("apps/experiment/base-%d.log.gz", i)); base.Plan[0].ID != "grow-young" || stepOf(base, "raise-budget") != nil {
 			t.Errorf("base-%d: %v", i, base.Plan)
 		}
-		if raised := runOf(t, fmt.Sprintf("apps/experiment/percent-60-%d.log.gz", i)); raised.Verdict != refine.VerdictAttention {
+		if raised := runOf(t, fmt.Sprintf("apps/experiment/percent-60-%d.log.gz", i)); raised.Verdict != result.VerdictAttention {
 			t.Errorf("percent-60-%d: %s", i, raised.VerdictText)
 		}
 	}
@@ -312,7 +313,7 @@ func TestNoPlanRepeatsOrContradictsItself(t *testing.T) {
 		}
 		for _, f := range run.Findings {
 			for _, remedy := range f.Remedies {
-				if !slices.ContainsFunc(run.Plan, func(s refine.Step) bool { return s.Text == remedy.Text && slices.Contains(s.FindingIDs, f.ID) }) {
+				if !slices.ContainsFunc(run.Plan, func(s result.Step) bool { return s.Text == remedy.Text && slices.Contains(s.FindingIDs, f.ID) }) {
 					t.Errorf("%s: %s has a remedy that is not in the plan: %s", run.Title(), f.ID, remedy.Text)
 				}
 			}
@@ -378,7 +379,7 @@ func TestAnObsoleteFlagIsReplaced(t *testing.T) {
 	const warning = "OpenJDK 64-Bit Server VM warning: Ignoring option %s; support was removed in 20.0\n"
 	text := fmt.Sprintf(warning+warning, "G1ConcRefinementGreenZone", "UseBiasedLocking") + testLog(t, "scenarios/jdk21-quiet.log")
 	run := onlyRun(t, analyzeText(t, text))
-	if step := stepOf(run, "replace-flags"); run.Verdict != refine.VerdictHealthy || step == nil ||
+	if step := stepOf(run, "replace-flags"); run.Verdict != result.VerdictHealthy || step == nil ||
 		!strings.Contains(step.Text, "Remove G1ConcRefinementGreenZone,") || !strings.Contains(step.Text, "G1RSetUpdatingPauseTimePercent") {
 		t.Errorf("%s: %+v", run.Verdict, run.Plan)
 	}

@@ -3,10 +3,11 @@ package refine
 import (
 	"github.com/g1refine/g1refine/refine/internal/accum"
 	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // attachTest shares the test with the harness, whose summary may still add to it.
-func (r *run) attachTest(out *Run) {
+func (r *run) attachTest(out *result.Run) {
 	if r.test == nil {
 		return
 	}
@@ -23,7 +24,7 @@ func (r *run) attachTest(out *Run) {
 	fillPhase(r.test.Measurement, out, warmup, end)
 }
 
-func fillPhase(p *Phase, out *Run, from, to accum.Progress) {
+func fillPhase(p *result.Phase, out *result.Run, from, to accum.Progress) {
 	if p == nil {
 		return
 	}

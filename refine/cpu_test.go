@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // The totals are those on each log's last summary.
@@ -16,8 +17,8 @@ func TestCPUTimeFromTheSummaryAtExit(t *testing.T) {
 		"remset-jdk11": 460, "remset-jdk17": 480, "remset-jdk21": 120, "remset-jdk27": 290 + 10,
 		"cpu-jdk17": 1880, "cpu-jdk21": 1280, "cpu-jdk27": 670 + 10,
 	} {
-		run := onlyRun(t, analyzePath(t, "sources/"+name+".log", refine.Options{RunsOfPauses: true}))
-		if cpu := run.CPU; cpu.Basis != refine.CPUBasisRemsetSummary || cpu.RefinementMs != wantMs || cpu.WaitMs != nil {
+		run := onlyRun(t, analyzePath(t, "sources/"+name+".log", refine.Options{}))
+		if cpu := run.CPU; cpu.Basis != result.CPUBasisRemsetSummary || cpu.RefinementMs != wantMs || cpu.WaitMs != nil {
 			t.Errorf("%s: %+v", name, cpu)
 		}
 		if name == "remset-jdk11" && math.Abs(*run.Stats.MutatorShare-752.0/2278) > 1e-6 {
@@ -40,7 +41,7 @@ func TestPeriodicSummariesAreAddedUp(t *testing.T) {
 		"the first has no start":     {periodic, 250, 1},
 		"the one at exit has it all": {periodic + summary("3.000s", "Cumulative", "0.40  0.10"), 500, 0},
 	} {
-		if cpu := onlyRun(t, analyzeWith(t, c.log, refine.Options{RunsOfPauses: true})).CPU; cpu.RefinementMs != c.wantMs || *cpu.FromS != c.wantFromS {
+		if cpu := onlyRun(t, analyzeWith(t, c.log, refine.Options{})).CPU; cpu.RefinementMs != c.wantMs || *cpu.FromS != c.wantFromS {
 			t.Errorf("%s: %v ms from %v s", name, cpu.RefinementMs, *cpu.FromS)
 		}
 	}
@@ -102,7 +103,7 @@ func TestWithoutCPUTimeNothingIsAShareOfTheMachine(t *testing.T) {
 
 func TestTheNumberOfCPUs(t *testing.T) {
 	headless := testLog(t, "faults/no-header-jdk17.log")
-	if run := onlyRun(t, analyzeWith(t, headless, refine.Options{CPUs: 2})); run.Verdict != refine.VerdictAttention || findingOf(run, "refinement-cost") == nil {
+	if run := onlyRun(t, analyzeWith(t, headless, refine.Options{CPUs: 2})); run.Verdict != result.VerdictAttention || findingOf(run, "refinement-cost") == nil {
 		t.Errorf("with --cpus: %s", run.VerdictText)
 	}
 	claimed := strings.Replace(testLog(t, "scenarios/jdk21-default.log"), "2 total, 2 available", "2 total, 16 available", 1)

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // decorators matches a line's level and tags.
@@ -21,7 +23,7 @@ func TestLessLoggingNeverMakesATroubledRunHealthy(t *testing.T) {
 	levels := map[string]int{"trace": 1, "debug": 2, "info": 3, "warning": 4}
 	for i, path := range append(files, logs+"releases/jdk17.log", logs+"faults/budget-40-jdk21.log", logs+"faults/rare-pauses-jdk25.log") {
 		text := testLog(t, strings.TrimPrefix(filepath.ToSlash(path), logs))
-		if onlyRun(t, analyzeText(t, text)).Verdict != refine.VerdictAttention {
+		if onlyRun(t, analyzeText(t, text)).Verdict != result.VerdictAttention {
 			continue
 		}
 		lines := slices.Collect(strings.Lines(without(text, "gc,heap", "gc,metaspace", "gc,phases")))
@@ -45,7 +47,7 @@ func TestLessLoggingNeverMakesATroubledRunHealthy(t *testing.T) {
 				}
 			}
 			for _, run := range analyzeText(t, kept.String()).Runs {
-				if run.Verdict == refine.VerdictHealthy {
+				if run.Verdict == result.VerdictHealthy {
 					t.Errorf("%s is healthy with the least levels %v, and without its header: %v", path, least, dropsHeader)
 				}
 			}
@@ -56,8 +58,8 @@ func TestLessLoggingNeverMakesATroubledRunHealthy(t *testing.T) {
 func TestARuleWithoutItsLinesIsNotAssessed(t *testing.T) {
 	for name, rule := range map[string]string{"controller-only-jdk17": "mutator-refinement", "no-header-jdk17": "refinement-cost"} {
 		run := runOf(t, "faults/"+name+".log")
-		if run.Verdict != refine.VerdictUnknown || !slices.ContainsFunc(run.NotAssessed, func(u refine.Unassessed) bool { return u.ID == rule }) ||
-			refine.Check(&refine.Result{Runs: []*refine.Run{run}}, refine.Limits{FailOn: refine.SeverityWarning})[0].Passed {
+		if run.Verdict != result.VerdictUnknown || !slices.ContainsFunc(run.NotAssessed, func(u result.Unassessed) bool { return u.ID == rule }) ||
+			compare.Check(&result.Result{Runs: []*result.Run{run}}, compare.Limits{FailOn: result.SeverityWarning})[0].Passed {
 			t.Errorf("%s: %s, %v", name, run.Verdict, run.NotAssessed)
 		}
 	}
@@ -79,7 +81,7 @@ func TestARecordingOfAnIdleJVMAsksForNoLogging(t *testing.T) {
 		s.line("g1refine", "Sampled by g1refine: thread 7 cpu 1.000ms wait 1.000ms name G1 Refine#0")
 		s.line("g1refine", "Sampled by g1refine: process cpu 9.000ms, pause threads cpu 1.000ms wait 1.000ms, throttled nanms, cpus 2.00")
 	}
-	run := onlyRun(t, analyzeWith(t, s.String(), refine.Options{RunsOfPauses: true}))
+	run := onlyRun(t, analyzeWith(t, s.String(), refine.Options{}))
 	if said := fmt.Sprint(run.VerdictText, run.Notes, run.NotAssessed); run.SuggestedLogging != nil || strings.Contains(said, "log gc") || strings.Contains(said, "logged") {
 		t.Error(said)
 	}
@@ -96,13 +98,13 @@ func (s *synthetic) overwhelm(seconds int) *synthetic {
 
 // Only a young or mixed pause reports what application threads refined. The limit is a fifth of the run.
 func TestHandoversThatNoPauseReportsAreNotHealthy(t *testing.T) {
-	for seconds, want := range map[int]refine.Verdict{8: refine.VerdictHealthy, 12: refine.VerdictUnknown} {
+	for seconds, want := range map[int]result.Verdict{8: result.VerdictHealthy, 12: result.VerdictUnknown} {
 		log := new(synthetic).header("21", 16, 1).repeat(40, calm).overwhelm(seconds)
 		atTheEnd := log.String()
 		log.line("gc", fmt.Sprintf("GC(%d) Pause Full (System.gc()) 700M->100M(1024M) 30.000ms", log.gc))
 		for _, text := range []string{atTheEnd, log.String()} {
 			run := onlyRun(t, analyzeText(t, text))
-			if run.Verdict != want || want == refine.VerdictUnknown && !strings.Contains(run.VerdictText, "for about 12 s") {
+			if run.Verdict != want || want == result.VerdictUnknown && !strings.Contains(run.VerdictText, "for about 12 s") {
 				t.Errorf("%d s: %s: %s", seconds, run.Verdict, run.VerdictText)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // matchJSON holds got to every member that want has: counts exactly, percentiles to 1%, and the rest to 0.1%.
@@ -49,14 +49,14 @@ func expected(t *testing.T) map[string]json.RawMessage {
 	return all
 }
 
-func matchRuns(t *testing.T, name string, want json.RawMessage, result *refine.Result) {
+func matchRuns(t *testing.T, name string, want json.RawMessage, res *result.Result) {
 	t.Helper()
-	got, err := json.Marshal(result.Runs)
+	got, err := json.Marshal(res.Runs)
 	if err != nil {
 		t.Fatal(err)
 	}
 	matchJSON(t, name, want, got)
-	for _, in := range result.Inputs {
+	for _, in := range res.Inputs {
 		if in.UnrecognizedLines > 0 || in.Error != nil {
 			t.Errorf("%s: %+v", name, in)
 		}
@@ -65,10 +65,10 @@ func matchRuns(t *testing.T, name string, want json.RawMessage, result *refine.R
 
 func TestRealLogsMatchAnIndependentReader(t *testing.T) {
 	for name, want := range expected(t) {
-		result := analyzePaths(t, logs+name)
-		matchRuns(t, name, want, result)
-		if got, isHoled := warningCodes(result), strings.Contains(name, "dropped") || strings.Contains(name, "Overflow"); (got == "gap") != isHoled || !isHoled && got != "" {
-			t.Errorf("%s has the warnings %v", name, result.Warnings)
+		res := analyzePaths(t, logs+name)
+		matchRuns(t, name, want, res)
+		if got, isHoled := warningCodes(res), strings.Contains(name, "dropped") || strings.Contains(name, "Overflow"); (got == "gap") != isHoled || !isHoled && got != "" {
+			t.Errorf("%s has the warnings %v", name, res.Warnings)
 		}
 	}
 }
@@ -80,18 +80,18 @@ func TestOneRunReadsTheSameInEveryForm(t *testing.T) {
 		t.Fatal(paths, err)
 	}
 	for _, path := range append(paths, logs+"one-run/rotated") {
-		result := analyzePaths(t, path)
-		matchRuns(t, path, want, result)
-		run := onlyRun(t, result)
+		res := analyzePaths(t, path)
+		matchRuns(t, path, want, res)
+		run := onlyRun(t, res)
 		if strings.HasSuffix(path, "none.log") {
-			if run.StartS != nil || run.Total.ActiveMs != nil || warningCodes(result) != "no-clock" {
+			if run.StartS != nil || run.Total.ActiveMs != nil || warningCodes(res) != "no-clock" {
 				t.Errorf("%s has times, or no warning", path)
 			}
 			continue
 		}
 		// The JVM's first line is at 0.013 s, and its last "Stopping" at 3.29 s or so.
-		if length := *run.Seconds(); math.Abs(length-*runOf(t, "one-run/decorators/default.log").Seconds()) > 0.002 || len(result.Warnings) > 0 {
-			t.Errorf("%s lasts %v s, with the warnings %v", path, length, result.Warnings)
+		if length := *run.Seconds(); math.Abs(length-*runOf(t, "one-run/decorators/default.log").Seconds()) > 0.002 || len(res.Warnings) > 0 {
+			t.Errorf("%s lasts %v s, with the warnings %v", path, length, res.Warnings)
 		}
 		if wantUptime := !regexp.MustCompile(`/(time|timemillis|timenanos|utctime-pid-tags)\.log`).MatchString(filepath.ToSlash(path)); run.IsUptime != wantUptime || !wantUptime && *run.StartS != 0 {
 			t.Errorf("%s starts at %v, uptime %v", path, *run.StartS, run.IsUptime)
@@ -129,16 +129,16 @@ func TestEstimatesComeCloseToTheJVMsOwnRate(t *testing.T) {
 	for _, name := range []string{"releases/jdk17.log", "scenarios/jdk17-narrow-zones.log", "scenarios/jdk17-one-worker.log", "scenarios/jdk17-quiet.log"} {
 		run := runOf(t, name)
 		rate, own := run.Total.Rate, float64(run.Stats.Concurrent.RefinedCards)/run.Stats.Concurrent.Ms
-		if rate.Basis != refine.BasisEstimated || rate.Mean > 1.01*own || rate.Mean < 0.88*own || rate.P50 != nil || run.Total.BusyMs != nil {
+		if rate.Basis != result.BasisEstimated || rate.Mean > 1.01*own || rate.Mean < 0.88*own || rate.P50 != nil || run.Total.BusyMs != nil {
 			t.Errorf("%s: %+v against the JVM's %v", name, rate, own)
 		}
 	}
 }
 
-func rawRuns(t *testing.T, result string) json.RawMessage {
+func rawRuns(t *testing.T, res string) json.RawMessage {
 	t.Helper()
 	var members map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(result), &members); err != nil {
+	if err := json.Unmarshal([]byte(res), &members); err != nil {
 		t.Fatal(err)
 	}
 	return members["runs"]

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // The findings that each scenario must and must not have are model-labelled, from its flags and the JVM's own totals.
@@ -39,7 +39,7 @@ func TestScenarios(t *testing.T) {
 			}
 		}
 		for id := range strings.FieldsSeq(c.mustNot) {
-			if f := findingOf(run, id); f != nil && f.Severity != refine.SeverityInfo {
+			if f := findingOf(run, id); f != nil && f.Severity != result.SeverityInfo {
 				t.Errorf("%s has %s", name, id)
 			}
 		}
@@ -54,7 +54,7 @@ func TestScenarios(t *testing.T) {
 	}
 }
 
-func flagsOf(run *refine.Run) string {
+func flagsOf(run *result.Run) string {
 	var flags []string
 	for _, f := range run.Findings {
 		for _, r := range f.Remedies {
@@ -70,8 +70,8 @@ func TestAdviceFitsTheJDKAndTheCause(t *testing.T) {
 	}
 	zones := regexp.MustCompile(`Zone|Adaptive`)
 	for _, run := range analyzePaths(t, logs+"releases", logs+"scenarios", logs+"tests").Runs {
-		if flags := flagsOf(run); run.Design != refine.DesignZones && zones.MatchString(flags) ||
-			run.Design == refine.DesignZones && strings.Contains(flags, "G1UseConcRefinement") {
+		if flags := flagsOf(run); run.Design != result.DesignZones && zones.MatchString(flags) ||
+			run.Design == result.DesignZones && strings.Contains(flags, "G1UseConcRefinement") {
 			t.Errorf("%s: %s", run.Title(), flags)
 		}
 	}
@@ -88,7 +88,7 @@ func TestTenBadMinutesInADayAreFound(t *testing.T) {
 	for id, bad := range map[string]interval{"mutator-refinement": mutators, "over-budget": overBudget, "rate-drop": slow} {
 		run := onlyRun(t, analyzeText(t, new(synthetic).header("21", 8, 8).repeat(start, calm).repeat(600, bad).repeat(start, calm).String()))
 		f := findingOf(run, id)
-		if f == nil || len(run.Findings) != 1 || run.Verdict != refine.VerdictAttention {
+		if f == nil || len(run.Findings) != 1 || run.Verdict != result.VerdictAttention {
 			t.Fatalf("%s: %s, %+v", id, run.Verdict, run.Findings)
 		}
 		if *f.FromS < start-70 || *f.FromS > start+70 || *f.ToS < start+530 || *f.ToS > start+670 {
@@ -106,7 +106,7 @@ func TestWhatRaisesNoAlarm(t *testing.T) {
 		"a blip in a day":  new(synthetic).header("21", 8, 8).repeat(40_000, calm).repeat(4, blip).repeat(40_000, calm),
 		"5 s of 10 pauses": new(synthetic).header("21", 8, 8).repeat(5, interval{ms: 500, workerCards: 9000, rate: 1000, costMs: 25}),
 	} {
-		if run := onlyRun(t, analyzeText(t, log.String())); run.Verdict != refine.VerdictHealthy {
+		if run := onlyRun(t, analyzeText(t, log.String())); run.Verdict != result.VerdictHealthy {
 			t.Errorf("%s: %s, %+v, %+v", name, run.Verdict, run.Findings, run.NotAssessed)
 		}
 	}
@@ -115,8 +115,8 @@ func TestWhatRaisesNoAlarm(t *testing.T) {
 func TestTooLittleIsUnknown(t *testing.T) {
 	for _, run := range append(analyzePaths(t, logs+"awkward/selector-*").Runs,
 		onlyRun(t, analyzeText(t, new(synthetic).header("21", 8, 8).repeat(4, calm).String()))) {
-		i := slices.IndexFunc(run.NotAssessed, func(u refine.Unassessed) bool { return u.ID == "over-budget" })
-		if run.Verdict != refine.VerdictUnknown || i < 0 || !strings.Contains(run.NotAssessed[i].Reason, "log ") {
+		i := slices.IndexFunc(run.NotAssessed, func(u result.Unassessed) bool { return u.ID == "over-budget" })
+		if run.Verdict != result.VerdictUnknown || i < 0 || !strings.Contains(run.NotAssessed[i].Reason, "log ") {
 			t.Errorf("%s: %s, %v", run.Title(), run.Verdict, run.NotAssessed)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // excerpt keeps a seed small enough to mutate well.
@@ -19,23 +21,23 @@ func excerpt(tb testing.TB, name string, from, to int) string {
 // checkAnalysis fails on a panic, or on a NaN or an infinity, which JSON refuses.
 func checkAnalysis(t *testing.T, text string) {
 	t.Helper()
-	result := analyzeWith(t, text, refine.Options{Jobs: 1, Timelines: 2})
-	data, err := json.Marshal(result)
+	res := analyzeWith(t, text, refine.Options{Jobs: 1, Timelines: 2})
+	data, err := json.Marshal(res)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := refine.Load(bytes.NewReader(data)); err != nil {
+	if _, err := result.Load(bytes.NewReader(data)); err != nil {
 		t.Fatal(err)
 	}
-	for _, run := range result.Runs {
+	for _, run := range res.Runs {
 		if words := run.VerdictText + strings.Join(findingWords(run), " "); strings.Contains(words, "NaN") || strings.Contains(words, "Inf") {
 			t.Fatal(words)
 		}
 	}
-	checkJudging(t, result)
+	checkJudging(t, res)
 }
 
-func findingWords(run *refine.Run) (words []string) {
+func findingWords(run *result.Run) (words []string) {
 	for _, f := range run.Findings {
 		words = append(append(words, f.Title), f.Evidence...)
 		for _, r := range f.Remedies {
@@ -45,14 +47,14 @@ func findingWords(run *refine.Run) (words []string) {
 	return words
 }
 
-func checkJudging(t *testing.T, result *refine.Result) {
+func checkJudging(t *testing.T, res *result.Result) {
 	t.Helper()
-	limits := refine.Limits{FailOn: refine.SeverityWarning, MinRate: new(1.0), MaxBacklog: new(1.0), Baseline: result}
-	if outcomes := refine.Check(result, limits); len(outcomes) < max(1, len(result.Runs)) {
-		t.Fatalf("%d outcomes for %d runs", len(outcomes), len(result.Runs))
+	limits := compare.Limits{FailOn: result.SeverityWarning, MinRate: new(1.0), MaxBacklog: new(1.0), Baseline: res}
+	if outcomes := compare.Check(res, limits); len(outcomes) < max(1, len(res.Runs)) {
+		t.Fatalf("%d outcomes for %d runs", len(outcomes), len(res.Runs))
 	}
-	refine.Rank(result.Runs)
-	refine.Compare([]refine.Side{{Label: "a", Runs: result.Runs}, {Label: "b", Runs: result.Runs}})
+	compare.Rank(res.Runs)
+	compare.Compare([]compare.Side{{Label: "a", Runs: res.Runs}, {Label: "b", Runs: res.Runs}})
 }
 
 func FuzzAnalyzer(f *testing.F) {
@@ -82,8 +84,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add(`{"schema":1,"runs":[` + string(data) + `]}`)
 	f.Add(`{"schema":1,"inputs":[{"path":"a"}],"runs":[{"test":{"score":1}},{}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if result, err := refine.Load(strings.NewReader(text)); err == nil {
-			checkJudging(t, result)
+		if res, err := result.Load(strings.NewReader(text)); err == nil {
+			checkJudging(t, res)
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func TestJMHForks(t *testing.T) {
@@ -27,7 +27,7 @@ func TestJMHForks(t *testing.T) {
 		if *test.Score != (1099.479+714.736)/2 || *test.Warmup.Score != 1551.568 || *test.BenchmarkScore != 914.161 || *test.Unit != "ns/op" {
 			t.Errorf("%s: %v %v", name, *test.Score, *test.Warmup.Score)
 		}
-		for metric, want := range map[string]refine.Metric{
+		for metric, want := range map[string]result.Metric{
 			"gc.alloc.rate": {Score: 4505.76, Unit: "MB/sec"}, "gc.alloc.rate.norm": {Score: 4096.0125, Unit: "B/op"},
 			"gc.count": {Score: 3 + 5, Unit: "counts"}, "gc.time": {Score: 62 + 100, Unit: "ms"},
 		} {
@@ -65,9 +65,9 @@ o.o.b.Alloc.small                  a, b      N/A       9  thrpt         99.000  
 
 func TestJtregsCutIsAGapAndSpoilsNoNumber(t *testing.T) {
 	text := testLog(t, "tests/jtreg/gc/g1/TestOverflow.jtr")
-	result := analyzeText(t, text)
-	if !strings.Contains(result.Warnings[0].Message, "javatest.maxOutputSize") {
-		t.Error(result.Warnings)
+	res := analyzeText(t, text)
+	if !strings.Contains(res.Warnings[0].Message, "javatest.maxOutputSize") {
+		t.Error(res.Warnings)
 	}
 	cutInNumber := strings.Replace(text, "Concurrent refinement: wanted 2, cards: 13056, predicted: 529801, time\n", "Activated worker 9, current: 13\n", 1)
 	if run := onlyRun(t, analyzeText(t, cutInNumber)); cutInNumber == text || len(run.Workers) != 2 {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 const logs = "../testdata/"
@@ -31,16 +32,16 @@ func testLog(tb testing.TB, name string) string {
 	return string(data)
 }
 
-func analyzePaths(tb testing.TB, paths ...string) *refine.Result {
+func analyzePaths(tb testing.TB, paths ...string) *result.Result {
 	tb.Helper()
-	result, err := refine.Analyze(tb.Context(), paths...)
+	res, err := refine.Analyze(tb.Context(), paths...)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return result
+	return res
 }
 
-func analyzeWith(tb testing.TB, text string, opts refine.Options) *refine.Result {
+func analyzeWith(tb testing.TB, text string, opts refine.Options) *result.Result {
 	tb.Helper()
 	a := refine.NewAnalyzer(opts)
 	if err := a.Read(tb.Context(), "gc.log", strings.NewReader(text)); err != nil {
@@ -49,7 +50,7 @@ func analyzeWith(tb testing.TB, text string, opts refine.Options) *refine.Result
 	return a.Result()
 }
 
-func analyzeText(tb testing.TB, text string) *refine.Result {
+func analyzeText(tb testing.TB, text string) *result.Result {
 	tb.Helper()
 	return analyzeWith(tb, text, refine.Options{})
 }
@@ -59,29 +60,29 @@ func anotherJVM(text string) string {
 	return strings.NewReplacer("current: ", "current: 1", ", cards: ", ", cards: 1", "M->", "1M->").Replace(text)
 }
 
-func onlyRun(tb testing.TB, result *refine.Result) *refine.Run {
+func onlyRun(tb testing.TB, res *result.Result) *result.Run {
 	tb.Helper()
-	if len(result.Runs) != 1 {
-		tb.Fatalf("got %d runs, want 1; warnings: %v", len(result.Runs), result.Warnings)
+	if len(res.Runs) != 1 {
+		tb.Fatalf("got %d runs, want 1; warnings: %v", len(res.Runs), res.Warnings)
 	}
-	return result.Runs[0]
+	return res.Runs[0]
 }
 
-func runOf(tb testing.TB, name string) *refine.Run {
+func runOf(tb testing.TB, name string) *result.Run {
 	tb.Helper()
 	return onlyRun(tb, analyzePaths(tb, logs+name))
 }
 
-func warningCodes(result *refine.Result) string {
+func warningCodes(res *result.Result) string {
 	var codes []string
-	for _, w := range result.Warnings {
+	for _, w := range res.Warnings {
 		codes = append(codes, w.Code)
 	}
 	return strings.Join(codes, " ")
 }
 
-func findingOf(run *refine.Run, id string) *refine.Finding {
-	if i := slices.IndexFunc(run.Findings, func(f refine.Finding) bool { return f.ID == id }); i >= 0 {
+func findingOf(run *result.Run, id string) *result.Finding {
+	if i := slices.IndexFunc(run.Findings, func(f result.Finding) bool { return f.ID == id }); i >= 0 {
 		return &run.Findings[i]
 	}
 	return nil
@@ -134,18 +135,18 @@ func (s *synthetic) repeat(seconds int, in interval) *synthetic {
 }
 
 // analyzePath reads a file under testdata, which may be compressed.
-func analyzePath(tb testing.TB, name string, opts refine.Options) *refine.Result {
+func analyzePath(tb testing.TB, name string, opts refine.Options) *result.Result {
 	tb.Helper()
 	listing, err := input.List(tb.Context(), []string{logs + name}, input.Options{})
 	if err != nil {
 		tb.Fatal(err)
 	}
 	defer listing.Close()
-	result, err := refine.AnalyzeListing(tb.Context(), listing, opts)
+	res, err := refine.AnalyzeListing(tb.Context(), listing, opts)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return result
+	return res
 }
 
 func uptime(tb testing.TB, text string) (b refine.Bound) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // clues are what an input shows of why it might have no refinement lines.
@@ -57,32 +58,32 @@ func (c *clues) read(text []byte) {
 }
 
 // reason explains an input that has been read whole. hasEvents says that some of its lines are the collector's.
-func (c *clues) reason(totals logparse.Totals, unrecognized int64, hasEvents, isTestOutput bool) *Reason {
+func (c *clues) reason(totals logparse.Totals, unrecognized int64, hasEvents, isTestOutput bool) *result.Reason {
 	const needsG1 = "only HotSpot's G1 has concurrent refinement (-XX:+UseG1GC)"
 	switch {
 	case totals.Lines == 0:
-		return &Reason{Code: "empty", Message: "the file is empty; up to JDK 25, -Xlog:gc+refine logs nothing at its default level, info"}
+		return &result.Reason{Code: "empty", Message: "the file is empty; up to JDK 25, -Xlog:gc+refine logs nothing at its default level, info"}
 	case unrecognized > 0:
-		return &Reason{Code: "unknown-wording", Message: "it has lines tagged refine, but none in a wording that this version knows"}
+		return &result.Reason{Code: "unknown-wording", Message: "it has lines tagged refine, but none in a wording that this version knows"}
 	case c.collector != "" && c.collector != "G1":
 		name := c.collector
 		if name == "The Z Garbage Collector" {
 			name += " (ZGC)"
 		}
-		return &Reason{Code: "other-collector", Message: "this JVM's collector is " + name + ", not G1; " + needsG1}
+		return &result.Reason{Code: "other-collector", Message: "this JVM's collector is " + name + ", not G1; " + needsG1}
 	case c.sorts&openJ9Log != 0:
-		return &Reason{Code: "other-collector", Message: "this is a log of OpenJ9; " + needsG1}
+		return &result.Reason{Code: "other-collector", Message: "this is a log of OpenJ9; " + needsG1}
 	case c.sorts&oldGCLog != 0 && c.collector == "":
-		return &Reason{Code: "jdk8", Message: "this is a log of JDK 8 or older, which has no unified logging (-Xlog) " +
+		return &result.Reason{Code: "jdk8", Message: "this is a log of JDK 8 or older, which has no unified logging (-Xlog) " +
 			"and logs no refinement work; it takes JDK 9 or later"}
 	// A JVM puts its warnings in any application's output, and they make no GC log of it.
 	case totals.JVMLines > 0 && (hasEvents || isTestOutput || 2*totals.JVMLines > totals.Lines):
-		return &Reason{Code: "level-too-low", Message: "the log level is too low; up to JDK 25, refinement is logged only at " +
+		return &result.Reason{Code: "level-too-low", Message: "the log level is too low; up to JDK 25, refinement is logged only at " +
 			"debug and trace, so -Xlog:gc* and -Xlog:gc+refine show none of it"}
 	case isTestOutput:
-		return &Reason{Code: "level-too-low", Message: "this test's JVMs ran without GC logging"}
+		return &result.Reason{Code: "level-too-low", Message: "this test's JVMs ran without GC logging"}
 	default:
-		return &Reason{Code: "not-a-gc-log", Message: "this is not a GC log" + c.whatItIs(totals)}
+		return &result.Reason{Code: "not-a-gc-log", Message: "this is not a GC log" + c.whatItIs(totals)}
 	}
 }
 

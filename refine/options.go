@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Options choose what is analysed. The zero value analyses everything.
@@ -17,16 +18,13 @@ type Options struct {
 	// Jobs is how many goroutines may work at once; 0 means one per CPU.
 	// It never changes the result.
 	Jobs int
-	// Timelines is how many runs get a [Run.Timeline]: of all inputs or, with OnRun, of each.
+	// Timelines is how many runs get a [result.Run.Timeline]: of all inputs or, with TakeRun, of each.
 	Timelines int
-	// OnRun, if set, is given each finished run in order, with the warnings on its files.
-	// It alone gets the run's timeline.
-	OnRun func(*Run, []Warning) error
-	// TakeRun, if set, is given each finished run in order, and [Result.Runs] stays
+	// TakeRun, if set, is given each finished run in order, and [result.Result.Runs] stays
 	// empty, so that memory need not grow with the runs. Calls never overlap. A run
-	// waits for all earlier ones; and for the end of its file if it has a [Test], if
-	// OnRun is set, or if the file is in an archive and read beside others.
-	TakeRun func(*Run)
+	// waits for all earlier ones; and for the end of its file if it has a test, or
+	// if the file is in an archive and read beside others.
+	TakeRun func(*result.Run)
 	// Observer, if set, is given the events as they are read.
 	Observer Observer
 
@@ -34,12 +32,10 @@ type Options struct {
 	CPUs int
 	// WorstPauses is how many pauses [Pauses.Worst] keeps; 0 means 5.
 	WorstPauses int
-	// RunsOfPauses makes a run of every JVM that logged G1's pauses, even without refinement lines.
-	RunsOfPauses bool
 	// OnPause, if set, is given each pause in the range, in order, with the number of its run.
 	// A pause waits for its gc+cpu line, the next pause or its run's end, which an [Analyzer]'s last
 	// run does not reach. An error from it stops the analysis.
-	OnPause func(run int, pause *Pause) error
+	OnPause func(run int, pause *result.Pause) error
 }
 
 // Observer follows the events that pass the filters of [Options]. An error from

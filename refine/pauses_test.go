@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // everyPause returns the options that collect each pause by its GC id.
-func everyPause() (refine.Options, map[uint64]*refine.Pause) {
-	pauses := map[uint64]*refine.Pause{}
-	return refine.Options{RunsOfPauses: true, OnPause: func(_ int, p *refine.Pause) error {
+func everyPause() (refine.Options, map[uint64]*result.Pause) {
+	pauses := map[uint64]*result.Pause{}
+	return refine.Options{OnPause: func(_ int, p *result.Pause) error {
 		pauses[*p.GCID] = p
 		return nil
 	}}, pauses
@@ -36,12 +37,12 @@ func TestCardCostFromPhasesIsTheJVMsOwn(t *testing.T) {
 		}
 		compared := 0
 		for id, want := range logged {
-			if want.CardBasis == nil || *want.CardBasis != refine.CardBasisLogged {
+			if want.CardBasis == nil || *want.CardBasis != result.CardBasisLogged {
 				continue
 			}
 			compared++
 			got := worked[id]
-			if got.CardMs == nil || *got.CardBasis != refine.CardBasisPhases || got.BudgetMs != nil {
+			if got.CardMs == nil || *got.CardBasis != result.CardBasisPhases || got.BudgetMs != nil {
 				t.Fatalf("%s GC(%d): %+v", path, id, got)
 			}
 			// The hot card cache only adds, up to 2.1 ms in these logs.
@@ -137,12 +138,12 @@ func TestTheWorstPausesAreTheLongestOfAll(t *testing.T) {
 	}
 }
 
-func TestOnlyG1sPausesAreKeptOfALogWithoutRefinement(t *testing.T) {
+func TestALogOfPausesAloneIsARunIfItsCollectorIsG1(t *testing.T) {
 	for name, want := range map[string]int{"selector-gc-star-jdk21.log": 1, "parallel-gc.log": 0} {
 		text := testLog(t, "awkward/"+name)
 		for _, text := range []string{text, without(text, "Using ", "gc,init")} {
-			if result := analyzeText(t, text); len(result.Runs) != 0 || len(result.WithoutRefinement) != want {
-				t.Errorf("%s: %d runs, and %d without refinement", name, len(result.Runs), len(result.WithoutRefinement))
+			if res := analyzeText(t, text); len(res.Runs) != want {
+				t.Errorf("%s: %d runs", name, len(res.Runs))
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // joinFiles is cat, or grep -H if withNames.
@@ -38,9 +39,9 @@ func joinFiles(t *testing.T, withNames bool, patterns ...string) string {
 
 func TestARotatedSetJoinedInOrderIsOneRun(t *testing.T) {
 	for _, withNames := range []bool{false, true} {
-		result := analyzeText(t, joinFiles(t, withNames, "one-run/rotated/gc.log.*", "one-run/rotated/gc.log"))
-		if *onlyRun(t, result).Total.RefinedCards != oneRunCards || len(result.Warnings) > 0 {
-			t.Errorf("with names %t: %v", withNames, result.Warnings)
+		res := analyzeText(t, joinFiles(t, withNames, "one-run/rotated/gc.log.*", "one-run/rotated/gc.log"))
+		if *onlyRun(t, res).Total.RefinedCards != oneRunCards || len(res.Warnings) > 0 {
+			t.Errorf("with names %t: %v", withNames, res.Warnings)
 		}
 	}
 }
@@ -88,9 +89,9 @@ func TestPiecesOutOfOrderNeedNotStartWithTheNewest(t *testing.T) {
 func TestARestartAfterALogsLastPartIsInOrder(t *testing.T) {
 	for _, name := range []string{"one-run/decorators/default.log", "one-run/decorators/none.log", "awkward/selector-trace-jdk21.log"} {
 		lines := linesOf(testLog(t, name))
-		result := analyzeText(t, strings.Join(lines[len(lines)*3/4:], "")+anotherJVM(strings.Join(lines, "")))
-		if len(result.Runs) != 2 || strings.Contains(warningCodes(result), "out-of-order") {
-			t.Errorf("%s: %d runs, %v", name, len(result.Runs), result.Warnings)
+		res := analyzeText(t, strings.Join(lines[len(lines)*3/4:], "")+anotherJVM(strings.Join(lines, "")))
+		if len(res.Runs) != 2 || strings.Contains(warningCodes(res), "out-of-order") {
+			t.Errorf("%s: %d runs, %v", name, len(res.Runs), res.Warnings)
 		}
 	}
 }
@@ -98,20 +99,20 @@ func TestARestartAfterALogsLastPartIsInOrder(t *testing.T) {
 func TestLabelsTellJVMsApartUnlessTheyAreFilesOfOneSet(t *testing.T) {
 	pid := regexp.MustCompile(`(?m)^(\[[\d.]+s\])\[2169(\d)\]`)
 	for _, label := range []string{"gc.log.1733$2:$1", "gc.log.1733$2.0:$1", "web.$2 | $1", "$1[10.0.0.$2]"} {
-		result := analyzeText(t, pid.ReplaceAllString(testLog(t, "awkward/two-jvms.log"), strings.ReplaceAll(label, "$2", "${2}")))
-		if got := slices.Sorted(slices.Values(cardsByRun(result))); !slices.Equal(got, twoJVMsCards) {
+		res := analyzeText(t, pid.ReplaceAllString(testLog(t, "awkward/two-jvms.log"), strings.ReplaceAll(label, "$2", "${2}")))
+		if got := slices.Sorted(slices.Values(cardsByRun(res))); !slices.Equal(got, twoJVMsCards) {
 			t.Errorf("%s: %v", label, got)
 		}
 	}
 }
 
 func TestSternsPodsAreRunsOfTheirOwn(t *testing.T) {
-	result := analyzePaths(t, logs+"faults/stern.log")
-	if got := slices.Sorted(slices.Values(cardsByRun(result))); !slices.Equal(got, []uint64{577_265, 1_082_356}) || len(result.Warnings) > 0 {
-		t.Fatal(got, result.Warnings)
+	res := analyzePaths(t, logs+"faults/stern.log")
+	if got := slices.Sorted(slices.Values(cardsByRun(res))); !slices.Equal(got, []uint64{577_265, 1_082_356}) || len(res.Warnings) > 0 {
+		t.Fatal(got, res.Warnings)
 	}
-	if result.Runs[0].Pauses.Count != 21 || result.Runs[1].Pauses.Count != 21 {
-		t.Errorf("%+v", result.Runs)
+	if res.Runs[0].Pauses.Count != 21 || res.Runs[1].Pauses.Count != 21 {
+		t.Errorf("%+v", res.Runs)
 	}
 }
 
@@ -141,9 +142,9 @@ func TestALevelIsNoLabelAndAMarkedPauseCounts(t *testing.T) {
 
 func TestAPauseThatCannotBeReadIsNotLostInSilence(t *testing.T) {
 	const pauses = 33
-	result := analyzeText(t, strings.ReplaceAll(testLog(t, "scenarios/jdk21-default.log"), " Pause ", " <mark>Pause</mark> "))
-	if warningCodes(result) != "unrecognized" || result.Warnings[0].Count != pauses || result.Inputs[0].UnrecognizedLines != 0 {
-		t.Errorf("%+v", result.Warnings)
+	res := analyzeText(t, strings.ReplaceAll(testLog(t, "scenarios/jdk21-default.log"), " Pause ", " <mark>Pause</mark> "))
+	if warningCodes(res) != "unrecognized" || res.Warnings[0].Count != pauses || res.Inputs[0].UnrecognizedLines != 0 {
+		t.Errorf("%+v", res.Warnings)
 	}
 }
 
@@ -155,10 +156,10 @@ func TestMoreJVMsAtOnceThanTheLimit(t *testing.T) {
 				fmt.Fprintf(&text, "[%d.000s][%d][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined 1, rate 1.00c/ms\n", round, pid)
 			}
 		}
-		result := analyzeText(t, text.String())
-		whole := slices.DeleteFunc(cardsByRun(result), func(cards uint64) bool { return cards != 3 })
-		if len(result.Runs) != jvms || len(whole) != 1024 || warningCodes(result) != warnings {
-			t.Errorf("%d JVMs: %d runs, %d of them whole, %v", jvms, len(result.Runs), len(whole), result.Warnings)
+		res := analyzeText(t, text.String())
+		whole := slices.DeleteFunc(cardsByRun(res), func(cards uint64) bool { return cards != 3 })
+		if len(res.Runs) != jvms || len(whole) != 1024 || warningCodes(res) != warnings {
+			t.Errorf("%d JVMs: %d runs, %d of them whole, %v", jvms, len(res.Runs), len(whole), res.Warnings)
 		}
 	}
 }
@@ -170,8 +171,8 @@ func TestALongLivedJVMOutlastsManyThatNeverLogTheirEnd(t *testing.T) {
 	for pid := 2; pid < 2+others; pid++ {
 		fmt.Fprintf(&text, life(pid, 1)+"[%d.000s][1][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined 1, rate 1.00c/ms\n", 5+pid)
 	}
-	if result := analyzeText(t, text.String()); len(result.Runs) != 1+others || cardsByRun(result)[0] != 1+others || len(result.Warnings) > 0 {
-		t.Errorf("%d runs, %v", len(result.Runs), result.Warnings)
+	if res := analyzeText(t, text.String()); len(res.Runs) != 1+others || cardsByRun(res)[0] != 1+others || len(res.Warnings) > 0 {
+		t.Errorf("%d runs, %v", len(res.Runs), res.Warnings)
 	}
 }
 
@@ -179,7 +180,7 @@ func TestALongLivedJVMOutlastsManyThatNeverLogTheirEnd(t *testing.T) {
 type lookingReader struct {
 	lines    []string
 	analyzer *refine.Analyzer
-	seen     []*refine.Result
+	seen     []*result.Result
 }
 
 func (r *lookingReader) Read(p []byte) (int, error) {
@@ -248,9 +249,9 @@ func TestNothingIsTimedAcrossAMarkedGap(t *testing.T) {
 			a.MarkGap("gc.log")
 		}
 		err = errors.Join(err, a.Read(t.Context(), "gc.log", strings.NewReader("[5.000s] Deactivated worker 0, cards: 1, refined 20, rate 1.00c/ms\n")))
-		result := a.Result()
-		run := onlyRun(t, result)
-		got := fmt.Sprintf("%d cards, %v ms, %d gaps, [%s], %v", *run.Total.RefinedCards, *run.Total.ActiveMs, run.Gaps, warningCodes(result), err)
+		res := a.Result()
+		run := onlyRun(t, res)
+		got := fmt.Sprintf("%d cards, %v ms, %d gaps, [%s], %v", *run.Total.RefinedCards, *run.Total.ActiveMs, run.Gaps, warningCodes(res), err)
 		want := map[bool]string{false: "30 cards, 3100 ms, 0 gaps, [], <nil>", true: "30 cards, 100 ms, 1 gaps, [gap], <nil>"}[isMarked]
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -22,6 +22,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 var carriers = []func(random *rand.Rand, line string) string{
@@ -93,8 +94,8 @@ func writeDisguised(t *testing.T, random *rand.Rand, lines []string, dir string)
 
 func TestDisguisesLeaveTheResultUnchanged(t *testing.T) {
 	ignorePlaces := cmp.Options{
-		cmpopts.IgnoreFields(refine.Run{}, "Sources", "Origin"), cmpopts.IgnoreFields(refine.Finding{}, "Path", "Line"),
-		cmpopts.IgnoreFields(refine.Pause{}, "Path", "Line"),
+		cmpopts.IgnoreFields(result.Run{}, "Sources", "Origin"), cmpopts.IgnoreFields(result.Finding{}, "Path", "Line"),
+		cmpopts.IgnoreFields(result.Pause{}, "Path", "Line"),
 	}
 	for i, name := range []string{
 		"one-run/decorators/default.log", "one-run/decorators/time.log", "one-run/decorators/uptimenanos.log",
@@ -122,9 +123,9 @@ func TestResultsDoNotDependOnJobs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		result, err := refine.AnalyzeListing(t.Context(), listing, refine.Options{Jobs: jobs})
+		res, err := refine.AnalyzeListing(t.Context(), listing, refine.Options{Jobs: jobs})
 		listing.Close()
-		got, jsonErr := json.Marshal(result)
+		got, jsonErr := json.Marshal(res)
 		if want == nil {
 			want = got
 		}
@@ -144,7 +145,7 @@ func TestLookingAtAResultChangesNothing(t *testing.T) {
 		}
 		a.Result()
 	}
-	if diff := cmp.Diff(analyzeWith(t, text, opts), a.Result(), cmpopts.IgnoreFields(refine.Finding{}, "Line"), cmpopts.IgnoreFields(refine.Pause{}, "Line")); diff != "" {
+	if diff := cmp.Diff(analyzeWith(t, text, opts), a.Result(), cmpopts.IgnoreFields(result.Finding{}, "Line"), cmpopts.IgnoreFields(result.Pause{}, "Line")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -157,9 +158,9 @@ func TestNothingIsAllocatedPerLine(t *testing.T) {
 		text := new(synthetic).header("21", 8, 8).repeat(seconds, calm).String()
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		result := analyzeWith(t, text, refine.Options{Jobs: 1, Timelines: 1})
+		res := analyzeWith(t, text, refine.Options{Jobs: 1, Timelines: 1})
 		runtime.ReadMemStats(&after)
-		return after.Mallocs - before.Mallocs, result.Inputs[0].Lines
+		return after.Mallocs - before.Mallocs, res.Inputs[0].Lines
 	}
 	few, fewLines := allocations(5000)
 	many, manyLines := allocations(50_000)

@@ -13,13 +13,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func linesOf(text string) []string { return slices.Collect(strings.Lines(text)) }
 
 // analyzeFiles reads the pieces as a rotated set, whose ring is at ringStart for the first.
-func analyzeFiles(t *testing.T, pieces []string, ringStart int) *refine.Result {
+func analyzeFiles(t *testing.T, pieces []string, ringStart int) *result.Result {
 	t.Helper()
 	dir := t.TempDir()
 	for i, piece := range pieces {
@@ -35,8 +35,8 @@ func analyzeFiles(t *testing.T, pieces []string, ringStart int) *refine.Result {
 }
 
 // differenceFromClean is empty if got has the clean log's runs, and warns of nothing else than duplicates.
-func differenceFromClean(clean, got *refine.Result) string {
-	warnings := slices.DeleteFunc(slices.Clone(got.Warnings), func(w refine.Warning) bool { return w.Code == "duplicate" })
+func differenceFromClean(clean, got *result.Result) string {
+	warnings := slices.DeleteFunc(slices.Clone(got.Warnings), func(w result.Warning) bool { return w.Code == "duplicate" })
 	if len(warnings) != len(clean.Warnings) || len(got.Runs) != len(clean.Runs) {
 		return fmt.Sprintf("%d runs, %.600s", len(got.Runs), fmt.Sprint(got.Warnings))
 	}
@@ -47,8 +47,8 @@ func differenceFromClean(clean, got *refine.Result) string {
 }
 
 // totalsOf leaves out what names a file or a line.
-func totalsOf(result *refine.Result) (totals []any) {
-	for _, r := range result.Runs {
+func totalsOf(res *result.Result) (totals []any) {
+	for _, r := range res.Runs {
 		totals = append(totals, r.JDK, r.StartS, r.EndS, r.Total.RefinedCards, r.Total.BusyMs, r.Stats, r.Sweeps, r.Verdict, r.Gaps)
 		if r.StartS != nil { // without a clock, one idle span is like another
 			totals = append(totals, r.Workers, r.Total, r.Controller)
@@ -99,7 +99,7 @@ func TestOverlappingAndRepeatedPiecesGiveTheCleanResult(t *testing.T) {
 				t.Errorf("%s, lines %v joined: %s", name, bounds, diff)
 			}
 			asFiles := analyzeFiles(t, pieces, random.IntN(10))
-			asFiles.Warnings = slices.CompactFunc(slices.DeleteFunc(asFiles.Warnings, isDuplicate), func(a, b refine.Warning) bool { return a.Code == b.Code })
+			asFiles.Warnings = slices.CompactFunc(slices.DeleteFunc(asFiles.Warnings, isDuplicate), func(a, b result.Warning) bool { return a.Code == b.Code })
 			if diff := differenceFromClean(clean, asFiles); diff != "" {
 				t.Errorf("%s, lines %v as files: %s", name, bounds, diff)
 			}
@@ -107,13 +107,13 @@ func TestOverlappingAndRepeatedPiecesGiveTheCleanResult(t *testing.T) {
 	}
 }
 
-func isDuplicate(w refine.Warning) bool { return w.Code == "duplicate" }
+func isDuplicate(w result.Warning) bool { return w.Code == "duplicate" }
 
 func TestTwoFilesThatShareTwentyLines(t *testing.T) {
-	result := analyzePaths(t, logs+"faults/overlap")
-	run := onlyRun(t, result)
-	if *run.Total.RefinedCards != oneRunCards || run.Pauses.Count != 30 || warningCodes(result) != "duplicate" {
-		t.Errorf("%d cards, %d pauses, %v", *run.Total.RefinedCards, run.Pauses.Count, result.Warnings)
+	res := analyzePaths(t, logs+"faults/overlap")
+	run := onlyRun(t, res)
+	if *run.Total.RefinedCards != oneRunCards || run.Pauses.Count != 30 || warningCodes(res) != "duplicate" {
+		t.Errorf("%d cards, %d pauses, %v", *run.Total.RefinedCards, run.Pauses.Count, res.Warnings)
 	}
 }
 
@@ -127,7 +127,7 @@ func TestARepeatOfLinesLongPast(t *testing.T) {
 		"a long overlap":       {part(0, 20_000), part(1003, len(lines))},
 		"a stretch, then more": {part(0, 20_000), part(5001, 5100), part(20_000, len(lines))},
 	} {
-		for form, got := range map[string]*refine.Result{"joined": analyzeText(t, strings.Join(pieces, "")), "files": analyzeFiles(t, pieces, 0)} {
+		for form, got := range map[string]*result.Result{"joined": analyzeText(t, strings.Join(pieces, "")), "files": analyzeFiles(t, pieces, 0)} {
 			if diff := differenceFromClean(clean, got); diff != "" || !slices.ContainsFunc(got.Warnings, isDuplicate) {
 				t.Errorf("%s, %s: %v %s", name, form, got.Warnings, diff)
 			}
@@ -209,20 +209,20 @@ func TestLinesThatAreAlikeCanBeReal(t *testing.T) {
 		"closing lines alone":        without(strings.Repeat(buffers, 100), " Activated"),
 		"an idle JVM with no clock":  strings.Repeat(idle, 100),
 	} {
-		result := analyzeText(t, text)
-		if spans := *onlyRun(t, result).Total.Spans; spans != 100 || slices.ContainsFunc(result.Warnings, isDuplicate) {
-			t.Errorf("%s: %d spans, %v", name, spans, result.Warnings)
+		res := analyzeText(t, text)
+		if spans := *onlyRun(t, res).Total.Spans; spans != 100 || slices.ContainsFunc(res.Warnings, isDuplicate) {
+			t.Errorf("%s: %d spans, %v", name, spans, res.Warnings)
 		}
 	}
 }
 
-func wantOutOfOrder(t *testing.T, name string, result *refine.Result) {
+func wantOutOfOrder(t *testing.T, name string, res *result.Result) {
 	t.Helper()
-	if !strings.Contains(warningCodes(result), "out-of-order") {
-		t.Errorf("%s: %d runs, %v", name, len(result.Runs), result.Warnings)
+	if !strings.Contains(warningCodes(res), "out-of-order") {
+		t.Errorf("%s: %d runs, %v", name, len(res.Runs), res.Warnings)
 	}
-	for _, run := range result.Runs {
-		if run.Verdict != refine.VerdictUnknown || len(run.Findings) > 0 {
+	for _, run := range res.Runs {
+		if run.Verdict != result.VerdictUnknown || len(run.Findings) > 0 {
 			t.Errorf("%s: run %d is judged %s", name, run.Number, run.Verdict)
 		}
 	}

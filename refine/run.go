@@ -2,6 +2,7 @@ package refine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
@@ -13,6 +14,7 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/rules"
 	"github.com/g1refine/g1refine/refine/internal/split"
 	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // run joins one JVM to the stages that follow.
@@ -26,7 +28,7 @@ type run struct {
 	// onPause, if set, is given each pause as soon as its record is whole.
 	onPause func(*run, *record.Interval)
 
-	test      *Test
+	test      *result.Test
 	testBuild *string
 	warmup    accum.Progress // what had been done when a benchmark's warm-up ended
 }
@@ -85,13 +87,13 @@ func (r *run) snapshot() *run {
 }
 
 // finish returns the run's result, or nil if the range leaves it out.
-func (r *run) finish(warnings *warn.List, keepWithoutRefinement bool) *Run {
+func (r *run) finish(warnings *warn.List) *result.Run {
 	out, facts := r.figures.Finish()
 	firstFile := position.Place{Path: r.jvm.At.Path}
 	if len(out.Sources) > 0 {
 		firstFile.Path = out.Sources[0]
 	}
-	isInRange := !r.timeRange.isSet || r.timeRange.hasRefinement || r.figures.IsSampled() || keepWithoutRefinement && r.figures.HasOtherFigures()
+	isInRange := !r.timeRange.isSet || r.timeRange.hasRefinement || r.figures.IsSampled() || r.figures.HasOtherFigures()
 	if !isInRange {
 		warnings.Add(warn.OutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
 		return nil
@@ -112,6 +114,11 @@ func (r *run) finish(warnings *warn.List, keepWithoutRefinement bool) *Run {
 	}
 	if out.StartS != nil {
 		out.Timeline = r.figures.Timeline.Result(r.figures.End(), out)
+	}
+	for _, w := range *warnings {
+		if slices.Contains(out.Sources, w.Path) {
+			out.Warnings = append(out.Warnings, w)
+		}
 	}
 	return out
 }

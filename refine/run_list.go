@@ -13,13 +13,12 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/split"
 	"github.com/g1refine/g1refine/refine/internal/timeline"
 	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 const (
-	maxRunsPerInput = 50_000
-	// maxWithoutRefinement bounds [Result.WithoutRefinement].
-	maxWithoutRefinement = 16
-	defaultWorstPauses   = 5
+	maxRunsPerInput    = 50_000
+	defaultWorstPauses = 5
 )
 
 var errTooManyRuns = fmt.Errorf("more than the limit of %d runs in one input; split it", maxRunsPerInput)
@@ -28,19 +27,18 @@ var errTooManyRuns = fmt.Errorf("more than the limit of %d runs in one input; sp
 type runList struct {
 	opts     *Options
 	warnings *warn.List
-	handOver func(*Run) // if set, takes the finished runs as their turn comes
+	handOver func(*result.Run) // if set, takes the finished runs as their turn comes
 
 	open         []*run // in the order of their numbers
 	byJVM        map[*split.JVM]*run
-	last         *run   // where the last event went
-	finished     []*Run // in the order of their numbers
-	numbered     int    // which leaves out runs that had no refinement lines
+	last         *run          // where the last event went
+	finished     []*result.Run // in the order of their numbers
+	numbered     int           // which leaves out JVMs that turned out to be no run
 	kept         int
 	timelines    int
 	facts        []string // recorded before any run began
 	ignoredFlags []string // that the next JVM has warned of
 
-	withoutRefinement []*Run
 	// pauseErr is from [Options.OnPause].
 	pauseErr error
 }
@@ -96,13 +94,8 @@ func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
 
 func (l *runList) isWanted(r *run) bool { return l.opts.Run == 0 || l.opts.Run == r.number }
 
-// counts reports whether a JVM's lines so far make it a run.
-func (l *runList) counts(r *run) bool {
-	return r.figures.HasRefinement() || l.opts.RunsOfPauses && r.figures.HasOtherFigures()
-}
-
 func (l *runList) passPause(r *run, iv *record.Interval) {
-	if l.pauseErr == nil && l.counts(r) {
+	if l.pauseErr == nil && r.figures.IsRun() {
 		l.pauseErr = l.opts.OnPause(r.number, new(pauses.Describe(iv)))
 	}
 }
@@ -111,19 +104,6 @@ func (l *runList) recordIgnoredFlag(name string) {
 	if len(l.ignoredFlags) < accum.MaxRecordedFlags && !slices.Contains(l.ignoredFlags, name) {
 		l.ignoredFlags = append(l.ignoredFlags, name)
 	}
-}
-
-// appendWithoutRefinement adds what a JVM that is no run has to show. Its warnings would be about no run either.
-func appendWithoutRefinement(list []*Run, r *run) []*Run {
-	if len(list) >= maxWithoutRefinement || !r.figures.HasOtherFigures() {
-		return list
-	}
-	out := r.finish(new(warn.List), true)
-	if out == nil {
-		return list
-	}
-	out.Number = 0
-	return append(list, out)
 }
 
 func (l *runList) recordFact(fact string) {
@@ -142,8 +122,7 @@ func (l *runList) end(r *run) {
 	if l.last == r {
 		l.last = nil
 	}
-	if !l.counts(r) {
-		l.withoutRefinement = appendWithoutRefinement(l.withoutRefinement, r)
+	if !r.figures.IsRun() {
 		if r.number == l.numbered {
 			l.numbered--
 		}
@@ -156,13 +135,13 @@ func (l *runList) end(r *run) {
 	if !l.isWanted(r) {
 		return
 	}
-	if out := r.finish(l.warnings, l.opts.RunsOfPauses); out != nil {
+	if out := r.finish(l.warnings); out != nil {
 		at, _ := slices.BinarySearchFunc(l.finished, out, byNumber)
 		l.finished = slices.Insert(l.finished, at, out)
 	}
 }
 
-func byNumber(a, b *Run) int { return a.Number - b.Number }
+func byNumber(a, b *result.Run) int { return a.Number - b.Number }
 
 // handOverSettled stops at a run that an open one precedes, or whose harness may still add its score.
 func (l *runList) handOverSettled() {
@@ -178,7 +157,7 @@ func (l *runList) handOverSettled() {
 
 func (l *runList) endAll() {
 	// Empty runs at the end go first, so that their numbers are used again.
-	for len(l.open) > 0 && !l.counts(l.open[len(l.open)-1]) {
+	for len(l.open) > 0 && !l.open[len(l.open)-1].figures.IsRun() {
 		l.end(l.open[len(l.open)-1])
 	}
 	for len(l.open) > 0 {
@@ -187,13 +166,11 @@ func (l *runList) endAll() {
 }
 
 // fill adds the runs to a result, and leaves the open ones as they are.
-func (l *runList) fill(out *Result, warnings *warn.List) {
-	out.Runs, out.WithoutRefinement = append(out.Runs, l.finished...), slices.Clone(l.withoutRefinement)
+func (l *runList) fill(out *result.Result, warnings *warn.List) {
+	out.Runs = append(out.Runs, l.finished...)
 	for _, r := range l.open {
-		if !l.counts(r) {
-			out.WithoutRefinement = appendWithoutRefinement(out.WithoutRefinement, r.snapshot())
-		} else if l.isWanted(r) {
-			if run := r.snapshot().finish(warnings, l.opts.RunsOfPauses); run != nil {
+		if r.figures.IsRun() && l.isWanted(r) {
+			if run := r.snapshot().finish(warnings); run != nil {
 				out.Runs = append(out.Runs, run)
 			}
 		}

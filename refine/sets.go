@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // merger puts sets' results together, in order.
 type merger struct {
 	opts   Options
-	result *Result
+	result *result.Result
 	runs   int // numbered so far
-	kept   int
 }
 
 func (m *merger) add(set setResult) error {
@@ -21,40 +21,30 @@ func (m *merger) add(set setResult) error {
 	}
 	m.result.Inputs = append(m.result.Inputs, set.Inputs...)
 	m.result.Warnings = append(m.result.Warnings, set.Warnings...)
-	room := maxWithoutRefinement - len(m.result.WithoutRefinement)
-	m.result.WithoutRefinement = append(m.result.WithoutRefinement, set.WithoutRefinement[:min(room, len(set.WithoutRefinement))]...)
 	for _, run := range set.Runs {
 		run.Number += m.runs - set.before
-		if m.opts.OnRun != nil {
-			if err := m.opts.OnRun(new(*run), set.Warnings); err != nil {
-				return err
-			}
-		}
 		m.keep(run)
 	}
 	m.runs += set.count
 	return nil
 }
 
-func (m *merger) keep(run *Run) {
-	if m.opts.OnRun != nil || m.kept >= m.opts.Timelines {
-		run.Timeline = nil
-	}
-	m.kept++
+func (m *merger) keep(run *result.Run) {
 	if m.opts.TakeRun != nil {
 		m.opts.TakeRun(run)
-	} else {
-		m.result.Runs = append(m.result.Runs, run)
+		return
 	}
+	if len(m.result.Runs) >= m.opts.Timelines {
+		run.Timeline = nil
+	}
+	m.result.Runs = append(m.result.Runs, run)
 }
 
 func (m *merger) addInTurn(ctx context.Context, sets []input.Set) error {
 	for _, set := range sets {
 		a := NewAnalyzer(m.opts)
 		a.runs.numbered = m.runs
-		if m.opts.OnRun == nil { // which needs all of a set's warnings
-			a.runs.handOver = m.keep
-		}
+		a.runs.handOver = m.keep
 		if err := m.add(a.analyzeSet(ctx, set)); err != nil {
 			return err
 		}
@@ -66,7 +56,7 @@ func (m *merger) addInTurn(ctx context.Context, sets []input.Set) error {
 type task struct {
 	set input.Set
 	// early has the runs that end before the set does; it is closed once result is set.
-	early  chan *Run
+	early  chan *result.Run
 	result setResult
 }
 
@@ -77,8 +67,8 @@ func (t *task) analyze(ctx context.Context, opts Options) {
 	defer close(t.early)
 	a := NewAnalyzer(opts)
 	// A member of an archive must not wait: an earlier one may need the cursor that it holds.
-	if opts.TakeRun != nil && opts.OnRun == nil && !strings.Contains(t.set.Files[0].Path, "!/") {
-		a.runs.handOver = func(run *Run) { t.early <- run }
+	if opts.TakeRun != nil && !strings.Contains(t.set.Files[0].Path, "!/") {
+		a.runs.handOver = func(run *result.Run) { t.early <- run }
 	}
 	t.result = a.analyzeSet(ctx, t.set)
 }
@@ -95,7 +85,7 @@ func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
 		defer close(todo)
 		defer close(inOrder)
 		for i := 0; i < len(sets) && ctx.Err() == nil; i++ {
-			t := &task{set: sets[i], early: make(chan *Run, maxEarlyRuns)}
+			t := &task{set: sets[i], early: make(chan *result.Run, maxEarlyRuns)}
 			inOrder <- t
 			todo <- t
 		}

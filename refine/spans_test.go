@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func TestTheMeanIsCardsOverTime(t *testing.T) {
@@ -38,7 +39,7 @@ func TestEstimatesLeaveOutPausesAndLifetimeTotals(t *testing.T) {
 `))
 	// Worker 0: 40 ms less the whole pause. Worker 1 starts inside it: 9 ms less 5.
 	for i, want := range []struct{ activeMs, rate float64 }{{20, 300}, {4, 100}} {
-		if w := run.Workers[i]; *w.ActiveMs != want.activeMs || w.Rate.Mean != want.rate || *w.Rate.P50 != want.rate || w.Rate.Basis != refine.BasisEstimated {
+		if w := run.Workers[i]; *w.ActiveMs != want.activeMs || w.Rate.Mean != want.rate || *w.Rate.P50 != want.rate || w.Rate.Basis != result.BasisEstimated {
 			t.Errorf("worker %d: %v ms, %+v", i, *w.ActiveMs, w.Rate)
 		}
 	}
@@ -52,10 +53,10 @@ func TestNoSpanIsTimedAcrossAGap(t *testing.T) {
 		"[2.000s][warning][ ] 38 messages dropped due to async logging",
 		"Mar 05 09:00:00 db-7 systemd-journald[1]: Suppressed 38 messages from app.service",
 	} {
-		result := analyzeText(t, "[1.000s] Activated worker 0, on threshold: 5, current: 9\n"+gap+
+		res := analyzeText(t, "[1.000s] Activated worker 0, on threshold: 5, current: 9\n"+gap+
 			"\n[9.000s] Deactivated worker 0, off threshold: 1, current: 1, refined cards: 400\n")
-		run := onlyRun(t, result)
-		if *run.Total.RefinedCards != 400 || run.Total.ActiveMs != nil || run.Total.Rate != nil || *run.LostLines != 38 || warningCodes(result) != "gap" {
+		run := onlyRun(t, res)
+		if *run.Total.RefinedCards != 400 || run.Total.ActiveMs != nil || run.Total.Rate != nil || *run.LostLines != 38 || warningCodes(res) != "gap" {
 			t.Errorf("%s: %+v", gap, run.Total)
 		}
 	}
@@ -66,7 +67,7 @@ func TestAbsentIsNotZero(t *testing.T) {
 	if w := run.Workers[0]; *w.Activations != 1 || *w.Spans != 0 || w.RefinedCards != nil {
 		t.Errorf("%+v", w)
 	}
-	if run.Stats != nil || run.Pauses != nil || run.CardCost != nil || run.Sweeps != nil || run.JDK != nil || run.Backlog.Unit != nil || run.Verdict != refine.VerdictUnknown {
+	if run.Stats != nil || run.Pauses != nil || run.CardCost != nil || run.Sweeps != nil || run.JDK != nil || run.Backlog.Unit != nil || run.Verdict != result.VerdictUnknown {
 		t.Errorf("%+v", run)
 	}
 }
@@ -147,16 +148,16 @@ func TestRangesAndWorkers(t *testing.T) {
 			t.Errorf("%+v: got %d", c, *run.Total.RefinedCards)
 		}
 	}
-	if result := analyzeWith(t, text, refine.Options{From: bound(t, "1h")}); len(result.Runs) != 0 || warningCodes(result) != "out-of-range" {
-		t.Errorf("past the end: %+v", result)
+	if res := analyzeWith(t, text, refine.Options{From: bound(t, "1h")}); len(res.Runs) != 0 || warningCodes(res) != "out-of-range" {
+		t.Errorf("past the end: %+v", res)
 	}
 }
 
 func TestLimits(t *testing.T) {
 	huge := "[1.000s] Deactivated worker 0, cards: 1, refined 18446744073709551614, rate 0.01c/ms\n"
-	result := analyzeText(t, huge+strings.Replace(huge, "1.000s", "1.001s", 1)+"[1.001s] Activated worker 4000000000, current: 1\n")
-	if run := onlyRun(t, result); *run.Total.RefinedCards != math.MaxUint64 || len(run.Workers) != 1 || warningCodes(result) != "worker-limit" {
-		t.Errorf("%+v, %v", run.Total, result.Warnings)
+	res := analyzeText(t, huge+strings.Replace(huge, "1.000s", "1.001s", 1)+"[1.001s] Activated worker 4000000000, current: 1\n")
+	if run := onlyRun(t, res); *run.Total.RefinedCards != math.MaxUint64 || len(run.Workers) != 1 || warningCodes(res) != "worker-limit" {
+		t.Errorf("%+v, %v", run.Total, res.Warnings)
 	}
 	a := refine.NewAnalyzer(refine.Options{})
 	err := a.Read(t.Context(), "gc.log", strings.NewReader(strings.Repeat("[0.001s] Using G1\n[0.002s] Stopping 0\n", 50_001)))
@@ -170,18 +171,18 @@ func TestReasonsForNoRefinementLines(t *testing.T) {
 		"awkward/selector-info-jdk21.log": "empty", "awkward/selector-gc-star-jdk21.log": "level-too-low", "awkward/jdk8.log": "jdk8",
 		"awkward/parallel-gc.log": "other-collector", "workload/Churn.java": "not-a-gc-log", "tests/jtreg/gc/g1/TestNoLogging.jtr": "level-too-low",
 	} {
-		if result := analyzePaths(t, logs+name); len(result.Runs) != 0 || result.Inputs[0].Reason.Code != want {
-			t.Errorf("%s: %+v", name, result.Inputs[0].Reason)
+		if res := analyzePaths(t, logs+name); res.Inputs[0].Reason.Code != want {
+			t.Errorf("%s: %+v", name, res.Inputs[0].Reason)
 		}
 	}
-	if result := analyzeText(t, "Stopping 3\nContinue existing work\n"); len(result.Runs) != 0 {
+	if res := analyzeText(t, "Stopping 3\nContinue existing work\n"); len(res.Runs) != 0 {
 		t.Error("an application's words made a run")
 	}
 }
 
 func TestUnknownLinesShareOneWarning(t *testing.T) {
-	result := analyzeText(t, "[1.000s][debug][gc,refine] Stopping 0\n"+strings.Repeat("[1.000s][debug][gc,refine] New words\n", 500))
-	if w := result.Warnings; len(w) != 1 || w[0].Line != 2 || w[0].Count != 500 || result.Inputs[0].UnrecognizedLines != 500 {
+	res := analyzeText(t, "[1.000s][debug][gc,refine] Stopping 0\n"+strings.Repeat("[1.000s][debug][gc,refine] New words\n", 500))
+	if w := res.Warnings; len(w) != 1 || w[0].Line != 2 || w[0].Count != 500 || res.Inputs[0].UnrecognizedLines != 500 {
 		t.Errorf("%+v", w)
 	}
 }

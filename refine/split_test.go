@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
-func cardsByRun(result *refine.Result) []uint64 {
+func cardsByRun(res *result.Result) []uint64 {
 	var cards []uint64
-	for _, run := range result.Runs {
+	for _, run := range res.Runs {
 		cards = append(cards, *run.Total.RefinedCards)
 	}
 	return cards
@@ -34,9 +35,9 @@ func TestARestartBeginsANewRun(t *testing.T) {
 	} {
 		text := testLog(t, name)
 		for _, text := range []string{text, without(text, "Using G1", "CardTable", "Version", "CPUs", "Workers: ", "Initial Ref", "region size")} {
-			result := analyzeText(t, text+anotherJVM(text)+text)
-			if got := cardsByRun(result); !slices.Equal(got, []uint64{cards, cards, cards}) || strings.Contains(warningCodes(result), "interleaved") {
-				t.Errorf("%s: %v, %s", name, got, warningCodes(result))
+			res := analyzeText(t, text+anotherJVM(text)+text)
+			if got := cardsByRun(res); !slices.Equal(got, []uint64{cards, cards, cards}) || strings.Contains(warningCodes(res), "interleaved") {
+				t.Errorf("%s: %v, %s", name, got, warningCodes(res))
 			}
 		}
 	}
@@ -55,9 +56,9 @@ func TestDisorderAndClockChangesDoNot(t *testing.T) {
 		{[]string{"[2026-10-25T12:00:00.000+0000]", "[2026-10-25T11:00:00.000+0000]", "[2026-10-25T11:00:01.000+0000]"}, 1, "clock-step"},
 		{[]string{"[2026-10-25T12:00:00.000+0000][5.000s]", "[2026-10-25T11:00:00.000+0000][6.000s]", "[2026-10-25T11:00:01.000+0000][7.000s]"}, 2, ""},
 	} {
-		result := analyzeText(t, strings.Join(c.leads, " "+span)+" "+span)
-		if run := onlyRun(t, result); *run.Total.RefinedCards != 30 || fmt.Sprintf("%.3f", *run.Seconds()) != fmt.Sprintf("%.3f", c.seconds) || warningCodes(result) != c.warnings {
-			t.Errorf("%v: %v s, %v", c.leads, *run.Seconds(), result.Warnings)
+		res := analyzeText(t, strings.Join(c.leads, " "+span)+" "+span)
+		if run := onlyRun(t, res); *run.Total.RefinedCards != 30 || fmt.Sprintf("%.3f", *run.Seconds()) != fmt.Sprintf("%.3f", c.seconds) || warningCodes(res) != c.warnings {
+			t.Errorf("%v: %v s, %v", c.leads, *run.Seconds(), res.Warnings)
 		}
 	}
 }
@@ -73,9 +74,9 @@ func TestJVMsOnOneStream(t *testing.T) {
 		"journald":          pid.ReplaceAllString(text, "Mar 05 09:00:00 db java[$2]: $1"),
 		"no header":         without(text, "Using G1", "gc,init", "Initial Ref"),
 	} {
-		result := analyzeText(t, dressed)
-		if got := slices.Sorted(slices.Values(cardsByRun(result))); !slices.Equal(got, twoJVMsCards) || len(result.Warnings) > 0 {
-			t.Errorf("%s: %v, %v", name, got, result.Warnings)
+		res := analyzeText(t, dressed)
+		if got := slices.Sorted(slices.Values(cardsByRun(res))); !slices.Equal(got, twoJVMsCards) || len(res.Warnings) > 0 {
+			t.Errorf("%s: %v, %v", name, got, res.Warnings)
 		}
 	}
 	for name, dressed := range map[string]string{
@@ -83,10 +84,10 @@ func TestJVMsOnOneStream(t *testing.T) {
 		"nothing, and no pauses":  without(pid.ReplaceAllString(text, "$1"), "GC("),
 		"nothing, ages far apart": pid.ReplaceAllString(regexp.MustCompile(`(?m)^\[(.*s\]\[21696)`).ReplaceAllString(text, "[50$1"), "$1"),
 	} {
-		result := analyzeText(t, dressed)
-		last := result.Runs[len(result.Runs)-1]
-		if !strings.Contains(warningCodes(result), "interleaved") || last.Verdict != refine.VerdictUnknown || len(result.Runs) > 4 {
-			t.Errorf("told apart by %s: %d runs, %s, %v", name, len(result.Runs), last.Verdict, result.Warnings)
+		res := analyzeText(t, dressed)
+		last := res.Runs[len(res.Runs)-1]
+		if !strings.Contains(warningCodes(res), "interleaved") || last.Verdict != result.VerdictUnknown || len(res.Runs) > 4 {
+			t.Errorf("told apart by %s: %d runs, %s, %v", name, len(res.Runs), last.Verdict, res.Warnings)
 		}
 	}
 }
@@ -104,9 +105,9 @@ func TestAnApplicationsWordsChangeNothing(t *testing.T) {
 
 func TestMissingCollectionsAreAGap(t *testing.T) {
 	lines := strings.SplitAfter(testLog(t, "scenarios/jdk17-quiet.log"), "\n")
-	result := analyzeText(t, strings.Join(slices.Delete(lines, 1000, 2000), ""))
-	if run := onlyRun(t, result); warningCodes(result) != "gap" || run.Gaps == 0 {
-		t.Errorf("%v", result.Warnings)
+	res := analyzeText(t, strings.Join(slices.Delete(lines, 1000, 2000), ""))
+	if run := onlyRun(t, res); warningCodes(res) != "gap" || run.Gaps == 0 {
+		t.Errorf("%v", res.Warnings)
 	}
 }
 
@@ -115,8 +116,8 @@ func TestIDsThatStartOverWhileUptimeGoesOnAreOneJVM(t *testing.T) {
 	for range 3 {
 		log.repeat(60, calm).gc = 0
 	}
-	if result := analyzeText(t, log.String()); onlyRun(t, result).Verdict != refine.VerdictHealthy || len(result.Warnings) > 0 {
-		t.Error(result.Warnings)
+	if res := analyzeText(t, log.String()); onlyRun(t, res).Verdict != result.VerdictHealthy || len(res.Warnings) > 0 {
+		t.Error(res.Warnings)
 	}
 }
 
@@ -130,12 +131,12 @@ func TestARestartShowsByItsIDsAloneUnderAWallClock(t *testing.T) {
 
 func TestCheckRefusesABlendAndANamedLogWithoutLines(t *testing.T) {
 	blend := analyzeText(t, regexp.MustCompile(`\[2169.\]`).ReplaceAllString(testLog(t, "awkward/two-jvms.log"), ""))
-	if got := failures(refine.Check(blend, refine.Limits{MinRate: new(1.0)})); !strings.Contains(got, "blend") {
+	if got := failures(compare.Check(blend, compare.Limits{MinRate: new(1.0)})); !strings.Contains(got, "blend") {
 		t.Error(got)
 	}
-	paths := []string{logs + "awkward/selector-gc-star-jdk21.log", logs + "releases/jdk21.log"}
-	result := analyzePaths(t, paths...)
-	if named, found := failures(refine.Check(result, refine.Limits{Required: paths})), failures(refine.Check(result, refine.Limits{})); named == "" || found != "" {
+	paths := []string{logs + "awkward/selector-info-jdk21.log", logs + "releases/jdk21.log"}
+	res := analyzePaths(t, paths...)
+	if named, found := failures(compare.Check(res, compare.Limits{Required: paths})), failures(compare.Check(res, compare.Limits{})); named == "" || found != "" {
 		t.Errorf("%q, %q", named, found)
 	}
 }

@@ -17,20 +17,21 @@ import (
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
-func analyzeListing(t *testing.T, stdin io.Reader, opts refine.Options, paths ...string) *refine.Result {
+func analyzeListing(t *testing.T, stdin io.Reader, opts refine.Options, paths ...string) *result.Result {
 	t.Helper()
 	listing, err := input.List(t.Context(), paths, input.Options{Stdin: stdin})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer listing.Close()
-	result, err := refine.AnalyzeListing(t.Context(), listing, opts)
+	res, err := refine.AnalyzeListing(t.Context(), listing, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result
+	return res
 }
 
 func TestTakenRunsAreFinishedAndThoseOfTheResult(t *testing.T) {
@@ -38,9 +39,9 @@ func TestTakenRunsAreFinishedAndThoseOfTheResult(t *testing.T) {
 	want := analyzePaths(t, paths...)
 	for _, jobs := range []int{1, 3} {
 		taken := 0
-		got := analyzeListing(t, nil, refine.Options{Jobs: jobs, TakeRun: func(run *refine.Run) {
+		got := analyzeListing(t, nil, refine.Options{Jobs: jobs, TakeRun: func(run *result.Run) {
 			// Compared now, so that a JMH score that came later would show.
-			if diff := cmp.Diff(want.Runs[taken], run, cmp.AllowUnexported(refine.Test{})); diff != "" {
+			if diff := cmp.Diff(want.Runs[taken], run, cmp.AllowUnexported(result.Test{})); diff != "" {
 				t.Errorf("%d jobs, run %d: %s", jobs, run.Number, diff)
 			}
 			taken++
@@ -94,7 +95,7 @@ func TestRunsAreTakenWhileTheInputIsRead(t *testing.T) {
 			stdin.lives = append(stdin.lives, c.text(i))
 		}
 		taken, held := 0, 0
-		analyzeListing(t, stdin, refine.Options{Jobs: 1, TakeRun: func(run *refine.Run) {
+		analyzeListing(t, stdin, refine.Options{Jobs: 1, TakeRun: func(run *result.Run) {
 			taken++
 			held = max(held, int(stdin.given.Load())-taken)
 			if run.Number != taken || *run.Total.RefinedCards != uint64(taken) {
@@ -111,7 +112,7 @@ func TestARunWaitsForAnEarlierOneThatIsStillOpen(t *testing.T) {
 	text := life(1, 10) + life(2, 20) + life(2, 30) + life(2, 40) +
 		"[5.500s][1][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined 5, rate 1.00c/ms\n"
 	var cards []uint64
-	analyzeListing(t, strings.NewReader(text), refine.Options{TakeRun: func(run *refine.Run) {
+	analyzeListing(t, strings.NewReader(text), refine.Options{TakeRun: func(run *result.Run) {
 		cards = append(cards, *run.Total.RefinedCards)
 	}}, "-")
 	if !slices.Equal(cards, []uint64{10 + 5, 20, 30, 40}) {
@@ -156,7 +157,7 @@ func TestAnInputAmongOthersHoldsFewRunsBack(t *testing.T) {
 	const jvms = 3000
 	stdin := &jvmAtATime{lives: slices.Repeat([]string{life(7, 1)}, jvms)}
 	taken, held := 0, 0
-	analyzeListing(t, stdin, refine.Options{Jobs: 2, TakeRun: func(run *refine.Run) {
+	analyzeListing(t, stdin, refine.Options{Jobs: 2, TakeRun: func(run *result.Run) {
 		if taken++; run.Number != taken {
 			t.Fatalf("run %d came as number %d", run.Number, taken)
 		}
@@ -184,7 +185,7 @@ func TestLargeMembersOfATarDoNotWaitForEachOther(t *testing.T) {
 		t.Fatal(err)
 	}
 	taken := 0
-	analyzeListing(t, nil, refine.Options{Jobs: members, TakeRun: func(*refine.Run) { taken++ }}, path)
+	analyzeListing(t, nil, refine.Options{Jobs: members, TakeRun: func(*result.Run) { taken++ }}, path)
 	if taken != members*jvms {
 		t.Errorf("%d runs", taken)
 	}

@@ -4,19 +4,20 @@ import (
 	"io"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // BatchTotals writes the totals of many runs, and the few that need attention most.
-func BatchTotals(w io.Writer, result *refine.Result, ranked []refine.Ranked, index string, colour bool) error {
+func BatchTotals(w io.Writer, res *result.Result, ranked []compare.Ranked, index string, colour bool) error {
 	const shown = 5
 	p := newTextPage(w, colour)
-	p.paragraph(view.Totals(result))
+	p.paragraph(view.Totals(res))
 	listed := 0
 	for _, run := range ranked {
-		if run.Verdict != refine.VerdictAttention && len(run.Outliers) == 0 {
+		if run.Verdict != result.VerdictAttention && len(run.Outliers) == 0 {
 			continue
 		}
 		listed++
@@ -25,7 +26,7 @@ func BatchTotals(w io.Writer, result *refine.Result, ranked []refine.Ranked, ind
 		}
 		p.heading(view.Heading(run.Run, len(ranked)))
 		for _, f := range run.Findings {
-			if f.Severity != refine.SeverityInfo {
+			if f.Severity != result.SeverityInfo {
 				p.labelled(severityColour(f.Severity), "  "+string(f.Severity), labelWidth, f.Title)
 			}
 		}

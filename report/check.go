@@ -7,13 +7,13 @@ import (
 	"io"
 	"slices"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // Outcomes writes a line for each limit that failed, and then the count.
-func Outcomes(w io.Writer, outcomes []refine.Outcome, colour bool) error {
+func Outcomes(w io.Writer, outcomes []compare.Outcome, colour bool) error {
 	p := newTextPage(w, colour)
 	failed, skipped := 0, 0
 	for _, o := range outcomes {
@@ -26,7 +26,7 @@ func Outcomes(w io.Writer, outcomes []refine.Outcome, colour bool) error {
 		}
 	}
 	if skipped > 0 {
-		first := outcomes[slices.IndexFunc(outcomes, func(o refine.Outcome) bool { return o.Skipped })]
+		first := outcomes[slices.IndexFunc(outcomes, func(o compare.Outcome) bool { return o.Skipped })]
 		p.line(p.paint(yellow, "skipped") + fmt.Sprintf(": %d in the baseline with no run now, such as %s", skipped, view.Safe(first.Subject)))
 	}
 	if failed == 0 {
@@ -70,7 +70,7 @@ type junitFailure struct {
 
 // JUnit writes a test case for each limit and run. CI servers keep a test's history by its
 // class and name, so those are the same whether it passes or fails.
-func JUnit(w io.Writer, outcomes []refine.Outcome) error {
+func JUnit(w io.Writer, outcomes []compare.Outcome) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: "g1refine"}}
 	var last *junitCase
 	for _, o := range outcomes {

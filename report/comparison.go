@@ -3,17 +3,18 @@ package report
 import (
 	"io"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // Comparisons writes sides against their base, as Text, Markdown or JSON.
-func Comparisons(w io.Writer, comparisons []refine.Comparison, style Style) error {
+func Comparisons(w io.Writer, comparisons []compare.Comparison, style Style) error {
 	if style.Format == JSON {
 		return newJSONEncoder(w, "").Encode(struct {
-			Schema      int                 `json:"schema"`
-			Comparisons []refine.Comparison `json:"comparisons"`
-		}{refine.Schema, comparisons})
+			Schema      int                  `json:"schema"`
+			Comparisons []compare.Comparison `json:"comparisons"`
+		}{result.Schema, comparisons})
 	}
 	p, err := newPage(w, style)
 	if err != nil {
@@ -37,9 +38,9 @@ func Comparisons(w io.Writer, comparisons []refine.Comparison, style Style) erro
 
 // Advice writes a row for each side of an advised comparison, and ends with its advice, as Text or
 // Markdown. Its JSON is that of [Comparisons].
-func Advice(w io.Writer, c *refine.Comparison, style Style) error {
+func Advice(w io.Writer, c *compare.Comparison, style Style) error {
 	if style.Format == JSON {
-		return Comparisons(w, []refine.Comparison{*c}, style)
+		return Comparisons(w, []compare.Comparison{*c}, style)
 	}
 	p, err := newPage(w, style)
 	if err != nil {

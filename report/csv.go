@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -65,13 +65,13 @@ func when[T uint64 | float64](isThere bool, v T) *T {
 	return &v
 }
 
-func (r *csvRow) identify(run *refine.Run) {
+func (r *csvRow) identify(run *result.Run) {
 	r.add("run", strconv.Itoa(run.Number))
 	r.text("source", new(strings.Join(run.Sources[:min(1, len(run.Sources))], "")))
 	r.text("jdk", run.JDK)
 }
 
-func (r *csvRow) work(w *refine.Work) {
+func (r *csvRow) work(w *result.Work) {
 	r.count("activations", w.Activations)
 	r.count("spans", w.Spans)
 	r.count("idle_spans", w.IdleSpans)
@@ -90,7 +90,7 @@ func (r *csvRow) work(w *refine.Work) {
 	}
 }
 
-func (r *csvRow) effort(who string, e *refine.Effort) {
+func (r *csvRow) effort(who string, e *result.Effort) {
 	r.count(who+"_cards", when(e != nil, orZero(e).RefinedCards))
 	r.number(who+"_ms", when(e != nil, orZero(e).Ms))
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // PauseWriter streams pauses as CSV. It writes nothing until the first.
@@ -20,7 +20,7 @@ type PauseWriter struct {
 func NewPauseWriter(w io.Writer) *PauseWriter { return &PauseWriter{out: csv.NewWriter(w)} }
 
 // Write writes a pause's row at once. It suits [refine.Options.OnPause].
-func (w *PauseWriter) Write(run int, pause *refine.Pause) error {
+func (w *PauseWriter) Write(run int, pause *result.Pause) error {
 	w.row.reset()
 	w.row.add("run", strconv.Itoa(run))
 	w.row.pause(pause)
@@ -35,7 +35,7 @@ func (w *PauseWriter) Write(run int, pause *refine.Pause) error {
 	return w.out.Error()
 }
 
-func (r *csvRow) pause(p *refine.Pause) {
+func (r *csvRow) pause(p *result.Pause) {
 	r.text("source", &p.Path)
 	r.add("line", strconv.FormatInt(p.Line, 10))
 	r.count("gc_id", p.GCID)
@@ -53,7 +53,7 @@ func (r *csvRow) pause(p *refine.Pause) {
 	r.count("threads", p.Threads)
 }
 
-func (r *csvRow) interval(before *refine.Interval) {
+func (r *csvRow) interval(before *result.Interval) {
 	r.number("interval_ms", before.Ms)
 	r.count("left_cards", before.LeftCards)
 	r.count("dirtied_cards", before.DirtiedCards)

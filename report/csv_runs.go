@@ -8,16 +8,17 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // RunsCSV writes a row for each run, in the order of their numbers.
-func RunsCSV(w io.Writer, runs []refine.Ranked) error {
+func RunsCSV(w io.Writer, runs []compare.Ranked) error {
 	out := csv.NewWriter(w)
 	var row csvRow
-	runRow(&row, refine.Ranked{Run: &refine.Run{}})
+	runRow(&row, compare.Ranked{Run: &result.Run{}})
 	_ = out.Write(row.names)
-	for _, run := range slices.SortedFunc(slices.Values(runs), func(a, b refine.Ranked) int { return a.Number - b.Number }) {
+	for _, run := range slices.SortedFunc(slices.Values(runs), func(a, b compare.Ranked) int { return a.Number - b.Number }) {
 		runRow(&row, run)
 		_ = out.Write(row.cells)
 	}
@@ -25,7 +26,7 @@ func RunsCSV(w io.Writer, runs []refine.Ranked) error {
 	return out.Error()
 }
 
-func runRow(row *csvRow, run refine.Ranked) {
+func runRow(row *csvRow, run compare.Ranked) {
 	row.reset()
 	row.identify(run.Run)
 	row.text("build", run.Build)
@@ -52,14 +53,14 @@ func runRow(row *csvRow, run refine.Ranked) {
 	row.processCPU(orZero(run.CPU))
 }
 
-func (r *csvRow) processCPU(cpu *refine.CPU) {
+func (r *csvRow) processCPU(cpu *result.CPU) {
 	r.number("cpu_share", cpu.Share)
 	r.number("pause_threads_cpu_ms", cpu.PauseThreadsMs)
 	r.number("process_cpu_ms", cpu.ProcessMs)
 	r.number("throttled_ms", cpu.ThrottledMs)
 }
 
-func (r *csvRow) balance(run *refine.Run) {
+func (r *csvRow) balance(run *result.Run) {
 	stats := orZero(run.Stats)
 	r.effort("concurrent", stats.Concurrent)
 	r.effort("mutator", stats.Mutator)
@@ -70,7 +71,7 @@ func (r *csvRow) balance(run *refine.Run) {
 	r.text("backlog_unit", orZero(run.Backlog).Unit)
 }
 
-func (r *csvRow) pauses(run *refine.Run) {
+func (r *csvRow) pauses(run *result.Run) {
 	pauses := orZero(run.Pauses)
 	r.count("pauses", when(run.Pauses != nil, pauses.Count))
 	r.number("pause_total_ms", when(run.Pauses != nil, pauses.TotalMs))
@@ -82,7 +83,7 @@ func (r *csvRow) pauses(run *refine.Run) {
 	r.number("cost_over_budget", cost.Ratio)
 }
 
-func (r *csvRow) test(t *refine.Test) {
+func (r *csvRow) test(t *result.Test) {
 	r.add("harness", t.Harness)
 	r.text("test", &t.Name)
 	r.text("status", t.Status)

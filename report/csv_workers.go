@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // workerFigures is what the log and the CPU samples show of a worker, or of all.
 type workerFigures struct {
-	work refine.Work
-	cpu  *refine.ThreadCPU
+	work result.Work
+	cpu  *result.ThreadCPU
 }
 
 // figuresByWorker adds the workers that only their CPU time shows, as it does from JDK 26.
-func figuresByWorker(run *refine.Run) map[int]workerFigures {
+func figuresByWorker(run *result.Run) map[int]workerFigures {
 	figures := map[int]workerFigures{}
 	for _, w := range run.Workers {
 		figures[w.ID] = workerFigures{work: w.Work}
@@ -33,21 +33,21 @@ func figuresByWorker(run *refine.Run) map[int]workerFigures {
 	return figures
 }
 
-func allThreads(cpu *refine.CPU) *refine.ThreadCPU {
+func allThreads(cpu *result.CPU) *result.ThreadCPU {
 	if cpu == nil {
 		return nil
 	}
-	return &refine.ThreadCPU{CPUMs: cpu.RefinementMs, WaitMs: cpu.WaitMs, Rate: cpu.Rate}
+	return &result.ThreadCPU{CPUMs: cpu.RefinementMs, WaitMs: cpu.WaitMs, Rate: cpu.Rate}
 }
 
-func (r *csvRow) threadCPU(cpu *refine.CPU, thread *refine.ThreadCPU) {
+func (r *csvRow) threadCPU(cpu *result.CPU, thread *result.ThreadCPU) {
 	r.add("cpu_basis", string(orZero(cpu).Basis))
 	r.number("cpu_ms", when(thread != nil, orZero(thread).CPUMs))
 	r.number("wait_ms", orZero(thread).WaitMs)
 	r.number("cpu_rate", orZero(thread).Rate)
 }
 
-func workerRow(row *csvRow, run *refine.Run, worker string, figures workerFigures) {
+func workerRow(row *csvRow, run *result.Run, worker string, figures workerFigures) {
 	row.reset()
 	row.identify(run)
 	row.add("worker", worker)
@@ -57,14 +57,14 @@ func workerRow(row *csvRow, run *refine.Run, worker string, figures workerFigure
 }
 
 // WorkersCSV writes a row for each worker of each run.
-func WorkersCSV(w io.Writer, result *refine.Result) error {
-	return writeWorkers(w, result.Runs, false)
+func WorkersCSV(w io.Writer, res *result.Result) error {
+	return writeWorkers(w, res.Runs, false)
 }
 
-func writeWorkers(w io.Writer, runs []*refine.Run, withTotals bool) error {
+func writeWorkers(w io.Writer, runs []*result.Run, withTotals bool) error {
 	out := csv.NewWriter(w) // it keeps the first error for the end
 	var row csvRow
-	workerRow(&row, &refine.Run{}, "", workerFigures{})
+	workerRow(&row, &result.Run{}, "", workerFigures{})
 	_ = out.Write(row.names)
 	for _, run := range runs {
 		figures := figuresByWorker(run)

@@ -5,15 +5,15 @@ import (
 	"io"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // BriefDiagnosis writes about a screen for each run: the verdict, the periods, the findings with their causes,
 // the longest pauses and the plan. It takes Text, Markdown or JSON, which always has all of [Diagnosis].
-func BriefDiagnosis(w io.Writer, result *refine.Result, style Style) error {
+func BriefDiagnosis(w io.Writer, res *result.Result, style Style) error {
 	const shownPauses = 3
-	return writeResult(w, result, style, func(p page, run *refine.Run) {
+	return writeResult(w, res, style, func(p page, run *result.Run) {
 		p.verdict(run, false)
 		p.facts(view.Periods(run))
 		for i, f := range run.Findings {
@@ -21,7 +21,7 @@ func BriefDiagnosis(w io.Writer, result *refine.Result, style Style) error {
 		}
 		p.table(view.WorstPauses(run).Head(shownPauses))
 		writePlan(p, run.Plan)
-		if run.Verdict == refine.VerdictUnknown {
+		if run.Verdict == result.VerdictUnknown {
 			writeNotes(p, run.Notes, run.SuggestedLogging) // all that there is to say
 			return
 		}
@@ -30,7 +30,7 @@ func BriefDiagnosis(w io.Writer, result *refine.Result, style Style) error {
 	})
 }
 
-func unassessedIDs(run *refine.Run) string {
+func unassessedIDs(run *result.Run) string {
 	ids := make([]string, len(run.NotAssessed))
 	for i, u := range run.NotAssessed {
 		ids[i] = u.ID
@@ -43,8 +43,8 @@ func unassessedIDs(run *refine.Run) string {
 
 // Diagnosis adds to [BriefDiagnosis] each finding's evidence and threshold, the figures of each period,
 // the pauses by kind, and why a rule was not assessed. It takes Text, Markdown or JSON.
-func Diagnosis(w io.Writer, result *refine.Result, style Style) error {
-	return writeResult(w, result, style, func(p page, run *refine.Run) {
+func Diagnosis(w io.Writer, res *result.Result, style Style) error {
+	return writeResult(w, res, style, func(p page, run *result.Run) {
 		p.verdict(run, false)
 		p.facts(view.Periods(run))
 		p.table(view.PeriodFigures(run))
@@ -66,12 +66,12 @@ func Diagnosis(w io.Writer, result *refine.Result, style Style) error {
 	})
 }
 
-func writeFinding(p page, number int, f *refine.Finding, facts []view.Fact) {
+func writeFinding(p page, number int, f *result.Finding, facts []view.Fact) {
 	p.subheading(fmt.Sprintf("%d. %s: %s [%s]", number, f.Severity, f.Title, f.ID), f.Severity)
 	p.facts(facts)
 }
 
-func writePlan(p page, plan []refine.Step) {
+func writePlan(p page, plan []result.Step) {
 	if len(plan) > 0 {
 		p.subheading("What to try, best first", "")
 		p.steps(plan)

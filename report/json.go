@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 const jsonIndent = "  "
@@ -20,9 +20,9 @@ func newJSONEncoder(w io.Writer, prefix string) *json.Encoder {
 
 // writeJSON writes result with runs as its last member. It encodes them one at a
 // time, since the text of thousands takes several times the memory that they do.
-func writeJSON[Run *refine.Run | runPauses](w io.Writer, result *refine.Result, runs []Run) error {
-	frame := *result
-	frame.Runs = []*refine.Run{}
+func writeJSON[Run *result.Run | pausesView](w io.Writer, res *result.Result, runs []Run) error {
+	frame := *res
+	frame.Runs = []*result.Run{}
 	if len(runs) == 0 {
 		return newJSONEncoder(w, "").Encode(&frame)
 	}

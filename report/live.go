@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/cputime"
 	"github.com/g1refine/g1refine/report/internal/view"
@@ -18,7 +19,7 @@ type Live struct {
 	// HasLogging says that the right logging is known to be on, so that none is suggested.
 	HasLogging bool
 
-	before    refine.Counters
+	before    result.Counters
 	rates     map[string][]float64 // by worker; 0 for an interval without work
 	cpuBefore *cputime.Counters
 	// load is what the last interval with a sample added. Samples keep their own pace, so an interval may have none.
@@ -28,8 +29,8 @@ type Live struct {
 const sparklineLength = 30
 
 // advance returns the totals, and what the interval added. Without a new sample, cpu is nil.
-func (l *Live) advance(result *refine.Result) (total, recent refine.Counters, cpu *cputime.Counters) {
-	total = result.Counters()
+func (l *Live) advance(res *result.Result) (total, recent result.Counters, cpu *cputime.Counters) {
+	total = res.Counters()
 	recent, l.before = total.Since(l.before), total
 	if l.rates == nil {
 		l.rates = map[string][]float64{}
@@ -42,7 +43,7 @@ func (l *Live) advance(result *refine.Result) (total, recent refine.Counters, cp
 		}
 		l.rates[w.Worker] = slices.Delete(rates, 0, max(0, len(rates)-sparklineLength))
 	}
-	allCPU := cputime.Of(result)
+	allCPU := cputime.Of(res)
 	if added := allCPU.Since(l.cpuBefore); added != nil && added.SampledMs > 0 {
 		cpu, l.load, l.cpuBefore = added, added, allCPU
 	}
@@ -50,20 +51,20 @@ func (l *Live) advance(result *refine.Result) (total, recent refine.Counters, cp
 }
 
 // Screen returns the lines to show on a terminal of the given size.
-func (l *Live) Screen(path string, result *refine.Result, width, height int, colour bool) []string {
-	total, recent, _ := l.advance(result)
+func (l *Live) Screen(path string, res *result.Result, width, height int, colour bool) []string {
+	total, recent, _ := l.advance(res)
 	var text bytes.Buffer
 	p := newTextPage(&text, colour)
 	p.width = max(min(width, pageWidth), 3*labelWidth)
 	p.heading(fmt.Sprintf("Watching %s: %s lines. Ctrl-C ends with a summary.", path, units.Whole(total.Lines)))
-	if len(result.Runs) == 0 {
+	if len(res.Runs) == 0 {
 		p.paragraph("No refinement lines yet.")
 		if !l.HasLogging {
 			p.command("If none come, run the JVM with", refine.LogOption)
 		}
 		l.figures(p, total, recent, height)
 	} else {
-		run := result.Runs[len(result.Runs)-1]
+		run := res.Runs[len(res.Runs)-1]
 		p.paragraph(view.Description(run))
 		l.figures(p, total, recent, height-len(run.Findings))
 		p.verdict(run, true)
@@ -73,7 +74,7 @@ func (l *Live) Screen(path string, result *refine.Result, width, height int, col
 	return lines[:min(len(lines), max(1, height-1))]
 }
 
-func (l *Live) figures(p *textPage, total, recent refine.Counters, height int) {
+func (l *Live) figures(p *textPage, total, recent result.Counters, height int) {
 	const otherLines = 12
 	p.table(l.table(total, recent, max(1, height-otherLines)))
 	if l.load != nil {
@@ -82,9 +83,9 @@ func (l *Live) figures(p *textPage, total, recent refine.Counters, height int) {
 }
 
 // table has a row for each worker in the log, and then for each thread that only the samples show.
-func (l *Live) table(total, recent refine.Counters, room int) *view.Table {
+func (l *Live) table(total, recent result.Counters, room int) *view.Table {
 	rate := "cards/ms"
-	if slices.ContainsFunc(total.Workers, func(w refine.WorkerCounters) bool { return w.TimeEstimated }) {
+	if slices.ContainsFunc(total.Workers, func(w result.WorkerCounters) bool { return w.TimeEstimated }) {
 		rate = "est. " + rate
 	}
 	t := &view.Table{Columns: []view.Column{

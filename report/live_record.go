@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/cputime"
 )
 
@@ -22,7 +22,7 @@ type liveRecord struct {
 	Pauses       *float64          `json:"pauses"`
 	PauseMs      *float64          `json:"pause_ms"`
 	CPU          *cputime.Counters `json:"cpu"`
-	Verdict      refine.Verdict    `json:"verdict"`
+	Verdict      result.Verdict    `json:"verdict"`
 	Findings     []string          `json:"findings"`
 }
 
@@ -34,17 +34,17 @@ type liveWorker struct {
 }
 
 // Record writes one line on what was added since the last, as JSON or as Text's name=value pairs.
-func (l *Live) Record(w io.Writer, result *refine.Result, now time.Time, f Format) error {
-	_, recent, cpu := l.advance(result)
+func (l *Live) Record(w io.Writer, res *result.Result, now time.Time, f Format) error {
+	_, recent, cpu := l.advance(res)
 	record := liveRecord{
 		Time: now.UTC().Format("2006-01-02T15:04:05.000Z"), Lines: recent.Lines, Workers: []liveWorker{}, Findings: []string{},
-		MutatorCards: recent.MutatorCards, Pauses: recent.Pauses, PauseMs: recent.PauseMs, CPU: cpu, Verdict: refine.VerdictUnknown,
+		MutatorCards: recent.MutatorCards, Pauses: recent.Pauses, PauseMs: recent.PauseMs, CPU: cpu, Verdict: result.VerdictUnknown,
 	}
 	for _, worker := range recent.Workers {
 		record.Workers = append(record.Workers, liveWorker{worker.Worker, worker.Cards, worker.Rate(), worker.TimeEstimated})
 	}
-	if len(result.Runs) > 0 {
-		run := result.Runs[len(result.Runs)-1]
+	if len(res.Runs) > 0 {
+		run := res.Runs[len(res.Runs)-1]
 		record.Verdict = run.Verdict
 		if run.IsUptime {
 			record.UptimeS = run.EndS
@@ -98,9 +98,9 @@ func (r *liveRecord) pairs() string {
 }
 
 // Final writes the closing summary: as one more line for JSON, so that the stream stays NDJSON.
-func (*Live) Final(w io.Writer, result *refine.Result, style Style) error {
+func (*Live) Final(w io.Writer, res *result.Result, style Style) error {
 	if style.Format == JSON {
-		return json.NewEncoder(w).Encode(result)
+		return json.NewEncoder(w).Encode(res)
 	}
-	return Summary(w, result, style)
+	return Summary(w, res, style)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 	"github.com/g1refine/g1refine/report/metrics"
 )
@@ -36,9 +37,9 @@ const (
 )
 
 // following returns a function that adds text to a log, and gives the result so far.
-func following(t *testing.T) func(text string) *refine.Result {
+func following(t *testing.T) func(text string) *result.Result {
 	analyzer := refine.NewAnalyzer(refine.Options{})
-	return func(text string) *refine.Result {
+	return func(text string) *result.Result {
 		t.Helper()
 		if err := analyzer.Read(t.Context(), "gc.log", strings.NewReader(text)); err != nil {
 			t.Fatal(err)
@@ -83,9 +84,9 @@ func TestLiveRecordsHaveWhatEachIntervalAdded(t *testing.T) {
 }
 
 func TestMetricsHaveCPUTime(t *testing.T) {
-	result := following(t)(firstRound + staleStats + secondRound)
+	res := following(t)(firstRound + staleStats + secondRound)
 	response := httptest.NewRecorder()
-	metrics.Handler(func() *refine.Result { return result }).ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
+	metrics.Handler(func() *result.Result { return res }).ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
 	wantMatches(t, response.Body.String(), `g1refine_cpu_seconds_total\{worker="0"\} 0\.5\n`, `g1refine_cpu_wait_seconds_total\{worker="0"\} 1\n`,
 		`g1refine_cpu_seconds_total\{worker="control"\} 0\.02\n`, `g1refine_process_cpu_seconds_total 3\n`,
 		`g1refine_pause_threads_cpu_seconds_total 0\.04\n`, `g1refine_throttled_seconds_total 0\.3\n`, `g1refine_available_cpus 1\.5\n`)

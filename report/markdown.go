@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -27,7 +27,7 @@ func (p markdownPage) block(text string) {
 }
 
 func (p markdownPage) heading(text string)                       { p.block("## " + markdown(text)) }
-func (p markdownPage) subheading(text string, _ refine.Severity) { p.block("### " + markdown(text)) }
+func (p markdownPage) subheading(text string, _ result.Severity) { p.block("### " + markdown(text)) }
 func (p markdownPage) paragraph(text string)                     { p.block(markdown(text)) }
 func (p markdownPage) command(lead, text string)                 { p.block(lead + " `" + text + "`") }
 
@@ -61,7 +61,7 @@ func (p markdownPage) table(t *view.Table) {
 	}
 }
 
-func (p markdownPage) verdict(run *refine.Run, withTitles bool) {
+func (p markdownPage) verdict(run *result.Run, withTitles bool) {
 	p.block("**Verdict: " + string(run.Verdict) + ".** " + markdown(run.VerdictText))
 	if withTitles {
 		titles := make([]view.Fact, len(run.Findings))
@@ -72,7 +72,7 @@ func (p markdownPage) verdict(run *refine.Run, withTitles bool) {
 	}
 }
 
-func (p markdownPage) steps(plan []refine.Step) {
+func (p markdownPage) steps(plan []result.Step) {
 	p.separate()
 	for i, step := range plan {
 		line := strconv.Itoa(i+1) + ". " + markdown(step.Text)

@@ -3,26 +3,26 @@ package report
 import (
 	"io"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // Pauses writes each run's pauses, and why the longest took so long, as Text, Markdown or JSON.
-func Pauses(w io.Writer, result *refine.Result, style Style) error {
+func Pauses(w io.Writer, res *result.Result, style Style) error {
 	if style.Format == JSON {
-		return writeJSON(w, result, pausesOfRuns(result.Runs))
+		return writeJSON(w, res, pausesOfRuns(res.Runs))
 	}
-	return writeRuns(w, result.Runs, style, writePauses)
+	return writeRuns(w, res.Runs, style, writePauses)
 }
 
-func writePauses(p page, run *refine.Run) {
+func writePauses(p page, run *result.Run) {
 	p.facts(view.PauseFacts(run))
 	p.table(view.CPU(run))
 	writeWorstPauses(p, run)
 	writePauseNotes(p, run)
 }
 
-func writeWorstPauses(p page, run *refine.Run) {
+func writeWorstPauses(p page, run *result.Run) {
 	if run.Pauses != nil && len(run.Pauses.Worst) > 0 {
 		p.subheading("The longest pauses (g1refine pauses --gc ID tells all about one)", "")
 		var worst []view.Fact
@@ -33,7 +33,7 @@ func writeWorstPauses(p page, run *refine.Run) {
 	}
 }
 
-func writePauseNotes(p page, run *refine.Run) {
+func writePauseNotes(p page, run *result.Run) {
 	var notes []string
 	if run.Pauses != nil {
 		notes = run.Pauses.Notes
@@ -41,12 +41,12 @@ func writePauseNotes(p page, run *refine.Run) {
 	writeNotes(p, notes, run.SuggestedLogging)
 }
 
-// PauseStories writes all that is known of each pause in [refine.Pauses.Worst], as Text, Markdown or JSON.
-func PauseStories(w io.Writer, result *refine.Result, style Style) error {
+// PauseStories writes all that is known of each pause in [result.Pauses.Worst], as Text, Markdown or JSON.
+func PauseStories(w io.Writer, res *result.Result, style Style) error {
 	if style.Format == JSON {
-		return Pauses(w, result, style)
+		return Pauses(w, res, style)
 	}
-	return writeRuns(w, result.Runs, style, func(p page, run *refine.Run) {
+	return writeRuns(w, res.Runs, style, func(p page, run *result.Run) {
 		if run.Pauses == nil {
 			return
 		}
@@ -59,16 +59,16 @@ func PauseStories(w io.Writer, result *refine.Result, style Style) error {
 	})
 }
 
-// runPauses is a run in the JSON of [Pauses]. Its count is null for a log that has only CPU time.
-type runPauses struct {
+// pausesView is a run as the JSON of [Pauses] shows it. Its count is null for a log that has only CPU time.
+type pausesView struct {
 	Number           int                   `json:"run"`
 	Sources          []string              `json:"sources"`
 	Origin           *string               `json:"origin"`
 	JDK              *string               `json:"jdk"`
 	StartS           *float64              `json:"start_s"`
 	EndS             *float64              `json:"end_s"`
-	CPU              *refine.CPU           `json:"cpu"`
-	Sweeps           *refine.Sweeps        `json:"sweeps"`
+	CPU              *result.CPU           `json:"cpu"`
+	Sweeps           *result.Sweeps        `json:"sweeps"`
 	Count            *uint64               `json:"count"`
 	TotalMs          *float64              `json:"total_ms"`
 	PausedShare      *float64              `json:"paused_share"`
@@ -77,18 +77,18 @@ type runPauses struct {
 	MaxMs            *float64              `json:"max_ms"`
 	CardMs           *float64              `json:"card_ms"`
 	CardShare        *float64              `json:"card_share"`
-	CardBasis        *refine.CardBasis     `json:"card_basis"`
-	ByKind           []refine.PausesOfKind `json:"by_kind"`
-	Worst            []refine.Pause        `json:"worst"`
+	CardBasis        *result.CardBasis     `json:"card_basis"`
+	ByKind           []result.PausesOfKind `json:"by_kind"`
+	Worst            []result.Pause        `json:"worst"`
 	Notes            []string              `json:"notes"`
 	SuggestedLogging *string               `json:"suggested_logging"`
 }
 
-func pausesOfRuns(runs []*refine.Run) []runPauses {
-	all := make([]runPauses, len(runs))
+func pausesOfRuns(runs []*result.Run) []pausesView {
+	all := make([]pausesView, len(runs))
 	for i, run := range runs {
 		p, isLogged := orZero(run.Pauses), run.Pauses != nil
-		all[i] = runPauses{
+		all[i] = pausesView{
 			Number: run.Number, Sources: run.Sources, Origin: run.Origin, JDK: run.JDK, StartS: run.StartS, EndS: run.EndS,
 			CPU: run.CPU, Sweeps: run.Sweeps,
 			Count: when(isLogged, p.Count), TotalMs: when(isLogged, p.TotalMs), MaxMs: when(isLogged, p.MaxMs),

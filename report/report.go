@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -34,13 +34,13 @@ type Style struct {
 // page is what text and Markdown have in common.
 type page interface {
 	heading(text string)
-	subheading(text string, severity refine.Severity)
+	subheading(text string, severity result.Severity)
 	paragraph(text string)
 	facts([]view.Fact)
 	table(*view.Table)
-	verdict(run *refine.Run, withTitles bool)
+	verdict(run *result.Run, withTitles bool)
 	command(lead, text string)
-	steps([]refine.Step)
+	steps([]result.Step)
 	separate()
 	flush() error
 }
@@ -57,18 +57,14 @@ func newPage(w io.Writer, style Style) (page, error) {
 }
 
 // writeResult writes JSON, or has write lay out each run.
-func writeResult(w io.Writer, result *refine.Result, style Style, write func(page, *refine.Run)) error {
-	switch {
-	case style.Format == JSON:
-		return writeJSON(w, result, result.Runs)
-	case len(result.Runs) == 0:
-		return writeRuns(w, result.WithoutRefinement, style, writePauses)
-	default:
-		return writeRuns(w, result.Runs, style, write)
+func writeResult(w io.Writer, res *result.Result, style Style, write func(page, *result.Run)) error {
+	if style.Format == JSON {
+		return writeJSON(w, res, res.Runs)
 	}
+	return writeRuns(w, res.Runs, style, write)
 }
 
-func writeRuns(w io.Writer, runs []*refine.Run, style Style, write func(page, *refine.Run)) error {
+func writeRuns(w io.Writer, runs []*result.Run, style Style, write func(page, *result.Run)) error {
 	p, err := newPage(w, style)
 	if err != nil {
 		return err
@@ -92,7 +88,7 @@ func writeNotes(p page, notes []string, suggestedLogging *string) {
 }
 
 // Warning returns a warning with its place, as one line that is safe to show on a terminal.
-func Warning(w *refine.Warning) string { return view.Safe(view.WarningText(w)) }
+func Warning(w *result.Warning) string { return view.Safe(view.WarningText(w)) }
 
 // Plain makes text from a log or a file name safe to show on a terminal.
 func Plain(text string) string { return view.Safe(text) }

@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
-func analyzed(tb testing.TB, name string, copies int, opts refine.Options) *refine.Result {
+func analyzed(tb testing.TB, name string, copies int, opts refine.Options) *result.Result {
 	tb.Helper()
 	data, err := os.ReadFile("../testdata/" + name)
 	if err != nil {
@@ -59,13 +60,13 @@ func FuzzJSONString(f *testing.F) {
 
 func TestJSONInPartsEqualsJSONAtOnce(t *testing.T) {
 	for _, runs := range []int{0, 1, 3} {
-		result := analyzed(t, "awkward/selector-debug-jdk21.log", runs, refine.Options{})
+		res := analyzed(t, "awkward/selector-debug-jdk21.log", runs, refine.Options{})
 		var got, want bytes.Buffer
-		if err := Summary(&got, result, Style{Format: JSON}); err != nil {
+		if err := Summary(&got, res, Style{Format: JSON}); err != nil {
 			t.Fatal(err)
 		}
-		if err := newJSONEncoder(&want, "").Encode(result); err != nil || len(result.Runs) != runs || got.String() != want.String() {
-			t.Errorf("%d runs, %d bytes against %d: %v", len(result.Runs), got.Len(), want.Len(), err)
+		if err := newJSONEncoder(&want, "").Encode(res); err != nil || len(res.Runs) != runs || got.String() != want.String() {
+			t.Errorf("%d runs, %d bytes against %d: %v", len(res.Runs), got.Len(), want.Len(), err)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -74,18 +74,18 @@ func (p *textPage) heading(text string) {
 	p.wrapped(bold, text)
 }
 
-func severityColour(severity refine.Severity) string {
+func severityColour(severity result.Severity) string {
 	switch severity {
-	case refine.SeverityCritical:
+	case result.SeverityCritical:
 		return red
-	case refine.SeverityWarning:
+	case result.SeverityWarning:
 		return yellow
 	default:
 		return bold
 	}
 }
 
-func (p *textPage) subheading(text string, severity refine.Severity) {
+func (p *textPage) subheading(text string, severity result.Severity) {
 	p.separate()
 	p.wrapped(severityColour(severity), text)
 	p.glue()
@@ -116,9 +116,9 @@ func (p *textPage) facts(facts []view.Fact) {
 	}
 }
 
-func (p *textPage) verdict(run *refine.Run, withTitles bool) {
+func (p *textPage) verdict(run *result.Run, withTitles bool) {
 	p.separate()
-	attribute := map[refine.Verdict]string{refine.VerdictHealthy: green, refine.VerdictAttention: yellow}[run.Verdict]
+	attribute := map[result.Verdict]string{result.VerdictHealthy: green, result.VerdictAttention: yellow}[run.Verdict]
 	p.labelled(attribute, "Verdict", labelWidth, string(run.Verdict)+": "+run.VerdictText)
 	if !withTitles {
 		return
@@ -136,7 +136,7 @@ func (p *textPage) command(lead, text string) {
 // copyable never breaks its text.
 func (p *textPage) copyable(text string) { p.line(strings.Repeat(" ", labelWidth) + view.Safe(text)) }
 
-func (p *textPage) steps(plan []refine.Step) {
+func (p *textPage) steps(plan []result.Step) {
 	for i, step := range plan {
 		p.labelled(green, "Step "+strconv.Itoa(i+1), labelWidth, step.Text+" Price: "+step.Price+".")
 		if len(step.Flags) > 0 {

@@ -12,7 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 	"github.com/g1refine/g1refine/report/chart"
 	"github.com/g1refine/g1refine/report/html"
@@ -59,32 +60,36 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 	var pages errgroup.Group
 	pages.SetLimit(cmp.Or(int(a.Jobs), runtime.GOMAXPROCS(0)))
 	links := map[int]html.Links{}
+	var runs []*result.Run
 	if !c.NoPages {
 		j.opts.Timelines = maxTimelinesPerFile
-		j.opts.OnRun = func(run *refine.Run, warnings []refine.Warning) error {
-			own := dir.nameRun(run)
+	}
+	j.opts.TakeRun = func(run *result.Run) {
+		if !c.NoPages {
+			own, charted := dir.nameRun(run), *run
 			links[run.Number] = own
 			source := html.Source{Arguments: argumentsFor(run.Sources), Run: dir.runsOf[run.Sources[0]]}
-			pages.Go(func() error { return writeRunFiles(dir, own, source, run, warnings) })
-			return nil
+			pages.Go(func() error { return writeRunFiles(dir, own, source, &charted) })
 		}
+		run.Timeline, runs = nil, append(runs, run)
 	}
-	result, err := a.analyzeListing(ctx, listing, j.opts)
+	res, err := a.analyzeListing(ctx, listing, j.opts)
 	pagesErr := pages.Wait()
 	if err != nil {
 		return err
 	}
-	ranked := refine.Rank(result.Runs)
-	if err := cmp.Or(writeBatchFiles(dir, result, ranked, links), dir.finish(), pagesErr); err != nil {
+	res.Runs = append(res.Runs, runs...)
+	ranked := compare.Rank(res.Runs)
+	if err := cmp.Or(writeBatchFiles(dir, res, ranked, links), dir.finish(), pagesErr); err != nil {
 		return err
 	}
-	if err := report.BatchTotals(a.stdout, result, ranked, dir.path(indexFile), wantsColour(a.stdout)); err != nil {
+	if err := report.BatchTotals(a.stdout, res, ranked, dir.path(indexFile), wantsColour(a.stdout)); err != nil {
 		return err
 	}
-	if len(result.Runs) > 0 {
-		return unreadableStatus(result) // the index lists the files without a run
+	if hasRefinementLines(res) && len(res.Runs) > 0 {
+		return unreadableStatus(res) // the index lists the files without a run
 	}
-	return a.conclude(result, j.opts)
+	return a.conclude(res, j.opts)
 }
 
 // argumentsFor names a run's files alone, so that reading it again does not read the whole batch.
@@ -100,9 +105,9 @@ func argumentsFor(sources []string) []string {
 	return append(includes, asArguments(slices.Compact(paths))...)
 }
 
-func writeRunFiles(dir *batchDir, links html.Links, source html.Source, run *refine.Run, warnings []refine.Warning) error {
-	opts := html.Options{Index: "../" + indexFile, SourceOf: func(*refine.Run) html.Source { return source }}
-	alone := &refine.Result{Runs: []*refine.Run{run}, Warnings: warnings}
+func writeRunFiles(dir *batchDir, links html.Links, source html.Source, run *result.Run) error {
+	opts := html.Options{Index: "../" + indexFile, SourceOf: func(*result.Run) html.Source { return source }}
+	alone := &result.Result{Runs: []*result.Run{run}, Warnings: run.Warnings}
 	return cmp.Or(
 		dir.write(links.Page, func(w io.Writer) error { return html.Write(w, alone, opts) }),
 		dir.write(links.Plot, func(w io.Writer) error {
@@ -111,13 +116,13 @@ func writeRunFiles(dir *batchDir, links html.Links, source html.Source, run *ref
 	)
 }
 
-func writeBatchFiles(dir *batchDir, result *refine.Result, ranked []refine.Ranked, links map[int]html.Links) error {
+func writeBatchFiles(dir *batchDir, res *result.Result, ranked []compare.Ranked, links map[int]html.Links) error {
 	var files errgroup.Group
 	for name, fill := range map[string]func(io.Writer) error{
-		jsonFile:    func(w io.Writer) error { return report.Summary(w, result, report.Style{Format: report.JSON}) },
+		jsonFile:    func(w io.Writer) error { return report.Summary(w, res, report.Style{Format: report.JSON}) },
 		runsFile:    func(w io.Writer) error { return report.RunsCSV(w, ranked) },
-		workersFile: func(w io.Writer) error { return report.WorkersCSV(w, result) },
-		indexFile:   func(w io.Writer) error { return html.Index(w, result, ranked, links) },
+		workersFile: func(w io.Writer) error { return report.WorkersCSV(w, res) },
+		indexFile:   func(w io.Writer) error { return html.Index(w, res, ranked, links) },
 	} {
 		files.Go(func() error { return dir.write(name, fill) })
 	}

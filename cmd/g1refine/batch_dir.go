@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/html"
 )
 
@@ -88,7 +88,7 @@ func (d *batchDir) owns(path string) bool {
 
 // nameRun makes names from a run's source: the same from batch to batch, apart
 // for same-named logs, and with nothing in them that a path could escape by.
-func (d *batchDir) nameRun(run *refine.Run) html.Links {
+func (d *batchDir) nameRun(run *result.Run) html.Links {
 	const maxReadable = 60
 	source := run.Sources[0]
 	d.runsOf[source]++

@@ -11,7 +11,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
 
@@ -37,15 +38,15 @@ func (*checkCommand) Help() string {
 	)
 }
 
-func (c *checkCommand) limits() (refine.Limits, error) {
-	limits := refine.Limits{
+func (c *checkCommand) limits() (compare.Limits, error) {
+	limits := compare.Limits{
 		MinRate: c.MinRate, MaxMutatorShare: c.MaxMutatorShare, MaxBacklog: c.MaxBacklog, MaxOverBudget: c.MaxOverBudget,
 		MaxCPUShare: c.MaxCPUShare, Tolerance: c.Tolerance, Required: c.Inputs,
 	}
 	if c.FailOn != nil {
-		limits.FailOn = refine.Severity(*c.FailOn)
+		limits.FailOn = result.Severity(*c.FailOn)
 	} else if cmp.Or(c.MinRate, c.MaxMutatorShare, c.MaxBacklog, c.MaxOverBudget, c.MaxCPUShare) == nil && c.Baseline == "" {
-		limits.FailOn = refine.SeverityWarning
+		limits.FailOn = result.SeverityWarning
 	}
 	for _, flag := range []struct {
 		name  string
@@ -87,11 +88,11 @@ func (c *checkCommand) Run(ctx context.Context, a *app) error {
 			return err
 		}
 	}
-	result, err := a.analyze(ctx, j)
+	res, err := a.analyze(ctx, j)
 	if err != nil {
 		return err
 	}
-	outcomes := refine.Check(result, limits)
+	outcomes := compare.Check(res, limits)
 	if c.JUnit != "" {
 		if err := a.write(c.JUnit, func(w io.Writer) error { return report.JUnit(w, outcomes) }); err != nil {
 			return err
@@ -101,17 +102,17 @@ func (c *checkCommand) Run(ctx context.Context, a *app) error {
 	if err != nil && !isClosedPipe(err) { // a reader that left must not turn a failure into a pass
 		return err
 	}
-	a.tellMissingLogging(result)
-	if err := a.conclude(result, j.opts); err != nil {
+	a.tellMissingLogging(res)
+	if err := a.conclude(res, j.opts); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(outcomes, func(o refine.Outcome) bool { return !o.Passed }) {
+	if slices.ContainsFunc(outcomes, func(o compare.Outcome) bool { return !o.Passed }) {
 		return exitError{status: exitCheckFailed}
 	}
 	return nil
 }
 
-func (a *app) loadBaseline(ctx context.Context, j job) (*refine.Result, error) {
+func (a *app) loadBaseline(ctx context.Context, j job) (*result.Result, error) {
 	listing, err := a.list(ctx, j)
 	if err != nil {
 		return nil, err

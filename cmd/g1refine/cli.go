@@ -57,7 +57,7 @@ Examples:
   kubectl logs my-pod | g1refine --from 10m
   g1refine record -o gc.log --pid 4711 --for 60s
 
-Exit status: 0 done, 1 check failed, 2 wrong usage, 3 an input or output failed, 4 no refinement lines (for pauses: no G1 pauses).`
+Exit status: 0 done, 1 check failed, 2 wrong usage, 3 an input or output failed, 4 no refinement lines (for pauses and compare: no G1 pauses either).`
 
 // examples formats a command's examples for its help.
 func examples(lines ...string) string { return "Examples:\n\n  " + strings.Join(lines, "\n  ") }

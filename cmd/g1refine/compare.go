@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 	"github.com/g1refine/g1refine/report/html"
 )
@@ -63,13 +64,13 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 	if c.format() == htmlFormat {
 		opts.Timelines = chartedRuns
 	}
-	var sides []refine.Side
+	var sides []compare.Side
 	var paths [][]string
 	for _, argument := range append([]string{c.Base}, c.Others...) {
 		label, path := splitLabel(argument)
-		i := slices.IndexFunc(sides, func(side refine.Side) bool { return side.Label == label })
+		i := slices.IndexFunc(sides, func(side compare.Side) bool { return side.Label == label })
 		if i < 0 {
-			i, sides, paths = len(sides), append(sides, refine.Side{Label: cmp.Or(label, path)}), append(paths, nil)
+			i, sides, paths = len(sides), append(sides, compare.Side{Label: cmp.Or(label, path)}), append(paths, nil)
 		}
 		paths[i] = append(paths[i], path)
 	}
@@ -78,28 +79,28 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 	}
 	var status error
 	for i := range sides {
-		result, err := a.readSide(ctx, job{paths: paths[i], opts: opts, outputs: []string{c.Output}})
+		res, err := a.readSide(ctx, job{paths: paths[i], opts: opts, outputs: []string{c.Output}})
 		if err != nil {
 			return err
 		}
-		err = a.conclude(result, opts)
-		sides[i].Runs = result.Runs
-		if len(result.Runs) == 0 {
+		err = a.concludeOnPauses(res, opts)
+		sides[i].Runs = res.Runs
+		if len(res.Runs) == 0 {
 			return err
 		}
 		status = cmp.Or(status, err)
 	}
 	err = a.write(c.Output, func(w io.Writer) error {
 		if c.format() == htmlFormat {
-			return html.Comparisons(w, refine.Compare(sides), sides)
+			return html.Comparisons(w, compare.Compare(sides), sides)
 		}
-		return report.Comparisons(w, refine.Compare(sides), a.style(c.Output, c.format()))
+		return report.Comparisons(w, compare.Compare(sides), a.style(c.Output, c.format()))
 	})
 	return cmp.Or(err, status)
 }
 
 // readSide analyses the logs among a job's files, and loads the saved results.
-func (a *app) readSide(ctx context.Context, j job) (*refine.Result, error) {
+func (a *app) readSide(ctx context.Context, j job) (*result.Result, error) {
 	listing, err := a.list(ctx, j)
 	if err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (a *app) readSide(ctx context.Context, j job) (*refine.Result, error) {
 	defer listing.Close()
 	var saved []*input.File
 	listing.Sets = slices.DeleteFunc(listing.Sets, func(set input.Set) bool {
-		isSaved := refine.LooksLikeResult(set.Files[0].Head())
+		isSaved := result.LooksLikeResult(set.Files[0].Head())
 		if isSaved {
 			saved = append(saved, set.Files...)
 		}
@@ -116,7 +117,7 @@ func (a *app) readSide(ctx context.Context, j job) (*refine.Result, error) {
 	if saved != nil && (j.opts.From.IsSet() || j.opts.To.IsSet() || j.opts.Workers != nil) {
 		return nil, usageError(saved[0].Path + " is a saved result, which --from, --to and --worker cannot cut; give its log")
 	}
-	result, err := a.analyzeListing(ctx, listing, j.opts)
+	res, err := a.analyzeListing(ctx, listing, j.opts)
 	if err != nil {
 		return nil, err
 	}
@@ -125,18 +126,18 @@ func (a *app) readSide(ctx context.Context, j job) (*refine.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		result.Runs = append(result.Runs, loaded.Runs...)
+		res.Runs = append(res.Runs, loaded.Runs...)
 	}
-	return result, nil
+	return res, nil
 }
 
-func loadResult(file *input.File) (result *refine.Result, err error) {
+func loadResult(file *input.File) (res *result.Result, err error) {
 	err = file.Read(func(r io.Reader) error {
-		result, err = refine.Load(r)
+		res, err = result.Load(r)
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	return result, nil
+	return res, nil
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func sh(t *testing.T, name string, args ...string) string {
@@ -54,13 +55,13 @@ func onEachJVM(t *testing.T, test func(*testing.T, testJVM)) {
 	}
 }
 
-func runIn(t *testing.T, paths ...string) *refine.Run {
+func runIn(t *testing.T, paths ...string) *result.Run {
 	t.Helper()
-	result := load(t, g1refine(t, append([]string{"--format", "json"}, paths...)...).want(t, 0).stdout)
-	if len(result.Runs) != 1 || len(result.Warnings) > 0 || *result.Runs[0].Total.RefinedCards == 0 {
-		t.Fatalf("%v: %d runs, %v", paths, len(result.Runs), result.Warnings)
+	res := load(t, g1refine(t, append([]string{"--format", "json"}, paths...)...).want(t, 0).stdout)
+	if len(res.Runs) != 1 || len(res.Warnings) > 0 || *res.Runs[0].Total.RefinedCards == 0 {
+		t.Fatalf("%v: %d runs, %v", paths, len(res.Runs), res.Warnings)
 	}
-	return result.Runs[0]
+	return res.Runs[0]
 }
 
 func TestE2ERecordACommand(t *testing.T) {
@@ -124,23 +125,23 @@ func TestE2EWatchEqualsSummaryThroughRotation(t *testing.T) {
 		command := j.churn("4", fmt.Sprintf(logging, "gc.log", "filesize=8k,filecount=40"), fmt.Sprintf(logging, "whole.txt", "filecount=0"))
 		sh(t, command[0], command[1:]...)
 		w.await(t, "g1refine_refined_cards_total")
-		result, recorded := w.stop(t)
+		res, recorded := w.stop(t)
 		whole := runIn(t, "whole.txt")
-		if rotated := filesIn(t, "gc.log.*"); len(rotated) < 3 || len(result.Runs) != 1 || len(result.Warnings) > 0 || recorded != *whole.Total.RefinedCards {
-			t.Fatalf("%d rotations, %d runs, %d cards recorded, %v", len(rotated), len(result.Runs), recorded, result.Warnings)
+		if rotated := filesIn(t, "gc.log.*"); len(rotated) < 3 || len(res.Runs) != 1 || len(res.Warnings) > 0 || recorded != *whole.Total.RefinedCards {
+			t.Fatalf("%d rotations, %d runs, %d cards recorded, %v", len(rotated), len(res.Runs), recorded, res.Warnings)
 		}
-		if got := result.Runs[0]; *got.Total.RefinedCards != *whole.Total.RefinedCards || got.Pauses.TotalMs != whole.Pauses.TotalMs {
+		if got := res.Runs[0]; *got.Total.RefinedCards != *whole.Total.RefinedCards || got.Pauses.TotalMs != whole.Pauses.TotalMs {
 			t.Errorf("%d cards, want %d", *got.Total.RefinedCards, *whole.Total.RefinedCards)
 		}
 		if len(filesIn(t, "gc.log.*")) < 40 { // the ring did not go round, so the files hold just what was watched
-			wantSameTotals(t, result.Runs[0], runIn(t, "gc.log*"))
+			wantSameTotals(t, res.Runs[0], runIn(t, "gc.log*"))
 		}
 	})
 }
 
 // Every remedy that any log gives for a JVM's design is tried on that JVM.
 func TestE2ESuggestedFlagsAreAccepted(t *testing.T) {
-	var runs []*refine.Run
+	var runs []*result.Run
 	for _, name := range slices.Concat(filesIn(t, testdata("releases/*")), filesIn(t, testdata("scenarios/*"))) {
 		var headless strings.Builder // without its version, advice is for every release that the wording allows
 		for lines := bufio.NewScanner(strings.NewReader(read(t, name))); lines.Scan(); {

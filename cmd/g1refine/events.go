@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
 
@@ -28,7 +28,7 @@ func (c *eventsCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer listing.Close()
-	var result *refine.Result
+	var res *result.Result
 	err = a.write(c.Output, func(w io.Writer) error {
 		events, err := report.NewEventWriter(w, report.Format(c.Format))
 		if err != nil {
@@ -36,18 +36,18 @@ func (c *eventsCommand) Run(ctx context.Context, a *app) error {
 		}
 		defer func() { _ = events.Wait() }() // on an early return, whose own error matters more
 		j.opts.Observer = events
-		result, err = a.analyzeListing(ctx, listing, j.opts)
+		res, err = a.analyzeListing(ctx, listing, j.opts)
 		if err != nil {
 			return err
 		}
-		if len(result.Runs) == 0 && !isStdout(c.Output) {
-			return a.conclude(result, j.opts) // an error, so the file stays as it was
+		if len(res.Runs) == 0 && !isStdout(c.Output) {
+			return a.conclude(res, j.opts) // an error, so the file stays as it was
 		}
 		return events.Close()
 	})
 	if err != nil {
 		return err
 	}
-	a.tellMissingLogging(result)
-	return a.conclude(result, j.opts)
+	a.tellMissingLogging(res)
+	return a.conclude(res, j.opts)
 }

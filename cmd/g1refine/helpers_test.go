@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files and the docs' outputs")
@@ -70,11 +70,11 @@ func write(t *testing.T, path, text string) {
 	must(t, os.WriteFile(path, []byte(text), 0o600))
 }
 
-func load(t *testing.T, text string) *refine.Result {
+func load(t *testing.T, text string) *result.Result {
 	t.Helper()
-	result, err := refine.Load(strings.NewReader(text))
+	res, err := result.Load(strings.NewReader(text))
 	must(t, err)
-	return result
+	return res
 }
 
 func filesIn(t *testing.T, pattern string) []string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
 
@@ -105,7 +106,7 @@ func isSameFile(stat func() (os.FileInfo, error), path string) bool {
 	return errA == nil && errB == nil && a.Mode().IsRegular() && os.SameFile(a, b)
 }
 
-func (a *app) analyze(ctx context.Context, j job) (*refine.Result, error) {
+func (a *app) analyze(ctx context.Context, j job) (*result.Result, error) {
 	listing, err := a.list(ctx, j)
 	if err != nil {
 		return nil, err
@@ -114,21 +115,21 @@ func (a *app) analyze(ctx context.Context, j job) (*refine.Result, error) {
 	return a.analyzeListing(ctx, listing, j.opts)
 }
 
-func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts refine.Options) (*refine.Result, error) {
+func (a *app) analyzeListing(ctx context.Context, listing *input.Listing, opts refine.Options) (*result.Result, error) {
 	began := time.Now()
 	opts.Jobs = int(a.Jobs)
 	// A bar would break into rows that stream to the same terminal.
 	if !a.Quiet && a.LogFormat == "text" && isTerminal(a.stderr) && (opts.Observer == nil && opts.OnPause == nil || !isTerminal(a.stdout)) {
 		a.progress.start(a.stderr, listing.Progress)
 	}
-	result, err := refine.AnalyzeListing(ctx, listing, opts)
+	res, err := refine.AnalyzeListing(ctx, listing, opts)
 	a.progress.stop()
 	if err != nil {
 		return nil, err
 	}
-	a.tellFaults(result)
-	a.log.Debug().Msgf("read %d files in %s", len(result.Inputs), time.Since(began).Round(time.Millisecond))
-	return result, nil
+	a.tellFaults(res)
+	a.log.Debug().Msgf("read %d files in %s", len(res.Inputs), time.Since(began).Round(time.Millisecond))
+	return res, nil
 }
 
 func (a *app) style(output, format string) report.Style {

@@ -7,6 +7,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
 
@@ -49,32 +50,32 @@ func (l *limiter) finish() {
 }
 
 // tellFaults prints what was wrong with the inputs.
-func (a *app) tellFaults(result *refine.Result) {
+func (a *app) tellFaults(res *result.Result) {
 	errs, warnings := a.limited(zerolog.ErrorLevel), a.limited(zerolog.WarnLevel)
-	for _, in := range result.Inputs {
+	for _, in := range res.Inputs {
 		if in.Error != nil {
 			errs.add("unreadable", in.Path, 0, in.Path+": "+*in.Error)
 		} else if a.Verbose {
 			a.log.Debug().Str("path", in.Path).Msgf("%s: %d lines, %d on refinement", report.Plain(in.Path), in.Lines, in.RefinementLines)
 		}
 	}
-	for i, w := range result.Warnings {
-		warnings.add(w.Code, w.Path, w.Line, report.Warning(&result.Warnings[i])+" ["+w.Code+"]")
+	for i, w := range res.Warnings {
+		warnings.add(w.Code, w.Path, w.Line, report.Warning(&res.Warnings[i])+" ["+w.Code+"]")
 	}
 	errs.finish()
 	warnings.finish()
 }
 
 // tellMissingLogging is for outputs that have no place to say it.
-func (a *app) tellMissingLogging(result *refine.Result) {
-	if i := slices.IndexFunc(result.Runs, func(r *refine.Run) bool { return r.SuggestedLogging != nil }); i >= 0 {
-		run := result.Runs[i]
+func (a *app) tellMissingLogging(res *result.Result) {
+	if i := slices.IndexFunc(res.Runs, func(r *result.Run) bool { return r.SuggestedLogging != nil }); i >= 0 && hasRefinementLines(res) {
+		run := res.Runs[i]
 		a.log.Info().Msg(report.Plain(fmt.Sprintf("%s: %s For the rest, run the JVM with %s",
 			run.Title(), run.Notes[len(run.Notes)-1], *run.SuggestedLogging)))
 	}
 }
 
-func sourcesOf(runs []*refine.Run) map[string]bool {
+func sourcesOf(runs []*result.Run) map[string]bool {
 	paths := map[string]bool{}
 	for _, run := range runs {
 		for _, path := range run.Sources {
@@ -91,10 +92,10 @@ func inputName(path string) string {
 	return path
 }
 
-func (a *app) tellReasons(result *refine.Result, level zerolog.Level) {
-	inRuns := sourcesOf(result.Runs)
+func (a *app) tellReasons(res *result.Result, level zerolog.Level) {
+	inRuns := sourcesOf(res.Runs)
 	reasons := a.limited(level)
-	for _, in := range result.Inputs {
+	for _, in := range res.Inputs {
 		if in.Reason != nil && !inRuns[in.Path] {
 			reasons.add(in.Reason.Code, in.Path, 0, inputName(in.Path)+": no refinement lines: "+in.Reason.Message)
 		}
@@ -102,32 +103,49 @@ func (a *app) tellReasons(result *refine.Result, level zerolog.Level) {
 	reasons.finish()
 }
 
-// conclude explains inputs that gave no run, and returns the command's exit status.
-func (a *app) conclude(result *refine.Result, opts refine.Options) error {
-	if len(result.Runs) > 0 {
-		a.tellReasons(result, zerolog.WarnLevel)
-		return unreadableStatus(result)
+func hasRefinementLines(res *result.Result) bool {
+	return slices.ContainsFunc(res.Inputs, func(in result.Input) bool { return in.RefinementLines > 0 })
+}
+
+// conclude is [app.concludeOnPauses] for a command that is asked about refinement.
+// Where only pauses were logged, their answer has been given, so the status comes with a hint and no error.
+func (a *app) conclude(res *result.Result, opts refine.Options) error {
+	if err := a.concludeOnPauses(res, opts); err != nil || hasRefinementLines(res) {
+		return err
 	}
-	hasLines := slices.ContainsFunc(result.Inputs, func(in refine.Input) bool { return in.RefinementLines > 0 })
-	if !hasLines {
-		a.tellReasons(result, zerolog.ErrorLevel)
+	a.log.Info().Msg("no refinement lines, as the log level is too low; for them, run the JVM with " + refine.LogOption)
+	return exitError{status: exitNoRefinement}
+}
+
+// concludeOnPauses explains inputs that gave no run, and returns the exit status of a command that any run can answer.
+func (a *app) concludeOnPauses(res *result.Result, opts refine.Options) error {
+	if len(res.Runs) > 0 {
+		a.tellReasons(res, zerolog.WarnLevel)
+		return unreadableStatus(res)
 	}
-	switch err := unreadableStatus(result); {
+	isOutOfRange := slices.ContainsFunc(res.Warnings, func(w result.Warning) bool { return w.Code == "out-of-range" })
+	mayHaveRuns := hasRefinementLines(res) || opts.Run > 1 && slices.ContainsFunc(res.Inputs, func(in result.Input) bool {
+		return in.Reason != nil && in.Reason.Code == "level-too-low"
+	})
+	if !isOutOfRange && !mayHaveRuns {
+		a.tellReasons(res, zerolog.ErrorLevel)
+	}
+	switch err := unreadableStatus(res); {
 	case err != nil:
 		return err
-	case hasLines && slices.ContainsFunc(result.Warnings, func(w refine.Warning) bool { return w.Code == "out-of-range" }):
+	case isOutOfRange:
 		return exitError{exitNoRefinement, "no refinement lines lie between --from and --to"}
-	case hasLines:
+	case mayHaveRuns:
 		return usageError(fmt.Sprintf("there is no run %d; without --run, the summary shows each run's number", opts.Run))
-	case len(result.Inputs) == 0:
+	case len(res.Inputs) == 0:
 		return exitError{exitNoRefinement, "no log files were found; to make one, run the JVM with " + refine.LogOption}
 	default:
 		return exitError{exitNoRefinement, "to log refinement, run the JVM with " + refine.LogOption + `, or use "g1refine record"`}
 	}
 }
 
-func unreadableStatus(result *refine.Result) error {
-	if slices.ContainsFunc(result.Inputs, func(in refine.Input) bool { return in.Error != nil }) {
+func unreadableStatus(res *result.Result) error {
+	if slices.ContainsFunc(res.Inputs, func(in result.Input) bool { return in.Error != nil }) {
 		return exitError{status: exitInputOutput}
 	}
 	return nil

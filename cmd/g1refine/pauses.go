@@ -9,6 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
 
@@ -39,14 +40,14 @@ func (c *pausesCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	j.opts.RunsOfPauses, j.opts.WorstPauses = true, int(c.Top)
+	j.opts.WorstPauses = int(c.Top)
 	if report.Format(c.Format) == report.CSV {
 		return c.stream(ctx, a, j)
 	}
 	return c.show(ctx, a, j)
 }
 
-func (c *pausesCommand) wants(pause *refine.Pause) bool {
+func (c *pausesCommand) wants(pause *result.Pause) bool {
 	return c.GC == nil || pause.GCID != nil && *pause.GCID == *c.GC
 }
 
@@ -56,46 +57,46 @@ func (c *pausesCommand) stream(ctx context.Context, a *app, j job) error {
 		return err
 	}
 	defer listing.Close()
-	var result *refine.Result
+	var res *result.Result
 	hasRows := false
 	err = a.write(c.Output, func(w io.Writer) error {
 		rows := report.NewPauseWriter(w)
-		j.opts.OnPause = func(run int, pause *refine.Pause) error {
+		j.opts.OnPause = func(run int, pause *result.Pause) error {
 			if !c.wants(pause) {
 				return nil
 			}
 			hasRows = true
 			return rows.Write(run, pause)
 		}
-		result, err = a.analyzeListing(ctx, listing, j.opts)
+		res, err = a.analyzeListing(ctx, listing, j.opts)
 		if err == nil && !hasRows {
-			return c.conclude(a, result, false) // an error, so a file stays as it was
+			return c.conclude(a, res, false) // an error, so a file stays as it was
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return c.conclude(a, result, true)
+	return c.conclude(a, res, true)
 }
 
 func (c *pausesCommand) show(ctx context.Context, a *app, j job) error {
 	// A concurrent cycle's Remark and Cleanup share an id.
-	chosen := map[int][]refine.Pause{}
+	chosen := map[int][]result.Pause{}
 	if c.GC != nil {
-		j.opts.OnPause = func(run int, pause *refine.Pause) error {
+		j.opts.OnPause = func(run int, pause *result.Pause) error {
 			if c.wants(pause) && len(chosen[run]) < maxTop {
 				chosen[run] = append(chosen[run], *pause)
 			}
 			return nil
 		}
 	}
-	result, err := a.analyze(ctx, j)
+	res, err := a.analyze(ctx, j)
 	if err != nil {
 		return err
 	}
-	shown, render := *result, report.Pauses
-	shown.Runs = slices.DeleteFunc(slices.Clone(result.Runs), func(run *refine.Run) bool { return !hasPauses(run) && run.CPU == nil })
+	shown, render := *res, report.Pauses
+	shown.Runs = slices.DeleteFunc(slices.Clone(res.Runs), func(run *result.Run) bool { return !hasPauses(run) && run.CPU == nil })
 	if c.GC != nil {
 		shown.Runs, render = withOnly(shown.Runs, chosen), report.PauseStories
 	}
@@ -105,14 +106,14 @@ func (c *pausesCommand) show(ctx context.Context, a *app, j job) error {
 			return err
 		}
 	}
-	return c.conclude(a, result, slices.ContainsFunc(shown.Runs, hasPauses))
+	return c.conclude(a, res, slices.ContainsFunc(shown.Runs, hasPauses))
 }
 
-func hasPauses(run *refine.Run) bool { return run.Pauses != nil }
+func hasPauses(run *result.Run) bool { return run.Pauses != nil }
 
 // withOnly returns the runs that have chosen pauses, with those in place of their longest.
-func withOnly(runs []*refine.Run, chosen map[int][]refine.Pause) []*refine.Run {
-	runs = slices.DeleteFunc(runs, func(run *refine.Run) bool { return chosen[run.Number] == nil })
+func withOnly(runs []*result.Run, chosen map[int][]result.Pause) []*result.Run {
+	runs = slices.DeleteFunc(runs, func(run *result.Run) bool { return chosen[run.Number] == nil })
 	for _, run := range runs {
 		run.Pauses.Worst = chosen[run.Number]
 	}
@@ -120,22 +121,22 @@ func withOnly(runs []*refine.Run, chosen map[int][]refine.Pause) []*refine.Run {
 }
 
 // conclude explains inputs that gave no pause, and returns the command's exit status.
-func (c *pausesCommand) conclude(a *app, result *refine.Result, isAnswered bool) error {
-	isAnyLogged := slices.ContainsFunc(result.Runs, hasPauses)
+func (c *pausesCommand) conclude(a *app, res *result.Result, isAnswered bool) error {
+	isAnyLogged := slices.ContainsFunc(res.Runs, hasPauses)
 	isChosen := c.RunNumber != nil || c.From.IsSet() || c.To.IsSet()
 	if isAnyLogged {
-		a.tellNoPauses(result, zerolog.WarnLevel, isChosen)
+		a.tellNoPauses(res, zerolog.WarnLevel, isChosen)
 	} else {
-		a.tellNoPauses(result, zerolog.ErrorLevel, isChosen)
+		a.tellNoPauses(res, zerolog.ErrorLevel, isChosen)
 	}
-	switch err := unreadableStatus(result); {
+	switch err := unreadableStatus(res); {
 	case err != nil || isAnswered:
 		return err
 	case isAnyLogged:
 		return usageError(fmt.Sprintf("no pause is GC(%d) in what was read; --format csv lists every pause", *c.GC))
 	case c.From.IsSet() || c.To.IsSet():
 		return exitError{exitNoRefinement, "no G1 pause ends between --from and --to"}
-	case c.RunNumber != nil && len(result.Runs) == 0:
+	case c.RunNumber != nil && len(res.Runs) == 0:
 		return usageError(fmt.Sprintf("there is no run %d; without --run, each run's number is shown", *c.RunNumber))
 	default:
 		return exitError{exitNoRefinement, "to log G1's pauses, run the JVM with " + refine.LogOption + `, or use "g1refine record"`}
@@ -143,10 +144,10 @@ func (c *pausesCommand) conclude(a *app, result *refine.Result, isAnswered bool)
 }
 
 // tellNoPauses names the inputs without pauses. If isChosen, a log's pauses may only have been left out.
-func (a *app) tellNoPauses(result *refine.Result, level zerolog.Level, isChosen bool) {
-	withPauses := sourcesOf(slices.DeleteFunc(slices.Clone(result.Runs), func(run *refine.Run) bool { return !hasPauses(run) }))
+func (a *app) tellNoPauses(res *result.Result, level zerolog.Level, isChosen bool) {
+	withPauses := sourcesOf(slices.DeleteFunc(slices.Clone(res.Runs), func(run *result.Run) bool { return !hasPauses(run) }))
 	reasons := a.limited(level)
-	for _, in := range result.Inputs {
+	for _, in := range res.Inputs {
 		switch {
 		case in.Error != nil || withPauses[in.Path]:
 		case in.Reason != nil && in.Reason.Code != "level-too-low":

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Three logs of one JVM.
@@ -27,8 +28,8 @@ type pausesJSON struct {
 		Count     *int
 		TotalMs   float64 `json:"total_ms"`
 		CardBasis string  `json:"card_basis"`
-		CPU       *refine.CPU
-		Worst     []refine.Pause
+		CPU       *result.CPU
+		Worst     []result.Pause
 	}
 }
 
@@ -151,21 +152,6 @@ func TestPausesSayWhyThereAreNone(t *testing.T) {
 	}
 	g1refine(t, "pauses", "--format", "json", testdata("awkward/parallel-gc.log")).want(t, exitNoRefinement, `"runs": []`, "other-collector")
 	g1refine(t, "pauses", testdata("awkward/jdk8.log"), caffeineGCStar).want(t, 0, "jdk8.log: no G1 pauses", "GC(21)")
-}
-
-func TestALogWithoutRefinementLinesStillGetsItsPauses(t *testing.T) {
-	for _, format := range []string{"text", "markdown"} {
-		answer := g1refine(t, "pauses", "--format", format, caffeineGCStar).want(t, 0, "GC(21)", "-Xlog:").stdout
-		for _, command := range []string{"summary", "diagnose"} {
-			if o := g1refine(t, command, "--format", format, caffeineGCStar).want(t, exitNoRefinement); o.stdout != answer || !strings.Contains(o.stderr, refine.LogOption) {
-				t.Errorf("%s as %s:\n%s%s", command, format, o.stdout, o.stderr)
-			}
-		}
-	}
-	g1refine(t, "--format", "json", caffeineGCStar).want(t, exitNoRefinement, `"runs": []`, "g1refine pauses")
-	if o := g1refine(t, "check", caffeineGCStar).want(t, exitNoRefinement); strings.Contains(o.stdout, "GC(21)") {
-		t.Error(o.stdout)
-	}
 }
 
 func TestPlainLogsOfJDK27TimeTheSweeps(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/chart"
 )
 
@@ -42,15 +42,15 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 		label, path := splitLabel(argument)
 		j.paths[i], labels[path] = path, label
 	}
-	result, err := a.analyze(ctx, j)
+	res, err := a.analyze(ctx, j)
 	if err != nil {
 		return err
 	}
-	if len(result.Runs) > chart.MaxRuns {
-		a.log.Warn().Msgf("only the first %d of %d runs are drawn; choose one with --run, or use batch", chart.MaxRuns, len(result.Runs))
+	if len(res.Runs) > chart.MaxRuns {
+		a.log.Warn().Msgf("only the first %d of %d runs are drawn; choose one with --run, or use batch", chart.MaxRuns, len(res.Runs))
 	}
 	var subjects []chart.Subject
-	for _, run := range result.Runs[:min(len(result.Runs), chart.MaxRuns)] {
+	for _, run := range res.Runs[:min(len(res.Runs), chart.MaxRuns)] {
 		subjects = append(subjects, chart.Subject{Label: labelOf(run, j.paths, labels), Run: run})
 	}
 	if subjects != nil {
@@ -60,12 +60,15 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 			return err
 		}
 	}
-	a.tellMissingLogging(result)
-	return a.conclude(result, j.opts)
+	a.tellMissingLogging(res)
+	if chart.Kind(c.Kind) == chart.Pauses {
+		return a.concludeOnPauses(res, j.opts)
+	}
+	return a.conclude(res, j.opts)
 }
 
 // labelOf returns the label of the argument that a run was found under.
-func labelOf(run *refine.Run, paths []string, labels map[string]string) string {
+func labelOf(run *result.Run, paths []string, labels map[string]string) string {
 	for _, path := range paths {
 		rest, ok := strings.CutPrefix(filepath.Clean(run.Sources[0]), filepath.Clean(path))
 		if ok && (rest == "" || rest[0] == filepath.Separator || rest[0] == '!') {

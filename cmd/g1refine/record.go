@@ -12,6 +12,7 @@ import (
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
 
@@ -92,22 +93,22 @@ func (c *recordCommand) recordRunning(ctx context.Context, a *app, path string) 
 		a.log.Info().Msgf("JVM %d has ended", *c.PID)
 	}
 	stopErr := errors.Join(process.StopLogging(ctx, path), log.Close())
-	result, err := a.analyze(ctx, job{paths: []string{c.Output}})
+	res, err := a.analyze(ctx, job{paths: []string{c.Output}})
 	if err == nil {
-		err = report.Summary(a.stdout, result, a.style("", "text"))
+		err = report.Summary(a.stdout, res, a.style("", "text"))
 	}
 	if stopErr != nil || err != nil {
 		return errors.Join(stopErr, err)
 	}
-	return a.concludeAttached(result, refine.Options{})
+	return a.concludeAttached(res, refine.Options{})
 }
 
 // concludeAttached does not suggest logging, since we switched that on ourselves.
-func (a *app) concludeAttached(result *refine.Result, opts refine.Options) error {
-	if len(result.Runs) == 0 && unreadableStatus(result) == nil {
+func (a *app) concludeAttached(res *result.Result, opts refine.Options) error {
+	if len(res.Runs) == 0 && unreadableStatus(res) == nil {
 		return exitError{exitNoRefinement, "the JVM neither collected nor refined while it was recorded; record for longer, under load"}
 	}
-	return a.conclude(result, opts)
+	return a.conclude(res, opts)
 }
 
 func (a *app) warnOfGap(gap string) { a.log.Warn().Msg(report.Plain(gap)) }
@@ -142,17 +143,17 @@ func (c *recordCommand) summarise(ctx context.Context, a *app, logs []string) er
 	}
 	ctx, cancel := a.untilSignal(ctx)
 	defer cancel()
-	result, err := a.analyze(ctx, job{paths: logs})
+	res, err := a.analyze(ctx, job{paths: logs})
 	if err != nil {
 		return err
 	}
 	if !a.Quiet {
-		if err := report.Summary(a.stderr, result, report.Style{Format: report.Text, Colour: wantsColour(a.stderr)}); err != nil {
+		if err := report.Summary(a.stderr, res, report.Style{Format: report.Text, Colour: wantsColour(a.stderr)}); err != nil {
 			return err
 		}
 	}
-	if len(result.Runs) == 0 && result.Inputs[0].Reason != nil && result.Inputs[0].Reason.Code != "other-collector" {
+	if len(res.Runs) == 0 && res.Inputs[0].Reason != nil && res.Inputs[0].Reason.Code != "other-collector" {
 		return errors.New("the logs have no refinement lines: the JVM ended before its first collection, or -Xlog:disable undid the logging")
 	}
-	return a.conclude(result, refine.Options{})
+	return a.conclude(res, refine.Options{})
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/html"
 )
 
@@ -26,29 +26,26 @@ func (c *reportCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	j.opts.Timelines, j.opts.WorstPauses = html.MaxChartedRuns, worstPausesOnAPage
-	result, err := a.analyze(ctx, j)
+	res, err := a.analyze(ctx, j)
 	if err != nil {
 		return err
 	}
-	if len(result.Runs) > html.MaxChartedRuns {
+	if len(res.Runs) > html.MaxChartedRuns {
 		a.log.Warn().Msgf("only the first %d of %d runs have charts over time; choose one with --run, or use batch",
-			html.MaxChartedRuns, len(result.Runs))
+			html.MaxChartedRuns, len(res.Runs))
 	}
-	if len(result.Runs)+len(result.WithoutRefinement) > 0 {
-		opts := html.Options{SourceOf: func(run *refine.Run) html.Source { return c.source(run, len(result.Runs)) }}
-		if err := a.write(c.Output, func(w io.Writer) error { return html.Write(w, result, opts) }); err != nil {
+	if len(res.Runs) > 0 {
+		opts := html.Options{SourceOf: func(run *result.Run) html.Source { return c.source(run, len(res.Runs)) }}
+		if err := a.write(c.Output, func(w io.Writer) error { return html.Write(w, res, opts) }); err != nil {
 			return err
 		}
 	}
-	if len(result.Runs) == 0 && len(result.WithoutRefinement) > 0 {
-		a.log.Info().Msg("the page shows what the pauses alone can tell")
-	}
-	a.tellMissingLogging(result)
-	return a.conclude(result, j.opts)
+	a.tellMissingLogging(res)
+	return a.conclude(res, j.opts)
 }
 
 // source repeats this command's own arguments, since a run's number holds only among them.
-func (c *reportCommand) source(run *refine.Run, among int) html.Source {
+func (c *reportCommand) source(run *result.Run, among int) html.Source {
 	var source html.Source
 	for _, glob := range c.Include {
 		source.Arguments = append(source.Arguments, "--include="+glob)

@@ -16,7 +16,7 @@ func TestReportOnALogWithOnlyPauses(t *testing.T) {
 	t.Chdir(t.TempDir())
 	g1refine(t, "report", "-o", "r.html", testdata("apps/caffeine-jdk21.gc-star.log.gz")).want(t, exitNoRefinement, "no refinement lines")
 	page := read(t, "r.html")
-	for _, text := range []string{"pauses only", "GC(21): 327 ms", "short of CPU", "gc&#43;refine*=trace", `id="jvm-1-pauses"`} {
+	for _, text := range []string{"GC(21): 327 ms", "short of CPU", "gc&#43;refine*=trace", `id="run-1-pauses"`} {
 		if !strings.Contains(page, text) {
 			t.Errorf("no %q", text)
 		}

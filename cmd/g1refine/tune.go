@@ -16,6 +16,7 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/tune"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/report"
 	"github.com/g1refine/g1refine/report/html"
 )
@@ -120,7 +121,7 @@ func (c *tuneCommand) publish(a *app, o *tune.Outcome) error {
 	jsonErr := a.write(filepath.Join(c.Output, tune.ResultFile), func(w io.Writer) error {
 		return report.Advice(w, &o.Comparison, report.Style{Format: report.JSON})
 	})
-	pageErr := a.write(page, func(w io.Writer) error { return html.Comparisons(w, []refine.Comparison{o.Comparison}, o.Sides) })
+	pageErr := a.write(page, func(w io.Writer) error { return html.Comparisons(w, []compare.Comparison{o.Comparison}, o.Sides) })
 	if pageErr == nil {
 		a.log.Info().Msg(report.Plain("all figures, with charts: " + page))
 	}

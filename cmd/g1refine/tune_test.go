@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
 )
 
 // fakeJVM copies $LOG to where a JVM would log. It takes the flags Fast, Crash, Die, Hang and Hold, and
@@ -45,9 +45,9 @@ func withFakeJVM(t *testing.T, log string) {
 	t.Chdir(t.TempDir())
 }
 
-func tuned(t *testing.T) refine.Comparison {
+func tuned(t *testing.T) compare.Comparison {
 	t.Helper()
-	var result struct{ Comparisons []refine.Comparison }
+	var result struct{ Comparisons []compare.Comparison }
 	must(t, json.Unmarshal([]byte(read(t, "out/result.json")), &result))
 	return result.Comparisons[0]
 }

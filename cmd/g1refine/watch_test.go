@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // watcher is a watch command that is running.
@@ -67,7 +67,7 @@ func (w *watcher) await(t *testing.T, text string) (metrics string) {
 }
 
 // stop returns the final summary, and the cards that the records add up to.
-func (w *watcher) stop(t *testing.T) (result *refine.Result, recorded uint64) {
+func (w *watcher) stop(t *testing.T) (res *result.Result, recorded uint64) {
 	t.Helper()
 	w.signals <- os.Interrupt
 	if status := <-w.status; status != 0 {
@@ -88,7 +88,7 @@ func (w *watcher) stop(t *testing.T) (result *refine.Result, recorded uint64) {
 	return load(t, lines[len(lines)-1]), recorded
 }
 
-func wantSameTotals(t *testing.T, got, want *refine.Run) {
+func wantSameTotals(t *testing.T, got, want *result.Run) {
 	t.Helper()
 	if diff := cmp.Diff(want.Workers, got.Workers) + cmp.Diff(want.Total, got.Total) + cmp.Diff(want.Stats, got.Stats) +
 		cmp.Diff(want.Pauses, got.Pauses); diff != "" {
@@ -127,11 +127,11 @@ func TestWatchEqualsSummaryThroughRotationAndRestart(t *testing.T) {
 	if problems, err := promlint.New(strings.NewReader(metrics)).Lint(); err != nil || len(problems) > 0 {
 		t.Error(problems, err)
 	}
-	result, recorded := w.stop(t)
-	if len(result.Runs) != 2 || recorded != 2*819195 || len(result.Warnings) > 0 {
-		t.Fatalf("%d runs, %d cards in the records, %v", len(result.Runs), recorded, result.Warnings)
+	res, recorded := w.stop(t)
+	if len(res.Runs) != 2 || recorded != 2*819195 || len(res.Warnings) > 0 {
+		t.Fatalf("%d runs, %d cards in the records, %v", len(res.Runs), recorded, res.Warnings)
 	}
-	wantSameTotals(t, result.Runs[0], load(t, g1refine(t, "--format", "json", jdk21).stdout).Runs[0])
+	wantSameTotals(t, res.Runs[0], load(t, g1refine(t, "--format", "json", jdk21).stdout).Runs[0])
 }
 
 func TestMetricsLabelEstimates(t *testing.T) {

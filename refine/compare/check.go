@@ -193,7 +193,7 @@ func checkLimit(r *result.Run, name string, m *measure, limit float64) Outcome {
 	if m.unit != unitShare && m.unit != unitRatio {
 		text += " " + m.unit
 	}
-	if m == &measureRate && r.Total.Rate.Basis == result.BasisEstimated || m.unit == "cards" && r.Backlog.CardsPerUnit() > 1 {
+	if m == &measureRate && r.Total.Rate.Basis == result.BasisEstimated || m.unit == "cards" && r.CardsPerUnit() > 1 {
 		text += " (estimated)"
 	}
 	passed := (*value-limit)*float64(m.worse) <= 0

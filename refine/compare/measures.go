@@ -140,7 +140,7 @@ func ofBacklog(pick func(*result.Spread) float64) func(*result.Run) *float64 {
 		if r.Backlog == nil || r.Backlog.AtPause == nil {
 			return nil
 		}
-		return new(pick(r.Backlog.AtPause) * r.Backlog.CardsPerUnit())
+		return new(pick(r.Backlog.AtPause) * r.CardsPerUnit())
 	}
 }
 
@@ -179,7 +179,7 @@ func perMillisecond(ms, seconds *float64) *float64 {
 }
 
 func cardCountKind(r *result.Run) string {
-	if r.Total.CardsEstimated || r.Backlog != nil && r.Backlog.CardsPerUnit() > 1 {
+	if r.Total.CardsEstimated || r.CardsPerUnit() > 1 {
 		return "estimated from buffers"
 	}
 	return "logged"

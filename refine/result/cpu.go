@@ -23,8 +23,10 @@ type CPU struct {
 	// PauseThreadsMs is that of the threads which do the pauses' work.
 	PauseThreadsMs *float64 `json:"pause_threads_ms"`
 	ProcessMs      *float64 `json:"process_ms"`
-	// ThrottledMs is how long the process's control group was held to its quota.
-	ThrottledMs *float64 `json:"throttled_ms"`
+	// ThrottledMs is how long the process's control group was held to its quota, summed over CPUs, so it can exceed
+	// the run's length. ThrottledShare is the part of the quota's periods in which it was, from 0 to 1.
+	ThrottledMs    *float64 `json:"throttled_ms"`
+	ThrottledShare *float64 `json:"throttled_share"`
 	// CPUs is how many were really available, and Share is refinement's part of their time, from 0 to 1.
 	CPUs  *float64 `json:"cpus"`
 	Share *float64 `json:"share"`

@@ -30,7 +30,7 @@ type Pause struct {
 	// FoundCards were pending, and TargetCards were meant to be: up to JDK 19, the yellow zone.
 	FoundCards  *uint64 `json:"found_cards"`
 	TargetCards *uint64 `json:"target_cards"`
-	// CardsEstimated says that those two are buffers x 256 (JDK 9 to 13).
+	// CardsEstimated says that those two are buffers x [Config.CardsPerBuffer] (JDK 9 to 13).
 	CardsEstimated bool `json:"cards_estimated"`
 
 	// CPUMs is the process's User + Sys during the pause, and Threads is how many the pause used.

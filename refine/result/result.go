@@ -2,8 +2,6 @@
 // that the log does not support is a nil pointer, never a zero.
 package result
 
-import "strconv"
-
 // Schema is the version of the JSON form of [Result].
 const Schema = 1
 
@@ -13,9 +11,6 @@ type Result struct {
 	Inputs   []Input   `json:"inputs"`
 	Warnings []Warning `json:"warnings"`
 	Runs     []*Run    `json:"runs"`
-	// WithoutRefinement has the first few JVMs that logged G1's pauses but no refinement lines.
-	// They are not among the runs, and have no number.
-	WithoutRefinement []*Run `json:"-"`
 }
 
 // Input is one file that was read, or could not be.
@@ -95,6 +90,8 @@ type Run struct {
 	Backlog    *Backlog   `json:"backlog"`
 	Controller Controller `json:"controller"`
 	CPU        *CPU       `json:"cpu"`
+	// Stores are from a recording made with --blame, the weightiest first.
+	Stores []Store `json:"stores"`
 	// Interleaved says that these figures blend JVMs whose lines could not be told apart,
 	// or are from pieces of one JVM's log that came out of order.
 	Interleaved bool `json:"interleaved"`
@@ -115,6 +112,8 @@ type Run struct {
 	// SuggestedLogging is the option that would log what is missing.
 	SuggestedLogging *string `json:"suggested_logging"`
 
+	// Warnings are those of [Result.Warnings] that are on the run's files, and were known when it ended.
+	Warnings []Warning `json:"-"`
 	// Timeline is for charts. It is nil unless the options asked for it and the log has a clock.
 	Timeline *Timeline `json:"-"`
 }
@@ -124,26 +123,6 @@ type Releases struct {
 	First int `json:"first"`
 	// Last is nil for "and later".
 	Last *int `json:"last"`
-}
-
-// Config is what the log says of the JVM's set-up.
-type Config struct {
-	CPUs              *uint64 `json:"cpus"`
-	ParallelWorkers   *uint64 `json:"parallel_workers"`
-	RefinementWorkers *uint64 `json:"refinement_workers"`
-	CardBytes         *uint64 `json:"card_bytes"`
-	HeapMB            *uint64 `json:"heap_mb"`
-	// Flags are the values that g1refine record fetched from a running JVM.
-	Flags map[string]string `json:"flags"`
-}
-
-// NumericFlag returns a recorded flag's value, or 0 if there is none.
-func (c *Config) NumericFlag(name string) float64 {
-	value, err := strconv.ParseUint(c.Flags[name], 10, 64)
-	if err != nil {
-		return 0
-	}
-	return float64(value)
 }
 
 // Seconds returns the run's length, or nil for a log without a clock.
@@ -167,10 +146,10 @@ func (r *Run) MutatorShare() *float64 {
 	}
 }
 
-// CardsPerUnit is 1, or 256 for a backlog in buffers, which makes cards an upper estimate.
-func (b *Backlog) CardsPerUnit() float64 {
-	if b.Unit != nil && *b.Unit == "buffers" {
-		return CardsPerBuffer
+// CardsPerUnit turns the backlog and the zones into cards. It is over 1 where they are in buffers, which makes cards an upper estimate.
+func (r *Run) CardsPerUnit() float64 {
+	if b := r.Backlog; b != nil && b.Unit != nil && *b.Unit == "buffers" {
+		return float64(r.Config.CardsPerBuffer())
 	}
 	return 1
 }
@@ -191,6 +170,3 @@ func (r *Run) RateKind() string {
 	}
 	return kind
 }
-
-// CardsPerBuffer is G1UpdateBufferSize's default, which is never logged.
-const CardsPerBuffer = 256

@@ -10,7 +10,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
@@ -54,11 +54,11 @@ const (
 // MaxRuns is how many runs one picture can hold and stay legible.
 const MaxRuns = 8
 
-// Subject is a run to draw. It needs its [refine.Run.Timeline].
+// Subject is a run to draw. It needs its [result.Run.Timeline].
 type Subject struct {
 	// Label names the run; if empty, its own title does.
 	Label string
-	Run   *refine.Run
+	Run   *result.Run
 }
 
 // Options say what to draw.
@@ -98,7 +98,7 @@ func Write(w io.Writer, subjects []Subject, opts Options) error {
 	return f.write(w, opts.Format)
 }
 
-func (k Kind) panelsOf(run *refine.Run) []*panel.Panel {
+func (k Kind) panelsOf(run *result.Run) []*panel.Panel {
 	return k.panels(func(kinds ...string) []*panel.Panel { return panel.Of(run, kinds...) })
 }
 

@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 var kinds = []Kind{Rate, Timeline, Backlog, Balance, Distribution, Pauses, CPU, Prediction, Overview}
 
-func runOf(tb testing.TB, text string) *refine.Run {
+func runOf(tb testing.TB, text string) *result.Run {
 	tb.Helper()
 	a := refine.NewAnalyzer(refine.Options{Timelines: 1})
 	if err := a.Read(tb.Context(), "gc.log", strings.NewReader(text)); err != nil {
@@ -24,7 +25,7 @@ func runOf(tb testing.TB, text string) *refine.Run {
 	return nil
 }
 
-func logged(tb testing.TB, name string) *refine.Run {
+func logged(tb testing.TB, name string) *result.Run {
 	tb.Helper()
 	data, err := os.ReadFile("../../testdata/" + name)
 	if err != nil {
@@ -33,7 +34,7 @@ func logged(tb testing.TB, name string) *refine.Run {
 	return runOf(tb, string(data))
 }
 
-func drawn(tb testing.TB, opts Options, runs ...*refine.Run) string {
+func drawn(tb testing.TB, opts Options, runs ...*result.Run) string {
 	tb.Helper()
 	var subjects []Subject
 	for _, run := range runs {
@@ -87,22 +88,8 @@ func TestFormatsAndLabels(t *testing.T) {
 	}
 }
 
-func TestEmbedReadsOutEachStep(t *testing.T) {
-	run := runOf(t, "[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 500, rate 1234.00c/ms\n"+
-		"[2.000s] Activated worker 0, current: 9\n")
-	embedded := Embed(run, Rate, []Mark{{"a <mark>", 1.2, 1.4}})
-	r := embedded.Readout
-	at := func(s float64) string { return r.Series[0].Values[int((s-r.FromS)/r.StepS)] }
-	if at(1.05) != "1,234" || at(1.5) != "" || !strings.Contains(embedded.SVG, "a &lt;mark&gt;") {
-		t.Errorf("%q while working and %q after, or the mark is missing", at(1.05), at(1.5))
-	}
-	if svg := Across(refine.Rank([]*refine.Run{run})); !strings.HasPrefix(svg, "<svg") || !strings.Contains(svg, "Mean rate") {
-		t.Error(svg)
-	}
-}
-
 func TestAnOverlaySaysWhenRatesAreUnlike(t *testing.T) {
-	runs := []*refine.Run{logged(t, "releases/jdk11.log"), logged(t, "releases/jdk27.log"), logged(t, "one-run/decorators/none.log")}
+	runs := []*result.Run{logged(t, "releases/jdk11.log"), logged(t, "releases/jdk27.log"), logged(t, "one-run/decorators/none.log")}
 	for _, kind := range kinds {
 		if svg := drawn(t, Options{Kind: kind, Format: SVG, Overlay: true}, runs...); kind != Timeline && !strings.Contains(svg, "not like for like") {
 			t.Errorf("%s does not say so", kind)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
@@ -14,9 +14,7 @@ const maxRows = 256
 
 // article is one run on a page.
 type article struct {
-	*refine.Run
-	// IsPausesOnly says that the log has no refinement lines, so there is no verdict.
-	IsPausesOnly                 bool
+	*result.Run
 	Anchor, Heading, Description string
 
 	Periods      []period
@@ -31,13 +29,13 @@ type article struct {
 }
 
 type period struct {
-	refine.Period
+	result.Period
 	// Link zooms to all of it, and Start to where it begins.
 	Link, Start *link
 }
 
 type finding struct {
-	refine.Finding
+	result.Finding
 	Where, Chart string
 	Link         link
 }
@@ -63,18 +61,13 @@ func (a *article) fill(source Source) error {
 		panels = panels[:1]
 		panels[0].Title = "Charts over time"
 	}
-	if a.IsPausesOnly {
-		a.Facts, a.Notes = view.PauseFacts(a.Run), nil
-		panels = slices.DeleteFunc(panels, func(p *panel.Panel) bool { return p.Note != "" && p.ID != "pauses" })
-	} else {
-		a.Distribution = figuresOf(a.Anchor, panel.Of(a.Run, "distribution"))
-	}
+	a.Distribution = figuresOf(a.Anchor, panel.Of(a.Run, "distribution"))
 	if a.Pauses != nil {
 		a.Notes = slices.Concat(a.Notes, a.Pauses.Notes)
 		a.addWorstPauses()
 	}
 	a.addTables()
-	var details []refine.Detail
+	var details []result.Detail
 	if a.Timeline != nil {
 		details = a.Timeline.Details
 	}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
@@ -61,7 +61,7 @@ type columns struct {
 
 const ticksPerSecond = 10_000
 
-func newTimeCharts(key string, panels []*panel.Panel, details []refine.Detail, source Source) (timeCharts, error) {
+func newTimeCharts(key string, panels []*panel.Panel, details []result.Detail, source Source) (timeCharts, error) {
 	charts := timeCharts{Key: key}
 	for _, f := range figuresOf(key, panels) {
 		if f.Note == "" {

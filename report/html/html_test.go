@@ -17,7 +17,7 @@ func pageOf(t *testing.T, name, log string) string {
 		t.Fatal(err)
 	}
 	var page strings.Builder
-	if err := Page(&page, a.Result(), ""); err != nil {
+	if err := Write(&page, a.Result(), Options{}); err != nil {
 		t.Fatal(err)
 	}
 	return page.String()

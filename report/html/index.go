@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
@@ -34,12 +35,12 @@ var indexColumns = []view.Column{
 
 // Index writes a table of runs in the order given, with a chart across them and
 // the inputs that gave no run. Links are by run number, and may be missing.
-func Index(w io.Writer, result *refine.Result, ranked []refine.Ranked, links map[int]Links) error {
+func Index(w io.Writer, res *result.Result, ranked []compare.Ranked, links map[int]Links) error {
 	var rows, others rowWriter
 	for _, run := range ranked {
 		rows.run(run, links[run.Number])
 	}
-	for _, in := range result.Inputs {
+	for _, in := range res.Inputs {
 		if in.Error != nil {
 			others.row(in.Path, "could not be read: "+*in.Error)
 		} else if in.Reason != nil {
@@ -47,10 +48,10 @@ func Index(w io.Writer, result *refine.Result, ranked []refine.Ranked, links map
 		}
 	}
 	return templates().ExecuteTemplate(w, "index.html", indexData{
-		frame: newFrame("G1 refinement: " + units.Plural(len(ranked), "run")), Totals: view.Totals(result),
+		frame: newFrame("G1 refinement: " + units.Plural(len(ranked), "run")), Totals: view.Totals(res),
 		Charts: figuresOf("runs", panel.Across(ranked)), Columns: indexColumns,
 		Rows: template.HTML(rows.String()), Others: template.HTML(others.String()),
-		Warnings: inputNotes(&refine.Result{Warnings: result.Warnings}),
+		Warnings: inputNotes(&result.Result{Warnings: res.Warnings}),
 	})
 }
 
@@ -88,7 +89,7 @@ func (w *rowWriter) row(cells ...string) {
 	w.WriteString("</tr>\n")
 }
 
-func (w *rowWriter) run(run refine.Ranked, links Links) {
+func (w *rowWriter) run(run compare.Ranked, links Links) {
 	w.WriteString(`<tr data-jdk="` + strconv.Itoa(run.Releases.First) + "-")
 	if last := run.Releases.Last; last != nil {
 		w.WriteString(strconv.Itoa(*last))
@@ -121,7 +122,7 @@ func (w *rowWriter) run(run refine.Ranked, links Links) {
 	w.WriteString("</tr>\n")
 }
 
-func (w *rowWriter) figures(run *refine.Run) {
+func (w *rowWriter) figures(run *result.Run) {
 	kind := units.Absent
 	if run.Total.Rate != nil {
 		kind, _, _ = strings.Cut(strings.Replace(run.RateKind(), " from", ",", 1), ",")
@@ -147,7 +148,7 @@ func (w *rowWriter) figures(run *refine.Run) {
 	}
 }
 
-func testResult(test *refine.Test) string {
+func testResult(test *result.Test) string {
 	switch {
 	case test != nil && test.Status != nil:
 		return *test.Status

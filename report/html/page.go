@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -16,7 +17,7 @@ type Options struct {
 	// Index, if not empty, is the path of an index to link back to.
 	Index string
 	// SourceOf says how to read a run again. If it is nil, the run's own files do.
-	SourceOf func(*refine.Run) Source
+	SourceOf func(*result.Run) Source
 }
 
 type pageData struct {
@@ -28,29 +29,18 @@ type pageData struct {
 	Warnings []string
 }
 
-// Page is [Write] with only [Options.Index].
-func Page(w io.Writer, result *refine.Result, index string) error {
-	return Write(w, result, Options{Index: index})
-}
-
 // Write writes the runs of a result: verdict, periods and plan first, then findings, the worst pauses,
-// charts, tables and notes. A result without runs gives what the pauses of [refine.Result.WithoutRefinement] show.
-func Write(w io.Writer, result *refine.Result, opts Options) error {
-	runs := result.Runs
-	if len(runs) == 0 {
-		runs = result.WithoutRefinement
-	}
+// charts, tables and notes.
+func Write(w io.Writer, res *result.Result, opts Options) error {
+	runs := res.Runs
 	title := "G1 refinement"
 	if len(runs) == 1 {
 		title += ": " + runs[0].Title()
 	}
-	page := pageData{frame: newFrame(title), Index: opts.Index, Warnings: inputNotes(result)}
-	articleOf := map[*refine.Run]*article{}
-	for i, run := range runs {
+	page := pageData{frame: newFrame(title), Index: opts.Index, Warnings: inputNotes(res)}
+	articleOf := map[*result.Run]*article{}
+	for _, run := range runs {
 		a := &article{Run: run, Anchor: fmt.Sprintf("run-%d", run.Number), Heading: view.Heading(run, len(runs))}
-		if len(result.Runs) == 0 {
-			a.Anchor, a.Heading, a.IsPausesOnly = fmt.Sprintf("jvm-%d", i+1), view.Heading(run, 1), true
-		}
 		source := Source{Arguments: run.Sources}
 		if opts.SourceOf != nil {
 			source = opts.SourceOf(run)
@@ -61,7 +51,7 @@ func Write(w io.Writer, result *refine.Result, opts Options) error {
 		page.Runs, articleOf[run] = append(page.Runs, a), a
 	}
 	if len(runs) > 1 {
-		for _, ranked := range refine.Rank(runs) {
+		for _, ranked := range compare.Rank(runs) {
 			page.Ranked = append(page.Ranked, articleOf[ranked.Run])
 		}
 	}
@@ -69,16 +59,16 @@ func Write(w io.Writer, result *refine.Result, opts Options) error {
 }
 
 // inputNotes lists what was wrong with the inputs.
-func inputNotes(result *refine.Result) []string {
+func inputNotes(res *result.Result) []string {
 	const most = 100
 	var notes []string
-	for _, in := range result.Inputs {
+	for _, in := range res.Inputs {
 		if in.Error != nil {
 			notes = append(notes, in.Path+" could not be read: "+*in.Error)
 		}
 	}
-	for i := range result.Warnings {
-		notes = append(notes, view.WarningText(&result.Warnings[i]))
+	for i := range res.Warnings {
+		notes = append(notes, view.WarningText(&res.Warnings[i]))
 	}
 	if len(notes) > most {
 		notes = append(notes[:most], fmt.Sprintf("and %d more, which the JSON form lists", len(notes)-most))

@@ -7,33 +7,33 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/cputime"
 )
 
 // Handler serves the metrics of whatever current returns at each scrape. A
 // figure that the log does not give has no series.
-func Handler(current func() *refine.Result) http.Handler {
+func Handler(current func() *result.Result) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collector(current))
 	const maxScrapes = 8
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
 }
 
-type collector func() *refine.Result
+type collector func() *result.Result
 
 // Describe sends nothing: which series there are depends on the log.
 func (collector) Describe(chan<- *prometheus.Desc) {}
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
-	result := c()
+	res := c()
 	s := sink(out)
-	s.counters(result.Counters())
-	if cpu := cputime.Of(result); cpu != nil {
+	s.counters(res.Counters())
+	if cpu := cputime.Of(res); cpu != nil {
 		s.cpu(cpu)
 	}
-	if len(result.Runs) > 0 {
-		s.gauges(result.Runs[len(result.Runs)-1])
+	if len(res.Runs) > 0 {
+		s.gauges(res.Runs[len(res.Runs)-1])
 	}
 }
 
@@ -62,12 +62,12 @@ func seconds(ms *float64) *float64 {
 
 func withBasis(labels prometheus.Labels, isEstimated bool) prometheus.Labels {
 	if isEstimated {
-		labels["basis"] = string(refine.BasisEstimated)
+		labels["basis"] = string(result.BasisEstimated)
 	}
 	return labels
 }
 
-func (s sink) counters(c refine.Counters) {
+func (s sink) counters(c result.Counters) {
 	for _, w := range c.Workers {
 		s.counter("refined_cards", "Cards that a worker refined.", &w.Cards, withBasis(prometheus.Labels{"worker": w.Worker}, w.CardsEstimated))
 		s.counter("busy_seconds", "Elapsed time that a worker spent refining.", seconds(w.Ms),
@@ -95,12 +95,12 @@ func (s sink) cpu(c *cputime.Counters) {
 	s.counter("throttled_seconds", "Time that a CPU quota held the JVM's control group back.", seconds(c.ThrottledMs), nil)
 }
 
-func (s sink) gauges(run *refine.Run) {
-	if run.CPU != nil && run.CPU.Basis == refine.CPUBasisSampled && run.CPU.CPUs != nil {
+func (s sink) gauges(run *result.Run) {
+	if run.CPU != nil && run.CPU.Basis == result.CPUBasisSampled && run.CPU.CPUs != nil {
 		s.gauge("available_cpus", "CPUs that the JVM's affinity and quota allow it.", *run.CPU.CPUs, nil)
 	}
 	if b := run.Backlog; b != nil && b.Unit != nil {
-		perUnit := b.CardsPerUnit()
+		perUnit := run.CardsPerUnit()
 		s.gauge("backlog_cards", "Dirty cards waiting, as last logged.", float64(b.Last)*perUnit, withBasis(prometheus.Labels{}, perUnit > 1))
 		if z := run.Controller.Zones; z != nil {
 			for zone, limit := range map[string]uint64{"green": z.Green, "yellow": z.Yellow, "red": z.Red} {

@@ -110,6 +110,7 @@ func (r *Run) endCollection(pause *record.Pause) {
 // completeCost lets the phases stand in where the controller's own line is not logged.
 func (r *Run) completeCost(c *record.Collection) {
 	c.CostBasis, c.CountsBuffers = result.CardBasisLogged, r.header.backlogUnit() == "buffers"
+	c.CardsPerBuffer = r.header.cardsPerBuffer()
 	if r.pause.ID != c.ID {
 		return
 	}

@@ -38,7 +38,7 @@ func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
 	case logparse.KindHeapCapacity:
 		r.header.addCapacity(e)
 	default:
-		r.summaries.add(e)
+		r.summaries.add(e, r.header.cardsPerBuffer())
 	}
 }
 

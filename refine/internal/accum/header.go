@@ -1,7 +1,10 @@
 package accum
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +29,9 @@ type header struct {
 	parallelWorkers   num.Optional[uint64]
 	refinementWorkers num.Optional[uint64]
 	cardBytes         num.Optional[uint64]
-	flags             map[string]string
+	flags, origins    map[string]string
+	bufferCards       uint64 // 0 unless recorded
+	stores            []result.Store
 	workersPlace      position.Place // where the number of workers is told, or would be
 
 	// The releases that every wording seen so far allows; a maximum of 0 is open.
@@ -134,6 +139,10 @@ func (h *header) releases() result.Releases {
 // MaxRecordedFlags is how many of a recording's flags are kept.
 const MaxRecordedFlags = 64
 
+const maxStores = 100
+
+func (h *header) cardsPerBuffer() uint64 { return cmp.Or(h.bufferCards, result.DefaultCardsPerBuffer) }
+
 func (h *header) recordFact(fact string) {
 	name, value, _ := strings.Cut(fact, "=")
 	number, err := strconv.ParseUint(value, 10, 64)
@@ -145,6 +154,14 @@ func (h *header) recordFact(fact string) {
 	case "cpus":
 		h.cpus = h.cpus.Or(parsed)
 		return
+	case "store":
+		var store result.Store
+		if len(h.stores) < maxStores && json.Unmarshal([]byte(value), &store) == nil && store.Class != "" {
+			h.stores = append(h.stores, store)
+		}
+		return
+	case "G1UpdateBufferSize":
+		h.bufferCards = (&result.Config{Flags: map[string]string{name: value}}).CardsPerBuffer()
 	case "InitialHeapSize":
 		h.initialHeap = parsed
 	case "ParallelGCThreads":
@@ -166,7 +183,9 @@ func (h *header) fill(out *result.Run) {
 	out.JDK, out.Build, out.Design, out.Releases = num.TextOrNil(h.version), num.TextOrNil(h.build), h.design(), h.releases()
 	out.Config = result.Config{
 		ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(), Flags: maps.Clone(h.flags),
+		FlagOrigins: maps.Clone(h.origins),
 	}
+	out.Stores = slices.Clone(h.stores)
 }
 
 // budgetOfFixedZones goes by the recorded flags, since older JDKs log the budget only as they update the zones.

@@ -51,7 +51,7 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	}
 	note(len(r.Workers) > 0 && r.workers.seen > 0,
 		"The total covers the chosen workers; the JVM's own totals and the verdict cover all.")
-	note(out.Total.CardsEstimated, "JDK 9 to 13 log buffers; cards are buffers x 256, an upper estimate.")
+	note(out.Total.CardsEstimated, "JDK 9 to 13 log buffers; cards are buffers x "+units.Count(r.header.cardsPerBuffer())+", an upper estimate.")
 
 	if rate := out.Total.Rate; rate != nil && rate.Basis == result.BasisEstimated {
 		note(out.Pauses != nil, "Rates are estimated, as this JDK logs none: cards over active time, less the pauses inside.")

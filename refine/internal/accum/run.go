@@ -155,7 +155,7 @@ func (r *Run) startTiming(e *logparse.Event, now time.Duration) {
 
 func (r *Run) addSpan(e *logparse.Event) {
 	const firstWithLoggedRate = 18
-	cards, ok := r.workers.close(e, r.header.minRelease < firstWithLoggedRate, &r.Config)
+	cards, ok := r.workers.close(e, r.header.minRelease < firstWithLoggedRate, r.header.cardsPerBuffer(), &r.Config)
 	if !ok {
 		return
 	}
@@ -192,8 +192,8 @@ func (r *Run) LastSpan() (openedAt time.Duration, isTimed bool) {
 // RecordFact takes a "name=value" that g1refine record fetched from the JVM.
 func (r *Run) RecordFact(fact string) { r.header.recordFact(fact) }
 
-// HasRefinement reports whether any event was about refinement.
-func (r *Run) HasRefinement() bool { return r.header.hasRefinement }
+// IsRun reports whether the lines so far are those of a G1 JVM with something to show.
+func (r *Run) IsRun() bool { return r.header.hasRefinement || r.HasOtherFigures() }
 
 // HasOtherFigures reports whether, refinement lines aside, there are G1's pauses or its threads' CPU time.
 func (r *Run) HasOtherFigures() bool {

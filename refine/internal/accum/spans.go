@@ -10,7 +10,6 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/warn"
-	"github.com/g1refine/g1refine/refine/result"
 )
 
 const (
@@ -129,7 +128,7 @@ func (s *workerSet) open(e *logparse.Event, cfg *Config) (ok bool) {
 }
 
 // close ends a span, and leaves it in s.last. Without a logged rate, the clock gives one if mayEstimate.
-func (s *workerSet) close(e *logparse.Event, mayEstimate bool, cfg *Config) (cards uint64, ok bool) {
+func (s *workerSet) close(e *logparse.Event, mayEstimate bool, cardsPerBuffer uint64, cfg *Config) (cards uint64, ok bool) {
 	w, id := s.workerOf(e, cfg)
 	if w == nil {
 		return 0, false
@@ -149,7 +148,7 @@ func (s *workerSet) close(e *logparse.Event, mayEstimate bool, cfg *Config) (car
 		s.running--
 	}
 
-	cards = s.countCards(w, e)
+	cards = s.countCards(w, e, cardsPerBuffer)
 	rate, isLogged := e.Decimal(logparse.FieldRate)
 	s.hasLoggedRate = s.hasLoggedRate || isLogged
 	w.spans++
@@ -181,13 +180,13 @@ func (s *workerSet) close(e *logparse.Event, mayEstimate bool, cfg *Config) (car
 	return cards, true
 }
 
-func (s *workerSet) countCards(w *worker, e *logparse.Event) uint64 {
+func (s *workerSet) countCards(w *worker, e *logparse.Event, cardsPerBuffer uint64) uint64 {
 	cards, inCards := e.Count(logparse.FieldRefined)
 	if !inCards {
 		buffers, inBuffers := e.Count(logparse.FieldRefinedBuffers)
 		s.countsBuffers = s.countsBuffers || inBuffers
 		w.buffers = num.SaturatingAdd(w.buffers, buffers)
-		cards = min(buffers, 1<<55) * result.CardsPerBuffer
+		cards = min(buffers, record.MaxBuffers) * cardsPerBuffer
 	}
 	w.cards, s.cards = num.SaturatingAdd(w.cards, cards), num.SaturatingAdd(s.cards, cards)
 	return cards

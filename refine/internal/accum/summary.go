@@ -46,7 +46,7 @@ func (s *summaries) begin(e *logparse.Event, at time.Duration, inRange, fromStar
 	}
 }
 
-func (s *summaries) add(e *logparse.Event) {
+func (s *summaries) add(e *logparse.Event, cardsPerBuffer uint64) {
 	if !s.isCounted {
 		return
 	}
@@ -59,7 +59,7 @@ func (s *summaries) add(e *logparse.Event) {
 		total := num.CountOf(e, logparse.FieldRefined)
 		s.cardsPerUnit = 1
 		if !total.IsKnown {
-			total, s.cardsPerUnit = num.CountOf(e, logparse.FieldRefinedBuffers), result.CardsPerBuffer
+			total, s.cardsPerUnit = num.CountOf(e, logparse.FieldRefinedBuffers), cardsPerBuffer
 		}
 		num.AddCount(&current.cards, s.inCards(total))
 	case logparse.KindSummaryMutatorShare:

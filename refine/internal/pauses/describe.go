@@ -36,7 +36,7 @@ func Describe(iv *record.Interval) result.Pause {
 func describeCards(out *result.Pause, c *record.Collection) {
 	inCards := func(n num.Optional[uint64]) *uint64 {
 		if c.CountsBuffers {
-			n.Value = min(n.Value, 1<<55) * result.CardsPerBuffer
+			n.Value = min(n.Value, record.MaxBuffers) * c.CardsPerBuffer
 		}
 		return n.Pointer()
 	}

@@ -113,12 +113,12 @@ var WidenZones = &Lever{id: "widen-zones", knob: "budget", step: func(s *situati
 	}
 	// Pauses scan about 2,500 cards a millisecond, where the log does not show better.
 	cardsPerMs := 2500.0
-	if backlog.AtPause != nil && backlog.CardsPerUnit() == 1 {
+	if backlog.AtPause != nil && s.run.CardsPerUnit() == 1 {
 		cardsPerMs = max(cardsPerMs, num.Divide(backlog.AtPause.Mean, s.run.CardCost.MeanMs))
 	}
 	// With fixed zones no worker wakes before the yellow one, so that is what a pause may find.
-	yellow := math.Ceil(min(cardsPerMs*s.Cost.MeanBudgetMs()/result.CardsPerBuffer, 1e6)/10) * 10
-	if zones != nil && yellow < 2*float64(zones.Yellow)*backlog.CardsPerUnit()/result.CardsPerBuffer {
+	yellow := math.Ceil(min(cardsPerMs*s.Cost.MeanBudgetMs()/float64(s.run.Config.CardsPerBuffer()), 1e6)/10) * 10
+	if zones != nil && yellow < 2*float64(zones.Yellow)*s.run.CardsPerUnit()/float64(s.run.Config.CardsPerBuffer()) {
 		return nil
 	}
 	gain := "the workers refine less; whether that frees CPU that you need is for g1refine tune to show"

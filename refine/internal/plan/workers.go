@@ -77,8 +77,8 @@ var MoreCPU = &Lever{id: "more-cpu", step: func(s *situation) *result.Step {
 		step.Text += fmt.Sprintf(" The workers waited %s for a CPU, and ran for %s.", units.Duration(cpu.WaitMs/1000), units.Duration(cpu.RefinementMs/1000))
 	}
 	const material = 0.05
-	if cpu := s.run.CPU; cpu != nil && cpu.ThrottledMs != nil && cpu.FromS != nil && *cpu.ThrottledMs >= material*1000*(*cpu.ToS-*cpu.FromS) {
-		step.Text += " Its CPU quota held it back for " + units.Duration(*cpu.ThrottledMs/1000) + ": raise that limit."
+	if cpu := s.run.CPU; cpu != nil && cpu.ThrottledShare != nil && *cpu.ThrottledShare >= material {
+		step.Text += " It ran into its CPU quota in " + units.Percent(*cpu.ThrottledShare) + " of the periods: raise that limit."
 	}
 	return step
 }}

@@ -55,6 +55,7 @@ type Collection struct {
 	Found, Target, LastBacklog num.Optional[uint64]
 	Buffered                   uint64
 	CountsBuffers              bool // and not cards
+	CardsPerBuffer             uint64
 	ReclaimedMB                float64
 }
 

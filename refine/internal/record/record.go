@@ -8,14 +8,16 @@ import (
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/position"
-	"github.com/g1refine/g1refine/refine/result"
 )
 
 // MaxWorkers is over the threads that a JVM would start on 6,000 CPUs.
 const MaxWorkers = 4096
 
 // MaxShortCards is the most that an activation refines and still counts as short.
-const MaxShortCards = 8 * result.CardsPerBuffer
+const MaxShortCards = 2048
+
+// MaxBuffers keeps a count of buffers from overflowing when it is turned into cards.
+const MaxBuffers = 1 << 40
 
 // Effort is cards and the thread time they took.
 type Effort struct{ Cards, Ms float64 }

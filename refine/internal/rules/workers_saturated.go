@@ -53,7 +53,7 @@ func explainSaturation(p *pass, t *periods.Tally) *finding {
 	if p.run.Design == result.DesignZones {
 		target = "yellow zone"
 	}
-	if p.run.Backlog != nil && p.run.Backlog.CardsPerUnit() > 1 {
+	if p.run.CardsPerUnit() > 1 {
 		unit = "buffers"
 	}
 	f := &finding{harm: "the workers cannot keep up", levers: []*plan.Lever{p.moreCapacity(t), plan.WidenZones}}

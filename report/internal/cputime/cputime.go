@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Control names the control thread of JDK 26 and later, where the workers go by their ids.
@@ -30,11 +30,11 @@ type Thread struct {
 }
 
 // Of returns nil if no run has samples. A summary at exit is left out, since it says nothing of when.
-func Of(result *refine.Result) *Counters {
+func Of(res *result.Result) *Counters {
 	var c *Counters
-	for _, run := range slices.Concat(result.Runs, result.WithoutRefinement) {
+	for _, run := range res.Runs {
 		cpu := run.CPU
-		if cpu == nil || cpu.Basis != refine.CPUBasisSampled || cpu.FromS == nil || cpu.ToS == nil {
+		if cpu == nil || cpu.Basis != result.CPUBasisSampled || cpu.FromS == nil || cpu.ToS == nil {
 			continue
 		}
 		more := &Counters{SampledMs: (*cpu.ToS - *cpu.FromS) * 1000, PauseThreadsMs: cpu.PauseThreadsMs, ProcessMs: cpu.ProcessMs, ThrottledMs: cpu.ThrottledMs}

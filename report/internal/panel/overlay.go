@@ -29,9 +29,7 @@ var quantities = []quantity{
 	{"backlog", "Backlog that pauses found", "cards", Dots, func(s *scene) []Segment {
 		found := largest(s.time, s.time.PendingAtPause)
 		for i := range found {
-			if s.Backlog != nil {
-				found[i].Value *= s.Backlog.CardsPerUnit()
-			}
+			found[i].Value *= s.CardsPerUnit()
 		}
 		return found
 	}},

@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
-func runOf(t *testing.T, log io.Reader) *refine.Run {
+func runOf(t *testing.T, log io.Reader) *result.Run {
 	t.Helper()
 	a := refine.NewAnalyzer(refine.Options{Timelines: 1})
 	if err := a.Read(t.Context(), "gc.log", log); err != nil {
@@ -23,7 +24,7 @@ func runOf(t *testing.T, log io.Reader) *refine.Run {
 	return a.Result().Runs[0]
 }
 
-func logged(t *testing.T, name string) *refine.Run {
+func logged(t *testing.T, name string) *result.Run {
 	t.Helper()
 	file, err := os.Open("../../../testdata/" + name)
 	if err != nil {

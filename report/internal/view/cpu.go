@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 // CPU returns a row for each refinement thread, with its rate by CPU time beside that
 // by elapsed time. It is nil if CPU time was not measured.
-func CPU(run *refine.Run) *Table {
+func CPU(run *result.Run) *Table {
 	cpu := run.CPU
 	if cpu == nil || len(cpu.Threads) == 0 {
 		return nil
@@ -22,10 +22,10 @@ func CPU(run *refine.Run) *Table {
 	if run.Total.CardsEstimated {
 		t.Columns[3].Name = "est. " + t.Columns[3].Name
 	}
-	if rate := run.Total.Rate; rate != nil && rate.Basis == refine.BasisEstimated {
+	if rate := run.Total.Rate; rate != nil && rate.Basis == result.BasisEstimated {
 		t.Columns[4].Name = "est. " + t.Columns[4].Name
 	}
-	row := func(name string, cpuMs float64, waitMs, cpuRate *float64, elapsed *refine.Rate) []string {
+	row := func(name string, cpuMs float64, waitMs, cpuRate *float64, elapsed *result.Rate) []string {
 		return []string{
 			name, units.Count(cpuMs), units.Maybe(waitMs, units.Count), units.Maybe(cpuRate, units.Whole), units.Maybe(RateFigures(elapsed)[0], units.Whole),
 		}
@@ -46,15 +46,15 @@ func CPU(run *refine.Run) *Table {
 	return t.trimmed()
 }
 
-func elapsedRate(run *refine.Run, worker *int) *refine.Rate {
-	i := slices.IndexFunc(run.Workers, func(w refine.Worker) bool { return worker != nil && w.ID == *worker })
+func elapsedRate(run *result.Run, worker *int) *result.Rate {
+	i := slices.IndexFunc(run.Workers, func(w result.Worker) bool { return worker != nil && w.ID == *worker })
 	if i < 0 {
 		return nil
 	}
 	return run.Workers[i].Rate
 }
 
-func cpuText(cpu *refine.CPU) string {
+func cpuText(cpu *result.CPU) string {
 	if cpu == nil {
 		return ""
 	}
@@ -63,11 +63,13 @@ func cpuText(cpu *refine.CPU) string {
 		own += fmt.Sprintf(" (%s of %s)", units.Percent(*cpu.Share), cpuCount(*cpu.CPUs))
 	}
 	var throttled string
-	if cpu.ThrottledMs != nil && *cpu.ThrottledMs > 0 {
-		throttled = "its CPU quota held it back for " + units.Millis(*cpu.ThrottledMs)
+	if cpu.ThrottledShare != nil && *cpu.ThrottledShare > 0 {
+		throttled = "it ran into its CPU quota in " + units.Percent(*cpu.ThrottledShare) + " of the quota's periods"
+	} else if cpu.ThrottledMs != nil && *cpu.ThrottledMs > 0 {
+		throttled = "it ran into its CPU quota; the recording does not say how often"
 	}
 	basis := "sampled"
-	if cpu.Basis == refine.CPUBasisRemsetSummary {
+	if cpu.Basis == result.CPUBasisRemsetSummary {
 		basis = "by the JVM's remembered-set summary"
 	}
 	if cpu.FromS != nil && cpu.ToS != nil {

@@ -3,12 +3,12 @@ package view
 import (
 	"cmp"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Periods tells each period's story, unless the run is steady and so has only one.
-func Periods(run *refine.Run) []Fact {
+func Periods(run *result.Run) []Fact {
 	if len(run.Periods) < 2 {
 		return nil
 	}
@@ -20,7 +20,7 @@ func Periods(run *refine.Run) []Fact {
 }
 
 // PeriodFigures returns a row for each of [Periods], or nil.
-func PeriodFigures(run *refine.Run) *Table {
+func PeriodFigures(run *result.Run) *Table {
 	if len(run.Periods) < 2 {
 		return nil
 	}
@@ -39,22 +39,22 @@ func PeriodFigures(run *refine.Run) *Table {
 }
 
 // FindingInBrief says when a finding holds, and why.
-func FindingInBrief(f *refine.Finding) []Fact {
+func FindingInBrief(f *result.Finding) []Fact {
 	facts := append([]Fact{{"When", f.When}}, causes(f)...)
-	if len(f.Causes) == 0 && f.Severity != refine.SeverityInfo {
+	if len(f.Causes) == 0 && f.Severity != result.SeverityInfo {
 		facts = append(facts, Fact{"Why", f.Explanation})
 	}
 	return Known(facts)
 }
 
 // FindingInFull gives all of a finding but its remedies, which the plan has.
-func FindingInFull(f *refine.Finding) []Fact {
+func FindingInFull(f *result.Finding) []Fact {
 	facts := append([]Fact{{"When", f.When}, {"Why", f.Explanation}}, causes(f)...)
 	facts = append(facts, Each("Evidence", f.Evidence)...)
 	return Known(append(facts, Fact{"Threshold", f.Threshold}, Fact{"Where", Where(f)}))
 }
 
-func causes(f *refine.Finding) []Fact {
+func causes(f *result.Finding) []Fact {
 	facts := make([]Fact, len(f.Causes))
 	for i, cause := range f.Causes {
 		facts[i] = Fact{"Cause " + units.Percent(cause.Share), cmp.Or(cause.Text, cause.ID) + " [" + cause.ID + "]"}

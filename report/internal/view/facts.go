@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Heading names a run, with its number if it is one of several.
-func Heading(run *refine.Run, among int) string {
+func Heading(run *result.Run, among int) string {
 	heading := run.Title()
 	if run.Origin != nil {
 		heading += " (" + *run.Origin + ")"
@@ -24,7 +24,7 @@ func Heading(run *refine.Run, among int) string {
 }
 
 // JDK names a run's version, or the releases that its wording allows.
-func JDK(run *refine.Run) string {
+func JDK(run *result.Run) string {
 	text := "JDK "
 	switch r := run.Releases; {
 	case run.JDK != nil:
@@ -43,7 +43,7 @@ func JDK(run *refine.Run) string {
 }
 
 // Description is a line on the JVM and the time covered.
-func Description(run *refine.Run) string {
+func Description(run *result.Run) string {
 	parts := []string{JDK(run)}
 	if run.JDK == nil {
 		parts[0] += " by its wording"
@@ -67,7 +67,7 @@ func Description(run *refine.Run) string {
 type Fact struct{ Label, Text string }
 
 // Facts says who did the work, and how the backlog and the pauses fared.
-func Facts(run *refine.Run) []Fact {
+func Facts(run *result.Run) []Fact {
 	facts := []Fact{
 		{"Test", testText(run)}, {"Sweeps", sweepsText(run.Sweeps)}, {"Refined", refinedText(run)},
 		{"Dirtied", dirtiedText(run)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
@@ -91,7 +91,7 @@ func Known(facts []Fact) []Fact {
 	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
 }
 
-func testText(run *refine.Run) string {
+func testText(run *result.Run) string {
 	test := run.Test
 	if test == nil {
 		return ""
@@ -109,7 +109,7 @@ func testText(run *refine.Run) string {
 	return text
 }
 
-func sweepsText(s *refine.Sweeps) string {
+func sweepsText(s *result.Sweeps) string {
 	if s == nil {
 		return ""
 	}
@@ -128,14 +128,14 @@ func sweepsText(s *refine.Sweeps) string {
 		phrase("%s outside pauses", s.CycleMs, units.Millis)+phrase(": %s of the run", s.CycleShare, units.Percent)))
 }
 
-func effortText(e refine.Effort) string {
+func effortText(e result.Effort) string {
 	if e.RefinedCards == 0 {
 		return "none"
 	}
 	return units.Plural(e.RefinedCards, "card") + " in " + units.Millis(e.Ms)
 }
 
-func refinedText(run *refine.Run) string {
+func refinedText(run *result.Run) string {
 	s := run.Stats
 	if s == nil {
 		return ""
@@ -156,7 +156,7 @@ func refinedText(run *refine.Run) string {
 	return text
 }
 
-func dirtiedText(run *refine.Run) string {
+func dirtiedText(run *result.Run) string {
 	s := run.Stats
 	if s == nil || s.DirtiedCards == nil {
 		return ""
@@ -180,14 +180,14 @@ func dirtiedText(run *refine.Run) string {
 }
 
 // BacklogUnit is the unit of a run's backlog and zones.
-func BacklogUnit(b *refine.Backlog) string {
+func BacklogUnit(b *result.Backlog) string {
 	if b == nil || b.Unit == nil {
 		return "cards or buffers"
 	}
 	return *b.Unit
 }
 
-func backlogText(b *refine.Backlog) string {
+func backlogText(b *result.Backlog) string {
 	if b == nil {
 		return ""
 	}
@@ -198,7 +198,7 @@ func backlogText(b *refine.Backlog) string {
 	return text
 }
 
-func controllerText(run *refine.Run) string {
+func controllerText(run *result.Run) string {
 	var parts []string
 	if z := run.Controller.Zones; z != nil {
 		parts = append(parts, fmt.Sprintf("last zones: green %s, yellow %s, red %s", units.Count(z.Green), units.Count(z.Yellow), units.Count(z.Red)))
@@ -212,7 +212,7 @@ func controllerText(run *refine.Run) string {
 	return strings.Join(parts, "; ")
 }
 
-func predictionsText(c *refine.Controller) string {
+func predictionsText(c *result.Controller) string {
 	text := phrase("the controller's time to the next collection was %s times the real one (median)", c.NextGCRatio, units.Number)
 	if c.Predicted == nil || c.CameEarly == nil {
 		return text
@@ -220,7 +220,7 @@ func predictionsText(c *refine.Controller) string {
 	return join("; ", text, fmt.Sprintf("%s of %s came in under half the time predicted", units.Count(*c.CameEarly), units.Plural(*c.Predicted, "collection")))
 }
 
-func costText(c *refine.CardCost) string {
+func costText(c *result.CardCost) string {
 	if c == nil {
 		return ""
 	}

@@ -6,19 +6,19 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 // PauseFacts sums up a run's pauses, with what else any G1 log can show of refinement.
-func PauseFacts(run *refine.Run) []Fact {
+func PauseFacts(run *result.Run) []Fact {
 	return Known([]Fact{
 		{"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)}, {"Cards", cardShareText(run.Pauses)},
 		{"Sweeps", sweepsText(run.Sweeps)}, {"CPU", cpuText(run.CPU)},
 	})
 }
 
-func pausesText(p *refine.Pauses) string {
+func pausesText(p *result.Pauses) string {
 	if p == nil {
 		return ""
 	}
@@ -33,25 +33,25 @@ func pausesText(p *refine.Pauses) string {
 	return text + ", " + units.Millis(p.TotalMs) + " in all" + phrase(": %s of the run", p.PausedShare, units.Percent)
 }
 
-func lengthsText(p *refine.Pauses) string {
+func lengthsText(p *result.Pauses) string {
 	if p == nil || p.Count < 2 {
 		return ""
 	}
 	return join(", ", phrase("median %s", p.P50Ms, units.Millis), phrase("p99 %s", p.P99Ms, units.Millis), "longest "+units.Millis(p.MaxMs))
 }
 
-func cardShareText(p *refine.Pauses) string {
+func cardShareText(p *result.Pauses) string {
 	if p == nil || p.CardMs == nil {
 		return ""
 	}
 	return join(", ", "cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), cardBasisText(p.CardBasis))
 }
 
-func cardBasisText(basis *refine.CardBasis) string {
+func cardBasisText(basis *result.CardBasis) string {
 	switch {
 	case basis == nil:
 		return ""
-	case *basis == refine.CardBasisPhases:
+	case *basis == result.CardBasisPhases:
 		return "worked out from the phase rows"
 	default:
 		return "by the JVM's own figure"
@@ -59,7 +59,7 @@ func cardBasisText(basis *refine.CardBasis) string {
 }
 
 // PauseName is the GC id as the log writes it, or else the pause's line.
-func PauseName(p *refine.Pause) string {
+func PauseName(p *result.Pause) string {
 	if p.GCID == nil {
 		return "line " + strconv.FormatInt(p.Line, 10)
 	}
@@ -67,7 +67,7 @@ func PauseName(p *refine.Pause) string {
 }
 
 // WorstPauses returns a row for each of a run's longest pauses, in their order, or nil if it has none.
-func WorstPauses(run *refine.Run) *Table {
+func WorstPauses(run *result.Run) *Table {
 	if run.Pauses == nil || len(run.Pauses.Worst) == 0 {
 		return nil
 	}
@@ -85,7 +85,7 @@ func WorstPauses(run *refine.Run) *Table {
 }
 
 // PauseInBrief gives a pause's length and time, and why it took so long.
-func PauseInBrief(p *refine.Pause) Fact {
+func PauseInBrief(p *result.Pause) Fact {
 	lead := units.Millis(p.Ms) + phrase(" at %s", p.TimeS, units.Seconds) + ", " + p.Kind + "."
 	const shownReasons = 3
 	text := join(" ", lead, strings.Join(p.Reasons[:min(len(p.Reasons), shownReasons)], " "))
@@ -96,12 +96,12 @@ func PauseInBrief(p *refine.Pause) Fact {
 }
 
 // PauseHeading heads a pause's story.
-func PauseHeading(p *refine.Pause) string {
+func PauseHeading(p *result.Pause) string {
 	return PauseName(p) + ": " + units.Millis(p.Ms) + ", " + cmp.Or(p.Title, p.Kind) + phrase(", ended at %s", p.TimeS, units.Seconds)
 }
 
 // PauseStory tells all that the log shows of a pause and of the interval before it, but for [PausePhases].
-func PauseStory(p *refine.Pause) []Fact {
+func PauseStory(p *result.Pause) []Fact {
 	facts := append(Each("Why", p.Reasons), Fact{"Card cost", pauseCostText(p)}, Fact{"Found", foundText(p)}, Fact{"CPU", pauseCPUText(p)})
 	if before := p.Before; before != nil {
 		facts = append(facts, Fact{"Before", intervalText(before)}, Fact{"Refined", intervalWorkText(before)}, Fact{"Predicted", intervalPredictionText(before)})
@@ -109,14 +109,14 @@ func PauseStory(p *refine.Pause) []Fact {
 	return Known(append(facts, Fact{"Where", place(p.Path, p.Line)}))
 }
 
-func pauseCostText(p *refine.Pause) string {
+func pauseCostText(p *result.Pause) string {
 	if p.CardMs == nil {
 		return ""
 	}
 	return join(", ", units.Millis(*p.CardMs), cardBasisText(p.CardBasis), phrase("against a budget of %s", p.BudgetMs, units.Millis))
 }
 
-func foundText(p *refine.Pause) string {
+func foundText(p *result.Pause) string {
 	if p.FoundCards == nil {
 		return ""
 	}
@@ -127,14 +127,14 @@ func foundText(p *refine.Pause) string {
 	return text
 }
 
-func pauseCPUText(p *refine.Pause) string {
+func pauseCPUText(p *result.Pause) string {
 	if p.CPUMs == nil {
 		return ""
 	}
 	return units.Millis(*p.CPUMs) + " (User + Sys)" + phrase(" for %s", p.Threads, counted("thread"))
 }
 
-func intervalText(before *refine.Interval) string {
+func intervalText(before *result.Interval) string {
 	dirtied := "the application dirtied %s"
 	if before.DirtiedAtLeast {
 		dirtied = "the application dirtied at least %s"
@@ -145,14 +145,14 @@ func intervalText(before *refine.Interval) string {
 		phrase(dirtied, before.DirtiedCards, counted("card")))
 }
 
-func intervalWorkText(before *refine.Interval) string {
+func intervalWorkText(before *result.Interval) string {
 	return join("; ",
 		phrase("workers %s", before.Workers, effortText)+phrase(" (%s busy on average)", before.BusyThreads, threads),
 		phrase("application threads %s", before.Mutators, effortText),
 		phrase("the controller wanted up to %s", before.WantedThreads, counted("worker")))
 }
 
-func intervalPredictionText(before *refine.Interval) string {
+func intervalPredictionText(before *result.Interval) string {
 	var last string
 	if p := before.Prediction; p != nil {
 		last = phrase("%s before the pause, ", p.ActualMs, units.Millis) + fmt.Sprintf("the controller expected it in %s, with %s if no more were refined",
@@ -162,7 +162,7 @@ func intervalPredictionText(before *refine.Interval) string {
 }
 
 // PausePhases returns the table of a pause's phases, or nil if none is logged.
-func PausePhases(p *refine.Pause) *Table {
+func PausePhases(p *result.Pause) *Table {
 	t := &Table{Columns: []Column{{Name: "phase", IsText: true}, {Name: "ms"}, {Name: "ms a thread"}}}
 	for _, phase := range p.Phases {
 		row := []string{phase.Name, units.Tenths(phase.Ms), units.Absent}

@@ -5,12 +5,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Where gives a finding's time range and its line in the log, as far as they are known.
-func Where(f *refine.Finding) string {
+func Where(f *result.Finding) string {
 	var parts []string
 	if f.FromS != nil && f.ToS != nil && *f.FromS <= *f.ToS {
 		parts = append(parts, units.Seconds(*f.FromS)+" to "+units.Seconds(*f.ToS))
@@ -29,7 +29,7 @@ func place(path string, line int64) string {
 }
 
 // WarningText is a warning with its place.
-func WarningText(w *refine.Warning) string {
+func WarningText(w *result.Warning) string {
 	text := w.Message
 	if w.Count > 1 {
 		text += " (and " + units.Count(w.Count-1) + " more like it)"
@@ -41,13 +41,13 @@ func WarningText(w *refine.Warning) string {
 }
 
 // Totals counts a result's files, and its runs by verdict.
-func Totals(result *refine.Result) string {
-	verdicts := map[refine.Verdict]uint64{}
-	for _, run := range result.Runs {
+func Totals(res *result.Result) string {
+	verdicts := map[result.Verdict]uint64{}
+	for _, run := range res.Runs {
 		verdicts[run.Verdict]++
 	}
 	var silent, unreadable uint64
-	for _, in := range result.Inputs {
+	for _, in := range res.Inputs {
 		if in.Error != nil {
 			unreadable++
 		} else if in.Reason != nil {
@@ -55,8 +55,8 @@ func Totals(result *refine.Result) string {
 		}
 	}
 	text := fmt.Sprintf("%s in %s: %s attention, %s healthy, %s unknown.",
-		units.Plural(len(result.Runs), "run"), units.Plural(len(result.Inputs), "file"), units.Count(verdicts[refine.VerdictAttention]),
-		units.Count(verdicts[refine.VerdictHealthy]), units.Count(verdicts[refine.VerdictUnknown]))
+		units.Plural(len(res.Runs), "run"), units.Plural(len(res.Inputs), "file"), units.Count(verdicts[result.VerdictAttention]),
+		units.Count(verdicts[result.VerdictHealthy]), units.Count(verdicts[result.VerdictUnknown]))
 	if silent > 0 {
 		text += " " + units.Plural(silent, "file") + " without refinement lines."
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
@@ -77,9 +77,9 @@ func (t *Table) trimmed() *Table {
 }
 
 // Workers returns the table of a run's workers and their total, or nil if there is nothing to show.
-func Workers(run *refine.Run) *Table {
+func Workers(run *result.Run) *Table {
 	rates, cards := "cards/ms", "cards"
-	if rate := run.Total.Rate; rate != nil && rate.Basis == refine.BasisEstimated {
+	if rate := run.Total.Rate; rate != nil && rate.Basis == result.BasisEstimated {
 		rates = "est. cards/ms"
 	}
 	if run.Total.CardsEstimated {
@@ -98,13 +98,13 @@ func Workers(run *refine.Run) *Table {
 		t.Rows = append(t.Rows, workRow(strconv.Itoa(w.ID), &w.Work))
 	}
 	t.Footer = workRow("total", &run.Total)
-	if run.Design == refine.DesignSweeps {
+	if run.Design == result.DesignSweeps {
 		t.Footer[0] = "pool"
 	}
 	return t.trimmed()
 }
 
-func workRow(label string, w *refine.Work) []string {
+func workRow(label string, w *result.Work) []string {
 	row := []string{label}
 	for _, n := range []*uint64{w.Activations, w.Spans, w.IdleSpans, w.RefinedBuffers, w.RefinedCards} {
 		row = append(row, units.Maybe(n, units.Count))
@@ -117,7 +117,7 @@ func workRow(label string, w *refine.Work) []string {
 }
 
 // RateFigures returns mean, min, p50, p90, p99 and max.
-func RateFigures(rate *refine.Rate) [6]*float64 {
+func RateFigures(rate *result.Rate) [6]*float64 {
 	if rate == nil {
 		return [6]*float64{}
 	}
@@ -125,11 +125,11 @@ func RateFigures(rate *refine.Rate) [6]*float64 {
 }
 
 // Pauses returns the table of pauses by kind, or nil if none is logged.
-func Pauses(run *refine.Run) *Table {
+func Pauses(run *result.Run) *Table {
 	if run.Pauses == nil {
 		return nil
 	}
-	row := func(label string, p *refine.PauseTotals) []string {
+	row := func(label string, p *result.PauseTotals) []string {
 		return []string{
 			label, units.Count(p.Count), units.Tenths(p.TotalMs), units.Tenths(p.MeanMs), units.Tenths(p.MaxMs),
 			units.Maybe(p.CardMs, units.Tenths), units.Maybe(p.CardShare, units.Percent),
@@ -146,7 +146,7 @@ func Pauses(run *refine.Run) *Table {
 }
 
 // Phases returns a benchmark's warm-up beside its measurement, or nil.
-func Phases(run *refine.Run) *Table {
+func Phases(run *result.Run) *Table {
 	if run.Test == nil {
 		return nil
 	}
@@ -155,14 +155,14 @@ func Phases(run *refine.Run) *Table {
 		score = *run.Test.Unit
 	}
 	rate := "cards/ms"
-	if run.Total.Rate != nil && run.Total.Rate.Basis == refine.BasisEstimated {
+	if run.Total.Rate != nil && run.Total.Rate.Basis == result.BasisEstimated {
 		rate = "est. " + rate
 	}
 	t := &Table{Columns: []Column{
 		{Name: "phase", IsText: true}, {Name: "iterations"}, {Name: score}, {Name: "workers' cards"}, {Name: rate},
 		{Name: "mutators' cards"}, {Name: "pauses"}, {Name: "pause ms"},
 	}}
-	for i, p := range []*refine.Phase{run.Test.Warmup, run.Test.Measurement} {
+	for i, p := range []*result.Phase{run.Test.Warmup, run.Test.Measurement} {
 		if p != nil {
 			t.Rows = append(t.Rows, []string{
 				[]string{"warm-up", "measured"}[i], strconv.Itoa(p.Iterations), units.Maybe(p.Score, units.Number),

@@ -148,8 +148,8 @@ func (e *Experiment) readLog(ctx context.Context, path string) (*result.Run, err
 	if err != nil {
 		return nil, err
 	}
-	if runs := slices.Concat(all.Runs, all.WithoutRefinement); len(runs) > 0 {
-		return runs[0], nil
+	if len(all.Runs) > 0 {
+		return all.Runs[0], nil
 	}
 	switch in := all.Inputs[0]; {
 	case in.Error != nil:
