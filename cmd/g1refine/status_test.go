@@ -24,8 +24,8 @@ func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
 			g1refine(t, append(strings.Fields(command), testdata(name))...).want(t, exitNoRefinement, cause, refine.LogOption)
 		}
 	}
-	if left := filesIn(t, "*"); len(left) != 1 || !strings.Contains(read(t, "r.html"), "selector-gc-star-jdk21.log") {
-		t.Error("want only the page on the log that has G1's pauses:", left)
+	if left := filesIn(t, "*"); len(left) != 3 || !strings.Contains(read(t, "r.html"), "selector-gc-star-jdk21.log") {
+		t.Error("want only the outputs on the log that has G1's pauses:", left)
 	}
 	g1refine(t, "--format", "csv", testdata("awkward/selector-info-jdk27.log")).want(t, 0, refine.LogOption)
 	g1refine(t, "--from", "1h", jdk21).want(t, exitNoRefinement, "between --from and --to")
@@ -126,7 +126,7 @@ func TestAnInterruptLeavesNoPartialFile(t *testing.T) {
 		signals <- os.Interrupt
 	}()
 	status := run(t.Context(), []string{"events", "-o", "events.ndjson"}, environment{r, io.Discard, io.Discard, signals})
-	if left := filesIn(t, "*"); status != 130 || len(left) != 1 || read(t, "events.ndjson") != "old" {
+	if left := filesIn(t, "*"); status != 130 || len(left) != 3 || read(t, "events.ndjson") != "old" {
 		t.Errorf("status %d, files %v", status, left)
 	}
 }
