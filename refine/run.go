@@ -7,11 +7,7 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/pauses"
-	"github.com/g1refine/g1refine/refine/internal/periods"
 	"github.com/g1refine/g1refine/refine/internal/position"
-	"github.com/g1refine/g1refine/refine/internal/record"
-	"github.com/g1refine/g1refine/refine/internal/rules"
 	"github.com/g1refine/g1refine/refine/internal/split"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
@@ -23,10 +19,7 @@ type run struct {
 	jvm       *split.JVM
 	timeRange timeRange
 	figures   *accum.Run
-	periods   periods.Cutter
-	worst     pauses.Worst
-	// onPause, if set, is given each pause as soon as its record is whole.
-	onPause func(*run, *record.Interval)
+	diagnosis diagnosis
 
 	test      *result.Test
 	testBuild *string
@@ -57,18 +50,6 @@ func (r *run) addDetail(e *logparse.Event) {
 	r.figures.AddDetail(e, clock.Now, r.timeRange.admitsDetail(e, &clock))
 }
 
-func (r *run) addInterval(iv *record.Interval) {
-	r.periods.Add(iv)
-	if !iv.HasPause {
-		return
-	}
-	r.worst.Add(iv)
-	r.figures.Timeline.AddPause(iv)
-	if r.onPause != nil {
-		r.onPause(r, iv)
-	}
-}
-
 // markGap notes that lines are missing here.
 func (r *run) markGap(lost num.Optional[uint64]) {
 	r.jvm.MarkGap()
@@ -81,8 +62,8 @@ func (r *run) markGap(lost num.Optional[uint64]) {
 // snapshot returns a copy that can be finished while the run goes on.
 func (r *run) snapshot() *run {
 	s := *r
-	s.figures, s.periods = r.figures.Snapshot(), r.periods.Clone()
-	s.figures.Next, s.worst, s.onPause = s.addInterval, r.worst.Clone(), nil
+	s.figures = r.figures.Snapshot()
+	s.detachDiagnosis()
 	return &s
 }
 
@@ -104,17 +85,7 @@ func (r *run) finish(warnings *warn.List) *result.Run {
 	}
 	out.Number, out.Origin, out.Interleaved = r.number, num.TextOrNil(r.jvm.Origin()), r.jvm.IsJumbled()
 	r.attachTest(out)
-	if out.Pauses != nil {
-		out.Pauses.Worst = r.worst.Result()
-	}
-	rules.Judge(out, &facts, r.periods.Finish())
-	needsMoreLogging := r.figures.Annotate(out)
-	if needsMoreLogging {
-		out.SuggestedLogging = new(LogOption)
-	}
-	if out.StartS != nil {
-		out.Timeline = r.figures.Timeline.Result(r.figures.End(), out)
-	}
+	r.diagnose(out, &facts)
 	for _, w := range *warnings {
 		if slices.Contains(out.Sources, w.Path) {
 			out.Warnings = append(out.Warnings, w)

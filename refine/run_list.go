@@ -1,25 +1,18 @@
 package refine
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
 	"github.com/g1refine/g1refine/refine/internal/harness"
-	"github.com/g1refine/g1refine/refine/internal/pauses"
-	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/split"
-	"github.com/g1refine/g1refine/refine/internal/timeline"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-const (
-	maxRunsPerInput    = 50_000
-	defaultWorstPauses = 5
-)
+const maxRunsPerInput = 50_000
 
 var errTooManyRuns = fmt.Errorf("more than the limit of %d runs in one input; split it", maxRunsPerInput)
 
@@ -67,17 +60,17 @@ func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
 	r := &run{
 		number: l.numbered, jvm: jvm, timeRange: newTimeRange(l.opts),
 		figures: &accum.Run{Config: accum.Config{At: &jvm.At, Warnings: l.warnings, Workers: l.opts.Workers, CPUs: l.opts.CPUs}},
-		worst:   pauses.Worst{Limit: cmp.Or(max(0, l.opts.WorstPauses), defaultWorstPauses)},
 	}
-	r.figures.Next = r.addInterval
+	var onPause func(*result.Pause)
 	if l.opts.OnPause != nil && l.isWanted(r) {
-		r.onPause = l.passPause
+		onPause = func(p *result.Pause) { l.passPause(r, p) }
 	}
+	r.startDiagnosis(l.opts, onPause)
 	for _, name := range l.ignoredFlags {
 		r.figures.RecordIgnoredFlag(name)
 	}
 	if l.opts.Timelines > l.timelines && l.isWanted(r) {
-		r.figures.Timeline = timeline.New(r.periods.Starts)
+		r.startTimeline()
 		l.timelines++
 	}
 	if !e.Kind.OpensLog() {
@@ -94,9 +87,9 @@ func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
 
 func (l *runList) isWanted(r *run) bool { return l.opts.Run == 0 || l.opts.Run == r.number }
 
-func (l *runList) passPause(r *run, iv *record.Interval) {
+func (l *runList) passPause(r *run, p *result.Pause) {
 	if l.pauseErr == nil && r.figures.IsRun() {
-		l.pauseErr = l.opts.OnPause(r.number, new(pauses.Describe(iv)))
+		l.pauseErr = l.opts.OnPause(r.number, p)
 	}
 }
 
