@@ -45,7 +45,17 @@ func Load(r io.Reader) (*Result, error) {
 	if version.Schema < 1 || slices.ContainsFunc(result.Runs, func(r *Run) bool { return r == nil || r.Verdict == "" }) {
 		return nil, errors.New(`not a g1refine result; save one with "g1refine summary --format json"`)
 	}
+	for _, run := range result.Runs {
+		run.migrate()
+	}
 	return result, nil
+}
+
+// migrate works out the figures that an earlier version did not save, where those that it saved allow.
+func (r *Run) migrate() {
+	if p, seconds := r.Pauses, r.Seconds(); p != nil && p.PausedShare == nil && seconds != nil && *seconds > 0 {
+		p.PausedShare = new(min(1, p.TotalMs/(1000**seconds)))
+	}
 }
 
 func notAResult(data []byte, err error) error {
