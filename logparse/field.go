@@ -4,7 +4,6 @@ package logparse
 type Field uint8
 
 // Fields. Whole numbers are read with [Event.Count], and decimal ones with [Event.Decimal].
-// A new one goes after the last exported one, so that released values stay.
 const (
 	FieldWorker               Field = iota // the refinement thread's id
 	FieldThreshold                         // the backlog at which this worker switches on or off
@@ -57,18 +56,20 @@ const (
 
 	// Fields that only details have.
 
-	FieldSum         // a count over all workers
-	FieldThreadID    // the system's id of a thread
-	FieldUserS       // a pause's CPU time in user mode
-	FieldSystemS     // and in the kernel
-	FieldRealS       // its elapsed time
-	FieldCPUSeconds  // a thread's CPU time in seconds
-	FieldCPUMs       // a thread's or process's CPU time
-	FieldWaitMs      // a thread's time waiting for a CPU
-	FieldPauseCPUMs  // CPU time of the threads that work in pauses
-	FieldPauseWaitMs // and their time waiting for a CPU
-	FieldThrottledMs // time for which a cgroup's quota stopped the process
-	FieldUsableCPUs  // CPUs that affinity and quota leave the process
+	FieldSum              // a count over all workers
+	FieldThreadID         // the system's id of a thread
+	FieldUserS            // a pause's CPU time in user mode
+	FieldSystemS          // and in the kernel
+	FieldRealS            // its elapsed time
+	FieldCPUSeconds       // a thread's CPU time in seconds
+	FieldCPUMs            // a thread's or process's CPU time
+	FieldWaitMs           // a thread's time waiting for a CPU
+	FieldPauseCPUMs       // CPU time of the threads that work in pauses
+	FieldPauseWaitMs      // and their time waiting for a CPU
+	FieldThrottledMs      // time for which a cgroup's quota stopped the process, summed over CPUs
+	FieldUsableCPUs       // CPUs that affinity and quota leave the process
+	FieldPeriods          // periods of that quota in which the process ran
+	FieldThrottledPeriods // and those in which it used the quota up
 
 	// fieldUnit is a size's unit, as a power of 1024.
 	fieldUnit
@@ -143,6 +144,8 @@ var fieldTable = [fieldCount]fieldInfo{
 	FieldPauseWaitMs:           {name: "pause_wait_ms", isDecimal: true, isDetail: true},
 	FieldThrottledMs:           {name: "throttled_ms", isDecimal: true, isDetail: true},
 	FieldUsableCPUs:            {name: "usable_cpus", isDecimal: true, isDetail: true},
+	FieldPeriods:               {name: "periods", isDetail: true},
+	FieldThrottledPeriods:      {name: "throttled_periods", isDetail: true},
 	fieldUnit:                  {name: "unit", isDetail: true},
 	fieldText:                  {name: "text", isDetail: true},
 }

@@ -95,7 +95,7 @@ const (
 	// What g1refine record sampled, as totals since the thread or process began.
 
 	KindThreadSample  // FieldThreadID, FieldCPUMs, FieldWaitMs; the text is the thread's name
-	KindProcessSample // FieldCPUMs, FieldPauseCPUMs, FieldPauseWaitMs, FieldThrottledMs, FieldUsableCPUs
+	KindProcessSample // FieldCPUMs, FieldPauseCPUMs, FieldPauseWaitMs, FieldThrottledMs, FieldUsableCPUs; under a quota, its periods
 
 	// KindMetaspaceUsage is printed as the JVM exits, and so gives a log of pauses its end.
 	KindMetaspaceUsage

@@ -3,6 +3,9 @@ package logparse
 const (
 	tagsRemSet = "gc,remset"
 	tagsOwn    = "g1refine"
+
+	processSample = "Sampled by g1refine: process cpu {cpu_ms}{_:|ms}, pause threads cpu {pause_cpu_ms}{_:|ms} " +
+		"wait {pause_wait_ms}{_:|ms}, throttled {throttled_ms}{_:|ms}"
 )
 
 // detailWordings has the wordings of the kinds that are [Kind.IsDetail].
@@ -71,7 +74,9 @@ var detailWordings = append([]wording{
 		template: "Sampled by g1refine: thread {thread_id} cpu {cpu_ms}{_:|ms} wait {wait_ms}{_:|ms} name {text}",
 		example:  "Sampled by g1refine: thread 4711 cpu 12.345ms wait 3.210ms name G1 Refine#0"},
 	{kind: KindProcessSample, tags: tagsOwn,
-		template: "Sampled by g1refine: process cpu {cpu_ms}{_:|ms}, pause threads cpu {pause_cpu_ms}{_:|ms} " +
-			"wait {pause_wait_ms}{_:|ms}, throttled {throttled_ms}{_:|ms}, cpus {usable_cpus}",
-		example: "Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait 2.000ms, throttled nanms, cpus 2.00"},
+		template: processSample + ", cpus {usable_cpus}",
+		example:  "Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait 2.000ms, throttled nanms, cpus 2.00"},
+	{kind: KindProcessSample, tags: tagsOwn,
+		template: processSample + " in {throttled_periods} of {periods} periods, cpus {usable_cpus}",
+		example:  "Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait 2.000ms, throttled 9.000ms in 3 of 10 periods, cpus 0.50"},
 }, phaseWordings()...)

@@ -145,7 +145,7 @@ func (l *Live) processLoad() string {
 	text := fmt.Sprintf("CPU now, where 100%% is one CPU: refinement %s, pause threads %s, whole process %s.",
 		l.shareOfTime(refinementMs), units.Maybe(l.load.PauseThreadsMs, l.shareOfTime), units.Maybe(l.load.ProcessMs, l.shareOfTime))
 	if ms := l.load.ThrottledMs; ms != nil && *ms > 0 {
-		text += " Its CPU quota held it back for " + units.Millis(*ms) + "."
+		text += " It ran into its CPU quota."
 	}
 	return text
 }

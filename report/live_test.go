@@ -62,7 +62,7 @@ func TestLiveScreenShowsEachThreadsLatestLoad(t *testing.T) {
 	add := following(t)
 	screen := func(text string) string { return strings.Join(live.Screen("JVM 1", add(text), 100, 40, false), "\n") }
 	wantMatches(t, screen(firstRound+staleStats+secondRound),
-		`\n0 +25% +50%`, `\ncontrol +1% +0%`, `refinement 26%, pause threads 2%, whole process 150%`, `300\sms`)
+		`\n0 +25% +50%`, `\ncontrol +1% +0%`, `refinement 26%, pause threads 2%, whole process 150%`, `CPU\squota`)
 	wantMatches(t, screen(thirdRound), `\n0 +10% +0%`)
 	wantMatches(t, screen(""), `\n0 +10% +0%`) // no new sample is not no load
 }

@@ -70,3 +70,16 @@ func TestCPUsStandInForAMissingHeader(t *testing.T) {
 	g1refine(t, "--cpus", "48", testdata("awkward/selector-trace-jdk21.log")).want(t, 0, "48 CPUs")
 	g1refine(t, "--cpus", "48", jdk21).want(t, 0, " 2 CPUs")
 }
+
+// After the first round, 30 of 40 periods were throttled. The time is summed over CPUs, and is longer than the run.
+func TestThrottlingIsAShareOfPeriods(t *testing.T) {
+	log := strings.Replace(sampledLog, "throttled 40.000ms", "throttled 8414.000ms in 30 of 40 periods", 1) +
+		"Recorded by g1refine: origins=MaxHeapSize:command line,NewSize:environment\n"
+	if o := g1refineWith(t, strings.NewReader(log)).unwrapped().want(t, 0, "75% of the quota's periods"); strings.Contains(o.stdout, "8,414") {
+		t.Error(o.stdout)
+	}
+	config := load(t, g1refineWith(t, strings.NewReader(log), "--format", "json").stdout).Runs[0].Config
+	if config.FlagOrigins["MaxHeapSize"] != "command line" || !slices.Equal(config.IgnoredFlags(25), []string{"NewSize"}) || config.IgnoredFlags(27) != nil {
+		t.Error(config.FlagOrigins)
+	}
+}

@@ -24,6 +24,17 @@ func (c *Config) NumericFlag(name string) float64 {
 	return float64(value)
 }
 
+// IgnoredFlags lists the flags that the user set and a JVM of this release does not heed.
+// Up to JDK 25, G1 takes the young generation's size only from the command line.
+func (c *Config) IgnoredFlags(release int) (names []string) {
+	for _, name := range []string{"NewSize", "MaxNewSize", "NewRatio"} {
+		if origin, isSet := c.FlagOrigins[name]; isSet && origin != "command line" && release <= 25 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // DefaultCardsPerBuffer is G1UpdateBufferSize's default. No log shows that flag, but a recording does.
 const DefaultCardsPerBuffer = 256
 

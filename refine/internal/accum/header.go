@@ -137,7 +137,7 @@ func (h *header) releases() result.Releases {
 }
 
 // MaxRecordedFlags is how many of a recording's flags are kept.
-const MaxRecordedFlags = 64
+const MaxRecordedFlags = 256
 
 const maxStores = 100
 
@@ -153,6 +153,16 @@ func (h *header) recordFact(fact string) {
 		return
 	case "cpus":
 		h.cpus = h.cpus.Or(parsed)
+		return
+	case "origins":
+		h.origins = map[string]string{}
+		for pair := range strings.SplitSeq(value, ",") {
+			if flag, origin, ok := strings.Cut(pair, ":"); ok && len(h.origins) < MaxRecordedFlags {
+				h.origins[flag] = origin
+			}
+		}
+		return
+	case "beside": // it ties a command's further recordings to its first
 		return
 	case "store":
 		var store result.Store

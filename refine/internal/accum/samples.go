@@ -25,7 +25,7 @@ type samples struct {
 	from, to  time.Duration
 
 	pauseThreadsMs, processMs, throttledMs num.Optional[float64]
-	cpus                                   num.Optional[float64]
+	periods, throttledPeriods, cpus        num.Optional[float64]
 	cards                                  uint64 // refined in the stretches counted
 }
 
@@ -46,6 +46,7 @@ type threadSample struct {
 type processSample struct {
 	at                                 time.Duration
 	cpuMs, pauseThreadsMs, throttledMs float64
+	periods, throttledPeriods          float64
 	cards                              uint64
 }
 
@@ -83,6 +84,9 @@ func (s *samples) endRound(e *logparse.Event, at time.Duration, inRange, fromSta
 	before := s.last
 	grown := func(total *num.Optional[float64], f logparse.Field, last *float64) float64 {
 		now := num.AmountOf(e, f)
+		if count, isCount := e.Count(f); isCount {
+			now = num.Known(float64(count))
+		}
 		if !now.IsKnown {
 			return 0
 		}
@@ -96,6 +100,8 @@ func (s *samples) endRound(e *logparse.Event, at time.Duration, inRange, fromSta
 	stretch.ProcessMs = grown(&s.processMs, logparse.FieldCPUMs, &s.last.cpuMs)
 	stretch.PauseThreadsMs = grown(&s.pauseThreadsMs, logparse.FieldPauseCPUMs, &s.last.pauseThreadsMs)
 	grown(&s.throttledMs, logparse.FieldThrottledMs, &s.last.throttledMs)
+	grown(&s.periods, logparse.FieldPeriods, &s.last.periods)
+	grown(&s.throttledPeriods, logparse.FieldThrottledPeriods, &s.last.throttledPeriods)
 	stretch.ElapsedMs = num.Milliseconds(at - before.at)
 	for i := range s.threads {
 		t := &s.threads[i]
@@ -137,7 +143,7 @@ func (s *samples) result() *result.CPU {
 	cpu := &result.CPU{
 		Basis: result.CPUBasisSampled, FromS: new(num.RoundSeconds(s.from.Seconds())), ToS: new(num.RoundSeconds(s.to.Seconds())),
 		PauseThreadsMs: roundedMs(s.pauseThreadsMs), ProcessMs: roundedMs(s.processMs), ThrottledMs: roundedMs(s.throttledMs),
-		CPUs: s.cpus.Pointer(),
+		ThrottledShare: num.Share(min(s.throttledPeriods.Value, s.periods.Value), s.periods.Value), CPUs: s.cpus.Pointer(),
 	}
 	var waitMs num.Optional[float64]
 	threads := slices.SortedStableFunc(slices.Values(s.threads), func(a, b sampledThread) int { return cmp.Compare(uint(a.worker), uint(b.worker)) })

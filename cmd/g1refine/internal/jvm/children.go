@@ -24,6 +24,7 @@ type children struct {
 	unnamed []int
 	logs    []string
 	handles []*os.Process
+	all     []*child
 
 	recorders sync.WaitGroup
 	mu        sync.Mutex // guards gaps
@@ -74,6 +75,7 @@ func (c *children) record(ctx context.Context, pid int) {
 		c.noteGaps(lacking("CPU time and the JVM's flags", err))
 		return
 	}
+	c.all = append(c.all, jvm)
 	if jvm.handle != nil {
 		// A test suite starts thousands of JVMs, and each handle is a descriptor until it is collected.
 		c.handles = append(slices.DeleteFunc(c.handles, hasEnded), jvm.handle)

@@ -12,22 +12,28 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // facts are what a JVM says of itself when asked, and does not log.
 type facts struct {
 	version, build, cpus string
-	flags                map[string]flag
+	release              int // 0 if it does not say
+	// program is the main class or jar, with its arguments. Those may be secret, so it is not recorded.
+	program string
+	flags   map[string]flag
 }
 
 type flag struct {
-	value       string
-	isSetByUser bool
+	value string
+	// origin is how the user set it, or "".
+	origin string
 }
 
 var (
 	versionLine = regexp.MustCompile(`VM version (\S+)`)
 	releaseLine = regexp.MustCompile(`(?m)^JDK (\d+)`)
+	programLine = regexp.MustCompile(`(?m)^java_command: ([^\r\n]*)`)
 	cpusLine    = regexp.MustCompile(`CPUs: \d+ total, (\d+) available|initial active (\d+)`)
 	buildWord   = regexp.MustCompile(`vm_info:(.*(fastdebug|slowdebug))?`)
 )
@@ -46,7 +52,7 @@ func (p *Process) fetchFacts(ctx context.Context, extraFlags []string) error {
 	}
 	p.clock.observeAnswer(answers["VM.uptime"])
 
-	release, _ := strconv.Atoi(submatch(releaseLine, answers["VM.version"])) // 0 if it does not say
+	release, _ := strconv.Atoi(submatch(releaseLine, answers["VM.version"]))
 	if release > 0 && release <= 8 {
 		return fmt.Errorf("JVM %d is JDK 8 or older, which has no unified logging; it takes JDK 9 or later", p.client.PID)
 	}
@@ -61,7 +67,10 @@ func (p *Process) fetchFacts(ctx context.Context, extraFlags []string) error {
 	maps.DeleteFunc(flags, func(name string, _ flag) bool {
 		return !keptFlag.MatchString(name) && !slices.Contains(extraFlags, name)
 	})
-	p.facts = facts{version: submatch(versionLine, answers["VM.version"]), flags: flags}
+	p.facts = facts{
+		version: submatch(versionLine, answers["VM.version"]), release: release,
+		program: submatch(programLine, answers["VM.command_line"]), flags: flags,
+	}
 	return nil
 }
 
@@ -86,7 +95,8 @@ var (
 	// A line of VM.flags has the type, name, value, kind and origin: "uintx NewRatio = 2 {product} {default}".
 	flagLine = regexp.MustCompile(`(?m)^ *\w+ +(\w+) +:?= (.*?) *\{[^{}]*\}(?: *\{([^{}]*)\})?\r?$`)
 	keptFlag = regexp.MustCompile(`^(G1\w*Refinement\w*|G1RSetUpdatingPauseTimePercent|G1UpdateBufferSize|MaxGCPauseMillis|ParallelGCThreads|` +
-		`GCCardSizeInBytes|(Max)?NewSize|NewRatio|G1(Max)?NewSizePercent|InitialHeapSize|MaxHeapSize)$`)
+		`GCCardSizeInBytes|(Max)?NewSize|NewRatio|G1(Max)?NewSizePercent|InitialHeapSize|MaxHeapSize|MaxTenuringThreshold|G1HeapRegionSize|` +
+		`G1ConcRSLogCacheSize|G1IHOP|InitiatingHeapOccupancyPercent)$`)
 	userOrigin    = regexp.MustCompile(`command line|environment|config file|management|attach|jimage`)
 	argumentsLine = regexp.MustCompile(`(?m)^jvm_args: (.*)`)
 	argumentName  = regexp.MustCompile(`(?:^| )(?:-XX:[+-]?(\w+)|(-Xm[nsx]))`)
@@ -94,17 +104,24 @@ var (
 	flagsOfShorthand = map[string][]string{"-Xmn": {"NewSize", "MaxNewSize"}, "-Xms": {"InitialHeapSize"}, "-Xmx": {"MaxHeapSize"}}
 )
 
-// parseFlags reads the answers to "VM.flags -all" and VM.command_line. It needs the latter because a flag
-// from an option variable loses its origin when the JVM rounds it.
+// parseFlags reads the answers to "VM.flags -all" and VM.command_line. It needs the latter because a flag from an
+// option variable loses its origin when the JVM rounds it, and hides that it was on the command line too, which is what counts.
 func parseFlags(all, commandLine string) map[string]flag {
-	var given []string
+	given := map[string]int{}
 	for _, argument := range argumentName.FindAllStringSubmatch(submatch(argumentsLine, commandLine), -1) {
-		given = append(append(given, argument[1]), flagsOfShorthand[argument[2]]...)
+		for _, name := range append(flagsOfShorthand[argument[2]], argument[1]) {
+			given[name]++
+		}
 	}
 	flags := map[string]flag{}
 	for _, line := range flagLine.FindAllStringSubmatch(all, -1) {
-		name, value, origin := line[1], line[2], line[3]
-		flags[name] = flag{value, userOrigin.MatchString(origin) || slices.Contains(given, name)}
+		name, value, origin := line[1], line[2], userOrigin.FindString(line[3])
+		if given[name] > 1 {
+			origin = "command line"
+		} else if given[name] == 1 && origin == "" {
+			origin = "environment"
+		}
+		flags[name] = flag{value, origin}
 	}
 	return flags
 }
@@ -132,7 +149,17 @@ func addLockedFlags(flags map[string]flag, release int) {
 	}
 }
 
-// lines are for one write, so that they land between two of the JVM's.
+// ignoredFlags are those that the user set, in a way that this JVM does not heed.
+func (f *facts) ignoredFlags() []string {
+	config := result.Config{FlagOrigins: map[string]string{}}
+	for name, flag := range f.flags {
+		if flag.origin != "" {
+			config.FlagOrigins[name] = flag.origin
+		}
+	}
+	return config.IgnoredFlags(f.release)
+}
+
 func (f *facts) lines() []byte {
 	var lines []byte
 	add := func(name, value string) { lines = fmt.Appendf(lines, "Recorded by g1refine: %s=%s\n", name, value) }
@@ -145,7 +172,15 @@ func (f *facts) lines() []byte {
 		add("cpus", f.cpus)
 	}
 	names := slices.Sorted(maps.Keys(f.flags))
-	add("SetByUser", strings.Join(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !f.flags[name].isSetByUser }), ","))
+	ignored := f.ignoredFlags()
+	var heeded, origins []string
+	for _, name := range names {
+		if origin := f.flags[name].origin; origin != "" {
+			heeded, origins = append(heeded, name), append(origins, name+":"+origin)
+		}
+	}
+	add("SetByUser", strings.Join(slices.DeleteFunc(heeded, func(name string) bool { return slices.Contains(ignored, name) }), ","))
+	add("origins", strings.Join(origins, ","))
 	for _, name := range names {
 		add(name, f.flags[name].value)
 	}

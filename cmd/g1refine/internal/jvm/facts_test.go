@@ -26,10 +26,11 @@ ccstrlist OnError                                  = echo {a} b                 
 )
 
 func TestFlagsAndWhoSetThem(t *testing.T) {
-	f := facts{version: "17.0.18+8", build: "release", flags: parseFlags(someFlags, commandLine)}
+	f := facts{version: "17.0.18+8", build: "release", release: 17, flags: parseFlags(someFlags, commandLine)}
 	addLockedFlags(f.flags, 17)
 	want := `Recorded by g1refine: version=17.0.18+8 (release)
-Recorded by g1refine: SetByUser=G1RSetUpdatingPauseTimePercent,InitialHeapSize,MaxNewSize,OnError
+Recorded by g1refine: SetByUser=G1RSetUpdatingPauseTimePercent,InitialHeapSize,OnError
+Recorded by g1refine: origins=G1RSetUpdatingPauseTimePercent:config file,InitialHeapSize:command line,MaxNewSize:environment,OnError:environment
 Recorded by g1refine: ErrorFile=
 Recorded by g1refine: G1ConcRefinementThreads=2
 Recorded by g1refine: G1MaxNewSizePercent=60
@@ -46,8 +47,17 @@ Recorded by g1refine: UseG1GC=true
 	}
 }
 
+func TestAFlagGivenBothWaysIsHeeded(t *testing.T) {
+	const all = "size_t NewSize = 9437184 {product} {environment}\n"
+	for arguments, ignored := range map[string]int{"-XX:NewSize=9m": 1, "-XX:NewSize=8m -XX:NewSize=9m": 0} {
+		if f := (facts{release: 21, flags: parseFlags(all, "jvm_args: "+arguments)}); len(f.ignoredFlags()) != ignored {
+			t.Error(arguments, f.flags)
+		}
+	}
+}
+
 func TestLockedFlagsAreNeverGuessed(t *testing.T) {
-	unlocked := map[string]flag{"G1UseConcRefinement": {"false", true}}
+	unlocked := map[string]flag{"G1UseConcRefinement": {"false", "command line"}}
 	addLockedFlags(unlocked, 21)
 	unknown := map[string]flag{}
 	addLockedFlags(unknown, 99)
@@ -92,7 +102,7 @@ func FuzzParseFlags(f *testing.F) {
 	f.Add(someFlags, commandLine)
 	f.Fuzz(func(t *testing.T, all, commandLine string) {
 		known := facts{flags: parseFlags(all, commandLine)}
-		if lines := bytes.Count(known.lines(), []byte("\n")); lines != len(known.flags)+1 {
+		if lines := bytes.Count(known.lines(), []byte("\n")); lines != len(known.flags)+2 {
 			t.Errorf("%d lines for %d flags", lines, len(known.flags))
 		}
 	})

@@ -23,6 +23,8 @@ type Launch struct {
 	Env []string
 	// Flags are JVM options that win over the command's own. One that needs unlocking must follow its own unlocking.
 	Flags []string
+	// Defaults are JVM options that lose to the command's own, such as a build tool's heap size.
+	Defaults []string
 	// ExtraFlags names flags whose real values are recorded besides the usual ones.
 	ExtraFlags []string
 	// Log is the absolute path for the first JVM's log. Others get their pid before its extension.
@@ -38,8 +40,12 @@ type Launch struct {
 	// Signals are passed on to the command.
 	Signals chan os.Signal
 
-	gaps []string
+	gaps     []string
+	programs map[string]string
 }
+
+// Program is what the JVM of one of Run's logs ran: its main class or jar, and the arguments. It is "" if the JVM did not say.
+func (l *Launch) Program(log string) string { return l.programs[log] }
 
 // Gaps says what the recordings of the last Run lack, and why.
 func (l *Launch) Gaps() []string { return l.gaps }
@@ -65,7 +71,10 @@ func (l *Launch) Run(ctx context.Context) (status int, logs []string, err error)
 		return -1, nil, err
 	}
 	l.supervise(ctx, cmd, jvms)
-	l.gaps = jvms.gaps
+	l.gaps, l.programs = jvms.gaps, map[string]string{}
+	for i, log := range jvms.logs[:min(len(jvms.logs), len(jvms.all))] {
+		l.programs[log] = jvms.all[i].facts.program
+	}
 	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
 		return 128 + int(wait.Signal()), jvms.logs, nil
 	}
@@ -82,6 +91,7 @@ func (l *Launch) Run(ctx context.Context) (status int, logs []string, err error)
 func (l *Launch) environment(log string) []string {
 	env := slices.Concat(os.Environ(), l.Env)
 	first := []string{fmt.Sprintf(`-Xlog:%s:file="%s":%s:filecount=0`, refine.LogSelectors, log, refine.LogDecorators), "-XX:+StartAttachListener"}
+	first = append(first, l.Defaults...)
 	for _, option := range l.Flags {
 		if strings.HasPrefix(option, "-XX:") {
 			first = append(first, option)

@@ -1,10 +1,10 @@
 package sampler
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,12 +16,20 @@ import (
 type cgroup struct {
 	// dirs are the group's own and then its ancestors', whose quotas bind it too.
 	dirs []string
-	// firstThrottledMs is each one's counter at the first round.
-	firstThrottledMs map[string]float64
+	// first has each one's counters at the first round.
+	first map[string]Throttling
 }
 
-// findCgroup returns a group without directories if none is mounted where we can see it.
-func findCgroup(root procfs.FS, process procfs.Proc) *cgroup {
+// findCgroup looks among our own mounts. The group of another container is not there, but at the top of that container's.
+func findCgroup(root procfs.FS, process procfs.Proc, theirRoot string) *cgroup {
+	dirs := mountedDirs(root, process)
+	if dirs == nil {
+		dirs = []string{theirRoot + "/sys/fs/cgroup", theirRoot + "/sys/fs/cgroup/cpu"}
+	}
+	return &cgroup{dirs, map[string]Throttling{}}
+}
+
+func mountedDirs(root procfs.FS, process procfs.Proc) (dirs []string) {
 	groups, _ := process.Cgroups()
 	mounts, _ := root.GetMounts()
 	// Where both versions are mounted, the controller is in version 1 if that lists it.
@@ -30,44 +38,44 @@ func findCgroup(root procfs.FS, process procfs.Proc) *cgroup {
 	if !isVersion1 {
 		index = slices.IndexFunc(groups, func(g procfs.Cgroup) bool { return g.HierarchyID == 0 })
 	}
-	c := &cgroup{firstThrottledMs: map[string]float64{}}
 	if index < 0 || strings.HasPrefix(groups[index].Path, "/..") { // the latter is outside our namespace
-		return c
+		return nil
 	}
 	for _, mount := range mounts {
 		_, hasCPU := mount.SuperOptions["cpu"]
 		isRightKind := isVersion1 && mount.FSType == "cgroup" && hasCPU || !isVersion1 && mount.FSType == "cgroup2"
 		if within, err := filepath.Rel(mount.Root, groups[index].Path); isRightKind && err == nil && filepath.IsLocal(within) {
 			for ; within != "."; within = filepath.Dir(within) {
-				c.dirs = append(c.dirs, filepath.Join(mount.MountPoint, within))
+				dirs = append(dirs, filepath.Join(mount.MountPoint, within))
 			}
-			c.dirs = append(c.dirs, mount.MountPoint)
-			break
+			return append(dirs, mount.MountPoint)
 		}
 	}
-	return c
+	return nil
 }
 
-// read lowers cpus to the tightest quota, and returns the most that any of the groups has been throttled.
+// read lowers cpus to the tightest quota, and returns the throttling of the group that has had the most.
 // Each counts only the throttling by its own quota.
-func (c *cgroup) read(cpus float64) (available, throttledMs float64) {
-	throttledMs = math.NaN()
+func (c *cgroup) read(cpus float64) (available float64, most Throttling) {
+	most.Ms = math.NaN()
 	for _, dir := range c.dirs {
 		if quota, ok := quotaOf(dir); ok && (quota < cpus || math.IsNaN(cpus)) {
 			cpus = quota
 		}
-		total, ok := throttledMsOf(dir)
+		total, ok := throttlingOf(dir)
 		if !ok {
 			continue
 		}
-		if _, isKnown := c.firstThrottledMs[dir]; !isKnown {
-			c.firstThrottledMs[dir] = total
+		if _, isKnown := c.first[dir]; !isKnown {
+			c.first[dir] = total
 		}
-		if ms := total - c.firstThrottledMs[dir]; ms > throttledMs || math.IsNaN(throttledMs) {
-			throttledMs = ms
+		first := c.first[dir]
+		t := Throttling{total.Ms - first.Ms, total.Throttled - first.Throttled, total.Periods - first.Periods}
+		if math.IsNaN(most.Ms) || cmp.Or(cmp.Compare(t.Throttled, most.Throttled), cmp.Compare(t.Periods, most.Periods)) > 0 {
+			most = t
 		}
 	}
-	return cpus, throttledMs
+	return cpus, most
 }
 
 func readIn(dir, name string) string {
@@ -86,16 +94,20 @@ func quotaOf(dir string) (cpus float64, ok bool) {
 	return quota / period, quota > 0 && period > 0
 }
 
-var throttledLine = regexp.MustCompile(`(?m)^throttled_(time|usec) (\d+)$`)
-
-func throttledMsOf(dir string) (ms float64, ok bool) {
-	line := throttledLine.FindStringSubmatch(readIn(dir, "cpu.stat"))
-	if line == nil {
-		return 0, false
+func throttlingOf(dir string) (t Throttling, ok bool) {
+	for line := range strings.Lines(readIn(dir, "cpu.stat")) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		count, _ := strconv.ParseInt(value, 10, 64)
+		switch name {
+		case "nr_periods":
+			t.Periods = count
+		case "nr_throttled":
+			t.Throttled = count
+		case "throttled_time": // version 1 counts nanoseconds
+			t.Ms, ok = float64(count)/1e6, true
+		case "throttled_usec":
+			t.Ms, ok = float64(count)/1e3, true
+		}
 	}
-	count, err := strconv.ParseFloat(line[2], 64)
-	if line[1] == "time" {
-		return count / 1e6, err == nil // version 1 counts nanoseconds
-	}
-	return count / 1e3, err == nil
+	return t, ok
 }

@@ -14,10 +14,16 @@ type Round struct {
 	Threads      []Thread
 	PauseThreads Usage
 	ProcessMs    float64
-	// ThrottledMs counts from the first round, since a control group may be older than the process.
-	ThrottledMs float64
+	// Throttling counts from the first round, since a control group may be older than the process.
+	Throttling Throttling
 	// CPUs is the lesser of the process's affinity and its quota.
 	CPUs float64
+}
+
+// Throttling says in how many of its Periods a CPU quota was used up. Ms is summed over CPUs, so it is no share of time.
+type Throttling struct {
+	Ms                 float64
+	Throttled, Periods int64
 }
 
 // Thread is a refinement thread.
@@ -37,8 +43,12 @@ func (r Round) Lines(uptime time.Duration) []byte {
 	for _, t := range r.Threads {
 		lines = fmt.Appendf(lines, "%s thread %d cpu %sms wait %sms name %s\n", lead, t.ID, decimal(t.CPUMs, 3), decimal(t.WaitMs, 3), t.Name)
 	}
-	return fmt.Appendf(lines, "%s process cpu %sms, pause threads cpu %sms wait %sms, throttled %sms, cpus %s\n", lead, decimal(r.ProcessMs, 3),
-		decimal(r.PauseThreads.CPUMs, 3), decimal(r.PauseThreads.WaitMs, 3), decimal(r.ThrottledMs, 3), decimal(r.CPUs, 2))
+	throttled := decimal(r.Throttling.Ms, 3) + "ms"
+	if r.Throttling.Periods > 0 {
+		throttled += fmt.Sprintf(" in %d of %d periods", r.Throttling.Throttled, r.Throttling.Periods)
+	}
+	return fmt.Appendf(lines, "%s process cpu %sms, pause threads cpu %sms wait %sms, throttled %s, cpus %s\n", lead, decimal(r.ProcessMs, 3),
+		decimal(r.PauseThreads.CPUMs, 3), decimal(r.PauseThreads.WaitMs, 3), throttled, decimal(r.CPUs, 2))
 }
 
 func decimal(v float64, places int) string {

@@ -39,7 +39,8 @@ func newIn(dir string, pid int) (*Sampler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("/proc does not show the JVM: %w", err)
 	}
-	return &Sampler{process: process, started: stat.Starttime, threads: &threads{dir: dir, root: root, pid: pid}, cgroup: findCgroup(root, process)}, nil
+	group := findCgroup(root, process, fmt.Sprintf("%s/%d/root", dir, pid))
+	return &Sampler{process: process, started: stat.Starttime, threads: &threads{dir: dir, root: root, pid: pid}, cgroup: group}, nil
 }
 
 // Run emits a round at once, one in each Interval, and a last one when ctx is done or the JVM has ended.
@@ -122,6 +123,6 @@ func (s *Sampler) isExiting() bool {
 func (s *Sampler) round() Round {
 	r := s.latest
 	r.Threads, r.PauseThreads = s.threads.totals()
-	r.CPUs, r.ThrottledMs = s.cgroup.read(r.CPUs)
+	r.CPUs, r.Throttling = s.cgroup.read(r.CPUs)
 	return r
 }

@@ -165,12 +165,16 @@ func TestControlGroups(t *testing.T) {
 		"version 2, limited above": {
 			"0::/pod/app", "/", "cgroup2 cgroup2 rw",
 			map[string]string{"pod/app/cpu.max": "max 100000", "pod/app/cpu.stat": "throttled_usec 0", "pod/cpu.max": "150000 100000"},
-			"pod/cpu.stat", "nr_throttled 1\nthrottled_usec 1000", "nr_throttled 2\nthrottled_usec 251000", 1.5,
+			"pod/cpu.stat", "throttled_usec 1000", "throttled_usec 251000", 1.5,
 		},
 		"version 1, in a container": {
 			"3:cpuset:/\n2:cpu,cpuacct:/docker/a\n0::/", "/docker/a", "cgroup cgroup rw,cpu,cpuacct",
 			map[string]string{"cpu.cfs_quota_us": "50000", "cpu.cfs_period_us": "100000"},
 			"cpu.stat", "throttled_time 1000000", "throttled_time 251000000", 0.5,
+		},
+		"seen from another container": {
+			"0::/../app", "/", "cgroup2 cgroup2 rw", map[string]string{"../%d/root/sys/fs/cgroup/cpu.max": "50000 100000"},
+			"../%d/root/sys/fs/cgroup/cpu.stat", "throttled_usec 0", "throttled_usec 250000", 0.5,
 		},
 		"a quota over the affinity": {
 			"0::/", "/", "cgroup2 cgroup2 rw", map[string]string{"cpu.max": "800000 100000"},
@@ -184,12 +188,12 @@ func TestControlGroups(t *testing.T) {
 			for file, text := range c.files {
 				p.write("cg/"+file, text)
 			}
-			p.write("cg/"+c.counter, c.was)
+			p.write("cg/"+c.counter, "nr_periods 5\nnr_throttled 1\n"+c.was)
 			group := p.sampler().cgroup
 			group.read(math.NaN())
-			p.write("cg/"+c.counter, c.is)
-			if cpus, throttledMs := group.read(4); cpus != c.cpus || throttledMs != 250 {
-				t.Errorf("%v CPUs, throttled for %v ms", cpus, throttledMs)
+			p.write("cg/"+c.counter, "nr_periods 15\nnr_throttled 4\n"+c.is)
+			if cpus, throttling := group.read(4); cpus != c.cpus || throttling != (Throttling{250, 3, 10}) {
+				t.Errorf("%v CPUs, %+v", cpus, throttling)
 			}
 		})
 	}
