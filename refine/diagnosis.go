@@ -52,7 +52,7 @@ func (r *run) diagnose(out *result.Run, facts *record.Facts) {
 	if out.Pauses != nil {
 		out.Pauses.Worst = r.diagnosis.worst.Result()
 	}
-	rules.Judge(out, facts, r.diagnosis.periods.Finish())
+	rules.Judge(out, facts, &r.diagnosis.periods)
 	needsMoreLogging := r.figures.Annotate(out)
 	if needsMoreLogging {
 		out.SuggestedLogging = new(LogOption)

@@ -13,6 +13,7 @@ func Summary(w io.Writer, res *result.Result, style Style) error {
 		return writeWorkers(w, res.Runs, true)
 	}
 	return writeResult(w, res, style, func(p page, run *result.Run) {
+		p.table(view.Account(&run.Cost))
 		p.table(view.Workers(run))
 		p.table(view.CPU(run))
 		p.table(view.Phases(run))

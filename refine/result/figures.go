@@ -95,6 +95,10 @@ type Pauses struct {
 	P50Ms       *float64   `json:"p50_ms"`
 	P99Ms       *float64   `json:"p99_ms"`
 	CardBasis   *CardBasis `json:"card_basis"`
+	// YoungMB is what a young or mixed pause frees on average, which stands in for the young generation's size.
+	// LiveMB is the heap in use after the last pause.
+	YoungMB *float64 `json:"young_mb"`
+	LiveMB  *float64 `json:"live_mb"`
 	// Worst are the longest, longest first.
 	Worst []Pause `json:"worst"`
 	// Notes say what the log cannot show of them.

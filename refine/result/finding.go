@@ -59,6 +59,8 @@ type Finding struct {
 	When string `json:"when"`
 	// Causes come weightiest first. There are none if the log shows none.
 	Causes []Cause `json:"causes"`
+	// Chart is the kind of chart that shows it best, such as "pauses", or "" if none does.
+	Chart string `json:"chart"`
 }
 
 // Remedy is a change to try. Its flags are accepted by every release that the run may be from.
@@ -95,6 +97,10 @@ type Period struct {
 	When string `json:"when"`
 	Text string `json:"text"`
 
+	// IsStartup marks start-up, which is not judged. It is a period of its own only where it would make the next look costly.
+	IsStartup bool `json:"startup"`
+	Cost      Cost `json:"cost"`
+
 	PausedShare *float64 `json:"paused_share"`
 	CardShare   *float64 `json:"card_share"`
 	// BusyThreads is how many workers were refining on average, at Rate cards per millisecond each.
@@ -111,8 +117,10 @@ type Step struct {
 	// ID names the kind of step, such as "grow-young".
 	ID string `json:"id"`
 	// Text says what to do, and what the user should feel.
-	Text       string   `json:"text"`
-	Flags      []string `json:"flags"`
+	Text  string   `json:"text"`
+	Flags []string `json:"flags"`
+	// Command is one to run, for a step that is no flag.
+	Command    string   `json:"command"`
 	Price      string   `json:"price"`
 	FindingIDs []string `json:"finding_ids"`
 }

@@ -24,6 +24,8 @@ type Pause struct {
 	Path string `json:"-"`
 	Line int64  `json:"-"`
 
+	// CostMs is all its time on cards, by the phase rows. CardMs is that on pending cards alone.
+	CostMs    *float64   `json:"cost_ms"`
 	CardMs    *float64   `json:"card_ms"`
 	CardBasis *CardBasis `json:"card_basis"`
 	BudgetMs  *float64   `json:"budget_ms"`

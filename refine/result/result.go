@@ -90,6 +90,8 @@ type Run struct {
 	Backlog    *Backlog   `json:"backlog"`
 	Controller Controller `json:"controller"`
 	CPU        *CPU       `json:"cpu"`
+	// Cost is all nil in a result that was saved without it.
+	Cost Cost `json:"cost"`
 	// Stores are from a recording made with --blame, the weightiest first.
 	Stores []Store `json:"stores"`
 	// Interleaved says that these figures blend JVMs whose lines could not be told apart,

@@ -52,6 +52,7 @@ func (r *Run) addPause(e *logparse.Event) {
 	if p.Kind.Evacuates() {
 		before, after := num.CountOf(e, logparse.FieldHeapBeforeMB), num.CountOf(e, logparse.FieldHeapAfterMB)
 		r.enterCollection(e).ReclaimedMB = max(0, float64(before.Value)-float64(after.Value))
+		r.pauses.freedMB, r.pauses.collections = r.pauses.freedMB+r.collection.ReclaimedMB, r.pauses.collections+1
 		r.endCollection(p)
 	} else {
 		if p.Kind == logparse.PauseFull { // it resets the JVM's counters without printing them
@@ -111,11 +112,13 @@ func (r *Run) endCollection(pause *record.Pause) {
 func (r *Run) completeCost(c *record.Collection) {
 	c.CostBasis, c.CountsBuffers = result.CardBasisLogged, r.header.backlogUnit() == "buffers"
 	c.CardsPerBuffer = r.header.cardsPerBuffer()
+	c.GoalMs = (&result.Config{Flags: r.header.flags}).NumericFlag("MaxGCPauseMillis")
 	if r.pause.ID != c.ID {
 		return
 	}
 	phases := &r.pause.cards
 	c.Found, c.CountsBuffers = c.Found.Or(phases.found), c.CountsBuffers || phases.hasUpdateRS
+	c.AllCardsMs, c.Scanned = phases.allMs(), phases.scanned
 	if !c.CostMs.IsKnown {
 		c.CostMs, c.CostBasis = phases.costMs(), result.CardBasisPhases
 		// JDK 11 both took the hot card cache out of the phase and gave a young pause's title its second brackets.

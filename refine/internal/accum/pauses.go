@@ -16,14 +16,14 @@ const pauseKinds = logparse.PauseCleanup + 1
 
 // pauseTotals sums pauses, and what cards cost in them.
 type pauseTotals struct {
-	byKind            [pauseKinds]pauseSum
-	count             uint64
-	heapMB            num.Optional[uint64]
-	liveMB            float64
-	lengths           histogram.Histogram
-	titles            []string
-	firstBegan        time.Duration
-	hasPhases, hasCPU bool
+	byKind                       [pauseKinds]pauseSum
+	count                        uint64
+	heapMB                       num.Optional[uint64]
+	liveMB, freedMB, collections float64
+	lengths                      histogram.Histogram
+	titles                       []string
+	firstBegan                   time.Duration
+	hasPhases, hasCPU            bool
 
 	costs                           uint64
 	hasLoggedCost, includesHotCards bool
@@ -134,6 +134,7 @@ func (p *pauseTotals) result() *result.Pauses {
 			*pauses.CardBasis = result.CardBasisLogged
 		}
 	}
+	pauses.YoungMB, pauses.LiveMB = num.Quotient(p.freedMB, p.collections, 1), new(p.liveMB)
 	pauses.Notes = p.notes(pauses)
 	for kind, sum := range p.byKind {
 		if sum.count > 0 {

@@ -53,10 +53,11 @@ func (p *openPause) add(e *logparse.Event) {
 //	from 26     Merge Refinement Table + scan x min(1, pending cards / scanned cards)
 //
 // where scan is Scan Heap Roots with its optional rounds, which also scans the remembered sets' cards.
+// All cards cost that scan and the merging before it or, to JDK 13, Update RS and Scan RS.
 type cardPhases struct {
-	directMs, scanMs       float64
-	hasDirect, hasUpdateRS bool
-	found, scanned         num.Optional[uint64]
+	directMs, mergeMs, scanMs                 float64
+	hasDirect, hasUpdateRS, hasMerge, hasScan bool
+	found, scanned                            num.Optional[uint64]
 }
 
 func (c *cardPhases) addTime(phase logparse.Phase, ms float64) {
@@ -66,8 +67,10 @@ func (c *cardPhases) addTime(phase logparse.Phase, ms float64) {
 		c.hasDirect, c.hasUpdateRS = true, phase == logparse.PhaseUpdateRS
 	case logparse.PhaseDistributeLogBuffers:
 		c.directMs += ms
-	case logparse.PhaseScanHeapRoots, logparse.PhaseOptionalScanHeapRoots:
-		c.scanMs += ms
+	case logparse.PhaseMergeHeapRoots, logparse.PhaseMergeOptionalHeapRoots:
+		c.mergeMs, c.hasMerge = c.mergeMs+ms, true
+	case logparse.PhaseScanHeapRoots, logparse.PhaseOptionalScanHeapRoots, logparse.PhaseScanRS, logparse.PhaseOptionalScanRS:
+		c.scanMs, c.hasScan = c.scanMs+ms, true
 	default:
 	}
 }
@@ -81,6 +84,17 @@ func (c *cardPhases) addCount(parent, phase logparse.Phase, sum uint64) {
 		parent == logparse.PhaseLogBuffers && phase == logparse.PhaseDirtyCards,
 		parent == logparse.PhaseUpdateRS && phase == logparse.PhaseProcessedBuffers:
 		num.AddCount(&c.found, num.Known(sum))
+	}
+}
+
+func (c *cardPhases) allMs() num.Optional[float64] {
+	switch {
+	case c.hasScan && c.hasUpdateRS:
+		return num.Known(c.directMs + c.scanMs)
+	case c.hasScan && c.hasMerge:
+		return num.Known(c.mergeMs + c.scanMs)
+	default:
+		return num.Optional[float64]{}
 	}
 }
 

@@ -42,6 +42,9 @@ func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg
 	case e.Kind == logparse.KindSweep:
 		s.addSweep(e, cfg)
 		sincePause.Count++
+		sincePause.Refined += s.last.refined
+		sincePause.ToCollectionSet += float64(num.CountOf(e, logparse.FieldToCollectionSet).Value)
+		sincePause.StillToCollectionSet += float64(num.CountOf(e, logparse.FieldStillToCollectionSet).Value)
 	case e.Kind == logparse.KindSweepWorkers:
 		s.threads.add(num.CountOf(e, logparse.FieldThreads).Value)
 		s.maxThreads = s.maxThreads.Or(num.CountOf(e, logparse.FieldMaxThreads))

@@ -68,3 +68,11 @@ func TextOrNil(text string) *string {
 	}
 	return &text
 }
+
+// OrZero lets a part of a result be read although it may be absent.
+func OrZero[T any](part *T) *T {
+	if part == nil {
+		return new(T)
+	}
+	return part
+}

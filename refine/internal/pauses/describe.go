@@ -42,6 +42,9 @@ func describeCards(out *result.Pause, c *record.Collection) {
 	}
 	out.FoundCards, out.TargetCards = inCards(c.Found), inCards(c.Target)
 	out.CardsEstimated = c.CountsBuffers && (c.Found.IsKnown || c.Target.IsKnown)
+	if c.AllCardsMs.IsKnown {
+		out.CostMs = new(num.RoundMs(c.AllCardsMs.Value))
+	}
 	out.BudgetMs = c.BudgetMs.Pointer()
 	if c.CostMs.IsKnown {
 		out.CardMs, out.CardBasis = new(num.RoundMs(c.CostMs.Value)), new(c.CostBasis)

@@ -31,6 +31,8 @@ const (
 
 // Cutter cuts a run into stretches of like behaviour. Start-up is left out.
 type Cutter struct {
+	// Whole is the run so far, start-up included.
+	Whole                   Tally
 	open                    Tally
 	hasCollected, isStartup bool
 	pieces                  []*piece
@@ -97,6 +99,7 @@ func (p *piece) evidenceBeside(other *piece) float64 {
 // Add takes the next interval.
 func (c *Cutter) Add(iv *record.Interval) {
 	c.hasCollected = c.hasCollected || iv.HasCollection
+	c.Whole.addInterval(iv)
 	c.open.addInterval(iv)
 	c.isStartup = iv.IsStartup
 	if c.isStartup {
@@ -161,7 +164,7 @@ func join(pieces []*piece, most int, may func(a, b *piece) bool, spare *[]*piece
 
 // Clone returns a copy that can be added to on its own.
 func (c *Cutter) Clone() Cutter {
-	clone := Cutter{open: c.open, hasCollected: c.hasCollected, isStartup: c.isStartup}
+	clone := Cutter{Whole: c.Whole, open: c.open, hasCollected: c.hasCollected, isStartup: c.isStartup}
 	for _, p := range c.pieces {
 		clone.pieces = append(clone.pieces, new(*p))
 	}

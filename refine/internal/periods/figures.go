@@ -15,6 +15,14 @@ func (t *Tally) hasStats() bool {
 	return t.Stats.Count > 0 && t.Stats.ElapsedMs >= most*1000*t.Seconds
 }
 
+// statsMs is the time that the JVM's totals stand for. They stop at the last pause.
+func (t *Tally) statsMs() float64 {
+	if t.hasStats() {
+		return max(t.Stats.ElapsedMs, 1000*t.Seconds)
+	}
+	return t.Stats.ElapsedMs
+}
+
 // Work is what the workers refined, and the time that took them.
 func (t *Tally) Work() record.Effort {
 	if t.hasStats() || t.Spans.Work.Ms == 0 {
@@ -26,7 +34,7 @@ func (t *Tally) Work() record.Effort {
 // BusyThreads is how many workers were refining on average.
 func (t *Tally) BusyThreads() float64 {
 	if t.hasStats() || t.SpanBusyMs == 0 {
-		return num.Divide(t.Stats.Workers.Ms, t.Stats.ElapsedMs)
+		return num.Divide(t.Stats.Workers.Ms, t.statsMs())
 	}
 	return num.Divide(t.SpanBusyMs, 1000*t.Seconds)
 }

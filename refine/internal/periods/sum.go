@@ -14,6 +14,7 @@ func (t *Tally) Add(o *Tally) {
 	t.Collections += o.Collections
 	t.ReclaimedMB += o.ReclaimedMB
 	t.Sweeps.Add(o.Sweeps)
+	t.Cards.add(&o.Cards)
 	t.Stats.add(&o.Stats)
 	t.Cost.add(&o.Cost)
 	t.Control.add(&o.Control)

@@ -25,6 +25,7 @@ type Tally struct {
 
 	Collections, ReclaimedMB float64
 	Sweeps                   record.SweepTotals
+	Cards                    Cards
 	Stats                    Stats
 	Cost                     Cost
 	Control                  Control
@@ -89,6 +90,9 @@ func (t *Tally) addInterval(iv *record.Interval) {
 	t.CPU.Add(&iv.CPU)
 	if iv.HasPause {
 		t.PausedMs += iv.Pause.Ms
+	}
+	if iv.HasCollection {
+		t.Cards.addInterval(iv)
 	}
 	c := &iv.Collection
 	// Totals whose stretch of time is unknown would skew every share of time.

@@ -46,6 +46,12 @@ type Collection struct {
 	// IsDisabled says that there are no workers, and LacksTarget that the controller had no target.
 	HasZones, IsDisabled, LacksTarget bool
 
+	// AllCardsMs is the pause's whole time on cards, and Scanned how many it scanned. Only phase rows give them.
+	AllCardsMs num.Optional[float64]
+	Scanned    num.Optional[uint64]
+	// GoalMs is MaxGCPauseMillis, or 0 unless that was recorded.
+	GoalMs float64
+	// CostMs is the time on pending cards alone.
 	CostMs, BudgetMs num.Optional[float64]
 	CostBasis        result.CardBasis
 	// IncludesHotCards says that the cost has the hot card cache's in it, as the phases of JDK 9 and 10 do.
@@ -74,6 +80,8 @@ type SweepTotals struct {
 	Unfinished float64
 	// ThreadMs is the threads' time in the sweeps for which DirtyMs, the part on dirty cards, is known too.
 	ThreadMs, DirtyMs float64
+	// Of the Refined cards, ToCollectionSet were found to point into it, and StillToCollectionSet were known to and needed no scan.
+	Refined, ToCollectionSet, StillToCollectionSet float64
 }
 
 // Add sums totals.
@@ -83,4 +91,7 @@ func (t *SweepTotals) Add(other SweepTotals) {
 	t.Unfinished += other.Unfinished
 	t.ThreadMs += other.ThreadMs
 	t.DirtyMs += other.DirtyMs
+	t.Refined += other.Refined
+	t.ToCollectionSet += other.ToCollectionSet
+	t.StillToCollectionSet += other.StillToCollectionSet
 }

@@ -61,6 +61,17 @@ type Interval struct {
 	Collection              Collection
 }
 
+// CardsMs bounds the time that the interval's pause spent on cards. With phase rows the two are equal. Without,
+// they are the pending cards' cost and the pause's length.
+func (iv *Interval) CardsMs() (least, most num.Optional[float64]) {
+	c := &iv.Collection
+	if !iv.HasCollection {
+		return num.Known(0.0), num.Known(0.0)
+	}
+	length := num.Optional[float64]{Value: max(iv.Pause.Ms, c.CostMs.Value), IsKnown: iv.HasPause}
+	return c.AllCardsMs.Or(c.CostMs), c.AllCardsMs.Or(length)
+}
+
 // concurrencyClasses group spans by how many workers ran: 1, 2, 3-4, 5-8, 9-16, more.
 const concurrencyClasses = 6
 

@@ -23,6 +23,7 @@ var activationChurn = &Rule{
 	// From JDK 20 only the controller wakes workers, 20 times a second.
 	mayHide: func(p *pass) bool { return p.run.Design != result.DesignTarget && p.areWorkersBusy() },
 	holds:   func(_ *pass, t *periods.Tally) bool { return wakeUps(t) >= churnPerSecond },
+	chart:   "timeline",
 	explain: explainChurn,
 }
 

@@ -29,6 +29,7 @@ var contention = &Rule{
 		few, many, ok := concurrencyExtremes(t)
 		return ok && many.Rate() <= contentionRatio*few.Rate()
 	},
+	chart:   "rate",
 	explain: explainContention,
 }
 

@@ -24,6 +24,7 @@ var costlyCards = &Rule{
 	Why:     "Raising the budget makes `over-budget` go away without making any pause shorter.",
 	needs:   func(p *pass) string { return cmp.Or(needsBudget(p), needsPauses(p)) },
 	holds:   areCardsCostly,
+	chart:   "pauses",
 	explain: explainCostlyCards,
 }
 

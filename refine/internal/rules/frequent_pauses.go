@@ -25,6 +25,7 @@ var frequentPauses = &Rule{
 	holds: func(p *pass, t *periods.Tally) bool {
 		return !isOverBudget(p, t) && !areCardsCostly(p, t) && cardTimeShare(t) >= pausedForCards
 	},
+	chart:   "pauses",
 	explain: explainFrequentPauses,
 }
 

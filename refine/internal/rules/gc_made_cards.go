@@ -26,6 +26,7 @@ var gcMadeCards = &Rule{
 		s := &t.Stats
 		return s.GCMade > 0 && s.GCMade >= gcMadeShare*(s.GCMade+s.Dirtied) && s.Workers.Cards+s.Mutators.Cards >= gcMadeRefined
 	},
+	chart:   "balance",
 	explain: explainGCMade,
 }
 

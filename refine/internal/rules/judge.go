@@ -21,8 +21,9 @@ const (
 )
 
 // Judge applies every rule to a run's stretches, and fills in its diagnosis.
-func Judge(run *result.Run, facts *record.Facts, stretches []*periods.Tally) {
-	judge(All, run, facts, stretches)
+func Judge(run *result.Run, facts *record.Facts, cutter *periods.Cutter) {
+	judge(All, run, facts, cutter.Finish())
+	run.Cost = wholeCost(run, new(scaleOf(run, facts)), &cutter.Whole)
 }
 
 // judged is a finding with where it holds.
@@ -92,6 +93,7 @@ func (p *pass) apply(rule *Rule) judged {
 		return j
 	}
 	j.ID, j.Threshold, j.Causes = rule.ID, rule.Threshold, append([]result.Cause{}, j.Causes...)
+	j.Chart = rule.chart
 	place := cmp.Or(j.place, j.sum.Place, p.FirstPlace)
 	j.Path, j.Line = place.Path, place.Line
 	switch {

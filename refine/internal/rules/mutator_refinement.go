@@ -33,6 +33,7 @@ var mutatorRefinement = &Rule{
 	designs: withWorkers,
 	needs:   needsMutators,
 	holds:   doMutatorsRefine,
+	chart:   "balance",
 	explain: explainMutators,
 }
 

@@ -29,6 +29,7 @@ var overBudget = &Rule{
 	Why:     "The controller aims at the budget, so about half of a healthy JVM's pauses exceed it a little.",
 	needs:   needsBudget,
 	holds:   isOverBudget,
+	chart:   "pauses",
 	explain: explainOverBudget,
 }
 

@@ -22,6 +22,7 @@ var rateDrop = &Rule{
 	needs:   needsRates,
 	mayHide: never, // whatever it lacks, refinement-cost does too
 	holds:   hasRateDropped,
+	chart:   "rate",
 	explain: explainRateDrop,
 }
 

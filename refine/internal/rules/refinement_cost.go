@@ -19,6 +19,7 @@ var refinementCost = &Rule{
 	Why:     "G1 aims to spend under a tenth of the time on all of GC. An unused budget means that the work buys nothing that was asked for.",
 	needs:   needsLoad,
 	holds:   func(p *pass, t *periods.Tally) bool { return num.Divide(p.load(t), p.cpus()) >= costShare },
+	chart:   "timeline",
 	explain: explainCost,
 }
 

@@ -17,6 +17,7 @@ var refinementDisabled = &Rule{
 		}
 		return p.needsHeader("whether there are workers")
 	},
+	chart:   "balance",
 	explain: explainDisabled,
 }
 

@@ -21,6 +21,8 @@ type Rule struct {
 	// Threshold says what the rule asks, and Why gives the reason for it. The manual's table is made of them.
 	Threshold, Why string
 
+	// chart is the kind that shows its finding best.
+	chart   string
 	designs []result.Design // nil for all
 	// needs says what evidence is missing, and what would supply it, or "".
 	needs func(*pass) string

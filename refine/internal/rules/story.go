@@ -46,6 +46,7 @@ func (p *pass) periods(found []judged, isAssessed bool) []result.Period {
 }
 
 func (p *pass) measure(period *result.Period, t *periods.Tally) {
+	period.Cost = new(scaleOf(p.run, p.Facts)).Cost(t)
 	if p.pauses() > 0 {
 		period.PausedShare = num.Share(min(t.PausedMs, 1000*t.Seconds), 1000*t.Seconds)
 	}

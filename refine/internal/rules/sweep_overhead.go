@@ -25,6 +25,7 @@ var sweepOverhead = &Rule{
 	holds: func(_ *pass, t *periods.Tally) bool {
 		return cleanMs(t) >= overheadShare*t.Sweeps.ThreadMs && num.Divide(cleanMs(t), t.Stats.ElapsedMs) >= overheadThreads
 	},
+	chart:   "rate",
 	explain: explainSweepOverhead,
 }
 

@@ -27,6 +27,7 @@ var sweepsInterrupted = &Rule{
 	holds: func(_ *pass, t *periods.Tally) bool {
 		return t.Sweeps.Interrupted >= max(minInterrupted, interruptedPauses*t.Collections)
 	},
+	chart:   "timeline",
 	explain: explainInterruptions,
 }
 

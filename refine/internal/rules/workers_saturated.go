@@ -20,6 +20,7 @@ var workersSaturated = &Rule{
 	Why:     "All workers are often wanted for a moment, and the backlog swings between pauses; only both, at the pause, show a shortage.",
 	needs:   needsTarget,
 	holds:   areWorkersSaturated,
+	chart:   "backlog",
 	explain: explainSaturation,
 }
 

@@ -1,0 +1,94 @@
+package view
+
+import (
+	"cmp"
+
+	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+const notLogged = "not logged"
+
+// Account returns what cards cost, with a row for each of its three lines, or nil if the log shows none of them.
+func Account(c *result.Cost) *Table {
+	stopped, application, workers := stoppedText(c), applicationText(c), workersText(c)
+	if stopped == "" && c.ApplicationShare == nil && workers == "" {
+		return nil
+	}
+	var waiting string
+	if c.WorkersThreads != nil && *c.WorkersThreads > 0 && !c.WorkersMeasured {
+		waiting = "with any wait for a CPU"
+	}
+	return &Table{
+		Columns: []Column{{Name: "Cards cost", IsText: true}, {IsText: true}, {IsText: true}},
+		Rows: [][]string{
+			{"the application is stopped", cmp.Or(suffixed(stopped, " of the time"), notLogged), pauseShareText(c)},
+			{"its threads refine", cmp.Or(suffixed(application, " of a thread"), notLogged), ""},
+			{"workers use", cmp.Or(workers, notLogged), waiting},
+		},
+	}
+}
+
+func suffixed(text, suffix string) string {
+	if text == "" {
+		return ""
+	}
+	return text + suffix
+}
+
+// stoppedText gives the bounds where the log has no phase rows.
+func stoppedText(c *result.Cost) string {
+	least, most := phrase("%s", c.StoppedShare, units.Percent), phrase("%s", c.StoppedShareAtMost, units.Percent)
+	switch {
+	case least == "":
+		return phrase("up to %s", c.StoppedShareAtMost, units.Percent)
+	case most != "":
+		return least + " to " + most
+	case *c.Basis == result.CostPendingOnly:
+		return "at least " + least
+	default:
+		return least
+	}
+}
+
+func pauseShareText(c *result.Cost) string {
+	switch {
+	case c.PauseShare == nil:
+		return ""
+	case *c.Basis == result.CostPendingOnly:
+		return "at least " + units.Percent(*c.PauseShare) + " of pause time"
+	default:
+		return join(": ", units.Percent(*c.PauseShare)+" of pause time",
+			join(", ", phrase("%s pending", c.PendingShare, units.Percent), phrase("%s remembered", c.RememberedShare, units.Percent)))
+	}
+}
+
+func applicationText(c *result.Cost) string {
+	if c.ApplicationEstimated {
+		return phrase("about %s", c.ApplicationShare, units.Percent)
+	}
+	return phrase("%s", c.ApplicationShare, units.Percent)
+}
+
+func workersText(c *result.Cost) string {
+	if c.WorkersShare == nil {
+		return phrase("%s", c.WorkersThreads, threads)
+	}
+	return units.Percent(*c.WorkersShare) + " of " + units.Amount(*c.CPUs, "CPU")
+}
+
+// AccountRemarks are sentences to go under [Account]: what it is the limit of, and what refining buys.
+func AccountRemarks(c *result.Cost) []string {
+	if Account(c) == nil {
+		return nil
+	}
+	remarks := []string{"That is the most that any flag or code change could win, bar write barriers, which no log times."}
+	if c.RescannedShare != nil {
+		buys := "Refining keeps cards out of pauses: the next one scanned only %s of them anyway"
+		if c.IsRefiningWasted {
+			buys = "Refining buys little: the next pause scanned %s of the refined cards anyway"
+		}
+		remarks = append(remarks, phrase(buys, c.RescannedShare, units.Percent)+phrase("; %s needed no scan to refine", c.NoScanShare, units.Percent)+".")
+	}
+	return remarks
+}
