@@ -112,7 +112,9 @@ func (r *Run) endCollection(pause *record.Pause) {
 func (r *Run) completeCost(c *record.Collection) {
 	c.CostBasis, c.CountsBuffers = result.CardBasisLogged, r.header.backlogUnit() == "buffers"
 	c.CardsPerBuffer = r.header.cardsPerBuffer()
-	c.GoalMs = (&result.Config{Flags: r.header.flags}).NumericFlag("MaxGCPauseMillis")
+	if r.header.flags["MaxGCPauseMillis"] != "" {
+		c.GoalMs = (&result.Config{Flags: r.header.flags}).NumericFlag("MaxGCPauseMillis")
+	}
 	if r.pause.ID != c.ID {
 		return
 	}
