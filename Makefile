@@ -69,7 +69,7 @@ dist:
 
 # Rewrites the expected outputs and the docs' generated parts; read the diff.
 golden:
-	go test ./logparse ./refine/internal/rules -run TestDocs -update
+	go test ./logparse $(wildcard ./refine/internal/rules ./refine/internal/diagnose) -run TestDocs -update
 	go test ./cmd/g1refine -run 'TestGolden|TestDocs' -update
 
 pictures:
