@@ -29,6 +29,7 @@ type commandLine struct {
 	Check      checkCommand      `cmd:"" help:"Hold runs to limits or a baseline, as a CI gate."`
 	Watch      watchCommand      `cmd:"" ends-on-signal:"" help:"Follow a live log or a running JVM, and serve its metrics if asked."`
 	Record     recordCommand     `cmd:"" ends-on-signal:"" help:"Switch the right logging on for a command or a running JVM, then summarise."`
+	Blame      blameCommand      `cmd:"" ends-on-signal:"" help:"Name the fields whose stores dirty the cards, in a running JVM."`
 	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
 
 	globalFlags

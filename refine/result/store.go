@@ -28,3 +28,18 @@ func (s *Store) Name() string {
 	}
 	return s.Class + "." + *s.Field
 }
+
+// Blame is what was seen in a running JVM's heap.
+type Blame struct {
+	Schema   int       `json:"schema"`
+	Warnings []Warning `json:"warnings"`
+	// Seconds is for how long it was watched, and HasEnded whether its end cut that short.
+	Seconds  float64 `json:"sampled_s"`
+	HasEnded bool    `json:"jvm_ended"`
+	// Cards is how many were seen to change.
+	Cards uint64 `json:"cards_seen"`
+	// UnparsedShare is the part of the dirtied cards that no field could be found for. It is nil with too few cards.
+	UnparsedShare *float64 `json:"unparsed_share"`
+	// Stores are the weightiest first. If there are none, a warning says why.
+	Stores []Store `json:"stores"`
+}

@@ -1,0 +1,134 @@
+package heap
+
+// The heap is sampled in blocks. They are larger than the least only where there would be too many.
+const (
+	leastBlockSize = 32 << 10
+	maxBlocks      = 1 << 19
+)
+
+// object is an instance or an array in the heap.
+type object struct {
+	at, end uint64
+	class   *class
+}
+
+// walker finds the objects of a block. Only the start of a region is known to be an object's, so it steps on from there.
+type walker struct {
+	classes
+	blockSize uint64
+	// landmarks are, for each block, the object that an earlier walk found at its start.
+	landmarks []landmark
+	// window is a copy of the heap from windowAt on, in buffer or in a block's own copy.
+	window, buffer []byte
+	windowAt       uint64
+}
+
+type landmark struct{ at, klass uint64 }
+
+func newWalker(l *layout) *walker {
+	w := &walker{classes: classes{l, map[uint64]*class{}}, blockSize: leastBlockSize, buffer: make([]byte, leastBlockSize)}
+	for l.size/w.blockSize > maxBlocks {
+		w.blockSize *= 2
+	}
+	w.landmarks = make([]landmark, l.size/w.blockSize)
+	return w
+}
+
+func (w *walker) blockOf(address uint64) uint64 { return (address - w.bottom) / w.blockSize }
+
+// objects appends those that overlap a block, whose copy is data. It returns false unless they fill it.
+// Headers within the block come from the copy, so a collection since then cannot pass off other objects as these.
+func (w *walker) objects(list []object, block uint64, data []byte) ([]object, bool) {
+	w.window = nil
+	at, end := w.startBefore(block), block+uint64(len(data))
+	for next := w.blockOf(at + w.blockSize - 1); at < end; {
+		if at >= block && at+headerSize <= end {
+			w.window, w.windowAt = data, block
+		}
+		o := w.objectAt(at)
+		if o.class == nil {
+			w.landmarks[w.blockOf(block)] = landmark{}
+			return list, false
+		}
+		for ; w.bottom+next*w.blockSize < min(o.end, end); next++ {
+			w.landmarks[next] = landmark{at, o.class.at}
+		}
+		if at = o.end; at > block {
+			list = append(list, o)
+		}
+	}
+	return list, true
+}
+
+// startBefore returns the nearest address, up to a block's, at which an object is known to start.
+func (w *walker) startBefore(block uint64) uint64 {
+	for ; block > w.bottom; block -= w.blockSize {
+		if (block-w.bottom)%w.regionSize == 0 && !w.readRegion(block).continues {
+			break
+		}
+		mark := &w.landmarks[w.blockOf(block)]
+		if mark.at != 0 && w.klassOf(w.bytes(mark.at, headerSize)) == mark.klass {
+			return mark.at
+		}
+		*mark = landmark{}
+	}
+	return block
+}
+
+// objectAt returns an object without a class if none is at the address.
+func (w *walker) objectAt(at uint64) object {
+	if at < w.windowAt || at+headerSize > w.windowAt+uint64(len(w.window)) {
+		w.window, w.windowAt = w.buffer, at
+		w.fill(w.window, at)
+	}
+	header := w.window[at-w.windowAt:]
+	c := w.class(w.klassOf(header))
+	if c == nil {
+		return object{}
+	}
+	size := uint64(c.helper) &^ 7 // the low bits are flags
+	switch {
+	case c.helper < 0:
+		length := uint64(le.Uint32(header[w.klassOffset+w.klass.width:]))
+		size = uint64(c.helper>>16&0xff) + length<<(c.helper&0x3f)
+	case c.isMirror:
+		size = 8 * w.u32(at+w.ownSize)
+	case c.isStackChunk: // a virtual thread's frames, and a bit for each reference that they could hold
+		words := w.u32(at + w.fieldsOf(c).stackSize)
+		size += 8 * (words + (words*8/w.oop.width+63)/64)
+	}
+	if size == 0 || size > w.bottom+w.size-at {
+		return object{}
+	}
+	return object{at, at + (size+w.alignment-1)&^(w.alignment-1), c}
+}
+
+// site is a field of a class, or with no field a type of array.
+type site struct {
+	class, field string
+	isStatic     bool
+}
+
+// siteAt names the reference at an address in an object. It returns no site for a primitive, and false if it cannot tell.
+func (w *walker) siteAt(o object, address uint64) (s site, ok bool) {
+	c, offset := o.class, address-o.at
+	if c.helper < 0 {
+		tag := c.helper >> w.tagShift
+		if tag == w.referenceTag && offset >= uint64(c.helper>>16&0xff) {
+			s.class = c.name
+		}
+		return s, tag == w.referenceTag || tag == w.primitiveTag
+	}
+	f := w.fieldsOf(c)
+	if name, ok := f.instance[offset]; ok {
+		return site{class: c.name, field: name}, true
+	}
+	if c.isMirror {
+		if owner := w.class(w.u64(o.at + w.mirrored)); owner != nil && owner.helper >= 0 {
+			if f = w.fieldsOf(owner); f.static[offset] != "" {
+				return site{owner.name, f.static[offset], true}, true
+			}
+		}
+	}
+	return s, !f.isPartial
+}
