@@ -74,6 +74,8 @@ func (a *Analyzer) gap(e *logparse.Event, at position.Place) error {
 		}
 	case lost.IsKnown:
 		message = fmt.Sprintf("journald suppressed %d messages; raise LogRateLimitBurst, or log to a file", lost.Value)
+	case len(e.Text()) > 0:
+		message = "the JVM logged faster than g1refine could read, and lines were rotated away"
 	default:
 		message = "jtreg cut the middle out of the output; raise javatest.maxOutputSize (jtreg -J-Djavatest.maxOutputSize=N)"
 	}

@@ -48,6 +48,8 @@ type Run struct {
 
 	isNoted        [256]bool // by wording
 	hasSkipped     bool      // some event was outside the range
+	skippedPause   bool
+	hasPhases      bool // rows that only G1 logs
 	gaps           uint64
 	lostLines      num.Optional[uint64]
 	threadFailures record.Occurrences
@@ -67,6 +69,9 @@ func (r *Run) Skip(e *logparse.Event) {
 	r.controller.keepZones(e) // fixed ones are logged only once
 	r.workers.forgetOpenSpans()
 	r.hasSkipped = true
+	if e.Kind == logparse.KindPause {
+		r.skippedPause, r.header.isG1 = true, r.header.isG1 || isG1s(&record.Pause{Title: string(e.Text()), Kind: logparse.PauseKindOf(e.Text())})
+	}
 	if r.collection.isOpen { // the range ended inside its pause
 		return
 	}
@@ -89,6 +94,7 @@ func (r *Run) NoteSource() { r.extent.addSource(&r.At.Place) }
 func (r *Run) noteSetup(e *logparse.Event) {
 	r.isNoted[e.Wording()] = !record.IsHeader(e.Kind)
 	r.header.add(e, &r.At.Place)
+	r.hasPhases = r.hasPhases || e.Kind == logparse.KindPhase
 	if e.Kind.OpensLog() && !r.collection.hasSince {
 		r.collection.Since, r.collection.hasSince = r.At.Now, true
 	}
@@ -129,9 +135,7 @@ func (r *Run) Add(e *logparse.Event) {
 	case logparse.KindCardCost:
 		r.controller.addCost(e, r.enterCollection(e), &r.Config)
 	case logparse.KindPhase:
-		if e.Phase() == logparse.PhaseUpdateRS { // up to JDK 13 it may be a collection's only line
-			r.enterCollection(e)
-		}
+		r.enterCollection(e) // it may be a collection's only kind of line
 		r.pause.add(e)
 	case logparse.KindPause:
 		r.addPause(e)
@@ -193,11 +197,15 @@ func (r *Run) LastSpan() (openedAt time.Duration, isTimed bool) {
 func (r *Run) RecordFact(fact string) { r.header.recordFact(fact) }
 
 // IsRun reports whether the lines so far are those of a G1 JVM with something to show.
-func (r *Run) IsRun() bool { return r.header.hasRefinement || r.HasOtherFigures() }
+// The range analysed has no say in it, or it would change the runs' numbers.
+func (r *Run) IsRun() bool {
+	return r.header.hasRefinement || r.hasPhases || r.skippedPause && r.IsG1() || r.HasOtherFigures()
+}
 
 // HasOtherFigures reports whether, refinement lines aside, there are G1's pauses or its threads' CPU time.
 func (r *Run) HasOtherFigures() bool {
-	return r.IsG1() && r.pauses.count > 0 || r.samples.hasLast || r.samples.isCounted || r.summaries.best().workerMs != nil
+	return r.IsG1() && (r.pauses.count > 0 || r.collection.endedCount > 0 || r.collection.isOpen) ||
+		r.samples.hasLast || r.samples.isCounted || r.summaries.best().workerMs != nil
 }
 
 // IsSampled reports whether CPU time was sampled over some of the range.
@@ -205,7 +213,7 @@ func (r *Run) IsSampled() bool { return r.samples.isCounted }
 
 // IsG1 reports whether anything so far shows that the collector is G1.
 func (r *Run) IsG1() bool {
-	return r.header.hasRefinement || r.header.isG1 && !r.header.namesOtherCollector
+	return r.header.hasRefinement || r.hasPhases || r.header.isG1 && !r.header.namesOtherCollector
 }
 
 // RecordIgnoredFlag takes the name of a flag that the JVM said it ignores.
