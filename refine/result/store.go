@@ -33,9 +33,8 @@ func (s *Store) Name() string {
 type Blame struct {
 	Schema   int       `json:"schema"`
 	Warnings []Warning `json:"warnings"`
-	// Seconds is for how long it was watched, and HasEnded whether its end cut that short.
-	Seconds  float64 `json:"sampled_s"`
-	HasEnded bool    `json:"jvm_ended"`
+	// Seconds is for how long it was watched.
+	Seconds float64 `json:"sampled_s"`
 	// Cards is how many were seen to change.
 	Cards uint64 `json:"cards_seen"`
 	// UnparsedShare is the part of the dirtied cards that no field could be found for. It is nil with too few cards.

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"regexp"
 	"runtime"
@@ -72,71 +71,49 @@ func sampleProcess(ctx context.Context, pid int) (*result.Blame, error) {
 }
 
 const (
-	// duty is the part of the time that is spent working, and surveyDuty the part of it on surveys.
-	duty, surveyDuty = 0.18, 0.04
-	// The gap between two copies is as long as it can be, yet short against the life of a dirty card.
-	leastGap, mostGap, gapsPerLife = time.Millisecond / 2, 30 * time.Millisecond, 5
+	// duty is the part of the time that is spent working, and surveyDuty the most of it on surveys.
+	duty, surveyDuty = 0.18, 0.03
+	// leastGap and mostGap bound the time between a block's two copies.
+	leastGap, mostGap = time.Millisecond / 2, 40 * time.Millisecond
 	// A round works for about as long as its gap, up to roundWork, so that there are many.
-	roundWork     = 8 * time.Millisecond
-	maxRoundBytes = 16 << 20
-	// classLife is the rounds for which a class is remembered: it may be unloaded, and another take its place.
-	classLife = 64
+	roundWork, maxRoundBytes = 8 * time.Millisecond, 16 << 20
 )
 
-// sample does rounds on the memory of a JVM whose libjvm.so starts at library.
+// sample paces the rounds, on the memory of a JVM whose libjvm.so starts at library.
 func sample(ctx context.Context, jvm io.ReaderAt, library uint64) (*result.Blame, error) {
 	l, err := readLayout(memory{jvm}, library)
 	if err != nil {
 		return nil, err
 	}
-	var (
-		w               = newWalker(l)
-		random          = rand.New(rand.NewPCG(rand.Uint64(), 0))
-		buffer          = make([]byte, maxRoundBytes)
-		where           survey
-		sum             tally
-		nextSurvey      time.Time
-		blocks          = 1.0
-		looks, between  float64 // at the JVM, and those that found it between collections
-		first, _        = l.collections()
-		start, hasEnded = time.Now(), false
-	)
-	for number := 0; ctx.Err() == nil; {
+	s, start, blocks := newSampler(l), time.Now(), 8.0
+	first, _ := l.collections()
+	var where survey
+	var nextSurvey time.Time
+	var looks, looksBetween float64 // their ratio is the application's part of the time
+	for ctx.Err() == nil && l.u64(l.cardTableAt) != 0 {
 		began := time.Now()
 		if began.After(nextSurvey) {
-			where.update(w)
+			where.update(s.walker)
 			nextSurvey = began.Add(time.Duration(float64(time.Since(began)) / surveyDuty))
 		}
-		surveyed := time.Now()
-		count, isBetween := l.collections()
-		if hasEnded = l.u64(l.cardTableAt) == 0; hasEnded {
-			break
-		}
 		var waited time.Duration
-		if looks++; isBetween {
-			between++
-			sum.pauseRate = float64(count-first+1) / (time.Since(start).Seconds() * between / looks)
-			gap := time.Duration(float64(time.Second) / gapsPerLife / (sum.pauseRate + sum.refinementRate(-1)))
-			gap = min(max(gap, leastGap), mostGap)
-			if number++; number%classLife == 0 {
-				clear(w.known)
-			}
-			r := round{walker: w, random: random, batch: &sum.batches[number%len(sum.batches)], collections: count}
-			r.watches = where.pick(int(blocks), random)
-			r.begin(buffer)
-			waited = sleep(ctx, gap-time.Since(surveyed))
-			r.compare()
-			r.blame()
-			ratio := float64(min(gap, roundWork)) / float64(time.Since(surveyed)-waited)
-			blocks = min(max(blocks*min(max(ratio, 0.7), 1.4), 1), float64(maxRoundBytes/w.blockSize-1))
+		looks++
+		if count, isBetween := l.collections(); isBetween {
+			looksBetween++
+			now := time.Now()
+			s.pauseRate = float64(count-first+1) / (now.Sub(start).Seconds() * looksBetween / looks)
+			// A long gap sees more stores, but a pause spoils it, and it must be short against the life of a dirty card.
+			gap := min(max(time.Duration(1e9/(4*s.pauseRate+2*s.refinementRate(-1))), leastGap), mostGap)
+			s.round(where.pick(int(blocks), s.random), count, now, func() { waited = sleep(ctx, gap-time.Since(now)) })
+			growth := float64(min(gap, roundWork)) / float64(time.Since(now)-waited)
+			blocks = min(max(blocks*min(max(growth, 0.8), 1.25), 1), float64(maxRoundBytes/s.blockSize-1))
 		}
 		// The rest varies, so that rounds cannot fall into step with the application.
-		worked := time.Since(began) - waited
-		sleep(ctx, max(leastGap, time.Duration((float64(worked)/duty-float64(time.Since(began)))*(0.5+random.Float64()))))
+		rest := float64(time.Since(began)-waited)/duty - float64(time.Since(began))
+		sleep(ctx, max(leastGap, time.Duration(rest*(0.5+s.random.Float64()))))
 	}
-	res := sum.result()
+	res := s.result()
 	res.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
-	res.HasEnded = hasEnded
 	return res, nil
 }
 

@@ -11,11 +11,11 @@ type layout struct {
 	memory
 	collectionsAt, isCollectingAt, cardTableAt, regionsAt uint64
 
-	bottom, size                     uint64 // of the reserved heap
-	regionSize, cardSize, alignment  uint64
-	cardMap                          uint64
-	regionType, regionTop            uint64
-	youngMask, oldMask, continuesTag uint64
+	bottom, size                    uint64 // of the reserved heap
+	regionSize, cardSize, alignment uint64
+	cardMap                         uint64
+	regionType, regionTop           uint64
+	oldMask, continuesTag           uint64
 
 	oop, klass         pointerFormat
 	klassOffset        uint64
@@ -90,7 +90,6 @@ func readLayout(m memory, library uint64) (*layout, error) {
 		cardSize: t.values["CardTable::card_size"], cardMap: t.need("CardTable::_byte_map"),
 		regionType:   t.need("G1HeapRegion::_type") + t.need("G1HeapRegionType::_tag"),
 		regionTop:    t.need("G1HeapRegion::_top", "G1ContiguousSpace::_top"),
-		youngMask:    t.need("G1HeapRegionType::YoungMask"),
 		oldMask:      t.need("G1HeapRegionType::OldMask") | t.need("G1HeapRegionType::HumongousMask") | t.values["HeapRegionType::ArchiveMask"],
 		continuesTag: t.need("G1HeapRegionType::ContinuesHumongousTag"),
 
@@ -159,9 +158,9 @@ func (l *layout) readCards(cards []byte, cardMap, from uint64) bool {
 	return l.fill(cards, cardMap+(from-l.bottom)/l.cardSize)
 }
 
-// region is one of G1's. One that is neither young nor old is free.
+// region is one of G1's. Humongous ones are old.
 type region struct {
-	isYoung, isOld bool
+	isOld bool
 	// continues says that a humongous object reaches into it from the region before.
 	continues bool
 	top       uint64
@@ -175,7 +174,7 @@ func (l *layout) readRegion(address uint64) region {
 	}
 	data := l.bytes(at, max(l.regionType, l.regionTop)+8)
 	tag := uint64(le.Uint32(data[l.regionType:]))
-	return region{tag&l.youngMask != 0, tag&l.oldMask != 0, tag == l.continuesTag, le.Uint64(data[l.regionTop:])}
+	return region{tag&l.oldMask != 0, tag == l.continuesTag, le.Uint64(data[l.regionTop:])}
 }
 
 // headerSize covers an object's class and an array's length in any layout.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -11,14 +12,23 @@ import (
 type watch struct {
 	at uint64
 	// weight is how many blocks it stands for.
-	weight float64
-	// data is the first copy, and then the second.
-	data                    []byte
-	cardsBefore, cardsAfter []byte
-	copied                  time.Time
-	seconds                 float64 // between the copies
-	// changes has a list for each card that has any.
-	changes [][]change
+	weight      float64
+	data, cards []byte
+	copied      time.Time
+}
+
+// sighting is a card that has changed.
+type sighting struct {
+	at      uint64
+	data    []byte
+	changes []change
+	stores  []store
+	// isDirtied says that the card table had it clean, and then not.
+	isDirtied       bool
+	weight, seconds float64
+	batch           *batch
+	// quiet is for how long it has since been seen not to change.
+	quiet, age time.Duration
 }
 
 // change is a word that has changed to what may be a reference into another region.
@@ -29,136 +39,151 @@ type change struct {
 	isYoung bool
 }
 
-// round copies some blocks twice, with no collection between, and blames what differs.
-type round struct {
+// sampler does rounds: it copies some blocks twice, with no collection between, and blames what differs.
+type sampler struct {
 	*walker
-	random      *rand.Rand
-	batch       *batch
-	watches     []*watch
-	collections uint64
-	regions     map[uint64]region
+	tally
+	random *rand.Rand
+	buffer []byte
+	rounds int
+	// collection is the count at the round's start, and looked the time.
+	collection uint64
+	looked     time.Time
+	// undecided are the cards that were written while dirty.
+	undecided []*sighting
 }
 
-func (r *round) isUndisturbed() bool {
-	count, isBetween := r.layout.collections()
-	return isBetween && count == r.collections
+func newSampler(l *layout) *sampler {
+	return &sampler{walker: newWalker(l), random: rand.New(rand.NewPCG(rand.Uint64(), 0)), buffer: make([]byte, maxRoundBytes)}
 }
 
-func (r *round) region(address uint64) region {
-	index := (address - r.bottom) / r.regionSize
-	found, ok := r.regions[index]
-	if !ok {
-		found = r.readRegion(address)
-		r.regions[index] = found
+// round watches blocks while wait lasts. It must start between collections, of which there have been count.
+func (s *sampler) round(watches []*watch, count uint64, now time.Time, wait func()) {
+	const classLife = 64 // a class may be unloaded, and another take its place
+	if s.rounds++; s.rounds%classLife == 0 {
+		clear(s.known)
 	}
-	return found
+	s.followUp(now.Sub(s.looked), count != s.collection)
+	s.collection, s.looked = count, now
+	watches = s.copy(watches)
+	wait()
+	found := make([][]*sighting, len(watches))
+	after, cardMap := make([]byte, s.blockSize), s.cardMapAt()
+	for i, w := range watches {
+		var ok bool
+		if found[i], ok = s.compare(w, after[:len(w.data)], cardMap); !ok {
+			break
+		}
+	}
+	for i, w := range watches {
+		s.blame(w, found[i])
+	}
 }
 
-// begin takes the first copies, into buffer.
-func (r *round) begin(buffer []byte) {
-	r.regions = map[uint64]region{}
-	cardMap := r.cardMapAt()
-	r.watches = slices.DeleteFunc(r.watches, func(w *watch) bool {
-		region := r.region(w.at)
+func (s *sampler) copy(watches []*watch) []*watch {
+	buffer, cardMap := s.buffer, s.cardMapAt()
+	return slices.DeleteFunc(watches, func(w *watch) bool {
+		region := s.readRegion(w.at)
 		if !region.isOld || region.top <= w.at {
 			return true
 		}
-		w.data, buffer = buffer[:min(r.blockSize, region.top-w.at)&^7], buffer[r.blockSize:]
-		w.cardsBefore, w.copied = make([]byte, r.blockSize/r.cardSize), time.Now()
-		return !r.readCards(w.cardsBefore, cardMap, w.at) || !r.fill(w.data, w.at)
+		w.data, buffer = buffer[:min(s.blockSize, region.top-w.at)&^7], buffer[s.blockSize:]
+		w.cards, w.copied = make([]byte, s.blockSize/s.cardSize), time.Now()
+		return !s.readCards(w.cards, cardMap, w.at) || !s.fill(w.data, w.at)
 	})
 }
 
-// compare takes the second copies. If a collection comes, it keeps those that were done by then.
-func (r *round) compare() {
-	r.regions = map[uint64]region{} // free ones have become young
-	after, cardMap := make([]byte, r.blockSize), r.cardMapAt()
-	for i, w := range r.watches {
-		w.cardsAfter, w.seconds = make([]byte, len(w.cardsBefore)), time.Since(w.copied).Seconds()
-		isRead := r.fill(after[:len(w.data)], w.at) && r.readCards(w.cardsAfter, cardMap, w.at)
-		var idle, cleaned float64
-		for card, from := 0, uint64(0); isRead && from < uint64(len(w.data)); card, from = card+1, from+r.cardSize {
-			to := min(from+r.cardSize, uint64(len(w.data)))
-			if changes := r.changes(w.at+from, w.data[from:to], after[from:to]); len(changes) > 0 {
-				w.changes = append(w.changes, changes)
-				copy(w.data[from:to], after[from:to])
-			} else if w.cardsBefore[card] == dirtyCard {
-				if idle++; w.cardsAfter[card] != dirtyCard {
-					cleaned++
-				}
+// compare takes a block's second copy. It returns false if a collection has come, which changes references too.
+func (s *sampler) compare(w *watch, after []byte, cardMap uint64) (found []*sighting, ok bool) {
+	b, cards, seconds := &s.batches[s.rounds%len(s.batches)], make([]byte, len(w.cards)), time.Since(w.copied).Seconds()
+	if !s.fill(after, w.at) || !s.readCards(cards, cardMap, w.at) {
+		return nil, false
+	}
+	var idle, cleaned float64
+	for from := uint64(0); from < uint64(len(after)); from += s.cardSize {
+		card, to := from/s.cardSize, min(from+s.cardSize, uint64(len(after)))
+		if changes := s.changes(w.at+from, w.data[from:to], after[from:to]); len(changes) > 0 {
+			found = append(found, &sighting{
+				at: w.at + from, data: bytes.Clone(after[from:to]), changes: s.lookAtSome(changes),
+				isDirtied: w.cards[card] == cleanCard && cards[card] != cleanCard, weight: w.weight, seconds: seconds, batch: b,
+			})
+		} else if w.cards[card] == dirtyCard {
+			if idle++; cards[card] != dirtyCard {
+				cleaned++
 			}
 		}
-		if !isRead || !r.isUndisturbed() {
-			r.watches = r.watches[:i]
-			return
-		}
-		r.batch.cleaned += w.weight * cleaned
-		r.batch.dirtySeconds += w.weight * idle * w.seconds
 	}
+	if count, isBetween := s.collections(); !isBetween || count != s.collection {
+		return nil, false
+	}
+	b.cleaned += w.weight * cleaned
+	b.dirtySeconds += w.weight * idle * seconds
+	return found, true
 }
 
-// changes returns a few of a card's changes, taken at random: each costs a read.
-func (r *round) changes(at uint64, before, after []byte) (list []change) {
-	const most = 4
+func (l *layout) changes(at uint64, before, after []byte) (list []change) {
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	for i := uint64(0); i < uint64(len(after)); i += r.oop.width {
-		value := r.oop.decode(after[i:])
-		if value != r.oop.decode(before[i:]) && value-r.bottom < r.size && value%r.alignment == 0 &&
-			(value-r.bottom)/r.regionSize != (at-r.bottom)/r.regionSize {
+	for i := uint64(0); i < uint64(len(after)); i += l.oop.width {
+		value := l.oop.decode(after[i:])
+		if value != l.oop.decode(before[i:]) && value-l.bottom < l.size && value%l.alignment == 0 && value^at >= l.regionSize {
 			list = append(list, change{at: at + i, value: value})
 		}
-	}
-	r.random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
-	list = list[:min(most, len(list))]
-	for i, c := range list {
-		// A region that was free a moment ago has been given to the application, which allocates young objects.
-		list[i].klass, list[i].isYoung = r.klassOf(r.bytes(c.value, headerSize)), !r.region(c.value).isOld
 	}
 	return list
 }
 
-// blame shares each changed card among the references that changed in it.
-func (r *round) blame() {
-	var objects []object
-	for _, w := range r.watches {
-		if len(w.changes) == 0 {
-			continue
-		}
-		var isParsed bool
-		objects, isParsed = r.objects(objects[:0], w.at, w.data)
-		for _, changes := range w.changes {
-			stores, isDirtied := []store{{}}, w.isDirtied(changes[0].at, r.cardSize)
-			if isParsed {
-				stores = stores[:0]
-				for _, c := range changes {
-					i, _ := slices.BinarySearchFunc(objects, c.at, func(o object, at uint64) int { return int(o.end) - int(at+1) })
-					if s, ok := r.storeOf(objects[i], c); ok {
-						// Compiled code marks the card of an instance's header, whichever its field is in.
-						isDirtied = isDirtied || objects[i].class.helper > 0 && w.isDirtied(max(objects[i].at, w.at), r.cardSize)
-						stores = append(stores, s)
-					}
-				}
+// lookAtSome notes the values of a few of a card's changes, since each costs reads.
+func (s *sampler) lookAtSome(list []change) []change {
+	const most = 4
+	s.random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	list = slices.Clone(list[:min(most, len(list))])
+	for i, c := range list {
+		list[i].klass, list[i].isYoung = s.klassOf(s.bytes(c.value, headerSize)), !s.readRegion(c.value).isOld
+	}
+	return list
+}
+
+// blame finds the references that changed in each of a block's cards.
+func (s *sampler) blame(w *watch, found []*sighting) {
+	if len(found) == 0 {
+		return
+	}
+	objects := s.objects(w.at, w.data)
+	for _, card := range found {
+		for _, c := range card.changes {
+			i := sort.Search(len(objects), func(i int) bool { return objects[i].end > c.at })
+			if i == len(objects) {
+				card.stores = append(card.stores, store{})
+			} else if site, ok := s.siteAt(objects[i], c.at); site.class != "" && s.class(c.klass) != nil {
+				card.stores = append(card.stores, store{site, s.class(c.klass).name, c.isYoung})
+			} else if site.class != "" || !ok {
+				card.stores = append(card.stores, store{})
 			}
-			r.batch.add(stores, w, isDirtied)
+		}
+		if card.isDirtied {
+			card.count(false)
+		} else if len(card.stores) > 0 {
+			s.undecided = append(s.undecided, card)
 		}
 	}
 }
 
-func (w *watch) isDirtied(address, cardSize uint64) bool {
-	card := (address - w.at) / cardSize
-	return w.cardsBefore[card] == cleanCard && w.cardsAfter[card] != cleanCard
-}
-
-// storeOf returns false for a change to a primitive, and the zero store for one that does not parse.
-func (r *round) storeOf(o object, c change) (store, bool) {
-	site, ok := r.siteAt(o, c.at)
-	if site.class == "" {
-		return store{}, !ok
-	}
-	if value := r.class(c.klass); value != nil {
-		return store{site, value.name, c.isYoung}, true
-	}
-	return store{}, true
+// followUp looks again at the cards that were written while dirty. One that is soon written again is hot: its stores cost
+// only as often as it is cleaned. Otherwise the store counts, since it keeps the card in the next pauses' work.
+func (s *sampler) followUp(since time.Duration, hasCollected bool) {
+	const quietTime, patience = 100 * time.Millisecond, time.Second
+	s.undecided = slices.DeleteFunc(s.undecided, func(card *sighting) bool {
+		before := card.data
+		card.data, card.age = s.bytes(card.at, uint64(len(before))), card.age+since
+		isHot := card.age > patience
+		if !hasCollected {
+			isHot, card.quiet = len(s.changes(card.at, before, card.data)) > 0, card.quiet+since
+		}
+		if isHot || card.quiet >= quietTime {
+			card.count(isHot)
+		}
+		return isHot || card.quiet >= quietTime
+	})
 }

@@ -15,10 +15,10 @@ type survey struct {
 	reach  []float64
 }
 
-// update reads the card table. A block's score is its own heat, plus its region's mean, plus half of the heap's, since
+// update reads the card table. A block's score is its own heat, plus its region's mean, plus the heap's, since
 // refinement may just have cleaned its cards. So no block is without a chance.
 func (s *survey) update(w *walker) {
-	const memory = 0.8
+	const memory = 0.9
 	if s.heat == nil {
 		s.heat = make([]float32, len(w.landmarks))
 	}
@@ -42,7 +42,7 @@ func (s *survey) update(w *walker) {
 		}
 	}
 	for i := range s.reach {
-		s.reach[i] += (total/4 + 1) * float64(i+1) / float64(len(s.reach))
+		s.reach[i] += (total/2 + 1) * float64(i+1) / float64(len(s.reach))
 	}
 }
 

@@ -23,8 +23,8 @@ type cards struct {
 	seen float64
 	// dirtied estimates the cards that it made dirty, in all of the heap.
 	dirtied float64
-	// rewritten estimates those that it wrote while they were dirty, times the seconds for which they were watched.
-	rewritten float64
+	// hot estimates those that it writes all the time, times the seconds for which they were watched.
+	hot float64
 }
 
 // batch sums some of the rounds.
@@ -34,20 +34,20 @@ type batch struct {
 	cleaned, dirtySeconds float64
 }
 
-// add shares one card among stores.
-func (b *batch) add(stores []store, w *watch, isDirtied bool) {
-	if b.stores == nil {
-		b.stores = map[store]cards{}
+// count shares the card among its stores.
+func (card *sighting) count(isHot bool) {
+	if card.batch.stores == nil {
+		card.batch.stores = map[store]cards{}
 	}
-	part := 1 / float64(len(stores))
-	for _, s := range stores {
-		c := b.stores[s]
-		if c.seen += part; isDirtied {
-			c.dirtied += part * w.weight
+	part := 1 / float64(len(card.stores))
+	for _, s := range card.stores {
+		c := card.batch.stores[s]
+		if c.seen += part; isHot {
+			c.hot += part * card.weight * card.seconds
 		} else {
-			c.rewritten += part * w.weight * w.seconds
+			c.dirtied += part * card.weight
 		}
-		b.stores[s] = c
+		card.batch.stores[s] = c
 	}
 }
 
@@ -72,7 +72,7 @@ func (t *tally) refinementRate(without int) float64 {
 	return cleaned / seconds
 }
 
-// shares divides the dirtied cards by all batches but one. A card that is written all the time
+// shares divides the dirtied cards by all batches but one. A hot card
 // is never seen clean, yet is dirtied anew as often as any dirty card is cleaned.
 func (t *tally) shares(without int) (byStore map[store]float64, bySite map[site]float64) {
 	byStore, bySite = map[store]float64{}, map[site]float64{}
@@ -80,8 +80,8 @@ func (t *tally) shares(without int) (byStore map[store]float64, bySite map[site]
 	for i, b := range t.batches {
 		for s, c := range b.stores {
 			if i != without {
-				byStore[s] += c.dirtied + rate*c.rewritten
-				total += c.dirtied + rate*c.rewritten
+				byStore[s] += c.dirtied + rate*c.hot
+				total += c.dirtied + rate*c.hot
 			}
 		}
 	}

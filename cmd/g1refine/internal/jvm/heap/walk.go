@@ -21,6 +21,7 @@ type walker struct {
 	// window is a copy of the heap from windowAt on, in buffer or in a block's own copy.
 	window, buffer []byte
 	windowAt       uint64
+	found          []object
 }
 
 type landmark struct{ at, klass uint64 }
@@ -36,10 +37,10 @@ func newWalker(l *layout) *walker {
 
 func (w *walker) blockOf(address uint64) uint64 { return (address - w.bottom) / w.blockSize }
 
-// objects appends those that overlap a block, whose copy is data. It returns false unless they fill it.
+// objects returns those that overlap a block, whose copy is data, or none unless they fill it.
 // Headers within the block come from the copy, so a collection since then cannot pass off other objects as these.
-func (w *walker) objects(list []object, block uint64, data []byte) ([]object, bool) {
-	w.window = nil
+func (w *walker) objects(block uint64, data []byte) []object {
+	w.window, w.found = nil, w.found[:0]
 	at, end := w.startBefore(block), block+uint64(len(data))
 	for next := w.blockOf(at + w.blockSize - 1); at < end; {
 		if at >= block && at+headerSize <= end {
@@ -48,16 +49,16 @@ func (w *walker) objects(list []object, block uint64, data []byte) ([]object, bo
 		o := w.objectAt(at)
 		if o.class == nil {
 			w.landmarks[w.blockOf(block)] = landmark{}
-			return list, false
+			return nil
 		}
 		for ; w.bottom+next*w.blockSize < min(o.end, end); next++ {
 			w.landmarks[next] = landmark{at, o.class.at}
 		}
 		if at = o.end; at > block {
-			list = append(list, o)
+			w.found = append(w.found, o)
 		}
 	}
-	return list, true
+	return w.found
 }
 
 // startBefore returns the nearest address, up to a block's, at which an object is known to start.
