@@ -56,6 +56,19 @@ func splitLabel(argument string) (label, path string) {
 	return label, path
 }
 
+// groupByLabel gathers the paths of each side. One without a label is a side of its own, named by its path.
+func groupByLabel(arguments []string) (labels []string, paths [][]string) {
+	for _, argument := range arguments {
+		label, path := splitLabel(argument)
+		i := slices.Index(labels, label)
+		if i < 0 {
+			i, labels, paths = len(labels), append(labels, cmp.Or(label, path)), append(paths, nil)
+		}
+		paths[i] = append(paths[i], path)
+	}
+	return labels, paths
+}
+
 func (c *compareCommand) Run(ctx context.Context, a *app) error {
 	opts, err := c.options()
 	if err != nil {
@@ -64,19 +77,11 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 	if c.format() == htmlFormat {
 		opts.Timelines = chartedRuns
 	}
-	var sides []compare.Side
-	var paths [][]string
-	for _, argument := range append([]string{c.Base}, c.Others...) {
-		label, path := splitLabel(argument)
-		i := slices.IndexFunc(sides, func(side compare.Side) bool { return side.Label == label })
-		if i < 0 {
-			i, sides, paths = len(sides), append(sides, compare.Side{Label: cmp.Or(label, path)}), append(paths, nil)
-		}
-		paths[i] = append(paths[i], path)
-	}
-	if len(sides) < 2 {
+	labels, paths := groupByLabel(append([]string{c.Base}, c.Others...))
+	if len(labels) < 2 {
 		return usageError("all paths have one label, so there is only one side")
 	}
+	sides := make([]compare.Side, len(labels))
 	var status error
 	for i := range sides {
 		res, err := a.readSide(ctx, job{paths: paths[i], opts: opts, outputs: []string{c.Output}})
@@ -84,7 +89,7 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 			return err
 		}
 		err = a.concludeOnPauses(res, opts)
-		sides[i].Runs = res.Runs
+		sides[i] = compare.Side{Label: labels[i], Runs: res.Runs}
 		if len(res.Runs) == 0 {
 			return err
 		}
