@@ -33,7 +33,7 @@ func compareRates(base, other []*result.Run) (compare.Comparison, *compare.Compa
 func TestCompareTellsChangeFromNoise(t *testing.T) {
 	base := runsAt(t, 980, 990, 1010, 1020)
 	// Four against four that do not overlap are 2 of 70 orderings.
-	if c, v := compareRates(base, runsAt(t, 480, 490, 510, 520)); *v.Significance != compare.SignificanceChanged || *v.Change != -0.5 || *v.P != 0.0286 || len(c.Caveats) > 0 {
+	if c, v := compareRates(base, runsAt(t, 480, 490, 510, 520)); *v.Significance != compare.SignificanceChanged || *v.Change != -0.5 || *v.P != 0.0286 || strings.Contains(fmt.Sprint(c.Caveats), "noise") {
 		t.Errorf("%+v, p %v", v, *v.P)
 	}
 	if _, v := compareRates(base, runsAt(t, 970, 995, 1015, 1030)); *v.Significance != compare.SignificanceNoise {

@@ -32,11 +32,12 @@ func Comparisons(w io.Writer, comparisons []compare.Comparison, style Style) err
 			p.facts(append([]view.Fact{view.Conclusion(&c.Sides[side])}, view.ComparedFacts(c, side)...))
 		}
 		p.facts(view.ComparedNotes(c))
+		advise(p, c)
 	}
 	return p.flush()
 }
 
-// Advice writes a row for each side of an advised comparison, and ends with its advice, as Text or
+// Advice writes a row for each side of an advised comparison, and ends with its advice and flags, as Text or
 // Markdown. Its JSON is that of [Comparisons].
 func Advice(w io.Writer, c *compare.Comparison, style Style) error {
 	if style.Format == JSON {
@@ -50,8 +51,16 @@ func Advice(w io.Writer, c *compare.Comparison, style Style) error {
 		p.table(view.Candidates(c))
 	}
 	p.facts(view.CandidateFacts(c))
-	p.subheading(c.Advice, "")
+	advise(p, c)
 	return p.flush()
+}
+
+func advise(p page, c *compare.Comparison) {
+	p.facts(view.Offers(c))
+	p.subheading(c.Advice, "")
+	if flags := view.KeptFlags(c); flags != "" {
+		p.command("Put these after the command's own JVM options:", flags)
+	}
 }
 
 // shortLabel keeps the end of a path, which is what tells two apart.

@@ -19,6 +19,17 @@ func TestCompareConcludesInEveryFormat(t *testing.T) {
 	}
 }
 
+func TestCompareSaysWhatToKeepAndWhatItCannotKnow(t *testing.T) {
+	o := g1refine(t, "compare", "--from", "8s", "young="+testdata("apps/experiment/new-size-*"), "small="+testdata("apps/experiment/base-*"))
+	o.want(t, exitDone, "Keep young", "time stopped for cards", "estimated young generation")
+	for line := range strings.Lines(o.stdout) {
+		if strings.Contains(line, " *  ") && strings.Contains(line, "changed") {
+			t.Error("a deciding figure is a gain, a cost or no clear change:", line)
+		}
+	}
+	g1refine(t, "compare", testdata("releases/jdk21.log"), testdata("releases/jdk22.log")).want(t, exitDone, "does not record its flags")
+}
+
 func TestCompareTakesAResultOfTheFirstRelease(t *testing.T) {
 	old := testdata("results/schema1.json")
 	g1refine(t, "compare", old, old).want(t, exitDone, "share of time paused *", "longest pause, ms *", "too-few-runs")

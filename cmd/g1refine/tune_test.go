@@ -3,8 +3,13 @@
 package main
 
 import (
+	"archive/tar"
+	"compress/gzip"
 	"encoding/json"
+	"errors"
+	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -15,7 +20,7 @@ import (
 )
 
 // fakeJVM copies $LOG to where a JVM would log. It takes the flags Fast, Crash, Die, Hang and Hold, and
-// ignores any other. Each start adds a line to the file "starts".
+// ignores any other. Each start adds a line to the file "starts", and $DRIFT to the score.
 const fakeJVM = `
 flag=$(echo "$_JAVA_OPTIONS" | tr -dc 'A-Za-z' | sed s/XX//)
 echo "${flag:-base}" >>starts
@@ -29,7 +34,8 @@ esac
 ` + findLog + `
 { cat "$LOG"; printf 'Recorded by g1refine: %s=true\n' Fast Hold Die; } >log.tmp
 mv log.tmp "$log"
-[ "$flag" = Fast ] && echo "ops/s=200" || echo "ops/s=100"
+speed=$((100 + ${DRIFT:-0} * $(wc -l <starts)))
+[ "$flag" = Fast ] && echo "ops/s=$((2 * speed))" || echo "ops/s=$speed"
 `
 
 // findLog sets $log to the file that a JVM would log to.
@@ -60,8 +66,11 @@ func starts(t *testing.T) string {
 func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
 	withFakeJVM(t, "scenarios/jdk21-default.log")
 	args := tuneArgs("--timeout 2s --try=-XX:+Fast --try=-XX:+Crash --try=-XX:+Hang --try=-XX:+Ignored")
-	g1refine(t, args...).want(t, exitDone, "20 runs to go", "Keep -XX:+Fast: score rises from 100 to 200")
-	if got := starts(t); got != "base Fast Crash Hang Ignored Fast base base Fast base Fast" {
+	o := g1refine(t, args...).want(t, exitDone, "so 20 take about", "Keep -XX:+Fast: score rises from 100 to 200")
+	if lines := strings.Split(o.stdout, "\n"); strings.TrimSpace(lines[len(lines)-2]) != "-XX:+Fast" {
+		t.Error("the last line is not the flags:", o.stdout)
+	}
+	if got := starts(t); got != "base Fast Crash Hang Ignored Fast base base Fast Fast base" {
 		t.Error(got)
 	}
 	c := tuned(t)
@@ -106,13 +115,14 @@ func TestTuneShowsWhyAScriptsJVMDidNotStart(t *testing.T) {
 	g1refine(t, "tune", "-o", "out", "--", "sh", "-c", script).want(t, exitInputOutput, "failed to start", `ends with "Unrecognized VM option"`)
 }
 
-func TestTuneGoesOnAfterASignal(t *testing.T) {
+func TestTuneKeepsOthersOutAndGoesOnAfterASignal(t *testing.T) {
 	withFakeJVM(t, "scenarios/jdk21-default.log")
-	signals := make(chan os.Signal, 1)
+	signals, second := make(chan os.Signal, 1), make(chan outcome, 1)
 	go func() {
 		for pid := []byte{}; len(pid) == 0 && t.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
 			pid, _ = os.ReadFile("held")
 		}
+		second <- g1refine(t, tuneArgs("--try=-Dx")...)
 		signals <- os.Interrupt
 	}()
 	args := tuneArgs("--runs 1 --try=-XX:+Fast --try=-XX:+Hold")
@@ -120,6 +130,7 @@ func TestTuneGoesOnAfterASignal(t *testing.T) {
 	if status := run(t.Context(), args, environment{nil, &stdout, &stderr, signals}); status != 130 || !strings.Contains(stderr.String(), "goes on from there") {
 		t.Fatal(status, &stderr)
 	}
+	(<-second).want(t, exitInputOutput, "another tune is at work in out")
 	pid, err := strconv.Atoi(strings.TrimSpace(read(t, "held")))
 	must(t, err)
 	for wait := 0; isRunning(pid); wait++ {
@@ -129,8 +140,8 @@ func TestTuneGoesOnAfterASignal(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	write(t, "released", "")
-	g1refine(t, args...).want(t, exitDone, "1 run to go", "too-few-runs")
-	if got := starts(t); got != "base Fast Hold Hold" {
+	g1refine(t, args...).want(t, exitDone, "held 2 runs already", "too-few-runs")
+	if got := starts(t); got != "base Fast Hold base Hold" {
 		t.Error(got)
 	}
 }
@@ -141,19 +152,118 @@ func isRunning(pid int) bool {
 	return syscall.Kill(pid, 0) == nil && !strings.Contains(string(status), "zombie")
 }
 
-func TestTuneHasNothingToTryOnAHealthyRun(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-quiet.log")
-	g1refine(t, tuneArgs("")...).want(t, exitDone, "Keep what you have: the diagnosis has no flag to try", "healthy")
+func TestTuneStopsWhereCardsCostNextToNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "quiet.log", "[0.001s][info][gc] Using G1\n[10.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(64M) 30.000ms\n")
+	t.Setenv("LOG", "quiet.log")
+	g1refine(t, tuneArgs("")...).want(t, exitDone, "at most 15 min", "Keep what you have: no flag for cards can win much", "0.3%")
 	if got := starts(t); got != "base" || len(tuned(t).Sides) != 1 {
 		t.Error(got)
 	}
+}
+
+func TestTuneConfirmsTheBestOfSeveralOnFreshRuns(t *testing.T) {
+	withFakeJVM(t, "scenarios/jdk21-default.log")
+	g1refine(t, tuneArgs("--try=-Dx --try=-XX:+Fast")...).want(t, exitDone, "dropped", "Keep -XX:+Fast")
+	if c := tuned(t); !slices.Equal(c.Sides[2].Rounds, []int{5, 6, 7, 8}) || c.Sides[1].Dropped == "" {
+		t.Errorf("%+v", c.Sides)
+	}
+	// A second sitting finds all that it needs.
+	must(t, os.Remove("starts"))
+	g1refine(t, tuneArgs("--try=-Dx --try=-XX:+Fast")...).want(t, exitDone, "Keep -XX:+Fast")
+	if _, err := os.Stat("starts"); err == nil {
+		t.Error(starts(t))
+	}
+}
+
+func TestTuneDoesNotCreditDriftToALaterCandidate(t *testing.T) {
+	withFakeJVM(t, "scenarios/jdk21-default.log")
+	t.Setenv("DRIFT", "10")
+	g1refine(t, tuneArgs("--runs 4 --try=-Dy")...).want(t, exitDone, "Keep what you have")
+	g1refine(t, tuneArgs("--runs 4 --try=-Dy --try=-Dz")...).want(t, exitDone, "Keep what you have")
+	if got := starts(t); got != "base Dy Dy base base Dy Dy base base Dz Dz base base Dz Dz base" {
+		t.Error(got)
+	}
+}
+
+// The release ran "sh run.sh" with -Xmn200m beside the base, and with -Dlater=1 in a second sitting.
+func TestTuneOpensADirectoryOfTheFirstRelease(t *testing.T) {
+	withFakeJVM(t, "scenarios/jdk21-default.log")
+	file, err := os.Open(testdata("results/6a66702/tune.tar.gz"))
+	must(t, err)
+	defer func() { must(t, file.Close()) }()
+	unzipped, err := gzip.NewReader(file)
+	must(t, err)
+	stored := map[string]string{}
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		must(t, err)
+		text, err := io.ReadAll(archive)
+		must(t, err)
+		write(t, header.Name, string(text))
+		must(t, os.Chtimes(header.Name, header.ModTime, header.ModTime))
+		if strings.Count(header.Name, "/") == 3 {
+			stored[header.Name] = string(text)
+		}
+	}
+	write(t, "run.sh", strings.ReplaceAll(fakeJVM, "ops/s=", "allocated "))
+	args := []string{"tune", "-o", "out", "--score", `allocated (\d+)`, "--runs", "4", "--try=-Xmn200m"}
+	g1refine(t, append(args, "--", "sh", "run.sh")...).want(t, exitDone, "held 8 runs already")
+	// The scores in its output.txt files.
+	if scores := tuned(t).Metrics[5]; scores.ID != "score" || scores.Values[0].Median != 712.5 || scores.Values[1].Median != 175.5 {
+		t.Errorf("%+v", scores)
+	}
+	g1refine(t, append(args, "--try=-Dlater=1", "--", "sh", "run.sh")...).want(t, exitDone)
+	if got := starts(t); !strings.HasPrefix(got, "base Dlater Dlater base base Dlater Dlater base") {
+		t.Error(got)
+	}
+	for name, text := range stored {
+		if read(t, name) != text {
+			t.Error(name, "has changed")
+		}
+	}
+}
+
+func TestTuneTouchesOnlyItsOwn(t *testing.T) {
+	const ours = `{"command":["true"],"for":"0s"}`
+	for _, files := range []map[string]string{
+		{"index.html": "mine"}, {"base/1/notes": "mine"}, {"tune.json": `{"threads":8}`, "index.html": "mine", "base/1/notes": "mine"},
+		{"tune.json": `{}`}, {"tune.json": ""}, {"tune.json": `{"command":["true"],"for":"0s","threads":8}`},
+		{"tune.json": ours, "index.html": "mine"}, {"tune.json": ours, "result.json": "{}"},
+	} {
+		withFakeJVM(t, "scenarios/jdk21-default.log")
+		for name, text := range files {
+			write(t, "out/"+name, text)
+		}
+		g1refine(t, tuneArgs("--try=-Dx")...).want(t, exitInputOutput, "tune did not write it")
+		for name, text := range files {
+			if read(t, "out/"+name) != text {
+				t.Errorf("%v: %s has changed", files, name)
+			}
+		}
+	}
+	write(t, "out/result.json", `{"advice": ""}`)
+	write(t, "out/base/1/gc.log", "of an unfinished run")
+	g1refine(t, tuneArgs("--runs 1 --try=-Dx")...).want(t, exitDone)
+	if read(t, "out/base/1/gc.log") != "of an unfinished run" {
+		t.Error("a run was written over")
+	}
+}
+
+func TestTuneEndsAtItsMaxTime(t *testing.T) {
+	withFakeJVM(t, "scenarios/jdk21-default.log")
+	g1refine(t, tuneArgs("--max-time 5s --try=-XX:+Hang")...).want(t, exitDone, "nothing could be confirmed in the time")
+	g1refine(t, "tune", "-o", "other", "--max-time", "100ms", "--", "sleep", "60").want(t, exitInputOutput, "within --max-time")
 }
 
 func TestTuneRefuses(t *testing.T) {
 	withFakeJVM(t, "scenarios/jdk21-default.log")
 	for line, want := range map[string]string{
 		"": "after --", "--runs 0 -- true": "--runs", "--score ( -- true": "--score", "--try=no/jdk -- true": "nor the path of a JDK",
-		"-o a%p -- true": "cannot log to", "--lower-is-better -- true": "describes --score", "--for 1s --timeout 1s -- true": "together",
+		"--goal money -- true": "throughput", "--lower-is-better -- true": "describes --score", "--for 1s --timeout 1s -- true": "together",
 	} {
 		g1refine(t, strings.Fields("tune -o out "+line)...).want(t, exitUsage, want)
 	}
@@ -163,6 +273,4 @@ func TestTuneRefuses(t *testing.T) {
 	g1refine(t, tuneArgs("--score nowhere")...).want(t, exitInputOutput, "nothing that --score matches")
 	g1refine(t, tuneArgs("--from 1h")...).want(t, exitInputOutput, "between --from and --to")
 	g1refine(t, tuneArgs("--jvm 2")...).want(t, exitInputOutput, "no JVM 2")
-	write(t, "site/index.html", "mine")
-	g1refine(t, "tune", "-o", "site", "--", "true").want(t, exitInputOutput, "tune did not write it")
 }

@@ -2,93 +2,96 @@ package compare
 
 import (
 	"cmp"
-	"math"
+	"fmt"
 	"slices"
 
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
-// Advise compares configurations of one workload, as [Compare] does, and says which to keep.
-//
-// It keeps a side that makes the application faster, or else one that is better at no cost. Whether
-// any other trade-off is worth it is for the user to say, so the best of those is only offered.
-func Advise(sides []Side) Comparison {
-	c := compareSides(sides)
-	var options []option
-	var isConclusive, mayGain bool
-	for i := 1; i < len(sides); i++ {
-		e := c.weigh(i, sides)
-		isConclusive, mayGain = isConclusive || e.tested > 0, mayGain || e.mayGain
-		if e.gains != nil {
-			options = append(options, option{e, sides[i].Label, e.speedUp(sides[0])})
+// Offer is the best side for a goal, with its grounds in a sentence or two.
+type Offer struct {
+	Goal  Goal   `json:"goal"`
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
+
+// advise keeps the best side that is proved for the goal. Whether any other
+// trade-off is worth it is for the user to say, so those are only offered.
+func (c *Comparison) advise(base Side, weighed []effects, goal Goal) {
+	eligible := filter(weighed, func(e effects) bool { return e.side.Dropped == "" && len(e.gains()) > 0 })
+	for _, g := range goal.Wanted() {
+		switch e, ok := best(filter(eligible, func(e effects) bool { return e.standing(g).IsProved }), g); {
+		case !ok:
+		case g == goal:
+			c.Keep, c.Advice = e.side.Label, e.warning()+"Keep "+e.side.Label+": "+e.terms("in return, ")
+			if base.Rounds == nil && len(weighed) > 1 {
+				c.Advice += " The best of several may be so by luck: confirm it on fresh runs."
+			}
+		case e.side.Label != c.Keep && !slices.ContainsFunc(c.Offers, func(o Offer) bool { return o.Label == e.side.Label }):
+			c.Offers = append(c.Offers, Offer{g, e.side.Label, e.warning() + "With " + e.side.Label + ", " + e.terms("but ")})
 		}
 	}
-	if options == nil {
-		switch {
-		case !isConclusive:
-			c.Advice = "Keep what you have: nothing else was measured often enough to judge."
-		case mayGain:
-			c.Advice = "Keep what you have: nothing that was tried is clearly better, though more runs may show a gain."
-		default:
-			c.Advice = "Keep what you have: nothing that was tried is better."
-		}
-		return c
+	stay := "Keep what you have"
+	if base.Rounds == nil {
+		stay = "Keep " + base.Label
 	}
-	best := slices.MaxFunc(options, option.compare)
-	gains, costs := describe(best.gains), describe(best.costs)
-	switch {
-	case best.costs == nil && best.mayCost != nil:
-		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+"; but check with more runs that it is only by chance that "+describe(best.mayCost)+"."
-	case best.costs == nil:
-		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+", at no cost that was measured."
-	case best.speedUp > 0:
-		c.Keep, c.Advice = best.label, "Keep "+best.label+": "+gains+"; in return, "+costs+"."
+	mayGain := func(e effects) bool { return e.side.Dropped == "" && e.standing(goal).Merit >= 2 }
+	switch trade, isTrade := best(eligible, goal); {
+	case c.Keep != "":
+	case slices.ContainsFunc(c.Offers, func(o Offer) bool { return o.Label == trade.side.Label }):
+		c.Advice = stay + ", unless one of the trades on offer suits you: nothing is faster, or cheaper at no cost."
+	case isTrade:
+		c.Advice = trade.warning() + stay + ", unless this trade suits you: with " + trade.side.Label + ", " + trade.terms("but ")
+	case !slices.ContainsFunc(weighed, func(e effects) bool { return e.isTested() || e.side.Dropped != "" }):
+		c.Advice = stay + ": nothing else was measured often enough to judge."
+	case slices.ContainsFunc(weighed, mayGain):
+		c.Advice = stay + ": nothing that was tried is clearly better, though more runs may show a gain."
 	default:
-		c.Advice = "Keep what you have, unless this trade suits you: with " + best.label + ", " + gains + "; but " + costs + "."
+		c.Advice = stay + ": nothing that was tried is better."
 	}
-	return c
 }
 
-// option is a side with a gain.
-type option struct {
-	effects
-	label   string
-	speedUp float64
+func best(options []effects, goal Goal) (effects, bool) {
+	if len(options) == 0 {
+		return effects{}, false
+	}
+	return slices.MaxFunc(options, func(a, b effects) int { return cmp.Compare(a.standing(goal).Merit, b.standing(goal).Merit) }), true
 }
 
-func (o option) compare(other option) int {
-	return cmp.Or(
-		cmp.Compare(o.speedUp, other.speedUp),
-		cmp.Compare(min(len(other.costs), 1), min(len(o.costs), 1)),
-		cmp.Compare(sizeOf(o.gains)-sizeOf(o.costs), sizeOf(other.gains)-sizeOf(other.costs)),
-	)
+// terms gives the gains, and after a conjunction all that there is against them.
+func (e effects) terms(conjunction string) string {
+	text := describe(e.gains())
+	if costs := describe(e.costs()); costs != "" {
+		text += "; " + conjunction + costs
+	}
+	speed := e.first(&measureScore, &measureRunTime)
+	switch doubts := describe(e.unsure(func(steps float64) bool { return steps <= -1 })); {
+	case doubts != "":
+		text += "; and it may not be by chance that " + doubts
+	case e.maySlow && speed.effect == "":
+		text += "; and the " + speed.name + " may be worse"
+	case len(e.costs()) == 0:
+		text += ", at no cost that was measured"
+	}
+	return text + "."
 }
 
-// sizeOf adds up shifts, each as a part of its larger end.
-func sizeOf(shifts []shift) (size float64) {
-	for _, s := range shifts {
-		size += math.Abs(s.to-s.from) / max(math.Abs(s.from), math.Abs(s.to))
+// warning is a sentence to come before any advice for a side whose pauses miss the JVM's own goal, or else "".
+func (e effects) warning() string {
+	const defaultGoalMs = 200
+	goalOf := func(r *result.Run) float64 { return cmp.Or(r.Config.NumericFlag("MaxGCPauseMillis"), defaultGoalMs) }
+	misses := func(r *result.Run) bool {
+		return r.Pauses != nil && *cmp.Or(r.Pauses.P99Ms, &r.Pauses.MaxMs) > goalOf(r)
 	}
-	return size
-}
-
-// speedUp is over 0 if the application got faster, and under 0 if it got slower. Without any
-// score, and with a run time that did not move, it is the time that its threads got back from refining, less what
-// they lost to more pausing, which stops every CPU.
-func (e effects) speedUp(base Side) float64 {
-	for _, m := range []*measure{&measureScore, &measureRunTime} {
-		if s, ok := find(e.gains, m); ok {
-			return sizeOf([]shift{s})
-		}
-		if s, ok := find(e.costs, m); ok {
-			return -sizeOf([]shift{s})
-		}
+	missed := filter(e.side.Runs, misses)
+	if len(missed) == 0 {
+		return ""
 	}
-	refining, ok := find(e.gains, &measureMutatorTime)
-	i := slices.IndexFunc(base.Runs, func(r *result.Run) bool { return r.Config.CPUs != nil })
-	if !ok || i < 0 || len(scoresOf(base).values) > 0 {
-		return 0
+	whose := "the JVM's"
+	if missed[0].Config.NumericFlag("MaxGCPauseMillis") == 0 {
+		whose = "G1's default"
 	}
-	paused, _ := find(e.costs, &measurePausedShare)
-	return max(0, (refining.from-refining.to)/float64(*base.Runs[i].Config.CPUs)-(paused.to-paused.from))
+	return fmt.Sprintf("Pauses pass %s goal of %s in %d of %s with what follows, and in %d of %d without. ", whose,
+		units.Millis(goalOf(missed[0])), len(missed), units.Plural(len(e.side.Runs), "run"), len(filter(e.base.Runs, misses)), len(e.base.Runs))
 }

@@ -21,13 +21,17 @@ type Side struct {
 	Flags []string
 	// Score takes the place of any scores in Runs.
 	Score *Score
-	// RunTimes are in seconds, for a command that ends when its work is done.
+	// RunTimes are in seconds, one for each run of a command that ends when its work is done.
 	RunTimes []float64
+	// Rounds has the round of each run. A run is then compared only with the base's of the same round, so that drift cancels.
+	Rounds []int
+	// Dropped says why a screening left the side out. It cannot be kept, since runs that chose among many prove nothing.
+	Dropped string
 	// Failure says why the configuration could not be measured.
 	Failure string
 }
 
-// Score is the user's own figure, from each run of a side.
+// Score is the user's own figure, with a value for each run of a side.
 type Score struct {
 	Values        []float64
 	Unit          string
@@ -44,9 +48,11 @@ type Comparison struct {
 	Config []ConfigDifference `json:"config"`
 	// Caveats say what cannot be concluded.
 	Caveats []string `json:"caveats"`
-	// Advice is the sentence of [Advise], and Keep the label of the side that it says to keep.
+	// Advice says what to keep, and Keep is that side's label, or "" for the base.
 	Advice string `json:"advice,omitempty"`
 	Keep   string `json:"keep,omitempty"`
+	// Offers has the best side for each goal that the advice does not serve best.
+	Offers []Offer `json:"offers,omitempty"`
 }
 
 // ComparedSide is a side's conclusion, verdicts and findings. A finding counts if at least half of its runs have it.
@@ -61,8 +67,10 @@ type ComparedSide struct {
 	// Conclusion is nil for the base. Summary gives its grounds in a sentence.
 	Conclusion *Conclusion `json:"conclusion"`
 	Summary    string      `json:"summary,omitempty"`
-	// Flags and Failure are those of the [Side].
+	// The rest is as in the [Side].
 	Flags   []string `json:"flags,omitempty"`
+	Rounds  []int    `json:"rounds,omitempty"`
+	Dropped string   `json:"dropped,omitempty"`
 	Failure *string  `json:"failure,omitempty"`
 }
 
@@ -82,11 +90,11 @@ func Compare(sides []Side) []Comparison {
 	testOf := testNamer(all)
 	holdsSeveral := func(side Side) bool { return len(distinct(side.Runs, testOf)) > 1 }
 	if !slices.ContainsFunc(sides, holdsSeveral) {
-		return []Comparison{compareSides(sides)}
+		return []Comparison{Advise(sides, "")}
 	}
 	var comparisons []Comparison
 	for _, test := range distinct(all, testOf) {
-		c := compareSides(keepRuns(sides, func(r *result.Run) bool { return testOf(r) == test }))
+		c := Advise(keepRuns(sides, func(r *result.Run) bool { return testOf(r) == test }), "")
 		if test != "" {
 			c.Test = &test
 		}
@@ -95,10 +103,24 @@ func Compare(sides []Side) []Comparison {
 	return comparisons
 }
 
+// keepRuns leaves out runs, with all that a side has for each.
 func keepRuns(sides []Side, keep func(*result.Run) bool) []Side {
 	kept := slices.Clone(sides)
 	for i := range kept {
-		kept[i].Runs = filter(kept[i].Runs, keep)
+		s := &kept[i]
+		if s.Score != nil {
+			s.Score = &Score{keepOf(s.Runs, s.Score.Values, keep), s.Score.Unit, s.Score.LowerIsBetter}
+		}
+		s.Runs, s.RunTimes, s.Rounds = filter(s.Runs, keep), keepOf(s.Runs, s.RunTimes, keep), keepOf(s.Runs, s.Rounds, keep)
+	}
+	return kept
+}
+
+func keepOf[T any](runs []*result.Run, values []T, keep func(*result.Run) bool) (kept []T) {
+	for i, v := range values {
+		if keep(runs[i]) {
+			kept = append(kept, v)
+		}
 	}
 	return kept
 }
@@ -107,33 +129,42 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
-func compareSides(sides []Side) Comparison {
+// Advise compares configurations of one workload, and says which to keep for a goal, or for none.
+func Advise(sides []Side, goal Goal) Comparison {
 	c := Comparison{Metrics: []ComparedRow{}, Caveats: []string{}}
 	if len(sides) == 0 {
 		return c
 	}
 	sides = c.setBlendsAside(sides)
 	c.Config = configDifferences(sides)
-	hasTooFew := func(s Side) bool { return s.Failure == "" && !canBeSignificant(len(sides[0].Runs), len(s.Runs)) }
+	hasTooFew := func(s Side) bool {
+		return s.Failure+s.Dropped == "" && !canBeSignificant(len(sides[0].Runs), len(s.Runs))
+	}
 	if slices.ContainsFunc(sides[1:], hasTooFew) {
 		c.Caveats = append(c.Caveats, "With so few runs, change cannot be told from noise: identical runs of one "+
 			"application can differ by 12% in rate and 25% in pause time. Give at least 4 runs a side.")
 	}
-	if slices.ContainsFunc(sides[1:], func(s Side) bool { return differInLength(sides[0], s) }) {
+	if slices.ContainsFunc(sides[1:], func(s Side) bool { return s.Rounds == nil && differInLength(sides[0], s) }) {
 		c.Caveats = append(c.Caveats, "The runs differ in length, so they are compared by shares and rates, and not by totals.")
 	}
 	if slices.ContainsFunc(sides, func(s Side) bool { return len(modesOf(s.Runs)) > 1 }) {
 		c.Caveats = append(c.Caveats, "The benchmark's modes are pooled, since a saved result does not name them. Save it again from its log.")
 	}
+	hasFlags := func(r *result.Run) bool { return len(r.Config.Flags) > 0 }
+	if slices.ContainsFunc(sides, func(s Side) bool { return s.Rounds == nil && len(filter(s.Runs, hasFlags)) < len(s.Runs) }) {
+		c.Caveats = append(c.Caveats, "A JVM's own log does not record its flags, so the sides may differ in more than is shown. "+
+			`"g1refine record" adds them.`)
+	}
 	for _, m := range compared {
 		c.addRow(m, sides)
 	}
-	for i, side := range sides {
-		c.Sides = append(c.Sides, compareFindings(sides[0], side))
-		if i > 0 {
-			c.conclude(i, sides)
-		}
+	c.Sides = []ComparedSide{compareFindings(sides[0], sides[0])}
+	var weighed []effects
+	for _, side := range sides[1:] {
+		weighed = append(weighed, weigh(sides[0], side))
+		c.conclude(weighed[len(weighed)-1])
 	}
+	c.advise(sides[0], weighed, goal)
 	return c
 }
 
@@ -149,7 +180,7 @@ func (c *Comparison) setBlendsAside(sides []Side) []Side {
 			c.Caveats = append(c.Caveats, fmt.Sprintf("The figures of %s blend several JVMs whose lines cannot be told apart, "+
 				"so no change is given. Log with the pid decorator, or to a file for each JVM.", side.Label))
 		default:
-			sides[i].Runs = single
+			sides[i] = keepRuns(sides[i:i+1], func(r *result.Run) bool { return !isBlend(r) })[0]
 			c.Caveats = append(c.Caveats, fmt.Sprintf("Left out of %s: %s in which several JVMs blend, since their lines cannot be told apart.",
 				side.Label, units.Plural(len(side.Runs)-len(single), "run")))
 		}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -42,119 +43,150 @@ type decider struct {
 }
 
 var deciders = []decider{
-	{&measureScore, 0.05, nil},
-	{&measureRunTime, 0.05, &measureScore},
-	{&measurePausedShare, 0.10, nil},
+	{&measureScore, smallestSpeedUp, nil},
+	{&measureRunTime, smallestSpeedUp, &measureScore},
+	{&measureCPUPerOp, 0.05, nil},
+	{&measurePausePerOp, 0.10, nil},
+	{&measurePausedShare, 0.10, &measurePausePerOp},
 	{&measurePauseP50, 0.15, nil},
 	{&measurePauseMean, 0.15, &measurePauseP50},
 	{&measurePauseP99, 0.15, nil},
 	{&measurePauseMax, 0.15, &measurePauseP99},
 	// One figure, since CPU that only moves from refinement into pauses is not saved.
-	{&measureGCCPU, 0.15, nil},
+	{&measureGCCPU, 0.15, &measureCPUPerOp},
 	{&measureRefinementCPU, 0.15, &measureGCCPU},
 	// The same for work that moves to the application's threads, whose CPU time does not show it apart.
-	{&measureMutatorTime, 0.25, nil},
-	{&measureProcessCPU, 0.05, nil},
+	{&measureCostApplication, 0.25, &measureScore},
+	{&measureProcessCPU, 0.05, &measureCPUPerOp},
 }
 
-// shift is a deciding figure's median on the base and on another side.
+const smallestSpeedUp = 0.05
+
+// shift is how a deciding figure differs between the base and another side.
 type shift struct {
 	*measure
-	from, to float64
+	pair
+	// gain is the change for the better as a part of the larger end, and 0 within the slack. Steps is the same in smallest changes.
+	gain, steps float64
+	// effect is "" unless the change is clear.
+	effect Effect
 }
 
-// effects sorts the deciding figures of one side.
+// effects has the deciding figures of one side.
 type effects struct {
-	gains, costs []shift
-	// unsure are far apart in their medians, but not in all of their runs.
-	unsure []shift
-	// mayGain says that one of those points the right way.
-	mayGain bool
-	// mayCost have moved the wrong way by their smallest change, but not in all of their runs.
-	mayCost []shift
-	// tested counts the figures that had enough runs, and compared those that both sides have.
-	tested, compared int
+	base, side Side
+	shifts     []shift
+	// maySlow says that the runs do not rule out a worse score or run time.
+	maySlow bool
 }
 
-// row returns nil unless the figure was compared between a side and the base.
-func (c *Comparison) row(m *measure, side int) *ComparedRow {
-	for i, row := range c.Metrics {
-		if v := row.Values[side]; m != nil && row.ID == m.id && v != nil && v.Significance != nil && *v.Significance != SignificanceUnlike {
-			return &c.Metrics[i]
-		}
-	}
-	return nil
-}
-
-// weigh finds the deciding figures that have moved, and marks them in the rows.
+// weigh finds the deciding figures that have moved.
 //
 // A figure has moved if
-//  1. its medians differ by at least its smallest change, and
-//  2. the U test still tells the sides apart after half of that has been taken off the difference.
+//  1. it has changed by at least its smallest change, and
+//  2. the test still tells the sides apart after half of that has been taken off the change.
 //
 // The plain test would not do for 2. With four runs a side it fires by chance for 1 figure in 35,
 // and a noisy figure then passes 1 as well; over six figures, that is too many false conclusions.
-func (c *Comparison) weigh(side int, sides []Side) (e effects) {
+func weigh(base, side Side) effects {
+	e := effects{base: base, side: side}
+	var present []*measure
 	for _, d := range deciders {
-		row := c.row(d.measure, side)
-		if row == nil || c.row(d.standsInFor, side) != nil {
+		p, isAlike := d.pair(base, side)
+		if !isAlike {
 			continue
 		}
-		row.Decides = true
-		e.compared++
-		value := row.Values[side]
-		if value.P == nil {
+		if present = append(present, d.measure); slices.Contains(present, d.standsInFor) {
 			continue
 		}
-		e.tested++
-		base, other := d.sampleSide(sides[0]), d.sampleSide(sides[side])
-		moved := shift{d.measure, base.median(), other.median()}
-		change, smallest := moved.to-moved.from, max(d.smallest*math.Abs(moved.from), d.slack)
-		isCost := change*float64(base.worse) > 0
-		switch {
-		case change == 0 || math.Abs(change) < smallest:
-		case mannWhitney(base.plus(math.Copysign(smallest/2, change)), other.values) >= significanceLevel:
-			if isCost {
-				e.mayCost = append(e.mayCost, moved)
-			}
-			if math.Abs(change) >= 2*smallest {
-				e.unsure, e.mayGain = append(e.unsure, moved), e.mayGain || !isCost
-			}
-		case isCost:
-			value.Effect, e.costs = new(EffectCost), append(e.costs, moved)
-		default:
-			value.Effect, e.gains = new(EffectGain), append(e.gains, moved)
+		from, change, worse, slack := p.base.median(), p.change(), float64(p.base.worse), d.slack
+		larger := max(math.Abs(from), math.Abs(from+change))
+		if d.perSecond != nil && larger > 0 {
+			slack = d.perSecond.slack * larger / max(d.perSecond.sampleSide(base).median(), d.perSecond.sampleSide(side).median())
 		}
+		s, smallest := shift{measure: d.measure, pair: p}, max(d.smallest*math.Abs(from), slack)
+		if math.Abs(change) > slack {
+			s.gain, s.steps = -worse*change/larger, -worse*change/smallest
+		}
+		switch half := math.Copysign(smallest/2, change); {
+		case math.Abs(s.steps) < 1 || !p.canBeTested():
+		case s.steps < 0 && p.passes(half, change, significanceLevel):
+			s.effect = EffectCost
+		case s.steps > 0 && p.passes(half, change, p.gainLevel()):
+			s.effect = EffectGain
+		}
+		if d.measure == &measureScore || d.measure == &measureRunTime {
+			e.maySlow = s.steps <= -0.5 || smallest > 0 && !p.passes(worse*smallest, -worse, safetyLevel)
+		}
+		e.shifts = append(e.shifts, s)
 	}
 	return e
 }
 
-func (c *Comparison) conclude(side int, sides []Side) {
-	s := &c.Sides[side]
-	conclusion, summary := c.weigh(side, sides).conclude()
-	if failure := sides[side].Failure; failure != "" {
-		s.Failure, summary = &failure, failure
+func (e effects) gains() []shift {
+	return filter(e.shifts, func(s shift) bool { return s.effect == EffectGain })
+}
+
+func (e effects) costs() []shift {
+	return filter(e.shifts, func(s shift) bool { return s.effect == EffectCost })
+}
+
+// unsure returns the figures whose change, in steps, is of some kind, and yet may be noise.
+func (e effects) unsure(is func(steps float64) bool) []shift {
+	return filter(e.shifts, func(s shift) bool { return s.effect == "" && s.canBeTested() && is(s.steps) })
+}
+
+// first returns the first of some figures that decides, or else the zero shift.
+func (e effects) first(measures ...*measure) shift {
+	for _, m := range measures {
+		if i := slices.IndexFunc(e.shifts, func(s shift) bool { return s.measure == m }); i >= 0 {
+			return e.shifts[i]
+		}
+	}
+	return shift{}
+}
+
+func (e effects) isTested() bool { return slices.ContainsFunc(e.shifts, shift.canBeTested) }
+
+// conclude adds the next side, and marks its deciding figures in the rows.
+func (c *Comparison) conclude(e effects) {
+	for i := range c.Metrics {
+		for _, s := range e.shifts {
+			if row := &c.Metrics[i]; row.ID == s.id {
+				if row.Decides = true; s.effect != "" {
+					row.Values[len(c.Sides)].Effect = &s.effect
+				}
+			}
+		}
+	}
+	s := compareFindings(e.base, e.side)
+	conclusion, summary := e.conclude()
+	if e.side.Failure != "" {
+		s.Failure, summary = &e.side.Failure, e.side.Failure
+	} else if !e.isTested() {
+		summary = cmp.Or(e.side.Dropped, summary)
 	}
 	s.Conclusion, s.Summary = &conclusion, summary
+	c.Sides = append(c.Sides, s)
 }
 
 func (e effects) conclude() (conclusion Conclusion, summary string) {
-	switch {
-	case e.compared == 0:
+	switch gains, costs := describe(e.gains()), describe(e.costs()); {
+	case e.shifts == nil:
 		return ConclusionTooFewRuns, "No pauses, CPU time or score can be compared."
-	case e.tested == 0:
+	case !e.isTested():
 		return ConclusionTooFewRuns, "Too few runs to tell a change from noise."
-	case e.gains != nil && e.costs != nil:
-		conclusion, summary = ConclusionTradeOff, "Gains: "+describe(e.gains)+". Costs: "+describe(e.costs)+"."
-	case e.gains != nil:
-		conclusion, summary = ConclusionBetter, "Gains: "+describe(e.gains)+"."
-	case e.costs != nil:
-		conclusion, summary = ConclusionWorse, "Costs: "+describe(e.costs)+"."
+	case gains != "" && costs != "":
+		conclusion, summary = ConclusionTradeOff, "Gains: "+gains+". Costs: "+costs+"."
+	case gains != "":
+		conclusion, summary = ConclusionBetter, "Gains: "+gains+"."
+	case costs != "":
+		conclusion, summary = ConclusionWorse, "Costs: "+costs+"."
 	default:
-		conclusion, summary = ConclusionNoDifference, "No deciding figure has moved by enough to count."
+		conclusion, summary = ConclusionNoDifference, "No deciding figure has clearly changed."
 	}
-	if e.unsure != nil {
-		summary += " May be noise, and more runs would tell: " + describe(e.unsure) + "."
+	if far := describe(e.unsure(func(steps float64) bool { return math.Abs(steps) >= 2 })); far != "" {
+		summary += " May be noise, and more runs would tell: " + far + "."
 	}
 	return conclusion, summary
 }
@@ -162,22 +194,15 @@ func (e effects) conclude() (conclusion Conclusion, summary string) {
 func describe(shifts []shift) string {
 	phrases := make([]string, len(shifts))
 	for i, s := range shifts {
-		verb := " falls from "
-		if s.to > s.from {
+		from, to, verb := s.base.median(), s.other.median(), " falls from "
+		if to > from {
 			verb = " rises from "
 		}
-		from, _, _ := strings.Cut(s.text(s.from), " ") // the unit is given once
-		phrases[i] = s.name + verb + from + " to " + s.text(s.to)
-		if s.measure == &measureScore && s.from > 0 { // the user's figure may differ only past the digits shown
-			phrases[i] += fmt.Sprintf(" (%+.0f%%)", 100*(s.to/s.from-1))
+		bare, _, _ := strings.Cut(amount(from, s.base.unit), " ") // the unit is given once
+		phrases[i] = s.name + verb + bare + " to " + amount(to, s.base.unit)
+		if s.ofSide != nil && from > 0 { // these may differ only past the digits shown
+			phrases[i] += fmt.Sprintf(" (%+.0f%%)", 100*s.change()/from)
 		}
 	}
 	return units.List(phrases)
-}
-
-func find(shifts []shift, m *measure) (shift, bool) {
-	if i := slices.IndexFunc(shifts, func(s shift) bool { return s.measure == m }); i >= 0 {
-		return shifts[i], true
-	}
-	return shift{}, false
 }

@@ -1,14 +1,18 @@
 package compare_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func conclusion(base, other compare.Side) compare.Conclusion {
@@ -26,7 +30,7 @@ func TestEachDecidingFigureHasASmallestChange(t *testing.T) {
 		"GC CPU":     {0.15, func(f *figures, by float64) { f.refineCPU, f.pauseCPU = f.refineCPU*by, f.pauseCPU*by }},
 		"process":    {0.05, func(f *figures, by float64) { f.totalCPU *= by }},
 		"mutators":   {0.25, func(f *figures, by float64) { f.mutators *= by }},
-		"less score": {0.05, func(f *figures, by float64) { f.score = 1000 * (2 - by) }},
+		"less score": {0.05, func(f *figures, by float64) { f.score, f.totalCPU = 1000*(2-by), 2*(2-by) }},
 	} {
 		for change, want := range map[float64]compare.Conclusion{1.1: "worse", 0.9: "no-difference", -0.9: "no-difference", -1.1: "better"} {
 			base := side("a", func(f *figures) { c.scale(f, 1) })
@@ -51,12 +55,10 @@ func TestWhatDoesNotDecide(t *testing.T) {
 }
 
 func TestWorkThatMovesToTheApplicationIsNotSaved(t *testing.T) {
-	base := side("a", func(f *figures) { f.score = 9 })
-	off := side("b", func(f *figures) { f.score, f.refineCPU, f.mutators = 9, 0, 0.9 })
-	for _, sides := range [][]compare.Side{{base, off}, {off, base}} {
-		if c := compare.Advise(sides); *c.Sides[1].Conclusion != compare.ConclusionTradeOff || c.Keep != "" {
-			t.Error(c.Advice)
-		}
+	base := side("a", unchanged)
+	off := side("b", func(f *figures) { f.refineCPU, f.mutators = 0, 0.9 })
+	if c := compare.Advise([]compare.Side{base, off}, ""); *c.Sides[1].Conclusion != compare.ConclusionTradeOff || c.Keep != "" {
+		t.Error(c.Advice)
 	}
 }
 
@@ -70,13 +72,67 @@ func TestARecordingWithoutAPauseWasNeverPaused(t *testing.T) {
 	}
 }
 
-func TestMutatorTimeIsOfTheTimeThatTheTotalsCover(t *testing.T) {
-	early := side("b", unchanged)
-	for _, r := range early.Runs { // 50 s of refining in 70 s between pauses and 10 s in them; then 20 s without a pause
-		r.Stats.DirtiedCards, r.Stats.DirtyingRate = new(uint64(70_000)), new(1.0)
+// As JDK 27 against 21 on JGraphT: half as much work again, so that it pauses for more of each second.
+func TestWorkIsJudgedPerOperation(t *testing.T) {
+	base := side("a", func(f *figures) { f.score, f.paused, f.totalCPU = 10_000, 0.19, 1.6 })
+	faster := side("b", func(f *figures) { f.score, f.paused, f.totalCPU = 15_000, 0.24, 1.2 })
+	c := compare.Compare([]compare.Side{base, faster})[0]
+	cpu, paused := valueOf(t, c, "cpu_per_op", 1), valueOf(t, c, "pause_per_op", 1)
+	if *c.Sides[1].Conclusion != compare.ConclusionBetter || c.Keep != "b" || math.Abs(cpu.Median-1.2e6/15_000) > 0.1 || math.Abs(paused.Median-0.24e6/15_000) > 0.1 {
+		t.Error(c.Sides[1].Summary, cpu, paused)
 	}
-	if v := valueOf(t, compare.Compare([]compare.Side{side("a", unchanged), early})[0], "mutator_time", 1); math.Abs(v.Median-50.0/80) > 0.001 {
+	base.Score.Unit, faster.Score.Unit = "ops/ms", "ops/ms"
+	if v := valueOf(t, compare.Compare([]compare.Side{base, faster})[0], "cpu_per_op", 1); math.Abs(v.Median-0.08) > 0.0001 {
 		t.Errorf("%+v", v)
+	}
+
+	// The same for a job that ends when it is done: 200 s of CPU against 60 s at 2.5 cores.
+	base, faster = side("a", unchanged), side("b", func(f *figures) { f.seconds, f.paused, f.totalCPU = 60, 0.14, 2.5 })
+	base.RunTimes, faster.RunTimes = []float64{100, 101, 102, 103}, []float64{60, 61, 62, 63}
+	c = compare.Compare([]compare.Side{base, faster})[0]
+	if v := valueOf(t, c, "cpu_per_op", 1); *c.Sides[1].Conclusion != compare.ConclusionBetter || math.Abs(*v.Change+0.25) > 0.001 {
+		t.Error(c.Sides[1].Summary)
+	}
+}
+
+func TestDriftCancelsWithinRounds(t *testing.T) {
+	drifting := func(label string, scores ...float64) compare.Side {
+		s := side(label, func(f *figures) { f.score = 1 })
+		s.Score.Values = scores
+		return s
+	}
+	base, other := drifting("a", 100, 200, 300, 400), drifting("b", 120, 241, 359, 480)
+	if got := conclusion(base, other); got != compare.ConclusionNoDifference {
+		t.Error("unpaired:", got)
+	}
+	sides := inRounds(base, other)
+	if c := compare.Advise(sides, ""); c.Keep != "b" || math.Abs(*valueOf(t, c, "score", 1).Change-0.2) > 0.002 {
+		t.Error(c.Advice)
+	}
+	// A side that joined late meets only the base's late runs.
+	sides[0].Runs, sides[0].Rounds = slices.Repeat(base.Runs, 2), []int{-4, -3, -2, -1, 0, 1, 2, 3}
+	sides[0].Score.Values = []float64{1, 1, 1, 1, 120, 241, 359, 480}
+	if c := compare.Advise(sides, ""); c.Keep != "" || valueOf(t, c, "score", 1).Base.Median != 300 {
+		t.Error(c.Advice)
+	}
+}
+
+func TestCardsOfAnotherSizeAreUnlike(t *testing.T) {
+	sides := []compare.Side{side("a", unchanged), side("b", unchanged), side("c", unchanged)}
+	for i, size := range []*uint64{nil, new(uint64(512)), new(uint64(128))} {
+		for _, r := range sides[i].Runs {
+			r.Config.CardBytes, r.Total.RefinedCards, r.Total.Rate = size, new(uint64(9)), &result.Rate{Mean: 1}
+			r.Stats, r.Config.Flags = &result.Stats{DirtiedCards: new(uint64(9))}, map[string]string{"NewSize": strconv.Itoa((i + 1) << 24)}
+		}
+	}
+	c := compare.Compare(sides)[0]
+	for _, id := range []string{"rate", "refined_per_second", "dirtied_per_second"} {
+		if valueOf(t, c, id, 1).Change == nil || *valueOf(t, c, id, 2).Significance != compare.SignificanceUnlike {
+			t.Error(id)
+		}
+	}
+	if got := fmt.Sprint(c.Config); !strings.Contains(got, "{NewSize [16 MB 32 MB 48 MB]}") || strings.Contains(fmt.Sprint(c.Caveats), "its flags") {
+		t.Error(got, c.Caveats)
 	}
 }
 
@@ -119,7 +175,7 @@ func TestNoiseIsRarelyTakenForChangeAndALargeChangeIsFound(t *testing.T) {
 			f := usual
 			f.score = 100
 			g := f
-			g.paused *= factor
+			g.p99 *= factor
 			for range 4 {
 				f.add(&base, noise)
 				g.add(&other, noise)
@@ -131,7 +187,7 @@ func TestNoiseIsRarelyTakenForChangeAndALargeChangeIsFound(t *testing.T) {
 	}
 	t.Log(counts)
 	if counts[1] < 0.9*trials || counts[2] > 0.1*trials {
-		t.Errorf("of %d trials, no difference in %d of identical sides, and in %d with twice the pause time", trials, counts[1], counts[2])
+		t.Errorf("of %d trials, no difference in %d of identical sides, and in %d with twice the p99 pause", trials, counts[1], counts[2])
 	}
 }
 
@@ -156,7 +212,7 @@ func experiment(t *testing.T, name string) compare.Side {
 func TestTheCaffeineExperiment(t *testing.T) {
 	sides := []compare.Side{experiment(t, "base"), experiment(t, "percent-60"), experiment(t, "new-size")}
 	for _, form := range []string{"new", "as saved before percentiles were kept"} {
-		c := compare.Advise(sides)
+		c := compare.Advise(sides, "")
 		// The pause lines of the base add up to 25.0, 25.6, 29.1 and 32.2% of the time, and of new-size to 11.9, 13.6, 16.5 and 17.6%.
 		base, larger := valueOf(t, c, "paused_share", 0), valueOf(t, c, "paused_share", 2)
 		if c.Sides[0].Conclusion != nil || *c.Sides[1].Conclusion != "no-difference" || *c.Sides[2].Conclusion != "trade-off" ||
@@ -168,41 +224,8 @@ func TestTheCaffeineExperiment(t *testing.T) {
 		}
 		for _, s := range sides {
 			for _, r := range s.Runs {
-				r.Pauses.PausedShare, r.Pauses.P50Ms, r.Pauses.P99Ms = nil, nil, nil
+				r.Pauses.P50Ms, r.Pauses.P99Ms = nil, nil
 			}
-		}
-	}
-}
-
-func TestAdvice(t *testing.T) {
-	scored := func(label string, score, paused float64) compare.Side {
-		return side(label, func(f *figures) { f.score, f.paused = score, paused })
-	}
-	relieved := func(label string, paused float64) compare.Side {
-		return side(label, func(f *figures) { f.mutators, f.paused = 0, paused })
-	}
-	base, disturbed := scored("base", 100, 0.1), scored("disturbed", 200, 0.1)
-	disturbed.Score.Values[0] = 90
-	doubtful := scored("doubtful", 200, 0.115)
-	doubtful.Runs[0].Pauses.TotalMs /= 2
-	for _, c := range []struct {
-		sides      []compare.Side
-		keep, want string
-	}{
-		{[]compare.Side{base, scored("same", 100, 0.1), scored("worse", 50, 0.1)}, "", "nothing that was tried is better"},
-		{[]compare.Side{base, disturbed}, "", "more runs may show a gain"},
-		{[]compare.Side{base, doubtful}, "doubtful", "only by chance that share of time paused rises"},
-		{[]compare.Side{base, {Label: "broken", Failure: "It did not start."}}, "", "often enough"},
-		{[]compare.Side{base, scored("good", 100, 0.08), scored("best", 100, 0.05)}, "best", "share of time paused falls from 10% to 5%, at no cost"},
-		{[]compare.Side{base, scored("calm", 100, 0.05), scored("fast", 200, 0.2)}, "fast", "score rises from 100 to 200 (+100%); in return, share of time paused rises"},
-		{[]compare.Side{base, scored("slow", 50, 0.01), scored("calm", 100, 0.08)}, "calm", "at no cost"},
-		{[]compare.Side{base, scored("slow", 50, 0.01)}, "", "unless"},
-		// Half a thread given back is 25% of two CPUs: more than 20 points of pause time, and less than 30.
-		{[]compare.Side{side("base", unchanged), relieved("on", 0.3)}, "on", "from 50% to 0% of a thread; in return"},
-		{[]compare.Side{side("base", unchanged), relieved("on", 0.4)}, "", "unless"},
-	} {
-		if got := compare.Advise(c.sides); got.Keep != c.keep || !strings.Contains(got.Advice, c.want) {
-			t.Errorf("keep %q: %s\nwant %q: %s", got.Keep, got.Advice, c.keep, c.want)
 		}
 	}
 }

@@ -17,7 +17,13 @@ var settingNames = []string{
 // settingsOf returns what the log says of a run's set-up, by name.
 func settingsOf(r *result.Run) map[string]string {
 	settings := map[string]string{"design": string(r.Design)}
-	maps.Copy(settings, r.Config.Flags)
+	for name, value := range r.Config.Flags {
+		if bytes := r.Config.NumericFlag(name); strings.HasSuffix(name, "Size") && bytes >= 1<<20 {
+			value = units.Number(bytes/(1<<20)) + " MB"
+		}
+		settings[name] = value
+	}
+	delete(settings, "SetByUser") // no setting, but a list of them
 	for name, text := range map[string]*string{"JDK": r.JDK, "build": r.Build} {
 		if text != nil {
 			settings[name] = *text

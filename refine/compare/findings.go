@@ -41,7 +41,7 @@ func onlyIn(a, b []*result.Run) []string {
 
 func compareFindings(base, side Side) ComparedSide {
 	s := ComparedSide{
-		Label: side.Label, Flags: append([]string{}, side.Flags...), Runs: len(side.Runs),
+		Label: side.Label, Flags: append([]string{}, side.Flags...), Runs: len(side.Runs), Rounds: side.Rounds, Dropped: side.Dropped,
 		Verdicts: []result.Verdict{}, Findings: inHalf(side.Runs, findingIDs),
 		Gained: onlyIn(side.Runs, base.Runs), Lost: onlyIn(base.Runs, side.Runs),
 	}

@@ -36,10 +36,10 @@ func (f figures) add(side *compare.Side, noise func() float64) {
 	side.Runs = append(side.Runs, &result.Run{
 		StartS: new(0.0), EndS: &f.seconds, Config: result.Config{CPUs: new(uint64(2))},
 		Pauses: &result.Pauses{
-			PauseTotals: result.PauseTotals{TotalMs: f.paused * ms * noise()}, P50Ms: new(f.p50 * noise()), P99Ms: new(f.p99 * noise()),
+			PausedShare: new(f.paused * noise()), PauseTotals: result.PauseTotals{TotalMs: f.paused * ms}, P50Ms: new(f.p50 * noise()), P99Ms: new(f.p99 * noise()),
 		},
-		CPU:   &result.CPU{RefinementMs: f.refineCPU * ms * noise(), PauseThreadsMs: new(f.pauseCPU * ms * noise()), ProcessMs: new(f.totalCPU * ms * noise())},
-		Stats: &result.Stats{Mutator: &result.Effort{Ms: f.mutators * ms * noise()}},
+		CPU:  &result.CPU{RefinementMs: f.refineCPU * ms * noise(), PauseThreadsMs: new(f.pauseCPU * ms * noise()), ProcessMs: new(f.totalCPU * ms * noise())},
+		Cost: result.Cost{ApplicationShare: new(f.mutators * noise())},
 	})
 	if f.score > 0 {
 		if side.Score == nil {
@@ -57,6 +57,16 @@ func side(label string, change func(*figures)) compare.Side {
 		f.add(&s, func() float64 { return 0.9985 + 0.001*float64(i) })
 	}
 	return s
+}
+
+// inRounds is for sides whose Nth runs were made together.
+func inRounds(sides ...compare.Side) []compare.Side {
+	for i := range sides {
+		for round := range sides[i].Runs {
+			sides[i].Rounds = append(sides[i].Rounds, round)
+		}
+	}
+	return sides
 }
 
 func unchanged(*figures) {}

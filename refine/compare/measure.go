@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
@@ -19,8 +21,10 @@ type measure struct {
 	of      func(*result.Run) *float64
 	// kind, if set, names what the figure is; figures of different kinds are not like for like.
 	kind func(*result.Run) string
-	// ofSide takes the place of both, for a figure that need not come from the logs.
-	ofSide func(Side) sample
+	// ofSide takes the place of both, and of unit, for a figure that need not come from the logs alone.
+	ofSide func(side Side, run int) (value *float64, unit string)
+	// perSecond is set on a figure per operation. It is the same figure per second, whose slack holds.
+	perSecond *measure
 }
 
 // Units of measures.
@@ -35,8 +39,10 @@ const (
 	unitThreads = "threads"
 )
 
-func (m *measure) text(v float64) string {
-	switch m.unit {
+func (m *measure) text(v float64) string { return amount(v, m.unit) }
+
+func amount(v float64, unit string) string {
+	switch unit {
 	case unitShare:
 		return units.Percent(v)
 	case unitRatio:
@@ -45,54 +51,38 @@ func (m *measure) text(v float64) string {
 		return units.Percent(v) + " of a core"
 	case unitThreads:
 		return units.Percent(v) + " of a thread"
-	case "":
-		return units.Number(v)
 	default:
-		return units.Number(v) + " " + m.unit
+		return strings.TrimSpace(units.Number(v) + " " + unit)
 	}
 }
 
-// sample is a measure's values in some runs, sorted.
-type sample struct {
-	values []float64
-	kinds  []string
-	worse  int
-}
+func (m *measure) sample(runs []*result.Run) sample { return m.sampleSide(Side{Runs: runs}) }
 
-func (m *measure) sample(runs []*result.Run) sample {
-	s := sample{worse: m.worse}
-	for _, r := range runs {
-		if v := m.of(r); v != nil {
-			s.values = append(s.values, *v)
-			if m.kind != nil && !slices.Contains(s.kinds, m.kind(r)) {
-				s.kinds = append(s.kinds, m.kind(r))
-			}
+func (m *measure) sampleSide(side Side) sample {
+	s := sample{worse: m.worse, unit: m.unit, byRound: map[int]float64{}}
+	if m == &measureScore && side.isLowerBetter() {
+		s.worse = 1
+	}
+	for i, r := range side.Runs {
+		var v *float64
+		var kind, unit string
+		if m.ofSide != nil {
+			v, unit = m.ofSide(side, i)
+			kind = "in " + cmp.Or(unit, "no unit")
+		} else if v = m.of(r); v != nil && m.kind != nil {
+			kind = m.kind(r)
+		}
+		if v == nil {
+			continue
+		}
+		s.values, s.unit = append(s.values, *v), cmp.Or(unit, m.unit)
+		if kind != "" && !slices.Contains(s.kinds, kind) {
+			s.kinds = append(s.kinds, kind)
+		}
+		if side.Rounds != nil {
+			s.byRound[side.Rounds[i]] = *v
 		}
 	}
 	slices.Sort(s.values)
 	return s
-}
-
-func (m *measure) sampleSide(side Side) sample {
-	if m.ofSide != nil {
-		return m.ofSide(side)
-	}
-	return m.sample(side.Runs)
-}
-
-func (s sample) median() float64 {
-	return (s.values[(len(s.values)-1)/2] + s.values[len(s.values)/2]) / 2
-}
-
-// isLike reports whether all values of both are measured one way.
-func (s sample) isLike(other sample) bool {
-	return len(s.kinds) < 2 && slices.Equal(s.kinds, other.kinds)
-}
-
-func (s sample) plus(amount float64) []float64 {
-	values := make([]float64, len(s.values))
-	for i, v := range s.values {
-		values[i] = v + amount
-	}
-	return values
 }

@@ -1,9 +1,7 @@
 package compare
 
 import (
-	"cmp"
-	"slices"
-	"strings"
+	"fmt"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/result"
@@ -13,25 +11,12 @@ import (
 var compared = []*measure{
 	&measurePauseTotal, &measurePauseMean, &measurePauseMax, &measurePauseCount, &measureRunLength, &measureScore,
 	&measureRate, &measureRefined, &measureDirtied, &measureMutatorShare, &measureBacklog, &measureCardCost, &measureOverBudget,
-	&measureCardShare, &measureRunTime, &measureMutatorTime, &measurePausedShare, &measurePauseP50, &measurePauseP99, &measurePauseRate,
-	&measureRefinementCPU, &measurePauseCPU, &measureGCCPU, &measureProcessCPU,
+	&measureCardShare, &measureRunTime, &measureCostApplication, &measurePausedShare, &measurePauseP50, &measurePauseP99, &measurePauseRate,
+	&measureRefinementCPU, &measurePauseCPU, &measureGCCPU, &measureProcessCPU, &measureCPUPerOp, &measurePausePerOp,
+	&measureCostStopped, &measureCostWorkers, &measureYoung,
 }
 
-// The application's speed.
-var (
-	measureScore   = measure{id: "score", name: "score", ofSide: scoresOf}
-	measureRunTime = measure{id: "run_time", name: "time to finish", unit: "s", ofSide: func(s Side) sample {
-		return sample{values: slices.Sorted(slices.Values(s.RunTimes)), worse: 1}
-	}}
-	measureRunLength   = measure{id: "run_length", name: "run length", unit: "s", of: (*result.Run).Seconds}
-	measureMutatorTime = measure{id: "mutator_time", name: "the application's refining", unit: unitThreads, worse: 1, slack: 0.05,
-		of: func(r *result.Run) *float64 {
-			if r.Stats == nil || r.Stats.Mutator == nil {
-				return nil
-			}
-			return perMillisecond(&r.Stats.Mutator.Ms, statsLengthOf(r))
-		}}
-)
+var measureRunLength = measure{id: "run_length", name: "run length", unit: "s", of: (*result.Run).Seconds}
 
 // Pauses.
 var (
@@ -50,9 +35,33 @@ var (
 		}
 		return perSecond(r, &r.Pauses.Count)
 	}}
-	measureCardShare = measure{id: "card_share", name: "cards' share of pause time", unit: unitShare,
+	measureYoung = measure{id: "young_size", name: "estimated young generation", unit: "MB",
+		of: ofPauses(func(p *result.Pauses) *float64 { return p.YoungMB })}
+	measureCardShare = measure{id: "card_share", name: "pending cards' share of pause time", unit: unitShare,
 		of: ofPauses(func(p *result.Pauses) *float64 { return p.CardShare })}
 )
+
+// The account of what cards cost.
+var (
+	measureCostStopped = measure{id: "cost_stopped", name: "time stopped for cards", unit: unitShare, worse: 1, slack: 0.002,
+		of: func(r *result.Run) *float64 { return r.Cost.StoppedShare },
+		kind: func(r *result.Run) string {
+			return either(r.Cost.StoppedShareAtMost != nil, "for pending cards only", "for all cards")
+		}}
+	measureCostApplication = measure{id: "mutator_time", name: "the application's refining", unit: unitThreads, worse: 1, slack: 0.05,
+		of:   func(r *result.Run) *float64 { return r.Cost.ApplicationShare },
+		kind: func(r *result.Run) string { return either(r.Cost.ApplicationEstimated, "estimated", "logged") }}
+	measureCostWorkers = measure{id: "cost_workers", name: "workers' share of the CPUs", unit: unitShare, worse: 1, slack: 0.01,
+		of:   func(r *result.Run) *float64 { return r.Cost.WorkersShare },
+		kind: func(r *result.Run) string { return either(r.Cost.WorkersMeasured, "CPU time", "elapsed time") }}
+)
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
 
 // CPU time.
 var (
@@ -75,7 +84,7 @@ var (
 
 // Refinement's own work.
 var (
-	measureRate = measure{id: "rate", name: "mean rate", unit: unitRate, worse: -1, kind: (*result.Run).RateKind, of: func(r *result.Run) *float64 {
+	measureRate = measure{id: "rate", name: "mean rate", unit: unitRate, worse: -1, kind: rateKind, of: func(r *result.Run) *float64 {
 		if r.Total.Rate == nil {
 			return nil
 		}
@@ -83,7 +92,7 @@ var (
 	}}
 	measureRefined = measure{id: "refined_per_second", name: "refined by workers", unit: unitFlow, kind: cardCountKind,
 		of: func(r *result.Run) *float64 { return perSecond(r, r.Total.RefinedCards) }}
-	measureDirtied = measure{id: "dirtied_per_second", name: "dirtied by the application", unit: unitFlow, of: func(r *result.Run) *float64 {
+	measureDirtied = measure{id: "dirtied_per_second", name: "dirtied by the application", unit: unitFlow, kind: dirtiedKind, of: func(r *result.Run) *float64 {
 		if r.Stats == nil {
 			return nil
 		}
@@ -144,18 +153,10 @@ func ofBacklog(pick func(*result.Spread) float64) func(*result.Run) *float64 {
 	}
 }
 
-// statsLengthOf is the time that the JVM's own totals cover: they are logged at pauses, so none follows the last.
-func statsLengthOf(r *result.Run) *float64 {
-	if s := r.Stats; s.DirtiedCards != nil && s.DirtyingRate != nil && *s.DirtyingRate > 0 && r.Pauses != nil {
-		return new((float64(*s.DirtiedCards) / *s.DirtyingRate + r.Pauses.TotalMs) / 1000)
-	}
-	return r.Seconds()
-}
-
 func pausedShareOf(r *result.Run) *float64 {
 	switch {
-	case r.Pauses != nil: // an old saved result has only the total
-		return cmp.Or(r.Pauses.PausedShare, perMillisecond(&r.Pauses.TotalMs, r.Seconds()))
+	case r.Pauses != nil:
+		return r.Pauses.PausedShare
 	case r.CPU != nil && r.CPU.Basis == result.CPUBasisSampled: // a recording logs every pause, so there was none
 		return new(0.0)
 	default:
@@ -182,35 +183,18 @@ func cardCountKind(r *result.Run) string {
 	if r.Total.CardsEstimated || r.CardsPerUnit() > 1 {
 		return "estimated from buffers"
 	}
-	return "logged"
+	return "logged" + cardSizeKind(r)
 }
 
-var forkScore = measure{
-	of: func(r *result.Run) *float64 {
-		if r.Test == nil {
-			return nil
-		}
-		return r.Test.Score
-	},
-	kind: func(r *result.Run) string {
-		if r.Test.Unit == nil {
-			return "in no unit"
-		}
-		return "in " + *r.Test.Unit
-	},
+// cardSizeKind is "" for the default, which is the only size up to JDK 17.
+func cardSizeKind(r *result.Run) string {
+	const usual = 512
+	if size := r.Config.CardBytes; size != nil && *size != usual {
+		return fmt.Sprintf(" for cards of %d bytes", *size)
+	}
+	return ""
 }
 
-func scoresOf(side Side) sample {
-	s := forkScore.sample(side.Runs)
-	// JMH's units are "ops/s" and the like for throughput, and "ns/op" and the like for time.
-	lowerIsBetter := len(s.kinds) > 0 && strings.HasSuffix(s.kinds[0], "/op")
-	if score := side.Score; score != nil {
-		s = sample{values: slices.Sorted(slices.Values(score.Values)), kinds: []string{"in " + score.Unit}}
-		lowerIsBetter = score.LowerIsBetter
-	}
-	s.worse = -1
-	if lowerIsBetter {
-		s.worse = 1
-	}
-	return s
-}
+func rateKind(r *result.Run) string { return r.RateKind() + cardSizeKind(r) }
+
+func dirtiedKind(r *result.Run) string { return "logged" + cardSizeKind(r) }

@@ -1,12 +1,11 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
-
-	"golang.org/x/perf/benchmath"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 )
@@ -40,49 +39,63 @@ type ComparedValue struct {
 	Min    float64 `json:"min"`
 	Max    float64 `json:"max"`
 	Runs   int     `json:"runs"`
-	// Change is relative to the base's median: 0.1 is 10% more.
+	// Base is the base's figure over this side's rounds alone, where the base has run in others too.
+	Base *ComparedValue `json:"base,omitempty"`
+	// Change is relative to the base: 0.1 is 10% more. Runs in rounds are compared round by round, and others by their medians.
 	Change *float64 `json:"change"`
-	// P is from a two-sided Mann-Whitney U test against the base.
+	// P is from a two-sided test against the base: a paired t-test for runs in rounds, else a Mann-Whitney U test.
 	P            *float64      `json:"p"`
 	Significance *Significance `json:"significance"`
 	// Effect is set where a deciding figure has moved by enough to count.
 	Effect *Effect `json:"effect"`
 }
 
+func summarize(s sample) *ComparedValue {
+	return &ComparedValue{Median: num.Round(s.median(), 6), Min: s.values[0], Max: s.values[len(s.values)-1], Runs: len(s.values)}
+}
+
 func (c *Comparison) addRow(m *measure, sides []Side) {
-	row := ComparedRow{ID: m.id, Name: m.name, Unit: m.unit, Values: make([]*ComparedValue, len(sides))}
+	row := ComparedRow{ID: m.id, Name: m.name, Values: make([]*ComparedValue, len(sides))}
 	base := m.sampleSide(sides[0])
-	var described []string
-	hasUnlikeKinds := false
+	var unlike []string
 	for i, side := range sides {
 		s := m.sampleSide(side)
 		if len(s.values) == 0 {
 			continue
 		}
-		described = append(described, side.Label+" is "+strings.Join(s.kinds, " or "))
-		v := &ComparedValue{Median: num.Round(s.median(), 6), Min: s.values[0], Max: s.values[len(s.values)-1], Runs: len(s.values)}
-		row.Values[i] = v
-		switch {
-		case i == 0 || len(base.values) == 0:
-		case !s.isLike(base):
-			v.Significance, hasUnlikeKinds = new(SignificanceUnlike), true
-		case m == &measureScore && differInMode(sides[0], side):
-			v.Significance = new(SignificanceUnlike)
-		case slices.ContainsFunc(slices.Concat(side.Runs, sides[0].Runs), isBlend), m.isTotal && differInLength(sides[0], side):
-			v.Significance = new(SignificanceUnlike)
-		default:
-			v.test(base, s)
+		v := summarize(s)
+		row.Values[i], row.Unit = v, cmp.Or(row.Unit, s.unit)
+		if i == 0 {
+			continue
 		}
-		if m == &measureScore && len(s.kinds) == 1 {
-			row.Unit = strings.TrimPrefix(s.kinds[0], "in ")
+		switch p, isAlike := m.pair(sides[0], side); {
+		case isAlike:
+			v.test(p)
+			if len(p.base.values) < len(base.values) {
+				v.Base = summarize(p.base)
+			}
+		case len(p.base.values) > 0:
+			v.Significance = new(SignificanceUnlike)
+			if !s.isLike(base) && side.Rounds == nil {
+				unlike = append(unlike, side.Label+" is "+strings.Join(s.kinds, " or "))
+			}
 		}
 	}
-	if hasUnlikeKinds {
-		c.Caveats = append(c.Caveats, fmt.Sprintf("Not like for like, so no change is given for %q: %s.", m.name, strings.Join(described, "; ")))
+	if unlike != nil {
+		c.Caveats = append(c.Caveats, fmt.Sprintf("Not like for like, so no change is given for %q: %s is %s; %s.",
+			m.name, sides[0].Label, strings.Join(base.kinds, " or "), strings.Join(unlike, "; ")))
 	}
-	if described != nil {
+	if slices.ContainsFunc(row.Values, func(v *ComparedValue) bool { return v != nil }) {
 		c.Metrics = append(c.Metrics, row)
 	}
+}
+
+// pair reports whether both sides have the figure, and measure it alike.
+func (m *measure) pair(base, side Side) (p pair, isAlike bool) {
+	p = newPair(m.sampleSide(base), m.sampleSide(side))
+	return p, len(p.base.values) > 0 && len(p.other.values) > 0 && p.other.isLike(p.base) &&
+		!slices.ContainsFunc(slices.Concat(side.Runs, base.Runs), isBlend) &&
+		(m.ofSide == nil || !differInMode(base, side)) && (!m.isTotal || !differInLength(base, side))
 }
 
 // differInMode is needed beside the scores' units, since JMH gives times of several meanings in one unit.
@@ -97,32 +110,15 @@ func differInLength(a, b Side) bool {
 	return len(x.values) > 0 && len(y.values) > 0 && math.Abs(x.median()-y.median()) > tolerance*x.median()
 }
 
-func (v *ComparedValue) test(base, other sample) {
-	v.Change = num.Share(other.median()-base.median(), base.median())
-	if !canBeSignificant(len(base.values), len(other.values)) {
+func (v *ComparedValue) test(p pair) {
+	v.Change = num.Share(p.change(), p.base.median())
+	if !p.canBeTested() {
 		v.Significance = new(SignificanceTooFewRuns)
 		return
 	}
-	p := mannWhitney(base.values, other.values)
-	v.P, v.Significance = new(num.Round(p, 4)), new(SignificanceNoise)
-	if p < significanceLevel {
+	chance := p.chance(0)
+	v.P, v.Significance = new(num.Round(chance, 4)), new(SignificanceNoise)
+	if chance < significanceLevel {
 		v.Significance = new(SignificanceChanged)
 	}
-}
-
-const significanceLevel = 0.05
-
-func mannWhitney(a, b []float64) (p float64) {
-	thresholds := &benchmath.DefaultThresholds
-	return benchmath.AssumeNothing.Compare(benchmath.NewSample(a, thresholds), benchmath.NewSample(b, thresholds)).P
-}
-
-// canBeSignificant reports whether even two samples that do not overlap would be:
-// they are 2 of the (n+m choose n) ways to order the runs.
-func canBeSignificant(n, m int) bool {
-	orderings := 1.0
-	for i := 1; i <= min(n, m); i++ {
-		orderings *= float64(max(n, m)+i) / float64(i)
-	}
-	return min(n, m) > 1 && 2/orderings <= significanceLevel
 }

@@ -2,6 +2,8 @@ package view
 
 import (
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +17,9 @@ import (
 func ComparedHeading(c *compare.Comparison, side int) string {
 	base, other := &c.Sides[0], &c.Sides[side]
 	heading := fmt.Sprintf("%s (%s) against %s (%s)", other.Label, units.Plural(other.Runs, "run"), base.Label, units.Plural(base.Runs, "run"))
+	if IsExperiment(c) {
+		heading = fmt.Sprintf("%s against the base, in %s", other.Label, units.Plural(other.Runs, "round"))
+	}
 	if c.Test != nil {
 		return *c.Test + ": " + heading
 	}
@@ -32,8 +37,12 @@ func ComparedTable(c *compare.Comparison, side int) *Table {
 		if row.Values[0] == nil && row.Values[side] == nil {
 			continue
 		}
-		change, remark := changeCells(row.Values[side])
-		cells := []string{rowName(&row), spreadCell(row.Values[0], &row), spreadCell(row.Values[side], &row), change, remark}
+		base, v := row.Values[0], row.Values[side]
+		if v != nil && v.Base != nil {
+			base = v.Base
+		}
+		change, remark := changeCells(v, row.Decides)
+		cells := []string{rowName(&row), spreadCell(base, &row), spreadCell(v, &row), change, remark}
 		if row.Decides {
 			cells[0] += " *"
 			t.Rows = append(t.Rows, cells)
@@ -55,10 +64,10 @@ func ComparedFacts(c *compare.Comparison, side int) []Fact {
 	base, other := &c.Sides[0], &c.Sides[side]
 	facts := []Fact{{Label: "Verdict", Text: verdictsText(base.Verdicts) + " -> " + verdictsText(other.Verdicts)}}
 	if len(other.Gained) > 0 {
-		facts = append(facts, Fact{Label: "Gained", Text: strings.Join(other.Gained, ", ")})
+		facts = append(facts, Fact{Label: "Findings", Text: "new: " + strings.Join(other.Gained, ", ")})
 	}
 	if len(other.Lost) > 0 {
-		facts = append(facts, Fact{Label: "Lost", Text: strings.Join(other.Lost, ", ")})
+		facts = append(facts, Fact{Label: "Findings", Text: "gone: " + strings.Join(other.Lost, ", ")})
 	}
 	for _, setting := range c.Config {
 		if setting.Values[0] != setting.Values[side] {
@@ -86,49 +95,86 @@ func Caveats(c *compare.Comparison) []Fact {
 	return notes
 }
 
-// shortNames head the columns of [Candidates], by the figures' ids.
-var shortNames = map[string]string{
-	"run_time": "time, s", "mutator_time": "app refines", "paused_share": "paused", "pause_p50": "p50, ms", "pause_p99": "p99, ms",
-	"pause_mean": "mean, ms", "pause_max": "max, ms", "gc_cpu": "GC CPU", "refinement_cpu": "refine CPU", "process_cpu": "all CPU",
+// IsExperiment reports whether the sides are candidates that were run in rounds.
+func IsExperiment(c *compare.Comparison) bool { return len(c.Sides) > 0 && c.Sides[0].Rounds != nil }
+
+// KeptFlags returns the flags that the advice says to keep, or "".
+func KeptFlags(c *compare.Comparison) string {
+	if i := slices.IndexFunc(c.Sides, func(s compare.ComparedSide) bool { return s.Label == c.Keep }); i >= 0 {
+		return strings.Join(c.Sides[i].Flags, " ")
+	}
+	return ""
 }
 
-// Candidates has a row of the deciding figures for every side. Those after the base are numbered, and
-// [CandidateFacts] says what each is.
-func Candidates(c *compare.Comparison) *Table {
-	t := &Table{Columns: []Column{{IsText: true}, {Name: "conclusion", IsText: true}}, Rows: [][]string{{"base", ""}}}
-	for i := 1; i < len(c.Sides); i++ {
-		t.Rows = append(t.Rows, []string{strconv.Itoa(i), conclusionOf(&c.Sides[i])})
+// Offers gives the best side for each other goal.
+func Offers(c *compare.Comparison) (facts []Fact) {
+	for _, offer := range c.Offers {
+		facts = append(facts, Fact{Label: "For " + string(offer.Goal), Text: offer.Text})
 	}
-	for _, row := range c.Metrics {
-		if !row.Decides {
+	return facts
+}
+
+// candidateColumns are those that [Candidates] may have, in order, by the figures' ids.
+var candidateColumns = []struct{ id, name string }{
+	{"score", "score"}, {"run_time", "time"}, {"cpu_per_op", "CPU"}, {"process_cpu", "CPU"}, {"gc_cpu", "GC CPU"}, {"refinement_cpu", "refining"},
+	{"mutator_time", "app refines"}, {"pause_per_op", "paused"}, {"paused_share", "paused"}, {"pause_p50", "p50"}, {"pause_p99", "p99"}, {"young_size", "young"},
+}
+
+var flagClutter = regexp.MustCompile(`-XX:\+Unlock\w+ |-XX:`)
+
+// Candidates has the base's deciding figures, and a row for each side that was tried, with how it changes them.
+func Candidates(c *compare.Comparison) *Table {
+	t := &Table{Columns: []Column{{IsText: true}, {Name: "runs"}}}
+	for i := range c.Sides {
+		t.Rows = append(t.Rows, []string{conclusionOf(&c.Sides[i]), strconv.Itoa(c.Sides[i].Runs)})
+	}
+	for _, column := range candidateColumns {
+		i := slices.IndexFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.ID == column.id && (row.Decides || row.Unit == "MB") })
+		if i < 0 {
 			continue
 		}
-		name, isShortened := shortNames[row.ID]
-		if !isShortened {
-			name = row.Name
-		}
-		t.Columns = append(t.Columns, Column{Name: name})
-		for i, v := range row.Values {
-			cell := medianCell(v, &row)
-			if i > 0 && v != nil && v.Effect == nil {
-				cell = "(" + cell + ")"
+		row := &c.Metrics[i]
+		t.Columns = append(t.Columns, Column{Name: column.name})
+		for side, v := range row.Values {
+			cell := medianCell(v, row)
+			if side > 0 && v != nil && row.Decides {
+				if v.Change != nil {
+					cell = fmt.Sprintf("%+.0f%%", math.Round(100**v.Change)+0) // adding 0 turns -0 into 0
+				}
+				if v.Effect == nil {
+					cell = "(" + cell + ")"
+				}
 			}
-			t.Rows[i] = append(t.Rows[i], cell)
+			t.Rows[side] = append(t.Rows[side], cell)
 		}
 	}
+	t.Columns = append(t.Columns, Column{IsText: true})
+	for i, side := range c.Sides[1:] {
+		t.Rows[i+1] = append(t.Rows[i+1], flagClutter.ReplaceAllString(side.Label, ""))
+	}
+	t.Rows[0] = append(t.Rows[0], "")
 	return t
 }
 
-// CandidateFacts says what each row of [Candidates] is, and what came of it.
+// CandidateFacts gives the key to [Candidates], why any failed, and the caveats.
 func CandidateFacts(c *compare.Comparison) []Fact {
 	var facts []Fact
-	for i, side := range c.Sides[1:] {
-		facts = append(facts, Fact{Label: "Candidate " + strconv.Itoa(i+1), Text: side.Label + ". " + side.Summary})
+	var meanings []string
+	for _, column := range candidateColumns[1:] {
+		for _, row := range c.Metrics {
+			if row.ID == column.id && (row.Decides || row.Unit == "MB") {
+				meanings = append(meanings, column.name+": "+rowName(&row))
+			}
+		}
 	}
-	if slices.ContainsFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.Decides }) {
-		facts = append(facts, Fact{Label: "Key", Text: fmt.Sprintf("Medians of %s a side. A figure in brackets does not clearly differ from the base's. "+
-			"CPU is in percent of one core: GC CPU is that of refinement and pauses, and all CPU the process's. "+
-			`"App refines" is the time that application threads spend refining, in percent of one thread.`, units.Plural(c.Sides[0].Runs, "run"))})
+	if len(c.Sides) > 1 {
+		facts = append(facts, Fact{Label: "Key", Text: "The base's medians, and each side's change against the base of its own rounds. " +
+			"One in brackets is no clear change. " + units.Sentence(strings.Join(meanings, "; "))})
+	}
+	for _, side := range c.Sides {
+		if side.Failure != nil {
+			facts = append(facts, Fact{Label: "Failed", Text: side.Label + ". " + side.Summary})
+		}
 	}
 	return append(facts, Caveats(c)...)
 }
@@ -138,7 +184,11 @@ func conclusionOf(side *compare.ComparedSide) string {
 	case side.Failure != nil:
 		return "failed"
 	case side.Conclusion == nil:
-		return units.Absent
+		return side.Label
+	case side.Dropped != "" && side.Runs == 0:
+		return "not tried"
+	case side.Dropped != "":
+		return "dropped"
 	default:
 		return string(*side.Conclusion)
 	}
@@ -179,7 +229,7 @@ func spreadCell(v *compare.ComparedValue, row *compare.ComparedRow) string {
 	return text
 }
 
-func changeCells(v *compare.ComparedValue) (change, remark string) {
+func changeCells(v *compare.ComparedValue, decides bool) (change, remark string) {
 	if v == nil || v.Significance == nil {
 		return units.Absent, ""
 	}
@@ -191,6 +241,8 @@ func changeCells(v *compare.ComparedValue) (change, remark string) {
 		return change, "may be noise"
 	case v.Effect != nil:
 		return change, fmt.Sprintf("%s (p=%.3f)", *v.Effect, *v.P)
+	case decides: // its test asks for more than a low p
+		return change, "no clear change"
 	case *v.Significance == compare.SignificanceNoise:
 		return "~", fmt.Sprintf("noise (p=%.3f)", *v.P)
 	default:

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -11,37 +12,40 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // setting is the value that an option asks of one of HotSpot's flags.
 type setting struct{ name, value string }
 
-var heapOptions = map[string]string{"-Xmn": "NewSize", "-Xms": "InitialHeapSize", "-Xmx": "MaxHeapSize"}
+var shorthands = map[string][]string{"-Xmn": {"NewSize", "MaxNewSize"}, "-Xms": {"InitialHeapSize"}, "-Xmx": {"MaxHeapSize"}}
 
-// settingOf fails for an option, such as a property, of which the JVM's flags show nothing.
-func settingOf(option string) (setting, bool) {
-	for prefix, name := range heapOptions {
-		if size, ok := strings.CutPrefix(option, prefix); ok {
-			return setting{name, size}, true
-		}
+// aliases has the old names that set another flag where the JVM has it, and keep their own value.
+var aliases = map[string]string{"InitiatingHeapOccupancyPercent": "G1IHOP"}
+
+// settingsOf is nil for an option, such as a property, of which the JVM's flags show nothing.
+func settingsOf(option string) (settings []setting) {
+	for _, name := range shorthands[option[:min(4, len(option))]] {
+		settings = append(settings, setting{name, option[4:]})
 	}
 	flag, isFlag := strings.CutPrefix(option, "-XX:")
-	if name, ok := strings.CutPrefix(flag, "+"); isFlag && ok {
-		return setting{name, "true"}, true
-	}
-	if name, ok := strings.CutPrefix(flag, "-"); isFlag && ok {
-		return setting{name, "false"}, true
-	}
 	name, value, hasValue := strings.Cut(flag, "=")
-	return setting{name, value}, isFlag && hasValue
+	switch {
+	case isFlag && hasValue:
+		return []setting{{name, value}}
+	case isFlag && strings.IndexAny(flag, "+-") == 0:
+		return []setting{{flag[1:], strconv.FormatBool(flag[0] == '+')}}
+	default:
+		return settings
+	}
 }
 
 // flagNames returns the flags whose real values show whether some candidates took effect.
 func flagNames(candidates ...Candidate) (names []string) {
 	for _, c := range candidates {
-		for _, option := range c.flags {
-			if s, ok := settingOf(option); ok && !isUnlock(option) {
-				names = append(names, s.name)
+		for _, option := range slices.DeleteFunc(c.options(), isUnlock) {
+			for _, s := range settingsOf(option) {
+				names = append(names, s.name, cmp.Or(aliases[s.name], s.name))
 			}
 		}
 	}
@@ -61,13 +65,16 @@ func parseAmount(text string) (float64, bool) {
 	return amount, err == nil
 }
 
+// isMetBy allows for the JVM's rounding: of sizes to whole regions, and of a region to a power of two.
 func (s setting) isMetBy(actual string) bool {
 	wanted, isAmount := parseAmount(s.value)
 	got, gotAmount := parseAmount(actual)
 	switch {
 	case !isAmount || !gotAmount:
 		return s.value == actual
-	case strings.HasSuffix(s.name, "Size") && wanted >= 1<<20: // the JVM rounds these to whole regions
+	case s.name == "G1HeapRegionSize":
+		return got > wanted/2 && got < 2*wanted
+	case strings.HasSuffix(s.name, "Size") && wanted >= megabyte:
 		return math.Abs(got-wanted) <= wanted/10
 	default:
 		return got == wanted
@@ -86,7 +93,7 @@ var overriders = map[string][]string{
 // overriderOf returns the flag that a run heeds in place of this one, or "".
 func overriderOf(name string, run *result.Run) string {
 	for _, other := range overriders[name] {
-		if slices.Contains(strings.Split(run.Config.Flags["SetByUser"], ","), other) && overriderOf(other, run) == "" {
+		if (setUp{run}).isSet(other) && overriderOf(other, run) == "" {
 			return other
 		}
 	}
@@ -95,26 +102,60 @@ func overriderOf(name string, run *result.Run) string {
 
 // effect is what a JVM made of a candidate. The lists hold clauses for people.
 type effect struct {
-	taken             int
-	missed, unchecked []string
+	taken                      int
+	missed, unchecked, remarks []string
 }
 
-func (c Candidate) effectOn(run *result.Run) (e effect) {
-	for _, option := range c.flags {
-		s, isFlag := settingOf(option)
-		actual, isKnown := run.Config.Flags[s.name]
-		switch {
-		case isUnlock(option):
-		case !isFlag || len(run.Config.Flags) == 0:
+// add checks one setting against what a JVM ran with, and what the base's did.
+func (e *effect) add(s setting, run, base setUp) {
+	if _, isAliased := run.Config.Flags[aliases[s.name]]; isAliased {
+		s.name = aliases[s.name]
+	}
+	actual, isKnown := run.Config.Flags[s.name]
+	wanted, _ := parseAmount(s.value)
+	got, before, initialHeap := run.flag(s.name, 0), base.flag(s.name, wanted), run.flag("InitialHeapSize", math.Inf(1))
+	if strings.HasSuffix(s.name, "Size") && got >= megabyte {
+		actual = inMB(got)
+	}
+	isRounded := (got-before)*(wanted-before) > 0 && math.Abs(got-wanted) < run.flag("G1HeapRegionSize", 0)
+	switch {
+	case !isKnown:
+		e.missed = append(e.missed, "this JVM has no flag "+s.name)
+	case s.name == "NewSize" && wanted > initialHeap:
+		e.missed = append(e.missed, "the young generation cannot outgrow the heap, which starts at "+inMB(initialHeap)+" (-Xms)")
+	case !s.isMetBy(run.Config.Flags[s.name]) && (!isRounded || got < megabyte):
+		e.missed = append(e.missed, fmt.Sprintf("the JVM ran with %s=%s", s.name, actual))
+	case slices.Contains(run.Config.IgnoredFlags(run.Releases.First), s.name):
+		e.missed = append(e.missed, "this JVM heeds "+s.name+" only on its command line")
+	case overriderOf(s.name, run.Run) != "":
+		e.missed = append(e.missed, fmt.Sprintf("the JVM ignores %s, since %s is set too", s.name, overriderOf(s.name, run.Run)))
+	default:
+		e.taken++
+		least, most := run.flag("NewSize", 0), run.flag("MaxNewSize", 0)
+		if s.name == "G1HeapRegionSize" && got != wanted {
+			e.remarks = append(e.remarks, "the JVM rounds regions to "+actual)
+		} else if strings.HasSuffix(s.name, "NewSize") && run.isSet("NewSize") && run.isSet("MaxNewSize") && most > 1.1*least {
+			e.remarks = []string{"the young generation's size is not fixed, but between " + inMB(least) + " and " + inMB(most)}
+		}
+	}
+}
+
+func inMB(bytes float64) string { return units.Number(bytes/megabyte) + " MB" }
+
+func (c Candidate) effectOn(run, base *result.Run) (e effect) {
+	for _, option := range slices.DeleteFunc(c.options(), isUnlock) {
+		settings := settingsOf(option)
+		if settings == nil || len(run.Config.Flags) == 0 {
 			e.unchecked = append(e.unchecked, option)
-		case !isKnown:
-			e.missed = append(e.missed, "this JVM has no flag "+s.name)
-		case !s.isMetBy(actual):
-			e.missed = append(e.missed, fmt.Sprintf("the JVM ran with %s=%s", s.name, actual))
-		case overriderOf(s.name, run) != "":
-			e.missed = append(e.missed, fmt.Sprintf("the JVM ignores %s, since %s is set too", s.name, overriderOf(s.name, run)))
-		default:
-			e.taken++
+			continue
+		}
+		// -Xmn is missed if either of its halves is.
+		before := e
+		for _, s := range settings {
+			if e.add(s, setUp{run}, setUp{base}); len(e.missed) > len(before.missed) {
+				e.taken = before.taken
+				break
+			}
 		}
 	}
 	switch {

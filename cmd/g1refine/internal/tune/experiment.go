@@ -1,21 +1,20 @@
-// Package tune runs a command as it is and with candidate flags, in turns, and keeps
-// every run in a directory, so that an experiment that was cut short can go on.
+// Package tune runs a command as it is and with candidate flags, in rounds, to find which to keep.
+// Every run stays in a directory, so that an experiment that was cut short can go on.
 package tune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"math"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
@@ -23,171 +22,148 @@ import (
 type Experiment struct {
 	Dir     string
 	Command []string
-	// Candidates, if there are none, are taken from the plan for the first run.
+	// Candidates, if there are none, are searched for among the levers.
 	Candidates []Candidate
-	// Runs is how many each side gets.
+	Goal       compare.Goal
+	// Runs is how many decide on a side. With 0 it is as many as that takes, within bounds.
 	Runs int
+	// MaxTime bounds the whole. With 0, a search has its default and given candidates take as long as they need.
+	MaxTime time.Duration
 	// For, if not 0, ends a run in good order. A run that passes Timeout has hung; 0 derives it from the base's runs.
 	For, Timeout time.Duration
 	From, To     refine.Bound
 	// Score finds the user's figure in the output. Without it, JMH's is taken if there is one.
 	Score         *regexp.Regexp
 	LowerIsBetter bool
-	// JVM is the one to judge, counting from 1 as they start. With 0 it is the one that paused most in the first run.
+	// JVM is the one to judge, counting from 1 as they start in the first run. With 0 it is the one that pauses most.
 	JVM int
 
 	Files *atomicfile.Writer
-	// Tell is given the progress, a line at a time.
+	// Tell is given what the user should know, a line at a time.
 	Tell func(string)
+	// Progress is told of each run as it starts, and how long the whole experiment should take, or 0.
+	Progress func(step string, whole time.Duration)
 
-	// sides has the base first.
-	sides []*side
+	began    time.Time
+	forecast time.Duration
+	judged   *judged
+	// base has the runs with nothing changed, and recalled counts the runs that came from the directory.
+	base     []*trial
+	recalled int
 }
 
-// side is a candidate with its runs so far.
-type side struct {
-	Candidate
-	trials  []trial
-	failure failure
+// A search takes at most defaultTime, or as long as defaultRuns take if that is more.
+const (
+	defaultTime = 15 * time.Minute
+	defaultRuns = 30
+)
+
+// Run does the runs that the directory lacks, and concludes. It fails only if the
+// command as it is does, or the directory: a candidate's failure is part of the outcome.
+func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
+	e.began, e.forecast = time.Now(), e.MaxTime
+	isSearch := len(e.Candidates) == 0
+	if isSearch && e.MaxTime == 0 {
+		e.Tell(fmt.Sprintf("searching for at most %s, or as long as %d runs take if that is more; --max-time changes that", length(defaultTime), defaultRuns))
+	}
+	take := func(c Candidate, round int, step string) (*trial, error) { return e.take(ctx, c, round, step) }
+	s := newSearch(bench{take, e.storedRounds, e.newRound, e.timeLeft}, e.Goal, e.Runs)
+	first, err := e.firstRun(s)
+	if errors.Is(err, errOutOfTime) {
+		return nil, errors.New("the command had not ended within --max-time; raise that, or give --for")
+	} else if err != nil {
+		return nil, err
+	}
+	s.add(s.sides[0], first)
+	each := time.Duration(first.Seconds * float64(time.Second))
+	switch {
+	case !isSearch:
+		runs := (len(e.Candidates) + 1) * s.leastRounds
+		e.forecast = min(time.Duration(runs)*each, cmp.Or(e.MaxTime, math.MaxInt64))
+		e.Tell(fmt.Sprintf("a run takes %s, so %d take about %s; more may follow, to confirm the best", length(each), runs, length(time.Duration(runs)*each)))
+		s.try(e.Candidates)
+	case !costsNextToNothing(first.run):
+		e.MaxTime = cmp.Or(e.MaxTime, max(defaultTime, defaultRuns*each))
+		candidates := levers(first.run)
+		e.forecast = e.MaxTime
+		e.Tell(fmt.Sprintf("%s; a run takes %s; racing %s, for at most %s", cardsCost(first.run), length(each), units.Plural(len(candidates), "candidate"), length(e.MaxTime)))
+		s.explore(candidates)
+	}
+	if s.err != nil && !errors.Is(s.err, errOutOfTime) {
+		return nil, s.err
+	}
+	return e.outcome(s), nil
 }
 
-// crashes returns the kinds of crash in any of its runs.
-func (s *side) crashes() (all []string) {
-	for _, t := range s.trials {
+func length(d time.Duration) string { return units.Duration(d.Seconds()) }
+
+// firstRun shows which JVM to judge, how long the rest will take, and what there is to try.
+// A command that starts several JVMs is run twice for that, since it may build only the first time.
+func (e *Experiment) firstRun(s *search) (*trial, error) {
+	for attempt, stored := 0, e.storedRounds(Candidate{}); ; attempt++ {
+		round := e.newRound()
+		if s.openRound = round; attempt < len(stored) {
+			round, s.openRound = stored[attempt], 0
+		}
+		t, err := s.trial(Candidate{}, round, "first run")
+		if err != nil || len(t.Logs) == 1 || attempt > 0 {
+			return t, err
+		}
+		if e.base = nil; e.JVM == 0 {
+			e.judged = nil
+		}
+	}
+}
+
+func (e *Experiment) timeLeft() time.Duration {
+	return cmp.Or(e.MaxTime, math.MaxInt64) - time.Since(e.began)
+}
+
+// take returns a run, unless it would measure something else than it claims to.
+func (e *Experiment) take(ctx context.Context, c Candidate, round int, step string) (*trial, error) {
+	t, err := e.storedOrNew(ctx, c, round, step)
+	if err == nil && len(e.base) > 0 {
+		err = e.admit(c, t)
+	}
+	_, isFailure := errors.AsType[failure](err)
+	switch isBase := c.label() == baseLabel; {
+	case isFailure && isBase:
+		return nil, fmt.Errorf("with nothing changed, the command %w", err)
+	case isFailure:
+		e.Tell(fmt.Sprintf("giving up %s: the command %s", c.label(), err))
+	case err == nil && isBase:
+		e.base = append(e.base, t)
+	}
+	return t, err
+}
+
+func (e *Experiment) admit(c Candidate, t *trial) error {
+	if effect := c.effectOn(t.run, e.base[0].run); effect.missed != nil && effect.taken == 0 && effect.unchecked == nil {
+		return failure("ran without the change, which did not take effect: " + units.List(effect.missed))
+	}
+	if had := e.base[0].score != nil; had != (t.score != nil) {
+		return failure("printed a JMH result in only some of its runs")
+	}
+	for _, crash := range t.crashes {
+		if c.label() != baseLabel && !slices.Contains(e.baseCrashes(), crash) {
+			return failed(e.trialDir(c, t.round), "reported a crash (%s) that it does not with nothing changed", crash)
+		}
+	}
+	return nil
+}
+
+func (e *Experiment) baseCrashes() (all []string) {
+	for _, t := range e.base {
 		all = append(all, t.crashes...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
-// Run does the runs that the directory lacks, and concludes. It fails only if the
-// command as it is does, or the directory: a candidate's failure is part of the outcome.
-func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
-	if err := e.claimDir(); err != nil {
-		return nil, err
-	}
-	base := &side{}
-	e.sides = []*side{base}
-	e.addSides(e.Candidates)
-	// The first run shows how long the rest will take, and what there is to try.
-	if err := e.take(ctx, base); err != nil {
-		return nil, err
-	}
-	if len(e.Candidates) == 0 {
-		e.addSides(planned(base.trials[0].run))
-		for _, s := range e.sides[1:] {
-			e.Tell("the diagnosis suggests " + s.label())
-		}
-	}
-	if len(e.sides) == 1 {
-		return e.outcome(), nil
-	}
-	// Each round starts one side further on, so that no side always follows the same other.
-	for round := range e.Runs {
-		for i := range e.sides {
-			if s := e.sides[(round+i)%len(e.sides)]; s.failure == "" && len(s.trials) == round {
-				if err := e.take(ctx, s); err != nil {
-					return nil, err
-				}
-			}
-		}
-	}
-	return e.outcome(), nil
-}
-
-func (e *Experiment) addSides(candidates []Candidate) {
-	for _, c := range candidates {
-		if !slices.ContainsFunc(e.sides, func(s *side) bool { return s.label() == c.label() }) {
-			e.sides = append(e.sides, &side{Candidate: c})
-		}
-	}
-}
-
-// take gives a side its next run: from the directory if it is there.
-func (e *Experiment) take(ctx context.Context, s *side) error {
-	dir := e.trialDir(s.Candidate, len(s.trials))
-	var r receipt
-	var t trial
-	err := readJSON(filepath.Join(dir, receiptFile), &r)
-	if err == nil {
-		t, err = e.readTrial(ctx, dir, r)
-	} else if errors.Is(err, fs.ErrNotExist) {
-		e.Tell(fmt.Sprintf("%s: run %d of %s", e.forecast(), len(s.trials)+1, s.label()))
-		t, err = e.runTrial(ctx, s.Candidate, dir)
-	}
-	if err == nil {
-		err = e.admit(s, t)
-	}
-	fault, isFailure := errors.AsType[failure](err)
-	switch {
-	case !isFailure:
-		return err
-	case s == e.sides[0]:
-		return fmt.Errorf("with nothing changed, the command %w", err)
-	default:
-		s.failure = fault
-		e.Tell(fmt.Sprintf("giving up %s: the command %s", s.label(), fault))
-		return nil
-	}
-}
-
-// admit adds a run to its side, unless it would measure something else than it claims to.
-func (e *Experiment) admit(s *side, t trial) error {
-	if effect := s.effectOn(t.run); effect.missed != nil && effect.taken == 0 && effect.unchecked == nil {
-		return failure("ran without the change, which did not take effect: " + strings.Join(effect.missed, "; "))
-	}
-	if base := e.sides[0].trials; len(base) > 0 && base[0].score != nil && t.score == nil {
-		return failure("printed no JMH result, as the first run did")
-	}
-	for _, crash := range t.crashes {
-		if base := e.sides[0]; s != base && !slices.Contains(base.crashes(), crash) {
-			printed := filepath.Join(e.trialDir(s.Candidate, len(s.trials)), outputFile)
-			return failure(fmt.Sprintf("reported a crash (%s) that it does not with nothing changed; see %s", crash, printed))
-		}
-	}
-	s.trials = append(s.trials, t)
-	return nil
-}
-
-// longestBaseRun is 0 before the first has ended.
-func (e *Experiment) longestBaseRun() (longest time.Duration) {
-	for _, t := range e.sides[0].trials {
-		longest = max(longest, time.Duration(t.Seconds*float64(time.Second)))
-	}
-	return longest
-}
-
 // limit is when to stop a run, or 0 for never.
 func (e *Experiment) limit() time.Duration {
-	switch longest := e.longestBaseRun(); {
-	case e.For > 0:
-		return e.For
-	case e.Timeout > 0 || longest == 0:
-		return e.Timeout
-	default:
-		return (3*longest + 30*time.Second).Round(time.Second)
+	if e.For > 0 || e.Timeout > 0 || len(e.base) == 0 {
+		return cmp.Or(e.For, e.Timeout)
 	}
-}
-
-// forecast says how many runs the directory lacks, and how long they should take.
-func (e *Experiment) forecast() string {
-	left := 0
-	for _, s := range e.sides {
-		for round := len(s.trials); round < e.Runs && s.failure == ""; round++ {
-			if _, err := os.Stat(filepath.Join(e.trialDir(s.Candidate, round), receiptFile)); err != nil {
-				left++
-			}
-		}
-	}
-	each := e.longestBaseRun()
-	if each == 0 {
-		each = e.For
-	}
-	switch {
-	case len(e.sides) == 1:
-		return "finding out what to try, and how long that will take"
-	case each == 0:
-		return units.Plural(left, "run") + " to go, timing the first"
-	default:
-		return fmt.Sprintf("%s to go, about %s", units.Plural(left, "run"), units.Duration(max(1, (time.Duration(left)*each).Round(time.Second).Seconds())))
-	}
+	longest := slices.MaxFunc(e.base, func(a, b *trial) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	return time.Duration(math.Round(3*longest.Seconds+30)) * time.Second
 }

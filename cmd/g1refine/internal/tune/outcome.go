@@ -1,63 +1,65 @@
 package tune
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Outcome is what an experiment found.
 type Outcome struct {
 	Comparison compare.Comparison
-	// Sides are what was compared, the base first.
-	Sides []compare.Side
+	// Finalists are the sides that were not dropped, after the base.
+	Finalists []compare.Side
 }
 
-func (e *Experiment) outcome() *Outcome {
-	o := &Outcome{}
-	for _, s := range e.sides {
-		o.Sides = append(o.Sides, s.compared())
+func (s *search) outcome() *Outcome {
+	var sides []compare.Side
+	for _, d := range s.sides {
+		sides = append(sides, s.compared(d))
 	}
-	o.Comparison = compare.Advise(o.Sides)
-	o.Comparison.Caveats = append(o.Comparison.Caveats, e.caveats()...)
-	if len(e.sides) == 1 {
-		first := e.sides[0].trials[0].run
-		o.Comparison.Advice = "Keep what you have: the diagnosis has no flag to try. --try takes your own."
-		o.Comparison.Caveats = []string{fmt.Sprintf("The verdict on the first run is %s. %s", first.Verdict, first.VerdictText)}
-		for _, step := range first.Plan {
-			o.Comparison.Caveats = append(o.Comparison.Caveats, step.Text)
-		}
-	}
+	o := &Outcome{Comparison: compare.Advise(sides, s.goal)}
+	o.Finalists = slices.DeleteFunc(sides, func(side compare.Side) bool { return side.Dropped != "" })
 	return o
 }
 
-func (s *side) compared() compare.Side {
-	compared := compare.Side{Label: s.label(), Flags: s.flags}
-	if s.failure != "" {
-		compared.Failure = fmt.Sprintf("In run %d, the command %s.", len(s.trials)+1, s.failure)
-		return compared
-	}
-	for _, t := range s.trials {
-		compared.Runs, compared.RunTimes = append(compared.Runs, t.run), append(compared.RunTimes, t.Seconds)
-		if t.score == nil {
-			continue
+func (e *Experiment) outcome(s *search) *Outcome {
+	o := s.outcome()
+	c := &o.Comparison
+	if run := e.base[0].run; len(s.sides) == 1 {
+		c.Advice = "Keep what you have: no flag for cards can win much, since " + cardsCost(run) + ". --try takes your own."
+	} else if s.isOutOfTime || s.err != nil {
+		c.Caveats = append(c.Caveats, "The time was too short for all the runs that were wanted. The same command goes on from here, and --max-time gives it longer.")
+		if !slices.ContainsFunc(s.sides, func(d *side) bool { return d.isFinalist && len(d.trials) >= s.leastRounds }) {
+			c.Advice = "Keep what you have for now: nothing could be confirmed in the time."
 		}
-		if compared.Score == nil {
-			compared.Score = &compare.Score{Unit: t.score.unit, LowerIsBetter: t.score.lowerIsBetter}
-		}
-		compared.Score.Values = append(compared.Score.Values, t.score.value)
 	}
-	if !slices.ContainsFunc(s.trials, func(t trial) bool { return !t.WasStopped }) {
-		compared.RunTimes = nil
-	}
-	return compared
+	c.Caveats = slices.Concat(c.Caveats, e.caveatsOnCommand(), e.caveatsOnMachine(), e.caveatsOnEffect(s.sides[1:]))
+	return o
 }
 
-func (e *Experiment) caveats() (caveats []string) {
-	first := e.sides[0].trials[0]
+// cardsCost gives the known lines of a run's account as a clause.
+func cardsCost(r *result.Run) string {
+	c := &r.Cost
+	lines := []string{"stop the application for " + units.Percent(valueOf(c.StoppedShare)) + " of the time"}
+	if c.StoppedShareAtMost != nil {
+		lines[0] = "stop the application for at most " + units.Percent(*c.StoppedShareAtMost) + " of the time"
+	}
+	if valueOf(c.ApplicationShare) > 0 {
+		lines = append(lines, "take "+units.Percent(*c.ApplicationShare)+" of one of its threads")
+	}
+	if c.WorkersShare != nil {
+		lines = append(lines, "keep workers on "+units.Percent(*c.WorkersShare)+" of the CPUs")
+	}
+	return "cards " + units.List(lines)
+}
+
+func (e *Experiment) caveatsOnCommand() (caveats []string) {
+	first := e.base[0]
 	switch {
 	case first.score == nil:
 		caveats = append(caveats, "There is no score. If the command works flat out for a fixed time, give --score: "+
@@ -65,24 +67,57 @@ func (e *Experiment) caveats() (caveats []string) {
 	case first.score.parts > 1:
 		caveats = append(caveats, fmt.Sprintf("The score is the geometric mean of JMH's %d results.", first.score.parts))
 	}
-	if crashes := e.sides[0].crashes(); len(crashes) > 0 {
+	if crashes := e.baseCrashes(); len(crashes) > 0 {
 		caveats = append(caveats, fmt.Sprintf("With nothing changed, the command reports a crash (%s), so its runs may not do the whole job.", units.List(crashes)))
 	}
 	if len(first.Logs) > 1 {
-		caveats = append(caveats, fmt.Sprintf("The command starts %d JVMs, and all get the flags. Pauses and CPU are those of number %d; --jvm chooses another.",
-			len(first.Logs), e.JVM))
+		caveats = append(caveats, fmt.Sprintf("The command starts %d JVMs. Pauses and CPU are those of number %d, which runs %s; --jvm chooses another.",
+			len(first.Logs), 1+e.judged.placeIn(first.Programs), cmp.Or(e.judged.Name, "a program that it did not name")))
 	}
-	for _, s := range e.sides[1:] {
-		if s.failure != "" {
+	if hasUnseenDaemon(first.Programs) {
+		caveats = append(caveats, units.Sentence(unseenDaemon))
+	}
+	return caveats
+}
+
+const unseenDaemon = "a build daemon that is already running cannot get the flags; stop it, or pass --no-daemon"
+
+func (e *Experiment) caveatsOnMachine() (caveats []string) {
+	// A JVM's threads also wait for each other, but then it is using the CPUs.
+	isStarved := func(t *trial) bool {
+		c := t.run.CPU
+		return c != nil && c.RefinementMs > 0 && valueOf(c.WaitMs) > c.RefinementMs &&
+			valueOf(c.ProcessMs) < 0.7*1000*valueOf(c.CPUs)*(valueOf(c.ToS)-valueOf(c.FromS))
+	}
+	if n := len(e.base) - len(slices.DeleteFunc(slices.Clone(e.base), isStarved)); 3*n >= len(e.base) {
+		caveats = append(caveats, fmt.Sprintf("The machine was busy: in %d of the base's %s, refinement waited for a CPU for longer than it ran. "+
+			"That blurs scores and pauses, and favours flags that save CPU.", n, units.Plural(len(e.base), "run")))
+	}
+	if e.recalled > 0 {
+		caveats = append(caveats, fmt.Sprintf("The directory held %s already, each judged against the base of its own sitting. "+
+			"If what the command does has changed since, choose a new directory.", units.Plural(e.recalled, "run")))
+	}
+	return caveats
+}
+
+func (e *Experiment) caveatsOnEffect(sides []*side) (caveats []string) {
+	var unchecked []string
+	for _, d := range sides {
+		if d.failure != "" || len(d.trials) == 0 {
 			continue
 		}
-		effect := s.effectOn(s.trials[0].run)
-		if effect.missed != nil {
-			caveats = append(caveats, fmt.Sprintf("Part of %s did not take effect: %s.", s.label(), strings.Join(effect.missed, "; ")))
+		effect := d.effectOn(d.trials[0].run, e.base[0].run)
+		if unchecked = append(unchecked, effect.unchecked...); effect.missed != nil {
+			caveats = append(caveats, fmt.Sprintf("Part of %s did not take effect: %s.", d.label(), units.List(effect.missed)))
 		}
-		if effect.unchecked != nil {
-			caveats = append(caveats, fmt.Sprintf("Whether %s took effect could not be checked with the JVM.", units.List(effect.unchecked)))
+		for _, remark := range effect.remarks {
+			if d.isFinalist {
+				caveats = append(caveats, fmt.Sprintf("With %s, %s.", d.label(), remark))
+			}
 		}
+	}
+	if unchecked = slices.Compact(slices.Sorted(slices.Values(unchecked))); unchecked != nil {
+		caveats = append(caveats, fmt.Sprintf("Whether %s took effect could not be checked with the JVM.", units.List(unchecked)))
 	}
 	return caveats
 }

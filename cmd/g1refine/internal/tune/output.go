@@ -14,15 +14,6 @@ import (
 	"strings"
 )
 
-// score is what a run printed of its own speed.
-type score struct {
-	value         float64
-	unit          string
-	lowerIsBetter bool
-	// parts counts the JMH results that it is the geometric mean of.
-	parts int
-}
-
 // output is what matters of all that a command printed.
 type output struct {
 	// match is the text that the user's pattern last found.
@@ -124,17 +115,4 @@ func (o *output) jmhScore() *score {
 		}
 	}
 	return &mean
-}
-
-var groupedNumber = regexp.MustCompile(`^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-
-// parseNumber takes commas for thousands where they can be, and else for a decimal comma.
-func parseNumber(text string) (float64, bool) {
-	text = strings.TrimSpace(text)
-	comma := "."
-	if groupedNumber.MatchString(text) {
-		comma = ""
-	}
-	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", comma), 64)
-	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
 }

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -17,11 +18,11 @@ func outputOf(text, pattern string) (o output) {
 func TestJMHScores(t *testing.T) {
 	const head = "Benchmark  (size)  Mode  Cnt  Score  Error  Units\n"
 	for table, want := range map[string]score{
-		"A.b  1  thrpt  5  12.500 ±  1.000  ops/s\nA.b:gc.alloc.rate  1  thrpt  5  99.000 ± 1.000  MB/sec": {12.5, "ops/s", false, 1},
-		"A.b  1  ss  241,111  ms/op":                                              {241.111, "ms/op", true, 1}, // one iteration, German locale
-		"A.b  1  avgt  2  7.000  ns/op":                                           {7, "ns/op", true, 1},
-		"A.b  1  avgt  3  2.000 ? 0.1  ns/op\nA.b  2  avgt  3  8.000 ? NaN ns/op": {4, "ns/op", true, 2},
-		"A.b  1  thrpt  3  50.000 ± 0.1  ops/s\nA.b  1  avgt  3  2.000 ± 1 s/op":  {5, "", false, 2},
+		"A.b  1  thrpt  5  12.500 ±  1.000  ops/s\nA.b:gc.alloc.rate  1  thrpt  5  99.000 ± 1.000  MB/sec": {"", 12.5, 1, "ops/s", false},
+		"A.b  1  ss  241,111  ms/op":                                              {"", 241.111, 1, "ms/op", true}, // one iteration, German locale
+		"A.b  1  avgt  2  7.000  ns/op":                                           {"", 7, 1, "ns/op", true},
+		"A.b  1  avgt  3  2.000 ? 0.1  ns/op\nA.b  2  avgt  3  8.000 ? NaN ns/op": {"", 4, 2, "ns/op", true},
+		"A.b  1  thrpt  3  50.000 ± 0.1  ops/s\nA.b  1  avgt  3  2.000 ± 1 s/op":  {"", 5, 2, "", false},
 	} {
 		o := outputOf(head+"A.old  1  avgt  2  1.000  ns/op\n"+head+table, "$^")
 		got := o.jmhScore()
@@ -44,14 +45,24 @@ func TestTheLastMatchIsTheScore(t *testing.T) {
 	if *o.match != "3" {
 		t.Error(*o.match)
 	}
-	for text, want := range map[string]float64{"12": 12, "1,234,567.5": 1234567.5, "1,234": 1234, "12,5": 12.5, "0,125": 0.125, "1e3": 1000, "-2.5": -2.5} {
-		if got, ok := parseNumber(text); got != want || !ok {
-			t.Errorf("%q is %v", text, got)
+}
+
+func TestAllScoresAreReadOneWay(t *testing.T) {
+	for texts, want := range map[string]string{
+		"12 1e3 -2.5": "[12 1000 -2.5]", "1,234,567.5 1,234 987": "[1.2345675e+06 1234 987]", "12,5 0,125": "[12.5 0.125]",
+		"900,250 1400,250": "[900.25 1400.25]", "900,250 1.400,250 1.400": "[900.25 1400.25 1400]", "12,5 12.5": "[12.5 12.5]",
+	} {
+		s := newSearch(bench{}, "", 0)
+		for text := range strings.FieldsSeq(texts) {
+			s.add(s.sides[0], &trial{score: &score{text: text}})
+		}
+		if got := fmt.Sprint(s.compared(s.sides[0]).Score.Values); got != want {
+			t.Errorf("%s: %s, want %s", texts, got, want)
 		}
 	}
-	for _, text := range []string{"", "NaN", "Infinity", "12 ms", "1.234,5"} {
-		if got, ok := parseNumber(text); ok {
-			t.Errorf("%q is %v", text, got)
+	for _, text := range []string{"", "NaN", "Infinity", "12 ms", "1,2,3"} {
+		if s := (&score{text: text}); !math.IsNaN(s.read(s.provesDecimalComma())) {
+			t.Errorf("%q is a number", text)
 		}
 	}
 }

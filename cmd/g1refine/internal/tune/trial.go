@@ -1,12 +1,15 @@
 package tune
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,6 +23,7 @@ import (
 // trial is one finished run of the command.
 type trial struct {
 	receipt
+	round int
 	// run is that of the JVM which is judged.
 	run     *result.Run
 	score   *score
@@ -31,28 +35,38 @@ type failure string
 
 func (f failure) Error() string { return string(f) }
 
-func (e *Experiment) trialDir(c Candidate, round int) string {
-	return filepath.Join(e.Dir, c.dirName(), strconv.Itoa(round+1))
+func (e *Experiment) storedOrNew(ctx context.Context, c Candidate, round int, step string) (*trial, error) {
+	dir, t := e.trialDir(c, round), &trial{round: round}
+	if err := readJSON(filepath.Join(dir, receiptFile), &t.receipt); err == nil {
+		e.recalled++
+		return t, e.readTrial(ctx, dir, t)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	e.Progress(step+": "+c.label(), e.forecast)
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		t.receipt, err = e.launch(ctx, c, dir)
+	}
+	if err == nil { // a run that cannot be read is not finished
+		err = e.readTrial(ctx, dir, t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, e.writeJSON(filepath.Join(dir, receiptFile), t.receipt)
 }
 
-// runTrial runs the command once, in place of any unfinished run in dir.
-func (e *Experiment) runTrial(ctx context.Context, c Candidate, dir string) (trial, error) {
-	if err := os.RemoveAll(dir); err != nil {
-		return trial{}, err
+// yields reports whether an option is to give way to a JVM's own, which keeps sizes off the build tools: they set theirs,
+// and do not start with -Xms over -Xmx. A young generation that the judged JVM sets itself has to be overruled.
+func (e *Experiment) yields(option string) bool {
+	if len(e.base) == 0 || e.judged.isBuildTool() || !slices.ContainsFunc(e.base[0].Programs, program.isBuildTool) {
+		return false
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return trial{}, err
-	}
-	r, err := e.launch(ctx, c, dir)
-	if err != nil {
-		return trial{}, err
-	}
-	// A run that cannot be read is not finished: the next start tries it again.
-	t, err := e.readTrial(ctx, dir, r)
-	if err != nil {
-		return trial{}, err
-	}
-	return t, e.writeJSON(filepath.Join(dir, receiptFile), r)
+	own := setUp{e.base[0].run}
+	return slices.ContainsFunc(settingsOf(option), func(s setting) bool {
+		return strings.HasSuffix(s.name, "HeapSize") || strings.HasSuffix(s.name, "NewSize") && !own.isSet("NewSize") && !own.isSet("MaxNewSize")
+	})
 }
 
 func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (receipt, error) {
@@ -67,19 +81,22 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 	defer func() { _ = printed.Close() }() // only the command writes to it
 	command, env := c.jdk.adapt(e.Command)
 	launch := jvm.Launch{
-		Command: command, Env: env, Flags: c.flags, ExtraFlags: flagNames(append([]Candidate{c}, e.Candidates...)...),
-		Log: log, Limit: e.limit(), Isolate: true, Stdout: printed, Stderr: printed,
+		Command: command, Env: env, Flags: slices.DeleteFunc(c.options(), e.yields), ExtraFlags: flagNames(append([]Candidate{c}, e.Candidates...)...),
+		Defaults: slices.DeleteFunc(c.options(), func(option string) bool { return !e.yields(option) }),
+		Log:      log, Limit: e.limit(), Isolate: true, Stdout: printed, Stderr: printed,
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, e.timeLeft(), errOutOfTime)
+	defer cancel()
 	began := time.Now()
 	status, logs, err := launch.Run(ctx)
 	elapsed := time.Since(began)
 	r := receipt{Seconds: elapsed.Seconds(), WasStopped: launch.Limit > 0 && elapsed >= launch.Limit}
 	for _, path := range logs {
-		r.Logs = append(r.Logs, filepath.Base(path))
+		r.Logs, r.Programs = append(r.Logs, filepath.Base(path)), append(r.Programs, parseProgram(launch.Program(path)))
 	}
 	switch {
 	case ctx.Err() != nil:
-		return r, ctx.Err()
+		return r, context.Cause(ctx)
 	case err != nil:
 		return r, err
 	case r.WasStopped && launch.Limit != e.For:
@@ -87,7 +104,7 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 	case !r.WasStopped && status != 0:
 		return r, failed(dir, "ended with status %d", status)
 	case len(logs) == 0:
-		return r, failed(dir, "started no JVM that logged: it must use the java launcher of JDK 9 or later, and keep JDK_JAVA_OPTIONS for it")
+		return r, failed(dir, "started no JVM that logged: it failed to start, or does not use the java launcher of JDK 9 or later with our JDK_JAVA_OPTIONS")
 	}
 	return r, nil
 }
@@ -101,41 +118,58 @@ func failed(dir, format string, args ...any) failure { // fmt's signature
 	return failure(text)
 }
 
-func (e *Experiment) readTrial(ctx context.Context, dir string, r receipt) (t trial, err error) {
+func (e *Experiment) readTrial(ctx context.Context, dir string, t *trial) error {
 	printed, err := readOutput(filepath.Join(dir, outputFile), e.Score)
 	if err != nil {
-		return t, err
+		return err
 	}
-	t.receipt, t.crashes = r, printed.crashes
-	if r.WasStopped { // threads often throw as their JVM shuts down
+	t.crashes = printed.crashes
+	if t.WasStopped { // threads often throw as their JVM shuts down
 		t.crashes = slices.DeleteFunc(t.crashes, func(crash string) bool { return strings.HasSuffix(crash, "Exception") })
 	}
-	t.score, err = e.scoreOf(&printed, dir)
-	if err != nil {
-		return t, err
+	if t.score, err = e.scoreOf(&printed, dir); err != nil {
+		return err
 	}
-	if e.JVM > len(r.Logs) {
-		return t, failed(dir, "started %s, so there is no JVM %d to judge", units.Plural(len(r.Logs), "JVM"), e.JVM)
+	if len(t.Programs) != len(t.Logs) {
+		t.Programs = make([]program, len(t.Logs))
 	}
-	if e.JVM == 0 {
-		e.JVM = 1 + e.mostPaused(ctx, dir, r.Logs)
+	if e.judged == nil {
+		if e.JVM > len(t.Logs) || len(t.Logs) == 0 {
+			return failed(dir, "started %s, so there is no JVM %d to judge", units.Plural(len(t.Logs), "JVM"), max(1, e.JVM))
+		}
+		e.judged = judgedAt(t.Programs, e.choose(ctx, dir, t))
 	}
-	t.run, err = e.readLog(ctx, filepath.Join(dir, r.Logs[e.JVM-1]))
-	return t, err
+	if e.JVM == 0 && hasUnseenDaemon([]program{e.judged.program}) {
+		return failure("started only " + e.judged.Name + ", which is a client: " + unseenDaemon)
+	}
+	place := e.judged.placeIn(t.Programs)
+	if place < 0 {
+		return failed(dir, "did not start the JVM that is judged (%s)", cmp.Or(e.judged.Name, "it has no name"))
+	}
+	t.run, err = e.readLog(ctx, filepath.Join(dir, t.Logs[place]))
+	return err
 }
 
-// mostPaused tells a script's workload from its build tool or its client.
-func (e *Experiment) mostPaused(ctx context.Context, dir string, logs []string) int {
-	if len(logs) == 1 {
-		return 0
+// choose tells a script's workload from its build tools and its clients, by name and then by who pauses most.
+func (e *Experiment) choose(ctx context.Context, dir string, t *trial) int {
+	if e.JVM > 0 || len(t.Logs) == 1 {
+		return max(0, e.JVM-1)
 	}
-	pausedMs := make([]float64, len(logs))
-	for i, name := range logs {
-		if run, err := e.readLog(ctx, filepath.Join(dir, name)); err == nil && run.Pauses != nil {
-			pausedMs[i] = run.Pauses.TotalMs
+	weights := make([]float64, len(t.Logs))
+	for i, name := range t.Logs {
+		run, err := e.readLog(ctx, filepath.Join(dir, name))
+		if err != nil || daemonClient.MatchString(t.Programs[i].Name) {
+			weights[i] = math.Inf(-1)
+			continue
+		}
+		if run.Pauses != nil {
+			weights[i] = run.Pauses.TotalMs
+		}
+		if t.Programs[i].isBuildTool() {
+			weights[i] = -1 / (1 + weights[i])
 		}
 	}
-	return slices.Index(pausedMs, slices.Max(pausedMs))
+	return slices.Index(weights, slices.Max(weights))
 }
 
 func (e *Experiment) readLog(ctx context.Context, path string) (*result.Run, error) {
@@ -172,9 +206,9 @@ func (e *Experiment) scoreOf(printed *output, dir string) (*score, error) {
 	case printed.match == nil:
 		return nil, failed(dir, "printed nothing that --score matches")
 	}
-	value, isNumber := parseNumber(*printed.match)
-	if !isNumber {
+	s := &score{text: strings.TrimSpace(*printed.match), lowerIsBetter: e.LowerIsBetter}
+	if math.IsNaN(s.read(s.provesDecimalComma())) {
 		return nil, failure(fmt.Sprintf("printed %q where --score looks, which is no number; put the pattern's first group around the number", *printed.match))
 	}
-	return &score{value: value, lowerIsBetter: e.LowerIsBetter}, nil
+	return s, nil
 }

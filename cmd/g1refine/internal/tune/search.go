@@ -1,0 +1,332 @@
+package tune
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/units"
+)
+
+// bench is all that a search knows of the command and the directory.
+type bench struct {
+	// trial returns a candidate's run in a round, and does that run if it is not stored. Step says what it is for.
+	trial func(c Candidate, round int, step string) (*trial, error)
+	// storedRounds are those of earlier sittings in which both a candidate and the base came to an end.
+	storedRounds func(c Candidate) []int
+	// newRound returns a number that no round has had.
+	newRound func() int
+	timeLeft func() time.Duration
+}
+
+var errOutOfTime = errors.New("out of time")
+
+// side is a candidate with the runs that it is judged by.
+type side struct {
+	Candidate
+	trials []*trial
+	// stored are the rounds of earlier sittings that it has yet to use.
+	stored  []int
+	failure failure
+	// isFinalist says that its runs had no part in choosing it.
+	isFinalist bool
+	standings  map[compare.Goal]compare.Standing
+}
+
+// search races candidates beside the base, and confirms the best on fresh runs.
+type search struct {
+	bench
+	goal compare.Goal
+	// A finalist gets the least rounds, and up to the most while the answer is in doubt.
+	leastRounds, mostRounds int
+
+	// sides has the base first.
+	sides []*side
+	// openRound is that of the base's first run, until candidates have joined it. It is 0 if that run was a stored one.
+	openRound, freshRounds int
+	hasDecimalComma        bool
+	// err ends the search.
+	err         error
+	isOutOfTime bool
+}
+
+// newSearch takes the runs that decide on a side, or 0 for as many as that takes.
+func newSearch(b bench, goal compare.Goal, runs int) *search {
+	return &search{bench: b, goal: goal, leastRounds: cmp.Or(runs, decisiveRounds), mostRounds: cmp.Or(runs, mostRounds), sides: []*side{{}}}
+}
+
+// heat is a round of a screening: it is for the best few of those that have some merit.
+type heat struct {
+	few   int
+	merit float64
+}
+
+var (
+	everyone = heat{math.MaxInt, math.Inf(-1)}
+	// One run says little, so the first cut is mild.
+	screening = []heat{everyone, {11, -6}, {6, -1}, {4, 0}}
+	combining = []heat{everyone, {3, 0}, {2, 1}}
+)
+
+const (
+	// decisiveRounds is the fewest that can tell a change from noise.
+	decisiveRounds = 4
+	// mostRounds is where a doubt that remains is not worth more runs.
+	mostRounds = 30
+	// Each generation joins the best so far with other winners, or takes it further.
+	generations, offspring = 2, 4
+)
+
+// try gives each candidate the same rounds. If one is then chosen among several, it must be confirmed.
+func (s *search) try(candidates []Candidate) {
+	field := s.enter(candidates)
+	if len(field) > 1 {
+		s.race("trying", field, slices.Repeat([]heat{everyone}, s.leastRounds))
+		field = s.ranked(field, everyone)
+	}
+	if len(field) > 1 && s.leastRounds >= decisiveRounds {
+		field = s.finalists()
+	}
+	s.confirm(field)
+}
+
+// explore finds the best that some levers can do, alone and together.
+func (s *search) explore(levers []Candidate) {
+	singles := s.enter(levers)
+	s.race("screening", singles, screening)
+	for range generations {
+		var next []Candidate
+		for _, best := range s.ranked(s.leading(), heat{1, 1}) {
+			next = best.further()
+			for _, winner := range s.ranked(singles, heat{math.MaxInt, 1}) {
+				if s.beats(winner, s.sides[0]) {
+					next = append(next, best.with(winner.Candidate)...)
+				}
+			}
+		}
+		next = slices.DeleteFunc(next, s.hasEntered)
+		s.race("combining", s.enter(next[:max(0, min(len(next), offspring, s.spareRuns()/len(combining)-1))]), combining)
+	}
+	finalists := s.finalists()
+	s.confirm(slices.Clone(finalists))
+	// Fewer flags are better advice, where more did not show their worth.
+	for _, d := range finalists {
+		d.isFinalist = !slices.ContainsFunc(finalists, func(simpler *side) bool {
+			return simpler.isPartOf(d.Candidate) && simpler.standings[s.goal].IsProved && !s.beats(d, simpler)
+		})
+	}
+}
+
+// beats reports whether a side served some goal better than a rival in nearly all of their rounds, which luck alone rarely does.
+func (s *search) beats(d, rival *side) bool {
+	rounds, wins := 0, map[compare.Goal]int{}
+	for _, t := range d.trials {
+		if rival.hasRun(t.round) {
+			rounds++
+			for goal, standing := range compare.Stand(s.compared(rival), s.compared(&side{trials: []*trial{t}}), s.goal.Wanted()) {
+				if standing.Merit >= 0.5 {
+					wins[goal]++
+				}
+			}
+		}
+	}
+	return rounds > 1 && slices.ContainsFunc(s.goal.Wanted(), func(goal compare.Goal) bool { return wins[goal] >= rounds-rounds/5 })
+}
+
+func (d *side) hasRun(round int) bool {
+	return slices.ContainsFunc(d.trials, func(t *trial) bool { return t.round == round })
+}
+
+func (s *search) hasEntered(c Candidate) bool {
+	return slices.ContainsFunc(s.sides, func(other *side) bool { return other.label() == c.label() })
+}
+
+func (s *search) enter(candidates []Candidate) (field []*side) {
+	for _, c := range candidates {
+		if !s.hasEntered(c) {
+			field = append(field, &side{Candidate: c, stored: s.storedRounds(c)})
+			s.sides = append(s.sides, field[len(field)-1])
+		}
+	}
+	return field
+}
+
+func (s *search) race(step string, field []*side, heats []heat) {
+	for i, h := range heats {
+		field = s.ranked(field, h)
+		if spare := s.spareRuns() - 1; len(field) > spare {
+			field, s.isOutOfTime = field[:max(0, spare)], true
+		}
+		s.round(fmt.Sprintf("%s, round %d of %d", step, i+1, len(heats)), field)
+	}
+}
+
+// merit is less for a side of several parts, so that one which adds nothing does not ride along by luck.
+func (d *side) merit(goal compare.Goal) float64 {
+	merit := d.standings[goal].Merit
+	return merit - float64(max(0, len(d.moves)-1))*max(1, merit/10)
+}
+
+// ranked returns the best for each goal, then the second best for each, and so on.
+func (s *search) ranked(field []*side, h heat) (ranked []*side) {
+	for place := range field {
+		for _, goal := range s.goal.Wanted() {
+			d := slices.SortedStableFunc(slices.Values(field), func(a, b *side) int { return cmp.Compare(b.merit(goal), a.merit(goal)) })[place]
+			if d.failure == "" && d.merit(goal) >= h.merit && !slices.Contains(ranked, d) {
+				ranked = append(ranked, d)
+			}
+		}
+	}
+	return ranked[:min(len(ranked), h.few)]
+}
+
+// leading returns the sides that have stayed in the race for more than a round, or else all that have run.
+func (s *search) leading() []*side {
+	for _, least := range []int{2, 1} {
+		if field := slices.DeleteFunc(slices.Clone(s.sides[1:]), func(d *side) bool { return len(d.trials) < least }); len(field) > 0 {
+			return field
+		}
+	}
+	return nil
+}
+
+// finalists are the best few, as time allows. They start afresh: the runs that chose them were lucky more often than not.
+func (s *search) finalists() []*side {
+	field := s.ranked(s.leading(), heat{max(2, len(s.goal.Wanted())-1), 1})
+	for _, whole := range field { // a combination must be seen beside one of its parts
+		isPart := func(d *side) bool { return d.isPartOf(whole.Candidate) }
+		if !slices.ContainsFunc(field, isPart) {
+			field = append(field, s.ranked(slices.DeleteFunc(s.leading(), func(d *side) bool { return !isPart(d) }), heat{1, 1})...)
+		}
+	}
+	if room := s.runsLeft()/s.leastRounds - 1; len(field) > room {
+		field, s.isOutOfTime = field[:max(0, room)], true
+	}
+	for _, d := range field {
+		d.trials = nil
+	}
+	return field
+}
+
+// confirm looks at the runs only after an even number of rounds, since those take turns in order.
+func (s *search) confirm(field []*side) {
+	for _, d := range field {
+		d.isFinalist = true
+	}
+	for len(field) > 0 && s.err == nil {
+		field = slices.DeleteFunc(field, func(d *side) bool {
+			rounds := len(d.trials)
+			return d.failure != "" || rounds >= s.mostRounds || rounds >= s.leastRounds && rounds%2 == 0 && !s.isInDoubt(d)
+		})
+		if spare := s.runsLeft() - 1; len(field) > spare {
+			field, s.isOutOfTime = field[:max(0, spare)], true
+		}
+		if len(field) > 0 {
+			s.round(fmt.Sprintf("confirming, round %d", len(field[0].trials)+1), field)
+		}
+	}
+}
+
+// isInDoubt reports whether more rounds may yet make a side the best for a goal. Other goals than the user's get half as many.
+func (s *search) isInDoubt(d *side) bool {
+	return slices.ContainsFunc(s.goal.Wanted(), func(goal compare.Goal) bool {
+		isSettled := slices.ContainsFunc(s.sides[1:], func(r *side) bool {
+			return r.isFinalist && r.standings[goal].IsProved && r.merit(goal) >= d.merit(goal) && !d.isPartOf(r.Candidate)
+		})
+		return d.standings[goal].IsPromising && !isSettled && (goal == s.goal || len(d.trials) < s.mostRounds/2)
+	})
+}
+
+// round gives each side a run, with one of the base from the same sitting. Every other
+// round is in reverse, so that a steady drift favours no side.
+func (s *search) round(step string, field []*side) {
+	base, fresh := s.sides[0], []*side{s.sides[0]}
+	for _, d := range field {
+		if len(d.stored) == 0 {
+			fresh = append(fresh, d)
+			continue
+		}
+		s.take(base, d.stored[0], step)
+		s.take(d, d.stored[0], step)
+		d.stored = d.stored[1:]
+	}
+	if len(fresh) > 1 {
+		round := s.openRound
+		if s.openRound = 0; round == 0 {
+			round = s.newRound()
+		}
+		if s.freshRounds++; s.freshRounds%2 == 0 {
+			slices.Reverse(fresh)
+		}
+		for _, d := range fresh {
+			s.take(d, round, step)
+		}
+	}
+	for _, d := range field {
+		d.standings = compare.Stand(s.compared(base), s.compared(d), s.goal.Wanted())
+	}
+}
+
+func (s *search) take(d *side, round int, step string) {
+	if s.err != nil || d.hasRun(round) {
+		return
+	}
+	t, err := s.trial(d.Candidate, round, step)
+	if fault, isFailure := errors.AsType[failure](err); isFailure && d != s.sides[0] {
+		d.failure = fault
+	} else if s.err = err; err == nil {
+		s.add(d, t)
+	}
+}
+
+func (s *search) add(d *side, t *trial) {
+	d.trials = append(d.trials, t)
+	s.hasDecimalComma = s.hasDecimalComma || t.score != nil && t.score.provesDecimalComma()
+}
+
+// runsLeft is how many more fit in the time, if they take a little longer than the base's have.
+func (s *search) runsLeft() int {
+	if s.err != nil {
+		return 0
+	}
+	var seconds float64
+	for _, t := range s.sides[0].trials {
+		seconds += t.Seconds / float64(len(s.sides[0].trials))
+	}
+	return int(min(s.timeLeft().Seconds()/(1.1*seconds), math.MaxInt32))
+}
+
+// spareRuns is what a screening may use. The rest is to confirm one side, with some rounds over.
+func (s *search) spareRuns() int {
+	return s.runsLeft() - 2*min(s.mostRounds, s.leastRounds+s.freshRounds/2)
+}
+
+func (s *search) compared(d *side) compare.Side {
+	compared := compare.Side{Label: d.label(), Flags: d.options(), Rounds: []int{}}
+	switch {
+	case d.failure != "":
+		compared.Failure = fmt.Sprintf("The command %s.", d.failure)
+		return compared
+	case d.isFinalist || d == s.sides[0]:
+	case len(d.trials) == 0:
+		compared.Dropped = "There was no time to try it."
+	default:
+		compared.Dropped = fmt.Sprintf("It was dropped after %s.", units.Plural(len(d.trials), "round"))
+	}
+	for _, t := range d.trials {
+		compared.Runs, compared.Rounds = append(compared.Runs, t.run), append(compared.Rounds, t.round)
+		compared.RunTimes = append(compared.RunTimes, t.Seconds)
+		if t.score != nil {
+			compared.Score = cmp.Or(compared.Score, &compare.Score{Unit: t.score.unit, LowerIsBetter: t.score.lowerIsBetter})
+			compared.Score.Values = append(compared.Score.Values, t.score.read(s.hasDecimalComma))
+		}
+	}
+	if !slices.ContainsFunc(d.trials, func(t *trial) bool { return !t.WasStopped }) {
+		compared.RunTimes = nil
+	}
+	return compared
+}
