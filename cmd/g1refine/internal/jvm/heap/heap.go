@@ -6,6 +6,7 @@
 package heap
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,18 +25,27 @@ import (
 // Sample watches a JVM until ctx is done or the JVM has ended, and returns what it has seen by then.
 // It waits for a JVM that is still starting. An error says why the JVM cannot be read, and what to do.
 func Sample(ctx context.Context, pid int) (*result.Blame, error) {
-	res, err := sampleProcess(ctx, pid)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH):
-		err = errors.New("there is no such process, or it has ended")
-	case errors.Is(err, fs.ErrPermission):
-		err = errors.New("permission denied; run as the JVM's user or as root (in a container, with CAP_SYS_PTRACE), " +
-			"or give g1refine the command to start, where kernel.yama.ptrace_scope allows only that")
-	case err == nil:
-		return res, nil
+	// A launcher takes a moment to load the library, and may start itself again first.
+	const patience, retry = time.Second, 50 * time.Millisecond
+	for start := time.Now(); ; sleep(ctx, retry) {
+		res, err := sampleProcess(ctx, pid)
+		switch {
+		case err == nil:
+			return res, nil
+		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH):
+			err = errors.New("there is no such process, or it has ended")
+		case errors.Is(err, fs.ErrPermission):
+			err = errors.New("permission denied; run as root (in a container, with CAP_SYS_PTRACE) or as the JVM's user, " +
+				"and if kernel.yama.ptrace_scope is 1, let g1refine start the JVM: give its command after --")
+		case ctx.Err() == nil && (errors.Is(err, errStarting) || errors.Is(err, ErrNoJVM) && time.Since(start) < patience):
+			continue
+		}
+		return nil, fmt.Errorf("cannot read the heap of process %d: %w", pid, err)
 	}
-	return nil, fmt.Errorf("cannot read the heap of process %d: %w", pid, err)
 }
+
+// ErrNoJVM is the cause for a process that has not loaded a JVM.
+var ErrNoJVM = errors.New("it is not a JVM, as it has not loaded libjvm.so; give the pid of java itself, which jps shows")
 
 // libraryStart matches the mapping of libjvm.so that has its ELF header.
 var libraryStart = regexp.MustCompile(`(?m)^([0-9a-f]+)-\S+ \S+ 0+ .*/libjvm\.so( \(deleted\))?$`)
@@ -44,30 +54,21 @@ func sampleProcess(ctx context.Context, pid int) (*result.Blame, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.New("that works only on Linux; run g1refine there, beside the JVM")
 	}
+	maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
+	if err != nil || len(maps) == 0 {
+		return nil, cmp.Or(err, fs.ErrNotExist)
+	}
+	match := libraryStart.FindSubmatch(maps)
+	if match == nil {
+		return nil, ErrNoJVM
+	}
+	library, _ := strconv.ParseUint(string(match[1]), 16, 64)
 	file, err := os.Open(fmt.Sprintf("/proc/%d/mem", pid))
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	// A launcher takes a moment to load the library, and may start itself again first.
-	const patience, retry = time.Second, 50 * time.Millisecond
-	for start := time.Now(); ; sleep(ctx, retry) {
-		maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
-		if err != nil {
-			return nil, err
-		}
-		err = errors.New("it is not a JVM: it has not loaded libjvm.so; give the pid of java itself, which jps or pgrep shows")
-		if match := libraryStart.FindSubmatch(maps); match != nil {
-			library, _ := strconv.ParseUint(string(match[1]), 16, 64)
-			var res *result.Blame
-			if res, err = sample(ctx, file, library); err == nil || errors.Is(err, errNotG1) {
-				return res, err
-			}
-		}
-		if ctx.Err() != nil || time.Since(start) > patience && !errors.Is(err, errStarting) {
-			return nil, err
-		}
-	}
+	return sample(ctx, file, library)
 }
 
 const (
@@ -76,7 +77,7 @@ const (
 	// leastGap and mostGap bound the time between a block's two copies.
 	leastGap, mostGap = time.Millisecond / 2, 40 * time.Millisecond
 	// A round works for about as long as its gap, up to roundWork, so that there are many.
-	roundWork, maxRoundBytes = 8 * time.Millisecond, 16 << 20
+	roundWork = 8 * time.Millisecond
 )
 
 // sample paces the rounds, on the memory of a JVM whose libjvm.so starts at library.
@@ -85,7 +86,7 @@ func sample(ctx context.Context, jvm io.ReaderAt, library uint64) (*result.Blame
 	if err != nil {
 		return nil, err
 	}
-	s, start, blocks := newSampler(l), time.Now(), 8.0
+	s, start, blocks := newSampler(l), time.Now(), 1.0
 	first, _ := l.collections()
 	var where survey
 	var nextSurvey time.Time
@@ -106,7 +107,7 @@ func sample(ctx context.Context, jvm io.ReaderAt, library uint64) (*result.Blame
 			gap := min(max(time.Duration(1e9/(4*s.pauseRate+2*s.refinementRate(-1))), leastGap), mostGap)
 			s.round(where.pick(int(blocks), s.random), count, now, func() { waited = sleep(ctx, gap-time.Since(now)) })
 			growth := float64(min(gap, roundWork)) / float64(time.Since(now)-waited)
-			blocks = min(max(blocks*min(max(growth, 0.8), 1.25), 1), float64(maxRoundBytes/s.blockSize-1))
+			blocks = min(max(blocks*min(max(growth, 0.8), 1.25), 1), float64(uint64(len(s.buffer))/s.blockSize))
 		}
 		// The rest varies, so that rounds cannot fall into step with the application.
 		rest := float64(time.Since(began)-waited)/duty - float64(time.Since(began))

@@ -132,7 +132,7 @@ func (l *layout) validate(missing []string) error {
 	case len(missing) > 0:
 		return fmt.Errorf(unknownLayout, "it has no "+missing[0])
 	case !isPower(l.regionSize, 1<<20, 1<<30) || !isPower(l.cardSize, 128, 4096) || !isPower(l.alignment, 8, 256) ||
-		l.size < l.regionSize || l.size > maxBlocks*min(l.regionSize, maxRoundBytes) || l.size%l.regionSize != 0 ||
+		l.size < l.regionSize || l.size > maxBlocks*min(l.regionSize, mostBlockSize) || l.size%l.regionSize != 0 ||
 		l.klassOffset > 8 || max(l.regionType, l.regionTop) > 1<<10:
 		return fmt.Errorf(unknownLayout, "its sizes make no sense")
 	}

@@ -54,7 +54,8 @@ type sampler struct {
 }
 
 func newSampler(l *layout) *sampler {
-	return &sampler{walker: newWalker(l), random: rand.New(rand.NewPCG(rand.Uint64(), 0)), buffer: make([]byte, maxRoundBytes)}
+	w := newWalker(l)
+	return &sampler{walker: w, random: rand.New(rand.NewPCG(rand.Uint64(), 0)), buffer: make([]byte, max(8<<20, w.blockSize))}
 }
 
 // round watches blocks while wait lasts. It must start between collections, of which there have been count.
@@ -74,6 +75,7 @@ func (s *sampler) round(watches []*watch, count uint64, now time.Time, wait func
 		if found[i], ok = s.compare(w, after[:len(w.data)], cardMap); !ok {
 			break
 		}
+		s.seconds += time.Since(w.copied).Seconds() / float64(len(watches))
 	}
 	for i, w := range watches {
 		s.blame(w, found[i])
@@ -84,7 +86,7 @@ func (s *sampler) copy(watches []*watch) []*watch {
 	buffer, cardMap := s.buffer, s.cardMapAt()
 	return slices.DeleteFunc(watches, func(w *watch) bool {
 		region := s.readRegion(w.at)
-		if !region.isOld || region.top <= w.at {
+		if !region.isOld || region.top <= w.at || len(buffer) == 0 {
 			return true
 		}
 		w.data, buffer = buffer[:min(s.blockSize, region.top-w.at)&^7], buffer[s.blockSize:]

@@ -56,6 +56,8 @@ type tally struct {
 	batches [16]batch
 	// pauseRate is the collections in a second of the application's time.
 	pauseRate float64
+	// seconds is for how long blocks were watched.
+	seconds float64
 }
 
 // studentT is the 95% quantile for that many batches.
@@ -74,7 +76,7 @@ func (t *tally) refinementRate(without int) float64 {
 
 // shares divides the dirtied cards by all batches but one. A hot card
 // is never seen clean, yet is dirtied anew as often as any dirty card is cleaned.
-func (t *tally) shares(without int) (byStore map[store]float64, bySite map[site]float64) {
+func (t *tally) shares(without int) (byStore map[store]float64, bySite map[site]float64, total float64) {
 	byStore, bySite = map[store]float64{}, map[site]float64{}
 	rate, total := t.pauseRate+t.refinementRate(without), math.SmallestNonzeroFloat64
 	for i, b := range t.batches {
@@ -89,12 +91,14 @@ func (t *tally) shares(without int) (byStore map[store]float64, bySite map[site]
 		byStore[s] /= total
 		bySite[s.site] += byStore[s]
 	}
-	return byStore, bySite
+	return byStore, bySite, total
 }
 
 const (
 	// With fewer cards in all, or for a field, its share would be noise.
 	leastCards, leastFieldCards = 100, 3
+	// Fewer cards in a second take about a thousandth of a core.
+	leastRate = 1000
 	// With a larger part that did not parse, the rest says little.
 	mostUnparsed         = 0.5
 	maxStores, maxValues = 20, 5
@@ -117,16 +121,19 @@ func (t *tally) result() *result.Blame {
 			"or was not watched for long enough under load", units.Plural(res.Cards, "card")))
 		return res
 	}
-	byStore, bySite := t.shares(-1)
+	byStore, bySite, total := t.shares(-1)
 	unparsed := bySite[site{}]
 	if res.UnparsedShare = new(rounded(unparsed)); unparsed > mostUnparsed {
 		warn("unparsed", fmt.Sprintf("no field is named, since %s of the changed cards did not parse; "+
 			"this JVM may lay out its objects in a way that g1refine does not know", units.Percent(unparsed)))
 		return res
 	}
+	if total < leastRate*t.seconds {
+		warn("too-few-stores", "too few stores to cost much: by estimate, these dirty less than one card a millisecond")
+	}
 	variances := map[site]float64{} // by the jackknife
 	for i := range t.batches {
-		_, others := t.shares(i)
+		_, others, _ := t.shares(i)
 		for s, share := range bySite {
 			variances[s] += math.Pow(others[s]-share, 2) * (1 - 1/float64(len(t.batches)))
 		}

@@ -1,10 +1,7 @@
 package heap
 
 // The heap is sampled in blocks. They are larger than the least only where there would be too many.
-const (
-	leastBlockSize = 32 << 10
-	maxBlocks      = 1 << 19
-)
+const leastBlockSize, mostBlockSize, maxBlocks = 32 << 10, 16 << 20, 1 << 18
 
 // object is an instance or an array in the heap.
 type object struct {
