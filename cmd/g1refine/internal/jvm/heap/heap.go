@@ -25,6 +25,9 @@ import (
 // Sample watches a JVM until ctx is done or the JVM has ended, and returns what it has seen by then.
 // It waits for a JVM that is still starting. An error says why the JVM cannot be read, and what to do.
 func Sample(ctx context.Context, pid int) (*result.Blame, error) {
+	if err := CheckSystem(); err != nil {
+		return nil, err
+	}
 	// A launcher takes a moment to load the library, and may start itself again first.
 	const patience, retry = time.Second, 50 * time.Millisecond
 	for start := time.Now(); ; sleep(ctx, retry) {
@@ -33,7 +36,7 @@ func Sample(ctx context.Context, pid int) (*result.Blame, error) {
 		case err == nil:
 			return res, nil
 		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH):
-			err = errors.New("there is no such process, or it has ended")
+			err = ErrNoProcess
 		case errors.Is(err, fs.ErrPermission):
 			err = errors.New("permission denied; run as root (in a container, with CAP_SYS_PTRACE) or as the JVM's user, " +
 				"and if kernel.yama.ptrace_scope is 1, let g1refine start the JVM: give its command after --")
@@ -44,16 +47,24 @@ func Sample(ctx context.Context, pid int) (*result.Blame, error) {
 	}
 }
 
-// ErrNoJVM is the cause for a process that has not loaded a JVM.
-var ErrNoJVM = errors.New("it is not a JVM, as it has not loaded libjvm.so; give the pid of java itself, which jps shows")
+// CheckSystem returns an error where no JVM can be read.
+func CheckSystem() error {
+	if runtime.GOOS != "linux" {
+		return errors.New("a JVM's heap can be read only on Linux; run the application and g1refine there, or in one container")
+	}
+	return nil
+}
+
+// The causes of an error for a process that is no JVM.
+var (
+	ErrNoProcess = errors.New("there is no such process, or it has ended")
+	ErrNoJVM     = errors.New("it is not a JVM, as it has not loaded libjvm.so; give the pid of java itself, which jps shows")
+)
 
 // libraryStart matches the mapping of libjvm.so that has its ELF header.
 var libraryStart = regexp.MustCompile(`(?m)^([0-9a-f]+)-\S+ \S+ 0+ .*/libjvm\.so( \(deleted\))?$`)
 
 func sampleProcess(ctx context.Context, pid int) (*result.Blame, error) {
-	if runtime.GOOS != "linux" {
-		return nil, errors.New("that works only on Linux; run g1refine there, beside the JVM")
-	}
 	maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
 	if err != nil || len(maps) == 0 {
 		return nil, cmp.Or(err, fs.ErrNotExist)

@@ -9,7 +9,7 @@ type object struct {
 	class   *class
 }
 
-// walker finds the objects of a block. Only the start of a region is known to be an object's, so it steps on from there.
+// walker finds the objects of a block. It steps from one to the next, from a start before the block.
 type walker struct {
 	classes
 	blockSize uint64
@@ -38,14 +38,14 @@ func (w *walker) blockOf(address uint64) uint64 { return (address - w.bottom) / 
 // Headers within the block come from the copy, so a collection since then cannot pass off other objects as these.
 func (w *walker) objects(block uint64, data []byte) []object {
 	w.window, w.found = nil, w.found[:0]
-	at, end := w.startBefore(block), block+uint64(len(data))
-	for next := w.blockOf(at + w.blockSize - 1); at < end; {
+	start, end := w.startBefore(block), block+uint64(len(data))
+	for at, next := start, w.blockOf(start+w.blockSize-1); at < end; {
 		if at >= block && at+headerSize <= end {
 			w.window, w.windowAt = data, block
 		}
 		o := w.objectAt(at)
 		if o.class == nil {
-			w.landmarks[w.blockOf(block)] = landmark{}
+			clear(w.landmarks[w.blockOf(start) : w.blockOf(block)+1])
 			return nil
 		}
 		for ; w.bottom+next*w.blockSize < min(o.end, end); next++ {
@@ -58,19 +58,39 @@ func (w *walker) objects(block uint64, data []byte) []object {
 	return w.found
 }
 
-// startBefore returns the nearest address, up to a block's, at which an object is known to start.
+// startBefore returns a near address, up to a block's, at which an object starts.
 func (w *walker) startBefore(block uint64) uint64 {
-	for ; block > w.bottom; block -= w.blockSize {
-		if (block-w.bottom)%w.regionSize == 0 && !w.readRegion(block).continues {
-			break
+	isHumongous := w.readRegion(block).continues
+	for at := block; at > w.bottom; at -= w.blockSize {
+		if (at-w.bottom)%w.regionSize == 0 && !w.readRegion(at).continues {
+			return at
 		}
-		mark := &w.landmarks[w.blockOf(block)]
-		if mark.at != 0 && w.klassOf(w.bytes(mark.at, headerSize)) == mark.klass {
+		if mark := w.landmarks[w.blockOf(at)]; mark.at != 0 && w.klassOf(w.bytes(mark.at, headerSize)) == mark.klass {
 			return mark.at
 		}
-		*mark = landmark{}
+		if !isHumongous && at < block {
+			if start, ok := w.findStart(at, block); ok {
+				return start
+			}
+		}
 	}
-	return block
+	return w.bottom
+}
+
+// findStart saves walking from the bottom of a large region. It looks just after from for a row of objects that ends before limit.
+// Data may look like one header, but hardly like a row of them, each where the last one's size says.
+func (w *walker) findStart(from, limit uint64) (start uint64, ok bool) {
+	const reach, row = 512, 8
+	const ageBits, unlocked = 0x7c, 1 // the first one's mark must have no hash, which any number could pass for
+	data := w.bytes(from, reach)
+	for i := uint64(0); i < reach; i += w.alignment {
+		for at, n := from+i, 0; le.Uint32(data[i:])&^ageBits == unlocked && at != 0 && at < limit; at, n = w.objectAt(at).end, n+1 {
+			if n == row {
+				return at, true
+			}
+		}
+	}
+	return 0, false
 }
 
 // objectAt returns an object without a class if none is at the address.
