@@ -48,7 +48,7 @@ var (
 		kind: func(r *result.Run) string {
 			return either(r.Cost.StoppedShareAtMost != nil, "for pending cards only", "for all cards")
 		}}
-	measureCostApplication = measure{id: "mutator_time", name: "the application's refining", unit: unitThreads, worse: 1, slack: 0.05,
+	measureCostApplication = measure{id: "mutator_time", name: "application refining", unit: unitThreads, worse: 1, slack: 0.05,
 		of:   func(r *result.Run) *float64 { return r.Cost.ApplicationShare },
 		kind: func(r *result.Run) string { return either(r.Cost.ApplicationEstimated, "estimated", "logged") }}
 	measureCostWorkers = measure{id: "cost_workers", name: "workers' share of the CPUs", unit: unitShare, worse: 1, slack: 0.01,
