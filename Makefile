@@ -8,10 +8,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 FUZZTIME ?= 2m
 # Where `make jdks` puts further JDKs.
 JDKS ?= $(HOME)/.cache/g1refine/jdks
-# The java launchers for e2e and remedies.
+# The java launchers for e2e and searches.
 JAVAS ?= java $(wildcard $(JDKS)/*/bin/java)
 
-.PHONY: build install test lint lint-script jdks e2e fuzz bench remedies dist golden pictures clean
+.PHONY: build install test lint lint-script jdks e2e fuzz bench searches dist golden pictures clean
 
 build:
 	go build $(BUILD_FLAGS) -o bin/ ./cmd/g1refine
@@ -52,9 +52,9 @@ bench: build
 	go run ./cmd/internal/bench $(BENCHFLAGS)
 	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report
 
-# Needs javac, and Debian's libh2-java, libcaffeine-java, libhsqldb-java and liblucene8-java. About 12 minutes a JDK.
-remedies: build
-	testdata/workload/remedies.sh bin/g1refine out/remedies $(JAVAS)
+# Needs javac, and Debian's libjgrapht-java, libcaffeine-java, libhsqldb-java and liblucene8-java.
+searches: build
+	testdata/workload/searches.sh bin/g1refine out/searches $(JAVAS)
 
 dist:
 	rm -rf dist

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -19,35 +18,34 @@ import (
 type checkCommand struct {
 	inputFlags
 	outputFlag
-	FailOn          *string         `enum:"warning,critical" placeholder:"SEVERITY" help:"Fail on a finding this severe or worse: ${enum}. With no limit given, warning."`
-	MinRate         *float64        `placeholder:"CARDS/MS" help:"Fail if the mean rate is lower."`
-	MaxMutatorShare *float64        `placeholder:"SHARE" help:"Fail if application threads refine more of the cards, from 0 to 1."`
-	MaxBacklog      *float64        `placeholder:"CARDS" help:"Fail if a pause finds more pending cards."`
-	MaxOverBudget   *float64        `placeholder:"RATIO" help:"Fail if cards cost more than this many times their budget, over all pauses."`
-	MaxCPUShare     *float64        `name:"max-cpu-share" placeholder:"SHARE" help:"Fail if refinement threads take more of the available CPU time, from 0 to 1."`
-	Baseline        string          `placeholder:"FILE" help:"Fail if a run is worse than its match in this saved JSON result."`
-	Tolerance       float64         `default:"0.25" help:"How much worse than the baseline passes: 0.25 is 25%."`
-	JUnit           string          `name:"junit" placeholder:"FILE" help:"Also write the outcome as JUnit XML."`
-	Config          kong.ConfigFlag `placeholder:"FILE" help:"Read limits from a JSON file. Flags take precedence."`
+	FailOn              *string         `enum:"warning,critical" placeholder:"SEVERITY" help:"Fail on a finding this severe or worse: ${enum}. With no limit given, warning."`
+	MaxStoppedShare     *float64        `placeholder:"SHARE" help:"Fail if cards stop the application for more of the time, from 0 to 1."`
+	MaxApplicationShare *float64        `placeholder:"SHARE" help:"Fail if application threads refine for more of one thread's time: 0.05 is 5%."`
+	MinRate             *float64        `placeholder:"CARDS/MS" help:"Fail if the mean rate is lower."`
+	MaxMutatorShare     *float64        `placeholder:"SHARE" help:"Fail if application threads refine more of the cards, from 0 to 1."`
+	MaxBacklog          *float64        `placeholder:"CARDS" help:"Fail if a pause finds more pending cards."`
+	MaxOverBudget       *float64        `placeholder:"RATIO" help:"Fail if cards cost more than this many times their budget, over all pauses."`
+	MaxCPUShare         *float64        `name:"max-cpu-share" placeholder:"SHARE" help:"Fail if refinement threads take more of the available CPU time, from 0 to 1."`
+	Baseline            string          `placeholder:"FILE" help:"Fail if a run is worse than its match in this saved JSON result."`
+	Tolerance           float64         `default:"0.25" help:"How much worse than the baseline passes: 0.25 is 25%."`
+	JUnit               string          `name:"junit" placeholder:"FILE" help:"Also write the outcome as JUnit XML."`
+	Config              kong.ConfigFlag `placeholder:"FILE" help:"Read limits from a JSON file. Flags take precedence."`
 }
 
 func (*checkCommand) Help() string {
 	return "A limit that a log cannot answer fails.\n\n" + examples(
-		"g1refine check --fail-on critical --max-mutator-share 0.1 gc.log",
+		"g1refine check --max-stopped-share 0.03 --max-application-share 0.05 gc.log",
 		"g1refine check --baseline baseline.json --tolerance 0.2 --junit g1refine.xml results/",
 	)
 }
 
 func (c *checkCommand) limits() (compare.Limits, error) {
 	limits := compare.Limits{
+		MaxStoppedShare: c.MaxStoppedShare, MaxApplicationShare: c.MaxApplicationShare,
 		MinRate: c.MinRate, MaxMutatorShare: c.MaxMutatorShare, MaxBacklog: c.MaxBacklog, MaxOverBudget: c.MaxOverBudget,
 		MaxCPUShare: c.MaxCPUShare, Tolerance: c.Tolerance, Required: c.Inputs,
 	}
-	if c.FailOn != nil {
-		limits.FailOn = result.Severity(*c.FailOn)
-	} else if cmp.Or(c.MinRate, c.MaxMutatorShare, c.MaxBacklog, c.MaxOverBudget, c.MaxCPUShare) == nil && c.Baseline == "" {
-		limits.FailOn = result.SeverityWarning
-	}
+	hasLimit := c.Baseline != ""
 	for _, flag := range []struct {
 		name  string
 		value *float64
@@ -55,8 +53,10 @@ func (c *checkCommand) limits() (compare.Limits, error) {
 	}{
 		{"min-rate", c.MinRate, math.MaxFloat64}, {"max-backlog", c.MaxBacklog, math.MaxFloat64},
 		{"max-over-budget", c.MaxOverBudget, math.MaxFloat64}, {"max-mutator-share", c.MaxMutatorShare, 1},
-		{"max-cpu-share", c.MaxCPUShare, 1}, {"tolerance", &c.Tolerance, 1},
+		{"max-cpu-share", c.MaxCPUShare, 1}, {"max-stopped-share", c.MaxStoppedShare, 1},
+		{"max-application-share", c.MaxApplicationShare, math.MaxFloat64}, {"tolerance", &c.Tolerance, 1},
 	} {
+		hasLimit = hasLimit || flag.value != nil && flag.value != &c.Tolerance
 		if flag.value == nil || *flag.value >= 0 && *flag.value <= flag.most {
 			continue
 		}
@@ -64,6 +64,11 @@ func (c *checkCommand) limits() (compare.Limits, error) {
 			return limits, usageError("--" + flag.name + " is from 0 to 1: 0.25 is 25%")
 		}
 		return limits, usageError("--" + flag.name + " must be a number of 0 or more")
+	}
+	if c.FailOn != nil {
+		limits.FailOn = result.Severity(*c.FailOn)
+	} else if !hasLimit {
+		limits.FailOn = result.SeverityWarning
 	}
 	return limits, nil
 }

@@ -38,3 +38,24 @@ func TestJUnitNamesDoNotDependOnTheOutcome(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckHoldsTheAccountOfCost(t *testing.T) {
+	// Cards stop the first for 8.1% of the time. The second has no phase rows: pending cards take 3% of its time, and pauses 7.1%.
+	const whole, bounded = "apps/jgrapht-jdk21.log.gz", "apps/caffeine-jdk21.log.gz"
+	for _, c := range []struct {
+		log, limit string
+		status     int
+		says       string
+	}{
+		{whole, "--max-stopped-share=0.085", exitDone, ""},
+		{whole, "--max-stopped-share=0.075", exitCheckFailed, "is 0.08"},
+		{bounded, "--max-stopped-share=0.075", exitDone, ""},
+		{bounded, "--max-stopped-share=0.05", exitCheckFailed, "cannot answer this without gc+phases=debug"},
+		{bounded, "--max-stopped-share=0.02", exitCheckFailed, "at least 0.0"},
+		{"releases/jdk21.log", "--max-application-share=0.11", exitDone, ""}, // 352 ms of 3.33 s
+		{"releases/jdk21.log", "--max-application-share=0.1", exitCheckFailed, "is 0.10"},
+		{whole, "--max-stopped-share=5", exitUsage, "from 0 to 1"},
+	} {
+		g1refine(t, "check", c.limit, testdata(c.log)).want(t, c.status, c.says)
+	}
+}

@@ -14,7 +14,8 @@ import (
 )
 
 var configurable = []string{
-	"fail-on", "min-rate", "max-mutator-share", "max-backlog", "max-over-budget", "max-cpu-share", "baseline", "tolerance", "junit",
+	"fail-on", "max-stopped-share", "max-application-share",
+	"min-rate", "max-mutator-share", "max-backlog", "max-over-budget", "max-cpu-share", "baseline", "tolerance", "junit",
 }
 
 // loadLimits reads check's config file. Unlike kong's own loader it refuses an

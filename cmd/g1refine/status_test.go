@@ -126,7 +126,7 @@ func TestAnInterruptLeavesNoPartialFile(t *testing.T) {
 		signals <- os.Interrupt
 	}()
 	status := run(t.Context(), []string{"events", "-o", "events.ndjson"}, environment{r, io.Discard, io.Discard, signals})
-	if left := filesIn(t, "*"); status != 130 || len(left) != 3 || read(t, "events.ndjson") != "old" {
+	if left := filesIn(t, "*"); status != 130 || len(left) != 1 || read(t, "events.ndjson") != "old" {
 		t.Errorf("status %d, files %v", status, left)
 	}
 }

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -10,7 +11,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -19,6 +19,9 @@ import (
 type Limits struct {
 	// FailOn fails a run with a finding of this severity or worse.
 	FailOn result.Severity
+	// MaxStoppedShare is for the part of the time that cards stop the application for, and
+	// MaxApplicationShare for the part of a thread's time that its threads refine for.
+	MaxStoppedShare, MaxApplicationShare *float64
 	// MinRate is for the mean rate, in cards/ms.
 	MinRate *float64
 	// MaxMutatorShare is from 0 to 1.
@@ -66,6 +69,8 @@ func Check(current *result.Result, limits Limits) []Outcome {
 			measure *measure
 			limit   *float64
 		}{
+			{"max-stopped-share", &measureCostStopped, limits.MaxStoppedShare},
+			{"max-application-share", &measureCostApplication, limits.MaxApplicationShare},
 			{"min-rate", &measureRate, limits.MinRate},
 			{"max-mutator-share", &measureMutatorShare, limits.MaxMutatorShare},
 			{"max-backlog", &measurePeakBacklog, limits.MaxBacklog},
@@ -184,18 +189,35 @@ func checkLimit(r *result.Run, name string, m *measure, limit float64) Outcome {
 	switch {
 	case isBlend(r):
 		return outcomeFor(r, name, false, blendMessage)
+	case m == &measureCostStopped && r.Cost.StoppedShareAtMost != nil:
+		return checkBounds(r, name, limit)
 	case value == nil && m == &measureCPUShare:
 		return outcomeFor(r, name, false, fmt.Sprintf(`%s is unknown, limit %s: the log cannot answer this; "g1refine record" samples CPU time`, m.name, limitText))
 	case value == nil:
 		return outcomeFor(r, name, false, fmt.Sprintf("%s is unknown, limit %s: the log cannot answer this", m.name, limitText))
 	}
-	text := strconv.FormatFloat(num.Round(*value, 4), 'f', -1, 64)
+	text := decimal(*value)
 	if m.unit != unitShare && m.unit != unitRatio {
 		text += " " + m.unit
 	}
-	if m == &measureRate && r.Total.Rate.Basis == result.BasisEstimated || m.unit == "cards" && r.CardsPerUnit() > 1 {
+	if m == &measureRate && r.Total.Rate.Basis == result.BasisEstimated || m.unit == "cards" && r.CardsPerUnit() > 1 ||
+		m == &measureCostApplication && r.Cost.ApplicationEstimated {
 		text += " (estimated)"
 	}
 	passed := (*value-limit)*float64(m.worse) <= 0
 	return outcomeFor(r, name, passed, fmt.Sprintf("%s is %s, limit %s", m.name, text, limitText))
 }
+
+// checkBounds is for a log without phase rows, which only bounds the time stopped for cards.
+func checkBounds(r *result.Run, name string, limit float64) Outcome {
+	least, most := r.Cost.StoppedShare, *r.Cost.StoppedShareAtMost
+	text, why := "at most "+decimal(most), ""
+	if least != nil && *least > limit {
+		text = "at least " + decimal(*least)
+	} else if most > limit {
+		why = ": the log cannot answer this without gc+phases=debug"
+	}
+	return outcomeFor(r, name, most <= limit, fmt.Sprintf("%s is %s, limit %g%s", measureCostStopped.name, text, limit, why))
+}
+
+func decimal(v float64) string { return strconv.FormatFloat(math.Round(v*1e4)/1e4, 'f', -1, 64) }

@@ -57,7 +57,7 @@ func Rank(runs []*result.Run) []Ranked {
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b Ranked) int {
-		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(len(b.Outliers), len(a.Outliers)))
+		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.stoppedShare(), a.stoppedShare()))
 	})
 	return ranked
 }
@@ -89,15 +89,17 @@ func markOutliers(group []*Ranked, m *measure) {
 	}
 }
 
+func (r Ranked) stoppedShare() float64 { return *cmp.Or(r.Cost.StoppedShare, new(0.0)) }
+
 // urgency puts critical findings before warnings, those before failed tests and outliers, and healthy runs last.
 func (r Ranked) urgency() int {
 	score := 0
 	for _, f := range r.Findings {
 		switch f.Severity {
 		case result.SeverityCritical:
-			score += 1000
+			score = max(score, 1000)
 		case result.SeverityWarning:
-			score += 10
+			score = max(score, 10)
 		case result.SeverityInfo:
 		}
 	}
