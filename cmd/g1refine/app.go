@@ -54,6 +54,9 @@ type app struct {
 func run(ctx context.Context, args []string, env environment) int {
 	var cli commandLine
 	parsed, err := parse(args, &cli, env.stdout)
+	if _, isFile := env.stderr.(*os.File); !isFile {
+		env.stderr = zerolog.SyncWriter(env.stderr) // recorders warn while a command prints
+	}
 	a := &app{environment: env, globalFlags: cli.globalFlags}
 	a.log = a.newLogger()
 	if errors.Is(err, errHandled) {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -85,7 +84,7 @@ func TestE2ERecordARunningJVM(t *testing.T) {
 		jvm := j.startChurn(t, "-XX:G1ConcRefinementThreads=3")
 		jvm.record(t).want(t, 0, "Verdict")
 		before := jvm.outputs(t)
-		if strings.Contains(before, "gc.log") {
+		if strings.Contains(before, "g1refine-") {
 			t.Error("logging is still on:", before)
 		}
 
@@ -184,10 +183,7 @@ func TestE2EWatchARunningJVM(t *testing.T) {
 		if problems, err := promlint.New(strings.NewReader(metrics)).Lint(); err != nil || len(problems) > 0 {
 			t.Error(problems, err)
 		}
-		ring := regexp.MustCompile(`file=(/tmp/g1refine-\d+)/gc.log .*filecount=4,filesize=4096K`).FindStringSubmatch(jvm.outputs(t))
-		if ring == nil {
-			t.Fatal("the log is not bounded:", jvm.outputs(t))
-		}
+		ring := jvm.wantBoundedRing(t, "4 of 4096K")
 		result, recorded := w.stop(t)
 		if len(result.Runs) != 1 || len(result.Warnings) > 0 || result.Runs[0].CPU == nil || recorded == 0 {
 			t.Errorf("%d runs, %d cards in the records, %v", len(result.Runs), recorded, result.Warnings)
@@ -199,8 +195,8 @@ func TestE2EWatchARunningJVM(t *testing.T) {
 		if status := run(t.Context(), []string{"watch", "--pid", jvm.pid, "--interval", "50ms"}, environment{nil, writer, io.Discard, nil}); status != 0 {
 			t.Error("the status is", status)
 		}
-		if after := jvm.outputs(t); after != before || len(filesIn(t, ring[1])) > 0 {
-			t.Errorf("the JVM's outputs were%s\nand are%s, with %v", before, after, filesIn(t, ring[1]))
+		if after := jvm.outputs(t); after != before || len(filesIn(t, ring)) > 0 {
+			t.Errorf("the JVM's outputs were%s\nand are%s, with %v", before, after, filesIn(t, ring))
 		}
 		jvm.wantUnharmed(t)
 	})

@@ -1,84 +1,114 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+	"math"
 	"os/exec"
-	"path/filepath"
+	"strings"
+	"text/tabwriter"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/heap"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/recording"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
 
 type recordCommand struct {
-	Output  string        `short:"o" required:"" placeholder:"FILE" help:"The log to write. Further JVMs get FILE with their pid before the extension."`
+	Output  string        `short:"o" placeholder:"FILE" help:"The log to write, compressed if it ends in .gz or .zst. Further JVMs get FILE with their pid before the extension."`
 	PID     *int32        `name:"pid" placeholder:"N" help:"Switch logging on in this running JVM."`
 	For     time.Duration `placeholder:"DURATION" help:"Stop after this long: logging for --pid, or the command, by SIGTERM."`
-	Force   bool          `help:"Overwrite FILE if it exists."`
+	MaxSize byteSize      `placeholder:"SIZE" help:"Stop logging when the files take this much in all (default: 2GB)."`
+	Blame   bool          `help:"Also record which fields' stores dirty the cards. This puts names of your classes in FILE."`
+	Force   bool          `help:"Replace FILE, and the files of its further JVMs."`
 	Command []string      `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --."`
 }
 
-func (*recordCommand) Help() string {
-	return examples("g1refine record -o gc.log -- java -jar app.jar", "g1refine record -o gc.log --pid 4711 --for 60s")
+type byteSize int64
+
+func (s *byteSize) UnmarshalText(text []byte) error {
+	bytes, err := humanize.ParseBytes(string(text))
+	if err != nil || bytes < 10e3 || bytes > math.MaxInt64 {
+		return fmt.Errorf("%q is no size of 10kB or more, such as 500MB", text)
+	}
+	*s = byteSize(bytes)
+	return nil
 }
+
+func (*recordCommand) Help() string {
+	return "Alone, it lists the running JVMs that use G1.\n\n" +
+		examples("g1refine record -o gc.log -- java -jar app.jar", "g1refine record -o gc.log.gz --pid 4711 --for 60s")
+}
+
+var errBadPID = usageError("--pid takes a process id over 0")
 
 func (c *recordCommand) Run(ctx context.Context, a *app) error {
 	if len(c.Command) > 0 && c.Command[0] == "--" {
 		c.Command = c.Command[1:]
 	}
-	path, err := c.checkUsage()
+	errTarget := usageError("give either --pid N, or a command after --")
+	switch {
+	case c.PID == nil && len(c.Command) == 0 && c.Output == "":
+		return a.listJVMs()
+	case c.PID == nil && len(c.Command) == 0:
+		_ = a.listJVMs() // a help with the error
+		return errTarget
+	case c.PID != nil && len(c.Command) > 0:
+		return errTarget
+	case c.PID != nil && *c.PID <= 0:
+		return errBadPID
+	case isStdout(c.Output):
+		return usageError("give the file to write, with -o FILE")
+	case strings.Contains(c.Output, "%p"):
+		return usageError("-o takes no %p: further JVMs get their pid in the name anyway")
+	case c.For < 0:
+		return usageError("--for takes a duration over 0, such as 60s")
+	case c.PID != nil:
+		return c.recordRunning(ctx, a)
+	}
+	return c.recordCommand(ctx, a)
+}
+
+func (a *app) listJVMs() error {
+	jvms, err := jvm.List()
+	if err != nil {
+		return usageError("give --pid N; " + err.Error())
+	} else if jvms == nil {
+		a.log.Info().Msg("no JVM that uses G1 is in sight; in a debug container, share its process namespace")
+		return nil
+	}
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "pid\tuid\tprogram") // Flush tells of a fault
+	for _, j := range jvms {
+		_, _ = fmt.Fprintf(table, "%d\t%d\t%s\n", j.PID, j.UID, report.Plain(j.Program))
+	}
+	return table.Flush()
+}
+
+func (c *recordCommand) recordRunning(ctx context.Context, a *app) error {
+	files, err := recording.New(c.Output, c.Force, int64(c.MaxSize))
 	if err != nil {
 		return err
 	}
-	if c.PID != nil {
-		return c.recordRunning(ctx, a, path)
-	}
-	return c.recordCommand(ctx, a, path)
-}
-
-var errBadPID = usageError("--pid takes a process id over 0")
-
-// checkUsage returns the output's absolute path, since the JVM has a working directory of its own.
-func (c *recordCommand) checkUsage() (string, error) {
-	path, err := filepath.Abs(c.Output)
-	if err != nil {
-		return "", err
-	}
-	pathErr := jvm.CheckLogPath(path)
-	info, statErr := os.Lstat(path)
-	switch {
-	case (c.PID == nil) == (len(c.Command) == 0):
-		return "", usageError("give either --pid N, or a command after --")
-	case c.PID != nil && *c.PID <= 0:
-		return "", errBadPID
-	case c.For < 0:
-		return "", usageError("--for takes a duration over 0, such as 60s")
-	case pathErr != nil:
-		return "", usageError(c.Output + ": " + pathErr.Error())
-	case statErr == nil && !info.Mode().IsRegular():
-		return "", fmt.Errorf("cannot write %s: it exists, and is not a regular file", c.Output)
-	case statErr == nil && !c.Force:
-		return "", fmt.Errorf("%s exists; use --force to overwrite it", c.Output)
-	}
-	return path, nil
-}
-
-func (c *recordCommand) recordRunning(ctx context.Context, a *app, path string) error {
 	waiting, cancel := a.untilSignal(ctx)
 	defer cancel()
-	process, err := jvm.Attach(waiting, int(*c.PID))
+	running, err := jvm.Attach(waiting, int(*c.PID))
 	if err != nil {
 		return err
+	} else if running.Uses(ctx, c.Output) {
+		return fmt.Errorf("JVM %d already logs to %s; choose another file", *c.PID, c.Output)
 	}
-	// From here on a signal must not cut a command short, or the logging could be left on.
-	log, err := process.StartLogging(ctx, path)
-	if err != nil {
+	running.Warn, running.Beside = a.warn, c.beside(a)
+	if err := running.Start(ctx); err != nil {
 		return err
 	}
 	until := "until Ctrl-C"
@@ -88,19 +118,50 @@ func (c *recordCommand) recordRunning(ctx context.Context, a *app, path string) 
 		defer cancel()
 	}
 	a.log.Info().Msg(report.Plain(fmt.Sprintf("recording JVM %d to %s %s", *c.PID, c.Output, until)))
-	process.Annotate(waiting, log, a.warnOfGap)
-	if process.HasEnded() {
+	file := files.Add(int(*c.PID))
+	copyErr, stopErr := running.Record(waiting, file)
+	if running.HasEnded() {
 		a.log.Info().Msgf("JVM %d has ended", *c.PID)
 	}
-	stopErr := errors.Join(process.StopLogging(ctx, path), log.Close())
-	res, err := a.analyze(ctx, job{paths: []string{c.Output}})
+	logs, err := files.Finish(false)
+	if copyErr = file.Explain(cmp.Or(copyErr, err)); errors.Is(copyErr, recording.ErrLimit) {
+		a.warn(copyErr.Error())
+		copyErr = nil
+	}
+	if logs == nil {
+		return errors.Join(copyErr, stopErr)
+	}
+	res, err := a.analyze(ctx, job{paths: logs})
 	if err == nil {
 		err = report.Summary(a.stdout, res, a.style("", "text"))
 	}
-	if stopErr != nil || err != nil {
-		return errors.Join(stopErr, err)
+	if err := errors.Join(copyErr, stopErr, err); err != nil {
+		return err
 	}
 	return a.concludeAttached(res, refine.Options{})
+}
+
+// beside is what runs beside each JVM, or nil.
+func (c *recordCommand) beside(a *app) func(context.Context, int) []string {
+	if !c.Blame {
+		return nil
+	}
+	return func(ctx context.Context, pid int) (facts []string) {
+		blame, err := heap.Sample(ctx, pid)
+		if err != nil {
+			a.warn("the recording lacks the stores: " + err.Error())
+			return nil
+		}
+		for _, warning := range blame.Warnings {
+			a.warn(warning.Message)
+		}
+		for _, store := range blame.Stores {
+			if text, err := json.Marshal(store); err == nil {
+				facts = append(facts, "store="+string(text))
+			}
+		}
+		return facts
+	}
 }
 
 // concludeAttached does not suggest logging, since we switched that on ourselves.
@@ -111,35 +172,33 @@ func (a *app) concludeAttached(res *result.Result, opts refine.Options) error {
 	return a.conclude(res, opts)
 }
 
-func (a *app) warnOfGap(gap string) { a.log.Warn().Msg(report.Plain(gap)) }
+func (a *app) warn(text string) { a.log.Warn().Msg(report.Plain(text)) }
 
 // exitNotFound is a shell's status for a command that does not exist.
 const exitNotFound = 127
 
-func (c *recordCommand) recordCommand(ctx context.Context, a *app, path string) error {
+func (c *recordCommand) recordCommand(ctx context.Context, a *app) error {
 	launch := jvm.Launch{
-		Command: c.Command, Log: path, Overwrite: c.Force, Limit: c.For,
-		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Signals: a.signals,
+		Command: c.Command, Log: c.Output, Overwrite: c.Force, MaxBytes: int64(c.MaxSize), Limit: c.For,
+		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Signals: a.signals, Warn: a.warn, Beside: c.beside(a),
 	}
 	status, logs, err := launch.Run(ctx)
 	if _, isLookup := errors.AsType[*exec.Error](err); isLookup || errors.Is(err, fs.ErrNotExist) && status < 0 {
 		return exitError{exitNotFound, fmt.Sprintf("cannot run %s: no such command", c.Command[0])}
-	} else if err != nil {
-		return err
 	}
-	for _, gap := range launch.Gaps() {
-		a.warnOfGap(gap)
+	if err == nil || logs != nil {
+		a.statusOf(a.summariseLogs(ctx, logs)) // this tells of a fault, but the status is the command's
 	}
-	a.statusOf(c.summarise(ctx, a, logs)) // this tells of a fault, but the status is the command's
-	return exitError{status: status}
+	if err != nil && status > 0 {
+		return fmt.Errorf("%w; the command ended with status %d", err, status)
+	}
+	return cmp.Or(err, error(exitError{status: status}))
 }
 
-func (c *recordCommand) summarise(ctx context.Context, a *app, logs []string) error {
+func (a *app) summariseLogs(ctx context.Context, logs []string) error {
 	if len(logs) == 0 {
-		return errors.New("no JVM wrote a log: the command must start the java launcher of JDK 9 or later, and keep JDK_JAVA_OPTIONS for it")
-	}
-	for i, log := range logs {
-		logs[i] = filepath.Join(filepath.Dir(c.Output), filepath.Base(log))
+		return errors.New("no JVM wrote a log, so no file was changed: the command must start a JVM of JDK 9 or later " +
+			"with the java launcher, keep JDK_JAVA_OPTIONS for it, and have no -Xlog:disable")
 	}
 	ctx, cancel := a.untilSignal(ctx)
 	defer cancel()
@@ -153,7 +212,7 @@ func (c *recordCommand) summarise(ctx context.Context, a *app, logs []string) er
 		}
 	}
 	if len(res.Runs) == 0 && res.Inputs[0].Reason != nil && res.Inputs[0].Reason.Code != "other-collector" {
-		return errors.New("the logs have no refinement lines: the JVM ended before its first collection, or -Xlog:disable undid the logging")
+		return errors.New("the logs have no refinement lines: the JVM ended before its first collection")
 	}
 	return a.conclude(res, refine.Options{})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
@@ -25,7 +26,7 @@ type watchCommand struct {
 }
 
 func (*watchCommand) Help() string {
-	return "Ctrl-C ends it, with a summary.\n\n" + examples(
+	return "Ctrl-C ends it, with a summary. Alone, it lists the running JVMs that use G1.\n\n" + examples(
 		"g1refine watch --pid 4711",
 		"g1refine watch gc.log",
 		"g1refine watch --listen 9464 --interval 1m --format json gc.log >> refinement.ndjson",
@@ -36,7 +37,7 @@ const minInterval = 10 * time.Millisecond
 
 func (c *watchCommand) checkUsage() error {
 	switch {
-	case (c.PID == nil) == (c.File == ""):
+	case c.PID != nil && c.File != "":
 		return usageError("give either a log file, or --pid N")
 	case c.PID != nil && *c.PID <= 0:
 		return errBadPID
@@ -56,6 +57,9 @@ func (c *watchCommand) name() string {
 }
 
 func (c *watchCommand) Run(ctx context.Context, a *app) error {
+	if c.PID == nil && c.File == "" {
+		return a.listJVMs()
+	}
 	opts, err := c.options()
 	if err := cmp.Or(err, c.checkUsage()); err != nil {
 		return err
@@ -124,13 +128,22 @@ func (c *watchCommand) open(ctx context.Context, a *app) (follow func(logReader)
 		}
 		return func(read logReader) error { return input.Follow(ctx, c.File, read) }, nil
 	}
-	process, err := jvm.Attach(ctx, int(*c.PID))
+	running, err := jvm.Attach(ctx, int(*c.PID))
 	if err != nil {
 		return nil, err
 	}
-	ring, err := process.StartRing(context.WithoutCancel(ctx)) // cut short, it could leave logging on
-	if err != nil {
-		return nil, err
-	}
-	return func(read logReader) error { return ring.Follow(ctx, read, a.warnOfGap) }, nil
+	running.Warn = a.warn
+	return func(read logReader) error {
+		reader, writer := io.Pipe()
+		var readErr error
+		var reading sync.WaitGroup
+		reading.Go(func() {
+			readErr = read(reader, false)
+			_ = reader.Close() // after a fault, this ends the recording
+		})
+		copyErr, stopErr := running.Record(ctx, writer)
+		_ = writer.Close() // a pipe cannot fail to
+		reading.Wait()
+		return errors.Join(cmp.Or(readErr, copyErr), stopErr)
+	}, running.Start(ctx)
 }

@@ -28,10 +28,43 @@ const pollInterval = 100 * time.Millisecond
 // When ctx is done, Follow reads what has been written so far and returns nil.
 // Files that were rotated out before it began are not read.
 func Follow(ctx context.Context, path string, read func(r io.Reader, afterGap bool) error) error {
-	f := &follower{ctx: ctx, path: path}
+	f := &follower{ctx: ctx, dir: plainDir(filepath.Dir(path)), name: filepath.Base(path)}
 	older := f.openRing()
 	f.known = infosOf(older)
 	closeAll(older)
+	return f.follow(read)
+}
+
+// Dir is the directory of a log that is followed.
+type Dir interface {
+	Open(name string) (*os.File, error)
+	Stat(name string) (fs.FileInfo, error)
+	Remove(name string) error
+	FS() fs.FS
+}
+
+// Drain is [Follow] for a temporary log that a JVM rotates through so many files. It reads
+// those that are there already too, and removes each one that it has read.
+func Drain(ctx context.Context, dir Dir, name string, rotated int, read func(r io.Reader, afterGap bool) error) error {
+	return (&follower{ctx: ctx, dir: dir, name: name, drained: rotated}).follow(read)
+}
+
+type plainDir string
+
+func (d plainDir) Stat(name string) (fs.FileInfo, error) {
+	return os.Stat(filepath.Join(string(d), name))
+}
+func (d plainDir) Remove(string) error { return errors.ErrUnsupported }
+func (d plainDir) FS() fs.FS           { return os.DirFS(string(d)) }
+
+func (d plainDir) Open(name string) (*os.File, error) {
+	if runtime.GOOS == "windows" {
+		return os.OpenInRoot(string(d), name) // unlike Open, it lets the JVM rename the file
+	}
+	return os.Open(filepath.Join(string(d), name))
+}
+
+func (f *follower) follow(read func(r io.Reader, afterGap bool) error) error {
 	defer func() { closeAll(f.queue) }()
 	for !f.isStopped {
 		if len(f.queue) == 0 {
@@ -46,6 +79,7 @@ func Follow(ctx context.Context, path string, read func(r io.Reader, afterGap bo
 		f.mayHaveLost = false
 		err := read(t, afterGap)
 		if !t.isRequeued {
+			f.drain(t.file)
 			closeAll([]ringFile{t.file})
 		}
 		if err != nil {
@@ -57,7 +91,10 @@ func Follow(ctx context.Context, path string, read func(r io.Reader, afterGap bo
 
 type follower struct {
 	ctx  context.Context //nolint:containedctx // it ends the blocking Read calls of io.Reader
-	path string
+	dir  Dir
+	name string
+	// drained is the number of files in a ring whose files are removed once read, or 0.
+	drained int
 	// queue holds the files still to read, open, so that the ring cannot overwrite them. The last is the live one.
 	queue       []ringFile
 	known       []fs.FileInfo // the ring's files that are read, or older than the follower
@@ -70,17 +107,12 @@ type follower struct {
 type ringFile struct {
 	*os.File
 	info   fs.FileInfo
+	name   string
 	number int
 }
 
-func openRingFile(path string, number int) (ringFile, error) {
-	var file *os.File
-	var err error
-	if runtime.GOOS == "windows" {
-		file, err = os.OpenInRoot(filepath.Dir(path), filepath.Base(path)) // unlike Open, it lets the JVM rename the file
-	} else {
-		file, err = os.Open(path)
-	}
+func (f *follower) open(name string, number int) (ringFile, error) {
+	file, err := f.dir.Open(name)
 	if err != nil {
 		return ringFile{}, err
 	}
@@ -88,7 +120,7 @@ func openRingFile(path string, number int) (ringFile, error) {
 	if err != nil {
 		return ringFile{}, errors.Join(err, file.Close())
 	}
-	return ringFile{file, info, number}, nil
+	return ringFile{file, info, name, number}, nil
 }
 
 func closeAll(files []ringFile) {
@@ -107,17 +139,29 @@ func infosOf(files []ringFile) []fs.FileInfo {
 
 // openRing opens the numbered files beside the log.
 func (f *follower) openRing() []ringFile {
-	entries, _ := os.ReadDir(filepath.Dir(f.path)) // without a directory there is no ring yet
+	entries, _ := fs.ReadDir(f.dir.FS(), ".") // without a directory there is no ring yet
 	var ring []ringFile
 	for _, entry := range entries {
-		suffix, ok := strings.CutPrefix(entry.Name(), filepath.Base(f.path)+".")
+		suffix, ok := strings.CutPrefix(entry.Name(), f.name+".")
 		if number, err := strconv.Atoi(suffix); ok && err == nil && entry.Type().IsRegular() {
-			if file, err := openRingFile(f.path+"."+suffix, number); err == nil {
+			if file, err := f.open(entry.Name(), number); err == nil {
 				ring = append(ring, file)
 			}
 		}
 	}
 	return ring
+}
+
+// drain removes a file that has been read and rotated out, since a small /tmp may have no room for the whole ring.
+func (f *follower) drain(finished ringFile) {
+	if f.drained == 0 {
+		return
+	}
+	ring := f.openRing()
+	defer closeAll(ring)
+	if i := slices.IndexFunc(ring, func(file ringFile) bool { return os.SameFile(file.info, finished.info) }); i >= 0 {
+		_ = f.dir.Remove(ring[i].name) // or else the JVM will
+	}
 }
 
 // isKnown compares size and time too, since a deleted file's inode is soon used again.
@@ -155,7 +199,7 @@ func (f *follower) awaitFile() error {
 // queueNewFiles queues what was written after finished: the files rotated out since, and then the live one.
 func (f *follower) queueNewFiles(finished fs.FileInfo) (found bool, err error) {
 	for {
-		info, err := os.Stat(f.path)
+		info, err := f.dir.Stat(f.name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return false, nil
@@ -168,7 +212,7 @@ func (f *follower) queueNewFiles(finished fs.FileInfo) (found bool, err error) {
 		case finished != nil && info.Size() == 0 && !f.isLastPass:
 			return false, nil // a writer that was not told of a rename still writes to the old file
 		}
-		live, err := openRingFile(f.path, 0)
+		live, err := f.open(f.name, 0)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
@@ -176,7 +220,7 @@ func (f *follower) queueNewFiles(finished fs.FileInfo) (found bool, err error) {
 		}
 		ring := f.openRing()
 		// The ring and the live file belong together only if no rotation came between.
-		if info, err := os.Stat(f.path); err == nil && os.SameFile(info, live.info) {
+		if info, err := f.dir.Stat(f.name); err == nil && os.SameFile(info, live.info) {
 			f.queue = append(f.unread(ring, finished), live)
 			return true, nil
 		}
@@ -202,7 +246,7 @@ func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
 	f.known = infosOf(ring)
 	closeAll(others)
 	f.wasRotated = isInRing
-	f.mayHaveLost = finished != nil && !isInRing && len(unread) > 0
+	f.mayHaveLost = finished != nil && !isInRing && len(unread) > 0 || finished == nil && f.drained > 0 && len(unread) >= f.drained
 	// Times are coarse; within one tick, the ring goes on from the finished file's number.
 	slices.SortFunc(unread, func(a, b ringFile) int {
 		return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), compareBool(a.number < after, b.number < after), a.number-b.number)

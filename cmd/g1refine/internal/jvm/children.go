@@ -1,135 +1,157 @@
 package jvm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/recording"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/ring"
 )
 
-// children finds the JVMs that a command starts, by the logs that they open, and records each.
+// children finds the JVMs that a command starts, by the rings that they open, and records each.
 type children struct {
 	*Launch
-	// prefix is that of the names that JVMs open their logs under. The pid follows it.
-	prefix string
-	// unnamed has the pids of logs that are known, and still have those names.
-	unnamed []int
-	logs    []string
-	handles []*os.Process
-	all     []*child
-
+	files *recording.Set
+	temp  *os.Root
+	dir   *ring.Dir
+	// current has the JVMs whose rings are there, by their own pids. recorded has all that have logged, in order.
+	current   map[int]*child
+	recorded  []*child
+	handles   []*os.Process
 	recorders sync.WaitGroup
-	mu        sync.Mutex // guards gaps
-	gaps      []string
+
+	mu     sync.Mutex // guards the rest
+	warned []string
+	err    error
 }
 
-func newChildren(l *Launch) (*children, error) {
-	c := &children{Launch: l, prefix: temporaryName(l.Log) + "-"}
-	// A JVM that cannot open its log refuses to start, so find that out first.
-	err := errors.Join(os.WriteFile(c.prefix, nil, 0o666), os.Remove(c.prefix))
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot write %s: %w", l.Log, pathErr.Err)
+// child listens for commands from its start, so it is never signalled.
+type child struct {
+	Process
+	file   *recording.File
+	isGone atomic.Bool
+}
+
+// defaultRotated is HotSpot's, for files of 20 MB. No other is asked for: a JVM that gets our option twice,
+// as a JMH fork does, would warn of that on stdout.
+const defaultRotated = 5
+
+func newChildren(ctx context.Context, l *Launch) (c *children, err error) {
+	c = &children{Launch: l, current: map[int]*child{}}
+	if c.files, err = recording.New(l.Log, l.Overwrite, l.MaxBytes); err != nil {
+		return nil, err
 	}
-	return c, err
+	if tempErr := c.makeDir(ctx, os.TempDir()); tempErr != nil && c.makeDir(ctx, filepath.Dir(l.Log)) != nil {
+		return nil, fmt.Errorf("cannot make a directory for the JVMs' logs in %s: %w; set TMPDIR to another place", os.TempDir(), tempErr)
+	}
+	if others := c.files.Strangers; others != nil {
+		c.warn(fmt.Sprintf("%d older files with names like %s are not part of this recording, and stay", len(others), others[0]))
+	}
+	return c, nil
 }
 
-// discover starts recording each new JVM, until ctx is done, and gives its log a lasting name. A JVM goes on
-// writing to a renamed file, so it can be watched; where an open file cannot be renamed, that waits for finish.
+func (c *children) makeDir(ctx context.Context, parent string) (err error) {
+	parent, err = filepath.Abs(parent) // a JVM has a working directory of its own
+	if err := cmp.Or(err, CheckLogPath(parent)); err != nil {
+		return err
+	}
+	if c.temp, err = os.OpenRoot(parent); err != nil {
+		return err
+	}
+	clearLeftovers(ctx, c.temp, parent)
+	if c.dir, err = ring.Make(c.temp, parent); err != nil {
+		return errors.Join(err, c.temp.Close())
+	}
+	if os.Geteuid() == 0 {
+		_ = c.dir.Share() // only a command that changes its user needs it
+	}
+	return nil
+}
+
+// discover starts recording each JVM that has begun to log, until ctx is done.
 func (c *children) discover(ctx context.Context) {
-	for _, pid := range c.openedLogs() {
-		if !slices.Contains(c.unnamed, pid) {
-			c.unnamed = append(c.unnamed, pid)
-			c.record(ctx, pid)
+	maps.DeleteFunc(c.current, func(_ int, jvm *child) bool { return jvm.isGone.Load() })
+	rings := c.dir.Rings()
+	slices.SortFunc(rings, func(a, b ring.Ring) int { return a.OwnPID - b.OwnPID })
+	for _, r := range rings {
+		if c.current[r.OwnPID] == nil {
+			c.current[r.OwnPID] = c.newChild(r)
+		}
+		if jvm := c.current[r.OwnPID]; jvm.file == nil && !r.IsEmpty() {
+			jvm.file, c.recorded = c.files.Add(r.OwnPID), append(c.recorded, jvm)
+			c.recorders.Go(func() { c.record(ctx, jvm) })
 		}
 	}
-	c.nameLogs()
 }
 
-func (c *children) openedLogs() (pids []int) {
-	dir, prefix := filepath.Split(c.prefix)
-	entries, _ := os.ReadDir(dir) // it was writable a moment ago
-	for _, entry := range entries {
-		if rest, ok := strings.CutPrefix(entry.Name(), prefix); ok {
-			if pid, err := strconv.Atoi(rest); err == nil {
-				pids = append(pids, pid)
-			}
+func (c *children) newChild(r ring.Ring) *child {
+	jvm := &child{Process: Process{
+		Warn: c.warn, Beside: c.Beside, client: attach.Client{PID: r.Writer()}, ring: r, rotated: defaultRotated,
+		facts: facts{extraFlags: c.ExtraFlags}, factsErr: attach.ErrNotListening,
+	}}
+	if pid := jvm.client.PID; pid != 0 {
+		if handle, err := os.FindProcess(pid); err == nil {
+			// A test suite starts thousands of JVMs, and each handle is a descriptor until it is collected.
+			c.handles = append(slices.DeleteFunc(c.handles, hasEnded), handle)
 		}
 	}
-	slices.Sort(pids)
-	return pids
+	return jvm
 }
 
-func (c *children) openedName(pid int) string { return c.prefix + strconv.Itoa(pid) }
-
-func (c *children) record(ctx context.Context, pid int) {
-	jvm, err := newChild(pid, c.openedName(pid), c.ExtraFlags)
-	if err != nil {
-		c.noteGaps(lacking("CPU time and the JVM's flags", err))
-		return
+func (c *children) record(ctx context.Context, jvm *child) {
+	copyErr, stopErr := jvm.record(ctx, jvm.file)
+	jvm.isGone.Store(stopErr == nil)
+	copyErr = jvm.file.Explain(cmp.Or(copyErr, jvm.file.Close()))
+	if err := errors.Join(copyErr, stopErr); err != nil {
+		c.warn(err.Error()) // at once, as the command may go on for hours
 	}
-	c.all = append(c.all, jvm)
-	if jvm.handle != nil {
-		// A test suite starts thousands of JVMs, and each handle is a descriptor until it is collected.
-		c.handles = append(slices.DeleteFunc(c.handles, hasEnded), jvm.handle)
-	}
-	c.recorders.Go(func() { c.noteGaps(jvm.annotate(ctx)...) })
-}
-
-func (c *children) noteGaps(gaps ...string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, gap := range gaps {
-		if !slices.Contains(c.gaps, gap) {
-			c.gaps = append(c.gaps, gap)
-		}
+	if !errors.Is(copyErr, recording.ErrLimit) {
+		c.err = cmp.Or(c.err, copyErr)
 	}
 }
 
-func (c *children) nameLogs() {
-	var left []int
-	for _, pid := range c.unnamed {
-		lasting := c.nameFor(pid)
-		err := os.Rename(c.openedName(pid), lasting)
-		if err != nil {
-			left = append(left, pid)
-			continue
-		}
-		c.logs = append(c.logs, lasting)
-	}
-	c.unnamed = left
-}
-
-func (c *children) nameFor(pid int) string {
-	extension := filepath.Ext(c.Log)
-	stem := strings.TrimSuffix(c.Log, extension) + "-" + strconv.Itoa(pid)
-	name := c.Log
-	for attempt := 0; ; attempt++ {
-		_, err := os.Lstat(name)
-		if !slices.Contains(c.logs, name) && (err != nil || c.Overwrite && name == c.Log) {
-			return name
-		}
-		name = stem + extension
-		if attempt > 0 {
-			name = stem + "-" + strconv.Itoa(attempt+1) + extension
-		}
+func (c *children) warn(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.Warn != nil && !slices.Contains(c.warned, text) {
+		c.warned = append(c.warned, text)
+		c.Warn(text)
 	}
 }
 
-// finish waits for the last samples, so discover's context must be done.
-func (c *children) finish() {
+// awaitLate gives a JVM that the command has left starting in the background the time to show itself, so that it is switched off too.
+func (c *children) awaitLate(ctx context.Context) {
+	isUnknown := func(pid int) bool {
+		jvm := c.current[proc.OwnPID(pid)]
+		return jvm == nil || jvm.file == nil
+	}
+	for end := time.Now().Add(2 * startUp); time.Now().Before(end) && slices.ContainsFunc(proc.Inheritors(c.dir.Name), isUnknown); {
+		time.Sleep(searchPause)
+		c.discover(ctx)
+	}
+}
+
+// finish waits for the recorders, so discover's context must be done.
+func (c *children) finish(hasFailed bool) (logs []string, err error) {
 	c.recorders.Wait()
-	c.nameLogs()
-	for _, pid := range c.unnamed {
-		c.logs = append(c.logs, c.openedName(pid))
-	}
+	// A JVM does not start without its log's directory, so that stays for the next recorder while a process may pass our option on.
+	isUnused := proc.CanSee() && proc.Inheritors(c.dir.Name) == nil && !slices.ContainsFunc(c.recorded, func(jvm *child) bool { return !jvm.isGone.Load() })
+	_ = errors.Join(c.dir.Close(isUnused), c.temp.Close()) // the next recorder clears what is left
+	logs, err = c.files.Finish(hasFailed)
+	return logs, cmp.Or(c.err, err)
 }
 
 func (c *children) anyIsAlive() bool {

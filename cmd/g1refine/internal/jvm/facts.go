@@ -21,7 +21,9 @@ type facts struct {
 	release              int // 0 if it does not say
 	// program is the main class or jar, with its arguments. Those may be secret, so it is not recorded.
 	program string
-	flags   map[string]flag
+	// extraFlags are kept besides the usual ones.
+	extraFlags []string
+	flags      map[string]flag
 }
 
 type flag struct {
@@ -41,7 +43,7 @@ var (
 var errNotG1 = errors.New("only G1 has concurrent refinement")
 
 // fetchFacts also sets the clock. None of its commands stops the JVM's threads.
-func (p *Process) fetchFacts(ctx context.Context, extraFlags []string) error {
+func (p *Process) fetchFacts(ctx context.Context) error {
 	answers := map[string]string{}
 	for _, command := range []string{"VM.version", "VM.flags -all", "VM.command_line", "VM.uptime"} {
 		answer, err := p.client.Ask(ctx, command)
@@ -51,6 +53,7 @@ func (p *Process) fetchFacts(ctx context.Context, extraFlags []string) error {
 		answers[command] = answer
 	}
 	p.clock.observeAnswer(answers["VM.uptime"])
+	p.facts.program = submatch(programLine, answers["VM.command_line"])
 
 	release, _ := strconv.Atoi(submatch(releaseLine, answers["VM.version"]))
 	if release > 0 && release <= 8 {
@@ -65,12 +68,9 @@ func (p *Process) fetchFacts(ctx context.Context, extraFlags []string) error {
 	}
 	addLockedFlags(flags, release)
 	maps.DeleteFunc(flags, func(name string, _ flag) bool {
-		return !keptFlag.MatchString(name) && !slices.Contains(extraFlags, name)
+		return !keptFlag.MatchString(name) && !slices.Contains(p.facts.extraFlags, name)
 	})
-	p.facts = facts{
-		version: submatch(versionLine, answers["VM.version"]), release: release,
-		program: submatch(programLine, answers["VM.command_line"]), flags: flags,
-	}
+	p.facts.version, p.facts.release, p.facts.flags = submatch(versionLine, answers["VM.version"]), release, flags
 	return nil
 }
 
@@ -161,8 +161,8 @@ func (f *facts) ignoredFlags() []string {
 }
 
 func (f *facts) lines() []byte {
-	var lines []byte
-	add := func(name, value string) { lines = fmt.Appendf(lines, "Recorded by g1refine: %s=%s\n", name, value) }
+	var all []string
+	add := func(name, value string) { all = append(all, name+"="+value) }
 	if f.version != "" && f.build != "" {
 		add("version", f.version+" ("+f.build+")")
 	} else if f.version != "" {
@@ -183,6 +183,13 @@ func (f *facts) lines() []byte {
 	add("origins", strings.Join(origins, ","))
 	for _, name := range names {
 		add(name, f.flags[name].value)
+	}
+	return factLines(all)
+}
+
+func factLines(facts []string) (lines []byte) {
+	for _, fact := range facts {
+		lines = fmt.Appendf(lines, "Recorded by g1refine: %s\n", fact)
 	}
 	return lines
 }

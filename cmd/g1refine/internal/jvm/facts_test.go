@@ -2,8 +2,6 @@ package jvm
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -68,16 +66,6 @@ func TestLockedFlagsAreNeverGuessed(t *testing.T) {
 }
 
 func TestTheClockTakesTheLatestUptimeSeen(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "gc.log")
-	if err := os.WriteFile(path, []byte("[5ns][info][gc] a\n[7200000000000ns][info][gc] b\nRecorded by g1refine: cpus=2\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	log, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = log.Close() }()
-
 	var c clock
 	c.observeAnswer("Unknown diagnostic command")
 	if _, ok := c.uptimeAt(time.Now()); ok {
@@ -88,7 +76,7 @@ func TestTheClockTakesTheLatestUptimeSeen(t *testing.T) {
 		hours   time.Duration
 	}{
 		{func() { c.observeAnswer("3600,001 s") }, 1},
-		{func() { c.observeLog(log) }, 2},
+		{func() { c.observe(2 * time.Hour) }, 2},
 		{func() { c.observeAnswer("1.000 s") }, 2},
 	} {
 		step.observe()

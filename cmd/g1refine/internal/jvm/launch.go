@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
@@ -27,9 +26,11 @@ type Launch struct {
 	Defaults []string
 	// ExtraFlags names flags whose real values are recorded besides the usual ones.
 	ExtraFlags []string
-	// Log is the absolute path for the first JVM's log. Others get their pid before its extension.
+	// Log is the path for the first JVM's log. Others get their pid before its extension.
 	Log       string
 	Overwrite bool
+	// MaxBytes limits all logs together. With 0 there is a default.
+	MaxBytes int64
 	// Limit, if not 0, is when to ask the command to end. It is also asked when Run's context is done.
 	Limit time.Duration
 	// Isolate gives the command a process group of its own. The whole group and every JVM are
@@ -40,45 +41,45 @@ type Launch struct {
 	// Signals are passed on to the command.
 	Signals chan os.Signal
 
-	gaps     []string
+	// Warn and Beside are those of each JVM's [Process], and may be nil.
+	Warn   func(string)
+	Beside func(ctx context.Context, pid int) (facts []string)
+
 	programs map[string]string
 }
 
 // Program is what the JVM of one of Run's logs ran: its main class or jar, and the arguments. It is "" if the JVM did not say.
 func (l *Launch) Program(log string) string { return l.programs[log] }
 
-// Gaps says what the recordings of the last Run lack, and why.
-func (l *Launch) Gaps() []string { return l.gaps }
-
-// Run runs the command to its end, and returns its exit status and the logs written, in the
-// order in which the JVMs started. The status is -1 if the command did not start.
+// Run runs the command to its end, and returns its exit status and the logs written, in the order in which the JVMs
+// started. The status is -1 if the command did not start. An error beside logs says that a log was cut short.
 func (l *Launch) Run(ctx context.Context) (status int, logs []string, err error) {
-	jvms, err := newChildren(l)
+	jvms, err := newChildren(ctx, l)
 	if err != nil {
 		return 0, nil, err
 	}
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.Command[0], l.Command[1:]...)
-	cmd.Env = l.environment(jvms.prefix + "%p")
+	cmd.Env = l.environment(jvms.dir.Pattern())
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Stdin, l.Stdout, l.Stderr
+	cmd.WaitDelay = time.Second // a JVM that it leaves behind holds its streams open
 	if l.Isolate {
 		cmd.SysProcAttr = proc.OwnGroup()
-		cmd.WaitDelay = time.Second // a JVM that it leaves behind holds its streams open
-	}
-	if l.Signals != nil {
-		signal.Notify(l.Signals, proc.PassedOn...)
 	}
 	if err := cmd.Start(); err != nil {
+		_, _ = jvms.finish(true) // nothing was written
 		return -1, nil, err
 	}
 	l.supervise(ctx, cmd, jvms)
-	l.gaps, l.programs = jvms.gaps, map[string]string{}
-	for i, log := range jvms.logs[:min(len(jvms.logs), len(jvms.all))] {
-		l.programs[log] = jvms.all[i].facts.program
-	}
+	status = cmd.ProcessState.ExitCode()
 	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-		return 128 + int(wait.Signal()), jvms.logs, nil
+		status = 128 + int(wait.Signal())
 	}
-	return cmd.ProcessState.ExitCode(), jvms.logs, nil
+	logs, err = jvms.finish(status != 0)
+	l.programs = map[string]string{}
+	for _, jvm := range jvms.recorded {
+		l.programs[jvm.file.Path] = jvm.facts.program
+	}
+	return status, logs, err
 }
 
 // environment passes options on in two variables.
@@ -90,7 +91,7 @@ func (l *Launch) Run(ctx context.Context) (status int, logs []string, err error)
 // were on the command line too. So they also go in the first variable, which counts as such.
 func (l *Launch) environment(log string) []string {
 	env := slices.Concat(os.Environ(), l.Env)
-	first := []string{fmt.Sprintf(`-Xlog:%s:file="%s":%s:filecount=0`, refine.LogSelectors, log, refine.LogDecorators), "-XX:+StartAttachListener"}
+	first := []string{fmt.Sprintf(`-Xlog:%s:file="%s":%s`, refine.LogSelectors, log, refine.LogDecorators), "-XX:+StartAttachListener"}
 	first = append(first, l.Defaults...)
 	for _, option := range l.Flags {
 		if strings.HasPrefix(option, "-XX:") {
@@ -136,7 +137,7 @@ func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
 	}()
 
 	var overdue <-chan time.Time
-	started, stop := time.Now(), ctx.Done()
+	stop := ctx.Done()
 	for isRunning := true; isRunning; {
 		select {
 		case <-ended:
@@ -151,21 +152,19 @@ func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
 			}
 		case <-overdue:
 			l.signal(cmd.Process, jvms, os.Kill)
-		case <-time.After(searchPause(time.Since(started))):
+		case <-time.After(searchPause):
 		}
 		jvms.discover(recording)
 	}
 	if l.Isolate {
 		l.endStragglers(recording, cmd.Process, jvms, overdue != nil)
+	} else {
+		jvms.awaitLate(recording)
 	}
-	stopRecording()
-	jvms.finish()
 }
 
-// searchPause is short at first, when most commands start their JVM.
-func searchPause(age time.Duration) time.Duration {
-	return min(max(age/10, 10*time.Millisecond), 250*time.Millisecond)
-}
+// searchPause is short, so that few JVMs have ended by when they are found.
+const searchPause = 25 * time.Millisecond
 
 // signal ignores errors, which mean that a process has just ended.
 func (l *Launch) signal(command *os.Process, jvms *children, sig os.Signal) {

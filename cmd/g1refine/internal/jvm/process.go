@@ -1,77 +1,150 @@
-// Package jvm records JVMs: one that is running, or those that a command starts. It switches
-// refinement logging on, and adds to the log what a JVM does not write: its flags and its threads' CPU time.
+// Package jvm records JVMs: one that is running, or those that a command starts. Each logs to a ring, which
+// is copied to the recording with what a JVM does not write: its flags and its threads' CPU time.
 package jvm
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/ring"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/sampler"
 )
 
-// Process is a running JVM that uses G1.
+// Process is a JVM that logs to a ring.
 type Process struct {
+	// Warn is told what the recording lacks, and of flags that the JVM ignores.
+	Warn func(string)
+	// Beside, if not nil, runs while the JVM is recorded. The recording ends with the name=value facts that it returns.
+	Beside func(ctx context.Context, pid int) (facts []string)
+
+	// client's PID is 0 for a JVM that had ended when it was found, or is out of our sight.
 	client attach.Client
-	facts  facts
-	clock  clock
+	ring   ring.Ring
+	// rotated is how many files the JVM keeps beside the one that it writes.
+	rotated int
+	clock   clock
+	facts   facts
+	// factsErr is why there are no facts, or none yet.
+	factsErr error
 }
 
-// Attach makes sure that pid is a JVM with G1 that attaching does not harm, and fetches its version, CPUs and flags.
-func Attach(ctx context.Context, pid int) (*Process, error) {
-	if !proc.IsAlive(pid) {
-		return nil, fmt.Errorf("no such process: %d", pid)
-	}
-	p := &Process{client: attach.Client{PID: pid, MayWake: true}}
-	if err := p.fetchFacts(ctx, nil); err != nil {
-		return nil, err
-	}
-	p.fetchHeader(ctx)
-	return p, nil
-}
+// HasEnded reports whether the JVM is known to be gone.
+func (p *Process) HasEnded() bool { return p.client.PID != 0 && !proc.IsAlive(p.client.PID) }
 
-// HasEnded reports whether the JVM is gone.
-func (p *Process) HasEnded() bool { return !proc.IsAlive(p.client.PID) }
-
-// Annotate writes the JVM's facts to log, and then its CPU samples, until ctx is done or the JVM has ended.
-// Each write is whole lines. It goes on waiting after a fault, which it tells to warn at once.
-func (p *Process) Annotate(ctx context.Context, log io.Writer, warn func(gap string)) {
-	if _, err := log.Write(p.facts.lines()); err != nil {
-		warn(lacking("the JVM's flags", err))
+// record copies the ring to out until ctx is done, the JVM has ended or lines are being lost, which is copyErr.
+// Then it switches logging off, and removes the ring.
+func (p *Process) record(ctx context.Context, out io.Writer) (copyErr, stopErr error) {
+	lasting := context.WithoutCancel(ctx) // cut short, a command could leave logging on
+	copying, stopCopying := context.WithCancel(lasting)
+	ctx, stop := context.WithCancel(ctx)
+	log := &merger{out: out, clock: &p.clock}
+	if p.factsErr == nil {
+		p.noteFacts(log, 0)
+		log.writeNotesBefore(1)
 	}
-	if err := p.sample(ctx, log, func() {}); err != nil {
-		warn(lacking("CPU time", err))
-	}
-	p.awaitEnd(ctx)
-}
-
-func (p *Process) awaitEnd(ctx context.Context) {
-	for !p.HasEnded() && ctx.Err() == nil {
-		sleep(ctx, 100*time.Millisecond)
-	}
-}
-
-func (p *Process) sample(ctx context.Context, log io.Writer, beforeRound func()) error {
-	s, err := sampler.New(p.client.PID)
-	if err != nil {
-		return err
-	}
-	return s.Run(ctx, func(round sampler.Round) error {
-		beforeRound()
-		uptime, ok := p.clock.uptimeAt(round.At)
-		if !ok {
-			return nil
-		}
-		_, err := log.Write(round.Lines(uptime))
-		return err
+	var found []string
+	var copier, annotators sync.WaitGroup
+	copier.Go(func() {
+		copyErr = p.ring.Copy(copying, log, p.rotated)
+		stop()
 	})
+	if p.client.PID != 0 {
+		annotators.Go(func() { found = p.annotate(ctx, log, stop) })
+	}
+	var spaceErr error
+	for ; ctx.Err() == nil && spaceErr == nil && !p.HasEnded(); sleep(ctx, 50*time.Millisecond) {
+		spaceErr = p.ring.Dir.CheckSpace()
+	}
+	stop()
+	annotators.Wait()
+	stopErr = p.stopLogging(lasting, p.ring.Dir)
+	stopCopying()
+	copier.Wait()
+	if stopErr == nil {
+		p.ring.Remove()
+	}
+
+	if p.client.PID == 0 && log.reached > 2*startUp {
+		p.lacks("CPU time and the JVM's flags", errOutOfSight)
+	}
+	log.writeNotesBefore(math.MaxInt64)
+	_, err := out.Write(factLines(found))
+	return cmp.Or(log.err, copyErr, spaceErr, err), stopErr
 }
 
-func lacking(what string, cause error) string {
-	return fmt.Sprintf("the recording lacks %s: %v", what, cause)
+var (
+	errNeverListened = errors.New("it took no commands, as with -XX:+DisableAttachMechanism or a /tmp that cannot be written")
+	errOutOfSight    = errors.New("/proc does not show the JVM, which may be in a container or another user's")
+)
+
+// startUp is how long the first sample waits for the facts, which come with the exact time.
+const startUp = time.Second
+
+// annotate notes the facts and samples until ctx is done, and returns what Beside found. It calls stop if log fails.
+func (p *Process) annotate(ctx context.Context, log *merger, stop func()) (found []string) {
+	began := time.Now()
+	for p.learn(ctx, log); p.awaitsFacts() && time.Since(began) < startUp && ctx.Err() == nil; p.learn(ctx, log) {
+		sleep(ctx, 10*time.Millisecond)
+	}
+	if errors.Is(p.factsErr, errNotG1) {
+		return nil
+	}
+	var beside sync.WaitGroup
+	if p.Beside != nil && ctx.Err() == nil {
+		beside.Go(func() { found = p.Beside(ctx, p.client.PID) })
+	}
+	if s, err := sampler.New(p.client.PID); err == nil {
+		s.Run(ctx, func(round sampler.Round) {
+			p.learn(ctx, log)
+			if uptime, ok := p.clock.uptimeAt(round.At); ok && log.note(uptime, round.Lines(uptime)) != nil {
+				stop()
+			}
+		})
+	} else if !p.HasEnded() {
+		p.lacks("CPU time", err)
+	}
+	if p.awaitsFacts() {
+		p.factsErr = errNeverListened
+	}
+	if p.factsErr != nil && !errors.Is(p.factsErr, errNotG1) && time.Since(began) > startUp { // a shorter log does not miss them
+		p.lacks("the JVM's flags", p.factsErr)
+	}
+	beside.Wait()
+	return found
+}
+
+func (p *Process) awaitsFacts() bool { return errors.Is(p.factsErr, attach.ErrNotListening) }
+
+// learn notes the facts of a JVM that is starting, as soon as it gives them.
+func (p *Process) learn(ctx context.Context, log *merger) {
+	if !p.awaitsFacts() || ctx.Err() != nil || p.HasEnded() {
+		return
+	}
+	if p.factsErr = p.fetchFacts(ctx); p.factsErr == nil {
+		uptime, _ := p.clock.uptimeAt(time.Now())
+		p.noteFacts(log, uptime)
+	}
+}
+
+func (p *Process) noteFacts(log *merger, uptime time.Duration) {
+	_ = log.note(uptime, p.facts.lines()) // the next write fails too
+	if ignored := p.facts.ignoredFlags(); ignored != nil {
+		p.Warn(fmt.Sprintf("G1 ignores %s here: up to JDK 25 it takes the young generation's size only from the command line "+
+			"or JDK_JAVA_OPTIONS, not from JAVA_TOOL_OPTIONS or a flags file", strings.Join(ignored, " and ")))
+	}
+}
+
+func (p *Process) lacks(what string, cause error) {
+	p.Warn(fmt.Sprintf("the recording lacks %s: %v", what, cause))
 }
 
 func sleep(ctx context.Context, d time.Duration) {

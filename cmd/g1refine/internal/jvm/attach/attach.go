@@ -9,9 +9,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"time"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
 // ErrNotListening means that the JVM has not opened its socket, though it may yet.
@@ -34,7 +35,7 @@ func (c *Client) Ask(ctx context.Context, command string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	ask := c.askByJcmd
-	if runtime.GOOS == "linux" {
+	if proc.CanSee() {
 		ask = c.askBySocket
 	}
 	answer, err := ask(ctx, command)

@@ -29,7 +29,7 @@ var (
 var (
 	errNotAJVM     = errors.New("it is not a JVM")
 	errNoSignals   = errors.New("attaching takes SIGQUIT, which could kill it: it runs with -Xrs and its socket in /tmp is gone, or it is still starting, or it is not HotSpot 9 or later")
-	errDisabled    = errors.New(`it runs with -XX:+DisableAttachMechanism; start it under "g1refine record --" instead`)
+	errDisabled    = errors.New(`it runs with -XX:+DisableAttachMechanism, and would print a thread dump; start it under "g1refine record --" instead`)
 	errSocketGone  = errors.New("its socket in /tmp is gone, and nothing shows that this JDK would open another instead of printing a thread dump")
 	errMayBeClosed = errors.New("it shares no performance counters to show that it takes attaches, and if not it would print a thread dump; " +
 		`if you know that it does, run "jcmd PID VM.version" once, or start it with -XX:+StartAttachListener`)
@@ -38,9 +38,7 @@ var (
 // awaitSafety gives a process that has only just begun the time to become a JVM.
 func (t *target) awaitSafety(ctx context.Context) error {
 	const startUp = 4 * time.Second
-	stat, _ := t.Stat()
-	started, _ := stat.StartTime() // 0, and so long ago, if unknown
-	for end := time.Unix(int64(started), 0).Add(startUp); ; time.Sleep(50 * time.Millisecond) {
+	for end := t.startTime().Add(startUp); ; time.Sleep(50 * time.Millisecond) {
 		err := t.checkSafety()
 		mayBeStarting := errors.Is(err, errNotAJVM) || errors.Is(err, errNoSignals)
 		if !mayBeStarting || time.Now().After(end) || ctx.Err() != nil || !t.isAlive() {
@@ -55,7 +53,7 @@ func (t *target) checkSafety() error {
 	maps, err := t.read("maps")
 	switch {
 	case err != nil:
-		return fmt.Errorf("nothing shows that it is a JVM: %w", err)
+		return fmt.Errorf("nothing shows that it is a JVM: %w; run g1refine as its user and group, or with CAP_SYS_PTRACE", err)
 	case !bytes.Contains(maps, []byte("/libjvm.so")):
 		return errNotAJVM
 	case !t.catchesQuit() || !t.hasThread(signalThread) || !t.hasThread(vmThread):
@@ -78,21 +76,20 @@ func (t *target) checkSafety() error {
 	if err != nil || strings.TrimSuffix(filepath.Base(launcher), " (deleted)") != "java" {
 		return errMayBeClosed
 	}
-	return checkOptions(options, bytes.Contains(maps, []byte("/hsperfdata_")))
+	return checkOptions(options, bytes.Contains(maps, []byte("/hsperfdata_")) || !t.hasName())
 }
 
-// checkOptions decides for a JVM whose counters cannot be read, and only if all its options are in sight.
-func checkOptions(options []string, hadCounters bool) error {
-	namesFile := func(option string) bool {
-		return strings.HasPrefix(option, "@") || strings.HasPrefix(option, "-XX:Flags=") || strings.HasPrefix(option, "-XX:VMOptionsFile=")
+// checkOptions decides for a JVM whose counters cannot be read, and whose options are in sight.
+// isExplained says that something other than an option is why they cannot.
+func checkOptions(options []string, isExplained bool) error {
+	has := func(flag string) bool { // a flags file leaves the prefix out
+		return slices.Contains(options, "-XX:"+flag) || slices.Contains(options, flag)
 	}
-	// If nothing in sight switched the counters off, something out of sight did.
-	isExplained := hadCounters || slices.Contains(options, "-XX:+PerfDisableSharedMem") || slices.Contains(options, "-XX:-UsePerfData")
 	switch {
-	case slices.Contains(options, "-XX:+DisableAttachMechanism"):
+	case has("+DisableAttachMechanism"):
 		return errDisabled
-	case !isExplained || slices.ContainsFunc(options, namesFile):
-		return errMayBeClosed
+	case !isExplained && !has("+PerfDisableSharedMem") && !has("-UsePerfData"):
+		return errMayBeClosed // nothing in sight switched the counters off, so something out of sight did
 	}
 	return nil
 }

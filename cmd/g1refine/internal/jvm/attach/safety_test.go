@@ -8,13 +8,11 @@ import (
 
 func TestWithoutCountersOnlyOptionsInSightAllowASignal(t *testing.T) {
 	for options, want := range map[string]error{
-		"java -XX:+PerfDisableSharedMem App":                               nil,
-		"java -XX:-UsePerfData App":                                        nil,
-		"java -XX:+PerfDisableSharedMem -XX:+DisableAttachMechanism App":   errDisabled,
-		`java '-XX:+Disable'"AttachMechanism" -XX:-UsePerfData App`:        errDisabled,
-		"java -XX:+PerfDisableSharedMem @options App":                      errMayBeClosed,
-		"java -XX:+PerfDisableSharedMem -XX:Flags=.hotspotrc App":          errMayBeClosed,
-		"java -XX:+PerfDisableSharedMem -XX:VMOptionsFile=jvm.options App": errMayBeClosed,
+		"java -XX:+PerfDisableSharedMem App":                                              nil,
+		"java -XX:-UsePerfData App":                                                       nil,
+		"java -XX:+PerfDisableSharedMem -XX:+DisableAttachMechanism App":                  errDisabled,
+		`java '-XX:+Disable'"AttachMechanism" -XX:-UsePerfData App`:                       errDisabled,
+		"java -XX:+PerfDisableSharedMem -XX:Flags=.hotspotrc +DisableAttachMechanism App": errDisabled,
 		"java App": errMayBeClosed,
 	} {
 		if got := checkOptions(splitOptions(options), false); !errors.Is(got, want) {

@@ -51,6 +51,10 @@ func (c *Client) connect(ctx context.Context) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.temp, err = t.openTempDir(); err != nil {
+		return nil, err
+	}
+	defer func() { _ = t.temp.Close() }() // only a directory
 	if t.isListening() {
 		return t.dial(ctx)
 	}
@@ -60,6 +64,12 @@ func (c *Client) connect(ctx context.Context) (net.Conn, error) {
 	if err := t.awaitSafety(ctx); err != nil {
 		return nil, err
 	}
+	// A JVM that was still starting may only now show where its temporary directory is.
+	temp, err := t.openTempDir()
+	if err != nil {
+		return nil, err
+	}
+	_, t.temp = t.temp.Close(), temp
 	if err := t.wake(); err != nil {
 		return nil, err
 	}
@@ -67,18 +77,18 @@ func (c *Client) connect(ctx context.Context) (net.Conn, error) {
 }
 
 func (t *target) isListening() bool {
-	_, err := os.Stat(t.socket)
+	_, err := t.temp.Lstat(t.socket)
 	return err == nil
 }
 
 // dial checks who answers, since a socket may be left over, or be that of a JVM with the same pid in another container.
 func (t *target) dial(ctx context.Context) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", t.socket)
+	conn, peer, err := t.temp.dial(ctx, t.socket)
 	if err != nil {
-		return nil, fmt.Errorf("its socket does not answer: %w", err)
+		return nil, fmt.Errorf("its socket %s/%s does not answer: %w", t.temp.Path, t.socket, err)
 	}
-	if peer, err := peerPID(conn); err != nil || peer != t.PID {
-		return nil, errors.Join(fmt.Errorf("%s is another process's socket", t.socket), err, conn.Close())
+	if peer != t.PID {
+		return nil, errors.Join(fmt.Errorf("%s/%s is another process's socket", t.temp.Path, t.socket), conn.Close())
 	}
 	return conn, nil
 }
@@ -94,10 +104,10 @@ func (t *target) wake() error {
 		if t.awaitSocket(2 * time.Second) {
 			return nil
 		}
-		err = errors.Join(os.Remove(t.trigger), t.createTrigger())
+		err = errors.Join(t.temp.Remove(t.trigger), t.createTrigger())
 	}
 	if err != nil {
-		return fmt.Errorf("cannot ask it to listen: %w", err)
+		return fmt.Errorf("cannot ask it to listen, which takes a %s that it can write: %w", t.temp.Path, err)
 	}
 	if !t.isListening() {
 		err = t.signal(syscall.SIGQUIT)
@@ -105,20 +115,19 @@ func (t *target) wake() error {
 	if err == nil && !t.awaitSocket(wakeTimeout) && t.isAlive() {
 		return fmt.Errorf("it did not open %s within %s; it may be in a long pause", t.socket, wakeTimeout)
 	}
-	_ = os.Remove(t.trigger) // the JVM has no more use for it, and another tool may have removed it
+	_ = t.temp.Remove(t.trigger) // the JVM has no more use for it, and another tool may have removed it
 	return err
 }
 
-// createTrigger gives the file to the JVM's user, as the JVM ignores anyone else's.
+// createTrigger makes the file as the JVM's user, since the JVM ignores anyone else's.
 func (t *target) createTrigger() error {
-	file, err := os.OpenFile(t.trigger, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(file.Chown(t.uid, -1), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(t.trigger))
-	}
-	return nil
+	return t.AsUser(func() error {
+		file, err := t.temp.OpenFile(t.trigger, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		return file.Close()
+	})
 }
 
 func (t *target) awaitSocket(timeout time.Duration) bool {

@@ -5,13 +5,26 @@ package proc
 import (
 	"errors"
 	"os"
+	"os/signal"
 	"syscall"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
-// PassedOn are the signals that a command gets besides those that would end us.
-var PassedOn = []os.Signal{syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2}
+// Ending returns the signals that end a process unless it catches them. Under nohup, a hang-up stays ignored.
+func Ending() []os.Signal {
+	signals := []os.Signal{
+		syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM, syscall.SIGVTALRM,
+		syscall.SIGXCPU, syscall.SIGABRT, syscall.SIGILL, syscall.SIGTRAP, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV, syscall.SIGSYS,
+	}
+	for _, name := range []string{"SIGHUP", "SIGSTKFLT", "SIGEMT", "SIGPWR"} { // not every system has the others
+		if number := unix.SignalNum(name); number != 0 && !signal.Ignored(number) {
+			signals = append(signals, number)
+		}
+	}
+	return signals
+}
 
 // Terminate asks a process to end.
 var Terminate os.Signal = syscall.SIGTERM

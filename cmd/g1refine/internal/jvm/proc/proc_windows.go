@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// PassedOn has only Ctrl-C, which the console sends to a command itself.
-var PassedOn = []os.Signal{os.Interrupt}
+// Ending returns Ctrl-C, and what stands for a closed console or a shutdown.
+func Ending() []os.Signal { return []os.Signal{os.Interrupt, syscall.SIGTERM} }
 
 // Terminate ends a process, since Windows has no way to ask.
 var Terminate = os.Kill

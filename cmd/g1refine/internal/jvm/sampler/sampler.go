@@ -48,7 +48,7 @@ func newIn(dir string, pid int) (*Sampler, error) {
 //
 // A thread's counters vanish with it, and nothing says when a JVM is about to end. So there are three paces:
 // the known threads are measured very often, new ones are looked for less often, and the latest measure is emitted.
-func (s *Sampler) Run(ctx context.Context, emit func(Round) error) error {
+func (s *Sampler) Run(ctx context.Context, emit func(Round)) {
 	defer s.threads.close()
 	var emitted, nextSurvey time.Time
 	for {
@@ -60,12 +60,10 @@ func (s *Sampler) Run(ctx context.Context, emit func(Round) error) error {
 		s.measure()
 		if s.threads.usesG1 && s.latest.At.After(emitted) && (isLast || s.latest.At.Sub(emitted) >= Interval) {
 			emitted = s.latest.At
-			if err := emit(s.round()); err != nil {
-				return err
-			}
+			emit(s.round())
 		}
 		if isLast {
-			return nil
+			return
 		}
 		select {
 		case <-ctx.Done():

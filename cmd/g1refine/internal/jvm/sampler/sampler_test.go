@@ -139,7 +139,7 @@ func TestTheLastReadingIsEmittedWhenTheJVMIsGone(t *testing.T) {
 	p.thread(11, "G1 Refine#0", "1000000 0 1")
 	s := p.sampler()
 	var cpu []float64
-	p.must(s.Run(t.Context(), func(r Round) error {
+	s.Run(t.Context(), func(r Round) {
 		cpu = append(cpu, r.Threads[0].CPUMs)
 		if len(cpu) == 1 {
 			p.thread(11, "G1 Refine#0", "2000000 0 1")
@@ -148,8 +148,7 @@ func TestTheLastReadingIsEmittedWhenTheJVMIsGone(t *testing.T) {
 			p.end(11)
 			p.must(os.RemoveAll(p.path("%d")))
 		}
-		return nil
-	}))
+	})
 	if diff := cmp.Diff([]float64{1, 2}, cpu); diff != "" {
 		t.Error(diff)
 	}

@@ -1,0 +1,134 @@
+// Package ring keeps the temporary logs that JVMs write for us. A JVM rotates its own, so it stays small whatever
+// becomes of us. Each recorder locks its directory for as long as it lives, which tells what a dead one has left.
+package ring
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/big"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Dir is a directory of rings, one for each JVM. Another user may be able to write there, so no link in it is followed.
+type Dir struct {
+	// Name is unique, and Path is the directory's for a JVM.
+	Name, Path string
+
+	parent, root *os.Root
+	lock         *os.File
+	// prefix begins the name of each ring, and its JVM's pid ends it.
+	prefix string
+}
+
+// marker is made once the directory is locked, so that a new one is never taken for abandoned.
+const marker = "owned-by-g1refine"
+
+var (
+	dirName  = regexp.MustCompile(`^g1refine-\d+$`)
+	ringName = regexp.MustCompile(`^(gc-\w+-)(\d+)$`)
+)
+
+// Make makes a directory in parent, which JVMs know as parentPath, and which must stay open until it is closed.
+func Make(parent *os.Root, parentPath string) (*Dir, error) {
+	number, _ := rand.Int(rand.Reader, big.NewInt(1e15)) // it cannot fail
+	name := "g1refine-" + number.String()
+	if err := parent.Mkdir(name, 0o700); err != nil {
+		return nil, err
+	}
+	d, err := open(parent, parentPath, name)
+	if err != nil {
+		return nil, errors.Join(err, parent.Remove(name))
+	}
+	d.prefix = "gc-" + rand.Text()[:12] + "-"
+	if err := cmp.Or(d.root.WriteFile(marker, nil, 0o600), d.CheckSpace()); err != nil {
+		return nil, errors.Join(err, d.Close(true))
+	}
+	return d, nil
+}
+
+// open fails for a directory that is locked.
+func open(parent *os.Root, parentPath, name string) (*Dir, error) {
+	root, err := parent.OpenRoot(name)
+	if err != nil {
+		return nil, err
+	}
+	d := &Dir{Name: name, Path: filepath.Join(parentPath, name), parent: parent, root: root}
+	named, _ := parent.Lstat(name) // nil is the same as no file
+	if opened, _ := root.Stat("."); !os.SameFile(named, opened) {
+		err = fmt.Errorf("%s is a link", d.Path)
+	} else {
+		d.lock, err = lock(root)
+	}
+	if err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	return d, nil
+}
+
+// Abandoned locks and returns the directories in parent whose makers are gone.
+func Abandoned(parent *os.Root, parentPath string) (dirs []*Dir) {
+	entries, _ := fs.ReadDir(parent.FS(), ".") // what cannot be listed cannot be cleared
+	for _, entry := range entries {
+		if !entry.IsDir() || !dirName.MatchString(entry.Name()) {
+			continue
+		}
+		if _, err := parent.Lstat(filepath.Join(entry.Name(), marker)); err != nil {
+			continue
+		}
+		if d, err := open(parent, parentPath, entry.Name()); err == nil {
+			dirs = append(dirs, d)
+		}
+	}
+	return dirs
+}
+
+// Share lets other users write their rings here. They cannot list it, so they must have been told the Pattern.
+func (d *Dir) Share() error { return d.root.Chmod(".", 0o733|fs.ModeSticky) }
+
+// Pattern is the path to give to a JVM, which puts its pid in.
+func (d *Dir) Pattern() string { return filepath.Join(d.Path, d.prefix) + "%p" }
+
+// Ring returns the ring of the JVM that knows itself by ownPID.
+func (d *Dir) Ring(ownPID int) Ring { return Ring{d, d.prefix + strconv.Itoa(ownPID), ownPID} }
+
+// Rings returns those that are there.
+func (d *Dir) Rings() (rings []Ring) {
+	entries, _ := fs.ReadDir(d.root.FS(), ".") // none, if it has been removed
+	for _, entry := range entries {
+		if name := ringName.FindStringSubmatch(entry.Name()); name != nil && strings.HasPrefix(name[1], d.prefix) {
+			ownPID, _ := strconv.Atoi(name[2])
+			rings = append(rings, Ring{d, entry.Name(), ownPID})
+		}
+	}
+	return rings
+}
+
+// leastSpace allows for a file system that refuses writes a little before its last block.
+const leastSpace = 64 << 10
+
+// CheckSpace fails if the disk is full. A JVM then drops lines, and nothing in its log shows that.
+func (d *Dir) CheckSpace() error {
+	if isFull(d.lock) {
+		return fmt.Errorf("no space is left in %s, where the JVM logs", filepath.Dir(d.Path))
+	}
+	return nil
+}
+
+// Close unlocks the directory, and removes it if asked. If not, it counts as abandoned.
+func (d *Dir) Close(remove bool) error {
+	err := errors.Join(d.lock.Close(), d.root.Close())
+	if remove {
+		return errors.Join(err, d.parent.RemoveAll(d.Name))
+	}
+	return err
+}
+
+// IsRing reports whether a JVM's log is in a directory such as we make.
+func IsRing(path string) bool { return dirName.MatchString(filepath.Base(filepath.Dir(path))) }
