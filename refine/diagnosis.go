@@ -26,7 +26,7 @@ func (r *run) startDiagnosis(opts *Options, onPause func(*result.Pause)) {
 	r.figures.Next = r.addInterval
 }
 
-func (r *run) startTimeline() { r.figures.Timeline = timeline.New(r.diagnosis.periods.Starts) }
+func (r *run) startTimeline() { r.figures.Timeline = timeline.New() }
 
 func (r *run) addInterval(iv *record.Interval) {
 	d := &r.diagnosis

@@ -111,7 +111,7 @@ func writeRunFiles(dir *batchDir, links html.Links, source html.Source, run *res
 	return cmp.Or(
 		dir.write(links.Page, func(w io.Writer) error { return html.Write(w, alone, opts) }),
 		dir.write(links.Plot, func(w io.Writer) error {
-			return chart.Write(w, []chart.Subject{{Run: run}}, chart.Options{Kind: chart.Rate, Format: chart.PNG})
+			return chart.Write(w, []chart.Subject{{Run: run}}, chart.Options{})
 		}),
 	)
 }

@@ -49,10 +49,77 @@ func (b browser) wantView(from, to float64) {
 	})
 }
 
+func (b browser) wantWhole() {
+	b.t.Helper()
+	b.want(`$(".toolbar").hidden && $("figure.live") !== null`, "true")
+}
+
+// wantInSight waits for all of an element to be in the window, clear of the toolbar.
+func (b browser) wantInSight(element string) {
+	b.t.Helper()
+	b.want(`(r => r.top >= 0 && r.bottom <= ($(".toolbar").hidden ? innerHeight : $(".toolbar").getBoundingClientRect().top))(`+element+`.getBoundingClientRect())`, "true")
+}
+
+func (b browser) hash() string {
+	b.t.Helper()
+	hash, err := evaluate[string](b, "location.hash")
+	must(b.t, err)
+	return hash
+}
+
+func TestE2EPageShowsBeforeItTells(t *testing.T) {
+	page, b := pageOf(t, caffeineLog), newBrowser(t)
+	b.do(chromedp.EmulateViewport(1280, 800))
+	b.open(page)
+	for _, part := range []string{".verdict", ".account", ".first", "#run-1-cost", "#run-1-workers"} {
+		b.wantInSight(`$("` + part + `")`)
+	}
+	b.want(`texts("h2").slice(0, 2)`, "Workers,Findings")
+	b.want(`document.querySelectorAll("details[open]").length`, "0")
+	b.do(chromedp.EmulateViewport(1280, 1400))
+	b.keep("report.png", chromedp.CaptureScreenshot())
+
+	log := filepath.Join(t.TempDir(), "blamed.log")
+	write(t, log, read(t, h2Log)+`[19.820s][info][g1refine] Recorded by g1refine: store={"class":"a.Node","field":"next","share":0.9}`+"\n")
+	b.open(pageOf(t, log))
+	b.wantText(".account + div", "a.Node.next", "90%")
+	b.want(`$(".account").offsetTop === $(".account + div").offsetTop`, "true")
+}
+
+func TestE2EPageSharesAndUndoesAZoom(t *testing.T) {
+	page, b := pageOf(t, h2Log), newBrowser(t)
+	b.do(chromedp.EmulateViewport(1280, 700))
+	b.open(page)
+	b.click(".worst a") // a link made later must not open here
+	b.drag("#run-1-backlog svg", 0.2, 0.8)
+	b.wantText(".toolbar", "address is now a link")
+	b.open(page + b.hash())
+	b.wantInSight(`$("#run-1-backlog")`)
+
+	b.open(page)
+	b.tabTo(".plot")
+	b.do(chromedp.KeyEvent("++"))
+	b.wantView(7.436, 12.390) // the middle quarter
+	for range 40 {
+		b.do(chromedp.KeyEvent("\t"))
+		b.wantInSight(`document.activeElement`)
+	}
+	b.back()
+	b.wantWhole()
+
+	// One of these lands on a bar, and one beside it.
+	for _, part := range []float64{0.4, 0.26} {
+		b.open(page + "#run-1.view=13.700_13.900")
+		p := b.at(pausesPlot, part)
+		b.do(chromedp.MouseClickXY(p.x, p.y), chromedp.MouseClickXY(p.x, p.y, chromedp.ClickCount(2)))
+		b.wantWhole()
+	}
+}
+
 func TestE2EPageZoomsByMouseAndKeyboard(t *testing.T) {
 	page, b := pageOf(t, h2Log), newBrowser(t)
 	b.open(page)
-	b.wantView(h2Start, h2End)
+	b.wantWhole()
 	part := func(s float64) float64 { return (s - h2Start) / (h2End - h2Start) }
 	b.hover(pausesPlot, part(13.780))
 	if got := b.wantText(readout, "mixed pause: 59.9 ms GC(143)"); strings.Contains(got, "GC(142)") {
@@ -61,7 +128,7 @@ func TestE2EPageZoomsByMouseAndKeyboard(t *testing.T) {
 
 	b.drag("#run-1-rate svg", part(12), part(16))
 	b.wantView(12, 16)
-	b.want(`new Set([...document.querySelectorAll(".charts .x")].map(axis => axis.textContent)).size`, "1")
+	b.want(`new Set([...document.querySelectorAll(".live .x")].map(axis => axis.textContent)).size`, "1")
 	b.drag("#run-1-rate .x", 0.5, 0.25)
 	b.wantView(13, 17)
 	b.back()
@@ -73,7 +140,7 @@ func TestE2EPageZoomsByMouseAndKeyboard(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.ArrowLeft))
 	b.wantView(12.5, 14.5)
 	b.do(chromedp.KeyEvent("0"))
-	b.wantText(".toolbar", "The whole run")
+	b.wantWhole()
 
 	b.open(page + "#run-1.view=13.700_13.900")
 	b.hover("#run-1-timeline svg", 0.24) // 13.748 s
@@ -81,19 +148,22 @@ func TestE2EPageZoomsByMouseAndKeyboard(t *testing.T) {
 	b.hover("#run-1-rate svg", 0.24)
 	b.wantText(readout, "worker 0: 840 cards/ms")
 	b.hover("#run-1-timeline svg", 0.4) // 13.780 s
-	if got := b.wantText(readout, "paused: GC(143)"); strings.Contains(got, "worker") {
+	if got := b.wantText(readout, "pause: GC(143)"); strings.Contains(got, "worker") {
 		t.Error("a worker runs in a pause:", got)
 	}
-	b.click("[data-move=reset]")
-	b.wantView(h2Start, h2End)
+	for _, part := range []float64{0.3, 0.4, 0.56} { // all inside GC(143), which logs "actual: 133743"
+		b.hover("#run-1-backlog svg", part)
+		b.wantText(readout, "found by a pause: 133,743 pending cards GC(143)")
+	}
+	b.click(".toolbar button")
+	b.wantWhole()
 }
 
 func TestE2EPageTellsAPausesStory(t *testing.T) {
 	page, b := pageOf(t, caffeineLog), newBrowser(t)
 	b.open(page)
-	b.keep("report.png", chromedp.CaptureScreenshot())
 	b.click(".worst tbody tr:nth-child(2) td:nth-child(4)")
-	story := b.wantText(".stories", "GC(21): 327 ms", "228 ms", "207,329", "Spans before this pause", "worker 1")
+	story := b.wantText(".stories", "GC(21): 327 ms", "228 ms", "207,329")
 	for line := range strings.Lines(g1refine(t, "pauses", "--gc", "21", caffeineLog).want(t, 0).stdout) {
 		if label, told, _ := strings.Cut(line, "  "); label == "Found" && !strings.Contains(story, strings.TrimSpace(told)) {
 			t.Errorf("the command tells %q, and the page %q", told, story)
@@ -102,13 +172,12 @@ func TestE2EPageTellsAPausesStory(t *testing.T) {
 	b.want(`texts(".story h3").length`, "1")
 	b.keep("pause.png", chromedp.CaptureScreenshot())
 	b.hover(pausesPlot, 0.93)
-	b.wantText(readout, "young pause: 327 ms GC(21)", "cards in young: 228 ms", "to 80.103 s", "card budget: 20 ms")
+	b.wantText(readout, "young pause: 327 ms GC(21)", "pending cards: 228 ms", "to 80.103 s", "budget for pending cards: 20 ms")
 
-	link, err := evaluate[string](b, "location.hash")
-	must(t, err)
-	b.open(page + link)
+	b.open(page + b.hash())
 	b.wantText(".stories", "GC(21): 327 ms")
-	b.want(`Math.abs($(".story:not([hidden])").getBoundingClientRect().top) < 30`, "true")
+	b.wantInSight(`$("#run-1-pauses")`)
+	b.wantInSight(`$(".story:not([hidden])")`)
 
 	// The pause before, by keyboard. It is not among the worst.
 	b.tabTo("#run-1-pauses .plot")
@@ -128,38 +197,31 @@ func TestE2EPageZoomsToAPeriodAndAFinding(t *testing.T) {
 	periods := load(t, g1refine(t, "diagnose", "--format", "json", caffeineLog).stdout).Runs[0].Periods
 	last := periods[len(periods)-1]
 	b.open(page)
-	b.click(".periods li:last-child a")
+	b.want(`document.querySelectorAll("#run-1-rate .bands span").length`, fmt.Sprint(len(periods)))
+	b.click(".rows tbody tr:last-child")
 	b.wantView(*last.FromS, *last.ToS)
-	b.click(".periods li:last-child a:last-of-type")
-	b.wantText(".toolbar", "Every pause and working span here is drawn")
-	b.hover(pausesPlot, 0.5)
-	b.wantText(readout, "at 12")
+	b.want(`$("#run-1-rate .bands span:last-child").offsetWidth / $("#run-1-rate .bands").offsetWidth > 0.99`, "true")
 
-	// The rate falls from the step on. The view has a margin of a twentieth of the stretch at each end.
+	// The rate falls from the step on.
 	b.click(".findings a[href='#run-1-rate']")
-	b.wantView(*last.ToS-1.1*(*last.ToS-*last.FromS), *last.ToS)
-	b.want(`document.activeElement.id === "run-1-rate" && document.activeElement.getBoundingClientRect().top < 200`, "true")
+	b.want(`document.activeElement.id`, "run-1-rate")
+	b.wantInSight(`$("#run-1-rate")`)
+	b.hover("#run-1-rate svg", 0.1)
+	b.wantText(readout, "at 12")
 }
 
 func TestE2EPageLegendAndCopy(t *testing.T) {
 	page, b := pageOf(t, jdk21), newBrowser(t)
 	b.open(page)
-	drawn := func(chart string) string {
-		return `[...new Set([...document.querySelectorAll("#run-1-` + chart + ` path")].filter(p => p.getAttribute("d") && p.dataset.series < 4).map(p => p.dataset.series))].sort()`
+	colours := func(chart string) string {
+		return `[...new Set([...document.querySelectorAll("#run-1-` + chart + ` path:not([data-shape=shade], [style*='#222222'])")]
+			.filter(p => p.getAttribute("d")).map(p => p.style.getPropertyValue("--light")))].sort()`
 	}
-	b.want(drawn("rate"), "0,1,2,3")
-	b.want(`[...document.querySelectorAll("#run-1-rate path")].every(p => getComputedStyle(p).color ===
-		getComputedStyle(document.querySelectorAll("#run-1-rate .legend i")[p.dataset.series]).color)`, "true")
-	b.click("#run-1-rate .legend li:nth-child(2) button")
-	b.want(drawn("rate"), "0,2,3")
-	b.click("#run-1-rate .legend li:nth-child(3) .only")
-	b.want(drawn("rate"), "2")
-	b.want(drawn("timeline"), "2")
+	b.want(colours("rate"), "#0072b2,#009e73,#cc79a7,#d55e00")
+	b.click("#run-1-rate .legend [data-name='worker 1'] button")
 	b.do(chromedp.Reload())
-	b.want(drawn("rate"), "2")
-	b.tabTo("#run-1-rate .legend li:nth-child(3) .only")
-	b.do(chromedp.KeyEvent("\r"))
-	b.want(drawn("timeline"), "0,1,2,3")
+	b.want(colours("rate"), "#0072b2,#009e73,#cc79a7")
+	b.want(colours("timeline"), "#0072b2,#009e73,#cc79a7")
 
 	b.click("[data-key='run-1.workers'] th:nth-child(5)")
 	b.want(`texts("[data-key='run-1.workers'] tbody td:nth-child(5)")`, "124,672,155,424,170,737,368,362") // from expected.json
@@ -197,25 +259,24 @@ func TestE2EPageOfAMonth(t *testing.T) {
 	page, b := pageOf(t, log), newBrowser(t)
 	b.open(page)
 	labels := "Mar 6,Mar 11,Mar 16,Mar 21,Mar 26,Mar 31"
-	b.want(`texts("#run-1-pauses .x span")`, labels)
+	b.want(`texts("#run-1-timeline .x span")`, labels)
 	for label := range strings.SplitSeq(labels, ",") {
 		if !strings.Contains(read(t, page), ">"+label+"<") {
 			t.Error("without the script, the axis lacks", label)
 		}
 	}
-	b.want(`$("#run-1-rate [data-shape=shade]").getBBox().height < 1`, "true") // of 1,000: pauses take 0.05% of the time
 
 	b.hover(pausesPlot, 1_000_050.0/(30*86_400))
 	b.wantText(readout, "900 ms")
 	b.click(".worst a")
 	b.wantText(".stories", "GC(5000): 900 ms")
-	b.wantText(".toolbar", "Every pause and working span here is drawn")
-	b.wantText("#run-1-pauses", "2026-03-13")
+	b.wantText(".toolbar", "Every pause and span here is drawn")
+	b.wantText("#run-1-timeline", "2026-03-13")
 	b.hover("#run-1-timeline svg", 0.76) // the view is 210 s long, and the pause ends at 0.95 of it
 	b.wantText(readout, "worker 0: 11,000 cards, 01:46:40.000 to 01:47:00.000")
 
 	b.open(page + "#run-1.view=2000000_2000200")
-	b.wantText(".toolbar", "holds the lines of this stretch only in steps of 1h 13m")
+	b.wantText(".toolbar", "holds this stretch only in steps of 1h 13m")
 	b.want(`text(".notice code")`, "g1refine report -o zoom.html --from 2000000s --to 2000200s '"+log+"'")
 	b.open(pageOf(t, "--from", "2000000s", "--to", "2000200s", log) + "#run-1.view=2000090_2000130")
 	b.hover("#run-1-timeline svg", 0.5)
@@ -228,11 +289,21 @@ func TestE2EPageByTouch(t *testing.T) {
 	b.open(page + "#run-1.view=10_18")
 	b.swipe(pausesPlot, [2]float64{0.25, 0.75})
 	b.wantView(12, 16)
-	b.swipe("#run-1-pauses .x", [2]float64{0.75, 0.5})
+	b.swipe("#run-1-timeline .x", [2]float64{0.75, 0.5})
 	b.wantView(13, 17)
 	b.open(page + "#run-1.view=13_17")
 	b.swipe(pausesPlot, [2]float64{0.375, 0.25}, [2]float64{0.625, 0.75})
 	b.wantView(14, 16)
+
+	b.open(page + "#run-1.view=13.700_13.900")
+	b.at(pausesPlot, 0.4)
+	top, err := evaluate[string](b, `$("#run-1-pauses").getBoundingClientRect().top + ""`)
+	must(t, err)
+	b.swipe(pausesPlot, [2]float64{0.4, 0.4})
+	b.wantText(readout, "GC(143)")
+	b.wantText(".stories", "GC(143)")
+	b.want(`$("#run-1-pauses").getBoundingClientRect().top`, top)
+	b.want(`$(".readout").getBoundingClientRect().top >= $("#run-1-pauses .plot").getBoundingClientRect().bottom`, "true")
 }
 
 func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
@@ -243,7 +314,7 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 	}
 	g1refine(t, "batch", "-o", dir, "testdata/tests").want(t, 0)
 	g1refine(t, "report", "-o", pages["pauses"], "testdata/apps/caffeine-jdk21.gc-star.log.gz").want(t, exitNoRefinement)
-	g1refine(t, "compare", "--format", "html", "-o", pages["compare"],
+	g1refine(t, "compare", "--from", "8s", "-o", pages["compare"],
 		"base=testdata/apps/experiment/base-*", "new-size=testdata/apps/experiment/new-size-*").want(t, 0)
 	b := newBrowser(t)
 	for name, page := range pages {
@@ -259,21 +330,21 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 	}
 
 	b.open(pages["compare"])
-	b.click(".worst a")
-	b.hover("#runs-chart-1 svg", 0.5)
-	longest, err := evaluate[string](b, `Math.round(text(".worst td:nth-child(2)"))+""`)
-	must(t, err)
-	b.wantText(readout, "base: "+longest+" ms")
+	b.want(`texts(".x-label").at(-1) + " from " + text(".x span")`, "uptime, s from 10")
+	b.hover("#chart-1 svg", 0.5)
+	b.wantText(readout, "base:", "new-size:")
 
 	b.open(pages["runs"])
 	b.wantText("#top li", "attention", "Run 2")
 	b.hover("#run-2-rate svg", 0.5)
 	b.want(`document.elementFromPoint(innerWidth / 2, 10).textContent`, "Run 2: "+h2Log)
+	b.open(pages["runs"] + "#run-2.pause=GC(3)")
+	b.wantText("#run-2 .stories", "g1refine pauses --gc 3 --run 2 ")
 
-	_, err = chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	must(t, err)
 	b.open(pages["pauses"])
-	b.want(`[texts("button").length, texts(".story h3").length, $("#jvm-1-pauses path").getBBox().width > 9000]`, "0,10,true")
+	b.want(`[texts("button").length, texts(".story h3").length, $("#run-1-pauses path").getBBox().width > 9000]`, "0,10,true")
 	b.wantText("main", "GC(21): 327 ms", "short of CPU")
 	b.open(pages["run"])
 	b.keep("run.pdf", chromedp.PrintToPDF())

@@ -14,22 +14,24 @@ import (
 
 type plotCommand struct {
 	inputFlags
-	Output  string `short:"o" required:"" placeholder:"FILE" help:"The picture to write: .png, .svg or .pdf."`
-	Kind    string `enum:"rate,timeline,backlog,balance,distribution,pauses,cpu,prediction,overview" default:"rate" help:"One of ${enum}."`
-	Overlay bool   `help:"Draw several runs on the same axes, not one under another. Name them with label=path."`
+	Output   string `short:"o" required:"" placeholder:"FILE" help:"The picture to write: .png, .svg or .pdf."`
+	Kind     string `enum:"rate,cost,timeline,backlog,balance,distribution,pauses,cpu,prediction,overview" default:"rate" help:"One of ${enum}."`
+	Title    string `placeholder:"TEXT" help:"A title, in place of the logs' names."`
+	Overlay  bool   `help:"Draw each input as one side on the same axes, as compare groups them. label=path names a side."`
+	LogScale bool   `help:"Use a logarithmic scale for the values."`
 }
 
 func (*plotCommand) Help() string {
 	return examples(
 		"g1refine plot -o rates.png gc.log",
 		"g1refine plot --kind overview --from 60s --to 70s -o overview.svg gc.log",
-		"g1refine plot --overlay -o both.png before=a.log after=b.log",
+		"g1refine plot --overlay --title 'My patch' -o both.png 'before=a/*.log' 'after=b/*.log'",
 	)
 }
 
 func (c *plotCommand) Run(ctx context.Context, a *app) error {
-	format := chart.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(c.Output), ".")))
-	if !slices.Contains([]chart.Format{chart.PNG, chart.SVG, chart.PDF}, format) {
+	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(c.Output), "."))
+	if !slices.Contains([]string{"png", "svg", "pdf"}, format) {
 		return usageError(c.Output + ": the name must end in .png, .svg or .pdf")
 	}
 	j, err := c.job(c.Output)
@@ -37,43 +39,49 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	j.opts.Timelines = chart.MaxRuns
-	labels := map[string]string{}
-	for i, argument := range j.paths {
-		label, path := splitLabel(argument)
-		j.paths[i], labels[path] = path, label
-	}
-	res, err := a.analyze(ctx, j)
+	res, subjects, err := c.read(ctx, a, j)
 	if err != nil {
 		return err
 	}
-	if len(res.Runs) > chart.MaxRuns {
-		a.log.Warn().Msgf("only the first %d of %d runs are drawn; choose one with --run, or use batch", chart.MaxRuns, len(res.Runs))
-	}
-	var subjects []chart.Subject
-	for _, run := range res.Runs[:min(len(res.Runs), chart.MaxRuns)] {
-		subjects = append(subjects, chart.Subject{Label: labelOf(run, j.paths, labels), Run: run})
-	}
 	if subjects != nil {
 		runtime.GC() // so that the pixels can take the memory that reading used
-		opts := chart.Options{Kind: chart.Kind(c.Kind), Format: format, Overlay: c.Overlay}
+		opts := chart.Options{Kind: c.Kind, Format: format, Title: c.Title, Overlay: c.Overlay, LogScale: c.LogScale}
 		if err := a.write(c.Output, func(w io.Writer) error { return chart.Write(w, subjects, opts) }); err != nil {
 			return err
 		}
 	}
 	a.tellMissingLogging(res)
-	if chart.Kind(c.Kind) == chart.Pauses {
+	if c.Kind == "pauses" {
 		return a.concludeOnPauses(res, j.opts)
 	}
 	return a.conclude(res, j.opts)
 }
 
-// labelOf returns the label of the argument that a run was found under.
-func labelOf(run *result.Run, paths []string, labels map[string]string) string {
-	for _, path := range paths {
-		rest, ok := strings.CutPrefix(filepath.Clean(run.Sources[0]), filepath.Clean(path))
-		if ok && (rest == "" || rest[0] == filepath.Separator || rest[0] == '!') {
-			return labels[path]
+// read returns all that the inputs hold, and as many of their runs as a picture has room for.
+func (c *plotCommand) read(ctx context.Context, a *app, j job) (*result.Result, []chart.Subject, error) {
+	labels, paths := groupByLabel(j.paths)
+	hasLabels := slices.ContainsFunc(labels, func(label string) bool { return !slices.Contains(j.paths, label) })
+	hasSides := c.Overlay && c.Kind != "timeline" && (hasLabels || len(labels) > 1)
+	if !hasLabels && !hasSides { // runs are numbered across the inputs, as in every command
+		labels, paths = []string{""}, [][]string{j.paths}
+	}
+	var all result.Result
+	var subjects []chart.Subject
+	for i, label := range labels {
+		j.paths = paths[i]
+		res, err := a.analyze(ctx, j)
+		if err != nil {
+			return nil, nil, err
+		}
+		all.Inputs, all.Warnings, all.Runs = append(all.Inputs, res.Inputs...), append(all.Warnings, res.Warnings...), append(all.Runs, res.Runs...)
+		for n, run := range res.Runs {
+			if hasSides && max(i, n) < chart.MaxRuns || len(subjects) < chart.MaxRuns && !hasSides {
+				subjects = append(subjects, chart.Subject{Label: label, Run: run})
+			}
 		}
 	}
-	return ""
+	if len(subjects) < len(all.Runs) {
+		a.log.Warn().Msgf("only the first %d of %d runs are drawn; choose one with --run, or use batch", len(subjects), len(all.Runs))
+	}
+	return &all, subjects, nil
 }

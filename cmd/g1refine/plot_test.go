@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -15,4 +18,29 @@ func TestPlotSaysWhenAPDFHasNoTemporaryDirectory(t *testing.T) {
 		t.Error("left behind:", left)
 	}
 	g1refine(t, "plot", "-o", filepath.Join(dir, "p.png"), jdk21).want(t, 0)
+}
+
+func TestAnOverlayHasALineForEachSide(t *testing.T) {
+	t.Chdir(testdata("apps/experiment"))
+	out := filepath.Join(t.TempDir(), "both.svg")
+	g1refine(t, "plot", "--overlay", "--title", "My <patch>", "--from", "8s", "-o", out, "before=base-*", "after=new-size-[12]*", "after=new-size-[34]*").want(t, 0)
+	svg := read(t, out)
+	for _, pattern := range []string{`>My &lt;patch&gt;<`, `>JDK 27\.`, `>before: mean \d+ \(.* in 4 runs\)<`, `>after: mean \d+ \(.* in 4 runs\)<`, `>uptime, s<`} {
+		if !regexp.MustCompile(pattern).MatchString(svg) {
+			t.Error("no", pattern)
+		}
+	}
+	if strings.Contains(svg, ".log") {
+		t.Error("a run is named by its path")
+	}
+}
+
+func TestALegendHasTheWorkersMeans(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "rates.svg")
+	g1refine(t, "plot", "-o", out, jdk21).want(t, 0)
+	for _, w := range load(t, g1refine(t, "summary", "--format", "json", jdk21).stdout).Runs[0].Workers {
+		if want := fmt.Sprintf(">worker %d: mean %.0f<", w.ID, w.Rate.Mean); !strings.Contains(read(t, out), want) {
+			t.Error("no", want)
+		}
+	}
 }

@@ -3,11 +3,10 @@ package main
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/json"
 	"errors"
+	"html"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -21,18 +20,16 @@ func TestReportOnALogWithOnlyPauses(t *testing.T) {
 			t.Errorf("no %q", text)
 		}
 	}
+	if _, body, _ := strings.Cut(page, "<main"); !strings.HasPrefix(body[strings.Index(body, "<h2"):], "<h2>Pauses") || strings.Contains(body, `class="missing"`) {
+		t.Error("the pauses do not come first, or a chart is empty")
+	}
 }
 
 // rereadsIn returns the arguments that a page offers for reading each of its runs again.
 func rereadsIn(t *testing.T, page string) (all [][]string) {
 	t.Helper()
-	for _, match := range regexp.MustCompile(`<script type="application/json">(.*)</script>`).FindAllStringSubmatch(page, -1) {
-		var data struct {
-			Inputs string
-			Run    int
-		}
-		must(t, json.Unmarshal([]byte(match[1]), &data))
-		all = append(all, append(strings.Fields(strings.ReplaceAll(data.Inputs, "'", "")), "--run", strconv.Itoa(data.Run)))
+	for _, match := range regexp.MustCompile(`data-inputs="([^"]*)"`).FindAllStringSubmatch(page, -1) {
+		all = append(all, strings.Fields(strings.ReplaceAll(html.UnescapeString(match[1]), "'", "")))
 	}
 	return all
 }

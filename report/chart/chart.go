@@ -9,108 +9,116 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/result"
-	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// Kind is what a chart shows.
-type Kind string
-
-// Kinds of chart.
-const (
-	// Rate is cards/ms over time, a series for each worker.
-	Rate Kind = "rate"
-	// Timeline has a lane for each worker.
-	Timeline Kind = "timeline"
-	// Backlog is pending cards against the zones or the target, with the threads wanted.
-	Backlog Kind = "backlog"
-	// Balance is cards made against cards refined.
-	Balance Kind = "balance"
-	// Distribution is the spread of each worker's rates.
-	Distribution Kind = "distribution"
-	// Pauses is what cards cost inside each pause.
-	Pauses Kind = "pauses"
-	// CPU is the time that refinement threads ran and waited for a CPU, where that was sampled.
-	CPU Kind = "cpu"
-	// Prediction is the time to the next collection, as the controller predicted it and as it was.
-	Prediction Kind = "prediction"
-	// Overview stacks the time charts on one axis.
-	Overview Kind = "overview"
-)
-
-// Format is a picture's file format, named by its extension.
-type Format string
-
-// Formats.
-const (
-	PNG Format = "png"
-	SVG Format = "svg"
-	PDF Format = "pdf"
-)
-
-// MaxRuns is how many runs one picture can hold and stay legible.
+// MaxRuns is how many runs one picture can hold and stay legible or, in an overlay, how many sides.
 const MaxRuns = 8
 
 // Subject is a run to draw. It needs its [result.Run.Timeline].
 type Subject struct {
-	// Label names the run; if empty, its own title does.
+	// Label names the run; if empty, its own title does. In an overlay, the runs of one label are one side.
 	Label string
 	Run   *result.Run
 }
 
-// Options say what to draw.
+// Options say what to draw. The zero value draws each worker's rate as a PNG.
 type Options struct {
-	Kind   Kind
-	Format Format
-	// Overlay draws all runs on the same axes, in place of one under another.
-	Overlay bool
+	// Kind is one of those of the plot command, such as "rate", "cost" or "pauses".
+	Kind string
+	// Format is "png", "svg" or "pdf".
+	Format string
+	Title  string
+	// Overlay draws all sides on the same axes, in place of each run under another.
+	Overlay  bool
+	LogScale bool
 }
 
-// Write draws up to [MaxRuns] runs.
+// Write draws a picture.
 func Write(w io.Writer, subjects []Subject, opts Options) error {
-	if len(subjects) == 0 || len(subjects) > MaxRuns {
-		return fmt.Errorf("a chart takes 1 to %d runs, not %d", MaxRuns, len(subjects))
-	}
-	runs := make([]panel.Labelled, len(subjects))
-	for i, s := range subjects {
-		runs[i] = panel.Labelled{Label: cmp.Or(s.Label, view.Heading(s.Run, len(subjects))), Run: s.Run}
-	}
-	f := &figure{width: pictureWidth, isASCIIOnly: opts.Format == PDF}
-	if opts.Overlay && opts.Kind != Timeline {
-		f.sections = []section{{units.Plural(len(runs), "run"), panel.RateKinds(runs), opts.Kind.panels(func(kinds ...string) []*panel.Panel {
-			return panel.Overlay(runs, kinds...)
-		})}}
-	} else {
-		for _, r := range runs {
-			f.sections = append(f.sections, section{r.Label, view.Description(r.Run), opts.Kind.panelsOf(r.Run)})
+	opts.Kind, opts.Format = cmp.Or(opts.Kind, "rate"), cmp.Or(opts.Format, "png")
+	opts.Overlay = opts.Overlay && opts.Kind != "timeline"
+	var sides []compare.Side
+	for _, s := range subjects {
+		label := cmp.Or(s.Label, view.Heading(s.Run, len(subjects)))
+		i := slices.IndexFunc(sides, func(side compare.Side) bool { return side.Label == label })
+		if i < 0 || !opts.Overlay {
+			i, sides = len(sides), append(sides, compare.Side{Label: label})
 		}
+		sides[i].Runs = append(sides[i].Runs, s.Run)
 	}
-	panels := f.sections[0].panels
-	if len(panels) == 0 {
+	if len(sides) == 0 || len(sides) > MaxRuns {
+		return fmt.Errorf("a chart takes 1 to %d runs or sides, not %d", MaxRuns, len(sides))
+	}
+	f := &figure{sections: opts.sections(sides), isASCIIOnly: opts.Format == "pdf"}
+	switch {
+	case len(f.sections[0].panels) == 0:
 		return fmt.Errorf("%q is not a kind of chart", opts.Kind)
-	}
-	if len(f.sections) == 1 && len(panels) <= 2 {
-		panels[0].Height *= 1.5 // a picture by itself has room
+	case len(f.sections) == 1:
+		f.sections[0].title = cmp.Or(opts.Title, f.sections[0].title)
+	case opts.Title != "":
+		f.sections = slices.Insert(f.sections, 0, section{title: opts.Title})
 	}
 	return f.write(w, opts.Format)
 }
 
-func (k Kind) panelsOf(run *result.Run) []*panel.Panel {
-	return k.panels(func(kinds ...string) []*panel.Panel { return panel.Of(run, kinds...) })
+func (o Options) sections(sides []compare.Side) (sections []section) {
+	scale, kinds := panel.ScaleLinear, []string{o.Kind}
+	if o.LogScale {
+		scale = panel.ScaleLog
+	}
+	if o.Kind == "overview" {
+		kinds = []string{"cost", "rate", "timeline", "backlog", "balance", "pauses", "cpu", "prediction"}
+	}
+	var labels []string
+	for _, side := range sides {
+		labels = append(labels, side.Label)
+		if !o.Overlay {
+			sections = append(sections, section{side.Label, view.Description(side.Runs[0]), panel.Of(side.Runs[0], scale, kinds...)})
+		}
+	}
+	if o.Overlay {
+		sections = []section{{strings.Join(labels, " vs "), describe(sides), panel.Overlay(sides, scale, kinds...)}}
+	}
+	for i, s := range sections {
+		sections[i].panels = panel.Drawn(s.panels)
+		if o.Kind == "rate" && !o.Overlay && s.panels[0].Note != "" { // where no worker refines, the pauses have all the cards
+			if cost := panel.Of(sides[i].Runs[0], scale, "cost")[0]; cost.Note == "" {
+				sections[i].panels = append(s.panels, cost)
+			}
+		}
+		for _, p := range sections[i].panels {
+			if len(kinds) > 1 {
+				p.Height = min(p.Height, 2.0/3)
+			} else if len(sections) == 1 && len(s.panels) <= 3 {
+				p.Height *= 1.3 // a picture by itself has room
+			}
+		}
+	}
+	return sections
 }
 
-func (k Kind) panels(of func(kinds ...string) []*panel.Panel) []*panel.Panel {
-	if k != Overview {
-		return of(string(k))
+// describe names the sides' JDKs, and the settings in which they differ.
+func describe(sides []compare.Side) string {
+	var jdks []string
+	for _, side := range sides {
+		for _, run := range side.Runs {
+			jdks = append(jdks, view.JDK(run))
+		}
 	}
-	// Many logs cannot have the last two, so an overview does not miss them.
-	panels := append(of("rate", "timeline", "backlog", "balance", "pauses"),
-		slices.DeleteFunc(of("cpu", "prediction"), func(p *panel.Panel) bool { return p.Note != "" })...)
-	for _, p := range panels {
-		p.Height = min(p.Height, 2.0/3)
+	sentences := []string{strings.Join(slices.Compact(jdks), " vs ") + "."}
+	for _, comparison := range compare.Compare(sides) {
+		for _, setting := range comparison.Config {
+			sentence := setting.Name + ": " + strings.Join(setting.Values, " vs ") + "."
+			if setting.Name != "JDK" && setting.Name != "design" && !slices.Contains(sentences, sentence) {
+				sentences = append(sentences, sentence)
+			}
+		}
 	}
-	return panels
+	return strings.Join(append(sentences, panel.RateKinds(sides)), " ")
 }

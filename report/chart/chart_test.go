@@ -2,8 +2,13 @@ package chart
 
 import (
 	"bytes"
+	"fmt"
 	"image/png"
+	"math"
 	"os"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -11,7 +16,7 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-var kinds = []Kind{Rate, Timeline, Backlog, Balance, Distribution, Pauses, CPU, Prediction, Overview}
+var kinds = strings.Fields("rate cost timeline backlog balance distribution pauses cpu prediction overview")
 
 func runOf(tb testing.TB, text string) *result.Run {
 	tb.Helper()
@@ -44,28 +49,28 @@ func drawn(tb testing.TB, opts Options, runs ...*result.Run) string {
 	if err := Write(&out, subjects, opts); err != nil {
 		tb.Fatal(err)
 	}
-	if opts.Format == SVG && (strings.Contains(out.String(), "NaN") || strings.Contains(out.String(), "Inf")) {
+	if opts.Format == "svg" && (strings.Contains(out.String(), "NaN") || strings.Contains(out.String(), "Inf")) {
 		tb.Fatalf("%s has a number that is not finite", opts.Kind)
 	}
 	return out.String()
 }
 
 func TestEachKindDrawsOrSaysWhatIsNotLogged(t *testing.T) {
-	for name, notes := range map[string]map[Kind]string{
-		"releases/jdk09.log":               {Balance: "before JDK 15"},
+	for name, notes := range map[string]map[string]string{
+		"releases/jdk09.log":               {"balance": "before JDK 15"},
 		"releases/jdk17.log":               nil,
 		"releases/jdk21.log":               nil,
 		"releases/jdk26.log":               nil,
-		"scenarios/jdk21-quiet.log":        {Rate: "No work", Distribution: "No work"},
-		"awkward/selector-trace-jdk21.log": {Balance: "gc+refine+stats", Pauses: "Not logged"},
-		"one-run/decorators/none.log":      {Rate: "no time", Timeline: "no time", Backlog: "no time", Balance: "no time", Pauses: "no time"},
+		"scenarios/jdk21-quiet.log":        {"rate": "No work", "timeline": "No work", "distribution": "No work"},
+		"awkward/selector-trace-jdk21.log": {"balance": "gc+refine+stats", "pauses": "Not logged"},
+		"one-run/decorators/none.log":      {"rate": "no time", "timeline": "no time", "backlog": "no time", "balance": "no time", "pauses": "no time"},
 	} {
 		run := logged(t, name)
 		for _, kind := range kinds {
-			svg := drawn(t, Options{Kind: kind, Format: SVG}, run)
-			isOptional := kind == Overview || kind == CPU || kind == Prediction
-			if note := kind.panelsOf(run)[0].Note; !isOptional && ((note == "") != (notes[kind] == "") || !strings.Contains(svg, notes[kind])) {
-				t.Errorf("%s, %s: the note is %q", name, kind, note)
+			svg := drawn(t, Options{Kind: kind, Format: "svg"}, run)
+			isOptional := slices.Contains([]string{"overview", "cost", "cpu", "prediction"}, kind)
+			if hasAxes := !strings.Contains(svg, "#F2F2F2"); !isOptional && (notes[kind] == "" && !hasAxes || !strings.Contains(svg, notes[kind])) {
+				t.Errorf("%s, %s: it does not have axes, or the note %q", name, kind, notes[kind])
 			}
 		}
 	}
@@ -73,25 +78,44 @@ func TestEachKindDrawsOrSaysWhatIsNotLogged(t *testing.T) {
 
 func TestFormatsAndLabels(t *testing.T) {
 	run := logged(t, "releases/jdk17.log")
-	svg := drawn(t, Options{Kind: Rate, Format: SVG}, run)
-	for _, label := range []string{"cards/ms, estimated", "uptime, s", "worker 3", "paused", "1,000"} {
+	svg := drawn(t, Options{Format: "svg"}, run)
+	for _, label := range []string{"cards/ms, estimated", "uptime, s", "1,000"} {
 		if !strings.Contains(svg, ">"+label+"<") {
 			t.Errorf("no label %q", label)
 		}
 	}
-	picture := drawn(t, Options{Kind: Rate, Format: PNG}, run)
-	if _, err := png.Decode(strings.NewReader(picture)); err != nil || picture != drawn(t, Options{Kind: Rate, Format: PNG}, run) {
+	picture := drawn(t, Options{Format: "png"}, run)
+	if _, err := png.Decode(strings.NewReader(picture)); err != nil || picture != drawn(t, Options{Format: "png"}, run) {
 		t.Error("the PNG is broken, or differs from run to run:", err)
 	}
-	if !strings.HasPrefix(drawn(t, Options{Kind: Overview, Format: PDF}, run), "%PDF") {
+	if !strings.HasPrefix(drawn(t, Options{Kind: "overview", Format: "pdf"}, run), "%PDF") {
 		t.Error("not a PDF")
+	}
+}
+
+func TestALogScaleSpacesRatiosEvenly(t *testing.T) {
+	var log strings.Builder
+	for i, rate := range []int{10, 100, 1000, 10_000} {
+		fmt.Fprintf(&log, "[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n", i, rate)
+	}
+	svg := drawn(t, Options{Format: "svg", LogScale: true}, runOf(t, log.String()))
+	heightOf := func(label string) (y float64) {
+		match := regexp.MustCompile(`y="([-\d.]+)"[^>]*>` + label + `<`).FindStringSubmatch(svg)
+		if match == nil {
+			t.Fatal("no label", label)
+		}
+		y, _ = strconv.ParseFloat(match[1], 64)
+		return y
+	}
+	if low, high := heightOf("10")-heightOf("100"), heightOf("1,000")-heightOf("10,000"); low < 50 || math.Abs(low-high) > 0.1 {
+		t.Errorf("the decades take %v and %v points", low, high)
 	}
 }
 
 func TestAnOverlaySaysWhenRatesAreUnlike(t *testing.T) {
 	runs := []*result.Run{logged(t, "releases/jdk11.log"), logged(t, "releases/jdk27.log"), logged(t, "one-run/decorators/none.log")}
 	for _, kind := range kinds {
-		if svg := drawn(t, Options{Kind: kind, Format: SVG, Overlay: true}, runs...); kind != Timeline && !strings.Contains(svg, "not like for like") {
+		if svg := drawn(t, Options{Kind: kind, Format: "svg", Overlay: true}, runs...); kind != "timeline" && !strings.Contains(svg, "not like for like") {
 			t.Errorf("%s does not say so", kind)
 		}
 	}
@@ -106,7 +130,8 @@ func FuzzCharts(f *testing.F) {
 		if run := runOf(t, text); run != nil {
 			for _, kind := range kinds {
 				run.JDK, run.Build, run.Origin = nil, nil, nil // free text may spell NaN
-				drawn(t, Options{Kind: kind, Format: SVG, Overlay: kind == Pauses}, run)
+				drawn(t, Options{Kind: kind, Format: "svg", Overlay: kind == "pauses" || kind == "cost"}, run)
+				drawn(t, Options{Kind: kind, Format: "svg", Overlay: kind == "rate", LogScale: true}, run)
 			}
 		}
 	})

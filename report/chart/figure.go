@@ -21,7 +21,8 @@ const (
 	edge          vg.Length = 10
 	panelHeight   vg.Length = 180
 	noteHeight    vg.Length = 40
-	headingHeight vg.Length = 40
+	headingHeight vg.Length = 27
+	lineHeight    vg.Length = 13
 	titleHeight   vg.Length = 24
 	tickHeight    vg.Length = 20
 	labelHeight   vg.Length = 16
@@ -29,7 +30,6 @@ const (
 
 // figure is a whole picture.
 type figure struct {
-	width       vg.Length
 	isASCIIOnly bool // the PDF writer knows no other text
 	sections    []section
 }
@@ -60,9 +60,7 @@ func (f *figure) heightOf(s *section, i int) vg.Length {
 func (f *figure) height() vg.Length {
 	height := edge
 	for _, s := range f.sections {
-		if s.title != "" {
-			height += headingHeight
-		}
+		height += headingHeight + lineHeight*vg.Length(len(wrap(s.subtitle)))
 		for i := range s.panels {
 			height += f.heightOf(&s, i)
 		}
@@ -79,10 +77,11 @@ func (f *figure) drawOnWhite(c draw.Canvas) {
 func (f *figure) draw(c draw.Canvas) {
 	top := c.Max.Y
 	for _, s := range f.sections {
-		if s.title != "" {
-			f.text(c, textStyle(13, ink), edge, top-22, s.title)
-			f.text(c, textStyle(9.5, muted), edge, top-36, s.subtitle)
-			top -= headingHeight
+		f.text(c, textStyle(14, ink), edge, top-23, s.title)
+		top -= headingHeight
+		for _, line := range wrap(s.subtitle) {
+			top -= lineHeight
+			f.text(c, subtitleStyle, edge, top+2, line)
 		}
 		for i, p := range s.panels {
 			area := c
@@ -95,7 +94,7 @@ func (f *figure) draw(c draw.Canvas) {
 
 // text writes a line from x, as far as the picture's edge, and returns where it ends.
 func (f *figure) text(c draw.Canvas, style text.Style, x, y vg.Length, label string) vg.Length {
-	label = f.legible(label, style, f.width-edge-x)
+	label = f.legible(label, style, pictureWidth-edge-x)
 	c.FillText(style, vg.Point{X: x, Y: y}, label)
 	return x + style.Width(label)
 }
@@ -105,7 +104,7 @@ func (f *figure) drawPanel(c draw.Canvas, p *panel.Panel, hasXLabel bool) {
 	end := f.text(c, textStyle(11, ink), leftMargin, baseline, p.Title)
 	c.Max.Y -= titleHeight
 	if p.Note != "" {
-		box := vg.Rectangle{Min: vg.Point{X: leftMargin, Y: c.Min.Y + 6}, Max: vg.Point{X: f.width - rightMargin, Y: c.Max.Y}}
+		box := vg.Rectangle{Min: vg.Point{X: leftMargin, Y: c.Min.Y + 6}, Max: vg.Point{X: pictureWidth - rightMargin, Y: c.Max.Y}}
 		c.SetColor(noteGrey)
 		c.Fill(box.Path())
 		f.text(c, textStyle(10.5, ink), leftMargin+edge, (box.Min.Y+box.Max.Y)/2-6, p.Note)
@@ -122,7 +121,7 @@ func (f *figure) drawPanel(c draw.Canvas, p *panel.Panel, hasXLabel bool) {
 	data := axes.DataCanvas(c)
 	for range 2 {
 		c.Min.X += leftMargin - data.Min.X
-		c.Max.X += f.width - rightMargin - data.Max.X
+		c.Max.X += pictureWidth - rightMargin - data.Max.X
 		data = axes.DataCanvas(c)
 	}
 	s := surface{data}
@@ -157,7 +156,7 @@ func (f *figure) axes(p *panel.Panel, frame panel.Frame, hasXLabel bool) *plot.P
 func (f *figure) ticker(ticks []panel.Tick) plot.ConstantTicks {
 	var marks plot.ConstantTicks
 	for _, tick := range ticks {
-		room := max(60, (f.width-leftMargin-rightMargin)/vg.Length(len(ticks))-6)
+		room := max(60, (pictureWidth-leftMargin-rightMargin)/vg.Length(len(ticks))-6)
 		marks = append(marks, plot.Tick{Value: tick.At, Label: f.legible(tick.Label, textStyle(9, muted), room)})
 	}
 	return marks

@@ -11,13 +11,13 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-func (f *figure) write(w io.Writer, format Format) error {
+func (f *figure) write(w io.Writer, format string) error {
 	switch format {
-	case PNG:
+	case "png":
 		return f.writePNG(w)
-	case PDF:
+	case "pdf":
 		return f.writePDF(w)
-	case SVG:
+	case "svg":
 		_, err := w.Write(f.svg())
 		return err
 	default:
@@ -26,7 +26,7 @@ func (f *figure) write(w io.Writer, format Format) error {
 }
 
 func (f *figure) svg() []byte {
-	canvas := vgsvg.New(f.width, f.height())
+	canvas := vgsvg.New(pictureWidth, f.height())
 	f.drawOnWhite(draw.New(canvas))
 	var out bytes.Buffer
 	_, _ = canvas.WriteTo(&out) // a buffer cannot fail
@@ -52,7 +52,7 @@ func (f *figure) writePDF(w io.Writer) (err error) {
 			panic(cause)
 		}
 	}()
-	canvas := vgpdf.New(f.width, f.height())
+	canvas := vgpdf.New(pictureWidth, f.height())
 	f.drawOnWhite(draw.New(canvas))
 	_, err = canvas.WriteTo(w)
 	return err

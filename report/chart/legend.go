@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	legendRow   vg.Length = 13
+	legendRow   vg.Length = 14
 	sampleWidth vg.Length = 14
 )
 
@@ -22,19 +22,25 @@ type legendEntry struct {
 // legendOf fills rows from the left, and returns their height.
 func (f *figure) legendOf(p *panel.Panel) ([]legendEntry, vg.Length) {
 	const maxName, spacing = 340, 16
-	style := textStyle(9, ink)
+	style := textStyle(9.5, ink)
 	var entries []legendEntry
 	x, row := leftMargin, 0
 	for _, series := range p.Legend() {
+		if len(series.Segments) == 0 { // it is for a zoomed page
+			continue
+		}
 		series.Name = f.legible(series.Name, style, maxName)
+		if series.Summary != "" {
+			series.Name += ": " + series.Summary
+		}
 		width := sampleWidth + style.Width(series.Name)
-		if x+width > f.width-rightMargin {
+		if x+width > pictureWidth-rightMargin {
 			x, row = leftMargin, row+1
 		}
 		entries = append(entries, legendEntry{series, x, row})
 		x += width + spacing
 	}
-	return entries, legendRow*vg.Length(row+1) + 3
+	return entries, legendRow*vg.Length(row+min(len(entries), 1)) + 3
 }
 
 func (f *figure) drawLegend(c draw.Canvas, entries []legendEntry) {
@@ -50,8 +56,12 @@ func (f *figure) drawLegend(c draw.Canvas, entries []legendEntry) {
 			pen.Width = 6
 			sample.paint(shape, pen, [][]panel.Point{{{X: 0.6, Y: 0.5}}})
 		default:
-			sample.paint(panel.Bars, pen, [][]panel.Point{{{X: 0.3, Y: 0}, {X: 0.9, Y: 1}}})
+			left := 0.3
+			if pen.Width == 1 && entry.series.Strip != nil { // a tick
+				left = 0.85
+			}
+			sample.paint(panel.Bars, pen, [][]panel.Point{{{X: left, Y: 0}, {X: 0.9, Y: 1}}})
 		}
-		f.text(c, textStyle(9, ink), entry.x+sampleWidth+3, y-1, entry.series.Name)
+		f.text(c, textStyle(9.5, ink), entry.x+sampleWidth+3, y-1, entry.series.Name)
 	}
 }

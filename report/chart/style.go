@@ -24,13 +24,30 @@ func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
 
-// colourOf fades by mixing with white. Unlike transparency, that looks the same in every format.
-func colourOf(pen panel.Pen) color.NRGBA { return rgb(panel.Mix(pen.Colour.Light, 0xffffff, pen.Fade)) }
+func colourOf(pen panel.Pen) color.NRGBA {
+	colour := rgb(pen.Colour.Light)
+	colour.A = uint8(0xff * (1 - pen.Fade))
+	return colour
+}
 
 func textStyle(size vg.Length, colour color.Color) text.Style {
 	return text.Style{
 		Color: colour, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler,
 	}
+}
+
+var subtitleStyle = textStyle(9.5, muted)
+
+// wrap breaks a subtitle between words.
+func wrap(subtitle string) (lines []string) {
+	for word := range strings.FieldsSeq(subtitle) {
+		if last := len(lines) - 1; last >= 0 && subtitleStyle.Width(lines[last]+" "+word) <= pictureWidth-2*edge {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }
 
 // legible replaces what the font cannot show, and shortens text to a width from its middle.

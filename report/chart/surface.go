@@ -19,8 +19,8 @@ func snap(l vg.Length) vg.Length { return vg.Length(math.Round(float64(l)*10) / 
 
 func (s surface) point(p panel.Point) vg.Point { return vg.Point{X: snap(s.X(p.X)), Y: snap(s.Y(p.Y))} }
 
-// These keep paths short: the rasteriser's time grows with the square of the edges that cross a row.
-const pathLength, pathFigures = 48, 4
+// pathLength keeps lines short: the rasteriser's time grows with the square of the edges that cross a row.
+const pathLength = 48
 
 // paint draws figures as [panel.Frame.Trace] gives them.
 func (s surface) paint(shape panel.Shape, pen panel.Pen, figures [][]panel.Point) {
@@ -29,14 +29,25 @@ func (s surface) paint(shape panel.Shape, pen panel.Pen, figures [][]panel.Point
 		return
 	}
 	s.SetColor(colourOf(pen))
-	for some := range slices.Chunk(figures, pathFigures) {
+	atOnce := len(figures) // or a seam shows between neighbours
+	if shape == panel.Dots {
+		atOnce = 1 // so that a crowd of them is darker
+	}
+	for some := range slices.Chunk(figures, max(atOnce, 1)) {
 		var path vg.Path
 		for _, figure := range some {
 			switch shape {
 			case panel.Dots:
-				addDiamond(&path, s.point(figure[0]), vg.Length(pen.Width)*0.6)
-			case panel.Shade: // not snapped, since its area is the point
-				path = append(path, vg.Rectangle{Min: vg.Point{X: s.X(figure[0].X), Y: s.Min.Y}, Max: vg.Point{X: s.X(figure[1].X), Y: s.Y(figure[1].Y)}}.Path()...)
+				centre, radius := s.point(figure[0]), snap(vg.Length(pen.Width)/2)
+				path.Move(vg.Point{X: centre.X + radius, Y: centre.Y})
+				path.Arc(centre, radius, 0, 2*math.Pi)
+				path.Close()
+			case panel.Band:
+				path.Move(s.point(figure[0]))
+				for _, point := range figure[1:] {
+					path.Line(s.point(point))
+				}
+				path.Close()
 			default:
 				path = append(path, s.visibleBox(figure[0], figure[1], vg.Length(max(pen.Width, 0.6))).Path()...)
 			}
@@ -48,7 +59,6 @@ func (s surface) paint(shape panel.Shape, pen panel.Pen, figures [][]panel.Point
 func (s surface) visibleBox(lowerLeft, upperRight panel.Point, leastWidth vg.Length) vg.Rectangle {
 	box := vg.Rectangle{Min: s.point(lowerLeft), Max: s.point(upperRight)}
 	widen(&box.Min.X, &box.Max.X, leastWidth)
-	box.Max.X += 0.5 // or a seam shows between neighbours
 	box.Max.Y = max(box.Max.Y, box.Min.Y+0.8)
 	return box
 }
@@ -57,15 +67,6 @@ func widen(left, right *vg.Length, least vg.Length) {
 	if missing := least - (*right - *left); missing > 0 {
 		*left, *right = snap(*left-missing/2), snap(*right+missing/2)
 	}
-}
-
-// addDiamond stands in for a circle, which takes far more to write.
-func addDiamond(path *vg.Path, centre vg.Point, radius vg.Length) {
-	path.Move(vg.Point{X: centre.X - radius, Y: centre.Y})
-	path.Line(vg.Point{X: centre.X, Y: centre.Y + radius})
-	path.Line(vg.Point{X: centre.X + radius, Y: centre.Y})
-	path.Line(vg.Point{X: centre.X, Y: centre.Y - radius})
-	path.Close()
 }
 
 func (s surface) stroke(colour color.Color, pen panel.Pen, lines [][]panel.Point) {

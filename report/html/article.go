@@ -2,7 +2,6 @@ package html
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/panel"
@@ -15,155 +14,129 @@ const maxRows = 256
 // article is one run on a page.
 type article struct {
 	*result.Run
-	Anchor, Heading, Description string
+	Anchor, Heading string
+	// Inputs are the arguments that read the run again.
+	Inputs string
 
-	Periods      []period
-	Findings     []finding
-	Worst        table
-	Stories      []story
-	Charts       timeCharts
-	Distribution []figure
-	Facts        []view.Fact
-	Tables       []table
-	Notes        []string
-}
+	Axis *timeAxis
+	// Charts has those with something to draw, by kind.
+	Charts map[string][]figure
+	// NoRate says why a log with refinement lines has no chart of rates.
+	NoRate string
 
-type period struct {
-	result.Period
-	// Link zooms to all of it, and Start to where it begins.
-	Link, Start *link
+	Account, PeriodTable, Stores, Workers, Worst table
+	Findings                                     []finding
+	Stories                                      []story
+	Tables                                       []table
 }
 
 type finding struct {
-	result.Finding
-	Where, Chart string
-	Link         link
+	*result.Finding
+	// Link is nil if no chart shows it.
+	Link *link
 }
 
 // story is all that is known of one of the worst pauses.
 type story struct {
-	Anchor, Name, Heading string
-	// EndS is nil without a clock.
-	EndS   *float64
-	Facts  []view.Fact
-	Phases []table
-	Spans  *figure
+	*result.Pause
+	Anchor string
+	Phases table
 }
 
-func (a *article) fill(source Source) error {
-	a.Description, a.Facts, a.Notes = view.Description(a.Run), view.Facts(a.Run), a.Run.Notes
+func newArticle(run *result.Run, among int, source Source) *article {
+	const mostStores = 5
+	a := &article{Run: run, Anchor: fmt.Sprintf("run-%d", run.Number), Heading: view.Heading(run, among), Inputs: source.shellWords()}
+	a.addCharts()
 	a.addPeriods()
-	panels := panel.Of(a.Run, "pauses", "timeline", "rate", "backlog", "balance", "cpu", "prediction")
-	if marks := panel.Marks(a.Run, a.Run.Periods, a.addFindings()); marks != nil {
-		panels = slices.Insert(panels, 0, marks)
+	a.addFindings()
+	a.addWorstPauses()
+	a.Account.Table = view.Account(&run.Cost)
+	a.Stores = table{Table: view.Stores(run.Stores).Head(mostStores), Title: view.StoresHeading}
+	a.Workers = a.sortable("workers", "", view.Workers(run))
+	a.Tables = []table{
+		a.sortable("kinds", "Pauses", view.Pauses(run)), a.sortable("cpu", "CPU time", view.CPU(run)),
+		a.sortable("iterations", "Iterations", view.Phases(run)),
 	}
-	if a.Timeline == nil { // all have the same note
-		panels = panels[:1]
-		panels[0].Title = "Charts over time"
-	}
-	a.Distribution = figuresOf(a.Anchor, panel.Of(a.Run, "distribution"))
-	if a.Pauses != nil {
-		a.Notes = slices.Concat(a.Notes, a.Pauses.Notes)
-		a.addWorstPauses()
-	}
-	a.addTables()
-	var details []result.Detail
-	if a.Timeline != nil {
-		details = a.Timeline.Details
-	}
-	var err error
-	a.Charts, err = newTimeCharts(a.Anchor, panels, details, source)
-	return err
+	return a
 }
 
-// zoomTo is the state that shows a stretch of time, and the story of a pause or of none.
-func (a *article) zoomTo(from, to float64, pause string) string {
-	return fmt.Sprintf("%[1]s.view=%.3[2]f_%.3[3]f&%[1]s.pause=%[4]s", a.Anchor, from, to, pause)
+func (a *article) sortable(key, title string, t *view.Table) table {
+	if t != nil && len(t.Rows) > maxRows {
+		title, t.Rows = fmt.Sprintf("The first %d; the summary command lists all", maxRows), t.Rows[:maxRows]
+	}
+	return table{Table: t, Key: a.Anchor + "." + key, Title: title}
+}
+
+func (a *article) addCharts() {
+	a.Charts = map[string][]figure{}
+	for _, kind := range []string{"cost", "rate", "pauses", "timeline", "backlog", "balance", "cpu", "prediction", "distribution"} {
+		for _, p := range panel.Of(a.Run, panel.ScaleLinear, kind) {
+			switch anchor := a.Anchor + "-" + p.ID; {
+			case p.Note != "":
+				if kind == "rate" && a.Design != result.DesignUnknown {
+					a.NoRate = p.Note
+				}
+			case kind == "distribution":
+				a.Charts[kind] = append(a.Charts[kind], newFigure(anchor, p))
+			default:
+				f := zoomable(anchor, p)
+				if len(a.Periods) > 1 {
+					f.Periods = a.Periods
+				}
+				a.Charts[kind], a.Axis = append(a.Charts[kind], f), newTimeAxis(p.X, a.Timeline)
+			}
+		}
+	}
+}
+
+// linkTo leads to the first of some kinds of chart that the page has, and zooms if it is given a stretch.
+func (a *article) linkTo(from, to *float64, kinds ...string) *link {
+	for _, kind := range kinds {
+		if figures := a.Charts[kind]; figures != nil {
+			l := &link{Anchor: figures[0].Anchor}
+			if from != nil && to != nil {
+				l.State = fmt.Sprintf("%s.view=%.3f_%.3f", a.Anchor, *from, *to)
+			}
+			return l
+		}
+	}
+	return nil
 }
 
 func (a *article) addPeriods() {
-	if len(a.Run.Periods) < 2 {
-		return // the verdict tells a steady run's story
-	}
-	for _, p := range a.Run.Periods {
-		shown := period{Period: p}
-		if a.Timeline != nil && p.FromS != nil {
-			shown.Link = &link{a.Anchor + "-charts", a.zoomTo(*p.FromS, *p.ToS, "")}
-			if from, to, ok := panel.Near(a.Run, *p.FromS); ok && len(a.Periods) > 0 {
-				shown.Start = &link{shown.Link.Anchor, a.zoomTo(from, to, "")}
-			}
-		}
-		a.Periods = append(a.Periods, shown)
+	a.PeriodTable.Table = view.PeriodFigures(a.Run)
+	for _, p := range a.Periods {
+		a.PeriodTable.Links = append(a.PeriodTable.Links, a.linkTo(p.FromS, p.ToS, "cost", "rate", "pauses"))
 	}
 }
 
-// addFindings returns the stretches that the findings are about.
-func (a *article) addFindings() []panel.Mark {
-	var marks []panel.Mark
-	for i, f := range a.Run.Findings {
-		shown := finding{Finding: f, Where: view.Where(&f)}
-		if a.Timeline != nil {
-			shown.Chart = chartOf(f.ID)
+func (a *article) addFindings() {
+	for i := range a.Run.Findings {
+		f := &a.Run.Findings[i]
+		from, to := f.FromS, f.ToS
+		if from != nil && to != nil {
+			margin := max((*to-*from)/20, 0.05)
+			from, to = new(*from-margin), new(*to+margin)
 		}
-		shown.Link.Anchor = a.Anchor + "-" + shown.Chart
-		if f.FromS != nil && f.ToS != nil {
-			margin := max((*f.ToS-*f.FromS)/20, 0.05)
-			shown.Link.State = a.zoomTo(*f.FromS-margin, *f.ToS+margin, "")
-			marks = append(marks, panel.Mark{Label: fmt.Sprintf("%d. %s", i+1, f.ID), FromS: *f.FromS, ToS: *f.ToS})
-		}
-		a.Findings = append(a.Findings, shown)
-	}
-	return marks
-}
-
-// chartOf returns the chart that shows a finding best, if any does.
-func chartOf(id string) string {
-	switch id {
-	case "mutator-refinement", "gc-made-cards", "refinement-disabled":
-		return "balance"
-	case "obsolete-flag", "thread-creation-failed":
-		return ""
-	case "over-budget", "costly-cards":
-		return "pauses"
-	case "workers-saturated":
-		return "backlog"
-	case "contention", "rate-drop", "sweep-overhead":
-		return "rate"
-	default:
-		return "timeline"
+		a.Findings = append(a.Findings, finding{f, a.linkTo(from, to, f.Chart)})
 	}
 }
 
 func (a *article) addWorstPauses() {
-	a.Worst = table{Table: view.WorstPauses(a.Run), Key: a.Anchor + ".worst"}
+	if a.Pauses == nil {
+		return
+	}
+	a.Worst = a.sortable("worst", "The longest pauses", view.WorstPauses(a.Run))
 	for i := range a.Pauses.Worst {
 		p := &a.Pauses.Worst[i]
-		s := story{
-			Anchor: fmt.Sprintf("%s-pause-%d", a.Anchor, i+1), Name: view.PauseName(p), Heading: view.PauseHeading(p), EndS: p.TimeS,
-			Facts: view.PauseStory(p), Phases: withRows(table{Table: view.PausePhases(p)}),
-		}
-		state := a.Anchor + ".pause=" + s.Name
+		s := story{Pause: p, Anchor: fmt.Sprintf("%s-pause-%d", a.Anchor, i+1), Phases: table{Table: view.PausePhases(p)}}
+		to := &link{Anchor: s.Anchor, State: a.Anchor + ".pause=" + view.PauseName(p)}
 		if p.TimeS != nil {
-			from, to := panel.Around(a.Run, p)
-			state = a.zoomTo(from, to, s.Name)
+			from, end := panel.Around(a.Run, p)
+			if chart := a.linkTo(&from, &end, "pauses"); chart != nil {
+				to.State += "&" + chart.State + "&at=" + chart.Anchor
+			}
 		}
-		if spans := panel.BeforePause(a.Run, p); spans != nil {
-			s.Spans = new(newFigure(s.Anchor+"-spans", spans))
-		}
-		a.Stories, a.Worst.Links = append(a.Stories, s), append(a.Worst.Links, link{s.Anchor, state})
-	}
-}
-
-func (a *article) addTables() {
-	a.Tables = withRows(
-		table{Table: view.Workers(a.Run), Key: a.Anchor + ".workers", Title: "Workers"},
-		table{Table: view.CPU(a.Run), Key: a.Anchor + ".cpu", Title: "CPU time"},
-		table{Table: view.Pauses(a.Run), Key: a.Anchor + ".kinds", Title: "Pauses"},
-		table{Table: view.Phases(a.Run), Key: a.Anchor + ".iterations", Title: "Iterations"},
-	)
-	for i := range a.Tables {
-		if t := &a.Tables[i]; len(t.Rows) > maxRows {
-			t.Title, t.Rows = fmt.Sprintf("%s: the first %d; the summary command lists all", t.Title, maxRows), t.Rows[:maxRows]
-		}
+		a.Stories, a.Worst.Links = append(a.Stories, s), append(a.Worst.Links, to)
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"html/template"
 	"math"
-	"strconv"
 
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/panel"
 )
 
@@ -23,11 +23,14 @@ type figure struct {
 	Legend         []legendEntry
 	XTicks, YTicks []panel.Tick
 	Paths          template.HTML
+	// Periods are drawn as bands. Data is nil for a figure that does not zoom.
+	Periods []result.Period
+	Data    *chartData
 }
 
 type legendEntry struct {
-	Name, Class string
-	Style       template.CSS
+	Name, Summary, Class string
+	Style                template.CSS
 }
 
 func newFigure(anchor string, p *panel.Panel) figure {
@@ -39,7 +42,7 @@ func newFigure(anchor string, p *panel.Panel) figure {
 	frame := p.Frame()
 	f.XTicks, f.YTicks = inPercent(p.X.Ticks(tickRoom)), inPercent(frame.Ticks())
 	for _, series := range p.Legend() {
-		f.Legend = append(f.Legend, legendEntry{series.Name, classOf(series.Shape, series.Pen), template.CSS(styleOf(series.Pen))})
+		f.Legend = append(f.Legend, legendEntry{series.Name, series.Summary, classOf(series.Shape, series.Pen), template.CSS(styleOf(series.Pen))})
 	}
 	var paths []byte // of numbers and our own words alone
 	for _, layer := range p.Layers() {
@@ -49,18 +52,6 @@ func newFigure(anchor string, p *panel.Panel) figure {
 	}
 	f.Paths = template.HTML(paths)
 	return f
-}
-
-func figuresOf(anchor string, panels []*panel.Panel) []figure {
-	figures := make([]figure, len(panels))
-	for i, p := range panels {
-		id := p.ID
-		if id == "" {
-			id = "chart-" + strconv.Itoa(i+1)
-		}
-		figures[i] = newFigure(anchor+"-"+id, p)
-	}
-	return figures
 }
 
 func inPercent(ticks []panel.Tick) []panel.Tick {
@@ -91,41 +82,22 @@ func styleOf(pen panel.Pen) string {
 func appendPath(d []byte, layer panel.Layer, figures [][]panel.Point) []byte {
 	type point struct{ x, y int }
 	scaled := func(p panel.Point) point { return point{int(p.X*viewWidth + 0.5), int((1-p.Y)*viewHeight + 0.5)} }
-	put := func(command byte, n int) { d = strconv.AppendInt(append(d, command), int64(n), 10) }
 	for _, points := range figures {
 		at := scaled(points[0])
-		if !layer.Shape.IsLine() && layer.Shape != panel.Dots {
+		if !layer.Shape.IsLine() && layer.Shape != panel.Dots && layer.Shape != panel.Band {
 			corner := scaled(points[1])
 			width, height := corner.x-at.x, at.y-corner.y
 			if layer.Shape != panel.Shade {
 				missing := max(0, int(layer.Pen.Width*unitsPerPoint)-width)
 				at.x, width, height = at.x-missing/2, width+missing, max(height, leastBarHeight)
 			}
-			if width > 0 && height > 0 {
-				put('M', at.x)
-				put(' ', at.y)
-				put('h', width)
-				put('v', -height)
-				put('h', -width)
-			}
+			d = fmt.Appendf(d, "M%d %dh%dv%dh%d", at.x, at.y, width, -height, -width)
 			continue
 		}
-		put('M', at.x)
-		put(' ', at.y)
-		if len(points) == 1 {
-			put('h', 1)
-		}
+		d = fmt.Appendf(d, "M%d %dh1", at.x, at.y) // so that a single point shows
 		for _, p := range points[1:] {
-			switch next := scaled(p); {
-			case next.y == at.y:
-				put('h', next.x-at.x)
-			case next.x == at.x:
-				put('v', next.y-at.y)
-			default:
-				put('l', next.x-at.x)
-				put(' ', next.y-at.y)
-			}
-			at = scaled(p)
+			next := scaled(p)
+			d, at = fmt.Appendf(d, "l%d %d", next.x-at.x, next.y-at.y), next
 		}
 	}
 	return d

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
@@ -33,7 +32,11 @@ func concatenated(pattern string) string {
 
 // templates are parsed on first use, since most commands write no page.
 var templates = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"safe": view.Safe, "percent": units.Percent, "join": strings.Join}
+	functions := template.FuncMap{
+		"safe": view.Safe, "join": strings.Join, "description": view.Description, "facts": view.Facts, "pauseFacts": view.PauseFacts,
+		"accountRemarks": view.AccountRemarks, "inBrief": view.FindingInBrief, "inFull": view.FindingInFull,
+		"pauseName": view.PauseName, "pauseHeading": view.PauseHeading, "pauseStory": view.PauseStory,
+	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(embedded, "assets/*.html"))
 })
 

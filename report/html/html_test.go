@@ -47,14 +47,14 @@ func TestAPageStaysUnderTwoMegabytes(t *testing.T) {
 		}
 		page := pageOf(t, "gc.log", log.String())
 		t.Logf("%d workers: %d bytes", workers, len(page))
-		if len(page) >= 2e6 || strings.Contains(page, `class="missing"`) || strings.Contains(page, "http:") {
-			t.Errorf("%d workers: %d bytes, with %d charts missing", workers, len(page), strings.Count(page, `class="missing"`))
+		if len(page) >= 2e6 || strings.Count(page, `<figure id="run-1-`)-strings.Count(page, `-spans"`) != 12 || strings.Contains(page, "http:") {
+			t.Errorf("%d workers: %d bytes, with %d charts", workers, len(page), strings.Count(page, "<figure"))
 		}
 	}
 }
 
 func TestCommandsQuoteAFilesName(t *testing.T) {
-	if got, want := shellWords([]string{"logs/gc.log.0", "it's $(x) *.log"}), `logs/gc.log.0 'it'\''s $(x) *.log'`; got != want {
+	if got, want := (Source{[]string{"logs/gc.log.0", "it's $(x) *.log"}, 2}).shellWords(), `--run 2 logs/gc.log.0 'it'\''s $(x) *.log'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	page := pageOf(t, "</script><script>x()", "[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 100, rate 1.00c/ms\n")
@@ -84,7 +84,7 @@ func FuzzPage(f *testing.F) {
 	f.Add("[1.000s] Concurrent refinement: wanted 1, cards: 0, predicted: 0, time: -nanms\n[1.000s] GC(0) Pause Young 9M->1M(9M) 1.000ms\n" +
 		"[1.000s] Sampled by g1refine: process cpu 9.000ms, pause threads cpu 0.000ms wait nanms, throttled nanms, cpus nan\n")
 	f.Fuzz(func(t *testing.T, log string) {
-		notANumber := regexp.MustCompile(`(style|data-state|data-end)="[^"]*(NaN|Inf|ZgotmplZ)`)
+		notANumber := regexp.MustCompile(`(style|d|data-state|data-end)="[^"]*(NaN|Inf|ZgotmplZ)`)
 		if found := notANumber.FindString(pageOf(t, "gc.log", log)); found != "" {
 			t.Error(found)
 		}

@@ -29,8 +29,9 @@ type indexData struct {
 
 var indexColumns = []view.Column{
 	{Name: "run"}, {Name: "name", IsText: true}, {Name: "verdict", IsText: true}, {Name: "findings and outliers", IsText: true},
-	{Name: "JDK", IsText: true}, {Name: "cards/ms"}, {Name: "rate is", IsText: true}, {Name: "refined cards"},
-	{Name: "mutator share"}, {Name: "cost / budget"}, {Name: "pause ms"}, {Name: "test result", IsText: true},
+	{Name: "JDK", IsText: true}, {Name: "stopped", Group: "of the time"}, {Name: "its threads refine", Group: "of a thread"},
+	{Name: "workers use", Group: "of the CPUs"}, {Name: "cards/ms"}, {Name: "rate is", IsText: true},
+	{Name: "test", IsText: true}, {Name: "score"},
 }
 
 // Index writes a table of runs in the order given, with a chart across them and
@@ -47,9 +48,13 @@ func Index(w io.Writer, res *result.Result, ranked []compare.Ranked, links map[i
 			others.row(in.Path, in.Reason.Message)
 		}
 	}
+	var charts []figure
+	for i, p := range panel.Across(ranked) {
+		charts = append(charts, newFigure("chart-"+strconv.Itoa(i+1), p))
+	}
 	return templates().ExecuteTemplate(w, "index.html", indexData{
 		frame: newFrame("G1 refinement: " + units.Plural(len(ranked), "run")), Totals: view.Totals(res),
-		Charts: figuresOf("runs", panel.Across(ranked)), Columns: indexColumns,
+		Charts: charts, Columns: indexColumns,
 		Rows: template.HTML(rows.String()), Others: template.HTML(others.String()),
 		Warnings: inputNotes(&result.Result{Warnings: res.Warnings}),
 	})
@@ -90,7 +95,7 @@ func (w *rowWriter) row(cells ...string) {
 }
 
 func (w *rowWriter) run(run compare.Ranked, links Links) {
-	w.WriteString(`<tr data-jdk="` + strconv.Itoa(run.Releases.First) + "-")
+	w.WriteString(`<tr id="run-` + strconv.Itoa(run.Number) + `" data-jdk="` + strconv.Itoa(run.Releases.First) + "-")
 	if last := run.Releases.Last; last != nil {
 		w.WriteString(strconv.Itoa(*last))
 	}
@@ -118,7 +123,9 @@ func (w *rowWriter) run(run compare.Ranked, links Links) {
 	w.WriteString("</td>")
 	w.element("td", "text jdk", strings.TrimPrefix(view.JDK(run.Run), "JDK "))
 	w.figures(run.Run)
-	w.element("td", "text", testResult(run.Test))
+	status, score := testResult(run.Test)
+	w.element("td", "text", status)
+	w.element("td", "", score)
 	w.WriteString("</tr>\n")
 }
 
@@ -127,38 +134,30 @@ func (w *rowWriter) figures(run *result.Run) {
 	if run.Total.Rate != nil {
 		kind, _, _ = strings.Cut(strings.Replace(run.RateKind(), " from", ",", 1), ",")
 	}
-	w.element("td", "", units.Maybe(view.RateFigures(run.Total.Rate)[0], units.Whole))
-	w.element("td", "text", kind)
-	var share, ratio, pauseMs *float64
-	if run.Stats != nil {
-		share = run.Stats.MutatorShare
+	cost := &run.Cost
+	stopped := units.Maybe(cost.StoppedShare, units.Percent)
+	if cost.Basis != nil && *cost.Basis == result.CostPendingOnly {
+		stopped += " or more"
 	}
-	if run.CardCost != nil {
-		ratio = run.CardCost.Ratio
-	}
-	if run.Pauses != nil {
-		pauseMs = &run.Pauses.TotalMs
-	}
-	cards := units.Maybe(run.Total.RefinedCards, units.Count)
-	if run.Total.CardsEstimated {
-		cards += " est."
-	}
-	for _, cell := range []string{cards, units.Maybe(share, units.Percent), units.Maybe(ratio, units.Number), units.Maybe(pauseMs, units.Whole)} {
+	for _, cell := range []string{
+		stopped, units.Maybe(cost.ApplicationShare, units.Percent), units.Maybe(cost.WorkersShare, units.Percent),
+		units.Maybe(view.RateFigures(run.Total.Rate)[0], units.Whole),
+	} {
 		w.element("td", "", cell)
 	}
+	w.element("td", "text", kind)
 }
 
-func testResult(test *result.Test) string {
-	switch {
-	case test != nil && test.Status != nil:
-		return *test.Status
-	case test != nil && test.Score != nil && test.Unit != nil:
-		text := units.Number(*test.Score) + " " + *test.Unit
-		if alloc, ok := test.Profile["gc.alloc.rate"]; ok {
-			text += ", " + units.Whole(alloc.Score) + " " + alloc.Unit
-		}
-		return text
-	default:
-		return units.Absent
+func testResult(test *result.Test) (status, score string) {
+	status, score = units.Absent, units.Absent
+	if test != nil && test.Status != nil {
+		status = *test.Status
 	}
+	if test != nil && test.Score != nil && test.Unit != nil {
+		score = units.Number(*test.Score) + " " + *test.Unit
+		if alloc, ok := test.Profile["gc.alloc.rate"]; ok {
+			status = "allocates " + units.Whole(alloc.Score) + " " + alloc.Unit
+		}
+	}
+	return status, score
 }

@@ -29,8 +29,7 @@ type pageData struct {
 	Warnings []string
 }
 
-// Write writes the runs of a result: verdict, periods and plan first, then findings, the worst pauses,
-// charts, tables and notes.
+// Write writes a page for the runs of a result.
 func Write(w io.Writer, res *result.Result, opts Options) error {
 	runs := res.Runs
 	title := "G1 refinement"
@@ -40,14 +39,11 @@ func Write(w io.Writer, res *result.Result, opts Options) error {
 	page := pageData{frame: newFrame(title), Index: opts.Index, Warnings: inputNotes(res)}
 	articleOf := map[*result.Run]*article{}
 	for _, run := range runs {
-		a := &article{Run: run, Anchor: fmt.Sprintf("run-%d", run.Number), Heading: view.Heading(run, len(runs))}
 		source := Source{Arguments: run.Sources}
 		if opts.SourceOf != nil {
 			source = opts.SourceOf(run)
 		}
-		if err := a.fill(source); err != nil {
-			return err
-		}
+		a := newArticle(run, len(runs), source)
 		page.Runs, articleOf[run] = append(page.Runs, a), a
 	}
 	if len(runs) > 1 {

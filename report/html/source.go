@@ -2,6 +2,7 @@ package html
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/g1refine/g1refine/report/internal/view"
@@ -18,7 +19,11 @@ type Source struct {
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // shellWords quotes for a POSIX shell, so that pasting a file's name runs nothing.
-func shellWords(words []string) string {
+func (s Source) shellWords() string {
+	words := s.Arguments
+	if s.Run > 0 {
+		words = append([]string{"--run", strconv.Itoa(s.Run)}, words...)
+	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = view.Safe(word)

@@ -1,24 +1,15 @@
 package html
 
-import (
-	"slices"
+import "github.com/g1refine/g1refine/report/internal/view"
 
-	"github.com/g1refine/g1refine/report/internal/view"
-)
-
-// table is a [view.Table] on a page.
+// table is a [view.Table] on a page. One that is nil is left out.
 type table struct {
 	*view.Table
 	// Key names its order in the address. A table without one cannot be sorted.
 	Key, Title string
 	// Links, if any, are those of the rows.
-	Links []link
+	Links []*link
 }
 
 // link leads to an element of the page. With the script, it also puts State into the address.
 type link struct{ Anchor, State string }
-
-// withRows leaves out the tables that a run does not have.
-func withRows(tables ...table) []table {
-	return slices.DeleteFunc(tables, func(t table) bool { return t.Table == nil })
-}

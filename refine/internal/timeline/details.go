@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -41,11 +40,10 @@ func (c *chunk) isWhole() bool { return len(c.open) <= maxOpenEvents }
 //
 //  1. Events are filed in chunks, in the order in which they end.
 //  2. When there are too many chunks, most are dropped. Those stay that lie around the longest
-//     pauses so far, or at the end, or where a period may yet be found to begin.
+//     pauses so far, or at the end.
 //  3. At the end, a short run is given whole. Otherwise the chunks around the worst pauses
-//     and the periods' starts are chosen, and neighbours are joined.
+//     are chosen, and neighbours are joined.
 type detailKeeper struct {
-	starts iter.Seq[time.Duration]
 	chunks []chunk
 	limit  int
 	// spare are dropped chunks, whose memory is used again.
@@ -57,7 +55,7 @@ func (k *detailKeeper) clone() detailKeeper {
 	for i := range chunks {
 		chunks[i].events, chunks[i].open = slices.Clone(chunks[i].events), slices.Clone(chunks[i].open)
 	}
-	return detailKeeper{starts: k.starts, chunks: chunks, limit: k.limit}
+	return detailKeeper{chunks: chunks, limit: k.limit}
 }
 
 func (k *detailKeeper) add(origin time.Duration, e event) {
@@ -79,15 +77,15 @@ func (k *detailKeeper) add(origin time.Duration, e event) {
 	}
 	// A pause comes late, once its record is whole.
 	at := len(k.chunks) - 1
-	for e.isPause && at > 0 && e.toS < k.chunks[at-1].toS && len(k.chunks[at-1].events) < 2*chunkEvents {
+	for e.pause != nil && at > 0 && e.ToS < k.chunks[at-1].toS && len(k.chunks[at-1].events) < 2*chunkEvents {
 		at--
 	}
 	home := &k.chunks[at]
-	home.events, home.toS = append(home.events, e), max(home.toS, e.toS)
-	if e.isPause {
-		home.longestMs = max(home.longestMs, e.size)
+	home.events, home.toS = append(home.events, e), max(home.toS, e.ToS)
+	if e.pause != nil {
+		home.longestMs = max(home.longestMs, e.pause.Ms)
 	}
-	for i := at - 1; i >= 0 && k.chunks[i].toS > e.fromS; i-- {
+	for i := at - 1; i >= 0 && k.chunks[i].toS > e.FromS; i-- {
 		if c := &k.chunks[i]; c.isWhole() {
 			c.open = append(c.open, e)
 		}
@@ -103,13 +101,6 @@ func (k *detailKeeper) prune() {
 			isWanted[n] = true
 		}
 	}
-	for start := range k.starts {
-		i, _ := slices.BinarySearchFunc(k.chunks, start.Seconds(), func(c chunk, s float64) int { return cmp.Compare(c.toS, s) })
-		// It holds the lead-up, and the next what follows. With hundreds of spans open, so many would take too much memory.
-		if i < len(k.chunks) && len(k.chunks[i].open) <= chunkEvents/2 {
-			isWanted[k.chunks[i].number], isWanted[k.chunks[i].number+1] = true, true
-		}
-	}
 	k.chunks = slices.DeleteFunc(k.chunks, func(c chunk) bool {
 		isDropped := !isWanted[c.number] && c.number <= last.number-latestChunks
 		if isDropped && cap(c.open) <= chunkEvents {
@@ -119,8 +110,8 @@ func (k *detailKeeper) prune() {
 	})
 }
 
-// details returns the stretches up to some pauses' ends and around some starts, those given first being the most wanted.
-func (k *detailKeeper) details(fromS, toS float64, pauseEnds, starts []float64) []result.Detail {
+// details returns the stretches up to some pauses' ends, those given first being the most wanted.
+func (k *detailKeeper) details(fromS, toS float64, pauseEnds []float64) []result.Detail {
 	if len(k.chunks) == 0 {
 		return []result.Detail{{FromS: fromS, ToS: toS}}
 	}
@@ -142,15 +133,12 @@ func (k *detailKeeper) details(fromS, toS float64, pauseEnds, starts []float64) 
 			}
 		}
 	}
-	// Every place gets its own chunk before any gets the neighbours.
-	for _, at := range slices.Concat(pauseEnds, starts) {
+	// Every pause gets its own chunk before any gets the neighbours.
+	for _, at := range pauseEnds {
 		choose(at, 0, 0)
 	}
 	for _, at := range pauseEnds {
 		choose(at, leadChunks, 1)
-	}
-	for _, at := range starts {
-		choose(at, 1, 1)
 	}
 	var details []result.Detail
 	var neighbours []chunk
@@ -168,10 +156,10 @@ func joined(neighbours []chunk) result.Detail {
 	detail := result.Detail{FromS: neighbours[0].fromS, ToS: last.toS}
 	add := func(events []event) {
 		for _, e := range events {
-			if e.isPause {
-				detail.Pauses = append(detail.Pauses, e.pause())
+			if e.pause != nil {
+				detail.Pauses = append(detail.Pauses, *e.pause)
 			} else {
-				detail.Spans = append(detail.Spans, e.span())
+				detail.Spans = append(detail.Spans, e.SpanDetail)
 			}
 		}
 	}

@@ -18,19 +18,33 @@ type grid struct {
 	result.Timeline
 	origin time.Duration
 	shift  uint
-	limit  time.Duration // in buckets
 }
 
-func (g *grid) clone() *grid { return &grid{*g.Clone(), g.origin, g.shift, g.limit} }
+func (g *grid) eachSeries(visit func(*result.Series)) {
+	for _, s := range []*result.Series{
+		&g.ThreadRate, &g.PoolRate, &g.Sweeping, &g.Pending, &g.PendingAtPause, &g.Green, &g.Yellow, &g.Red,
+		&g.Target, &g.Wanted, &g.Dirtied, &g.GCMade, &g.ByWorkers, &g.ByMutators, &g.CardsMs, &g.PendingMs, &g.BudgetMs,
+		&g.Stopped, &g.StoppedForCards, &g.StoppedForPending, &g.ApplicationRefining,
+		&g.RefinementCPU, &g.RefinementWait, &g.PauseCPU, &g.ProcessCPU, &g.PredictedMs, &g.ActualMs,
+	} {
+		visit(s)
+	}
+	for i := range g.Workers {
+		visit(&g.Workers[i].Rate)
+	}
+	for i := range g.PauseMs {
+		visit(&g.PauseMs[i])
+	}
+}
 
 func (g *grid) widen() {
-	g.Halve()
+	g.eachSeries(func(s *result.Series) { *s = s.Merged(2) })
 	g.shift++
 }
 
 func (g *grid) index(at time.Duration) int {
 	offset := max(0, at-g.origin)
-	for offset>>g.shift >= g.limit {
+	for offset>>g.shift >= maxBuckets {
 		g.widen()
 	}
 	return int(offset >> g.shift)
@@ -61,10 +75,6 @@ func (g *grid) spread(s *result.Series, from, to time.Duration, whole result.Buc
 	}
 }
 
-func (g *grid) addSeconds(s *result.Series, from, to time.Duration) {
-	g.spread(s, from, to, result.Bucket{Sum: (to - from).Seconds(), Weight: 1})
-}
-
 // AddRate adds a span's rate to one of the grid's own series.
 func (g *grid) AddRate(s *result.Series, sp *record.Span) {
 	whole := result.Bucket{Sum: sp.Work.Cards, Weight: sp.Work.Ms}
@@ -72,11 +82,4 @@ func (g *grid) AddRate(s *result.Series, sp *record.Span) {
 		whole.Min, whole.Max, whole.Count = sp.Rate, sp.Rate, 1
 	}
 	g.spread(s, sp.From, sp.To, whole)
-}
-
-// finish returns a copy of the timeline, so that a result does not hold on to the whole builder.
-func (g *grid) finish(end time.Duration) *result.Timeline {
-	g.Len = g.index(end) + 1
-	g.StartS, g.StepS = g.origin.Seconds(), (time.Duration(1) << g.shift).Seconds()
-	return new(g.Timeline)
 }

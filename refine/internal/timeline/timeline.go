@@ -2,7 +2,6 @@
 package timeline
 
 import (
-	"iter"
 	"slices"
 	"time"
 
@@ -17,14 +16,16 @@ const maxPauses = 1500
 // Builder makes a run's timeline.
 type Builder struct {
 	grid
-	workers workerSlots
-	details detailKeeper
-	pauses  int
+	// Workers are indexed by id >> groupShift, which is 0 until too many have been seen.
+	seenWorkers, groupShift int
+	details                 detailKeeper
+	pauses                  int
+	hasCollection           bool
 }
 
-// New returns an empty Builder. It asks starts, now and then, where periods may yet be found to begin.
-func New(starts iter.Seq[time.Duration]) *Builder {
-	return &Builder{grid: grid{shift: firstShift, limit: maxBuckets}, details: detailKeeper{starts: starts, limit: spareChunks}}
+// New returns an empty Builder.
+func New() *Builder {
+	return &Builder{grid: grid{shift: firstShift}, details: detailKeeper{limit: spareChunks}}
 }
 
 // StartAt sets the time of the first bucket.
@@ -39,15 +40,16 @@ func (b *Builder) Clone() *Builder {
 	if b == nil {
 		return nil
 	}
-	clone := &Builder{*b.clone(), b.workers.clone(), b.details.clone(), b.pauses}
-	clone.EveryPause = slices.Clip(b.EveryPause)
-	return clone
+	clone := *b
+	clone.Workers, clone.EveryPause, clone.details = slices.Clone(b.Workers), slices.Clip(b.EveryPause), b.details.clone()
+	clone.eachSeries(func(s *result.Series) { *s = slices.Clone(*s) })
+	return &clone
 }
 
 // AddSweep adds a sweep of the pool.
 func (b *Builder) AddSweep(from, to time.Duration, work record.Effort) {
 	const pool = -1
-	b.addSeconds(&b.Sweeping, from, to)
+	b.spread(&b.Sweeping, from, to, result.Bucket{Weight: num.Milliseconds(to - from)})
 	b.details.add(b.origin, spanEvent(pool, from, to, work.Cards, work.Rate()))
 	if work.Rate() > 0 {
 		b.AddRate(&b.PoolRate, &record.Span{From: from, To: to, Work: work, Rate: work.Rate()})
@@ -60,14 +62,13 @@ func (b *Builder) AddPause(iv *record.Interval) {
 	if b == nil || !p.IsTimed {
 		return
 	}
-	b.addSeconds(&b.Paused, p.End-num.Duration(p.Ms), p.End)
-	b.Sample(&b.Pauses[p.Kind].LengthMs, p.End, p.Ms)
+	b.Sample(&b.PauseMs[p.Kind], p.End, p.Ms)
 
 	e := pauseEvent(iv)
 	b.details.add(b.origin, e)
 	b.pauses++
 	if b.pauses <= maxPauses {
-		b.EveryPause = append(b.EveryPause, e.pause())
+		b.EveryPause = append(b.EveryPause, *e.pause)
 	} else {
 		b.EveryPause = nil
 	}
@@ -83,8 +84,12 @@ func (b *Builder) AddZones(at time.Duration, zones result.Zones) {
 // AddCollection adds what a young or mixed pause says of its cards, and of the interval before it.
 func (b *Builder) AddCollection(c *record.Collection) {
 	if c.CostMs.IsKnown {
-		b.Sample(&b.Pauses[c.Kind].CardMs, c.Ended, c.CostMs.Value)
+		b.Sample(&b.PendingMs, c.Ended, c.CostMs.Value)
 	}
+	if c.AllCardsMs.IsKnown {
+		b.Sample(&b.CardsMs, c.Ended, c.AllCardsMs.Value)
+	}
+	b.addAccount(c)
 	if c.BudgetMs.IsKnown {
 		b.Sample(&b.BudgetMs, c.Ended, c.BudgetMs.Value)
 	}
@@ -111,13 +116,16 @@ func (b *Builder) AddCollection(c *record.Collection) {
 	}
 }
 
-// Result ends the timeline, with details for the run's worst pauses and its periods.
+// Result ends the timeline, with details for the run's worst pauses.
 func (b *Builder) Result(end time.Duration, run *result.Run) *result.Timeline {
 	if b == nil {
 		return nil
 	}
-	t := b.finishWorkers(end)
-	var pauseEnds, starts []float64
+	b.Len = b.index(end) + 1
+	b.StartS, b.StepS = b.origin.Seconds(), (time.Duration(1) << b.shift).Seconds()
+	t := new(b.Timeline) // a copy, so that a result does not hold on to the whole builder
+	t.Workers = slices.DeleteFunc(t.Workers, isUnused)
+	var pauseEnds []float64
 	if run.Pauses != nil {
 		for _, p := range run.Pauses.Worst[:min(len(run.Pauses.Worst), keptPauses)] {
 			if p.TimeS != nil {
@@ -125,11 +133,6 @@ func (b *Builder) Result(end time.Duration, run *result.Run) *result.Timeline {
 			}
 		}
 	}
-	for _, period := range run.Periods {
-		if period.FromS != nil {
-			starts = append(starts, *period.FromS)
-		}
-	}
-	t.Details = b.details.details(b.StartS, b.StartS+float64(b.Len)*b.StepS, pauseEnds, starts)
+	t.Details = b.details.details(b.StartS, b.StartS+float64(b.Len)*b.StepS, pauseEnds)
 	return t
 }

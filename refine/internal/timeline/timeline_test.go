@@ -30,11 +30,10 @@ func (f *feed) pause(end time.Duration, ms float64) {
 }
 
 // Spans end every 10 ms, and a few last for many chunks. Pauses come every second, each half a second late.
-func TestDetailsHaveEverythingAroundTheWorstPausesAndThePeriods(t *testing.T) {
+func TestDetailsHaveEverythingAroundTheWorstPauses(t *testing.T) {
 	for seed, seconds := range []int{20, 200, 3000} {
 		random := rand.New(rand.NewPCG(17, uint64(seed)))
-		start := float64(seconds) * 0.37
-		f := &feed{Builder: New(slices.Values([]time.Duration{time.Duration(start * 1e9)}))}
+		f := &feed{Builder: New()}
 		for i := 1; i <= 100*seconds; i++ {
 			now, length := time.Duration(i)*10*time.Millisecond, 7*time.Millisecond
 			if random.IntN(200) == 0 {
@@ -49,7 +48,7 @@ func TestDetailsHaveEverythingAroundTheWorstPausesAndThePeriods(t *testing.T) {
 			}
 		}
 		worst := slices.SortedFunc(slices.Values(f.pauses), func(a, b result.PauseDetail) int { return int(1e9 * (b.Ms - a.Ms)) })[:5]
-		run := &result.Run{Pauses: &result.Pauses{}, Periods: []result.Period{{FromS: &start}}}
+		run := &result.Run{Pauses: &result.Pauses{}}
 		for _, p := range worst {
 			run.Pauses.Worst = append(run.Pauses.Worst, result.Pause{TimeS: &p.ToS})
 		}
@@ -62,9 +61,6 @@ func TestDetailsHaveEverythingAroundTheWorstPausesAndThePeriods(t *testing.T) {
 			if !covers(p.ToS-2, p.ToS) {
 				t.Errorf("%d s: no detail leads up to the pause at %v s", seconds, p.ToS)
 			}
-		}
-		if !covers(start, start+1) {
-			t.Errorf("%d s: no detail has the period's start", seconds)
 		}
 		if covers(0, float64(seconds)) != (seconds == 20) || (len(timeline.EveryPause) == seconds) != (seconds <= maxPauses) {
 			t.Errorf("%d s: %d details, and %d single pauses", seconds, len(timeline.Details), len(timeline.EveryPause))
@@ -91,33 +87,27 @@ func TestManyWorkersAreGroupedInNarrowBuckets(t *testing.T) {
 	const spans, length = 20_000, 200 * time.Second
 	for _, ids := range [][2]int{{0, 32}, {600, 4}, {0, 33}, {0, 640}, {3000, 1096}} {
 		first, count := ids[0], ids[1]
-		f := &feed{Builder: New(slices.Values([]time.Duration{}))}
+		f := &feed{Builder: New()}
 		for i := range spans {
 			now := time.Duration(i+1) * length / spans
 			f.span(first+i%count, now-5*time.Millisecond, now)
 		}
-		singles := f.Result(length, &result.Run{})
-		narrow := singles
-		if count > 32 {
-			narrow = singles.Grouped
+		timeline := f.Result(length, &result.Run{})
+		if groups := len(timeline.Workers); timeline.Len < 320 || groups > 32 || (groups == count) != (count <= 32) {
+			t.Fatalf("%d workers: %d groups in %d buckets", count, groups, timeline.Len)
 		}
-		if len(singles.Workers) != count || narrow.Len < 320 || len(narrow.Workers) > 32 || singles.Len*count > 40_000 {
-			t.Fatalf("%d workers: %d in %d buckets, and %d groups in %d", count, len(singles.Workers), singles.Len, len(narrow.Workers), narrow.Len)
+		next, seconds := first, 0.0
+		for _, w := range timeline.Workers {
+			if w.ID != next || len(w.Rate) > timeline.Len {
+				t.Errorf("%d workers: %d to %d come after %d, in %d of %d buckets", count, w.ID, w.LastID, next-1, len(w.Rate), timeline.Len)
+			}
+			next = w.LastID + 1
+			for _, b := range w.Rate {
+				seconds += b.Weight / 1000
+			}
 		}
-		for _, timeline := range []*result.Timeline{singles, narrow} {
-			next, seconds := first, 0.0
-			for _, w := range timeline.Workers {
-				if w.ID != next || len(w.Active) > timeline.Len {
-					t.Errorf("%d workers: %d to %d come after %d, in %d of %d buckets", count, w.ID, w.LastID, next-1, len(w.Active), timeline.Len)
-				}
-				next = w.LastID + 1
-			}
-			for _, b := range timeline.Active() {
-				seconds += b.Sum
-			}
-			if next != first+count || math.Abs(seconds-spans*0.005) > 1e-6 {
-				t.Errorf("%d workers: those up to %d worked for %v s", count, next-1, seconds)
-			}
+		if next != first+count || math.Abs(seconds-spans*0.001) > 1e-6 {
+			t.Errorf("%d workers: those up to %d worked for %v s", count, next-1, seconds)
 		}
 	}
 }

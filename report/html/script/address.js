@@ -13,11 +13,11 @@ export function readAddress(name) {
 }
 
 /**
- * Sets some fields, and drops the empty ones. Back undoes a "step", and passes over an "adjustment".
+ * Sets some fields, and drops the empty ones. Back undoes it, together with the changes just before it by the same gesture.
  * @param {Record<string, string>} changes
- * @param {"step" | "adjustment"} kind
+ * @param {string} gesture
  */
-export function writeAddress(changes, kind) {
+export function writeAddress(changes, gesture = "") {
   const fields = addressFields();
   for (const [name, value] of Object.entries(changes)) {
     if (value) fields.set(name, value);
@@ -25,7 +25,7 @@ export function writeAddress(changes, kind) {
   }
   const hash = `#${fields}`.replaceAll("%28", "(").replaceAll("%29", ")");
   if (hash === (location.hash || "#")) return;
-  history[kind === "step" ? "pushState" : "replaceState"](null, "", hash);
+  history[gesture && history.state === gesture ? "replaceState" : "pushState"](gesture, "", hash);
   for (const watcher of addressWatchers) watcher();
 }
 

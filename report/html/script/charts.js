@@ -1,25 +1,25 @@
 // A group of charts on one time axis, and the view of it that they share.
 
 import { watchAddress, writeAddress } from "./address.js";
-import { parseData } from "./data.js";
 import { all, element, one } from "./dom.js";
 import { Figure } from "./figure.js";
 import { addKeys } from "./keys.js";
-import { addLegendButtons, hiddenNames } from "./legend.js";
+import { addLegendButton, hiddenNames } from "./legend.js";
 import { addDragging } from "./pointer.js";
 import { fillReadout, readingsAt } from "./readout.js";
 import { choosePause } from "./stories.js";
 import { fillToolbar } from "./toolbar.js";
 
-/** @import { Stretch } from "./data.js" */
+/** @import { Data, Stretch } from "./data.js" */
 
 export class Charts {
   /** @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
     this.key = root.dataset.key ?? "";
-    this.data = parseData(one(root, "script").textContent);
-    this.figures = all(root, "figure").map((figure, i) => new Figure(figure, this.data, i));
+    /** @type {Data} */
+    this.data = JSON.parse(one(root, ".toolbar script").textContent);
+    this.figures = all(root, "figure:has(script)").map((figure) => new Figure(figure, this.data));
     this.readout = element("div", { class: "readout", role: "status" });
     /** @type {Stretch} */
     this.view = { from: this.data.from, to: this.data.to };
@@ -32,11 +32,11 @@ export class Charts {
   }
 
   start() {
-    this.root.classList.add("live");
-    for (const part of all(this.root, ".toolbar, .help")) part.hidden = false;
-    for (const button of all(this.root, "[data-move]")) button.addEventListener("click", () => this.move(button.dataset.move ?? ""));
+    for (const help of all(this.root, ".help")) help.hidden = false;
+    one(this.root, ".toolbar button").addEventListener("click", () => this.zoom(this.data));
     for (const figure of this.figures) {
-      addLegendButtons(one(figure.root, ".legend"), `${this.key}.hide`);
+      figure.root.classList.add("live");
+      for (const item of all(figure.root, ".legend li")) addLegendButton(item, `${this.key}.hide`);
       addDragging(this, figure, figure.plot, "select");
       addDragging(this, figure, one(figure.root, ".x"), "pan");
       addKeys(this, figure);
@@ -72,43 +72,35 @@ export class Charts {
     this.unmark();
     const hidden = hiddenNames(`${this.key}.hide`);
     for (const figure of this.figures) figure.draw(this.view, hidden, this.pixels);
-    fillToolbar(one(this.root, ".toolbar"), this.data, this.view);
+    fillToolbar(this);
   }
 
   /**
-   * Shows a stretch by putting it in the address.
+   * Shows a stretch by putting it in the address, with the chart that a link should open at.
    * @param {Stretch} wanted
-   * @param {"step" | "adjustment"} kind
+   * @param {Figure} [figure]
+   * @param {string} [gesture]
    */
-  zoom(wanted, kind) {
+  zoom(wanted, figure, gesture) {
     const { from, to } = this.fitted(wanted);
     const isWhole = from === this.data.from && to === this.data.to;
     // Rounding outwards at the run's ends leaves no sliver to pan to.
     const ends = [from - (from === this.data.from ? 0.0005 : 0), to + (to === this.data.to ? 0.0005 : 0)];
     this.unmark();
-    writeAddress({ [`${this.key}.view`]: isWhole ? "" : ends.map((time) => time.toFixed(3)).join("_") }, kind);
-  }
-
-  /** @param {string} name that of a toolbar button */
-  move(name) {
-    const centre = this.cursor ?? this.timeAt(0.5);
-    if (name === "reset") this.zoom(this.data, "step");
-    else if (name === "in" || name === "out") this.scale(name === "in" ? 0.5 : 2, centre);
-    else this.pan(name === "earlier" ? -0.25 : 0.25);
+    const view = isWhole ? "" : ends.map((time) => time.toFixed(3)).join("_");
+    writeAddress({ [`${this.key}.view`]: view, ...(figure && { at: figure.root.id }) }, gesture);
   }
 
   /**
-   * @param {number} factor
-   * @param {number} time which stays in its place
+   * Zooms and pans by a little, as a key or a wheel does.
+   * @param {Figure} figure
+   * @param {number} factor by which the view grows, around the cursor
+   * @param {number} widths by which it moves
    */
-  scale(factor, time) {
-    this.zoom({ from: time - (time - this.view.from) * factor, to: time + (this.view.to - time) * factor }, "adjustment");
-  }
-
-  /** @param {number} widths */
-  pan(widths) {
-    const shift = widths * (this.view.to - this.view.from);
-    this.zoom({ from: this.view.from + shift, to: this.view.to + shift }, "adjustment");
+  nudge(figure, factor, widths) {
+    const { from, to } = this.view;
+    const [centre, shift] = [this.cursor ?? this.timeAt(0.5), widths * (to - from)];
+    this.zoom({ from: centre - (centre - from) * factor + shift, to: centre + (to - centre) * factor + shift }, figure, "nudge");
   }
 
   /** @param {number} place a part of the charts' width */
@@ -158,6 +150,6 @@ export class Charts {
    */
   choose(figure, time) {
     const bar = this.read(figure, time).find(({ series }) => series.shape === "bars");
-    if (bar && figure.root.id === `${this.key}-pauses`) choosePause(this.key, bar.segment);
+    if (bar && figure.root.id === `${this.key}-pauses`) choosePause(this.root, bar.segment);
   }
 }

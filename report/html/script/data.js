@@ -4,7 +4,7 @@
  * @typedef {{from: number, to: number}} Stretch
  * @typedef {Stretch & {value: number, low: number, high: number, note: string}} Segment
  * @typedef {{bottom: number, top: number, full: number}} Strip
- * @typedef {{gaps: number[], lengths: number[], values: number[], lows?: number[], highs?: number[], notes?: string[]}} Columns
+ * @typedef {[gap: number, length: number, value: number, note?: string, low?: number, high?: number]} Row
  *
  * @typedef {object} Series
  * @property {string} name
@@ -14,45 +14,42 @@
  * @property {Segment[]} segments
  * @property {Segment[] | null} exact the single spans or pauses inside the details
  *
- * @typedef {object} Data
+ * @typedef {object} Data what the charts of a group share
  * @property {number} from
  * @property {number} to
  * @property {number} step a bucket's width
  * @property {string} marking
  * @property {number | null} zero the wall clock at time 0, in seconds since 1970 began in the log's zone
  * @property {[number, number][]} details the stretches that are held in full
- * @property {string} inputs what to give a command to read the run again
- * @property {number} run its number there, or 0
- * @property {Series[]} series
- * @property {{scale: string, series: number[]}[]} panels
+ *
+ * @typedef {{scale: string, bottom: number, top: number, series: Series[]}} Chart
  */
 
 /**
- * @param {Columns} columns
+ * @param {Row[]} rows
  * @returns {Segment[]}
  */
-function segmentsIn(columns) {
+function segmentsIn(rows) {
   const ticksPerSecond = 10_000;
   let end = 0;
-  return columns.values.map((value, i) => {
-    const start = end + columns.gaps[i];
-    end = start + columns.lengths[i];
-    const [low, high, note] = [columns.lows?.[i] ?? 0, columns.highs?.[i] ?? 0, columns.notes?.[i] ?? ""];
+  return rows.map(([gap, length, value, note = "", low = 0, high = 0]) => {
+    const start = end + gap;
+    end = start + length;
     return { from: start / ticksPerSecond, to: end / ticksPerSecond, value, low, high, note };
   });
 }
 
 /**
  * @param {string} text
- * @returns {Data}
+ * @returns {Chart}
  */
-export function parseData(text) {
-  const data = JSON.parse(text);
-  for (const series of data.series) {
-    series.segments = segmentsIn(series.segments);
+export function parseChart(text) {
+  const chart = JSON.parse(text);
+  for (const series of chart.series) {
+    series.segments = segmentsIn(series.segments ?? []);
     series.exact &&= segmentsIn(series.exact);
   }
-  return data;
+  return chart;
 }
 
 /**

@@ -30,7 +30,7 @@ export function addFilter(filter) {
     return { row, text: `jdk ${texts.join(" ")}` };
   });
   filter.hidden = false;
-  input.addEventListener("input", () => writeAddress({ filter: input.value }, "adjustment"));
+  input.addEventListener("input", () => writeAddress({ filter: input.value }, "filter"));
   watchAddress("filter", (query) => {
     if (input.value !== query) input.value = query;
     const matches = matcherOf(query);

@@ -5,8 +5,8 @@ import { nextValueTime } from "./readout.js";
 /** @import { Charts } from "./charts.js" */
 /** @import { Figure } from "./figure.js" */
 
-/** @type {Record<string, string>} */
-const keyMoves = { ArrowLeft: "earlier", ArrowRight: "later", "+": "in", "=": "in", "-": "out", 0: "reset", Escape: "reset" };
+/** @type {Record<string, [factor: number, widths: number]>} */
+const keyMoves = { ArrowLeft: [1, -0.25], ArrowRight: [1, 0.25], "+": [0.5, 0], "=": [0.5, 0], "-": [2, 0] };
 
 /**
  * @param {Charts} charts
@@ -24,7 +24,9 @@ export function addKeys(charts, figure) {
     } else if (event.key === "Enter" && charts.cursor !== undefined) {
       charts.choose(figure, charts.cursor);
     } else if (keyMoves[event.key]) {
-      charts.move(keyMoves[event.key]);
+      charts.nudge(figure, ...keyMoves[event.key]);
+    } else if (event.key === "0" || event.key === "Escape") {
+      charts.zoom(charts.data);
     } else {
       return;
     }

@@ -1,7 +1,7 @@
 // A legend's buttons. They act on every series of that name in the run, so a worker can be followed through the charts.
 
 import { readAddress, watchAddress, writeAddress } from "./address.js";
-import { all, element } from "./dom.js";
+import { element } from "./dom.js";
 
 /**
  * Names are kept one a line, since they may hold any other character.
@@ -12,38 +12,17 @@ export function hiddenNames(field) {
 }
 
 /**
- * @param {HTMLElement} legend
+ * @param {HTMLElement} item of a legend
  * @param {string} field of the address
  */
-export function addLegendButtons(legend, field) {
-  const items = all(legend, "li");
-  const names = items.map((item) => item.textContent);
-  const save = (/** @type {Set<string>} */ hidden) => writeAddress({ [field]: [...hidden].join("\n") }, "adjustment");
-  items.forEach((item, i) => {
-    const name = names[i];
-    const toggle = element("button", { type: "button", title: "Hide or show" }, ...item.childNodes);
-    toggle.addEventListener("click", () => {
-      const hidden = hiddenNames(field);
-      if (!hidden.delete(name)) hidden.add(name);
-      save(hidden);
-    });
-    item.append(toggle);
-    watchAddress(field, () => toggle.setAttribute("aria-pressed", String(!hiddenNames(field).has(name))));
-
-    const others = names.filter((other) => other !== name && other !== "paused");
-    if (!others.length || name === "paused") return;
-    const only = element("button", { type: "button", class: "only" });
-    const isAlone = () => !hiddenNames(field).has(name) && others.every((other) => hiddenNames(field).has(other));
-    only.addEventListener("click", () => {
-      const hidden = hiddenNames(field);
-      hidden.delete(name);
-      for (const other of others) hidden[isAlone() ? "delete" : "add"](other);
-      save(hidden);
-    });
-    item.append(only);
-    watchAddress(field, () => {
-      only.textContent = isAlone() ? "all" : "only";
-      only.ariaLabel = isAlone() ? "Show all" : `Show only ${name}`;
-    });
+export function addLegendButton(item, field) {
+  const name = item.dataset.name ?? "";
+  const toggle = element("button", { type: "button", title: "Hide or show" }, ...item.childNodes);
+  toggle.addEventListener("click", () => {
+    const hidden = hiddenNames(field);
+    if (!hidden.delete(name)) hidden.add(name);
+    writeAddress({ [field]: [...hidden].join("\n") }, field);
   });
+  item.append(toggle);
+  watchAddress(field, () => toggle.setAttribute("aria-pressed", String(!hiddenNames(field).has(name))));
 }

@@ -8,21 +8,14 @@ import { addLinks } from "./links.js";
 import { makeSortable } from "./sort.js";
 import { addStories } from "./stories.js";
 
-/** @param {boolean} isOpen */
-function unfold(isOpen) {
-  for (const details of all(document, "details")) details.toggleAttribute("open", isOpen);
-}
-
 export function main() {
-  unfold(false);
-  addEventListener("beforeprint", () => unfold(true));
+  addEventListener("beforeprint", () => {
+    for (const details of all(document, "details")) details.setAttribute("open", "");
+  });
   all(document, ".copyable").forEach(addCopyButton);
   all(document, "#filter").forEach(addFilter);
   all(document, "table[data-key]").forEach(makeSortable);
-  const groups = all(document, ".charts").map((root) => new Charts(root));
-  for (const charts of groups) charts.start();
-  for (const stories of all(document, ".stories")) {
-    addStories(stories, groups.find(({ key }) => key === stories.dataset.key)?.data.inputs ?? "LOG");
-  }
+  for (const root of all(document, "[data-key]:has(> .toolbar)")) new Charts(root).start();
+  all(document, "article:has(.stories)").forEach(addStories);
   addLinks();
 }

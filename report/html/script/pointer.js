@@ -55,7 +55,7 @@ export function addDragging(charts, figure, area, usual) {
     if (!pointer) return;
     pointers.clear();
     const [from, to] = [pointer.start, placeOf(event)].sort((a, b) => a - b).map((place) => charts.timeAt(place));
-    if (hasMoved) charts.zoom(mode === "select" ? { from, to } : charts.view, "step");
+    if (hasMoved) charts.zoom(mode === "select" ? { from, to } : charts.view, figure);
     else if (mode === "select") charts.choose(figure, to);
   });
   area.addEventListener("pointercancel", () => {
@@ -65,15 +65,16 @@ export function addDragging(charts, figure, area, usual) {
   area.addEventListener("pointerleave", (event) => {
     if (event.pointerType !== "touch") charts.unmark();
   });
-  area.addEventListener("dblclick", () => charts.move("reset"));
+  area.addEventListener("dblclick", () => charts.zoom(charts.data));
   area.addEventListener(
     "wheel",
     (event) => {
       // A plain wheel scrolls the page. A touchpad's pinch arrives with ctrlKey.
       if (!event.ctrlKey && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
       event.preventDefault();
-      if (event.ctrlKey) charts.scale(2 ** (Math.min(Math.max(event.deltaY, -50), 50) / 100), charts.timeAt(placeOf(event)));
-      else charts.pan(event.deltaX / charts.pixels);
+      charts.cursor = charts.timeAt(placeOf(event));
+      if (event.ctrlKey) charts.nudge(figure, 2 ** (Math.min(Math.max(event.deltaY, -50), 50) / 100), 0);
+      else charts.nudge(figure, 1, event.deltaX / charts.pixels);
     },
     { passive: false },
   );

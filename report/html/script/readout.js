@@ -33,11 +33,11 @@ export function readingsAt(figure, time, reach) {
  */
 function readingLine(data, { series, segment }) {
   const { value, low, high, note } = segment;
-  // One of a lane's own spans or pauses fills it, which says nothing.
+  // A single span or pause fills its lane, which says nothing.
   const isPlain = !series.unit || (value === series.strip?.full && note && series.unit.startsWith("%"));
   const amount = isPlain ? "" : `${numberText(value)}${series.unit.startsWith("%") ? "" : " "}${series.unit}`;
   const remarks = [high > low && `${numberText(low)} to ${numberText(high)}`, note, stretchText(data, segment)].filter(Boolean);
-  return element("div", {}, `${series.name}: `, element("b", {}, amount), " ", element("small", {}, remarks.join(", ")));
+  return element("div", {}, series.name && `${series.name}: `, element("b", {}, amount), " ", element("small", {}, remarks.join(", ")));
 }
 
 /**

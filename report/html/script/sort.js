@@ -31,7 +31,7 @@ export function makeSortable(table) {
   headers.forEach((header, i) => {
     header.replaceChildren(element("button", { type: "button" }, ...header.childNodes));
     header.addEventListener("click", () => {
-      writeAddress({ [field]: String(Number(readAddress(field)) === i + 1 ? -i - 1 : i + 1) }, "adjustment");
+      writeAddress({ [field]: String(Number(readAddress(field)) === i + 1 ? -i - 1 : i + 1) }, field);
     });
   });
   let isSorted = false;

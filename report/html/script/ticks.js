@@ -61,13 +61,9 @@ export function timeTicks(data, view, pixels) {
 /**
  * @param {string} scale
  * @param {number} top
- * @returns {Tick[]}
+ * @param {number} pixels
  */
-export function valueTicks(scale, top) {
-  if (scale !== "log") return ticksEvery({ from: 0, to: top }, Math.max(roundStep(top / 5), scale === "whole" ? 1 : 0), 0, numberText);
-  const ticks = [];
-  for (let value = 1; value <= top; value *= 10 ** Math.ceil(Math.log10(top) / 6)) {
-    ticks.push({ at: Math.log1p(value) / Math.log1p(top), label: numberText(value) });
-  }
-  return ticks;
+export function valueTicks(scale, top, pixels) {
+  const step = roundStep(top / Math.max(4, pixels / 21));
+  return ticksEvery({ from: 0, to: top }, scale === "whole" ? Math.max(step, 1) : step, 0, numberText);
 }

@@ -36,8 +36,8 @@ export function trace(shape, segments, placing) {
     switch (shape) {
       case "steps":
         return `${isJoined ? "V" : `M${x(s.from)} `}${y(s.value)}H${x(s.to)}`;
-      case "bridges":
-        return last && !isJoined ? `M${x(last.to)} ${y(last.value)}L${x(s.from)} ${y(s.value)}` : "";
+      case "band":
+        return `${last ? "L" : "M"}${x((s.from + s.to) / 2)} ${y(s.high)}`;
       case "line":
         return `${last ? "L" : "M"}${middle}`;
       case "dots":
@@ -50,5 +50,6 @@ export function trace(shape, segments, placing) {
         return boxPath(placing, s, 0, s.value);
     }
   });
+  if (shape === "band") pieces.push(...segments.map((s) => `L${x((s.from + s.to) / 2)} ${y(s.low)}`).reverse());
   return pieces.join("");
 }

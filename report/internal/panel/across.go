@@ -3,29 +3,30 @@ package panel
 import (
 	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// Across shows the mean rate and the card cost of many runs, a dot for each.
+// Across shows the time stopped for cards and the mean rate of many runs, a dot for each.
 func Across(runs []compare.Ranked) []*Panel {
-	rate := acrossPanel(runs, "Mean rate", "cards/ms", func(r *result.Run) *float64 {
-		if r.Total.Rate == nil {
+	stopped := acrossPanel(runs, "The application is stopped for cards", "% of the time", func(r *result.Run) *float64 {
+		if r.Cost.StoppedShare == nil {
 			return nil
 		}
-		return &r.Total.Rate.Mean
+		return new(100 * *r.Cost.StoppedShare)
 	})
+	rate := acrossPanel(runs, "Mean rate", "cards/ms", func(r *result.Run) *float64 { return view.RateFigures(r.Total.Rate)[0] })
 	for _, r := range runs {
 		if r.Total.Rate != nil && r.RateKind() != "logged" {
-			rate.Remark = "not all like for like: see the table for each rate's kind"
+			rate.Remark = "not all like for like: see the table"
+		}
+		if r.Cost.Basis != nil && *r.Cost.Basis == result.CostPendingOnly {
+			stopped.Remark = "at least"
 		}
 	}
-	cost := acrossPanel(runs, "Card cost over budget", "times the budget", func(r *result.Run) *float64 {
-		if r.CardCost == nil {
-			return nil
-		}
-		return r.CardCost.Ratio
-	})
-	return []*Panel{rate, cost}
+	return []*Panel{stopped, rate}
 }
+
+var verdictColours = map[result.Verdict]Colour{result.VerdictHealthy: blue, result.VerdictAttention: vermillion, result.VerdictUnknown: grey}
 
 func acrossPanel(runs []compare.Ranked, title, unit string, value func(*result.Run) *float64) *Panel {
 	p := &Panel{Title: title, Unit: unit, Height: 0.5, X: Axis{From: 0.5, To: 1.5, Label: "run", Marking: MarkCounts}}

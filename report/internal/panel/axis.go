@@ -18,8 +18,6 @@ type Axis struct {
 	Names []string
 	// Zero is the wall-clock time at 0, in the log's zone, if the log has one.
 	Zero time.Time
-	// Step is the width of a bucket, on a time axis.
-	Step float64
 }
 
 // Marking is how an axis is labelled. The pages' script labels a zoomed time axis alike.
@@ -47,8 +45,8 @@ const (
 )
 
 // timeAxis counts seconds while they are few. Past that it has the wall clock, or else minutes, hours and days.
-func timeAxis(from, to, step float64, name string, zero time.Time) Axis {
-	a := Axis{From: from, To: max(to, from+1e-3), Step: step, Zero: zero, Marking: MarkDuration, Label: name}
+func timeAxis(from, to float64, name string, zero time.Time) Axis {
+	a := Axis{From: from, To: max(to, from+1e-3), Zero: zero, Marking: MarkDuration, Label: name}
 	switch {
 	case to < 10*minute:
 		a.Marking, a.Label = MarkSeconds, name+", s"

@@ -7,12 +7,9 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-func backlogPanel(s *scene) *Panel {
-	p := s.timePanel("Backlog", "pending "+view.BacklogUnit(s.Backlog))
-	if p.Note != "" {
-		return p
-	}
-	t := s.time
+func (s *scene) backlog(p *Panel) {
+	t := s.Timeline
+	p.Unit = "pending " + view.BacklogUnit(s.Backlog)
 	name := "backlog, when logged"
 	if s.Design == result.DesignSweeps {
 		name = "backlog, as the controller estimates it"
@@ -21,7 +18,7 @@ func backlogPanel(s *scene) *Panel {
 	if len(p.Series) > 0 {
 		p.Remark = "it swings between pauses; what counts is what a pause finds"
 	}
-	peak := p.peak()
+	_, peak := p.extremes()
 	for _, limit := range []struct {
 		name   string
 		series result.Series
@@ -35,29 +32,22 @@ func backlogPanel(s *scene) *Panel {
 		}
 		p.addSteps(limit.name, Pen{Colour: limit.colour, Width: 1.3, IsDashed: true}, segments)
 	}
-	p.add(Series{Name: "found by a pause", Shape: Dots, Pen: Pen{Colour: ink, Width: 4}, Segments: largest(t, t.PendingAtPause)})
+	s.addPauses(p, Series{Name: "found by a pause", Shape: Dots, Pen: Pen{Colour: ink, Width: 4}}, t.PendingAtPause,
+		func(d result.PauseDetail) *float64 { return d.Found })
 	if len(p.Series) == 0 {
-		return p.missing("the backlog", "gc+refine*=trace")
+		p.missing("the backlog", "gc+refine*=trace")
+		return
 	}
-	p.add(s.paused)
-	return p
+	s.shadePauses(p)
 }
 
-func threadsPanel(s *scene) *Panel {
-	p := s.timePanel("Threads", "workers")
-	p.ID, p.Height, p.Scale = "threads", 0.5, ScaleWhole
-	if p.Note != "" {
-		return p
-	}
-	t := s.time
+func (s *scene) threads(p *Panel) {
+	t := s.Timeline
 	p.addSteps("wanted, at most", Pen{Colour: orange, Width: 1.3}, held(maxima(t, t.Wanted), p.X.To))
-	running := s.occupancy(t, t.Active(), 1)
-	if s.Gaps == 0 { // no line is missing, so no worker worked between the spans
-		running = withZeroGaps(running)
-	}
-	p.addSteps("running, mean", Pen{Colour: blue, Width: 0.9}, running)
+	p.addSteps("at work, mean", Pen{Colour: workersColour, Width: 0.9}, means(t, s.busy(s.allWorkers().Rate, 1)))
 	if len(p.Series) == 0 {
-		return s.noWork(p)
+		s.noWork(p)
+		return
 	}
 	if s.Design == result.DesignZones {
 		p.Remark = "before JDK 20 there is no wanted number"
@@ -65,5 +55,4 @@ func threadsPanel(s *scene) *Panel {
 	if most := s.Config.RefinementWorkers; most != nil {
 		p.addSteps("all there may be", Pen{Colour: grey, Width: 1, IsDashed: true}, []Segment{{From: p.X.From, To: p.X.To, Value: float64(*most)}})
 	}
-	return p
 }

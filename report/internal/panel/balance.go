@@ -1,20 +1,16 @@
 package panel
 
-func balancePanel(s *scene) *Panel {
-	p := s.timePanel("Cards made and refined", "cards/ms")
-	if p.Note != "" {
-		return p
-	}
-	t := s.time
+func (s *scene) balance(p *Panel) {
+	t := s.Timeline
 	p.Remark = "from pause to pause; what is made and not refined is left to the pause"
 	byGC := "made by the GC"
 	if s.Stats != nil && s.Stats.GCMadeEstimated {
 		byGC += " (est.)"
 	}
 	p.addSteps("made by the application", Pen{Colour: ink, Width: 1.2, IsDashed: true}, meansAndExtremes(t, t.Dirtied))
-	p.addSteps(byGC, Pen{Colour: pink, Width: 1.4, IsDashed: true}, meansAndExtremes(t, t.GCMade))
-	p.addSteps("refined by workers", Pen{Colour: blue, Width: 1.4}, meansAndExtremes(t, t.ByWorkers))
-	p.addSteps("refined by mutators", Pen{Colour: vermillion, Width: 1.4}, meansAndExtremes(t, t.ByMutators))
+	p.addSteps(byGC, Pen{Colour: teal, Width: 1.2, IsDashed: true}, meansAndExtremes(t, t.GCMade))
+	p.addSteps("refined by workers", Pen{Colour: workersColour, Width: 1.4}, meansAndExtremes(t, t.ByWorkers))
+	p.addSteps("refined by application threads", Pen{Colour: applicationColour, Width: 1.4}, meansAndExtremes(t, t.ByMutators))
 	switch {
 	case len(p.Series) > 0:
 	case s.isBefore(15):
@@ -24,5 +20,4 @@ func balancePanel(s *scene) *Panel {
 	default:
 		p.missing("the JVM's totals from one pause to the next", "gc+refine+stats=debug")
 	}
-	return p
 }

@@ -10,21 +10,21 @@ import (
 // maxBoxes is more workers than a picture has room for.
 const maxBoxes = 512
 
-func distributionPanel(s *scene) *Panel {
+func (s *scene) distribution(scale Scale) *Panel {
 	var names []string
 	var rates []*result.Rate
 	for _, w := range s.Workers[:min(len(s.Workers), maxBoxes)] {
 		names, rates = append(names, strconv.Itoa(w.ID)), append(rates, w.Rate)
 	}
-	p := boxPanel("worker", append(names, "all"), append(rates, s.Total.Rate))
+	p := boxPanel("worker", scale, append(names, "all"), append(rates, s.Total.Rate))
 	if s.isEstimated() {
 		p.Title, p.Unit = "Estimated rates of working spans", "cards/ms, estimated"
 	}
 	switch {
 	case s.Total.Rate == nil && s.Design == result.DesignSweeps && s.Stats == nil:
-		return p.missing("the sweeps' thread time", "gc+refine+stats=debug")
+		p.missing("the sweeps' thread time", "gc+refine+stats=debug")
 	case s.Total.Rate == nil:
-		return s.noWork(p)
+		s.noWork(p)
 	case s.Design == result.DesignSweeps:
 		p.Title, p.X.Label, p.Remark = "Rates of sweeps", "", "per thread; JDK 26 logs no workers"
 	case len(s.Workers) == 0:
@@ -38,9 +38,9 @@ func distributionPanel(s *scene) *Panel {
 }
 
 // boxPanel shows each rate's spread; a nil one leaves its place empty.
-func boxPanel(label string, names []string, rates []*result.Rate) *Panel {
+func boxPanel(label string, scale Scale, names []string, rates []*result.Rate) *Panel {
 	p := &Panel{
-		ID: "distribution", Title: "Rates of working spans", Unit: "cards/ms", Height: 1,
+		ID: "distribution", Title: "Rates of working spans", Unit: "cards/ms", Height: 1, Scale: scale,
 		X: Axis{To: float64(len(names)), Label: label, Marking: MarkNames, Names: names},
 	}
 	half := min(0.3, float64(len(names))/25)

@@ -1,47 +1,159 @@
 package panel
 
 import (
-	"strconv"
-	"strings"
+	"math"
+	"slices"
 
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
-// Mark is a stretch of time to point out.
-type Mark struct {
-	Label      string
-	FromS, ToS float64
+// mark is a rate, with the cards that it held for.
+type mark struct {
+	Segment
+	cards float64
 }
 
-var verdictColours = map[result.Verdict]Colour{result.VerdictHealthy: blue, result.VerdictAttention: orange, result.VerdictUnknown: grey}
+// cloud is the marks of one worker or run. Exact, if set, takes their place in a zoomed view.
+type cloud struct {
+	name         string
+	colour       Colour
+	marks, exact []mark
+}
 
-// Marks has a lane for the periods, if there are several, and one for each mark. It is nil if it would be empty.
-func Marks(run *result.Run, periods []result.Period, marks []Mark) *Panel {
-	p := newScene(run).timePanel("Periods and findings", "")
-	if len(periods) < 2 || periods[0].FromS == nil {
-		periods = nil
-	}
-	if p.Note != "" || len(periods)+len(marks) == 0 {
-		return nil
-	}
-	p.ID = "marks"
-	p.setLanes(make([]string, min(len(periods), 1)+len(marks)))
-	p.Height = 0.085 * float64(len(p.Lanes))
-	addBar := func(lane int, name string, pen Pen, from, to float64) {
-		p.add(Series{Name: name, Shape: Bars, Pen: pen, Strip: p.lane(lane), Segments: []Segment{{From: from, To: to, Value: allTheTime}}})
-	}
-	for i, period := range periods {
-		p.Lanes[0] = "period"
-		pen := Pen{Colour: verdictColours[period.Verdict], Fade: 0.4 * float64(i%2), Width: 1}
-		addBar(0, "period "+strconv.Itoa(i+1)+": "+string(period.Verdict), pen, *period.FromS, *period.ToS)
-	}
-	for i, mark := range marks {
-		lane := len(p.Lanes) - len(marks) + i
-		p.Lanes[lane], _, _ = strings.Cut(mark.Label, ". ")
-		if len(p.Lanes[lane]) > 2 { // it is no number, and the legend has it
-			p.Lanes[lane] = ""
+// cloudOf has a mark for each span of some workers if the timeline holds them all, and else for each of at most so many buckets.
+func (s *scene) cloudOf(w result.WorkerTimeline, name string, colour Colour, buckets int) cloud {
+	c := cloud{name: name, colour: colour}
+	if s.hasCoarseClock() {
+		buckets = min(buckets, 160) // so that each holds a few ticks
+	} else if len(s.Timeline.Workers) > 0 {
+		c.exact = []mark{}
+		for _, span := range s.heldSpans(w) {
+			if span.Rate > 0 {
+				c.exact = append(c.exact, mark{Segment{From: span.FromS, To: span.ToS, Value: span.Rate, Note: s.cardsNote(span.Cards)}, span.Cards})
+			}
 		}
-		addBar(lane, mark.Label, Pen{Colour: palette[1+i%(len(palette)-1)], Width: 2}, mark.FromS, mark.ToS)
 	}
-	return p
+	if s.marksSpans() {
+		c.marks, c.exact = c.exact, nil
+	} else {
+		c.marks = s.bucketMarks(atMost(buckets, s.Timeline, w.Rate))
+	}
+	return c
+}
+
+func (s *scene) marksSpans() bool {
+	t := s.Timeline
+	return len(t.Workers) > 0 && !s.hasCoarseClock() && len(t.Details) == 1 && t.Details[0].FromS <= s.axis.From && s.axis.To <= t.Details[0].ToS+rounding
+}
+
+// hasCoarseClock reports whether single spans are too short for the clock to give their rates.
+func (s *scene) hasCoarseClock() bool { return s.isEstimated() && s.Total.Rate.P50 == nil }
+
+// leastWorkMs is the time that work must take for the clock to give its rate.
+func (s *scene) leastWorkMs() float64 {
+	if s.hasCoarseClock() {
+		return 5
+	}
+	return 0
+}
+
+// bucketMarks has a mark for each bucket, and a small one for a span far from its bucket's mean, so that a spike survives.
+func (s *scene) bucketMarks(t *result.Timeline, rates result.Series) (marks []mark) {
+	const far = 2
+	for _, segment := range meansAndExtremes(t, rates) { // which joins the buckets that one span fills
+		var work result.Bucket
+		for _, b := range rates[int((segment.From-t.StartS)/t.StepS+0.5):int((segment.To-t.StartS)/t.StepS+0.5)] {
+			work.Sum, work.Weight = work.Sum+b.Sum, work.Weight+b.Weight
+		}
+		if work.Weight < s.leastWorkMs() {
+			continue
+		}
+		marks = append(marks, mark{Segment{From: segment.From, To: segment.To, Value: segment.Value, Note: s.cardsNote(work.Sum)}, work.Sum})
+		for _, extreme := range []float64{segment.Low, segment.High} {
+			if extreme > 0 && max(extreme/segment.Value, segment.Value/extreme) > far {
+				marks = append(marks, mark{Segment: Segment{From: segment.From, To: segment.To, Value: extreme, Note: "one span"}})
+			}
+		}
+	}
+	return marks
+}
+
+// nearlyGreatest passes over the greatest twentieth of some values, and sorts them.
+func nearlyGreatest(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[(len(values)-1)*19/20]
+}
+
+// addClouds draws marks as dots whose area follows their cards. Each size is a series, of half the area of the one before.
+func (p *Panel) addClouds(clouds ...cloud) {
+	const sizes = 5
+	var cards, exactCards []float64
+	for _, c := range clouds {
+		for _, m := range c.marks {
+			cards = append(cards, m.cards)
+		}
+		for _, m := range c.exact {
+			exactCards = append(exactCards, m.cards)
+		}
+	}
+	bySize := func(marks []mark, most float64) (sorted [sizes][]Segment) {
+		for size := range sorted {
+			sorted[size] = []Segment{}
+		}
+		for _, m := range marks {
+			size := int(min(max(math.Log2((most+1)/(m.cards+1))+0.5, 0), sizes-1))
+			sorted[size] = append(sorted[size], m.Segment)
+		}
+		return sorted
+	}
+	most, mostExact, widest := nearlyGreatest(cards), nearlyGreatest(exactCards), min(max(240/math.Sqrt(float64(len(cards))), 6), 12)
+	for _, c := range clouds {
+		dots, exact := bySize(c.marks, most), bySize(c.exact, mostExact)
+		for size := range sizes {
+			pen := Pen{Colour: c.colour, Fade: 0.6, Width: max(widest/math.Pow(2, float64(size)/2), 2.6)}
+			series := Series{Name: c.name, Shape: Dots, Pen: pen, Segments: dots[size]}
+			if c.exact != nil {
+				series.Exact = exact[size]
+			}
+			p.add(series)
+		}
+	}
+}
+
+// setSpikesAside turns the few dots, or tops of a band, that would flatten the rest into ticks on the top edge.
+func (p *Panel) setSpikesAside() {
+	var values []float64
+	var ceiling float64
+	for _, series := range p.Series {
+		for _, s := range series.Segments {
+			values = append(values, max(s.Value, s.High))
+			if series.Shape == Line {
+				ceiling = max(ceiling, s.Value)
+			}
+		}
+	}
+	ceiling = max(ceiling, 1.6*nearlyGreatest(values))
+	if _, peak := p.extremes(); p.Scale == ScaleLog || peak < 1.3*ceiling {
+		return
+	}
+	var spikes []Segment
+	for i, series := range p.Series {
+		for j, s := range series.Segments {
+			if middle, top := (s.From+s.To)/2, max(s.Value, s.High); top > ceiling {
+				spikes = append(spikes, Segment{From: middle, To: middle, Value: top, Note: series.Name})
+			}
+			series.Segments[j].High = min(s.High, ceiling)
+		}
+		p.Series[i].Segments = slices.DeleteFunc(series.Segments, func(s Segment) bool { return s.Value > ceiling })
+	}
+	if spikes != nil {
+		p.add(Series{
+			Name: "above the scale", Summary: "up to " + units.Whole(slices.Max(values)), Unit: p.Unit,
+			Shape: Bars, Pen: Pen{Colour: ink, Fade: 0.2, Width: 1}, Strip: &Strip{0.97, 1, ceiling}, Segments: spikes,
+		})
+	}
 }

@@ -42,12 +42,12 @@ const (
 // Series is one quantity along the x axis.
 type Series struct {
 	Name, Unit string
-	Shape      Shape
-	Pen        Pen
+	// Summary follows the name in the legend.
+	Summary string
+	Shape   Shape
+	Pen     Pen
 	// Strip, if set, is the series' own scale, in place of the panel's.
 	Strip *Strip
-	// IsBridged joins the steps faintly across their gaps.
-	IsBridged bool
 	// Segments are in order.
 	Segments []Segment
 	// Exact has the single spans or pauses inside the timeline's details. It is nil for a series that has no such form.
@@ -76,10 +76,10 @@ type Shape string
 const (
 	// Steps are level lines, joined to their neighbours but not across gaps.
 	Steps Shape = "steps"
-	// Bridges span the gaps that Steps leave.
-	Bridges Shape = "bridges"
 	// Line runs through the segments' middles.
 	Line Shape = "line"
+	// Band lies around a Line, from Low to High.
+	Band Shape = "band"
 	Dots Shape = "dots"
 	// Bars rise to the value, and are widened until they can be seen.
 	Bars Shape = "bars"
@@ -90,7 +90,7 @@ const (
 )
 
 // IsLine reports whether a shape is stroked, not filled.
-func (s Shape) IsLine() bool { return s == Steps || s == Bridges || s == Line }
+func (s Shape) IsLine() bool { return s == Steps || s == Line }
 
 // Pen is a series' look.
 type Pen struct {
@@ -110,7 +110,9 @@ type Layer struct {
 	Pen    Pen
 }
 
-// Layers lists what to draw, from the back: shade, then extremes and bridges, then the values.
+var extremesOf = map[Shape]Shape{Steps: Ranges, Line: Band}
+
+// Layers lists what to draw, from the back: shade, then extremes, then the values.
 func (p *Panel) Layers() []Layer {
 	var shades, faint, values []Layer
 	hasRange := func(s Segment) bool { return s.High > s.Low }
@@ -120,21 +122,20 @@ func (p *Panel) Layers() []Layer {
 			continue
 		}
 		values = append(values, Layer{i, s.Shape, s.Pen})
-		if s.Shape.IsLine() && slices.ContainsFunc(s.Segments, hasRange) {
-			faint = append(faint, Layer{i, Ranges, Pen{Colour: s.Pen.Colour, Fade: 0.82}})
-		}
-		if s.IsBridged {
-			faint = append(faint, Layer{i, Bridges, Pen{Colour: s.Pen.Colour, Fade: 0.4, Width: 0.7, IsDashed: true}})
+		if shape, ok := extremesOf[s.Shape]; ok && slices.ContainsFunc(s.Segments, hasRange) {
+			faint = append(faint, Layer{i, shape, Pen{Colour: s.Pen.Colour, Fade: 0.82}})
 		}
 	}
 	return slices.Concat(shades, faint, values)
 }
 
-// Legend returns the first series of each name.
+// Legend returns the series that is drawn last of each name.
 func (p *Panel) Legend() []Series {
 	var entries []Series
 	for _, s := range p.Series {
-		if !slices.ContainsFunc(entries, func(entry Series) bool { return entry.Name == s.Name }) {
+		if i := slices.IndexFunc(entries, func(entry Series) bool { return entry.Name == s.Name }); i >= 0 {
+			entries[i] = s
+		} else if s.Name != "" {
 			entries = append(entries, s)
 		}
 	}
@@ -143,14 +144,16 @@ func (p *Panel) Legend() []Series {
 
 // add keeps a series that has values.
 func (p *Panel) add(s Series) {
-	if len(s.Segments) == 0 {
+	if len(s.Segments)+len(s.Exact) == 0 {
 		return
 	}
 	if s.Unit == "" && s.Strip == nil {
 		s.Unit = p.Unit
 	}
-	last := &s.Segments[len(s.Segments)-1] // a bucket may reach past the run's end
-	last.From, last.To = min(last.From, p.X.To), min(last.To, p.X.To)
+	if n := len(s.Segments); n > 0 { // a bucket may reach past the run's end
+		last := &s.Segments[n-1]
+		last.From, last.To = min(last.From, p.X.To), min(last.To, p.X.To)
+	}
 	p.Series = append(p.Series, s)
 }
 
@@ -159,7 +162,6 @@ func (p *Panel) addSteps(name string, pen Pen, segments []Segment) {
 }
 
 // missing puts a note in the panel's place, with the logging that would fill it.
-func (p *Panel) missing(what, selector string) *Panel {
-	p.Note = "Not logged: " + what + ". Add " + selector + " to -Xlog."
-	return p
+func (p *Panel) missing(what, selector string) {
+	p.Note = "Not logged: " + what + ". Run the JVM with -Xlog:" + selector
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -60,13 +61,13 @@ func area(segments []Segment) (sum float64) {
 func TestTimeLabels(t *testing.T) {
 	zero := time.Date(2026, 3, 1, 22, 20, 0, 0, time.FixedZone("", 5*3600+1800))
 	for want, axis := range map[string]Axis{
-		"0,100,200":                  timeAxis(0, 241, 1, "", zero),
-		"0s,30m,1h,1h 30m":           timeAxis(0, 100*minute, 1, "", time.Time{}),
-		"0s,10d,20d,30d":             timeAxis(0, 30*day, 1, "", time.Time{}),
-		"2d,2d 0.5s,2d 1s":           timeAxis(2*day, 2*day+1.2, 1, "", time.Time{}),
-		"23:00,Mar 2,01:00":          timeAxis(0, 3*hour, 1, "", zero),
-		"Mar 11,Mar 21,Mar 31":       timeAxis(0, 30*day, 1, "", zero),
-		"23:20:00,23:20:15,23:20:30": timeAxis(hour, hour+44, 1, "", zero),
+		"0,100,200":                  timeAxis(0, 241, "", zero),
+		"0s,30m,1h,1h 30m":           timeAxis(0, 100*minute, "", time.Time{}),
+		"0s,10d,20d,30d":             timeAxis(0, 30*day, "", time.Time{}),
+		"2d,2d 0.5s,2d 1s":           timeAxis(2*day, 2*day+1.2, "", time.Time{}),
+		"23:00,Mar 2,01:00":          timeAxis(0, 3*hour, "", zero),
+		"Mar 11,Mar 21,Mar 31":       timeAxis(0, 30*day, "", zero),
+		"23:20:00,23:20:15,23:20:30": timeAxis(hour, hour+44, "", zero),
 	} {
 		var labels []string
 		for _, tick := range axis.Ticks(4) {
@@ -78,46 +79,101 @@ func TestTimeLabels(t *testing.T) {
 	}
 }
 
-func TestIdleTimeIsAGapAndASpikeSurvives(t *testing.T) {
+// spansAt writes a log with a span each second, at a rate of 0 for none.
+func spansAt(seconds int, rate func(second int) int) io.Reader {
 	var log strings.Builder
-	for second := range 10_000 {
-		rate := 500
-		if second == 8000 {
-			rate = 7000
-		}
-		if second < 4000 || second > 6000 {
-			fmt.Fprintf(&log, "[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n", second, rate)
+	for second := range seconds {
+		if r := rate(second); r > 0 {
+			fmt.Fprintf(&log, "[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n", second, r)
 		}
 	}
-	p := Of(runOf(t, strings.NewReader(log.String())), "rate")[0]
-	rates := segmentsNamed(t, p, "worker 0")
-	if p.peak() != 7000 || gapsIn(rates) != 1 || math.Round(rates[0].Value) != 500 || math.Abs(rates[0].To-4000) > p.X.Step {
-		t.Errorf("up to %v, in %+v", p.peak(), rates)
+	return strings.NewReader(log.String())
+}
+
+func linesNamed(p *Panel, name string) []Series {
+	return slices.DeleteFunc(slices.Clone(p.Series), func(s Series) bool { return s.Name != name || s.Shape != Line })
+}
+
+func TestIdleTimeIsAGapAndASpikeNeitherFlattensNorHides(t *testing.T) {
+	for _, seconds := range []int{1000, 10_000} { // held singly, and only in buckets
+		p := Of(runOf(t, spansAt(seconds, func(second int) int {
+			switch tenth := 10 * second / seconds; {
+			case tenth == 4 || tenth == 5:
+				return 0
+			case second == seconds*8/10:
+				return 70_000
+			default:
+				return 500
+			}
+		})), ScaleLinear, "rate")[0]
+		lines, spikes := linesNamed(p, "worker 0"), segmentsNamed(t, p, "above the scale")
+		if len(lines) != 2 || math.Round(lines[0].Segments[0].Value) != 500 || math.Abs(lines[1].Segments[0].From/float64(seconds)-0.6) > 0.01 {
+			t.Errorf("%d s: the lines are %+v", seconds, lines)
+		}
+		if len(spikes) != 1 || spikes[0].Value != 70_000 || p.Frame().Top > 1000 {
+			t.Errorf("%d s: up to %v, with %+v above", seconds, p.Frame().Top, spikes)
+		}
 	}
 }
 
-func TestShadeIsInProportion(t *testing.T) {
-	for _, pauses := range []int{100, 5000} { // kept singly, and only in buckets
-		log := strings.Builder{}
-		log.WriteString("[0.000s] Activated worker 0, current: 9\n")
-		for i := range pauses {
-			fmt.Fprintf(&log, "[%d.000s] GC(%d) Pause Young 9M->1M(9M) 60.000ms\n", 100*(i+1), i)
-		}
-		p := Of(runOf(t, strings.NewReader(log.String())), "backlog")[0]
-		var covered float64
-		for _, box := range p.Frame().Trace(p.Layers()[0]) {
-			covered += (box[1].X - box[0].X) * (box[1].Y - box[0].Y)
-		}
-		if want := 0.060 / 100; math.Abs(covered-want) > want/100 {
-			t.Errorf("%d pauses shade %v of the chart, want %v", pauses, covered, want)
+// Spans of equal cards at 100 and 900 cards/ms take 5 and 0.556 ms, so the mean is 180, and not 500.
+func TestALineIsCardsOverTime(t *testing.T) {
+	p := Of(runOf(t, spansAt(2000, func(second int) int { return 100 + second%2*800 })), ScaleLinear, "rate")[0]
+	for _, s := range linesNamed(p, "worker 0")[0].Segments {
+		if math.Abs(s.Value-180) > 5 {
+			t.Fatalf("%+v", s)
 		}
 	}
 }
 
-func TestTheRateOfARealApplicationIsNoScatter(t *testing.T) {
-	for _, name := range []string{"apps/caffeine-jdk21.log.gz", "apps/hsqldb-jdk21.log.gz", "scenarios/jdk21-h2.log"} {
-		if gaps := gapsIn(segmentsNamed(t, Of(logged(t, name), "rate")[0], "worker 0")); gaps > 12 {
-			t.Errorf("%s: %d gaps", name, gaps)
+func TestTheRateOfARealApplicationIsOneLineOverItsSpans(t *testing.T) {
+	for _, name := range []string{"apps/caffeine-jdk21.log.gz", "apps/zookeeper-jdk17.log.gz", "scenarios/jdk21-h2.log"} {
+		p := Of(logged(t, name), ScaleLinear, "rate")[0]
+		if lines := len(linesNamed(p, "worker 0")); lines != 1 || !strings.Contains(p.Remark, "a dot is a span") || len(p.Frame().Ticks()) < 4 {
+			t.Errorf("%s: %d lines, %d labels, and %s", name, lines, len(p.Frame().Ticks()), p.Remark)
+		}
+	}
+}
+
+func TestASideIsItsMedianWithinItsRange(t *testing.T) {
+	var side compare.Side
+	for _, rate := range []int{400, 900, 500} {
+		side.Runs = append(side.Runs, runOf(t, spansAt(100, func(int) int { return rate })))
+	}
+	line := Overlay([]compare.Side{side}, ScaleLinear, "rate")[0].Series[0]
+	if s := line.Segments[80]; math.Abs(s.Low-400)+math.Abs(s.Value-500)+math.Abs(s.High-900) > 0.01 || line.Summary != "mean 500 (400 to 900 in 3 runs)" {
+		t.Errorf("%s: %+v", line.Summary, s)
+	}
+}
+
+func TestAnOverlaysAxisSaysWhatItCounts(t *testing.T) {
+	from := func(start int) compare.Side {
+		return compare.Side{Runs: []*result.Run{runOf(t, spansAt(start+100, func(second int) int { return 500 * min(max(second-start+1, 0), 1) }))}}
+	}
+	for label, starts := range map[string][2]int{"uptime, s": {8, 9}, "time since each run's first line that was read, s": {8, 400}} {
+		p := Overlay([]compare.Side{from(starts[0]), from(starts[1])}, ScaleLinear, "rate")[0]
+		first := p.Series[len(p.Series)-2].Segments[0] // the second side's first dot
+		if want := map[bool]float64{true: 9}[label == "uptime, s"]; p.X.Label != label || first.From != want {
+			t.Errorf("%s: the second side begins at %v", p.X.Label, first.From)
+		}
+	}
+}
+
+// The sums are those of the logs' phase rows.
+func TestTheCostChartAddsUpToTheAccount(t *testing.T) {
+	for name, cardsMs := range map[string]float64{"zookeeper-jdk17": 1294.5, "tomcat-jdk21": 726.8, "jgrapht-jdk21": 1748.2, "caffeine-jdk21.phases": 12_484.8} {
+		p := Of(logged(t, "apps/"+name+".log.gz"), ScaleLinear, "cost")[0]
+		if got := 10 * area(segmentsNamed(t, p, "all cards")); math.Abs(got/cardsMs-1) > 0.05 {
+			t.Errorf("%s: %v ms, want %v", name, got, cardsMs)
+		}
+	}
+	for _, name := range []string{"apps/caffeine-jdk21.log.gz", "apps/jgrapht-jdk21.log.gz", "releases/jdk17.log", "releases/jdk27.log"} {
+		run := logged(t, name)
+		panels := Of(run, ScaleLinear, "cost")
+		for i, want := range []float64{*run.Cost.ApplicationMs, *run.Cost.WorkersMs / *run.Cost.CPUs} {
+			if p := panels[i+1]; want > 0 && math.Abs(10*area(segmentsNamed(t, p, ""))/want-1) > 0.1 {
+				t.Errorf("%s, %s: %v ms, want %v", name, p.Title, 10*area(segmentsNamed(t, p, "")), want)
+			}
 		}
 	}
 }
@@ -128,13 +184,13 @@ func TestEveryLineHasAColourOfItsOwn(t *testing.T) {
 		for i := range 2000 {
 			fmt.Fprintf(&log, "[%d.000s] Activated worker %d, current: 9\n[%[1]d.900s] Deactivated worker %[2]d, cards: 1, refined 500, rate %d.00c/ms\n", i, i%workers, 500+i)
 		}
-		p := Of(runOf(t, strings.NewReader(log.String())), "rate")[0]
+		p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, "rate")[0]
 		colours := map[Colour]bool{}
 		for _, entry := range p.Legend() {
 			colours[entry.Pen.Colour] = true
 		}
-		if steps := (p.X.To - p.X.From) / p.X.Step; len(colours) != len(p.Series) || steps < 100 {
-			t.Errorf("%d workers: %d colours for %d lines, in %v steps", workers, len(colours), len(p.Series), steps)
+		if len(colours) != len(p.Legend()) || len(colours) < 8 {
+			t.Errorf("%d workers: %d colours for %d lines", workers, len(colours), len(p.Legend()))
 		}
 	}
 }
@@ -148,7 +204,7 @@ func TestTheCPUChartAddsUpToTheSamples(t *testing.T) {
 		fmt.Fprintf(&log, line+"process cpu %d.000ms, pause threads cpu 0.000ms wait 0.000ms, throttled 0.000ms, cpus 2.00\n", s, 1500*s)
 	}
 	log.WriteString("[10.000s][trace][gc,refine] Deactivated worker 0, cards: 1, refined 500, rate 5.00c/ms\n")
-	p := Of(runOf(t, strings.NewReader(log.String())), "cpu")[0]
+	p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, "cpu")[0]
 	for name, want := range map[string]float64{"refinement running": 2.5, "refinement waiting": 5, "whole process": 15, "available": 20} {
 		if got := area(segmentsNamed(t, p, name)); math.Abs(got-want) > want/100 {
 			t.Errorf("%s: %v CPU seconds, want %v", name, got, want)
@@ -160,7 +216,7 @@ func TestThePredictionChartHasBothTimes(t *testing.T) {
 	p := Of(runOf(t, strings.NewReader(`[1.000s] Concurrent refinement: wanted 0, cards: 9, predicted: 99, time: 5000.00ms
 [2.000s] GC(0) GC refinement: goal: 9 + 0 / 2.00ms, actual: 9 / 1.00ms,
 [2.000s] GC(0) Pause Young 9M->1M(9M) 100.000ms
-`)), "prediction")[0]
+`)), ScaleLinear, "prediction")[0]
 	// The pause began at 1.9 s.
 	if predicted, actual := segmentsNamed(t, p, "predicted")[0], segmentsNamed(t, p, "actual")[0]; predicted.Value != 5000 || actual.Value != 900 {
 		t.Error(predicted, actual)
@@ -168,7 +224,7 @@ func TestThePredictionChartHasBothTimes(t *testing.T) {
 }
 
 func TestAnOldReleaseIsNotAskedForLinesThatItLacks(t *testing.T) {
-	for _, p := range Of(logged(t, "releases/jdk11.log"), "balance", "prediction") {
+	for _, p := range Of(logged(t, "releases/jdk11.log"), ScaleLinear, "balance", "prediction") {
 		if !strings.HasPrefix(p.Note, "Not in this release") || strings.Contains(p.Note, "-Xlog") {
 			t.Errorf("%s: %s", p.Title, p.Note)
 		}

@@ -1,8 +1,6 @@
 package panel
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -10,90 +8,79 @@ import (
 )
 
 var pauseColours = [...]Colour{
-	logparse.PauseUnknown: blue, logparse.PauseYoung: blue, logparse.PauseConcurrentStart: teal, logparse.PauseMixed: vermillion,
-	logparse.PauseFull: violet, logparse.PauseRemark: pink, logparse.PauseCleanup: orange,
+	logparse.PauseUnknown: grey, logparse.PauseYoung: grey, logparse.PauseConcurrentStart: teal, logparse.PauseMixed: navy,
+	logparse.PauseFull: violet, logparse.PauseRemark: sky, logparse.PauseCleanup: lime,
 }
 
-func pausesPanel(s *scene) *Panel {
-	p := s.timePanel("Pauses, and what cards cost in them", "ms")
-	if p.Note != "" {
-		return p
-	}
-	t := s.time
+func (s *scene) pauses(p *Panel) {
+	t := s.Timeline
 	width := 1.0
 	if s.Pauses != nil {
 		width = min(max(250/float64(s.Pauses.Count), 1), 4)
 	}
-	hasCosts := slices.ContainsFunc(t.Pauses[:], func(kind result.PauseTimeline) bool { return len(kind.CardMs) > 0 })
-	var costs []Series
-	for i, timeline := range t.Pauses {
+	for i, lengths := range t.PauseMs {
 		kind := logparse.PauseKind(i)
-		pen := Pen{Colour: pauseColours[kind], Width: width}
-		length := Series{Name: kind.String() + " pause", Shape: Bars, Pen: pen, Segments: largest(t, timeline.LengthMs)}
-		if hasCosts {
-			length.Pen.Fade = 0.55
-		}
-		cost := Series{Name: "cards in " + kind.String(), Shape: Bars, Pen: pen, Segments: largest(t, timeline.CardMs)}
-		if kind == logparse.PauseUnknown {
-			cost.Name = "cards; pause not logged"
-		} else {
-			s.addExactPauses(&length, func(d result.PauseDetail) (float64, bool) { return d.Ms, d.Kind == kind })
-			s.addExactPauses(&cost, func(d result.PauseDetail) (float64, bool) {
-				return *cmp.Or(d.CardMs, new(0.0)), d.Kind == kind && d.CardMs != nil
+		s.addPauses(p, Series{Name: kind.String() + " pause", Shape: Bars, Pen: Pen{Colour: pauseColours[kind], Fade: 0.45, Width: width}}, lengths,
+			func(d result.PauseDetail) *float64 {
+				if d.Kind != kind {
+					return nil
+				}
+				return &d.Ms
 			})
-		}
-		p.add(length)
-		costs = append(costs, cost)
 	}
-	for _, cost := range costs {
-		p.add(cost)
-	}
-	switch {
-	case len(p.Series) == 0:
-		return p.missing("pauses and their card cost", "gc,gc+phases=debug")
-	case !hasCosts:
-		p.Title, p.Remark = "Pauses", "the card cost is not logged: add gc+phases=debug to -Xlog"
-	default:
-		p.Remark = "the solid part of a bar is the cards' cost, by the JVM's estimate"
-	}
-	p.addSteps("card budget", Pen{Colour: ink, Width: 1, IsDashed: true}, held(means(t, t.BudgetMs), p.X.To))
-	return p
-}
-
-// pausedSeries shades pauses behind all else: each at its true width or, where they
-// are too many to keep, each bucket up to the share of it that was paused.
-func (s *scene) pausedSeries() Series {
-	series := Series{
-		Name: "paused", Unit: "% of the time", Shape: Shade, Pen: Pen{Colour: grey, Fade: 0.72}, Strip: &Strip{0, 1, allTheTime},
-		Segments: s.occupancy(s.time, s.time.Paused, allTheTime),
-	}
-	s.addExactPauses(&series, func(result.PauseDetail) (float64, bool) { return allTheTime, true })
-	return series
-}
-
-// addExactPauses gives a series its single pauses: throughout if the timeline has them all, and else in its details.
-func (s *scene) addExactPauses(series *Series, value func(result.PauseDetail) (float64, bool)) {
-	if every := s.Timeline.EveryPause; every != nil {
-		series.Segments = appendPauses(nil, every, value)
+	s.addPauses(p, Series{Name: "all cards", Shape: Bars, Pen: Pen{Colour: cardsColour, Width: width}}, t.CardsMs,
+		func(d result.PauseDetail) *float64 { return d.CardsMs })
+	s.addPauses(p, Series{Name: "pending cards", Shape: Bars, Pen: Pen{Colour: pendingColour, Width: width}}, t.PendingMs,
+		func(d result.PauseDetail) *float64 { return d.PendingMs })
+	if len(p.Series) == 0 {
+		p.missing("pauses", "gc,gc+phases=debug")
 		return
 	}
-	series.Exact = []Segment{}
-	for _, detail := range s.Timeline.Details {
-		series.Exact = appendPauses(series.Exact, detail.Pauses, value)
-	}
+	p.addSteps("budget for pending cards", Pen{Colour: ink, Width: 1, IsDashed: true}, held(means(t, t.BudgetMs), p.X.To))
 }
 
-func appendPauses(segments []Segment, pauses []result.PauseDetail, value func(result.PauseDetail) (float64, bool)) []Segment {
+// shadePauses draws pauses behind all else. Many would be a thicket, so those show only once a page is zoomed.
+func (s *scene) shadePauses(p *Panel) {
+	const most = 20
+	series := Series{Name: "pause", Shape: Shade, Pen: Pen{Colour: grey, Fade: 0.85}, Strip: &Strip{0, 1, allTheTime}}
+	full := func(result.PauseDetail) *float64 { return new(float64(allTheTime)) }
+	if every := s.Timeline.EveryPause; every != nil && len(every) <= most {
+		series.Segments = appendPauses(nil, every, full)
+	} else {
+		series.Exact = s.heldPauses(full)
+	}
+	p.add(series)
+}
+
+// addPauses adds a value of each pause if the timeline has them all, and else the largest in each bucket.
+func (s *scene) addPauses(p *Panel, series Series, buckets result.Series, value func(result.PauseDetail) *float64) {
+	series.Segments = appendPauses(nil, s.Timeline.EveryPause, value)
+	if series.Segments == nil {
+		series.Segments = largest(s.Timeline, buckets)
+		if s.Pauses != nil {
+			series.Exact = s.heldPauses(value)
+		}
+	}
+	p.add(series)
+}
+
+func (s *scene) heldPauses(value func(result.PauseDetail) *float64) []Segment {
+	segments := []Segment{}
+	for _, detail := range s.Timeline.Details {
+		segments = appendPauses(segments, detail.Pauses, value)
+	}
+	return segments
+}
+
+func appendPauses(segments []Segment, pauses []result.PauseDetail, value func(result.PauseDetail) *float64) []Segment {
 	for _, pause := range pauses {
-		v, ok := value(pause)
-		if !ok {
-			continue
+		if v := value(pause); v != nil {
+			segment := Segment{From: pause.ToS - pause.Ms/1000, To: pause.ToS, Value: *v}
+			if pause.GCID != nil {
+				segment.Note = "GC(" + strconv.FormatUint(*pause.GCID, 10) + ")"
+			}
+			segments = append(segments, segment)
 		}
-		segment := Segment{From: pause.ToS - pause.Ms/1000, To: pause.ToS, Value: v}
-		if pause.GCID != nil {
-			segment.Note = "GC(" + strconv.FormatUint(*pause.GCID, 10) + ")"
-		}
-		segments = append(segments, segment)
 	}
 	return segments
 }

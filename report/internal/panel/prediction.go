@@ -1,17 +1,12 @@
 package panel
 
-func predictionPanel(s *scene) *Panel {
-	p := s.timePanel("Time to the next GC, predicted and actual", "ms")
-	if p.Note != "" {
-		return p
-	}
-	t := s.time
-	p.Scale, p.Remark = ScaleLog, "log scale; a prediction that is too high makes the workers start late"
+func (s *scene) prediction(p *Panel) {
+	t := s.Timeline
+	p.Remark = "log scale; a prediction that is too high makes the workers start late"
 	p.add(Series{Name: "actual", Shape: Dots, Pen: Pen{Colour: blue, Width: 3}, Segments: means(t, t.ActualMs)})
 	p.add(Series{Name: "predicted", Shape: Dots, Pen: Pen{Colour: vermillion, Width: 3}, Segments: means(t, t.PredictedMs)})
 	switch {
 	case len(p.Series) > 0:
-		p.add(s.paused)
 	case s.isBefore(20):
 		p.Note = "Not in this release: before JDK 20 the controller does not predict the next GC."
 	case s.Releases.First < 20:
@@ -21,5 +16,4 @@ func predictionPanel(s *scene) *Panel {
 	default:
 		p.missing("the controller's predictions", "gc+refine=debug")
 	}
-	return p
 }

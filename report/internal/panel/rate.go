@@ -1,126 +1,88 @@
 package panel
 
 import (
+	"math"
+	"slices"
+
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-func ratePanel(s *scene) *Panel {
-	p := s.timePanel("Refinement rate", "cards/ms")
-	if p.Note != "" {
-		return p
-	}
+const curveWidth = 2
+
+func (s *scene) rate(p *Panel) {
 	if s.isEstimated() {
 		p.Title, p.Unit = "Estimated refinement rate", "cards/ms, estimated"
 	}
-	t := s.rateTime()
-	p.X.Step = t.StepS
-	addRate := func(name string, colour Colour, series result.Series, exact []Segment) {
-		p.add(Series{Name: name, Shape: Steps, Pen: Pen{Colour: colour, Width: 1.7}, IsBridged: true, Segments: meansAndExtremes(t, series), Exact: exact})
+	const allMarks = 1300
+	t, all := s.Timeline, s.allWorkers()
+	addCurve := func(name string, pen Pen, mean *result.Rate, rates result.Series) {
+		p.addCurve(Series{Name: name, Summary: meanText(mean), Pen: pen}, smooth(t, rates, p.X.From, p.X.To, s.leastWorkMs()))
 	}
 	switch {
-	case len(s.Workers) > 0:
-		p.Remark = "of one thread; pale bars are the extremes, and dashes cross time without work"
-		s.addWorkerRates(p, t)
-	case s.Total.RefinedCards == nil:
-	case s.Design == result.DesignSweeps:
-		p.Remark = "of the sweeps, since JDK 26 logs no workers; dashes cross time without work"
-		addRate("pool, all threads", orange, t.PoolRate, s.exactSpans(result.WorkerTimeline{ID: pool, LastID: pool}, rateOf))
-		addRate("pool, per thread", blue, t.ThreadRate, nil)
-	default:
-		p.Remark = "of one thread, between pauses; the log has no per-worker lines"
-		addRate("all workers", blue, t.ThreadRate, nil)
-	}
-	if len(p.Series) == 0 {
-		return s.noWork(p)
-	}
-	if s.isEstimated() {
-		p.dropFarExtremes()
-	}
-	p.add(s.paused)
-	return p
-}
-
-// dropFarExtremes keeps the lines from being flattened: a span of microseconds can be estimated at any rate.
-func (p *Panel) dropFarExtremes() {
-	var highestMean float64
-	for _, series := range p.Series {
-		for _, s := range series.Segments {
-			highestMean = max(highestMean, s.Value)
+	case len(t.Workers) > len(palette):
+		p.addClouds(s.cloudOf(all, "all workers", grey, allMarks))
+		for i, w := range t.Workers {
+			addCurve(nameOf(w), Pen{Colour: workerColour(t.Workers, i), Width: 0.8}, s.rateOf(w), w.Rate)
 		}
+		addCurve("all workers", Pen{Colour: ink, Width: curveWidth}, s.Total.Rate, all.Rate)
+	case len(t.Workers) > 0:
+		var clouds []cloud
+		for i, w := range t.Workers {
+			clouds = append(clouds, s.cloudOf(w, nameOf(w), workerColour(t.Workers, i), allMarks/len(t.Workers)))
+		}
+		p.addClouds(clouds...)
+		for i, w := range t.Workers {
+			addCurve(nameOf(w), Pen{Colour: workerColour(t.Workers, i), Width: curveWidth}, s.rateOf(w), w.Rate)
+		}
+	case s.Total.RefinedCards == nil:
+	case len(all.Rate) == 0: // sweeps without their threads' time
+		p.addClouds(s.cloudOf(result.WorkerTimeline{Rate: t.PoolRate}, "the whole pool", navy, allMarks))
+	default:
+		p.addClouds(s.cloudOf(all, "per worker", workersColour, allMarks))
+		addCurve("per worker", Pen{Colour: workersColour, Width: curveWidth}, s.Total.Rate, all.Rate)
 	}
-	highest := p.peak()
-	if highest <= 4*highestMean {
+	addCurve("the whole pool", Pen{Colour: navy, Width: 1.2, IsDashed: true}, nil, t.PoolRate)
+	if len(p.Series) == 0 {
+		s.noWork(p)
 		return
 	}
-	p.Remark = "of one thread; single spans, estimated at up to " + units.Whole(highest) + ", are left out"
-	for _, series := range p.Series {
-		for i := range series.Segments {
-			series.Segments[i].Low, series.Segments[i].High = 0, 0
-		}
-	}
+	p.Remark = s.marksRemark()
+	p.setSpikesAside()
+	s.shadePauses(p)
 }
 
-func rateOf(span result.SpanDetail) float64 { return span.Rate }
-
-// addWorkerRates keeps many workers legible as thin lines under their mean.
-func (s *scene) addWorkerRates(p *Panel, t *result.Timeline) {
-	areMany := len(t.Workers) > len(palette)
-	for i, w := range t.Workers {
-		series := Series{Name: nameOf(w), Shape: Steps, Pen: Pen{Colour: workerColour(t.Workers, i), Width: 1.7}}
-		if areMany {
-			series.Segments, series.Pen.Width = means(t, w.Rate), 0.8
-		} else {
-			series.Segments, series.IsBridged = meansAndExtremes(t, w.Rate), true
-		}
-		if !s.hasCoarseClock() {
-			series.Exact = s.exactSpans(w, rateOf)
-		}
-		p.add(series)
+func (s *scene) marksRemark() string {
+	if s.marksSpans() {
+		return "a dot is a span, sized by its cards; a line is their smoothed mean"
 	}
-	if areMany {
-		p.add(Series{Name: "mean of all", Shape: Steps, Pen: Pen{Colour: navy, Width: 2}, IsBridged: true, Segments: meansAndExtremes(t, t.Rate())})
-	}
+	return "a dot is a moment's work, sized by its cards; a line is their smoothed mean"
 }
 
-// hasCoarseClock reports whether single spans are too short for the clock to give their rates.
-func (s *scene) hasCoarseClock() bool { return s.isEstimated() && s.Total.Rate.P50 == nil }
-
-// rateTime widens the buckets until work that comes in bursts makes a line, not
-// fragments, and until a coarse clock has enough work in each to give a rate.
-func (s *scene) rateTime() *result.Timeline {
-	const (
-		maxGaps, minBuckets           = 10, 48
-		minCoarseMs, minCoarseBuckets = 12, 16
-	)
-	t := s.workerTime()
-	for {
-		isFragmented := t.Len > minBuckets && gapsIn(means(t, threadRate(t))) > maxGaps
-		isImprecise := t.Len > minCoarseBuckets && s.hasCoarseClock() && meanWorkMs(t) < minCoarseMs
-		if !isFragmented && !isImprecise {
-			return t
-		}
-		t = t.Coarser()
+func meanText(rate *result.Rate) string {
+	if rate == nil {
+		return ""
 	}
+	return "mean " + units.Whole(rate.Mean)
 }
 
-// threadRate is one thread's rate, from the workers' lines if there are any.
-func threadRate(t *result.Timeline) result.Series {
-	if len(t.Workers) > 0 {
-		return t.Rate()
+// rateOf returns a worker's rate over the run. A group has none.
+func (s *scene) rateOf(w result.WorkerTimeline) *result.Rate {
+	i := slices.IndexFunc(s.Workers, func(worker result.Worker) bool { return worker.ID == w.ID })
+	if i < 0 || w.LastID > w.ID {
+		return nil
 	}
-	return t.ThreadRate
+	return s.Workers[i].Rate
 }
 
-// meanWorkMs is the time that a worker's bucket holds, among those that hold any.
-func meanWorkMs(t *result.Timeline) float64 {
-	var ms, buckets float64
-	for _, w := range t.Workers {
-		for _, b := range w.Rate {
-			if b.Weight > 0 {
-				ms, buckets = ms+b.Weight, buckets+1
-			}
-		}
+// allWorkers is one thread's rate, from the workers' lines if there are any.
+func (s *scene) allWorkers() result.WorkerTimeline {
+	if len(s.Timeline.Workers) == 0 {
+		return result.WorkerTimeline{Rate: s.Timeline.ThreadRate}
 	}
-	return ms / max(buckets, 1)
+	all := result.WorkerTimeline{LastID: math.MaxInt}
+	for _, w := range s.Timeline.Workers {
+		all.Rate = sum(all.Rate, w.Rate)
+	}
+	return all
 }

@@ -2,6 +2,7 @@ package panel
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/refine/result"
@@ -10,76 +11,79 @@ import (
 // scene is a run, with what all its panels over time share.
 type scene struct {
 	*result.Run
-	// time is at full resolution, and has groups in place of very many workers.
-	time   *result.Timeline
-	axis   Axis
-	paused Series
+	axis Axis
 }
 
-var builders = map[string][]func(*scene) *Panel{
-	"pauses":       {pausesPanel},
-	"timeline":     {lanesPanel},
-	"rate":         {ratePanel},
-	"backlog":      {backlogPanel, threadsPanel},
-	"balance":      {balancePanel},
-	"cpu":          {cpuPanel},
-	"prediction":   {predictionPanel},
-	"distribution": {distributionPanel},
+// builders list the panels over time, by the kind of chart that they belong to.
+var builders = []struct {
+	kind  string
+	panel Panel
+	fill  func(*scene, *Panel)
+}{
+	{"cost", Panel{Title: "The application is stopped", Unit: "% of the time", Height: 0.6}, (*scene).stopped},
+	{"cost", Panel{ID: "application", Title: "Its threads refine", Unit: "% of a thread", Height: 0.3}, (*scene).application},
+	{"cost", Panel{ID: "workers", Title: "Workers use", Unit: "% of a thread", Height: 0.3}, (*scene).workers},
+	{"rate", Panel{Title: "Refinement rate", Unit: "cards/ms", Height: 1.2}, (*scene).rate},
+	{"pauses", Panel{Title: "Pauses", Unit: "ms", Height: 1}, (*scene).pauses},
+	{"timeline", Panel{Title: "When workers ran", Unit: "worker", Scale: ScaleLanes}, (*scene).lanes},
+	{"backlog", Panel{Title: "Backlog", Height: 1}, (*scene).backlog},
+	{"backlog", Panel{ID: "threads", Title: "Threads", Unit: "workers", Height: 0.5, Scale: ScaleWhole}, (*scene).threads},
+	{"balance", Panel{Title: "Cards made and refined", Unit: "cards/ms", Height: 1}, (*scene).balance},
+	{"cpu", Panel{Title: "CPU and wait", Unit: "CPUs", Height: 1}, (*scene).cpu},
+	{"prediction", Panel{Title: "Time to the next GC", Unit: "ms", Height: 1, Scale: ScaleLog}, (*scene).prediction},
 }
 
 // Of returns a run's panels of some kinds, which are those of the plot command. An unknown kind has none.
-func Of(run *result.Run, kinds ...string) []*Panel {
+// Those that have no scale of their own take the one given.
+func Of(run *result.Run, scale Scale, kinds ...string) (panels []*Panel) {
 	s := newScene(run)
-	var panels []*Panel
-	for _, kind := range kinds {
-		for _, build := range builders[kind] {
-			p := build(s)
-			p.ID = cmp.Or(p.ID, kind)
-			panels = append(panels, p)
+	for _, b := range builders {
+		if !slices.Contains(kinds, b.kind) {
+			continue
 		}
+		p := b.panel
+		p.ID, p.Scale, p.X = cmp.Or(p.ID, b.kind), cmp.Or(p.Scale, scale), s.axis
+		switch {
+		case s.StartS == nil:
+			p.Note = "Not logged: the log has no time decorator. Add uptimenanos to chart it over time."
+		case s.Timeline == nil:
+			p.Note = "Not drawn: the input has too many runs. Choose this one with --run."
+		default:
+			b.fill(s, &p)
+		}
+		panels = append(panels, &p)
+	}
+	if slices.Contains(kinds, "distribution") {
+		panels = append(panels, s.distribution(scale))
 	}
 	return panels
 }
 
-func newScene(run *result.Run) *scene {
-	s := &scene{Run: run}
-	if run.Timeline == nil || run.Seconds() == nil {
-		return s
+// Drawn leaves out the panels that have nothing to draw, but for the first if that is all of them.
+func Drawn(panels []*Panel) []*Panel {
+	if drawn := slices.DeleteFunc(slices.Clone(panels), func(p *Panel) bool { return p.Note != "" }); len(drawn) > 0 {
+		return drawn
 	}
-	s.time = cmp.Or(run.Timeline.Grouped, run.Timeline)
-	s.axis = s.axisBetween(s.time.StartS, *run.EndS)
-	s.paused = s.pausedSeries()
-	return s
+	return panels[:min(len(panels), 1)]
 }
 
-func (s *scene) axisBetween(from, to float64) Axis {
+func newScene(run *result.Run) *scene {
+	if run.Timeline == nil {
+		return &scene{Run: run}
+	}
 	name := "time since the run's first line"
-	if s.IsUptime {
+	if run.IsUptime {
 		name = "uptime"
 	}
 	var zero time.Time
-	if s.StartTime != nil {
-		start, err := time.Parse(time.RFC3339, *s.StartTime)
+	if run.StartTime != nil {
+		start, err := time.Parse(time.RFC3339, *run.StartTime)
 		if err == nil {
 			_, offset := start.Zone() // fixed, or this machine's daylight saving would apply
-			zero = start.Add(-time.Duration(*s.StartS * float64(time.Second))).In(time.FixedZone("", offset))
+			zero = start.Add(-time.Duration(*run.StartS * float64(time.Second))).In(time.FixedZone("", offset))
 		}
 	}
-	axis := timeAxis(from, *s.EndS, s.time.StepS, name, zero) // the run's end, so that all its axes count alike
-	axis.To = max(to, from+rounding)
-	return axis
-}
-
-// timePanel starts a chart over time. It has a note if there can be none.
-func (s *scene) timePanel(title, unit string) *Panel {
-	p := &Panel{Title: title, Unit: unit, Height: 1, X: s.axis}
-	switch {
-	case s.StartS == nil:
-		p.Note = "Not logged: the log has no time decorator. Add uptimenanos to chart it over time."
-	case s.time == nil:
-		p.Note = "Not drawn: the input has too many runs. Choose this one with --run."
-	}
-	return p
+	return &scene{run, timeAxis(run.Timeline.StartS, *run.EndS, name, zero)}
 }
 
 // isBefore reports whether the JVM is known to be older than a release.
@@ -92,7 +96,7 @@ func (s *scene) isEstimated() bool {
 }
 
 // noWork says why there is no work to draw.
-func (s *scene) noWork(p *Panel) *Panel {
+func (s *scene) noWork(p *Panel) {
 	switch cards := s.Total.RefinedCards; {
 	case cards != nil && *cards == 0, s.Sweeps != nil && s.Sweeps.Count == 0 && s.Controller.WantedThreads != nil:
 		p.Note = "No work: the workers refined no cards in this run."
@@ -107,5 +111,4 @@ func (s *scene) noWork(p *Panel) *Panel {
 	default:
 		p.missing("the workers' work", "gc+refine*=trace")
 	}
-	return p
 }

@@ -2,7 +2,6 @@ package panel
 
 import (
 	"math"
-	"slices"
 
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -63,17 +62,17 @@ func largest(t *result.Timeline, series result.Series) []Segment {
 	})
 }
 
-// occupancy is the seconds that a series sums, over the bucket's width, times a factor.
-func (s *scene) occupancy(t *result.Timeline, series result.Series, factor float64) []Segment {
-	// The run ends inside the last bucket.
-	last := t.Len - 1
-	if width := s.axis.To - (t.StartS + float64(last)*t.StepS); last < len(series) && width > rounding {
-		series = slices.Clone(series)
-		series[last].Sum *= t.StepS / width
+// busy turns a series whose weights are milliseconds of work into one of the threads at work, times a factor.
+// Where no line is missing, the time without work has none.
+func (s *scene) busy(work result.Series, factor float64) (threads result.Series) {
+	if t := s.Timeline; len(work) > 0 {
+		for i, b := range sum(make(result.Series, t.Len), work) {
+			if ms := 1000 * min(t.StepS, s.axis.To-t.StartS-float64(i)*t.StepS); b.Weight > 0 || s.Gaps == 0 {
+				threads.Add(i, result.Bucket{Sum: factor * b.Weight, Weight: ms})
+			}
+		}
 	}
-	return segmentsOf(t, series, func(b result.Bucket) (Segment, bool) {
-		return Segment{Value: factor * b.Sum / t.StepS}, b.Weight > 0
-	})
+	return threads
 }
 
 // held carries each value on until the next, or the end: a setting holds until it is changed.
@@ -89,23 +88,8 @@ func held(segments []Segment, end float64) []Segment {
 	return joined
 }
 
-func withZeroGaps(segments []Segment) []Segment {
-	var filled []Segment
-	for i, s := range segments {
-		if i > 0 && s.From != segments[i-1].To {
-			filled = append(filled, Segment{From: segments[i-1].To, To: s.From})
-		}
-		filled = append(filled, s)
-	}
-	return filled
-}
-
-func gapsIn(segments []Segment) int {
-	gaps := 0
-	for i := 1; i < len(segments); i++ {
-		if segments[i].From != segments[i-1].To {
-			gaps++
-		}
-	}
-	return gaps
+// atMost widens a series' buckets until the run takes no more than so many.
+func atMost(buckets int, t *result.Timeline, series result.Series) (*result.Timeline, result.Series) {
+	n := (t.Len + buckets - 1) / buckets
+	return &result.Timeline{StartS: t.StartS, StepS: t.StepS * float64(n), Len: (t.Len + n - 1) / n}, series.Merged(n)
 }

@@ -2,29 +2,23 @@ package panel
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-const (
-	// maxWorkerBuckets keeps a chart of many workers small and quick.
-	maxWorkerBuckets = 5200
-	// pool is the worker of a sweep.
-	pool = -1
-)
+// pool is the worker of a sweep.
+const pool = -1
 
-// workerTime is the workers' part of the timeline, in buckets wide enough to draw them all.
-func (s *scene) workerTime() *result.Timeline {
-	t := &result.Timeline{
-		StartS: s.time.StartS, StepS: s.time.StepS, Len: s.time.Len,
-		Workers: s.time.Workers, ThreadRate: s.time.ThreadRate, PoolRate: s.time.PoolRate, Sweeping: s.time.Sweeping,
+func sum(all ...result.Series) (total result.Series) {
+	for _, series := range all {
+		for i, b := range series {
+			total.Add(i, b)
+		}
 	}
-	for t.Len > 1 && t.Len*len(t.Workers) > maxWorkerBuckets {
-		t = t.Coarser()
-	}
-	return t
+	return total
 }
 
 func idsOf(w result.WorkerTimeline) string {
@@ -49,29 +43,25 @@ func workerColour(workers []result.WorkerTimeline, i int) Colour {
 	return colourOf(i, len(workers))
 }
 
-// exactSpans has a segment for each of a worker's spans in the details, unless its value is 0. A group has no such form.
-func (s *scene) exactSpans(w result.WorkerTimeline, value func(result.SpanDetail) float64) []Segment {
-	if w.LastID > w.ID {
-		return nil
-	}
-	segments := []Segment{}
+// heldSpans returns the spans of a worker or a group in the timeline's details.
+func (s *scene) heldSpans(w result.WorkerTimeline) (spans []result.SpanDetail) {
 	for _, detail := range s.Timeline.Details {
 		for _, span := range detail.Spans {
-			if span.Worker == w.ID && value(span) > 0 {
-				segments = append(segments, Segment{From: span.FromS, To: span.ToS, Value: value(span), Note: s.cardsNote(span)})
+			if w.ID <= span.Worker && span.Worker <= w.LastID {
+				spans = append(spans, span)
 			}
 		}
 	}
-	return segments
+	return spans
 }
 
-func (s *scene) cardsNote(span result.SpanDetail) string {
+func (s *scene) cardsNote(cards float64) string {
 	switch {
-	case span.Cards == 0:
+	case cards == 0:
 		return ""
 	case s.Total.CardsEstimated:
-		return "up to " + units.Plural(span.Cards, "card")
+		return "up to " + units.Plural(math.Round(cards), "card")
 	default:
-		return units.Plural(span.Cards, "card")
+		return units.Plural(math.Round(cards), "card")
 	}
 }
