@@ -175,8 +175,8 @@ func TestASpikeSurvivesInTheTimeline(t *testing.T) {
 	text := new(synthetic).header("21", 8, 8).repeat(20_000, calm).repeat(1, spike).repeat(20_000, calm).String()
 	timeline := onlyRun(t, analyzeWith(t, text, refine.Options{Timelines: 1})).Timeline
 	at := int((20_001 - timeline.StartS) / timeline.StepS)
-	if timeline.Len > 640 || timeline.Workers[0].Rate.At(at).Max != 9000 || timeline.Pauses[1].CardMs.At(at).Max != 400 {
-		t.Errorf("%d buckets; bucket %d has %+v", timeline.Len, at, timeline.Workers[0].Rate.At(at))
+	if timeline.Len > 640 || timeline.Workers[0].Rate[at].Max != 9000 || timeline.PendingMs[at].Max != 400 {
+		t.Errorf("%d buckets; bucket %d has %+v", timeline.Len, at, timeline.Workers[0].Rate[at])
 	}
 }
 

@@ -103,22 +103,28 @@ func (o Options) sections(sides []compare.Side) (sections []section) {
 	return sections
 }
 
-// describe names the sides' JDKs, and the settings in which they differ.
+// describe names the sides' JDKs, and the first few settings in which they differ.
 func describe(sides []compare.Side) string {
-	var jdks []string
+	const most = 8
+	var jdks, sentences []string
+	var recorded []map[string]string
 	for _, side := range sides {
 		for _, run := range side.Runs {
-			jdks = append(jdks, view.JDK(run))
+			jdks, recorded = append(jdks, view.JDK(run)), append(recorded, run.Config.Flags)
 		}
 	}
-	sentences := []string{strings.Join(slices.Compact(jdks), " vs ") + "."}
 	for _, comparison := range compare.Compare(sides) {
 		for _, setting := range comparison.Config {
+			has := func(flags map[string]string) bool { return flags[setting.Name] != "" }
+			isPartlyRecorded := slices.ContainsFunc(recorded, has) && slices.ContainsFunc(recorded, func(f map[string]string) bool { return !has(f) })
 			sentence := setting.Name + ": " + strings.Join(setting.Values, " vs ") + "."
-			if setting.Name != "JDK" && setting.Name != "design" && !slices.Contains(sentences, sentence) {
+			if setting.Name != "JDK" && setting.Name != "design" && !isPartlyRecorded && !slices.Contains(sentences, sentence) {
 				sentences = append(sentences, sentence)
 			}
 		}
 	}
-	return strings.Join(append(sentences, panel.RateKinds(sides)), " ")
+	if len(sentences) > most {
+		sentences = append(sentences[:most], "The compare command lists more.")
+	}
+	return strings.Join(slices.Compact(jdks), " vs ") + ". " + strings.Join(append(sentences, panel.RateKinds(sides)), " ")
 }

@@ -24,10 +24,10 @@ type article struct {
 	// NoRate says why a log with refinement lines has no chart of rates.
 	NoRate string
 
-	Account, PeriodTable, Stores, Workers, Worst table
-	Findings                                     []finding
-	Stories                                      []story
-	Tables                                       []table
+	PeriodTable, Stores, Workers, Worst table
+	Findings                            []finding
+	Stories                             []story
+	Tables                              []table
 }
 
 type finding struct {
@@ -40,7 +40,6 @@ type finding struct {
 type story struct {
 	*result.Pause
 	Anchor string
-	Phases table
 }
 
 func newArticle(run *result.Run, among int, source Source) *article {
@@ -50,7 +49,6 @@ func newArticle(run *result.Run, among int, source Source) *article {
 	a.addPeriods()
 	a.addFindings()
 	a.addWorstPauses()
-	a.Account.Table = view.Account(&run.Cost)
 	a.Stores = table{Table: view.Stores(run.Stores).Head(mostStores), Title: view.StoresHeading}
 	a.Workers = a.sortable("workers", "", view.Workers(run))
 	a.Tables = []table{
@@ -129,7 +127,7 @@ func (a *article) addWorstPauses() {
 	a.Worst = a.sortable("worst", "The longest pauses", view.WorstPauses(a.Run))
 	for i := range a.Pauses.Worst {
 		p := &a.Pauses.Worst[i]
-		s := story{Pause: p, Anchor: fmt.Sprintf("%s-pause-%d", a.Anchor, i+1), Phases: table{Table: view.PausePhases(p)}}
+		s := story{Pause: p, Anchor: fmt.Sprintf("%s-pause-%d", a.Anchor, i+1)}
 		to := &link{Anchor: s.Anchor, State: a.Anchor + ".pause=" + view.PauseName(p)}
 		if p.TimeS != nil {
 			from, end := panel.Around(a.Run, p)

@@ -34,8 +34,11 @@ func concatenated(pattern string) string {
 var templates = sync.OnceValue(func() *template.Template {
 	functions := template.FuncMap{
 		"safe": view.Safe, "join": strings.Join, "description": view.Description, "facts": view.Facts, "pauseFacts": view.PauseFacts,
-		"accountRemarks": view.AccountRemarks, "inBrief": view.FindingInBrief, "inFull": view.FindingInFull,
-		"pauseName": view.PauseName, "pauseHeading": view.PauseHeading, "pauseStory": view.PauseStory,
+		"account": view.Account, "accountRemarks": view.AccountRemarks, "inBrief": view.FindingInBrief, "inFull": view.FindingInFull,
+		"isExperiment": view.IsExperiment, "keptFlags": view.KeptFlags, "offers": view.Offers, "candidates": view.Candidates,
+		"candidateFacts": view.CandidateFacts, "comparedHeading": view.ComparedHeading, "comparedTable": view.ComparedTable,
+		"comparedFacts": view.ComparedFacts, "comparedNotes": view.ComparedNotes, "table": func(t *view.Table) table { return table{Table: t} },
+		"pauseName": view.PauseName, "pauseHeading": view.PauseHeading, "pauseStory": view.PauseStory, "pausePhases": view.PausePhases,
 	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(embedded, "assets/*.html"))
 })

@@ -21,7 +21,7 @@ type quantity struct {
 }
 
 var quantities = []quantity{
-	{"cost", "The application is stopped in young and mixed pauses", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.Stopped }},
+	{"cost", "The application is stopped", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.Stopped }},
 	{"cost", "It is stopped for cards", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.StoppedForCards }},
 	{"cost", "Its threads refine", "% of a thread", Line, func(s *scene) result.Series { return s.Timeline.ApplicationRefining }},
 	{"cost", "Workers use", "% of a thread", Line, func(s *scene) result.Series { return s.workersShare(1) }},
@@ -92,7 +92,7 @@ func scenesOf(side compare.Side) (scenes []*scene) {
 }
 
 func (o *overlay) panel(q quantity) *Panel {
-	p := &Panel{Title: q.title, Unit: q.unit, Height: 0.6, X: o.axis, Scale: o.scale}
+	p := &Panel{ID: q.kind, Title: q.title, Unit: q.unit, Height: 0.6, X: o.axis, Scale: o.scale}
 	var without []string
 	for i, side := range o.sides {
 		drawn := len(p.Series)
@@ -147,7 +147,7 @@ func (o *overlay) addSide(p *Panel, q quantity, series Series, scenes []*scene) 
 		series.Summary = sideMean(scenes)
 	}
 	if len(curves) > 1 {
-		p.Remark = "a line is the median of a side's runs, each smoothed; the band is their range"
+		p.Remark = "the median of each side's runs, smoothed, within their range"
 	}
 	p.addCurve(series, curves...)
 }
