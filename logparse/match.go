@@ -158,6 +158,10 @@ func (m *matcher) readText(b []byte, start int) int {
 		}
 	case KindVersion:
 		end = versionEnd(b[:end], start)
+	case KindRecordedFact:
+		if scan.HasAt(b, start, "store={") { // JSON, which is longer and has quotes
+			end = max(end, bytes.LastIndexByte(b, '}')+1)
+		}
 	default:
 	}
 	if end >= 0 {
