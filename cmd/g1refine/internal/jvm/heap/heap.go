@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"runtime"
@@ -47,14 +48,6 @@ func Sample(ctx context.Context, pid int) (*result.Blame, error) {
 	}
 }
 
-// CheckSystem returns an error where no JVM can be read.
-func CheckSystem() error {
-	if runtime.GOOS != "linux" {
-		return errors.New("a JVM's heap can be read only on Linux; run the application and g1refine there, or in one container")
-	}
-	return nil
-}
-
 // The causes of an error for a process that is no JVM.
 var (
 	ErrNoProcess = errors.New("there is no such process, or it has ended")
@@ -83,7 +76,7 @@ func sampleProcess(ctx context.Context, pid int) (*result.Blame, error) {
 }
 
 const (
-	// duty is the part of the time that is spent working, and surveyDuty the most of it on surveys.
+	// duty is the part of a core that is used, and surveyDuty the most of it on surveys.
 	duty, surveyDuty = 0.18, 0.03
 	// leastGap and mostGap bound the time between a block's two copies.
 	leastGap, mostGap = time.Millisecond / 2, 40 * time.Millisecond
@@ -97,31 +90,32 @@ func sample(ctx context.Context, jvm io.ReaderAt, library uint64) (*result.Blame
 	if err != nil {
 		return nil, err
 	}
-	s, start, blocks := newSampler(l), time.Now(), 1.0
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	s, start, blocks := newSampler(l, rand.Uint64()), time.Now(), 4.0
 	first, _ := l.collections()
 	var where survey
 	var nextSurvey time.Time
 	var looks, looksBetween float64 // their ratio is the application's part of the time
 	for ctx.Err() == nil && l.u64(l.cardTableAt) != 0 {
-		began := time.Now()
+		began, used := time.Now(), threadTime()
 		if began.After(nextSurvey) {
 			where.update(s.walker)
-			nextSurvey = began.Add(time.Duration(float64(time.Since(began)) / surveyDuty))
+			nextSurvey = began.Add(time.Duration(float64(threadTime()-used) / surveyDuty))
 		}
-		var waited time.Duration
 		looks++
 		if count, isBetween := l.collections(); isBetween {
 			looksBetween++
-			now := time.Now()
+			now, before := time.Now(), threadTime()
 			s.pauseRate = float64(count-first+1) / (now.Sub(start).Seconds() * looksBetween / looks)
 			// A long gap sees more stores, but a pause spoils it, and it must be short against the life of a dirty card.
 			gap := min(max(time.Duration(1e9/(4*s.pauseRate+2*s.refinementRate(-1))), leastGap), mostGap)
-			s.round(where.pick(int(blocks), s.random), count, now, func() { waited = sleep(ctx, gap-time.Since(now)) })
-			growth := float64(min(gap, roundWork)) / float64(time.Since(now)-waited)
-			blocks = min(max(blocks*min(max(growth, 0.8), 1.25), 1), float64(uint64(len(s.buffer))/s.blockSize))
+			s.round(where.pick(int(blocks), s.random), count, func() { sleep(ctx, gap-time.Since(now)) })
+			growth := float64(min(gap, roundWork)) / float64(threadTime()-before+1)
+			blocks = min(max(blocks*min(max(growth, 0.8), 1.5), 1), float64(uint64(len(s.buffer))/s.blockSize))
 		}
 		// The rest varies, so that rounds cannot fall into step with the application.
-		rest := float64(time.Since(began)-waited)/duty - float64(time.Since(began))
+		rest := float64(threadTime()-used)/duty - float64(time.Since(began))
 		sleep(ctx, max(leastGap, time.Duration(rest*(0.5+s.random.Float64()))))
 	}
 	res := s.result()
@@ -129,12 +123,9 @@ func sample(ctx context.Context, jvm io.ReaderAt, library uint64) (*result.Blame
 	return res, nil
 }
 
-// sleep returns how long it took.
-func sleep(ctx context.Context, d time.Duration) time.Duration {
-	start := time.Now()
+func sleep(ctx context.Context, d time.Duration) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(d):
 	}
-	return time.Since(start)
 }

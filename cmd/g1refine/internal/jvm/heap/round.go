@@ -15,6 +15,9 @@ type watch struct {
 	weight      float64
 	data, cards []byte
 	copied      time.Time
+	// The rest is from the second copy. Of the idle cards, which were dirty and did not change, some were cleaned.
+	changed                []*sighting
+	idle, cleaned, seconds float64
 }
 
 // sighting is a card that has changed.
@@ -44,6 +47,7 @@ type sampler struct {
 	*walker
 	tally
 	random *rand.Rand
+	now    func() time.Time
 	buffer []byte
 	rounds int
 	// collection is the count at the round's start, and looked the time.
@@ -53,34 +57,40 @@ type sampler struct {
 	undecided []*sighting
 }
 
-func newSampler(l *layout) *sampler {
+func newSampler(l *layout, seed uint64) *sampler {
 	w := newWalker(l)
-	return &sampler{walker: w, random: rand.New(rand.NewPCG(rand.Uint64(), 0)), buffer: make([]byte, max(8<<20, w.blockSize))}
+	return &sampler{walker: w, random: rand.New(rand.NewPCG(seed, 0)), now: time.Now, buffer: make([]byte, max(8<<20, w.blockSize))}
 }
 
 // round watches blocks while wait lasts. It must start between collections, of which there have been count.
-func (s *sampler) round(watches []*watch, count uint64, now time.Time, wait func()) {
+func (s *sampler) round(watches []*watch, count uint64, wait func()) {
 	const classLife = 64 // a class may be unloaded, and another take its place
 	if s.rounds++; s.rounds%classLife == 0 {
 		clear(s.known)
 	}
+	now := s.now()
 	s.followUp(now.Sub(s.looked), count != s.collection)
 	s.collection, s.looked = count, now
 	watches = s.copy(watches)
 	wait()
-	found := make([][]*sighting, len(watches))
 	after, cardMap := make([]byte, s.blockSize), s.cardMapAt()
+	spoiled := slices.IndexFunc(watches, func(w *watch) bool { return !s.compare(w, after[:len(w.data)], cardMap) })
+	var idle, cleaned, seconds float64
 	for i, w := range watches {
-		var ok bool
-		if found[i], ok = s.compare(w, after[:len(w.data)], cardMap); !ok {
+		if i == spoiled {
 			break
 		}
-		s.seconds += time.Since(w.copied).Seconds() / float64(len(watches))
+		s.blame(w)
+		idle, cleaned, seconds = idle+w.weight*w.idle, cleaned+w.weight*w.cleaned, seconds+w.seconds/float64(len(watches))
 	}
-	for i, w := range watches {
-		s.blame(w, found[i])
+	// Each round weighs the same, however many cards are dirty: refinement comes when they are many.
+	if s.seconds += seconds; idle > 0 {
+		s.batch().cleanings += cleaned / idle
+		s.batch().seconds += seconds
 	}
 }
+
+func (s *sampler) batch() *batch { return &s.batches[s.rounds%len(s.batches)] }
 
 func (s *sampler) copy(watches []*watch) []*watch {
 	buffer, cardMap := s.buffer, s.cardMapAt()
@@ -90,37 +100,33 @@ func (s *sampler) copy(watches []*watch) []*watch {
 			return true
 		}
 		w.data, buffer = buffer[:min(s.blockSize, region.top-w.at)&^7], buffer[s.blockSize:]
-		w.cards, w.copied = make([]byte, s.blockSize/s.cardSize), time.Now()
+		w.cards, w.copied = make([]byte, s.blockSize/s.cardSize), s.now()
 		return !s.readCards(w.cards, cardMap, w.at) || !s.fill(w.data, w.at)
 	})
 }
 
 // compare takes a block's second copy. It returns false if a collection has come, which changes references too.
-func (s *sampler) compare(w *watch, after []byte, cardMap uint64) (found []*sighting, ok bool) {
-	b, cards, seconds := &s.batches[s.rounds%len(s.batches)], make([]byte, len(w.cards)), time.Since(w.copied).Seconds()
+func (s *sampler) compare(w *watch, after []byte, cardMap uint64) bool {
+	w.seconds = s.now().Sub(w.copied).Seconds()
+	cards := make([]byte, len(w.cards))
 	if !s.fill(after, w.at) || !s.readCards(cards, cardMap, w.at) {
-		return nil, false
+		return false
 	}
-	var idle, cleaned float64
 	for from := uint64(0); from < uint64(len(after)); from += s.cardSize {
 		card, to := from/s.cardSize, min(from+s.cardSize, uint64(len(after)))
 		if changes := s.changes(w.at+from, w.data[from:to], after[from:to]); len(changes) > 0 {
-			found = append(found, &sighting{
+			w.changed = append(w.changed, &sighting{
 				at: w.at + from, data: bytes.Clone(after[from:to]), changes: s.lookAtSome(changes),
-				isDirtied: w.cards[card] == cleanCard && cards[card] != cleanCard, weight: w.weight, seconds: seconds, batch: b,
+				isDirtied: w.cards[card] == cleanCard && cards[card] != cleanCard, weight: w.weight, seconds: w.seconds, batch: s.batch(),
 			})
 		} else if w.cards[card] == dirtyCard {
-			if idle++; cards[card] != dirtyCard {
-				cleaned++
+			if w.idle++; cards[card] != dirtyCard {
+				w.cleaned++
 			}
 		}
 	}
-	if count, isBetween := s.collections(); !isBetween || count != s.collection {
-		return nil, false
-	}
-	b.cleaned += w.weight * cleaned
-	b.dirtySeconds += w.weight * idle * seconds
-	return found, true
+	count, isBetween := s.collections()
+	return isBetween && count == s.collection
 }
 
 func (l *layout) changes(at uint64, before, after []byte) (list []change) {
@@ -148,12 +154,12 @@ func (s *sampler) lookAtSome(list []change) []change {
 }
 
 // blame finds the references that changed in each of a block's cards.
-func (s *sampler) blame(w *watch, found []*sighting) {
-	if len(found) == 0 {
+func (s *sampler) blame(w *watch) {
+	if len(w.changed) == 0 {
 		return
 	}
 	objects := s.objects(w.at, w.data)
-	for _, card := range found {
+	for _, card := range w.changed {
 		for _, c := range card.changes {
 			i := sort.Search(len(objects), func(i int) bool { return objects[i].end > c.at })
 			if i == len(objects) {

@@ -30,8 +30,8 @@ type cards struct {
 // batch sums some of the rounds.
 type batch struct {
 	stores map[store]cards
-	// Of the dirty cards that no store changed, cleaned were refined within dirtySeconds.
-	cleaned, dirtySeconds float64
+	// cleanings is how often a dirty card was cleaned in seconds.
+	cleanings, seconds float64
 }
 
 // count shares the card among its stores.
@@ -68,7 +68,7 @@ func (t *tally) refinementRate(without int) float64 {
 	cleaned, seconds := 0.0, math.SmallestNonzeroFloat64
 	for i, b := range t.batches {
 		if i != without {
-			cleaned, seconds = cleaned+b.cleaned, seconds+b.dirtySeconds
+			cleaned, seconds = cleaned+b.cleanings, seconds+b.seconds
 		}
 	}
 	return cleaned / seconds
