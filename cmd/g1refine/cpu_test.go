@@ -74,7 +74,7 @@ func TestCPUsStandInForAMissingHeader(t *testing.T) {
 // After the first round, 30 of 40 periods were throttled. The time is summed over CPUs, and is longer than the run.
 func TestThrottlingIsAShareOfPeriods(t *testing.T) {
 	log := strings.Replace(sampledLog, "throttled 40.000ms", "throttled 8414.000ms in 30 of 40 periods", 1) +
-		"Recorded by g1refine: origins=MaxHeapSize:command line,NewSize:environment\n"
+		"Recorded by g1refine: origin=MaxHeapSize:command line\nRecorded by g1refine: origin=NewSize:environment\n"
 	if o := g1refineWith(t, strings.NewReader(log)).unwrapped().want(t, 0, "75% of the quota's periods"); strings.Contains(o.stdout, "8,414") {
 		t.Error(o.stdout)
 	}

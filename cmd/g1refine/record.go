@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"os/exec"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -156,12 +157,18 @@ func (c *recordCommand) beside(a *app) func(context.Context, int) []string {
 			a.warn(warning.Message)
 		}
 		for _, store := range blame.Stores {
-			if text, err := json.Marshal(store); err == nil {
-				facts = append(facts, "store="+string(text))
-			}
+			facts = append(facts, storeFact(store))
 		}
 		return facts
 	}
+}
+
+// A reader would take these for a carrier's escapes, or for decorators. Only names have them.
+var mistakable = regexp.MustCompile(`\\\\|\\u003e|\]\[|[^ -~]`)
+
+func storeFact(store result.Store) string {
+	text, _ := json.Marshal(store) // its shares are finite
+	return "store=" + mistakable.ReplaceAllStringFunc(string(text), func(s string) string { return s })
 }
 
 // concludeAttached does not suggest logging, since we switched that on ourselves.

@@ -154,12 +154,12 @@ func (h *header) recordFact(fact string) {
 	case "cpus":
 		h.cpus = h.cpus.Or(parsed)
 		return
-	case "origins":
-		h.origins = map[string]string{}
-		for pair := range strings.SplitSeq(value, ",") {
-			if flag, origin, ok := strings.Cut(pair, ":"); ok && len(h.origins) < MaxRecordedFlags {
-				h.origins[flag] = origin
-			}
+	case "origin":
+		if h.origins == nil {
+			h.origins = map[string]string{}
+		}
+		if flag, origin, ok := strings.Cut(value, ":"); ok && len(h.origins) < MaxRecordedFlags {
+			h.origins[flag] = origin
 		}
 		return
 	case "beside": // it ties a command's further recordings to its first

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -31,9 +32,9 @@ type children struct {
 	handles   []*os.Process
 	recorders sync.WaitGroup
 
-	mu     sync.Mutex // guards the rest
-	warned []string
-	err    error
+	warned    sync.Map
+	toldOfCut sync.Once
+	fault     atomic.Pointer[error]
 }
 
 // child listens for commands from its start, so it is never signalled.
@@ -56,15 +57,18 @@ func newChildren(ctx context.Context, l *Launch) (c *children, err error) {
 		return nil, fmt.Errorf("cannot make a directory for the JVMs' logs in %s: %w; set TMPDIR to another place", os.TempDir(), tempErr)
 	}
 	if others := c.files.Strangers; others != nil {
-		c.warn(fmt.Sprintf("%d older files with names like %s are not part of this recording, and stay", len(others), others[0]))
+		c.warn("older files that are not part of this recording stay beside it, such as " + others[0])
 	}
 	return c, nil
 }
 
+// unloggable is what would end a log's name for the JVM, or what it would replace.
+var unloggable = regexp.MustCompile(`["\n]|%(p|t|hn)`)
+
 func (c *children) makeDir(ctx context.Context, parent string) (err error) {
 	parent, err = filepath.Abs(parent) // a JVM has a working directory of its own
-	if err := cmp.Or(err, CheckLogPath(parent)); err != nil {
-		return err
+	if err != nil || unloggable.MatchString(parent) {
+		return cmp.Or(err, errors.New("a JVM cannot log to a path with a quote, a newline, %p, %t or %hn in it"))
 	}
 	if c.temp, err = os.OpenRoot(parent); err != nil {
 		return err
@@ -113,21 +117,20 @@ func (c *children) record(ctx context.Context, jvm *child) {
 	copyErr, stopErr := jvm.record(ctx, jvm.file)
 	jvm.isGone.Store(stopErr == nil)
 	copyErr = jvm.file.Explain(cmp.Or(copyErr, jvm.file.Close()))
-	if err := errors.Join(copyErr, stopErr); err != nil {
-		c.warn(err.Error()) // at once, as the command may go on for hours
+	if stopErr != nil {
+		c.warn(stopErr.Error())
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	if copyErr == nil {
+		return
+	}
+	c.toldOfCut.Do(func() { c.warn(copyErr.Error()) }) // at once, as the command may go on for hours
 	if !errors.Is(copyErr, recording.ErrLimit) {
-		c.err = cmp.Or(c.err, copyErr)
+		c.fault.CompareAndSwap(nil, &copyErr)
 	}
 }
 
 func (c *children) warn(text string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.Warn != nil && !slices.Contains(c.warned, text) {
-		c.warned = append(c.warned, text)
+	if _, isOld := c.warned.LoadOrStore(text, true); !isOld && c.Warn != nil {
 		c.Warn(text)
 	}
 }
@@ -151,7 +154,10 @@ func (c *children) finish(hasFailed bool) (logs []string, err error) {
 	isUnused := proc.CanSee() && proc.Inheritors(c.dir.Name) == nil && !slices.ContainsFunc(c.recorded, func(jvm *child) bool { return !jvm.isGone.Load() })
 	_ = errors.Join(c.dir.Close(isUnused), c.temp.Close()) // the next recorder clears what is left
 	logs, err = c.files.Finish(hasFailed)
-	return logs, cmp.Or(c.err, err)
+	if fault := c.fault.Load(); fault != nil {
+		err = *fault
+	}
+	return logs, err
 }
 
 func (c *children) anyIsAlive() bool {

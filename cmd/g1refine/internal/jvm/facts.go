@@ -173,16 +173,14 @@ func (f *facts) lines() []byte {
 	}
 	names := slices.Sorted(maps.Keys(f.flags))
 	ignored := f.ignoredFlags()
-	var heeded, origins []string
-	for _, name := range names {
-		if origin := f.flags[name].origin; origin != "" {
-			heeded, origins = append(heeded, name), append(origins, name+":"+origin)
-		}
-	}
-	add("SetByUser", strings.Join(slices.DeleteFunc(heeded, func(name string) bool { return slices.Contains(ignored, name) }), ","))
-	add("origins", strings.Join(origins, ","))
+	add("SetByUser", strings.Join(slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return f.flags[name].origin == "" || slices.Contains(ignored, name)
+	}), ","))
 	for _, name := range names {
 		add(name, f.flags[name].value)
+		if origin := f.flags[name].origin; origin != "" {
+			add("origin", name+":"+origin)
+		}
 	}
 	return factLines(all)
 }

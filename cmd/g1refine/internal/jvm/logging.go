@@ -16,17 +16,6 @@ import (
 	"github.com/g1refine/g1refine/refine"
 )
 
-// unloggable is what would end a log's name for the JVM, or what it would replace.
-var unloggable = regexp.MustCompile(`["\n]|%(p|t|hn)`)
-
-// CheckLogPath refuses an absolute path that cannot be given to a JVM.
-func CheckLogPath(path string) error {
-	if unloggable.MatchString(path) {
-		return errors.New("the JVM cannot log to a path with a quote, a newline, %p, %t or %hn in it")
-	}
-	return nil
-}
-
 var listedOutput = regexp.MustCompile(`(?m)^ *#\d+: file=(.*?) (all|[\w+*]+)=(off|error|warning|info|debug|trace)`)
 
 // outputs returns the files that the JVM logs to, as they were named to it.

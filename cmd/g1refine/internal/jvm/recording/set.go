@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -69,7 +69,7 @@ func cannotWrite(path string, err error) error {
 
 // furtherLine begins a further JVM's file. A name alone proves nothing: gc-2.log may be a recording of its own.
 func (s *Set) furtherLine() string {
-	return "Recorded by g1refine: beside=" + strconv.Quote(filepath.Base(s.path)) + "\n"
+	return "Recorded by g1refine: beside=" + url.QueryEscape(filepath.Base(s.path)) + "\n"
 }
 
 var pidSuffix = regexp.MustCompile(`^-\d+(-\d+)?$`)
