@@ -13,6 +13,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode/utf16"
 
 	"github.com/dustin/go-humanize"
 
@@ -163,12 +164,20 @@ func (c *recordCommand) beside(a *app) func(context.Context, int) []string {
 	}
 }
 
-// A reader would take these for a carrier's escapes, or for decorators. Only names have them.
-var mistakable = regexp.MustCompile(`\\\\|\\u003e|\]\[|[^ -~]`)
+// mistakable is what a reader of logs could take for a decorator, or for a carrier's escape. JSON's own brackets come first.
+var mistakable = regexp.MustCompile(`\[[{\]]|\[|\\\\|[^ -~]`)
 
 func storeFact(store result.Store) string {
 	text, _ := json.Marshal(store) // its shares are finite
-	return "store=" + mistakable.ReplaceAllStringFunc(string(text), func(s string) string { return s })
+	return "store=" + mistakable.ReplaceAllStringFunc(string(text), func(match string) (escaped string) {
+		if match == "[{" || match == "[]" {
+			return match
+		}
+		for _, unit := range utf16.Encode([]rune(match)[:1]) {
+			escaped += fmt.Sprintf(`\u%04x`, unit)
+		}
+		return escaped
+	})
 }
 
 // concludeAttached does not suggest logging, since we switched that on ourselves.
