@@ -80,7 +80,7 @@ func TestE2EPageShowsBeforeItTells(t *testing.T) {
 	b.keep("report.png", chromedp.CaptureScreenshot())
 
 	log := filepath.Join(t.TempDir(), "blamed.log")
-	write(t, log, read(t, h2Log)+`[19.820s][info][g1refine] Recorded by g1refine: store={"class":"a.Node","field":"next","share":0.9}`+"\n")
+	write(t, log, `Recorded by g1refine: store={"class":"a.Node","field":"next","share":0.9}`+"\n"+read(t, h2Log))
 	b.open(pageOf(t, log))
 	b.wantText(".account + div", "a.Node.next", "90%")
 	b.want(`$(".account").offsetTop === $(".account + div").offsetTop`, "true")

@@ -52,7 +52,7 @@ export class Figure {
     // Seen from afar, single spans are fragments, and the buckets' means are easier to follow.
     const isExact = length < (data.to - data.from) / 4 && isHeldInFull(data, view);
     this.shown = this.series.map((s) => (hidden.has(s.name) ? [] : segmentsAround((isExact && s.exact) || s.segments, view)));
-    const top = bottom ? this.chart.top : this.top(view); // a log scale has room for all
+    const top = bottom ? this.chart.top : Math.min(this.top(view), this.chart.top); // a log scale stays as it is
     // Far outside the view, a browser draws slowly and wrongly.
     const x = (/** @type {number} */ time) => viewWidth * Math.min(Math.max((time - view.from) / length, -50), 50);
     const height = (/** @type {Series} */ { strip }, /** @type {number} */ value) => {

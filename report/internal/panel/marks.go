@@ -58,22 +58,16 @@ func (s *scene) leastWorkMs() float64 {
 	return 0
 }
 
-// bucketMarks has a mark for each bucket, and a small one for a span far from its bucket's mean, so that a spike survives.
+// bucketMarks has a mark for each bucket, with its extremes, so that a spike survives.
 func (s *scene) bucketMarks(t *result.Timeline, rates result.Series) (marks []mark) {
-	const far = 2
 	for _, segment := range meansAndExtremes(t, rates) { // which joins the buckets that one span fills
 		var work result.Bucket
 		for _, b := range rates[int((segment.From-t.StartS)/t.StepS+0.5):int((segment.To-t.StartS)/t.StepS+0.5)] {
 			work.Sum, work.Weight = work.Sum+b.Sum, work.Weight+b.Weight
 		}
-		if work.Weight < s.leastWorkMs() {
-			continue
-		}
-		marks = append(marks, mark{Segment{From: segment.From, To: segment.To, Value: segment.Value, Note: s.cardsNote(work.Sum)}, work.Sum})
-		for _, extreme := range []float64{segment.Low, segment.High} {
-			if extreme > 0 && max(extreme/segment.Value, segment.Value/extreme) > far {
-				marks = append(marks, mark{Segment: Segment{From: segment.From, To: segment.To, Value: extreme, Note: "one span"}})
-			}
+		if work.Weight >= s.leastWorkMs() {
+			segment.Note = s.cardsNote(work.Sum)
+			marks = append(marks, mark{segment, work.Sum})
 		}
 	}
 	return marks
@@ -137,23 +131,21 @@ func (p *Panel) setSpikesAside() {
 		}
 	}
 	ceiling = max(ceiling, 1.6*nearlyGreatest(values))
-	if _, peak := p.extremes(); p.Scale == ScaleLog || peak < 1.3*ceiling {
+	if _, peak := p.extremes(); p.Scale == ScaleLog || peak <= 1.3*ceiling {
 		return
 	}
 	var spikes []Segment
 	for i, series := range p.Series {
-		for j, s := range series.Segments {
+		for _, s := range series.Segments {
 			if middle, top := (s.From+s.To)/2, max(s.Value, s.High); top > ceiling {
 				spikes = append(spikes, Segment{From: middle, To: middle, Value: top, Note: series.Name})
 			}
-			series.Segments[j].High = min(s.High, ceiling)
 		}
 		p.Series[i].Segments = slices.DeleteFunc(series.Segments, func(s Segment) bool { return s.Value > ceiling })
 	}
-	if spikes != nil {
-		p.add(Series{
-			Name: "above the scale", Summary: "up to " + units.Whole(slices.Max(values)), Unit: p.Unit,
-			Shape: Bars, Pen: Pen{Colour: ink, Fade: 0.2, Width: 1}, Strip: &Strip{0.97, 1, ceiling}, Segments: spikes,
-		})
-	}
+	p.ceiling = ceiling
+	p.add(Series{
+		Name: "above the scale", Summary: "up to " + units.Whole(slices.Max(values)), Unit: p.Unit,
+		Shape: Bars, Pen: Pen{Colour: ink, Fade: 0.2, Width: 1}, Strip: &Strip{0.97, 1, ceiling}, Segments: spikes,
+	})
 }

@@ -24,6 +24,8 @@ type Panel struct {
 	Lanes []string
 	// Series are drawn in order. Those of one name share an entry in the legend.
 	Series []Series
+	// ceiling, if set, is the greatest value that the scale makes room for.
+	ceiling float64
 }
 
 // Scale is how values become heights.
@@ -110,7 +112,7 @@ type Layer struct {
 	Pen    Pen
 }
 
-var extremesOf = map[Shape]Shape{Steps: Ranges, Line: Band}
+var extremesOf = map[Shape]Shape{Steps: Ranges, Dots: Ranges, Line: Band}
 
 // Layers lists what to draw, from the back: shade, then extremes, then the values.
 func (p *Panel) Layers() []Layer {
@@ -123,7 +125,7 @@ func (p *Panel) Layers() []Layer {
 		}
 		values = append(values, Layer{i, s.Shape, s.Pen})
 		if shape, ok := extremesOf[s.Shape]; ok && slices.ContainsFunc(s.Segments, hasRange) {
-			faint = append(faint, Layer{i, shape, Pen{Colour: s.Pen.Colour, Fade: 0.82}})
+			faint = append(faint, Layer{i, shape, Pen{Colour: s.Pen.Colour, Fade: 0.85}})
 		}
 	}
 	return slices.Concat(shades, faint, values)

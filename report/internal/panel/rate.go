@@ -56,7 +56,7 @@ func (s *scene) marksRemark() string {
 	if s.marksSpans() {
 		return "a dot is a span, sized by its cards; a line is their smoothed mean"
 	}
-	return "a dot is a moment's work, sized by its cards; a line is their smoothed mean"
+	return "a dot is a moment's work, sized by its cards, within its spans' range; a line is the smoothed mean"
 }
 
 func meanText(rate *result.Rate) string {

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -25,7 +26,7 @@ func (p *Panel) Frame() Frame {
 	case p.Scale == ScaleLog:
 		return Frame{p, max(least, peak/mostRatio) / logHeadroom, peak * logHeadroom}
 	default:
-		return Frame{p, 0, headroom * peak}
+		return Frame{p, 0, headroom * cmp.Or(p.ceiling, peak)}
 	}
 }
 
