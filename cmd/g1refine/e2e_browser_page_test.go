@@ -80,7 +80,7 @@ func TestE2EPageShowsBeforeItTells(t *testing.T) {
 	b.keep("report.png", chromedp.CaptureScreenshot())
 
 	log := filepath.Join(t.TempDir(), "blamed.log")
-	write(t, log, `Recorded by g1refine: store={"class":"a.Node","field":"next","share":0.9}`+"\n"+read(t, h2Log))
+	write(t, log, read(t, h2Log)+`Recorded by g1refine: store={"class":"a.Node","field":"next","share":0.9}`+"\n")
 	b.open(pageOf(t, log))
 	b.wantText(".account + div", "a.Node.next", "90%")
 	b.want(`$(".account").offsetTop === $(".account + div").offsetTop`, "true")
@@ -331,6 +331,8 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 
 	b.open(pages["compare"])
 	b.want(`texts(".x-label").at(-1) + " from " + text(".x span")`, "uptime, s from 10")
+	b.wantText(".verdict", "Keep ")
+	b.wantText("main", "not record")
 	b.hover("#chart-1 svg", 0.5)
 	b.wantText(readout, "base:", "new-size:")
 
@@ -346,6 +348,7 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 	b.open(pages["pauses"])
 	b.want(`[texts("button").length, texts(".story h3").length, $("#run-1-pauses path").getBBox().width > 9000]`, "0,10,true")
 	b.wantText("main", "GC(21): 327 ms", "short of CPU")
+	b.wantText(".first code", "-Xlog:gc", "gc+phases=debug")
 	b.open(pages["run"])
 	b.keep("run.pdf", chromedp.PrintToPDF())
 }
