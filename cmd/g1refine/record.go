@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os/exec"
@@ -60,9 +61,9 @@ func (c *recordCommand) Run(ctx context.Context, a *app) error {
 	errTarget := usageError("give either --pid N, or a command after --")
 	switch {
 	case c.PID == nil && len(c.Command) == 0 && c.Output == "":
-		return a.listJVMs()
+		return a.listJVMs(a.stdout)
 	case c.PID == nil && len(c.Command) == 0:
-		_ = a.listJVMs() // a help with the error
+		_ = a.listJVMs(a.stderr) // a help with the error
 		return errTarget
 	case c.PID != nil && len(c.Command) > 0:
 		return errTarget
@@ -80,7 +81,7 @@ func (c *recordCommand) Run(ctx context.Context, a *app) error {
 	return c.recordCommand(ctx, a)
 }
 
-func (a *app) listJVMs() error {
+func (a *app) listJVMs(out io.Writer) error {
 	jvms, err := jvm.List()
 	if err != nil {
 		return usageError("give --pid N; " + err.Error())
@@ -88,7 +89,7 @@ func (a *app) listJVMs() error {
 		a.log.Info().Msg("no JVM that uses G1 is in sight; in a debug container, share its process namespace")
 		return nil
 	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "pid\tuid\tprogram") // Flush tells of a fault
 	for _, j := range jvms {
 		_, _ = fmt.Fprintf(table, "%d\t%d\t%s\n", j.PID, j.UID, report.Plain(j.Program))
@@ -164,8 +165,8 @@ func (c *recordCommand) beside(a *app) func(context.Context, int) []string {
 	}
 }
 
-// mistakable is what a reader of logs could take for a decorator, or for a carrier's escape. JSON's own brackets come first.
-var mistakable = regexp.MustCompile(`\[[{\]]|\[|\\\\|[^ -~]`)
+// mistakable is what a reader of logs could take for a decorator, a message or a carrier's escape. JSON's own brackets come first.
+var mistakable = regexp.MustCompile(`\[[{\]]|\[|\\\\|[^!-~]`)
 
 func storeFact(store result.Store) string {
 	text, _ := json.Marshal(store) // its shares are finite

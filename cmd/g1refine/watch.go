@@ -58,7 +58,7 @@ func (c *watchCommand) name() string {
 
 func (c *watchCommand) Run(ctx context.Context, a *app) error {
 	if c.PID == nil && c.File == "" {
-		return a.listJVMs()
+		return a.listJVMs(a.stdout)
 	}
 	opts, err := c.options()
 	if err := cmp.Or(err, c.checkUsage()); err != nil {
