@@ -20,7 +20,7 @@ func TestReportOnALogWithOnlyPauses(t *testing.T) {
 			t.Errorf("no %q", text)
 		}
 	}
-	if _, body, _ := strings.Cut(page, "<main"); !strings.HasPrefix(body[strings.Index(body, "<h2"):], "<h2>Pauses") || strings.Contains(body, `class="missing"`) {
+	if _, rest, _ := strings.Cut(page, "<h2"); !strings.HasPrefix(rest, ">Pauses") || strings.Contains(page, `class="missing"`) {
 		t.Error("the pauses do not come first, or a chart is empty")
 	}
 }

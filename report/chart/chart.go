@@ -89,7 +89,7 @@ func (o Options) sections(sides []compare.Side) (sections []section) {
 		sections[i].panels = panel.Drawn(s.panels)
 		if o.Kind == "rate" && !o.Overlay && s.panels[0].Note != "" { // where no worker refines, the pauses have all the cards
 			if cost := panel.Of(sides[i].Runs[0], scale, "cost")[0]; cost.Note == "" {
-				sections[i].panels = append(s.panels, cost)
+				sections[i].panels = []*panel.Panel{s.panels[0], cost}
 			}
 		}
 		for _, p := range sections[i].panels {
