@@ -74,7 +74,9 @@ golden:
 
 pictures:
 	go run ./cmd/g1refine plot -q -o docs/images/rates.png testdata/apps/caffeine-jdk21.log.gz
-	G1REFINE_SCREENSHOTS=$(CURDIR)/out go test -tags e2e -count 1 -run E2EPageTells ./cmd/g1refine
+	go run ./cmd/g1refine plot -q --overlay --from 8s --title 'A larger young generation' -o docs/images/overlay.png \
+	  'before=testdata/apps/experiment/base-*' 'after=testdata/apps/experiment/new-size-*'
+	G1REFINE_SCREENSHOTS=$(CURDIR)/out go test -tags e2e -count 1 -run 'E2EPage(Shows|Tells)' ./cmd/g1refine
 	cp out/report.png out/pause.png docs/images/
 
 clean:
