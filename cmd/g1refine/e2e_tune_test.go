@@ -3,22 +3,43 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/g1refine/g1refine/refine/compare"
 )
 
 // Without workers, the application's thread spends half of its time refining. The test gives no score,
 // which a busy machine would blur: that time is in the log, and the cure takes nearly all of it away.
-func TestE2ETuneCuresAPlantedFault(t *testing.T) {
+func TestE2ETuneFindsTheCureForAPlantedFault(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		if j.release < 15 || j.release > 19 {
 			t.Skip("the fault is planted on JDK 15 to 19, where the application takes over the workers' load and logs it")
 		}
-		command := j.churn("2", "-Xmn100m", "-XX:G1ConcRefinementThreads=0")
-		o := g1refine(t, slices.Concat([]string{"tune", "-o", "out", "--from", "1s", "--"}, command)...).want(t, exitDone, "the diagnosis suggests")
-		if keep := tuned(t).Keep; !strings.Contains(keep, "-XX:G1ConcRefinementThreads=") || strings.Contains(keep, "Threads=0") {
+		command := j.churn("1", "-Xmn100m", "-XX:G1ConcRefinementThreads=0")
+		o := g1refine(t, slices.Concat([]string{"tune", "-o", "out", "--max-time", "90s", "--"}, command)...).want(t, exitDone, "racing")
+		c := tuned(t)
+		row := c.Metrics[slices.IndexFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.ID == "mutator_time" })]
+		if !strings.Contains(c.Sides[1].Label, "G1ConcRefinementThreads=") || row.Values[1] == nil || *row.Values[1].Change > -0.25 {
 			t.Error(o.stdout)
+		}
+	})
+}
+
+// The first JVM runs only once, and pauses most. The last is idle, and would not start with the candidate's -Xms.
+func TestE2ETuneJudgesTheWorkloadAmongOtherJVMs(t *testing.T) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		const tool = "org.apache.tools.ant.Main"
+		write(t, "Main.java", "package org.apache.tools.ant; public class Main { public static void main(String[] a) throws Exception { Thread.sleep(1500); } }")
+		sh(t, "javac", "--release", "9", "-d", ".", "Main.java")
+		script := fmt.Sprintf("set -e; [ -e built ] || { %s; touch built; }; %s -XX:+UseG1GC -Xmx1g -cp %s Churn 1 1 0.3; %[2]s -Xms64m -Xmx64m -cp . %[4]s",
+			strings.Join(j.churn("2", "-Xmn8m"), " "), j.java, j.classes, tool)
+		g1refine(t, "tune", "-o", "out", "--runs", "1", "--try=-Xms800m -XX:NewSize=300m -XX:G1HeapRegionSize=3m -XX:InitiatingHeapOccupancyPercent=60",
+			"--", "sh", "-c", script).want(t, exitDone, "number 1, which runs Churn")
+		if c := tuned(t); c.Sides[1].Failure != nil || strings.Contains(strings.Join(c.Caveats, " "), "effect") {
+			t.Errorf("%+v %v", c.Sides, c.Caveats)
 		}
 	})
 }

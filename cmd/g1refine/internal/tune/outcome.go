@@ -84,9 +84,10 @@ const unseenDaemon = "a build daemon that is already running cannot get the flag
 
 func (e *Experiment) caveatsOnMachine() (caveats []string) {
 	// A JVM's threads also wait for each other, but then it is using the CPUs.
+	const enoughMs = 50
 	isStarved := func(t *trial) bool {
 		c := t.run.CPU
-		return c != nil && c.RefinementMs > 0 && valueOf(c.WaitMs) > c.RefinementMs &&
+		return c != nil && c.RefinementMs > enoughMs && valueOf(c.WaitMs) > c.RefinementMs &&
 			valueOf(c.ProcessMs) < 0.7*1000*valueOf(c.CPUs)*(valueOf(c.ToS)-valueOf(c.FromS))
 	}
 	if n := len(e.base) - len(slices.DeleteFunc(slices.Clone(e.base), isStarved)); 3*n >= len(e.base) {
