@@ -84,10 +84,9 @@ func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
 		s.try(e.Candidates)
 	case !costsNextToNothing(first.run):
 		e.MaxTime = cmp.Or(e.MaxTime, max(defaultTime, defaultRuns*each))
-		candidates := levers(first.run)
 		e.forecast = e.MaxTime
-		e.Tell(fmt.Sprintf("%s; a run takes %s; racing %s, for at most %s", cardsCost(first.run), length(each), units.Plural(len(candidates), "candidate"), length(e.MaxTime)))
-		s.explore(candidates)
+		e.Tell(fmt.Sprintf("%s; a run takes %s; racing %s, for at most %s", cardsCost(first.run), length(each), units.Plural(len(levers(first.run)), "candidate"), length(e.MaxTime)))
+		s.explore(levers)
 	}
 	if s.err != nil && !errors.Is(s.err, errOutOfTime) {
 		return nil, s.err

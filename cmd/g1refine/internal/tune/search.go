@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // search races candidates beside the base, and confirms the best on fresh runs.
@@ -66,19 +67,24 @@ func (s *search) try(candidates []Candidate) {
 	s.confirm(field)
 }
 
-// explore finds the best that some levers can do, alone and together.
-func (s *search) explore(levers []Candidate) {
-	singles := s.enter(levers)
+// explore finds the best that the levers for a run can do, alone and together.
+func (s *search) explore(levers func(*result.Run) []Candidate) {
+	singles := s.enter(levers(s.sides[0].trials[0].run))
 	s.race("screening", singles, screening)
 	for range generations {
-		var next []Candidate
-		for _, best := range s.ranked(s.leading(), heat{1, 1}) {
-			next = best.further()
-			for _, winner := range s.ranked(singles, heat{math.MaxInt, 1}) {
-				if s.beats(winner, s.sides[0]) {
-					next = append(next, best.with(winner.Candidate)...)
-				}
+		best := s.ranked(s.leading(), heat{1, 1})
+		if best == nil {
+			break
+		}
+		next := best[0].further()
+		for _, winner := range s.ranked(singles, heat{math.MaxInt, 1}) {
+			if s.beats(winner, s.sides[0]) {
+				next = append(next, best[0].with(winner.Candidate)...)
 			}
+		}
+		// One cost can hide another: workers are idle between pauses that come back to back.
+		for _, lever := range slices.DeleteFunc(levers(best[0].trials[0].run), s.hasEntered) {
+			next = append(next, best[0].with(lever)...)
 		}
 		next = slices.DeleteFunc(next, s.hasEntered)
 		s.race("combining", s.enter(next[:max(0, min(len(next), offspring, s.spareRuns()/len(combining)-1))]), combining)

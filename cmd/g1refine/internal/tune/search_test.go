@@ -80,7 +80,7 @@ func (w *world) search(goal compare.Goal, run func(*search)) compare.Comparison 
 	return s.outcome().Comparison
 }
 
-func explore(s *search) { s.explore(levers(costly(21, "", 50, 200))) }
+func explore(s *search) { s.explore(func(*result.Run) []Candidate { return levers(costly(21, "", 50, 200)) }) }
 
 func TestFlagsThatDoNothingAreKeptInUnderTwoPercentOfSearches(t *testing.T) {
 	const searches = 100
