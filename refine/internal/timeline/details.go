@@ -77,13 +77,13 @@ func (k *detailKeeper) add(origin time.Duration, e event) {
 	}
 	// A pause comes late, once its record is whole.
 	at := len(k.chunks) - 1
-	for e.pause != nil && at > 0 && e.ToS < k.chunks[at-1].toS && len(k.chunks[at-1].events) < 2*chunkEvents {
+	for e.isPause && at > 0 && e.ToS < k.chunks[at-1].toS && len(k.chunks[at-1].events) < 2*chunkEvents {
 		at--
 	}
 	home := &k.chunks[at]
 	home.events, home.toS = append(home.events, e), max(home.toS, e.ToS)
-	if e.pause != nil {
-		home.longestMs = max(home.longestMs, e.pause.Ms)
+	if e.isPause {
+		home.longestMs = max(home.longestMs, e.ms())
 	}
 	for i := at - 1; i >= 0 && k.chunks[i].toS > e.FromS; i-- {
 		if c := &k.chunks[i]; c.isWhole() {
@@ -156,8 +156,8 @@ func joined(neighbours []chunk) result.Detail {
 	detail := result.Detail{FromS: neighbours[0].fromS, ToS: last.toS}
 	add := func(events []event) {
 		for _, e := range events {
-			if e.pause != nil {
-				detail.Pauses = append(detail.Pauses, *e.pause)
+			if e.isPause {
+				detail.Pauses = append(detail.Pauses, e.pause())
 			} else {
 				detail.Spans = append(detail.Spans, e.SpanDetail)
 			}

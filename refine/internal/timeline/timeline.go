@@ -68,7 +68,7 @@ func (b *Builder) AddPause(iv *record.Interval) {
 	b.details.add(b.origin, e)
 	b.pauses++
 	if b.pauses <= maxPauses {
-		b.EveryPause = append(b.EveryPause, *e.pause)
+		b.EveryPause = append(b.EveryPause, e.pause())
 	} else {
 		b.EveryPause = nil
 	}

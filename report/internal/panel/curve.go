@@ -57,22 +57,34 @@ func smooth(t *result.Timeline, series result.Series, from, to, leastWeight floa
 func (p *Panel) addCurve(series Series, curves ...[]float64) {
 	series.Shape, series.Unit = Line, p.Unit+", smoothed"
 	step := (p.X.To - p.X.From) / curvePoints
-	for i := range curvePoints {
+	var piece []Segment
+	for i := range curvePoints + 1 {
 		var values []float64
 		for _, curve := range curves {
-			if !math.IsNaN(curve[i]) {
+			if i < curvePoints && !math.IsNaN(curve[i]) {
 				values = append(values, curve[i])
 			}
 		}
-		if len(values) == 0 || 2*len(values) < len(curves) {
+		if from := p.X.From + float64(i)*step; len(values) > 0 && 2*len(values) >= len(curves) {
+			piece = append(piece, Segment{From: from, To: from + step, Value: median(values), Low: slices.Min(values), High: slices.Max(values)})
+		} else {
+			series.Segments, piece = evened(piece, min(4*(len(curves)-1), 4)), nil
 			p.add(series)
-			series.Segments = nil
-			continue
 		}
-		from := p.X.From + float64(i)*step
-		series.Segments = append(series.Segments, Segment{From: from, To: from + step, Value: median(values), Low: slices.Min(values), High: slices.Max(values)})
 	}
-	p.add(series)
+}
+
+// evened averages each segment with some on either side, since a median has a kink wherever two runs cross, or one ends.
+func evened(segments []Segment, reach int) (even []Segment) {
+	for i, s := range segments {
+		near := segments[max(i-reach, 0):min(i+reach+1, len(segments))]
+		mean, n := Segment{From: s.From, To: s.To}, float64(len(near))
+		for _, other := range near {
+			mean.Value, mean.Low, mean.High = mean.Value+other.Value/n, mean.Low+other.Low/n, mean.High+other.High/n
+		}
+		even = append(even, mean)
+	}
+	return even
 }
 
 func median(values []float64) float64 {

@@ -131,7 +131,7 @@ func (p *Panel) setSpikesAside() {
 		}
 	}
 	ceiling = max(ceiling, 1.6*nearlyGreatest(values))
-	if _, peak := p.extremes(); p.Scale == ScaleLog || peak <= 1.3*ceiling {
+	if _, peak := p.extremes(); p.Scale == ScaleLog || peak <= 1.15*ceiling {
 		return
 	}
 	var spikes []Segment
