@@ -55,8 +55,7 @@ func TestCompareDoesNotEquateUnlikeRates(t *testing.T) {
 
 func TestCompareListsFindingsAndSettings(t *testing.T) {
 	c, _ := compareRates([]*result.Run{runOf(t, "scenarios/jdk21-default.log")}, []*result.Run{runOf(t, "scenarios/jdk21-pause-percent-1.log")})
-	// Contention could not be assessed in the second, so it is not lost.
-	if side := c.Sides[1]; !slices.Contains(side.Gained, "over-budget") || len(side.Lost) > 0 ||
+	if side := c.Sides[1]; !slices.Contains(side.Gained, "over-budget") || fmt.Sprint(side.Lost) != "[costly-cards]" ||
 		fmt.Sprint(c.Config) != "[{card budget [20 ms 2 ms]}]" || c.Metrics[0].ID != "pause_total" {
 		t.Errorf("%+v %v", side, c.Config)
 	}
@@ -98,7 +97,7 @@ func TestLimitsOfCheck(t *testing.T) {
 		{"releases/jdk11.log", compare.Limits{MaxMutatorShare: new(1.0)}, "cannot answer"},
 		{"releases/jdk27.log", compare.Limits{MaxMutatorShare: new(0.0)}, ""},
 		{"scenarios/jdk21-quiet.log", compare.Limits{MinRate: new(0.0)}, "cannot answer"},
-		{"scenarios/jdk21-quiet.log", compare.Limits{FailOn: result.SeverityWarning, MaxMutatorShare: new(0.0)}, ""},
+		{"apps/lucene-jdk25.log.gz", compare.Limits{FailOn: result.SeverityWarning, MaxMutatorShare: new(0.0)}, ""},
 		{"scenarios/jdk21-default.log", compare.Limits{FailOn: result.SeverityWarning}, "mutator-refinement is warning"},
 		{"scenarios/jdk21-default.log", compare.Limits{FailOn: result.SeverityCritical}, ""},
 		{"awkward/selector-debug-jdk21.log", compare.Limits{FailOn: result.SeverityCritical}, "verdict is unknown"},

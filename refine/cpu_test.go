@@ -92,11 +92,11 @@ func TestWithoutCPUTimeNothingIsAShareOfTheMachine(t *testing.T) {
 	for _, name := range []string{"scenarios/jdk17-one-worker.log", "scenarios/jdk27-one-worker.log", "apps/caffeine-jdk21.log.gz"} {
 		run := runOf(t, name)
 		f := findingOf(run, "refinement-cost")
-		if !strings.Contains(f.Title, "busy on average") || strings.Contains(f.Title, "%") || strings.Contains(fmt.Sprint(run.Plan), "use less CPU") {
+		if !strings.Contains(f.Evidence[0], "threads busy") || strings.Contains(f.Evidence[0], "%") || strings.Contains(fmt.Sprint(run.Plan), "use less CPU") {
 			t.Errorf("%s: %s; %v", name, f.Title, run.Plan)
 		}
 	}
-	if f := findingOf(onlyRun(t, analyzeText(t, sampled(new(synthetic).header("21", 8, 8), 10))), "refinement-cost"); !strings.Contains(f.Title, "14% of the CPU time") {
+	if f := findingOf(onlyRun(t, analyzeText(t, sampled(new(synthetic).header("21", 8, 8), 10))), "refinement-cost"); !strings.Contains(f.Evidence[0], "14% of ") {
 		t.Error(f.Title)
 	}
 }

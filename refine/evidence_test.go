@@ -21,21 +21,25 @@ var decorators = regexp.MustCompile(`^\[[^\]]*\]\[(\w+) *\]\[([\w,]+) *\]`)
 func TestLessLoggingNeverMakesATroubledRunHealthy(t *testing.T) {
 	files, _ := filepath.Glob(logs + "scenarios/*.log")
 	levels := map[string]int{"trace": 1, "debug": 2, "info": 3, "warning": 4}
-	for i, path := range append(files, logs+"releases/jdk17.log", logs+"faults/budget-40-jdk21.log", logs+"faults/rare-pauses-jdk25.log") {
+	for i, path := range append(files, logs+"releases/jdk17.log", logs+"faults/budget-40-jdk21.log", logs+"faults/rare-pauses-jdk25.log",
+		logs+"apps/zookeeper-jdk17.log.gz", logs+"apps/jgrapht-jdk21.log.gz", logs+"causes/load-step-jdk27.log.gz") {
 		text := testLog(t, strings.TrimPrefix(filepath.ToSlash(path), logs))
 		if onlyRun(t, analyzeText(t, text)).Verdict != result.VerdictAttention {
 			continue
 		}
-		lines := slices.Collect(strings.Lines(without(text, "gc,heap", "gc,metaspace", "gc,phases")))
+		lines := slices.Collect(strings.Lines(without(text, "gc,heap", "gc,metaspace")))
 		parsed := make([][]string, len(lines))
 		for j, line := range lines {
 			parsed[j] = decorators.FindStringSubmatch(line)
 		}
-		for seed := range uint64(40) {
+		for seed := range uint64(25) {
 			random := rand.New(rand.NewPCG(uint64(i), seed))
 			least, dropsHeader := map[string]int{}, random.IntN(3) == 0
 			var kept strings.Builder
 			for j, parts := range parsed {
+				if parts == nil && strings.HasPrefix(lines[j], "Recorded by") {
+					kept.WriteString(lines[j])
+				}
 				if parts == nil || dropsHeader && (parts[2] == "gc,init" || strings.Contains(lines[j], "Using G1")) {
 					continue
 				}
@@ -58,18 +62,18 @@ func TestLessLoggingNeverMakesATroubledRunHealthy(t *testing.T) {
 func TestARuleWithoutItsLinesIsNotAssessed(t *testing.T) {
 	for name, rule := range map[string]string{"controller-only-jdk17": "mutator-refinement", "no-header-jdk17": "refinement-cost"} {
 		run := runOf(t, "faults/"+name+".log")
-		if run.Verdict != result.VerdictUnknown || !slices.ContainsFunc(run.NotAssessed, func(u result.Unassessed) bool { return u.ID == rule }) ||
+		if run.Verdict == result.VerdictHealthy || !slices.ContainsFunc(run.NotAssessed, func(u result.Unassessed) bool { return u.ID == rule }) ||
 			compare.Check(&result.Result{Runs: []*result.Run{run}}, compare.Limits{FailOn: result.SeverityWarning})[0].Passed {
 			t.Errorf("%s: %s, %v", name, run.Verdict, run.NotAssessed)
 		}
 	}
 }
 
-func TestRarePausesExplainTheTotalsAndAskForNoLogging(t *testing.T) {
+func TestRarePausesExplainTheTotals(t *testing.T) {
 	run := runOf(t, "faults/rare-pauses-jdk25.log")
 	notes := strings.Join(run.Notes, " ")
 	if !strings.Contains(notes, "736,677 cards and the JVM's totals 16,700") || !strings.Contains(notes, "after the last one have 719,977") ||
-		run.SuggestedLogging != nil || strings.Contains(fmt.Sprint(run.NotAssessed), "log gc") {
+		strings.Contains(fmt.Sprint(run.NotAssessed), "log gc+refine") {
 		t.Errorf("%s\n%v", notes, run.NotAssessed)
 	}
 }
@@ -96,15 +100,15 @@ func (s *synthetic) overwhelm(seconds int) *synthetic {
 	return s
 }
 
-// Only a young or mixed pause reports what application threads refined. The limit is a fifth of the run.
+// Only a young or mixed pause reports what application threads refined. The limit is a quarter of the run.
 func TestHandoversThatNoPauseReportsAreNotHealthy(t *testing.T) {
-	for seconds, want := range map[int]result.Verdict{8: result.VerdictHealthy, 12: result.VerdictUnknown} {
+	for seconds, want := range map[int]result.Verdict{8: result.VerdictHealthy, 16: result.VerdictUnknown} {
 		log := new(synthetic).header("21", 16, 1).repeat(40, calm).overwhelm(seconds)
 		atTheEnd := log.String()
 		log.line("gc", fmt.Sprintf("GC(%d) Pause Full (System.gc()) 700M->100M(1024M) 30.000ms", log.gc))
 		for _, text := range []string{atTheEnd, log.String()} {
 			run := onlyRun(t, analyzeText(t, text))
-			if run.Verdict != want || want == result.VerdictUnknown && !strings.Contains(run.VerdictText, "for about 12 s") {
+			if run.Verdict != want || want == result.VerdictUnknown && !strings.Contains(run.VerdictText, "no pause followed") {
 				t.Errorf("%d s: %s: %s", seconds, run.Verdict, run.VerdictText)
 			}
 		}

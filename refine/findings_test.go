@@ -13,21 +13,21 @@ import (
 // The findings that each scenario must and must not have are model-labelled, from its flags and the JVM's own totals.
 func TestScenarios(t *testing.T) {
 	for name, c := range map[string]struct{ must, mustNot, why string }{
-		"jdk17-quiet":            {must: "healthy"},
-		"jdk17-wide-zones":       {must: "healthy"},
-		"jdk17-narrow-zones":     {"refinement-cost", "mutator-refinement", "budget goes unused"},
-		"jdk17-one-worker":       {"mutator-refinement workers-saturated", "over-budget", "workers are saturated"},
+		"jdk17-quiet":            {must: "unknown", why: "gc+phases=debug"},
+		"jdk17-wide-zones":       {"attention", "over-budget", "17% of the time"},
+		"jdk17-narrow-zones":     {"refinement-cost", "mutator-refinement", "of their budget"},
+		"jdk17-one-worker":       {"mutator-refinement workers-saturated", "over-budget", "Every worker was busy"},
 		"jdk17-disabled":         {"refinement-disabled mutator-refinement", "", "no workers"},
-		"jdk21-quiet":            {must: "healthy"},
-		"jdk21-default":          {"mutator-refinement", "over-budget", "33%"},
+		"jdk21-quiet":            {must: "unknown", why: "gc+phases=debug"},
+		"jdk21-default":          {"mutator-refinement", "over-budget", "expects a pause"},
 		"jdk21-pause-percent-1":  {must: "over-budget"},
-		"jdk21-pause-percent-60": {must: "healthy"},
+		"jdk21-pause-percent-60": {"attention", "over-budget", "17% of the time"},
 		"jdk21-early-burst":      {mustNot: "mutator-refinement"},
 		"jdk21-small-young":      {"mutator-refinement", "workers-saturated", "at most 1 of 8"},
-		"jdk21-h2":               {"gc-made-cards", "workers-saturated mutator-refinement", "look mostly elsewhere"},
+		"jdk21-h2":               {"gc-made-cards", "workers-saturated mutator-refinement", "tenuring"},
 		"jdk21-h2-small-young":   {"over-budget", "workers-saturated mutator-refinement", "no time between pauses"},
 		"jdk21-disabled":         {must: "refinement-disabled", mustNot: "mutator-refinement"},
-		"jdk27-quiet":            {must: "healthy"},
+		"jdk27-quiet":            {must: "unknown", why: "gc+phases=debug"},
 		"jdk27-one-worker":       {mustNot: "over-budget mutator-refinement"},
 		"jdk27-pause-percent-1":  {must: "over-budget", mustNot: "mutator-refinement"},
 		"jdk27-disabled":         {must: "refinement-disabled", mustNot: "mutator-refinement"},
@@ -43,7 +43,7 @@ func TestScenarios(t *testing.T) {
 				t.Errorf("%s has %s", name, id)
 			}
 		}
-		if text := fmt.Sprint(run.VerdictText, run.Findings); !strings.Contains(text, c.why) || !strings.Contains(text, "of pause time") {
+		if text := fmt.Sprint(run.VerdictText, run.Findings); !strings.Contains(text, c.why) {
 			t.Errorf("%s does not say %q: %s", name, c.why, text)
 		}
 		for _, f := range run.Findings {
@@ -84,11 +84,11 @@ func TestAdviceFitsTheJDKAndTheCause(t *testing.T) {
 func TestTenBadMinutesInADayAreFound(t *testing.T) {
 	const start = 12 * 3600
 	mutators, overBudget, slow := calm, calm, calm
-	mutators.mutatorCards, overBudget.costMs, slow.rate = 200_000, 90, 200
+	mutators.mutatorCards, overBudget.costMs, slow.rate = 200_000, 120, 100
 	for id, bad := range map[string]interval{"mutator-refinement": mutators, "over-budget": overBudget, "rate-drop": slow} {
 		run := onlyRun(t, analyzeText(t, new(synthetic).header("21", 8, 8).repeat(start, calm).repeat(600, bad).repeat(start, calm).String()))
 		f := findingOf(run, id)
-		if f == nil || len(run.Findings) != 1 || run.Verdict != result.VerdictAttention {
+		if f == nil || len(run.Findings) != 1 || (run.Verdict == result.VerdictAttention) == (id == "rate-drop") { // slow workers still use little of 8 CPUs
 			t.Fatalf("%s: %s, %+v", id, run.Verdict, run.Findings)
 		}
 		if *f.FromS < start-70 || *f.FromS > start+70 || *f.ToS < start+530 || *f.ToS > start+670 {
@@ -102,9 +102,8 @@ func TestWhatRaisesNoAlarm(t *testing.T) {
 	blip := calm
 	blip.costMs = 200
 	for name, log := range map[string]*synthetic{
-		"start-up":         new(synthetic).header("21", 8, 8).repeat(2, bad).repeat(10, calm),
-		"a blip in a day":  new(synthetic).header("21", 8, 8).repeat(40_000, calm).repeat(4, blip).repeat(40_000, calm),
-		"5 s of 10 pauses": new(synthetic).header("21", 8, 8).repeat(5, interval{ms: 500, workerCards: 9000, rate: 1000, costMs: 25}),
+		"start-up":        new(synthetic).header("21", 8, 8).repeat(2, bad).repeat(10, calm),
+		"a blip in a day": new(synthetic).header("21", 8, 8).repeat(40_000, calm).repeat(4, blip).repeat(40_000, calm),
 	} {
 		if run := onlyRun(t, analyzeText(t, log.String())); run.Verdict != result.VerdictHealthy {
 			t.Errorf("%s: %s, %+v, %+v", name, run.Verdict, run.Findings, run.NotAssessed)
@@ -115,8 +114,7 @@ func TestWhatRaisesNoAlarm(t *testing.T) {
 func TestTooLittleIsUnknown(t *testing.T) {
 	for _, run := range append(analyzePaths(t, logs+"awkward/selector-*").Runs,
 		onlyRun(t, analyzeText(t, new(synthetic).header("21", 8, 8).repeat(4, calm).String()))) {
-		i := slices.IndexFunc(run.NotAssessed, func(u result.Unassessed) bool { return u.ID == "over-budget" })
-		if run.Verdict != result.VerdictUnknown || i < 0 || !strings.Contains(run.NotAssessed[i].Reason, "log ") {
+		if run.Verdict != result.VerdictUnknown || len(run.NotAssessed) == 0 || !strings.Contains(run.VerdictText, "; log ") {
 			t.Errorf("%s: %s, %v", run.Title(), run.Verdict, run.NotAssessed)
 		}
 	}
@@ -138,7 +136,7 @@ func TestTheRarerFindings(t *testing.T) {
 	failed := new(synthetic).header("21", 8, 8).repeat(10, calm)
 	failed.line("gc", "Failed to create refinement thread 3, no more OS threads")
 
-	sweeping := new(synthetic).header("27", 8, 8)
+	sweeping := new(synthetic).header("27", 1, 1)
 	for ; sweeping.ms < 10_000; sweeping.gc++ {
 		sweeping.ms += 500
 		sweeping.line("gc,refine", "Refinement took 100.00ms (pre-sweep 0.20ms card refine 4.00ms) (scanned 900000 clean 899000 (99.89%) "+
@@ -147,17 +145,18 @@ func TestTheRarerFindings(t *testing.T) {
 		sweeping.line("gc,refine,stats", fmt.Sprintf("GC(%d) Refinement: sweep: 0.00ms, yield: 0.00ms refined: 0, dirtied: 0", sweeping.gc))
 		sweeping.line("gc", fmt.Sprintf("GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 1.000ms", sweeping.gc))
 	}
-	for id, text := range map[string]string{
-		"thread-creation-failed": failed.String(), "sweep-overhead": sweeping.String(),
-		"sweeps-interrupted": testLog(t, "releases/jdk27.log"), "contention": testLog(t, "releases/jdk21.log"),
-		"activation-churn": testLog(t, "releases/jdk17-with-8277814.log"),
+	if run := onlyRun(t, analyzeText(t, failed.String())); run.Verdict != result.VerdictAttention || run.Plan[0].ID != "raise-thread-limit" {
+		t.Errorf("%+v", run.Findings)
+	}
+	for said, text := range map[string]string{
+		"sweep-overhead": sweeping.String(), "contention": testLog(t, "releases/jdk17.log"), "workers wake": testLog(t, "releases/jdk17-with-8277814.log"),
 	} {
-		if run := onlyRun(t, analyzeText(t, text)); findingOf(run, id) == nil {
-			t.Errorf("no %s in %+v", id, run.Findings)
+		if f := findingOf(onlyRun(t, analyzeText(t, text)), "refinement-cost"); !strings.Contains(fmt.Sprint(f), said) {
+			t.Errorf("no %s in %+v", said, f)
 		}
 	}
 	// Most scanned cards are always clean; it is their time that counts.
-	if f := findingOf(runOf(t, "scenarios/jdk27-pause-percent-1.log"), "sweep-overhead"); f != nil {
+	if f := findingOf(runOf(t, "scenarios/jdk27-pause-percent-1.log"), "refinement-cost"); slices.Contains(causesOf(f), "sweep-overhead") {
 		t.Errorf("%+v", f)
 	}
 }

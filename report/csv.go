@@ -90,6 +90,19 @@ func (r *csvRow) work(w *result.Work) {
 	}
 }
 
+func (r *csvRow) cost(c *result.Cost) {
+	r.add("cost_basis", string(*orZero(c.Basis)))
+	r.number("cost_pause_ms", c.PauseMs)
+	r.number("cost_pending_ms", c.PendingMs)
+	r.number("cost_application_ms", c.ApplicationMs)
+	r.number("cost_workers_ms", c.WorkersMs)
+	r.number("cost_stopped_share", c.StoppedShare)
+	r.number("cost_stopped_share_at_most", c.StoppedShareAtMost)
+	r.number("cost_application_share", c.ApplicationShare)
+	r.number("cost_workers_share", c.WorkersShare)
+	r.number("cost_rescanned_share", c.RescannedShare)
+}
+
 func (r *csvRow) effort(who string, e *result.Effort) {
 	r.count(who+"_cards", when(e != nil, orZero(e).RefinedCards))
 	r.number(who+"_ms", when(e != nil, orZero(e).Ms))

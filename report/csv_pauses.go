@@ -26,6 +26,7 @@ func (w *PauseWriter) Write(run int, pause *result.Pause) error {
 	w.row.pause(pause)
 	w.row.interval(orZero(pause.Before))
 	w.row.add("causes", strings.Join(pause.Causes, " "))
+	w.row.number("cost_ms", pause.CostMs)
 	if !w.hasHeader {
 		w.hasHeader = true
 		_ = w.out.Write(w.row.names) // it keeps the first error

@@ -51,6 +51,7 @@ func runRow(row *csvRow, run compare.Ranked) {
 	row.number("next_gc_ratio", run.Controller.NextGCRatio)
 	row.threadCPU(run.CPU, allThreads(run.CPU))
 	row.processCPU(orZero(run.CPU))
+	row.cost(&run.Cost)
 }
 
 func (r *csvRow) processCPU(cpu *result.CPU) {

@@ -14,6 +14,7 @@ import (
 type workerFigures struct {
 	work result.Work
 	cpu  *result.ThreadCPU
+	cost result.Cost // only of all
 }
 
 // figuresByWorker adds the workers that only their CPU time shows, as it does from JDK 26.
@@ -27,7 +28,7 @@ func figuresByWorker(run *result.Run) map[int]workerFigures {
 			continue
 		}
 		if logged, isLogged := figures[*thread.Worker]; isLogged || thread.CPUMs > 0 {
-			figures[*thread.Worker] = workerFigures{logged.work, &thread}
+			figures[*thread.Worker] = workerFigures{work: logged.work, cpu: &thread}
 		}
 	}
 	return figures
@@ -54,6 +55,7 @@ func workerRow(row *csvRow, run *result.Run, worker string, figures workerFigure
 	row.work(&figures.work)
 	row.number("share", figures.work.Share)
 	row.threadCPU(run.CPU, figures.cpu)
+	row.cost(&figures.cost)
 }
 
 // WorkersCSV writes a row for each worker of each run.
@@ -73,7 +75,7 @@ func writeWorkers(w io.Writer, runs []*result.Run, withTotals bool) error {
 			_ = out.Write(row.cells)
 		}
 		if withTotals {
-			workerRow(&row, run, "total", workerFigures{run.Total, allThreads(run.CPU)})
+			workerRow(&row, run, "total", workerFigures{run.Total, allThreads(run.CPU), run.Cost})
 			_ = out.Write(row.cells)
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -9,51 +10,61 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// BriefDiagnosis writes about a screen for each run: the verdict, the periods, the findings with their causes,
-// the longest pauses and the plan. It takes Text, Markdown or JSON, which always has all of [Diagnosis].
+// briefWords is what a brief diagnosis has room for beside its heading.
+const briefWords = 270
+
+// briefSize is how many findings, and how many steps and stores, are shown.
+type briefSize struct{ findings, steps int }
+
+// BriefDiagnosis writes under 300 words for each run: the verdict, what cards cost, the periods, up to three findings
+// with one cause each, and the first steps of the plan. It takes Text, Markdown or JSON, which always has all of [Diagnosis].
 func BriefDiagnosis(w io.Writer, res *result.Result, style Style) error {
-	const shownPauses = 3
 	return writeResult(w, res, style, func(p page, run *result.Run) {
-		p.verdict(run, false)
-		p.facts(view.Periods(run))
-		for i, f := range run.Findings {
-			writeFinding(p, i+1, &f, view.FindingInBrief(&f))
+		var size briefSize
+		for _, size = range []briefSize{{3, 3}, {3, 2}, {2, 2}, {1, 2}, {1, 1}} {
+			var text strings.Builder
+			trial := newTextPage(&text, false)
+			writeBrief(trial, res, run, size)
+			if trial.flush() == nil && len(strings.Fields(text.String())) <= briefWords {
+				break
+			}
 		}
-		p.table(view.WorstPauses(run).Head(shownPauses))
-		writePlan(p, run.Plan)
-		if run.Verdict == result.VerdictUnknown {
-			writeNotes(p, run.Notes, run.SuggestedLogging) // all that there is to say
-			return
-		}
-		p.facts(view.Known([]view.Fact{{Label: "Unassessed", Text: unassessedIDs(run)}}))
-		writeNotes(p, nil, run.SuggestedLogging)
+		writeBrief(p, res, run, size)
 	})
 }
 
-func unassessedIDs(run *result.Run) string {
-	ids := make([]string, len(run.NotAssessed))
-	for i, u := range run.NotAssessed {
-		ids[i] = u.ID
+func writeBrief(p page, res *result.Result, run *result.Run, size briefSize) {
+	writeJudgement(p, run)
+	shown := 0
+	for _, f := range run.Findings[:min(len(run.Findings), size.findings)] {
+		if f.Severity != result.SeverityInfo || run.Verdict != result.VerdictAttention {
+			shown++
+			writeFinding(p, shown, &f, view.FindingInBrief(&f))
+		}
 	}
-	if len(ids) == 0 {
-		return ""
+	p.table(view.Stores(run.Stores).Head(size.steps))
+	writePlan(p, run.Plan[:min(len(run.Plan), size.steps)])
+	if len(run.Findings) > shown || len(run.Plan) > size.steps {
+		p.separate()
+		p.paragraph("--details has more.")
 	}
-	return strings.Join(ids, ", ") + "; --details says why"
+	if run.Verdict == result.VerdictUnknown {
+		writeNotes(p, nil, loggingToSuggest(res, run))
+	}
 }
 
-// Diagnosis adds to [BriefDiagnosis] each finding's evidence and threshold, the figures of each period,
-// the pauses by kind, and why a rule was not assessed. It takes Text, Markdown or JSON.
+// Diagnosis adds to [BriefDiagnosis] every finding with all its causes and evidence, the whole plan,
+// the pauses, and why a rule was not assessed. It takes Text, Markdown or JSON.
 func Diagnosis(w io.Writer, res *result.Result, style Style) error {
 	return writeResult(w, res, style, func(p page, run *result.Run) {
-		p.verdict(run, false)
-		p.facts(view.Periods(run))
-		p.table(view.PeriodFigures(run))
+		writeJudgement(p, run)
 		for i, f := range run.Findings {
 			writeFinding(p, i+1, &f, view.FindingInFull(&f))
 		}
+		p.table(view.Stores(run.Stores))
+		writePlan(p, run.Plan)
 		p.table(view.Pauses(run))
 		writeWorstPauses(p, run)
-		writePlan(p, run.Plan)
 		if len(run.NotAssessed) > 0 {
 			p.subheading("Not assessed", "")
 			unassessed := make([]view.Fact, len(run.NotAssessed))
@@ -62,8 +73,14 @@ func Diagnosis(w io.Writer, res *result.Result, style Style) error {
 			}
 			p.facts(unassessed)
 		}
-		writeNotes(p, run.Notes, run.SuggestedLogging)
+		writeNotes(p, run.Notes, loggingToSuggest(res, run))
 	})
+}
+
+func writeJudgement(p page, run *result.Run) {
+	p.verdict(run, false)
+	writeAccount(p, run)
+	p.table(view.PeriodFigures(run))
 }
 
 func writeFinding(p page, number int, f *result.Finding, facts []view.Fact) {
@@ -77,3 +94,5 @@ func writePlan(p page, plan []result.Step) {
 		p.steps(plan)
 	}
 }
+
+func toCopy(step *result.Step) string { return cmp.Or(step.Command, strings.Join(step.Flags, " ")) }

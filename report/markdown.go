@@ -76,8 +76,8 @@ func (p markdownPage) steps(plan []result.Step) {
 	p.separate()
 	for i, step := range plan {
 		line := strconv.Itoa(i+1) + ". " + markdown(step.Text)
-		if len(step.Flags) > 0 {
-			line += " `" + strings.Join(step.Flags, " ") + "`"
+		if text := toCopy(&step); text != "" {
+			line += " `" + text + "`"
 		}
 		p.line(line + " Price: " + markdown(step.Price) + ".")
 	}

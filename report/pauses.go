@@ -78,6 +78,7 @@ type pausesView struct {
 	CardMs           *float64              `json:"card_ms"`
 	CardShare        *float64              `json:"card_share"`
 	CardBasis        *result.CardBasis     `json:"card_basis"`
+	Cost             *result.Cost          `json:"cost"`
 	ByKind           []result.PausesOfKind `json:"by_kind"`
 	Worst            []result.Pause        `json:"worst"`
 	Notes            []string              `json:"notes"`
@@ -90,7 +91,7 @@ func pausesOfRuns(runs []*result.Run) []pausesView {
 		p, isLogged := orZero(run.Pauses), run.Pauses != nil
 		all[i] = pausesView{
 			Number: run.Number, Sources: run.Sources, Origin: run.Origin, JDK: run.JDK, StartS: run.StartS, EndS: run.EndS,
-			CPU: run.CPU, Sweeps: run.Sweeps,
+			CPU: run.CPU, Sweeps: run.Sweeps, Cost: &run.Cost,
 			Count: when(isLogged, p.Count), TotalMs: when(isLogged, p.TotalMs), MaxMs: when(isLogged, p.MaxMs),
 			PausedShare: p.PausedShare, P50Ms: p.P50Ms, P99Ms: p.P99Ms, CardMs: p.CardMs, CardShare: p.CardShare, CardBasis: p.CardBasis,
 			ByKind: orEmpty(p.ByKind), Worst: orEmpty(p.Worst), Notes: orEmpty(p.Notes), SuggestedLogging: run.SuggestedLogging,

@@ -139,8 +139,8 @@ func (p *textPage) copyable(text string) { p.line(strings.Repeat(" ", labelWidth
 func (p *textPage) steps(plan []result.Step) {
 	for i, step := range plan {
 		p.labelled(green, "Step "+strconv.Itoa(i+1), labelWidth, step.Text+" Price: "+step.Price+".")
-		if len(step.Flags) > 0 {
-			p.copyable(strings.Join(step.Flags, " "))
+		if text := toCopy(&step); text != "" {
+			p.copyable(text)
 		}
 	}
 }

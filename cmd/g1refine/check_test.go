@@ -9,7 +9,7 @@ import (
 
 func TestCheckTakesAGlobAsTheShellWould(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, "g/good.log", read(t, testdata("scenarios/jdk21-quiet.log")))
+	write(t, "g/good.log", read(t, testdata("apps/lucene-jdk25.log.gz")))
 	write(t, "g/empty.log", "[0.001s][info][gc] Using G1\n")
 	for _, inputs := range []string{"g/empty.log g/good.log", "g/*.log", "./g/*.log", "**/*.log", "g/{empty,good}.log"} {
 		g1refine(t, strings.Fields("check "+inputs)...).want(t, exitCheckFailed, "empty.log): input: it has no refinement lines")
@@ -21,7 +21,7 @@ func TestCheckTakesAGlobAsTheShellWould(t *testing.T) {
 
 func TestJUnitNamesDoNotDependOnTheOutcome(t *testing.T) {
 	t.Chdir(t.TempDir())
-	healthy, troubled := read(t, testdata("scenarios/jdk21-pause-percent-60.log")), read(t, testdata("scenarios/jdk17-one-worker.log"))
+	healthy, troubled := read(t, testdata("causes/steady-jdk17.log.gz")), read(t, testdata("scenarios/jdk17-one-worker.log"))
 	write(t, "gc.log", healthy)
 	g1refine(t, "--format", "json", "-o", "base.json", "gc.log").want(t, exitDone)
 	cases := func(log string, status int) []string {

@@ -54,7 +54,7 @@ func TestAStarvedWorkerHasTwoRates(t *testing.T) {
 	g1refineWith(t, strings.NewReader(sampledLog)).unwrapped().want(t, 0,
 		"cards/CPU ms cards/elapsed ms G1 Refine#0 250 750 400 100", "waited 750 ms for a CPU", "pause threads used 80 ms", "ran into its CPU quota")
 	rows := g1refineWith(t, strings.NewReader(sampledLog), "--format", "csv").want(t, 0).stdout
-	if !strings.Contains(rows, ",share,cpu_basis,cpu_ms,wait_ms,cpu_rate\n") || strings.Count(rows, ",sampled,250,750,400\n") != 2 {
+	if !strings.Contains(rows, ",share,cpu_basis,cpu_ms,wait_ms,cpu_rate,") || strings.Count(rows, ",sampled,250,750,400,") != 2 {
 		t.Error(rows)
 	}
 	t.Chdir(t.TempDir())

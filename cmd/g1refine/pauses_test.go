@@ -63,7 +63,7 @@ func TestEachLogSaysAsMuchOfAPauseAsItCan(t *testing.T) {
 		{caffeine, "logged", false, []string{"228 ms, by the JVM's own figure, against a budget of 20 ms", "207,329 pending cards", "218,044 cards in 741 ms"}},
 	} {
 		story := g1refine(t, "pauses", "--gc", "21", c.log).unwrapped().want(t, 0, append(c.says, "GC(21): 327 ms")...).stdout
-		if strings.Contains(story, "saturated") || strings.Contains(story, "It was short of CPU") != c.hasCPU || strings.Contains(story, "228 ms") != (c.basis != "") {
+		if strings.Contains(story, "saturated") || strings.Contains(story, "The pause was short of CPU") != c.hasCPU || strings.Contains(story, "228 ms") != (c.basis != "") {
 			t.Errorf("%s: %s", c.log, story)
 		}
 		run := decodePauses(t, g1refine(t, "pauses", "--gc", "21", "--format", "json", c.log).want(t, 0)).Runs[0]

@@ -31,6 +31,7 @@ type Cost struct {
 	CPUs           *float64 `json:"cpus"`
 
 	// RescannedShare is the part of the refined cards that the next pause scanned anyway: refining those bought nothing.
+	// From JDK 26 it leaves out the cards of NoScanShare.
 	RescannedShare *float64 `json:"rescanned_share"`
 	// IsRefiningWasted says that it is a third or more, from which refining was seen to shorten no pause.
 	IsRefiningWasted bool `json:"refining_buys_little"`

@@ -14,6 +14,8 @@ type Counters struct {
 	Workers []WorkerCounters
 	// These are nil until a line gives them.
 	MutatorCards, MutatorMs, Pauses, PauseMs *float64
+	// CardsMs and PendingMs are [Cost.PauseMs] and [Cost.PendingMs].
+	CardsMs, PendingMs *float64
 	// Of the input.
 	Lines, UnrecognizedLines, LostLines, Gaps, Runs float64
 }
@@ -72,6 +74,8 @@ func (c *Counters) addRun(run *Run) {
 		accumulate(&c.Pauses, &run.Pauses.Count)
 		accumulate(&c.PauseMs, &run.Pauses.TotalMs)
 	}
+	accumulate(&c.CardsMs, run.Cost.PauseMs)
+	accumulate(&c.PendingMs, run.Cost.PendingMs)
 	c.Gaps += float64(run.Gaps)
 	if run.LostLines != nil {
 		c.LostLines += float64(*run.LostLines)
@@ -117,6 +121,7 @@ func (c Counters) Since(before Counters) Counters {
 		Workers:      slices.Clone(c.Workers),
 		MutatorCards: difference(c.MutatorCards, before.MutatorCards), MutatorMs: difference(c.MutatorMs, before.MutatorMs),
 		Pauses: difference(c.Pauses, before.Pauses), PauseMs: difference(c.PauseMs, before.PauseMs),
+		CardsMs: difference(c.CardsMs, before.CardsMs), PendingMs: difference(c.PendingMs, before.PendingMs),
 		Lines: c.Lines - before.Lines, UnrecognizedLines: c.UnrecognizedLines - before.UnrecognizedLines,
 		LostLines: c.LostLines - before.LostLines, Gaps: c.Gaps - before.Gaps, Runs: c.Runs - before.Runs,
 	}

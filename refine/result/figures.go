@@ -95,7 +95,7 @@ type Pauses struct {
 	P50Ms       *float64   `json:"p50_ms"`
 	P99Ms       *float64   `json:"p99_ms"`
 	CardBasis   *CardBasis `json:"card_basis"`
-	// YoungMB is what a young or mixed pause frees on average, which stands in for the young generation's size.
+	// YoungMB stands in for the young generation's size: what is allocated before a young or mixed pause, or freed by it if that is more.
 	// LiveMB is the heap in use after the last pause.
 	YoungMB *float64 `json:"young_mb"`
 	LiveMB  *float64 `json:"live_mb"`

@@ -78,6 +78,8 @@ func (s sink) counters(c result.Counters) {
 	s.counter("mutator_seconds", "Elapsed time that application threads spent refining.", seconds(c.MutatorMs), nil)
 	s.counter("pauses", "Pauses of every kind.", c.Pauses, nil)
 	s.counter("pause_seconds", "Time spent in pauses.", seconds(c.PauseMs), nil)
+	s.counter("cost_pause_seconds", "Time that pauses spent on cards; without phase rows, only on pending ones.", seconds(c.CardsMs), nil)
+	s.counter("cost_pending_seconds", "Time that pauses spent on pending cards.", seconds(c.PendingMs), nil)
 	s.counter("lines", "Lines read from the log.", &c.Lines, nil)
 	s.counter("unrecognized_lines", "Lines tagged refine that were torn or unknown.", &c.UnrecognizedLines, nil)
 	s.counter("lost_lines", "Lines that the JVM or a carrier reported dropping.", &c.LostLines, nil)
@@ -92,7 +94,7 @@ func (s sink) cpu(c *cputime.Counters) {
 	}
 	s.counter("pause_threads_cpu_seconds", "CPU time of the threads that do the pauses' work.", seconds(c.PauseThreadsMs), nil)
 	s.counter("process_cpu_seconds", "CPU time of the whole JVM.", seconds(c.ProcessMs), nil)
-	s.counter("throttled_seconds", "Time that a CPU quota held the JVM's control group back.", seconds(c.ThrottledMs), nil)
+	s.counter("throttled_seconds", "Time that a CPU quota held the JVM's control group back, summed over CPUs.", seconds(c.ThrottledMs), nil)
 }
 
 func (s sink) gauges(run *result.Run) {
@@ -113,6 +115,12 @@ func (s sink) gauges(run *result.Run) {
 	}
 	if wanted := run.Controller.WantedThreads; wanted != nil {
 		s.gauge("wanted_threads", "Workers that the controller wants, from JDK 20.", float64(wanted.Last), nil)
+	}
+	for line, share := range map[string]*float64{
+		"stopped": run.Cost.StoppedShare, "stopped_at_most": run.Cost.StoppedShareAtMost,
+		"application": run.Cost.ApplicationShare, "workers": run.Cost.WorkersShare,
+	} {
+		s.send(prometheus.GaugeValue, "cost_share", "What cards cost the latest run: of the time, of one thread, or of the CPUs.", share, prometheus.Labels{"line": line})
 	}
 	for _, f := range run.Findings {
 		s.gauge("finding", "1 for each finding in the latest run.", 1, prometheus.Labels{"id": f.ID, "severity": string(f.Severity)})

@@ -43,6 +43,7 @@ func (r *Run) enterCollection(e *logparse.Event) *openCollection {
 func (r *Run) addPause(e *logparse.Event) {
 	r.pause.about(e)
 	p := &r.pause.Pause
+	lastLiveMB, hasLast := r.pauses.liveMB, r.pauses.count > 0 && !r.collection.IsPartial
 	r.pauses.add(e, p, r.At)
 	r.header.isG1 = r.header.isG1 || isG1s(p)
 	if p.IsTimed {
@@ -50,9 +51,13 @@ func (r *Run) addPause(e *logparse.Event) {
 		r.sweeps.addPause(p)
 	}
 	if p.Kind.Evacuates() {
-		before, after := num.CountOf(e, logparse.FieldHeapBeforeMB), num.CountOf(e, logparse.FieldHeapAfterMB)
-		r.enterCollection(e).ReclaimedMB = max(0, float64(before.Value)-float64(after.Value))
-		r.pauses.freedMB, r.pauses.collections = r.pauses.freedMB+r.collection.ReclaimedMB, r.pauses.collections+1
+		baseMB := r.pauses.liveMB // what it freed stands in for what was allocated since the last pause
+		if hasLast {
+			baseMB = min(baseMB, lastLiveMB)
+		}
+		youngMB := max(0, float64(num.CountOf(e, logparse.FieldHeapBeforeMB).Value)-baseMB)
+		r.enterCollection(e).YoungMB = youngMB
+		r.pauses.youngMB, r.pauses.collections = r.pauses.youngMB+youngMB, r.pauses.collections+1
 		r.endCollection(p)
 	} else {
 		if p.Kind == logparse.PauseFull { // it resets the JVM's counters without printing them

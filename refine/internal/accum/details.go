@@ -11,6 +11,12 @@ import (
 func (r *Run) AddPauseDetail(e *logparse.Event) bool {
 	switch e.Kind {
 	case logparse.KindPhaseTime, logparse.KindPhaseCount, logparse.KindPauseWorkers, logparse.KindToSpaceExhausted:
+		if e.Kind == logparse.KindPauseWorkers && string(e.Text()) == "marking" { // which is no pause
+			break
+		}
+		if id, ok := e.GCID(); ok && r.collection.isOpen && r.collection.ID != num.Known(uint64(id)) {
+			r.endCollection(nil) // while its phases are still at hand
+		}
 		r.pause.add(e)
 	case logparse.KindPauseCPU:
 		r.addPauseCPU(e)

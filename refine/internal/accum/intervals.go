@@ -12,7 +12,7 @@ import (
 const (
 	// maxInterval ends an interval that no pause does.
 	maxInterval = time.Second
-	// Start-up ends after the first of these.
+	// Start-up ends after the first of these, but not before the controller has a prediction.
 	startupLength = 2 * time.Second
 	startupPauses = 10
 )
@@ -105,6 +105,9 @@ func (r *Run) isStartup(at time.Duration) bool {
 	id := r.collection.lastID
 	if r.pauses.count > startupPauses || r.collection.endedCount >= startupPauses || id.IsKnown && id.Value >= startupPauses {
 		return false
+	}
+	if d := &r.decisions.sums; d.Count > 0 && d.Unpredicted == d.Count && (r.header.hasStart || id.IsKnown) {
+		return true
 	}
 	if r.extent.isTimed && (r.At.IsUptime || r.header.hasStart) {
 		return at < startupLength

@@ -32,6 +32,8 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	workersIdle := out.Stats != nil && out.Stats.Concurrent != nil && out.Stats.Concurrent.RefinedCards == 0
 
 	switch {
+	case !r.header.hasRefinement && !r.isRecorded():
+		return true
 	case out.Design == result.DesignSweeps:
 		note(true, noRows+"from JDK 26 a pool sweeps the card table, and no line names a worker.")
 		lacks(r.sweeps.count == 0 && r.sweeps.cycles+r.sweeps.reports > 0, "what each sweep did")
@@ -73,8 +75,9 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	lacks(collected && !r.stats.hasLines() && out.Releases.First >= 15, "the JVM's totals")
 	lacks(collected && !r.stats.hasLines() && from15 && out.Releases.First < 15, "the JVM's totals (from JDK 15)")
 	lacks(collected && (out.CardCost == nil || out.CardCost.BudgetMs == nil) && r.controller.costsWithoutTarget == 0,
-		"card cost against budget")
+		"the budget for pending cards")
 	lacks(collected && out.Pauses == nil, "pauses")
+	lacks(out.Cost.StoppedShareAtMost != nil && out.Verdict == result.VerdictUnknown, "the pauses' phases")
 	lacks(r.header.hasStart && out.JDK == nil && from15 && out.Releases.First >= 15, "the JVM's version and CPUs")
 	if len(missing) > 0 {
 		note(true, "Not logged: "+units.List(missing)+".")

@@ -19,7 +19,7 @@ type pauseTotals struct {
 	byKind                       [pauseKinds]pauseSum
 	count                        uint64
 	heapMB                       num.Optional[uint64]
-	liveMB, freedMB, collections float64
+	liveMB, youngMB, collections float64
 	lengths                      histogram.Histogram
 	titles                       []string
 	firstBegan                   time.Duration
@@ -134,7 +134,7 @@ func (p *pauseTotals) result() *result.Pauses {
 			*pauses.CardBasis = result.CardBasisLogged
 		}
 	}
-	pauses.YoungMB, pauses.LiveMB = num.Quotient(p.freedMB, p.collections, 1), new(p.liveMB)
+	pauses.YoungMB, pauses.LiveMB = num.Quotient(p.youngMB, p.collections, 1), new(p.liveMB)
 	pauses.Notes = p.notes(pauses)
 	for kind, sum := range p.byKind {
 		if sum.count > 0 {
@@ -155,12 +155,12 @@ func (p *pauseTotals) notes(pauses *result.Pauses) []string {
 	case pauses.CardMs == nil:
 		notes = append(notes, "The log has the pauses' lengths, but not what took the time.")
 	case !p.hasPhases:
-		notes = append(notes, "What took the time besides cards is unknown without gc+phases=debug.")
+		notes = append(notes, "What took the time besides pending cards is unknown without gc+phases=debug.")
 	case p.budgets == 0:
-		notes = append(notes, "Card cost is worked out from the phases. Its budget, and why cards were left for a pause, are not logged.")
+		notes = append(notes, "The budget for pending cards, and why they were left for a pause, are not logged.")
 	}
 	if p.includesHotCards {
-		notes = append(notes, "On JDK 9 and 10 that cost includes the hot card cache's, so it can be about a tenth too high.")
+		notes = append(notes, "On JDK 9 and 10 the pending cards' cost includes the hot card cache's, so it can be about a tenth too high.")
 	}
 	if !p.hasCPU {
 		notes = append(notes, "Whether a pause was short of CPU is unknown without gc+cpu.")

@@ -22,9 +22,6 @@ func (p *openPause) about(e *logparse.Event) {
 }
 
 func (p *openPause) add(e *logparse.Event) {
-	if e.Kind == logparse.KindPauseWorkers && string(e.Text()) == "marking" { // which is no pause
-		return
-	}
 	p.about(e)
 	switch e.Kind {
 	case logparse.KindPauseWorkers:

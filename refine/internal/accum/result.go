@@ -45,9 +45,9 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		HasStart: r.header.hasStart, IsRecorded: r.isRecorded(), WorkersSeen: r.workers.seen, Collections: r.collection.endedCount,
 		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
 		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
-		FirstPlace: r.extent.first, HasPauseCPU: r.pauses.hasCPU, HasPhases: r.pauses.hasPhases, HasFixedZones: r.hasFixedZones(),
-		BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
-		LiveMB: r.pauses.liveMB, DisabledBy: r.disabledBy(), UnreportedHandovers: r.decisions.unreported + r.decisions.sums.Handovers,
+		FirstPlace: r.extent.first, HasFixedZones: r.hasFixedZones(),
+		Sweeps: r.sweeps.outcomes, BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
+		DisabledBy: r.disabledBy(), UnreportedHandovers: r.decisions.unreported + r.decisions.sums.Handovers,
 	}
 	return out, facts
 }

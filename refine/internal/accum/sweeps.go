@@ -16,6 +16,7 @@ type sweepTotals struct {
 	count, interrupted uint64 // by "Refinement took"
 	scanned, refined   uint64
 	wallMs, dirtyMs    float64
+	outcomes           record.SweepTotals
 
 	cycles, completedCycles uint64 // by title
 	reports                 uint64 // stats lines with work
@@ -41,10 +42,12 @@ func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg
 	switch {
 	case e.Kind == logparse.KindSweep:
 		s.addSweep(e, cfg)
-		sincePause.Count++
-		sincePause.Refined += s.last.refined
-		sincePause.ToCollectionSet += float64(num.CountOf(e, logparse.FieldToCollectionSet).Value)
-		sincePause.StillToCollectionSet += float64(num.CountOf(e, logparse.FieldStillToCollectionSet).Value)
+		one := record.SweepTotals{
+			Count: 1, Refined: s.last.refined, ToCollectionSet: float64(num.CountOf(e, logparse.FieldToCollectionSet).Value),
+			StillToCollectionSet: float64(num.CountOf(e, logparse.FieldStillToCollectionSet).Value),
+		}
+		sincePause.Add(one)
+		s.outcomes.Add(one)
 	case e.Kind == logparse.KindSweepWorkers:
 		s.threads.add(num.CountOf(e, logparse.FieldThreads).Value)
 		s.maxThreads = s.maxThreads.Or(num.CountOf(e, logparse.FieldMaxThreads))

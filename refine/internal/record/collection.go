@@ -62,7 +62,7 @@ type Collection struct {
 	Buffered                   uint64
 	CountsBuffers              bool // and not cards
 	CardsPerBuffer             uint64
-	ReclaimedMB                float64
+	YoungMB                    float64
 }
 
 // BetweenMs is the time from the last pause to this one, or 0 if that is unknown.

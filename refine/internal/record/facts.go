@@ -36,8 +36,9 @@ type Facts struct {
 	// HasFixedZones says that -XX:-G1UseAdaptiveConcRefinement keeps the zones from following the load.
 	HasFixedZones bool
 	// FirstPlace is the run's first line.
-	FirstPlace             position.Place
-	HasPauseCPU, HasPhases bool
+	FirstPlace position.Place
+	// Sweeps says what became of the cards of all sweeps, also of those that no pause followed.
+	Sweeps SweepTotals
 	// BusyMs is all workers' elapsed time, and HasWholeSummary says that the JVM's summary of their CPU time covers the same.
 	BusyMs          float64
 	HasWholeSummary bool
@@ -45,8 +46,6 @@ type Facts struct {
 	SummarisedMutatorCards num.Optional[uint64]
 	// UnreportedHandovers counts the [Decisions.Handovers] that no young or mixed pause followed, and so none of the JVM's totals.
 	UnreportedHandovers float64
-	// LiveMB is the heap in use after the last pause.
-	LiveMB float64
 	// IgnoredFlags are those that the JVM warned are obsolete.
 	IgnoredFlags []string
 	// InitialHeap is in bytes.

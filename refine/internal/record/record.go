@@ -111,3 +111,19 @@ func (t *SpanTotals) Add(other *SpanTotals) {
 		class.SumOfWorkers += more.SumOfWorkers
 	}
 }
+
+// Extremes returns the classes with the fewest and the most workers that have enough work to compare.
+// The second is empty unless there are two.
+func (t *SpanTotals) Extremes() (few, many ConcurrencyClass) {
+	const minSpans, minMs = 5, 100
+	for _, class := range &t.ByConcurrency {
+		switch {
+		case class.Spans < minSpans || class.Ms < minMs:
+		case few.Spans == 0:
+			few = class
+		default:
+			many = class
+		}
+	}
+	return few, many
+}

@@ -17,7 +17,7 @@ func Account(c *result.Cost) *Table {
 	}
 	var waiting string
 	if c.WorkersThreads != nil && *c.WorkersThreads > 0 && !c.WorkersMeasured {
-		waiting = "with any wait for a CPU"
+		waiting = "elapsed time, not CPU time"
 	}
 	return &Table{
 		Columns: []Column{{Name: "Cards cost", IsText: true}, {IsText: true}, {IsText: true}},
@@ -56,7 +56,7 @@ func pauseShareText(c *result.Cost) string {
 	case c.PauseShare == nil:
 		return ""
 	case *c.Basis == result.CostPendingOnly:
-		return "at least " + units.Percent(*c.PauseShare) + " of pause time"
+		return "pending cards alone: " + units.Percent(*c.PauseShare) + " of pause time"
 	default:
 		return join(": ", units.Percent(*c.PauseShare)+" of pause time",
 			join(", ", phrase("%s pending", c.PendingShare, units.Percent), phrase("%s remembered", c.RememberedShare, units.Percent)))
@@ -74,7 +74,11 @@ func workersText(c *result.Cost) string {
 	if c.WorkersShare == nil {
 		return phrase("%s", c.WorkersThreads, threads)
 	}
-	return units.Percent(*c.WorkersShare) + " of " + units.Amount(*c.CPUs, "CPU")
+	text := units.Percent(*c.WorkersShare) + " of " + units.Amount(*c.CPUs, "CPU")
+	if !c.WorkersMeasured && *c.WorkersShare > 0 {
+		return "up to " + text
+	}
+	return text
 }
 
 // AccountRemarks are sentences to go under [Account]: what it is the limit of, and what refining buys.
@@ -82,13 +86,19 @@ func AccountRemarks(c *result.Cost) []string {
 	if Account(c) == nil {
 		return nil
 	}
-	remarks := []string{"That is the most that any flag or code change could win, bar write barriers, which no log times."}
+	remarks := []string{"Write barriers take time too, which no log shows."}
+	if c.WorkersMs != nil && c.ApplicationMs != nil && (c.StoppedShareAtMost != nil || c.Basis != nil && *c.Basis == result.CostPhases) {
+		remarks[0] = "No flag or code change can win more than that, except in write barriers, which no log times."
+	}
 	if c.RescannedShare != nil {
 		buys := "Refining keeps cards out of pauses: the next one scanned only %s of them anyway"
 		if c.IsRefiningWasted {
 			buys = "Refining buys little: the next pause scanned %s of the refined cards anyway"
 		}
-		remarks = append(remarks, phrase(buys, c.RescannedShare, units.Percent)+phrase("; %s needed no scan to refine", c.NoScanShare, units.Percent)+".")
+		remarks = append(remarks, phrase(buys, c.RescannedShare, units.Percent)+".")
+	}
+	if c.NoScanShare != nil && *c.NoScanShare > 0 {
+		remarks = append(remarks, units.Percent(*c.NoScanShare)+" of the cards that sweeps count as refined needed no scan.")
 	}
 	return remarks
 }

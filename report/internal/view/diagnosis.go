@@ -7,57 +7,49 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// Periods tells each period's story, unless the run is steady and so has only one.
-func Periods(run *result.Run) []Fact {
-	if len(run.Periods) < 2 {
-		return nil
-	}
-	facts := make([]Fact, len(run.Periods))
-	for i, period := range run.Periods {
-		facts[i] = Fact{"Period " + units.Count(i+1), period.When + ": " + period.Text}
-	}
-	return facts
-}
-
-// PeriodFigures returns a row for each of [Periods], or nil.
+// PeriodFigures returns a row for each period, unless the run is steady and so has only one.
 func PeriodFigures(run *result.Run) *Table {
 	if len(run.Periods) < 2 {
 		return nil
 	}
 	t := &Table{Columns: []Column{
-		{Name: "period", IsText: true}, {Name: "verdict", IsText: true}, {Name: "paused"}, {Name: "cards' share"},
-		{Name: "threads busy"}, {Name: "CPU share"}, {Name: "dirtied", Group: "cards/ms"}, {Name: "a worker", Group: "cards/ms"},
+		{Name: "period", IsText: true}, {Name: "verdict", IsText: true}, {Name: "stopped"}, {Name: "app threads"}, {Name: "workers"},
+		{Name: "dirtied/ms", Expendable: 2}, {Name: "worker's rate", Expendable: 1},
 	}}
-	for i, p := range run.Periods {
+	if !run.Cost.WorkersMeasured {
+		t.Columns[4].Name = "workers busy"
+	}
+	for _, p := range run.Periods {
+		verdict, workers := string(p.Verdict), units.Maybe(p.Cost.WorkersShare, units.Percent)
+		if p.IsStartup {
+			verdict = "start-up"
+		}
+		if p.Cost.WorkersShare == nil {
+			workers = units.Maybe(p.Cost.WorkersThreads, threads)
+		}
 		t.Rows = append(t.Rows, []string{
-			units.Count(i + 1), string(p.Verdict), units.Maybe(p.PausedShare, units.Percent), units.Maybe(p.CardShare, units.Percent),
-			units.Maybe(p.BusyThreads, units.Number), units.Maybe(p.CPUShare, units.Percent),
+			p.When, verdict, cmp.Or(stoppedText(&p.Cost), units.Absent), cmp.Or(applicationText(&p.Cost), units.Absent), workers,
 			units.Maybe(p.DirtyingRate, units.Whole), units.Maybe(p.Rate, units.Whole),
 		})
 	}
 	return t.trimmed()
 }
 
-// FindingInBrief says when a finding holds, and why.
+// FindingInBrief says when a finding holds, and its weightiest cause.
 func FindingInBrief(f *result.Finding) []Fact {
-	facts := append([]Fact{{"When", f.When}}, causes(f)...)
-	if len(f.Causes) == 0 && f.Severity != result.SeverityInfo {
-		facts = append(facts, Fact{"Why", f.Explanation})
+	why := f.Explanation
+	if len(f.Causes) > 0 {
+		why = cmp.Or(f.Causes[0].Text, f.Causes[0].ID)
 	}
-	return Known(facts)
+	return Known([]Fact{{"When", f.When}, {"Why", why}})
 }
 
-// FindingInFull gives all of a finding but its remedies, which the plan has.
+// FindingInFull gives all of a finding but its remedies, which the plan has. It leaves out the causes' shares, which overlap.
 func FindingInFull(f *result.Finding) []Fact {
-	facts := append([]Fact{{"When", f.When}, {"Why", f.Explanation}}, causes(f)...)
+	facts := []Fact{{"When", f.When}, {"Why", f.Explanation}}
+	for _, cause := range f.Causes {
+		facts = append(facts, Fact{"Cause", join(" ", cause.Text, "["+cause.ID+"]")})
+	}
 	facts = append(facts, Each("Evidence", f.Evidence)...)
 	return Known(append(facts, Fact{"Threshold", f.Threshold}, Fact{"Where", Where(f)}))
-}
-
-func causes(f *result.Finding) []Fact {
-	facts := make([]Fact, len(f.Causes))
-	for i, cause := range f.Causes {
-		facts[i] = Fact{"Cause " + units.Percent(cause.Share), cmp.Or(cause.Text, cause.ID) + " [" + cause.ID + "]"}
-	}
-	return facts
 }

@@ -72,7 +72,7 @@ func Facts(run *result.Run) []Fact {
 		{"Test", testText(run)}, {"Sweeps", sweepsText(run.Sweeps)}, {"Refined", refinedText(run)},
 		{"Dirtied", dirtiedText(run)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
 		{"Predicted", predictionsText(&run.Controller)}, {"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)},
-		{"Card cost", costText(run.CardCost)}, {"CPU", cpuText(run.CPU)},
+		{"Pending", costText(run.CardCost)}, {"CPU", cpuText(run.CPU)},
 	}
 	return Known(facts)
 }
@@ -224,7 +224,7 @@ func costText(c *result.CardCost) string {
 	if c == nil {
 		return ""
 	}
-	text := units.Number(c.MeanMs) + " ms a pause on average and " + units.Number(c.MaxMs) + " ms at most"
+	text := "cards cost " + units.Number(c.MeanMs) + " ms a pause on average and " + units.Number(c.MaxMs) + " ms at most"
 	if c.BudgetMs != nil {
 		text += ", against a budget of " + units.Number(*c.BudgetMs) + " ms"
 	}

@@ -13,7 +13,7 @@ import (
 // PauseFacts sums up a run's pauses, with what else any G1 log can show of refinement.
 func PauseFacts(run *result.Run) []Fact {
 	return Known([]Fact{
-		{"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)}, {"Cards", cardShareText(run.Pauses)},
+		{"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)}, {"Cards", pauseShareText(&run.Cost)}, {"Pending", cardShareText(run.Pauses)},
 		{"Sweeps", sweepsText(run.Sweeps)}, {"CPU", cpuText(run.CPU)},
 	})
 }
@@ -44,7 +44,7 @@ func cardShareText(p *result.Pauses) string {
 	if p == nil || p.CardMs == nil {
 		return ""
 	}
-	return join(", ", "cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), cardBasisText(p.CardBasis))
+	return join(", ", "cards cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), cardBasisText(p.CardBasis))
 }
 
 func cardBasisText(basis *result.CardBasis) string {
@@ -73,12 +73,13 @@ func WorstPauses(run *result.Run) *Table {
 	}
 	t := &Table{Columns: []Column{
 		{Name: "longest", IsText: true}, {Name: "at"}, {Name: "kind", IsText: true, Expendable: 2}, {Name: "ms"},
-		{Name: "cards ms"}, {Name: "budget ms", Expendable: 1}, {Name: "why so long", IsText: true},
+		{Name: "cards ms"}, {Name: "pending ms", Expendable: 3}, {Name: "budget ms", Expendable: 1}, {Name: "why so long", IsText: true},
 	}}
 	for _, p := range run.Pauses.Worst {
 		t.Rows = append(t.Rows, []string{
 			PauseName(&p), units.Maybe(p.TimeS, units.Seconds), p.Kind, units.Tenths(p.Ms),
-			units.Maybe(p.CardMs, units.Tenths), units.Maybe(p.BudgetMs, units.Tenths), cmp.Or(strings.Join(p.Causes, ", "), units.Absent),
+			units.Maybe(p.CostMs, units.Tenths), units.Maybe(p.CardMs, units.Tenths), units.Maybe(p.BudgetMs, units.Tenths),
+			cmp.Or(strings.Join(p.Causes, ", "), units.Absent),
 		})
 	}
 	return t.trimmed()
@@ -102,7 +103,8 @@ func PauseHeading(p *result.Pause) string {
 
 // PauseStory tells all that the log shows of a pause and of the interval before it, but for [PausePhases].
 func PauseStory(p *result.Pause) []Fact {
-	facts := append(Each("Why", p.Reasons), Fact{"Card cost", pauseCostText(p)}, Fact{"Found", foundText(p)}, Fact{"CPU", pauseCPUText(p)})
+	facts := append(Each("Why", p.Reasons), Fact{"Cards", phrase("%s in all", p.CostMs, units.Millis)}, Fact{"Pending", pauseCostText(p)},
+		Fact{"Found", foundText(p)}, Fact{"CPU", pauseCPUText(p)})
 	if before := p.Before; before != nil {
 		facts = append(facts, Fact{"Before", intervalText(before)}, Fact{"Refined", intervalWorkText(before)}, Fact{"Predicted", intervalPredictionText(before)})
 	}

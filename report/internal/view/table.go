@@ -137,7 +137,7 @@ func Pauses(run *result.Run) *Table {
 	}
 	t := &Table{Footer: row("all", &run.Pauses.PauseTotals), Columns: []Column{
 		{Name: "pause", IsText: true}, {Name: "count"}, {Name: "total ms"}, {Name: "mean ms"}, {Name: "max ms"},
-		{Name: "cards ms"}, {Name: "cards' share"},
+		{Name: "ms", Group: "pending cards"}, {Name: "share", Group: "pending cards"},
 	}}
 	for _, kind := range run.Pauses.ByKind {
 		t.Rows = append(t.Rows, row(kind.Kind, &kind.PauseTotals))

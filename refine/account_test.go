@@ -1,0 +1,271 @@
+package refine_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// cardRows are the phase rows that make up a pause's time on cards.
+var cardRows = regexp.MustCompile(`\) +(?:Merge (?:Optional )?Heap Roots: |(?:Update RS|Scan RS|(?:Optional )?Scan Heap Roots) \(ms\):.*Avg: *)([\d.]+)`)
+
+func TestPauseCostIsTheSumOfTheRows(t *testing.T) {
+	var checked int
+	for _, pattern := range []string{"releases/*", "sources/phases-*", "causes/*.gz", "apps/*.gz"} {
+		files, _ := filepath.Glob(logs + pattern)
+		for _, path := range files {
+			name := strings.TrimPrefix(filepath.ToSlash(path), logs)
+			text := testLog(t, name)
+			if !strings.Contains(text, "Scan RS (ms)") && !strings.Contains(text, "Scan Heap Roots (ms)") {
+				continue
+			}
+			checked++
+			var want, periodsMs float64
+			for _, row := range cardRows.FindAllStringSubmatch(text, -1) {
+				ms, _ := strconv.ParseFloat(row[1], 64)
+				want += ms
+			}
+			run := runOf(t, name)
+			for _, p := range run.Periods {
+				periodsMs += *p.Cost.PauseMs
+			}
+			if c := run.Cost; *c.Basis != result.CostPhases || math.Abs(*c.PauseMs-want) > want/1000 || math.Abs(periodsMs-want) > want/1000 {
+				t.Errorf("%s: %v ms by %s and %v ms in the periods, want %v", name, *c.PauseMs, *c.Basis, periodsMs, want)
+			}
+		}
+	}
+	if checked < 35 {
+		t.Errorf("only %d logs have the rows", checked)
+	}
+}
+
+func TestPhaseRowsAloneGiveTheCost(t *testing.T) {
+	var rows strings.Builder
+	for line := range strings.Lines(testLog(t, "releases/jdk21.log")) {
+		if strings.Contains(line, "gc,phases") {
+			rows.WriteString(line)
+		}
+	}
+	if run := onlyRun(t, analyzeText(t, rows.String())); math.Abs(*run.Cost.PauseMs-496.3) > 0.1 || run.Verdict != result.VerdictAttention {
+		t.Errorf("%v ms, %s", *run.Cost.PauseMs, run.VerdictText)
+	}
+}
+
+// The shares are from summing each log's rows by script.
+func TestRememberedCardsCount(t *testing.T) {
+	for name, want := range map[string][3]float64{
+		"zookeeper-jdk17": {0.088, 0.51, 0.032}, "tomcat-jdk21": {0.13, 0.56, 0.021}, "jgrapht-jdk21": {0.088, 0.47, 0.081},
+		"caffeine-jdk21.phases": {0.42, 0.73, 0.052}, "hsqldb-jdk25.phases": {0.16, 0.44, 0.033},
+	} {
+		run := runOf(t, "apps/"+name+".log.gz")
+		for i, got := range []float64{*run.Cost.PendingShare, *run.Cost.PauseShare, *run.Cost.StoppedShare} {
+			if math.Abs(got/want[i]-1) > 0.03 {
+				t.Errorf("%s: %v, want %v", name, got, want[i])
+			}
+		}
+		if said := fmt.Sprint(run.VerdictText, run.Findings, run.Plan, run.Pauses.Worst); regexp.MustCompile(`elsewhere|outside refinement|change nothing`).MatchString(said) {
+			t.Errorf("%s: %s", name, said)
+		}
+	}
+}
+
+func TestPassingTheBudgetIsNoAlarm(t *testing.T) {
+	run := runOf(t, "apps/hsqldb-jdk25.log.gz")
+	if c := run.Cost; run.Verdict != result.VerdictUnknown || len(run.Plan) > 0 || !strings.Contains(*run.SuggestedLogging, "gc+phases=debug") ||
+		*c.Basis != result.CostPendingOnly || *c.PauseMs != *run.Pauses.CardMs || math.Abs(*c.StoppedShareAtMost-*run.Pauses.PausedShare) > 0.001 {
+		t.Errorf("%s %+v %v", run.VerdictText, c, run.Plan)
+	}
+}
+
+// GC(2) ends at 4.369 s. After it, application threads refined 175,872 of 4,021,000 cards.
+func TestStartUpLastsUntilThereIsAPrediction(t *testing.T) {
+	if f := findingOf(runOf(t, "apps/jgrapht-jdk21.log.gz"), "mutator-refinement"); !strings.Contains(f.Title, "4.4%") || math.Abs(*f.FromS-4.369) > 0.01 {
+		t.Errorf("%+v", f)
+	}
+}
+
+func TestTheGCsCardsFollowStoresAndTenuring(t *testing.T) {
+	run := runOf(t, "apps/zookeeper-jdk17.log.gz")
+	if why := findingOf(run, "gc-made-cards").Explanation; !strings.Contains(why, "stores, and tenuring") || !strings.Contains(run.VerdictText, "20 ms pause goal") {
+		t.Error(why, run.VerdictText)
+	}
+}
+
+func TestStarvedPausesAreNotSaidToFindMoreCards(t *testing.T) {
+	for _, run := range analyzePaths(t, logs+"apps/tomcat-jdk21.log.gz", logs+"causes/pinned-jdk27.log.gz").Runs {
+		if strings.Contains(fmt.Sprint(run.Plan), "fewer cards") || !strings.Contains(fmt.Sprint(run.Findings), "cpu-starved") {
+			t.Error(run.Plan, run.Findings)
+		}
+	}
+}
+
+// By script, over young pauses: Scanned Cards less Dirty Cards, against what the stats lines say was refined.
+func TestWhatRefiningBuys(t *testing.T) {
+	for name, want := range map[string]float64{"apps/jgrapht-jdk21.log.gz": 0.43, "apps/zookeeper-jdk17.log.gz": 0.93, "releases/jdk21.log": 0} {
+		if c := runOf(t, name).Cost; math.Abs(*c.RescannedShare-want) > 0.01 || c.IsRefiningWasted != (want > 0) {
+			t.Errorf("%s: %v", name, *c.RescannedShare)
+		}
+	}
+	sweep := "[1.000s][debug][gc,refine] Refinement took 9.00ms (pre-sweep 0.20ms card refine 4.00ms) (scanned 900000 clean 800000 (88.89%) not_clean 100000 " +
+		"(11.11%) not_parsable 0 refers_to_cset 14000 (1.56%) still_refers_to_cset 72000 (8.00%) no_cross_region 0 pending 0)\n" +
+		"[2.000s][info][gc] GC(20) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 1.000ms\n"
+	if c := onlyRun(t, analyzeText(t, sweep)).Cost; *c.NoScanShare != 0.72 || *c.RescannedShare != 0.5 {
+		t.Errorf("%+v", c)
+	}
+}
+
+// second is a second of a JDK 21 on 2 CPUs, which ends in a pause.
+type second struct{ pendingMs, rememberedMs, otherMs, applicationMs, workersMs float64 }
+
+// profile is a run of such seconds. Each pause frees 50 MB of 1,000.
+type profile struct {
+	seconds          []second
+	budgetMs, liveMB float64
+	flags            []string
+}
+
+func steadily(seconds int, s second) profile {
+	return profile{seconds: slices.Repeat([]second{s}, seconds), budgetMs: 20, liveMB: 100}
+}
+
+func (l profile) String() string {
+	log := new(synthetic).header("21", 2, 2)
+	for _, flag := range l.flags {
+		log.WriteString("Recorded by g1refine: " + flag + "\n")
+	}
+	for id, s := range l.seconds {
+		log.ms += 1000
+		line := func(tags, format string, figures ...any) {
+			log.line(tags, fmt.Sprintf("GC(%d) ", id)+fmt.Sprintf(format, figures...))
+		}
+		line("gc,refine,stats", "Mutator refinement: %.2fms, refined: %.0f, precleaned: 0, dirtied: 900000", s.applicationMs, 500*s.applicationMs)
+		line("gc,refine,stats", "Concurrent refinement: %.2fms, refined: %.0f, precleaned: 0, dirtied: 0", s.workersMs, 500*s.workersMs)
+		line("gc,ergo,refine", "GC refinement: goal: 12000 + 0 / %.2fms, actual: 10000 / %.2fms, ", l.budgetMs, s.pendingMs)
+		line("gc,phases", "  Merge Heap Roots: 0.00ms")
+		line("gc,phases", "    Scan Heap Roots (ms): Min: 0.00, Avg: %.2f, Max: 0.00, Diff: 0.00, Sum: 0.00, Workers: 2", s.pendingMs+s.rememberedMs)
+		line("gc", "Pause Young (Normal) (G1 Evacuation Pause) %.0fM->%.0fM(1000M) %.3fms", l.liveMB+50, l.liveMB, s.pendingMs+s.rememberedMs+s.otherMs)
+	}
+	return log.String()
+}
+
+func (l profile) run(t *testing.T) *result.Run {
+	t.Helper()
+	return onlyRun(t, analyzeText(t, l.String()))
+}
+
+func TestEachLimitFromBothSides(t *testing.T) {
+	for _, c := range []struct {
+		id      string
+		limitMs float64
+		with    func(ms float64) second
+	}{
+		{"costly-cards", 50, func(ms float64) second { return second{rememberedMs: ms} }},
+		{"over-budget", 50, func(ms float64) second { return second{pendingMs: ms} }},
+		{"mutator-refinement", 50, func(ms float64) second { return second{applicationMs: ms} }},
+		{"refinement-cost", 200, func(ms float64) second { return second{workersMs: ms} }},
+	} {
+		for factor, want := range map[float64]result.Severity{0.98: "", 1.02: "warning", 3.9: "warning", 4.1: "critical"} {
+			run, got := steadily(40, c.with(factor*c.limitMs)).run(t), result.Severity("")
+			if f := findingOf(run, c.id); f != nil && f.Severity != result.SeverityInfo {
+				got = f.Severity
+			}
+			if got != want || (run.Verdict == result.VerdictHealthy) != (want == "") {
+				t.Errorf("%s at %v times its limit: %q, %s", c.id, factor, got, run.VerdictText)
+			}
+		}
+	}
+}
+
+func TestCardsInPausesThatKeepMissingTheGoal(t *testing.T) {
+	for s, want := range map[second]result.Verdict{
+		{rememberedMs: 11, otherMs: 19}: result.VerdictAttention,
+		{rememberedMs: 9, otherMs: 21}:  result.VerdictHealthy, // under a third of the pause
+		{rememberedMs: 11, otherMs: 8}:  result.VerdictHealthy, // under the goal
+	} {
+		l := steadily(40, s)
+		l.flags = []string{"MaxGCPauseMillis=20"}
+		if run := l.run(t); run.Verdict != want {
+			t.Errorf("%+v: %s", s, run.VerdictText)
+		}
+	}
+}
+
+// randomProfile has a few stretches whose costs lie around the limits.
+func randomProfile(random *rand.Rand) profile {
+	l := steadily(0, second{})
+	for range 1 + random.IntN(4) {
+		var mean second
+		for _, ms := range []*float64{&mean.pendingMs, &mean.rememberedMs, &mean.otherMs, &mean.applicationMs, &mean.workersMs} {
+			*ms = 40 * random.Float64() * random.Float64()
+		}
+		*[]*float64{&mean.pendingMs, &mean.applicationMs, &mean.workersMs}[random.IntN(3)] *= 1 + 3*random.Float64()
+		for range 3 + random.IntN(50) {
+			vary := func(ms float64) float64 { return ms * (0.5 + random.Float64()) }
+			l.seconds = append(l.seconds, second{vary(mean.pendingMs), vary(mean.rememberedMs), mean.otherMs, vary(mean.applicationMs), 3 * vary(mean.workersMs)})
+		}
+	}
+	return l
+}
+
+var verdictsByGravity = []result.Verdict{result.VerdictHealthy, result.VerdictUnknown, result.VerdictAttention}
+
+func TestTheVerdictFollowsTheAccountAlone(t *testing.T) {
+	seen := map[result.Verdict]int{}
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		l := randomProfile(random)
+		run := l.run(t)
+		seen[run.Verdict]++
+		checkAgreement(t, run)
+
+		l.budgetMs = []float64{0, 1, 120}[seed%3]
+		if other := l.run(t); other.Verdict != run.Verdict {
+			t.Errorf("seed %d: %s, but %s with a budget of %v ms", seed, run.Verdict, other.Verdict, l.budgetMs)
+		}
+		withoutRows := onlyRun(t, analyzeText(t, without(l.String(), "gc,phases")))
+		if withoutRows.Verdict != result.VerdictUnknown && withoutRows.Verdict != run.Verdict {
+			t.Errorf("seed %d: %s, but %s without phase rows", seed, run.Verdict, withoutRows.Verdict)
+		}
+		// Raising the cheap seconds most evens the run out, which is what would hide a costly time in an average.
+		floor := 45 * random.Float64()
+		for i := range l.seconds {
+			s := &l.seconds[i]
+			s.rememberedMs, s.applicationMs, s.workersMs = max(s.rememberedMs, floor-s.pendingMs)+0.1, max(s.applicationMs, floor)+0.1, max(s.workersMs, 4*floor)+0.1
+		}
+		if costlier := l.run(t); slices.Index(verdictsByGravity, costlier.Verdict) < slices.Index(verdictsByGravity, run.Verdict) {
+			t.Errorf("seed %d: %s, but %s when it costs more", seed, run.VerdictText, costlier.Verdict)
+		}
+	}
+	if seen[result.VerdictHealthy] < 30 || seen[result.VerdictAttention] < 30 {
+		t.Errorf("the runs do not lie on both sides: %v", seen)
+	}
+}
+
+// checkAgreement holds a run's verdict, findings, periods and plan to each other.
+func checkAgreement(t *testing.T, run *result.Run) {
+	t.Helper()
+	hasWarning := len(run.Findings) > 0 && run.Findings[0].Severity != result.SeverityInfo
+	hasPeriod := slices.ContainsFunc(run.Periods, func(p result.Period) bool { return p.Verdict == result.VerdictAttention })
+	if want := run.Verdict == result.VerdictAttention; hasWarning != want || hasPeriod != want || want && stepOf(run, "write-less") == nil {
+		t.Errorf("%s is %s: %+v %+v %+v", run.Title(), run.Verdict, run.Findings, run.Periods, run.Plan)
+	}
+}
+
+func TestABriefCostCountsAsIfSpreadOverAMinute(t *testing.T) {
+	for ms, want := range map[float64]result.Verdict{290: result.VerdictHealthy, 310: result.VerdictAttention} {
+		l := steadily(1000, second{})
+		copy(l.seconds[500:], slices.Repeat([]second{{applicationMs: ms}}, 10))
+		run := l.run(t)
+		if f := findingOf(run, "mutator-refinement"); run.Verdict != want || want == result.VerdictAttention && (*f.FromS < 495 || *f.ToS > 515) {
+			t.Errorf("10 s at %v ms: %s, %+v", ms, run.VerdictText, f)
+		}
+	}
+}

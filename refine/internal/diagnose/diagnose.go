@@ -1,0 +1,115 @@
+// Package diagnose judges a run by what cards cost the application. It goes in this order, on values alone:
+//
+//  1. The run is cut into stretches, and each line of their accounts gets a level. The verdict follows from those.
+//  2. Rules say in which stretches they hold, and take their severity from the lines that they explain.
+//  3. Levers are fitted to the material lines, the largest first.
+//
+// Words are made from the outcome, and never read back.
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+type (
+	tally = periods.Tally
+	line  = periods.Line
+)
+
+// Run gathers one run's records.
+type Run struct {
+	cutter periods.Cutter
+	worst  worst
+}
+
+// NewRun keeps so many of the longest pauses.
+func NewRun(worstPauses int) Run { return Run{worst: worst{limit: worstPauses}} }
+
+// Add takes the next interval.
+func (r *Run) Add(iv *record.Interval) {
+	r.cutter.Add(iv)
+	if iv.HasPause {
+		r.worst.add(iv)
+	}
+}
+
+// Clone returns a copy that can be added to on its own.
+func (r *Run) Clone() Run { return Run{r.cutter.Clone(), r.worst.clone()} }
+
+// Finish fills in a run's cost, verdict, findings, periods and plan.
+func (r *Run) Finish(out *result.Run, facts *record.Facts) {
+	if out.Pauses != nil {
+		out.Pauses.Worst = r.worst.result()
+	}
+	s := &subject{Facts: facts, run: out, scale: scaleOf(out, facts)}
+	s.Cut = r.cutter.Finish(&s.scale)
+	out.Cost = s.wholeCost()
+	s.weighLines()
+	found := s.applyRules()
+	out.Findings = make([]result.Finding, len(found))
+	for i, f := range found {
+		out.Findings[i] = f.Finding
+	}
+	s.makePlan(found)
+	out.Verdict, out.VerdictText = s.verdict(found)
+	out.Periods = s.periods(found)
+}
+
+// subject is all that rules and levers may consult.
+type subject struct {
+	*record.Facts
+	periods.Cut
+	run   *result.Run
+	scale periods.Scale
+	// lacks says what keeps each line from being judged. material has the stretches in which it is,
+	// and weights how many times its limit it is in them.
+	lacks    [periods.Lines]lack
+	material [periods.Lines][]*tally
+	weights  [periods.Lines]float64
+	// costly are the material lines, the largest first.
+	costly []line
+}
+
+func (s *subject) weighLines() {
+	var levels [periods.Lines]periods.Level
+	for _, t := range s.Stretches {
+		for l, level := range s.scale.Levels(t) {
+			levels[l] = max(levels[l], level)
+			if level == periods.Material && s.lackOfLength(line(l)) == none {
+				s.material[l] = append(s.material[l], t)
+			}
+		}
+	}
+	for l := range periods.Lines {
+		if s.material[l] == nil {
+			s.lacks[l] = s.lackOf(l, levels[l] == periods.Uncertain)
+			continue
+		}
+		s.costly, s.weights[l] = append(s.costly, l), s.scale.Weight(periods.Sum(s.material[l]...), l)
+	}
+	slices.SortStableFunc(s.costly, func(a, b line) int { return cmp.Compare(s.weights[b], s.weights[a]) })
+}
+
+// isCostly reports whether one of some lines is material in a stretch.
+func (s *subject) isCostly(t *tally, lines ...line) bool {
+	return slices.ContainsFunc(lines, func(l line) bool { return slices.Contains(s.material[l], t) })
+}
+
+func (s *subject) isTimed() bool { return s.run.StartS != nil }
+
+func (s *subject) isBefore(release int) bool {
+	return s.run.Releases.Last != nil && *s.run.Releases.Last < release
+}
+
+// workers is how many there may be, or 0 if that is not known.
+func (s *subject) workers() float64 { return float64(*num.OrZero(s.run.Config.RefinementWorkers)) }
+
+func (s *subject) goalMs() float64 {
+	return cmp.Or(s.run.Config.NumericFlag("MaxGCPauseMillis"), periods.DefaultGoalMs)
+}

@@ -1,0 +1,98 @@
+package periods
+
+import (
+	"cmp"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
+	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+const (
+	// DefaultGoalMs is G1's pause goal, which stands in where the flags were not recorded.
+	DefaultGoalMs = 200
+	// LargePart is the part of a pause from which cards are a reason for its missing the goal.
+	LargePart = 1.0 / 3
+)
+
+// Cards sums the time that young and mixed pauses spent on cards of both kinds.
+type Cards struct {
+	// Of the Pauses, WithRows have phase rows, WithPending the pending cards' cost, and WithCost either.
+	Pauses, WithRows, WithPending, WithCost float64
+	// LengthMs is the pauses' own.
+	LeastMs, MostMs, PendingMs, LengthMs float64
+	// Missed counts the pauses over their goal of which cards were a large part, and MayHaveMissed those of which they may have been.
+	Missed, MayHaveMissed float64
+	// Starved counts the pauses that were short of CPU, and StarvedMs is the part of LeastMs that they spent without one.
+	Starved, StarvedMs float64
+	// Refined counts the cards refined before young pauses with phase rows, and Rescanned those that the pauses scanned anyway.
+	Refined, Rescanned float64
+}
+
+// HasRows reports whether so few pauses lack phase rows, as one at the edge of a log may, that LeastMs is the whole cost.
+func (s *Cards) HasRows() bool { return s.Pauses-s.WithRows <= min(s.WithRows, max(1, s.Pauses/100)) }
+
+func count(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func (s *Cards) addInterval(iv *record.Interval) {
+	c := &iv.Collection
+	least, most := iv.CardsMs()
+	missed := func(cardsMs float64) float64 {
+		return count(iv.HasPause && iv.Pause.Ms > cmp.Or(c.GoalMs, DefaultGoalMs) && cardsMs >= LargePart*iv.Pause.Ms)
+	}
+	one := Cards{
+		Pauses: 1, WithRows: count(c.AllCardsMs.IsKnown), WithPending: count(c.CostMs.IsKnown), WithCost: count(least.IsKnown),
+		LeastMs: least.Value, MostMs: max(least.Value, most.Value), PendingMs: c.CostMs.Value,
+		LengthMs: count(iv.HasPause) * iv.Pause.Ms, Missed: missed(least.Value), MayHaveMissed: missed(most.Value),
+	}
+	if causes.CPUStarved.Holds(iv) {
+		one.Starved, one.StarvedMs = 1, least.Value*causes.IdleShare(&iv.Pause)
+	}
+	// A mixed pause also scans what was remembered long ago.
+	if c.HasMutators && c.Scanned.IsKnown && c.Found.IsKnown && c.Kind != logparse.PauseMixed {
+		one.Refined = c.Workers.Cards + c.Mutators.Cards
+		one.Rescanned = min(one.Refined, max(0, float64(c.Scanned.Value)-float64(c.Found.Value)))
+	}
+	s.add(&one)
+}
+
+func (s *Cards) add(o *Cards) {
+	s.Pauses += o.Pauses
+	s.WithRows += o.WithRows
+	s.WithPending += o.WithPending
+	s.WithCost += o.WithCost
+	s.LeastMs += o.LeastMs
+	s.MostMs += o.MostMs
+	s.PendingMs += o.PendingMs
+	s.LengthMs += o.LengthMs
+	s.Missed += o.Missed
+	s.MayHaveMissed += o.MayHaveMissed
+	s.Starved += o.Starved
+	s.StarvedMs += o.StarvedMs
+	s.Refined += o.Refined
+	s.Rescanned += o.Rescanned
+}
+
+// RescannedShare is the part of the refined cards that the next pause scanned anyway. From JDK 26 the sweeps
+// count them, and those that a sweep finds marked already are left out, or each would count once for every sweep.
+func (t *Tally) RescannedShare() num.Optional[float64] {
+	const fewCards = 10_000
+	refined, rescanned := t.Cards.Refined+t.Sweeps.Refined-t.Sweeps.StillToCollectionSet, t.Cards.Rescanned+t.Sweeps.ToCollectionSet
+	return num.Optional[float64]{Value: num.Round(min(1, num.Divide(rescanned, refined)), 6), IsKnown: refined >= fewCards}
+}
+
+// WastedShare is the rescanned share from which refining buys little. A card that stays dirty is scanned once however
+// often it is written, so the count flatters refinement: at 43%, switching it off changed no pause of JGraphT's.
+const WastedShare = 1.0 / 3
+
+// IsRefiningWasted reports whether pauses scan so many of the refined cards anyway that refining hardly shortens them.
+func (t *Tally) IsRefiningWasted() bool {
+	share := t.RescannedShare()
+	return share.IsKnown && share.Value >= WastedShare
+}

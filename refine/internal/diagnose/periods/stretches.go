@@ -1,0 +1,125 @@
+package periods
+
+import "slices"
+
+const (
+	// A stretch lasts a tenth of the run, within these bounds; or down to half as long, if it differs all the more.
+	minStretchSeconds, longStretchSeconds = 5, 20
+	// A cost counts if it is material over a quarter of the run, within these bounds.
+	minLastingSeconds, lastingSeconds = 5, 60
+	// A cut needs a difference of 1 + fewCollections/n, where n is the smaller side's evidence.
+	fewCollections = 3
+	// A table of more periods than these is not read, so stretches are joined: first only those of the same level.
+	fewPeriods, maxPeriods = 4, 6
+)
+
+// Cut is a finished run. It has no pieces or stretches if it ended in start-up.
+type Cut struct {
+	Startup *Tally
+	// Pieces are the finest that is known of the rest, Stretches join those of like behaviour, and Steady is their sum.
+	Pieces, Stretches []*Tally
+	Steady            *Tally
+}
+
+// Sum adds up stretches that are in order.
+func Sum(stretches ...*Tally) *Tally {
+	sum := new(Tally)
+	for _, t := range stretches {
+		sum.Add(t)
+	}
+	return sum
+}
+
+func piecesOf(tallies []*Tally) []*piece {
+	pieces := make([]*piece, len(tallies))
+	for i, t := range tallies {
+		pieces[i] = &piece{Tally: *t}
+		pieces[i].updateBehaviour()
+	}
+	return pieces
+}
+
+func talliesOf(pieces []*piece) []*Tally {
+	tallies := make([]*Tally, len(pieces))
+	for i, p := range pieces {
+		tallies[i] = &p.Tally
+	}
+	return tallies
+}
+
+// Finish ends the run, and fits the scale to its length.
+func (c *Cutter) Finish(scale *Scale) Cut {
+	if c.isStartup {
+		c.endStartup()
+	}
+	cut := Cut{Startup: &c.startup, Pieces: talliesOf(c.pieces)}
+	if !c.open.isEmpty() {
+		cut.Pieces = append(cut.Pieces, &c.open)
+	}
+	cut.Steady, cut.Stretches = Sum(cut.Pieces...), cut.Pieces
+	seconds := cut.Steady.Seconds
+	scale.MinSeconds = min(max(seconds/4, minLastingSeconds), lastingSeconds, seconds)
+	if len(cut.Pieces) < 2 {
+		return cut
+	}
+	cut.Stretches = scale.joinAlike(piecesOf(cut.Pieces), seconds)
+	var level Level
+	for _, t := range cut.Stretches {
+		level = max(level, scale.Level(t))
+	}
+	if from, to, graver := scale.gravestWindow(cut.Pieces, level); graver > level {
+		pieces := piecesOf(slices.Concat(cut.Pieces[:from], []*Tally{Sum(cut.Pieces[from:to]...)}, cut.Pieces[to:]))
+		pieces[from].level = graver
+		cut.Stretches = scale.joinAlike(pieces, seconds)
+	}
+	return cut
+}
+
+func (s *Scale) joinAlike(pieces []*piece, seconds float64) []*Tally {
+	minSeconds := min(max(seconds/10, minStretchSeconds), longStretchSeconds)
+	unspread := *s
+	unspread.MinSeconds = 0
+	// A period whose figures are over a limit must not be called healthy for being brief.
+	isBrief := func(p *piece) bool {
+		return p.Seconds <= minSeconds/2 || p.Seconds < s.MinSeconds && unspread.Level(&p.Tally) == Material && s.Level(&p.Tally) < Material
+	}
+	return talliesOf(join(pieces, 1, func(a, b *piece) bool {
+		if level := max(a.level, b.level); level > Small && s.Level(Sum(&a.Tally, &b.Tally)) < level {
+			return false
+		}
+		largest, _ := differ(a, b)
+		evidence := min(a.evidenceBeside(b), b.evidenceBeside(a))
+		shortness := max(1, minSeconds/min(a.Seconds, b.Seconds))
+		return isBrief(a) || isBrief(b) || largest < (1+fewCollections/evidence)*shortness*shortness
+	}, new([]*piece)))
+}
+
+// gravestWindow looks for the shortest row of pieces whose level is the highest, and over the given one.
+// A long row need not be tried, since one of its parts is as grave.
+func (s *Scale) gravestWindow(pieces []*Tally, over Level) (from, to int, level Level) {
+	const manyPauses = 24
+	level, shortest := over, 0.0
+	for i := 0; i < len(pieces) && over < Material; i++ {
+		var window Tally
+		for j := i; j < len(pieces) && (window.Seconds < 2*s.MinSeconds || window.Cards.Pauses < manyPauses); j++ {
+			window.Add(pieces[j])
+			if l := s.Level(&window); l > level || l == level && window.Seconds < shortest {
+				from, to, level, shortest = i, j+1, l, window.Seconds
+			}
+		}
+	}
+	return from, to, level
+}
+
+// Group joins stretches into the few periods that are shown.
+func (s *Scale) Group(stretches []*Tally) []*Tally {
+	if len(stretches) <= fewPeriods {
+		return stretches
+	}
+	pieces := piecesOf(stretches)
+	for _, p := range pieces {
+		p.level = s.Level(&p.Tally)
+	}
+	pieces = join(pieces, fewPeriods, func(a, b *piece) bool { return a.level == b.level }, new([]*piece))
+	return talliesOf(join(pieces, maxPeriods, func(_, _ *piece) bool { return true }, new([]*piece)))
+}
