@@ -29,7 +29,7 @@ type commandLine struct {
 	Check      checkCommand      `cmd:"" help:"Hold runs to limits or a baseline, as a CI gate."`
 	Watch      watchCommand      `cmd:"" ends-on-signal:"" help:"Follow a live log or a running JVM, and serve its metrics if asked."`
 	Record     recordCommand     `cmd:"" ends-on-signal:"" help:"Switch the right logging on for a command or a running JVM, then summarise."`
-	Blame      blameCommand      `cmd:"" ends-on-signal:"" help:"Name the fields whose stores dirty the cards, in a running JVM."`
+	Blame      blameCommand      `cmd:"" ends-on-signal:"" help:"Name the fields whose stores dirty the cards, from a running JVM's heap."`
 	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
 
 	globalFlags
@@ -57,6 +57,7 @@ Examples:
   g1refine plot -o rates.png gc.log.gz
   kubectl logs my-pod | g1refine --from 10m
   g1refine record -o gc.log --pid 4711 --for 60s
+  g1refine blame --pid 4711
 
 Exit status: 0 done, 1 check failed, 2 wrong usage, 3 an input or output failed, 4 no refinement lines (for pauses and compare: no G1 pauses either).`
 

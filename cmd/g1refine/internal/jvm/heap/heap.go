@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -24,14 +23,14 @@ import (
 )
 
 // Sample watches a JVM until ctx is done or the JVM has ended, and returns what it has seen by then.
-// It waits for a JVM that is still starting. An error says why the JVM cannot be read, and what to do.
+// It waits out a JVM's start-up. An error says why the JVM cannot be read, and what to do.
 func Sample(ctx context.Context, pid int) (*result.Blame, error) {
 	if err := CheckSystem(); err != nil {
 		return nil, err
 	}
-	// A launcher takes a moment to load the library, and may start itself again first.
+	// A launcher takes a moment to load the library, and that to fill its tables. So a fault counts only if it lasts.
 	const patience, retry = time.Second, 50 * time.Millisecond
-	for start := time.Now(); ; sleep(ctx, retry) {
+	for fault, since := "", time.Now(); ; sleep(ctx, retry) {
 		res, err := sampleProcess(ctx, pid)
 		switch {
 		case err == nil:
@@ -41,7 +40,11 @@ func Sample(ctx context.Context, pid int) (*result.Blame, error) {
 		case errors.Is(err, fs.ErrPermission):
 			err = errors.New("permission denied; run as root (in a container, with CAP_SYS_PTRACE) or as the JVM's user, " +
 				"and if kernel.yama.ptrace_scope is 1, let g1refine start the JVM: give its command after --")
-		case ctx.Err() == nil && (errors.Is(err, errStarting) || errors.Is(err, ErrNoJVM) && time.Since(start) < patience):
+		case ctx.Err() != nil || errors.Is(err, errNotG1):
+		case err.Error() != fault:
+			fault, since = err.Error(), time.Now()
+			continue
+		case errors.Is(err, errStarting) || time.Since(since) < patience:
 			continue
 		}
 		return nil, fmt.Errorf("cannot read the heap of process %d: %w", pid, err)
@@ -72,10 +75,17 @@ func sampleProcess(ctx context.Context, pid int) (*result.Blame, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	return sample(ctx, file, library)
+	l, err := readLayout(memory{file}, library)
+	if err != nil {
+		return nil, err
+	}
+	sleep(ctx, min(startUp-age(pid), startUp))
+	return sample(ctx, l), nil
 }
 
 const (
+	// startUp is left out: what a JVM stores then says little about its load.
+	startUp = 2 * time.Second
 	// duty is the part of a core that is used, and surveyDuty the most of it on surveys.
 	duty, surveyDuty = 0.18, 0.03
 	// leastGap and mostGap bound the time between a block's two copies.
@@ -84,12 +94,8 @@ const (
 	roundWork = 8 * time.Millisecond
 )
 
-// sample paces the rounds, on the memory of a JVM whose libjvm.so starts at library.
-func sample(ctx context.Context, jvm io.ReaderAt, library uint64) (*result.Blame, error) {
-	l, err := readLayout(memory{jvm}, library)
-	if err != nil {
-		return nil, err
-	}
+// sample paces the rounds.
+func sample(ctx context.Context, l *layout) *result.Blame {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	s, start, blocks := newSampler(l, rand.Uint64()), time.Now(), 4.0
@@ -119,8 +125,8 @@ func sample(ctx context.Context, jvm io.ReaderAt, library uint64) (*result.Blame
 		sleep(ctx, max(leastGap, time.Duration(rest*(0.5+s.random.Float64()))))
 	}
 	res := s.result()
-	res.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
-	return res, nil
+	res.Seconds = float64(time.Since(start).Milliseconds()) / 1000
+	return res
 }
 
 func sleep(ctx context.Context, d time.Duration) {

@@ -12,4 +12,5 @@ func CheckSystem() error {
 	return errors.New("a JVM's heap can be read only on Linux; run the application and g1refine there, or in one container")
 }
 
+func age(int) time.Duration     { return 0 }
 func threadTime() time.Duration { return 0 }

@@ -118,7 +118,7 @@ func (t *tally) result() *result.Blame {
 	res.Cards = uint64(math.Round(all))
 	if res.Cards < leastCards {
 		warn("too-few-stores", fmt.Sprintf("too few stores seen (%s): the application stores few references into old objects, "+
-			"or was not watched for long enough under load", units.Plural(res.Cards, "card")))
+			"or was not watched for long enough under load, after its first 2 s", units.Plural(res.Cards, "card")))
 		return res
 	}
 	byStore, bySite, total := t.shares(-1)
