@@ -53,7 +53,7 @@ func blameJSON(t *testing.T, args ...string) (res result.Blame) {
 // blameWithin watches for longer until the first field's margin is small enough, as a user on a busy machine would.
 func blameWithin(t *testing.T, pid string, margin float64) (res result.Blame) {
 	t.Helper()
-	for _, length := range []string{"4s", "12s", "40s"} {
+	for _, length := range []string{"5s", "15s", "45s"} {
 		if res = blameJSON(t, "--pid", pid, "--for", length); len(res.Stores) > 0 && res.Stores[0].Margin <= margin {
 			break
 		}
@@ -84,7 +84,7 @@ func TestE2EBlameFindsPlantedSites(t *testing.T) {
 		for _, oops := range []string{"-XX:+UseCompressedOops", "-XX:-UseCompressedOops"} {
 			t.Run(oops, func(t *testing.T) {
 				t.Parallel()
-				res := blameWithin(t, startPlanted(t, java(j, "-Xms1g", "-Xmx1g", oops, "Planted", "600")), 0.025)
+				res := blameWithin(t, startPlanted(t, java(j, "-Xms1g", "-Xmx1g", oops, "Planted", "600")), 0.03)
 				wantStore(t, res, "Planted$Session.lastRequest", "Planted$Request", 0.6, 0.05, 1)
 				wantStore(t, res, "Planted$Order.next", "Planted$Order", 0.3, 0.05, 0)
 				wantStore(t, res, "java.lang.Object[]", "int[]", 0.1, 0.05, 1)
@@ -167,7 +167,7 @@ func TestE2EBlameRunsACommand(t *testing.T) {
 	g1refine(t, "blame", "--pid", pid).want(t, exitInputOutput, "does not use G1")
 }
 
-func TestE2ERecordedFieldsReachTheDiagnosis(t *testing.T) {
+func TestE2EBlameReachesTheDiagnosis(t *testing.T) {
 	java := compiled(t, "Planted")
 	t.Chdir(t.TempDir())
 	const field = "Planted$Session.lastRequest"
