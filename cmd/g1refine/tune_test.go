@@ -45,9 +45,9 @@ func tuneArgs(options string) []string {
 	return append(strings.Fields("tune -o out --score ops/s=([0-9]+) "+options), "--", "sh", "-c", fakeJVM)
 }
 
-func withFakeJVM(t *testing.T, log string) {
+func withFakeJVM(t *testing.T) {
 	t.Helper()
-	t.Setenv("LOG", testdata(log))
+	t.Setenv("LOG", testdata("scenarios/jdk21-default.log"))
 	t.Chdir(t.TempDir())
 }
 
@@ -64,7 +64,7 @@ func starts(t *testing.T) string {
 }
 
 func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-default.log")
+	withFakeJVM(t)
 	args := tuneArgs("--timeout 2s --try=-XX:+Fast --try=-XX:+Crash --try=-XX:+Hang --try=-XX:+Ignored")
 	o := g1refine(t, args...).want(t, exitDone, "so 20 take about", "Keep -XX:+Fast: score rises from 100 to 200")
 	if lines := strings.Split(o.stdout, "\n"); strings.TrimSpace(lines[len(lines)-2]) != "-XX:+Fast" {
@@ -96,7 +96,7 @@ func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
 }
 
 func TestTuneKeepsNoFlagThatKillsAThread(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-default.log")
+	withFakeJVM(t)
 	t.Setenv("ALWAYS", `Exception in thread "main" java.io.EOFException`)
 	g1refine(t, tuneArgs("--try=-XX:+Die --try=-XX:+Fast")...).want(t, exitDone, "Keep -XX:+Fast")
 	c := tuned(t)
@@ -116,7 +116,7 @@ func TestTuneShowsWhyAScriptsJVMDidNotStart(t *testing.T) {
 }
 
 func TestTuneKeepsOthersOutAndGoesOnAfterASignal(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-default.log")
+	withFakeJVM(t)
 	signals, second := make(chan os.Signal, 1), make(chan outcome, 1)
 	go func() {
 		for pid := []byte{}; len(pid) == 0 && t.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
@@ -163,7 +163,7 @@ func TestTuneStopsWhereCardsCostNextToNothing(t *testing.T) {
 }
 
 func TestTuneConfirmsTheBestOfSeveralOnFreshRuns(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-default.log")
+	withFakeJVM(t)
 	g1refine(t, tuneArgs("--try=-Dx --try=-XX:+Fast")...).want(t, exitDone, "dropped", "Keep -XX:+Fast")
 	if c := tuned(t); !slices.Equal(c.Sides[2].Rounds, []int{5, 6, 7, 8}) || c.Sides[1].Dropped == "" {
 		t.Errorf("%+v", c.Sides)
@@ -177,7 +177,7 @@ func TestTuneConfirmsTheBestOfSeveralOnFreshRuns(t *testing.T) {
 }
 
 func TestTuneDoesNotCreditDriftToALaterCandidate(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-default.log")
+	withFakeJVM(t)
 	t.Setenv("DRIFT", "10")
 	g1refine(t, tuneArgs("--runs 4 --try=-Dy")...).want(t, exitDone, "Keep what you have")
 	g1refine(t, tuneArgs("--runs 4 --try=-Dy --try=-Dz")...).want(t, exitDone, "Keep what you have")
@@ -188,7 +188,7 @@ func TestTuneDoesNotCreditDriftToALaterCandidate(t *testing.T) {
 
 // The release ran "sh run.sh" with -Xmn200m beside the base, and with -Dlater=1 in a second sitting.
 func TestTuneOpensADirectoryOfTheFirstRelease(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-default.log")
+	withFakeJVM(t)
 	file, err := os.Open(testdata("results/6a66702/tune.tar.gz"))
 	must(t, err)
 	defer func() { must(t, file.Close()) }()
@@ -234,7 +234,7 @@ func TestTuneTouchesOnlyItsOwn(t *testing.T) {
 		{"tune.json": `{}`}, {"tune.json": ""}, {"tune.json": `{"command":["true"],"for":"0s","threads":8}`},
 		{"tune.json": ours, "index.html": "mine"}, {"tune.json": ours, "result.json": "{}"},
 	} {
-		withFakeJVM(t, "scenarios/jdk21-default.log")
+		withFakeJVM(t)
 		for name, text := range files {
 			write(t, "out/"+name, text)
 		}
@@ -254,13 +254,13 @@ func TestTuneTouchesOnlyItsOwn(t *testing.T) {
 }
 
 func TestTuneEndsAtItsMaxTime(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-default.log")
+	withFakeJVM(t)
 	g1refine(t, tuneArgs("--max-time 5s --try=-XX:+Hang")...).want(t, exitDone, "nothing could be confirmed in the time")
 	g1refine(t, "tune", "-o", "other", "--max-time", "100ms", "--", "sleep", "60").want(t, exitInputOutput, "within --max-time")
 }
 
 func TestTuneRefuses(t *testing.T) {
-	withFakeJVM(t, "scenarios/jdk21-default.log")
+	withFakeJVM(t)
 	for line, want := range map[string]string{
 		"": "after --", "--runs 0 -- true": "--runs", "--score ( -- true": "--score", "--try=no/jdk -- true": "nor the path of a JDK",
 		"--goal money -- true": "throughput", "--lower-is-better -- true": "describes --score", "--for 1s --timeout 1s -- true": "together",

@@ -24,12 +24,12 @@ func (c *Comparison) advise(base Side, weighed []effects, goal Goal) {
 		switch e, ok := best(filter(eligible, func(e effects) bool { return e.standing(g).IsProved }), g); {
 		case !ok:
 		case g == goal:
-			c.Keep, c.Advice = e.side.Label, e.warning()+"Keep "+e.side.Label+": "+e.terms("in return, ")
+			c.Keep, c.Advice = e.side.Label, e.warning("The best side's")+"Keep "+e.side.Label+": "+e.terms("in return, ")
 			if base.Rounds == nil && len(weighed) > 1 {
 				c.Advice += " The best of several may be so by luck: confirm it on fresh runs."
 			}
 		case e.side.Label != c.Keep && !slices.ContainsFunc(c.Offers, func(o Offer) bool { return o.Label == e.side.Label }):
-			c.Offers = append(c.Offers, Offer{g, e.side.Label, e.warning() + "With " + e.side.Label + ", " + e.terms("but ")})
+			c.Offers = append(c.Offers, Offer{g, e.side.Label, e.warning("Its") + "With " + e.side.Label + ", " + e.terms("but ")})
 		}
 	}
 	stay := "Keep what you have"
@@ -42,7 +42,7 @@ func (c *Comparison) advise(base Side, weighed []effects, goal Goal) {
 	case slices.ContainsFunc(c.Offers, func(o Offer) bool { return o.Label == trade.side.Label }):
 		c.Advice = stay + ", unless one of the trades on offer suits you: nothing is faster, or cheaper at no cost."
 	case isTrade:
-		c.Advice = trade.warning() + stay + ", unless this trade suits you: with " + trade.side.Label + ", " + trade.terms("but ")
+		c.Advice = stay + ", unless this trade suits you. " + trade.warning("The other side's") + "With " + trade.side.Label + ", " + trade.terms("but ")
 	case !slices.ContainsFunc(weighed, func(e effects) bool { return e.isTested() || e.side.Dropped != "" }):
 		c.Advice = stay + ": nothing else was measured often enough to judge."
 	case slices.ContainsFunc(weighed, mayGain):
@@ -68,9 +68,9 @@ func (e effects) terms(conjunction string) string {
 	speed := e.first(&measureScore, &measureRunTime)
 	switch doubts := describe(e.unsure(func(steps float64) bool { return steps <= -1 })); {
 	case doubts != "":
-		text += "; and it may not be by chance that " + doubts
+		text += ". Also, though perhaps by chance, " + doubts
 	case e.maySlow && speed.effect == "":
-		text += "; and the " + speed.name + " may be worse"
+		text += ". But the runs do not rule out that the " + speed.name + " is worse"
 	case len(e.costs()) == 0:
 		text += ", at no cost that was measured"
 	}
@@ -78,7 +78,7 @@ func (e effects) terms(conjunction string) string {
 }
 
 // warning is a sentence to come before any advice for a side whose pauses miss the JVM's own goal, or else "".
-func (e effects) warning() string {
+func (e effects) warning(whose string) string {
 	const defaultGoalMs = 200
 	goalOf := func(r *result.Run) float64 { return cmp.Or(r.Config.NumericFlag("MaxGCPauseMillis"), defaultGoalMs) }
 	misses := func(r *result.Run) bool {
@@ -88,10 +88,7 @@ func (e effects) warning() string {
 	if len(missed) == 0 {
 		return ""
 	}
-	whose := "the JVM's"
-	if missed[0].Config.NumericFlag("MaxGCPauseMillis") == 0 {
-		whose = "G1's default"
-	}
-	return fmt.Sprintf("Pauses pass %s goal of %s in %d of %s with what follows, and in %d of %d without. ", whose,
+	source := either(missed[0].Config.NumericFlag("MaxGCPauseMillis") > 0, "the JVM's", "G1's default")
+	return fmt.Sprintf("%s pauses pass %s goal of %s in %d of %s, and the base's in %d of %d. ", whose, source,
 		units.Millis(goalOf(missed[0])), len(missed), units.Plural(len(e.side.Runs), "run"), len(filter(e.base.Runs, misses)), len(e.base.Runs))
 }

@@ -31,8 +31,8 @@ func TestAdvice(t *testing.T) {
 		{[]compare.Side{base, scored("same", 100, 0.1), scored("worse", 50, 0.1)}, "", "Keep base: nothing that was tried is better"},
 		{[]compare.Side{base, disturbed}, "", "more runs may show a gain"},
 		{[]compare.Side{base, dropped}, "", "nothing that was tried is better"},
-		{[]compare.Side{base, unsafe}, "", "may not be by chance that score falls"},
-		{[]compare.Side{base, erratic}, "", "the score may be worse"},
+		{[]compare.Side{base, unsafe}, "", "perhaps by chance, score falls"},
+		{[]compare.Side{base, erratic}, "", "do not rule out that the score is worse"},
 		{[]compare.Side{base, {Label: "broken", Failure: "It did not start."}}, "", "often enough"},
 		{[]compare.Side{base, scored("good", 100, 0.08), scored("best", 100, 0.05)}, "best", "pause time falls from 1,000 to 500 µs/op (-50%), at no cost"},
 		{[]compare.Side{base, scored("calm", 100, 0.05), scored("fast", 200, 0.3)}, "fast", "; in return, pause time rises"},
@@ -67,14 +67,14 @@ func TestEachGoalHasItsBest(t *testing.T) {
 		if got := fmt.Sprint(c.Keep, " ", offers); got != want {
 			t.Errorf("%q: %s, want %s", goal, got, want)
 		}
-		if strings.HasPrefix(c.Advice, "Pauses pass G1's default goal of 200 ms in 4 of 4 runs") != (c.Keep == "fast") {
+		if strings.HasPrefix(c.Advice, "The best side's pauses pass G1's default goal of 200 ms in 4 of 4 runs") != (c.Keep == "fast") {
 			t.Error(c.Advice)
 		}
 	}
 	for _, r := range sides[3].Runs {
 		r.Config.Flags = map[string]string{"MaxGCPauseMillis": "20"}
 	}
-	if text := compare.Advise(sides, "").Offers[1].Text; !strings.HasPrefix(text, "Pauses pass the JVM's goal of 20 ms") {
+	if text := compare.Advise(sides, "").Offers[1].Text; !strings.HasPrefix(text, "Its pauses pass the JVM's goal of 20 ms") {
 		t.Error(text)
 	}
 }

@@ -153,7 +153,7 @@ func Advise(sides []Side, goal Goal) Comparison {
 	hasFlags := func(r *result.Run) bool { return len(r.Config.Flags) > 0 }
 	if slices.ContainsFunc(sides, func(s Side) bool { return s.Rounds == nil && len(filter(s.Runs, hasFlags)) < len(s.Runs) }) {
 		c.Caveats = append(c.Caveats, "A JVM's own log does not record its flags, so the sides may differ in more than is shown. "+
-			`"g1refine record" adds them.`)
+			"This adds them: g1refine record -o gc.log -- java ...")
 	}
 	for _, m := range compared {
 		c.addRow(m, sides)

@@ -219,7 +219,7 @@ func TestTheCaffeineExperiment(t *testing.T) {
 			math.Abs(base.Median-0.274) > 0.005 || math.Abs(larger.Median-0.150) > 0.005 || *larger.Effect != compare.EffectGain {
 			t.Errorf("%s: %+v", form, c.Sides)
 		}
-		if c.Keep != "" || !strings.Contains(c.Advice, "unless this trade suits you: with new-size") {
+		if c.Keep != "" || !strings.Contains(c.Advice, "Keep base, unless this trade suits you. The other side's pauses pass G1's default goal of 200 ms in 4 of 4") {
 			t.Errorf("%s: %s", form, c.Advice)
 		}
 		for _, s := range sides {

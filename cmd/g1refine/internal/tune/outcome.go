@@ -33,7 +33,7 @@ func (e *Experiment) outcome(s *search) *Outcome {
 	if run := e.base[0].run; len(s.sides) == 1 {
 		c.Advice = "Keep what you have: no flag for cards can win much, since " + cardsCost(run) + ". --try takes your own."
 	} else if s.isOutOfTime || s.err != nil {
-		c.Caveats = append(c.Caveats, "The time was too short for all the runs that were wanted. The same command goes on from here, and --max-time gives it longer.")
+		c.Caveats = append(c.Caveats, "The time was too short for all the runs that were wanted. With a longer --max-time, the same command goes on from here.")
 		if !slices.ContainsFunc(s.sides, func(d *side) bool { return d.isFinalist && len(d.trials) >= s.leastRounds }) {
 			c.Advice = "Keep what you have for now: nothing could be confirmed in the time."
 		}

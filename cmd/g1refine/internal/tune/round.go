@@ -102,6 +102,18 @@ func (s *search) add(d *side, t *trial) {
 	s.hasDecimalComma = s.hasDecimalComma || t.score != nil && t.score.provesDecimalComma()
 }
 
+// fit cuts a field to a round of so many runs, the base's among them. A stored run takes no time.
+func (s *search) fit(field []*side, runs int) []*side {
+	return slices.DeleteFunc(slices.Clone(field), func(d *side) bool {
+		if len(d.stored) > 0 {
+			return false
+		}
+		runs--
+		s.isOutOfTime = s.isOutOfTime || runs < 1
+		return runs < 1
+	})
+}
+
 // runsLeft is how many more fit in the time, if they take a little longer than the base's have.
 func (s *search) runsLeft() int {
 	if s.err != nil {

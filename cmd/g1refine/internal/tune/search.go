@@ -87,7 +87,7 @@ func (s *search) explore(levers func(*result.Run) []Candidate) {
 			next = append(next, best[0].with(lever)...)
 		}
 		next = slices.DeleteFunc(next, s.hasEntered)
-		s.race("combining", s.enter(next[:max(0, min(len(next), offspring, s.spareRuns()/len(combining)-1))]), combining)
+		s.race("combining", s.enter(next[:min(len(next), offspring)]), combining)
 	}
 	finalists := s.finalists()
 	s.confirm(slices.Clone(finalists))
@@ -117,10 +117,7 @@ func (s *search) beats(d, rival *side) bool {
 
 func (s *search) race(step string, field []*side, heats []heat) {
 	for i, h := range heats {
-		field = s.ranked(field, h)
-		if spare := s.spareRuns() - 1; len(field) > spare {
-			field, s.isOutOfTime = field[:max(0, spare)], true
-		}
+		field = s.fit(s.ranked(field, h), s.spareRuns())
 		s.round(fmt.Sprintf("%s, round %d of %d", step, i+1, len(heats)), field)
 	}
 }
@@ -163,9 +160,10 @@ func (s *search) finalists() []*side {
 			field = append(field, s.ranked(slices.DeleteFunc(s.leading(), func(d *side) bool { return !isPart(d) }), heat{1, 1})...)
 		}
 	}
-	if room := s.runsLeft()/s.leastRounds - 1; len(field) > room {
-		field, s.isOutOfTime = field[:max(0, room)], true
+	if s.leading() == nil { // there was no time to screen, so the likeliest gets what there is
+		field = slices.Clone(s.sides[1:min(2, len(s.sides))])
 	}
+	field = s.fit(field, s.runsLeft()/s.leastRounds)
 	for _, d := range field {
 		d.trials = nil
 	}
@@ -182,10 +180,7 @@ func (s *search) confirm(field []*side) {
 			rounds := len(d.trials)
 			return d.failure != "" || rounds >= s.mostRounds || rounds >= s.leastRounds && rounds%2 == 0 && !s.isInDoubt(d)
 		})
-		if spare := s.runsLeft() - 1; len(field) > spare {
-			field, s.isOutOfTime = field[:max(0, spare)], true
-		}
-		if len(field) > 0 {
+		if field = s.fit(field, s.runsLeft()); len(field) > 0 {
 			s.round(fmt.Sprintf("confirming, round %d", len(field[0].trials)+1), field)
 		}
 	}

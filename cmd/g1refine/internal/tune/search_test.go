@@ -80,7 +80,9 @@ func (w *world) search(goal compare.Goal, run func(*search)) compare.Comparison 
 	return s.outcome().Comparison
 }
 
-func explore(s *search) { s.explore(func(*result.Run) []Candidate { return levers(costly(21, "", 50, 200)) }) }
+func explore(s *search) {
+	s.explore(func(*result.Run) []Candidate { return levers(costly(21, "", 50, 200)) })
+}
 
 func TestFlagsThatDoNothingAreKeptInUnderTwoPercentOfSearches(t *testing.T) {
 	const searches = 100
@@ -148,11 +150,11 @@ func TestASearchNeverKeepsASlowerSide(t *testing.T) {
 }
 
 func TestASearchKeepsToItsTimeAndDecidesOnFreshRuns(t *testing.T) {
-	for _, runs := range []time.Duration{1, 5, 14, 30, 60, 500} {
+	for _, runs := range []time.Duration{1, 5, 11, 14, 30, 60, 500} {
 		w := world{runs: []figures{{10, 100, 1, 0.1, 10, 20}}, random: rand.New(rand.NewPCG(7, 8)), maxTime: runs * 10 * time.Second}
 		w.effects = map[string]func(*figures){"-XX:NewSize=205m": func(f *figures) { f.score *= 2 }}
 		c := w.search("", explore)
-		if w.spent > w.maxTime || (c.Keep == "-XX:NewSize=205m") != (runs >= 14) {
+		if w.spent > w.maxTime || (c.Keep == "-XX:NewSize=205m") != (runs >= 11) {
 			t.Errorf("in the time of %d runs, it took %s: %s", runs, w.spent, c.Advice)
 		}
 		lastDropped := 0
@@ -162,7 +164,7 @@ func TestASearchKeepsToItsTimeAndDecidesOnFreshRuns(t *testing.T) {
 			}
 		}
 		for _, side := range c.Sides {
-			if side.Label == c.Keep && (side.Runs < 4 || slices.Min(side.Rounds) <= max(1, lastDropped)) {
+			if side.Label == c.Keep && (side.Runs < 4 || slices.Min(side.Rounds) <= lastDropped) {
 				t.Errorf("%d runs: decided in rounds %v, and screened up to %d", runs, side.Rounds, lastDropped)
 			}
 		}
