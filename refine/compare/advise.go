@@ -67,6 +67,8 @@ func (e effects) terms(conjunction string) string {
 	}
 	speed := e.first(&measureScore, &measureRunTime)
 	switch doubts := describe(e.unsure(func(steps float64) bool { return steps <= -1 })); {
+	case e.allocatesLess:
+		text += ". But it allocates less each second, so it may get less done"
 	case doubts != "":
 		text += ". Also, though perhaps by chance, " + doubts
 	case e.maySlow && speed.effect == "":

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func scored(label string, score, paused float64) compare.Side {
@@ -44,6 +45,20 @@ func TestAdvice(t *testing.T) {
 	} {
 		if got := compare.Advise(c.sides, ""); got.Keep != c.keep || !strings.Contains(got.Advice, c.want) {
 			t.Errorf("keep %q: %s\nwant %q: %s", got.Keep, got.Advice, c.keep, c.want)
+		}
+	}
+}
+
+func TestWithoutAScoreASideThatAllocatesLessIsNotKept(t *testing.T) {
+	for collections, keep := range map[uint64]string{100: "cheap", 70: ""} {
+		sides := []compare.Side{side("base", unchanged), side("cheap", func(f *figures) { f.totalCPU = 1 })}
+		for i, count := range []uint64{100, collections} {
+			for _, r := range sides[i].Runs {
+				r.Pauses.YoungMB, r.Pauses.ByKind = new(50.0), []result.PausesOfKind{{Kind: "young", PauseTotals: result.PauseTotals{Count: count}}}
+			}
+		}
+		if c := compare.Advise(sides, ""); c.Keep != keep || strings.Contains(c.Advice, "allocates less") != (keep == "") {
+			t.Error(c.Advice)
 		}
 	}
 }

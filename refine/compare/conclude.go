@@ -77,7 +77,7 @@ type effects struct {
 	base, side Side
 	shifts     []shift
 	// maySlow says that the runs do not rule out a worse score or run time.
-	maySlow bool
+	maySlow, allocatesLess bool
 }
 
 // weigh finds the deciding figures that have moved.
@@ -99,8 +99,8 @@ func weigh(base, side Side) effects {
 		if present = append(present, d.measure); slices.Contains(present, d.standsInFor) {
 			continue
 		}
-		from, change, worse, slack := p.base.median(), p.change(), float64(p.base.worse), d.slack
-		larger := max(math.Abs(from), math.Abs(from+change))
+		from, to := p.ends()
+		change, larger, worse, slack := to-from, max(math.Abs(from), math.Abs(to)), float64(p.base.worse), d.slack
 		if d.perSecond != nil && larger > 0 {
 			slack = d.perSecond.slack * larger / max(d.perSecond.sampleSide(base).median(), d.perSecond.sampleSide(side).median())
 		}
@@ -119,6 +119,12 @@ func weigh(base, side Side) effects {
 			e.maySlow = s.steps <= -0.5 || smallest > 0 && !p.passes(worse*smallest, -worse, safetyLevel)
 		}
 		e.shifts = append(e.shifts, s)
+	}
+	// Without a score, a side that gets less done in a fixed time would only look cheaper.
+	if p, isAlike := measureAllocation.pair(base, side); isAlike && !slices.Contains(present, &measureScore) {
+		from, to := p.ends()
+		e.allocatesLess = to < (1-2*smallestSpeedUp)*from && e.first(&measureRunTime).effect != EffectGain
+		e.maySlow = e.maySlow || e.allocatesLess
 	}
 	return e
 }
@@ -194,14 +200,11 @@ func (e effects) conclude() (conclusion Conclusion, summary string) {
 func describe(shifts []shift) string {
 	phrases := make([]string, len(shifts))
 	for i, s := range shifts {
-		from, to, verb := s.base.median(), s.other.median(), " falls from "
-		if to > from {
-			verb = " rises from "
-		}
+		from, to := s.ends()
 		bare, _, _ := strings.Cut(amount(from, s.base.unit), " ") // the unit is given once
-		phrases[i] = s.name + verb + bare + " to " + amount(to, s.base.unit)
+		phrases[i] = s.name + either(to > from, " rises from ", " falls from ") + bare + " to " + amount(to, s.base.unit)
 		if s.ofSide != nil && from > 0 { // these may differ only past the digits shown
-			phrases[i] += fmt.Sprintf(" (%+.0f%%)", 100*s.change()/from)
+			phrases[i] += fmt.Sprintf(" (%+.0f%%)", 100*(to/from-1))
 		}
 	}
 	return units.List(phrases)

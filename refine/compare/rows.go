@@ -111,7 +111,8 @@ func differInLength(a, b Side) bool {
 }
 
 func (v *ComparedValue) test(p pair) {
-	v.Change = num.Share(p.change(), p.base.median())
+	from, to := p.ends()
+	v.Change = num.Share(to-from, from)
 	if !p.canBeTested() {
 		v.Significance = new(SignificanceTooFewRuns)
 		return

@@ -67,13 +67,17 @@ func (p pair) gaps(amount float64) (gaps stats.Sample) {
 	return gaps
 }
 
-// change is what the other side adds to the base's median.
-func (p pair) change() float64 {
+// ends are the figure's typical values: for rounds geometric means, whose ratio is that of a typical round, and else medians.
+func (p pair) ends() (from, to float64) {
 	if p.rounds == nil || min(p.base.values[0], p.other.values[0]) <= 0 {
-		return p.other.median() - p.base.median()
+		return p.base.median(), p.other.median()
 	}
-	gap := p.gaps(0).Mean()
-	return p.base.median() * 2 * gap / max(1-gap, 1e-9)
+	return stats.GeoMean(p.base.values), stats.GeoMean(p.other.values)
+}
+
+func (p pair) change() float64 {
+	from, to := p.ends()
+	return to - from
 }
 
 // chance is the two-sided p that the other side is the base with an amount added.

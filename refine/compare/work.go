@@ -17,6 +17,23 @@ var (
 		}
 		return &s.RunTimes[run], "s"
 	}}
+	// measureAllocation is unknown from few collections, since the last young generation is never counted.
+	measureAllocation = measure{of: func(r *result.Run) *float64 {
+		const enough = 20
+		if r.Pauses == nil || r.Pauses.YoungMB == nil {
+			return nil
+		}
+		var collections uint64
+		for _, kind := range r.Pauses.ByKind {
+			if slices.Contains([]string{"young", "concurrent-start", "mixed"}, kind.Kind) {
+				collections += kind.Count
+			}
+		}
+		if rate := perSecond(r, &collections); rate != nil && collections >= enough {
+			return new(*rate * *r.Pauses.YoungMB)
+		}
+		return nil
+	}}
 	measureCPUPerOp   = perOperation("cpu_per_op", "CPU time", &measureProcessCPU)
 	measurePausePerOp = perOperation("pause_per_op", "pause time", &measurePausedShare)
 )

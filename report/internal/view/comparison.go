@@ -153,6 +153,8 @@ func Candidates(c *compare.Comparison) *Table {
 		t.Rows[i+1] = append(t.Rows[i+1], flagClutter.ReplaceAllString(side.Label, ""))
 	}
 	t.Rows[0] = append(t.Rows[0], "")
+	place := func(row []string) int { return slices.Index([]string{"dropped", "failed", "not tried"}, row[0]) }
+	slices.SortStableFunc(t.Rows[1:], func(a, b []string) int { return place(a) - place(b) })
 	return t
 }
 
@@ -168,7 +170,7 @@ func CandidateFacts(c *compare.Comparison) []Fact {
 		}
 	}
 	if len(c.Sides) > 1 {
-		facts = append(facts, Fact{Label: "Key", Text: "The base's medians, and each side's change against the base of its own rounds. " +
+		facts = append(facts, Fact{Label: "Key", Text: "The base's medians, and each side's change against the base, round by round. " +
 			"One in brackets is no clear change. " + units.Sentence(strings.Join(meanings, "; "))})
 	}
 	for _, side := range c.Sides {
