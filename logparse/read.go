@@ -35,6 +35,7 @@ type Totals struct {
 
 // Read decodes the log in r, and passes its events to handle in order, a batch
 // at a time. Calls of handle never overlap, but may come from other goroutines.
+// A log with its newest line first is turned round, up to 256 MiB.
 //
 // Read stops at the end of r, when ctx is done, or when r or handle fails; what
 // came before the failure has been handled. An [io.SectionReader] is read by
@@ -50,14 +51,19 @@ func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) e
 	// No line inside one block can then be too long.
 	opts.BlockSize = min(opts.BlockSize, MaxLineLength)
 
-	r = asUTF8(r)
+	stitcher := newStitcher(handle)
+	defer stitcher.release()
+	r, isNewestFirst := sniffDirection(asUTF8(r))
+	var err error
+	if isNewestFirst {
+		if r, err = turnRound(r, stitcher); err != nil {
+			return stitcher.totals, err
+		}
+	}
 	section, isSection := r.(*io.SectionReader)
 	if isSection && section.Size() < 2*int64(opts.BlockSize) {
 		opts.Jobs = 1
 	}
-	stitcher := newStitcher(handle)
-	defer stitcher.release()
-	var err error
 	p := newPipeline(opts, stitcher)
 	if isSection {
 		err = p.readSection(ctx, section)

@@ -136,16 +136,26 @@ func (s *stitcher) deliverJoined(line *splitLine, label []byte, cut carrier.Cut)
 	return s.out.add(s.joined.events)
 }
 
+func (s *stitcher) hasUnendedLine() bool {
+	return len(scan.TrimEnd(s.carried.data)) > 0 || s.carried.tooLong
+}
+
+func (s *stitcher) deliverUnendedLine() error {
+	switch {
+	case !s.hasUnendedLine():
+		s.carried.data = s.carried.data[:0]
+		return nil
+	case bytes.HasSuffix(scan.TrimEnd(s.carried.data), []byte("}")): // JSON shows its own end
+		return s.deliverCarried(carrier.NotCut)
+	default:
+		return s.deliverCarried(carrier.AtEndOfInput)
+	}
+}
+
 // finish deals with the lines that have no end.
 func (s *stitcher) finish() error {
-	if text := scan.TrimEnd(s.carried.data); len(text) > 0 || s.carried.tooLong {
-		cut := carrier.AtEndOfInput
-		if bytes.HasSuffix(text, []byte("}")) {
-			cut = carrier.NotCut // JSON shows its own end
-		}
-		if err := s.deliverCarried(cut); err != nil {
-			return err
-		}
+	if err := s.deliverUnendedLine(); err != nil {
+		return err
 	}
 	for i := range s.split {
 		if line := &s.split[i]; !line.isEmpty() {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/internal/position"
-	"github.com/g1refine/g1refine/refine/internal/repeat"
+	"github.com/g1refine/g1refine/refine/internal/stream"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
@@ -57,19 +57,15 @@ type setResult struct {
 
 func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) setResult {
 	runsBefore := a.runs.numbered
-	for _, part := range set.Order(ctx) {
+	for _, part := range stream.Order(ctx, set) {
 		switch part.Seam {
-		case input.SeamNewRun:
+		case stream.NewJVM:
 			a.endRuns()
-		case input.SeamAfterGap:
+		case stream.AfterGap:
 			a.MarkGap(part.Path)
-		case input.SeamContinues:
+		case stream.Continues:
 		}
-		seam := repeat.NewFile
-		if part.Overlaps {
-			seam = repeat.Overlap
-		}
-		a.beginInput(part.Path, part.Name, seam)
+		a.beginInput(part.Path, part.Name, part.Repeated)
 		a.reading.clues.head = part.Head()
 		_ = a.endInput(part.Read(func(r io.Reader) error { return a.decode(ctx, r) })) // it is in the input's record
 		if err := a.stopped(ctx); err != nil {

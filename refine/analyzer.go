@@ -13,8 +13,7 @@ import (
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/internal/harness"
 	"github.com/g1refine/g1refine/refine/internal/position"
-	"github.com/g1refine/g1refine/refine/internal/repeat"
-	"github.com/g1refine/g1refine/refine/internal/split"
+	"github.com/g1refine/g1refine/refine/internal/stream"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -28,11 +27,11 @@ type Analyzer struct {
 	reading  reading
 	warnings warn.List
 	harness  harness.Reader
-	splitter split.Splitter
+	stream   stream.Stream
 	runs     runList
-	// waiting are the events whose meaning only later lines can tell.
-	waiting []*logparse.Event
-	record  Record
+	// mayBeCut is a line that only the next can show to be whole.
+	mayBeCut *logparse.Event
+	record   Record
 	// callbackErr is from a callback in opts, and ends the whole analysis.
 	callbackErr error
 }
@@ -41,20 +40,14 @@ type Analyzer struct {
 type reading struct {
 	result.Input
 	isOpen bool
-	seam   repeat.Seam // before the next event
 	totals logparse.Totals
 	clues  clues
-	// lastRouted is the last event that was routed, kept for its decorators alone, and lastRun is where it
-	// went. isSettled says that further lines with those decorators go there too.
-	lastRouted logparse.Event
-	lastRun    *run
-	isSettled  bool
 }
 
 // NewAnalyzer returns an Analyzer that has read nothing. It does not use opts.TakeRun.
 func NewAnalyzer(opts Options) *Analyzer {
 	a := &Analyzer{opts: opts}
-	a.splitter.Warnings = &a.warnings
+	a.stream.Sink, a.stream.Warnings = sink{a}, &a.warnings
 	a.runs = runList{opts: &a.opts, warnings: &a.warnings}
 	return a
 }
@@ -62,7 +55,7 @@ func NewAnalyzer(opts Options) *Analyzer {
 // Read analyses r, under the name path, as the continuation of what was read
 // before. What came before an error is kept.
 func (a *Analyzer) Read(ctx context.Context, path string, r io.Reader) error {
-	a.beginInput(path, path, repeat.NewFile)
+	a.beginInput(path, path, 0)
 	err := a.decode(ctx, r)
 	if ctx.Err() != nil {
 		return cmp.Or(err, a.endInput(nil))
@@ -86,10 +79,11 @@ func (a *Analyzer) Result() *result.Result {
 	return res
 }
 
-func (a *Analyzer) beginInput(path, name string, seam repeat.Seam) {
+func (a *Analyzer) beginInput(path, name string, repeated int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.reading = reading{Input: result.Input{Path: path, Name: name}, isOpen: true, seam: seam}
+	a.reading = reading{Input: result.Input{Path: path, Name: name}, isOpen: true}
+	a.stream.BeginInput(path, repeated)
 }
 
 func (a *Analyzer) decode(ctx context.Context, r io.Reader) error {
@@ -104,8 +98,7 @@ func (a *Analyzer) decode(ctx context.Context, r io.Reader) error {
 func (a *Analyzer) endInput(err error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.splitter.IDs.Guess()
-	err = cmp.Or(err, a.release(), a.settleAll(), a.flush())
+	err = cmp.Or(err, a.release(), a.flush())
 	in := &a.reading
 	if errors.Is(err, input.ErrDamaged) {
 		a.warnings.Add(warn.Truncated, position.Place{Path: in.Path, Line: in.Lines}, "the file is damaged; what came before the damage was read")
@@ -144,16 +137,6 @@ func (a *Analyzer) stopped(ctx context.Context) error {
 		return a.callbackErr
 	}
 	return ctx.Err()
-}
-
-func (a *Analyzer) handle(events []logparse.Event) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if err := a.addAll(events); err != nil {
-		return err
-	}
-	a.reading.Lines = events[len(events)-1].Line
-	return a.flush()
 }
 
 func (a *Analyzer) flush() error {

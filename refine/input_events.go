@@ -10,8 +10,8 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
-// applyInputEvent deals with an event that is about the input, not about the collector.
-func (a *Analyzer) applyInputEvent(e *logparse.Event) error {
+// warnOfLine takes a line that could not be read.
+func (a *Analyzer) warnOfLine(e *logparse.Event) {
 	at := position.Place{Path: a.reading.Path, Line: e.Line}
 	switch e.Kind {
 	case logparse.KindUnrecognized:
@@ -25,18 +25,13 @@ func (a *Analyzer) applyInputEvent(e *logparse.Event) error {
 		})
 	case logparse.KindTruncated:
 		// Only a log can be cut; other files often end without a newline.
-		if a.reading.RefinementLines > 0 || a.runs.last != nil {
+		if a.stream.RefinementLines > 0 || a.runs.last != nil {
 			a.warnings.Add(warn.Truncated, at, "the line has no end, so it may be cut short, and was left out")
 		}
 	case logparse.KindLineTooLong:
 		a.warnings.Add(warn.LineTooLong, at, "a line longer than 1 MiB was skipped")
-	case logparse.KindRecordedFact:
-		a.runs.recordFact(string(e.Text()))
-	case logparse.KindGap:
-		return a.gap(e, at)
 	default:
 	}
-	return nil
 }
 
 // readText takes a line that is not the JVM's.
@@ -46,8 +41,7 @@ func (a *Analyzer) readText(text []byte) error {
 	if boundary == harness.None {
 		return nil
 	}
-	a.reading.isSettled = false
-	err := a.settleAll()
+	err := a.stream.Flush()
 	switch boundary {
 	case harness.NewJVM:
 		a.endRuns()
@@ -60,7 +54,7 @@ func (a *Analyzer) readText(text []byte) error {
 	return err
 }
 
-func (a *Analyzer) gap(e *logparse.Event, at position.Place) error {
+func (a *Analyzer) gap(e *logparse.Event, writer *run) error {
 	lost := num.CountOf(e, logparse.FieldLost)
 	// A carrier's notice does not say whose lines it dropped; the JVM's own does.
 	affected := a.runs.open
@@ -69,8 +63,8 @@ func (a *Analyzer) gap(e *logparse.Event, at position.Place) error {
 	case first > 0:
 		message = fmt.Sprintf("the JVM dropped %d messages because -Xlog:async fell behind; "+
 			"raise -XX:AsyncLogBufferSize", lost.Value)
-		if r := a.runs.byJVM[a.splitter.Writer(e)]; r != nil {
-			affected = []*run{r}
+		if writer != nil {
+			affected = []*run{writer}
 		}
 	case lost.IsKnown:
 		message = fmt.Sprintf("journald suppressed %d messages; raise LogRateLimitBurst, or log to a file", lost.Value)
@@ -79,10 +73,10 @@ func (a *Analyzer) gap(e *logparse.Event, at position.Place) error {
 	default:
 		message = "jtreg cut the middle out of the output; raise javatest.maxOutputSize (jtreg -J-Djavatest.maxOutputSize=N)"
 	}
-	a.warnings.Add(warn.Gap, at, message)
+	a.warnings.Add(warn.Gap, position.Place{Path: a.reading.Path, Line: e.Line}, message)
 	for _, r := range affected {
 		r.markGap(lost)
-		if a.opts.Observer != nil && !r.timeRange.isOutside {
+		if !r.timeRange.isOutside {
 			if err := a.observe(r, e, false); err != nil {
 				return err
 			}

@@ -8,15 +8,16 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/accum"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/position"
-	"github.com/g1refine/g1refine/refine/internal/split"
+	"github.com/g1refine/g1refine/refine/internal/stream"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
 // run joins one JVM to the stages that follow.
 type run struct {
+	analyzer  *Analyzer
 	number    int
-	jvm       *split.JVM
+	jvm       *stream.JVM
 	timeRange timeRange
 	figures   *accum.Run
 	diagnosis diagnosis
@@ -26,14 +27,50 @@ type run struct {
 	warmup    accum.Progress // what had been done when a benchmark's warm-up ended
 }
 
-// noteBreak takes what was lost just before an event.
-func (r *run) noteBreak(e *logparse.Event, lost split.Break) {
-	if lost.Time {
-		r.figures.Interrupt()
+// Add gives the events to the figures: all at once, unless each must be looked at.
+func (r *run) Add(events []logparse.Event) (taken int, err error) {
+	a, first := r.analyzer, &events[0]
+	a.runs.last = r
+	if first.Kind == logparse.KindCollector {
+		a.reading.clues.collector = string(first.Text())
 	}
-	if lost.Collections > 0 && r.timeRange.admits(e, &r.jvm.At.Clock) {
+	if _, inPause := first.GCID(); inPause || !first.Kind.IsDetail() {
+		r.figures.NoteSource()
+		if !r.timeRange.isSet && a.opts.Observer == nil {
+			return r.figures.AddAll(events), nil
+		}
+	}
+	for ; taken < len(events) && err == nil && (taken == 0 || !r.IsOutOfTurn(&events[taken])); taken++ {
+		err = r.addOne(events[taken : taken+1])
+	}
+	return taken, err
+}
+
+func (r *run) addOne(events []logparse.Event) error {
+	e := &events[0]
+	if e.Kind.IsDetail() {
+		r.addDetail(e)
+		return nil
+	}
+	if r.timeRange.isSet {
+		r.jvm.At.Line = e.Line
+		if r.jvm.At.Advance(e); !r.timeRange.admits(e, &r.jvm.At.Clock) {
+			r.figures.Skip(e)
+			return nil
+		}
+	}
+	r.figures.AddAll(events)
+	return r.analyzer.observe(r, e, r.jvm.At.IsCurrent)
+}
+
+func (r *run) IsOutOfTurn(e *logparse.Event) bool { return r.figures.IsOutOfTurn(e) }
+func (r *run) Interrupt()                         { r.figures.Interrupt() }
+func (r *run) End()                               { r.analyzer.runs.end(r) }
+
+func (r *run) MissCollections(e *logparse.Event, count uint32) {
+	if r.timeRange.admits(e, &r.jvm.At.Clock) {
 		id, _ := e.GCID()
-		r.figures.Warnings.Add(warn.Gap, r.jvm.At.Place, fmt.Sprintf("the %d collections before GC(%d) are missing", lost.Collections, id))
+		r.figures.Warnings.Add(warn.Gap, r.jvm.At.Place, fmt.Sprintf("the %d collections before GC(%d) are missing", count, id))
 		r.figures.CountGap(num.Optional[uint64]{})
 		r.figures.BreakTiming()
 	}

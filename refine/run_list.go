@@ -6,8 +6,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
-	"github.com/g1refine/g1refine/refine/internal/harness"
-	"github.com/g1refine/g1refine/refine/internal/split"
+	"github.com/g1refine/g1refine/refine/internal/stream"
 	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -22,8 +21,7 @@ type runList struct {
 	warnings *warn.List
 	handOver func(*result.Run) // if set, takes the finished runs as their turn comes
 
-	open         []*run // in the order of their numbers
-	byJVM        map[*split.JVM]*run
+	open         []*run        // in the order of their numbers
 	last         *run          // where the last event went
 	finished     []*result.Run // in the order of their numbers
 	numbered     int           // which leaves out JVMs that turned out to be no run
@@ -36,26 +34,11 @@ type runList struct {
 	pauseErr error
 }
 
-// runOf returns a JVM's run, which e begins if there is none, once the runs of the ended JVMs are finished.
-func (l *runList) runOf(jvm *split.JVM, e *logparse.Event, ended []*split.JVM, tests *harness.Reader) (*run, error) {
-	for _, gone := range ended {
-		if r := l.byJVM[gone]; r != nil {
-			l.end(r)
-		}
+// begin makes the run of the JVM whose first line e is.
+func (l *runList) begin(jvm *stream.JVM, e *logparse.Event) (*run, error) {
+	if l.kept+len(l.open) >= maxRunsPerInput {
+		return nil, errTooManyRuns
 	}
-	r := l.byJVM[jvm]
-	if r == nil {
-		if l.kept+len(l.open) >= maxRunsPerInput {
-			return nil, errTooManyRuns
-		}
-		r = l.begin(jvm, e)
-		r.test, r.testBuild = tests.Current()
-	}
-	l.last = r
-	return r, nil
-}
-
-func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
 	l.numbered++
 	r := &run{
 		number: l.numbered, jvm: jvm, timeRange: newTimeRange(l.opts),
@@ -78,11 +61,8 @@ func (l *runList) begin(jvm *split.JVM, e *logparse.Event) *run {
 			r.figures.RecordFact(fact)
 		}
 	}
-	if l.byJVM == nil {
-		l.byJVM = map[*split.JVM]*run{}
-	}
-	l.facts, l.ignoredFlags, l.byJVM[jvm], l.open = nil, nil, r, append(l.open, r)
-	return r
+	l.facts, l.ignoredFlags, l.open = nil, nil, append(l.open, r)
+	return r, nil
 }
 
 func (l *runList) isWanted(r *run) bool { return l.opts.Run == 0 || l.opts.Run == r.number }
@@ -110,7 +90,6 @@ func (l *runList) recordFact(fact string) {
 
 func (l *runList) end(r *run) {
 	defer l.handOverSettled()
-	delete(l.byJVM, r.jvm)
 	l.open = slices.DeleteFunc(l.open, func(other *run) bool { return other == r })
 	if l.last == r {
 		l.last = nil

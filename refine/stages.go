@@ -1,176 +1,99 @@
 package refine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/harness"
 	"github.com/g1refine/g1refine/refine/internal/record"
-	"github.com/g1refine/g1refine/refine/internal/split"
+	"github.com/g1refine/g1refine/refine/internal/stream"
 )
 
-// maxWaiting is how many events may wait for a later line before the evidence at hand must do.
-const maxWaiting = 512
-
-// addAll takes events through the stages. Nearly all are plain text, or plainly follow the line before
-// them and go straight to its run. For any other, the first stages work out whether it counts, and for whom.
-func (a *Analyzer) addAll(events []logparse.Event) (err error) {
-	in := &a.reading
-	for i := 0; i < len(events) && err == nil; i++ {
-		switch e := &events[i]; {
-		case in.isSettled && e.HasDecoratorsOf(&in.lastRouted) && in.lastRun.jvm.TakeNext(e):
-			if e.IsRefinement() {
-				in.RefinementLines++
+// handle takes a batch of events through the stages: the JVMs' lines to the stream, and the rest to the harness or the warnings.
+func (a *Analyzer) handle(events []logparse.Event) (err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.reading.Lines = events[len(events)-1].Line
+	for len(events) > 0 && err == nil {
+		taken, e := 1, &events[0]
+		if last := a.mayBeCut; last != nil {
+			if a.mayBeCut = nil; !harness.IsCut(last, e) {
+				_, err = a.addSome([]logparse.Event{*last})
 			}
-			err = a.addToRun(in.lastRun, e)
-		case e.Kind == logparse.KindText && len(a.waiting) == 0:
-			err = a.readText(e.Text())
+			continue
+		}
+		switch {
+		case a.harness.MayBeCut(e):
+			a.mayBeCut = e.Clone()
+		case a.harness.MayCutLines():
+			_, err = a.addSome(events[:1])
 		default:
-			err = a.holdIfAmbiguous(e)
-			in.isSettled = a.isSettled()
+			taken, err = a.addSome(events)
 		}
+		events = events[taken:]
 	}
-	return err
+	a.reading.RefinementLines = a.stream.RefinementLines
+	return cmp.Or(err, a.flush())
 }
 
-// isSettled reports whether the first stages have no open question about lines like the one routed last.
-func (a *Analyzer) isSettled() bool {
-	r := a.reading.lastRun
-	return r != nil && r == a.runs.last && len(a.waiting) == 0 && !a.harness.MayCutLines() &&
-		a.splitter.IsSettledOn(r.jvm, &a.reading.lastRouted)
-}
-
-// holdIfAmbiguous passes an event on, unless it must wait for later lines: those that show whether a lone
-// number is a pid or a tid, or whether jtreg cut its line short.
-func (a *Analyzer) holdIfAmbiguous(e *logparse.Event) error {
-	isUndecided := a.splitter.IDs.Observe(e)
-	if last := len(a.waiting) - 1; last >= 0 {
-		if a.harness.MayBeCut(a.waiting[last]) && harness.IsCut(a.waiting[last], e) {
-			a.waiting = a.waiting[:last]
-		}
-		if !isUndecided || last+1 >= maxWaiting {
-			isUndecided = false
-			a.splitter.IDs.Decide()
-			if err := a.release(); err != nil {
-				return err
-			}
-		}
-	}
-	if isUndecided || a.harness.MayBeCut(e) {
-		a.waiting = append(a.waiting, e.Clone())
-		return nil
-	}
-	return a.classify(e)
-}
-
-func (a *Analyzer) release() error {
-	waiting := a.waiting
-	a.waiting = nil
-	for _, e := range waiting {
-		if err := a.classify(e); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// classify sets aside what is not a JVM's own line. The rest goes on to the filter of repeated lines.
-func (a *Analyzer) classify(e *logparse.Event) error {
-	switch {
+func (a *Analyzer) addSome(events []logparse.Event) (taken int, err error) {
+	switch e := &events[0]; {
 	case e.Kind == logparse.KindText:
-		return a.readText(e.Text())
-	case e.Kind.IsNotice() && e.Kind != logparse.KindGap && e.Kind != logparse.KindRecordedFact:
-		return a.applyInputEvent(e)
-	case a.splitter.IsApplicationOutput(e):
-		return nil
-	case e.IsRefinement():
-		a.reading.RefinementLines++
-	case e.Kind == logparse.KindCollector:
-		a.reading.clues.collector = string(e.Text())
+		return 1, a.readText(e.Text())
+	case stream.Takes(e.Kind):
+		return a.stream.Add(events)
+	default:
+		a.warnOfLine(e)
+		return 1, nil
 	}
-	return a.dropRepeats(e)
 }
 
-// route finds the run of an event that counts; writer is the JVM that its label and pid name, if any.
-func (a *Analyzer) route(e *logparse.Event, writer *split.JVM) error {
-	switch {
-	case e.Kind.IsDetail():
-		return a.routeDetail(e, writer)
-	case e.Kind.IsNotice():
-		return a.applyInputEvent(e)
+// release passes on the lines that wait for later ones.
+func (a *Analyzer) release() (err error) {
+	if last := a.mayBeCut; last != nil {
+		a.mayBeCut = nil
+		_, err = a.addSome([]logparse.Event{*last})
 	}
-	jvm := a.splitter.Route(e, writer, a.reading.Path)
-	if jvm == nil {
-		return nil
-	}
-	r, err := a.runOf(jvm, e)
-	if err != nil {
-		return err
-	}
-	a.reading.lastRouted, a.reading.lastRun = *e, r
-	r.figures.NoteSource()
-	return a.addToRun(r, e)
-}
-
-// routeDetail gives a detail to its JVM's run. Where there is none, it begins one only if
-// it is part of a pause, or can be all that a log has.
-func (a *Analyzer) routeDetail(e *logparse.Event, jvm *split.JVM) error {
-	if e.Kind == logparse.KindObsoleteOption {
-		a.runs.recordIgnoredFlag(string(e.Text()))
-		return nil
-	}
-	_, inPause := e.GCID()
-	if jvm == nil && (inPause || e.Kind == logparse.KindSummaryTitle || e.Kind == logparse.KindThreadSample || e.Kind == logparse.KindProcessSample) {
-		jvm = a.splitter.Route(e, nil, a.reading.Path)
-		if jvm != nil {
-			jvm.Advance(e, &a.warnings) // starts its clock
-		}
-	}
-	if jvm == nil {
-		return nil
-	}
-	r, err := a.runOf(jvm, e)
-	if err != nil {
-		return err
-	}
-	return a.addToRun(r, e)
-}
-
-// addToRun adds an event to its run's figures and diagnosis, and shows it to the observer.
-func (a *Analyzer) addToRun(r *run, e *logparse.Event) error {
-	if e.Kind.IsDetail() {
-		r.addDetail(e)
-		return nil
-	}
-	if lost := r.jvm.Advance(e, &a.warnings); lost != (split.Break{}) {
-		r.noteBreak(e, lost)
-	}
-	if !r.timeRange.admits(e, &r.jvm.At.Clock) {
-		r.figures.Skip(e)
-		return nil
-	}
-	r.figures.Add(e)
-	if a.opts.Observer == nil {
-		return nil
-	}
-	return a.observe(r, e, r.jvm.At.IsCurrent)
-}
-
-func (a *Analyzer) runOf(jvm *split.JVM, e *logparse.Event) (*run, error) {
-	if r := a.runs.last; r != nil && r.jvm == jvm {
-		return r, nil
-	}
-	return a.runs.runOf(jvm, e, a.splitter.TakeEnded(), &a.harness)
+	err = cmp.Or(err, a.stream.Flush())
+	a.reading.RefinementLines = a.stream.RefinementLines
+	return err
 }
 
 // endRuns is for a point that no JVM's lines go past.
 func (a *Analyzer) endRuns() {
-	a.splitter.EndAll()
+	a.stream.Forget()
 	a.runs.endAll()
 }
 
+// sink is an Analyzer as its stream sees it.
+type sink struct{ *Analyzer }
+
+func (a sink) Begin(jvm *stream.JVM, e *logparse.Event) (stream.Run, error) {
+	r, err := a.runs.begin(jvm, e)
+	if err != nil {
+		return nil, err
+	}
+	r.analyzer = a.Analyzer
+	r.test, r.testBuild = a.harness.Current()
+	return r, nil
+}
+
+func (a sink) Note(e *logparse.Event, writer stream.Run) error {
+	switch e.Kind {
+	case logparse.KindRecordedFact:
+		a.runs.recordFact(string(e.Text()))
+	case logparse.KindObsoleteOption:
+		a.runs.recordIgnoredFlag(string(e.Text()))
+	default:
+		r, _ := writer.(*run)
+		return a.gap(e, r)
+	}
+	return nil
+}
+
 func (a *Analyzer) observe(r *run, e *logparse.Event, hasTime bool) error {
-	if a.opts.Run != 0 && a.opts.Run != r.number {
+	if a.opts.Observer == nil || !a.runs.isWanted(r) {
 		return nil
 	}
 	if len(a.opts.Workers) > 0 {

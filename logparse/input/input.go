@@ -1,7 +1,7 @@
 // Package input finds logs, and opens them as streams of text.
 //
 // It walks directories, expands globs, sees through compression and archives by
-// their content, puts the files of a rotated set in order, and follows a log
+// their content, groups the files of a rotated set, and follows a log
 // that a JVM is still writing. Nothing is ever unpacked to disk. The package
 // never prints, logs or exits.
 package input
@@ -23,6 +23,8 @@ type File struct {
 	Name string
 	// Size is the number of bytes stored, or -1 for a pipe.
 	Size int64
+	// Position is its number in its rotated set, or [Dated] or [Current].
+	Position int
 
 	head     []byte
 	err      error // why it cannot be read, if that is known already
@@ -41,6 +43,9 @@ func (f *File) Head() []byte { return f.head }
 
 // Read passes the file's text, decompressed, to use.
 func (f *File) Read(use func(io.Reader) error) error { return f.read(f.progress, use) }
+
+// Peek is Read that does not count as progress. A pipe must not be peeked at.
+func (f *File) Peek(use func(io.Reader) error) error { return f.read(nil, use) }
 
 func (f *File) read(progress *atomic.Int64, use func(io.Reader) error) error {
 	if f.err != nil {

@@ -263,3 +263,12 @@ func FuzzContainers(f *testing.F) {
 		}
 	})
 }
+
+func TestSiblingsAreNamedButNotRead(t *testing.T) {
+	inTree(t, files{"gc.log": hello, "gc.log.0": hello, "gc.log.1.gz": hello, "other.log.0": hello})
+	listing, err := List(t.Context(), []string{"gc.log"}, Options{})
+	must(t, err)
+	if set := listing.Sets[0]; len(set.Files) != 1 || !slices.Equal(set.Siblings, []string{"gc.log.0", "gc.log.1.gz"}) {
+		t.Errorf("%+v", set)
+	}
+}

@@ -9,11 +9,10 @@ import (
 // Limits lie far above anything real. They turn a hostile or broken input into
 // a quick refusal.
 const (
-	maxLayers        = 8
-	maxWindow        = 128 << 20
-	maxMembers       = 1_000_000
-	maxHeldInMemory  = 512 << 20
-	maxFilesToSearch = 2000 // runs in one rotated set that a file is tried against
+	maxLayers       = 8
+	maxWindow       = 128 << 20
+	maxMembers      = 1_000_000
+	maxHeldInMemory = 512 << 20
 )
 
 var (

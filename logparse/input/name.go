@@ -46,17 +46,17 @@ type rotated struct {
 	position int
 }
 
-// Positions of files without a number.
+// Values of [File.Position] for files without a number: those that logrotate has dated, and the one that is written to.
 const (
-	positionDated   = math.MaxInt - 1
-	positionCurrent = math.MaxInt
+	Dated   = math.MaxInt - 1
+	Current = math.MaxInt
 )
 
 func splitRotated(path string) rotated {
 	dir, base := filepath.Split(path)
 	parts := rotatedName.FindStringSubmatch(base)
 	if parts == nil {
-		return rotated{path, positionCurrent}
+		return rotated{path, Current}
 	}
 	stem, number, date := parts[1], parts[2], parts[3]
 	if started := startTime.FindStringSubmatch(date); started != nil {
@@ -64,12 +64,12 @@ func splitRotated(path string) rotated {
 	}
 	switch {
 	case date != "":
-		return rotated{dir + stem, positionDated}
+		return rotated{dir + stem, Dated}
 	case number != "":
 		position, _ := strconv.Atoi(number) // the pattern allows only a few digits
 		return rotated{dir + stem, position}
 	default:
-		return rotated{dir + stem, positionCurrent}
+		return rotated{dir + stem, Current}
 	}
 }
 
@@ -89,7 +89,7 @@ func placeAll(paths []string) []rotated {
 	hasRing, hasCurrent := map[string]bool{}, map[string]bool{}
 	for i, path := range paths {
 		places[i] = splitRotated(filepath.Clean(path))
-		if places[i].position == positionCurrent {
+		if places[i].position == Current {
 			hasCurrent[places[i].set] = true
 		} else {
 			hasRing[places[i].set] = true
@@ -100,9 +100,9 @@ func placeAll(paths []string) []rotated {
 		undated := doubtfulDate.ReplaceAllString(name, "$1")
 		switch {
 		case hasRing[name]:
-			places[i] = rotated{name, positionCurrent}
+			places[i] = rotated{name, Current}
 		case undated != name && hasCurrent[undated]:
-			places[i] = rotated{undated, positionDated}
+			places[i] = rotated{undated, Dated}
 		}
 	}
 	return places

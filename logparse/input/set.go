@@ -27,6 +27,7 @@ func groupRotated(files []*File) []Set {
 	byName := map[string]int{}
 	for i, place := range placeAll(pathsOf(files)) {
 		f := files[i]
+		f.Position = place.position
 		if f.oneShot || f.err != nil {
 			sets = append(sets, Set{Files: []*File{f}})
 			continue
@@ -81,7 +82,7 @@ func listDirectory(dir string) directory {
 func (d directory) siblingsOf(path string) []string {
 	own := d.places[path]
 	siblings := slices.DeleteFunc(slices.Clone(d.members[own.set]), func(other string) bool {
-		return other == path || d.places[other].position == positionCurrent && (own.position == positionCurrent || other != own.set)
+		return other == path || d.places[other].position == Current && (own.position == Current || other != own.set)
 	})
 	if len(siblings) == 0 {
 		return nil

@@ -15,7 +15,7 @@ import (
 
 // Config is what a run is accumulated with.
 type Config struct {
-	// At has been moved to each event before it is added.
+	// At is at the event that is being added.
 	At       *position.Cursor
 	Warnings *warn.List
 	// Workers, if not empty, limits worker rows and their total to these ids.
@@ -100,8 +100,42 @@ func (r *Run) noteSetup(e *logparse.Event) {
 	}
 }
 
-// Add counts an event.
-func (r *Run) Add(e *logparse.Event) {
+// AddAll counts the first event, and further ones up to a worker's that is out of turn. It moves
+// the cursor, whose clock must take their times. Details other than a pause's go to [Run.AddDetail].
+func (r *Run) AddAll(events []logparse.Event) (taken int) {
+	for i := range events {
+		e := &events[i]
+		if e.Kind.IsDetail() {
+			r.AddPauseDetail(e)
+			continue
+		}
+		if i > 0 && r.IsOutOfTurn(e) {
+			return i
+		}
+		r.At.Line = e.Line
+		r.At.Advance(e)
+		r.add(e)
+	}
+	return len(events)
+}
+
+// IsOutOfTurn reports whether e has a worker start while it runs, or stop while it does not.
+func (r *Run) IsOutOfTurn(e *logparse.Event) bool {
+	id, ok := e.Count(logparse.FieldWorker)
+	if !ok || id >= uint64(len(r.workers.byID)) || r.workers.byID[id] == nil {
+		return false
+	}
+	switch w := r.workers.byID[id]; e.Kind {
+	case logparse.KindActivated, logparse.KindResumed:
+		return w.isOpen
+	case logparse.KindDeactivated, logparse.KindPaused:
+		return !w.isOpen && w.activations > 0 // unless the log has only closing lines
+	default:
+		return false
+	}
+}
+
+func (r *Run) add(e *logparse.Event) {
 	if !r.isNoted[e.Wording()] {
 		r.noteSetup(e)
 	}

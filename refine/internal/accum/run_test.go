@@ -3,6 +3,7 @@ package accum
 import (
 	"testing"
 
+	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/eventtest"
 	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
@@ -12,8 +13,7 @@ import (
 func accumulate(t *testing.T, next func(*record.Interval), lines ...string) *Run {
 	r := &Run{Config: Config{At: new(position.Cursor), Warnings: new(warn.List), Next: next}}
 	for _, e := range eventtest.Decode(t, lines...) {
-		r.At.Advance(e)
-		r.Add(e)
+		r.AddAll([]logparse.Event{*e})
 	}
 	return r
 }

@@ -7,7 +7,7 @@ type Place struct {
 	Line int64
 }
 
-// Cursor is at the last line of one JVM. Package split moves it, and later stages read it.
+// Cursor is at the last line of one JVM. The stream and the run move it, and later stages read it.
 type Cursor struct {
 	Place
 	Clock

@@ -8,19 +8,20 @@ import (
 
 // Codes of warnings.
 const (
-	Gap          = "gap"
-	Truncated    = "truncated"
-	Unrecognized = "unrecognized"
-	LineTooLong  = "line-too-long"
-	NoClock      = "no-clock"
-	ClockStep    = "clock-step"
-	Interleaved  = "interleaved"
-	OutOfOrder   = "out-of-order"
-	Duplicate    = "duplicate"
-	JVMLimit     = "jvm-limit"
-	WorkerLimit  = "worker-limit"
-	Siblings     = "rotated-siblings"
-	OutOfRange   = "out-of-range"
+	Gap            = "gap"
+	Truncated      = "truncated"
+	Unrecognized   = "unrecognized"
+	LineTooLong    = "line-too-long"
+	NoClock        = "no-clock"
+	ClockStep      = "clock-step"
+	Interleaved    = "interleaved"
+	OutOfOrder     = "out-of-order"
+	Duplicate      = "duplicate"
+	MaybeDuplicate = "maybe-duplicate"
+	JVMLimit       = "jvm-limit"
+	WorkerLimit    = "worker-limit"
+	Siblings       = "rotated-siblings"
+	OutOfRange     = "out-of-range"
 )
 
 // List keeps one warning for each code and file, however many lines are at fault.

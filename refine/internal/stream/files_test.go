@@ -1,28 +1,52 @@
-package input
+package stream
 
 import (
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/g1refine/g1refine/logparse/input"
 )
 
-// orderOf writes a set as its files' suffixes, with | before a new run, ~ before a gap and = before an overlap.
+type files map[string]string
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func inTree(t *testing.T, tree files) {
+	t.Chdir(t.TempDir())
+	for name, text := range tree {
+		must(t, os.WriteFile(name, []byte(text), 0o600))
+	}
+}
+
+func gzipped(t *testing.T, text string) string {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	_, err := w.Write([]byte(text))
+	must(t, errors.Join(err, w.Close()))
+	return packed.String()
+}
+
+// orderOf writes a set as its files' suffixes, with | before a new run and ~ before a gap.
 func orderOf(t *testing.T, paths ...string) string {
 	t.Helper()
-	listing, err := List(t.Context(), paths, Options{})
+	listing, err := input.List(t.Context(), paths, input.Options{})
 	must(t, err)
 	defer listing.Close()
 	var order []string
 	for _, set := range listing.Sets {
-		for _, part := range set.Order(t.Context()) {
-			mark := [...]string{SeamNewRun: "|", SeamContinues: "", SeamAfterGap: "~"}[part.Seam]
-			if part.Overlaps {
-				mark += "="
-			}
+		for _, part := range Order(t.Context(), set) {
+			mark := [...]string{NewJVM: "|", Continues: "", AfterGap: "~"}[part.Seam]
 			order = append(order, mark+strings.TrimPrefix(filepath.Base(part.Path), "gc."))
 		}
 	}
@@ -30,7 +54,7 @@ func orderOf(t *testing.T, paths ...string) string {
 }
 
 func TestRealSets(t *testing.T) {
-	const logs = "../../testdata/"
+	const logs = "../../../testdata/"
 	for _, c := range []struct {
 		paths []string
 		want  string
@@ -79,13 +103,13 @@ func TestSetsOfOtherShapes(t *testing.T) {
 func TestOverlappingFilesContinueOneRun(t *testing.T) {
 	noClock := func(text string) string { return regexp.MustCompile(`\[[\d.]+s\]`).ReplaceAllString(text, "") }
 	for want, tree := range map[string]files{
-		"|log.0 =log":               {"gc.log.0": header + pauses(0, 9), "gc.log": pauses(3, 12)},
-		"|log.1 =log":               {"gc.log.1": noClock(pauses(0, 9)), "gc.log": noClock(pauses(3, 12))},
-		"|log.2 =log":               {"gc.log.2": header + pauses(0, 4), "gc.log": header + pauses(0, 9)},
-		"|log.0 =log.5 log.1":       {"gc.log.0": pauses(0, 9), "gc.log.5": pauses(2, 3), "gc.log.1": pauses(10, 12)},
-		"|log =log.1.gz =log.0":     {"gc.log": pauses(0, 9), "gc.log.1.gz": gzipped(t, pauses(5, 20)), "gc.log.0": pauses(15, 30)},
-		"|log.0 |log":               {"gc.log.0": header + pauses(0, 9), "gc.log": slower(pauses(3, 12))},
-		"|log.0 =log.1 |log.2 =log": {"gc.log.0": header + pauses(0, 5), "gc.log.1": pauses(4, 9), "gc.log.2": header + slower(pauses(0, 3)), "gc.log": slower(pauses(2, 9))},
+		"|log.0 log":              {"gc.log.0": header + pauses(0, 9), "gc.log": pauses(3, 12)},
+		"|log.1 log":              {"gc.log.1": noClock(pauses(0, 9)), "gc.log": noClock(pauses(3, 12))},
+		"|log.2 log":              {"gc.log.2": header + pauses(0, 4), "gc.log": header + pauses(0, 9)},
+		"|log.0 log.5 log.1":      {"gc.log.0": pauses(0, 9), "gc.log.5": pauses(2, 3), "gc.log.1": pauses(10, 12)},
+		"|log log.1.gz log.0":     {"gc.log": pauses(0, 9), "gc.log.1.gz": gzipped(t, pauses(5, 20)), "gc.log.0": pauses(15, 30)},
+		"|log.0 |log":             {"gc.log.0": header + pauses(0, 9), "gc.log": slower(pauses(3, 12))},
+		"|log.0 log.1 |log.2 log": {"gc.log.0": header + pauses(0, 5), "gc.log.1": pauses(4, 9), "gc.log.2": header + slower(pauses(0, 3)), "gc.log": slower(pauses(2, 9))},
 	} {
 		inTree(t, tree)
 		if got := orderOf(t, "."); got != want {
@@ -106,14 +130,5 @@ func TestLargeFilesAreOrderedByTheirEnds(t *testing.T) {
 	}
 	if got := orderOf(t, "."); got != "|log.1 log.0" {
 		t.Error(got)
-	}
-}
-
-func TestSiblingsAreNamedButNotRead(t *testing.T) {
-	inTree(t, files{"gc.log": hello, "gc.log.0": hello, "gc.log.1.gz": hello, "other.log.0": hello})
-	listing, err := List(t.Context(), []string{"gc.log"}, Options{})
-	must(t, err)
-	if set := listing.Sets[0]; len(set.Files) != 1 || !slices.Equal(set.Siblings, []string{"gc.log.0", "gc.log.1.gz"}) {
-		t.Errorf("%+v", set)
 	}
 }

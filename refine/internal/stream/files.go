@@ -1,0 +1,234 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/logparse/input"
+)
+
+// Seam says how a file relates to the one read before it.
+type Seam uint8
+
+// Seams between the files of a set.
+const (
+	// NewJVM means that the file is from another JVM, or is the first.
+	NewJVM Seam = iota
+	// Continues means that it goes on where the last one ended, or inside it.
+	Continues
+	// AfterGap means that it is from the same JVM, but a file between is missing.
+	AfterGap
+)
+
+// Part is a file in its place in a set.
+type Part struct {
+	*input.File
+	Seam Seam
+	// Repeated is how many of its first events lie in the file before it, if they may be too many for a [Stream] to remember.
+	Repeated int
+}
+
+// Order puts a set's files in the order in which they were written. Neighbouring numbers follow one another, but
+// a JVM's ring may have wrapped anywhere, and logrotate counts backwards. So each such order is tried on the files'
+// ends, and the one with the smoothest seams wins. The order of the clock is tried last, for pieces cut by hand.
+func Order(ctx context.Context, set input.Set) (parts []Part) {
+	if len(set.Files) == 1 {
+		return []Part{{File: set.Files[0]}}
+	}
+	o := ordering{ctx: ctx, positions: map[int]bool{}, overlaps: map[[2]*file]overlap{}}
+	var files []*file
+	var silent []Part
+	for _, in := range slices.SortedStableFunc(slices.Values(set.Files), func(a, b *input.File) int { return cmp.Compare(a.Position, b.Position) }) {
+		f := probe(ctx, in)
+		o.positions[f.Position] = true
+		switch {
+		case f.last.count == 0:
+			silent = append(silent, Part{File: in})
+		case len(files) == 0 || !f.isCopyOf(files[len(files)-1]):
+			files = append(files, f)
+		}
+	}
+	var furthest *file
+	for _, f := range o.best(files) {
+		var l link
+		if furthest != nil {
+			l = o.link(furthest, f)
+		}
+		parts = append(parts, Part{f.File, l.seam, l.repeated})
+		if !l.isInside {
+			furthest = f
+		}
+	}
+	return append(parts, silent...)
+}
+
+// isCopyOf finds a file that is there both plain and compressed.
+func (f *file) isCopyOf(other *file) bool {
+	return f.Position == other.Position && f.head == other.head && f.last.endsAs(&other.last)
+}
+
+type ordering struct {
+	ctx       context.Context
+	positions map[int]bool
+	overlaps  map[[2]*file]overlap
+	// step is from one number to the next: 1, or -1 for logrotate's.
+	step int
+}
+
+// best takes the files in the order of their numbers, and leaves o.step as it fits the result.
+func (o *ordering) best(files []*file) []*file {
+	if len(files) < 2 {
+		return files
+	}
+	ring, current := files, []*file(nil)
+	if last := len(files) - 1; files[last].Position == input.Current {
+		ring, current = files[:last], files[last:]
+	}
+	backwards := slices.Clone(ring)
+	slices.Reverse(backwards)
+	var best []*file
+	bestCost, bestStep := 0.0, 1
+	try := func(step int, order func() []*file) {
+		o.step = step
+		files, cost := order(), 0.0
+		for i := 1; i < len(files); i++ {
+			cost += o.link(files[i-1], files[i]).cost
+		}
+		if best == nil || cost < bestCost-margin {
+			best, bestCost, bestStep = files, cost, step
+		}
+	}
+	try(1, func() []*file { return o.unwrap(ring, current) })
+	try(-1, func() []*file { return slices.Concat(backwards, current) })
+	if bestCost >= costOfGap {
+		try(1, func() []*file { return byClock(files) })
+	}
+	o.step = bestStep
+	return best
+}
+
+// unwrap cuts the ring after its newest file: where the next number follows worst, and the current file best.
+func (o *ordering) unwrap(ring, current []*file) []*file {
+	newest, least := 0, 0.0
+	for i := len(ring) - 1; i >= 0; i-- {
+		cost := -o.link(ring[i], ring[(i+1)%len(ring)]).cost
+		if len(current) > 0 {
+			cost += o.link(ring[i], current[0]).cost
+		}
+		if i == len(ring)-1 || cost < least-margin {
+			newest, least = i, cost
+		}
+	}
+	return slices.Concat(ring[newest+1:], ring[:newest+1], current)
+}
+
+func byClock(files []*file) []*file {
+	haveDates := !slices.ContainsFunc(files, func(f *file) bool { return f.head.wall.IsZero() })
+	return slices.SortedStableFunc(slices.Values(files), func(a, b *file) int {
+		byDate := 0
+		if haveDates {
+			byDate = a.head.wall.Compare(b.head.wall)
+		}
+		return cmp.Or(byDate, a.head.compare(b.head), a.tail.compare(b.tail))
+	})
+}
+
+// compare goes by the clock or, without one, by GC ids as far as they are known.
+func (ed edge) compare(other edge) int {
+	if ed.clock == logparse.ClockNone && ed.id.IsKnown && other.id.IsKnown {
+		return cmp.Compare(ed.id.Value, other.id.Value)
+	}
+	return cmp.Compare(ed.time, other.time)
+}
+
+// link is what it means for one file to follow another.
+type link struct {
+	seam Seam
+	cost float64
+	overlap
+}
+
+// Costs rank seams by how rare they are. That of a file which plainly goes on is under 1.
+const (
+	costOfOverlap = 1
+	costOfRestart = 2 // to a header
+	costOfGap     = 4
+	costOfBreak   = 8 // to the middle of another life
+	margin        = 1e-9
+)
+
+func (o *ordering) link(a, b *file) link {
+	step := b.head.time - a.tail.time
+	hasClocks, hasIDs := a.tail.clock != logparse.ClockNone && b.head.clock != logparse.ClockNone, a.tail.id.IsKnown && b.head.id.IsKnown
+	if !hasClocks {
+		step = 0
+	}
+	idStep := b.head.id.Value - a.tail.id.Value
+	idsFollow := hasIDs && idStep >= 0 && idStep <= maxIDStep
+	isTight := step.Abs() < disorder && (idsFollow || !hasIDs)
+	sameBoot, knowsBoot := a.tail.hasBootOf(b.head)
+	isSetBack := b.head.clock == logparse.ClockWall && idsFollow
+	// A short life shows in no large step, but most of it lies in the other's time.
+	isEarly := step < -jitter && 2*b.head.time < a.head.time+a.tail.time && b.head.time+b.tail.time < 2*a.tail.time
+	splitsHeader := a.opens && !a.hasBody && step >= 0 && !slices.Contains(a.header, b.first)
+	breaks := hasIDs && idStep < 0 || (step < -disorder || isEarly) && !isSetBack || knowsBoot && !sameBoot && !idsFollow && !isTight ||
+		b.first.OpensLog() && !splitsHeader || (a.hasStopped || a.Position == input.Current) && !isTight
+	if breaks || step < -jitter {
+		if found, ok := o.overlap(a, b); ok {
+			return link{Continues, costOfOverlap, found}
+		}
+	}
+	wallGoesBack := !a.tail.wall.IsZero() && !b.head.wall.IsZero() && b.head.wall.Before(a.tail.wall)
+	switch {
+	case breaks && b.opens && !wallGoesBack:
+		return link{seam: NewJVM, cost: costOfRestart}
+	case breaks && wallGoesBack:
+		return link{seam: NewJVM, cost: 2 * costOfBreak}
+	case breaks:
+		return link{seam: NewJVM, cost: costOfBreak}
+	}
+	l := link{seam: Continues, cost: float64(step.Abs()) / float64(step.Abs()+time.Second)}
+	if hasIDs && !idsFollow || o.skipsANumber(a, b) && step >= 0 && (!isTight || !hasIDs || idStep > 0) {
+		l.seam, l.cost = AfterGap, l.cost+costOfGap
+	}
+	return l
+}
+
+func (o *ordering) skipsANumber(a, b *file) bool {
+	wraps := o.step > 0 && b.Position == 0
+	return max(a.Position, b.Position) < input.Dated && a.Position != b.Position && !wraps &&
+		(!o.positions[a.Position+o.step] || !o.positions[b.Position-o.step])
+}
+
+// overlap is what a file has of the one before it.
+type overlap struct {
+	isFound, isInside bool
+	repeated          int
+}
+
+// overlap looks for the end of each file in the other. Files that one JVM rotated are not read again for this.
+func (o *ordering) overlap(a, b *file) (found overlap, ok bool) {
+	// A [Stream] compares every line, and so judges shorter overlaps.
+	const longOverlap = windowLines / 8
+	found, isKnown := o.overlaps[[2]*file{a, b}]
+	if !isKnown && a != b && b.head.compare(a.head) >= 0 && b.head.compare(a.tail) <= 0 {
+		through := 0
+		if b.tail.compare(a.tail) >= 0 {
+			through = b.linesThroughEndOf(o.ctx, a)
+			found.repeated = through
+		}
+		if through == 0 && b.tail.compare(a.tail) <= 0 {
+			through = a.linesThroughEndOf(o.ctx, b)
+			found.isInside, found.repeated = true, math.MaxInt
+		}
+		if found.isFound = through > 0; through < longOverlap || b.head.clock == logparse.ClockNone {
+			found.repeated = 0
+		}
+		o.overlaps[[2]*file{a, b}] = found
+	}
+	return found, found.isFound
+}

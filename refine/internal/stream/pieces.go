@@ -1,0 +1,128 @@
+package stream
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/warn"
+)
+
+// "cat gc.log*" puts a JVM's newest file before its oldest, and there the clock goes back as it
+// does at a restart. Only the end tells them apart: the older piece ends where the newer began.
+// So where either side of a restart has no header, the first is not ended, but kept aside to be compared.
+
+// doubts are the signs that a JVM's lines are not one JVM's, in order and once each.
+type doubts struct {
+	start      edge
+	startPlace position.Place
+
+	closeClashes   int // GC ids that did not rise, soon after another
+	clockFlips     int // returns to an earlier clock
+	workerRestarts int // starts of a worker that was running
+	firstClash     position.Place
+
+	wentBack position.Place // where its lines first went back to an earlier part of its life
+	isPiece  bool           // of one log with another of its writer's JVMs
+	// digest is of its last lines, and opening of its first. Reaching awaited shows that it repeats another's.
+	digest, opening, awaited uint64
+
+	hasEcho  bool // like lines of its two outputs may have changed places
+	unproved int  // lines that equal earlier ones, and were counted
+}
+
+// digestLines is how many lines a digest is of: each shifts it by two bits.
+const digestLines = 32
+
+func (d *doubts) noteClash(at position.Place, count *int) {
+	*count++
+	d.firstClash = cmp.Or(d.firstClash, at)
+}
+
+// follow takes note of the JVM whose lines end where this one's begin.
+func (j *JVM) follow(before *JVM) {
+	before.isPiece = before.isPieceOfAnother()
+	j.hasPieces = j.hasPieces || before.isPiece
+	switch {
+	case before.beginsInMidLife() && j.start.time < before.start.time:
+		j.awaited = before.opening
+	case before.lines > windowLines && before.At.Kind != logparse.ClockNone:
+		j.awaited = before.digest
+	}
+}
+
+func (j *JVM) beginsInMidLife() bool {
+	if c := &j.collections; c.first.IsKnown {
+		return !j.hasOpened && (c.first.Value > maxIDStep || c.first.Value > 0 && c.hasPauses)
+	}
+	return !j.hasOpened && j.start.time > disorder
+}
+
+// isPieceOfAnother compares a writer's current JVM with those aside.
+func (j *JVM) isPieceOfAnother() bool {
+	found := j.isPiece
+	for _, earlier := range j.aside {
+		found = found || j.isPieceWith(earlier)
+	}
+	return found
+}
+
+// isPieceWith reports whether j's lines may be of the same JVM as those of one that came earlier on the stream.
+func (j *JVM) isPieceWith(earlier *JVM) bool {
+	ids, others := &j.collections, &earlier.collections
+	leadsIntoOthers := func(last int64) bool { return (others.first.Value-last+1)>>2 == 0 } // by -1 to 2
+	step := earlier.start.time - j.At.Reading
+	switch isSame, isKnown := j.start.hasBootOf(earlier.start); {
+	case j == earlier || j.At.Kind != earlier.At.Kind || j.hasStopped() && earlier.hasStopped():
+		return false
+	case isKnown:
+		return isSame
+	case j.At.Kind == logparse.ClockWall && j.start.time >= earlier.At.Reading:
+		return false
+	case !ids.first.IsKnown || !others.first.IsKnown:
+		return j.At.Kind != logparse.ClockNone && step.Abs() < disorder && earlier.beginsInMidLife() && j.start.time < earlier.start.time-disorder/4
+	case earlier.beginsInMidLife() && ids.first.Value < others.first.Value &&
+		(leadsIntoOthers(ids.last.Value) && step > -disorder || slices.ContainsFunc(ids.leaps, leadsIntoOthers)):
+		return true
+	default:
+		// No JVM starts in mid-life. But had it begun among lines that are all remembered, a repeat would have shown.
+		isAmongOthers := len(others.leaps) == 0 && ids.first.Value >= others.first.Value && earlier.lines <= windowLines
+		return j.beginsInMidLife() && !isAmongOthers && !others.isAfterGap
+	}
+}
+
+func (j *JVM) isOutOfOrder() bool {
+	return j.wentBack.Line > 0 || j.isPiece || j.current.isPieceWith(j) && j.current.run != nil ||
+		(j == j.current || j.beginsInMidLife()) && j.current.isPieceOfAnother() || j.beginsInMidLife() && j.hasPieces
+}
+
+// isInterleaved reports whether the lines are those of several JVMs. Collection ids settle that where
+// there are any; otherwise workers must restart too often for lost lines to explain it.
+func (j *JVM) isInterleaved() bool {
+	return j.closeClashes > 0 || j.clockFlips >= 2 || !j.collections.last.IsKnown && j.workerRestarts >= max(3, j.lines/100)
+}
+
+// IsJumbled reports whether the lines are not one JVM's, in order and once each, so that nothing can be judged from them.
+func (j *JVM) IsJumbled() bool {
+	return j.isInterleaved() || j.isOutOfOrder() || j.unproved > j.lines/20
+}
+
+// Warn adds the faults that only the whole of a JVM's lines shows.
+func (j *JVM) Warn(warnings *warn.List) {
+	// A set of short files, joined by name, clashes too, but JVMs that take turns do so all the time.
+	const few = 4
+	hasFewPieces := j.wentBack.Line > 0 && j.beginsInMidLife() && j.closeClashes+j.clockFlips <= few
+	switch {
+	case j.isInterleaved() && !hasFewPieces:
+		warnings.Add(warn.Interleaved, j.firstClash, "lines of several JVMs seem to be mixed, and nothing tells them apart, "+
+			"so these figures blend them; add the pid decorator, or log each JVM to its own file (file=gc-%p.log); "+
+			"if files were joined, give the files")
+	case j.isOutOfOrder():
+		warnings.Add(warn.OutOfOrder, cmp.Or(j.wentBack, j.startPlace),
+			"pieces of one JVM's log are out of order or come twice, as when rotated files are joined by name (cat gc.log*, grep -H); "+
+				"every line was counted, and nothing is judged; give the files themselves, or their directory")
+	case j.workerRestarts > 0 && !j.hasEcho:
+		warnings.Add(warn.Gap, j.firstClash, "a worker starts again without having stopped, so a line is missing")
+	}
+}
