@@ -248,11 +248,11 @@ func TestNothingIsTimedAcrossAMarkedGap(t *testing.T) {
 		if isMarked {
 			a.MarkGap("gc.log")
 		}
-		err = errors.Join(err, a.Read(t.Context(), "gc.log", strings.NewReader("[5.000s] Deactivated worker 0, cards: 1, refined 20, rate 1.00c/ms\n")))
+		err = errors.Join(err, a.Read(t.Context(), "gc.log", strings.NewReader("[3.000s] Deactivated worker 0, cards: 1, refined 20, rate 1.00c/ms\n")))
 		res := a.Result()
 		run := onlyRun(t, res)
 		got := fmt.Sprintf("%d cards, %v ms, %d gaps, [%s], %v", *run.Total.RefinedCards, *run.Total.ActiveMs, run.Gaps, warningCodes(res), err)
-		want := map[bool]string{false: "30 cards, 3100 ms, 0 gaps, [], <nil>", true: "30 cards, 100 ms, 1 gaps, [gap], <nil>"}[isMarked]
+		want := map[bool]string{false: "30 cards, 1100 ms, 0 gaps, [], <nil>", true: "30 cards, 100 ms, 1 gaps, [gap], <nil>"}[isMarked]
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

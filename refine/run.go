@@ -34,7 +34,7 @@ func (r *run) Add(events []logparse.Event) (taken int, err error) {
 	if first.Kind == logparse.KindCollector {
 		a.reading.clues.collector = string(first.Text())
 	}
-	if _, inPause := first.GCID(); inPause || !first.Kind.IsDetail() {
+	if len(events) > 1 || !first.Kind.IsDetail() { // a detail from outside a pause comes alone
 		r.figures.NoteSource()
 		if !r.timeRange.isSet && a.opts.Observer == nil {
 			return r.figures.AddAll(events), nil

@@ -96,7 +96,7 @@ func readAll(tb testing.TB, opts Options, paths ...string) (files, error) {
 	defer listing.Close()
 	found := files{}
 	for _, set := range listing.Sets {
-		for _, part := range set.Order(tb.Context()) {
+		for _, part := range set.Files {
 			err = errors.Join(err, part.Read(func(r io.Reader) error {
 				text, err := io.ReadAll(io.LimitReader(r, 64<<20))
 				found[filepath.ToSlash(part.Path)] += string(text)

@@ -35,25 +35,3 @@ func TestNamesOfRotatedFiles(t *testing.T) {
 		}
 	}
 }
-
-func TestAJVMsFilesAreOneSet(t *testing.T) {
-	early, late := header+pauses(0, 3), pauses(4, 6)
-	const started = "2026-01-01_10-00-00"
-	for want, tree := range map[string]files{
-		"|log.17331.0 log.17331":                        {"gc.log.17331": late, "gc.log.17331.0": early},
-		"|log.17331 |log.17332":                         {"gc.log.17331": early, "gc.log.17332": late},
-		"|log.7.0 log.7 |log.8.0 log.8":                 {"gc.log.7": late, "gc.log.7.0": early, "gc.log.8": late, "gc.log.8.0": early},
-		"|log." + started + ".0 log." + started:         {"gc.log." + started: late, "gc.log." + started + ".0": early},
-		"|log-" + started + " log":                      {"gc.log": late, "gc.log-" + started: early},
-		"|gc-20260101.log log":                          {"gc.log": late, "gc-20260101.log": early},
-		"|gc-20260101.log |gc-20260102.log":             {"gc-20260101.log": early, "gc-20260102.log": late},
-		"|gc-" + started + ".log |log":                  {"gc.log": late, "gc-" + started + ".log": early},
-		"|log.20260101.0 log.20260101":                  {"gc.log.20260101": late, "gc.log.20260101.0": early},
-		"|log." + started + " |log.2026-01-01_10-00-01": {"gc.log." + started: early, "gc.log.2026-01-01_10-00-01": late},
-	} {
-		inTree(t, tree)
-		if got := orderOf(t, "."); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}

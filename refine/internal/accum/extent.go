@@ -19,6 +19,8 @@ type extent struct {
 	isTimed    bool
 	start, end time.Duration
 	startTime  time.Time
+	// lost is the time between start and end in which the JVM cannot have been running.
+	lost time.Duration
 }
 
 func (x *extent) addSource(at *position.Place) {

@@ -11,6 +11,7 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/timeline"
 	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Config is what a run is accumulated with.
@@ -197,11 +198,27 @@ func (r *Run) addSpan(e *logparse.Event) {
 	if !ok {
 		return
 	}
+	if r.workers.outsized > 0 {
+		r.distrustClock()
+	}
 	r.controller.addBacklog(e, &r.Config)
 	if e.Kind == logparse.KindDeactivated && cards <= record.MaxShortCards {
 		r.intervals.spans.ShortActivations++
 	}
 	r.addWork(&r.workers.last)
+}
+
+// distrustClock keeps the time of an outsized span out of the intervals too.
+func (r *Run) distrustClock() {
+	length := r.workers.outsized
+	r.Warnings.Add(warn.ClockStep, r.At.Place, "a span lasts "+units.Duration(length.Seconds())+", out of all proportion to its work, "+
+		"so it was not timed; the clock was set forward, or the process was suspended or in a pause that is not logged")
+	if last := &r.intervals.last; r.intervals.isHeld && last.To-last.From > length/2 { // another worker's line ended it
+		last.From, last.BusyMs = min(last.To, last.From+length), last.Spans.Work.Ms
+	}
+	r.extent.lost += length
+	r.workers.outsized = 0
+	r.BreakTiming()
 }
 
 func (r *Run) addSweepStats(e *logparse.Event) {

@@ -17,6 +17,10 @@ const (
 	minComparableCards = 2048
 	// minTicks is the shortest span whose estimated rate the clock gives to 1%.
 	minTicks = 100
+	// A span is outsized if it lasts longSpan more than its cards would take at a rate so many times under the run's.
+	longSpan, slowdown = 2 * time.Second, 50
+	// slowRate stands in for the run's until that is known, in cards/ms. Real ones are in the hundreds.
+	slowRate = 50
 )
 
 // workerSet pairs workers' lines into spans.
@@ -33,8 +37,9 @@ type workerSet struct {
 
 	pausedTime float64 // the part of threadTime inside pauses
 
-	cards, cardsAtCollection uint64      // all workers', now and as the last collection ended
-	last                     record.Span // the one closed last
+	cards, cardsAtCollection uint64        // all workers', now and as the last collection ended
+	last                     record.Span   // the one closed last
+	outsized                 time.Duration // its length, if that cannot be believed
 }
 
 type worker struct {
@@ -136,21 +141,28 @@ func (s *workerSet) close(e *logparse.Event, mayEstimate bool, cardsPerBuffer ui
 	now, sp := cfg.At.Now, &s.last
 	s.advance(now)
 	*sp = record.Span{From: now, To: now, IsTimed: w.isOpen && w.isTimed && cfg.At.IsCurrent}
-	var active time.Duration
-	if sp.IsTimed {
-		sp.From = min(w.openedAt, now)
-		active = max(0, now-sp.From-w.paused)
-		w.timedSpans++
-		w.activeMs += num.Milliseconds(active)
-	}
 	if w.isOpen {
 		w.isOpen = false
 		s.running--
 	}
-
 	cards = s.countCards(w, e, cardsPerBuffer)
 	rate, isLogged := e.Decimal(logparse.FieldRate)
 	s.hasLoggedRate = s.hasLoggedRate || isLogged
+	var active time.Duration
+	if sp.IsTimed {
+		active = max(0, now-w.openedAt-w.paused)
+	}
+	if active > longSpan && s.isOutsized(active, cards) {
+		s.outsized, sp.IsTimed = active, false
+		if rate > 0 && s.isOutsized(num.Duration(float64(cards)/rate), cards) { // the JVM's own timer ran on too
+			rate = 0
+		}
+	}
+	if sp.IsTimed {
+		sp.From = min(w.openedAt, now)
+		w.timedSpans++
+		w.activeMs += num.Milliseconds(active)
+	}
 	w.spans++
 	switch {
 	case cards == 0:
@@ -178,6 +190,21 @@ func (s *workerSet) close(e *logparse.Event, mayEstimate bool, cardsPerBuffer ui
 		cfg.Timeline.AddSpan(id, sp)
 	}
 	return cards, true
+}
+
+// isOutsized reports whether the clock must have been set, or the process suspended, for so few cards to take so long.
+func (s *workerSet) isOutsized(length time.Duration, cards uint64) bool {
+	var all record.Effort
+	for _, w := range s.byID {
+		if w != nil {
+			all.Add(w.rated)
+		}
+	}
+	rate := float64(slowRate)
+	if all.Ms >= minTicks { // enough for a coarse clock
+		rate = all.Rate()
+	}
+	return num.Milliseconds(length-longSpan) > slowdown*float64(cards)/rate
 }
 
 func (s *workerSet) countCards(w *worker, e *logparse.Event, cardsPerBuffer uint64) uint64 {

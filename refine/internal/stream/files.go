@@ -39,7 +39,7 @@ func Order(ctx context.Context, set input.Set) (parts []Part) {
 	if len(set.Files) == 1 {
 		return []Part{{File: set.Files[0]}}
 	}
-	o := ordering{ctx: ctx, positions: map[int]bool{}, overlaps: map[[2]*file]overlap{}}
+	o := ordering{ctx: ctx, step: 1, positions: map[int]bool{}, overlaps: map[[2]*file]overlap{}}
 	var files []*file
 	var silent []Part
 	for _, in := range slices.SortedStableFunc(slices.Values(set.Files), func(a, b *input.File) int { return cmp.Compare(a.Position, b.Position) }) {
@@ -52,18 +52,7 @@ func Order(ctx context.Context, set input.Set) (parts []Part) {
 			files = append(files, f)
 		}
 	}
-	var furthest *file
-	for _, f := range o.best(files) {
-		var l link
-		if furthest != nil {
-			l = o.link(furthest, f)
-		}
-		parts = append(parts, Part{f.File, l.seam, l.repeated})
-		if !l.isInside {
-			furthest = f
-		}
-	}
-	return append(parts, silent...)
+	return append(o.best(files), silent...)
 }
 
 // isCopyOf finds a file that is there both plain and compressed.
@@ -77,38 +66,58 @@ type ordering struct {
 	overlaps  map[[2]*file]overlap
 	// step is from one number to the next: 1, or -1 for logrotate's.
 	step int
+	// margin is how much cheaper an order must be than a more natural one.
+	margin float64
 }
 
-// best takes the files in the order of their numbers, and leaves o.step as it fits the result.
-func (o *ordering) best(files []*file) []*file {
+// best takes the files in the order of their numbers.
+func (o *ordering) best(files []*file) []Part {
 	if len(files) < 2 {
-		return files
+		parts, _ := o.join(files)
+		return parts
 	}
 	ring, current := files, []*file(nil)
 	if last := len(files) - 1; files[last].Position == input.Current {
 		ring, current = files[:last], files[last:]
 	}
+	// Among several JVMs, a close fit may be chance, and is no reason to leave the order of the numbers.
+	if o.margin = 1e-9; count(files, func(f *file) bool { return f.opens }) > 1 || count(files, func(f *file) bool { return f.hasStopped }) > 1 {
+		o.margin = 1
+	}
+	best, least := o.join(o.unwrap(ring, current))
+	try := func(step int, order []*file) {
+		o.step = step
+		if parts, cost := o.join(order); cost < least-o.margin {
+			best, least = parts, cost
+		}
+	}
 	backwards := slices.Clone(ring)
 	slices.Reverse(backwards)
-	var best []*file
-	bestCost, bestStep := 0.0, 1
-	try := func(step int, order func() []*file) {
-		o.step = step
-		files, cost := order(), 0.0
-		for i := 1; i < len(files); i++ {
-			cost += o.link(files[i-1], files[i]).cost
-		}
-		if best == nil || cost < bestCost-margin {
-			best, bestCost, bestStep = files, cost, step
-		}
+	try(-1, slices.Concat(backwards, current))
+	if least >= costOfRestart {
+		try(1, byClock(files))
 	}
-	try(1, func() []*file { return o.unwrap(ring, current) })
-	try(-1, func() []*file { return slices.Concat(backwards, current) })
-	if bestCost >= costOfGap {
-		try(1, func() []*file { return byClock(files) })
-	}
-	o.step = bestStep
 	return best
+}
+
+func count(files []*file, is func(*file) bool) int {
+	return len(files) - len(slices.DeleteFunc(slices.Clone(files), is))
+}
+
+// join returns the files' seams in this order, and their cost.
+func (o *ordering) join(files []*file) (parts []Part, cost float64) {
+	var furthest *file
+	for _, f := range files {
+		var l link
+		if furthest != nil {
+			l = o.link(furthest, f)
+		}
+		parts, cost = append(parts, Part{f.File, l.seam, l.repeated}), cost+l.cost
+		if !l.isInside {
+			furthest = f
+		}
+	}
+	return parts, cost
 }
 
 // unwrap cuts the ring after its newest file: where the next number follows worst, and the current file best.
@@ -119,7 +128,7 @@ func (o *ordering) unwrap(ring, current []*file) []*file {
 		if len(current) > 0 {
 			cost += o.link(ring[i], current[0]).cost
 		}
-		if i == len(ring)-1 || cost < least-margin {
+		if i == len(ring)-1 || cost < least-o.margin {
 			newest, least = i, cost
 		}
 	}
@@ -154,11 +163,11 @@ type link struct {
 
 // Costs rank seams by how rare they are. That of a file which plainly goes on is under 1.
 const (
-	costOfOverlap = 1
-	costOfRestart = 2 // to a header
-	costOfGap     = 4
-	costOfBreak   = 8 // to the middle of another life
-	margin        = 1e-9
+	costOfOverlap  = 0.25
+	costOfLostFile = 1
+	costOfRestart  = 2 // to a header
+	costOfGap      = 4 // between neighbours
+	costOfBreak    = 8 // to the middle of another life
 )
 
 func (o *ordering) link(a, b *file) link {
@@ -192,16 +201,19 @@ func (o *ordering) link(a, b *file) link {
 		return link{seam: NewJVM, cost: costOfBreak}
 	}
 	l := link{seam: Continues, cost: float64(step.Abs()) / float64(step.Abs()+time.Second)}
-	if hasIDs && !idsFollow || o.skipsANumber(a, b) && step >= 0 && (!isTight || !hasIDs || idStep > 0) {
+	switch {
+	case o.skipsANumber(a, b) && step >= 0 && (!isTight || !hasIDs || idStep > 0):
+		l.seam, l.cost = AfterGap, l.cost+costOfLostFile
+	case hasIDs && !idsFollow:
 		l.seam, l.cost = AfterGap, l.cost+costOfGap
 	}
 	return l
 }
 
 func (o *ordering) skipsANumber(a, b *file) bool {
-	wraps := o.step > 0 && b.Position == 0
-	return max(a.Position, b.Position) < input.Dated && a.Position != b.Position && !wraps &&
-		(!o.positions[a.Position+o.step] || !o.positions[b.Position-o.step])
+	wraps := o.step > 0 && b.Position < a.Position
+	return max(a.Position, b.Position) < input.Dated && a.Position != b.Position &&
+		(!wraps && !o.positions[a.Position+o.step] || b.Position >= o.step && !o.positions[b.Position-o.step])
 }
 
 // overlap is what a file has of the one before it.

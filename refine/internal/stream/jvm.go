@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/warn"
@@ -28,7 +27,7 @@ type JVM struct {
 	isDecorated bool
 	hasOpened   bool            // its first line is the JVM's first
 	header      []logparse.Kind // the header lines seen
-	otherLines  int             // that are neither the header's nor details, but for plain ones
+	otherLines  int             // that are not the header's
 	stopped     []uint64        // the workers that have logged their shutdown
 	collections collectionIDs
 	doubts
@@ -86,6 +85,12 @@ func hasGCID(e *logparse.Event) bool {
 	return ok
 }
 
+// gcID is the number of a collection, if there has been one.
+type gcID struct {
+	Value   int64
+	IsKnown bool
+}
+
 // collectionOf returns a line's GC id, unless it is that of a concurrent cycle, which later collections pass.
 func collectionOf(e *logparse.Event) (id int64, ok bool) {
 	number, ok := e.GCID()
@@ -101,7 +106,7 @@ func (j *JVM) isRestartedBy(e *logparse.Event) bool {
 	if record.IsHeader(e.Kind) {
 		// A few lines may slip in among the header's, but not before its first.
 		const slippedIn = 4
-		return slices.Contains(j.header, e.Kind) || e.Kind.OpensLog() && j.hasBody() && (j.lines > len(j.header)+slippedIn || !j.hasOpened)
+		return slices.Contains(j.header, e.Kind) || e.Kind.OpensLog() && j.hasBody() && (j.otherLines > slippedIn || !j.hasOpened)
 	}
 	back := j.uptimeLostAt(e)
 	id, hasID := collectionOf(e)
@@ -146,7 +151,7 @@ func (j *JVM) isOnEarlierClock(e *logparse.Event) bool {
 
 // collectionIDs checks that a JVM's collections are numbered one after another.
 type collectionIDs struct {
-	first, last num.Optional[int64]
+	first, last gcID
 	isOpen      bool          // the last one's pause has not been logged
 	reading     time.Duration // of the clock, at the last one
 	missing     int64         // just before the last one
@@ -160,7 +165,7 @@ type collectionIDs struct {
 // isInCollectionOf reports whether a line has no other GC id than the last that was checked.
 func (j *JVM) isInCollectionOf(e *logparse.Event) bool {
 	id, ok := e.GCID()
-	return !ok || e.Kind.IsDetail() || j.collections.last == num.Known(int64(id))
+	return !ok || e.Kind.IsDetail() || j.collections.last == gcID{int64(id), true}
 }
 
 func (j *JVM) checkCollection(e *logparse.Event) {
@@ -185,7 +190,7 @@ func (j *JVM) beginCollection(id int64) {
 	c.missing = 0
 	switch {
 	case !c.last.IsKnown:
-		c.first = num.Known(id)
+		c.first = gcID{id, true}
 	case id <= c.last.Value:
 		if id < c.last.Value && j.At.Reading < c.reading {
 			j.wentBack = cmp.Or(j.wentBack, j.At.Place)
@@ -201,5 +206,5 @@ func (j *JVM) beginCollection(id int64) {
 		}
 	}
 	c.sinceClash++
-	c.last, c.reading, c.isAfterGap = num.Known(id), j.At.Reading, false
+	c.last, c.reading, c.isAfterGap = gcID{id, true}, j.At.Reading, false
 }

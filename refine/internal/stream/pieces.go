@@ -28,8 +28,8 @@ type doubts struct {
 	// digest is of its last lines, and opening of its first. Reaching awaited shows that it repeats another's.
 	digest, opening, awaited uint64
 
-	hasEcho  bool // like lines of its two outputs may have changed places
-	unproved int  // lines that equal earlier ones, and were counted
+	hasRepeats bool // at whose seams a worker may seem to start twice
+	unproved   int  // lines that equal earlier ones, and were counted
 }
 
 // digestLines is how many lines a digest is of: each shifts it by two bits.
@@ -122,7 +122,7 @@ func (j *JVM) Warn(warnings *warn.List) {
 		warnings.Add(warn.OutOfOrder, cmp.Or(j.wentBack, j.startPlace),
 			"pieces of one JVM's log are out of order or come twice, as when rotated files are joined by name (cat gc.log*, grep -H); "+
 				"every line was counted, and nothing is judged; give the files themselves, or their directory")
-	case j.workerRestarts > 0 && !j.hasEcho:
+	case j.workerRestarts > 0 && !j.hasRepeats:
 		warnings.Add(warn.Gap, j.firstClash, "a worker starts again without having stopped, so a line is missing")
 	}
 }

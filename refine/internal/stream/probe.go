@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
@@ -18,7 +18,7 @@ type edge struct {
 	time  time.Duration
 	clock logparse.Clock
 	wall  time.Time // zero if not logged
-	id    num.Optional[int64]
+	id    gcID
 }
 
 func edgeOf(e *logparse.Event) (ed edge) {
@@ -104,7 +104,7 @@ func (f *file) probeEnds(ctx context.Context, whole *io.SectionReader) bool {
 	visit(ctx, io.NewSectionReader(whole, 0, probeLength), 1, f.observe)
 	first, head, middle := f.last.count, f.head, f.tail
 	start := (whole.Size() - probeLength) &^ 1 // even, for UTF-16
-	f.tail.id.IsKnown = false
+	f.tail.id = gcID{}
 	visit(ctx, io.NewSectionReader(whole, start, whole.Size()-start), 1, f.observe)
 	f.head = head
 	return first > 0 && f.last.count > first+digestLines && f.tail.time >= middle.time // or else the newest line may be first
@@ -115,7 +115,7 @@ func (f *file) observe(e *logparse.Event) bool {
 		f.first, f.opens = e.Kind, e.Kind.OpensLog()
 	}
 	if e.Kind == logparse.KindCollector && !e.IsDoubtful() {
-		f.tail.id.IsKnown, f.hasStopped = false, false
+		f.tail.id = gcID{}
 	}
 	if f.hasBody = f.hasBody || !record.IsHeader(e.Kind); !f.hasBody && !slices.Contains(f.header, e.Kind) {
 		f.header = append(f.header, e.Kind)
@@ -128,12 +128,12 @@ func (f *file) observe(e *logparse.Event) bool {
 		f.tail.id = id
 	}
 	if id, ok := collectionOf(e); ok {
-		f.tail.id = num.Known(id)
+		f.tail.id = gcID{id, true}
 	}
 	if f.head.clock == logparse.ClockNone {
 		f.head.time, f.head.clock, f.head.wall = f.tail.time, f.tail.clock, f.tail.wall
 	}
-	f.head.id = f.head.id.Or(f.tail.id)
+	f.head.id = cmp.Or(f.head.id, f.tail.id)
 	return true
 }
 

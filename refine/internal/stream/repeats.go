@@ -19,6 +19,8 @@ const (
 	openingLines = 64
 	// Two JVMs do not log so many measured figures alike, or so many lines at the same ticks of the clock.
 	sureFigures, sureTicks = 3, 48
+	// leastMeasuredCards take long enough for their rate to differ each time.
+	leastMeasuredCards = 100
 	// doubtfulLines is how many must equal earlier ones for a warning, where there is no proof.
 	doubtfulLines = 16
 )
@@ -36,8 +38,9 @@ type stretch struct {
 func (s *Stream) hold(e *logparse.Event, jvm *JVM) bool {
 	at, clock := e.Time()
 	wentBack := at < jvm.previous && jvm.At.Accepts(clock)
-	isSeam := s.isNewFile || wentBack || roles[e.Kind] == ofWorker && jvm.run.IsOutOfTurn(e) || s.recent.mayHave(e) ||
-		!jvm.At.Accepts(clock) || jvm.isRestartedBy(e)
+	id, hasID := collectionOf(e)
+	isOutOfTurn := jvm.run.IsOutOfTurn(e) || hasID && id < jvm.collections.last.Value || s.recent.mayHave(e)
+	isSeam := s.isNewFile || wentBack || isOutOfTurn || !jvm.At.Accepts(clock) || jvm.isRestartedBy(e)
 	if !isSeam || roles[e.Kind] == note && !s.isNewFile || jvm.isInterleaved() {
 		return false
 	}
@@ -90,17 +93,22 @@ func (s *Stream) settle(next *logparse.Event) (err error) {
 		return nil
 	}
 	if len(h.events) >= doubtfulLines && (reachesEnd || isPiece) && slices.ContainsFunc(h.events, hasWork) {
-		s.Warnings.Add(warn.MaybeDuplicate, s.placeOf(&h.events[0]), "lines equal those just before them, but a JVM could have "+
-			"logged them twice, so all were counted; with the uptimenanos decorator there is no such doubt")
-		if !h.mayBeRestart {
-			h.jvm.unproved += len(h.events)
-		}
+		s.doubt(h, len(h.events))
 	}
 	s.held = nil
 	for i := 0; i < len(h.events) && err == nil; i++ {
 		_, err = s.pass(h.events[i:i+1], s.writerOf(&h.events[i]))
 	}
 	return err
+}
+
+// doubt warns of so many lines that may be repeats. Those of a restart change no other run's figures.
+func (s *Stream) doubt(h *stretch, lines int) {
+	s.Warnings.Add(warn.MaybeDuplicate, s.placeOf(&h.events[0]), "lines equal those just before them, but a JVM could have "+
+		"logged them twice, so they were counted; with the uptimenanos decorator there is no such doubt")
+	if !h.mayBeRestart {
+		h.jvm.unproved += lines
+	}
 }
 
 func hasWork(e logparse.Event) bool { return e.Kind == logparse.KindPause || roles[e.Kind] == ofWorker }
@@ -149,22 +157,23 @@ func (s *Stream) isProved(reachesEnd bool) bool {
 func isMeasured(e *logparse.Event) bool {
 	rate, _ := e.Decimal(logparse.FieldRate)
 	ms, _ := e.Decimal(logparse.FieldDurationMs)
-	return rate > 0 || ms >= 1 && e.Kind != logparse.KindPhaseTime && e.Kind != logparse.KindPhase || e.Kind == logparse.KindPause
+	cards, hasCards := e.Count(logparse.FieldRefined)
+	return rate > 0 && (cards >= leastMeasuredCards || !hasCards) || ms >= 1 && e.Kind != logparse.KindPhaseTime && e.Kind != logparse.KindPhase || e.Kind == logparse.KindPause
 }
 
 // comesOnce reports whether a JVM logs such a line once at most, at any one time.
 func comesOnce(e *logparse.Event) bool {
 	switch e.Kind {
 	case logparse.KindPause, logparse.KindPauseCPU, logparse.KindMutatorStats, logparse.KindConcurrentStats, logparse.KindTotalStats,
-		logparse.KindSweepStats, logparse.KindRefinementRate, logparse.KindDirtyingRate, logparse.KindCardCost, logparse.KindZones,
+		logparse.KindRefinementRate, logparse.KindDirtyingRate, logparse.KindCardCost, logparse.KindZones,
 		logparse.KindTarget, logparse.KindPauseStart:
 		return hasGCID(e)
 	case logparse.KindPhaseTime:
 		return e.Phase().IsTopLevel()
-	case logparse.KindWanted, logparse.KindSweep, logparse.KindSweepStep, logparse.KindSweepWorkers, logparse.KindThreadSample, logparse.KindProcessSample:
+	case logparse.KindWanted, logparse.KindSweep, logparse.KindSweepStep, logparse.KindSweepWorkers, logparse.KindSweepStats,
+		logparse.KindThreadSample, logparse.KindProcessSample:
 		_, clock := e.Time()
-		untilGC, isForecast := e.Decimal(logparse.FieldUntilGCMs)
-		return clock != logparse.ClockNone && (untilGC > 0 || !isForecast)
+		return clock != logparse.ClockNone || hasGCID(e)
 	default:
 		return false
 	}
@@ -172,10 +181,16 @@ func comesOnce(e *logparse.Event) bool {
 
 func (s *Stream) dropHeld() {
 	h := s.held
+	// Without a clock, a repeat shows only once a line is out of turn. It may have begun any time before.
+	w, before := &s.recent, h.from[0]-1
+	if h.jvm.At.Kind == logparse.ClockNone && !s.isNewFile && before >= 0 && !s.echo.isOn(w.count) && w.at(before).equals(*w.at(w.count - 1)) {
+		s.doubt(h, h.jvm.lines)
+	}
 	s.held, s.isNewFile = nil, false
 	s.echo.note(h.from[0], h.events)
-	h.jvm.hasEcho = h.jvm.hasEcho || s.echo.isOn(s.recent.count)
+	h.jvm.hasRepeats = true
 	for i := range h.events {
+		s.recent.at(h.from[0] + i).isCopied = true
 		s.drop(&h.events[i])
 	}
 }
@@ -189,36 +204,4 @@ func (s *Stream) drop(e *logparse.Event) {
 		s.Warnings.Add(warn.Duplicate, s.placeOf(e),
 			"lines come twice, and were counted once; pieces of the log overlap, or the JVM logs to two outputs that end in this one")
 	}
-}
-
-// echo follows a JVM's second output. Short repeats that each go on where the last ended show that there
-// is one. From then on the copy that comes next needs no proof of its own.
-type echo struct {
-	next       int // the number of the line whose copy that is
-	streak     int
-	hasWorkers bool // the second output may have only the pauses
-}
-
-func (c *echo) note(from int, events []logparse.Event) {
-	switch {
-	case from > c.next+nearLines || from > c.next && c.streak < 2:
-		c.streak = 1
-	case len(events) <= openingLines:
-		c.streak++
-		c.hasWorkers = c.hasWorkers || slices.ContainsFunc(events, func(e logparse.Event) bool { return roles[e.Kind] == ofWorker })
-	}
-	c.next = max(c.next, from+len(events))
-}
-
-func (c *echo) isOn(lines int) bool { return c.streak >= 2 && lines-c.next <= openingLines }
-
-// isEcho drops a line if it is the copy that was to come.
-func (s *Stream) isEcho(e *logparse.Event, jvm *JVM) bool {
-	c := &s.echo
-	if !c.isOn(s.recent.count) || c.next == s.recent.count || roles[e.Kind] == ofWorker && !c.hasWorkers || !s.recent.at(c.next).equals(lineOf(e, jvm)) {
-		return false
-	}
-	c.next++
-	s.drop(e)
-	return true
 }

@@ -126,7 +126,7 @@ func (s *Stream) sift(events []logparse.Event) (taken int, err error) {
 		}
 	}
 	jvm := s.writerOf(e)
-	if jvm != nil && (s.isEcho(e, jvm) || s.hold(e, jvm)) {
+	if jvm != nil && s.isRepeat(e, jvm) {
 		return 1, nil
 	}
 	if s.echo.isOn(s.recent.count) || s.ids.learnsFrom(e) || s.toSkip > 0 {
@@ -152,6 +152,7 @@ func (s *Stream) pass(events []logparse.Event, jvm *JVM) (taken int, err error) 
 		s.reach = taken
 	}
 	s.remember(events[:taken], jvm)
+	jvm.otherLines += taken - 1
 	return taken, err
 }
 

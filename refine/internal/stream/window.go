@@ -16,15 +16,16 @@ const (
 
 // line is what makes two events the same.
 type line struct {
-	message uint64
-	time    time.Duration
-	writer  uint32
-	clock   logparse.Clock
+	message  uint64
+	time     time.Duration
+	writer   uint32
+	clock    logparse.Clock
+	isCopied bool
 }
 
 func lineOf(e *logparse.Event, jvm *JVM) line {
 	at, clock := e.Time()
-	return line{e.Fingerprint(), at, jvm.number, clock}
+	return line{e.Fingerprint(), at, jvm.number, clock, false}
 }
 
 // equals cannot compare the times of outputs that have different clocks.
@@ -37,7 +38,7 @@ type window struct {
 	count int
 	lines []line // a ring
 	// seen has hashes of some recent lines that come only once.
-	seen [256]uint64
+	seen [1 << 10]uint64
 }
 
 func (w *window) at(number int) *line { return &w.lines[uint(number)%windowLines] }
@@ -52,7 +53,7 @@ func (s *Stream) remember(events []logparse.Event, jvm *JVM) {
 		e := &events[i]
 		l := w.at(w.count + i)
 		l.time, l.clock = e.Time()
-		l.message, l.writer = e.Fingerprint(), jvm.number
+		l.message, l.writer, l.isCopied = e.Fingerprint(), jvm.number, false
 		if jvm.digest = digestWith(jvm.digest, l); jvm.digest == jvm.awaited {
 			jvm.wentBack = cmp.Or(jvm.wentBack, jvm.startPlace)
 		}
@@ -80,7 +81,7 @@ func (w *window) mayHave(e *logparse.Event) bool {
 	}
 	at, _ := e.Time()
 	hash := e.Fingerprint() + uint64(at)
-	slot := &w.seen[hash*0x9e3779b97f4a7c15>>56]
+	slot := &w.seen[hash*0x9e3779b97f4a7c15>>(64-10)]
 	had := *slot == hash
 	*slot = hash
 	return had
@@ -89,7 +90,7 @@ func (w *window) mayHave(e *logparse.Event) bool {
 // find returns the numbers of some lines that equal l, the latest first. Unless it is to try them all, it
 // stops at the line numbered first, and once it is well past l's time. It reports whether it ran out of lines instead.
 func (w *window) find(l line, first int, triesAll bool) (numbers []int, isTooOld bool) {
-	const maxFound, wellPast = 16, 32
+	const maxFound, wellPast = 256, 32
 	older, oldest := 0, max(0, w.count-windowLines)
 	if !triesAll {
 		oldest = max(oldest, first)

@@ -137,8 +137,8 @@ func (s *Stream) begin(e *logparse.Event) (*JVM, error) {
 	s.begun++
 	k := s.keyOf(e)
 	w := cmp.Or(s.byKey[k], &writer{key: k, number: uint32(s.begun)})
-	jvm := &JVM{writer: w, endsAtStart: math.MaxInt, firstLine: s.recent.count, start: edgeOf(e), hasOpened: e.Kind.OpensLog()}
-	jvm.At.Place, jvm.startPlace = s.placeOf(e), s.placeOf(e)
+	jvm := &JVM{writer: w, endsAtStart: math.MaxInt, firstLine: s.recent.count, hasOpened: e.Kind.OpensLog()}
+	jvm.At.Place, jvm.startPlace, jvm.start = s.placeOf(e), s.placeOf(e), edgeOf(e)
 	before := w.current
 	if before != nil && before.run != nil {
 		jvm.follow(before)
