@@ -37,15 +37,16 @@ var indexColumns = []view.Column{
 // Index writes a table of runs in the order given, with a chart across them and
 // the inputs that gave no run. Links are by run number, and may be missing.
 func Index(w io.Writer, res *result.Result, ranked []compare.Ranked, links map[int]Links) error {
+	const otherRow = `<tr><td class="text">?</td><td class="text">?</td></tr>` + "\n"
 	var rows, others rowWriter
 	for _, run := range ranked {
 		rows.run(run, links[run.Number])
 	}
 	for _, in := range res.Inputs {
 		if in.Error != nil {
-			others.row(in.Path, "could not be read: "+*in.Error)
+			others.write(otherRow, in.Path, "could not be read: "+*in.Error)
 		} else if in.Reason != nil {
-			others.row(in.Path, in.Reason.Message)
+			others.write(otherRow, in.Path, in.Reason.Message)
 		}
 	}
 	var charts []figure
@@ -60,73 +61,41 @@ func Index(w io.Writer, res *result.Result, ranked []compare.Ranked, links map[i
 	})
 }
 
-// rowWriter writes table rows directly, as a template takes a second over ten
-// thousand. All text goes through its text method.
+// rowWriter writes table rows directly, as a template takes a second over ten thousand.
 type rowWriter struct{ strings.Builder }
 
-func (w *rowWriter) text(text string) { w.WriteString(html.EscapeString(view.Safe(text))) }
-
-func (w *rowWriter) element(name, class, text string) {
-	w.WriteString("<" + name)
-	if class != "" {
-		w.WriteString(` class="`)
-		w.text(class)
-		w.WriteString(`"`)
+// write puts a text, escaped, in place of each ? in some markup.
+func (w *rowWriter) write(markup string, texts ...string) {
+	for _, text := range texts {
+		before, after, _ := strings.Cut(markup, "?")
+		w.WriteString(before + html.EscapeString(view.Safe(text)))
+		markup = after
 	}
-	w.WriteString(">")
-	w.text(text)
-	w.WriteString("</" + name + ">")
-}
-
-func (w *rowWriter) link(path, text string) {
-	w.WriteString(`<a href="`)
-	w.text((&url.URL{Path: path}).String())
-	w.WriteString(`">`)
-	w.text(text)
-	w.WriteString("</a>")
-}
-
-func (w *rowWriter) row(cells ...string) {
-	w.WriteString("<tr>")
-	for _, cell := range cells {
-		w.element("td", "text", cell)
-	}
-	w.WriteString("</tr>\n")
+	w.WriteString(markup)
 }
 
 func (w *rowWriter) run(run compare.Ranked, links Links) {
-	w.WriteString(`<tr id="run-` + strconv.Itoa(run.Number) + `" data-jdk="` + strconv.Itoa(run.Releases.First) + "-")
-	if last := run.Releases.Last; last != nil {
-		w.WriteString(strconv.Itoa(*last))
+	number, last := strconv.Itoa(run.Number), ""
+	if run.Releases.Last != nil {
+		last = strconv.Itoa(*run.Releases.Last)
 	}
-	w.WriteString(`">`)
-	w.element("td", "", strconv.Itoa(run.Number))
-	w.WriteString(`<td class="text name">`)
+	w.write(`<tr id="run-?" data-jdk="?-?"><td>?</td><td class="text name">`, number, strconv.Itoa(run.Releases.First), last, number)
 	if links.Page == "" {
-		w.text(run.Title())
+		w.write("?", run.Title())
 	} else {
-		w.link(links.Page, run.Title())
-		w.WriteString(" <small>")
-		w.link(links.Plot, "plot")
-		w.WriteString("</small>")
+		w.write(`<a href="?">?</a> <small><a href="?">plot</a></small>`, (&url.URL{Path: links.Page}).String(), run.Title(), (&url.URL{Path: links.Plot}).String())
 	}
-	w.WriteString(`</td><td class="text">`)
-	w.element("span", "badge "+string(run.Verdict), string(run.Verdict))
-	w.WriteString(`</td><td class="text tags">`)
+	w.write(`</td><td class="text"><span class="badge ?">?</span></td><td class="text tags">`, string(run.Verdict), string(run.Verdict))
 	for _, f := range run.Findings {
-		w.element("span", "tag "+string(f.Severity), string(f.Severity)+": "+f.ID)
-		w.WriteString(" ")
+		w.write(`<span class="tag ?">?: ?</span> `, string(f.Severity), string(f.Severity), f.ID)
 	}
 	for _, outlier := range run.Outliers {
-		w.element("div", "outlier", "outlier: "+outlier)
+		w.write(`<div class="outlier">outlier: ?</div>`, outlier)
 	}
-	w.WriteString("</td>")
-	w.element("td", "text jdk", strings.TrimPrefix(view.JDK(run.Run), "JDK "))
+	w.write(`</td><td class="text jdk">?</td>`, strings.TrimPrefix(view.JDK(run.Run), "JDK "))
 	w.figures(run.Run)
 	status, score := testResult(run.Test)
-	w.element("td", "text", status)
-	w.element("td", "", score)
-	w.WriteString("</tr>\n")
+	w.write(`<td class="text">?</td><td>?</td></tr>`+"\n", status, score)
 }
 
 func (w *rowWriter) figures(run *result.Run) {
@@ -139,13 +108,8 @@ func (w *rowWriter) figures(run *result.Run) {
 	if cost.Basis != nil && *cost.Basis == result.CostPendingOnly {
 		stopped += " or more"
 	}
-	for _, cell := range []string{
-		stopped, units.Maybe(cost.ApplicationShare, units.Percent), units.Maybe(cost.WorkersShare, units.Percent),
-		units.Maybe(view.RateFigures(run.Total.Rate)[0], units.Whole),
-	} {
-		w.element("td", "", cell)
-	}
-	w.element("td", "text", kind)
+	w.write(`<td>?</td><td>?</td><td>?</td><td>?</td><td class="text">?</td>`, stopped, units.Maybe(cost.ApplicationShare, units.Percent),
+		units.Maybe(cost.WorkersShare, units.Percent), units.Maybe(view.RateFigures(run.Total.Rate)[0], units.Whole), kind)
 }
 
 func testResult(test *result.Test) (status, score string) {

@@ -68,7 +68,7 @@ func (p *Panel) addCurve(series Series, curves ...[]float64) {
 		if from := p.X.From + float64(i)*step; len(values) > 0 && 2*len(values) >= len(curves) {
 			piece = append(piece, Segment{From: from, To: from + step, Value: median(values), Low: slices.Min(values), High: slices.Max(values)})
 		} else {
-			series.Segments, piece = evened(piece, min(4*(len(curves)-1), 4)), nil
+			series.Segments, piece = evened(piece, 4*min(len(curves)-1, 1)), nil
 			p.add(series)
 		}
 	}

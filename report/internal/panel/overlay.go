@@ -21,8 +21,8 @@ type quantity struct {
 }
 
 var quantities = []quantity{
-	{"cost", "The application is stopped", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.Stopped }},
-	{"cost", "It is stopped for cards", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.StoppedForCards }},
+	{"cost", "Young and mixed pauses", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.Stopped }},
+	{"cost", "The application is stopped for cards", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.StoppedForCards }},
 	{"cost", "Its threads refine", "% of a thread", Line, func(s *scene) result.Series { return s.Timeline.ApplicationRefining }},
 	{"cost", "Workers use", "% of a thread", Line, func(s *scene) result.Series { return s.workersShare(1) }},
 	{"rate", "Refinement rate of one worker", "cards/ms", Line, func(s *scene) result.Series { return s.allWorkers().Rate }},
@@ -127,6 +127,8 @@ func (o *overlay) addSide(p *Panel, q quantity, series Series, scenes []*scene) 
 		switch values := q.of(s); {
 		case q.shape == Dots:
 			p.add(Series{Name: series.Name, Shape: Dots, Pen: Pen{Colour: series.Pen.Colour, Fade: 0.4, Width: 4}, Segments: largest(s.Timeline, values)})
+		case len(values) > 0 && q.kind == "rate":
+			curves = append(curves, smooth(s.Timeline, values, p.X.From+shift, p.X.To, s.leastWorkMs()))
 		case len(values) > 0:
 			curves = append(curves, smooth(s.Timeline, values, p.X.From+shift, p.X.To, 0))
 		}
