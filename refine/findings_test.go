@@ -149,7 +149,7 @@ func TestTheRarerFindings(t *testing.T) {
 		t.Errorf("%+v", run.Findings)
 	}
 	for said, text := range map[string]string{
-		"sweep-overhead": sweeping.String(), "contention": testLog(t, "releases/jdk17.log"), "workers wake": testLog(t, "releases/jdk17-with-8277814.log"),
+		"sweep-overhead": sweeping.String(), "workers wake": testLog(t, "releases/jdk17-with-8277814.log"),
 	} {
 		if f := findingOf(onlyRun(t, analyzeText(t, text)), "refinement-cost"); !strings.Contains(fmt.Sprint(f), said) {
 			t.Errorf("no %s in %+v", said, f)

@@ -110,7 +110,7 @@ func TestALargerYoungGenerationMustFit(t *testing.T) {
 
 func TestAYoungSizeFromTheEnvironmentIsNotSet(t *testing.T) {
 	l := steadily(40, second{pendingMs: 90})
-	l.flags = []string{"SetByUser=NewSize", "NewSize=314572800", "origins=NewSize:environment"}
+	l.flags = []string{"SetByUser=NewSize", "NewSize=314572800", "origin=NewSize:environment"}
 	if run := l.run(t); !strings.HasPrefix(stepsOf(run), "move-young-size, NewSize=200m,") || findingOf(run, "ignored-young-size") == nil {
 		t.Error(stepsOf(run))
 	}

@@ -62,7 +62,7 @@ func (r *Run) addPauseCPU(e *logparse.Event) {
 func (r *Run) addWork(sp *record.Span) {
 	iv := &r.intervals
 	if sp.HasWork {
-		iv.spans.AddSpan(sp)
+		iv.spans.Work.Add(sp.Work)
 	}
 	if iv.hasFrom && r.At.Now-iv.from >= maxInterval {
 		r.endInterval(r.At.Now, nil, nil)

@@ -23,7 +23,7 @@ type pauseTotals struct {
 	lengths                      histogram.Histogram
 	titles                       []string
 	firstBegan                   time.Duration
-	hasPhases, hasCPU            bool
+	hasRows, hasCPU              bool
 
 	costs                           uint64
 	hasLoggedCost, includesHotCards bool
@@ -55,7 +55,6 @@ func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *position.C
 	p.lengths.Add(ms)
 	p.heapMB = num.CountOf(e, logparse.FieldHeapMB).Or(p.heapMB)
 	p.liveMB = float64(num.CountOf(e, logparse.FieldHeapAfterMB).Value)
-	p.hasPhases = p.hasPhases || len(pause.Phases.All()) > 0
 }
 
 // titleOf keeps a run's few titles, so that a pause allocates nothing.
@@ -75,6 +74,7 @@ func (p *pauseTotals) titleOf(text []byte) string {
 }
 
 func (p *pauseTotals) addCost(c *record.Collection) {
+	p.hasRows = p.hasRows || c.AllCardsMs.IsKnown
 	if !c.CostMs.IsKnown {
 		return
 	}
@@ -135,7 +135,7 @@ func (p *pauseTotals) result() *result.Pauses {
 		}
 	}
 	pauses.YoungMB, pauses.LiveMB = num.Quotient(p.youngMB, p.collections, 1), new(p.liveMB)
-	pauses.Notes = p.notes(pauses)
+	pauses.Notes = p.notes()
 	for kind, sum := range p.byKind {
 		if sum.count > 0 {
 			pauses.ByKind = append(pauses.ByKind, result.PausesOfKind{Kind: logparse.PauseKind(kind).String(), PauseTotals: sum.result()})
@@ -145,17 +145,12 @@ func (p *pauseTotals) result() *result.Pauses {
 }
 
 // notes say what the log cannot show of the pauses.
-func (p *pauseTotals) notes(pauses *result.Pauses) []string {
+func (p *pauseTotals) notes() []string {
 	notes := []string{}
-	evacuates := p.byKind[logparse.PauseYoung].count+p.byKind[logparse.PauseConcurrentStart].count+p.byKind[logparse.PauseMixed].count > 0
 	switch {
-	case !evacuates:
-	case pauses.CardMs == nil && p.hasPhases:
-		notes = append(notes, "What cards cost is unknown without gc+phases=debug: Merge Heap Roots is no stand-in for it.")
-	case pauses.CardMs == nil:
-		notes = append(notes, "The log has the pauses' lengths, but not what took the time.")
-	case !p.hasPhases:
-		notes = append(notes, "What took the time besides pending cards is unknown without gc+phases=debug.")
+	case p.collections == 0:
+	case !p.hasRows:
+		notes = append(notes, "What cards cost in all, and what else took the time, is unknown without gc+phases=debug.")
 	case p.budgets == 0:
 		notes = append(notes, "The budget for pending cards, and why they were left for a pause, are not logged.")
 	}

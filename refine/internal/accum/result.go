@@ -28,12 +28,12 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		out.Total = r.totalWithoutWorkers()
 	}
 	if out.Design == result.DesignSweeps {
-		out.Sweeps = r.sweeps.result(num.Milliseconds(r.extent.end - r.extent.start))
+		out.Sweeps = r.sweeps.result(num.Milliseconds(r.extent.end - r.extent.start - r.extent.lost))
 	}
 	if r.extent.isTimed {
 		out.IsUptime = r.At.IsUptime
 		if out.Pauses != nil {
-			out.Pauses.PausedShare = r.pauses.share(r.extent.start, r.extent.end, r.isFromStart())
+			out.Pauses.PausedShare = r.pauses.share(r.extent.start, r.extent.end-r.extent.lost, r.isFromStart())
 		}
 	}
 	if share := r.summaries.best().mutatorShare(); share != nil && out.Stats == nil {

@@ -34,8 +34,8 @@ type sweepTotals struct {
 }
 
 type sweep struct {
-	from, to                  time.Duration
-	scanned, refined, dirtyMs float64
+	from, to         time.Duration
+	refined, dirtyMs float64
 }
 
 func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg *Config) {
@@ -90,7 +90,7 @@ func (s *sweepTotals) addSweep(e *logparse.Event, cfg *Config) {
 	s.scanned, s.refined = num.SaturatingAdd(s.scanned, scanned), num.SaturatingAdd(s.refined, refined)
 	s.last = sweep{
 		from: cfg.At.Now - num.Duration(wallMs), to: cfg.At.Now,
-		scanned: float64(scanned), refined: float64(refined), dirtyMs: num.AmountOf(e, logparse.FieldCardRefineMs).Value,
+		refined: float64(refined), dirtyMs: num.AmountOf(e, logparse.FieldCardRefineMs).Value,
 	}
 	s.wallMs += wallMs
 	s.dirtyMs += s.last.dirtyMs
@@ -100,7 +100,7 @@ func (s *sweepTotals) addSweep(e *logparse.Event, cfg *Config) {
 	}
 }
 
-// addStats pairs a stats line with its sweep, which the threads wanted last did.
+// addStats pairs a stats line with its sweep.
 func (s *sweepTotals) addStats(e *logparse.Event, wanted *spread, sincePause *record.SweepTotals, now time.Duration) (sp record.Span, isNew bool) {
 	report := record.Effort{Cards: float64(num.CountOf(e, logparse.FieldRefined).Value), Ms: num.AmountOf(e, logparse.FieldDurationMs).Value}
 	// A pause that interrupts no sweep prints the last interrupted one again, which may be from before the log:
@@ -114,10 +114,6 @@ func (s *sweepTotals) addStats(e *logparse.Event, wanted *spread, sincePause *re
 		sincePause.ThreadMs += report.Ms
 		sincePause.DirtyMs += s.last.dirtyMs
 		sp.From, sp.To = s.last.from, s.last.to
-		// On a nearly clean table the rate says how clean it is, not how fast the threads are.
-		if report.Cards >= max(minComparableCards, s.last.scanned/10) {
-			sp.Concurrency = float64(wanted.last)
-		}
 	}
 	s.unreported, s.lastReport = false, report
 	if sp.Rate > 0 {

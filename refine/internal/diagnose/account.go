@@ -20,6 +20,9 @@ func scaleOf(run *result.Run, facts *record.Facts) periods.Scale {
 		if cpu.Basis == result.CPUBasisRemsetSummary && facts.HasWholeSummary && facts.BusyMs > 0 {
 			s.CPUPerBusy = num.Known(cpu.RefinementMs / facts.BusyMs)
 		}
+		if !s.LogsWorkers && cpu.FromS != nil && *cpu.ToS > *cpu.FromS {
+			s.WorkerThreads = num.Known(cpu.RefinementMs / 1000 / (*cpu.ToS - *cpu.FromS))
+		}
 	}
 	cards, rate, seconds := facts.SummarisedMutatorCards, num.OrZero(run.Total.Rate).Mean, num.OptionalOf(run.Seconds()).Value
 	switch {

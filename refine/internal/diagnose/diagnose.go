@@ -10,6 +10,7 @@ package diagnose
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
 	"github.com/g1refine/g1refine/refine/internal/num"
@@ -25,38 +26,43 @@ type (
 // Run gathers one run's records.
 type Run struct {
 	cutter periods.Cutter
-	worst  worst
+	// worst are the longest pauses, longest first, and of two equal ones the earlier.
+	worst    []*record.Interval
+	maxWorst int
 }
 
-// NewRun keeps so many of the longest pauses.
-func NewRun(worstPauses int) Run { return Run{worst: worst{limit: worstPauses}} }
+// NewRun keeps so many of the longest pauses, at least one.
+func NewRun(worstPauses int) Run { return Run{maxWorst: worstPauses} }
 
 // Add takes the next interval.
 func (r *Run) Add(iv *record.Interval) {
 	r.cutter.Add(iv)
-	if iv.HasPause {
-		r.worst.add(iv)
+	if !iv.HasPause {
+		return
+	}
+	if rank := sort.Search(len(r.worst), func(i int) bool { return r.worst[i].Pause.Ms < iv.Pause.Ms }); rank < r.maxWorst {
+		r.worst = slices.Insert(r.worst[:min(len(r.worst), r.maxWorst-1)], rank, new(*iv))
 	}
 }
 
 // Clone returns a copy that can be added to on its own.
-func (r *Run) Clone() Run { return Run{r.cutter.Clone(), r.worst.clone()} }
+func (r *Run) Clone() Run { return Run{r.cutter.Clone(), slices.Clone(r.worst), r.maxWorst} }
 
-// Finish fills in a run's cost, verdict, findings, periods and plan.
+// Finish fills in a run's longest pauses, cost, verdict, findings, periods and plan.
 func (r *Run) Finish(out *result.Run, facts *record.Facts) {
-	if out.Pauses != nil {
-		out.Pauses.Worst = r.worst.result()
+	for _, iv := range r.worst {
+		out.Pauses.Worst = append(out.Pauses.Worst, DescribePause(iv))
 	}
 	s := &subject{Facts: facts, run: out, scale: scaleOf(out, facts)}
 	s.Cut = r.cutter.Finish(&s.scale)
 	out.Cost = s.wholeCost()
 	s.weighLines()
 	found := s.applyRules()
+	s.makePlan(found)
 	out.Findings = make([]result.Finding, len(found))
 	for i, f := range found {
 		out.Findings[i] = f.Finding
 	}
-	s.makePlan(found)
 	out.Verdict, out.VerdictText = s.verdict(found)
 	out.Periods = s.periods(found)
 }

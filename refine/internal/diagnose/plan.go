@@ -92,10 +92,10 @@ func (s *subject) makePlan(found []*finding) {
 	s.run.Plan = make([]result.Step, len(plan))
 	for i, p := range plan {
 		p.ID, p.Flags = p.lever.id, append([]string{}, p.Flags...)
-		for j, f := range found {
+		for _, f := range found {
 			if slices.Contains(p.answers, f) {
 				p.FindingIDs = append(p.FindingIDs, f.ID)
-				s.run.Findings[j].Remedies = append(s.run.Findings[j].Remedies, result.Remedy{Text: p.Text, Flags: p.Flags, Price: p.Price})
+				f.Remedies = append(f.Remedies, result.Remedy{Text: p.Text, Flags: p.Flags, Price: p.Price})
 			}
 		}
 		s.run.Plan[i] = *p.Step

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
@@ -34,8 +35,13 @@ var costlyCards = &rule{
 	describe: describeCostlyCards,
 }
 
-// meanGapMs is the time from one collection to the next.
-func meanGapMs(t *tally) float64 { return num.Divide(1000*t.Seconds-t.Cards.LengthMs, t.Cards.Pauses) }
+// meanGapMs is the time from one collection to the next, or infinite if that is not known.
+func meanGapMs(t *tally) float64 {
+	if t.Seconds == 0 {
+		return math.Inf(1)
+	}
+	return max(0, 1000*t.Seconds-t.Cards.LengthMs) / max(1, t.Cards.Pauses)
+}
 
 // pendingPart is the pending cards' part of what cards are known to cost.
 func pendingPart(t *tally) float64 { return min(1, num.Divide(t.Cards.PendingMs, t.Cards.LeastMs)) }
@@ -46,8 +52,11 @@ func describeCostlyCards(s *subject, t *tally, f *finding) {
 		cards = "Pending cards alone"
 	}
 	f.Title = fmt.Sprintf("%s take %s of a pause on average", cards, units.Millis(c.LeastMs/c.Pauses))
+	if c.LengthMs > 0 {
+		f.Title = fmt.Sprintf("%s take %s of the average pause of %s", cards, units.Millis(c.LeastMs/c.Pauses), units.Millis(c.LengthMs/c.Pauses))
+	}
 	f.Explanation = "A pause scans the cards that refinement has not reached, and those that it put into remembered sets."
-	f.note("%s in %s, over %s", units.Millis(c.LeastMs), units.Plural(c.Pauses, "pause"), units.Duration(t.Seconds))
+	f.note("%s in %s", units.Millis(c.LeastMs), units.Plural(c.Pauses, "pause"))
 	pending, gapMs := pendingPart(t), meanGapMs(t)
 	switch {
 	case s.DisabledBy != "":
@@ -103,12 +112,12 @@ func describeOverBudget(_ *subject, t *tally, f *finding) {
 		if blame.ExcessMs < minCauseShare*b.ExcessMs {
 			continue
 		}
-		f.blame(cause.ID, blame.ExcessMs/b.ExcessMs, "%s, in %s of %s over budget", causeWords[cause].brief, units.Count(blame.Pauses), units.Plural(b.FarOver, "pause"))
+		f.blame(cause.ID, blame.ExcessMs/b.ExcessMs, "%s, in %s of %s far over budget", causeWords[cause].brief, units.Count(blame.Pauses), units.Plural(b.FarOver, "pause"))
 		example, c := "one pause", &blame.Example.Collection
 		if c.ID.IsKnown {
 			example = fmt.Sprintf("GC(%d)", c.ID.Value)
 		}
-		if backlog := backlogText(c); backlog != "" {
+		if backlog := backlogText(c); backlog != "" && cause != causes.CPUStarved {
 			example += " found " + backlog
 		}
 		f.note("%s: %s", example, causeWords[cause].evidence(blame.Example))

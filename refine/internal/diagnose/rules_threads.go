@@ -81,16 +81,12 @@ func describeWorkers(s *subject, t *tally, f *finding) {
 	if wakeUps := num.Divide(t.Spans.ShortActivations, t.Seconds); wakeUps >= churnPerSecond && s.run.Design == result.DesignZones {
 		f.note("workers wake %s times a second for %s cards or fewer", units.Count(wakeUps), units.Count(record.MaxShortCards))
 	}
-	if stats := &t.Stats; stats.WithGCMade > 0 && stats.BetweenMs > 0 && stats.Dirtied+stats.GCMade > 0 {
+	if stats := &t.Stats; num.OrZero(s.run.Stats).GCMadeCards != nil && stats.Dirtied+stats.GCMade > 0 {
 		f.blame("application-stores", 1-stats.GCMadeShare(), "the application's stores make %s of them", s.about(1-stats.GCMadeShare()))
 		f.blame(gcMadeID, stats.GCMadeShare(), "pauses make %s of them", s.about(stats.GCMadeShare()))
 	}
 	if clean := num.Divide(t.Sweeps.ThreadMs-t.Sweeps.DirtyMs, t.Sweeps.ThreadMs); clean >= 0.5 {
 		f.blame("sweep-overhead", clean, "%s of the sweeps' time goes on clean cards", units.Percent(clean))
-	}
-	if few, many := t.Spans.Extremes(); many.Spans > 0 && many.Rate() <= periods.RateDrop*few.Rate() {
-		f.blame("contention", num.Divide(many.Ms*(1-many.Rate()/few.Rate()), t.Spans.Work.Ms), "a worker refines %s cards/ms with about %s running, but %s with %s",
-			units.Whole(few.Rate()), units.Number(few.SumOfWorkers/few.Spans), units.Whole(many.Rate()), units.Number(many.SumOfWorkers/many.Spans))
 	}
 }
 

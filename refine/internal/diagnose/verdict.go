@@ -29,11 +29,19 @@ func (s *subject) verdict(found []*finding) (result.Verdict, string) {
 		return result.VerdictAttention, units.Sentence(found[0].Title)
 	case missing != none:
 		return result.VerdictUnknown, units.Sentence(lackWords[missing]) + s.fullGCAdvice()
+	case isOverLimit(&s.run.Cost):
+		return result.VerdictHealthy, "After start-up, cards cost the application little." + s.fullGCAdvice()
 	case *num.OrZero(s.run.Cost.PauseShare) >= periods.LargePart:
 		return result.VerdictHealthy, "Cards cost the application little, though they are a large part of its pauses." + s.fullGCAdvice()
 	default:
 		return result.VerdictHealthy, "Cards cost the application little." + s.fullGCAdvice()
 	}
+}
+
+func isOverLimit(c *result.Cost) bool {
+	isOver := func(share *float64, l line) bool { return share != nil && *share >= periods.Limits[l] }
+	return isOver(cmp.Or(c.StoppedShareAtMost, c.StoppedShare), periods.Stopped) ||
+		isOver(c.ApplicationShare, periods.Application) || isOver(c.WorkersShare, periods.Workers)
 }
 
 // headline gives the largest line, and the time that its figure is of.

@@ -3,7 +3,6 @@
 package record
 
 import (
-	"math/bits"
 	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
@@ -39,8 +38,7 @@ type Span struct {
 	Work    Effort
 	HasWork bool
 	// Rate is 0 unless it is known to 1%.
-	Rate float64
-	// Concurrency is the mean number of workers running, itself included, or 0 for a span too small to compare.
+	Rate        float64
 	Concurrency float64
 }
 
@@ -72,58 +70,15 @@ func (iv *Interval) CardsMs() (least, most num.Optional[float64]) {
 	return c.AllCardsMs.Or(c.CostMs), c.AllCardsMs.Or(length)
 }
 
-// concurrencyClasses group spans by how many workers ran: 1, 2, 3-4, 5-8, 9-16, more.
-const concurrencyClasses = 6
-
 // SpanTotals sums the spans and sweeps that ended in a stretch of time.
 type SpanTotals struct {
 	Work Effort
 	// ShortActivations refined next to nothing.
 	ShortActivations float64
-	ByConcurrency    [concurrencyClasses]ConcurrencyClass
-}
-
-// ConcurrencyClass sums the spans that ran beside about as many others.
-type ConcurrencyClass struct {
-	Effort
-	Spans, SumOfWorkers float64
-}
-
-// AddSpan counts a span that has work.
-func (t *SpanTotals) AddSpan(sp *Span) {
-	t.Work.Add(sp.Work)
-	if sp.Concurrency >= 0.5 {
-		class := &t.ByConcurrency[min(bits.Len(uint(min(sp.Concurrency, MaxWorkers)-0.5)), concurrencyClasses-1)]
-		class.Add(sp.Work)
-		class.Spans++
-		class.SumOfWorkers += sp.Concurrency
-	}
 }
 
 // Add sums totals.
 func (t *SpanTotals) Add(other *SpanTotals) {
 	t.Work.Add(other.Work)
 	t.ShortActivations += other.ShortActivations
-	for i := range other.ByConcurrency {
-		class, more := &t.ByConcurrency[i], &other.ByConcurrency[i]
-		class.Add(more.Effort)
-		class.Spans += more.Spans
-		class.SumOfWorkers += more.SumOfWorkers
-	}
-}
-
-// Extremes returns the classes with the fewest and the most workers that have enough work to compare.
-// The second is empty unless there are two.
-func (t *SpanTotals) Extremes() (few, many ConcurrencyClass) {
-	const minSpans, minMs = 5, 100
-	for _, class := range &t.ByConcurrency {
-		switch {
-		case class.Spans < minSpans || class.Ms < minMs:
-		case few.Spans == 0:
-			few = class
-		default:
-			many = class
-		}
-	}
-	return few, many
 }

@@ -22,18 +22,18 @@ func Account(c *result.Cost) *Table {
 	return &Table{
 		Columns: []Column{{Name: "Cards cost", IsText: true}, {IsText: true}, {IsText: true}},
 		Rows: [][]string{
-			{"the application is stopped", cmp.Or(suffixed(stopped, " of the time"), notLogged), pauseShareText(c)},
-			{"its threads refine", cmp.Or(suffixed(application, " of a thread"), notLogged), ""},
+			{"the application is stopped", shareOf(stopped, "the time"), pauseShareText(c)},
+			{"its threads refine", shareOf(application, "a thread"), ""},
 			{"workers use", cmp.Or(workers, notLogged), waiting},
 		},
 	}
 }
 
-func suffixed(text, suffix string) string {
-	if text == "" {
-		return ""
+func shareOf(share, whole string) string {
+	if share == "" {
+		return notLogged
 	}
-	return text + suffix
+	return share + " of " + whole
 }
 
 // stoppedText gives the bounds where the log has no phase rows.
@@ -90,15 +90,14 @@ func AccountRemarks(c *result.Cost) []string {
 	if c.WorkersMs != nil && c.ApplicationMs != nil && (c.StoppedShareAtMost != nil || c.Basis != nil && *c.Basis == result.CostPhases) {
 		remarks[0] = "No flag or code change can win more than that, except in write barriers, which no log times."
 	}
-	if c.RescannedShare != nil {
-		buys := "Refining keeps cards out of pauses: the next one scanned only %s of them anyway"
-		if c.IsRefiningWasted {
-			buys = "Refining buys little: the next pause scanned %s of the refined cards anyway"
-		}
-		remarks = append(remarks, phrase(buys, c.RescannedShare, units.Percent)+".")
-	}
+	refined := "the refined cards"
 	if c.NoScanShare != nil && *c.NoScanShare > 0 {
-		remarks = append(remarks, units.Percent(*c.NoScanShare)+" of the cards that sweeps count as refined needed no scan.")
+		remarks, refined = append(remarks, units.Percent(*c.NoScanShare)+" of the cards that sweeps count as refined needed no scan."), "the others"
+	}
+	if c.IsRefiningWasted {
+		remarks = append(remarks, phrase("Refining buys little: the next pause scanned %s of "+refined+" anyway.", c.RescannedShare, units.Percent))
+	} else if c.RescannedShare != nil {
+		remarks = append(remarks, phrase("Refining keeps cards out of pauses, which scanned only %s of "+refined+".", c.RescannedShare, units.Percent))
 	}
 	return remarks
 }

@@ -51,5 +51,5 @@ func FindingInFull(f *result.Finding) []Fact {
 		facts = append(facts, Fact{"Cause", join(" ", cause.Text, "["+cause.ID+"]")})
 	}
 	facts = append(facts, Each("Evidence", f.Evidence)...)
-	return Known(append(facts, Fact{"Threshold", f.Threshold}, Fact{"Where", Where(f)}))
+	return Known(append(facts, Fact{"Threshold", f.Threshold}, Fact{"Where", where(f)}))
 }

@@ -36,31 +36,17 @@ func JDK(run *result.Run) string {
 	default:
 		text += fmt.Sprintf("%d to %d", r.First, *r.Last)
 	}
-	if run.Build != nil {
-		text += " (" + *run.Build + ")"
-	}
-	return text
+	return text + phrase(" (%s)", run.Build, strings.Clone)
 }
 
 // Description is a line on the JVM and the time covered.
 func Description(run *result.Run) string {
-	parts := []string{JDK(run)}
+	jdk := JDK(run)
 	if run.JDK == nil {
-		parts[0] += " by its wording"
+		jdk += " by its wording"
 	}
-	if cpus := run.Config.CPUs; cpus != nil {
-		parts = append(parts, units.Plural(*cpus, "CPU"))
-	}
-	if workers := run.Config.RefinementWorkers; workers != nil {
-		parts = append(parts, "up to "+units.Plural(*workers, "worker"))
-	}
-	if run.StartS != nil && run.EndS != nil {
-		parts = append(parts, units.Seconds(*run.StartS)+" to "+units.Seconds(*run.EndS))
-	}
-	if run.StartTime != nil {
-		parts = append(parts, "from "+*run.StartTime)
-	}
-	return strings.Join(parts, ", ")
+	return join(", ", jdk, phrase("%s", run.Config.CPUs, counted("CPU")), phrase("up to %s", run.Config.RefinementWorkers, counted("worker")),
+		phrase("%s to ", run.StartS, units.Seconds)+phrase("%s", run.EndS, units.Seconds), phrase("from %s", run.StartTime, strings.Clone))
 }
 
 // Fact is a labelled sentence about a run.
@@ -68,13 +54,12 @@ type Fact struct{ Label, Text string }
 
 // Facts says who did the work, and how the backlog and the pauses fared.
 func Facts(run *result.Run) []Fact {
-	facts := []Fact{
+	return Known([]Fact{
 		{"Test", testText(run)}, {"Sweeps", sweepsText(run.Sweeps)}, {"Refined", refinedText(run)},
 		{"Dirtied", dirtiedText(run)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
 		{"Predicted", predictionsText(&run.Controller)}, {"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)},
 		{"Pending", costText(run.CardCost)}, {"CPU", cpuText(run.CPU)},
-	}
-	return Known(facts)
+	})
 }
 
 // Each gives every text the same label.
@@ -96,10 +81,7 @@ func testText(run *result.Run) string {
 	if test == nil {
 		return ""
 	}
-	text := test.Harness + " in " + strings.Join(run.Sources, ", ")
-	if test.Status != nil {
-		text += ": " + *test.Status
-	}
+	text := test.Harness + " in " + strings.Join(run.Sources, ", ") + phrase(": %s", test.Status, strings.Clone)
 	if test.Score != nil && test.Unit != nil {
 		text += ": " + units.Number(*test.Score) + " " + *test.Unit
 	}
@@ -113,19 +95,11 @@ func sweepsText(s *result.Sweeps) string {
 	if s == nil {
 		return ""
 	}
-	text := units.Count(s.Count)
-	if s.Interrupted != nil {
-		text += ", " + units.Count(*s.Interrupted) + " cut short by a pause"
-	}
-	if s.ScannedCards != nil && s.RefinedCards != nil && s.WallMs != nil {
-		text += fmt.Sprintf("; they scanned %s cards and refined %s in %s of wall time",
-			units.Count(*s.ScannedCards), units.Count(*s.RefinedCards), units.Millis(*s.WallMs))
-	}
-	if s.PoolRate != nil {
-		text += " (" + units.Whole(*s.PoolRate) + " cards/ms for the whole pool)"
-	}
-	return join("; ", text, join(", ", phrase("their cycles lasted %s", s.CycleWallMs, units.Millis),
-		phrase("%s outside pauses", s.CycleMs, units.Millis)+phrase(": %s of the run", s.CycleShare, units.Percent)))
+	return join("; ", units.Count(s.Count)+phrase(", %s cut short by a pause", s.Interrupted, units.Count),
+		phrase("they scanned %s cards", s.ScannedCards, units.Count)+phrase(" and refined %s", s.RefinedCards, units.Count)+
+			phrase(" in %s of wall time", s.WallMs, units.Millis)+phrase(" (%s cards/ms for the whole pool)", s.PoolRate, units.Whole),
+		join(", ", phrase("their cycles lasted %s", s.CycleWallMs, units.Millis),
+			phrase("%s outside pauses", s.CycleMs, units.Millis)+phrase(": %s of the run", s.CycleShare, units.Percent)))
 }
 
 func effortText(e result.Effort) string {
@@ -143,13 +117,8 @@ func refinedText(run *result.Run) string {
 	if s.Concurrent == nil {
 		return phrase("application threads took %s of the buffers, by the JVM's remembered-set summary", s.MutatorShare, units.Percent)
 	}
-	text := "by the JVM's own totals, workers " + effortText(*s.Concurrent)
-	if s.Concurrent.Rate != nil {
-		text += " (" + units.Whole(*s.Concurrent.Rate) + " cards/ms)"
-	}
-	if s.Mutator != nil {
-		text += "; application threads " + effortText(*s.Mutator)
-	}
+	text := "by the JVM's own totals, workers " + effortText(*s.Concurrent) + phrase(" (%s cards/ms)", s.Concurrent.Rate, units.Whole) +
+		phrase("; application threads %s", s.Mutator, effortText)
 	if s.MutatorShare != nil && *s.MutatorShare > 0 {
 		text += " (" + units.Percent(*s.MutatorShare) + " of all)"
 	}
@@ -166,17 +135,11 @@ func dirtiedText(run *result.Run) string {
 	if sweeps := run.Sweeps; sweeps != nil && (sweeps.Interrupted == nil || *sweeps.Interrupted > 0) {
 		text = "at least " + text
 	}
-	if s.DirtyingRate != nil {
-		text += " (" + units.Number(*s.DirtyingRate) + " cards/ms)"
+	byGC := "; %s by the GC"
+	if s.GCMadeEstimated {
+		byGC = "; an estimated %s by the GC"
 	}
-	if s.GCMadeCards != nil {
-		text += "; "
-		if s.GCMadeEstimated {
-			text += "an estimated "
-		}
-		text += units.Count(*s.GCMadeCards) + " by the GC"
-	}
-	return text
+	return text + phrase(" (%s cards/ms)", s.DirtyingRate, units.Number) + phrase(byGC, s.GCMadeCards, units.Count)
 }
 
 // BacklogUnit is the unit of a run's backlog and zones.
@@ -213,23 +176,14 @@ func controllerText(run *result.Run) string {
 }
 
 func predictionsText(c *result.Controller) string {
-	text := phrase("the controller's time to the next collection was %s times the real one (median)", c.NextGCRatio, units.Number)
-	if c.Predicted == nil || c.CameEarly == nil {
-		return text
-	}
-	return join("; ", text, fmt.Sprintf("%s of %s came in under half the time predicted", units.Count(*c.CameEarly), units.Plural(*c.Predicted, "collection")))
+	return phrase("the controller's time to the next collection was %s times the real one (median)", c.NextGCRatio, units.Number) +
+		phrase("; %s of ", c.CameEarly, units.Count) + phrase("%s came in under half the time predicted", c.Predicted, counted("collection"))
 }
 
 func costText(c *result.CardCost) string {
 	if c == nil {
 		return ""
 	}
-	text := "cards cost " + units.Number(c.MeanMs) + " ms a pause on average and " + units.Number(c.MaxMs) + " ms at most"
-	if c.BudgetMs != nil {
-		text += ", against a budget of " + units.Number(*c.BudgetMs) + " ms"
-	}
-	if c.Ratio != nil {
-		text += " (" + units.Number(*c.Ratio) + " times)"
-	}
-	return text
+	return "cards cost " + units.Number(c.MeanMs) + " ms a pause on average and " + units.Number(c.MaxMs) + " ms at most" +
+		phrase(", against a budget of %s ms", c.BudgetMs, units.Number) + phrase(" (%s times)", c.Ratio, units.Number)
 }

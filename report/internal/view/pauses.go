@@ -44,18 +44,14 @@ func cardShareText(p *result.Pauses) string {
 	if p == nil || p.CardMs == nil {
 		return ""
 	}
-	return join(", ", "cards cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), cardBasisText(p.CardBasis))
+	return join(", ", "cards cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), phrase("%s", p.CardBasis, cardBasisText))
 }
 
-func cardBasisText(basis *result.CardBasis) string {
-	switch {
-	case basis == nil:
-		return ""
-	case *basis == result.CardBasisPhases:
+func cardBasisText(basis result.CardBasis) string {
+	if basis == result.CardBasisPhases {
 		return "worked out from the phase rows"
-	default:
-		return "by the JVM's own figure"
 	}
+	return "by the JVM's own figure"
 }
 
 // PauseName is the GC id as the log writes it, or else the pause's line.
@@ -103,19 +99,13 @@ func PauseHeading(p *result.Pause) string {
 
 // PauseStory tells all that the log shows of a pause and of the interval before it, but for [PausePhases].
 func PauseStory(p *result.Pause) []Fact {
-	facts := append(Each("Why", p.Reasons), Fact{"Cards", phrase("%s in all", p.CostMs, units.Millis)}, Fact{"Pending", pauseCostText(p)},
-		Fact{"Found", foundText(p)}, Fact{"CPU", pauseCPUText(p)})
+	pending := join(", ", phrase("%s", p.CardMs, units.Millis), phrase("%s", p.CardBasis, cardBasisText), phrase("against a budget of %s", p.BudgetMs, units.Millis))
+	facts := append(Each("Why", p.Reasons), Fact{"Cards", phrase("%s in all", p.CostMs, units.Millis)}, Fact{"Pending", pending},
+		Fact{"Found", foundText(p)}, Fact{"CPU", phrase("%s (User + Sys)"+phrase(" for %s", p.Threads, counted("thread")), p.CPUMs, units.Millis)})
 	if before := p.Before; before != nil {
 		facts = append(facts, Fact{"Before", intervalText(before)}, Fact{"Refined", intervalWorkText(before)}, Fact{"Predicted", intervalPredictionText(before)})
 	}
 	return Known(append(facts, Fact{"Where", place(p.Path, p.Line)}))
-}
-
-func pauseCostText(p *result.Pause) string {
-	if p.CardMs == nil {
-		return ""
-	}
-	return join(", ", units.Millis(*p.CardMs), cardBasisText(p.CardBasis), phrase("against a budget of %s", p.BudgetMs, units.Millis))
 }
 
 func foundText(p *result.Pause) string {
@@ -127,13 +117,6 @@ func foundText(p *result.Pause) string {
 		text += " (estimated from buffers)"
 	}
 	return text
-}
-
-func pauseCPUText(p *result.Pause) string {
-	if p.CPUMs == nil {
-		return ""
-	}
-	return units.Millis(*p.CPUMs) + " (User + Sys)" + phrase(" for %s", p.Threads, counted("thread"))
 }
 
 func intervalText(before *result.Interval) string {

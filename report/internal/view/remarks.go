@@ -3,22 +3,17 @@ package view
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// Where gives a finding's time range and its line in the log, as far as they are known.
-func Where(f *result.Finding) string {
-	var parts []string
-	if f.FromS != nil && f.ToS != nil && *f.FromS <= *f.ToS {
-		parts = append(parts, units.Seconds(*f.FromS)+" to "+units.Seconds(*f.ToS))
+// where gives a finding's time range and its line in the log, as far as they are known.
+func where(f *result.Finding) string {
+	if f.FromS == nil || f.ToS == nil || *f.FromS > *f.ToS {
+		return place(f.Path, f.Line)
 	}
-	if f.Path != "" {
-		parts = append(parts, place(f.Path, f.Line))
-	}
-	return strings.Join(parts, "; see ")
+	return join("; see ", units.Seconds(*f.FromS)+" to "+units.Seconds(*f.ToS), place(f.Path, f.Line))
 }
 
 func place(path string, line int64) string {

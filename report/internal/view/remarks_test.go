@@ -14,7 +14,7 @@ func TestWhereSaysOnlyWhatIsKnown(t *testing.T) {
 		"gc.log":                     {Path: "gc.log"},
 		"":                           {FromS: new(0.083), ToS: new(0.0)},
 	} {
-		if got := Where(&finding); got != want {
+		if got := where(&finding); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

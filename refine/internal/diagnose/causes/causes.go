@@ -2,6 +2,7 @@
 package causes
 
 import (
+	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
@@ -41,3 +42,21 @@ func IsOverTarget(c *record.Collection) bool {
 
 // excess is how many cards the pause found beyond its target.
 func excess(c *record.Collection) float64 { return float64(c.Found.Value) - float64(c.Target.Value) }
+
+// Disabled means that there are no workers.
+var Disabled = &Cause{
+	ID:    "refinement-disabled",
+	Holds: func(iv *record.Interval) bool { return iv.Collection.IsDisabled },
+}
+
+// NoTargetYet means that the controller, which refines nothing until a pause has shown what cards cost, had seen none.
+var NoTargetYet = &Cause{
+	ID:    "no-target-yet",
+	Holds: func(iv *record.Interval) bool { return iv.Collection.LacksTarget && !iv.Collection.IsDisabled },
+}
+
+// BudgetZero means that no refining could have met the budget.
+var BudgetZero = &Cause{
+	ID:    "budget-zero",
+	Holds: func(iv *record.Interval) bool { return iv.Collection.BudgetMs == num.Known(0.0) },
+}

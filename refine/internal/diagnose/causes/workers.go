@@ -40,3 +40,29 @@ func wereBusy(c *record.Collection) bool {
 func wantedAll(c *record.Collection) bool {
 	return c.Decisions.AllWanted >= max(2, BusyShare*c.Decisions.Count)
 }
+
+// MutatorShares shares the application threads' refining before a collection out between the two reasons for it.
+//
+// From JDK 20 to 25 the controller hands them the cards over its target while it needs more workers than there
+// are, and while it expects a collection within one period; each decision holds for about as long. Before that,
+// they refine over the red zone, which shows a shortage of workers only if those were busy.
+func MutatorShares(c *record.Collection) (saturated, final float64) {
+	d := &c.Decisions
+	switch {
+	case c.IsDisabled:
+		return 0, 0
+	case d.Count == 0 && UsedAllWorkers(c):
+		return 1, 0
+	case c.MaxWorkers == 0: // any other decision may have wanted them all
+		return 0, num.Divide(d.Final, d.Count)
+	}
+	saturated, final = num.Divide(d.AllWantedAtTarget, d.AllWantedAtTarget+d.Final), num.Divide(d.Final, d.AllWantedAtTarget+d.Final)
+	if d.AllWanted == 0 || c.Mutators.Cards == 0 {
+		return saturated, final
+	}
+	// A thread refines at most one buffer for each that it fills. That bounds what the final decisions,
+	// and the one left over from before the last pause, can account for.
+	mostFinal := (d.Final + 1) / (d.Count + 1) * c.Dirtied / c.Mutators.Cards
+	saturated = max(saturated, 1-mostFinal)
+	return saturated, min(final, 1-saturated)
+}

@@ -55,8 +55,8 @@ type Scale struct {
 	CPUPerBusy num.Optional[float64]
 	// These say that where a stretch has no such lines, nothing happened.
 	LogsPauses, LogsWorkers, LogsApplication bool
-	// ApplicationThreads is for JDKs that give only one figure for the whole run.
-	ApplicationThreads num.Optional[float64]
+	// These are for logs that give only one figure for the whole run.
+	ApplicationThreads, WorkerThreads num.Optional[float64]
 	// MinSeconds is the least time that a cost is spread over, so that a moment raises no alarm. [Cutter.Finish] sets it.
 	MinSeconds float64
 }
@@ -92,7 +92,9 @@ func (s *Scale) Account(t *Tally) Account {
 }
 
 // IsMeasured reports whether a stretch's line for the workers is CPU time.
-func (s *Scale) IsMeasured(t *Tally) bool { return t.IsSampled() || s.CPUPerBusy.IsKnown }
+func (s *Scale) IsMeasured(t *Tally) bool {
+	return t.IsSampled() || s.CPUPerBusy.IsKnown || s.WorkerThreads.IsKnown
+}
 
 func (s *Scale) workerThreads(t *Tally) num.Optional[float64] {
 	switch {
@@ -101,7 +103,7 @@ func (s *Scale) workerThreads(t *Tally) num.Optional[float64] {
 	case s.LogsWorkers:
 		return num.Known(t.BusyThreads() * s.CPUPerBusy.Or(num.Known(1.0)).Value)
 	default:
-		return num.Optional[float64]{}
+		return s.WorkerThreads
 	}
 }
 

@@ -2,7 +2,6 @@
 package periods
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
@@ -38,7 +37,7 @@ type Stats struct {
 	ElapsedMs, BetweenMs float64
 	Workers, Mutators    record.Effort
 	Dirtied              float64
-	WithGCMade, GCMade   float64
+	GCMade               float64
 	// The application threads' time is shared out between the two reasons for which they refine.
 	SaturatedMutatorMs, FinalMutatorMs float64
 }
@@ -57,9 +56,8 @@ type Budget struct {
 // Blame is the pauses far over their budget for which a cause holds.
 type Blame struct {
 	Pauses, ExcessMs float64
-	// Example is the one whose cards cost most, of those with the fewest causes. It is never changed, so tallies may share it.
-	Example       *record.Interval
-	exampleCauses int
+	// Example is the one whose cards cost most. It is never changed, so tallies may share it.
+	Example *record.Interval
 }
 
 // Control sums how the controller fared.
@@ -103,13 +101,10 @@ func (t *Tally) addInterval(iv *record.Interval) {
 }
 
 func (s *Stats) addCollection(c *record.Collection) {
-	if c.GCMade.IsKnown {
-		s.WithGCMade++
-		s.GCMade += c.GCMade.Value
-	}
 	if !c.HasStats {
 		return
 	}
+	s.GCMade += c.GCMade.Value
 	s.Count++
 	s.Workers.Add(c.Workers)
 	s.Mutators.Add(c.Mutators)
@@ -142,36 +137,27 @@ func (s *Budget) addInterval(iv *record.Interval) {
 func (s *Budget) blame(iv *record.Interval, excessMs float64) {
 	s.FarOver++
 	s.ExcessMs += excessMs
-	var holds [len(causes.All)]bool
-	blame := Blame{Pauses: 1, ExcessMs: excessMs, Example: iv}
 	for i, cause := range causes.All {
-		holds[i] = cause.Holds(iv)
-		if holds[i] {
-			blame.exampleCauses++
+		if cause.Holds(iv) {
+			blame := Blame{1, excessMs, iv}
+			if blame.isWorseThan(&s.ByCause[i]) { // the record is only lent
+				blame.Example = new(*iv)
+			}
+			s.ByCause[i].add(blame)
 		}
-	}
-	for i := range holds {
-		if !holds[i] {
-			continue
-		}
-		if blame.Example == iv && blame.isBetterExampleThan(&s.ByCause[i]) { // the record is only lent
-			blame.Example = new(*iv)
-		}
-		s.ByCause[i].add(blame)
 	}
 }
 
 func (b *Blame) add(other Blame) {
 	b.Pauses += other.Pauses
 	b.ExcessMs += other.ExcessMs
-	if other.isBetterExampleThan(b) {
-		b.Example, b.exampleCauses = other.Example, other.exampleCauses
+	if other.isWorseThan(b) {
+		b.Example = other.Example
 	}
 }
 
-func (b *Blame) isBetterExampleThan(other *Blame) bool {
-	return other.Example == nil || b.Example != nil && cmp.Or(
-		cmp.Compare(other.exampleCauses, b.exampleCauses), cmp.Compare(b.Example.Collection.CostMs.Value, other.Example.Collection.CostMs.Value)) > 0
+func (b *Blame) isWorseThan(other *Blame) bool {
+	return other.Example == nil || b.Example != nil && b.Example.Collection.CostMs.Value > other.Example.Collection.CostMs.Value
 }
 
 func (s *Control) addCollection(c *record.Collection) {
@@ -195,4 +181,66 @@ func (s *Control) addCollection(c *record.Collection) {
 		s.SaturatedBacklog += float64(backlog.Value)
 		s.SaturatedTarget += float64(c.Target.Value)
 	}
+}
+
+// Add adds a later stretch.
+func (t *Tally) Add(o *Tally) {
+	if o.isEmpty() {
+		return
+	}
+	if t.isEmpty() {
+		t.From, t.Place = o.From, o.Place
+	}
+	t.To = o.To
+	t.Seconds += o.Seconds
+	t.Spans.Add(&o.Spans)
+	t.SpanBusyMs += o.SpanBusyMs
+	t.CPU.Add(&o.CPU)
+	t.PausedMs += o.PausedMs
+	t.Collections += o.Collections
+	t.YoungMB += o.YoungMB
+	t.Sweeps.Add(o.Sweeps)
+	t.Cards.add(&o.Cards)
+	t.Stats.add(&o.Stats)
+	t.Budget.add(&o.Budget)
+	t.Control.add(&o.Control)
+}
+
+func (s *Stats) add(o *Stats) {
+	s.Count += o.Count
+	s.ElapsedMs += o.ElapsedMs
+	s.BetweenMs += o.BetweenMs
+	s.Workers.Add(o.Workers)
+	s.Mutators.Add(o.Mutators)
+	s.Dirtied += o.Dirtied
+	s.GCMade += o.GCMade
+	s.SaturatedMutatorMs += o.SaturatedMutatorMs
+	s.FinalMutatorMs += o.FinalMutatorMs
+}
+
+func (s *Budget) add(o *Budget) {
+	s.Count += o.Count
+	s.Ms += o.Ms
+	s.BudgetMs += o.BudgetMs
+	if o.PeakMs > s.PeakMs {
+		s.PeakMs, s.PeakPlace = o.PeakMs, o.PeakPlace
+	}
+	s.FarOver += o.FarOver
+	s.ExcessMs += o.ExcessMs
+	for i := range o.ByCause {
+		s.ByCause[i].add(o.ByCause[i])
+	}
+}
+
+func (s *Control) add(o *Control) {
+	s.WithTarget += o.WithTarget
+	s.OverTarget += o.OverTarget
+	s.UsedAll += o.UsedAll
+	s.Saturated += o.Saturated
+	s.SaturatedBacklog += o.SaturatedBacklog
+	s.SaturatedTarget += o.SaturatedTarget
+	s.Decisions += o.Decisions
+	s.AllWanted += o.AllWanted
+	s.Final += o.Final
+	s.PeakWanted = max(s.PeakWanted, o.PeakWanted)
 }
