@@ -273,7 +273,7 @@ func TestABriefCostCountsAsIfSpreadOverAMinute(t *testing.T) {
 // The log's only clock jumps an hour. Without that, pauses take about a fifth of its time.
 func TestAJumpOfTheClockDilutesNoCost(t *testing.T) {
 	run := runOf(t, "order/clock-forward.log.gz")
-	if *run.Pauses.PausedShare < 0.15 || *run.Cost.StoppedShare < 0.05 || run.Verdict != result.VerdictAttention {
+	if *run.Pauses.PausedShare < 0.15 || math.Abs(*run.Cost.StoppedShare/(*run.Pauses.PausedShare**run.Cost.PauseShare)-1) > 0.2 || run.Verdict != result.VerdictAttention {
 		t.Error(*run.Pauses.PausedShare, run.VerdictText)
 	}
 }

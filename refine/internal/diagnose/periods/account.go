@@ -160,6 +160,9 @@ func (s *Scale) Cost(t *Tally) result.Cost {
 		cost.ApplicationEstimated = s.ApplicationThreads.Value > 0
 	}
 	if threads := s.workerThreads(t); threads.IsKnown && ms > 0 {
+		if !t.IsSampled() && t.Stats.Count > 0 && (t.hasStats() || t.SpanBusyMs == 0) {
+			ms = t.statsMs()
+		}
 		cost.WorkersMs, cost.WorkersMeasured = new(num.RoundMs(threads.Value*ms)), s.IsMeasured(t)
 		cost.WorkersThreads, cost.WorkersShare = num.Share(threads.Value, 1), num.Share(threads.Value, s.CPUs)
 	}

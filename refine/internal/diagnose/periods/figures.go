@@ -12,10 +12,11 @@ func (t *Tally) hasStats() bool {
 	return t.Stats.Count > 0 && t.Stats.ElapsedMs >= most*1000*t.Seconds
 }
 
-// statsMs is the time that the JVM's totals stand for. They stop at the last pause.
+// statsMs is the time that the JVM's totals stand for. They stop at the last pause, and nothing is known of a long time after it.
 func (t *Tally) statsMs() float64 {
-	if t.hasStats() {
-		return max(t.Stats.ElapsedMs, 1000*t.Seconds)
+	const nearlyAll = 0.9
+	if ms := 1000 * t.Seconds; t.Stats.ElapsedMs >= nearlyAll*ms {
+		return max(t.Stats.ElapsedMs, ms)
 	}
 	return t.Stats.ElapsedMs
 }
