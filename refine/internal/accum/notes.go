@@ -65,6 +65,7 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	if difference := r.explainTotals(); difference != "" {
 		note(true, difference)
 	}
+	note(out.Cost.StoppedShareAtMost != nil && out.Verdict == result.VerdictAttention, "What remembered cards cost pauses shows only with gc+phases=debug.")
 	note(out.Gaps > 0, "Lines are missing in "+units.Plural(float64(out.Gaps), "place")+", so totals are lower bounds.")
 	note(out.Build != nil && *out.Build != "release", "This is a debug build: its rates are not comparable with a release build's.")
 
