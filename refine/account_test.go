@@ -277,3 +277,12 @@ func TestAJumpOfTheClockDilutesNoCost(t *testing.T) {
 		t.Error(*run.Pauses.PausedShare, run.VerdictText)
 	}
 }
+
+// Application threads refine throughout, but six sevenths of it comes in two seconds.
+func TestWhenIsWhenMostOfItHappened(t *testing.T) {
+	l := steadily(40, second{applicationMs: 8})
+	l.seconds[20].applicationMs, l.seconds[21].applicationMs = 900, 900
+	if f := findingOf(l.run(t), "mutator-refinement"); *f.FromS < 19 || *f.ToS > 24 {
+		t.Error(f.When)
+	}
+}

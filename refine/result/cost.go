@@ -15,6 +15,8 @@ type Cost struct {
 	PauseShare      *float64 `json:"pause_share"`
 	PendingShare    *float64 `json:"pending_share"`
 	RememberedShare *float64 `json:"remembered_share"`
+	// MissedGoal counts the pauses that were over the pause goal, and of which cards were known to be a third or more.
+	MissedGoal *uint64 `json:"missed_goal"`
 
 	// ApplicationMs is the time that application threads refined for, and ApplicationShare its part of one thread's time.
 	// Both are 0 from JDK 26. Before JDK 15 they are estimated, from their cards at the workers' rate.

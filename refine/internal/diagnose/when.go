@@ -22,8 +22,13 @@ func (s *subject) locate(in []*tally, measure func(*tally) float64) (fromS, toS 
 			from, to = began, t.To
 		}
 	}
-	switch denseFrom, denseTo := s.densest(in, measure); {
-	case denseTo > denseFrom && denseTo-denseFrom < total/2:
+	// A burst has most of it in a third of the time. Failing that, quiet ends are left off.
+	denseFrom, denseTo := s.densest(in, measure, 0.8)
+	if denseTo-denseFrom >= total/3 {
+		denseFrom, denseTo = s.densest(in, measure, 0.98)
+	}
+	switch {
+	case denseTo > denseFrom && denseTo-denseFrom < total*4/5:
 		from, to = denseFrom, denseTo
 		words = "mostly " + s.span(from.Seconds(), to.Seconds())
 	case len(in) == len(s.Stretches):
@@ -36,9 +41,8 @@ func (s *subject) locate(in []*tally, measure func(*tally) float64) (fromS, toS 
 	return new(max(num.RoundSeconds(from.Seconds()), *s.run.StartS)), new(num.RoundSeconds(to.Seconds())), words
 }
 
-// densest returns the shortest time that has most of a measure's sum over some stretches.
-func (s *subject) densest(in []*tally, measure func(*tally) float64) (from, to time.Duration) {
-	const most = 0.8
+// densest returns the shortest time that has a share of a measure's sum over some stretches.
+func (s *subject) densest(in []*tally, measure func(*tally) float64, share float64) (from, to time.Duration) {
 	before := make([]float64, len(s.Pieces)+1)
 	for i, p := range s.Pieces {
 		before[i+1] = before[i]
@@ -46,7 +50,7 @@ func (s *subject) densest(in []*tally, measure func(*tally) float64) (from, to t
 			before[i+1] += measure(p)
 		}
 	}
-	needed, first := most*before[len(s.Pieces)], 0
+	needed, first := share*before[len(s.Pieces)], 0
 	for last, p := range s.Pieces {
 		for ; needed > 0 && first <= last && before[last+1]-before[first] >= needed; first++ {
 			if to == 0 || p.To-s.Pieces[first].From < to-from {

@@ -12,7 +12,7 @@ const notLogged = "not logged"
 // Account returns what cards cost, with a row for each of its three lines, or nil if the log shows none of them.
 func Account(c *result.Cost) *Table {
 	stopped, application, workers := stoppedText(c), applicationText(c), workersText(c)
-	if stopped == "" && c.ApplicationShare == nil && workers == "" {
+	if stopped == "" && c.PauseShare == nil && c.ApplicationShare == nil && workers == "" {
 		return nil
 	}
 	var waiting string

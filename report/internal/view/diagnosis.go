@@ -13,11 +13,11 @@ func PeriodFigures(run *result.Run) *Table {
 		return nil
 	}
 	t := &Table{Columns: []Column{
-		{Name: "period", IsText: true}, {Name: "verdict", IsText: true}, {Name: "stopped"}, {Name: "app threads"}, {Name: "workers"},
+		{Name: "period", IsText: true}, {Name: "verdict", IsText: true}, {Name: "stopped"}, {Name: "over goal"}, {Name: "app threads"}, {Name: "workers"},
 		{Name: "dirtied/ms", Expendable: 2}, {Name: "worker's rate", Expendable: 1},
 	}}
 	if !run.Cost.WorkersMeasured {
-		t.Columns[4].Name = "workers busy"
+		t.Columns[5].Name = "workers busy"
 	}
 	for _, p := range run.Periods {
 		verdict, workers := string(p.Verdict), units.Maybe(p.Cost.WorkersShare, units.Percent)
@@ -27,8 +27,12 @@ func PeriodFigures(run *result.Run) *Table {
 		if p.Cost.WorkersShare == nil {
 			workers = units.Maybe(p.Cost.WorkersThreads, threads)
 		}
+		missed := units.Absent
+		if n := run.Cost.MissedGoal; n != nil && *n > 0 {
+			missed = units.Maybe(p.Cost.MissedGoal, units.Count)
+		}
 		t.Rows = append(t.Rows, []string{
-			p.When, verdict, cmp.Or(stoppedText(&p.Cost), units.Absent), cmp.Or(applicationText(&p.Cost), units.Absent), workers,
+			p.When, verdict, cmp.Or(stoppedText(&p.Cost), units.Absent), missed, cmp.Or(applicationText(&p.Cost), units.Absent), workers,
 			units.Maybe(p.DirtyingRate, units.Whole), units.Maybe(p.Rate, units.Whole),
 		})
 	}

@@ -143,6 +143,9 @@ func (s *Scale) Cost(t *Tally) result.Cost {
 		cost.PauseMs, cost.Basis = new(num.RoundMs(c.LeastMs)), new(result.CostPendingOnly)
 		cost.StoppedShare, cost.PauseShare = num.Share(min(c.LeastMs, ms), ms), num.Share(min(c.LeastMs, t.PausedMs), t.PausedMs)
 	}
+	if c.WithCost > 0 && s.LogsPauses {
+		cost.MissedGoal = new(uint64(c.Missed))
+	}
 	if c.WithPending > 0 {
 		cost.PendingMs, cost.PendingShare = new(num.RoundMs(c.PendingMs)), num.Share(min(c.PendingMs, t.PausedMs), t.PausedMs)
 	}
