@@ -72,13 +72,13 @@ var lowerBudget = &lever{id: "lower-budget", knob: "budget", burdens: threadLine
 	return s.setBudget("Lower", max(1, math.Round(min(percent, 100)*used/budgetFactor)), "more CPU for refining")
 }}
 
-// raiseBudget leaves cards to the pause, which scans each only once. Application threads refine when the backlog
-// is at its target, which grows with the budget whatever pauses then cost; for workers an unused budget is large enough.
+// raiseBudget leaves cards to the pause, which scans each only once. From JDK 20 application threads refine when
+// the backlog is at its target, which grows with the budget whatever pauses then cost. Otherwise an unused budget is large enough.
 var raiseBudget = &lever{id: "raise-budget", knob: "budget", burdens: pauseLines, step: func(s *situation) *result.Step {
 	percent, isRecorded := s.percent()
-	isPointless := s.line == periods.Workers && s.isBudgetUnused() && s.t.Collections > 0
+	isPointless := s.HasFixedZones || (s.line == periods.Workers || s.run.Design == result.DesignZones) && s.isBudgetUnused() && s.t.Collections > 0
 	doPausesSuffer := isOverBudget(s.t) && s.budget().MeanBudgetMs() >= defaultBudgetMs*0.9
-	if s.budget().Count == 0 || percent >= maxPercent || isPointless || doPausesSuffer || s.DisabledBy != "" || s.run.Design == result.DesignZones {
+	if s.budget().Count == 0 || percent >= maxPercent || isPointless || doPausesSuffer || s.DisabledBy != "" {
 		return nil
 	}
 	least := float64(defaultPercent)
