@@ -244,7 +244,7 @@ func monthLog() string {
 	}
 	for i := range 30 * 864 {
 		line(100*i, "Activated worker 0, current: 9")
-		line(100*i+20, fmt.Sprintf("Deactivated worker 0, cards: 1, refined %d, rate 500.00c/ms", 1000+i))
+		line(100*i+20, fmt.Sprintf("Deactivated worker 0, cards: 1, refined %d, rate 500.00c/ms", 10_000_000+i))
 		if i%2 == 0 {
 			ms := map[bool]int{false: 100, true: 900}[i == 10_000]
 			line(100*i+50, fmt.Sprintf("GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) %d.000ms", i/2, ms))
@@ -273,14 +273,14 @@ func TestE2EPageOfAMonth(t *testing.T) {
 	b.wantText(".toolbar", "Every pause and span here is drawn")
 	b.wantText("#run-1-timeline", "2026-03-13")
 	b.hover("#run-1-timeline svg", 0.76) // the view is 210 s long, and the pause ends at 0.95 of it
-	b.wantText(readout, "worker 0: 11,000 cards, 01:46:40.000 to 01:47:00.000")
+	b.wantText(readout, "worker 0: 10,010,000 cards, 01:46:40.000 to 01:47:00.000")
 
 	b.open(page + "#run-1.view=2000000_2000200")
 	b.wantText(".toolbar", "holds this stretch only in steps of 1h 13m")
 	b.want(`text(".notice code")`, "g1refine report -o zoom.html --from 2000000s --to 2000200s '"+log+"'")
 	b.open(pageOf(t, "--from", "2000000s", "--to", "2000200s", log) + "#run-1.view=2000090_2000130")
 	b.hover("#run-1-timeline svg", 0.5)
-	b.wantText(readout, "worker 0: 21,001 cards")
+	b.wantText(readout, "worker 0: 10,020,001 cards")
 }
 
 func TestE2EPageByTouch(t *testing.T) {

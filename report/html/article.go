@@ -103,7 +103,11 @@ func (a *article) linkTo(from, to *float64, kinds ...string) *link {
 
 func (a *article) addPeriods() {
 	a.PeriodTable.Table = view.PeriodFigures(a.Run)
-	for _, p := range a.Periods {
+	if a.PeriodTable.Table == nil {
+		return
+	}
+	for i, p := range a.Periods {
+		a.PeriodTable.Rows[i][0] = fmt.Sprintf("%d: %s", i+1, a.PeriodTable.Rows[i][0]) // as on the charts
 		a.PeriodTable.Links = append(a.PeriodTable.Links, a.linkTo(p.FromS, p.ToS, "cost", "rate", "pauses"))
 	}
 }

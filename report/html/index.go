@@ -104,12 +104,15 @@ func (w *rowWriter) figures(run *result.Run) {
 		kind, _, _ = strings.Cut(strings.Replace(run.RateKind(), " from", ",", 1), ",")
 	}
 	cost := &run.Cost
-	stopped := units.Maybe(cost.StoppedShare, units.Percent)
+	stopped, workers := units.Maybe(cost.StoppedShare, units.Percent), units.Maybe(cost.WorkersShare, units.Percent)
+	if cost.WorkersShare != nil && *cost.WorkersShare > 0 && !cost.WorkersMeasured {
+		workers = "≤" + workers
+	}
 	if cost.Basis != nil && *cost.Basis == result.CostPendingOnly {
-		stopped += " or more"
+		stopped = "≥" + stopped
 	}
 	w.write(`<td>?</td><td>?</td><td>?</td><td>?</td><td class="text">?</td>`, stopped, units.Maybe(cost.ApplicationShare, units.Percent),
-		units.Maybe(cost.WorkersShare, units.Percent), units.Maybe(view.RateFigures(run.Total.Rate)[0], units.Whole), kind)
+		workers, units.Maybe(view.RateFigures(run.Total.Rate)[0], units.Whole), kind)
 }
 
 func testResult(test *result.Test) (status, score string) {

@@ -13,7 +13,7 @@ function sortedRows(rows, column, isText, sign) {
   const collator = new Intl.Collator("en", { numeric: true });
   const keyed = rows.map((row) => {
     const text = row.children[column].textContent;
-    return { row, text, number: Number.parseFloat(text.replace(/[<,]/g, "")), isAbsent: Number(text === "-") };
+    return { row, text, number: Number.parseFloat(text.replace(/[<≤≥,]/g, "")), isAbsent: Number(text === "-") };
   });
   // What the log does not say goes last either way: it is not a small value.
   keyed.sort((a, b) => a.isAbsent - b.isAbsent || sign * (isText ? collator.compare(a.text, b.text) : a.number - b.number));

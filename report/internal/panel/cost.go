@@ -34,7 +34,7 @@ func (s *scene) workers(p *Panel) {
 		p.Unit = "% of " + units.Amount(*cpus, "CPU")
 	}
 	if len(s.Timeline.RefinementCPU) == 0 {
-		p.Remark = "with any wait for a CPU"
+		p.Remark = "elapsed time, not CPU time"
 	}
 	s.addShare(p, "", Pen{Colour: workersColour}, s.workersShare(*cmp.Or(s.Cost.CPUs, new(1.0))))
 	p.noteIfAllZero()

@@ -97,7 +97,7 @@ func (o *overlay) panel(q quantity) *Panel {
 	for i, side := range o.sides {
 		drawn := len(p.Series)
 		o.addSide(p, q, Series{Name: side.Label, Pen: Pen{Colour: colourOf(i, len(o.sides)), Width: curveWidth}}, scenesOf(side))
-		if len(p.Series) == drawn {
+		if len(p.Series) == drawn && len(side.Runs) > 0 {
 			without = append(without, side.Label)
 		}
 	}
