@@ -26,7 +26,7 @@ func (p *Panel) Frame() Frame {
 	case p.Scale == ScaleLog:
 		return Frame{p, max(least, peak/mostRatio) / logHeadroom, peak * logHeadroom}
 	default:
-		return Frame{p, 0, headroom * cmp.Or(p.ceiling, peak)}
+		return Frame{p, 0, headroom * min(peak, cmp.Or(p.ceiling, peak))}
 	}
 }
 
