@@ -116,6 +116,7 @@ func (d *decoder) emitMatch(text []byte, found *decorations, label, ifTorn []byt
 	e := d.emit(w.kind, m.wording)
 	e.stamp, e.gcID, e.hasGC, e.trailer = found.stamp, m.gcID, m.hasGC, m.trailer
 	d.out.values, d.matched = append(d.out.values, m.values[:w.width]...), text
+	e.setFingerprint()
 	if m.trailer != 0 {
 		d.out.hasTrailers = true
 		d.appendText(ifTorn)

@@ -32,9 +32,10 @@ type Event struct {
 	// Line is the line's number in its input, from 1.
 	Line int64
 	stamp
-	batch  *batch
-	values uint32 // where this event's numbers start in batch.values
-	gcID   uint32
+	batch       *batch
+	fingerprint uint64
+	values      uint32 // where this event's numbers start in batch.values
+	gcID        uint32
 	// Kind says what the line reports.
 	Kind    Kind
 	wording uint8

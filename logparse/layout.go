@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/g1refine/g1refine/logparse/internal/carrier"
 	"github.com/g1refine/g1refine/logparse/internal/form"
 	"github.com/g1refine/g1refine/logparse/internal/scan"
@@ -30,15 +32,17 @@ type layout struct {
 	text     textPlace
 }
 
-// Each place has the slot of its value among the event's.
+// Each place has the slot of its value among the event's, and a number has its weight in the fingerprint.
 type (
 	countPlace struct {
 		form.Digits
-		slot uint8
+		weight uint64
+		slot   uint8
 	}
 	decimalPlace struct {
 		whole, fraction form.Digits
 		scale           float64
+		weight          uint64
 		slot            uint8
 	}
 	choice struct {
@@ -99,6 +103,7 @@ func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
 	if l.wall.dateAt > 0 {
 		l.event.wall = 0
 	}
+	l.event.fingerprint = term(uint64(e.wording), weights[wordingWeight])
 	isSimple := true
 	// digits takes note of a place with none, or with more than a word holds.
 	digits := func(at int) (form.Digits, int) {
@@ -113,14 +118,15 @@ func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
 		switch at := message + d.matcher.starts[i]; s.op {
 		case opCount:
 			count, _ := digits(at)
-			l.counts = append(l.counts, countPlace{count, s.slot})
+			l.counts = append(l.counts, countPlace{count, weights[s.slot], s.slot})
 		case opDecimal:
 			whole, point := digits(at)
 			fraction, end := digits(point + 1)
 			isSimple = isSimple && scan.HasFractionAt(line, point)
-			l.decimals = append(l.decimals, decimalPlace{whole, fraction, math.Pow10(end - point - 1), s.slot})
+			l.decimals = append(l.decimals, decimalPlace{whole, fraction, math.Pow10(end - point - 1), weights[s.slot], s.slot})
 		case opChoiceIndex:
 			l.choices = append(l.choices, choice{d.matcher.values[s.slot], s.slot})
+			l.event.fingerprint += term(d.matcher.values[s.slot], weights[s.slot])
 		case opText, opChoiceText, opWord, opNumbers:
 			l.text = textPlace{at, at + len(e.Text()), s.slot}
 		default:
@@ -150,15 +156,21 @@ func (d *decoder) emitByLayout(l *layout, w *form.Window) {
 // readNumbers makes no call, so that all it needs stays in registers.
 func (l *layout) readNumbers(e *Event, values *[maxWidth]uint64, w *form.Window) {
 	e.nanos += int64(l.time.high.Value(w))*l.time.highUnit + int64(l.time.low.Value(w))*l.time.lowUnit // l.time.value, which is too long to inline
+	fingerprint := e.fingerprint
 	counts := l.counts
 	for i := range counts {
 		c := &counts[i]
-		values[c.slot%maxWidth] = c.Value(w)
+		value := c.Value(w)
+		values[c.slot%maxWidth] = value
+		fingerprint += value * c.weight // eight digits need no folding
 	}
 	for i := range l.decimals {
 		d := &l.decimals[i]
-		values[d.slot%maxWidth] = math.Float64bits((float64(int64(d.whole.Value(w)))*d.scale + float64(int64(d.fraction.Value(w)))) / d.scale)
+		value := math.Float64bits((float64(int64(d.whole.Value(w)))*d.scale + float64(int64(d.fraction.Value(w)))) / d.scale)
+		values[d.slot%maxWidth] = value
+		fingerprint += term(value, d.weight)
 	}
+	e.fingerprint = fingerprint
 }
 
 func (d *decoder) readRarerParts(l *layout, e *Event, values *[maxWidth]uint64, w *form.Window) {
@@ -167,12 +179,14 @@ func (d *decoder) readRarerParts(l *layout, e *Event, values *[maxWidth]uint64, 
 	}
 	if l.text.to > 0 {
 		values[l.text.slot%maxWidth] = d.out.keepText(w[l.text.from:l.text.to])
+		e.fingerprint += xxhash.Sum64(w[l.text.from:l.text.to])
 	}
 	if e.flags&hasID != 0 {
 		e.id = uint32(l.id.Value(w))
 	}
 	if e.hasGC {
 		e.gcID = uint32(l.gcID.Value(w))
+		e.fingerprint += term(uint64(e.gcID), weights[gcIDWeight])
 	}
 	if e.flags&hasWall == 0 {
 		return

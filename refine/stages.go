@@ -40,7 +40,10 @@ func (a *Analyzer) handle(events []logparse.Event) (err error) {
 func (a *Analyzer) addSome(events []logparse.Event) (taken int, err error) {
 	switch e := &events[0]; {
 	case e.Kind == logparse.KindText:
-		return 1, a.readText(e.Text())
+		for ; taken < len(events) && events[taken].Kind == logparse.KindText && err == nil; taken++ {
+			err = a.readText(events[taken].Text())
+		}
+		return taken, err
 	case stream.Takes(e.Kind):
 		return a.stream.Add(events)
 	default:

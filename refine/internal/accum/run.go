@@ -11,7 +11,6 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/timeline"
 	"github.com/g1refine/g1refine/refine/internal/warn"
-	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Config is what a run is accumulated with.
@@ -101,58 +100,71 @@ func (r *Run) noteSetup(e *logparse.Event) {
 	}
 }
 
-// AddAll counts the first event, and further ones up to a worker's that is out of turn. It moves
-// the cursor, whose clock must take their times. Details other than a pause's go to [Run.AddDetail].
+// AddAll counts the first event, and further ones up to a worker's that is out of turn; it moves the cursor.
+// The further ones must have the first's clock, and no earlier time. Details outside pauses go to [Run.AddDetail].
 func (r *Run) AddAll(events []logparse.Event) (taken int) {
+	if first := &events[0]; len(events) > 1 || !first.Kind.IsDetail() {
+		_, clock := first.Time()
+		r.At.IsCurrent = clock != logparse.ClockNone && r.At.Accepts(clock)
+	}
 	for i := range events {
-		e := &events[i]
-		if e.Kind.IsDetail() {
-			r.AddPauseDetail(e)
-			continue
+		switch e := &events[i]; e.Kind {
+		case logparse.KindActivated, logparse.KindResumed:
+			w := r.workers.known(e)
+			if i > 0 && w != nil && w.isOpen {
+				return i
+			}
+			r.arriveAt(e)
+			r.openSpan(w, e)
+		case logparse.KindDeactivated, logparse.KindPaused:
+			w := r.workers.known(e)
+			if i > 0 && w != nil && w.hasStopped() {
+				return i
+			}
+			r.arriveAt(e)
+			r.closeSpan(w, e)
+		default:
+			if !r.AddPauseDetail(e) {
+				r.arriveAt(e)
+				r.add(e)
+			}
 		}
-		if i > 0 && r.IsOutOfTurn(e) {
-			return i
-		}
-		r.At.Line = e.Line
-		r.At.Advance(e)
-		r.add(e)
 	}
 	return len(events)
 }
 
 // IsOutOfTurn reports whether e has a worker start while it runs, or stop while it does not.
 func (r *Run) IsOutOfTurn(e *logparse.Event) bool {
-	id, ok := e.Count(logparse.FieldWorker)
-	if !ok || id >= uint64(len(r.workers.byID)) || r.workers.byID[id] == nil {
-		return false
-	}
-	switch w := r.workers.byID[id]; e.Kind {
+	switch w := r.workers.known(e); e.Kind {
 	case logparse.KindActivated, logparse.KindResumed:
-		return w.isOpen
+		return w != nil && w.isOpen
 	case logparse.KindDeactivated, logparse.KindPaused:
-		return !w.isOpen && w.activations > 0 // unless the log has only closing lines
+		return w != nil && w.hasStopped()
 	default:
 		return false
 	}
 }
 
-func (r *Run) add(e *logparse.Event) {
+func (r *Run) arriveAt(e *logparse.Event) {
+	at := r.At
+	at.Line = e.Line
+	if at.IsCurrent {
+		reading, _ := e.Time()
+		at.Follow(reading)
+	}
 	if !r.isNoted[e.Wording()] {
 		r.noteSetup(e)
 	}
-	if r.At.IsCurrent {
+	if at.IsCurrent {
 		if !r.intervals.hasFrom {
-			r.startTiming(e, r.At.Now)
+			r.startTiming(e, at.Now)
 		}
-		r.extent.include(r.At.Now)
+		r.extent.include(at.Now)
 	}
+}
+
+func (r *Run) add(e *logparse.Event) {
 	switch e.Kind {
-	case logparse.KindActivated, logparse.KindResumed:
-		if r.workers.open(e, &r.Config) {
-			r.controller.addBacklog(e, &r.Config)
-		}
-	case logparse.KindDeactivated, logparse.KindPaused:
-		r.addSpan(e)
 	case logparse.KindMutatorStats, logparse.KindConcurrentStats:
 		r.stats.add(e, r.enterCollection(e))
 	case logparse.KindDirtyingRate:
@@ -190,35 +202,6 @@ func (r *Run) startTiming(e *logparse.Event, now time.Duration) {
 		r.Timeline.StartAt(now)
 	}
 	r.beginInterval(now)
-}
-
-func (r *Run) addSpan(e *logparse.Event) {
-	const firstWithLoggedRate = 18
-	cards, ok := r.workers.close(e, r.header.minRelease < firstWithLoggedRate, r.header.cardsPerBuffer(), &r.Config)
-	if !ok {
-		return
-	}
-	if r.workers.outsized > 0 {
-		r.distrustClock()
-	}
-	r.controller.addBacklog(e, &r.Config)
-	if e.Kind == logparse.KindDeactivated && cards <= record.MaxShortCards {
-		r.intervals.spans.ShortActivations++
-	}
-	r.addWork(&r.workers.last)
-}
-
-// distrustClock keeps the time of an outsized span out of the intervals too.
-func (r *Run) distrustClock() {
-	length := r.workers.outsized
-	r.Warnings.Add(warn.ClockStep, r.At.Place, "a span lasts "+units.Duration(length.Seconds())+", out of all proportion to its work, "+
-		"so it was not timed; the clock was set forward, or the process was suspended or in a pause that is not logged")
-	if last := &r.intervals.last; r.intervals.isHeld && last.To-last.From > length/2 { // another worker's line ended it
-		last.From, last.BusyMs = min(last.To, last.From+length), last.Spans.Work.Ms
-	}
-	r.extent.lost += length
-	r.workers.outsized = 0
-	r.BreakTiming()
 }
 
 func (r *Run) addSweepStats(e *logparse.Event) {
@@ -288,6 +271,10 @@ func (r *Run) Interrupt() {
 // BreakTiming makes sure that nothing is timed from before this point.
 func (r *Run) BreakTiming() {
 	r.workers.forgetOpenSpans()
+	r.breakInterval()
+}
+
+func (r *Run) breakInterval() {
 	r.collection.hasSince = false
 	r.decisions.forget()
 	r.intervals.drop()

@@ -13,6 +13,7 @@ import (
 func accumulate(t *testing.T, next func(*record.Interval), lines ...string) *Run {
 	r := &Run{Config: Config{At: new(position.Cursor), Warnings: new(warn.List), Next: next}}
 	for _, e := range eventtest.Decode(t, lines...) {
+		r.At.Advance(e)
 		r.AddAll([]logparse.Event{*e})
 	}
 	return r

@@ -10,6 +10,7 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 const (
@@ -39,11 +40,12 @@ type workerSet struct {
 
 	cards, cardsAtCollection uint64        // all workers', now and as the last collection ended
 	last                     record.Span   // the one closed last
-	outsized                 time.Duration // its length, if that cannot be believed
+	lostAt                   time.Duration // the middle of the last outsized span
 }
 
 type worker struct {
 	workTotals
+	id              int
 	isOpen, isTimed bool
 	openedAt        time.Duration
 	paused          time.Duration // inside the open span
@@ -73,25 +75,33 @@ func (t *workTotals) merge(other *workTotals) {
 	t.rates.Merge(&other.rates)
 }
 
-// workerOf returns nil, with a warning, for an id past the limit.
-func (s *workerSet) workerOf(e *logparse.Event, cfg *Config) (*worker, int) {
-	id, ok := e.Count(logparse.FieldWorker)
-	if ok && id < uint64(len(s.byID)) && s.byID[id] != nil {
-		return s.byID[id], int(id)
+// hasStopped is false in a log that has only closing lines.
+func (w *worker) hasStopped() bool { return !w.isOpen && w.activations > 0 }
+
+// known returns nil for a worker that has not been seen.
+func (s *workerSet) known(e *logparse.Event) *worker {
+	if id, ok := e.Count(logparse.FieldWorker); ok && id < uint64(len(s.byID)) {
+		return s.byID[id]
 	}
+	return nil
+}
+
+// admit makes a worker at its first line. It returns nil, with a warning, for an id past the limit.
+func (s *workerSet) admit(e *logparse.Event, cfg *Config) *worker {
+	id, ok := e.Count(logparse.FieldWorker)
 	if !ok || id >= record.MaxWorkers {
 		cfg.Warnings.AddLazily(warn.WorkerLimit, cfg.At.Place, func() string {
 			return fmt.Sprintf("a worker id is over the limit of %d; its lines were left out", record.MaxWorkers-1)
 		})
 		s.last.IsTimed = false
-		return nil, 0
+		return nil
 	}
 	if missing := int(id) + 1 - len(s.byID); missing > 0 {
 		s.byID = append(s.byID, make([]*worker, missing)...)
 	}
-	s.byID[id] = new(worker)
+	s.byID[id] = &worker{id: int(id)}
 	s.seen++
-	return s.byID[id], int(id)
+	return s.byID[id]
 }
 
 func (c *Config) includesWorker(id int) bool {
@@ -115,63 +125,69 @@ func (s *workerSet) cardsOf(id int) uint64 {
 	return s.byID[id].cards
 }
 
-func (s *workerSet) open(e *logparse.Event, cfg *Config) (ok bool) {
-	w, _ := s.workerOf(e, cfg)
+// openSpan and closeSpan take the line's worker if it is known.
+func (r *Run) openSpan(w *worker, e *logparse.Event) {
+	s, at := &r.workers, r.At
 	if w == nil {
-		return false
+		if w = s.admit(e, &r.Config); w == nil {
+			return
+		}
 	}
-	s.advance(cfg.At.Now)
+	s.advance(at.Now)
 	if e.Kind == logparse.KindActivated {
 		w.activations++
 	}
 	if !w.isOpen {
 		s.running++
 	}
-	w.isOpen, w.isTimed = true, cfg.At.IsCurrent
-	w.openedAt, w.paused, w.threadTime = cfg.At.Now, 0, s.threadTime
-	return true
+	w.isOpen, w.isTimed = true, at.IsCurrent
+	w.openedAt, w.paused, w.threadTime = at.Now, 0, s.threadTime
+	r.controller.addBacklog(e, &r.Config)
 }
 
-// close ends a span, and leaves it in s.last. Without a logged rate, the clock gives one if mayEstimate.
-func (s *workerSet) close(e *logparse.Event, mayEstimate bool, cardsPerBuffer uint64, cfg *Config) (cards uint64, ok bool) {
-	w, id := s.workerOf(e, cfg)
+func (r *Run) closeSpan(w *worker, e *logparse.Event) {
+	s, at := &r.workers, r.At
 	if w == nil {
-		return 0, false
+		if w = s.admit(e, &r.Config); w == nil {
+			return
+		}
 	}
-	now, sp := cfg.At.Now, &s.last
+	now, sp := at.Now, &s.last
 	s.advance(now)
-	*sp = record.Span{From: now, To: now, IsTimed: w.isOpen && w.isTimed && cfg.At.IsCurrent}
+	*sp = record.Span{From: now, To: now, IsTimed: w.isOpen && w.isTimed && at.IsCurrent}
 	if w.isOpen {
 		w.isOpen = false
 		s.running--
 	}
-	cards = s.countCards(w, e, cardsPerBuffer)
+	cards, inCards := e.Count(logparse.FieldRefined)
+	if !inCards {
+		cards = s.countBuffers(w, e) * r.header.cardsPerBuffer()
+	}
+	w.spans, w.cards, s.cards = w.spans+1, num.SaturatingAdd(w.cards, cards), num.SaturatingAdd(s.cards, cards)
 	rate, isLogged := e.Decimal(logparse.FieldRate)
 	s.hasLoggedRate = s.hasLoggedRate || isLogged
-	var active time.Duration
-	if sp.IsTimed {
-		active = max(0, now-w.openedAt-w.paused)
-	}
-	if active > longSpan && s.isOutsized(active, cards) {
-		s.outsized, sp.IsTimed = active, false
-		if rate > 0 && s.isOutsized(num.Duration(float64(cards)/rate), cards) { // the JVM's own timer ran on too
+	active := max(0, now-w.openedAt-w.paused)
+	if sp.IsTimed && active > longSpan && (w.openedAt < s.lostAt || s.isOutsized(active, cards)) {
+		sp.IsTimed = false
+		if float64(cards) > rate*num.Milliseconds(active)/2 { // the JVM's own timer ran on too
 			rate = 0
 		}
+		r.loseTime(w.openedAt, active)
 	}
 	if sp.IsTimed {
 		sp.From = min(w.openedAt, now)
 		w.timedSpans++
 		w.activeMs += num.Milliseconds(active)
 	}
-	w.spans++
+	const firstWithLoggedRate = 18
 	switch {
 	case cards == 0:
 		w.idleSpans++
 	case isLogged && rate > 0:
 		sp.Work, sp.HasWork, sp.Rate = record.Effort{Cards: float64(cards), Ms: float64(cards) / rate}, true, rate
-	case sp.IsTimed && mayEstimate:
+	case sp.IsTimed && r.header.minRelease < firstWithLoggedRate:
 		sp.Work, sp.HasWork = record.Effort{Cards: float64(cards), Ms: num.Milliseconds(active)}, true
-		if active >= minTicks*cfg.At.Tick() {
+		if active >= minTicks*at.Tick() {
 			sp.Rate = sp.Work.Rate()
 		} else {
 			w.coarseSpans++
@@ -186,10 +202,28 @@ func (s *workerSet) close(e *logparse.Event, mayEstimate bool, cardsPerBuffer ui
 			sp.Concurrency = (s.threadTime - w.threadTime) / float64(sp.To-sp.From)
 		}
 	}
-	if cfg.Timeline != nil && cfg.At.IsCurrent && cfg.includesWorker(id) {
-		cfg.Timeline.AddSpan(id, sp)
+	if r.Timeline != nil && at.IsCurrent && r.includesWorker(w.id) {
+		r.Timeline.AddSpan(w.id, sp)
 	}
-	return cards, true
+	r.controller.addBacklog(e, &r.Config)
+	if e.Kind == logparse.KindDeactivated && cards <= record.MaxShortCards {
+		r.intervals.spans.ShortActivations++
+	}
+	r.addWork(sp)
+}
+
+// loseTime keeps an outsized span's length out of the intervals and the run's length too.
+func (r *Run) loseTime(from, length time.Duration) {
+	r.Warnings.Add(warn.ClockStep, r.At.Place, "a span lasts "+units.Duration(length.Seconds())+", out of all proportion to its work, "+
+		"so it was not timed; the clock was set forward, or the process was suspended or in a pause that is not logged")
+	if from < r.workers.lostAt { // another worker's span has shown it
+		return
+	}
+	if last := &r.intervals.last; r.intervals.isHeld && last.To-last.From > length/2 { // another line has ended its interval
+		last.From, last.BusyMs = min(last.To, last.From+length), last.Spans.Work.Ms
+	}
+	r.workers.lostAt, r.extent.lost = from+length/2, r.extent.lost+length
+	r.breakInterval()
 }
 
 // isOutsized reports whether the clock must have been set, or the process suspended, for so few cards to take so long.
@@ -207,16 +241,11 @@ func (s *workerSet) isOutsized(length time.Duration, cards uint64) bool {
 	return num.Milliseconds(length-longSpan) > slowdown*float64(cards)/rate
 }
 
-func (s *workerSet) countCards(w *worker, e *logparse.Event, cardsPerBuffer uint64) uint64 {
-	cards, inCards := e.Count(logparse.FieldRefined)
-	if !inCards {
-		buffers, inBuffers := e.Count(logparse.FieldRefinedBuffers)
-		s.countsBuffers = s.countsBuffers || inBuffers
-		w.buffers = num.SaturatingAdd(w.buffers, buffers)
-		cards = min(buffers, record.MaxBuffers) * cardsPerBuffer
-	}
-	w.cards, s.cards = num.SaturatingAdd(w.cards, cards), num.SaturatingAdd(s.cards, cards)
-	return cards
+func (s *workerSet) countBuffers(w *worker, e *logparse.Event) uint64 {
+	buffers, inBuffers := e.Count(logparse.FieldRefinedBuffers)
+	s.countsBuffers = s.countsBuffers || inBuffers
+	w.buffers = num.SaturatingAdd(w.buffers, buffers)
+	return min(buffers, record.MaxBuffers)
 }
 
 // subtractPause takes a pause out of the spans that were open during it. Up to

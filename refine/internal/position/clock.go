@@ -45,15 +45,20 @@ func (c *Clock) Advance(e *logparse.Event) (wasSetBack bool) {
 	if !c.IsCurrent {
 		return false
 	}
-	switch step := reading - c.Reading; {
-	case step > Disorder:
-		c.leapFrom, c.leapTo = c.Reading, reading
-	case step < -Disorder && kind == logparse.ClockWall:
+	if step := reading - c.Reading; step < -Disorder && kind == logparse.ClockWall {
 		c.origin += step
 		wasSetBack = true
 	}
-	c.Reading, c.Now = reading, reading-c.origin
+	c.Follow(reading)
 	return wasSetBack
+}
+
+// Follow is Advance for a reading of this clock that does not set it back.
+func (c *Clock) Follow(reading time.Duration) {
+	if reading-c.Reading > Disorder {
+		c.leapFrom, c.leapTo = c.Reading, reading
+	}
+	c.Reading, c.Now = reading, reading-c.origin
 }
 
 func (c *Clock) start(reading time.Duration, kind logparse.Clock, isFirstLine bool) {

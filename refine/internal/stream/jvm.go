@@ -109,11 +109,12 @@ func (j *JVM) isRestartedBy(e *logparse.Event) bool {
 		return slices.Contains(j.header, e.Kind) || e.Kind.OpensLog() && j.hasBody() && (j.otherLines > slippedIn || !j.hasOpened)
 	}
 	back := j.uptimeLostAt(e)
-	id, hasID := collectionOf(e)
 	ids := &j.collections
-	switch {
-	case roles[e.Kind] == aside:
+	if id, hasID := e.GCID(); roles[e.Kind] == aside || back <= 0 && !j.hasStopped() && (!hasID || int64(id) >= ids.last.Value) {
 		return false
+	}
+	id, hasID := collectionOf(e)
+	switch {
 	case j.hasStopped(): // other workers may have a last span, and other threads a last collection
 		isWorkers := e.IsRefinement() && !hasGCID(e)
 		return back > jitter || isWorkers && slices.Contains(j.stopped, workerOf(e)) || hasID && ids.last.IsKnown && id < ids.last.Value

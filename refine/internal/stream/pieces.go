@@ -25,7 +25,7 @@ type doubts struct {
 
 	wentBack position.Place // where its lines first went back to an earlier part of its life
 	isPiece  bool           // of one log with another of its writer's JVMs
-	// digest is of its last lines, and opening of its first. Reaching awaited shows that it repeats another's.
+	// digest is of its last lines while there is one awaited, which would show that it repeats another's; opening is of its first.
 	digest, opening, awaited uint64
 
 	hasRepeats bool // at whose seams a worker may seem to start twice
@@ -41,14 +41,14 @@ func (d *doubts) noteClash(at position.Place, count *int) {
 }
 
 // follow takes note of the JVM whose lines end where this one's begin.
-func (j *JVM) follow(before *JVM) {
+func (j *JVM) follow(before *JVM, recent *window) {
 	before.isPiece = before.isPieceOfAnother()
 	j.hasPieces = j.hasPieces || before.isPiece
 	switch {
 	case before.beginsInMidLife() && j.start.time < before.start.time:
 		j.awaited = before.opening
 	case before.lines > windowLines && before.At.Kind != logparse.ClockNone:
-		j.awaited = before.digest
+		j.awaited = recent.digest()
 	}
 }
 

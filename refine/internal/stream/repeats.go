@@ -38,8 +38,8 @@ type stretch struct {
 func (s *Stream) hold(e *logparse.Event, jvm *JVM) bool {
 	at, clock := e.Time()
 	wentBack := at < jvm.previous && jvm.At.Accepts(clock)
-	id, hasID := collectionOf(e)
-	isOutOfTurn := jvm.run.IsOutOfTurn(e) || hasID && id < jvm.collections.last.Value || s.recent.mayHave(e)
+	id, hasID := e.GCID()
+	isOutOfTurn := jvm.run.IsOutOfTurn(e) || hasID && int64(id) < jvm.collections.last.Value || s.recent.mayHave(e, jvm)
 	isSeam := s.isNewFile || wentBack || isOutOfTurn || !jvm.At.Accepts(clock) || jvm.isRestartedBy(e)
 	if !isSeam || roles[e.Kind] == note && !s.isNewFile || jvm.isInterleaved() {
 		return false

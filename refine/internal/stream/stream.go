@@ -173,6 +173,7 @@ func (s *Stream) plainAfter(events []logparse.Event, jvm *JVM) int {
 	if roles[first.Kind] == aside || jvm.hasStopped() || !first.IsDecorated() || !jvm.At.Accepts(clock) {
 		return 1
 	}
+	previous = max(previous, jvm.At.Reading) // which a detail does not move
 	for i := 1; i < len(events); i++ {
 		e := &events[i]
 		at, _ := e.Time()
@@ -180,7 +181,7 @@ func (s *Stream) plainAfter(events []logparse.Event, jvm *JVM) int {
 			return i
 		}
 		previous = at
-		if r := roles[e.Kind]; r != ofWorker && (r != plain || !jvm.isInCollectionOf(e) || s.recent.mayHave(e)) {
+		if r := roles[e.Kind]; r != ofWorker && (r != plain || !jvm.isInCollectionOf(e) || s.recent.mayHave(e, jvm)) {
 			return i
 		}
 	}

@@ -12,6 +12,7 @@ const (
 	windowLines = 8192
 	// nearLines is how far a line's copy from another output may lag, if that has another clock.
 	nearLines = 8
+	seenBits  = 10
 )
 
 // line is what makes two events the same.
@@ -38,7 +39,7 @@ type window struct {
 	count int
 	lines []line // a ring
 	// seen has hashes of some recent lines that come only once.
-	seen [1 << 10]uint64
+	seen [1 << seenBits]uint64
 }
 
 func (w *window) at(number int) *line { return &w.lines[uint(number)%windowLines] }
@@ -49,22 +50,26 @@ func (s *Stream) remember(events []logparse.Event, jvm *JVM) {
 	if size := min(windowLines, w.count+len(events)); size > len(w.lines) {
 		w.lines = append(w.lines, make([]line, min(windowLines, 2*size)-len(w.lines))...)
 	}
+	lines, number, refinementLines := w.lines, w.count, s.RefinementLines
 	for i := range events {
 		e := &events[i]
-		l := w.at(w.count + i)
+		l := &lines[uint(number+i)%windowLines]
 		l.time, l.clock = e.Time()
 		l.message, l.writer, l.isCopied = e.Fingerprint(), jvm.number, false
-		if jvm.digest = digestWith(jvm.digest, l); jvm.digest == jvm.awaited {
-			jvm.wentBack = cmp.Or(jvm.wentBack, jvm.startPlace)
-		}
-		if jvm.lines+i == digestLines {
-			jvm.opening = jvm.digest
-		}
 		if e.IsRefinement() {
-			s.RefinementLines++
+			refinementLines++
 		}
 	}
-	w.count, jvm.lines = w.count+len(events), jvm.lines+len(events)
+	w.count, s.RefinementLines = w.count+len(events), refinementLines
+	for n := number; n < w.count && (jvm.awaited != 0 || jvm.lines+n-number < digestLines); n++ {
+		jvm.digest = digestWith(jvm.digest, w.at(n))
+		if jvm.lines+n-number < digestLines {
+			jvm.opening = jvm.digest
+		} else if jvm.digest == jvm.awaited {
+			jvm.wentBack = cmp.Or(jvm.wentBack, jvm.startPlace)
+		}
+	}
+	jvm.lines += len(events)
 	if l := w.at(w.count - 1); jvm.At.Accepts(l.clock) && roles[events[0].Kind] < aside {
 		jvm.previous = l.time
 	}
@@ -74,14 +79,22 @@ func digestWith(digest uint64, l *line) uint64 {
 	return digest<<(64/digestLines) + l.message + uint64(l.time)
 }
 
+// digest is of the last lines, of which there must be enough.
+func (w *window) digest() (digest uint64) {
+	for n := w.count - digestLines; n < w.count; n++ {
+		digest = digestWith(digest, w.at(n))
+	}
+	return digest
+}
+
 // mayHave reports whether a line that comes only once has been asked about lately.
-func (w *window) mayHave(e *logparse.Event) bool {
+func (w *window) mayHave(e *logparse.Event, jvm *JVM) bool {
 	if !comesOnce(e) {
 		return false
 	}
 	at, _ := e.Time()
-	hash := e.Fingerprint() + uint64(at)
-	slot := &w.seen[hash*0x9e3779b97f4a7c15>>(64-10)]
+	hash := e.Fingerprint() + uint64(at) + uint64(jvm.number)<<32
+	slot := &w.seen[hash*0x9e3779b97f4a7c15>>(64-seenBits)]
 	had := *slot == hash
 	*slot = hash
 	return had

@@ -141,7 +141,7 @@ func (s *Stream) begin(e *logparse.Event) (*JVM, error) {
 	jvm.At.Place, jvm.startPlace, jvm.start = s.placeOf(e), s.placeOf(e), edgeOf(e)
 	before := w.current
 	if before != nil && before.run != nil {
-		jvm.follow(before)
+		jvm.follow(before, &s.recent)
 		if before.hasOpened && jvm.hasOpened {
 			s.end(before)
 		} else {
