@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// minComparableCards is the least work whose rate says something of the thread that did it.
-	minComparableCards = 2048
 	// minTicks is the shortest span whose estimated rate the clock gives to 1%.
 	minTicks = 100
 	// A span is outsized if it lasts longSpan more than its cards would take at a rate so many times under the run's.
@@ -32,7 +30,7 @@ type workerSet struct {
 	hasLoggedRate bool
 	countsBuffers bool
 
-	// The integral of running over time, from which a span's mean concurrency follows.
+	// The integral of running over time.
 	threadTime   float64
 	threadTimeAt time.Duration
 
@@ -49,7 +47,6 @@ type worker struct {
 	isOpen, isTimed bool
 	openedAt        time.Duration
 	paused          time.Duration // inside the open span
-	threadTime      float64       // the set's, when it opened
 }
 
 // workTotals sums spans, or sweeps.
@@ -141,7 +138,7 @@ func (r *Run) openSpan(w *worker, e *logparse.Event) {
 		s.running++
 	}
 	w.isOpen, w.isTimed = true, at.IsCurrent
-	w.openedAt, w.paused, w.threadTime = at.Now, 0, s.threadTime
+	w.openedAt, w.paused = at.Now, 0
 	r.controller.addBacklog(e, &r.Config)
 }
 
@@ -197,9 +194,6 @@ func (r *Run) closeSpan(w *worker, e *logparse.Event) {
 		w.rated.Add(sp.Work)
 		if sp.Rate > 0 {
 			w.rates.Add(sp.Rate)
-		}
-		if cards >= minComparableCards && sp.To > sp.From {
-			sp.Concurrency = (s.threadTime - w.threadTime) / float64(sp.To-sp.From)
 		}
 	}
 	if r.Timeline != nil && at.IsCurrent && r.includesWorker(w.id) {

@@ -38,8 +38,7 @@ type Span struct {
 	Work    Effort
 	HasWork bool
 	// Rate is 0 unless it is known to 1%.
-	Rate        float64
-	Concurrency float64
+	Rate float64
 }
 
 // Interval is the time up to the end of a pause, or a second without one.
