@@ -66,8 +66,6 @@ type ordering struct {
 	overlaps  map[[2]*file]overlap
 	// step is from one number to the next: 1, or -1 for logrotate's.
 	step int
-	// margin is how much cheaper an order must be than a more natural one.
-	margin float64
 }
 
 // best takes the files in the order of their numbers.
@@ -80,14 +78,15 @@ func (o *ordering) best(files []*file) []Part {
 	if last := len(files) - 1; files[last].Position == input.Current {
 		ring, current = files[:last], files[last:]
 	}
-	// Among several JVMs, a close fit may be chance, and is no reason to leave the order of the numbers.
-	if o.margin = 1e-9; count(files, func(f *file) bool { return f.opens }) > 1 || count(files, func(f *file) bool { return f.hasStopped }) > 1 {
-		o.margin = 1
-	}
 	best, least := o.join(o.unwrap(ring, current))
+	// Among several JVMs, a closer fit may be chance, and is no reason to leave the order of the numbers.
+	margin := tie
+	if slices.ContainsFunc(best[1:], func(p Part) bool { return p.Seam == NewJVM }) {
+		margin = costOfLostFile
+	}
 	try := func(step int, order []*file) {
 		o.step = step
-		if parts, cost := o.join(order); cost < least-o.margin {
+		if parts, cost := o.join(order); cost < least-margin {
 			best, least = parts, cost
 		}
 	}
@@ -98,10 +97,6 @@ func (o *ordering) best(files []*file) []Part {
 		try(1, byClock(files))
 	}
 	return best
-}
-
-func count(files []*file, is func(*file) bool) int {
-	return len(files) - len(slices.DeleteFunc(slices.Clone(files), is))
 }
 
 // join returns the files' seams in this order, and their cost.
@@ -128,7 +123,7 @@ func (o *ordering) unwrap(ring, current []*file) []*file {
 		if len(current) > 0 {
 			cost += o.link(ring[i], current[0]).cost
 		}
-		if i == len(ring)-1 || cost < least-o.margin {
+		if i == len(ring)-1 || cost < least-tie {
 			newest, least = i, cost
 		}
 	}
@@ -168,6 +163,7 @@ const (
 	costOfRestart  = 2 // to a header
 	costOfGap      = 4 // between neighbours
 	costOfBreak    = 8 // to the middle of another life
+	tie            = 1e-9
 )
 
 func (o *ordering) link(a, b *file) link {
@@ -179,13 +175,13 @@ func (o *ordering) link(a, b *file) link {
 	idStep := b.head.id.Value - a.tail.id.Value
 	idsFollow := hasIDs && idStep >= 0 && idStep <= maxIDStep
 	isTight := step.Abs() < disorder && (idsFollow || !hasIDs)
-	sameBoot, knowsBoot := a.tail.hasBootOf(b.head)
+	later, knowsBoot := a.tail.bootOf(b.head)
 	isSetBack := b.head.clock == logparse.ClockWall && idsFollow
 	// A short life shows in no large step, but most of it lies in the other's time.
 	isEarly := step < -jitter && 2*b.head.time < a.head.time+a.tail.time && b.head.time+b.tail.time < 2*a.tail.time
 	splitsHeader := a.opens && !a.hasBody && step >= 0 && !slices.Contains(a.header, b.first)
-	breaks := hasIDs && idStep < 0 || (step < -disorder || isEarly) && !isSetBack || knowsBoot && !sameBoot && !idsFollow && !isTight ||
-		b.first.OpensLog() && !splitsHeader || (a.hasStopped || a.Position == input.Current) && !isTight
+	breaks := hasIDs && idStep < 0 || (step < -disorder || isEarly) && !isSetBack || knowsBoot && later.Abs() > disorder && (hasIDs && !idsFollow || step < -jitter || !hasIDs && later >= a.tail.time) ||
+		b.first.OpensLog() && !splitsHeader || a.hasStopped && step < -jitter || (a.hasStopped || a.Position == input.Current) && !isTight
 	if breaks || step < -jitter {
 		if found, ok := o.overlap(a, b); ok {
 			return link{Continues, costOfOverlap, found}
@@ -202,6 +198,8 @@ func (o *ordering) link(a, b *file) link {
 	}
 	l := link{seam: Continues, cost: float64(step.Abs()) / float64(step.Abs()+time.Second)}
 	switch {
+	case a.hasStopped && b.last.count > digestLines/2: // more than the rest of a shutdown, but its lines will tell
+		l.cost = costOfBreak
 	case o.skipsANumber(a, b) && step >= 0 && (!isTight || !hasIDs || idStep > 0):
 		l.seam, l.cost = AfterGap, l.cost+costOfLostFile
 	case hasIDs && !idsFollow:

@@ -154,3 +154,37 @@ func TestAJVMsFilesAreOneSet(t *testing.T) {
 		}
 	}
 }
+
+func TestNeighbouringNumbersFollowOneAnother(t *testing.T) {
+	// Every JVM is at the same uptimes and ids, and another's next file always fits a little better.
+	piece := func(jvm, i int) string {
+		return strings.ReplaceAll(ticks(5000*i+2*jvm, 5000*i+2*jvm+3)+pause(5000*i+4990+2*jvm, i), "current: 4", fmt.Sprint("current: ", jvm))
+	}
+	for want, tree := range map[string]files{
+		"|log.0 log.1 |log.2 log.3 |log.4 log": {
+			"gc.log.0": piece(0, 0), "gc.log.1": piece(0, 1), "gc.log.2": piece(1, 0), "gc.log.3": piece(1, 1), "gc.log.4": piece(2, 0), "gc.log": piece(2, 1),
+		},
+		"|log.2 |log.3 log.0 |log.1 log": {
+			"gc.log.2": piece(0, 1), "gc.log.3": header + pause(5002, 0), "gc.log.0": piece(1, 1), "gc.log.1": header + pause(5004, 0), "gc.log": piece(2, 1),
+		},
+		"|log.0 |log.1 |log": {"gc.log.0": ticks(90, 130), "gc.log.1": closing(88, 1) + closing(125, 1), "gc.log": closing(91, 1) + closing(128, 1)},
+		"|log.0 log":         {"gc.log.0": ticks(90, 130), "gc.log": closing(125, 1)},
+	} {
+		inTree(t, tree)
+		if got := orderOf(t, "."); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestALongOverlapOfFilesIsFoundBeforehand(t *testing.T) {
+	for overlap, want := range map[int]int{500: 0, 2000: 2000} {
+		inTree(t, files{"gc.log.0": ticks(0, 3000), "gc.log": ticks(3000-overlap, 4000)})
+		listing, err := input.List(t.Context(), []string{"."}, input.Options{})
+		must(t, err)
+		if second := Order(t.Context(), listing.Sets[0])[1]; second.Seam != Continues || second.Repeated != want {
+			t.Errorf("%d lines: %+v", overlap, second)
+		}
+		listing.Close()
+	}
+}

@@ -114,7 +114,10 @@ func (j *JVM) isRestartedBy(e *logparse.Event) bool {
 		return false
 	}
 	id, hasID := collectionOf(e)
+	later, knowsBoot := j.start.bootOf(edgeOf(e))
 	switch {
+	case knowsBoot && later >= j.At.Reading && back > jitter: // it started after this one's last line
+		return true
 	case j.hasStopped(): // other workers may have a last span, and other threads a last collection
 		isWorkers := e.IsRefinement() && !hasGCID(e)
 		return back > jitter || isWorkers && slices.Contains(j.stopped, workerOf(e)) || hasID && ids.last.IsKnown && id < ids.last.Value

@@ -73,11 +73,11 @@ func (j *JVM) isPieceWith(earlier *JVM) bool {
 	ids, others := &j.collections, &earlier.collections
 	leadsIntoOthers := func(last int64) bool { return (others.first.Value-last+1)>>2 == 0 } // by -1 to 2
 	step := earlier.start.time - j.At.Reading
-	switch isSame, isKnown := j.start.hasBootOf(earlier.start); {
+	switch later, isKnown := j.start.bootOf(earlier.start); {
 	case j == earlier || j.At.Kind != earlier.At.Kind || j.hasStopped() && earlier.hasStopped():
 		return false
 	case isKnown:
-		return isSame
+		return later.Abs() < 2*jitter
 	case j.At.Kind == logparse.ClockWall && j.start.time >= earlier.At.Reading:
 		return false
 	case !ids.first.IsKnown || !others.first.IsKnown:

@@ -27,10 +27,10 @@ func edgeOf(e *logparse.Event) (ed edge) {
 	return ed
 }
 
-// hasBootOf reports whether two lines' JVMs started at one moment, which is known if they have both clocks.
-func (ed edge) hasBootOf(other edge) (isSame, isKnown bool) {
-	apart := other.wall.Sub(ed.wall) - (other.time - ed.time)
-	return apart.Abs() < 2*jitter, min(ed.clock, other.clock) > logparse.ClockWall && !ed.wall.IsZero() && !other.wall.IsZero()
+// bootOf returns how much later another line's JVM started, which is known if both lines have both clocks.
+func (ed edge) bootOf(other edge) (later time.Duration, isKnown bool) {
+	later = other.wall.Sub(ed.wall) - (other.time - ed.time)
+	return later, min(ed.clock, other.clock) > logparse.ClockWall && !ed.wall.IsZero() && !other.wall.IsZero()
 }
 
 // file is one of a rotated set, with what its ends say of its place.

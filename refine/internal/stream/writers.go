@@ -139,6 +139,7 @@ func (s *Stream) begin(e *logparse.Event) (*JVM, error) {
 	w := cmp.Or(s.byKey[k], &writer{key: k, number: uint32(s.begun)})
 	jvm := &JVM{writer: w, endsAtStart: math.MaxInt, firstLine: s.recent.count, hasOpened: e.Kind.OpensLog()}
 	jvm.At.Place, jvm.startPlace, jvm.start = s.placeOf(e), s.placeOf(e), edgeOf(e)
+	s.recent.mayHave(e, jvm) // so that its copy is noticed
 	before := w.current
 	if before != nil && before.run != nil {
 		jvm.follow(before, &s.recent)
