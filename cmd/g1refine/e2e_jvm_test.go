@@ -149,7 +149,7 @@ func TestE2ESuggestedFlagsAreAccepted(t *testing.T) {
 				headless.WriteString(lines.Text() + "\n")
 			}
 		}
-		runs = append(runs, load(t, g1refineWith(t, strings.NewReader(headless.String()), "--format", "json").stdout).Runs...)
+		runs = append(runs, load(t, g1refineWith(t, strings.NewReader(headless.String()), "--cpus", "2", "--format", "json").stdout).Runs...)
 	}
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		tried := map[string]bool{}

@@ -142,7 +142,7 @@ func (c *children) awaitLate(ctx context.Context) {
 		return jvm == nil || jvm.file == nil
 	}
 	for end := time.Now().Add(2 * startUp); time.Now().Before(end) && slices.ContainsFunc(proc.Inheritors(c.dir.Name), isUnknown); {
-		time.Sleep(searchPause)
+		time.Sleep(25 * time.Millisecond)
 		c.discover(ctx)
 	}
 }

@@ -137,7 +137,7 @@ func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
 	}()
 
 	var overdue <-chan time.Time
-	stop := ctx.Done()
+	started, stop := time.Now(), ctx.Done()
 	for isRunning := true; isRunning; {
 		select {
 		case <-ended:
@@ -152,7 +152,7 @@ func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
 			}
 		case <-overdue:
 			l.signal(cmd.Process, jvms, os.Kill)
-		case <-time.After(searchPause):
+		case <-time.After(searchPause(time.Since(started))):
 		}
 		jvms.discover(recording)
 	}
@@ -163,8 +163,10 @@ func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
 	}
 }
 
-// searchPause is short, so that few JVMs have ended by when they are found.
-const searchPause = 25 * time.Millisecond
+// searchPause is shortest at first, when most commands start their JVM.
+func searchPause(age time.Duration) time.Duration {
+	return min(max(age/10, 10*time.Millisecond), 150*time.Millisecond)
+}
 
 // signal ignores errors, which mean that a process has just ended.
 func (l *Launch) signal(command *os.Process, jvms *children, sig os.Signal) {

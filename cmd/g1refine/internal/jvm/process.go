@@ -61,7 +61,7 @@ func (p *Process) record(ctx context.Context, out io.Writer) (copyErr, stopErr e
 		annotators.Go(func() { found = p.annotate(ctx, log, stop) })
 	}
 	var spaceErr error
-	for ; ctx.Err() == nil && spaceErr == nil && !p.HasEnded(); sleep(ctx, 50*time.Millisecond) {
+	for ; ctx.Err() == nil && spaceErr == nil && !p.HasEnded(); sleep(ctx, 200*time.Millisecond) {
 		spaceErr = p.ring.Dir.CheckSpace()
 	}
 	stop()

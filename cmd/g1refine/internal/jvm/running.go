@@ -62,7 +62,7 @@ func (r *Running) Start(ctx context.Context) (err error) {
 		return errors.Join(fmt.Errorf("cannot make a directory for the log of JVM %d: %w", r.client.PID, err), r.temp.Close())
 	}
 	r.ring = dir.Ring(proc.OwnPID(r.client.PID))
-	// Five such files are 20 MB, which the heaviest load seen takes 8 s to fill.
+	// Five such files are 20 MB, which even a tiny young generation takes seconds to fill.
 	if err := r.addOutput(ctx, dir, fmt.Sprintf("filecount=%d,filesize=4M", r.rotated)); err != nil {
 		stopErr := r.stopLogging(ctx, dir) // it may be half on
 		return errors.Join(err, stopErr, dir.Close(stopErr == nil), r.temp.Close())

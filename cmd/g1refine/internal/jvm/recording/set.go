@@ -18,7 +18,7 @@ import (
 	"time"
 )
 
-// DefaultMaxBytes is days of a usual load, and a quarter of an hour of the heaviest seen.
+// DefaultMaxBytes is about a day of a usual load, uncompressed.
 const DefaultMaxBytes = 2e9
 
 // Set is the files of a recording. The first JVM's has the name asked for, and others get their pid before its extension.
