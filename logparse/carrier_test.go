@@ -1,7 +1,6 @@
 package logparse
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -47,7 +46,7 @@ func TestCarriers(t *testing.T) {
 		{"JSON in JSON", `{"message":"{\"log\":\"@\\n\"}"}` + "\n", ""},
 		{"CRI, split around stderr", "2026-03-05T09:00:00Z stdout P [1.250s][trace][gc,refine] Activated \n" +
 			"2026-03-05T09:00:00Z stderr F oops\n2026-03-05T09:00:00Z stdout P worker 2, current: 11\n2026-03-05T09:00:00Z stdout F 75\n", ""},
-		{"a hole", strings.Repeat("\x00", 3*MaxLineLength) + "@\n", ""},
+		{"a hole", strings.Repeat("\x00", 3*maxLineLength) + "@\n", ""},
 		{"carriage returns", "[0.001s][info][gc,heap] Heap\r@\r", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -91,19 +90,10 @@ func TestUTF16(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, want := transcript(t, sectionOf(data), Options{}), theLongWay(t, []byte(text)); got != want || LooksBinary(data) {
+			if got, want := transcript(t, sectionOf(data), Options{}), theLongWay(t, []byte(text)); got != want {
 				t.Errorf("%v, %v: %s", order, bom, firstDifference(got, want))
 			}
 		}
-	}
-}
-
-func TestLooksBinary(t *testing.T) {
-	if !LooksBinary([]byte("\x7fELF\x02\x01\x01\x00\x00\x00\x00\x03\x00>\x00\x01\x00\x00\x00")) {
-		t.Error("an executable looks like text")
-	}
-	if LooksBinary(append(bytes.Repeat([]byte{0}, 400), jvmLine...)) {
-		t.Error("a log with a hole looks binary")
 	}
 }
 
@@ -122,8 +112,8 @@ func TestDamage(t *testing.T) {
 		{"a split line never ends", "2026-03-05T09:00:00Z stdout P " + jvmLine + "\n", []string{"truncated"}},
 		{"one line is written into another", jvmLine[:40] + jvmLine + "\n", []string{whole, `unrecognized "Activated wor` + jvmLine + `"`}},
 		{"ours is written into another", "[1.000s][info][gc,heap] Eden reg" + jvmLine + "\n", []string{whole}},
-		{"too long", strings.Repeat("x", MaxLineLength+1) + "\n" + jvmLine + "\n", []string{"line_too_long", whole}},
-		{"just short enough", strings.Repeat("x", MaxLineLength-len(jvmLine)) + jvmLine + "\n", []string{whole}},
+		{"too long", strings.Repeat("x", maxLineLength+1) + "\n" + jvmLine + "\n", []string{"line_too_long", whole}},
+		{"just short enough", strings.Repeat("x", maxLineLength-len(jvmLine)) + jvmLine + "\n", []string{whole}},
 	} {
 		if got := meanings(eventsOf(t, c.text)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)

@@ -7,5 +7,8 @@
 // and runs is the job of package refine; opening files and archives is the job
 // of package input.
 //
+// Most callers need only [Read], and of an [Event] its Line, its Kind, [Event.Time], [Event.GCID], and
+// [Event.Count] or [Event.Decimal] for a [Field]. Its other methods serve package refine.
+//
 // The package never prints, logs or exits.
 package logparse

@@ -14,7 +14,7 @@ import (
 func asUTF8(r io.Reader) io.Reader {
 	head, err := readHead(r)
 	var transcoder transform.Transformer
-	if isMarkedUTF16(head) {
+	if scan.IsMarkedUTF16(head) {
 		transcoder = unicode.BOMOverride(transform.Nop)
 	} else if !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r[")) {
 		transcoder = carriageReturns{}
@@ -39,10 +39,6 @@ type failedReader struct{ err error }
 
 func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
 
-func isMarkedUTF16(head []byte) bool {
-	return scan.HasAt(head, 0, "\xff\xfe") || scan.HasAt(head, 0, "\xfe\xff")
-}
-
 // carriageReturns makes newlines of the CRs that end lines on their own.
 type carriageReturns struct{ transform.NopResetter }
 
@@ -57,18 +53,6 @@ func (carriageReturns) Transform(dst, src []byte, _ bool) (written, read int, er
 		err = transform.ErrShortDst
 	}
 	return n, n, err
-}
-
-// LooksBinary reports whether an input that starts with head is no text in any
-// encoding that [Read] takes. NULs say nothing: holes and UTF-16 have them.
-func LooksBinary(head []byte) bool {
-	controls := 0
-	for _, c := range head {
-		if c != 0 && c < ' ' && c != '\x1b' && (c < '\b' || c > '\r') {
-			controls++
-		}
-	}
-	return controls > 2+len(head)/64 && !isMarkedUTF16(head)
 }
 
 // readHead reads about the first line, without waiting for more than a live stream has written.

@@ -88,7 +88,7 @@ func transcript(tb testing.TB, r io.Reader, opts Options) string {
 // theLongWay reads with blocks so small that every line lies across two, and none is decoded by its form.
 func theLongWay(tb testing.TB, data []byte) string {
 	tb.Helper()
-	return transcript(tb, bytes.NewReader(data), Options{Jobs: 1, BlockSize: form.MinLength - 1})
+	return transcript(tb, bytes.NewReader(data), Options{Jobs: 1, blockSize: form.MinLength - 1})
 }
 
 func sectionOf(data []byte) *io.SectionReader {

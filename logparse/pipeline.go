@@ -50,11 +50,11 @@ func (p *pipeline) run(lead, help func(*decoder)) error {
 func (p *pipeline) readSection(ctx context.Context, section *io.SectionReader) error {
 	var claimed atomic.Int64
 	job := func(d *decoder) {
-		blocks := newBlockSupply(blocksPerJob, p.BlockSize)
+		blocks := newBlockSupply(blocksPerJob, p.blockSize)
 		defer blocks.release()
 		for b := blocks.take(p.done); b != nil; b = blocks.take(p.done) {
 			b.sequence = claimed.Add(1) - 1
-			n, err := section.ReadAt(b.data, b.sequence*int64(p.BlockSize))
+			n, err := section.ReadAt(b.data, b.sequence*int64(p.blockSize))
 			b.data, b.err = b.data[:n], err
 			p.submit(ctx, b, d)
 		}
@@ -68,7 +68,7 @@ func (p *pipeline) readSection(ctx context.Context, section *io.SectionReader) e
 //
 // A block is what one Read gives, so that a live log's lines are not held back.
 func (p *pipeline) readStream(ctx context.Context, r io.Reader) error {
-	blocks := newBlockSupply(len(p.waiting), p.BlockSize)
+	blocks := newBlockSupply(len(p.waiting), p.blockSize)
 	defer blocks.release()
 	queue := make(chan *block, len(p.waiting))
 	read := func(d *decoder) {

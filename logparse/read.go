@@ -6,9 +6,9 @@ import (
 	"runtime"
 )
 
-// MaxLineLength is the longest line that is decoded, in bytes. A longer one is
+// maxLineLength is the longest line that is decoded, in bytes. A longer one is
 // skipped and reported as [KindLineTooLong].
-const MaxLineLength = 1 << 20
+const maxLineLength = 1 << 20
 
 const (
 	// defaultBlockSize lets a block and its events stay in a core's own cache.
@@ -21,8 +21,8 @@ const (
 type Options struct {
 	// Jobs is how many blocks are decoded at once; 0 means one per CPU.
 	Jobs int
-	// BlockSize is how many bytes are read at a time; 0 picks a good size.
-	BlockSize int
+	// blockSize is how many bytes are read at a time; 0 picks a good size.
+	blockSize int
 }
 
 // Totals counts what [Read] saw.
@@ -45,11 +45,11 @@ func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) e
 		opts.Jobs = runtime.GOMAXPROCS(0)
 	}
 	opts.Jobs = min(opts.Jobs, maxJobs)
-	if opts.BlockSize <= 0 {
-		opts.BlockSize = defaultBlockSize
+	if opts.blockSize <= 0 {
+		opts.blockSize = defaultBlockSize
 	}
 	// No line inside one block can then be too long.
-	opts.BlockSize = min(opts.BlockSize, MaxLineLength)
+	opts.blockSize = min(opts.blockSize, maxLineLength)
 
 	stitcher := newStitcher(handle)
 	defer stitcher.release()
@@ -61,7 +61,7 @@ func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) e
 		}
 	}
 	section, isSection := r.(*io.SectionReader)
-	if isSection && section.Size() < 2*int64(opts.BlockSize) {
+	if isSection && section.Size() < 2*int64(opts.blockSize) {
 		opts.Jobs = 1
 	}
 	p := newPipeline(opts, stitcher)

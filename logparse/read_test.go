@@ -29,7 +29,7 @@ func TestEventsDoNotDependOnJobsOrBlockSize(t *testing.T) {
 		data := testLog(t, name)
 		want := theLongWay(t, data)
 		for range 4 {
-			opts := Options{Jobs: 1 + random.IntN(8), BlockSize: 1 + random.IntN(1<<(5+random.IntN(14)))}
+			opts := Options{Jobs: 1 + random.IntN(8), blockSize: 1 + random.IntN(1<<(5+random.IntN(14)))}
 			for _, r := range []io.Reader{sectionOf(data), iotest.HalfReader(bytes.NewReader(data))} {
 				if got := transcript(t, r, opts); got != want {
 					t.Fatalf("%s with %+v from a %T:\n%s", name, opts, r, firstDifference(got, want))
@@ -60,7 +60,7 @@ func TestWhatCameBeforeAnErrorIsHandled(t *testing.T) {
 	broken := errors.New("broken")
 	events := 0
 	r := io.MultiReader(strings.NewReader(strings.Repeat(jvmLine+"\n", 5000)), iotest.ErrReader(broken))
-	totals, err := Read(t.Context(), r, Options{BlockSize: 999}, func(batch []Event) error {
+	totals, err := Read(t.Context(), r, Options{blockSize: 999}, func(batch []Event) error {
 		events += len(batch)
 		return nil
 	})

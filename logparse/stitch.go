@@ -56,7 +56,7 @@ func (l *lineBuffer) add(piece []byte) {
 			length = at + len(hole)
 		}
 		l.data, piece = append(l.data, piece[:length]...), piece[length:]
-		l.tooLong = len(l.data) > MaxLineLength
+		l.tooLong = len(l.data) > maxLineLength
 	}
 }
 

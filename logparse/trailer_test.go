@@ -57,7 +57,7 @@ func TestAWrappedLogReadsAsTheCleanOne(t *testing.T) {
 		log = log[:1+strings.LastIndexByte(log[:min(len(log), 40_000)], '\n')]
 		want := strings.Join(meanings(eventsOf(t, log)), "\n")
 		for wrapper, wrap := range wrappers {
-			events, _ := readEvents(t, strings.NewReader(wrapLines(log, wrap)), Options{BlockSize: 1000})
+			events, _ := readEvents(t, strings.NewReader(wrapLines(log, wrap)), Options{blockSize: 1000})
 			if got := strings.Join(meanings(events), "\n"); got != want {
 				t.Errorf("%s in %s:\n%s", name, wrapper, firstDifference(got, want))
 			}

@@ -16,7 +16,7 @@ import (
 
 // Analyze reads the logs at paths with default [Options]: files, directories,
 // archives, globs or "-". An input that cannot be read is reported in
-// [Input.Error], and does not stop the others.
+// [result.Input.Error], and does not stop the others.
 func Analyze(ctx context.Context, paths ...string) (*result.Result, error) {
 	listing, err := input.List(ctx, paths, input.Options{})
 	if err != nil {

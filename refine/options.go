@@ -30,7 +30,7 @@ type Options struct {
 
 	// CPUs, if not 0, is how many CPUs the JVMs had, for logs that do not say.
 	CPUs int
-	// WorstPauses is how many pauses [Pauses.Worst] keeps; 0 means 5.
+	// WorstPauses is how many pauses [result.Pauses.Worst] keeps; 0 means 5.
 	WorstPauses int
 	// OnPause, if set, is given each pause in the range, in order, with the number of its run.
 	// A pause waits for its gc+cpu line, the next pause or its run's end, which an [Analyzer]'s last
@@ -51,7 +51,7 @@ type Record struct {
 	*logparse.Event
 	Path string
 	Run  int
-	// At is on the clock of [Run.StartS]; it means nothing unless HasTime.
+	// At is on the clock of [result.Run.StartS]; it means nothing unless HasTime.
 	At      time.Duration
 	HasTime bool
 	// OpenedAt is when the span that this event closes began, if IsTimedSpan.

@@ -131,6 +131,7 @@ func TestARepeatOfLinesLongPast(t *testing.T) {
 	for name, pieces := range map[string][]string{
 		"all of it":            {text, text},
 		"a longer copy":        {part(0, 20_000), text},
+		"its start again":      {part(0, 20_000), part(0, 300), part(20_000, len(lines))},
 		"a long overlap":       {part(0, 20_000), part(1003, len(lines))},
 		"a stretch, then more": {part(0, 20_000), part(5001, 5100), part(20_000, len(lines))},
 		"two lines, then more": {part(0, 20_000), part(5002, 5004), part(20_000, len(lines))},
@@ -139,6 +140,9 @@ func TestARepeatOfLinesLongPast(t *testing.T) {
 			t.Errorf("%s, as files: %v %s", name, got.Warnings, differenceFromClean(clean, got))
 		}
 		joined := analyzeText(t, strings.Join(pieces, ""))
+		if name == "its start again" { // which reads as a restart, with a gap
+			continue
+		}
 		if last := joined.Runs[len(joined.Runs)-1]; !strings.Contains(warningCodes(joined), "out-of-order") || last.Verdict != result.VerdictUnknown {
 			t.Errorf("%s, joined: %s, %v", name, last.Verdict, joined.Warnings)
 		}

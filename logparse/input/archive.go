@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/g1refine/g1refine/logparse"
 )
 
 // memberSeparator stands between an archive and a name in it, as in Java's URLs.
@@ -83,7 +81,7 @@ func (e *expander) expandOpen(ctx context.Context, f *File, stored io.Reader) []
 		return members
 	case f.oneShot:
 		f.open = func() (io.Reader, func(), error) { return c.reader, func() {}, nil }
-	case !f.explicit && logparse.LooksBinary(c.head):
+	case !f.explicit && looksBinary(c.head):
 		return nil
 	}
 	return e.leaf(f, nil)

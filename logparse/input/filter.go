@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
 // nameFilter applies the user's globs to the names of files that were found.
@@ -55,4 +57,16 @@ func isClutter(name string) bool {
 		}
 	}
 	return slices.Contains([]string{".jar", ".war", ".ear"}, path.Ext(name))
+}
+
+// looksBinary reports whether an input that starts with head is no text in any
+// encoding that logparse takes. NULs say nothing: holes and UTF-16 have them.
+func looksBinary(head []byte) bool {
+	controls := 0
+	for _, c := range head {
+		if c != 0 && c < ' ' && c != '\x1b' && (c < '\b' || c > '\r') {
+			controls++
+		}
+	}
+	return controls > 2+len(head)/64 && !scan.IsMarkedUTF16(head)
 }

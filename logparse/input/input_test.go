@@ -272,3 +272,15 @@ func TestSiblingsAreNamedButNotRead(t *testing.T) {
 		t.Errorf("%+v", set)
 	}
 }
+
+func TestOnlyControlBytesMakeAFileBinary(t *testing.T) {
+	if !looksBinary([]byte("\x7fELF\x02\x01\x01\x00\x00\x00\x00\x03\x00>\x00\x01\x00\x00\x00")) {
+		t.Error("an executable looks like text")
+	}
+	if looksBinary(append(bytes.Repeat([]byte{0}, 400), hello...)) {
+		t.Error("a log with a hole looks binary")
+	}
+	if looksBinary([]byte("\xff\xfe\x01\x04\x02\x04\x03\x04\x04\x04")) {
+		t.Error("Cyrillic in UTF-16 is binary")
+	}
+}

@@ -24,7 +24,7 @@ func main() {
 	log.SetFlags(0)
 	var b bench
 	flag.StringVar(&b.binary, "binary", "bin/g1refine", "the g1refine to time")
-	flag.StringVar(&b.release, "release", "eb45b75", "the git revision to build and compare with")
+	flag.StringVar(&b.release, "release", "6a66702", "the git revision to build and compare with")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often to run each command; the median counts")
 	megabytes := flag.Int("mb", 1000, "the size of each log")
 	only := flag.String("only", "", "run only on the inputs whose file name matches this regexp")

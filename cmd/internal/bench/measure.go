@@ -62,10 +62,7 @@ func (b *bench) measure(in input) error {
 	}
 	for i, args := range in.commands {
 		// In the order of the table's columns; an empty one is left out.
-		lines := [5]string{`exec "$G1" ` + args + " " + path}
-		if !strings.HasPrefix(args, "pauses") { // which the release lacks
-			lines[1] = "exec release/bin/g1refine " + args + " " + path
-		}
+		lines := [5]string{`exec "$G1" ` + args + " " + path, "exec release/bin/g1refine " + args + " " + path}
 		if in.packer != "" {
 			lines[4] = in.packer + " -dc <" + path + " | wc -l"
 		} else if i == 0 && in.hasPeers {

@@ -48,3 +48,6 @@ var nameBytes = func() (set [256]bool) {
 	}
 	return set
 }()
+
+// IsMarkedUTF16 reports whether b starts with the byte order mark of UTF-16.
+func IsMarkedUTF16(b []byte) bool { return HasAt(b, 0, "\xff\xfe") || HasAt(b, 0, "\xfe\xff") }

@@ -1,10 +1,10 @@
 package accum
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/eventtest"
 	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/warn"
@@ -12,9 +12,13 @@ import (
 
 func accumulate(t *testing.T, next func(*record.Interval), lines ...string) *Run {
 	r := &Run{Config: Config{At: new(position.Cursor), Warnings: new(warn.List), Next: next}}
-	for _, e := range eventtest.Decode(t, lines...) {
-		r.At.Advance(e)
-		r.AddAll([]logparse.Event{*e})
+	_, err := logparse.Read(t.Context(), strings.NewReader(strings.Join(lines, "\n")+"\n"), logparse.Options{}, func(events []logparse.Event) error {
+		r.At.Advance(&events[0])
+		r.AddAll(events)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 	return r
 }

@@ -235,7 +235,8 @@ func (o *ordering) overlap(a, b *file) (found overlap, ok bool) {
 			through = a.linesThroughEndOf(o.ctx, b)
 			found.isInside, found.repeated = true, math.MaxInt
 		}
-		if found.isFound = through > 0; through < longOverlap || b.head.clock == logparse.ClockNone {
+		isLongPast := found.isInside && a.last.count-through > longOverlap && b.last.count > digestLines
+		if found.isFound = through > 0; through < longOverlap && !isLongPast || b.head.clock == logparse.ClockNone {
 			found.repeated = 0
 		}
 		o.overlaps[[2]*file{a, b}] = found

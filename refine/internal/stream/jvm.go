@@ -130,7 +130,7 @@ func (j *JVM) isRestartedBy(e *logparse.Event) bool {
 	case j.At.Kind > logparse.ClockWall: // in a run too short for its uptime to tell
 		return id == 0 && ids.last.Value >= 2 && back > j.At.Reading/2
 	default: // ids that leap both ways are two JVMs'
-		return id == 0 && ids.last.Value >= 2 || id+maxIDStep < ids.last.Value && len(ids.leaps) == 0
+		return id == 0 && ids.last.Value >= 2 || id+maxIDStep < ids.last.Value && !ids.leapt.IsKnown
 	}
 }
 
@@ -159,7 +159,7 @@ type collectionIDs struct {
 	isOpen      bool          // the last one's pause has not been logged
 	reading     time.Duration // of the clock, at the last one
 	missing     int64         // just before the last one
-	leaps       []int64       // the ids after which some are missing
+	leapt       gcID          // the last id after which some are missing
 	isAfterGap  bool
 	hasPauses   bool
 
@@ -189,7 +189,7 @@ func (j *JVM) checkCollection(e *logparse.Event) {
 }
 
 func (j *JVM) beginCollection(id int64) {
-	const soon, maxLeaps = 8, 16
+	const soon = 8
 	c := &j.collections
 	c.missing = 0
 	switch {
@@ -204,7 +204,7 @@ func (j *JVM) beginCollection(id int64) {
 		}
 		c.sinceClash = 0
 	case id > c.last.Value+maxIDStep:
-		c.leaps = append(c.leaps[:min(len(c.leaps), maxLeaps)], c.last.Value)
+		c.leapt = gcID{c.last.Value, true}
 		if !c.isAfterGap && c.clashes == 0 {
 			c.missing = id - c.last.Value - 1
 		}

@@ -2,7 +2,6 @@ package stream
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/position"
@@ -71,7 +70,7 @@ func (j *JVM) isPieceOfAnother() bool {
 // isPieceWith reports whether j's lines may be of the same JVM as those of one that came earlier on the stream.
 func (j *JVM) isPieceWith(earlier *JVM) bool {
 	ids, others := &j.collections, &earlier.collections
-	leadsIntoOthers := func(last int64) bool { return (others.first.Value-last+1)>>2 == 0 } // by -1 to 2
+	leadsIntoOthers := func(last int64) bool { return others.first.Value >= last-1 && others.first.Value <= last+2 }
 	step := earlier.start.time - j.At.Reading
 	switch later, isKnown := j.start.bootOf(earlier.start); {
 	case j == earlier || j.At.Kind != earlier.At.Kind || j.hasStopped() && earlier.hasStopped():
@@ -83,11 +82,11 @@ func (j *JVM) isPieceWith(earlier *JVM) bool {
 	case !ids.first.IsKnown || !others.first.IsKnown:
 		return j.At.Kind != logparse.ClockNone && step.Abs() < disorder && earlier.beginsInMidLife() && j.start.time < earlier.start.time-disorder/4
 	case earlier.beginsInMidLife() && ids.first.Value < others.first.Value &&
-		(leadsIntoOthers(ids.last.Value) && step > -disorder || slices.ContainsFunc(ids.leaps, leadsIntoOthers)):
+		(leadsIntoOthers(ids.last.Value) && step > -disorder || ids.leapt.IsKnown && leadsIntoOthers(ids.leapt.Value)):
 		return true
 	default:
 		// No JVM starts in mid-life. But had it begun among lines that are all remembered, a repeat would have shown.
-		isAmongOthers := len(others.leaps) == 0 && ids.first.Value >= others.first.Value && earlier.lines <= windowLines
+		isAmongOthers := !others.leapt.IsKnown && ids.first.Value >= others.first.Value && earlier.lines <= windowLines
 		return j.beginsInMidLife() && !isAmongOthers && !others.isAfterGap
 	}
 }

@@ -76,8 +76,10 @@ func (s *Stream) Add(events []logparse.Event) (taken int, err error) {
 	for taken < len(events) && Takes(events[taken].Kind) && err == nil {
 		n, e := 1, &events[taken]
 		switch isUndecided := s.ids.observe(e); {
-		case s.toSkip > 0 && placesFile(e):
-			s.toSkip--
+		case s.toSkip > 0:
+			if placesFile(e) {
+				s.toSkip--
+			}
 			s.drop(e)
 		case isUndecided && len(s.waiting) < maxWaiting:
 			s.waiting = append(s.waiting, *e.Clone())
@@ -129,7 +131,7 @@ func (s *Stream) sift(events []logparse.Event) (taken int, err error) {
 	if jvm != nil && s.isRepeat(e, jvm) {
 		return 1, nil
 	}
-	if s.echo.isOn(s.recent.count) || s.ids.learnsFrom(e) || s.toSkip > 0 {
+	if s.echo.isOn(s.recent.count) || s.ids.learnsFrom(e) {
 		events = events[:1]
 	}
 	return s.pass(events, jvm)
