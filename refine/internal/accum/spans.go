@@ -16,7 +16,7 @@ import (
 const (
 	// minTicks is the shortest span whose estimated rate the clock gives to 1%.
 	minTicks = 100
-	// A span is outsized if it lasts longSpan more than its cards would take at a rate so many times under the run's.
+	// A span is outsized if it is longer than longSpan, and so many times slower than the run has been.
 	longSpan, slowdown = 2 * time.Second, 50
 	// slowRate stands in for the run's until that is known, in cards/ms. Real ones are in the hundreds.
 	slowRate = 50
@@ -232,7 +232,7 @@ func (s *workerSet) isOutsized(length time.Duration, cards uint64) bool {
 	if all.Ms >= minTicks { // enough for a coarse clock
 		rate = all.Rate()
 	}
-	return num.Milliseconds(length-longSpan) > slowdown*float64(cards)/rate
+	return num.Milliseconds(length) > slowdown*float64(cards)/rate
 }
 
 func (s *workerSet) countBuffers(w *worker, e *logparse.Event) uint64 {

@@ -39,7 +39,8 @@ func Order(ctx context.Context, set input.Set) (parts []Part) {
 	if len(set.Files) == 1 {
 		return []Part{{File: set.Files[0]}}
 	}
-	o := ordering{ctx: ctx, step: 1, positions: map[int]bool{}, overlaps: map[[2]*file]overlap{}}
+	o := ordering{step: 1, positions: map[int]bool{}, overlaps: map[[2]*file]overlap{}}
+	o.search = func(in, endOf *file) int { return in.linesThroughEndOf(ctx, endOf) }
 	var files []*file
 	var silent []Part
 	for _, in := range slices.SortedStableFunc(slices.Values(set.Files), func(a, b *input.File) int { return cmp.Compare(a.Position, b.Position) }) {
@@ -61,7 +62,8 @@ func (f *file) isCopyOf(other *file) bool {
 }
 
 type ordering struct {
-	ctx       context.Context
+	// search returns how many of a file's lines it takes to reach another's last ones.
+	search    func(in, endOf *file) int
 	positions map[int]bool
 	overlaps  map[[2]*file]overlap
 	// step is from one number to the next: 1, or -1 for logrotate's.
@@ -166,23 +168,49 @@ const (
 	tie            = 1e-9
 )
 
-func (o *ordering) link(a, b *file) link {
-	step := b.head.time - a.tail.time
-	hasClocks, hasIDs := a.tail.clock != logparse.ClockNone && b.head.clock != logparse.ClockNone, a.tail.id.IsKnown && b.head.id.IsKnown
-	if !hasClocks {
-		step = 0
+// steps is how far a file's start lies past another's end. Each is 0 if it is not known.
+type steps struct {
+	time   time.Duration
+	ids    int64
+	hasIDs bool
+}
+
+func stepsBetween(a, b *file) (s steps) {
+	if a.tail.clock != logparse.ClockNone && b.head.clock != logparse.ClockNone {
+		s.time = b.head.time - a.tail.time
 	}
-	idStep := b.head.id.Value - a.tail.id.Value
-	idsFollow := hasIDs && idStep >= 0 && idStep <= maxIDStep
-	isTight := step.Abs() < disorder && (idsFollow || !hasIDs)
+	if s.hasIDs = a.tail.id.IsKnown && b.head.id.IsKnown; s.hasIDs {
+		s.ids = b.head.id.Value - a.tail.id.Value
+	}
+	return s
+}
+
+func (s steps) isTight() bool { return s.time.Abs() < disorder && s.ids <= maxIDStep }
+
+// cannotFollow reports whether b is not what a's JVM went on to write.
+func cannotFollow(a, b *file, s steps) bool {
+	idsFollow := s.hasIDs && s.ids <= maxIDStep
 	later, knowsBoot := a.tail.bootOf(b.head)
-	isSetBack := b.head.clock == logparse.ClockWall && idsFollow
-	// A short life shows in no large step, but most of it lies in the other's time.
-	isEarly := step < -jitter && 2*b.head.time < a.head.time+a.tail.time && b.head.time+b.tail.time < 2*a.tail.time
-	splitsHeader := a.opens && !a.hasBody && step >= 0 && !slices.Contains(a.header, b.first)
-	breaks := hasIDs && idStep < 0 || (step < -disorder || isEarly) && !isSetBack || knowsBoot && later.Abs() > disorder && (hasIDs && !idsFollow || step < -jitter || !hasIDs && later >= a.tail.time) ||
-		b.first.OpensLog() && !splitsHeader || a.hasStopped && step < -jitter || (a.hasStopped || a.Position == input.Current) && !isTight
-	if breaks || step < -jitter {
+	switch {
+	case s.ids < 0, a.Position == input.Current && b.Position != input.Current:
+		return true
+	case b.opens: // unless the header itself was split
+		return !a.opens || a.hasBody || s.time < 0 || slices.Contains(a.header, b.first)
+	case a.hasStopped:
+		return s.time < -jitter || !s.isTight()
+	case knowsBoot && later.Abs() > disorder && (s.time < -jitter || !idsFollow && (s.hasIDs || later >= a.tail.time)):
+		return true
+	case b.head.clock == logparse.ClockWall && idsFollow: // it may have been set back
+		return false
+	default: // a short life shows in no large step, but most of it lies in the other's time
+		return s.time < -disorder || s.time < -jitter && 2*b.head.time < a.head.time+a.tail.time && b.head.time+b.tail.time < 2*a.tail.time
+	}
+}
+
+func (o *ordering) link(a, b *file) link {
+	s := stepsBetween(a, b)
+	breaks := cannotFollow(a, b, s)
+	if breaks || s.time < -jitter {
 		if found, ok := o.overlap(a, b); ok {
 			return link{Continues, costOfOverlap, found}
 		}
@@ -196,13 +224,13 @@ func (o *ordering) link(a, b *file) link {
 	case breaks:
 		return link{seam: NewJVM, cost: costOfBreak}
 	}
-	l := link{seam: Continues, cost: float64(step.Abs()) / float64(step.Abs()+time.Second)}
+	l := link{seam: Continues, cost: float64(s.time.Abs()) / float64(s.time.Abs()+time.Second)}
 	switch {
 	case a.hasStopped && b.last.count > digestLines/2: // more than the rest of a shutdown, but its lines will tell
 		l.cost = costOfBreak
-	case o.skipsANumber(a, b) && step >= 0 && (!isTight || !hasIDs || idStep > 0):
+	case o.skipsANumber(a, b) && s.time >= 0 && (!s.isTight() || !s.hasIDs || s.ids > 0):
 		l.seam, l.cost = AfterGap, l.cost+costOfLostFile
-	case hasIDs && !idsFollow:
+	case s.ids > maxIDStep:
 		l.seam, l.cost = AfterGap, l.cost+costOfGap
 	}
 	return l
@@ -228,11 +256,11 @@ func (o *ordering) overlap(a, b *file) (found overlap, ok bool) {
 	if !isKnown && a != b && b.head.compare(a.head) >= 0 && b.head.compare(a.tail) <= 0 {
 		through := 0
 		if b.tail.compare(a.tail) >= 0 {
-			through = b.linesThroughEndOf(o.ctx, a)
+			through = o.search(b, a)
 			found.repeated = through
 		}
 		if through == 0 && b.tail.compare(a.tail) <= 0 {
-			through = a.linesThroughEndOf(o.ctx, b)
+			through = o.search(a, b)
 			found.isInside, found.repeated = true, math.MaxInt
 		}
 		isLongPast := found.isInside && a.last.count-through > longOverlap && b.last.count > digestLines

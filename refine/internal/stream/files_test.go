@@ -167,6 +167,7 @@ func TestNeighbouringNumbersFollowOneAnother(t *testing.T) {
 		"|log.2 |log.3 log.0 |log.1 log": {
 			"gc.log.2": piece(0, 1), "gc.log.3": header + pause(5002, 0), "gc.log.0": piece(1, 1), "gc.log.1": header + pause(5004, 0), "gc.log": piece(2, 1),
 		},
+		"|log.1 |log.0 log":  {"gc.log.1": piece(0, 2), "gc.log.0": header + pause(4990, 0), "gc.log": piece(1, 1)},
 		"|log.0 |log.1 |log": {"gc.log.0": ticks(90, 130), "gc.log.1": closing(88, 1) + closing(125, 1), "gc.log": closing(91, 1) + closing(128, 1)},
 		"|log.0 log":         {"gc.log.0": ticks(90, 130), "gc.log": closing(125, 1)},
 	} {

@@ -88,11 +88,12 @@ func (s *Stream) settle(next *logparse.Event) (err error) {
 		isPiece = at >= h.jvm.previous && !h.jvm.isRestartedBy(next) || at < last-jitter || !h.jvm.At.Accepts(clock)
 	}
 	reachesEnd := h.from[0]+len(h.events) == s.recent.count
-	if !reachesEnd && h.from[0] >= h.jvm.firstLine && (isPiece || !h.isLikeAStart()) && s.isProved(false) {
+	if !reachesEnd && h.from[0] >= h.jvm.firstLine && isPiece && s.isProved(false) {
 		s.dropHeld()
 		return nil
 	}
-	if len(h.events) >= doubtfulLines && (reachesEnd || isPiece) && slices.ContainsFunc(h.events, hasWork) {
+	isOdd := len(h.events) >= doubtfulLines || !h.mayBeRestart && h.jvm.run.IsOutOfTurn(&h.events[0])
+	if isOdd && (reachesEnd || isPiece || !h.mayBeRestart) && slices.ContainsFunc(h.events, hasWork) {
 		s.doubt(h, len(h.events))
 	}
 	s.held = nil
@@ -114,14 +115,14 @@ func (s *Stream) doubt(h *stretch, lines int) {
 func hasWork(e logparse.Event) bool { return e.Kind == logparse.KindPause || roles[e.Kind] == ofWorker }
 
 func (h *stretch) isLikeAStart() bool {
-	return h.mayBeRestart && h.from[0] < h.jvm.firstLine+openingLines
+	return h.mayBeRestart && h.from[0] < h.jvm.firstLine+openingLines || h.from[0] == h.jvm.firstLine && len(h.events) > 2*nearLines
 }
 
 // isProved reports whether neither this JVM nor a new one can have logged the held lines anew.
 func (s *Stream) isProved(reachesEnd bool) bool {
 	h := s.held
 	var figures, workers []uint64
-	ticks, isImpossible, onlyOpens, onlyStops := 0, false, true, true
+	ticks, isOutOfTurn, isUnique, onlyOpens, onlyStops := 0, false, false, true, true
 	latest, clock := h.events[0].Time()
 	for i := range h.events {
 		e := &h.events[i]
@@ -134,10 +135,11 @@ func (s *Stream) isProved(reachesEnd bool) bool {
 			figures = append(figures, e.Fingerprint())
 		}
 		if roles[e.Kind] == ofWorker && !slices.Contains(workers, workerOf(e)) && s.writerOf(e) == h.jvm {
-			workers, isImpossible = append(workers, workerOf(e)), isImpossible || h.jvm.run.IsOutOfTurn(e)
+			workers, isOutOfTurn = append(workers, workerOf(e)), isOutOfTurn || h.jvm.run.IsOutOfTurn(e)
 		}
-		isImpossible = isImpossible || comesOnce(e) || isTimed && (itsClock == logparse.ClockNanos || itsClock == logparse.ClockUptimeNanos)
-		onlyOpens, onlyStops = onlyOpens && !hasGCID(e) && (record.IsHeader(e.Kind) || !e.IsRefinement()), onlyStops && e.Kind == logparse.KindStopping
+		isUnique = isUnique || comesOnce(e) || isTimed && (itsClock == logparse.ClockNanos || itsClock == logparse.ClockUptimeNanos)
+		onlyOpens = onlyOpens && !hasGCID(e) && (record.IsHeader(e.Kind) || !e.IsRefinement())
+		onlyStops = onlyStops && e.Kind == logparse.KindStopping
 	}
 	switch {
 	case len(figures) >= sureFigures || ticks >= sureTicks:
@@ -146,10 +148,13 @@ func (s *Stream) isProved(reachesEnd bool) bool {
 		return true
 	case h.isLikeAStart() || h.mayBeRestart && h.jvm.At.Kind == logparse.ClockNone && len(figures) == 0:
 		return false
-	case h.jvm.At.Kind == logparse.ClockNone && !reachesEnd:
-		return isImpossible && (len(figures) > 0 || hasGCID(&h.events[0]) || s.recent.count-h.from[0] <= nearLines)
+	case h.jvm.At.Kind == logparse.ClockNone: // where a lost or misplaced file also puts a common line out of turn
+		if len(figures) > 0 {
+			return isUnique || isOutOfTurn || reachesEnd
+		}
+		return isUnique && (reachesEnd || s.recent.count-h.from[0] <= nearLines) || isOutOfTurn && reachesEnd && !s.isNewFile
 	default:
-		return isImpossible || ticks > 0 || len(figures) > 0
+		return isUnique || isOutOfTurn || ticks > 0 || len(figures) > 0
 	}
 }
 
@@ -158,7 +163,8 @@ func isMeasured(e *logparse.Event) bool {
 	rate, _ := e.Decimal(logparse.FieldRate)
 	ms, _ := e.Decimal(logparse.FieldDurationMs)
 	cards, hasCards := e.Count(logparse.FieldRefined)
-	return rate > 0 && (cards >= leastMeasuredCards || !hasCards) || ms >= 1 && e.Kind != logparse.KindPhaseTime && e.Kind != logparse.KindPhase || e.Kind == logparse.KindPause
+	isPhase := e.Kind == logparse.KindPhaseTime || e.Kind == logparse.KindPhase // which has one decimal
+	return rate > 0 && (cards >= leastMeasuredCards || !hasCards) || ms >= 1 && !isPhase || e.Kind == logparse.KindPause
 }
 
 // comesOnce reports whether a JVM logs such a line once at most, at any one time.

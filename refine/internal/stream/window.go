@@ -100,15 +100,15 @@ func (w *window) mayHave(e *logparse.Event, jvm *JVM) bool {
 	return had
 }
 
-// find returns the numbers of the lines that equal l, the latest first. Unless it is to try them all, it
+// find returns the numbers of some lines that equal l, the latest first. Unless it is to try them all, it
 // stops at the line numbered first, and once it is well past l's time. It reports whether it ran out of lines instead.
 func (w *window) find(l line, first int, triesAll bool) (numbers []int, isTooOld bool) {
-	const wellPast = 32
+	const maxFound, wellPast = 256, 32
 	older, oldest := 0, max(0, w.count-windowLines)
 	if !triesAll {
 		oldest = max(oldest, first)
 	}
-	for n := w.count - 1; n >= oldest && (triesAll || older < wellPast); n-- {
+	for n := w.count - 1; n >= oldest && len(numbers) < maxFound && (triesAll || older < wellPast); n-- {
 		switch known := w.at(n); {
 		case known.equals(l) && (known.clock == l.clock || w.count-n <= nearLines):
 			numbers = append(numbers, n)
