@@ -286,3 +286,86 @@ func TestWhenIsWhenMostOfItHappened(t *testing.T) {
 		t.Error(f.When)
 	}
 }
+
+// A budget of 20 ms is that of the default goal. Any other may be a tenth of another goal.
+func TestAVerdictSaysIfItRestsOnAnAssumedGoal(t *testing.T) {
+	for _, c := range []struct {
+		second   second
+		budgetMs float64
+		flags    []string
+		want     bool
+	}{
+		{second{rememberedMs: 15, otherMs: 15}, 2, nil, true},
+		{second{rememberedMs: 15, otherMs: 15}, 20, nil, false},
+		{second{rememberedMs: 15, otherMs: 15}, 2, []string{"MaxGCPauseMillis=200"}, false},
+		{second{rememberedMs: 1, otherMs: 29}, 2, nil, false}, // no goal would make these cards matter
+		{second{rememberedMs: 90, otherMs: 120}, 50, nil, true},
+		{second{rememberedMs: 90, otherMs: 120}, 20, nil, false},
+	} {
+		l := steadily(40, c.second)
+		l.budgetMs, l.flags = c.budgetMs, c.flags
+		if text := l.run(t).VerdictText; strings.Contains(text, "assume") != c.want {
+			t.Errorf("%+v: %s", c, text)
+		}
+	}
+}
+
+func TestAHealthyVerdictMentionsLongPausesForOtherWork(t *testing.T) {
+	for otherMs, want := range map[float64]bool{90: false, 300: true} {
+		run := steadily(40, second{otherMs: otherMs}).run(t)
+		if run.Verdict != result.VerdictHealthy || strings.Contains(run.VerdictText, "Pauses take 30% of the time") != want {
+			t.Error(otherMs, run.VerdictText)
+		}
+	}
+}
+
+func TestTitlesSayWhatItCosts(t *testing.T) {
+	run := steadily(40, second{applicationMs: 100, workersMs: 400}).run(t)
+	for id, want := range map[string]string{
+		"mutator-refinement": "Application threads spend 10% of a thread on 20% of the refining",
+		"refinement-cost":    "Workers spend up to 20% of the CPUs on 200,000 cards a second",
+	} {
+		if got := findingOf(run, id).Title; got != want {
+			t.Error(got)
+		}
+	}
+}
+
+// Its start-up lasts 12.7 s of 36, and the workers are idle in it.
+func TestAFindingIsNotThroughoutIfStartUpDiffers(t *testing.T) {
+	if f := findingOf(runOf(t, "apps/hsqldb-jdk21.log.gz"), "refinement-cost"); f.When != "after start-up" {
+		t.Error(f.When)
+	}
+}
+
+func TestBusyWorkersAskForTheCPUsFirst(t *testing.T) {
+	if text := runOf(t, "releases/jdk11.log").VerdictText; !strings.Contains(text, "--cpus N") {
+		t.Error(text)
+	}
+}
+
+// From 256 pieces on, a run is judged by joined ones, which can blur a cost that is under a tenth over its limit.
+func TestCostlierIsNoBetterInALongRun(t *testing.T) {
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		l := steadily(600+random.IntN(1500), second{})
+		for i := range l.seconds {
+			l.seconds[i].applicationMs = 40 * random.Float64()
+		}
+		// One stretch brings a minute to about 5.7%.
+		length := 10 + random.IntN(100)
+		from := 10 + random.IntN(len(l.seconds)-length-10)
+		for i := range length {
+			l.seconds[from+i].applicationMs += 37 * max(1, 60/float64(length))
+		}
+		run := l.run(t)
+		floor := 48 * random.Float64()
+		for i := range l.seconds {
+			s := &l.seconds[i]
+			s.applicationMs, s.workersMs = max(s.applicationMs, floor)+0.1, 190*random.Float64()
+		}
+		if costlier := l.run(t); run.Verdict == result.VerdictAttention && costlier.Verdict != run.Verdict {
+			t.Errorf("seed %d: %s, but %s when it costs more", seed, run.VerdictText, costlier.Verdict)
+		}
+	}
+}

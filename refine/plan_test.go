@@ -1,6 +1,7 @@
 package refine_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func TestThePlanFollowsTheLargestLine(t *testing.T) {
 	for name, want := range map[string]string{
 		"apps/churn-tiny-young-jdk21.log.gz":   "NewSize=205m MaxNewSize=205m",
 		"apps/jgrapht-jdk21.log.gz":            "MaxTenuringThreshold=1, +UnlockDiagnosticVMOptions -G1UseConcRefinement, GCCardSizeInBytes=128, more-cpu",
-		"apps/zookeeper-jdk17.log.gz":          "MaxTenuringThreshold=1, NewSize=103m",
+		"apps/zookeeper-jdk17.log.gz":          "MaxTenuringThreshold=1",
 		"apps/experiment/base-1.log.gz":        "NewSize=410m",
 		"causes/few-workers-jdk21.log.gz":      "G1ConcRefinementThreads=2",
 		"causes/many-workers-jdk17.log.gz":     zones, // 20 ms at 2,500 cards/ms is 195 buffers
@@ -165,5 +166,31 @@ func TestEveryPlanIsOrderlyAndEveryFindingPlaced(t *testing.T) {
 				t.Errorf("%s: %+v", run.Title(), f)
 			}
 		}
+	}
+}
+
+// Cards stop the application for 25% of the time, five times the limit, in pauses of 260 ms.
+func TestPausesThatMissTheirGoalAreNotMadeLonger(t *testing.T) {
+	for goal, want := range map[string]string{"300": "longer single pauses", "200": "longer single pauses, though many are over 200 ms already", "100": ""} {
+		l := steadily(40, second{pendingMs: 250, otherMs: 10})
+		l.flags = []string{"MaxGCPauseMillis=" + goal}
+		if step := cmp.Or(stepOf(l.run(t), "grow-young"), &result.Step{}); step.Price != want {
+			t.Errorf("a goal of %s ms: %+v", goal, step)
+		}
+	}
+	// Here the pauses are long for other work.
+	for goal, want := range map[string]bool{"100": true, "50": false} {
+		l := steadily(40, second{pendingMs: 5, otherMs: 60, applicationMs: 90})
+		l.flags = []string{"MaxGCPauseMillis=" + goal}
+		if run := l.run(t); (stepOf(run, "raise-budget") != nil) != want {
+			t.Errorf("a goal of %s ms: %s", goal, stepsOf(run))
+		}
+	}
+}
+
+// Its pending cards cost four times the budget of 5 ms, since pauses find far more than the target.
+func TestABudgetThatIsOutOfReachIsNotLowered(t *testing.T) {
+	if run := runOf(t, "releases/jdk22.log"); run.Findings[0].ID != "over-budget" || stepOf(run, "lower-budget") != nil {
+		t.Error(stepsOf(run))
 	}
 }

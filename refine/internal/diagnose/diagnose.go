@@ -119,3 +119,9 @@ func (s *subject) workers() float64 { return float64(*num.OrZero(s.run.Config.Re
 func (s *subject) goalMs() float64 {
 	return cmp.Or(s.run.Config.NumericFlag("MaxGCPauseMillis"), periods.DefaultGoalMs)
 }
+
+// isGoalAssumed is false if the goal was recorded, or if the log has the default goal's budget, less what hot cards take off that.
+func (s *subject) isGoalAssumed() bool {
+	budgetMs := s.Steady.Budget.MeanBudgetMs()
+	return s.run.Config.Flags["MaxGCPauseMillis"] == "" && (budgetMs < 0.75*defaultBudgetMs || budgetMs > defaultBudgetMs)
+}

@@ -33,7 +33,7 @@ func (s *situation) wantsFewerPauses() bool {
 }
 
 // growYoung spaces collections out.
-var growYoung = &lever{id: "grow-young", step: func(s *situation) *result.Step {
+var growYoung = &lever{id: "grow-young", lengthensPauses: true, step: func(s *situation) *result.Step {
 	heapMB, youngMB := float64(*num.OrZero(s.run.Config.HeapMB)), num.Divide(s.t.YoungMB, s.t.Collections)
 	if s.isSetByUser("NewSize") {
 		youngMB = max(youngMB, s.run.Config.NumericFlag("NewSize")/megabyte)

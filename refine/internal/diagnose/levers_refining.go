@@ -58,13 +58,14 @@ func (s *situation) setBudget(verb string, to float64, price string) *result.Ste
 	return &result.Step{Text: text + ".", Flags: []string{setFlag(budgetFlag, to)}, Price: price}
 }
 
-// lowerBudget needs workers with time to spare. From the default, it was found to help only with the controller of JDK 20 to 25.
+// lowerBudget needs workers with time to spare, and a controller that meets its present target.
+// From the default, it was found to help only with the controller of JDK 20 to 25.
 var lowerBudget = &lever{id: "lower-budget", knob: "budget", burdens: threadLines, step: func(s *situation) *result.Step {
 	percent, _ := s.percent()
 	budgetMs, isStretched := s.budget().MeanBudgetMs(), s.t.Control.UsedAll >= s.t.Collections/2
 	isHeeded := s.run.Design == result.DesignTarget || budgetMs > defaultBudgetMs
-	hasNoTime := meanGapMs(s.t) < crowdedGapMs
-	if !s.wouldRefiningHelp() || !isHeeded || isStretched || hasNoTime || s.DisabledBy != "" || budgetMs < minBudgetMs || percent <= 1 {
+	isOutOfReach := meanGapMs(s.t) < crowdedGapMs || isMostlyExcess(s.t) && s.t.Control.OverTarget >= s.t.Control.WithTarget/2
+	if !s.wouldRefiningHelp() || !isHeeded || isStretched || isOutOfReach || s.DisabledBy != "" || budgetMs < minBudgetMs || percent <= 1 {
 		return nil
 	}
 	// A budget that pauses do not fill must come down to under what they use.
@@ -74,7 +75,7 @@ var lowerBudget = &lever{id: "lower-budget", knob: "budget", burdens: threadLine
 
 // raiseBudget leaves cards to the pause, which scans each only once. From JDK 20 application threads refine when
 // the backlog is at its target, which grows with the budget whatever pauses then cost. Otherwise an unused budget is large enough.
-var raiseBudget = &lever{id: "raise-budget", knob: "budget", burdens: pauseLines, step: func(s *situation) *result.Step {
+var raiseBudget = &lever{id: "raise-budget", knob: "budget", burdens: pauseLines, lengthensPauses: true, step: func(s *situation) *result.Step {
 	percent, isRecorded := s.percent()
 	isPointless := s.HasFixedZones || (s.line == periods.Workers || s.run.Design == result.DesignZones) && s.isBudgetUnused() && s.t.Collections > 0
 	doPausesSuffer := isOverBudget(s.t) && s.budget().MeanBudgetMs() >= defaultBudgetMs*0.9
@@ -112,7 +113,7 @@ var freeZones = &lever{id: "free-zones", knob: "budget", burdens: threadLines, s
 }}
 
 // widenZones fixes the zones at what an unused budget can afford. These flags stop the JVM from starting from JDK 24.
-var widenZones = &lever{id: "widen-zones", knob: "budget", burdens: pauseLines, step: func(s *situation) *result.Step {
+var widenZones = &lever{id: "widen-zones", knob: "budget", burdens: pauseLines, lengthensPauses: true, step: func(s *situation) *result.Step {
 	zones, backlog, perBuffer := s.run.Controller.Zones, s.run.Backlog, float64(s.run.Config.CardsPerBuffer())
 	if s.run.Design != result.DesignZones || !s.isBefore(20) || backlog == nil || !s.isBudgetUnused() || isOverBudget(s.t) {
 		return nil

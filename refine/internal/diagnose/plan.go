@@ -6,6 +6,7 @@ import (
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/refine/units"
 )
 
 // effort is what a step takes. A plan has the least first.
@@ -29,6 +30,8 @@ type lever struct {
 	knob string
 	// burdens are the lines that it moves the cost to. It is not pulled if one of them is larger than the line that it helps.
 	burdens []line
+	// lengthensPauses keeps it from a JVM whose pauses miss their goal already, unless that is only the default one and the lesser harm.
+	lengthensPauses bool
 	// step returns nil where the lever does not fit the run or its JDK.
 	step func(*situation) *result.Step
 }
@@ -43,7 +46,7 @@ type situation struct {
 // levers lists what may help each line, best first as measured: a cure comes before a trade.
 var levers = [periods.Lines][]*lever{
 	periods.Stopped:     {enableWorkers, freeZones, addWorkers, growYoung, tenureSooner, lowerBudget, moreCPU, storeLess},
-	periods.Goal:        {enableWorkers, freeZones, addWorkers, tenureSooner, lowerBudget, growYoung, moreCPU, storeLess},
+	periods.Goal:        {enableWorkers, freeZones, addWorkers, tenureSooner, lowerBudget, moreCPU, storeLess},
 	periods.Application: {enableWorkers, stopRefining, widenZones, addWorkers, growYoung, raiseBudget, moreCPU, storeLess, upgrade},
 	periods.Workers:     {stopRefining, widenZones, tenureSooner, raiseBudget, shrinkCards, storeLess, measureCPU},
 }
@@ -66,11 +69,15 @@ func (s *subject) makePlan(found []*finding) {
 		if i >= 0 && plan[i].lever != l || slices.ContainsFunc(l.burdens, func(other line) bool { return s.weights[other] > s.weights[in.line] }) {
 			return
 		}
+		isTooLong := l.lengthensPauses && s.doPausesMissGoal()
 		switch step := l.step(in); {
-		case step == nil:
+		case step == nil, isTooLong && (s.goalMs() != periods.DefaultGoalMs || s.weights[periods.Goal] > s.weights[in.line]):
 		case i >= 0:
 			plan[i].answers = append(plan[i].answers, answers...)
 		default:
+			if isTooLong {
+				step.Price += ", though many are over " + units.Millis(s.goalMs()) + " already"
+			}
 			plan = append(plan, &planned{step, l, slices.Clone(answers)})
 		}
 	}
@@ -100,6 +107,11 @@ func (s *subject) makePlan(found []*finding) {
 		}
 		s.run.Plan[i] = *p.Step
 	}
+}
+
+// doPausesMissGoal counts pauses that are long for any reason.
+func (s *subject) doPausesMissGoal() bool {
+	return s.weights[periods.Goal] > 0 || s.Steady.Cards.LengthMs > s.goalMs()*s.Steady.Cards.Pauses
 }
 
 func (s *situation) isAboutPauses() bool { return slices.Contains(pauseLines, s.line) }

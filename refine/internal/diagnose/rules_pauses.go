@@ -63,7 +63,7 @@ func describeCostlyCards(s *subject, t *tally, f *finding) {
 		f.blame(causes.Disabled.ID, pending, "there are no workers to refine them")
 	case t.Budget.BudgetMs > 0:
 		f.blame("within-budget", min(pending, 1-t.Budget.ExcessMs/c.LeastMs, t.Budget.BudgetMs/c.LeastMs),
-			"G1 leaves pending cards to each pause, up to its budget of %s", units.Millis(t.Budget.MeanBudgetMs()))
+			"G1 means to leave each pause %s of pending cards: its budget", units.Millis(t.Budget.MeanBudgetMs()))
 	}
 	f.blame(overBudget.id, t.Budget.ExcessMs/c.LeastMs, "pending cards far exceed G1's budget in %s of %s", units.Count(t.Budget.FarOver), units.Plural(c.Pauses, "pause"))
 	if c.HasRows() && c.WithPending > 0 {

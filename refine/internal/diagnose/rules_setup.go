@@ -19,8 +19,8 @@ var refinementDisabled = &rule{
 	holds:     func(s *subject, _ *tally) bool { return s.DisabledBy != "" },
 	describe: func(s *subject, _ *tally, f *finding) {
 		f.Title, f.place, f.Evidence = "Concurrent refinement is switched off", s.DisabledAt, []string{s.DisabledBy}
-		f.Explanation = "Every card is left to pauses or to application threads."
-		f.blame(causes.Disabled.ID, 1, "%s", s.DisabledBy)
+		f.Explanation = "A flag switches it off: G1ConcRefinementThreads=0 or, from JDK 20, -XX:-G1UseConcRefinement."
+		f.blame(causes.Disabled.ID, 1, "there are no workers, so every card is left to pauses or to application threads")
 	},
 }
 

@@ -44,7 +44,8 @@ func describeMutators(s *subject, t *tally, f *finding) {
 		f.note("the JVM's summary gives them up to %s, but not when or for how long", units.Plural(s.SummarisedMutatorCards.Value, "card"))
 		return
 	}
-	f.Title = "Application threads refine " + units.Percent(stats.MutatorShare()) + " of the cards"
+	f.Title = fmt.Sprintf("Application threads spend %s of a thread on %s of the refining",
+		units.Maybe(s.scale.Cost(t).ApplicationShare, units.Percent), units.Percent(stats.MutatorShare()))
 	f.note("they refined %s of %s cards, in %s", units.Count(stats.Mutators.Cards), units.Count(stats.Mutators.Cards+stats.Workers.Cards), units.Millis(stats.Mutators.Ms))
 	saturation := fmt.Sprintf("every worker was busy before %s of %s", units.Count(c.UsedAll), units.Plural(t.Collections, "pause"))
 	if c.Decisions > 0 {
@@ -69,12 +70,16 @@ var refinementCost = &rule{
 }
 
 func describeWorkers(s *subject, t *tally, f *finding) {
-	f.Title = "The workers are a large load on the CPUs"
-	if work := t.Work(); work.Ms > 0 && !s.run.Total.CardsEstimated {
-		f.Title = "Workers refine " + units.Count(work.Rate()*t.BusyThreads()*1000) + " cards a second"
+	cost, bound, cards := s.scale.Cost(t), "", "cards"
+	if !cost.WorkersMeasured {
+		bound = "up to "
 	}
+	if work := t.Work(); work.Ms > 0 && !s.run.Total.CardsEstimated {
+		cards = units.Count(work.Rate()*t.BusyThreads()*1000) + " cards a second"
+	}
+	f.Title = fmt.Sprintf("Workers spend %s%s of the CPUs on %s", bound, units.Percent(*cost.WorkersShare), cards)
 	f.Explanation = "Refining takes CPU from the application, to keep pauses short."
-	f.note("%s", s.harm(periods.Workers, t, new(s.scale.Cost(t))))
+	f.note("%s", s.harm(periods.Workers, t, &cost))
 	if t.Budget.BudgetMs > 0 {
 		f.note("pauses use %s of their budget for pending cards", units.Percent(t.Budget.Ms/t.Budget.BudgetMs))
 	}
@@ -155,7 +160,7 @@ func describeSaturation(s *subject, t *tally, f *finding) {
 	}
 	f.note("those pauses found %s cards on average, against a target or yellow zone of %s",
 		units.Count(perUnit*c.SaturatedBacklog/c.Saturated), units.Count(perUnit*c.SaturatedTarget/c.Saturated))
-	f.blame(causes.Saturated.ID, 1, "all were busy or wanted before %s of %s that were over it", units.Count(c.Saturated), units.Plural(c.OverTarget, "pause"))
+	f.blame(causes.Saturated.ID, 1, "every worker was busy or wanted before %s of the %s that found too many cards", units.Count(c.Saturated), units.Plural(c.OverTarget, "pause"))
 	s.blameStarvation(f, t, 1)
 }
 

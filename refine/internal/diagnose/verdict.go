@@ -22,20 +22,26 @@ var measures = [periods.Lines]func(*tally) float64{
 
 // verdict is healthy only if even the upper bound of every line is small.
 func (s *subject) verdict(found []*finding) (result.Verdict, string) {
-	switch missing := cmp.Or(s.lacks[:]...); {
+	// The number of CPUs is asked for first, since the user need not run the JVM again to give it.
+	missing := cmp.Or(unless(s.lacks[periods.Workers] != lacksCPUs, lacksCPUs), cmp.Or(s.lacks[:]...))
+	text, cost := "Cards cost the application little.", &s.run.Cost
+	isLargePart := *num.OrZero(cost.PauseShare) >= periods.LargePart
+	switch {
 	case s.costly != nil:
-		return result.VerdictAttention, s.headline(s.costly[0]) + s.fullGCAdvice()
+		return result.VerdictAttention, s.headline(s.costly[0]) + s.otherPauses()
 	case len(found) > 0 && found[0].Severity != result.SeverityInfo:
 		return result.VerdictAttention, units.Sentence(found[0].Title)
 	case missing != none:
-		return result.VerdictUnknown, units.Sentence(lackWords[missing]) + s.fullGCAdvice()
-	case isOverLimit(&s.run.Cost):
-		return result.VerdictHealthy, "After start-up, cards cost the application little." + s.fullGCAdvice()
-	case *num.OrZero(s.run.Cost.PauseShare) >= periods.LargePart:
-		return result.VerdictHealthy, "Cards cost the application little, though they are a large part of its pauses." + s.fullGCAdvice()
-	default:
-		return result.VerdictHealthy, "Cards cost the application little." + s.fullGCAdvice()
+		return result.VerdictUnknown, units.Sentence(lackWords[missing]) + s.otherPauses()
+	case isOverLimit(cost):
+		text = "After start-up, cards cost the application little."
+	case isLargePart:
+		text = "Cards cost the application little, though they are a large part of its pauses."
 	}
+	if s.isGoalAssumed() && (isLargePart || cost.StoppedShareAtMost != nil) {
+		text += " This assumes the default pause goal of " + units.Millis(s.goalMs()) + ", which the log does not show."
+	}
+	return result.VerdictHealthy, text + s.otherPauses()
 }
 
 func isOverLimit(c *result.Cost) bool {
@@ -48,15 +54,14 @@ func isOverLimit(c *result.Cost) bool {
 func (s *subject) headline(l line) string {
 	in := s.material[l]
 	sum := periods.Sum(in...)
-	cost, lead := s.scale.Cost(sum), "after start-up, "
-	switch {
-	case len(in) < len(s.Stretches):
-		_, _, when := s.locate(in, func(*tally) float64 { return 0 })
-		lead = when + ", "
-	case !s.isStartupApart(sum):
-		sum, cost, lead = periods.Sum(s.Startup, sum), s.run.Cost, ""
+	if len(in) == len(s.Stretches) && !s.isStartupApart(sum) {
+		return units.Sentence(s.harm(l, periods.Sum(s.Startup, sum), &s.run.Cost))
 	}
-	return units.Sentence(lead + s.harm(l, sum, &cost))
+	when := afterStartup
+	if len(in) < len(s.Stretches) {
+		_, _, when = s.locate(in, func(*tally) float64 { return 0 })
+	}
+	return units.Sentence(when + ", " + s.harm(l, sum, new(s.scale.Cost(sum))))
 }
 
 // harm is a line of a stretch's account as a clause.
@@ -65,8 +70,8 @@ func (s *subject) harm(l line, t *tally, cost *result.Cost) string {
 	switch {
 	case l == periods.Goal:
 		goal := "the " + units.Millis(s.goalMs()) + " pause goal"
-		if s.run.Config.Flags["MaxGCPauseMillis"] == "" {
-			goal = "G1's default pause goal of " + units.Millis(s.goalMs())
+		if s.isGoalAssumed() {
+			goal = "an assumed pause goal of " + units.Millis(s.goalMs())
 		}
 		return fmt.Sprintf("%s of %s miss %s, with cards a large part of each", units.Count(t.Cards.Missed), units.Plural(t.Cards.Pauses, "pause"), goal)
 	case l == periods.Stopped && !t.Cards.HasRows():
@@ -84,8 +89,9 @@ func (s *subject) harm(l line, t *tally, cost *result.Cost) string {
 	}
 }
 
-// fullGCAdvice is for Full GCs that recur, cost more than cards do, and take the tenth of the time that G1 aims to spend on all of GC.
-func (s *subject) fullGCAdvice() string {
+// otherPauses is for pause time that cards do not explain, from the tenth of the time that G1 aims to spend on all of GC.
+// Full GCs must recur, and cost more than cards do.
+func (s *subject) otherPauses() string {
 	const material = 0.1
 	pauses := num.OrZero(s.run.Pauses)
 	for _, kind := range pauses.ByKind {
@@ -93,6 +99,9 @@ func (s *subject) fullGCAdvice() string {
 		if kind.Kind == logparse.PauseFull.String() && kind.Count > 1 && share >= material && kind.TotalMs > *num.OrZero(s.run.Cost.PauseMs) {
 			return " Look first at the Full GCs: they take " + units.Percent(share) + " of the time, and no refinement shortens them."
 		}
+	}
+	if s.costly == nil && s.Steady.Cards.HasRows() && s.Steady.PausedMs-s.Steady.Cards.LeastMs >= material*1000*max(1, s.Steady.Seconds) && pauses.PausedShare != nil {
+		return " Pauses take " + units.Percent(*pauses.PausedShare) + " of the time, mostly for other work: see g1refine pauses."
 	}
 	return ""
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
+const afterStartup = "after start-up"
+
 // locate says when something happened that holds in some stretches: the longest row of them or,
 // if most of it came in a far shorter time, that time.
 func (s *subject) locate(in []*tally, measure func(*tally) float64) (fromS, toS *float64, words string) {
@@ -31,6 +33,8 @@ func (s *subject) locate(in []*tally, measure func(*tally) float64) (fromS, toS 
 	case denseTo > denseFrom && denseTo-denseFrom < total*4/5:
 		from, to = denseFrom, denseTo
 		words = "mostly " + s.span(from.Seconds(), to.Seconds())
+	case len(in) == len(s.Stretches) && s.isStartupApart(s.Steady):
+		words = afterStartup
 	case len(in) == len(s.Stretches):
 		words = "throughout"
 	case episodes > 1:

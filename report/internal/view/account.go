@@ -97,7 +97,7 @@ func AccountRemarks(c *result.Cost) []string {
 	if c.IsRefiningWasted {
 		remarks = append(remarks, phrase("Refining buys little: the next pause scanned %s of "+refined+" anyway.", c.RescannedShare, units.Percent))
 	} else if c.RescannedShare != nil {
-		remarks = append(remarks, phrase("Refining keeps cards out of pauses, which scanned only %s of "+refined+".", c.RescannedShare, units.Percent))
+		remarks = append(remarks, phrase("Refining keeps cards out of pauses: the next one scanned %s of "+refined+".", c.RescannedShare, units.Percent))
 	}
 	return remarks
 }
