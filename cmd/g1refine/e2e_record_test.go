@@ -249,12 +249,16 @@ func TestE2ERecordAJVMThatIsNotOurs(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		launcher, err := exec.LookPath(j.java)
 		must(t, err)
-		launcher, err = filepath.EvalSymlinks(launcher)
-		must(t, err)
-		// The container has a /tmp and pids of its own, and cannot see our directory.
+		// The container has a /tmp and pids of its own. The JDK keeps its path, which is opened to every user.
 		must(t, os.Mkdir("tmp", 0o700))
-		container := fmt.Sprintf(`mount -t tmpfs none tmp && mkdir tmp/jdk && mount --bind %s tmp/jdk && cp %s/* tmp && chmod a+r tmp/*.class &&
-			echo -cp /tmp >tmp/options && mount --rbind tmp /tmp && cd /tmp && exec "$@"`, filepath.Dir(filepath.Dir(launcher)), j.classes)
+		container := fmt.Sprintf(`set -e; jdk=%s; umask 022; mount -t tmpfs none tmp; mkdir tmp/jdk; mount --rbind $jdk tmp/jdk
+			cp %s/* tmp; chmod a+r tmp/*.class; echo -cp /tmp >tmp/options; mount --rbind tmp /tmp; cd /tmp
+			dir=$jdk
+			while [ $dir != / ]; do
+				dir=$(dirname $dir)
+				if [ -d $dir ] && [ -n "$(find $dir -maxdepth 0 ! -perm -001)" ]; then mount -t tmpfs -o mode=755 none $dir; fi
+			done
+			mkdir -p $jdk; mount --rbind /tmp/jdk $jdk; exec "$@"`, filepath.Dir(filepath.Dir(launcher)), j.classes)
 		for name, user := range map[string][]string{
 			"root":             nil,
 			"another user":     {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"},
@@ -266,7 +270,7 @@ func TestE2ERecordAJVMThatIsNotOurs(t *testing.T) {
 					t.Skip("the system does not allow", user)
 				}
 				box := background(t, slices.Concat([]string{"unshare", "-mpf", "--kill-child", "--mount-proc", "sh", "-c", container, "sh"}, user,
-					[]string{"/tmp/jdk/bin/java", "-XX:+UseG1GC", "-Xmx600m", "-Xlog:gc:file=own.log", "@options", "Churn", "300", "1", "0.3"})...)
+					[]string{launcher, "-XX:+UseG1GC", "-Xmx600m", "-Xlog:gc:file=own.log", "@options", "Churn", "300", "1", "0.3"})...)
 				churn := runningJVM{pid: childJVM(t, box)}
 				theirTmp := "/proc/" + churn.pid + "/root/tmp/"
 				awaitText(t, theirTmp+"own.log", "Pause Full")
@@ -291,7 +295,7 @@ func TestE2ERecordAJVMThatIsNotOurs(t *testing.T) {
 // childJVM waits for the JVM that a command starts, and returns our pid for it.
 func childJVM(t *testing.T, parent *exec.Cmd) string {
 	t.Helper()
-	for range 1200 {
+	for tries := 0; tries < 1200 && proc.IsAlive(parent.Process.Pid); tries++ {
 		jvms, err := jvm.List()
 		must(t, err)
 		for _, j := range jvms {
