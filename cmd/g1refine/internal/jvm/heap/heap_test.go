@@ -107,6 +107,35 @@ func TestFewStoresNameNoField(t *testing.T) {
 	wantOnlyAWarning(t, blame(t, j, 1, 100, func(int) { j.plant(random) }), "too-few-stores")
 }
 
+func TestOneBurstNamesNoField(t *testing.T) {
+	j, random := newFakeJVM(flavour{}), rand.New(rand.NewPCG(1, 2))
+	j.isEager = true
+	res := blame(t, j, 32, 100, func(round int) {
+		for range 10 {
+			j.store(j.anyNode(random)+linkOffset, j.anyYoung(random))
+		}
+		for at := j.array + arrayHeader; round == 3 && at < j.array+fakeRegion; at += 512 {
+			j.store(at, j.anyYoung(random))
+		}
+	})
+	if len(res.Stores) > 0 || len(res.Warnings) == 0 {
+		t.Errorf("%+v", res)
+	}
+}
+
+// Its count of collections reads as 0, which would make nonsense of their rate, and so of hot cards' shares.
+func TestNoRoundStartsOnAJVMThatHasEnded(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	s, err := j.watch(0, 0, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	j.memory = nil
+	if _, isBetween := s.collections(); isBetween {
+		t.Error("it passes for a JVM between collections")
+	}
+}
+
 func TestWhatDoesNotParseIsReported(t *testing.T) {
 	for _, lost := range []int{2_000, 20_000} {
 		j, random := newFakeJVM(flavour{}), rand.New(rand.NewPCG(1, 2))

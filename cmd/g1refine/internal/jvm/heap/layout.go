@@ -139,9 +139,11 @@ func (l *layout) validate(missing []string) error {
 	return nil
 }
 
-// collections returns how many there have been, and false during one.
+// collections returns how many there have been, and false during one or once the JVM has ended.
 func (l *layout) collections() (count uint64, isBetween bool) {
-	return l.u32(l.collectionsAt), l.bytes(l.isCollectingAt, 1)[0] == 0
+	count = l.u32(l.collectionsAt)
+	isCollecting := []byte{0}
+	return count, l.fill(isCollecting, l.isCollectingAt) && isCollecting[0] == 0
 }
 
 // What a card's byte says. From JDK 26 it has other values too, for a card that waits for the next pause.

@@ -97,6 +97,8 @@ func (t *tally) shares(without int) (byStore map[store]float64, bySite map[site]
 const (
 	// With fewer cards in all, or for a field, its share would be noise.
 	leastCards, leastFieldCards = 100, 3
+	// So would shares with a wider margin.
+	mostMargin = 0.3
 	// Fewer cards in a second take about a thousandth of a core.
 	leastRate = 1000
 	// With a larger part that did not parse, the rest says little.
@@ -136,6 +138,12 @@ func (t *tally) result() *result.Blame {
 		_, others, _ := t.shares(i)
 		for s, share := range bySite {
 			variances[s] += math.Pow(others[s]-share, 2) * (1 - 1/float64(len(t.batches)))
+		}
+	}
+	for _, variance := range variances {
+		if studentT*math.Sqrt(variance) > mostMargin {
+			warn("too-few-stores", "too few stores seen to tell their shares apart: watch for longer, under a steady load")
+			return res
 		}
 	}
 	for _, s := range weightiest(bySite, func(s site) string { return s.class + s.field }) {
