@@ -137,7 +137,7 @@ func (t *tally) result() *result.Blame {
 	for i := range t.batches {
 		_, others, _ := t.shares(i)
 		for s, share := range bySite {
-			variances[s] += math.Pow(others[s]-share, 2) * (1 - 1/float64(len(t.batches)))
+			variances[s] += (others[s] - share) * (others[s] - share) * (1 - 1/float64(len(t.batches)))
 		}
 	}
 	for _, variance := range variances {
