@@ -5,19 +5,15 @@ import "slices"
 // Phase names a line of gc+phases, which breaks down a young or mixed pause.
 type Phase uint8
 
-// Phases. The names from String are HotSpot's.
+// The phases that code refers to. String gives HotSpot's name for these, and for the others that are read.
 const (
 	PhaseNone Phase = iota
 
-	// The parts of a young or mixed pause, which gc* logs. They add up to about its length.
+	// Parts of a young or mixed pause, which gc* logs.
 
-	PhasePreEvacuateCollectionSet
 	PhaseMergeHeapRoots
 	PhaseMergeOptionalHeapRoots
 	PhaseEvacuateCollectionSet
-	PhaseEvacuateOptionalCollectionSet
-	PhasePostEvacuateCollectionSet
-	PhaseOther
 
 	// Steps that one thread times.
 
@@ -26,20 +22,14 @@ const (
 	PhaseMergeRefinementTable
 	PhaseReferenceProcessing
 	PhaseWeakProcessing
-	PhaseEvacuationFailure
 
 	// Steps that each worker times.
 
 	PhaseExtRootScanning
 	PhaseUpdateRS
-	PhaseScanHCC
 	PhaseScanRS
 	PhaseOptionalScanRS
-	PhaseRememberedSets
-	PhaseOptionalRememberedSets
-	PhaseHotCardCache
 	PhaseLogBuffers
-	PhaseSweep
 	PhaseScanHeapRoots
 	PhaseOptionalScanHeapRoots
 	PhaseCodeRootScanning
@@ -49,13 +39,6 @@ const (
 	PhaseOptionalObjectCopy
 	PhaseTermination
 	PhaseOptionalTermination
-	PhaseRemoveSelfForwards
-	PhaseRestoreRetainedRegions
-	PhaseRestoreEvacuationFailedRegions
-	PhaseParallelRedirty
-	PhaseRedirtyLoggedCards
-	PhaseMergePerThreadState
-	PhaseFlushPerThreadState
 
 	// Counts, each under the timed step that it belongs to.
 
@@ -63,9 +46,6 @@ const (
 	PhaseDirtyCards
 	PhaseScannedCards
 	PhasePendingCards
-
-	// PhaseLimit is over every phase, to size an array by.
-	PhaseLimit
 )
 
 // phaseStyle is how HotSpot prints a phase's numbers.
@@ -78,58 +58,62 @@ const (
 	counted
 )
 
-var phases = [PhaseLimit]struct {
+var phases = [...]struct {
 	name        string
 	style       phaseStyle
 	first, last uint8
 }{
-	PhasePreEvacuateCollectionSet:      {"Pre Evacuate Collection Set", topLevel, 9, 0},
-	PhaseMergeHeapRoots:                {"Merge Heap Roots", topLevel, 14, 0},
-	PhaseMergeOptionalHeapRoots:        {"Merge Optional Heap Roots", topLevel, 14, 0},
-	PhaseEvacuateCollectionSet:         {"Evacuate Collection Set", topLevel, 9, 0},
-	PhaseEvacuateOptionalCollectionSet: {"Evacuate Optional Collection Set", topLevel, 12, 0},
-	PhasePostEvacuateCollectionSet:     {"Post Evacuate Collection Set", topLevel, 9, 0},
-	PhaseOther:                         {"Other", topLevel, 9, 0},
+	PhaseMergeHeapRoots:         {"Merge Heap Roots", topLevel, 14, 0},
+	PhaseMergeOptionalHeapRoots: {"Merge Optional Heap Roots", topLevel, 14, 0},
+	PhaseEvacuateCollectionSet:  {"Evacuate Collection Set", topLevel, 9, 0},
 
 	PhaseRootRegionScanWaiting: {"Root Region Scan Waiting", serial, 9, 0},
 	PhaseDistributeLogBuffers:  {"Distribute Log Buffers", serial, 23, 25},
 	PhaseMergeRefinementTable:  {"Merge Refinement Table", serial, 26, 0},
 	PhaseReferenceProcessing:   {"Reference Processing", serial, 9, 0},
 	PhaseWeakProcessing:        {"Weak Processing", serial, 11, 0},
-	PhaseEvacuationFailure:     {"Evacuation Failure", serial, 9, 16},
 
-	PhaseExtRootScanning:                {"Ext Root Scanning", parallel, 9, 0},
-	PhaseUpdateRS:                       {"Update RS", parallel, 9, 13},
-	PhaseScanHCC:                        {"Scan HCC", parallel, 9, 13},
-	PhaseScanRS:                         {"Scan RS", parallel, 9, 13},
-	PhaseOptionalScanRS:                 {"Optional Scan RS", parallel, 12, 13},
-	PhaseRememberedSets:                 {"Remembered Sets", parallel, 14, 0},
-	PhaseOptionalRememberedSets:         {"Optional Remembered Sets", parallel, 14, 0},
-	PhaseHotCardCache:                   {"Hot Card Cache", parallel, 14, 20},
-	PhaseLogBuffers:                     {"Log Buffers", parallel, 14, 25},
-	PhaseSweep:                          {"Sweep", parallel, 26, 0},
-	PhaseScanHeapRoots:                  {"Scan Heap Roots", parallel, 14, 0},
-	PhaseOptionalScanHeapRoots:          {"Optional Scan Heap Roots", parallel, 14, 0},
-	PhaseCodeRootScanning:               {"Code Root Scanning", parallel, 9, 13},
-	PhaseCodeRootScan:                   {"Code Root Scan", parallel, 14, 0},
-	PhaseOptionalCodeRootScan:           {"Optional Code Root Scan", parallel, 14, 0},
-	PhaseObjectCopy:                     {"Object Copy", parallel, 9, 0},
-	PhaseOptionalObjectCopy:             {"Optional Object Copy", parallel, 12, 0},
-	PhaseTermination:                    {"Termination", parallel, 9, 0},
-	PhaseOptionalTermination:            {"Optional Termination", parallel, 13, 0},
-	PhaseRemoveSelfForwards:             {"Remove Self Forwards", parallel, 17, 0},
-	PhaseRestoreRetainedRegions:         {"Restore Retained Regions", parallel, 20, 21},
-	PhaseRestoreEvacuationFailedRegions: {"Restore Evacuation Failed Regions", parallel, 22, 0},
-	PhaseParallelRedirty:                {"Parallel Redirty", parallel, 9, 16},
-	PhaseRedirtyLoggedCards:             {"Redirty Logged Cards", parallel, 17, 25},
-	PhaseMergePerThreadState:            {"Merge Per-Thread State", parallel, 17, 26},
-	PhaseFlushPerThreadState:            {"Flush Per-Thread State", parallel, 27, 0},
+	PhaseExtRootScanning:       {"Ext Root Scanning", parallel, 9, 0},
+	PhaseUpdateRS:              {"Update RS", parallel, 9, 13},
+	PhaseScanRS:                {"Scan RS", parallel, 9, 13},
+	PhaseOptionalScanRS:        {"Optional Scan RS", parallel, 12, 13},
+	PhaseLogBuffers:            {"Log Buffers", parallel, 14, 25},
+	PhaseScanHeapRoots:         {"Scan Heap Roots", parallel, 14, 0},
+	PhaseOptionalScanHeapRoots: {"Optional Scan Heap Roots", parallel, 14, 0},
+	PhaseCodeRootScanning:      {"Code Root Scanning", parallel, 9, 13},
+	PhaseCodeRootScan:          {"Code Root Scan", parallel, 14, 0},
+	PhaseOptionalCodeRootScan:  {"Optional Code Root Scan", parallel, 14, 0},
+	PhaseObjectCopy:            {"Object Copy", parallel, 9, 0},
+	PhaseOptionalObjectCopy:    {"Optional Object Copy", parallel, 12, 0},
+	PhaseTermination:           {"Termination", parallel, 9, 0},
+	PhaseOptionalTermination:   {"Optional Termination", parallel, 13, 0},
 
 	PhaseProcessedBuffers: {"Processed Buffers", counted, 9, 13},
 	PhaseDirtyCards:       {"Dirty Cards", counted, 14, 25},
 	PhaseScannedCards:     {"Scanned Cards", counted, 10, 0},
 	PhasePendingCards:     {"Pending Cards", counted, 26, 0},
+
+	{"Pre Evacuate Collection Set", topLevel, 9, 0},
+	{"Evacuate Optional Collection Set", topLevel, 12, 0},
+	{"Post Evacuate Collection Set", topLevel, 9, 0},
+	{"Other", topLevel, 9, 0},
+	{"Evacuation Failure", serial, 9, 16},
+	{"Scan HCC", parallel, 9, 13},
+	{"Remembered Sets", parallel, 14, 0},
+	{"Optional Remembered Sets", parallel, 14, 0},
+	{"Hot Card Cache", parallel, 14, 20},
+	{"Sweep", parallel, 26, 0},
+	{"Remove Self Forwards", parallel, 17, 0},
+	{"Restore Retained Regions", parallel, 20, 21},
+	{"Restore Evacuation Failed Regions", parallel, 22, 0},
+	{"Parallel Redirty", parallel, 9, 16},
+	{"Redirty Logged Cards", parallel, 17, 25},
+	{"Merge Per-Thread State", parallel, 17, 26},
+	{"Flush Per-Thread State", parallel, 27, 0},
 }
+
+// PhaseLimit is over every phase.
+const PhaseLimit = Phase(len(phases))
 
 // String returns the phase's name in the log.
 func (p Phase) String() string {

@@ -154,6 +154,9 @@ func TestCaffeineHasTwoTroublesAndAFallingRate(t *testing.T) {
 	if f := findingOf(run, "rate-drop"); f == nil || math.Abs(*f.FromS-120) > 5 || !strings.Contains(f.Title, "to 176 cards/ms") {
 		t.Errorf("%+v", f)
 	}
+	if f := findingOf(run, "over-budget"); !strings.Contains(fmt.Sprint(f.Evidence), "pauses --gc 21 ") {
+		t.Error(f.Evidence)
+	}
 	if stepOf(run, "raise-budget") != nil || strings.Contains(fmt.Sprint(run.Findings), "frequent") {
 		t.Errorf("%v\n%v", run.Plan, run.Findings)
 	}

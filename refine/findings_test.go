@@ -148,12 +148,8 @@ func TestTheRarerFindings(t *testing.T) {
 	if run := onlyRun(t, analyzeText(t, failed.String())); run.Verdict != result.VerdictAttention || run.Plan[0].ID != "raise-thread-limit" {
 		t.Errorf("%+v", run.Findings)
 	}
-	for said, text := range map[string]string{
-		"sweep-overhead": sweeping.String(), "workers wake": testLog(t, "releases/jdk17-with-8277814.log"),
-	} {
-		if f := findingOf(onlyRun(t, analyzeText(t, text)), "refinement-cost"); !strings.Contains(fmt.Sprint(f), said) {
-			t.Errorf("no %s in %+v", said, f)
-		}
+	if f := findingOf(onlyRun(t, analyzeText(t, sweeping.String())), "refinement-cost"); !slices.Contains(causesOf(f), "sweep-overhead") {
+		t.Errorf("%+v", f)
 	}
 	// Most scanned cards are always clean; it is their time that counts.
 	if f := findingOf(runOf(t, "scenarios/jdk27-pause-percent-1.log"), "refinement-cost"); slices.Contains(causesOf(f), "sweep-overhead") {

@@ -178,6 +178,11 @@ func TestPausesThatMissTheirGoalAreNotMadeLonger(t *testing.T) {
 			t.Errorf("a goal of %s ms: %+v", goal, step)
 		}
 	}
+	l := steadily(40, second{pendingMs: 250, otherMs: 10})
+	l.budgetMs = 300
+	if steps := stepsOf(l.run(t)); !strings.HasPrefix(steps, "G1RSetUpdatingPauseTimePercent=") || !strings.HasSuffix(steps, "NewSize=200m") {
+		t.Error(steps)
+	}
 	// Here the pauses are long for other work.
 	for goal, want := range map[string]bool{"100": true, "50": false} {
 		l := steadily(40, second{pendingMs: 5, otherMs: 60, applicationMs: 90})

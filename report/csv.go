@@ -26,12 +26,7 @@ func (r *csvRow) add(name, cell string) {
 	r.names, r.cells = append(r.names, name), append(r.cells, cell)
 }
 
-func (r *csvRow) text(name string, text *string) {
-	if text == nil {
-		text = new("")
-	}
-	r.add(name, textCell(*text))
-}
+func (r *csvRow) text(name string, text *string) { r.add(name, textCell(*orZero(text))) }
 
 func (r *csvRow) count(name string, n *uint64) {
 	if n == nil {
@@ -80,11 +75,7 @@ func (r *csvRow) work(w *result.Work) {
 	r.add("cards_estimated", strconv.FormatBool(w.CardsEstimated))
 	r.number("busy_ms", w.BusyMs)
 	r.number("active_ms", w.ActiveMs)
-	if w.Rate == nil {
-		r.add("rate_basis", "")
-	} else {
-		r.add("rate_basis", string(w.Rate.Basis))
-	}
+	r.add("rate_basis", string(orZero(w.Rate).Basis))
 	for i, v := range view.RateFigures(w.Rate) {
 		r.number([]string{"rate_mean", "rate_min", "rate_p50", "rate_p90", "rate_p99", "rate_max"}[i], v)
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/g1refine/g1refine/refine/compare"
@@ -93,11 +92,7 @@ func (r *csvRow) test(t *result.Test) {
 		params[i] += "=" + t.Params[name]
 	}
 	r.text("params", new(strings.Join(params, " ")))
-	if t.Fork == nil {
-		r.add("fork", "")
-	} else {
-		r.add("fork", strconv.Itoa(*t.Fork))
-	}
+	r.number("fork", when(t.Fork != nil, float64(*orZero(t.Fork))))
 	r.number("score", t.Score)
 	r.text("unit", t.Unit)
 	for _, column := range [][2]string{

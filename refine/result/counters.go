@@ -59,9 +59,7 @@ func (r *Result) Counters() Counters {
 // logged, and in a log that begins mid-run those may tell of a sweep from before it.
 func (r *Run) poolWork() *Work {
 	work := r.Total
-	if r.Stats != nil && r.Stats.Concurrent != nil {
-		work.RefinedCards = new(max(*work.RefinedCards, r.Stats.Concurrent.RefinedCards))
-	}
+	work.RefinedCards = new(max(*work.RefinedCards, num.OrZero(num.OrZero(r.Stats).Concurrent).RefinedCards))
 	return &work
 }
 
@@ -77,17 +75,13 @@ func (c *Counters) addRun(run *Run) {
 	accumulate(&c.CardsMs, run.Cost.PauseMs)
 	accumulate(&c.PendingMs, run.Cost.PendingMs)
 	c.Gaps += float64(run.Gaps)
-	if run.LostLines != nil {
-		c.LostLines += float64(*run.LostLines)
-	}
+	c.LostLines += float64(*num.OrZero(run.LostLines))
 }
 
 func (w *WorkerCounters) add(name string, work *Work) {
 	w.Worker, w.CardsEstimated = name, w.CardsEstimated || work.CardsEstimated
 	accumulate(&w.Activations, work.Activations)
-	if work.RefinedCards != nil {
-		w.Cards += float64(*work.RefinedCards)
-	}
+	w.Cards += float64(*num.OrZero(work.RefinedCards))
 	if work.BusyMs == nil && work.ActiveMs != nil {
 		accumulate(&w.Ms, work.ActiveMs)
 		w.TimeEstimated = true
@@ -97,22 +91,15 @@ func (w *WorkerCounters) add(name string, work *Work) {
 
 func accumulate[T uint64 | float64](total **float64, more *T) {
 	if more != nil {
-		*total = new(valueOr0(*total) + float64(*more))
+		*total = new(*num.OrZero(*total) + float64(*more))
 	}
-}
-
-func valueOr0(v *float64) float64 {
-	if v == nil {
-		return 0
-	}
-	return *v
 }
 
 func difference(now, before *float64) *float64 {
 	if now == nil {
 		return nil
 	}
-	return new(num.RoundMs(*now - valueOr0(before)))
+	return new(num.RoundMs(*now - *num.OrZero(before)))
 }
 
 // Since returns what was added after an earlier reading.
@@ -142,5 +129,5 @@ func (w *WorkerCounters) Rate() *float64 {
 	if w.Cards <= 0 {
 		return nil
 	}
-	return num.Rate(w.Cards, valueOr0(w.Ms))
+	return num.Rate(w.Cards, *num.OrZero(w.Ms))
 }

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // Verdict says whether refinement needs attention.
 type Verdict string
 
@@ -23,19 +25,9 @@ const (
 )
 
 // Compare returns a negative number if s is less severe than other, and 0 if as severe.
-func (s Severity) Compare(other Severity) int { return s.rank() - other.rank() }
-
-func (s Severity) rank() int {
-	switch s {
-	case SeverityCritical:
-		return 3
-	case SeverityWarning:
-		return 2
-	case SeverityInfo:
-		return 1
-	default:
-		return 0
-	}
+func (s Severity) Compare(other Severity) int {
+	order := []Severity{SeverityInfo, SeverityWarning, SeverityCritical}
+	return slices.Index(order, s) - slices.Index(order, other)
 }
 
 // Finding is something that a rule found in a run.
@@ -93,7 +85,7 @@ type Period struct {
 	ToS        *float64 `json:"to_s"`
 	Verdict    Verdict  `json:"verdict"`
 	FindingIDs []string `json:"finding_ids"`
-	// When is the stretch in words, such as "from 120 s to the end (121 s)", and Text is its story.
+	// When is the stretch in words, such as "from 120 s on", and Text is its verdict's.
 	When string `json:"when"`
 	Text string `json:"text"`
 

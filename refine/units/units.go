@@ -123,18 +123,12 @@ func List(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-// Capital gives a clause of plain ASCII its capital.
-func Capital(clause string) string {
-	first := min(1, len(clause))
-	return strings.ToUpper(clause[:first]) + clause[first:]
-}
-
-// Sentence gives it a full stop too, unless it is empty.
+// Sentence gives a clause of plain ASCII its capital and a full stop, unless it is empty.
 func Sentence(clause string) string {
 	if clause == "" {
 		return ""
 	}
-	return Capital(clause) + "."
+	return strings.ToUpper(clause[:1]) + clause[1:] + "."
 }
 
 // Amount writes a quantity that need not be whole with its noun, such as "1.7 threads".

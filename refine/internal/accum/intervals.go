@@ -21,7 +21,7 @@ const (
 type intervals struct {
 	from    time.Duration
 	hasFrom bool
-	spans   record.SpanTotals
+	spans   record.Effort
 	cpu     record.CPU
 	// startupEnd is where start-up's last collection ended or, without one, its last interval.
 	startupEnd time.Duration
@@ -39,7 +39,7 @@ func (r *Run) beginInterval(at time.Duration) {
 }
 
 // drop forgets the interval at hand, whose length cannot be known. CPU samples stay, since they have their own.
-func (iv *intervals) drop() { iv.hasFrom, iv.spans = false, record.SpanTotals{} }
+func (iv *intervals) drop() { iv.hasFrom, iv.spans = false, record.Effort{} }
 
 func (r *Run) releaseInterval() {
 	if r.intervals.isHeld {
@@ -62,7 +62,7 @@ func (r *Run) addPauseCPU(e *logparse.Event) {
 func (r *Run) addWork(sp *record.Span) {
 	iv := &r.intervals
 	if sp.HasWork {
-		iv.spans.Work.Add(sp.Work)
+		iv.spans.Add(sp.Work)
 	}
 	if iv.hasFrom && r.At.Now-iv.from >= maxInterval {
 		r.endInterval(r.At.Now, nil, nil)
@@ -78,7 +78,7 @@ func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Colle
 	}
 	ended, from := &iv.last, iv.from
 	ended.From, ended.To, ended.IsTimed, ended.Place = iv.from, to, r.extent.isTimed, r.At.Place
-	ended.Spans, ended.CPU, ended.BusyMs = iv.spans, iv.cpu, iv.spans.Work.Ms
+	ended.Spans, ended.CPU, ended.BusyMs = iv.spans, iv.cpu, iv.spans.Ms
 	if r.workers.seen > 0 && !r.workers.hasLoggedRate {
 		// Such a span can last for minutes, and all of its work would fall in the interval where it ends.
 		ended.BusyMs = max(0, r.workers.activeMs(to)-iv.activeAtFrom)
@@ -97,7 +97,7 @@ func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Colle
 	if ended.IsStartup && (c != nil || r.collection.endedCount == 0) {
 		iv.startupEnd = to
 	}
-	iv.isHeld, iv.spans, iv.cpu = true, record.SpanTotals{}, record.CPU{}
+	iv.isHeld, iv.spans, iv.cpu = true, record.Effort{}, record.CPU{}
 	r.beginInterval(to)
 }
 

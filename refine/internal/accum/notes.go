@@ -10,20 +10,19 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
+type clauses []string
+
+func (c *clauses) add(applies bool, text string) {
+	if applies {
+		*c = append(*c, text)
+	}
+}
+
 // Annotate says what in a finished run is estimated or missing, and reports whether more logging would help.
 func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
+	var missing clauses
 	out.Notes = []string{}
-	note := func(applies bool, text string) {
-		if applies {
-			out.Notes = append(out.Notes, text)
-		}
-	}
-	var missing []string
-	lacks := func(applies bool, what string) {
-		if applies {
-			missing = append(missing, what)
-		}
-	}
+	note, lacks := (*clauses)(&out.Notes).add, missing.add
 	noRows := "No worker rows: "
 	if out.CPU != nil {
 		noRows = "No cards or rate by worker: "
@@ -62,9 +61,8 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 		note(rate.P50 == nil, "No percentiles: most spans are too short for a millisecond clock.")
 		lacks(rate.P50 == nil, "times finer than a millisecond")
 	}
-	if difference := r.explainTotals(); difference != "" {
-		note(true, difference)
-	}
+	difference := r.explainTotals()
+	note(difference != "", difference)
 	note(out.Cost.StoppedShareAtMost != nil && out.Verdict == result.VerdictAttention, "What remembered cards cost pauses shows only with gc+phases=debug.")
 	note(out.Gaps > 0, "Lines are missing in "+units.Plural(float64(out.Gaps), "place")+", so totals are lower bounds.")
 	note(out.Build != nil && *out.Build != "release", "This is a debug build: its rates are not comparable with a release build's.")
@@ -80,9 +78,7 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	lacks(collected && out.Pauses == nil, "pauses")
 	lacks(out.Cost.StoppedShareAtMost != nil && out.Verdict == result.VerdictUnknown, "the pauses' phases")
 	lacks(r.header.hasStart && out.JDK == nil && from15 && out.Releases.First >= 15, "the JVM's version and CPUs")
-	if len(missing) > 0 {
-		note(true, "Not logged: "+units.List(missing)+".")
-	}
+	note(len(missing) > 0, "Not logged: "+units.List(missing)+".")
 	return len(missing) > 0
 }
 
@@ -95,22 +91,17 @@ func (r *Run) explainTotals() string {
 		return ""
 	}
 	lead := fmt.Sprintf("The workers' lines have %s cards and the JVM's totals %s", units.Count(spans), units.Count(totals))
-	var reasons []string
-	because := func(applies bool, reason string) {
-		if applies {
-			reasons = append(reasons, reason)
-		}
-	}
+	var reasons clauses
 	late := float64(r.workers.cards - r.workers.cardsAtCollection)
 	lateCards := units.Count(late)
 	if late > (1+material)*apart {
 		lateCards += ", some refined before it"
 	}
-	because(spans > totals && late >= material*apart, "it prints those only in young and mixed pauses, and spans that ended after the last one have "+lateCards)
-	because(spans > totals+late+material*apart && r.pauses.byKind[logparse.PauseFull].count > 0, "a Full GC resets them without printing them")
-	because(spans < totals && r.workers.running > 0, "a span's cards are logged as it ends, and some never did")
-	because(spans < totals && !r.isFromStart(), "the first totals cover time before the first line read")
-	because(r.gaps > 0, "lines are missing")
+	reasons.add(spans > totals && late >= material*apart, "it prints those only in young and mixed pauses, and spans that ended after the last one have "+lateCards)
+	reasons.add(spans > totals+late+material*apart && r.pauses.byKind[logparse.PauseFull].count > 0, "a Full GC resets them without printing them")
+	reasons.add(spans < totals && r.workers.running > 0, "a span's cards are logged as it ends, and some never did")
+	reasons.add(spans < totals && !r.isFromStart(), "the first totals cover time before the first line read")
+	reasons.add(r.gaps > 0, "lines are missing")
 	if reasons == nil {
 		return lead + "; the log does not show why."
 	}

@@ -3,6 +3,7 @@ package accum
 import (
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/histogram"
@@ -21,15 +22,9 @@ type pauseTotals struct {
 	heapMB                       num.Optional[uint64]
 	liveMB, youngMB, collections float64
 	lengths                      histogram.Histogram
-	titles                       []string
 	firstBegan                   time.Duration
-	hasRows, hasCPU              bool
 
-	costs                           uint64
-	hasLoggedCost, includesHotCards bool
-	costMs, maxCostMs               float64
-	budgets, overTwice              uint64
-	budgetMs, againstMs             float64 // the budgets, and the costs that had one
+	hasRows, hasCPU, hasBudget, hasLoggedCost, includesHotCards bool
 }
 
 type pauseSum struct {
@@ -40,7 +35,10 @@ type pauseSum struct {
 
 // add counts a pause's own line, and completes its record.
 func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *position.Cursor) {
-	title, ms := p.titleOf(e.Text()), num.AmountOf(e, logparse.FieldDurationMs).Value
+	// A run has few titles, so with these shared a pause allocates nothing.
+	const maxLength = 200
+	title := unique.Make(string(e.Text()[:min(len(e.Text()), maxLength)])).Value()
+	ms := num.AmountOf(e, logparse.FieldDurationMs).Value
 	pause.Kind, pause.Title, pause.Ms = logparse.PauseKindOf(e.Text()), title, ms
 	pause.Place, pause.End, pause.IsTimed = at.Place, at.Now, at.IsCurrent
 	pause.FailedEvacuation = pause.FailedEvacuation || strings.Contains(title, "(Evacuation Failure")
@@ -57,58 +55,14 @@ func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *position.C
 	p.liveMB = float64(num.CountOf(e, logparse.FieldHeapAfterMB).Value)
 }
 
-// titleOf keeps a run's few titles, so that a pause allocates nothing.
-func (p *pauseTotals) titleOf(text []byte) string {
-	const maxTitles, maxLength = 32, 200
-	text = text[:min(len(text), maxLength)]
-	for _, title := range p.titles {
-		if title == string(text) {
-			return title
-		}
-	}
-	title := string(text)
-	if len(p.titles) < maxTitles {
-		p.titles = append(p.titles, title)
-	}
-	return title
-}
-
 func (p *pauseTotals) addCost(c *record.Collection) {
 	p.hasRows = p.hasRows || c.AllCardsMs.IsKnown
-	if !c.CostMs.IsKnown {
-		return
+	if c.CostMs.IsKnown {
+		p.hasBudget = p.hasBudget || c.BudgetMs.IsKnown
+		p.hasLoggedCost = p.hasLoggedCost || c.CostBasis == result.CardBasisLogged
+		p.includesHotCards = p.includesHotCards || c.IncludesHotCards
+		num.AddAmount(&p.byKind[c.Kind].cardMs, c.CostMs)
 	}
-	cost, budget := c.CostMs.Value, c.BudgetMs.Value
-	p.costs++
-	p.hasLoggedCost = p.hasLoggedCost || c.CostBasis == result.CardBasisLogged
-	p.includesHotCards = p.includesHotCards || c.IncludesHotCards
-	p.costMs += cost
-	p.maxCostMs = max(p.maxCostMs, cost)
-	num.AddAmount(&p.byKind[c.Kind].cardMs, c.CostMs)
-	if c.BudgetMs.IsKnown {
-		p.budgets++
-		p.budgetMs += budget
-		p.againstMs += cost
-		if cost > 2*budget {
-			p.overTwice++
-		}
-	}
-}
-
-func (p *pauseTotals) fill(out *result.Run) {
-	out.Pauses, out.CardCost, out.Config.HeapMB = p.result(), p.cardCost(), p.heapMB.Pointer()
-}
-
-func (p *pauseTotals) cardCost() *result.CardCost {
-	if p.costs == 0 {
-		return nil
-	}
-	cost := &result.CardCost{Count: p.costs, MeanMs: num.RoundMs(p.costMs / float64(p.costs)), MaxMs: num.RoundMs(p.maxCostMs)}
-	if p.budgets > 0 {
-		cost.BudgetMs, cost.OverTwice = new(num.RoundMs(p.budgetMs/float64(p.budgets))), new(p.overTwice)
-		cost.Ratio = num.Quotient(p.againstMs, p.budgetMs, 3)
-	}
-	return cost
 }
 
 // all leaves out the costs of collections whose pause is not logged.
@@ -146,20 +100,11 @@ func (p *pauseTotals) result() *result.Pauses {
 
 // notes say what the log cannot show of the pauses.
 func (p *pauseTotals) notes() []string {
-	notes := []string{}
-	switch {
-	case p.collections == 0:
-	case !p.hasRows:
-		notes = append(notes, "What cards cost in all, and what else took the time, is unknown without gc+phases=debug.")
-	case p.budgets == 0:
-		notes = append(notes, "The budget for pending cards, and why they were left for a pause, are not logged.")
-	}
-	if p.includesHotCards {
-		notes = append(notes, "On JDK 9 and 10 the pending cards' cost includes the hot card cache's, so it can be about a tenth too high.")
-	}
-	if !p.hasCPU {
-		notes = append(notes, "Whether a pause was short of CPU is unknown without gc+cpu.")
-	}
+	notes := clauses{}
+	notes.add(p.collections > 0 && !p.hasRows, "What cards cost in all, and what else took the time, is unknown without gc+phases=debug.")
+	notes.add(p.collections > 0 && p.hasRows && !p.hasBudget, "The budget for pending cards, and why they were left for a pause, are not logged.")
+	notes.add(p.includesHotCards, "On JDK 9 and 10 the pending cards' cost includes the hot card cache's, so it can be about a tenth too high.")
+	notes.add(!p.hasCPU, "Whether a pause was short of CPU is unknown without gc+cpu.")
 	return notes
 }
 

@@ -20,7 +20,7 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 	r.extent.fill(out)
 	r.header.fill(out)
 	r.stats.fill(out)
-	r.pauses.fill(out)
+	out.Pauses, out.Config.HeapMB = r.pauses.result(), r.pauses.heapMB.Pointer()
 	r.controller.fill(out, &r.header)
 	r.workers.fill(out, &r.Config)
 	out.Config.RefinementWorkers = r.maxWorkers().Pointer()

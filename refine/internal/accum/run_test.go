@@ -39,7 +39,7 @@ func TestEachPauseGetsTheWorkDoneSinceTheLast(t *testing.T) {
 	var work []record.Effort
 	keep := func(iv *record.Interval) {
 		if iv.HasPause {
-			work = append(work, iv.Spans.Work)
+			work = append(work, iv.Spans)
 		}
 	}
 	accumulate(t, keep,

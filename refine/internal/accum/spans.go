@@ -200,9 +200,6 @@ func (r *Run) closeSpan(w *worker, e *logparse.Event) {
 		r.Timeline.AddSpan(w.id, sp)
 	}
 	r.controller.addBacklog(e, &r.Config)
-	if e.Kind == logparse.KindDeactivated && cards <= record.MaxShortCards {
-		r.intervals.spans.ShortActivations++
-	}
 	r.addWork(sp)
 }
 
@@ -214,7 +211,7 @@ func (r *Run) loseTime(from, length time.Duration) {
 		return
 	}
 	if last := &r.intervals.last; r.intervals.isHeld && last.To-last.From > length/2 { // another line has ended its interval
-		last.From, last.BusyMs = min(last.To, last.From+length), last.Spans.Work.Ms
+		last.From, last.BusyMs = min(last.To, last.From+length), last.Spans.Ms
 	}
 	r.workers.lostAt, r.extent.lost = from+length/2, r.extent.lost+length
 	r.breakInterval()

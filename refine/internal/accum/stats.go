@@ -34,11 +34,7 @@ func (w *reportedWork) result() *result.Effort {
 	if w.lines == 0 {
 		return nil
 	}
-	effort := &result.Effort{RefinedCards: w.cards, Ms: num.RoundMs(w.ms)}
-	if w.cards > 0 {
-		effort.Rate = num.Rate(float64(w.cards), w.ms)
-	}
-	return effort
+	return record.EffortResult(w.cards, w.ms)
 }
 
 // add takes the lines that JDK 15 to 25 print once in each collection.

@@ -36,8 +36,8 @@ func scaleOf(run *result.Run, facts *record.Facts) periods.Scale {
 }
 
 // wholeCost is the account of a whole run. Its totals also cover what no interval does, such as the time before the first sample.
-func (s *subject) wholeCost() result.Cost {
-	run, whole := s.run, periods.Sum(s.Startup, s.Steady)
+func (s *subject) wholeCost(whole *tally) result.Cost {
+	run := s.run
 	whole.Sweeps = s.Sweeps
 	cost := s.scale.Cost(whole)
 	if mutator := num.OrZero(run.Stats).Mutator; mutator != nil {
@@ -48,6 +48,18 @@ func (s *subject) wholeCost() result.Cost {
 			cost.WorkersMs, cost.WorkersMeasured = new(cpu.RefinementMs), true
 			cost.WorkersThreads, cost.WorkersShare = num.Share(cpu.RefinementMs, ms), cpu.Share
 		}
+	}
+	return cost
+}
+
+// pendingCost is nil if no pause shows what its pending cards cost.
+func pendingCost(t *tally) *result.CardCost {
+	if t.Cards.WithPending == 0 {
+		return nil
+	}
+	cost := &result.CardCost{Count: uint64(t.Cards.WithPending), MeanMs: num.RoundMs(t.Cards.PendingMs / t.Cards.WithPending), MaxMs: num.RoundMs(t.Peak.Ms)}
+	if b := &t.Budget; b.Count > 0 {
+		cost.BudgetMs, cost.Ratio, cost.OverTwice = new(num.RoundMs(b.MeanBudgetMs())), num.Quotient(b.Ms, b.BudgetMs, 3), new(uint64(b.OverTwice))
 	}
 	return cost
 }

@@ -55,7 +55,8 @@ func (r *Run) Finish(out *result.Run, facts *record.Facts) {
 	}
 	s := &subject{Facts: facts, run: out, scale: scaleOf(out, facts)}
 	s.Cut = r.cutter.Finish(&s.scale)
-	out.Cost = s.wholeCost()
+	whole := periods.Sum(s.Startup, s.Steady)
+	out.Cost, out.CardCost = s.wholeCost(whole), pendingCost(whole)
 	s.weighLines()
 	found := s.applyRules()
 	s.makePlan(found)

@@ -12,7 +12,7 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// These levers change how many cards there are, or mend the JVM's set-up.
+// These levers change how many cards there are.
 
 const (
 	megabyte = 1 << 20
@@ -116,16 +116,4 @@ var storeLess = &lever{id: "write-less", effort: code, step: func(s *situation) 
 		step.Text = "Store fewer references into " + units.List(fields) + "."
 	}
 	return step
-}}
-
-var raiseThreadLimit = &lever{id: "raise-thread-limit", effort: repair, step: func(*situation) *result.Step {
-	return &result.Step{Text: "Raise the limit on threads (ulimit -u, or the container's pids.max), or leave more memory outside the heap.", Price: "none"}
-}}
-
-var moveYoungSize = &lever{id: "move-young-size", effort: repair, step: func(s *situation) *result.Step {
-	return &result.Step{Text: "G1 ignores " + units.List(s.ignoredSizes()) + " from anywhere but the command line: set it there, or drop it.", Price: "none"}
-}}
-
-var replaceFlags = &lever{id: "replace-flags", effort: housekeeping, step: func(s *situation) *result.Step {
-	return &result.Step{Text: "Remove " + units.List(s.obsoleteFlags()) + ", which a later JDK refuses to start with.", Price: "none"}
 }}

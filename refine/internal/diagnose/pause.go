@@ -85,10 +85,4 @@ func describeInterval(c *record.Collection) (before result.Interval) {
 
 func whole(cards float64) *uint64 { return new(uint64(min(cards, 1<<62))) }
 
-func effortOf(e record.Effort) *result.Effort {
-	out := &result.Effort{RefinedCards: *whole(e.Cards), Ms: num.RoundMs(e.Ms)}
-	if e.Cards > 0 {
-		out.Rate = num.Rate(e.Cards, e.Ms)
-	}
-	return out
-}
+func effortOf(e record.Effort) *result.Effort { return record.EffortResult(*whole(e.Cards), e.Ms) }

@@ -15,6 +15,7 @@ type effort int
 const (
 	repair effort = iota - 1
 	jvmFlag
+	riskyFlag
 	hardware
 	code
 	newJDK
@@ -51,13 +52,10 @@ var levers = [periods.Lines][]*lever{
 	periods.Workers:     {stopRefining, widenZones, tenureSooner, raiseBudget, shrinkCards, storeLess, measureCPU},
 }
 
-// remedies are for the rules that are about no line.
-var remedies = map[*rule]*lever{threadCreationFailed: raiseThreadLimit, ignoredYoungSize: moveYoungSize, obsoleteFlag: replaceFlags}
-
 // planned is a step with the findings that it answers.
 type planned struct {
 	*result.Step
-	lever   *lever
+	lever   lever
 	answers []*finding
 }
 
@@ -65,8 +63,8 @@ type planned struct {
 func (s *subject) makePlan(found []*finding) {
 	var plan []*planned
 	pull := func(l *lever, in *situation, answers ...*finding) {
-		i := slices.IndexFunc(plan, func(p *planned) bool { return p.lever == l || l.knob != "" && p.lever.knob == l.knob })
-		if i >= 0 && plan[i].lever != l || slices.ContainsFunc(l.burdens, func(other line) bool { return s.weights[other] > s.weights[in.line] }) {
+		i := slices.IndexFunc(plan, func(p *planned) bool { return p.lever.id == l.id || l.knob != "" && p.lever.knob == l.knob })
+		if i >= 0 && plan[i].lever.id != l.id || slices.ContainsFunc(l.burdens, func(other line) bool { return s.weights[other] > s.weights[in.line] }) {
 			return
 		}
 		isTooLong := l.lengthensPauses && s.doPausesMissGoal()
@@ -75,10 +73,11 @@ func (s *subject) makePlan(found []*finding) {
 		case i >= 0:
 			plan[i].answers = append(plan[i].answers, answers...)
 		default:
+			p := &planned{step, *l, slices.Clone(answers)}
 			if isTooLong {
-				step.Price += ", though many are over " + units.Millis(s.goalMs()) + " already"
+				p.lever.effort, p.Price = riskyFlag, p.Price+", though many are over "+units.Millis(s.goalMs())+" already"
 			}
-			plan = append(plan, &planned{step, l, slices.Clone(answers)})
+			plan = append(plan, p)
 		}
 	}
 	for _, l := range s.costly {
@@ -91,8 +90,8 @@ func (s *subject) makePlan(found []*finding) {
 		}
 	}
 	for _, f := range found {
-		if lever := remedies[f.rule]; lever != nil {
-			pull(lever, &situation{subject: s}, f)
+		if f.repair != nil {
+			plan = append(plan, f.repair)
 		}
 	}
 	slices.SortStableFunc(plan, func(a, b *planned) int { return cmp.Compare(a.lever.effort, b.lever.effort) })
@@ -107,6 +106,11 @@ func (s *subject) makePlan(found []*finding) {
 		}
 		s.run.Plan[i] = *p.Step
 	}
+}
+
+// repairBy gives a finding about the set-up, which is on no line of the account, a step of its own.
+func (f *finding) repairBy(id string, e effort, text string) {
+	f.repair = &planned{&result.Step{Text: text, Price: "none"}, lever{id: id, effort: e}, []*finding{f}}
 }
 
 // doPausesMissGoal counts pauses that are long for any reason.

@@ -49,7 +49,8 @@ type finding struct {
 	// weight is that of its largest line, for a rule that leads.
 	weight float64
 	// place is the line to look at, if that is not where it begins.
-	place position.Place
+	place  position.Place
+	repair *planned
 }
 
 func (s *subject) applyRules() (found []*finding) {

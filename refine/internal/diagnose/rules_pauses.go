@@ -102,25 +102,17 @@ func isMostlyExcess(t *tally) bool { return t.Budget.ExcessMs >= t.Cards.LeastMs
 
 func describeOverBudget(_ *subject, t *tally, f *finding) {
 	b := &t.Budget
-	f.place = b.PeakPlace
-	f.Title = fmt.Sprintf("Pending cards take up to %s of a pause; G1 aims at %s", units.Millis(b.PeakMs), units.Millis(b.MeanBudgetMs()))
+	f.place = t.Peak.Place
+	f.Title = fmt.Sprintf("Pending cards take up to %s of a pause; G1 aims at %s", units.Millis(t.Peak.Ms), units.Millis(b.MeanBudgetMs()))
 	f.Explanation = "A pause must scan the cards that refinement has left. One pause can have several causes."
 	f.note("%s of %s cost over twice the budget, and %s more than it on average",
 		units.Count(b.FarOver), units.Plural(b.Count, "pause"), units.Millis(b.ExcessMs/b.FarOver))
+	if t.Peak.ID.IsKnown {
+		f.note("the worst is GC(%d), of which g1refine pauses --gc %[1]d tells all", t.Peak.ID.Value)
+	}
 	for i, cause := range causes.All {
-		blame := &b.ByCause[i]
-		if blame.ExcessMs < minCauseShare*b.ExcessMs {
-			continue
-		}
-		f.blame(cause.ID, blame.ExcessMs/b.ExcessMs, "%s, in %s of %s far over budget", causeWords[cause].brief, units.Count(blame.Pauses), units.Plural(b.FarOver, "pause"))
-		example, c := "one pause", &blame.Example.Collection
-		if c.ID.IsKnown {
-			example = fmt.Sprintf("GC(%d)", c.ID.Value)
-		}
-		if backlog := backlogText(c); backlog != "" && cause != causes.CPUStarved {
-			example += " found " + backlog
-		}
-		f.note("%s: %s", example, causeWords[cause].evidence(blame.Example))
+		f.blame(cause.ID, b.ByCause[i].ExcessMs/b.ExcessMs, "%s, in %s of %s far over budget",
+			causeWords[cause].brief, units.Count(b.ByCause[i].FarOver), units.Plural(b.FarOver, "pause"))
 	}
 	if len(f.Causes) == 0 {
 		f.Explanation = "The log does not show why refinement left them."

@@ -35,6 +35,7 @@ var threadCreationFailed = &rule{
 		f.Severity, f.Title, f.place = result.SeverityCritical, "The JVM could not start a refinement thread", failures.First
 		f.Explanation = "The process ran out of threads or of native memory. Application threads may fail to start as well."
 		f.note("the JVM logged %s", units.Plural(failures.Count, "failure"))
+		f.repairBy("raise-thread-limit", repair, "Raise the limit on threads (ulimit -u, or the container's pids.max), or leave more memory outside the heap.")
 		if s.isTimed() {
 			f.FromS, f.ToS = new(num.RoundSeconds(failures.From.Seconds())), new(num.RoundSeconds(failures.To.Seconds()))
 			f.When = "first at " + units.Duration(*f.FromS)
@@ -49,6 +50,7 @@ var obsoleteFlag = &rule{
 		f.Title = "The JVM ignores " + units.List(s.obsoleteFlags())
 		f.Explanation = "JDK 20 replaced the zones by " + budgetFlag + ", 21 dropped the hot card cache, and 26 the card buffers."
 		f.note("the JVM warned of it as it started")
+		f.repairBy("replace-flags", housekeeping, "Remove "+units.List(s.obsoleteFlags())+", which a later JDK refuses to start with.")
 	},
 }
 
@@ -67,6 +69,7 @@ var ignoredYoungSize = &rule{
 	describe: func(s *subject, _ *tally, f *finding) {
 		f.Title = "G1 ignores " + units.List(s.ignoredSizes())
 		f.Explanation = "Up to JDK 25 it takes the young generation's size only from the command line."
+		f.repairBy("move-young-size", repair, f.Title+" from anywhere but the command line: set it there, or drop it.")
 		for _, name := range s.ignoredSizes() {
 			f.note("the origin of %s is %q", name, s.run.Config.FlagOrigins[name])
 		}

@@ -39,26 +39,24 @@ func describeMutators(s *subject, t *tally, f *finding) {
 	if s.DisabledBy != "" {
 		f.blame(causes.Disabled.ID, 1, "there are no workers")
 	}
+	const title = "Application threads spend %s of a thread on %s of the refining"
+	spent := units.Maybe(s.scale.Cost(t).ApplicationShare, units.Percent)
 	if !s.scale.LogsApplication {
-		f.Title = "Application threads do " + units.Maybe(s.run.MutatorShare(), units.Percent) + " of the refining, start-up included"
+		f.Title = fmt.Sprintf(title+", start-up included", "about "+spent, units.Maybe(s.run.MutatorShare(), units.Percent))
 		f.note("the JVM's summary gives them up to %s, but not when or for how long", units.Plural(s.SummarisedMutatorCards.Value, "card"))
 		return
 	}
-	f.Title = fmt.Sprintf("Application threads spend %s of a thread on %s of the refining",
-		units.Maybe(s.scale.Cost(t).ApplicationShare, units.Percent), units.Percent(stats.MutatorShare()))
+	f.Title = fmt.Sprintf(title, spent, units.Percent(stats.MutatorShare()))
 	f.note("they refined %s of %s cards, in %s", units.Count(stats.Mutators.Cards), units.Count(stats.Mutators.Cards+stats.Workers.Cards), units.Millis(stats.Mutators.Ms))
 	saturation := fmt.Sprintf("every worker was busy before %s of %s", units.Count(c.UsedAll), units.Plural(t.Collections, "pause"))
 	if c.Decisions > 0 {
 		saturation = fmt.Sprintf("the controller wanted every worker in %s of %s", units.Count(c.AllWanted), units.Plural(c.Decisions, "decision"))
 		f.note("the controller wanted at most %s, and expected a pause at once in %s of %s",
-			someWorkers(c.PeakWanted, uint64(s.workers())), units.Count(c.Final), units.Plural(c.Decisions, "decision"))
+			someWorkers(t.PeakWanted, uint64(s.workers())), units.Count(c.Final), units.Plural(c.Decisions, "decision"))
 	}
 	f.blame(causes.Saturated.ID, stats.SaturatedMutatorMs/stats.Mutators.Ms, "%s", saturation)
 	f.blame("final-stretch", stats.FinalMutatorMs/stats.Mutators.Ms, "G1 hands them cards whenever it expects a pause within %d ms", record.ControlPeriodMs)
 }
-
-// churnPerSecond is five times the wake-ups of JDK 20's controller.
-const churnPerSecond = 100
 
 var refinementCost = &rule{
 	id: "refinement-cost", chart: "cost", lines: []line{periods.Workers}, isLead: true,
@@ -82,9 +80,6 @@ func describeWorkers(s *subject, t *tally, f *finding) {
 	f.note("%s", s.harm(periods.Workers, t, &cost))
 	if t.Budget.BudgetMs > 0 {
 		f.note("pauses use %s of their budget for pending cards", units.Percent(t.Budget.Ms/t.Budget.BudgetMs))
-	}
-	if wakeUps := num.Divide(t.Spans.ShortActivations, t.Seconds); wakeUps >= churnPerSecond && s.run.Design == result.DesignZones {
-		f.note("workers wake %s times a second for %s cards or fewer", units.Count(wakeUps), units.Count(record.MaxShortCards))
 	}
 	if stats := &t.Stats; num.OrZero(s.run.Stats).GCMadeCards != nil && stats.Dirtied+stats.GCMade > 0 {
 		f.blame("application-stores", 1-stats.GCMadeShare(), "the application's stores make %s of them", s.about(1-stats.GCMadeShare()))

@@ -6,9 +6,10 @@ import "math"
 // A bucket spans under 0.8% of its value: 128 of them to each power of two.
 const (
 	subBits     = 7
-	subBuckets  = 1 << subBits
 	minExponent = -10
-	octaves     = 44
+	buckets     = 44 << subBits
+	// Buckets are allocated a page at a time, as samples fall in them.
+	pageSize = 32
 )
 
 // bucket keeps its largest sample, so that a percentile is a value that occurred.
@@ -19,7 +20,7 @@ type bucket struct {
 
 // Histogram counts positive samples. The zero value is empty.
 type Histogram struct {
-	octaves  [octaves]*[subBuckets]bucket
+	pages    [buckets / pageSize]*[pageSize]bucket
 	count    uint64
 	min, max float64
 }
@@ -35,19 +36,19 @@ func (h *Histogram) Add(v float64) {
 	h.count++
 	const bias, mantissaBits = 1023, 52
 	index := int(math.Float64bits(v)>>(mantissaBits-subBits)) - (bias+minExponent)<<subBits
-	index = min(max(index, 0), octaves*subBuckets-1)
-	b := &h.octave(index >> subBits)[index%subBuckets]
+	index = min(max(index, 0), buckets-1)
+	b := &h.page(index / pageSize)[index%pageSize]
 	b.count++
 	if v > b.largest {
 		b.largest = v
 	}
 }
 
-func (h *Histogram) octave(i int) *[subBuckets]bucket {
-	if h.octaves[i] == nil {
-		h.octaves[i] = new([subBuckets]bucket)
+func (h *Histogram) page(i int) *[pageSize]bucket {
+	if h.pages[i] == nil {
+		h.pages[i] = new([pageSize]bucket)
 	}
-	return h.octaves[i]
+	return h.pages[i]
 }
 
 // Merge adds other's samples.
@@ -60,11 +61,11 @@ func (h *Histogram) Merge(other *Histogram) {
 	}
 	h.max = max(h.max, other.max)
 	h.count += other.count
-	for i, from := range &other.octaves {
+	for i, from := range &other.pages {
 		if from == nil {
 			continue
 		}
-		into := h.octave(i)
+		into := h.page(i)
 		for j := range from {
 			if from[j].count > 0 {
 				into[j] = bucket{into[j].count + from[j].count, max(into[j].largest, from[j].largest)}
@@ -92,13 +93,13 @@ func (h *Histogram) Percentile(percent uint64) float64 {
 		return h.min
 	}
 	var seen uint64
-	for _, octave := range &h.octaves {
-		if octave == nil {
+	for _, page := range &h.pages {
+		if page == nil {
 			continue
 		}
-		for i := range octave {
-			if seen += octave[i].count; seen >= rank {
-				return octave[i].largest
+		for i := range page {
+			if seen += page[i].count; seen >= rank {
+				return page[i].largest
 			}
 		}
 	}

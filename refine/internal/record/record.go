@@ -7,13 +7,11 @@ import (
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // MaxWorkers is over the threads that a JVM would start on 6,000 CPUs.
 const MaxWorkers = 4096
-
-// MaxShortCards is the most that an activation refines and still counts as short.
-const MaxShortCards = 2048
 
 // MaxBuffers keeps a count of buffers from overflowing when it is turned into cards.
 const MaxBuffers = 1 << 40
@@ -29,6 +27,15 @@ func (e *Effort) Add(other Effort) {
 
 // Rate is in cards per millisecond, or 0 without a time.
 func (e Effort) Rate() float64 { return num.Divide(e.Cards, e.Ms) }
+
+// EffortResult gives no rate where nothing was refined.
+func EffortResult(cards uint64, ms float64) *result.Effort {
+	effort := &result.Effort{RefinedCards: cards, Ms: num.RoundMs(ms)}
+	if cards > 0 {
+		effort.Rate = num.Rate(float64(cards), ms)
+	}
+	return effort
+}
 
 // Span is a stretch of one worker's work, or a sweep.
 type Span struct {
@@ -48,8 +55,8 @@ type Interval struct {
 	IsTimed   bool
 	IsStartup bool
 	Place     position.Place
-	Spans     SpanTotals
-	// BusyMs is the workers' time in it by their spans.
+	// Spans is the work of the spans and sweeps that ended in it, and BusyMs their time inside it.
+	Spans  Effort
 	BusyMs float64
 	CPU    CPU
 	// A young or mixed pause has a Collection too. Where pauses are not logged, there is only that.
@@ -67,17 +74,4 @@ func (iv *Interval) CardsMs() (least, most num.Optional[float64]) {
 	}
 	length := num.Optional[float64]{Value: max(iv.Pause.Ms, c.CostMs.Value), IsKnown: iv.HasPause}
 	return c.AllCardsMs.Or(c.CostMs), c.AllCardsMs.Or(length)
-}
-
-// SpanTotals sums the spans and sweeps that ended in a stretch of time.
-type SpanTotals struct {
-	Work Effort
-	// ShortActivations refined next to nothing.
-	ShortActivations float64
-}
-
-// Add sums totals.
-func (t *SpanTotals) Add(other *SpanTotals) {
-	t.Work.Add(other.Work)
-	t.ShortActivations += other.ShortActivations
 }

@@ -46,37 +46,26 @@ func (s *Cards) addInterval(iv *record.Interval) {
 	missed := func(cardsMs float64) float64 {
 		return count(iv.HasPause && iv.Pause.Ms > cmp.Or(c.GoalMs, DefaultGoalMs) && cardsMs >= LargePart*iv.Pause.Ms)
 	}
-	one := Cards{
-		Pauses: 1, WithRows: count(c.AllCardsMs.IsKnown), WithPending: count(c.CostMs.IsKnown), WithCost: count(least.IsKnown),
-		LeastMs: least.Value, MostMs: max(least.Value, most.Value), PendingMs: c.CostMs.Value,
-		LengthMs: count(iv.HasPause) * iv.Pause.Ms, Missed: missed(least.Value), MayHaveMissed: missed(most.Value),
-	}
+	s.Pauses++
+	s.WithRows += count(c.AllCardsMs.IsKnown)
+	s.WithPending += count(c.CostMs.IsKnown)
+	s.WithCost += count(least.IsKnown)
+	s.LeastMs += least.Value
+	s.MostMs += max(least.Value, most.Value)
+	s.PendingMs += c.CostMs.Value
+	s.LengthMs += count(iv.HasPause) * iv.Pause.Ms
+	s.Missed += missed(least.Value)
+	s.MayHaveMissed += missed(most.Value)
 	if causes.CPUStarved.Holds(iv) {
-		one.Starved, one.StarvedMs = 1, least.Value*causes.IdleShare(&iv.Pause)
+		s.Starved++
+		s.StarvedMs += least.Value * causes.IdleShare(&iv.Pause)
 	}
 	// A mixed pause also scans what was remembered long ago.
 	if c.HasMutators && c.Scanned.IsKnown && c.Found.IsKnown && c.Kind != logparse.PauseMixed {
-		one.Refined = c.Workers.Cards + c.Mutators.Cards
-		one.Rescanned = min(one.Refined, max(0, float64(c.Scanned.Value)-float64(c.Found.Value)))
+		refined := c.Workers.Cards + c.Mutators.Cards
+		s.Refined += refined
+		s.Rescanned += min(refined, max(0, float64(c.Scanned.Value)-float64(c.Found.Value)))
 	}
-	s.add(&one)
-}
-
-func (s *Cards) add(o *Cards) {
-	s.Pauses += o.Pauses
-	s.WithRows += o.WithRows
-	s.WithPending += o.WithPending
-	s.WithCost += o.WithCost
-	s.LeastMs += o.LeastMs
-	s.MostMs += o.MostMs
-	s.PendingMs += o.PendingMs
-	s.LengthMs += o.LengthMs
-	s.Missed += o.Missed
-	s.MayHaveMissed += o.MayHaveMissed
-	s.Starved += o.Starved
-	s.StarvedMs += o.StarvedMs
-	s.Refined += o.Refined
-	s.Rescanned += o.Rescanned
 }
 
 // RescannedShare is the part of the refined cards that the next pause scanned anyway. From JDK 26 the sweeps

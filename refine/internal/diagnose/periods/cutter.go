@@ -34,21 +34,12 @@ const (
 type Cutter struct {
 	startup, open           Tally
 	hasCollected, isStartup bool
-	pieces                  []*piece
-	spare                   []*piece // so that a long run allocates no more
-}
-
-// piece is a tally with the figures that it is compared by.
-type piece struct {
-	Tally
-	// behaviour is on a log scale, on which 1 is a change worth a cut. NaN is for what is not known.
-	behaviour [6]float64
-	// level is one that joining must not lower.
-	level Level
+	pieces                  []*Tally
+	spare                   []*Tally // so that a long run allocates no more
 }
 
 // updateBehaviour adds a floor to each figure, so that changes too small to matter make no cut.
-func (p *piece) updateBehaviour() {
+func (t *Tally) updateBehaviour() {
 	figure := func(isKnown bool, v float64) float64 {
 		if !isKnown {
 			return math.NaN()
@@ -56,14 +47,14 @@ func (p *piece) updateBehaviour() {
 		return math.Log2(v)
 	}
 	const busyFloor, mutatorFloor, dirtyingFloor, costFloorMs, stoppedFloor = 0.15, 0.03, 100, 10, 0.02
-	hasStats := p.Stats.ElapsedMs > 0
-	p.behaviour = [...]float64{
-		figure(true, p.BusyThreads()+busyFloor),
-		figure(hasStats, num.Divide(p.Stats.Mutators.Ms, p.Stats.ElapsedMs)+mutatorFloor),
-		figure(hasStats, p.Stats.DirtyingRate()+dirtyingFloor),
-		figure(p.Cards.WithCost > 0, p.Cards.LeastMs/p.Cards.WithCost+costFloorMs),
-		figure(p.Cards.WithCost > 0, num.Divide(p.Cards.LeastMs, 1000*p.Seconds)+stoppedFloor),
-		rateFigure: figure(p.HasRate(), p.Work().Rate()+1) / -math.Log2(RateDrop),
+	hasStats := t.Stats.ElapsedMs > 0
+	t.behaviour = [...]float64{
+		figure(true, t.BusyThreads()+busyFloor),
+		figure(hasStats, num.Divide(t.Stats.Mutators.Ms, t.Stats.ElapsedMs)+mutatorFloor),
+		figure(hasStats, t.Stats.DirtyingRate()+dirtyingFloor),
+		figure(t.Cards.WithCost > 0, t.Cards.LeastMs/t.Cards.WithCost+costFloorMs),
+		figure(t.Cards.WithCost > 0, num.Divide(t.Cards.LeastMs, 1000*t.Seconds)+stoppedFloor),
+		rateFigure: figure(t.HasRate(), t.Work().Rate()+1) / -math.Log2(RateDrop),
 	}
 }
 
@@ -77,7 +68,7 @@ const MaterialThreads = 0.10
 const RateDrop = 0.6
 
 // differ returns the largest difference between two pieces, and how much would be hidden by joining them.
-func differ(a, b *piece) (largest, loss float64) {
+func differ(a, b *Tally) (largest, loss float64) {
 	for i := range a.behaviour {
 		if i == rateFigure && max(a.BusyThreads(), b.BusyThreads()) < MaterialThreads {
 			break
@@ -91,9 +82,9 @@ func differ(a, b *piece) (largest, loss float64) {
 
 // evidenceBeside counts a piece's collections, and its length too: workers rest and run in turns between two
 // collections, but a time that holds several of its neighbour's such cycles is not just a part of one.
-func (p *piece) evidenceBeside(other *piece) float64 {
+func (t *Tally) evidenceBeside(other *Tally) float64 {
 	const cycles, longSeconds = 4, 15
-	return p.Collections + p.Seconds*max(1.0/longSeconds, num.Divide(other.Collections, cycles*other.Seconds))
+	return t.Collections + t.Seconds*max(1.0/longSeconds, num.Divide(other.Collections, cycles*other.Seconds))
 }
 
 // Add takes the next interval.
@@ -111,31 +102,31 @@ func (c *Cutter) Add(iv *record.Interval) {
 	if c.open.Seconds < maxPieceSeconds && (c.open.Seconds < minPieceSeconds || c.hasCollected && !iv.HasCollection) {
 		return
 	}
-	var p *piece
+	var p *Tally
 	if last := len(c.spare) - 1; last >= 0 {
 		p, c.spare = c.spare[last], c.spare[:last]
 	} else {
-		p = new(piece)
+		p = new(Tally)
 	}
-	p.Tally, c.open = c.open, Tally{}
+	*p, c.open = c.open, Tally{}
 	p.updateBehaviour()
 	c.pieces = append(c.pieces, p)
 	if len(c.pieces) == maxPieces {
-		c.pieces = join(c.pieces, maxPieces/2, func(_, _ *piece) bool { return true }, &c.spare)
+		c.pieces = join(c.pieces, maxPieces/2, func(_, _ *Tally) bool { return true }, &c.spare)
 	}
 }
 
 // endStartup makes all so far start-up. There are pieces if it has only now turned out that the controller had no prediction.
 func (c *Cutter) endStartup() {
 	for _, p := range c.pieces {
-		c.startup.Add(&p.Tally)
+		c.startup.Add(p)
 	}
 	c.startup.Add(&c.open)
 	c.open, c.pieces, c.spare = Tally{}, nil, append(c.spare, c.pieces...)
 }
 
 // join joins the most alike neighbours among those that may be, until none may or so many pieces are left.
-func join(pieces []*piece, most int, may func(a, b *piece) bool, spare *[]*piece) []*piece {
+func join(pieces []*Tally, most int, may func(a, b *Tally) bool, spare *[]*Tally) []*Tally {
 	losses := make([]float64, max(0, len(pieces)-1))
 	weigh := func(i int) {
 		if i < 0 || i >= len(losses) {
@@ -150,17 +141,12 @@ func join(pieces []*piece, most int, may func(a, b *piece) bool, spare *[]*piece
 		weigh(i)
 	}
 	for len(pieces) > most {
-		least := 0
-		for i, loss := range losses {
-			if loss < losses[least] {
-				least = i
-			}
-		}
+		least := slices.Index(losses, slices.Min(losses))
 		if math.IsInf(losses[least], 1) {
 			break
 		}
 		into, gone := pieces[least], pieces[least+1]
-		into.Add(&gone.Tally)
+		into.Add(gone)
 		into.level = max(into.level, gone.level)
 		into.updateBehaviour()
 		pieces, losses, *spare = slices.Delete(pieces, least+1, least+2), slices.Delete(losses, least, least+1), append(*spare, gone)
@@ -172,9 +158,7 @@ func join(pieces []*piece, most int, may func(a, b *piece) bool, spare *[]*piece
 
 // Clone returns a copy that can be added to on its own.
 func (c *Cutter) Clone() Cutter {
-	clone := Cutter{startup: c.startup, open: c.open, hasCollected: c.hasCollected, isStartup: c.isStartup}
-	for _, p := range c.pieces {
-		clone.pieces = append(clone.pieces, new(*p))
-	}
+	clone := *c
+	clone.pieces, clone.spare = piecesOf(c.pieces), nil
 	return clone
 }

@@ -23,10 +23,10 @@ func (t *Tally) statsMs() float64 {
 
 // Work is what the workers refined, and the time that took them.
 func (t *Tally) Work() record.Effort {
-	if t.hasStats() || t.Spans.Work.Ms == 0 {
+	if t.hasStats() || t.Spans.Ms == 0 {
 		return t.Stats.Workers
 	}
-	return t.Spans.Work
+	return t.Spans
 }
 
 // BusyThreads is how many workers were refining on average.

@@ -30,21 +30,15 @@ func Sum(stretches ...*Tally) *Tally {
 	return sum
 }
 
-func piecesOf(tallies []*Tally) []*piece {
-	pieces := make([]*piece, len(tallies))
+// piecesOf returns copies that can be joined.
+func piecesOf(tallies []*Tally) []*Tally {
+	pieces := make([]*Tally, len(tallies))
 	for i, t := range tallies {
-		pieces[i] = &piece{Tally: *t}
+		pieces[i] = new(*t)
+		pieces[i].level = Small
 		pieces[i].updateBehaviour()
 	}
 	return pieces
-}
-
-func talliesOf(pieces []*piece) []*Tally {
-	tallies := make([]*Tally, len(pieces))
-	for i, p := range pieces {
-		tallies[i] = &p.Tally
-	}
-	return tallies
 }
 
 // Finish ends the run, and fits the scale to its length.
@@ -52,7 +46,7 @@ func (c *Cutter) Finish(scale *Scale) Cut {
 	if c.isStartup {
 		c.endStartup()
 	}
-	cut := Cut{Startup: &c.startup, Pieces: talliesOf(c.pieces)}
+	cut := Cut{Startup: &c.startup, Pieces: c.pieces}
 	if !c.open.isEmpty() {
 		cut.Pieces = append(cut.Pieces, &c.open)
 	}
@@ -75,23 +69,23 @@ func (c *Cutter) Finish(scale *Scale) Cut {
 	return cut
 }
 
-func (s *Scale) joinAlike(pieces []*piece, seconds float64) []*Tally {
+func (s *Scale) joinAlike(pieces []*Tally, seconds float64) []*Tally {
 	minSeconds := min(max(seconds/10, minStretchSeconds), longStretchSeconds)
 	unspread := *s
 	unspread.MinSeconds = 0
 	// A period whose figures are over a limit must not be called healthy for being brief.
-	isBrief := func(p *piece) bool {
-		return p.Seconds <= minSeconds/2 || p.Seconds < s.MinSeconds && unspread.Level(&p.Tally) == Material && s.Level(&p.Tally) < Material
+	isBrief := func(p *Tally) bool {
+		return p.Seconds <= minSeconds/2 || p.Seconds < s.MinSeconds && unspread.Level(p) == Material && s.Level(p) < Material
 	}
-	return talliesOf(join(pieces, 1, func(a, b *piece) bool {
-		if level := max(a.level, b.level); level > Small && s.Level(Sum(&a.Tally, &b.Tally)) < level {
+	return join(pieces, 1, func(a, b *Tally) bool {
+		if level := max(a.level, b.level); level > Small && s.Level(Sum(a, b)) < level {
 			return false
 		}
 		largest, _ := differ(a, b)
 		evidence := min(a.evidenceBeside(b), b.evidenceBeside(a))
 		shortness := max(1, minSeconds/min(a.Seconds, b.Seconds))
 		return isBrief(a) || isBrief(b) || largest < (1+fewCollections/evidence)*shortness*shortness
-	}, new([]*piece)))
+	}, new([]*Tally))
 }
 
 // gravestWindow looks for the shortest row of pieces whose level is the highest, and over the given one.
@@ -118,8 +112,8 @@ func (s *Scale) Group(stretches []*Tally) []*Tally {
 	}
 	pieces := piecesOf(stretches)
 	for _, p := range pieces {
-		p.level = s.Level(&p.Tally)
+		p.level = s.Level(p)
 	}
-	pieces = join(pieces, fewPeriods, func(a, b *piece) bool { return a.level == b.level }, new([]*piece))
-	return talliesOf(join(pieces, maxPeriods, func(_, _ *piece) bool { return true }, new([]*piece)))
+	pieces = join(pieces, fewPeriods, func(a, b *Tally) bool { return a.level == b.level }, new([]*Tally))
+	return join(pieces, maxPeriods, func(_, _ *Tally) bool { return true }, new([]*Tally))
 }
