@@ -28,7 +28,7 @@ type rule struct {
 	explains func(*tally) bool
 	// measure is how much of it a piece of the run has, which places it in time.
 	measure func(*tally) float64
-	// describe is given the sum of the stretches in which it holds.
+	// describe is given the sum of the stretches in which it holds. It sets the title and the explanation, and notes some evidence.
 	describe func(*subject, *tally, *finding)
 }
 
@@ -89,7 +89,8 @@ func (s *subject) apply(r *rule) *finding {
 		return nil
 	}
 	f := &finding{rule: r, in: all, Finding: result.Finding{
-		ID: r.id, Severity: result.SeverityInfo, Threshold: r.threshold, Chart: r.chart, Causes: []result.Cause{}, Remedies: []result.Remedy{},
+		ID: r.id, Severity: result.SeverityInfo, Threshold: r.threshold, Chart: r.chart,
+		Evidence: []string{}, Causes: []result.Cause{}, Remedies: []result.Remedy{},
 		FromS: s.run.StartS, ToS: s.run.EndS, When: "throughout",
 	}}
 	if costly != nil {

@@ -2,8 +2,8 @@
 package periods
 
 import (
-	"reflect"
 	"time"
+	"unsafe"
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
 	"github.com/g1refine/g1refine/refine/internal/num"
@@ -34,7 +34,7 @@ type Peak struct {
 	Place position.Place
 }
 
-// Sums has only float64s, at any depth. [Tally.Add] adds them all, so a new one need only be counted from each interval.
+// Sums must have only float64s, at any depth. [Tally.Add] adds them all, so a new one need only be counted from each interval.
 type Sums struct {
 	Seconds, PausedMs    float64
 	Collections, YoungMB float64
@@ -178,21 +178,13 @@ func (t *Tally) Add(o *Tally) {
 	case !o.isEmpty():
 		t.To, t.PeakWanted = o.To, max(t.PeakWanted, o.PeakWanted)
 		t.keepPeak(o.Peak)
-		addFloats(reflect.ValueOf(&t.Sums).Elem(), reflect.ValueOf(&o.Sums).Elem())
+		for i, v := range o.floats() {
+			t.floats()[i] += v
+		}
 	}
 }
 
-func addFloats(into, from reflect.Value) {
-	switch into.Kind() {
-	case reflect.Struct:
-		for i := range into.NumField() {
-			addFloats(into.Field(i), from.Field(i))
-		}
-	case reflect.Array:
-		for i := range into.Len() {
-			addFloats(into.Index(i), from.Index(i))
-		}
-	default:
-		into.SetFloat(into.Float() + from.Float())
-	}
+// floats sees the sums as one array. Reflection made a long run take twice as long.
+func (s *Sums) floats() *[unsafe.Sizeof(Sums{}) / 8]float64 {
+	return (*[unsafe.Sizeof(Sums{}) / 8]float64)(unsafe.Pointer(s))
 }
