@@ -49,6 +49,6 @@ func (r *run) diagnose(out *result.Run, facts *record.Facts) {
 		out.SuggestedLogging = new(LogOption)
 	}
 	if out.StartS != nil {
-		out.Timeline = r.figures.Timeline.Result(r.figures.End(), out)
+		out.Timeline = r.figures.Timeline.Result(r.figures.End())
 	}
 }

@@ -68,7 +68,7 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 		if !c.NoPages {
 			own, charted := dir.nameRun(run), *run
 			links[run.Number] = own
-			source := html.Source{Arguments: argumentsFor(run.Sources), Run: dir.runsOf[run.Sources[0]]}
+			source := append(runFlag(dir.runsOf[run.Sources[0]]), argumentsFor(run.Sources)...)
 			pages.Go(func() error { return writeRunFiles(dir, own, source, &charted) })
 		}
 		run.Timeline, runs = nil, append(runs, run)
@@ -105,8 +105,8 @@ func argumentsFor(sources []string) []string {
 	return append(includes, asArguments(slices.Compact(paths))...)
 }
 
-func writeRunFiles(dir *batchDir, links html.Links, source html.Source, run *result.Run) error {
-	opts := html.Options{Index: "../" + indexFile, SourceOf: func(*result.Run) html.Source { return source }}
+func writeRunFiles(dir *batchDir, links html.Links, source []string, run *result.Run) error {
+	opts := html.Options{Index: "../" + indexFile, Arguments: func(*result.Run) []string { return source }}
 	alone := &result.Result{Runs: []*result.Run{run}, Warnings: run.Warnings}
 	return cmp.Or(
 		dir.write(links.Page, func(w io.Writer) error { return html.Write(w, alone, opts) }),

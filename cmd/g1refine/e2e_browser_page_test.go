@@ -155,6 +155,9 @@ func TestE2EPageZoomsByMouseAndKeyboard(t *testing.T) {
 		b.hover("#run-1-backlog svg", part)
 		b.wantText(readout, "found by a pause: 133,743 pending cards GC(143)")
 	}
+	b.do(chromedp.EmulateViewport(700, 1250))
+	b.hover(pausesPlot, 0.4)
+	b.wantText(readout, "mixed pause: 59.9 ms GC(143)")
 	b.click(".toolbar button")
 	b.wantWhole()
 }
@@ -217,11 +220,11 @@ func TestE2EPageLegendAndCopy(t *testing.T) {
 		return `[...new Set([...document.querySelectorAll("#run-1-` + chart + ` path:not([data-shape=shade], [style*='#222222'])")]
 			.filter(p => p.getAttribute("d")).map(p => p.style.getPropertyValue("--light")))].sort()`
 	}
-	b.want(colours("rate"), "#0072b2,#009e73,#cc79a7,#d55e00")
+	b.want(colours("rate"), "#0072b2,#00b3a4,#06305c,#7fa800")
 	b.click("#run-1-rate .legend [data-name='worker 1'] button")
 	b.do(chromedp.Reload())
-	b.want(colours("rate"), "#0072b2,#009e73,#cc79a7")
-	b.want(colours("timeline"), "#0072b2,#009e73,#cc79a7")
+	b.want(colours("rate"), "#0072b2,#00b3a4,#06305c")
+	b.want(colours("timeline"), "#0072b2,#00b3a4,#06305c")
 
 	b.click("[data-key='run-1.workers'] th:nth-child(5)")
 	b.want(`texts("[data-key='run-1.workers'] tbody td:nth-child(5)")`, "124,672,155,424,170,737,368,362") // from expected.json
@@ -283,6 +286,24 @@ func TestE2EPageOfAMonth(t *testing.T) {
 	b.wantText(readout, "worker 0: 10,020,001 cards")
 }
 
+func TestE2EPagesKeepNamesAsText(t *testing.T) {
+	const name = `<img src=x onerror=alert(1)>"'&amp;{{.}}`
+	dir := t.TempDir()
+	log := filepath.Join(dir, name+".log")
+	write(t, log, read(t, jdk21))
+	g1refine(t, "batch", "-o", dir+"/out", log).want(t, 0)
+	g1refine(t, "compare", "-o", dir+"/compare.html", `</script><img src>=`+log, "b="+jdk21).want(t, 0)
+	b := newBrowser(t)
+	for page, text := range map[string]string{pageOf(t, log): name, dir + "/out/index.html": name, dir + "/compare.html": "</script><img src>"} {
+		b.open(page)
+		b.wantText("main", text)
+		b.want(`document.images.length`, "0")
+	}
+	b.open(dir + "/compare.html")
+	b.hover("#chart-1 svg", 0.5)
+	b.wantText(readout, "</script><img src>: ")
+}
+
 func TestE2EPageByTouch(t *testing.T) {
 	page, b := pageOf(t, h2Log), newBrowser(t)
 	b.do(chromedp.EmulateViewport(375, 800, chromedp.EmulateMobile, chromedp.EmulateTouch))
@@ -333,6 +354,7 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 	b.want(`texts(".x-label").at(-1) + " from " + text(".x span")`, "uptime, s from 10")
 	b.wantText(".verdict", "Keep ")
 	b.wantText("main", "not record")
+	b.wantText(".command", "g1refine record -o gc.log --", "Copy")
 	b.hover("#chart-1 svg", 0.5)
 	b.wantText(readout, "base:", "new-size:")
 

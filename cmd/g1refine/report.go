@@ -35,7 +35,7 @@ func (c *reportCommand) Run(ctx context.Context, a *app) error {
 			html.MaxChartedRuns, len(res.Runs))
 	}
 	if len(res.Runs) > 0 {
-		opts := html.Options{SourceOf: func(run *result.Run) html.Source { return c.source(run, len(res.Runs)) }}
+		opts := html.Options{Arguments: func(run *result.Run) []string { return c.arguments(run, len(res.Runs)) }}
 		if err := a.write(c.Output, func(w io.Writer) error { return html.Write(w, res, opts) }); err != nil {
 			return err
 		}
@@ -44,23 +44,29 @@ func (c *reportCommand) Run(ctx context.Context, a *app) error {
 	return a.conclude(res, j.opts)
 }
 
-// source repeats this command's own arguments, since a run's number holds only among them.
-func (c *reportCommand) source(run *result.Run, among int) html.Source {
-	var source html.Source
+// arguments repeats this command's own, since a run's number holds only among them.
+func (c *reportCommand) arguments(run *result.Run, among int) (arguments []string) {
+	if among > 1 || c.RunNumber != nil {
+		arguments = runFlag(run.Number)
+	}
 	for _, glob := range c.Include {
-		source.Arguments = append(source.Arguments, "--include="+glob)
+		arguments = append(arguments, "--include="+glob)
 	}
 	for _, glob := range c.Exclude {
-		source.Arguments = append(source.Arguments, "--exclude="+glob)
+		arguments = append(arguments, "--exclude="+glob)
 	}
 	for _, id := range c.Worker {
-		source.Arguments = append(source.Arguments, "--worker="+strconv.Itoa(int(id)))
+		arguments = append(arguments, "--worker="+strconv.Itoa(int(id)))
 	}
-	source.Arguments = append(source.Arguments, asArguments(c.Inputs)...)
-	if among > 1 || c.RunNumber != nil {
-		source.Run = run.Number
+	return append(arguments, asArguments(c.Inputs)...)
+}
+
+// runFlag is empty for 0, which stands for an input's only run.
+func runFlag(number int) []string {
+	if number == 0 {
+		return nil
 	}
-	return source
+	return []string{"--run", strconv.Itoa(number)}
 }
 
 // asArguments makes paths safe to stand after flags. What was piped in, only the user can name.

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,6 +58,8 @@ func Write(w io.Writer, subjects []Subject, opts Options) error {
 	}
 	f := &figure{sections: opts.sections(sides), isASCIIOnly: opts.Format == "pdf"}
 	switch {
+	case writers[opts.Format] == nil:
+		return fmt.Errorf("%q is not a format for charts", opts.Format)
 	case len(f.sections[0].panels) == 0:
 		return fmt.Errorf("%q is not a kind of chart", opts.Kind)
 	case len(f.sections) == 1:
@@ -64,7 +67,7 @@ func Write(w io.Writer, subjects []Subject, opts Options) error {
 	case opts.Title != "":
 		f.sections = slices.Insert(f.sections, 0, section{title: opts.Title})
 	}
-	return f.write(w, opts.Format)
+	return writers[opts.Format](f, w)
 }
 
 func (o Options) sections(sides []compare.Side) (sections []section) {
@@ -103,22 +106,26 @@ func (o Options) sections(sides []compare.Side) (sections []section) {
 	return sections
 }
 
-// describe names the sides' JDKs, and the first few settings in which they differ.
+// describe names the sides' JDKs, and the first few settings that are known to differ.
 func describe(sides []compare.Side) string {
-	const most = 8
+	const most, absent = 8, "not logged"
 	var jdks, sentences []string
-	var recorded []map[string]string
+	flags, isRecorded := map[string]string{}, true
 	for _, side := range sides {
 		for _, run := range side.Runs {
-			jdks, recorded = append(jdks, view.JDK(run)), append(recorded, run.Config.Flags)
+			jdks, isRecorded = append(jdks, view.JDK(run)), isRecorded && len(run.Config.Flags) > 0
+			maps.Copy(flags, run.Config.Flags)
 		}
 	}
 	for _, comparison := range compare.Compare(sides) {
 		for _, setting := range comparison.Config {
-			has := func(flags map[string]string) bool { return flags[setting.Name] != "" }
-			isPartlyRecorded := slices.ContainsFunc(recorded, has) && slices.ContainsFunc(recorded, func(f map[string]string) bool { return !has(f) })
 			sentence := setting.Name + ": " + strings.Join(setting.Values, " vs ") + "."
-			if setting.Name != "JDK" && setting.Name != "design" && !isPartlyRecorded && !slices.Contains(sentences, sentence) {
+			if _, isFlag := flags[setting.Name]; isFlag && isRecorded { // a recording has every flag that was set
+				sentence = strings.ReplaceAll(sentence, absent, "not set")
+			} else if known := slices.DeleteFunc(setting.Values, func(v string) bool { return v == absent }); len(slices.Compact(known)) < 2 {
+				continue
+			}
+			if setting.Name != "JDK" && setting.Name != "design" && !slices.Contains(sentences, sentence) {
 				sentences = append(sentences, sentence)
 			}
 		}

@@ -2,8 +2,10 @@ package chart
 
 import (
 	"bytes"
+	"compress/zlib"
 	"fmt"
 	"image/png"
+	"io"
 	"math"
 	"os"
 	"regexp"
@@ -90,6 +92,35 @@ func TestFormatsAndLabels(t *testing.T) {
 	}
 	if !strings.HasPrefix(drawn(t, Options{Kind: "overview", Format: "pdf"}, run), "%PDF") {
 		t.Error("not a PDF")
+	}
+}
+
+// Worker 0 is #0072b2, and its dots are that colour, faint. A PDF gives colours as parts of 1.
+func TestFaintColoursKeepTheirHueInAPDF(t *testing.T) {
+	pdf := drawn(t, Options{Format: "pdf"}, logged(t, "releases/jdk21.log"))
+	_, stream, _ := strings.Cut(pdf, "stream\n")
+	inflated, err := zlib.NewReader(strings.NewReader(stream))
+	if err != nil {
+		t.Fatal(err)
+	}
+	page, _ := io.ReadAll(inflated)
+	blues := regexp.MustCompile(`0\.000 0\.[14]\d+ 0\.[26]\d+ rg`).FindAllString(string(page), -1)
+	if !slices.Equal(slices.Compact(blues), []string{"0.000 0.447 0.698 rg"}) {
+		t.Error("the blues are", blues)
+	}
+}
+
+func TestAnOverlayNamesOnlyWhatIsKnownToDiffer(t *testing.T) {
+	const span = "[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 500, rate 5.00c/ms\n"
+	const recorded = "Recorded by g1refine: MaxGCPauseMillis=200\n"
+	plain, deduplicating := runOf(t, recorded+span), runOf(t, recorded+"Recorded by g1refine: UseStringDeduplication=true\n"+span)
+	deduplicating.Number = 2
+	opts := Options{Format: "svg", Overlay: true}
+	if svg := drawn(t, opts, plain, deduplicating); !strings.Contains(svg, "UseStringDeduplication: not set vs true.") || strings.Contains(svg, "MaxGC") {
+		t.Error("a flag that only one side sets is not named, or one that both do is")
+	}
+	if svg := drawn(t, opts, logged(t, "releases/jdk11.log"), logged(t, "releases/jdk17.log"), deduplicating); strings.Contains(svg, "Dedup") || strings.Contains(svg, "CPUs:") {
+		t.Error("what a log does not say counts as a difference")
 	}
 }
 

@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"image/color"
 	"math"
 	"slices"
 
@@ -68,12 +67,6 @@ func (f *figure) height() vg.Length {
 	return vg.Length(math.Ceil(float64(height)))
 }
 
-func (f *figure) drawOnWhite(c draw.Canvas) {
-	c.SetColor(color.White)
-	c.Fill(c.Path())
-	f.draw(c)
-}
-
 func (f *figure) draw(c draw.Canvas) {
 	top := c.Max.Y
 	for _, s := range f.sections {
@@ -126,10 +119,13 @@ func (f *figure) drawPanel(c draw.Canvas, p *panel.Panel, hasXLabel bool) {
 	}
 	s := surface{data}
 	if p.Scale != panel.ScaleLanes {
-		s.grid(frame.Ticks())
+		for _, tick := range frame.Ticks() {
+			c.StrokeLine2(draw.LineStyle{Color: gridGrey, Width: 0.5}, s.Min.X, s.Y(tick.At), s.Max.X, s.Y(tick.At))
+		}
 	}
 	for _, layer := range p.Layers() {
-		s.paint(layer.Shape, layer.Pen, frame.Trace(layer))
+		least := panel.Point{X: max(layer.Pen.Width, 0.6) / s.Size().X.Points(), Y: 0.8 / s.Size().Y.Points()}
+		s.paint(layer.Shape, layer.Pen, frame.Trace(layer, least))
 	}
 	axes.Draw(c)
 }

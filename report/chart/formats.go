@@ -3,57 +3,56 @@ package chart
 import (
 	"bytes"
 	"fmt"
+	"image/color"
+	"image/png"
 	"io"
-	"os"
 
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-func (f *figure) write(w io.Writer, format string) error {
-	switch format {
-	case "png":
-		return f.writePNG(w)
-	case "pdf":
-		return f.writePDF(w)
-	case "svg":
-		_, err := w.Write(f.svg())
-		return err
-	default:
-		return fmt.Errorf("%q is not a format for charts", format)
-	}
+var writers = map[string]func(*figure, io.Writer) error{"png": (*figure).writePNG, "svg": (*figure).writeSVG, "pdf": (*figure).writePDF}
+
+func (f *figure) writePNG(w io.Writer) error {
+	const dotsPerInch = 120
+	canvas := vgimg.NewWith(vgimg.UseWH(pictureWidth, f.height()), vgimg.UseDPI(dotsPerInch))
+	f.draw(draw.New(canvas))
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, canvas.Image())
 }
 
-func (f *figure) svg() []byte {
+func (f *figure) writeSVG(w io.Writer) error {
 	canvas := vgsvg.New(pictureWidth, f.height())
-	f.drawOnWhite(draw.New(canvas))
+	canvas.SetColor(color.White) // or it is transparent
+	canvas.Fill(draw.New(canvas).Path())
+	f.draw(draw.New(canvas))
 	var out bytes.Buffer
 	_, _ = canvas.WriteTo(&out) // a buffer cannot fail
 	// Arial has the same metrics, and is what most machines have.
-	return bytes.ReplaceAll(out.Bytes(), []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,sans-serif;`))
+	_, err := w.Write(bytes.ReplaceAll(out.Bytes(), []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,sans-serif;`)))
+	return err
 }
 
-// writePDF guards against vgpdf, which converts its font in a temporary directory, and logs and panics if it cannot.
+// pdfCanvas undoes a colour's multiplication by its alpha, which vgpdf does not expect: a faint colour would turn grey.
+type pdfCanvas struct{ *vgpdf.Canvas }
+
+func (c pdfCanvas) SetColor(colour color.Color) {
+	c.Canvas.SetColor(color.RGBA(color.NRGBAModel.Convert(colour).(color.NRGBA)))
+}
+
+// writePDF guards against vgpdf, which converts its font in a temporary directory, and panics with a string if it cannot.
 func (f *figure) writePDF(w io.Writer) (err error) {
-	const failure = "cannot draw a PDF: its font needs room in a temporary directory (set TMPDIR, or draw an SVG or PNG): %v"
-	probe, err := os.MkdirTemp("", "g1refine-")
-	if err != nil {
-		return fmt.Errorf(failure, err)
-	}
-	_ = os.Remove(probe) // it is empty, so nothing is lost if it stays
 	defer func() {
-		// The directory may still be full.
-		switch cause := recover().(type) {
-		case nil:
-		case string:
-			err = fmt.Errorf(failure, cause)
-		default:
+		cause := recover()
+		if _, isText := cause.(string); isText {
+			err = fmt.Errorf("cannot draw a PDF: its font needs room in a temporary directory (set TMPDIR, or draw an SVG or PNG): %s", cause)
+		} else if cause != nil {
 			panic(cause)
 		}
 	}()
-	canvas := vgpdf.New(pictureWidth, f.height())
-	f.drawOnWhite(draw.New(canvas))
+	canvas := pdfCanvas{vgpdf.New(pictureWidth, f.height())}
+	f.draw(draw.New(canvas))
 	_, err = canvas.WriteTo(w)
 	return err
 }

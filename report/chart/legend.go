@@ -60,7 +60,7 @@ func (f *figure) drawLegend(c draw.Canvas, entries []legendEntry) {
 			if pen.Width == 1 && entry.series.Strip != nil { // a tick
 				left = 0.85
 			}
-			sample.paint(panel.Bars, pen, [][]panel.Point{{{X: left, Y: 0}, {X: 0.9, Y: 1}}})
+			sample.paint(panel.Bars, pen, [][]panel.Point{{{X: left, Y: 0}, {X: 0.9, Y: 0}, {X: 0.9, Y: 1}, {X: left, Y: 1}}})
 		}
 		f.text(c, textStyle(9.5, ink), entry.x+sampleWidth+3, y-1, entry.series.Name)
 	}

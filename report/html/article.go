@@ -30,6 +30,18 @@ type article struct {
 	Tables                              []table
 }
 
+// table is a [view.Table] on a page. One that is nil is left out.
+type table struct {
+	*view.Table
+	// Key names its order in the address. A table without one cannot be sorted.
+	Key, Title string
+	// Links, if any, are those of the rows.
+	Links []*link
+}
+
+// link leads to an element of the page. With the script, it also puts State into the address.
+type link struct{ Anchor, State string }
+
 type finding struct {
 	*result.Finding
 	// Link is nil if no chart shows it.
@@ -42,9 +54,9 @@ type story struct {
 	Anchor string
 }
 
-func newArticle(run *result.Run, among int, source Source) *article {
+func newArticle(run *result.Run, among int, arguments []string) *article {
 	const mostStores = 5
-	a := &article{Run: run, Anchor: fmt.Sprintf("run-%d", run.Number), Heading: view.Heading(run, among), Inputs: source.shellWords()}
+	a := &article{Run: run, Anchor: fmt.Sprintf("run-%d", run.Number), Heading: view.Heading(run, among), Inputs: shellWords(arguments)}
 	a.addCharts()
 	a.addPeriods()
 	a.addFindings()
@@ -69,20 +81,17 @@ func (a *article) addCharts() {
 	a.Charts = map[string][]figure{}
 	for _, kind := range []string{"cost", "rate", "pauses", "timeline", "backlog", "balance", "cpu", "prediction", "distribution"} {
 		for _, p := range panel.Of(a.Run, panel.ScaleLinear, kind) {
-			switch anchor := a.Anchor + "-" + p.ID; {
-			case p.Note != "":
+			f := figure{Panel: p, Anchor: a.Anchor + "-" + p.ID}
+			if p.Note != "" {
 				if kind == "rate" && a.Design != result.DesignUnknown {
 					a.NoRate = p.Note
 				}
-			case kind == "distribution":
-				a.Charts[kind] = append(a.Charts[kind], newFigure(anchor, p))
-			default:
-				f := zoomable(anchor, p)
-				if len(a.Periods) > 1 {
-					f.Periods = a.Periods
-				}
-				a.Charts[kind], a.Axis = append(a.Charts[kind], f), newTimeAxis(p.X, a.Timeline)
+				continue
 			}
+			if kind != "distribution" {
+				f.Periods, f.Data, a.Axis = a.Periods, dataOf(p), newTimeAxis(p.X, a.Timeline)
+			}
+			a.Charts[kind] = append(a.Charts[kind], f)
 		}
 	}
 }

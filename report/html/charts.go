@@ -77,14 +77,14 @@ func newTimeAxis(axis panel.Axis, t *result.Timeline) *timeAxis {
 	return shared
 }
 
-// zoomable returns a figure with the data that the script redraws it from.
-func zoomable(anchor string, p *panel.Panel) figure {
-	f, frame := newFigure(anchor, p), p.Frame()
-	f.Data = &chartData{Scale: p.Scale, Bottom: frame.Bottom, Top: frame.Top}
+// dataOf returns what the script redraws a panel from.
+func dataOf(p *panel.Panel) *chartData {
+	frame := p.Frame()
+	data := &chartData{Scale: p.Scale, Bottom: frame.Bottom, Top: frame.Top}
 	for _, s := range p.Series {
-		f.Data.Series = append(f.Data.Series, seriesData{view.Safe(s.Name), s.Unit, s.Shape, s.Strip, s.Segments, s.Exact})
+		data.Series = append(data.Series, seriesData{view.Safe(s.Name), s.Unit, s.Shape, s.Strip, s.Segments, s.Exact})
 	}
-	return f
+	return data
 }
 
 // threeDigits keeps three digits and all before the point, but at most four decimals.

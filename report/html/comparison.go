@@ -9,7 +9,6 @@ import (
 )
 
 type comparisonsData struct {
-	frame
 	Comparisons []compare.Comparison
 	Axis        *timeAxis
 	// Lead are the charts above the tables, and More those below.
@@ -19,12 +18,12 @@ type comparisonsData struct {
 
 // Comparisons writes what compare or tune concluded. The sides' runs that have timelines are overlaid in charts.
 func Comparisons(w io.Writer, comparisons []compare.Comparison, sides []compare.Side) error {
-	data := comparisonsData{frame: newFrame("G1 refinement: comparison"), Comparisons: comparisons, RateKinds: panel.RateKinds(sides)}
-	for i, p := range panel.Overlay(sides, panel.ScaleLinear, "cost", "rate", "pauses", "backlog") {
+	data := comparisonsData{Comparisons: comparisons, RateKinds: panel.RateKinds(sides)}
+	for i, p := range panel.Overlay(sides, panel.ScaleLinear, "cost", "rate", "pauses", "backlog", "cpu") {
 		if p.Note != "" || len(comparisons) > 1 { // runs of different tests have nothing to show on the same axes
 			continue
 		}
-		f := zoomable(fmt.Sprint("chart-", i+1), p)
+		f := figure{Panel: p, Anchor: fmt.Sprint("chart-", i+1), Data: dataOf(p)}
 		if data.Axis == nil || p.ID == "rate" {
 			data.Lead, data.Axis = append(data.Lead, f), newTimeAxis(p.X, nil)
 		} else {

@@ -32,7 +32,13 @@ func concatenated(pattern string) string {
 
 // templates are parsed on first use, since most commands write no page.
 var templates = sync.OnceValue(func() *template.Template {
+	script := bundledScript()
+	sum := sha256.Sum256([]byte(script))
 	functions := template.FuncMap{
+		"style":      func() template.CSS { return template.CSS(concatenated("assets/*.css")) },
+		"script":     func() template.JS { return template.JS(script) },
+		"scriptHash": func() string { return base64.StdEncoding.EncodeToString(sum[:]) },
+		"penClass":   penClass, "penStyle": penStyle, "percent": percent, "commandsFor": commandsFor,
 		"safe": view.Safe, "join": strings.Join, "description": view.Description, "facts": view.Facts, "pauseFacts": view.PauseFacts,
 		"account": view.Account, "accountRemarks": view.AccountRemarks, "inBrief": view.FindingInBrief, "inFull": view.FindingInFull,
 		"isExperiment": view.IsExperiment, "keptFlags": view.KeptFlags, "offers": view.Offers, "candidates": view.Candidates,
@@ -42,31 +48,6 @@ var templates = sync.OnceValue(func() *template.Template {
 	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(embedded, "assets/*.html"))
 })
-
-// frame is what every page has around its content.
-type frame struct {
-	Title  string
-	Style  template.CSS
-	Script template.JS
-	// Policy lets our own script run, and nothing else run or load.
-	Policy string
-}
-
-var untitledFrame = sync.OnceValue(func() frame {
-	script := bundledScript()
-	sum := sha256.Sum256([]byte(script))
-	return frame{
-		Style: template.CSS(concatenated("assets/*.css")), Script: template.JS(script),
-		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" +
-			base64.StdEncoding.EncodeToString(sum[:]) + "'",
-	}
-})
-
-func newFrame(title string) frame {
-	f := untitledFrame()
-	f.Title = title
-	return f
-}
 
 // bundledScript makes one script of the modules, so that building needs no JavaScript tools. It drops
 // their imports, exports, comments and indentation. So top-level names must differ between modules,

@@ -54,7 +54,7 @@ func TestAPageStaysUnderTwoMegabytes(t *testing.T) {
 }
 
 func TestCommandsQuoteAFilesName(t *testing.T) {
-	if got, want := (Source{[]string{"logs/gc.log.0", "it's $(x) *.log"}, 2}).shellWords(), `--run 2 logs/gc.log.0 'it'\''s $(x) *.log'`; got != want {
+	if got, want := shellWords([]string{"--run", "2", "logs/gc.log.0", "it's $(x) *.log"}), `--run 2 logs/gc.log.0 'it'\''s $(x) *.log'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	page := pageOf(t, "</script><script>x()", "[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 100, rate 1.00c/ms\n")

@@ -19,12 +19,11 @@ import (
 type Links struct{ Page, Plot string }
 
 type indexData struct {
-	frame
-	Totals       string
-	Charts       []figure
-	Columns      []view.Column
-	Rows, Others template.HTML
-	Warnings     []string
+	Title, Totals string
+	Charts        []figure
+	Columns       []view.Column
+	Rows, Others  template.HTML
+	Warnings      []string
 }
 
 var indexColumns = []view.Column{
@@ -51,10 +50,10 @@ func Index(w io.Writer, res *result.Result, ranked []compare.Ranked, links map[i
 	}
 	var charts []figure
 	for i, p := range panel.Across(ranked) {
-		charts = append(charts, newFigure("chart-"+strconv.Itoa(i+1), p))
+		charts = append(charts, figure{Panel: p, Anchor: "chart-" + strconv.Itoa(i+1)})
 	}
 	return templates().ExecuteTemplate(w, "index.html", indexData{
-		frame: newFrame("G1 refinement: " + units.Plural(len(ranked), "run")), Totals: view.Totals(res),
+		Title: "G1 refinement: " + units.Plural(len(ranked), "run"), Totals: view.Totals(res),
 		Charts: charts, Columns: indexColumns,
 		Rows: template.HTML(rows.String()), Others: template.HTML(others.String()),
 		Warnings: inputNotes(&result.Result{Warnings: res.Warnings}),

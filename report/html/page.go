@@ -16,14 +16,14 @@ const MaxChartedRuns = 20
 type Options struct {
 	// Index, if not empty, is the path of an index to link back to.
 	Index string
-	// SourceOf says how to read a run again. If it is nil, the run's own files do.
-	SourceOf func(*result.Run) Source
+	// Arguments returns the inputs and flags that read a run again, for the commands that a page offers where it
+	// holds too little. If it is nil, the run's own files do.
+	Arguments func(*result.Run) []string
 }
 
 type pageData struct {
-	frame
-	Index string
-	Runs  []*article
+	Title, Index string
+	Runs         []*article
 	// Ranked has the runs with the worst first, if there are several.
 	Ranked   []*article
 	Warnings []string
@@ -32,18 +32,17 @@ type pageData struct {
 // Write writes a page for the runs of a result.
 func Write(w io.Writer, res *result.Result, opts Options) error {
 	runs := res.Runs
-	title := "G1 refinement"
+	page := pageData{Title: "G1 refinement", Index: opts.Index, Warnings: inputNotes(res)}
 	if len(runs) == 1 {
-		title += ": " + runs[0].Title()
+		page.Title += ": " + runs[0].Title()
 	}
-	page := pageData{frame: newFrame(title), Index: opts.Index, Warnings: inputNotes(res)}
 	articleOf := map[*result.Run]*article{}
 	for _, run := range runs {
-		source := Source{Arguments: run.Sources}
-		if opts.SourceOf != nil {
-			source = opts.SourceOf(run)
+		arguments := run.Sources
+		if opts.Arguments != nil {
+			arguments = opts.Arguments(run)
 		}
-		a := newArticle(run, len(runs), source)
+		a := newArticle(run, len(runs), arguments)
 		page.Runs, articleOf[run] = append(page.Runs, a), a
 	}
 	if len(runs) > 1 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
@@ -25,7 +26,7 @@ type Builder struct {
 
 // New returns an empty Builder.
 func New() *Builder {
-	return &Builder{grid: grid{shift: firstShift}, details: detailKeeper{limit: spareChunks}}
+	return &Builder{grid: grid{shift: firstShift}}
 }
 
 // StartAt sets the time of the first bucket.
@@ -50,10 +51,14 @@ func (b *Builder) Clone() *Builder {
 func (b *Builder) AddSweep(from, to time.Duration, work record.Effort) {
 	const pool = -1
 	b.spread(&b.Sweeping, from, to, result.Bucket{Weight: num.Milliseconds(to - from)})
-	b.details.add(b.origin, spanEvent(pool, from, to, work.Cards, work.Rate()))
+	b.addDetail(pool, from, to, work.Cards, work.Rate())
 	if work.Rate() > 0 {
 		b.AddRate(&b.PoolRate, &record.Span{From: from, To: to, Work: work, Rate: work.Rate()})
 	}
+}
+
+func (b *Builder) addDetail(worker int, from, to time.Duration, cards, rate float64) {
+	b.details.add(event{SpanDetail: result.SpanDetail{Worker: worker, FromS: from.Seconds(), ToS: to.Seconds(), Cards: cards, Rate: rate}})
 }
 
 // AddPause adds the pause, of any kind, that ends an interval.
@@ -64,11 +69,15 @@ func (b *Builder) AddPause(iv *record.Interval) {
 	}
 	b.Sample(&b.PauseMs[p.Kind], p.End, p.Ms)
 
-	e := pauseEvent(iv)
-	b.details.add(b.origin, e)
+	pause := result.PauseDetail{GCID: p.ID.Pointer(), Kind: p.Kind, ToS: p.End.Seconds(), Ms: p.Ms}
+	if c := &iv.Collection; iv.HasCollection {
+		pause.CardsMs, pause.PendingMs = c.AllCardsMs.Pointer(), c.CostMs.Pointer()
+		pause.Found = num.Optional[float64]{Value: float64(c.Found.Value), IsKnown: c.Found.IsKnown}.Pointer()
+	}
+	b.details.add(event{result.SpanDetail{FromS: pause.ToS - p.Ms/1000, ToS: pause.ToS}, &pause})
 	b.pauses++
 	if b.pauses <= maxPauses {
-		b.EveryPause = append(b.EveryPause, e.pause())
+		b.EveryPause = append(b.EveryPause, pause)
 	} else {
 		b.EveryPause = nil
 	}
@@ -83,16 +92,15 @@ func (b *Builder) AddZones(at time.Duration, zones result.Zones) {
 
 // AddCollection adds what a young or mixed pause says of its cards, and of the interval before it.
 func (b *Builder) AddCollection(c *record.Collection) {
-	if c.CostMs.IsKnown {
-		b.Sample(&b.PendingMs, c.Ended, c.CostMs.Value)
+	sample := func(s *result.Series, ms num.Optional[float64]) {
+		if ms.IsKnown {
+			b.Sample(s, c.Ended, ms.Value)
+		}
 	}
-	if c.AllCardsMs.IsKnown {
-		b.Sample(&b.CardsMs, c.Ended, c.AllCardsMs.Value)
-	}
+	sample(&b.PendingMs, c.CostMs)
+	sample(&b.CardsMs, c.AllCardsMs)
+	sample(&b.BudgetMs, c.BudgetMs)
 	b.addAccount(c)
-	if c.BudgetMs.IsKnown {
-		b.Sample(&b.BudgetMs, c.Ended, c.BudgetMs.Value)
-	}
 	if c.Found.IsKnown {
 		b.Sample(&b.PendingAtPause, c.Began, float64(c.Found.Value))
 	}
@@ -116,8 +124,55 @@ func (b *Builder) AddCollection(c *record.Collection) {
 	}
 }
 
-// Result ends the timeline, with details for the run's worst pauses.
-func (b *Builder) Result(end time.Duration, run *result.Run) *result.Timeline {
+// AddPrediction adds one of the controller's forecasts of the time to the next collection.
+func (b *Builder) AddPrediction(at time.Duration, predictedMs, actualMs float64) {
+	if b != nil {
+		b.Sample(&b.PredictedMs, at, predictedMs)
+		b.Sample(&b.ActualMs, at, actualMs)
+	}
+}
+
+// AddCPU adds what was sampled between two times.
+func (b *Builder) AddCPU(from, to time.Duration, cpu *record.CPU) {
+	if b == nil {
+		return
+	}
+	add := func(s *result.Series, ms float64) {
+		cpus := ms / cpu.ElapsedMs
+		b.spread(s, max(from, b.origin), to, result.Bucket{Sum: ms, Weight: cpu.ElapsedMs, Min: cpus, Max: cpus, Count: 1})
+	}
+	add(&b.RefinementCPU, cpu.RefinementMs)
+	add(&b.PauseCPU, cpu.PauseThreadsMs)
+	add(&b.ProcessCPU, cpu.ProcessMs)
+	if cpu.WaitElapsedMs > 0 {
+		add(&b.RefinementWait, cpu.WaitMs)
+	}
+}
+
+// addAccount spreads what a collection says that cards cost over the time since the one before.
+func (b *Builder) addAccount(c *record.Collection) {
+	from, isFirst := b.origin, !b.hasCollection
+	b.hasCollection = true
+	if c.IsTimed {
+		from = max(from, c.Since)
+	} else if !isFirst { // lines are missing
+		return
+	}
+	add := func(s *result.Series, ms float64, isKnown bool) {
+		if elapsed := num.Milliseconds(c.Ended - from); isKnown && elapsed > 0 {
+			b.spread(s, from, c.Ended, result.Bucket{Sum: 100 * ms, Weight: elapsed})
+		}
+	}
+	if from <= c.Began { // or the log begins inside the pause
+		add(&b.Stopped, num.Milliseconds(c.Ended-c.Began), c.Kind != logparse.PauseUnknown)
+		add(&b.StoppedForCards, c.AllCardsMs.Value, c.AllCardsMs.IsKnown)
+		add(&b.StoppedForPending, c.CostMs.Value, c.CostMs.IsKnown)
+	}
+	add(&b.ApplicationRefining, c.Mutators.Ms, c.HasMutators && c.IsTimed && !c.IsPartial)
+}
+
+// Result ends the timeline.
+func (b *Builder) Result(end time.Duration) *result.Timeline {
 	if b == nil {
 		return nil
 	}
@@ -125,14 +180,6 @@ func (b *Builder) Result(end time.Duration, run *result.Run) *result.Timeline {
 	b.StartS, b.StepS = b.origin.Seconds(), (time.Duration(1) << b.shift).Seconds()
 	t := new(b.Timeline) // a copy, so that a result does not hold on to the whole builder
 	t.Workers = slices.DeleteFunc(t.Workers, isUnused)
-	var pauseEnds []float64
-	if run.Pauses != nil {
-		for _, p := range run.Pauses.Worst[:min(len(run.Pauses.Worst), keptPauses)] {
-			if p.TimeS != nil {
-				pauseEnds = append(pauseEnds, *p.TimeS)
-			}
-		}
-	}
-	t.Details = b.details.details(b.StartS, b.StartS+float64(b.Len)*b.StepS, pauseEnds)
+	t.Details = b.details.details(b.StartS, b.StartS+float64(b.Len)*b.StepS)
 	return t
 }

@@ -29,9 +29,9 @@ func (f *feed) pause(end time.Duration, ms float64) {
 	f.pauses = append(f.pauses, result.PauseDetail{Kind: logparse.PauseYoung, ToS: end.Seconds(), Ms: ms})
 }
 
-// Spans end every 10 ms, and a few last for many chunks. Pauses come every second, each half a second late.
+// Spans end every 10 ms, and a few last for hundreds of others. Pauses come every second, each half a second late.
 func TestDetailsHaveEverythingAroundTheWorstPauses(t *testing.T) {
-	for seed, seconds := range []int{20, 200, 3000} {
+	for seed, seconds := range []int{20, 60, 200, 3000} {
 		random := rand.New(rand.NewPCG(17, uint64(seed)))
 		f := &feed{Builder: New()}
 		for i := 1; i <= 100*seconds; i++ {
@@ -43,16 +43,12 @@ func TestDetailsHaveEverythingAroundTheWorstPauses(t *testing.T) {
 			if i%100 == 0 {
 				f.pause(now-495*time.Millisecond, 1+20*random.Float64())
 			}
-			if len(f.details.chunks) > 200 {
-				t.Fatalf("%d chunks are held", len(f.details.chunks))
+			if held := len(f.details.kept) + len(f.details.recent); held > 20_000 {
+				t.Fatalf("%d events are held", held)
 			}
 		}
-		worst := slices.SortedFunc(slices.Values(f.pauses), func(a, b result.PauseDetail) int { return int(1e9 * (b.Ms - a.Ms)) })[:5]
-		run := &result.Run{Pauses: &result.Pauses{}}
-		for _, p := range worst {
-			run.Pauses.Worst = append(run.Pauses.Worst, result.Pause{TimeS: &p.ToS})
-		}
-		timeline := f.Result(time.Duration(seconds)*time.Second, run)
+		worst := slices.SortedFunc(slices.Values(f.pauses), func(a, b result.PauseDetail) int { return int(1e9 * (b.Ms - a.Ms)) })[:10]
+		timeline := f.Result(time.Duration(seconds) * time.Second)
 
 		covers := func(from, to float64) bool {
 			return slices.ContainsFunc(timeline.Details, func(d result.Detail) bool { return d.FromS <= max(from, 0) && to <= d.ToS })
@@ -67,6 +63,27 @@ func TestDetailsHaveEverythingAroundTheWorstPauses(t *testing.T) {
 		}
 		f.checkWhole(t, timeline.Details)
 	}
+}
+
+// All of 2,000 workers are at work in every pause, so only two pauses' spans fit.
+func TestTheLongestPauseKeepsItsDetailsWhenRoomIsShort(t *testing.T) {
+	f := &feed{Builder: New()}
+	for second := range 40 {
+		start := time.Duration(second) * time.Second
+		f.pause(start+500*time.Millisecond, float64(1+second*7%40))
+		for worker := range 2000 {
+			f.span(worker, start+time.Duration(worker), start+900*time.Millisecond+time.Duration(worker))
+		}
+	}
+	details, spans := f.Result(40*time.Second).Details, 0
+	for _, d := range details {
+		spans += len(d.Spans)
+	}
+	// 17 * 7 % 40 is 39.
+	if spans > maxDetailEvents || !slices.ContainsFunc(details, func(d result.Detail) bool { return d.FromS < 17.46 && d.ToS > 17.5 }) {
+		t.Errorf("%d spans in %d details", spans, len(details))
+	}
+	f.checkWhole(t, details)
 }
 
 func (f *feed) checkWhole(t *testing.T, details []result.Detail) {
@@ -92,7 +109,7 @@ func TestManyWorkersAreGroupedInNarrowBuckets(t *testing.T) {
 			now := time.Duration(i+1) * length / spans
 			f.span(first+i%count, now-5*time.Millisecond, now)
 		}
-		timeline := f.Result(length, &result.Run{})
+		timeline := f.Result(length)
 		if groups := len(timeline.Workers); timeline.Len < 320 || groups > 32 || (groups == count) != (count <= 32) {
 			t.Fatalf("%d workers: %d groups in %d buckets", count, groups, timeline.Len)
 		}

@@ -20,7 +20,7 @@ func (b *Builder) AddSpan(id int, sp *record.Span) {
 	if !sp.IsTimed { // its start is not logged, but it took at least its busy time
 		placed.From = sp.To - num.Duration(sp.Work.Ms)
 	}
-	b.details.add(b.origin, spanEvent(id, placed.From, sp.To, sp.Work.Cards, sp.Rate))
+	b.addDetail(id, placed.From, sp.To, sp.Work.Cards, sp.Rate)
 	if b.groupShift == 0 && isUnused(*b.slot(id, id, id)) {
 		b.seenWorkers++
 	}

@@ -1,8 +1,5 @@
 // The view lives in the address, after the #, so that Back, a reload and a shared link all show the same thing.
 
-/** @type {(() => void)[]} */
-const addressWatchers = [];
-
 function addressFields() {
   return new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
 }
@@ -26,7 +23,7 @@ export function writeAddress(changes, gesture = "") {
   const hash = `#${fields}`.replaceAll("%28", "(").replaceAll("%29", ")");
   if (hash === (location.hash || "#")) return;
   history[gesture && history.state === gesture ? "replaceState" : "pushState"](gesture, "", hash);
-  for (const watcher of addressWatchers) watcher();
+  dispatchEvent(new Event("hashchange"));
 }
 
 /**
@@ -42,7 +39,6 @@ export function watchAddress(name, show) {
     shown = readAddress(name);
     show(shown);
   };
-  addressWatchers.push(watcher);
   addEventListener("hashchange", watcher);
   watcher();
 }

@@ -23,7 +23,7 @@ export class Charts {
     this.readout = element("div", { class: "readout", role: "status" });
     /** @type {Stretch} */
     this.view = { from: this.data.from, to: this.data.to };
-    this.pixels = Math.max(this.figures[0].plot.clientWidth, 1);
+    this.pixels = 1;
     /**
      * The time being read out.
      * @type {number | undefined}
@@ -46,12 +46,7 @@ export class Charts {
       this.draw(from <= to ? { from, to } : this.data);
     });
     watchAddress(`${this.key}.hide`, () => this.draw(this.view));
-    const { plot } = this.figures[0];
-    new ResizeObserver(() => {
-      if (plot.clientWidth === this.pixels || !plot.clientWidth) return;
-      this.pixels = plot.clientWidth;
-      this.draw(this.view);
-    }).observe(plot);
+    addEventListener("resize", () => this.draw(this.view));
   }
 
   /**
@@ -68,7 +63,7 @@ export class Charts {
 
   /** @param {Stretch} wanted */
   draw(wanted) {
-    this.view = this.fitted(wanted);
+    [this.view, this.pixels] = [this.fitted(wanted), Math.max(this.figures[0].plot.clientWidth, 1)];
     this.unmark();
     const hidden = hiddenNames(`${this.key}.hide`);
     for (const figure of this.figures) figure.draw(this.view, hidden, this.pixels);

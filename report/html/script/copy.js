@@ -6,15 +6,10 @@ import { element, one } from "./dom.js";
 export function addCopyButton(holder) {
   const code = one(holder, "code");
   const button = element("button", { type: "button", "aria-live": "polite" }, "Copy");
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(code.textContent);
-      button.textContent = "Copied";
-    } catch {
-      // A page served over plain HTTP has no clipboard.
-      getSelection()?.selectAllChildren(code);
-      button.textContent = "Selected: press Ctrl+C";
-    }
+  button.addEventListener("click", () => {
+    // The newer way, navigator.clipboard, is missing from a page served over plain HTTP.
+    getSelection()?.selectAllChildren(code);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
   });
   button.addEventListener("blur", () => {
     button.textContent = "Copy";

@@ -2,7 +2,7 @@
 
 import { isHeldInFull, parseChart, segmentsAround } from "./data.js";
 import { all, element, one } from "./dom.js";
-import { dateText } from "./format.js";
+import { wallClock } from "./format.js";
 import { timeTicks, valueTicks } from "./ticks.js";
 import { trace } from "./trace.js";
 
@@ -66,9 +66,9 @@ export class Figure {
       path.setAttribute("d", trace(shape, this.shown[Number(series)], { x, y, leastWidth, leastHeight: 7 }));
     }
     labelAxis(one(this.root, ".x"), "left", timeTicks(data, view, pixels));
-    const caption = one(this.root, ".x-label");
-    if (data.marking === "clock") caption.textContent = caption.textContent.replace(/[\d-]+$/, dateText(data, view.from));
-    if (scale !== "lanes" && !bottom) labelAxis(one(this.root, ".y"), "bottom", valueTicks(scale, top, this.plot.clientHeight));
+    const [caption, date] = [one(this.root, ".x-label"), wallClock(data, view.from).toJSON()?.slice(0, 10)];
+    if (data.marking === "clock") caption.textContent = caption.textContent.replace(/[\d-]+$/, date);
+    if (scale !== "lanes" && !bottom) labelAxis(one(this.root, ".y"), "bottom", valueTicks(top, this.plot.clientHeight));
   }
 
   /**

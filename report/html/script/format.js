@@ -36,19 +36,11 @@ export function wallClock(data, time) {
 }
 
 /**
- * @param {Data} data
- * @param {number} time
- */
-export function dateText(data, time) {
-  return wallClock(data, time).toISOString().slice(0, 10);
-}
-
-/**
  * Writes a time as the axis counts it.
  * @param {Data} data
  * @param {number} time
  */
-export function timeText(data, time) {
+function timeText(data, time) {
   if (data.marking === "seconds") return `${time.toFixed(3)} s`;
   return data.marking === "clock" ? wallClock(data, time).toISOString().slice(11, 23) : durationText(time);
 }
@@ -68,8 +60,6 @@ export function fullTimeText(data, time) {
  * @param {Stretch} stretch
  */
 export function stretchText(data, { from, to }) {
-  const date = (/** @type {number} */ time) => dateText(data, time);
-  const text = (/** @type {number} */ time) =>
-    (data.marking === "clock" && date(from) !== date(to) ? `${date(time)} ` : "") + timeText(data, time);
-  return `${text(from)} to ${text(to)}`;
+  const text = data.marking === "clock" && to - from > hour ? fullTimeText : timeText; // a time of day may not tell the day
+  return `${text(data, from)} to ${text(data, to)}`;
 }

@@ -10,12 +10,6 @@ function scrollToPlace() {
   target.focus({ preventScroll: true });
 }
 
-/** @param {HTMLElement} link */
-function follow(link) {
-  writeAddress({ at: (link.getAttribute("href") ?? "").slice(1), ...Object.fromEntries(new URLSearchParams(link.dataset.state)) });
-  scrollToPlace();
-}
-
 /** @param {Event} event */
 function carryIndexView(event) {
   const link = event.target instanceof Element && event.target.closest("a");
@@ -33,9 +27,10 @@ export function addLinks() {
   document.addEventListener("click", (event) => {
     if (!(event.target instanceof Element) || event.ctrlKey || event.metaKey || event.shiftKey) return;
     const link = event.target.closest("a[href^='#']") ?? event.target.closest(".rows tbody tr")?.querySelector("a");
-    if (!(link instanceof HTMLElement)) return;
+    if (!(link instanceof HTMLAnchorElement)) return;
     event.preventDefault();
-    follow(link);
+    writeAddress({ at: link.hash.slice(1), ...Object.fromEntries(new URLSearchParams(link.dataset.state)) });
+    scrollToPlace();
   });
   scrollToPlace();
 }

@@ -70,11 +70,10 @@ export function addDragging(charts, figure, area, usual) {
     "wheel",
     (event) => {
       // A plain wheel scrolls the page. A touchpad's pinch arrives with ctrlKey.
-      if (!event.ctrlKey && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
+      if (!event.ctrlKey) return;
       event.preventDefault();
       charts.cursor = charts.timeAt(placeOf(event));
-      if (event.ctrlKey) charts.nudge(figure, 2 ** (Math.min(Math.max(event.deltaY, -50), 50) / 100), 0);
-      else charts.nudge(figure, 1, event.deltaX / charts.pixels);
+      charts.nudge(figure, 2 ** (Math.min(Math.max(event.deltaY, -50), 50) / 100), 0);
     },
     { passive: false },
   );

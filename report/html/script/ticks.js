@@ -59,11 +59,9 @@ export function timeTicks(data, view, pixels) {
 }
 
 /**
- * @param {string} scale
  * @param {number} top
  * @param {number} pixels
  */
-export function valueTicks(scale, top, pixels) {
-  const step = roundStep(top / Math.max(4, pixels / 21));
-  return ticksEvery({ from: 0, to: top }, scale === "whole" ? Math.max(step, 1) : step, 0, numberText);
+export function valueTicks(top, pixels) {
+  return ticksEvery({ from: 0, to: top }, roundStep(top / Math.max(4, pixels / 19)), 0, numberText);
 }

@@ -44,8 +44,6 @@ export function trace(shape, segments, placing) {
         return `M${middle}h1`;
       case "ranges":
         return s.high > s.low ? boxPath(placing, s, s.low, s.high) : "";
-      case "shade":
-        return boxPath({ x, y, leastWidth: 0, leastHeight: 0 }, s, 0, s.value);
       default:
         return boxPath(placing, s, 0, s.value);
     }

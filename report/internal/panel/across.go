@@ -8,13 +8,8 @@ import (
 
 // Across shows the time stopped for cards and the mean rate of many runs, a dot for each.
 func Across(runs []compare.Ranked) []*Panel {
-	stopped := acrossPanel(runs, "The application is stopped for cards", "% of the time", func(r *result.Run) *float64 {
-		if r.Cost.StoppedShare == nil {
-			return nil
-		}
-		return new(100 * *r.Cost.StoppedShare)
-	})
-	rate := acrossPanel(runs, "Mean rate", "cards/ms", func(r *result.Run) *float64 { return view.RateFigures(r.Total.Rate)[0] })
+	stopped := acrossPanel(runs, "The application is stopped for cards", "% of the time", 100, func(r *result.Run) *float64 { return r.Cost.StoppedShare })
+	rate := acrossPanel(runs, "Mean rate", "cards/ms", 1, func(r *result.Run) *float64 { return view.RateFigures(r.Total.Rate)[0] })
 	for _, r := range runs {
 		if r.Total.Rate != nil && r.RateKind() != "logged" {
 			rate.Remark = "not all like for like: see the table"
@@ -28,7 +23,7 @@ func Across(runs []compare.Ranked) []*Panel {
 
 var verdictColours = map[result.Verdict]Colour{result.VerdictHealthy: blue, result.VerdictAttention: vermillion, result.VerdictUnknown: grey}
 
-func acrossPanel(runs []compare.Ranked, title, unit string, value func(*result.Run) *float64) *Panel {
+func acrossPanel(runs []compare.Ranked, title, unit string, factor float64, value func(*result.Run) *float64) *Panel {
 	p := &Panel{Title: title, Unit: unit, Height: 0.5, X: Axis{From: 0.5, To: 1.5, Label: "run", Marking: MarkCounts}}
 	var outliers []Segment
 	byVerdict := map[result.Verdict][]Segment{}
@@ -36,7 +31,7 @@ func acrossPanel(runs []compare.Ranked, title, unit string, value func(*result.R
 		x := float64(r.Number)
 		p.X.To = max(p.X.To, x+0.5)
 		if v := value(r.Run); v != nil {
-			dot := Segment{From: x, To: x, Value: *v}
+			dot := Segment{From: x, To: x, Value: factor * *v}
 			byVerdict[r.Verdict] = append(byVerdict[r.Verdict], dot)
 			if len(r.Outliers) > 0 {
 				outliers = append(outliers, dot)

@@ -1,48 +1,39 @@
 package panel
 
-import "math"
+import "gonum.org/v1/plot/palette"
 
 // Colour is 0xRRGGBB on a light background, and on a dark one.
 type Colour struct{ Light, Dark uint32 }
 
-// After Okabe and Ito, whose colours stay apart for the colour-blind.
+// A thing has one colour in every chart of a run. Blues and greens are kept for single workers.
 var (
-	blue       = Colour{0x0072B2, 0x4AA8E8}
-	vermillion = Colour{0xD55E00, 0xF5803A}
-	teal       = Colour{0x009E73, 0x2CC79C}
-	pink       = Colour{0xCC79A7, 0xE596C2}
-	orange     = Colour{0xE69F00, 0xF0BC45}
-	sky        = Colour{0x56B4E9, 0xA9DCF8}
-	violet     = Colour{0x332288, 0x9C8CF5} // for their yellow, which is too pale on white
-	lime       = Colour{0x8FB000, 0xB5D334}
-	navy       = Colour{0x06305C, 0xD5E8FF}
-	ink        = Colour{0x222222, 0xE8E8E8}
-	grey       = Colour{0x777777, 0x9A9A9A}
+	cardsColour       = Colour{0xE69F00, 0xF0BC45}
+	pendingColour     = Colour{0xA23014, 0xE0604C}
+	applicationColour = Colour{0xCC79A7, 0xE596C2}
+	workersColour     = Colour{0x7A3DB8, 0xB78CF5}
+	// Pauses are grey, and what G1 aims at or is limited by is in ink.
+	grey, ink = Colour{0x777777, 0x9A9A9A}, Colour{0x222222, 0xE8E8E8}
+	tan       = Colour{0xB08D57, 0xC9A873}
 
-	// A thing has one colour in every chart.
-	cardsColour, pendingColour, applicationColour, workersColour = orange, Colour{0xA23014, 0xE0604C}, pink, blue
+	blue, vermillion = Colour{0x0072B2, 0x4AA8E8}, Colour{0xD55E00, 0xF5803A}
 
-	palette = []Colour{blue, vermillion, teal, pink, orange, sky, violet, grey}
-	// ramp is for more lines than the palette has colours.
-	ramp = []Colour{violet, blue, teal, lime, orange, vermillion, {0xB0247C, 0xE869B5}}
+	// Neighbours differ in lightness too, for the colour-blind.
+	workerColours = []Colour{
+		blue, {0x7FA800, 0xB5D334}, {0x06305C, 0xB8DCFF}, {0x00B3A4, 0x2CD7C0},
+		{0x1F6B1F, 0x3C9A3C}, {0x56B4E9, 0x2F6FD0}, {0x5FD068, 0xA8F0B0}, {0x00666B, 0x128C92},
+	}
+	// An overlay has nothing on it but sides, so they have the whole wheel.
+	sideColours = []Colour{blue, vermillion, {0x009E73, 0x2CC79C}, applicationColour, cardsColour, {0x56B4E9, 0xA9DCF8}, workersColour, grey}
 )
 
-// colourOf gives each of n lines a colour of its own.
-func colourOf(i, n int) Colour {
-	if n <= len(palette) {
-		return palette[i]
+// colourOf gives each of n lines a colour of its own: one of some, if they suffice, and else a hue from blue to green.
+func colourOf(some []Colour, i, n int) Colour {
+	if n <= len(some) {
+		return some[i]
 	}
-	whole, part := math.Modf(float64(i*(len(ramp)-1)) / float64(n-1))
-	a, b := ramp[int(whole)], ramp[min(int(whole)+1, len(ramp)-1)]
-	return Colour{mix(a.Light, b.Light, part), mix(a.Dark, b.Dark, part)}
-}
-
-// mix returns the colour that lies a part of the way from a to b.
-func mix(a, b uint32, part float64) uint32 {
-	var mixed uint32
-	for shift := 0; shift < 24; shift += 8 {
-		from, to := float64(a>>shift&0xff), float64(b>>shift&0xff)
-		mixed |= uint32(math.Round(from+part*(to-from))) << shift
+	shade := func(value float64) uint32 {
+		r, g, b, _ := palette.HSVA{H: 0.62 - 0.4*float64(i)/float64(n), S: 0.85, V: value, A: 1}.RGBA()
+		return r>>8<<16 | g>>8<<8 | b>>8
 	}
-	return mixed
+	return Colour{shade(0.7), shade(0.95)}
 }

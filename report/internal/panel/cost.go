@@ -1,8 +1,6 @@
 package panel
 
 import (
-	"cmp"
-
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -19,40 +17,46 @@ func (s *scene) stopped(p *Panel) {
 	s.addShare(p, "young and mixed pauses", Pen{Colour: grey, Fade: 0.65}, t.Stopped)
 	s.addShare(p, "all cards", Pen{Colour: cardsColour}, t.StoppedForCards)
 	s.addShare(p, "pending cards", Pen{Colour: pendingColour}, t.StoppedForPending)
-	if len(p.Series) == 0 {
-		p.missing("pauses and what cards cost in them", "gc,gc+phases=debug")
-	}
+	s.lacks(p, "pauses and what cards cost in them", "gc,gc+phases=debug", 0)
 }
 
 func (s *scene) application(p *Panel) {
-	s.addShare(p, "", Pen{Colour: applicationColour}, s.Timeline.ApplicationRefining)
-	p.noteIfAllZero()
+	s.addSoleShare(p, applicationColour, s.Timeline.ApplicationRefining)
 }
 
 func (s *scene) workers(p *Panel) {
+	percent := 100.0
 	if cpus := s.Cost.CPUs; cpus != nil {
-		p.Unit = "% of " + units.Amount(*cpus, "CPU")
+		p.Unit, percent = "% of "+units.Amount(*cpus, "CPU"), percent / *cpus
 	}
-	if len(s.Timeline.RefinementCPU) == 0 {
-		p.Remark = "elapsed time, not CPU time"
+	var shares result.Series
+	for i, b := range s.Timeline.RefinementCPU {
+		shares.Add(i, result.Bucket{Sum: percent * b.Sum, Weight: b.Weight})
 	}
-	s.addShare(p, "", Pen{Colour: workersColour}, s.workersShare(*cmp.Or(s.Cost.CPUs, new(1.0))))
-	p.noteIfAllZero()
+	if shares == nil {
+		p.Remark, shares = "elapsed time, not CPU time", s.busy(s.allWorkers().Rate, percent)
+	}
+	s.addSoleShare(p, workersColour, shares)
 }
 
-func (p *Panel) noteIfAllZero() {
+func (s *scene) addSoleShare(p *Panel, colour Colour, shares result.Series) {
+	s.addShare(p, "", Pen{Colour: colour}, shares)
 	if _, peak := p.extremes(); peak == 0 {
 		p.Note = "None is logged."
 	}
 }
 
-// workersShare is the workers' time in percent of some CPUs': as sampled, or else as they logged it.
-func (s *scene) workersShare(cpus float64) (shares result.Series) {
-	for i, b := range s.Timeline.RefinementCPU {
-		shares.Add(i, result.Bucket{Sum: 100 * b.Sum / cpus, Weight: b.Weight})
+// cpu shows what a recording sampled.
+func (s *scene) cpu(p *Panel) {
+	t := s.Timeline
+	p.Remark = "a thread that waits is ready to run, but has no CPU"
+	p.addSteps("whole process", Pen{Colour: tan, Width: 1.2}, means(t, t.ProcessCPU))
+	p.addSteps("pause threads running", Pen{Colour: grey, Width: 1.2}, means(t, t.PauseCPU))
+	p.addSteps("refinement waiting", Pen{Colour: workersColour, Width: 1.2, IsDashed: true}, means(t, t.RefinementWait))
+	p.addSteps("refinement running", Pen{Colour: workersColour, Width: 1.7}, means(t, t.RefinementCPU))
+	if len(p.Series) == 0 {
+		p.Note = "Not sampled: on Linux, g1refine record -o gc.log --pid PID --for 60s samples the threads' CPU time and wait."
+	} else if s.CPU != nil && s.CPU.CPUs != nil {
+		p.addSteps("available", aimPen, []Segment{{From: p.X.From, To: p.X.To, Value: *s.CPU.CPUs}})
 	}
-	if shares == nil {
-		return s.busy(s.allWorkers().Rate, 100/cpus)
-	}
-	return shares
 }

@@ -10,11 +10,11 @@ import (
 // curvePoints is how many even steps of an axis a curve has a value for.
 const curvePoints = 160
 
-// smooth returns a series' mean near each step of a stretch of time: its sums over its weights, both under a
+// smooth returns a series' mean near each step of an axis: its sums over its weights, both under a
 // bell curve, which is wider where values are sparse. It is NaN outside the values, and across a long gap,
 // and where they weigh too little.
-func smooth(t *result.Timeline, series result.Series, from, to, leastWeight float64) []float64 {
-	step, longGap := (to-from)/curvePoints, (to-from)/6
+func smooth(t *result.Timeline, series result.Series, x Axis, leastWeight float64) []float64 {
+	step, longGap := (x.To-x.From)/curvePoints, (x.To-x.From)/6
 	var times []float64
 	var buckets []result.Bucket
 	var gaps, squares, weights, weightSquares float64
@@ -32,7 +32,7 @@ func smooth(t *result.Timeline, series result.Series, from, to, leastWeight floa
 	spread := max(2.5*step, 0.7*squares/max(gaps, step), 1.5*gaps*weightSquares/(weights*weights))
 	values := slices.Repeat([]float64{math.NaN()}, curvePoints)
 	for i := range values {
-		at := from + (float64(i)+0.5)*step
+		at := x.From + (float64(i)+0.5)*step
 		next, _ := slices.BinarySearch(times, at-step/2)
 		isInGap := next == len(times) || times[next] > at+step/2 && (next == 0 || times[next]-times[next-1] > longGap)
 		if isInGap {

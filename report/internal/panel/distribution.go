@@ -22,9 +22,8 @@ func (s *scene) distribution(scale Scale) *Panel {
 	}
 	switch {
 	case s.Total.Rate == nil && s.Design == result.DesignSweeps && s.Stats == nil:
-		p.missing("the sweeps' thread time", "gc+refine+stats=debug")
-	case s.Total.Rate == nil:
-		s.noWork(p)
+		s.lacks(p, "the sweeps' thread time", "gc+refine+stats=debug", 0)
+	case s.lacksWork(p):
 	case s.Design == result.DesignSweeps:
 		p.Title, p.X.Label, p.Remark = "Rates of sweeps", "", "per thread; JDK 26 logs no workers"
 	case len(s.Workers) == 0:
@@ -32,7 +31,7 @@ func (s *scene) distribution(scale Scale) *Panel {
 	case len(s.Workers) > maxBoxes:
 		p.Remark = fmt.Sprintf("only the first %d workers are drawn; choose others with --worker", maxBoxes)
 	case s.Total.Rate.P50 == nil:
-		p.Remark = "only means where the clock is too coarse for single spans; log with uptimenanos"
+		p.Remark = "only means where the clock is too coarse for single spans"
 	}
 	return p
 }
@@ -57,10 +56,10 @@ func boxPanel(label string, scale Scale, names []string, rates []*result.Rate) *
 			p99s = append(p99s, Segment{From: x - half/2, To: x + half/2, Value: *r.P99})
 		}
 	}
-	p.add(Series{Name: "p50 to p90", Shape: Ranges, Pen: Pen{Colour: blue, Fade: 0.55, Width: 1}, Segments: boxes})
-	p.addSteps("min to max, with p99", Pen{Colour: blue, Width: 1}, p99s)
-	p.add(Series{Name: "min to max, with p99", Shape: Ranges, Pen: Pen{Colour: blue, Width: 1}, Segments: whiskers})
-	p.add(Series{Name: "mean: cards over time", Shape: Dots, Pen: Pen{Colour: vermillion, Width: dotWidth(len(rates))}, Segments: dots})
+	p.add(Series{Name: "p50 to p90", Shape: Ranges, Pen: Pen{Colour: workersColour, Fade: 0.55, Width: 1}, Segments: boxes})
+	p.addSteps("min to max, with p99", Pen{Colour: workersColour, Width: 1}, p99s)
+	p.add(Series{Name: "min to max, with p99", Shape: Ranges, Pen: Pen{Colour: workersColour, Width: 1}, Segments: whiskers})
+	p.add(Series{Name: "mean: cards over time", Shape: Dots, Pen: Pen{Colour: ink, Width: dotWidth(len(rates))}, Segments: dots})
 	return p
 }
 

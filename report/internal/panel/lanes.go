@@ -21,7 +21,7 @@ func (s *scene) lanes(p *Panel) {
 		height := 1 / float64(len(workers))
 		top := 1 - float64(i)*height
 		series := Series{
-			Name: "the whole pool", Unit: "% of the time", Shape: Bars, Pen: Pen{Colour: navy, Width: 0.5},
+			Name: "the whole pool", Unit: "% of the time", Shape: Bars, Pen: Pen{Colour: workersColour, Width: 0.5},
 			Strip: &Strip{top - 0.9*height, top - 0.1*height, allTheTime},
 		}
 		lane := "pool"
@@ -36,10 +36,8 @@ func (s *scene) lanes(p *Panel) {
 		p.Lanes = append(p.Lanes, lane)
 		p.add(series)
 	}
-	if len(p.Series) == 0 {
-		s.noWork(p)
-		return
-	}
 	p.Height = min(0.2+0.11*float64(len(workers)), 1.5)
-	s.shadePauses(p)
+	if !s.lacksWork(p) {
+		s.shadePauses(p)
+	}
 }

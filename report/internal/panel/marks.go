@@ -8,17 +8,12 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// mark is a rate, with the cards that it held for.
-type mark struct {
-	Segment
-	cards float64
-}
-
-// cloud is the marks of one worker or run. Exact, if set, takes their place in a zoomed view.
+// cloud is the marks of one worker or run: rates, each with the cards that it held for.
+// Exact, if set, takes their place in a zoomed view.
 type cloud struct {
 	name         string
 	colour       Colour
-	marks, exact []mark
+	marks, exact []Segment
 }
 
 // cloudOf has a mark for each span of some workers if the timeline holds them all, and else for each of at most so many buckets.
@@ -27,17 +22,22 @@ func (s *scene) cloudOf(w result.WorkerTimeline, name string, colour Colour, buc
 	if s.hasCoarseClock() {
 		buckets = min(buckets, 160) // so that each holds a few ticks
 	} else if len(s.Timeline.Workers) > 0 {
-		c.exact = []mark{}
+		c.exact = []Segment{}
 		for _, span := range s.heldSpans(w) {
 			if span.Rate > 0 {
-				c.exact = append(c.exact, mark{Segment{From: span.FromS, To: span.ToS, Value: span.Rate, Note: s.cardsNote(span.Cards)}, span.Cards})
+				c.exact = append(c.exact, Segment{From: span.FromS, To: span.ToS, Value: span.Rate, Note: s.cardsNote(span.Cards), sum: span.Cards})
 			}
 		}
 	}
 	if s.marksSpans() {
 		c.marks, c.exact = c.exact, nil
-	} else {
-		c.marks = s.bucketMarks(atMost(buckets, s.Timeline, w.Rate))
+		return c
+	}
+	for _, m := range meansAndExtremes(atMost(buckets, s.Timeline, w.Rate)) { // which joins the buckets that one span fills
+		if m.weight >= s.leastWorkMs() {
+			m.Note = s.cardsNote(m.sum)
+			c.marks = append(c.marks, m)
+		}
 	}
 	return c
 }
@@ -58,21 +58,6 @@ func (s *scene) leastWorkMs() float64 {
 	return 0
 }
 
-// bucketMarks has a mark for each bucket, with its extremes, so that a spike survives.
-func (s *scene) bucketMarks(t *result.Timeline, rates result.Series) (marks []mark) {
-	for _, segment := range meansAndExtremes(t, rates) { // which joins the buckets that one span fills
-		var work result.Bucket
-		for _, b := range rates[int((segment.From-t.StartS)/t.StepS+0.5):int((segment.To-t.StartS)/t.StepS+0.5)] {
-			work.Sum, work.Weight = work.Sum+b.Sum, work.Weight+b.Weight
-		}
-		if work.Weight >= s.leastWorkMs() {
-			segment.Note = s.cardsNote(work.Sum)
-			marks = append(marks, mark{segment, work.Sum})
-		}
-	}
-	return marks
-}
-
 // nearlyGreatest passes over the greatest twentieth of some values, and sorts them.
 func nearlyGreatest(values []float64) float64 {
 	if len(values) == 0 {
@@ -88,19 +73,19 @@ func (p *Panel) addClouds(clouds ...cloud) {
 	var cards, exactCards []float64
 	for _, c := range clouds {
 		for _, m := range c.marks {
-			cards = append(cards, m.cards)
+			cards = append(cards, m.sum)
 		}
 		for _, m := range c.exact {
-			exactCards = append(exactCards, m.cards)
+			exactCards = append(exactCards, m.sum)
 		}
 	}
-	bySize := func(marks []mark, most float64) (sorted [sizes][]Segment) {
+	bySize := func(marks []Segment, most float64) (sorted [sizes][]Segment) {
 		for size := range sorted {
 			sorted[size] = []Segment{}
 		}
 		for _, m := range marks {
-			size := int(min(max(math.Log2((most+1)/(m.cards+1))+0.5, 0), sizes-1))
-			sorted[size] = append(sorted[size], m.Segment)
+			size := int(min(max(math.Log2((most+1)/(m.sum+1))+0.5, 0), sizes-1))
+			sorted[size] = append(sorted[size], m)
 		}
 		return sorted
 	}

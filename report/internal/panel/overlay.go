@@ -2,6 +2,7 @@ package panel
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -23,8 +24,9 @@ type quantity struct {
 var quantities = []quantity{
 	{"cost", "Young and mixed pauses", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.Stopped }},
 	{"cost", "The application is stopped for cards", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.StoppedForCards }},
+	{"cost", "It is stopped for pending cards", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.StoppedForPending }},
 	{"cost", "Its threads refine", "% of a thread", Line, func(s *scene) result.Series { return s.Timeline.ApplicationRefining }},
-	{"cost", "Workers use", "% of a thread", Line, func(s *scene) result.Series { return s.workersShare(1) }},
+	{"cost", "Workers use", "% of a thread, elapsed", Line, func(s *scene) result.Series { return s.busy(s.allWorkers().Rate, 100) }},
 	{"rate", "Refinement rate of one worker", "cards/ms", Line, func(s *scene) result.Series { return s.allWorkers().Rate }},
 	{"backlog", "Backlog that pauses found", "cards", Dots, func(s *scene) result.Series {
 		found := slices.Clone(s.Timeline.PendingAtPause)
@@ -47,27 +49,23 @@ var quantities = []quantity{
 // overlay is sides on one time axis.
 type overlay struct {
 	sides []compare.Side
-	scale Scale
-	axis  Axis
-	// isOnUptime says that the runs begin at about the same uptime. If not, each is moved to begin at 0.
-	isOnUptime bool
+	// scenes has each side's runs that can be drawn over time.
+	scenes [][]*scene
+	scale  Scale
+	axis   Axis
 }
 
 // Overlay returns panels of some kinds, each with all the sides on its axes. Lanes cannot be overlaid.
-func Overlay(sides []compare.Side, scale Scale, kinds ...string) []*Panel {
-	o := overlay{sides: sides, scale: scale, isOnUptime: true}
-	firstStart, lastStart, end, length := math.MaxFloat64, 0.0, 0.0, 0.0
-	for _, side := range sides {
-		for _, s := range scenesOf(side) {
-			firstStart, lastStart, end = min(firstStart, s.axis.From), max(lastStart, s.axis.From), max(end, s.axis.To)
-			length, o.isOnUptime = max(length, s.axis.To-s.axis.From), o.isOnUptime && s.IsUptime
+func Overlay(sides []compare.Side, scale Scale, kinds ...string) (panels []*Panel) {
+	o := overlay{sides: sides, scenes: make([][]*scene, len(sides)), scale: scale}
+	for i, side := range sides {
+		for _, run := range side.Runs {
+			if run.Timeline != nil {
+				o.scenes[i] = append(o.scenes[i], newScene(run))
+			}
 		}
 	}
-	o.axis = timeAxis(0, length, "time since each run's first line that was read", time.Time{})
-	if o.isOnUptime = o.isOnUptime && length > 0 && lastStart-firstStart < length/10; o.isOnUptime {
-		o.axis = timeAxis(firstStart, end, "uptime", time.Time{})
-	}
-	var panels []*Panel
+	o.axis = align(slices.Concat(o.scenes...))
 	for _, kind := range kinds {
 		if kind == "distribution" {
 			panels = append(panels, o.boxes())
@@ -81,14 +79,22 @@ func Overlay(sides []compare.Side, scale Scale, kinds ...string) []*Panel {
 	return panels
 }
 
-// scenesOf returns the runs that can be drawn over time.
-func scenesOf(side compare.Side) (scenes []*scene) {
-	for _, run := range side.Runs {
-		if run.Timeline != nil {
-			scenes = append(scenes, newScene(run))
-		}
+// align returns an axis for some runs. Unless they begin at about the same uptime, it moves each to begin at 0.
+func align(scenes []*scene) Axis {
+	firstStart, lastStart, end, length, isOnUptime := math.MaxFloat64, 0.0, 0.0, 0.0, true
+	for _, s := range scenes {
+		firstStart, lastStart, end = min(firstStart, s.axis.From), max(lastStart, s.axis.From), max(end, s.axis.To)
+		length, isOnUptime = max(length, s.axis.To-s.axis.From), isOnUptime && s.IsUptime
 	}
-	return scenes
+	if isOnUptime && length > 0 && lastStart-firstStart < length/10 {
+		return timeAxis(firstStart, end, "uptime", time.Time{})
+	}
+	for _, s := range scenes {
+		run, moved := *s.Run, *s.Timeline
+		run.Timeline, moved.StartS, moved.Details = &moved, 0, nil
+		*s = scene{&run, Axis{To: s.axis.To - s.axis.From}}
+	}
+	return timeAxis(0, length, "time since each run's first line that was read", time.Time{})
 }
 
 func (o *overlay) panel(q quantity) *Panel {
@@ -96,7 +102,7 @@ func (o *overlay) panel(q quantity) *Panel {
 	var without []string
 	for i, side := range o.sides {
 		drawn := len(p.Series)
-		o.addSide(p, q, Series{Name: side.Label, Pen: Pen{Colour: colourOf(i, len(o.sides)), Width: curveWidth}}, scenesOf(side))
+		p.addSide(q, side.Label, colourOf(sideColours, i, len(o.sides)), o.scenes[i])
 		if len(p.Series) == drawn && len(side.Runs) > 0 {
 			without = append(without, side.Label)
 		}
@@ -116,37 +122,23 @@ func (o *overlay) panel(q quantity) *Panel {
 	return p
 }
 
-func (o *overlay) addSide(p *Panel, q quantity, series Series, scenes []*scene) {
+func (p *Panel) addSide(q quantity, label string, colour Colour, scenes []*scene) {
+	series := Series{Name: label, Pen: Pen{Colour: colour, Width: curveWidth}}
 	var curves [][]float64
 	for _, s := range scenes {
-		shift, drawn := s.axis.From, len(p.Series)
-		if o.isOnUptime {
-			shift = 0
-		}
-		p.X.To += shift // the run is drawn on its own clock, and then moved
 		switch values := q.of(s); {
+		case len(values) == 0:
 		case q.shape == Dots:
-			p.add(Series{Name: series.Name, Shape: Dots, Pen: Pen{Colour: series.Pen.Colour, Fade: 0.4, Width: 4}, Segments: largest(s.Timeline, values)})
-		case len(values) > 0 && q.kind == "rate":
-			curves = append(curves, smooth(s.Timeline, values, p.X.From+shift, p.X.To, s.leastWorkMs()))
-		case len(values) > 0:
-			curves = append(curves, smooth(s.Timeline, values, p.X.From+shift, p.X.To, 0))
-		}
-		if q.kind == "rate" && len(scenes) == 1 {
-			c := s.cloudOf(s.allWorkers(), series.Name, series.Pen.Colour, curvePoints)
-			c.exact, p.Remark = nil, cmp.Or(p.Remark, s.marksRemark())
-			p.addClouds(c)
-		}
-		p.X = o.axis
-		for _, dots := range p.Series[drawn:] {
-			for i := range dots.Segments {
-				dots.Segments[i].From -= shift
-				dots.Segments[i].To -= shift
+			p.add(Series{Name: label, Shape: Dots, Pen: Pen{Colour: colour, Fade: 0.4, Width: 4}, Segments: largest(s.Timeline, values)})
+		case q.kind != "rate":
+			curves = append(curves, smooth(s.Timeline, values, p.X, 0))
+		default:
+			curves, series.Summary = append(curves, smooth(s.Timeline, values, p.X, s.leastWorkMs())), sideMean(scenes)
+			if len(scenes) == 1 {
+				p.Remark = cmp.Or(p.Remark, s.marksRemark())
+				p.addClouds(cloud{name: label, colour: colour, marks: s.cloudOf(s.allWorkers(), label, colour, curvePoints).marks})
 			}
 		}
-	}
-	if q.kind == "rate" {
-		series.Summary = sideMean(scenes)
 	}
 	if len(curves) > 1 {
 		p.Remark = "the median of each side's runs, smoothed, within their range"
@@ -162,15 +154,14 @@ func sideMean(scenes []*scene) string {
 			means = append(means, s.Total.Rate.Mean)
 		}
 	}
-	switch len(means) {
-	case 0:
+	if means == nil {
 		return ""
-	case 1:
-		return "mean " + units.Whole(means[0])
-	default:
-		return "mean " + units.Whole(median(means)) + " (" + units.Whole(slices.Min(means)) + " to " + units.Whole(slices.Max(means)) +
-			" in " + units.Plural(len(means), "run") + ")"
 	}
+	text := "mean " + units.Whole(median(means))
+	if len(means) > 1 {
+		text += fmt.Sprintf(" (%s to %s in %d runs)", units.Whole(slices.Min(means)), units.Whole(slices.Max(means)), len(means))
+	}
+	return text
 }
 
 func (o *overlay) boxes() *Panel {

@@ -34,9 +34,7 @@ type Scale string
 // Scales.
 const (
 	ScaleLinear Scale = ""
-	// ScaleWhole is linear, with ticks only at whole numbers.
-	ScaleWhole Scale = "whole"
-	ScaleLog   Scale = "log"
+	ScaleLog    Scale = "log"
 	// ScaleLanes has no quantity: each series has a Strip.
 	ScaleLanes Scale = "lanes"
 )
@@ -69,6 +67,8 @@ type Segment struct {
 	// Low and High are the extremes behind Value. They are equal if there are none to show.
 	Low, High float64
 	Note      string
+	// sum and weight are those of the buckets behind Value: for a rate, its cards and milliseconds.
+	sum, weight float64
 }
 
 // Shape is how segments are drawn.
@@ -161,9 +161,4 @@ func (p *Panel) add(s Series) {
 
 func (p *Panel) addSteps(name string, pen Pen, segments []Segment) {
 	p.add(Series{Name: name, Shape: Steps, Pen: pen, Segments: segments})
-}
-
-// missing puts a note in the panel's place, with the logging that would fill it.
-func (p *Panel) missing(what, selector string) {
-	p.Note = "Not logged: " + what + ". Run the JVM with -Xlog:" + selector
 }

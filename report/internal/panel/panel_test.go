@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -152,8 +153,8 @@ func TestAnOverlaysAxisSaysWhatItCounts(t *testing.T) {
 	}
 	for label, starts := range map[string][2]int{"uptime, s": {8, 9}, "time since each run's first line that was read, s": {8, 400}} {
 		p := Overlay([]compare.Side{from(starts[0]), from(starts[1])}, ScaleLinear, "rate")[0]
-		first := p.Series[len(p.Series)-2].Segments[0] // the second side's first dot
-		if want := map[bool]float64{true: 9}[label == "uptime, s"]; p.X.Label != label || first.From != want {
+		first := p.Series[len(p.Series)-1].Segments[0] // of the second side's line, whose steps are 0.63 s
+		if want := map[bool]float64{true: 9}[label == "uptime, s"]; p.X.Label != label || math.Abs(first.From-want) > 0.63 {
 			t.Errorf("%s: the second side begins at %v", p.X.Label, first.From)
 		}
 	}
@@ -192,6 +193,46 @@ func TestEveryLineHasAColourOfItsOwn(t *testing.T) {
 		if len(colours) != len(p.Legend()) || len(colours) < 8 {
 			t.Errorf("%d workers: %d colours for %d lines", workers, len(colours), len(p.Legend()))
 		}
+	}
+}
+
+func TestAThingHasOneColourAndNoneIsAWorkers(t *testing.T) {
+	distance := func(a, b uint32) float64 {
+		channel := func(shift int) float64 { return float64(a>>shift&0xff) - float64(b>>shift&0xff) }
+		return math.Hypot(channel(0), math.Hypot(channel(8), channel(16)))
+	}
+	colours := map[string]Colour{}
+	for _, name := range []string{"causes/many-workers-jdk17.log.gz", "causes/pinned-jdk21.log.gz", "scenarios/jdk21-h2-small-young.log", "releases/jdk27.log"} {
+		for _, p := range Of(logged(t, name), ScaleLinear, strings.Fields("cost rate pauses timeline backlog balance cpu prediction distribution")...) {
+			for _, s := range p.Series {
+				thing := cmp.Or(s.Name, p.Title)
+				if colour, isSeen := colours[thing]; isSeen && colour != s.Pen.Colour {
+					t.Errorf("%s has two colours", thing)
+				}
+				colours[thing] = s.Pen.Colour
+			}
+		}
+	}
+	for thing, colour := range colours {
+		for id, worker := range workerColours {
+			// A zone has the colour of its name.
+			if thing != fmt.Sprint("worker ", id) && thing != "green zone" && distance(colour.Light, worker.Light) < 55 {
+				t.Errorf("%s looks like worker %d", thing, id)
+			}
+		}
+	}
+	if colours["Workers use"] != colours["refined by workers"] || colours["pending cards"] != colours["found by a pause"] || len(colours) < 30 {
+		t.Error(colours)
+	}
+}
+
+// These logs have no phase rows, so pending cards are all that they show of the cost.
+func TestAnOverlayShowsTheCostOfPendingCards(t *testing.T) {
+	run := logged(t, "apps/caffeine-jdk21.log.gz")
+	panels := Drawn(Overlay([]compare.Side{{Label: "a", Runs: []*result.Run{run}}}, ScaleLinear, "cost"))
+	line := segmentsNamed(t, panels[1], "a")
+	if got := area(line) / (line[len(line)-1].To - line[0].From) / 100; !strings.Contains(panels[1].Title, "pending") || math.Abs(got / *run.Cost.StoppedShare - 1) > 0.1 {
+		t.Errorf("%s: %v of the time, want %v", panels[1].Title, got, *run.Cost.StoppedShare)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 var pauseColours = [...]Colour{
-	logparse.PauseUnknown: grey, logparse.PauseYoung: grey, logparse.PauseConcurrentStart: teal, logparse.PauseMixed: navy,
-	logparse.PauseFull: violet, logparse.PauseRemark: sky, logparse.PauseCleanup: lime,
+	logparse.PauseUnknown: grey, logparse.PauseYoung: grey, logparse.PauseConcurrentStart: tan, logparse.PauseMixed: ink,
+	logparse.PauseFull: {0x70104A, 0xFF40A0}, logparse.PauseRemark: {0x5C3A10, 0xFFE2B8}, logparse.PauseCleanup: {0xE0D050, 0xF5F080},
 }
 
 func (s *scene) pauses(p *Panel) {
@@ -32,11 +32,9 @@ func (s *scene) pauses(p *Panel) {
 		func(d result.PauseDetail) *float64 { return d.CardsMs })
 	s.addPauses(p, Series{Name: "pending cards", Shape: Bars, Pen: Pen{Colour: pendingColour, Width: width}}, t.PendingMs,
 		func(d result.PauseDetail) *float64 { return d.PendingMs })
-	if len(p.Series) == 0 {
-		p.missing("pauses", "gc,gc+phases=debug")
-		return
+	if !s.lacks(p, "pauses", "gc,gc+phases=debug", 0) {
+		p.addSteps("budget for pending cards", aimPen, held(means(t, t.BudgetMs), p.X.To))
 	}
-	p.addSteps("budget for pending cards", Pen{Colour: ink, Width: 1, IsDashed: true}, held(means(t, t.BudgetMs), p.X.To))
 }
 
 // shadePauses draws pauses behind all else. Many would be a thicket, so those show only once a page is zoomed.
@@ -83,4 +81,28 @@ func appendPauses(segments []Segment, pauses []result.PauseDetail, value func(re
 		}
 	}
 	return segments
+}
+
+// rounding is how far a time in a result may be from the same in its timeline, in seconds.
+const rounding = 1e-3
+
+// Around is the stretch that shows a pause, which must have a time, with as much
+// of the interval before it as is held in full.
+func Around(run *result.Run, pause *result.Pause) (from, to float64) {
+	const leastLengths = 3
+	leadMs := leastLengths * pause.Ms
+	if pause.Before != nil && pause.Before.Ms != nil {
+		leadMs = max(leadMs, *pause.Before.Ms+pause.Ms/2)
+	}
+	width := max(leadMs+pause.Ms, 5) / 1000
+	end := *pause.TimeS
+	from, to = end-width, end+width/20
+	if run.Timeline != nil {
+		for _, d := range run.Timeline.Details {
+			if d.FromS <= end+rounding && end-rounding <= d.ToS {
+				return max(from, d.FromS), min(to, d.ToS)
+			}
+		}
+	}
+	return from, to
 }

@@ -16,40 +16,31 @@ func (s *scene) rate(p *Panel) {
 	}
 	const allMarks = 1300
 	t, all := s.Timeline, s.allWorkers()
-	addCurve := func(name string, pen Pen, mean *result.Rate, rates result.Series) {
-		p.addCurve(Series{Name: name, Summary: meanText(mean), Pen: pen}, smooth(t, rates, p.X.From, p.X.To, s.leastWorkMs()))
-	}
 	switch {
-	case len(t.Workers) > len(palette):
-		p.addClouds(s.cloudOf(all, "all workers", grey, allMarks))
-		for i, w := range t.Workers {
-			addCurve(nameOf(w), Pen{Colour: workerColour(t.Workers, i), Width: 0.8}, s.rateOf(w), w.Rate)
-		}
-		addCurve("all workers", Pen{Colour: ink, Width: curveWidth}, s.Total.Rate, all.Rate)
+	case len(t.Workers) > len(workerColours):
+		p.addClouds(s.cloudOf(all, "all workers", workersColour, allMarks))
+		s.addWorkerCurves(p, 0.8)
+		s.addRateCurve(p, "all workers", Pen{Colour: workersColour, Width: curveWidth}, s.Total.Rate, all.Rate)
 	case len(t.Workers) > 0:
 		var clouds []cloud
 		for i, w := range t.Workers {
 			clouds = append(clouds, s.cloudOf(w, nameOf(w), workerColour(t.Workers, i), allMarks/len(t.Workers)))
 		}
 		p.addClouds(clouds...)
-		for i, w := range t.Workers {
-			addCurve(nameOf(w), Pen{Colour: workerColour(t.Workers, i), Width: curveWidth}, s.rateOf(w), w.Rate)
-		}
+		s.addWorkerCurves(p, curveWidth)
 	case s.Total.RefinedCards == nil:
 	case len(all.Rate) == 0: // sweeps without their threads' time
-		p.addClouds(s.cloudOf(result.WorkerTimeline{Rate: t.PoolRate}, "the whole pool", navy, allMarks))
+		p.addClouds(s.cloudOf(result.WorkerTimeline{Rate: t.PoolRate}, "the whole pool", workersColour, allMarks))
 	default:
 		p.addClouds(s.cloudOf(all, "per worker", workersColour, allMarks))
-		addCurve("per worker", Pen{Colour: workersColour, Width: curveWidth}, s.Total.Rate, all.Rate)
+		s.addRateCurve(p, "per worker", Pen{Colour: workersColour, Width: curveWidth}, s.Total.Rate, all.Rate)
 	}
-	addCurve("the whole pool", Pen{Colour: navy, Width: 1.2, IsDashed: true}, nil, t.PoolRate)
-	if len(p.Series) == 0 {
-		s.noWork(p)
-		return
+	s.addRateCurve(p, "the whole pool", Pen{Colour: workersColour, Width: 1.2, IsDashed: true}, nil, t.PoolRate)
+	if !s.lacksWork(p) {
+		p.Remark = s.marksRemark()
+		p.setSpikesAside()
+		s.shadePauses(p)
 	}
-	p.Remark = s.marksRemark()
-	p.setSpikesAside()
-	s.shadePauses(p)
 }
 
 func (s *scene) marksRemark() string {
@@ -59,20 +50,22 @@ func (s *scene) marksRemark() string {
 	return "a dot is a moment's work, sized by its cards, within its spans' range; a line is the smoothed mean"
 }
 
-func meanText(rate *result.Rate) string {
-	if rate == nil {
-		return ""
+func (s *scene) addRateCurve(p *Panel, name string, pen Pen, rate *result.Rate, rates result.Series) {
+	series := Series{Name: name, Pen: pen}
+	if rate != nil {
+		series.Summary = "mean " + units.Whole(rate.Mean)
 	}
-	return "mean " + units.Whole(rate.Mean)
+	p.addCurve(series, smooth(s.Timeline, rates, p.X, s.leastWorkMs()))
 }
 
-// rateOf returns a worker's rate over the run. A group has none.
-func (s *scene) rateOf(w result.WorkerTimeline) *result.Rate {
-	i := slices.IndexFunc(s.Workers, func(worker result.Worker) bool { return worker.ID == w.ID })
-	if i < 0 || w.LastID > w.ID {
-		return nil
+func (s *scene) addWorkerCurves(p *Panel, width float64) {
+	for i, w := range s.Timeline.Workers {
+		var rate *result.Rate // a group has none
+		if at := slices.IndexFunc(s.Workers, func(one result.Worker) bool { return one.ID == w.ID && one.ID == w.LastID }); at >= 0 {
+			rate = s.Workers[at].Rate
+		}
+		s.addRateCurve(p, nameOf(w), Pen{Colour: workerColour(s.Timeline.Workers, i), Width: width}, rate, w.Rate)
 	}
-	return s.Workers[i].Rate
 }
 
 // allWorkers is one thread's rate, from the workers' lines if there are any.

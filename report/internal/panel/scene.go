@@ -2,6 +2,7 @@ package panel
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -27,7 +28,7 @@ var builders = []struct {
 	{"pauses", Panel{Title: "Pauses", Unit: "ms", Height: 1}, (*scene).pauses},
 	{"timeline", Panel{Title: "When workers ran", Unit: "worker", Scale: ScaleLanes}, (*scene).lanes},
 	{"backlog", Panel{Title: "Backlog", Height: 1}, (*scene).backlog},
-	{"backlog", Panel{ID: "threads", Title: "Threads", Unit: "workers", Height: 0.5, Scale: ScaleWhole}, (*scene).threads},
+	{"backlog", Panel{ID: "threads", Title: "Threads", Unit: "workers", Height: 0.5}, (*scene).threads},
 	{"balance", Panel{Title: "Cards made and refined", Unit: "cards/ms", Height: 1}, (*scene).balance},
 	{"cpu", Panel{Title: "CPU and wait", Unit: "CPUs", Height: 1}, (*scene).cpu},
 	{"prediction", Panel{Title: "Time to the next GC", Unit: "ms", Height: 1, Scale: ScaleLog}, (*scene).prediction},
@@ -86,29 +87,38 @@ func newScene(run *result.Run) *scene {
 	return &scene{run, timeAxis(run.Timeline.StartS, *run.EndS, name, zero)}
 }
 
-// isBefore reports whether the JVM is known to be older than a release.
-func (s *scene) isBefore(release int) bool {
-	return s.Releases.Last != nil && *s.Releases.Last < release
-}
-
 func (s *scene) isEstimated() bool {
 	return s.Total.Rate != nil && s.Total.Rate.Basis == result.BasisEstimated
 }
 
-// noWork says why there is no work to draw.
-func (s *scene) noWork(p *Panel) {
+// lacks reports whether a panel is empty. If so, its note says what logging would fill it, from which release on.
+func (s *scene) lacks(p *Panel, what, selector string, since int) bool {
+	switch {
+	case len(p.Series) > 0:
+		return false
+	case s.Releases.Last != nil && *s.Releases.Last < since:
+		p.Note = fmt.Sprintf("Not in this release: before JDK %d, no log has %s.", since, what)
+	case s.Releases.First < since:
+		p.Note = fmt.Sprintf("Not logged: %s. Run JDK %d or later with -Xlog:%s", what, since, selector)
+	default:
+		p.Note = fmt.Sprintf("Not logged: %s. Run the JVM with -Xlog:%s", what, selector)
+	}
+	return true
+}
+
+// lacksWork is lacks for a panel of the workers' work, of which there may have been none.
+func (s *scene) lacksWork(p *Panel) bool {
 	switch cards := s.Total.RefinedCards; {
+	case !s.lacks(p, "the workers' work", "gc+refine*=trace", 0):
+		return false
 	case cards != nil && *cards == 0, s.Sweeps != nil && s.Sweeps.Count == 0 && s.Controller.WantedThreads != nil:
 		p.Note = "No work: the workers refined no cards in this run."
-	case cards != nil && len(s.Workers) > 0:
-		p.Note = "Not timed: no working span has both its ends in the log, a clock tick apart."
-	case cards == nil && len(s.Workers) == 0 && s.Stats != nil && s.Stats.Concurrent != nil:
-		p.Note = "No work: none of the workers asked for is in this log."
 	case len(s.Workers) > 0:
-		p.Note = "No work: no worker's span ends in this log."
+		p.Note = "Not timed: no working span has both its ends in the log, a clock tick apart."
+	case cards == nil && s.Stats != nil && s.Stats.Concurrent != nil:
+		p.Note = "No work: none of the workers asked for is in this log."
 	case s.Design == result.DesignZones && s.Stats == nil:
 		p.Note = "No work to draw: no worker started, or gc+refine was not logged at debug level."
-	default:
-		p.missing("the workers' work", "gc+refine*=trace")
 	}
+	return true
 }

@@ -13,6 +13,7 @@ func segmentsOf(t *result.Timeline, series result.Series, of func(result.Bucket)
 		// A damaged log can make a figure that is no number, which is a gap too.
 		if s, ok := of(bucket); ok && s.Value+s.Low+s.High <= math.MaxFloat64 {
 			s.From, s.To = t.StartS+float64(i)*t.StepS, t.StartS+float64(i+1)*t.StepS
+			s.sum, s.weight = bucket.Sum, bucket.Weight
 			segments = appendJoined(segments, s)
 		}
 	}
@@ -25,7 +26,7 @@ func appendJoined(segments []Segment, s Segment) []Segment {
 		last := &segments[len(segments)-1]
 		isEqual := math.Abs(s.Value-last.Value) <= 1e-9*s.Value && s.Low == last.Low && s.High == last.High
 		if isEqual && last.To == s.From && s.Note == "" && last.Note == "" {
-			last.To = s.To
+			last.To, last.sum, last.weight = s.To, last.sum+s.sum, last.weight+s.weight
 			return segments
 		}
 	}

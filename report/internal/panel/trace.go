@@ -58,11 +58,10 @@ func (f Frame) y(strip *Strip, value float64) float64 {
 	}
 }
 
-// Trace returns a layer's figures: each is the points of a line or an outline, a dot, or a box's lower left and upper right corners.
-func (f Frame) Trace(layer Layer) [][]Point {
+// Trace returns a layer's figures: each is the points of a line or an outline, or a dot. No box is smaller than least.
+func (f Frame) Trace(layer Layer, least Point) (figures [][]Point) {
 	series := &f.panel.Series[layer.Series]
 	at := func(x, value float64) Point { return Point{clamp(f.panel.X.part(x)), f.y(series.Strip, value)} }
-	var figures [][]Point
 	extend := func(isNew bool, points ...Point) {
 		if isNew {
 			figures = append(figures, nil)
@@ -78,10 +77,10 @@ func (f Frame) Trace(layer Layer) [][]Point {
 		case Line, Dots:
 			extend(i == 0 || layer.Shape == Dots, at((s.From+s.To)/2, s.Value))
 		case Bars, Shade:
-			extend(true, at(s.From, 0), at(s.To, s.Value))
+			extend(true, box(at(s.From, 0), at(s.To, s.Value), least)...)
 		case Ranges:
 			if s.High > s.Low {
-				extend(true, at(s.From, s.Low), at(s.To, s.High))
+				extend(true, box(at(s.From, s.Low), at(s.To, s.High), least)...)
 			}
 		}
 	}
@@ -93,10 +92,16 @@ func (f Frame) Trace(layer Layer) [][]Point {
 	return figures
 }
 
+func box(lowerLeft, upperRight, least Point) []Point {
+	margin := max(least.X-(upperRight.X-lowerLeft.X), 0) / 2
+	left, right, top := lowerLeft.X-margin, upperRight.X+margin, max(upperRight.Y, lowerLeft.Y+least.Y)
+	return []Point{{left, lowerLeft.Y}, {right, lowerLeft.Y}, {right, top}, {left, top}}
+}
+
 // Ticks labels the y axis.
 func (f Frame) Ticks() []Tick {
 	p := f.panel
-	room := max(4, 8*p.Height)
+	room := max(4, 9*p.Height)
 	var ticks []Tick
 	switch {
 	case p.Scale == ScaleLanes:
@@ -119,8 +124,6 @@ func (f Frame) Ticks() []Tick {
 				break
 			}
 		}
-	case p.Scale == ScaleWhole:
-		ticks = Axis{To: f.Top}.every(max(1, roundStep(f.Top/room)), 0, numberLabel)
 	default:
 		ticks = Axis{To: f.Top}.every(roundStep(f.Top/room), 0, numberLabel)
 	}

@@ -37,10 +37,10 @@ func nameOf(w result.WorkerTimeline) string {
 
 // workerColour is the same for a worker in every panel and, while ids are low, in every run.
 func workerColour(workers []result.WorkerTimeline, i int) Colour {
-	if workers[len(workers)-1].ID < len(palette) {
-		return palette[workers[i].ID]
+	if workers[len(workers)-1].ID < len(workerColours) {
+		return workerColours[workers[i].ID]
 	}
-	return colourOf(i, len(workers))
+	return colourOf(workerColours, i, len(workers))
 }
 
 // heldSpans returns the spans of a worker or a group in the timeline's details.
