@@ -59,7 +59,7 @@ func TestHeapCapacity(t *testing.T) {
 func TestPhasesOfEveryRelease(t *testing.T) {
 	layout := regexp.MustCompile(`\[gc,phases *\] GC\(\d+\) +([A-Za-z -]+?)(?::? +Min: \d+, .*Sum: (\d+),.*| \(ms\): +Min:.*Avg: +([\d.]+),.*|: ([\d.]+)ms)$`)
 	isKnown := map[string]bool{}
-	for p := range PhaseLimit {
+	for p := range phaseLimit {
 		isKnown[p.String()] = true
 	}
 	for _, release := range []string{"09", "10", "11", "17", "20", "21", "22", "23", "24", "25", "26", "27", "28"} {
@@ -76,7 +76,7 @@ func TestPhasesOfEveryRelease(t *testing.T) {
 			ms, isTimed := e.Decimal(FieldDurationMs)
 			cost, isCost := e.Decimal(FieldCostMs)
 			sum, isCounted := e.Count(FieldSum)
-			if e.Phase() != PhaseNone && (isTimed || isCost || isCounted) {
+			if e.Phase() != phaseNone && (isTimed || isCost || isCounted) {
 				got = append(got, fmt.Sprint(e.Line, e.Phase().String(), ms+cost+float64(sum)))
 			}
 		}

@@ -60,12 +60,12 @@ const (
 	FieldThreadID         // the system's id of a thread
 	FieldUserS            // a pause's CPU time in user mode
 	FieldSystemS          // and in the kernel
-	FieldRealS            // its elapsed time
+	fieldRealS            // its elapsed time
 	FieldCPUSeconds       // a thread's CPU time in seconds
 	FieldCPUMs            // a thread's or process's CPU time
 	FieldWaitMs           // a thread's time waiting for a CPU
 	FieldPauseCPUMs       // CPU time of the threads that work in pauses
-	FieldPauseWaitMs      // and their time waiting for a CPU
+	fieldPauseWaitMs      // and their time waiting for a CPU
 	FieldThrottledMs      // time for which a cgroup's quota stopped the process, summed over CPUs
 	FieldUsableCPUs       // CPUs that affinity and quota leave the process
 	FieldPeriods          // periods of that quota in which the process ran
@@ -136,12 +136,12 @@ var fieldTable = [fieldCount]fieldInfo{
 	FieldThreadID:              {name: "thread_id", isDetail: true},
 	FieldUserS:                 {name: "user_s", isDecimal: true, isDetail: true},
 	FieldSystemS:               {name: "system_s", isDecimal: true, isDetail: true},
-	FieldRealS:                 {name: "real_s", isDecimal: true, isDetail: true},
+	fieldRealS:                 {name: "real_s", isDecimal: true, isDetail: true},
 	FieldCPUSeconds:            {name: "cpu_s", isDecimal: true, isDetail: true},
 	FieldCPUMs:                 {name: "cpu_ms", isDecimal: true, isDetail: true},
 	FieldWaitMs:                {name: "wait_ms", isDecimal: true, isDetail: true},
 	FieldPauseCPUMs:            {name: "pause_cpu_ms", isDecimal: true, isDetail: true},
-	FieldPauseWaitMs:           {name: "pause_wait_ms", isDecimal: true, isDetail: true},
+	fieldPauseWaitMs:           {name: "pause_wait_ms", isDecimal: true, isDetail: true},
 	FieldThrottledMs:           {name: "throttled_ms", isDecimal: true, isDetail: true},
 	FieldUsableCPUs:            {name: "usable_cpus", isDecimal: true, isDetail: true},
 	FieldPeriods:               {name: "periods", isDetail: true},

@@ -27,7 +27,7 @@ func meaning(e *Event) string {
 	if id, ok := e.GCID(); ok {
 		text += fmt.Sprintf(" gc=%d", id)
 	}
-	if e.Phase() != PhaseNone {
+	if e.Phase() != phaseNone {
 		text += " <" + e.Phase().String() + ">"
 	}
 	for f := range fieldUnit {

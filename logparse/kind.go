@@ -62,21 +62,21 @@ const (
 	KindUnrecognized
 	// KindTruncated is a last line that may have been cut, and was left out.
 	KindTruncated
-	// KindLineTooLong is a line over MaxLineLength, which was skipped.
+	// KindLineTooLong is a line over maxLineLength, which was skipped.
 	KindLineTooLong
 	// KindText is text that is not from the JVM's log, such as a test harness's.
 	KindText
 
 	// Details: what explains a pause, a thread's CPU time or the JVM's options.
 
-	KindPauseCPU     // FieldUserS, FieldSystemS, FieldRealS
+	KindPauseCPU     // FieldUserS, FieldSystemS, fieldRealS
 	KindPauseWorkers // FieldThreads of FieldMaxThreads; the text is their task
 	KindPhaseTime    // [Event.Phase]; FieldDurationMs is its time, or its workers' mean, and absent if skipped
 	KindPhaseCount   // [Event.Phase]; FieldSum, absent if skipped, belongs to the last timed phase
 	KindToSpaceExhausted
 
 	KindSummaryTitle        // of a remembered-set summary; the text is Cumulative, Before GC or After GC
-	KindSummaryCards        // FieldRefined, by workers and mutators
+	kindSummaryCards        // FieldRefined, by workers and mutators
 	KindSummaryTotal        // FieldRefinedBuffers or FieldRefined, by workers and mutators
 	KindSummaryMutatorShare // FieldSum is the mutators' part of the total, in its unit
 	KindWorkerTimesHeading
@@ -89,13 +89,13 @@ const (
 	// The JVM's complaints about an option, whose name is the text.
 
 	KindObsoleteOption
-	KindDeprecatedOption
-	KindUnknownOption
+	kindDeprecatedOption
+	kindUnknownOption
 
 	// What g1refine record sampled, as totals since the thread or process began.
 
 	KindThreadSample  // FieldThreadID, FieldCPUMs, FieldWaitMs; the text is the thread's name
-	KindProcessSample // FieldCPUMs, FieldPauseCPUMs, FieldPauseWaitMs, FieldThrottledMs, FieldUsableCPUs; under a quota, its periods
+	KindProcessSample // FieldCPUMs, FieldPauseCPUMs, fieldPauseWaitMs, FieldThrottledMs, FieldUsableCPUs; under a quota, its periods
 
 	// KindMetaspaceUsage is printed as the JVM exits, and so gives a log of pauses its end.
 	KindMetaspaceUsage
@@ -127,12 +127,12 @@ var kindNames = [...]string{
 	KindPauseCPU: "pause_cpu", KindPauseWorkers: "pause_workers", KindPhaseTime: "phase_time",
 	KindPhaseCount: "phase_count", KindToSpaceExhausted: "to_space_exhausted",
 
-	KindSummaryTitle: "summary_title", KindSummaryCards: "summary_cards", KindSummaryTotal: "summary_total",
+	KindSummaryTitle: "summary_title", kindSummaryCards: "summary_cards", KindSummaryTotal: "summary_total",
 	KindSummaryMutatorShare: "summary_mutator_share", KindWorkerTimesHeading: "worker_times_heading",
 	KindSamplingTimesHeading: "sampling_times_heading", KindControlTime: "control_time", KindThreadTimes: "thread_times",
 
-	KindHeapCapacity: "heap_capacity", KindObsoleteOption: "obsolete_option", KindDeprecatedOption: "deprecated_option",
-	KindUnknownOption: "unknown_option", KindThreadSample: "thread_sample", KindProcessSample: "process_sample",
+	KindHeapCapacity: "heap_capacity", KindObsoleteOption: "obsolete_option", kindDeprecatedOption: "deprecated_option",
+	kindUnknownOption: "unknown_option", KindThreadSample: "thread_sample", KindProcessSample: "process_sample",
 	KindMetaspaceUsage: "metaspace_usage",
 
 	KindRecordedFact: "recorded_fact", KindGap: "gap", KindUnrecognized: "unrecognized",

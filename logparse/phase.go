@@ -7,7 +7,7 @@ type Phase uint8
 
 // The phases that code refers to. String gives HotSpot's name for these, and for the others that are read.
 const (
-	PhaseNone Phase = iota
+	phaseNone Phase = iota
 
 	// Parts of a young or mixed pause, which gc* logs.
 
@@ -112,19 +112,19 @@ var phases = [...]struct {
 	{"Flush Per-Thread State", parallel, 27, 0},
 }
 
-// PhaseLimit is over every phase.
-const PhaseLimit = Phase(len(phases))
+// phaseLimit is over every phase.
+const phaseLimit = Phase(len(phases))
 
 // String returns the phase's name in the log.
 func (p Phase) String() string {
-	if p >= PhaseLimit {
+	if p >= phaseLimit {
 		return ""
 	}
 	return phases[p].name
 }
 
 // IsTopLevel reports whether the phase is part of no other.
-func (p Phase) IsTopLevel() bool { return p < PhaseLimit && phases[p].style == topLevel }
+func (p Phase) IsTopLevel() bool { return p < phaseLimit && phases[p].style == topLevel }
 
 const (
 	workerTimes         = "~Min:~{_}, Avg:~{duration_ms}, Max:~{_}, Diff:~{_}, Sum:~{_}, Workers: {threads}"
@@ -136,7 +136,7 @@ const (
 // phaseWordings returns each phase's wordings, but for those that are a [KindPhase].
 func phaseWordings() []wording {
 	var made []wording
-	for p := PhaseNone + 1; p < PhaseLimit; p++ {
+	for p := phaseNone + 1; p < phaseLimit; p++ {
 		add := func(kind Kind, template, example string) {
 			made = append(made, wording{
 				kind: kind, phase: p, tags: tagsPhases, first: phases[p].first, last: phases[p].last, commonplace: true,

@@ -1,18 +1,21 @@
 package logparse
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
 	"flag"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/messages.md")
+var update = flag.Bool("update", false, "rewrite docs/wordings.csv")
 
 func TestEachExampleFitsItsOwnWordingAndNoOther(t *testing.T) {
 	for i, r := range declared {
@@ -101,50 +104,18 @@ func TestPauseKinds(t *testing.T) {
 }
 
 func TestDocsListEveryWording(t *testing.T) {
-	const path, start = "../docs/messages.md", "| JDK | Tags | Kind | Wording |\n"
-	table := start + "|:--|:--|:--|:--|\n"
+	const path = "../docs/wordings.csv"
+	rows := [][]string{{"first_jdk", "last_jdk", "tags", "kind", "wording"}}
+	release := func(n int) string { return strings.TrimPrefix(strconv.Itoa(n), "0") }
 	for _, r := range declared {
-		if r.phase != PhaseNone && r.kind != KindPhase {
-			continue
-		}
-		releases := fmt.Sprintf("%d-%d", r.first, r.last)
-		switch {
-		case r.first == 0:
-			releases = "any"
-		case r.last == 0:
-			releases = fmt.Sprintf("%d+", r.first)
-		case r.last == r.first:
-			releases = fmt.Sprint(r.first)
-		}
-		table += fmt.Sprintf("| %s | %s | `%s` | `%s` |\n", releases, r.tags, r.kind, strings.ReplaceAll(r.template, "|", `\|`))
+		rows = append(rows, []string{release(int(r.first)), release(int(r.last)), r.tags, r.kind.String(), r.template})
 	}
-	page, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	lead, _, _ := strings.Cut(string(page), start)
-	lead = regexp.MustCompile(`(?s)\| Printed as .*?\n\n`).ReplaceAllLiteralString(lead, phaseTable())
+	var table bytes.Buffer
+	err := csv.NewWriter(&table).WriteAll(rows)
 	if *update {
-		if err := os.WriteFile(path, []byte(lead+table), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	} else if string(page) != lead+table {
-		t.Errorf("%s differs from the table; run make golden", path)
+		err = cmp.Or(err, os.WriteFile(path, table.Bytes(), 0o600))
 	}
-}
-
-func phaseTable() string {
-	table := "| Printed as | Phases |\n|:--|:--|\n"
-	for style, title := range []string{topLevel: "a time, at level info", serial: "a time", parallel: "workers' times", counted: "workers' counts"} {
-		var names []string
-		for _, p := range phases[PhaseNone+1:] {
-			if p.style == phaseStyle(style) {
-				names = append(names, p.name)
-			}
-		}
-		if names != nil {
-			table += "| " + title + " | " + strings.Join(names, ", ") + " |\n"
-		}
+	if page, readErr := os.ReadFile(path); err != nil || !bytes.Equal(page, table.Bytes()) {
+		t.Errorf("%s differs from the table; run make golden: %v", path, cmp.Or(err, readErr))
 	}
-	return table + "\n"
 }
