@@ -61,7 +61,7 @@ dist:
 	set -e; for platform in $(PLATFORMS); do \
 	  os=$${platform%/*}; arch=$${platform#*/}; name=g1refine_$(VERSION)_$${os}_$$arch; \
 	  GOOS=$$os GOARCH=$$arch go build $(BUILD_FLAGS) -o dist/$$name/ ./cmd/g1refine; \
-	  cp -R README.md docs dist/$$name/; \
+	  cp -R README.md CHANGELOG.md docs dist/$$name/; \
 	  if [ $$os = windows ]; then go run ./cmd/internal/zipdir dist/$$name; else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
 	  rm -r dist/$$name; \
 	done
@@ -69,7 +69,7 @@ dist:
 
 # Rewrites the expected outputs and the docs' generated parts; read the diff.
 golden:
-	go test ./logparse $(wildcard ./refine/internal/rules ./refine/internal/diagnose) -run TestDocs -update
+	go test ./logparse ./refine/internal/diagnose -run TestDocs -update
 	go test ./cmd/g1refine -run 'TestGolden|TestDocs' -update
 
 pictures:

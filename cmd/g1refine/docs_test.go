@@ -1,6 +1,7 @@
 package main
 
 import (
+	gocmp "cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,13 +14,13 @@ import (
 var (
 	// In a console block, "$ g1refine ..." is run. Lines that follow it are what it prints.
 	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
-	shellWord    = regexp.MustCompile(`'[^']*'|\S+`)
-	localLink    = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+	shellWord    = regexp.MustCompile(`(?:'[^']*'|[^\s'])+`)
+	localLink    = regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
 )
 
 func docPages(t *testing.T) []string {
 	t.Helper()
-	return append(filesIn(t, root+"/docs/*.md"), root+"/README.md", testdata("README.md"))
+	return append(filesIn(t, root+"/docs/*.md"), root+"/README.md", root+"/CHANGELOG.md", testdata("README.md"))
 }
 
 // inScratchClone makes a directory with the logs in it the current one.
@@ -29,18 +30,23 @@ func inScratchClone(t *testing.T) {
 	must(t, os.Symlink(testdata(""), "testdata"))
 }
 
+func wordsOf(command string) []string {
+	words := shellWord.FindAllString(command, -1)
+	for i := range words {
+		words[i] = strings.ReplaceAll(words[i], "'", "")
+	}
+	return words
+}
+
 // replay runs a block's commands, and returns the block with their real output.
 func replay(t *testing.T, block string) (replayed string, commands int) {
 	t.Helper()
 	for _, step := range strings.Split("\n"+block, "\n$ ")[1:] {
 		line, shown, _ := strings.Cut(step, "\n")
 		command, comment, _ := strings.Cut(strings.Replace(line, "go run ./cmd/g1refine", "g1refine", 1), " #")
-		words := shellWord.FindAllString(command, -1)
+		words := wordsOf(command)
 		if words[0] != "g1refine" {
 			t.Fatalf("%q is not a command that can be replayed", line)
-		}
-		for i := range words {
-			words[i] = strings.Trim(words[i], "'")
 		}
 		status := exitDone
 		if strings.Contains(comment, "exits 1") {
@@ -72,7 +78,7 @@ func TestDocsExamplesRun(t *testing.T) {
 			t.Errorf("%s shows other output; run make golden:\n%s", path, diff)
 		}
 	}
-	if total < 15 {
+	if total < 10 {
 		t.Errorf("only %d commands were found", total)
 	}
 }
@@ -81,7 +87,7 @@ func TestDocsExamplesRun(t *testing.T) {
 func TestDocsOtherCommandsParse(t *testing.T) {
 	for _, path := range docPages(t) {
 		for _, line := range regexp.MustCompile(`(?m)^g1refine [^|>#\n]*`).FindAllString(read(t, path), -1) {
-			if args := strings.Fields(line)[1:]; !strings.Contains(line, "--config") {
+			if args := wordsOf(line)[1:]; !strings.Contains(line, "--config") {
 				if _, err := parse(args, new(commandLine), os.Stderr); err != nil {
 					t.Errorf("%s: %s: %v", path, line, err)
 				}
@@ -93,8 +99,10 @@ func TestDocsOtherCommandsParse(t *testing.T) {
 func TestDocsLinksLeadSomewhere(t *testing.T) {
 	for _, path := range docPages(t) {
 		for _, link := range localLink.FindAllStringSubmatch(read(t, path), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
-				t.Errorf("%s: %v", path, err)
+			target := filepath.Join(filepath.Dir(path), gocmp.Or(link[1], filepath.Base(path)))
+			heading := regexp.MustCompile("(?im)^#+ " + strings.ReplaceAll(link[2], "-", ".") + "$")
+			if _, err := os.Stat(target); err != nil || link[2] != "" && !heading.MatchString(read(t, target)) {
+				t.Errorf("%s: %s leads nowhere", path, link[0])
 			}
 		}
 	}

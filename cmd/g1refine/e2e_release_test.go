@@ -44,14 +44,20 @@ func TestE2EReleaseRunsWithTheCheckoutGone(t *testing.T) {
 	must(t, file.Close())
 }
 
-func TestE2ETheLibraryExampleRunsAsAModuleOfItsOwn(t *testing.T) {
-	program := regexp.MustCompile("(?s)```go\n(package main.*?)```").FindStringSubmatch(read(t, root+"/docs/library.md"))[1]
+func TestE2ETheLibraryExamplesRunAsAModuleOfTheirOwn(t *testing.T) {
+	programs := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(t, root+"/docs/library.md"), -1)
+	prints := []string{"worker 3: 384 cards/ms", "worker 3: mean 384", " concurrent_stats "}
+	if len(programs) != len(prints) {
+		t.Fatalf("%d examples", len(programs))
+	}
 	t.Chdir(t.TempDir())
-	write(t, "main.go", program)
 	write(t, "go.mod", "module example\n\ngo 1.26.0\n\nrequire github.com/g1refine/g1refine v0.0.0\n\nreplace github.com/g1refine/g1refine => "+root+"\n")
 	write(t, "go.sum", read(t, root+"/go.sum"))
-	if output := sh(t, "go", "run", "-mod=mod", ".", jdk21); !strings.Contains(output, "worker 3: 384 cards/ms") {
-		t.Error(output)
+	for i, program := range programs {
+		write(t, "main.go", program[1])
+		if output := sh(t, "sh", "-c", `go run -mod=mod . "$0" <"$0"`, jdk21); !strings.Contains(output, prints[i]) {
+			t.Errorf("example %d: no %q in %.500s", i+1, prints[i], output)
+		}
 	}
 }
 

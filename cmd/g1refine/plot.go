@@ -45,7 +45,7 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	if subjects != nil {
-		runtime.GC() // so that the pixels can take the memory that reading used
+		runtime.GC()              // so that the pixels can take the memory that reading used
 		log.SetOutput(io.Discard) // the PDF library logs a failure that Write also returns
 		opts := chart.Options{Kind: c.Kind, Format: format, Title: c.Title, Overlay: c.Overlay, LogScale: c.LogScale}
 		if err := a.write(c.Output, func(w io.Writer) error { return chart.Write(w, subjects, opts) }); err != nil {

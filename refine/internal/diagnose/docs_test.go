@@ -10,10 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/findings.md")
+var update = flag.Bool("update", false, "rewrite the table in docs/reference.md")
 
 func TestDocsTableIsMadeOfTheRules(t *testing.T) {
-	const path, heading = "../../../docs/findings.md", "| Finding | Holds where |\n|:--|:--|\n"
+	const path, heading = "../../../docs/reference.md", "| Finding | Holds where |\n|:--|:--|\n"
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
