@@ -24,7 +24,7 @@ type quantity struct {
 var quantities = []quantity{
 	{"cost", "Young and mixed pauses", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.Stopped }},
 	{"cost", "The application is stopped for cards", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.StoppedForCards }},
-	{"cost", "It is stopped for pending cards", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.StoppedForPending }},
+	{"cost", "The application is stopped for pending cards", "% of the time", Line, func(s *scene) result.Series { return s.Timeline.StoppedForPending }},
 	{"cost", "Its threads refine", "% of a thread", Line, func(s *scene) result.Series { return s.Timeline.ApplicationRefining }},
 	{"cost", "Workers use", "% of a thread, elapsed", Line, func(s *scene) result.Series { return s.busy(s.allWorkers().Rate, 100) }},
 	{"rate", "Refinement rate of one worker", "cards/ms", Line, func(s *scene) result.Series { return s.allWorkers().Rate }},
