@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -9,6 +11,14 @@ import (
 )
 
 func TestPlotSaysWhenAPDFHasNoTemporaryDirectory(t *testing.T) {
+	if os.Getenv("G1REFINE_TEST_ALONE") == "" { // a process that has drawn a PDF keeps the font, and needs no directory
+		alone := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+		alone.Env = append(os.Environ(), "G1REFINE_TEST_ALONE=1")
+		if out, err := alone.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
+			t.Fatalf("%v: %s", err, out)
+		}
+		return
+	}
 	dir := t.TempDir()
 	for _, name := range []string{"TMPDIR", "TMP"} {
 		t.Setenv(name, filepath.Join(dir, "missing"))

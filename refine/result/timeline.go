@@ -69,12 +69,15 @@ type SpanDetail struct {
 
 // PauseDetail is a pause that ended at ToS.
 type PauseDetail struct {
-	GCID    *uint64
+	GCID    Optional[uint64]
 	Kind    logparse.PauseKind
 	ToS, Ms float64
 	// CardsMs is what all cards cost in it, PendingMs what the pending ones did, and Found how many of those it found.
-	CardsMs, PendingMs, Found *float64
+	CardsMs, PendingMs, Found Optional[float64]
 }
+
+// Optional is a value that the log may not give. Unlike a pointer, it takes no allocation for each pause.
+type Optional[T uint64 | float64] = num.Optional[T]
 
 // WorkerTimeline is one worker over time or, where there are very many, those from ID to LastID.
 type WorkerTimeline struct {

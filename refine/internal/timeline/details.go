@@ -16,10 +16,11 @@ const (
 	lateEvents = 4096
 )
 
-// event is a working span or, if pause is set, the time that a pause took.
+// event is a working span or, if isPause, the time that a pause took.
 type event struct {
 	result.SpanDetail
-	pause *result.PauseDetail
+	isPause bool
+	pause   result.PauseDetail
 }
 
 // stretch is the time around a pause of some length.
@@ -43,7 +44,7 @@ func (k *detailKeeper) clone() detailKeeper {
 
 func (k *detailKeeper) add(e event) {
 	at := len(k.recent)
-	for e.pause != nil && at > k.examined && e.ToS < k.recent[at-1].ToS {
+	for e.isPause && at > k.examined && e.ToS < k.recent[at-1].ToS {
 		at--
 	}
 	k.recent = slices.Insert(k.recent, at, e)
@@ -56,10 +57,9 @@ func (k *detailKeeper) add(e event) {
 // examine gives stretches to the longest pauses among the recent events before an index.
 func (k *detailKeeper) examine(end int) {
 	for i := k.examined; i < end; i++ {
-		if p := k.recent[i].pause; p != nil && (len(k.stretches) < keptPauses || p.Ms > k.stretches[keptPauses-1].ms) {
-			around := stretch{k.recent[max(i-eventsBefore, 0)].ToS, k.recent[min(i+eventsAfter, len(k.recent)-1)].ToS, p.Ms}
-			around.fromS = min(around.fromS, k.recent[i].FromS)
-			k.stretches = append(k.stretches, around)
+		if e := &k.recent[i]; e.isPause && (len(k.stretches) < keptPauses || e.pause.Ms > k.stretches[keptPauses-1].ms) {
+			before, after := k.recent[max(i-eventsBefore, 0)], k.recent[min(i+eventsAfter, len(k.recent)-1)]
+			k.stretches = append(k.stretches, stretch{min(before.ToS, e.FromS), after.ToS, e.pause.Ms})
 			slices.SortStableFunc(k.stretches, func(a, b stretch) int { return cmp.Compare(b.ms, a.ms) })
 			k.stretches = k.stretches[:min(len(k.stretches), keptPauses)]
 		}
@@ -100,8 +100,8 @@ func (k *detailKeeper) details(fromS, toS float64) (details []result.Detail) {
 
 func withEvents(detail result.Detail, events []event) result.Detail {
 	for _, e := range events {
-		if e.pause != nil {
-			detail.Pauses = append(detail.Pauses, *e.pause)
+		if e.isPause {
+			detail.Pauses = append(detail.Pauses, e.pause)
 		} else {
 			detail.Spans = append(detail.Spans, e.SpanDetail)
 		}

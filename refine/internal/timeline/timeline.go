@@ -69,12 +69,12 @@ func (b *Builder) AddPause(iv *record.Interval) {
 	}
 	b.Sample(&b.PauseMs[p.Kind], p.End, p.Ms)
 
-	pause := result.PauseDetail{GCID: p.ID.Pointer(), Kind: p.Kind, ToS: p.End.Seconds(), Ms: p.Ms}
+	pause := result.PauseDetail{GCID: p.ID, Kind: p.Kind, ToS: p.End.Seconds(), Ms: p.Ms}
 	if c := &iv.Collection; iv.HasCollection {
-		pause.CardsMs, pause.PendingMs = c.AllCardsMs.Pointer(), c.CostMs.Pointer()
-		pause.Found = num.Optional[float64]{Value: float64(c.Found.Value), IsKnown: c.Found.IsKnown}.Pointer()
+		pause.CardsMs, pause.PendingMs = c.AllCardsMs, c.CostMs
+		pause.Found = num.Optional[float64]{Value: float64(c.Found.Value), IsKnown: c.Found.IsKnown}
 	}
-	b.details.add(event{result.SpanDetail{FromS: pause.ToS - p.Ms/1000, ToS: pause.ToS}, &pause})
+	b.details.add(event{result.SpanDetail{FromS: pause.ToS - p.Ms/1000, ToS: pause.ToS}, true, pause})
 	b.pauses++
 	if b.pauses <= maxPauses {
 		b.EveryPause = append(b.EveryPause, pause)

@@ -33,7 +33,7 @@ func (s *scene) backlog(p *Panel) {
 	addLimit("green zone", Colour{0x18A030, 0x40D060}, t.Green)
 	addLimit("target", ink, t.Target)
 	s.addPauses(p, Series{Name: "found by a pause", Shape: Dots, Pen: Pen{Colour: pendingColour, Width: 4.5}}, t.PendingAtPause,
-		func(d result.PauseDetail) *float64 { return d.Found })
+		func(d result.PauseDetail) *float64 { return d.Found.Pointer() })
 	if !s.lacks(p, "the backlog", "gc+refine*=trace", 0) {
 		s.shadePauses(p)
 	}

@@ -29,9 +29,9 @@ func (s *scene) pauses(p *Panel) {
 			})
 	}
 	s.addPauses(p, Series{Name: "all cards", Shape: Bars, Pen: Pen{Colour: cardsColour, Width: width}}, t.CardsMs,
-		func(d result.PauseDetail) *float64 { return d.CardsMs })
+		func(d result.PauseDetail) *float64 { return d.CardsMs.Pointer() })
 	s.addPauses(p, Series{Name: "pending cards", Shape: Bars, Pen: Pen{Colour: pendingColour, Width: width}}, t.PendingMs,
-		func(d result.PauseDetail) *float64 { return d.PendingMs })
+		func(d result.PauseDetail) *float64 { return d.PendingMs.Pointer() })
 	if !s.lacks(p, "pauses", "gc,gc+phases=debug", 0) {
 		p.addSteps("budget for pending cards", aimPen, held(means(t, t.BudgetMs), p.X.To))
 	}
@@ -74,8 +74,8 @@ func appendPauses(segments []Segment, pauses []result.PauseDetail, value func(re
 	for _, pause := range pauses {
 		if v := value(pause); v != nil {
 			segment := Segment{From: pause.ToS - pause.Ms/1000, To: pause.ToS, Value: *v}
-			if pause.GCID != nil {
-				segment.Note = "GC(" + strconv.FormatUint(*pause.GCID, 10) + ")"
+			if pause.GCID.IsKnown {
+				segment.Note = "GC(" + strconv.FormatUint(pause.GCID.Value, 10) + ")"
 			}
 			segments = append(segments, segment)
 		}

@@ -61,7 +61,7 @@ func (s *scene) addRateCurve(p *Panel, name string, pen Pen, rate *result.Rate, 
 func (s *scene) addWorkerCurves(p *Panel, width float64) {
 	for i, w := range s.Timeline.Workers {
 		var rate *result.Rate // a group has none
-		if at := slices.IndexFunc(s.Workers, func(one result.Worker) bool { return one.ID == w.ID && one.ID == w.LastID }); at >= 0 {
+		if at := slices.IndexFunc(s.Workers, func(one result.Worker) bool { return one.ID == w.ID }); at >= 0 && w.LastID == w.ID {
 			rate = s.Workers[at].Rate
 		}
 		s.addRateCurve(p, nameOf(w), Pen{Colour: workerColour(s.Timeline.Workers, i), Width: width}, rate, w.Rate)
