@@ -292,6 +292,51 @@ func TestE2ERecordAJVMThatIsNotOurs(t *testing.T) {
 	})
 }
 
+// As under sudo -u, we are not root and the JVM is a third user's, so /proc hides its files.
+func TestE2ERecordACommandThatChangesItsUser(t *testing.T) {
+	needsRoot(t)
+	command := builtCommand(t)
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		become := func(id string) []string {
+			return []string{"setpriv", "--reuid=" + id, "--regid=" + id, "--clear-groups"}
+		}
+		if exec.CommandContext(t.Context(), "env", append(become("65534"), "env", j.java, "-version")...).Run() != nil {
+			t.Skip("another user cannot run", j.java)
+		}
+		dir, err := os.MkdirTemp("/tmp", "") // the test's own are private
+		must(t, err)
+		t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+		sh(t, "cp", "-r", command, j.classes+"/.", dir)
+		sh(t, "chmod", "-R", "a+rwX", dir)
+		t.Chdir(dir)
+		t.Setenv("TMPDIR", dir)
+		j.classes = dir
+		said := sh(t, "env", slices.Concat(become("54321"), []string{"--inh-caps=+setuid,+setgid", "--ambient-caps=+setuid,+setgid"},
+			[]string{"./g1refine", "record", "-o", "gc.log", "--"}, become("65534"), j.churn("2"))...)
+		if left := filesIn(t, "g1refine-*"); left != nil || !strings.Contains(said, "Verdict") || !strings.Contains(read(t, "gc.log"), "Sampled by") {
+			t.Error(said, left)
+		}
+	})
+}
+
+func TestE2EARingThatCannotBeSwitchedOffGoesWithItsJVM(t *testing.T) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		t.Setenv("TMPDIR", t.TempDir())
+		printed, err := os.Create("printed")
+		must(t, err)
+		signals := make(chan os.Signal, 1)
+		go func() {
+			waitForText(t.Context(), "printed", "may still log")
+			signals <- syscall.SIGTERM
+		}()
+		args := append([]string{"record", "-o", "gc.log", "--max-size", "50kB", "--"}, j.churn("120", "-Xmn8m", "-XX:+DisableAttachMechanism")...)
+		run(t.Context(), args, environment{nil, printed, printed, signals})
+		if left := filesIn(t, os.TempDir()+"/g1refine-*"); left != nil || !strings.Contains(read(t, "printed"), "may still log") {
+			t.Error(read(t, "printed"), left)
+		}
+	})
+}
+
 // childJVM waits for the JVM that a command starts, and returns our pid for it.
 func childJVM(t *testing.T, parent *exec.Cmd) string {
 	t.Helper()

@@ -29,9 +29,8 @@ const pollInterval = 100 * time.Millisecond
 // Files that were rotated out before it began are not read.
 func Follow(ctx context.Context, path string, read func(r io.Reader, afterGap bool) error) error {
 	f := &follower{ctx: ctx, dir: plainDir(filepath.Dir(path)), name: filepath.Base(path)}
-	older := f.openRing()
-	f.known = infosOf(older)
-	closeAll(older)
+	f.known = f.openRing()
+	closeAll(f.known)
 	return f.follow(read)
 }
 
@@ -44,7 +43,7 @@ type Dir interface {
 }
 
 // Drain is [Follow] for a temporary log that a JVM rotates through so many files. It reads
-// those that are there already too, and removes each one that it has read.
+// those that are there already too, and removes each one that it has opened.
 func Drain(ctx context.Context, dir Dir, name string, rotated int, read func(r io.Reader, afterGap bool) error) error {
 	return (&follower{ctx: ctx, dir: dir, name: name, drained: rotated}).follow(read)
 }
@@ -67,9 +66,8 @@ func (d plainDir) Open(name string) (*os.File, error) {
 func (f *follower) follow(read func(r io.Reader, afterGap bool) error) error {
 	defer func() { closeAll(f.queue) }()
 	for !f.isStopped {
-		if len(f.queue) == 0 {
-			err := f.awaitFile()
-			if err != nil || len(f.queue) == 0 {
+		for len(f.queue) == 0 {
+			if found, err := f.queueNewFiles(nil); err != nil || !found && !f.wait() {
 				return err
 			}
 		}
@@ -79,7 +77,6 @@ func (f *follower) follow(read func(r io.Reader, afterGap bool) error) error {
 		f.mayHaveLost = false
 		err := read(t, afterGap)
 		if !t.isRequeued {
-			f.drain(t.file)
 			closeAll([]ringFile{t.file})
 		}
 		if err != nil {
@@ -93,11 +90,11 @@ type follower struct {
 	ctx  context.Context //nolint:containedctx // it ends the blocking Read calls of io.Reader
 	dir  Dir
 	name string
-	// drained is the number of files in a ring whose files are removed once read, or 0.
+	// drained is the number of files in a ring whose files are removed once open, or 0.
 	drained int
 	// queue holds the files still to read, open, so that the ring cannot overwrite them. The last is the live one.
 	queue       []ringFile
-	known       []fs.FileInfo // the ring's files that are read, or older than the follower
+	known       []ringFile // the ring's files that are read, or older than the follower
 	mayHaveLost bool
 	wasRotated  bool // the finished file is in the ring, and so was not overwritten
 	isLastPass  bool
@@ -129,14 +126,6 @@ func closeAll(files []ringFile) {
 	}
 }
 
-func infosOf(files []ringFile) []fs.FileInfo {
-	infos := make([]fs.FileInfo, len(files))
-	for i, file := range files {
-		infos[i] = file.info
-	}
-	return infos
-}
-
 // openRing opens the numbered files beside the log.
 func (f *follower) openRing() []ringFile {
 	entries, _ := fs.ReadDir(f.dir.FS(), ".") // without a directory there is no ring yet
@@ -152,22 +141,10 @@ func (f *follower) openRing() []ringFile {
 	return ring
 }
 
-// drain removes a file that has been read and rotated out, since a small /tmp may have no room for the whole ring.
-func (f *follower) drain(finished ringFile) {
-	if f.drained == 0 {
-		return
-	}
-	ring := f.openRing()
-	defer closeAll(ring)
-	if i := slices.IndexFunc(ring, func(file ringFile) bool { return os.SameFile(file.info, finished.info) }); i >= 0 {
-		_ = f.dir.Remove(ring[i].name) // or else the JVM will
-	}
-}
-
 // isKnown compares size and time too, since a deleted file's inode is soon used again.
 func (f *follower) isKnown(info fs.FileInfo) bool {
-	return slices.ContainsFunc(f.known, func(known fs.FileInfo) bool {
-		return os.SameFile(known, info) && known.Size() == info.Size() && known.ModTime().Equal(info.ModTime())
+	return slices.ContainsFunc(f.known, func(known ringFile) bool {
+		return os.SameFile(known.info, info) && known.info.Size() == info.Size() && known.info.ModTime().Equal(info.ModTime())
 	})
 }
 
@@ -182,18 +159,6 @@ func (f *follower) wait() bool {
 	case <-time.After(pollInterval):
 	}
 	return true
-}
-
-func (f *follower) awaitFile() error {
-	for {
-		found, err := f.queueNewFiles(nil)
-		if found || err != nil {
-			return err
-		}
-		if !f.wait() {
-			return nil
-		}
-	}
 }
 
 // queueNewFiles queues what was written after finished: the files rotated out since, and then the live one.
@@ -233,6 +198,9 @@ func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
 	var unread, others []ringFile
 	after, isInRing := -1, false
 	for _, file := range ring {
+		if f.drained > 0 { // it is open, and a small /tmp may have no room for the whole ring
+			_ = f.dir.Remove(file.name) // or else the JVM will
+		}
 		switch {
 		case finished != nil && os.SameFile(file.info, finished):
 			after, isInRing = file.number, true
@@ -243,7 +211,7 @@ func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
 			unread = append(unread, file)
 		}
 	}
-	f.known = infosOf(ring)
+	f.known = ring
 	closeAll(others)
 	f.wasRotated = isInRing
 	f.mayHaveLost = finished != nil && !isInRing && len(unread) > 0 || finished == nil && f.drained > 0 && len(unread) >= f.drained

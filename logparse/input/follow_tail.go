@@ -88,7 +88,7 @@ func (t *tail) followRewriting() bool {
 	if copied < 0 && t.read.agreesWith(t.file) {
 		return false
 	}
-	t.queue, t.isLive, t.known = []ringFile{t.file}, false, infosOf(ring)
+	t.queue, t.isLive, t.known = []ringFile{t.file}, false, slices.Clone(ring)
 	if copied < 0 {
 		t.isRequeued, t.read.length = true, math.MaxInt64/2 // nothing more comes from this reading
 	} else {

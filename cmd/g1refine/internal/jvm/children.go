@@ -5,14 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
@@ -24,24 +24,13 @@ import (
 type children struct {
 	*Launch
 	files *recording.Set
-	temp  *os.Root
 	dir   *ring.Dir
-	// current has the JVMs whose rings are there, by their own pids. recorded has all that have logged, in order.
-	current   map[int]*child
-	recorded  []*child
-	handles   []*os.Process
-	recorders sync.WaitGroup
-
+	// current has the own pids of the JVMs whose rings are being read, or could not be switched off.
+	current   sync.Map
+	recorders errgroup.Group
 	warned    sync.Map
+	mu        sync.Mutex // guards programs
 	toldOfCut sync.Once
-	fault     atomic.Pointer[error]
-}
-
-// child listens for commands from its start, so it is never signalled.
-type child struct {
-	Process
-	file   *recording.File
-	isGone atomic.Bool
 }
 
 // defaultRotated is HotSpot's, for files of 20 MB. No other is asked for: a JVM that gets our option twice,
@@ -49,7 +38,7 @@ type child struct {
 const defaultRotated = 5
 
 func newChildren(ctx context.Context, l *Launch) (c *children, err error) {
-	c = &children{Launch: l, current: map[int]*child{}}
+	c, l.programs = &children{Launch: l}, map[string]string{}
 	if c.files, err = recording.New(l.Log, l.Overwrite, l.MaxBytes); err != nil {
 		return nil, err
 	}
@@ -70,63 +59,52 @@ func (c *children) makeDir(ctx context.Context, parent string) (err error) {
 	if err != nil || unloggable.MatchString(parent) {
 		return cmp.Or(err, errors.New("a JVM cannot log to a path with a quote, a newline, %p, %t or %hn in it"))
 	}
-	if c.temp, err = os.OpenRoot(parent); err != nil {
+	clearLeftovers(ctx, os.Getpid(), parent)
+	temp, err := os.OpenRoot(parent)
+	if err != nil {
 		return err
 	}
-	clearLeftovers(ctx, c.temp, parent)
-	if c.dir, err = ring.Make(c.temp, parent); err != nil {
-		return errors.Join(err, c.temp.Close())
-	}
-	if os.Geteuid() == 0 {
-		_ = c.dir.Share() // only a command that changes its user needs it
-	}
-	return nil
+	defer func() { _ = temp.Close() }()               // only a directory
+	c.dir, err = ring.Make(temp, parent, ring.Shared) // the command may change its user
+	return err
 }
 
-// discover starts recording each JVM that has begun to log, until ctx is done.
+// discover records each JVM that begins to log, until ctx is done. It looks most often at first, when most commands start theirs.
 func (c *children) discover(ctx context.Context) {
-	maps.DeleteFunc(c.current, func(_ int, jvm *child) bool { return jvm.isGone.Load() })
-	rings := c.dir.Rings()
-	slices.SortFunc(rings, func(a, b ring.Ring) int { return a.OwnPID - b.OwnPID })
-	for _, r := range rings {
-		if c.current[r.OwnPID] == nil {
-			c.current[r.OwnPID] = c.newChild(r)
-		}
-		if jvm := c.current[r.OwnPID]; jvm.file == nil && !r.IsEmpty() {
-			jvm.file, c.recorded = c.files.Add(r.OwnPID), append(c.recorded, jvm)
-			c.recorders.Go(func() { c.record(ctx, jvm) })
+	for started, isLast := time.Now(), false; !isLast; sleep(ctx, min(10*time.Millisecond+time.Since(started)/10, 150*time.Millisecond)) {
+		isLast = ctx.Err() != nil
+		for _, r := range c.dir.Rings() {
+			if _, isKnown := c.current.Load(r.OwnPID); !isKnown && !r.IsEmpty() {
+				c.current.Store(r.OwnPID, true)
+				file := c.files.Add(r.OwnPID)
+				c.recorders.Go(func() error { return c.record(ctx, r, file) })
+			}
 		}
 	}
 }
 
-func (c *children) newChild(r ring.Ring) *child {
-	jvm := &child{Process: Process{
+// record never signals the JVM, which listens for commands from its start.
+func (c *children) record(ctx context.Context, r ring.Ring, file *recording.File) error {
+	jvm := Process{
 		Warn: c.warn, Beside: c.Beside, client: attach.Client{PID: r.Writer()}, ring: r, rotated: defaultRotated,
 		facts: facts{extraFlags: c.ExtraFlags}, factsErr: attach.ErrNotListening,
-	}}
-	if pid := jvm.client.PID; pid != 0 {
-		if handle, err := os.FindProcess(pid); err == nil {
-			// A test suite starts thousands of JVMs, and each handle is a descriptor until it is collected.
-			c.handles = append(slices.DeleteFunc(c.handles, hasEnded), handle)
-		}
 	}
-	return jvm
-}
-
-func (c *children) record(ctx context.Context, jvm *child) {
-	copyErr, stopErr := jvm.record(ctx, jvm.file)
-	jvm.isGone.Store(stopErr == nil)
-	copyErr = jvm.file.Explain(cmp.Or(copyErr, jvm.file.Close()))
+	copyErr, stopErr := jvm.record(ctx, file)
+	c.mu.Lock()
+	c.programs[file.Path] = jvm.facts.program
+	c.mu.Unlock()
 	if stopErr != nil {
 		c.warn(stopErr.Error())
+	} else {
+		c.current.Delete(r.OwnPID)
 	}
-	if copyErr == nil {
-		return
+	if copyErr = file.Explain(cmp.Or(copyErr, file.Close())); copyErr != nil {
+		c.toldOfCut.Do(func() { c.warn(copyErr.Error()) }) // at once, as the command may go on for hours
 	}
-	c.toldOfCut.Do(func() { c.warn(copyErr.Error()) }) // at once, as the command may go on for hours
-	if !errors.Is(copyErr, recording.ErrLimit) {
-		c.fault.CompareAndSwap(nil, &copyErr)
+	if errors.Is(copyErr, recording.ErrLimit) {
+		return nil
 	}
+	return copyErr
 }
 
 func (c *children) warn(text string) {
@@ -136,33 +114,21 @@ func (c *children) warn(text string) {
 }
 
 // awaitLate gives a JVM that the command has left starting in the background the time to show itself, so that it is switched off too.
-func (c *children) awaitLate(ctx context.Context) {
-	isUnknown := func(pid int) bool {
-		jvm := c.current[proc.OwnPID(pid)]
-		return jvm == nil || jvm.file == nil
-	}
-	for end := time.Now().Add(2 * startUp); time.Now().Before(end) && slices.ContainsFunc(proc.Inheritors(c.dir.Name), isUnknown); {
+func (c *children) awaitLate() {
+	isUnseen := func(pid int) bool { return c.dir.Ring(proc.OwnPID(pid)).IsEmpty() }
+	await(2*startUp, func() bool { return !slices.ContainsFunc(proc.Inheritors(c.dir.Name), isUnseen) })
+}
+
+func await(longest time.Duration, isDone func() bool) {
+	for end := time.Now().Add(longest); !isDone() && time.Now().Before(end); {
 		time.Sleep(25 * time.Millisecond)
-		c.discover(ctx)
 	}
 }
 
-// finish waits for the recorders, so discover's context must be done.
+// finish waits for the recorders, so discover must have returned.
 func (c *children) finish(hasFailed bool) (logs []string, err error) {
-	c.recorders.Wait()
-	// A JVM does not start without its log's directory, so that stays for the next recorder while a process may pass our option on.
-	isUnused := proc.CanSee() && proc.Inheritors(c.dir.Name) == nil && !slices.ContainsFunc(c.recorded, func(jvm *child) bool { return !jvm.isGone.Load() })
-	_ = errors.Join(c.dir.Close(isUnused), c.temp.Close()) // the next recorder clears what is left
+	fault := c.recorders.Wait()
+	_ = c.dir.Close(proc.CanSee() && c.dir.Users() == nil) // the next recorder clears what is left
 	logs, err = c.files.Finish(hasFailed)
-	if fault := c.fault.Load(); fault != nil {
-		err = *fault
-	}
-	return logs, err
+	return logs, cmp.Or(fault, err)
 }
-
-func (c *children) anyIsAlive() bool {
-	c.handles = slices.DeleteFunc(c.handles, hasEnded)
-	return len(c.handles) > 0
-}
-
-func hasEnded(jvm *os.Process) bool { return !proc.IsAlive(jvm.Pid) }

@@ -17,27 +17,23 @@ import (
 
 // facts are what a JVM says of itself when asked, and does not log.
 type facts struct {
-	version, build, cpus string
-	release              int // 0 if it does not say
+	version, cpus string
+	release       int // 0 if it does not say
 	// program is the main class or jar, with its arguments. Those may be secret, so it is not recorded.
 	program string
 	// extraFlags are kept besides the usual ones.
 	extraFlags []string
-	flags      map[string]flag
-}
-
-type flag struct {
-	value string
-	// origin is how the user set it, or "".
-	origin string
+	// Config has the flags, and the origins of those that the user set.
+	result.Config
 }
 
 var (
-	versionLine = regexp.MustCompile(`VM version (\S+)`)
-	releaseLine = regexp.MustCompile(`(?m)^JDK (\d+)`)
-	programLine = regexp.MustCompile(`(?m)^java_command: ([^\r\n]*)`)
-	cpusLine    = regexp.MustCompile(`CPUs: \d+ total, (\d+) available|initial active (\d+)`)
-	buildWord   = regexp.MustCompile(`vm_info:(.*(fastdebug|slowdebug))?`)
+	versionLine    = regexp.MustCompile(`VM version (\S+)`)
+	releaseLine    = regexp.MustCompile(`(?m)^JDK (\d+)`)
+	programLine    = regexp.MustCompile(`(?m)^java_command: ([^\r\n]*)`)
+	cpusLine       = regexp.MustCompile(`CPUs: \d+ total, (\d+) available|initial active (\d+)`)
+	otherCollector = regexp.MustCompile(` Use((?:Serial|Parallel|ConcMarkSweep|Z|Shenandoah|Epsilon)GC) +:?= true`)
+	buildWord      = regexp.MustCompile(`vm_info:(.*(fastdebug|slowdebug))?`)
 )
 
 var errNotG1 = errors.New("only G1 has concurrent refinement")
@@ -52,35 +48,27 @@ func (p *Process) fetchFacts(ctx context.Context) error {
 		}
 		answers[command] = answer
 	}
-	p.clock.observeAnswer(answers["VM.uptime"])
+	p.log.observeAnswer(answers["VM.uptime"])
 	p.facts.program = submatch(programLine, answers["VM.command_line"])
 
 	release, _ := strconv.Atoi(submatch(releaseLine, answers["VM.version"]))
 	if release > 0 && release <= 8 {
 		return fmt.Errorf("JVM %d is JDK 8 or older, which has no unified logging; it takes JDK 9 or later", p.client.PID)
 	}
-	flags := parseFlags(answers["VM.flags -all"], answers["VM.command_line"])
-	if len(flags) == 0 {
+	config := parseFlags(answers["VM.flags -all"], answers["VM.command_line"])
+	if len(config.Flags) == 0 {
 		return fmt.Errorf("JVM %d gave no flags: %s", p.client.PID, attach.Excerpt(answers["VM.flags -all"]))
 	}
-	if flags["UseG1GC"].value != "true" {
-		return fmt.Errorf("JVM %d does not use G1%s; %w", p.client.PID, otherCollector(flags), errNotG1)
+	if config.Flags["UseG1GC"] != "true" {
+		other := cmp.Or(submatch(otherCollector, answers["VM.flags -all"]), "another collector")
+		return fmt.Errorf("JVM %d does not use G1 but %s; %w", p.client.PID, other, errNotG1)
 	}
-	addLockedFlags(flags, release)
-	maps.DeleteFunc(flags, func(name string, _ flag) bool {
+	addLockedFlags(config.Flags, release)
+	maps.DeleteFunc(config.Flags, func(name, _ string) bool {
 		return !keptFlag.MatchString(name) && !slices.Contains(p.facts.extraFlags, name)
 	})
-	p.facts.version, p.facts.release, p.facts.flags = submatch(versionLine, answers["VM.version"]), release, flags
+	p.facts.version, p.facts.release, p.facts.Config = submatch(versionLine, answers["VM.version"]), release, config
 	return nil
-}
-
-// fetchHeader gets the rest of what a log has at its start, for one that begins later.
-func (p *Process) fetchHeader(ctx context.Context) {
-	info, _ := p.client.Ask(ctx, "VM.info") // without it, these are merely unknown
-	p.facts.cpus = submatch(cpusLine, info)
-	if build := buildWord.FindStringSubmatch(info); build != nil {
-		p.facts.build = cmp.Or(build[2], "release")
-	}
 }
 
 // submatch returns whichever group matched, or "".
@@ -106,83 +94,57 @@ var (
 
 // parseFlags reads the answers to "VM.flags -all" and VM.command_line. It needs the latter because a flag from an
 // option variable loses its origin when the JVM rounds it, and hides that it was on the command line too, which is what counts.
-func parseFlags(all, commandLine string) map[string]flag {
+func parseFlags(all, commandLine string) result.Config {
 	given := map[string]int{}
 	for _, argument := range argumentName.FindAllStringSubmatch(submatch(argumentsLine, commandLine), -1) {
 		for _, name := range append(flagsOfShorthand[argument[2]], argument[1]) {
 			given[name]++
 		}
 	}
-	flags := map[string]flag{}
+	config := result.Config{Flags: map[string]string{}, FlagOrigins: map[string]string{}}
 	for _, line := range flagLine.FindAllStringSubmatch(all, -1) {
-		name, value, origin := line[1], line[2], userOrigin.FindString(line[3])
+		name, origin := line[1], userOrigin.FindString(line[3])
+		config.Flags[name] = line[2]
 		if given[name] > 1 {
-			origin = "command line"
-		} else if given[name] == 1 && origin == "" {
-			origin = "environment"
-		}
-		flags[name] = flag{value, origin}
-	}
-	return flags
-}
-
-func otherCollector(flags map[string]flag) string {
-	for _, collector := range []string{"Serial", "Parallel", "ConcMarkSweep", "Z", "Shenandoah", "Epsilon"} {
-		if flags["Use"+collector+"GC"].value == "true" {
-			return " but -XX:+Use" + collector + "GC"
+			config.FlagOrigins[name] = "command line"
+		} else if given[name] == 1 || origin != "" {
+			config.FlagOrigins[name] = cmp.Or(origin, "environment")
 		}
 	}
-	return ""
+	return config
 }
 
 // addLockedFlags adds the experimental and diagnostic flags that a JVM hides until they are unlocked.
 // Nobody can have set a locked flag, so it has its default, which is known for releases up to 27.
-func addLockedFlags(flags map[string]flag, release int) {
-	const lastKnownRelease = 27
-	for _, locked := range []struct {
-		name, value string
-		since       int
-	}{{"G1NewSizePercent", "5", 9}, {"G1MaxNewSizePercent", "60", 9}, {"G1UseConcRefinement", "true", 20}} {
-		if _, isShown := flags[locked.name]; !isShown && release >= locked.since && release <= lastKnownRelease {
-			flags[locked.name] = flag{value: locked.value}
-		}
+func addLockedFlags(flags map[string]string, release int) {
+	if release < 9 || release > 27 {
+		return
 	}
-}
-
-// ignoredFlags are those that the user set, in a way that this JVM does not heed.
-func (f *facts) ignoredFlags() []string {
-	config := result.Config{FlagOrigins: map[string]string{}}
-	for name, flag := range f.flags {
-		if flag.origin != "" {
-			config.FlagOrigins[name] = flag.origin
-		}
+	flags["G1NewSizePercent"] = cmp.Or(flags["G1NewSizePercent"], "5")
+	flags["G1MaxNewSizePercent"] = cmp.Or(flags["G1MaxNewSizePercent"], "60")
+	if release >= 20 {
+		flags["G1UseConcRefinement"] = cmp.Or(flags["G1UseConcRefinement"], "true")
 	}
-	return config.IgnoredFlags(f.release)
 }
 
 func (f *facts) lines() []byte {
-	var all []string
-	add := func(name, value string) { all = append(all, name+"="+value) }
-	if f.version != "" && f.build != "" {
-		add("version", f.version+" ("+f.build+")")
-	} else if f.version != "" {
-		add("version", f.version)
+	var all, setByUser, flags []string
+	if f.version != "" {
+		all = append(all, "version="+f.version)
 	}
 	if f.cpus != "" {
-		add("cpus", f.cpus)
+		all = append(all, "cpus="+f.cpus)
 	}
-	names := slices.Sorted(maps.Keys(f.flags))
-	ignored := f.ignoredFlags()
-	add("SetByUser", strings.Join(slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return f.flags[name].origin == "" || slices.Contains(ignored, name)
-	}), ","))
-	for _, name := range names {
-		add(name, f.flags[name].value)
-		if origin := f.flags[name].origin; origin != "" {
-			add("origin", name+":"+origin)
+	for _, name := range slices.Sorted(maps.Keys(f.Flags)) {
+		flags = append(flags, name+"="+f.Flags[name])
+		if origin, isSet := f.FlagOrigins[name]; isSet {
+			flags = append(flags, "origin="+name+":"+origin)
+			if !slices.Contains(f.IgnoredFlags(f.release), name) {
+				setByUser = append(setByUser, name)
+			}
 		}
 	}
-	return factLines(all)
+	return factLines(slices.Concat(all, []string{"SetByUser=" + strings.Join(setByUser, ",")}, flags))
 }
 
 func factLines(facts []string) (lines []byte) {

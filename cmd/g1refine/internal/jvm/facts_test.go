@@ -24,8 +24,8 @@ ccstrlist OnError                                  = echo {a} b                 
 )
 
 func TestFlagsAndWhoSetThem(t *testing.T) {
-	f := facts{version: "17.0.18+8", build: "release", release: 17, flags: parseFlags(someFlags, commandLine)}
-	addLockedFlags(f.flags, 17)
+	f := facts{version: "17.0.18+8 (release)", release: 17, Config: parseFlags(someFlags, commandLine)}
+	addLockedFlags(f.Flags, 17)
 	want := `Recorded by g1refine: version=17.0.18+8 (release)
 Recorded by g1refine: SetByUser=G1RSetUpdatingPauseTimePercent,InitialHeapSize,OnError
 Recorded by g1refine: ErrorFile=
@@ -51,25 +51,25 @@ Recorded by g1refine: UseG1GC=true
 func TestAFlagGivenBothWaysIsHeeded(t *testing.T) {
 	const all = "size_t NewSize = 9437184 {product} {environment}\n"
 	for arguments, ignored := range map[string]int{"-XX:NewSize=9m": 1, "-XX:NewSize=8m -XX:NewSize=9m": 0} {
-		if f := (facts{release: 21, flags: parseFlags(all, "jvm_args: "+arguments)}); len(f.ignoredFlags()) != ignored {
-			t.Error(arguments, f.flags)
+		if f := (facts{release: 21, Config: parseFlags(all, "jvm_args: "+arguments)}); len(f.IgnoredFlags(f.release)) != ignored {
+			t.Error(arguments, f.FlagOrigins)
 		}
 	}
 }
 
 func TestLockedFlagsAreNeverGuessed(t *testing.T) {
-	unlocked := map[string]flag{"G1UseConcRefinement": {"false", "command line"}}
+	unlocked := map[string]string{"G1UseConcRefinement": "false"}
 	addLockedFlags(unlocked, 21)
-	unknown := map[string]flag{}
+	unknown := map[string]string{}
 	addLockedFlags(unknown, 99)
 	addLockedFlags(unknown, 0)
-	if unlocked["G1UseConcRefinement"].value != "false" || len(unknown) > 0 {
+	if unlocked["G1UseConcRefinement"] != "false" || len(unknown) > 0 {
 		t.Error(unlocked, unknown)
 	}
 }
 
 func TestTheClockTakesTheLatestUptimeSeen(t *testing.T) {
-	var c clock
+	var c merger
 	c.observeAnswer("Unknown diagnostic command")
 	if _, ok := c.uptimeAt(time.Now()); ok {
 		t.Error("a clock that has seen nothing tells the time")
@@ -92,9 +92,9 @@ func TestTheClockTakesTheLatestUptimeSeen(t *testing.T) {
 func FuzzParseFlags(f *testing.F) {
 	f.Add(someFlags, commandLine)
 	f.Fuzz(func(t *testing.T, all, commandLine string) {
-		known := facts{flags: parseFlags(all, commandLine)}
-		if lines := bytes.Count(known.lines(), []byte("\n")) - bytes.Count(known.lines(), []byte("\nRecorded by g1refine: origin=")); lines > len(known.flags)+1 {
-			t.Errorf("%d lines for %d flags", lines, len(known.flags))
+		known := facts{Config: parseFlags(all, commandLine)}
+		if lines := bytes.Count(known.lines(), []byte("\n")) - bytes.Count(known.lines(), []byte("\nRecorded by g1refine: origin=")); lines > len(known.Flags)+1 {
+			t.Errorf("%d lines for %d flags", lines, len(known.Flags))
 		}
 	})
 }

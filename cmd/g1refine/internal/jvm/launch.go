@@ -1,13 +1,16 @@
 package jvm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -69,16 +72,12 @@ func (l *Launch) Run(ctx context.Context) (status int, logs []string, err error)
 		_, _ = jvms.finish(true) // nothing was written
 		return -1, nil, err
 	}
-	l.supervise(ctx, cmd, jvms)
+	jvms.supervise(ctx, cmd)
 	status = cmd.ProcessState.ExitCode()
 	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
 		status = 128 + int(wait.Signal())
 	}
 	logs, err = jvms.finish(status != 0)
-	l.programs = map[string]string{}
-	for _, jvm := range jvms.recorded {
-		l.programs[jvm.file.Path] = jvm.facts.program
-	}
 	return status, logs, err
 }
 
@@ -122,77 +121,48 @@ func appendOptions(env []string, variable string, options []string) []string {
 // grace is how long an isolated command has to end before it is killed.
 const grace = 5 * time.Second
 
-func (l *Launch) supervise(ctx context.Context, cmd *exec.Cmd, jvms *children) {
+func (c *children) supervise(ctx context.Context, cmd *exec.Cmd) {
 	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
+	var discovery sync.WaitGroup
+	discovery.Go(func() { c.discover(recording) })
+	defer discovery.Wait()
 	defer stopRecording()
-	if l.Limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, l.Limit)
-		defer cancel()
-	}
-	ended := make(chan struct{})
+
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Limit, math.MaxInt64))
+	defer cancel()
+	running, ended := context.WithCancel(recording)
 	go func() {
 		_ = cmd.Wait() // the status is in ProcessState
-		close(ended)
+		ended()
 	}()
-
-	var overdue <-chan time.Time
-	started, stop := time.Now(), ctx.Done()
-	for isRunning := true; isRunning; {
+	// An error from a signal means that the process has just ended.
+	for stop := ctx.Done(); running.Err() == nil; {
 		select {
-		case <-ended:
-			isRunning = false
-		case sig := <-l.Signals:
-			l.signal(cmd.Process, jvms, sig)
+		case <-running.Done():
+		case sig := <-c.Signals:
+			_ = cmd.Process.Signal(sig)
 		case <-stop:
-			stop = nil
-			l.signal(cmd.Process, jvms, proc.Terminate)
-			if l.Isolate {
-				overdue = time.After(grace)
+			if stop = nil; c.Isolate {
+				c.endAll(running, cmd.Process)
+			} else {
+				_ = cmd.Process.Signal(proc.Terminate)
 			}
-		case <-overdue:
-			l.signal(cmd.Process, jvms, os.Kill)
-		case <-time.After(searchPause(time.Since(started))):
 		}
-		jvms.discover(recording)
 	}
-	if l.Isolate {
-		l.endStragglers(recording, cmd.Process, jvms, overdue != nil)
+	if c.Isolate {
+		c.endAll(running, cmd.Process)
 	} else {
-		jvms.awaitLate(recording)
+		c.awaitLate()
 	}
 }
 
-// searchPause is shortest at first, when most commands start their JVM.
-func searchPause(age time.Duration) time.Duration {
-	return min(max(age/10, 10*time.Millisecond), 150*time.Millisecond)
-}
-
-// signal ignores errors, which mean that a process has just ended.
-func (l *Launch) signal(command *os.Process, jvms *children, sig os.Signal) {
-	if !l.Isolate {
-		_ = command.Signal(sig)
-		return
-	}
-	_ = proc.SignalGroup(command, sig)
-	for _, jvm := range jvms.handles { // a daemon leaves the group
-		_ = jvm.Signal(sig)
-	}
-}
-
-// endStragglers ends what the command has left behind. A JVM gets the time to write the end of its log.
-func (l *Launch) endStragglers(ctx context.Context, command *os.Process, jvms *children, wereAsked bool) {
-	awaitEnd := func() {
-		for end := time.Now().Add(grace); jvms.anyIsAlive() && time.Now().Before(end); {
-			time.Sleep(10 * time.Millisecond)
-			jvms.discover(ctx)
+// endAll ends the command and all that it started. A JVM gets the time to write the end of its log.
+func (c *children) endAll(running context.Context, command *os.Process) {
+	for _, sig := range []os.Signal{proc.Terminate, os.Kill} {
+		_ = proc.SignalGroup(command, sig)
+		for _, pid := range c.dir.Users() { // a daemon leaves the group
+			_ = proc.Signal(pid, sig)
 		}
+		await(grace, func() bool { return running.Err() != nil && c.dir.Users() == nil })
 	}
-	if !wereAsked {
-		l.signal(command, jvms, proc.Terminate)
-	}
-	awaitEnd()
-	l.signal(command, jvms, os.Kill)
-	awaitEnd()
-	jvms.discover(ctx)
 }

@@ -20,21 +20,16 @@ type Listed struct {
 
 // List finds JVMs by the names of their threads, so it sees other users' and containers' too, and touches none.
 func List() (jvms []Listed, err error) {
-	if !proc.CanSee() {
+	all, err := procfs.AllProcs()
+	if err != nil || !proc.CanSee() {
 		return nil, errors.New(`this system has no /proc to find JVMs in; "jps" lists them`)
 	}
-	proc.Find(func(process procfs.Proc) bool {
-		threads, _ := procfs.AllThreads(process.PID) // none, if it has ended
-		usesG1 := len(threads) > 1 && slices.ContainsFunc(threads, func(thread procfs.Proc) bool {
-			name, _ := thread.Comm()
-			return g1Thread.MatchString(name)
-		})
-		if status, err := process.NewStatus(); usesG1 && err == nil {
+	for _, process := range all {
+		if status, err := process.NewStatus(); err == nil && proc.HasThread(process.PID, g1Thread) {
 			arguments, _ := process.CmdLine()
 			jvms = append(jvms, Listed{process.PID, int(status.UIDs[1]), programOf(arguments)})
 		}
-		return usesG1
-	})
+	}
 	slices.SortFunc(jvms, func(a, b Listed) int { return a.PID - b.PID })
 	return jvms, nil
 }

@@ -11,9 +11,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
-	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/ring"
-	"github.com/g1refine/g1refine/refine"
 )
 
 var listedOutput = regexp.MustCompile(`(?m)^ *#\d+: file=(.*?) (all|[\w+*]+)=(off|error|warning|info|debug|trace)`)
@@ -34,28 +32,13 @@ func (p *Process) outputIn(ctx context.Context, dir *ring.Dir) (string, error) {
 	return append(paths, "")[0], err
 }
 
-func outputArgument(path string) string { return `output="file=` + path + `"` }
-
-func (p *Process) addOutput(ctx context.Context, dir *ring.Dir, options string) error {
-	answer, err := p.client.Ask(ctx, fmt.Sprintf(`VM.log %s output_options=%q what=%s decorators=%s`,
-		outputArgument(dir.Pattern()), options, refine.LogSelectors, refine.LogDecorators))
-	if err != nil {
-		return err
-	}
-	path, err := p.outputIn(ctx, dir)
-	if err == nil && path == "" {
-		return fmt.Errorf("JVM %d cannot write in %s: %s", p.client.PID, dir.Path, attach.Excerpt(answer))
-	}
-	return err
-}
-
 // stopLogging removes the output in dir, and no other. It tries for a while, as a JVM that is starting does not
 // answer yet, nor one on its way out, as after a Ctrl-C that reached it too.
 func (p *Process) stopLogging(ctx context.Context, dir *ring.Dir) error {
 	for end := time.Now().Add(3 * time.Second); p.client.PID != 0 && !p.HasEnded(); {
 		path, err := p.outputIn(ctx, dir)
 		if err == nil && path != "" {
-			_, _ = p.client.Ask(ctx, "VM.log "+outputArgument(path)+" what=all=off") // the list tells
+			_, _ = p.client.Ask(ctx, `VM.log output="file=`+path+`" what=all=off`) // the list tells
 			path, err = p.outputIn(ctx, dir)
 		}
 		if err == nil && path == "" {
@@ -69,29 +52,23 @@ func (p *Process) stopLogging(ctx context.Context, dir *ring.Dir) error {
 	return nil
 }
 
-// clearLeftovers switches off and removes the rings in temp whose recorders are dead. What it cannot clear stays, bounded.
-func clearLeftovers(ctx context.Context, temp *os.Root, path string) {
+// clearLeftovers switches off and removes the rings of dead recorders, in a directory as the process pid knows it.
+// What it cannot clear stays, bounded.
+func clearLeftovers(ctx context.Context, pid int, path string) {
+	temp, err := attach.OpenDir(pid, path)
+	if err != nil {
+		return
+	}
+	defer func() { _ = temp.Close() }() // only a directory
 	for _, dir := range ring.Abandoned(temp, path) {
-		isUnused := true
 		for _, r := range dir.Rings() {
 			ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 			writer := Process{client: attach.Client{PID: r.Writer()}}
 			if writer.stopLogging(ctx, dir) == nil {
 				r.Remove()
-			} else {
-				isUnused = false
 			}
 			cancel()
 		}
-		// A JVM does not start without its log's directory, so that stays while a process can pass our option on.
-		_ = dir.Close(isUnused && proc.Inheritors(dir.Name) == nil)
-	}
-}
-
-// clearLeftoversIn takes a directory as the process pid knows it.
-func clearLeftoversIn(ctx context.Context, pid int, path string) {
-	if temp, err := attach.OpenDir(pid, path); err == nil {
-		clearLeftovers(ctx, temp, path)
-		_ = temp.Close() // only a directory
+		_ = dir.Close(dir.Users() == nil)
 	}
 }

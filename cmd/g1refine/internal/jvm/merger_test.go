@@ -13,7 +13,7 @@ import (
 func TestNotesLandAmongTheJVMsLinesByTime(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	var got, want, unread strings.Builder
-	log := merger{out: &got, clock: &clock{}}
+	log := merger{out: &got}
 	read := func() {
 		if _, err := log.Write([]byte(unread.String())); err != nil {
 			t.Fatal(err)

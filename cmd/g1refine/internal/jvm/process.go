@@ -31,7 +31,7 @@ type Process struct {
 	ring   ring.Ring
 	// rotated is how many files the JVM keeps beside the one that it writes.
 	rotated int
-	clock   clock
+	log     merger
 	facts   facts
 	// factsErr is why there are no facts, or none yet.
 	factsErr error
@@ -46,19 +46,19 @@ func (p *Process) record(ctx context.Context, out io.Writer) (copyErr, stopErr e
 	lasting := context.WithoutCancel(ctx) // cut short, a command could leave logging on
 	copying, stopCopying := context.WithCancel(lasting)
 	ctx, stop := context.WithCancel(ctx)
-	log := &merger{out: out, clock: &p.clock}
+	p.log.out = out
 	if p.factsErr == nil {
-		p.noteFacts(log, 0)
-		log.writeNotesBefore(1)
+		p.noteFacts(0)
+		p.log.writeNotesBefore(1)
 	}
 	var found []string
 	var copier, annotators sync.WaitGroup
 	copier.Go(func() {
-		copyErr = p.ring.Copy(copying, log, p.rotated)
+		copyErr = p.ring.Copy(copying, &p.log, p.rotated)
 		stop()
 	})
 	if p.client.PID != 0 {
-		annotators.Go(func() { found = p.annotate(ctx, log, stop) })
+		annotators.Go(func() { found = p.annotate(ctx, stop) })
 	}
 	var spaceErr error
 	for ; ctx.Err() == nil && spaceErr == nil && !p.HasEnded(); sleep(ctx, 200*time.Millisecond) {
@@ -73,12 +73,12 @@ func (p *Process) record(ctx context.Context, out io.Writer) (copyErr, stopErr e
 		p.ring.Remove()
 	}
 
-	if p.client.PID == 0 && log.reached > 2*startUp {
+	if p.client.PID == 0 && p.log.reached > 2*startUp {
 		p.lacks("CPU time and the JVM's flags", errOutOfSight)
 	}
-	log.writeNotesBefore(math.MaxInt64)
+	p.log.writeNotesBefore(math.MaxInt64)
 	_, err := out.Write(factLines(found))
-	return cmp.Or(log.err, copyErr, spaceErr, err), stopErr
+	return cmp.Or(p.log.err, copyErr, spaceErr, err), stopErr
 }
 
 var (
@@ -89,10 +89,10 @@ var (
 // startUp is how long the first sample waits for the facts, which come with the exact time.
 const startUp = time.Second
 
-// annotate notes the facts and samples until ctx is done, and returns what Beside found. It calls stop if log fails.
-func (p *Process) annotate(ctx context.Context, log *merger, stop func()) (found []string) {
+// annotate notes the facts and samples until ctx is done, and returns what Beside found. It calls stop if writing fails.
+func (p *Process) annotate(ctx context.Context, stop func()) (found []string) {
 	began := time.Now()
-	for p.learn(ctx, log); p.awaitsFacts() && time.Since(began) < startUp && ctx.Err() == nil; p.learn(ctx, log) {
+	for p.learn(ctx); p.awaitsFacts() && time.Since(began) < startUp && ctx.Err() == nil; p.learn(ctx) {
 		sleep(ctx, 10*time.Millisecond)
 	}
 	if errors.Is(p.factsErr, errNotG1) {
@@ -103,9 +103,9 @@ func (p *Process) annotate(ctx context.Context, log *merger, stop func()) (found
 		beside.Go(func() { found = p.Beside(ctx, p.client.PID) })
 	}
 	if s, err := sampler.New(p.client.PID); err == nil {
-		s.Run(ctx, func(round sampler.Round) {
-			p.learn(ctx, log)
-			if uptime, ok := p.clock.uptimeAt(round.At); ok && log.note(uptime, round.Lines(uptime)) != nil {
+		s.Run(ctx, func(at time.Time) {
+			p.learn(ctx)
+			if uptime, ok := p.log.uptimeAt(at); ok && p.log.note(uptime, s.Lines(uptime)) != nil {
 				stop()
 			}
 		})
@@ -125,19 +125,19 @@ func (p *Process) annotate(ctx context.Context, log *merger, stop func()) (found
 func (p *Process) awaitsFacts() bool { return errors.Is(p.factsErr, attach.ErrNotListening) }
 
 // learn notes the facts of a JVM that is starting, as soon as it gives them.
-func (p *Process) learn(ctx context.Context, log *merger) {
+func (p *Process) learn(ctx context.Context) {
 	if !p.awaitsFacts() || ctx.Err() != nil || p.HasEnded() {
 		return
 	}
 	if p.factsErr = p.fetchFacts(ctx); p.factsErr == nil {
-		uptime, _ := p.clock.uptimeAt(time.Now())
-		p.noteFacts(log, uptime)
+		uptime, _ := p.log.uptimeAt(time.Now())
+		p.noteFacts(uptime)
 	}
 }
 
-func (p *Process) noteFacts(log *merger, uptime time.Duration) {
-	_ = log.note(uptime, p.facts.lines()) // the next write fails too
-	if ignored := p.facts.ignoredFlags(); ignored != nil {
+func (p *Process) noteFacts(uptime time.Duration) {
+	_ = p.log.note(uptime, p.facts.lines()) // the next write fails too
+	if ignored := p.facts.IgnoredFlags(p.facts.release); ignored != nil {
 		p.Warn(fmt.Sprintf("G1 ignores %s here: up to JDK 25 it takes the young generation's size only from the command line "+
 			"or JDK_JAVA_OPTIONS, not from JAVA_TOOL_OPTIONS or a flags file", strings.Join(ignored, " and ")))
 	}

@@ -19,9 +19,12 @@ import (
 // askByJcmd serves systems without Linux's /proc.
 func (c *Client) askByJcmd(ctx context.Context, command string) (string, error) {
 	if c.jcmd == "" {
-		jcmd, err := findJcmd()
+		jcmd, err := exec.LookPath("jcmd")
+		if home := os.Getenv("JAVA_HOME"); err != nil && home != "" {
+			jcmd, err = exec.LookPath(filepath.Join(home, "bin", "jcmd"))
+		}
 		if err != nil {
-			return "", err
+			return "", errors.New("jcmd is not on PATH or in JAVA_HOME; it comes with a JDK, not a JRE")
 		}
 		// jcmd reads these from the JVM's file in the temporary directory, without attaching.
 		counters, _ := runJcmd(ctx, jcmd, c.PID, "PerfCounter.print") // a failure shows as no counters
@@ -49,19 +52,6 @@ func checkCounters(counters string) error {
 		return errors.New("it runs with -Xrs, and jcmd would kill it if its socket is gone")
 	}
 	return nil
-}
-
-func findJcmd() (string, error) {
-	candidates := []string{"jcmd"}
-	if home := os.Getenv("JAVA_HOME"); home != "" {
-		candidates = append(candidates, filepath.Join(home, "bin", "jcmd"))
-	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path, nil
-		}
-	}
-	return "", errors.New("jcmd is not on PATH or in JAVA_HOME; it comes with a JDK, not a JRE")
 }
 
 // jcmdNoise is what jcmd prints around the answer.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
 var (
@@ -41,7 +43,7 @@ func (t *target) awaitSafety(ctx context.Context) error {
 	for end := t.startTime().Add(startUp); ; time.Sleep(50 * time.Millisecond) {
 		err := t.checkSafety()
 		mayBeStarting := errors.Is(err, errNotAJVM) || errors.Is(err, errNoSignals)
-		if !mayBeStarting || time.Now().After(end) || ctx.Err() != nil || !t.isAlive() {
+		if !mayBeStarting || time.Now().After(end) || ctx.Err() != nil || !proc.IsAlive(t.PID) {
 			return errors.Join(err, ctx.Err())
 		}
 	}
@@ -50,15 +52,16 @@ func (t *target) awaitSafety(ctx context.Context) error {
 // checkSafety returns nil only if SIGQUIT will make the process listen, and do nothing else.
 // It follows signal_thread_entry in HotSpot's os.cpp.
 func (t *target) checkSafety() error {
+	status, _ := t.read("status") // unreadable counts as not caught
 	maps, err := t.read("maps")
 	switch {
 	case err != nil:
 		return fmt.Errorf("nothing shows that it is a JVM: %w; run g1refine as its user and group, or with CAP_SYS_PTRACE", err)
 	case !bytes.Contains(maps, []byte("/libjvm.so")):
 		return errNotAJVM
-	case !t.catchesQuit() || !t.hasThread(signalThread) || !t.hasThread(vmThread):
+	case !caughtQuit.Match(status) || !proc.HasThread(t.PID, signalThread) || !proc.HasThread(t.PID, vmThread):
 		return errNoSignals
-	case t.hasThread(listenerThread):
+	case proc.HasThread(t.PID, listenerThread):
 		// The code that opens a lost socket again came with JDK 14 and some updates of 11, and has this message.
 		if !bytes.Contains(t.readMapped(maps, mappedLibrary), []byte("Restart Attach Listener")) {
 			return errSocketGone

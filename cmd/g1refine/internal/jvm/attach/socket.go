@@ -1,6 +1,7 @@
 package attach
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
 // maxCommand is the longest argument that HotSpot's listener takes.
@@ -51,44 +54,34 @@ func (c *Client) connect(ctx context.Context) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.temp, err = t.openTempDir(); err != nil {
-		return nil, err
-	}
-	defer func() { _ = t.temp.Close() }() // only a directory
-	if t.isListening() {
-		return t.dial(ctx)
-	}
-	if !c.MayWake {
-		return nil, ErrNotListening
+	conn, err := t.dial(ctx)
+	if !c.MayWake || !errors.Is(err, ErrNotListening) {
+		return conn, err
 	}
 	if err := t.awaitSafety(ctx); err != nil {
 		return nil, err
 	}
-	// A JVM that was still starting may only now show where its temporary directory is.
-	temp, err := t.openTempDir()
-	if err != nil {
-		return nil, err
-	}
-	_, t.temp = t.temp.Close(), temp
 	if err := t.wake(); err != nil {
 		return nil, err
 	}
 	return t.dial(ctx)
 }
 
-func (t *target) isListening() bool {
-	_, err := t.temp.Lstat(t.socket)
-	return err == nil
-}
-
 // dial checks who answers, since a socket may be left over, or be that of a JVM with the same pid in another container.
 func (t *target) dial(ctx context.Context) (net.Conn, error) {
-	conn, peer, err := t.temp.dial(ctx, t.socket)
+	temp, err := t.openTempDir()
 	if err != nil {
-		return nil, fmt.Errorf("its socket %s/%s does not answer: %w", t.temp.Path, t.socket, err)
+		return nil, err
 	}
-	if peer != t.PID {
-		return nil, errors.Join(fmt.Errorf("%s/%s is another process's socket", t.temp.Path, t.socket), conn.Close())
+	defer func() { _ = temp.Close() }() // only a directory
+	conn, peer, err := temp.dial(ctx, t.socket)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, ErrNotListening
+	case err != nil:
+		return nil, fmt.Errorf("its socket %s/%s does not answer: %w", temp.Path, t.socket, err)
+	case peer != t.PID:
+		return nil, errors.Join(fmt.Errorf("%s/%s is another process's socket", temp.Path, t.socket), conn.Close())
 	}
 	return conn, nil
 }
@@ -98,41 +91,44 @@ const wakeTimeout = 20 * time.Second
 // wake makes the JVM open its socket. It cannot be cancelled: a JVM that gets to the signal
 // and finds the trigger file gone prints a thread dump.
 func (t *target) wake() error {
-	err := t.createTrigger()
+	temp, err := t.openTempDir() // a JVM that was still starting may only now show where that is
+	if err != nil {
+		return err
+	}
+	defer func() { _ = temp.Close() }() // only a directory
+	err = temp.create(t.trigger)
 	if errors.Is(err, fs.ErrExist) {
 		// Another tool is attaching, and a second signal would bring a thread dump; or the file is left over.
-		if t.awaitSocket(2 * time.Second) {
+		if t.awaitSocket(temp, 2*time.Second) {
 			return nil
 		}
-		err = errors.Join(t.temp.Remove(t.trigger), t.createTrigger())
+		err = errors.Join(temp.Remove(t.trigger), temp.create(t.trigger))
 	}
 	if err != nil {
-		return fmt.Errorf("cannot ask it to listen, which takes a %s that it can write: %w", t.temp.Path, err)
+		return fmt.Errorf("cannot ask it to listen, which takes a %s that it can write: %w", temp.Path, err)
 	}
-	if !t.isListening() {
-		err = t.signal(syscall.SIGQUIT)
+	if !t.awaitSocket(temp, 0) {
+		err = proc.Signal(t.PID, syscall.SIGQUIT)
 	}
-	if err == nil && !t.awaitSocket(wakeTimeout) && t.isAlive() {
+	if err == nil && !t.awaitSocket(temp, wakeTimeout) && proc.IsAlive(t.PID) {
 		return fmt.Errorf("it did not open %s within %s; it may be in a long pause", t.socket, wakeTimeout)
 	}
-	_ = t.temp.Remove(t.trigger) // the JVM has no more use for it, and another tool may have removed it
+	_ = temp.Remove(t.trigger) // the JVM has no more use for it, and another tool may have removed it
 	return err
 }
 
-// createTrigger makes the file as the JVM's user, since the JVM ignores anyone else's.
-func (t *target) createTrigger() error {
-	return t.AsUser(func() error {
-		file, err := t.temp.OpenFile(t.trigger, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		return file.Close()
+// create makes a file as the JVM's user, since the JVM ignores anyone else's trigger.
+func (d *TempDir) create(name string) error {
+	return d.AsUser(func() error {
+		file, err := d.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		return cmp.Or(err, file.Close())
 	})
 }
 
-func (t *target) awaitSocket(timeout time.Duration) bool {
-	for end := time.Now().Add(timeout); !t.isListening() && t.isAlive() && time.Now().Before(end); {
-		time.Sleep(10 * time.Millisecond)
+func (t *target) awaitSocket(temp *TempDir, timeout time.Duration) bool {
+	for end := time.Now().Add(timeout); ; time.Sleep(10 * time.Millisecond) {
+		if _, err := temp.Lstat(t.socket); err == nil || !proc.IsAlive(t.PID) || time.Now().After(end) {
+			return err == nil
+		}
 	}
-	return t.isListening()
 }

@@ -1,15 +1,14 @@
 package attach
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -21,8 +20,7 @@ import (
 type target struct {
 	procfs.Proc
 	user
-	// temp is open while we connect. socket and trigger are in it, and named for the pid that the process knows itself by.
-	temp            *TempDir
+	// socket and trigger are in its temporary directory, and named for the pid that it knows itself by.
 	socket, trigger string
 }
 
@@ -31,15 +29,12 @@ func inspect(pid int) (*target, error) {
 	if err != nil {
 		return nil, fmt.Errorf("/proc does not show it, so nothing says that it is a JVM: %w", err)
 	}
-	status, err := process.NewStatus()
-	if err != nil {
-		return nil, err
-	}
+	status, statusErr := process.NewStatus()
+	stat, statErr := process.Stat()
 	t := &target{Proc: process, user: user{int(status.UIDs[1]), int(status.GIDs[1])}}
-	stat, err := process.Stat()
 	switch {
-	case err != nil:
-		return nil, err
+	case statusErr != nil || statErr != nil:
+		return nil, cmp.Or(statusErr, statErr)
 	case status.TGID != pid:
 		return nil, fmt.Errorf("it is a thread of process %d", status.TGID)
 	case os.Geteuid() != 0 && os.Geteuid() != t.uid:
@@ -60,7 +55,7 @@ func (t *target) startTime() time.Time {
 }
 
 func (t *target) read(name string) ([]byte, error) {
-	return os.ReadFile(filepath.Join("/proc", strconv.Itoa(t.PID), name))
+	return os.ReadFile(fmt.Sprintf("/proc/%d/%s", t.PID, name))
 }
 
 // readMapped reads the file that a line of the memory map names.
@@ -73,25 +68,8 @@ func (t *target) readMapped(maps []byte, name *regexp.Regexp) []byte {
 	return data
 }
 
-var caughtSignals = regexp.MustCompile(`SigCgt:\s*([0-9a-f]+)`)
-
-func (t *target) catchesQuit() bool {
-	status, _ := t.read("status") // unreadable counts as not caught
-	caught := caughtSignals.FindSubmatch(status)
-	if caught == nil {
-		return false
-	}
-	mask, err := strconv.ParseUint(string(caught[1]), 16, 64)
-	return err == nil && mask&(1<<(syscall.SIGQUIT-1)) != 0
-}
-
-func (t *target) hasThread(name *regexp.Regexp) bool {
-	threads, _ := procfs.AllThreads(t.PID) // none, if it has ended
-	return slices.ContainsFunc(threads, func(thread procfs.Proc) bool {
-		comm, err := thread.Comm()
-		return err == nil && name.MatchString(comm)
-	})
-}
+// caughtQuit matches a mask of caught signals that has SIGQUIT, the third bit.
+var caughtQuit = regexp.MustCompile(`(?m)^SigCgt:\s*[0-9a-f]*[4-7c-f]$`)
 
 // visibleOptions are the words of the command line and of the variables that a JVM takes options from, in the JVM's order,
 // with those of the files that they name. It fails if one cannot be read, or has changed since the JVM started.
@@ -131,17 +109,4 @@ func (t *target) hasName() bool {
 		}
 	}
 	return regexp.MustCompile(fmt.Sprintf(`(?m)^[^:]*:[^:]*:%d:`, uid)).Match(passwd)
-}
-
-func (t *target) isAlive() bool {
-	stat, err := t.Stat()
-	return err == nil && stat.State != "Z"
-}
-
-func (t *target) signal(sig os.Signal) error {
-	process, err := os.FindProcess(t.PID)
-	if err != nil {
-		return err
-	}
-	return errors.Join(process.Signal(sig), process.Release())
 }

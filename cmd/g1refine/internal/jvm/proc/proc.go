@@ -2,10 +2,12 @@
 package proc
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/prometheus/procfs"
@@ -30,10 +32,26 @@ func Find(matches func(procfs.Proc) bool) (pids []int) {
 
 // HasOpen reports whether a process has a file open, under any name.
 func HasOpen(pid int, file os.FileInfo) bool {
-	descriptors, _ := filepath.Glob(filepath.Join("/proc", strconv.Itoa(pid), "fd", "*")) // the pattern is well-formed
+	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid)) // the pattern is well-formed
 	return slices.ContainsFunc(descriptors, func(descriptor string) bool {
 		info, err := os.Stat(descriptor)
 		return err == nil && os.SameFile(info, file)
+	})
+}
+
+// IsHiddenJava reports whether a process is a java launcher whose files we may not see, as another user's is.
+func IsHiddenJava(pid int) bool {
+	_, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+	name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid)) // empty, if it has just ended
+	return os.IsPermission(err) && string(name) == "java\n"
+}
+
+// HasThread reports whether a process has a thread of such a name.
+func HasThread(pid int, name *regexp.Regexp) bool {
+	threads, _ := procfs.AllThreads(pid) // none, if it has ended
+	return slices.ContainsFunc(threads, func(thread procfs.Proc) bool {
+		comm, _ := thread.Comm()
+		return name.MatchString(comm)
 	})
 }
 
@@ -53,4 +71,13 @@ func Inheritors(text string) []int {
 		environment, _ := process.Environ() // another user's is empty
 		return slices.ContainsFunc(environment, func(setting string) bool { return strings.Contains(setting, text) })
 	})
+}
+
+// Signal sends a signal to one process.
+func Signal(pid int, sig os.Signal) error {
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return err
+	}
+	return errors.Join(process.Signal(sig), process.Release())
 }

@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
-	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -19,34 +17,20 @@ import (
 // ErrLimit is why a recording stops that has reached its size.
 var ErrLimit = errors.New("it has reached its size limit")
 
-// format is a compression, or none. Each batch of lines is compressed by itself, so the file is whole whenever we end.
-type format struct {
-	encode func(lines []byte) []byte
-	decode func(io.Reader) (io.Reader, error)
+// encoders go by a name's extension. Each batch of lines is compressed by itself, so the file is whole whenever we end.
+var encoders = map[string]func(lines []byte) []byte{".gz": encodeGzip, ".zst": encodeZstd, ".zstd": encodeZstd}
+
+func encodeGzip(lines []byte) []byte {
+	var member bytes.Buffer
+	encoder := gzip.NewWriter(&member)
+	_, _ = encoder.Write(lines) // a buffer cannot fail
+	_ = encoder.Close()
+	return member.Bytes()
 }
 
-var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1)) // the option is valid
-	return encoder
-})
+var zstdEncoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1)) // the option is valid
 
-var (
-	gzipFormat = format{
-		func(lines []byte) []byte {
-			var member bytes.Buffer
-			encoder := gzip.NewWriter(&member)
-			_, _ = encoder.Write(lines) // a buffer cannot fail
-			_ = encoder.Close()
-			return member.Bytes()
-		},
-		func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
-	}
-	zstdFormat = format{
-		func(lines []byte) []byte { return zstdEncoder().EncodeAll(lines, nil) },
-		func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) },
-	}
-	formats = map[string]format{".gz": gzipFormat, ".zst": zstdFormat, ".zstd": zstdFormat}
-)
+func encodeZstd(lines []byte) []byte { return zstdEncoder.EncodeAll(lines, nil) }
 
 // File is one JVM's log. It only ever holds whole lines, also after a fault.
 type File struct {
@@ -78,7 +62,7 @@ func (f *File) Write(lines []byte) (int, error) {
 	if s.old != nil && (bytes.Contains(lines, []byte(" Pause ")) || time.Since(f.added) > failedStart) {
 		s.removeOld()
 	}
-	if s.old != nil || s.format.encode != nil && len(f.pending) < batchBytes && time.Since(f.flushed) < batchTime {
+	if s.old != nil || s.encode != nil && len(f.pending) < batchBytes && time.Since(f.flushed) < batchTime {
 		return len(lines), nil
 	}
 	return len(lines), f.flush()
@@ -99,8 +83,8 @@ func (f *File) flush() error {
 			break
 		}
 		data := batch
-		if s.format.encode != nil {
-			data = s.format.encode(batch)
+		if s.encode != nil {
+			data = s.encode(batch)
 		}
 		if int64(len(data)) > room {
 			cause, count, f.isCut = fmt.Errorf("%w of %s (--max-size)", ErrLimit, humanize.Bytes(uint64(s.maxBytes))), count/2, true

@@ -4,6 +4,7 @@ package recording
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,15 +17,17 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/g1refine/g1refine/logparse/input"
 )
 
-// DefaultMaxBytes is about a day of a usual load, uncompressed.
-const DefaultMaxBytes = 2e9
+// defaultMaxBytes is about a day of a usual load, uncompressed.
+const defaultMaxBytes = 2e9
 
 // Set is the files of a recording. The first JVM's has the name asked for, and others get their pid before its extension.
 type Set struct {
 	path, stem, extension string
-	format                format
+	encode                func(lines []byte) []byte // nil for plain text
 	maxBytes              int64
 
 	mu      sync.Mutex // guards the rest, and the files
@@ -38,8 +41,8 @@ type Set struct {
 
 // New makes sure that path can be written, and changes nothing yet. With maxBytes 0 it takes the default.
 func New(path string, overwrite bool, maxBytes int64) (*Set, error) {
-	s := &Set{path: path, format: formats[filepath.Ext(path)], maxBytes: cmp.Or(maxBytes, DefaultMaxBytes), extension: filepath.Ext(path)}
-	if s.format.encode != nil {
+	s := &Set{path: path, encode: encoders[filepath.Ext(path)], maxBytes: cmp.Or(maxBytes, defaultMaxBytes), extension: filepath.Ext(path)}
+	if s.encode != nil {
 		s.extension = filepath.Ext(strings.TrimSuffix(path, s.extension)) + s.extension
 	}
 	s.stem = strings.TrimSuffix(path, s.extension)
@@ -82,7 +85,7 @@ func (s *Set) findFurther(overwrite bool) {
 		rest, hasExtension := strings.CutSuffix(rest, s.extension)
 		switch path := dir + entry.Name(); {
 		case !hasStem || !hasExtension || !pidSuffix.MatchString(rest) || !entry.Type().IsRegular():
-		case overwrite && s.firstLine(path) == s.furtherLine():
+		case overwrite && firstLine(path) == s.furtherLine():
 			s.old = append(s.old, path)
 		default:
 			s.Strangers = append(s.Strangers, path)
@@ -91,20 +94,16 @@ func (s *Set) findFurther(overwrite bool) {
 }
 
 // firstLine is "" for a file that cannot be read.
-func (s *Set) firstLine(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
+func firstLine(path string) (line string) {
+	listing, _ := input.List(context.Background(), []string{path}, input.Options{}) // a fault shows in reading
+	defer listing.Close()
+	for _, set := range listing.Sets {
+		_ = set.Files[0].Peek(func(text io.Reader) (err error) {
+			line, err = bufio.NewReader(io.LimitReader(text, 4096)).ReadString('\n')
+			return err
+		})
 	}
-	defer func() { _ = file.Close() }() // only read from
-	var text io.Reader = file
-	if s.format.decode != nil {
-		if text, err = s.format.decode(file); err != nil {
-			return ""
-		}
-	}
-	line, _ := bufio.NewReader(text).ReadSlice('\n')
-	return string(line)
+	return line
 }
 
 // Add names the next JVM's file, which is made when there is something to write.

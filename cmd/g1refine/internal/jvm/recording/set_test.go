@@ -1,6 +1,8 @@
 package recording
 
 import (
+	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 const pause = "[5ns][info][gc] GC(0) Pause Young (Normal) 9M->1M(20M) 1.000ms\n"
@@ -26,12 +30,16 @@ func textOf(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	must(t, err)
-	if decode := formats[filepath.Ext(path)].decode; decode != nil {
-		reader, err := decode(strings.NewReader(string(data)))
-		must(t, err)
-		data, err = io.ReadAll(reader)
-		must(t, err)
+	var text io.Reader = bytes.NewReader(data)
+	switch filepath.Ext(path) {
+	case ".gz":
+		text, err = gzip.NewReader(text)
+	case ".zst":
+		text, err = zstd.NewReader(text, zstd.WithDecoderConcurrency(1))
 	}
+	must(t, err)
+	data, err = io.ReadAll(text)
+	must(t, err)
 	return string(data)
 }
 

@@ -4,16 +4,18 @@ package ring
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/big"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
 // Dir is a directory of rings, one for each JVM. Another user may be able to write there, so no link in it is followed.
@@ -30,15 +32,14 @@ type Dir struct {
 // marker is made once the directory is locked, so that a new one is never taken for abandoned.
 const marker = "owned-by-g1refine"
 
-var (
-	dirName  = regexp.MustCompile(`^g1refine-\d+$`)
-	ringName = regexp.MustCompile(`^(gc-\w+-)(\d+)$`)
-)
+var ringName = regexp.MustCompile(`^(gc-\w+-)(\d+)$`)
 
-// Make makes a directory in parent, which JVMs know as parentPath, and which must stay open until it is closed.
-func Make(parent *os.Root, parentPath string) (*Dir, error) {
-	number, _ := rand.Int(rand.Reader, big.NewInt(1e15)) // it cannot fail
-	name := "g1refine-" + number.String()
+// Shared is the mode of a directory where any user can write a ring. None can list it, so they must have been told the Pattern.
+const Shared = 0o733 | fs.ModeSticky
+
+// Make makes a directory in parent, which JVMs know as parentPath.
+func Make(parent *os.Root, parentPath string, mode fs.FileMode) (*Dir, error) {
+	name := fmt.Sprint("g1refine-", rand.Int64N(1e15))
 	if err := parent.Mkdir(name, 0o700); err != nil {
 		return nil, err
 	}
@@ -46,7 +47,8 @@ func Make(parent *os.Root, parentPath string) (*Dir, error) {
 	if err != nil {
 		return nil, errors.Join(err, parent.Remove(name))
 	}
-	d.prefix = "gc-" + rand.Text()[:12] + "-"
+	_ = d.root.Chmod(".", mode) // where there are no modes, there is nobody to share with
+	d.prefix = fmt.Sprintf("gc-%x-", rand.Uint64())
 	if err := cmp.Or(d.root.WriteFile(marker, nil, 0o600), d.CheckSpace()); err != nil {
 		return nil, errors.Join(err, d.Close(true))
 	}
@@ -59,12 +61,12 @@ func open(parent *os.Root, parentPath, name string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Dir{Name: name, Path: filepath.Join(parentPath, name), parent: parent, root: root}
+	d := &Dir{Name: name, Path: filepath.Join(parentPath, name), root: root}
 	named, _ := parent.Lstat(name) // nil is the same as no file
 	if opened, _ := root.Stat("."); !os.SameFile(named, opened) {
 		err = fmt.Errorf("%s is a link", d.Path)
-	} else {
-		d.lock, err = lock(root)
+	} else if d.lock, err = lock(root); err == nil {
+		d.parent, err = parent.OpenRoot(".") // ours to close
 	}
 	if err != nil {
 		return nil, errors.Join(err, root.Close())
@@ -74,23 +76,17 @@ func open(parent *os.Root, parentPath, name string) (*Dir, error) {
 
 // Abandoned locks and returns the directories in parent whose makers are gone.
 func Abandoned(parent *os.Root, parentPath string) (dirs []*Dir) {
-	entries, _ := fs.ReadDir(parent.FS(), ".") // what cannot be listed cannot be cleared
-	for _, entry := range entries {
-		if !entry.IsDir() || !dirName.MatchString(entry.Name()) {
+	names, _ := fs.Glob(parent.FS(), "g1refine-*[0-9]") // the pattern is well-formed
+	for _, name := range names {
+		if _, err := parent.Lstat(filepath.Join(name, marker)); err != nil {
 			continue
 		}
-		if _, err := parent.Lstat(filepath.Join(entry.Name(), marker)); err != nil {
-			continue
-		}
-		if d, err := open(parent, parentPath, entry.Name()); err == nil {
+		if d, err := open(parent, parentPath, name); err == nil {
 			dirs = append(dirs, d)
 		}
 	}
 	return dirs
 }
-
-// Share lets other users write their rings here. They cannot list it, so they must have been told the Pattern.
-func (d *Dir) Share() error { return d.root.Chmod(".", 0o733|fs.ModeSticky) }
 
 // Pattern is the path to give to a JVM, which puts its pid in.
 func (d *Dir) Pattern() string { return filepath.Join(d.Path, d.prefix) + "%p" }
@@ -98,7 +94,7 @@ func (d *Dir) Pattern() string { return filepath.Join(d.Path, d.prefix) + "%p" }
 // Ring returns the ring of the JVM that knows itself by ownPID.
 func (d *Dir) Ring(ownPID int) Ring { return Ring{d, d.prefix + strconv.Itoa(ownPID), ownPID} }
 
-// Rings returns those that are there.
+// Rings returns those that are there, by pid.
 func (d *Dir) Rings() (rings []Ring) {
 	entries, _ := fs.ReadDir(d.root.FS(), ".") // none, if it has been removed
 	for _, entry := range entries {
@@ -107,6 +103,7 @@ func (d *Dir) Rings() (rings []Ring) {
 			rings = append(rings, Ring{d, entry.Name(), ownPID})
 		}
 	}
+	slices.SortFunc(rings, func(a, b Ring) int { return a.OwnPID - b.OwnPID })
 	return rings
 }
 
@@ -125,10 +122,18 @@ func (d *Dir) CheckSpace() error {
 func (d *Dir) Close(remove bool) error {
 	err := errors.Join(d.lock.Close(), d.root.Close())
 	if remove {
-		return errors.Join(err, d.parent.RemoveAll(d.Name))
+		err = errors.Join(err, d.parent.RemoveAll(d.Name))
 	}
-	return err
+	return errors.Join(err, d.parent.Close())
 }
 
-// IsRing reports whether a JVM's log is in a directory such as we make.
-func IsRing(path string) bool { return dirName.MatchString(filepath.Base(filepath.Dir(path))) }
+// Users returns the JVMs that log here, and the processes that can pass our option on: a JVM does not start without its log's directory.
+func (d *Dir) Users() []int {
+	pids := proc.Inheritors(d.Name)
+	for _, r := range d.Rings() {
+		if pid := r.Writer(); pid != 0 && !r.IsEmpty() && !slices.Contains(pids, pid) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}

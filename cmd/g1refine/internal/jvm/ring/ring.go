@@ -33,7 +33,7 @@ func (r Ring) IsEmpty() bool {
 // Writer returns our pid for the JVM, or 0 if it has ended or is out of our sight.
 func (r Ring) Writer() int {
 	info, _ := r.Dir.root.Lstat(r.name) // nil is the same as no file
-	if !proc.CanSee() && proc.IsAlive(r.OwnPID) || r.OwnPID != os.Getpid() && proc.HasOpen(r.OwnPID, info) {
+	if !proc.CanSee() && proc.IsAlive(r.OwnPID) || proc.IsHiddenJava(r.OwnPID) || r.OwnPID != os.Getpid() && proc.HasOpen(r.OwnPID, info) {
 		return r.OwnPID
 	}
 	contained := proc.Find(func(p procfs.Proc) bool { return proc.OwnPID(p.PID) == r.OwnPID && proc.HasOpen(p.PID, info) })

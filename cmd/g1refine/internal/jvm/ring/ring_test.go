@@ -29,7 +29,7 @@ func tempRoot(t *testing.T) *os.Root {
 
 func makeIn(t *testing.T, parent *os.Root) *Dir {
 	t.Helper()
-	dir, err := Make(parent, parent.Name())
+	dir, err := Make(parent, parent.Name(), Shared)
 	must(t, err)
 	return dir
 }

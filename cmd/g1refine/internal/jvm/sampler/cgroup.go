@@ -16,8 +16,14 @@ import (
 type cgroup struct {
 	// dirs are the group's own and then its ancestors', whose quotas bind it too.
 	dirs []string
-	// first has each one's counters at the first round.
-	first map[string]Throttling
+	// first has each one's counters at the first round, since a group may be older than the process.
+	first map[string]throttling
+}
+
+// throttling says in how many of its periods a CPU quota was used up. ms is summed over CPUs, so it is no share of time.
+type throttling struct {
+	ms                 float64
+	throttled, periods int64
 }
 
 // findCgroup looks among our own mounts. The group of another container is not there, but at the top of that container's.
@@ -26,7 +32,7 @@ func findCgroup(root procfs.FS, process procfs.Proc, theirRoot string) *cgroup {
 	if dirs == nil {
 		dirs = []string{theirRoot + "/sys/fs/cgroup", theirRoot + "/sys/fs/cgroup/cpu"}
 	}
-	return &cgroup{dirs, map[string]Throttling{}}
+	return &cgroup{dirs, map[string]throttling{}}
 }
 
 func mountedDirs(root procfs.FS, process procfs.Proc) (dirs []string) {
@@ -56,8 +62,8 @@ func mountedDirs(root procfs.FS, process procfs.Proc) (dirs []string) {
 
 // read lowers cpus to the tightest quota, and returns the throttling of the group that has had the most.
 // Each counts only the throttling by its own quota.
-func (c *cgroup) read(cpus float64) (available float64, most Throttling) {
-	most.Ms = math.NaN()
+func (c *cgroup) read(cpus float64) (available float64, most throttling) {
+	most.ms = math.NaN()
 	for _, dir := range c.dirs {
 		if quota, ok := quotaOf(dir); ok && (quota < cpus || math.IsNaN(cpus)) {
 			cpus = quota
@@ -70,8 +76,8 @@ func (c *cgroup) read(cpus float64) (available float64, most Throttling) {
 			c.first[dir] = total
 		}
 		first := c.first[dir]
-		t := Throttling{total.Ms - first.Ms, total.Throttled - first.Throttled, total.Periods - first.Periods}
-		if math.IsNaN(most.Ms) || cmp.Or(cmp.Compare(t.Throttled, most.Throttled), cmp.Compare(t.Periods, most.Periods)) > 0 {
+		t := throttling{total.ms - first.ms, total.throttled - first.throttled, total.periods - first.periods}
+		if math.IsNaN(most.ms) || cmp.Or(cmp.Compare(t.throttled, most.throttled), cmp.Compare(t.periods, most.periods)) > 0 {
 			most = t
 		}
 	}
@@ -94,19 +100,19 @@ func quotaOf(dir string) (cpus float64, ok bool) {
 	return quota / period, quota > 0 && period > 0
 }
 
-func throttlingOf(dir string) (t Throttling, ok bool) {
+func throttlingOf(dir string) (t throttling, ok bool) {
 	for line := range strings.Lines(readIn(dir, "cpu.stat")) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
 		count, _ := strconv.ParseInt(value, 10, 64)
 		switch name {
 		case "nr_periods":
-			t.Periods = count
+			t.periods = count
 		case "nr_throttled":
-			t.Throttled = count
+			t.throttled = count
 		case "throttled_time": // version 1 counts nanoseconds
-			t.Ms, ok = float64(count)/1e6, true
+			t.ms, ok = float64(count)/1e6, true
 		case "throttled_usec":
-			t.Ms, ok = float64(count)/1e3, true
+			t.ms, ok = float64(count)/1e3, true
 		}
 	}
 	return t, ok

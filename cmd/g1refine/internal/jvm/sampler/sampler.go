@@ -2,6 +2,8 @@
 package sampler
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,16 +13,19 @@ import (
 	"github.com/prometheus/procfs"
 )
 
-// Interval is the time from one round to the next.
-const Interval = time.Second
+// interval is the time from one round to the next.
+const interval = time.Second
 
-// Sampler follows one JVM.
+// Sampler follows one JVM. Its times are totals, and NaN stands for what the system does not give.
 type Sampler struct {
+	threads
 	process procfs.Proc
 	started uint64 // tells the process from a later one with its pid
-	threads *threads
 	cgroup  *cgroup
-	latest  Round
+	// onlineCPUs bounds cpus, the process's affinity, which may name CPUs that are offline.
+	onlineCPUs, cpus float64
+	measuredAt       time.Time
+	processMs        float64
 }
 
 // New fails where the system does not show the process's threads.
@@ -39,88 +44,82 @@ func newIn(dir string, pid int) (*Sampler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("/proc does not show the JVM: %w", err)
 	}
-	group := findCgroup(root, process, fmt.Sprintf("%s/%d/root", dir, pid))
-	return &Sampler{process: process, started: stat.Starttime, threads: &threads{dir: dir, root: root, pid: pid}, cgroup: group}, nil
+	system, _ := root.Stat() // unreadable bounds nothing
+	return &Sampler{
+		threads: threads{dir: dir, root: root, pid: pid}, process: process, started: stat.Starttime,
+		cgroup: findCgroup(root, process, fmt.Sprintf("%s/%d/root", dir, pid)), onlineCPUs: cmp.Or(float64(len(system.CPU)), math.Inf(1)), cpus: math.NaN(),
+	}, nil
 }
 
-// Run emits a round at once, one in each Interval, and a last one when ctx is done or the JVM has ended.
+// Run calls emit with the time of a round at once, in each interval, and when ctx is done or the JVM has ended.
 // A JVM with another collector gets none.
 //
 // A thread's counters vanish with it, and nothing says when a JVM is about to end. So there are three paces:
 // the known threads are measured very often, new ones are looked for less often, and the latest measure is emitted.
-func (s *Sampler) Run(ctx context.Context, emit func(Round)) {
-	defer s.threads.close()
+// The pauses grow with the number of threads, so that sampling takes about 1% of a core however many there are.
+func (s *Sampler) Run(ctx context.Context, emit func(at time.Time)) {
+	defer s.close()
 	var emitted, nextSurvey time.Time
-	for {
-		isLast := ctx.Err() != nil
+	for isLast := false; !isLast; {
+		isLast = ctx.Err() != nil
 		if isLast || !time.Now().Before(nextSurvey) {
-			isLast = !s.survey() || isLast
-			nextSurvey = time.Now().Add(s.surveyPause())
+			s.survey()
+			nextSurvey = time.Now().Add(300*time.Millisecond + time.Duration(len(s.looksLeft))*1500*time.Microsecond)
 		}
-		s.measure()
-		if s.threads.usesG1 && s.latest.At.After(emitted) && (isLast || s.latest.At.Sub(emitted) >= Interval) {
-			emitted = s.latest.At
-			emit(s.round())
-		}
-		if isLast {
-			return
+		isLast = !s.measure() || isLast
+		if s.usesG1 && s.measuredAt.After(emitted) && (isLast || s.measuredAt.Sub(emitted) >= interval) {
+			emitted = s.measuredAt
+			emit(emitted)
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(s.measurePause()):
+		case <-time.After(40*time.Millisecond + time.Duration(len(s.followed))*time.Millisecond + time.Duration(len(s.looksLeft))*75*time.Microsecond):
 		}
 	}
 }
 
-// The pauses grow with the work, so that sampling takes under 1% of a core however many threads there are.
-// Measuring has the kernel add up all threads for the process's CPU time; a survey lists them.
-
-func (s *Sampler) measurePause() time.Duration {
-	return 40*time.Millisecond + time.Duration(len(s.threads.followed))*time.Millisecond + time.Duration(len(s.threads.looksLeft))*75*time.Microsecond
+func (s *Sampler) survey() {
+	if status, err := s.process.NewStatus(); err == nil && len(status.CpusAllowedList) > 0 {
+		s.cpus = min(float64(len(status.CpusAllowedList)), s.onlineCPUs)
+	}
+	s.discover()
 }
 
-func (s *Sampler) surveyPause() time.Duration {
-	return 300*time.Millisecond + time.Duration(len(s.threads.looksLeft))*1500*time.Microsecond
-}
-
-// survey returns false if the process has ended.
-func (s *Sampler) survey() (isAlive bool) {
+// measure changes nothing once the process has let go of its memory. The kernel then frees the heap in the time of
+// whichever thread ends last, which is no work of that thread's and can take seconds.
+func (s *Sampler) measure() (isAlive bool) {
+	usages := make([]usage, len(s.followed))
+	for i, thread := range s.followed {
+		usages[i] = thread.read()
+	}
 	stat, err := s.process.Stat()
-	if err != nil || stat.Starttime != s.started || stat.State == "Z" {
+	if err != nil || stat.Starttime != s.started || stat.VSize == 0 {
 		return false
 	}
-	s.latest.ProcessMs = max(s.latest.ProcessMs, stat.CPUTime()*1000)
-	if cpus := allowedCPUs(s.process.PID); s.latest.At.IsZero() || !math.IsNaN(cpus) {
-		s.latest.CPUs = cpus
+	for i, thread := range s.followed {
+		thread.usage = usages[i]
 	}
-	s.threads.discover()
+	s.processMs, s.measuredAt = stat.CPUTime()*1000, time.Now()
 	return true
 }
 
-// measure leaves the latest round as it is once the threads have ended.
-func (s *Sampler) measure() {
-	usages, isAnyAlive := s.threads.read()
-	if !isAnyAlive || s.isExiting() {
-		return
+// Lines words the latest round for the log of a JVM that had been up for so long.
+func (s *Sampler) Lines(uptime time.Duration) (lines []byte) {
+	lead := fmt.Sprintf("[%dns][info][g1refine] Sampled by g1refine:", uptime.Nanoseconds())
+	var pauses usage
+	for _, t := range s.followed {
+		if pauseName.MatchString(t.name) {
+			pauses = usage{pauses.cpuMs + t.cpuMs, pauses.waitMs + t.waitMs}
+		} else {
+			lines = fmt.Appendf(lines, "%s thread %d cpu %.3fms wait %.3fms name %s\n", lead, t.proc.PID, t.cpuMs, t.waitMs, t.name)
+		}
 	}
-	s.threads.keep(usages)
-	if ms, ok := processMs(s.process.PID); ok {
-		s.latest.ProcessMs = max(s.latest.ProcessMs, ms)
+	cpus, throttling := s.cgroup.read(s.cpus) // a control group outlives its processes, so it can be read late
+	var periods string
+	if throttling.periods > 0 {
+		periods = fmt.Sprintf(" in %d of %d periods", throttling.throttled, throttling.periods)
 	}
-	s.latest.At = time.Now()
-}
-
-// isExiting reports whether the process has let go of its memory. The kernel then frees the heap in the time of
-// whichever thread ends last, which is no work of that thread's and can take seconds.
-func (s *Sampler) isExiting() bool {
-	memory, err := s.process.Statm()
-	return err != nil || memory.Size == 0
-}
-
-// round completes the latest round. A control group outlives its processes, so it can be read late.
-func (s *Sampler) round() Round {
-	r := s.latest
-	r.Threads, r.PauseThreads = s.threads.totals()
-	r.CPUs, r.Throttling = s.cgroup.read(r.CPUs)
-	return r
+	lines = fmt.Appendf(lines, "%s process cpu %.3fms, pause threads cpu %.3fms wait %.3fms, throttled %.3fms%s, cpus %.2f\n",
+		lead, s.processMs, pauses.cpuMs, pauses.waitMs, throttling.ms, periods, cpus)
+	return bytes.ReplaceAll(lines, []byte("NaN"), []byte("nan"))
 }

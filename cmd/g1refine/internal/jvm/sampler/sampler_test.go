@@ -26,7 +26,6 @@ type fakeProc struct {
 func newFakeProc(t *testing.T) fakeProc {
 	p := fakeProc{t, t.TempDir()}
 	p.write("%d/stat", stat(95, 0))
-	p.write("%d/statm", "900 500 10 1 0 700 0")
 	return p
 }
 
@@ -48,7 +47,7 @@ func (p fakeProc) write(name, text string) {
 }
 
 func stat(userTicks, systemTicks int) string {
-	return fmt.Sprintf("1 (a (b) c) S 0 0 0 0 0 0 0 0 0 0 %d %d 0 0 20 0 3 0 777%s", userTicks, systemTicks, strings.Repeat(" 0", 30))
+	return fmt.Sprintf("1 (a (b) c) S 0 0 0 0 0 0 0 0 0 0 %d %d 0 0 20 0 3 0 777 900%s", userTicks, systemTicks, strings.Repeat(" 0", 29))
 }
 
 func (p fakeProc) thread(id int, name, schedstat string) {
@@ -78,7 +77,7 @@ func (p fakeProc) wantLines(s *Sampler, want ...string) {
 	s.survey()
 	s.measure()
 	const lead = "[1000123456ns][info][g1refine] Sampled by g1refine: "
-	if diff := cmp.Diff(lead+strings.Join(want, "\n"+lead)+"\n", string(s.round().Lines(1000123456))); diff != "" {
+	if diff := cmp.Diff(lead+strings.Join(want, "\n"+lead)+"\n", string(s.Lines(1000123456))); diff != "" {
 		p.Error(diff)
 	}
 }
@@ -129,7 +128,7 @@ func TestFreeingTheHeapAtExitIsNoThreadsWork(t *testing.T) {
 	p.thread(11, "G1 Refi..kers#0", "5000000 0 1")
 	s := p.sampler()
 	p.wantLines(s, want...)
-	p.write("%d/statm", "0 0 0 0 0 0 0")
+	p.write("%d/stat", strings.Replace(stat(99, 0), "777 900", "777 0", 1))
 	p.thread(11, "G1 Refi..kers#0", "75000000 0 2")
 	p.wantLines(s, want...)
 }
@@ -139,8 +138,8 @@ func TestTheLastReadingIsEmittedWhenTheJVMIsGone(t *testing.T) {
 	p.thread(11, "G1 Refine#0", "1000000 0 1")
 	s := p.sampler()
 	var cpu []float64
-	s.Run(t.Context(), func(r Round) {
-		cpu = append(cpu, r.Threads[0].CPUMs)
+	s.Run(t.Context(), func(time.Time) {
+		cpu = append(cpu, s.followed[0].cpuMs)
 		if len(cpu) == 1 {
 			p.thread(11, "G1 Refine#0", "2000000 0 1")
 			time.Sleep(time.Millisecond) // so that the next reading is later on any clock
@@ -191,9 +190,18 @@ func TestControlGroups(t *testing.T) {
 			group := p.sampler().cgroup
 			group.read(math.NaN())
 			p.write("cg/"+c.counter, "nr_periods 15\nnr_throttled 4\n"+c.is)
-			if cpus, throttling := group.read(4); cpus != c.cpus || throttling != (Throttling{250, 3, 10}) {
-				t.Errorf("%v CPUs, %+v", cpus, throttling)
+			if cpus, got := group.read(4); cpus != c.cpus || got != (throttling{250, 3, 10}) {
+				t.Errorf("%v CPUs, %+v", cpus, got)
 			}
 		})
+	}
+}
+
+func TestOfflineCPUsAreNotAvailable(t *testing.T) {
+	for allowed, want := range map[string]string{"0-127": "2.00", "1": "1.00"} {
+		p := newFakeProc(t)
+		p.write("stat", "cpu0 1 0 0 0 0 0 0 0 0 0\ncpu1 1 0 0 0 0 0 0 0 0 0")
+		p.write("%d/status", "Cpus_allowed_list:\t"+allowed)
+		p.wantLines(p.sampler(), "process cpu 950.000ms, pause threads cpu 0.000ms wait 0.000ms, throttled nanms, cpus "+want)
 	}
 }

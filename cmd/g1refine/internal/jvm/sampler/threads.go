@@ -30,7 +30,8 @@ type threads struct {
 }
 
 type followed struct {
-	Thread
+	usage
+	name string
 	proc procfs.Proc
 	// schedstat stays open, as opening it for each measure would double the sampler's cost. It is nil if there is none.
 	schedstat *os.File
@@ -64,60 +65,35 @@ func (t *threads) identify(thread procfs.Proc) (isSure bool) {
 		t.mainName = name
 	}
 	t.usesG1 = t.usesG1 || strings.HasPrefix(name, "G1 ")
-	if name == t.mainName || name == "VM Thread" || slices.ContainsFunc(t.followed, func(f *followed) bool { return f.Name == name }) {
+	if name == t.mainName || name == "VM Thread" || slices.ContainsFunc(t.followed, func(f *followed) bool { return f.name == name }) {
 		return false
 	}
 	if refinementName.MatchString(name) || pauseName.MatchString(name) {
 		schedstat, _ := os.Open(fmt.Sprintf("%s/%d/task/%d/schedstat", t.dir, t.pid, thread.PID)) // nil if there is none
-		t.followed = append(t.followed, &followed{Thread{ID: thread.PID, Name: name}, thread, schedstat})
+		t.followed = append(t.followed, &followed{name: name, proc: thread, schedstat: schedstat})
 	}
 	return true
 }
 
-// read returns the counters of each followed thread, and whether any is left. One that has ended has its last ones.
-func (t *threads) read() (usages []Usage, isAnyAlive bool) {
-	for _, f := range t.followed {
-		usage, isAlive := f.usage()
-		if !isAlive {
-			usage = f.Usage
-		}
-		usages, isAnyAlive = append(usages, usage), isAnyAlive || isAlive
-	}
-	return usages, isAnyAlive
-}
+// usage is time spent on a CPU, and waiting for one.
+type usage struct{ cpuMs, waitMs float64 }
 
-func (t *threads) keep(usages []Usage) {
-	for i, usage := range usages {
-		t.followed[i].Usage = usage
-	}
-}
-
-// usage falls back on clock ticks where the kernel keeps no scheduler statistics, or only zeros.
-func (f *followed) usage() (Usage, bool) {
+// read falls back on clock ticks where the kernel keeps no scheduler statistics, or only zeros. A thread that has ended has its last counters.
+func (f *followed) read() usage {
 	var text [64]byte
 	n, _ := f.schedstat.ReadAt(text[:], 0) // nothing, if there is no such file or the thread has ended
 	var runningNs, waitingNs, turns uint64
 	if _, err := fmt.Sscan(string(text[:n]), &runningNs, &waitingNs, &turns); err == nil && turns > 0 {
-		return Usage{CPUMs: float64(runningNs) / 1e6, WaitMs: float64(waitingNs) / 1e6}, true
+		return usage{float64(runningNs) / 1e6, float64(waitingNs) / 1e6}
 	}
-	stat, err := f.proc.Stat()
-	return Usage{CPUMs: stat.CPUTime() * 1000, WaitMs: math.NaN()}, err == nil
+	if stat, err := f.proc.Stat(); err == nil {
+		return usage{stat.CPUTime() * 1000, math.NaN()}
+	}
+	return f.usage
 }
 
 func (t *threads) close() {
 	for _, f := range t.followed {
 		_ = f.schedstat.Close() // it was only read
 	}
-}
-
-func (t *threads) totals() (refinement []Thread, pauses Usage) {
-	for _, f := range t.followed {
-		if strings.HasPrefix(f.Name, "G1 ") {
-			refinement = append(refinement, f.Thread)
-		} else {
-			pauses.CPUMs += f.CPUMs
-			pauses.WaitMs += f.WaitMs
-		}
-	}
-	return refinement, pauses
 }
