@@ -48,7 +48,7 @@ func (c *Comparison) advise(base Side, weighed []effects, goal Goal) {
 	case slices.ContainsFunc(weighed, mayGain):
 		c.Advice = stay + ": nothing that was tried is clearly better, though more runs may show a gain."
 	default:
-		c.Advice = stay + ": nothing that was tried is better."
+		c.Advice = stay + ": nothing that was tried is clearly better."
 	}
 }
 

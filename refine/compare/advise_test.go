@@ -29,9 +29,9 @@ func TestAdvice(t *testing.T) {
 		sides      []compare.Side
 		keep, want string
 	}{
-		{[]compare.Side{base, scored("same", 100, 0.1), scored("worse", 50, 0.1)}, "", "Keep base: nothing that was tried is better"},
+		{[]compare.Side{base, scored("same", 100, 0.1), scored("worse", 50, 0.1)}, "", "Keep base: nothing that was tried is clearly better."},
 		{[]compare.Side{base, disturbed}, "", "more runs may show a gain"},
-		{[]compare.Side{base, dropped}, "", "nothing that was tried is better"},
+		{[]compare.Side{base, dropped}, "", "nothing that was tried is clearly better."},
 		{[]compare.Side{base, unsafe}, "", "perhaps by chance, score falls"},
 		{[]compare.Side{base, erratic}, "", "do not rule out that the score is worse"},
 		{[]compare.Side{base, {Label: "broken", Failure: "It did not start."}}, "", "often enough"},

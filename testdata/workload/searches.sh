@@ -20,8 +20,8 @@ search() {
     "$java" -XX:+UseG1GC "-Xms$heap" "-Xmx$heap" -cp "$jars$out" "$@"
 }
 
-search caffeine 1g 2s App caffeine 1 2:0,5:0
+search caffeine 1g 3s App caffeine 1 3:0,6:0
 search jgrapht 1g 2s GraphLoad 100000 3
-search hsqldb 600m 3s App hsqldb 1 3:0,6:0
+search hsqldb 600m 4s App hsqldb 1 4:0,7:0
 search lucene 1g 2s App lucene 1 2:0,5:0
 search churn 1g 1s -Xmn24m Churn 3 1 0.3

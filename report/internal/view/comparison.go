@@ -120,7 +120,7 @@ var candidateColumns = []struct{ id, name string }{
 	{"mutator_time", "app refines"}, {"pause_per_op", "paused"}, {"paused_share", "paused"}, {"pause_p50", "p50"}, {"pause_p99", "p99"}, {"young_size", "young"},
 }
 
-var flagClutter = regexp.MustCompile(`-XX:\+Unlock\w+ |-XX:`)
+var flagClutter = regexp.MustCompile(`-XX:\+Unlock\w+ |-XX:(?:G1ConcRefinement(\w+Zone))?`)
 
 // Candidates has the base's deciding figures, and a row for each side that was tried, with how it changes them.
 func Candidates(c *compare.Comparison) *Table {
@@ -150,7 +150,7 @@ func Candidates(c *compare.Comparison) *Table {
 	}
 	t.Columns = append(t.Columns, Column{IsText: true})
 	for i, side := range c.Sides[1:] {
-		t.Rows[i+1] = append(t.Rows[i+1], flagClutter.ReplaceAllString(side.Label, ""))
+		t.Rows[i+1] = append(t.Rows[i+1], flagClutter.ReplaceAllString(side.Label, "$1"))
 	}
 	t.Rows[0] = append(t.Rows[0], "")
 	place := func(row []string) int { return slices.Index([]string{"dropped", "failed", "not tried"}, row[0]) }

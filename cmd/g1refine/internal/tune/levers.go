@@ -44,8 +44,9 @@ func (s setUp) has(first, last int) bool {
 }
 
 const (
-	megabyte = 1 << 20
-	latest   = math.MaxInt
+	megabyte  = 1 << 20
+	latest    = math.MaxInt
+	youngKnob = "young"
 )
 
 func (s setUp) heapMB() float64 {
@@ -85,7 +86,7 @@ func levers(r *result.Run) (candidates []Candidate) {
 
 	add("refining", isOff, fixed(unlock+"-XX:+G1UseConcRefinement"), 0)
 	add("workers", !isOff && workers < cpus, set("G1ConcRefinementThreads"), cpus)
-	add("young", young > 0 && 1.3*young <= largestYoung, s.youngOfAtLeast, min(larger, largestYoung), min(2*larger, largestYoung), min(4*larger, largestYoung))
+	add(youngKnob, young > 0 && 1.3*young <= largestYoung, s.youngOfAtLeast, min(larger, largestYoung), min(2*larger, largestYoung), min(4*larger, largestYoung))
 	add("refining", refines && !isOff && s.has(20, latest), fixed(unlock+"-XX:-G1UseConcRefinement"), 0)
 	add("refining", hasFixedZones && s.has(9, 19), fixed("-XX:+G1UseAdaptiveConcRefinement"), 0)
 	// A card is queued only once, so zones that hold the heap's cards are never reached. That is how to stop refining up to JDK 19.
@@ -98,7 +99,7 @@ func levers(r *result.Run) (candidates []Candidate) {
 	add("tenuring", tenuring > 1, set("MaxTenuringThreshold"), 1)
 	add("tenuring", tenuring < 15, set("MaxTenuringThreshold"), 15)
 	add("refining", stops && !isOff && !hasFixedZones && budget > 1, set("G1RSetUpdatingPauseTimePercent"), math.Round(budget/3), 1)
-	add("young", stops && young >= 8*max(region, 1), s.youngOfAtMost, young/2, young/4)
+	add(youngKnob, stops && young >= 8*max(region, 1), s.youngOfAtMost, young/2, young/4)
 	add("workers", refines && !isOff && workers > 1, set("G1ConcRefinementThreads"), math.Floor(workers/2), max(1, math.Floor(workers/4)))
 	add("workers", appRefines && !isOff && workers >= cpus, set("G1ConcRefinementThreads"), 2*workers)
 	add("cards", card < 1024 && s.has(18, latest), set("GCCardSizeInBytes"), 1024)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/result"
@@ -37,6 +38,9 @@ func (e *Experiment) outcome(s *search) *Outcome {
 		if !slices.ContainsFunc(s.sides, func(d *side) bool { return d.isFinalist && len(d.trials) >= s.leastRounds }) {
 			c.Advice = "Keep what you have for now: nothing could be confirmed in the time."
 		}
+	}
+	if strings.Contains(c.Keep, "G1ConcRefinementGreenZone") {
+		c.Caveats = append(c.Caveats, "Drop the zones' flags when you upgrade: JDK 20 ignores them, and JDK 24 refuses to start.")
 	}
 	c.Caveats = slices.Concat(c.Caveats, e.caveatsOnCommand(), e.caveatsOnMachine(), e.caveatsOnEffect(s.sides[1:]))
 	return o

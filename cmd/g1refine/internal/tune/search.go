@@ -84,7 +84,9 @@ func (s *search) explore(levers func(*result.Run) []Candidate) {
 		}
 		// One cost can hide another: workers are idle between pauses that come back to back.
 		for _, lever := range slices.DeleteFunc(levers(best[0].trials[0].run), s.hasEntered) {
-			next = append(next, best[0].with(lever)...)
+			if lever.moves[0].knob != youngKnob { // its sizes differ a little with every run
+				next = append(next, best[0].with(lever)...)
+			}
 		}
 		next = slices.DeleteFunc(next, s.hasEntered)
 		s.race("combining", s.enter(next[:min(len(next), offspring)]), combining)

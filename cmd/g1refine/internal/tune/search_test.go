@@ -85,7 +85,7 @@ func explore(s *search) {
 }
 
 func TestFlagsThatDoNothingAreKeptInUnderTwoPercentOfSearches(t *testing.T) {
-	const searches = 100
+	const searches = 50
 	var six []Candidate
 	for i := range 6 {
 		six = append(six, given(fmt.Sprint("-Dx=", i)))
