@@ -220,6 +220,18 @@ func TestLinesThatAreAlikeCanBeReal(t *testing.T) {
 	}
 }
 
+func TestIdleSpansThatBeginAFileWithNoClockAreNoDoubt(t *testing.T) {
+	span := func(cards int) string {
+		return fmt.Sprintf("Activated worker 0, on threshold: 512, current: 600\n"+
+			"Deactivated worker 0, off threshold: 512, current: 512, refined cards: %d\n", cards)
+	}
+	idle := strings.Repeat(span(0), 10)
+	res := analyzeFiles(t, []string{span(256) + idle + span(512), idle + span(768)}, 0)
+	if *onlyRun(t, res).Total.Spans != 23 || warningCodes(res) != "no-clock" {
+		t.Errorf("%d spans, %v", *res.Runs[0].Total.Spans, res.Warnings)
+	}
+}
+
 func wantOutOfOrder(t *testing.T, name string, res *result.Result) {
 	t.Helper()
 	if !strings.Contains(warningCodes(res), "out-of-order") {

@@ -224,7 +224,8 @@ func (o *ordering) link(a, b *file) link {
 	case breaks:
 		return link{seam: NewJVM, cost: costOfBreak}
 	}
-	l := link{seam: Continues, cost: float64(s.time.Abs()) / float64(s.time.Abs()+time.Second)}
+	apart := s.time.Abs() + time.Duration(max(0, s.ids-2))*time.Microsecond // ids decide where no clock does; a concurrent cycle takes one
+	l := link{seam: Continues, cost: float64(apart) / float64(apart+time.Second)}
 	switch {
 	case a.hasStopped && b.last.count > digestLines/2: // more than the rest of a shutdown, but its lines will tell
 		l.cost = costOfBreak

@@ -83,8 +83,14 @@ func pauses(from, to int) string {
 // slower makes the pauses another JVM's, at the same uptimes.
 func slower(text string) string { return strings.ReplaceAll(text, "1.000ms", "2.000ms") }
 
+func untimed(text string) string { return regexp.MustCompile(`\[[\d.]+s\]`).ReplaceAllString(text, "") }
+
 func TestSetsOfOtherShapes(t *testing.T) {
 	for want, tree := range map[string]files{
+		"|log.1 |log.2 log.0 log": {
+			"gc.log.1": untimed(pauses(4, 12)), "gc.log.2": untimed(header + slower(pauses(0, 1))),
+			"gc.log.0": untimed(slower(pauses(2, 3))), "gc.log": untimed(slower(pauses(4, 4))),
+		},
 		"|log.2.gz log.1 log":            {"gc.log.2.gz": gzipped(t, header+pauses(0, 3)), "gc.log.1": pauses(4, 6), "gc.log": pauses(7, 9)},
 		"|log-20260101 log-20260102 log": {"gc.log-20260101": pauses(1, 3), "gc.log-20260102": pauses(4, 6), "gc.log": pauses(7, 9)},
 		"|log.1 |log.0 log":              {"gc.log.1": pauses(50, 60), "gc.log.0": header + pauses(0, 3), "gc.log": pauses(4, 6)},
@@ -101,10 +107,9 @@ func TestSetsOfOtherShapes(t *testing.T) {
 }
 
 func TestOverlappingFilesContinueOneRun(t *testing.T) {
-	noClock := func(text string) string { return regexp.MustCompile(`\[[\d.]+s\]`).ReplaceAllString(text, "") }
 	for want, tree := range map[string]files{
 		"|log.0 log":              {"gc.log.0": header + pauses(0, 9), "gc.log": pauses(3, 12)},
-		"|log.1 log":              {"gc.log.1": noClock(pauses(0, 9)), "gc.log": noClock(pauses(3, 12))},
+		"|log.1 log":              {"gc.log.1": untimed(pauses(0, 9)), "gc.log": untimed(pauses(3, 12))},
 		"|log.2 log":              {"gc.log.2": header + pauses(0, 4), "gc.log": header + pauses(0, 9)},
 		"|log.0 log.5 log.1":      {"gc.log.0": pauses(0, 9), "gc.log.5": pauses(2, 3), "gc.log.1": pauses(10, 12)},
 		"|log log.1.gz log.0":     {"gc.log": pauses(0, 9), "gc.log.1.gz": gzipped(t, pauses(5, 20)), "gc.log.0": pauses(15, 30)},

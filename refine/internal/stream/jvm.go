@@ -166,10 +166,14 @@ type collectionIDs struct {
 	clashes, sinceClash int // of ids that did not rise
 }
 
-// isInCollectionOf reports whether a line has no other GC id than the last that was checked.
-func (j *JVM) isInCollectionOf(e *logparse.Event) bool {
+// isPlain reports whether a line can show no restart or gap. Of a collection's lines, only the first and the pause can.
+func (j *JVM) isPlain(e *logparse.Event) bool {
 	id, ok := e.GCID()
-	return !ok || e.Kind.IsDetail() || j.collections.last == gcID{int64(id), true}
+	isOfLast := ok && j.collections.last == gcID{int64(id), true}
+	if roles[e.Kind] == plain {
+		return isOfLast || !ok || e.Kind.IsDetail()
+	}
+	return roles[e.Kind] == telling && isOfLast && j.collections.isOpen && e.Kind != logparse.KindPause
 }
 
 func (j *JVM) checkCollection(e *logparse.Event) {

@@ -92,7 +92,9 @@ func (s *Stream) settle(next *logparse.Event) (err error) {
 		s.dropHeld()
 		return nil
 	}
-	isOdd := len(h.events) >= doubtfulLines || !h.mayBeRestart && h.jvm.run.IsOutOfTurn(&h.events[0])
+	// Without a clock, a file's first idle spans equal many an earlier stretch. An overlap would go on to the end of either file.
+	isAlike := s.isNewFile && h.jvm.At.Kind == logparse.ClockNone && !reachesEnd && next != nil
+	isOdd := len(h.events) >= doubtfulLines && !isAlike || !h.mayBeRestart && h.jvm.run.IsOutOfTurn(&h.events[0])
 	if isOdd && (reachesEnd || isPiece || !h.mayBeRestart) && slices.ContainsFunc(h.events, hasWork) {
 		s.doubt(h, len(h.events))
 	}

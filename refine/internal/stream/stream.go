@@ -183,7 +183,7 @@ func (s *Stream) plainAfter(events []logparse.Event, jvm *JVM) int {
 			return i
 		}
 		previous = at
-		if r := roles[e.Kind]; r != ofWorker && (r != plain || !jvm.isInCollectionOf(e) || s.recent.mayHave(e, jvm)) {
+		if roles[e.Kind] != ofWorker && (!jvm.isPlain(e) || s.recent.mayHave(e, jvm)) {
 			return i
 		}
 	}
