@@ -191,3 +191,26 @@ func TestARunsNumberDependsOnNoOption(t *testing.T) {
 		}
 	}
 }
+
+// Up to JDK 19 a span goes on through pauses, whose intervals end before its length is known.
+func TestAClockThatJumpsInALongSpanNeverPassesForHealth(t *testing.T) {
+	uptime := regexp.MustCompile(`^\[([\d.]+)s\]`)
+	lines, verdicts := linesOf(testLog(t, "releases/jdk17.log")), map[result.Verdict]int{}
+	for jump := 100; jump < len(lines); jump += 200 {
+		var text strings.Builder
+		for i, line := range lines {
+			clock := uptime.FindStringSubmatch(line)
+			seconds, _ := strconv.ParseFloat(clock[1], 64)
+			if i >= jump {
+				seconds += 3600
+			}
+			fmt.Fprintf(&text, "[%.0fms]%s", 1767225600000+1000*seconds, line[len(clock[0]):])
+		}
+		if res := analyzeText(t, text.String()); warningCodes(res) == "clock-step" {
+			verdicts[onlyRun(t, res).Verdict]++
+		}
+	}
+	if verdicts[result.VerdictHealthy] > 0 || verdicts[result.VerdictAttention] < 10 {
+		t.Errorf("the steady log's verdict is attention, and with a jump it is %v", verdicts)
+	}
+}

@@ -21,6 +21,8 @@ type extent struct {
 	startTime  time.Time
 	// lost is the time between start and end in which the JVM cannot have been running.
 	lost time.Duration
+	// isDiluted says that some of it was found only after its interval had been handed on.
+	isDiluted bool
 }
 
 func (x *extent) addSource(at *position.Place) {

@@ -56,7 +56,9 @@ func (r *Run) addPauseCPU(e *logparse.Event) {
 	}
 	last.Pause.CPUMs = num.Known(math.Round(1000 * (num.AmountOf(e, logparse.FieldUserS).Value + num.AmountOf(e, logparse.FieldSystemS).Value)))
 	r.pauses.hasCPU = true
-	r.releaseInterval()
+	if r.workers.running == 0 || last.To-last.From <= longSpan { // or else a span may yet show that the clock has jumped
+		r.releaseInterval()
+	}
 }
 
 func (r *Run) addWork(sp *record.Span) {

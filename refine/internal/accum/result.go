@@ -45,7 +45,7 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		HasStart: r.header.hasStart, IsRecorded: r.isRecorded(), WorkersSeen: r.workers.seen, Collections: r.collection.endedCount,
 		HasWorkers: r.hasWorkers(), DisabledAt: r.header.workersPlace, ThreadFailures: r.threadFailures,
 		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
-		FirstPlace: r.extent.first, HasFixedZones: r.hasFixedZones(),
+		FirstPlace: r.extent.first, IsDiluted: r.extent.isDiluted, HasFixedZones: r.hasFixedZones(),
 		Sweeps: r.sweeps.outcomes, BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
 		DisabledBy: r.disabledBy(), UnreportedHandovers: r.decisions.unreported + r.decisions.sums.Handovers,
 	}

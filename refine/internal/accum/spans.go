@@ -212,6 +212,8 @@ func (r *Run) loseTime(from, length time.Duration) {
 	}
 	if last := &r.intervals.last; r.intervals.isHeld && last.To-last.From > length/2 { // another line has ended its interval
 		last.From, last.BusyMs = min(last.To, last.From+length), last.Spans.Ms
+	} else if r.intervals.from > from+length/2 {
+		r.extent.isDiluted = true
 	}
 	r.workers.lostAt, r.extent.lost = from+length/2, r.extent.lost+length
 	r.breakInterval()

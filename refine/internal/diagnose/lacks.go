@@ -15,6 +15,7 @@ const (
 	none lack = iota
 	lacksOrder
 	lacksClock
+	lacksSteadyClock
 	lacksLength
 	lacksPauses
 	lacksPhases
@@ -32,6 +33,7 @@ const (
 var lackWords = [...]string{
 	lacksOrder:       "the lines are of several JVMs, or out of order; see the warning",
 	lacksClock:       "the log has no clock; add the uptimenanos decorator",
+	lacksSteadyClock: "the clock jumps, or the process was suspended; give --from or --to, to leave that out",
 	lacksLength:      "there is too little after start-up to judge by; log a longer stretch, or one under load",
 	lacksPauses:      "the pauses are not in the log; log gc and gc+phases=debug",
 	lacksPhases:      "the pauses are long enough to hide a cost in cards; log gc+phases=debug",
@@ -67,6 +69,8 @@ func (s *subject) lackOfLength(l line) lack {
 	switch {
 	case s.run.Interleaved:
 		return lacksOrder
+	case s.IsDiluted:
+		return lacksSteadyClock
 	case !s.isTimed():
 		return unless(l == periods.Goal && pauses >= few, lacksClock)
 	case l == periods.Stopped || l == periods.Goal:

@@ -35,6 +35,8 @@ type Facts struct {
 	DisabledAt position.Place
 	// HasFixedZones says that -XX:-G1UseAdaptiveConcRefinement keeps the zones from following the load.
 	HasFixedZones bool
+	// IsDiluted says that the intervals hold time in which the JVM did not run, so shares of it are too small.
+	IsDiluted bool
 	// FirstPlace is the run's first line.
 	FirstPlace position.Place
 	// Sweeps says what became of the cards of all sweeps, also of those that no pause followed.
