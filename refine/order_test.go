@@ -105,6 +105,23 @@ func TestLogsWithoutARepeatLoseNoLine(t *testing.T) {
 	}
 }
 
+func TestShortJVMsKeepTheOrderOfTheirRing(t *testing.T) {
+	lives := steadyLives(t)["short"]
+	for first := range len(lives) - 5 {
+		var files []string
+		var want []uint64
+		for _, life := range lives[first : first+5] {
+			for lines := range slices.Chunk(linesOf(life), 18) {
+				files = append(files, strings.Join(lines, ""))
+			}
+			want = append(want, cardsIn(life))
+		}
+		if got := cardsByRun(analyzeFiles(t, files, 0)); !slices.Equal(got, want) {
+			t.Errorf("from JVM %d: %v, want %v", first, got, want)
+		}
+	}
+}
+
 func TestNewestFirstReadsAsTheCleanLog(t *testing.T) {
 	clean := analyzePaths(t, logs+"releases/jdk21.log")
 	if diff := differenceFromClean(clean, analyzePaths(t, logs+"order/newest-first.txt.gz")); diff != "" {

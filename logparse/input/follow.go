@@ -215,9 +215,9 @@ func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
 	closeAll(others)
 	f.wasRotated = isInRing
 	f.mayHaveLost = finished != nil && !isInRing && len(unread) > 0 || finished == nil && f.drained > 0 && len(unread) >= f.drained
-	// Times are coarse; within one tick, the ring goes on from the finished file's number.
+	// Times are coarse; within one tick, the ring goes on from the finished file's number, and earlier numbers wrap round.
 	slices.SortFunc(unread, func(a, b ringFile) int {
-		return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), compareBool(a.number < after, b.number < after), a.number-b.number)
+		return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), cmp.Compare(uint(a.number-after), uint(b.number-after)))
 	})
 	return unread
 }

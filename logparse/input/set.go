@@ -89,15 +89,3 @@ func (d directory) siblingsOf(path string) []string {
 	}
 	return siblings
 }
-
-// compareBool puts false first.
-func compareBool(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	default:
-		return 1
-	}
-}

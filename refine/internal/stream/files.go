@@ -45,7 +45,7 @@ func Order(ctx context.Context, set input.Set) (parts []Part) {
 	var silent []Part
 	for _, in := range slices.SortedStableFunc(slices.Values(set.Files), func(a, b *input.File) int { return cmp.Compare(a.Position, b.Position) }) {
 		f := probe(ctx, in)
-		o.positions[f.Position] = true
+		o.positions[f.Position], o.hasHeaders = true, o.hasHeaders || f.opens
 		switch {
 		case f.last.count == 0:
 			silent = append(silent, Part{File: in})
@@ -66,6 +66,8 @@ type ordering struct {
 	search    func(in, endOf *file) int
 	positions map[int]bool
 	overlaps  map[[2]*file]overlap
+	// hasHeaders says that a JVM's first file shows as such.
+	hasHeaders bool
 	// step is from one number to the next: 1, or -1 for logrotate's.
 	step int
 }
@@ -81,9 +83,9 @@ func (o *ordering) best(files []*file) []Part {
 		ring, current = files[:last], files[last:]
 	}
 	best, least := o.join(o.unwrap(ring, current))
-	// Among several JVMs, a closer fit may be chance, and is no reason to leave the order of the numbers.
+	// Among several JVMs, a closer fit may be chance, and is no reason to leave the order of a JVM's ring, which has a 0.
 	margin := tie
-	if slices.ContainsFunc(best[1:], func(p Part) bool { return p.Seam == NewJVM }) {
+	if o.positions[0] && slices.ContainsFunc(best[1:], func(p Part) bool { return p.Seam == NewJVM }) {
 		margin = costOfLostFile
 	}
 	try := func(step int, order []*file) {
@@ -162,7 +164,7 @@ type link struct {
 const (
 	costOfOverlap  = 0.25
 	costOfLostFile = 1
-	costOfRestart  = 2 // to a header
+	costOfRestart  = 2 // to a header or, where none is logged, after a shutdown
 	costOfGap      = 4 // between neighbours
 	costOfBreak    = 8 // to the middle of another life
 	tie            = 1e-9
@@ -216,19 +218,21 @@ func (o *ordering) link(a, b *file) link {
 		}
 	}
 	wallGoesBack := !a.tail.wall.IsZero() && !b.head.wall.IsZero() && b.head.wall.Before(a.tail.wall)
+	costIfNew := float64(costOfBreak)
+	if b.opens || a.hasStopped && !o.hasHeaders && b.head.id.Value == 0 {
+		costIfNew = costOfRestart
+	}
 	switch {
-	case breaks && b.opens && !wallGoesBack:
-		return link{seam: NewJVM, cost: costOfRestart}
 	case breaks && wallGoesBack:
 		return link{seam: NewJVM, cost: 2 * costOfBreak}
 	case breaks:
-		return link{seam: NewJVM, cost: costOfBreak}
+		return link{seam: NewJVM, cost: costIfNew}
 	}
 	apart := s.time.Abs() + time.Duration(max(0, s.ids-2))*time.Microsecond // ids decide where no clock does; a concurrent cycle takes one
 	l := link{seam: Continues, cost: float64(apart) / float64(apart+time.Second)}
 	switch {
-	case a.hasStopped && b.last.count > digestLines/2: // more than the rest of a shutdown, but its lines will tell
-		l.cost = costOfBreak
+	case a.hasStopped && (b.last.count > digestLines/2 || b.hasStopped && b.lastWorker == a.lastWorker):
+		l.cost = costIfNew // it is hardly the rest of a shutdown, but its lines will tell
 	case o.skipsANumber(a, b) && s.time >= 0 && (!s.isTight() || !s.hasIDs || s.ids > 0):
 		l.seam, l.cost = AfterGap, l.cost+costOfLostFile
 	case s.ids > maxIDStep:

@@ -86,10 +86,14 @@ func slower(text string) string { return strings.ReplaceAll(text, "1.000ms", "2.
 func untimed(text string) string { return regexp.MustCompile(`\[[\d.]+s\]`).ReplaceAllString(text, "") }
 
 func TestSetsOfOtherShapes(t *testing.T) {
+	const starts, ends = " Activated worker 0, current: 9\n", " Deactivated worker 0, cards: 1, refined 8, rate 1.00c/ms\n"
 	for want, tree := range map[string]files{
 		"|log.1 |log.2 log.0 log": {
 			"gc.log.1": untimed(pauses(4, 12)), "gc.log.2": untimed(header + slower(pauses(0, 1))),
 			"gc.log.0": untimed(slower(pauses(2, 3))), "gc.log": untimed(slower(pauses(4, 4))),
+		},
+		"|log.3 log.2 |log.1 log": { // either JVM's second file fits either's first, but its own better
+			"gc.log.3": header + "[5.000s]" + starts, "gc.log.2": "[5.000s]" + ends, "gc.log.1": header + "[5.100s]" + starts, "gc.log": "[5.100s]" + ends,
 		},
 		"|log.2.gz log.1 log":            {"gc.log.2.gz": gzipped(t, header+pauses(0, 3)), "gc.log.1": pauses(4, 6), "gc.log": pauses(7, 9)},
 		"|log-20260101 log-20260102 log": {"gc.log-20260101": pauses(1, 3), "gc.log-20260102": pauses(4, 6), "gc.log": pauses(7, 9)},

@@ -42,6 +42,7 @@ type file struct {
 	header         []logparse.Kind // the lines that it starts with
 	opens, hasBody bool
 	hasStopped     bool
+	lastWorker     uint64
 }
 
 // tail is the last of some lines.
@@ -120,7 +121,7 @@ func (f *file) observe(e *logparse.Event) bool {
 	if f.hasBody = f.hasBody || !record.IsHeader(e.Kind); !f.hasBody && !slices.Contains(f.header, e.Kind) {
 		f.header = append(f.header, e.Kind)
 	}
-	f.hasStopped = e.Kind == logparse.KindStopping
+	f.hasStopped, f.lastWorker = e.Kind == logparse.KindStopping, workerOf(e)
 	f.last.add(e)
 	_, clock := e.Time()
 	if id := f.tail.id; clock != logparse.ClockNone {
