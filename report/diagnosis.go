@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/g1refine/g1refine/refine/result"
@@ -43,8 +44,13 @@ func writeBrief(p page, res *result.Result, run *result.Run, size briefSize) {
 		}
 	}
 	p.table(view.Stores(run.Stores).Head(size.steps))
-	writePlan(p, run.Plan[:min(len(run.Plan), size.steps)])
-	if len(run.Findings) > shown || len(run.Plan) > size.steps {
+	steps := slices.Clone(run.Plan[:min(len(run.Plan), size.steps)])
+	// Whoever recorded the stores wants the step that names them.
+	if i := slices.IndexFunc(run.Plan, func(s result.Step) bool { return s.ID == "write-less" }); i >= len(steps) && run.Stores != nil {
+		steps = append(steps[:max(1, len(steps)-1)], run.Plan[i])
+	}
+	writePlan(p, steps)
+	if len(run.Findings) > shown || len(run.Plan) > len(steps) {
 		p.separate()
 		p.paragraph("--details has more.")
 	}

@@ -47,6 +47,9 @@ func describeMutators(s *subject, t *tally, f *finding) {
 		return
 	}
 	f.Title = fmt.Sprintf(title, spent, units.Percent(stats.MutatorShare()))
+	if !s.isTimed() {
+		f.Title = "Application threads do " + units.Percent(stats.MutatorShare()) + " of the refining"
+	}
 	f.note("they refined %s of %s cards, in %s", units.Count(stats.Mutators.Cards), units.Count(stats.Mutators.Cards+stats.Workers.Cards), units.Millis(stats.Mutators.Ms))
 	saturation := fmt.Sprintf("every worker was busy before %s of %s", units.Count(c.UsedAll), units.Plural(t.Collections, "pause"))
 	if c.Decisions > 0 {

@@ -33,7 +33,7 @@ func (s *subject) locate(in []*tally, measure func(*tally) float64) (fromS, toS 
 	case denseTo > denseFrom && denseTo-denseFrom < total*4/5:
 		from, to = denseFrom, denseTo
 		words = "mostly " + s.span(from.Seconds(), to.Seconds())
-	case len(in) == len(s.Stretches) && s.isStartupApart(s.Steady):
+	case len(in) == len(s.Stretches) && s.Startup.Seconds > 0:
 		words = afterStartup
 	case len(in) == len(s.Stretches):
 		words = "throughout"
