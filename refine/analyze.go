@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -73,7 +72,7 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) setResult {
 		}
 	}
 	if len(set.Siblings) > 0 {
-		a.warnings.Add(warn.Siblings, position.Place{Path: set.Files[0].Path}, siblingsMessage(set.Siblings))
+		a.warnings.Add(record.WarnSiblings, record.Place{Path: set.Files[0].Path}, siblingsMessage(set.Siblings))
 	}
 	a.endRuns()
 	if err := a.runs.pauseErr; err != nil {

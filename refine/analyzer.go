@@ -12,9 +12,8 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/internal/harness"
-	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -25,7 +24,7 @@ type Analyzer struct {
 	opts     Options
 	inputs   []result.Input
 	reading  reading
-	warnings warn.List
+	warnings record.Warnings
 	harness  harness.Reader
 	stream   stream.Stream
 	runs     runList
@@ -101,7 +100,7 @@ func (a *Analyzer) endInput(err error) error {
 	err = cmp.Or(err, a.release(), a.flush())
 	in := &a.reading
 	if errors.Is(err, input.ErrDamaged) {
-		a.warnings.Add(warn.Truncated, position.Place{Path: in.Path, Line: in.Lines}, "the file is damaged; what came before the damage was read")
+		a.warnings.Add(record.WarnTruncated, record.Place{Path: in.Path, Line: in.Lines}, "the file is damaged; what came before the damage was read")
 	}
 	switch {
 	case err != nil && in.Lines > 0:

@@ -6,30 +6,29 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/harness"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
-	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
 // warnOfLine takes a line that could not be read.
 func (a *Analyzer) warnOfLine(e *logparse.Event) {
-	at := position.Place{Path: a.reading.Path, Line: e.Line}
+	at := record.Place{Path: a.reading.Path, Line: e.Line}
 	switch e.Kind {
 	case logparse.KindUnrecognized:
 		a.reading.UnrecognizedLines++
-		a.warnings.AddLazily(warn.Unrecognized, at, func() string {
+		a.warnings.AddLazily(record.WarnUnrecognized, at, func() string {
 			return fmt.Sprintf("a line tagged refine is torn or has an unknown wording, and was left out: %.120q", e.Text())
 		})
 	case logparse.KindUnreadablePause:
-		a.warnings.AddLazily(warn.Unrecognized, at, func() string {
+		a.warnings.AddLazily(record.WarnUnrecognized, at, func() string {
 			return fmt.Sprintf("a pause's line is torn or has been changed, and was left out: %.120q", e.Text())
 		})
 	case logparse.KindTruncated:
 		// Only a log can be cut; other files often end without a newline.
 		if a.stream.RefinementLines > 0 || a.runs.last != nil {
-			a.warnings.Add(warn.Truncated, at, "the line has no end, so it may be cut short, and was left out")
+			a.warnings.Add(record.WarnTruncated, at, "the line has no end, so it may be cut short, and was left out")
 		}
 	case logparse.KindLineTooLong:
-		a.warnings.Add(warn.LineTooLong, at, "a line longer than 1 MiB was skipped")
+		a.warnings.Add(record.WarnLineTooLong, at, "a line longer than 1 MiB was skipped")
 	default:
 	}
 }
@@ -73,7 +72,7 @@ func (a *Analyzer) gap(e *logparse.Event, writer *run) error {
 	default:
 		message = "jtreg cut the middle out of the output; raise javatest.maxOutputSize (jtreg -J-Djavatest.maxOutputSize=N)"
 	}
-	a.warnings.Add(warn.Gap, position.Place{Path: a.reading.Path, Line: e.Line}, message)
+	a.warnings.Add(record.WarnGap, record.Place{Path: a.reading.Path, Line: e.Line}, message)
 	for _, r := range affected {
 		r.markGap(lost)
 		if !r.timeRange.isOutside {
@@ -89,7 +88,7 @@ func (a *Analyzer) gap(e *logparse.Event, writer *run) error {
 func (a *Analyzer) MarkGap(path string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.warnings.Add(warn.Gap, position.Place{Path: path, Line: 1}, "a file of the rotated set is missing before this one")
+	a.warnings.Add(record.WarnGap, record.Place{Path: path, Line: 1}, "a file of the rotated set is missing before this one")
 	for _, r := range a.runs.open {
 		r.markGap(num.Optional[uint64]{})
 	}

@@ -7,9 +7,8 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -70,7 +69,7 @@ func (r *run) End()                               { r.analyzer.runs.end(r) }
 func (r *run) MissCollections(e *logparse.Event, count uint32) {
 	if r.timeRange.admits(e, &r.jvm.At.Clock) {
 		id, _ := e.GCID()
-		r.figures.Warnings.Add(warn.Gap, r.jvm.At.Place, fmt.Sprintf("the %d collections before GC(%d) are missing", count, id))
+		r.figures.Warnings.Add(record.WarnGap, r.jvm.At.Place, fmt.Sprintf("the %d collections before GC(%d) are missing", count, id))
 		r.figures.CountGap(num.Optional[uint64]{})
 		r.figures.BreakTiming()
 	}
@@ -105,20 +104,20 @@ func (r *run) snapshot() *run {
 }
 
 // finish returns the run's result, or nil if the range leaves it out.
-func (r *run) finish(warnings *warn.List) *result.Run {
+func (r *run) finish(warnings *record.Warnings) *result.Run {
 	out, facts := r.figures.Finish()
-	firstFile := position.Place{Path: r.jvm.At.Path}
+	firstFile := record.Place{Path: r.jvm.At.Path}
 	if len(out.Sources) > 0 {
 		firstFile.Path = out.Sources[0]
 	}
 	isInRange := !r.timeRange.isSet || r.timeRange.hasRefinement || r.figures.IsSampled() || r.figures.HasOtherFigures()
 	if !isInRange {
-		warnings.Add(warn.OutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
+		warnings.Add(record.WarnOutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
 		return nil
 	}
 	r.jvm.Warn(warnings)
 	if out.StartS == nil {
-		warnings.Add(warn.NoClock, firstFile, "the log has no time decorator, so nothing in it can be timed; add uptimenanos")
+		warnings.Add(record.WarnNoClock, firstFile, "the log has no time decorator, so nothing in it can be timed; add uptimenanos")
 	}
 	out.Number, out.Origin, out.Interleaved = r.number, num.TextOrNil(r.jvm.Origin()), r.jvm.IsJumbled()
 	r.attachTest(out)

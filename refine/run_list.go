@@ -6,8 +6,8 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -18,7 +18,7 @@ var errTooManyRuns = fmt.Errorf("more than the limit of %d runs in one input; sp
 // runList numbers a log's runs, and keeps their results in order.
 type runList struct {
 	opts     *Options
-	warnings *warn.List
+	warnings *record.Warnings
 	handOver func(*result.Run) // if set, takes the finished runs as their turn comes
 
 	open         []*run        // in the order of their numbers
@@ -138,7 +138,7 @@ func (l *runList) endAll() {
 }
 
 // fill adds the runs to a result, and leaves the open ones as they are.
-func (l *runList) fill(out *result.Result, warnings *warn.List) {
+func (l *runList) fill(out *result.Result, warnings *record.Warnings) {
 	out.Runs = append(out.Runs, l.finished...)
 	for _, r := range l.open {
 		if r.figures.IsRun() && l.isWanted(r) {

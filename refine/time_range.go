@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
@@ -64,7 +64,7 @@ func (b Bound) After(other Bound) bool {
 }
 
 // offset returns how far an event is past the bound, if its decorators can tell.
-func (b *Bound) offset(e *logparse.Event, clock *position.Clock) (time.Duration, bool) {
+func (b *Bound) offset(e *logparse.Event, clock *record.Clock) (time.Duration, bool) {
 	if b.kind == uptimeBound {
 		return clock.Now - b.uptime, clock.Kind != logparse.ClockNone
 	}
@@ -88,12 +88,12 @@ func newTimeRange(opts *Options) timeRange {
 	return timeRange{from: &opts.From, to: &opts.To, isSet: opts.From.IsSet() || opts.To.IsSet()}
 }
 
-func (t *timeRange) admits(e *logparse.Event, clock *position.Clock) bool {
+func (t *timeRange) admits(e *logparse.Event, clock *record.Clock) bool {
 	return !t.isSet || t.check(e, clock)
 }
 
 // admitsDetail leaves no mark, as a detail is not one of the run's own lines.
-func (t *timeRange) admitsDetail(e *logparse.Event, clock *position.Clock) bool {
+func (t *timeRange) admitsDetail(e *logparse.Event, clock *record.Clock) bool {
 	if !t.isSet {
 		return true
 	}
@@ -101,13 +101,13 @@ func (t *timeRange) admitsDetail(e *logparse.Event, clock *position.Clock) bool 
 	return inside
 }
 
-func (t *timeRange) check(e *logparse.Event, clock *position.Clock) bool {
+func (t *timeRange) check(e *logparse.Event, clock *record.Clock) bool {
 	inside, canTell := t.contains(e, clock)
 	t.isOutside, t.lacksDates, t.hasRefinement = !inside, !canTell, t.hasRefinement || inside && e.IsRefinement()
 	return inside
 }
 
-func (t *timeRange) contains(e *logparse.Event, clock *position.Clock) (inside, canTell bool) {
+func (t *timeRange) contains(e *logparse.Event, clock *record.Clock) (inside, canTell bool) {
 	inside, canTell = true, true
 	if t.from.IsSet() {
 		offset, ok := t.from.offset(e, clock)
@@ -120,7 +120,7 @@ func (t *timeRange) contains(e *logparse.Event, clock *position.Clock) (inside, 
 	return inside, canTell
 }
 
-func (t *timeRange) whyEmpty(clock *position.Clock) string {
+func (t *timeRange) whyEmpty(clock *record.Clock) string {
 	switch {
 	case clock.Kind == logparse.ClockNone:
 		return "a run was left out: it has no time decorator to hold the range against"

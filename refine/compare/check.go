@@ -11,7 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -101,7 +101,7 @@ func checkInputs(current *result.Result, required []string) []Outcome {
 	}
 	isOutOfRange := map[string]bool{}
 	for _, w := range current.Warnings {
-		isOutOfRange[w.Path] = isOutOfRange[w.Path] || w.Code == warn.OutOfRange
+		isOutOfRange[w.Path] = isOutOfRange[w.Path] || w.Code == record.WarnOutOfRange
 	}
 	isRequired := namedBy(required)
 	var outcomes []Outcome

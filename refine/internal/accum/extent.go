@@ -7,14 +7,14 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
 // extent is the files and the time that a run covers.
 type extent struct {
 	sources    []string
-	first      position.Place
+	first      record.Place
 	lastSource string
 	isTimed    bool
 	start, end time.Duration
@@ -25,7 +25,7 @@ type extent struct {
 	isDiluted bool
 }
 
-func (x *extent) addSource(at *position.Place) {
+func (x *extent) addSource(at *record.Place) {
 	if x.lastSource != at.Path || x.sources == nil {
 		x.sources, x.lastSource, x.first = append(x.sources, at.Path), at.Path, cmp.Or(x.first, *at)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -32,13 +31,13 @@ type header struct {
 	flags, origins    map[string]string
 	bufferCards       uint64 // 0 unless recorded
 	stores            []result.Store
-	workersPlace      position.Place // where the number of workers is told, or would be
+	workersPlace      record.Place // where the number of workers is told, or would be
 
 	// The releases that every wording seen so far allows; a maximum of 0 is open.
 	minRelease, maxRelease int
 }
 
-func (h *header) add(e *logparse.Event, at *position.Place) {
+func (h *header) add(e *logparse.Event, at *record.Place) {
 	if e.IsRefinement() {
 		if h.workersPlace.Line == 0 {
 			h.workersPlace = *at
@@ -53,7 +52,7 @@ func (h *header) add(e *logparse.Event, at *position.Place) {
 	}
 }
 
-func (h *header) addHeaderLine(e *logparse.Event, at *position.Place) {
+func (h *header) addHeaderLine(e *logparse.Event, at *record.Place) {
 	h.hasStart = h.hasStart || e.Kind.OpensLog()
 	switch e.Kind {
 	case logparse.KindCollector:

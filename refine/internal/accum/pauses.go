@@ -8,7 +8,6 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/histogram"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -34,7 +33,7 @@ type pauseSum struct {
 }
 
 // add counts a pause's own line, and completes its record.
-func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *position.Cursor) {
+func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *record.Cursor) {
 	// A run has few titles, so with these shared a pause allocates nothing.
 	const maxLength = 200
 	title := unique.Make(string(e.Text()[:min(len(e.Text()), maxLength)])).Value()

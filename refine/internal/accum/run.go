@@ -7,17 +7,15 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/timeline"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
 // Config is what a run is accumulated with.
 type Config struct {
 	// At is at the event that is being added.
-	At       *position.Cursor
-	Warnings *warn.List
+	At       *record.Cursor
+	Warnings *record.Warnings
 	// Workers, if not empty, limits worker rows and their total to these ids.
 	Workers []int
 	// Timeline may be nil.

@@ -5,13 +5,11 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
 func accumulate(t *testing.T, next func(*record.Interval), lines ...string) *Run {
-	r := &Run{Config: Config{At: new(position.Cursor), Warnings: new(warn.List), Next: next}}
+	r := &Run{Config: Config{At: new(record.Cursor), Warnings: new(record.Warnings), Next: next}}
 	_, err := logparse.Read(t.Context(), strings.NewReader(strings.Join(lines, "\n")+"\n"), logparse.Options{}, func(events []logparse.Event) error {
 		r.At.Advance(&events[0])
 		r.AddAll(events)

@@ -9,7 +9,6 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/histogram"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
@@ -87,7 +86,7 @@ func (s *workerSet) known(e *logparse.Event) *worker {
 func (s *workerSet) admit(e *logparse.Event, cfg *Config) *worker {
 	id, ok := e.Count(logparse.FieldWorker)
 	if !ok || id >= record.MaxWorkers {
-		cfg.Warnings.AddLazily(warn.WorkerLimit, cfg.At.Place, func() string {
+		cfg.Warnings.AddLazily(record.WarnWorkerLimit, cfg.At.Place, func() string {
 			return fmt.Sprintf("a worker id is over the limit of %d; its lines were left out", record.MaxWorkers-1)
 		})
 		s.last.IsTimed = false
@@ -205,7 +204,7 @@ func (r *Run) closeSpan(w *worker, e *logparse.Event) {
 
 // loseTime keeps an outsized span's length out of the intervals and the run's length too.
 func (r *Run) loseTime(from, length time.Duration) {
-	r.Warnings.Add(warn.ClockStep, r.At.Place, "a span lasts "+units.Duration(length.Seconds())+", out of all proportion to its work, "+
+	r.Warnings.Add(record.WarnClockStep, r.At.Place, "a span lasts "+units.Duration(length.Seconds())+", out of all proportion to its work, "+
 		"so it was not timed; the clock was set forward, or the process was suspended or in a pause that is not logged")
 	if from < r.workers.lostAt { // another worker's span has shown it
 		return

@@ -5,7 +5,6 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -70,7 +69,7 @@ func (s *sweepTotals) addPause(p *record.Pause) {
 }
 
 // addCycle takes the pauses out of a cycle, whose own time includes them.
-func (s *sweepTotals) addCycle(ms float64, at *position.Cursor) {
+func (s *sweepTotals) addCycle(ms float64, at *record.Cursor) {
 	s.cycles++
 	s.cycleWallMs += ms
 	if !at.IsCurrent {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -49,7 +49,7 @@ type finding struct {
 	// weight is that of its largest line, for a rule that leads.
 	weight float64
 	// place is the line to look at, if that is not where it begins.
-	place  position.Place
+	place  record.Place
 	repair *planned
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -24,7 +23,7 @@ type Collection struct {
 	ID num.Optional[uint64]
 	// Kind is unknown where the pause's own line is not logged.
 	Kind  logparse.PauseKind
-	Place position.Place
+	Place Place
 	// Since is when the one before ended, if IsTimed.
 	Since, Began, Ended time.Duration
 	IsTimed             bool

@@ -5,7 +5,6 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 )
 
 // IsHeader reports whether a JVM logs lines of this kind once, as it starts.
@@ -32,13 +31,13 @@ type Facts struct {
 	// what shows that there are none, at DisabledAt.
 	HasWorkers bool
 	DisabledBy string
-	DisabledAt position.Place
+	DisabledAt Place
 	// HasFixedZones says that -XX:-G1UseAdaptiveConcRefinement keeps the zones from following the load.
 	HasFixedZones bool
 	// IsDiluted says that the intervals hold time in which the JVM did not run, so shares of it are too small.
 	IsDiluted bool
 	// FirstPlace is the run's first line.
-	FirstPlace position.Place
+	FirstPlace Place
 	// Sweeps says what became of the cards of all sweeps, also of those that no pause followed.
 	Sweeps SweepTotals
 	// BusyMs is all workers' elapsed time, and HasWholeSummary says that the JVM's summary of their CPU time covers the same.
@@ -60,11 +59,11 @@ type Facts struct {
 type Occurrences struct {
 	Count    int
 	From, To time.Duration
-	First    position.Place
+	First    Place
 }
 
 // Add counts the line at the cursor.
-func (o *Occurrences) Add(at *position.Cursor) {
+func (o *Occurrences) Add(at *Cursor) {
 	if o.Count == 0 {
 		o.From, o.First = at.Now, at.Place
 	}

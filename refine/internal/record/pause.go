@@ -7,7 +7,6 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 )
 
 // Pause is a pause of any kind.
@@ -15,7 +14,7 @@ type Pause struct {
 	ID    num.Optional[uint64]
 	Kind  logparse.PauseKind
 	Title string
-	Place position.Place
+	Place Place
 	// End means nothing unless IsTimed.
 	End     time.Duration
 	IsTimed bool

@@ -1,12 +1,11 @@
-// Package record is what accumulation hands to the later stages: a record of each
-// interval of a run and of the collection that ends it, and the facts about the whole.
+// Package record is what the stages hand to each other: places in a log and the warnings on them, a
+// record of each interval of a run and of the collection that ends it, and the facts about the whole.
 package record
 
 import (
 	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -54,7 +53,7 @@ type Interval struct {
 	From, To  time.Duration
 	IsTimed   bool
 	IsStartup bool
-	Place     position.Place
+	Place     Place
 	// Spans is the work of the spans and sweeps that ended in it, and BusyMs their time inside it.
 	Spans  Effort
 	BusyMs float64

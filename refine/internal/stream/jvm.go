@@ -8,14 +8,12 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
 // JVM is what tells one JVM's lines from the next one's.
 type JVM struct {
-	At position.Cursor
+	At record.Cursor
 
 	*writer
 	run                 Run // nil once it has ended
@@ -54,7 +52,7 @@ func (j *JVM) advance(e *logparse.Event, s *Stream) {
 		return
 	}
 	if j.At.Advance(e) {
-		s.Warnings.Add(warn.ClockStep, j.At.Place, "the wall clock was set back; times go on from before the step, "+
+		s.Warnings.Add(record.WarnClockStep, j.At.Place, "the wall clock was set back; times go on from before the step, "+
 			"and no span is timed across it")
 		j.run.Interrupt()
 	}

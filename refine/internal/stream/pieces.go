@@ -4,8 +4,7 @@ import (
 	"cmp"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/position"
-	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
 // "cat gc.log*" puts a JVM's newest file before its oldest, and there the clock goes back as it
@@ -15,15 +14,15 @@ import (
 // doubts are the signs that a JVM's lines are not one JVM's, in order and once each.
 type doubts struct {
 	start      edge
-	startPlace position.Place
+	startPlace record.Place
 
 	closeClashes   int // GC ids that did not rise, soon after another
 	clockFlips     int // returns to an earlier clock
 	workerRestarts int // starts of a worker that was running
-	firstClash     position.Place
+	firstClash     record.Place
 
-	wentBack position.Place // where its lines first went back to an earlier part of its life
-	isPiece  bool           // of one log with another of its writer's JVMs
+	wentBack record.Place // where its lines first went back to an earlier part of its life
+	isPiece  bool         // of one log with another of its writer's JVMs
 	// digest is of its last lines while there is one awaited, which would show that it repeats another's; opening is of its first.
 	digest, opening, awaited uint64
 
@@ -34,7 +33,7 @@ type doubts struct {
 // digestLines is how many lines a digest is of: each shifts it by two bits.
 const digestLines = 32
 
-func (d *doubts) noteClash(at position.Place, count *int) {
+func (d *doubts) noteClash(at record.Place, count *int) {
 	*count++
 	d.firstClash = cmp.Or(d.firstClash, at)
 }
@@ -108,20 +107,20 @@ func (j *JVM) IsJumbled() bool {
 }
 
 // Warn adds the faults that only the whole of a JVM's lines shows.
-func (j *JVM) Warn(warnings *warn.List) {
+func (j *JVM) Warn(warnings *record.Warnings) {
 	// A set of short files, joined by name, clashes too, but JVMs that take turns do so all the time.
 	const few = 4
 	hasFewPieces := j.wentBack.Line > 0 && j.beginsInMidLife() && j.closeClashes+j.clockFlips <= few
 	switch {
 	case j.isInterleaved() && !hasFewPieces:
-		warnings.Add(warn.Interleaved, j.firstClash, "lines of several JVMs seem to be mixed, and nothing tells them apart, "+
+		warnings.Add(record.WarnInterleaved, j.firstClash, "lines of several JVMs seem to be mixed, and nothing tells them apart, "+
 			"so these figures blend them; add the pid decorator, or log each JVM to its own file (file=gc-%p.log); "+
 			"if files were joined, give the files")
 	case j.isOutOfOrder():
-		warnings.Add(warn.OutOfOrder, cmp.Or(j.wentBack, j.startPlace),
+		warnings.Add(record.WarnOutOfOrder, cmp.Or(j.wentBack, j.startPlace),
 			"pieces of one JVM's log are out of order or come twice, as when rotated files are joined by name (cat gc.log*, grep -H); "+
 				"every line was counted, and nothing is judged; give the files themselves, or their directory")
 	case j.workerRestarts > 0 && !j.hasRepeats:
-		warnings.Add(warn.Gap, j.firstClash, "a worker starts again without having stopped, so a line is missing")
+		warnings.Add(record.WarnGap, j.firstClash, "a worker starts again without having stopped, so a line is missing")
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/record"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
 // Pieces of a log may overlap, and a JVM may log to two outputs that end in one stream. Yet a line that
@@ -107,7 +106,7 @@ func (s *Stream) settle(next *logparse.Event) (err error) {
 
 // doubt warns of so many lines that may be repeats. Those of a restart change no other run's figures.
 func (s *Stream) doubt(h *stretch, lines int) {
-	s.Warnings.Add(warn.MaybeDuplicate, s.placeOf(&h.events[0]), "lines equal those just before them, but a JVM could have "+
+	s.Warnings.Add(record.WarnMaybeDuplicate, s.placeOf(&h.events[0]), "lines equal those just before them, but a JVM could have "+
 		"logged them twice, so they were counted; with the uptimenanos decorator there is no such doubt")
 	if !h.mayBeRestart {
 		h.jvm.unproved += lines
@@ -209,7 +208,7 @@ func (s *Stream) drop(e *logparse.Event) {
 	}
 	// JVMs that log nothing but a header are not told apart, and no figure suffers.
 	if !record.IsHeader(e.Kind) && e.Kind != logparse.KindHeapCapacity {
-		s.Warnings.Add(warn.Duplicate, s.placeOf(e),
+		s.Warnings.Add(record.WarnDuplicate, s.placeOf(e),
 			"lines come twice, and were counted once; pieces of the log overlap, or the JVM logs to two outputs that end in this one")
 	}
 }

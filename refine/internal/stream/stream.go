@@ -16,9 +16,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
-	"github.com/g1refine/g1refine/refine/internal/warn"
 )
 
 // Sink is what the stream hands events to.
@@ -45,7 +43,7 @@ type Run interface {
 // Stream is one log, given as one input or as several in order.
 type Stream struct {
 	Sink     Sink
-	Warnings *warn.List
+	Warnings *record.Warnings
 	// RefinementLines counts those of the input at hand, repeats too.
 	RefinementLines int64
 
@@ -190,8 +188,8 @@ func (s *Stream) plainAfter(events []logparse.Event, jvm *JVM) int {
 	return len(events)
 }
 
-func (s *Stream) placeOf(e *logparse.Event) position.Place {
-	return position.Place{Path: s.path, Line: e.Line}
+func (s *Stream) placeOf(e *logparse.Event) record.Place {
+	return record.Place{Path: s.path, Line: e.Line}
 }
 
 // lineRole is what a kind of line means to the stream.
@@ -230,7 +228,7 @@ var roles = func() (all [256]lineRole) {
 
 const (
 	// disorder is how far a line's clock may lag that of the line before it, since threads log in turn.
-	disorder = position.Disorder
+	disorder = record.Disorder
 	// jitter is how far it commonly does.
 	jitter = 10 * time.Millisecond
 	// maxIDStep allows for the GC ids that concurrent cycles and collections that are not logged take.

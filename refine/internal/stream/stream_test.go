@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
 // countingRun counts a JVM's lines.
@@ -54,7 +54,7 @@ func (r *countingRun) End() {
 
 type countingSink struct {
 	runs     []*countingRun
-	warnings warn.List
+	warnings record.Warnings
 }
 
 func (s *countingSink) Begin(jvm *JVM, _ *logparse.Event) (Run, error) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/warn"
+	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
 const (
@@ -122,7 +122,7 @@ func (s *Stream) isFromEnded(e *logparse.Event) bool {
 	if reading, _ := e.Time(); e.Kind.OpensLog() && w.current.hasBody() || reading < w.current.At.Reading {
 		return false
 	}
-	s.Warnings.Add(warn.JVMLimit, s.placeOf(e), jvmLimitMessage)
+	s.Warnings.Add(record.WarnJVMLimit, s.placeOf(e), jvmLimitMessage)
 	return true
 }
 

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
@@ -16,7 +15,7 @@ func cut(seed uint64, seconds int, threads func(second int) float64) (*Cutter, f
 	random := rand.New(rand.NewPCG(seed, 0))
 	var cutter Cutter
 	var cards float64
-	iv := record.Interval{IsTimed: true, HasCollection: true, Place: position.Place{Line: 1}}
+	iv := record.Interval{IsTimed: true, HasCollection: true, Place: record.Place{Line: 1}}
 	for second := 0; second < seconds; second += 2 {
 		iv.From, iv.To = time.Duration(second)*time.Second, time.Duration(second+2)*time.Second
 		ms := math.Round(2000 * threads(second) * (0.5 + random.Float64()))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
 	"github.com/g1refine/g1refine/refine/internal/num"
-	"github.com/g1refine/g1refine/refine/internal/position"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
@@ -15,7 +14,7 @@ import (
 type Tally struct {
 	// From and To are 0 without a clock. Place is where the stretch begins.
 	From, To time.Duration
-	Place    position.Place
+	Place    record.Place
 	Sums
 	// Peak is the pause whose pending cards cost most, and PeakWanted the most workers that the controller wanted.
 	Peak       Peak
@@ -31,7 +30,7 @@ type Tally struct {
 type Peak struct {
 	Ms    float64
 	ID    num.Optional[uint64]
-	Place position.Place
+	Place record.Place
 }
 
 // Sums must have only float64s, at any depth. [Tally.Add] adds them all, so a new one need only be counted from each interval.

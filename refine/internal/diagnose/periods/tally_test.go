@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine/internal/position"
+	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
 // eachSum visits every field of Sums, and fails on one that is no float64.
@@ -27,7 +27,7 @@ func eachSum(t *testing.T, v reflect.Value, visit func(reflect.Value)) {
 }
 
 func TestEverySumIsAdded(t *testing.T) {
-	one, set, seen := &Tally{Place: position.Place{Line: 1}}, 0.0, 0.0
+	one, set, seen := &Tally{Place: record.Place{Line: 1}}, 0.0, 0.0
 	eachSum(t, reflect.ValueOf(&one.Sums).Elem(), func(v reflect.Value) {
 		set++
 		v.SetFloat(set)

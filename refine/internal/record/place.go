@@ -1,5 +1,4 @@
-// Package position says where a JVM's log has got to: in which file and line, and at what time.
-package position
+package record
 
 // Place is a line in a file.
 type Place struct {

@@ -1,4 +1,4 @@
-package position
+package record
 
 import (
 	"time"
