@@ -36,8 +36,10 @@ type testJVM struct {
 	release       int
 }
 
+// churn's small budget keeps the workers busy on every design: with the default, a fast machine leaves them nothing to refine.
 func (j testJVM) churn(seconds string, flags ...string) []string {
-	return slices.Concat([]string{j.java, "-XX:+UseG1GC", "-Xms600m", "-Xmx600m", "-cp", j.classes}, flags, []string{"Churn", seconds, "1", "0.3"})
+	fixed := []string{j.java, "-XX:+UseG1GC", "-Xms600m", "-Xmx600m", "-XX:G1RSetUpdatingPauseTimePercent=1", "-cp", j.classes}
+	return slices.Concat(fixed, flags, []string{"Churn", seconds, "1", "0.3"})
 }
 
 // onEachJVM runs a test in an empty directory for each launcher in G1REFINE_JAVAS.

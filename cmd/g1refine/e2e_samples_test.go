@@ -99,8 +99,7 @@ func TestE2ESampledCPUIsTheJVMsOwn(t *testing.T) {
 		for _, placing := range []string{"free", "pinned"} {
 			t.Run(placing, func(t *testing.T) {
 				t.Chdir(t.TempDir())
-				// A small budget keeps the workers busy throughout, on every design.
-				command := j.churn("4", "-XX:G1RSetUpdatingPauseTimePercent=1")
+				command := j.churn("4")
 				if placing == "pinned" {
 					command = append(besideABusyNeighbour(t), command...)
 				}
@@ -142,7 +141,7 @@ func TestE2ERecordedFlagsAreTheJVMsOwn(t *testing.T) {
 			t.Error("the JVM's output is", o.stdout)
 		}
 		facts := recordedFacts(t, "gc.log")
-		if facts["SetByUser"] != "InitialHeapSize,MaxGCPauseMillis,MaxHeapSize,MaxNewSize,NewSize" {
+		if facts["SetByUser"] != "G1RSetUpdatingPauseTimePercent,InitialHeapSize,MaxGCPauseMillis,MaxHeapSize,MaxNewSize,NewSize" {
 			t.Error("set by the user:", facts["SetByUser"])
 		}
 

@@ -68,7 +68,7 @@ func (p fakeProc) end(id int) {
 func (p fakeProc) sampler() *Sampler {
 	s, err := newIn(p.dir, pid)
 	p.must(err)
-	p.Cleanup(s.threads.close)
+	p.Cleanup(s.close)
 	return s
 }
 
