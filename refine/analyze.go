@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"runtime"
@@ -67,7 +68,7 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) setResult {
 		a.beginInput(part.Path, part.Name, part.Repeated)
 		a.reading.clues.head = part.Head()
 		_ = a.endInput(part.Read(func(r io.Reader) error { return a.decode(ctx, r) })) // it is in the input's record
-		if err := a.stopped(ctx); err != nil {
+		if err := cmp.Or(a.callbackErr, ctx.Err()); err != nil {                       // these end the whole analysis, and not just one input
 			return setResult{err: err}
 		}
 	}

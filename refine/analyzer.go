@@ -130,14 +130,6 @@ func absorb(in *result.Input, more result.Input) {
 	}
 }
 
-// stopped returns what should end the whole analysis, and not just one input.
-func (a *Analyzer) stopped(ctx context.Context) error {
-	if a.callbackErr != nil {
-		return a.callbackErr
-	}
-	return ctx.Err()
-}
-
 func (a *Analyzer) flush() error {
 	a.callbackErr = cmp.Or(a.callbackErr, a.runs.pauseErr)
 	if a.opts.Observer != nil && a.callbackErr == nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
+	"github.com/g1refine/g1refine/refine/internal/diagnose"
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
@@ -19,7 +20,9 @@ type run struct {
 	jvm       *stream.JVM
 	timeRange timeRange
 	figures   *accum.Run
-	diagnosis diagnosis
+	diagnosis diagnose.Run
+	// onPause, if set, is given each pause as soon as its record is whole.
+	onPause func(*run, *result.Pause)
 
 	test      *result.Test
 	testBuild *string
@@ -83,7 +86,15 @@ func (r *run) addDetail(e *logparse.Event) {
 	}
 	clock := r.jvm.At.Clock
 	clock.Advance(e)
-	r.figures.AddDetail(e, clock.Now, r.timeRange.admitsDetail(e, &clock))
+	inRange, _ := r.timeRange.contains(e, &clock)
+	r.figures.AddDetail(e, clock.Now, inRange)
+}
+
+func (r *run) addInterval(iv *record.Interval) {
+	r.diagnosis.Add(iv)
+	if iv.HasPause && r.onPause != nil {
+		r.onPause(r, new(diagnose.DescribePause(iv)))
+	}
 }
 
 // markGap notes that lines are missing here.
@@ -98,8 +109,8 @@ func (r *run) markGap(lost num.Optional[uint64]) {
 // snapshot returns a copy that can be finished while the run goes on.
 func (r *run) snapshot() *run {
 	s := *r
-	s.figures = r.figures.Snapshot()
-	s.detachDiagnosis()
+	s.figures, s.diagnosis, s.onPause = r.figures.Snapshot(), r.diagnosis.Clone(), nil
+	s.figures.Next = s.addInterval
 	return &s
 }
 
@@ -121,7 +132,11 @@ func (r *run) finish(warnings *record.Warnings) *result.Run {
 	}
 	out.Number, out.Origin, out.Interleaved = r.number, num.TextOrNil(r.jvm.Origin()), r.jvm.IsJumbled()
 	r.attachTest(out)
-	r.diagnose(out, &facts)
+	r.diagnosis.Finish(out, &facts)
+	if needsMoreLogging := r.figures.Annotate(out); needsMoreLogging {
+		out.SuggestedLogging = new(LogOption)
+	}
+	out.Timeline = r.figures.FinishTimeline()
 	for _, w := range *warnings {
 		if slices.Contains(out.Sources, w.Path) {
 			out.Warnings = append(out.Warnings, w)

@@ -6,8 +6,10 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
+	"github.com/g1refine/g1refine/refine/internal/diagnose"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
+	"github.com/g1refine/g1refine/refine/internal/timeline"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -44,16 +46,15 @@ func (l *runList) begin(jvm *stream.JVM, e *logparse.Event) (*run, error) {
 		number: l.numbered, jvm: jvm, timeRange: newTimeRange(l.opts),
 		figures: &accum.Run{Config: accum.Config{At: &jvm.At, Warnings: l.warnings, Workers: l.opts.Workers, CPUs: l.opts.CPUs}},
 	}
-	var onPause func(*result.Pause)
+	r.diagnosis, r.figures.Next = diagnose.NewRun(l.opts.WorstPauses), r.addInterval
 	if l.opts.OnPause != nil && l.isWanted(r) {
-		onPause = func(p *result.Pause) { l.passPause(r, p) }
+		r.onPause = l.passPause
 	}
-	r.startDiagnosis(l.opts, onPause)
 	for _, name := range l.ignoredFlags {
 		r.figures.RecordIgnoredFlag(name)
 	}
 	if l.opts.Timelines > l.timelines && l.isWanted(r) {
-		r.startTimeline()
+		r.figures.Timeline = timeline.New()
 		l.timelines++
 	}
 	if !e.Kind.OpensLog() {

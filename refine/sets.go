@@ -1,8 +1,11 @@
 package refine
 
 import (
+	"cmp"
 	"context"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/result"
@@ -63,7 +66,7 @@ type task struct {
 // maxEarlyRuns is how many runs a set may get ahead by, before it waits for its turn.
 const maxEarlyRuns = 256
 
-func (t *task) analyze(ctx context.Context, opts Options) {
+func (t *task) analyze(ctx context.Context, opts Options) error {
 	defer close(t.early)
 	a := NewAnalyzer(opts)
 	// A member of an archive must not wait: an earlier one may need the cursor that it holds.
@@ -71,6 +74,7 @@ func (t *task) analyze(ctx context.Context, opts Options) {
 		a.runs.handOver = func(run *result.Run) { t.early <- run }
 	}
 	t.result = a.analyzeSet(ctx, t.set)
+	return t.result.err
 }
 
 func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
@@ -79,24 +83,17 @@ func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
 	opts := m.opts
 	// Two jobs even among many sets, so that one large file does not finish alone on one core.
 	opts.Jobs = max(2, m.opts.Jobs/max(1, len(sets)))
-	ahead := 16 * m.opts.Jobs // results waiting their turn take memory
-	todo, inOrder := make(chan *task, ahead), make(chan *task, ahead)
+	inOrder := make(chan *task, 16*m.opts.Jobs) // results waiting their turn take memory
 	go func() {
-		defer close(todo)
 		defer close(inOrder)
+		var readers errgroup.Group
+		readers.SetLimit(m.opts.Jobs)
 		for i := 0; i < len(sets) && ctx.Err() == nil; i++ {
 			t := &task{set: sets[i], early: make(chan *result.Run, maxEarlyRuns)}
 			inOrder <- t
-			todo <- t
+			readers.Go(func() error { return t.analyze(ctx, opts) })
 		}
 	}()
-	for range min(m.opts.Jobs, len(sets)) {
-		go func() {
-			for t := range todo {
-				t.analyze(ctx, opts)
-			}
-		}()
-	}
 	var err error
 	for t := range inOrder { // to the end even after an error, so that no reader outlives the call
 		for run := range t.early {
@@ -111,8 +108,5 @@ func (m *merger) addInParallel(ctx context.Context, sets []input.Set) error {
 			}
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return ctx.Err()
+	return cmp.Or(err, ctx.Err())
 }

@@ -88,20 +88,8 @@ func newTimeRange(opts *Options) timeRange {
 	return timeRange{from: &opts.From, to: &opts.To, isSet: opts.From.IsSet() || opts.To.IsSet()}
 }
 
+// admits takes note of one of the run's own lines.
 func (t *timeRange) admits(e *logparse.Event, clock *record.Clock) bool {
-	return !t.isSet || t.check(e, clock)
-}
-
-// admitsDetail leaves no mark, as a detail is not one of the run's own lines.
-func (t *timeRange) admitsDetail(e *logparse.Event, clock *record.Clock) bool {
-	if !t.isSet {
-		return true
-	}
-	inside, _ := t.contains(e, clock)
-	return inside
-}
-
-func (t *timeRange) check(e *logparse.Event, clock *record.Clock) bool {
 	inside, canTell := t.contains(e, clock)
 	t.isOutside, t.lacksDates, t.hasRefinement = !inside, !canTell, t.hasRefinement || inside && e.IsRefinement()
 	return inside

@@ -44,6 +44,7 @@ func (iv *intervals) drop() { iv.hasFrom, iv.spans = false, record.Effort{} }
 func (r *Run) releaseInterval() {
 	if r.intervals.isHeld {
 		r.intervals.isHeld = false
+		r.Timeline.AddPause(&r.intervals.last)
 		r.Next(&r.intervals.last)
 	}
 }

@@ -2,7 +2,6 @@ package accum
 
 import (
 	"math"
-	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
@@ -73,8 +72,13 @@ func (r *Run) cpus() num.Optional[uint64] {
 	return r.header.cpus.Or(sampled).Or(num.Optional[uint64]{Value: uint64(r.CPUs), IsKnown: r.CPUs > 0})
 }
 
-// End is the time of the last line.
-func (r *Run) End() time.Duration { return r.extent.end }
+// FinishTimeline returns nil if none was asked for, or the log has no clock.
+func (r *Run) FinishTimeline() *result.Timeline {
+	if r.Timeline == nil || !r.extent.isTimed {
+		return nil
+	}
+	return r.Timeline.Result(r.extent.end)
+}
 
 // totalWithoutWorkers is what the stats and sweep lines give.
 func (r *Run) totalWithoutWorkers() result.Work {

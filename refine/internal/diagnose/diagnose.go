@@ -31,8 +31,8 @@ type Run struct {
 	maxWorst int
 }
 
-// NewRun keeps so many of the longest pauses, at least one.
-func NewRun(worstPauses int) Run { return Run{maxWorst: worstPauses} }
+// NewRun keeps so many of the longest pauses, or else five.
+func NewRun(worstPauses int) Run { return Run{maxWorst: cmp.Or(max(0, worstPauses), 5)} }
 
 // Add takes the next interval.
 func (r *Run) Add(iv *record.Interval) {

@@ -17,22 +17,17 @@ type labels struct {
 }
 
 func (l *labels) of(source string) string {
-	if source != l.source {
-		l.look(source)
+	if source == l.source {
+		return l.label
 	}
-	return l.label
-}
-
-func (l *labels) look(source string) {
-	label, ok := l.known[source]
-	if !ok {
+	if _, ok := l.known[source]; !ok {
 		if l.known == nil || len(l.known) >= 4*maxLiveJVMs {
 			l.known = map[string]string{}
 		}
-		label = labelOf(source)
-		l.known[source] = label
+		l.known[source] = labelOf(source)
 	}
-	l.source, l.label = source, label
+	l.source, l.label = source, l.known[source]
+	return l.label
 }
 
 func labelOf(source string) string {

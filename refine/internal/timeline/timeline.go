@@ -61,10 +61,10 @@ func (b *Builder) addDetail(worker int, from, to time.Duration, cards, rate floa
 	b.details.add(event{SpanDetail: result.SpanDetail{Worker: worker, FromS: from.Seconds(), ToS: to.Seconds(), Cards: cards, Rate: rate}})
 }
 
-// AddPause adds the pause, of any kind, that ends an interval.
+// AddPause adds the pause, of any kind, if one ends the interval.
 func (b *Builder) AddPause(iv *record.Interval) {
 	p := &iv.Pause
-	if b == nil || !p.IsTimed {
+	if b == nil || !iv.HasPause || !p.IsTimed {
 		return
 	}
 	b.Sample(&b.PauseMs[p.Kind], p.End, p.Ms)
@@ -173,9 +173,6 @@ func (b *Builder) addAccount(c *record.Collection) {
 
 // Result ends the timeline.
 func (b *Builder) Result(end time.Duration) *result.Timeline {
-	if b == nil {
-		return nil
-	}
 	b.Len = b.index(end) + 1
 	b.StartS, b.StepS = b.origin.Seconds(), (time.Duration(1) << b.shift).Seconds()
 	t := new(b.Timeline) // a copy, so that a result does not hold on to the whole builder
