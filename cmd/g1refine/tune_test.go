@@ -255,8 +255,26 @@ func TestTuneTouchesOnlyItsOwn(t *testing.T) {
 
 func TestTuneEndsAtItsMaxTime(t *testing.T) {
 	withFakeJVM(t)
-	g1refine(t, tuneArgs("--max-time 5s --try=-XX:+Hang")...).want(t, exitDone, "nothing could be confirmed in the time")
+	g1refine(t, tuneArgs("--max-time 5s --try=-XX:+Hang")...).want(t, exitDone, "nothing could be confirmed in the time", "alone takes")
 	g1refine(t, "tune", "-o", "other", "--max-time", "100ms", "--", "sleep", "60").want(t, exitInputOutput, "within --max-time")
+}
+
+// The eleventh start hangs, so five of the twenty rounds are done.
+func TestTuneKeepsWhatWasProvedBeforeTheTimeRanOut(t *testing.T) {
+	withFakeJVM(t)
+	args := tuneArgs("--runs 20 --max-time 15s --try=-XX:+Fast")
+	args[len(args)-1] = `touch starts; [ $(wc -l <starts) -lt 10 ] || exec sleep 60` + fakeJVM
+	g1refine(t, args...).want(t, exitDone, "The time was too short", "Keep -XX:+Fast: score rises")
+}
+
+func TestTuneSaysThatAnIdleJVMNeverCollected(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "idle.log", "[0.001s][info][gc] Using G1\n"+linesWith(t, testdata("releases/jdk17.log"), "Initial Refinement|Stopping"))
+	t.Setenv("LOG", "idle.log")
+	o := g1refine(t, "tune", "-o", "out", "--", "sh", "-c", fakeJVM).want(t, exitDone, "never collected")
+	if strings.Contains(o.stdout, "no score") {
+		t.Error("a score is asked for, though nothing was compared:", o.stdout)
+	}
 }
 
 func TestTuneRefuses(t *testing.T) {

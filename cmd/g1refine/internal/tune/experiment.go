@@ -75,6 +75,9 @@ func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
 		return nil, err
 	}
 	s.add(s.sides[0], first)
+	if first.wasStarved() && e.recalled == 0 {
+		e.Tell("the machine is busy, which blurs the result; stop other work if you can")
+	}
 	each := time.Duration(first.Seconds * float64(time.Second))
 	switch {
 	case !isSearch:

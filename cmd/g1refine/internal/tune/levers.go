@@ -13,7 +13,7 @@ import (
 // negligible is the share under which a line of the account of cost is not worth a lever.
 const negligible = 0.01
 
-// costsNextToNothing is false unless the time stopped is known, or bounded from above.
+// costsNextToNothing takes the time stopped at its upper bound. A recording lacks that figure only if the JVM never paused.
 func costsNextToNothing(r *result.Run) bool {
 	c := &r.Cost
 	return valueOf(c.StoppedShareAtMost, c.StoppedShare) < negligible &&

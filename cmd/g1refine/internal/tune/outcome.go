@@ -33,16 +33,20 @@ func (e *Experiment) outcome(s *search) *Outcome {
 	c := &o.Comparison
 	if run := e.base[0].run; len(s.sides) == 1 {
 		c.Advice = "Keep what you have: no flag for cards can win much, since " + cardsCost(run) + ". --try takes your own."
+		if run.Pauses == nil {
+			c.Caveats = append(c.Caveats, "The JVM never collected while it was judged. If it was idle, give a command that also puts it under load.")
+		}
 	} else if s.isOutOfTime || s.err != nil {
 		c.Caveats = append(c.Caveats, "The time was too short for all the runs that were wanted. With a longer --max-time, the same command goes on from here.")
-		if !slices.ContainsFunc(s.sides, func(d *side) bool { return d.isFinalist && len(d.trials) >= s.leastRounds }) {
-			c.Advice = "Keep what you have for now: nothing could be confirmed in the time."
+		if !slices.ContainsFunc(s.sides, func(d *side) bool { return d.isFinalist && len(d.trials) >= min(s.leastRounds, decisiveRounds) }) {
+			c.Advice = fmt.Sprintf("Keep what you have for now: nothing could be confirmed in the time. That alone takes %s for one candidate.",
+				units.Duration(2*decisiveRounds*e.base[0].Seconds))
 		}
 	}
 	if strings.Contains(c.Keep, "G1ConcRefinementGreenZone") {
 		c.Caveats = append(c.Caveats, "Drop the zones' flags when you upgrade: JDK 20 ignores them, and JDK 24 refuses to start.")
 	}
-	c.Caveats = slices.Concat(c.Caveats, e.caveatsOnCommand(), e.caveatsOnMachine(), e.caveatsOnEffect(s.sides[1:]))
+	c.Caveats = slices.Concat(c.Caveats, e.caveatsOnCommand(len(s.sides) > 1), e.caveatsOnMachine(), e.caveatsOnEffect(s.sides[1:]))
 	return o
 }
 
@@ -62,9 +66,10 @@ func cardsCost(r *result.Run) string {
 	return "cards " + units.List(lines)
 }
 
-func (e *Experiment) caveatsOnCommand() (caveats []string) {
+func (e *Experiment) caveatsOnCommand(hasCandidates bool) (caveats []string) {
 	first := e.base[0]
 	switch {
+	case !hasCandidates:
 	case first.score == nil:
 		caveats = append(caveats, "There is no score. If the command works flat out for a fixed time, give --score: "+
 			"when it gets faster, it pauses more and uses more CPU, which then looks like a cost alone.")
@@ -86,15 +91,16 @@ func (e *Experiment) caveatsOnCommand() (caveats []string) {
 
 const unseenDaemon = "a build daemon that is already running cannot get the flags; stop it, or pass --no-daemon"
 
-func (e *Experiment) caveatsOnMachine() (caveats []string) {
-	// A JVM's threads also wait for each other, but then it is using the CPUs.
+// wasStarved reports whether others had the CPUs. A JVM's threads also wait for each other, but then it is using them.
+func (t *trial) wasStarved() bool {
 	const enoughMs = 50
-	isStarved := func(t *trial) bool {
-		c := t.run.CPU
-		return c != nil && c.RefinementMs > enoughMs && valueOf(c.WaitMs) > c.RefinementMs &&
-			valueOf(c.ProcessMs) < 0.7*1000*valueOf(c.CPUs)*(valueOf(c.ToS)-valueOf(c.FromS))
-	}
-	if n := len(e.base) - len(slices.DeleteFunc(slices.Clone(e.base), isStarved)); 3*n >= len(e.base) {
+	c := t.run.CPU
+	return c != nil && c.RefinementMs > enoughMs && valueOf(c.WaitMs) > c.RefinementMs &&
+		valueOf(c.ProcessMs) < 0.7*1000*valueOf(c.CPUs)*(valueOf(c.ToS)-valueOf(c.FromS))
+}
+
+func (e *Experiment) caveatsOnMachine() (caveats []string) {
+	if n := len(e.base) - len(slices.DeleteFunc(slices.Clone(e.base), (*trial).wasStarved)); 3*n >= len(e.base) {
 		caveats = append(caveats, fmt.Sprintf("The machine was busy: in %d of the base's %s, refinement waited for a CPU for longer than it ran. "+
 			"That blurs scores and pauses, and favours flags that save CPU.", n, units.Plural(len(e.base), "run")))
 	}

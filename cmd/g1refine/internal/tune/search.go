@@ -119,7 +119,13 @@ func (s *search) beats(d, rival *side) bool {
 
 func (s *search) race(step string, field []*side, heats []heat) {
 	for i, h := range heats {
-		field = s.fit(s.ranked(field, h), s.spareRuns())
+		// If most look bad after one round, the base's one run was lucky. That round still ranks them, but counts no further.
+		next, regardless := s.ranked(field, h), s.ranked(field, heat{h.few, everyone.merit})
+		if i == 1 && 2*len(next) < len(regardless) {
+			field = afresh(s.fit(regardless, s.spareRuns()))
+		} else {
+			field = s.fit(next, s.spareRuns())
+		}
 		s.round(fmt.Sprintf("%s, round %d of %d", step, i+1, len(heats)), field)
 	}
 }
@@ -165,7 +171,10 @@ func (s *search) finalists() []*side {
 	if s.leading() == nil { // there was no time to screen, so the likeliest gets what there is
 		field = slices.Clone(s.sides[1:min(2, len(s.sides))])
 	}
-	field = s.fit(field, s.runsLeft()/s.leastRounds)
+	return afresh(s.fit(field, s.runsLeft()/s.leastRounds))
+}
+
+func afresh(field []*side) []*side {
 	for _, d := range field {
 		d.trials = nil
 	}

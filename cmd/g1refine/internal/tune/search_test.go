@@ -170,3 +170,23 @@ func TestASearchKeepsToItsTimeAndDecidesOnFreshRuns(t *testing.T) {
 		}
 	}
 }
+
+// The machine gets busy just after the first run, against which the whole first round is judged.
+func TestALuckyRunOfTheBaseDropsNoWinner(t *testing.T) {
+	const searches, young = 40, "-XX:NewSize=205m"
+	w, found := world{runs: realRuns(t)["jgrapht-quiet"], random: rand.New(rand.NewPCG(9, 10)), maxTime: defaultTime}, 0
+	w.effects = map[string]func(*figures){young: func(f *figures) { f.score *= 1.3 }}
+	for range searches {
+		c := w.search("", func(s *search) {
+			first := s.sides[0].trials[0]
+			first.score.text = fmt.Sprint(2.5 * first.score.read(false))
+			explore(s)
+		})
+		if strings.Contains(c.Keep, young) {
+			found++
+		}
+	}
+	if t.Logf("found in %d of %d", found, searches); 4*found < 3*searches {
+		t.Fail()
+	}
+}
