@@ -79,9 +79,13 @@ func run(ctx context.Context, args []string, env environment) int {
 	case sig := <-env.signals: // not waiting for the command, which may be blocked on a pipe
 		a.files.Abandon()
 		a.progress.stop()
-		number, _ := sig.(syscall.Signal)
-		return exitSignalled + int(number)
+		return signalled(sig).status
 	}
+}
+
+func signalled(sig os.Signal) exitError {
+	number, _ := sig.(syscall.Signal)
+	return exitError{status: exitSignalled + int(number)}
 }
 
 func (a *app) statusOf(err error) int {
@@ -140,17 +144,17 @@ func wantsColour(stream io.Writer) bool {
 	return isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
-// untilSignal returns a context that the first signal ends.
+// untilSignal returns a context that the first signal ends, with its [exitError] as the cause.
 func (a *app) untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		select {
-		case <-a.signals:
-			cancel()
+		case sig := <-a.signals:
+			cancel(signalled(sig))
 		case <-ctx.Done():
 		}
 	}()
-	return ctx, cancel
+	return ctx, func() { cancel(nil) }
 }
 
 // write sends a command's output to path, whole or not at all, or to stdout if path is empty or "-".

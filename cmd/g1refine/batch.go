@@ -33,10 +33,7 @@ func (*batchCommand) Help() string {
 const maxTimelinesPerFile = 256
 
 func (c *batchCommand) Run(ctx context.Context, a *app) error {
-	j, err := c.job()
-	if err != nil {
-		return err
-	}
+	j := c.job()
 	j.list.SkipDir = c.Output
 	listing, err := a.list(ctx, j)
 	if err != nil {

@@ -78,10 +78,7 @@ func (c *checkCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	j, err := c.job(c.Output, c.JUnit)
-	if err != nil {
-		return err
-	}
+	j := c.job(c.Output, c.JUnit)
 	for _, output := range j.outputs {
 		if isSameFile(func() (os.FileInfo, error) { return os.Stat(string(c.Config)) }, output) {
 			return overwriteError(output)

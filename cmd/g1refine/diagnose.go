@@ -22,5 +22,5 @@ func (c *diagnoseCommand) Run(ctx context.Context, a *app) error {
 	if c.Details {
 		render = report.Diagnosis
 	}
-	return a.show(ctx, &c.inputFlags, c.Output, c.Format, render)
+	return a.show(ctx, c.job(c.Output), c.Output, c.Format, render)
 }

@@ -19,10 +19,7 @@ func (*eventsCommand) Help() string {
 }
 
 func (c *eventsCommand) Run(ctx context.Context, a *app) error {
-	j, err := c.job(c.Output)
-	if err != nil {
-		return err
-	}
+	j := c.job(c.Output)
 	listing, err := a.list(ctx, j)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"time"
@@ -20,18 +21,15 @@ type rangeFlags struct {
 }
 
 func (f *rangeFlags) options() (refine.Options, error) {
-	if f.From.After(f.To) {
-		return refine.Options{}, usageError("--from is later than --to")
-	}
-	opts := refine.Options{From: f.From, To: f.To}
-	if f.CPUs != nil {
-		if *f.CPUs == 0 {
-			return refine.Options{}, usageError("--cpus must be 1 or more")
-		}
-		opts.CPUs = int(*f.CPUs)
-	}
+	opts := refine.Options{From: f.From, To: f.To, CPUs: int(*cmp.Or(f.CPUs, new(uint16)))}
 	for _, id := range f.Worker {
 		opts.Workers = append(opts.Workers, int(id))
+	}
+	switch {
+	case f.From.After(f.To):
+		return opts, usageError("--from is later than --to")
+	case f.CPUs != nil && *f.CPUs == 0:
+		return opts, usageError("--cpus must be 1 or more")
 	}
 	return opts, nil
 }
@@ -43,6 +41,8 @@ type inputFlags struct {
 	RunNumber *uint32  `name:"run" placeholder:"N" help:"Only run N, counting from 1."`
 	Include   []string `placeholder:"GLOB" sep:"none" help:"In directories and archives, read only files that match."`
 	Exclude   []string `placeholder:"GLOB" sep:"none" help:"In directories and archives, skip files and directories that match."`
+
+	opts refine.Options
 }
 
 // job is a reading of some inputs.
@@ -54,15 +54,18 @@ type job struct {
 	outputs []string
 }
 
-func (f *inputFlags) job(outputs ...string) (job, error) {
-	opts, err := f.options()
-	if f.RunNumber != nil {
-		opts.Run = int(*f.RunNumber)
-		if opts.Run == 0 {
-			err = usageError("--run counts from 1")
-		}
+// AfterApply is called by kong, before the command runs.
+func (f *inputFlags) AfterApply() (err error) {
+	f.opts, err = f.options()
+	f.opts.Run = int(*cmp.Or(f.RunNumber, new(uint32)))
+	if f.RunNumber != nil && f.opts.Run == 0 {
+		return usageError("--run counts from 1")
 	}
-	return job{f.Inputs, input.Options{Include: f.Include, Exclude: f.Exclude}, opts, outputs}, err
+	return err
+}
+
+func (f *inputFlags) job(outputs ...string) job {
+	return job{f.Inputs, input.Options{Include: f.Include, Exclude: f.Exclude}, f.opts, outputs}
 }
 
 // list finds a job's files. The caller closes the listing.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/rs/zerolog"
@@ -14,56 +15,42 @@ import (
 // maxMessages is how many messages of one sort are printed without --verbose.
 const maxMessages = 5
 
-// limiter sums up the messages of a sort past the first few.
-type limiter struct {
-	app    *app
-	level  zerolog.Level
-	codes  []string
-	counts map[string]int
-}
-
-func (a *app) limited(level zerolog.Level) *limiter {
-	return &limiter{app: a, level: level, counts: map[string]int{}}
-}
-
-func (l *limiter) add(code, path string, line int64, message string) {
-	l.counts[code]++
-	if l.counts[code] == 1 {
-		l.codes = append(l.codes, code)
+// tell prints messages about files, and sums up those of a code past the first few.
+func (a *app) tell(level zerolog.Level, messages []result.Warning) {
+	counts := map[string]int{}
+	for _, m := range messages {
+		if counts[m.Code]++; counts[m.Code] > maxMessages && !a.Verbose {
+			continue
+		}
+		event := a.log.WithLevel(level).Str("code", m.Code).Str("path", m.Path)
+		if m.Line > 0 {
+			event = event.Int64("line", m.Line)
+		}
+		event.Msg(report.Plain(m.Message))
 	}
-	if l.counts[code] > maxMessages && !l.app.Verbose {
-		return
-	}
-	event := l.app.log.WithLevel(l.level).Str("code", code).Str("path", path)
-	if line > 0 {
-		event = event.Int64("line", line)
-	}
-	event.Msg(report.Plain(message))
-}
-
-func (l *limiter) finish() {
-	for _, code := range l.codes {
-		if more := l.counts[code] - maxMessages; more > 0 && !l.app.Verbose {
-			l.app.log.WithLevel(l.level).Str("code", code).Msgf("and %d more files like these (%s); --verbose lists them", more, code)
+	for _, code := range slices.Sorted(maps.Keys(counts)) {
+		if more := counts[code] - maxMessages; more > 0 && !a.Verbose {
+			a.log.WithLevel(level).Str("code", code).Msgf("and %d more files like these (%s); --verbose lists them", more, code)
 		}
 	}
 }
 
 // tellFaults prints what was wrong with the inputs.
 func (a *app) tellFaults(res *result.Result) {
-	errs, warnings := a.limited(zerolog.ErrorLevel), a.limited(zerolog.WarnLevel)
+	var errs []result.Warning
 	for _, in := range res.Inputs {
 		if in.Error != nil {
-			errs.add("unreadable", in.Path, 0, in.Path+": "+*in.Error)
+			errs = append(errs, result.Warning{Code: "unreadable", Path: in.Path, Message: in.Path + ": " + *in.Error})
 		} else if a.Verbose {
 			a.log.Debug().Str("path", in.Path).Msgf("%s: %d lines, %d on refinement", report.Plain(in.Path), in.Lines, in.RefinementLines)
 		}
 	}
-	for i, w := range res.Warnings {
-		warnings.add(w.Code, w.Path, w.Line, report.Warning(&res.Warnings[i])+" ["+w.Code+"]")
+	warnings := slices.Clone(res.Warnings)
+	for i, w := range warnings {
+		warnings[i].Message = report.Warning(&w) + " [" + w.Code + "]"
 	}
-	errs.finish()
-	warnings.finish()
+	a.tell(zerolog.ErrorLevel, errs)
+	a.tell(zerolog.WarnLevel, warnings)
 }
 
 // tellMissingLogging is for outputs that have no place to say it.
@@ -75,32 +62,32 @@ func (a *app) tellMissingLogging(res *result.Result) {
 	}
 }
 
-func sourcesOf(runs []*result.Run) map[string]bool {
-	paths := map[string]bool{}
+// inputsBeside returns the inputs that are no source of some runs.
+func inputsBeside(res *result.Result, runs []*result.Run) []result.Input {
+	isSource := map[string]bool{}
 	for _, run := range runs {
 		for _, path := range run.Sources {
-			paths[path] = true
+			isSource[path] = true
 		}
 	}
-	return paths
+	return slices.DeleteFunc(slices.Clone(res.Inputs), func(in result.Input) bool { return isSource[in.Path] })
 }
 
-func inputName(path string) string {
-	if path == "-" {
-		return "stdin"
+func messageOn(in result.Input, code, text string) result.Warning {
+	name := in.Path
+	if name == "-" {
+		name = "stdin"
 	}
-	return path
+	return result.Warning{Code: code, Path: in.Path, Message: name + ": " + text}
 }
 
-func (a *app) tellReasons(res *result.Result, level zerolog.Level) {
-	inRuns := sourcesOf(res.Runs)
-	reasons := a.limited(level)
-	for _, in := range res.Inputs {
-		if in.Reason != nil && !inRuns[in.Path] {
-			reasons.add(in.Reason.Code, in.Path, 0, inputName(in.Path)+": no refinement lines: "+in.Reason.Message)
+func whyNoRuns(res *result.Result) (reasons []result.Warning) {
+	for _, in := range inputsBeside(res, res.Runs) {
+		if in.Reason != nil {
+			reasons = append(reasons, messageOn(in, in.Reason.Code, "no refinement lines: "+in.Reason.Message))
 		}
 	}
-	reasons.finish()
+	return reasons
 }
 
 func hasRefinementLines(res *result.Result) bool {
@@ -120,7 +107,7 @@ func (a *app) conclude(res *result.Result, opts refine.Options) error {
 // concludeOnPauses explains inputs that gave no run, and returns the exit status of a command that any run can answer.
 func (a *app) concludeOnPauses(res *result.Result, opts refine.Options) error {
 	if len(res.Runs) > 0 {
-		a.tellReasons(res, zerolog.WarnLevel)
+		a.tell(zerolog.WarnLevel, whyNoRuns(res))
 		return unreadableStatus(res)
 	}
 	isOutOfRange := slices.ContainsFunc(res.Warnings, func(w result.Warning) bool { return w.Code == "out-of-range" })
@@ -128,7 +115,7 @@ func (a *app) concludeOnPauses(res *result.Result, opts refine.Options) error {
 		return in.Reason != nil && in.Reason.Code == "level-too-low"
 	})
 	if !isOutOfRange && !mayHaveRuns {
-		a.tellReasons(res, zerolog.ErrorLevel)
+		a.tell(zerolog.ErrorLevel, whyNoRuns(res))
 	}
 	switch err := unreadableStatus(res); {
 	case err != nil:

@@ -36,10 +36,7 @@ func (c *pausesCommand) Run(ctx context.Context, a *app) error {
 	if c.Top < 1 || c.Top > maxTop {
 		return usageError(fmt.Sprintf("--top is from 1 to %d; --format csv gives every pause", maxTop))
 	}
-	j, err := c.job(c.Output)
-	if err != nil {
-		return err
-	}
+	j := c.job(c.Output)
 	j.opts.WorstPauses = int(c.Top)
 	if report.Format(c.Format) == report.CSV {
 		return c.stream(ctx, a, j)
@@ -98,7 +95,11 @@ func (c *pausesCommand) show(ctx context.Context, a *app, j job) error {
 	shown, render := *res, report.Pauses
 	shown.Runs = slices.DeleteFunc(slices.Clone(res.Runs), func(run *result.Run) bool { return !hasPauses(run) && run.CPU == nil })
 	if c.GC != nil {
-		shown.Runs, render = withOnly(shown.Runs, chosen), report.PauseStories
+		render = report.PauseStories
+		shown.Runs = slices.DeleteFunc(shown.Runs, func(run *result.Run) bool { return chosen[run.Number] == nil })
+		for _, run := range shown.Runs {
+			run.Pauses.Worst = chosen[run.Number]
+		}
 	}
 	style := a.style(c.Output, c.Format)
 	if len(shown.Runs) > 0 || style.Format == report.JSON {
@@ -111,24 +112,13 @@ func (c *pausesCommand) show(ctx context.Context, a *app, j job) error {
 
 func hasPauses(run *result.Run) bool { return run.Pauses != nil }
 
-// withOnly returns the runs that have chosen pauses, with those in place of their longest.
-func withOnly(runs []*result.Run, chosen map[int][]result.Pause) []*result.Run {
-	runs = slices.DeleteFunc(runs, func(run *result.Run) bool { return chosen[run.Number] == nil })
-	for _, run := range runs {
-		run.Pauses.Worst = chosen[run.Number]
-	}
-	return runs
-}
-
 // conclude explains inputs that gave no pause, and returns the command's exit status.
 func (c *pausesCommand) conclude(a *app, res *result.Result, isAnswered bool) error {
-	isAnyLogged := slices.ContainsFunc(res.Runs, hasPauses)
-	isChosen := c.RunNumber != nil || c.From.IsSet() || c.To.IsSet()
+	isAnyLogged, level := slices.ContainsFunc(res.Runs, hasPauses), zerolog.ErrorLevel
 	if isAnyLogged {
-		a.tellNoPauses(res, zerolog.WarnLevel, isChosen)
-	} else {
-		a.tellNoPauses(res, zerolog.ErrorLevel, isChosen)
+		level = zerolog.WarnLevel
 	}
+	a.tell(level, c.whyNoPauses(res))
 	switch err := unreadableStatus(res); {
 	case err != nil || isAnswered:
 		return err
@@ -143,18 +133,16 @@ func (c *pausesCommand) conclude(a *app, res *result.Result, isAnswered bool) er
 	}
 }
 
-// tellNoPauses names the inputs without pauses. If isChosen, a log's pauses may only have been left out.
-func (a *app) tellNoPauses(res *result.Result, level zerolog.Level, isChosen bool) {
-	withPauses := sourcesOf(slices.DeleteFunc(slices.Clone(res.Runs), func(run *result.Run) bool { return !hasPauses(run) }))
-	reasons := a.limited(level)
-	for _, in := range res.Inputs {
+func (c *pausesCommand) whyNoPauses(res *result.Result) (reasons []result.Warning) {
+	mayBeLeftOut := c.RunNumber != nil || c.From.IsSet() || c.To.IsSet()
+	for _, in := range inputsBeside(res, slices.DeleteFunc(slices.Clone(res.Runs), func(run *result.Run) bool { return !hasPauses(run) })) {
 		switch {
-		case in.Error != nil || withPauses[in.Path]:
+		case in.Error != nil:
 		case in.Reason != nil && in.Reason.Code != "level-too-low":
-			reasons.add(in.Reason.Code, in.Path, 0, inputName(in.Path)+": no G1 pauses: "+in.Reason.Message)
-		case !isChosen:
-			reasons.add("no-pauses", in.Path, 0, inputName(in.Path)+": no G1 pauses: none happened, the collector is not G1, or the log lacks the tag gc")
+			reasons = append(reasons, messageOn(in, in.Reason.Code, "no G1 pauses: "+in.Reason.Message))
+		case !mayBeLeftOut:
+			reasons = append(reasons, messageOn(in, "no-pauses", "no G1 pauses: none happened, the collector is not G1, or the log lacks the tag gc"))
 		}
 	}
-	reasons.finish()
+	return reasons
 }

@@ -35,10 +35,7 @@ func (c *plotCommand) Run(ctx context.Context, a *app) error {
 	if !slices.Contains([]string{"png", "svg", "pdf"}, format) {
 		return usageError(c.Output + ": the name must end in .png, .svg or .pdf")
 	}
-	j, err := c.job(c.Output)
-	if err != nil {
-		return err
-	}
+	j := c.job(c.Output)
 	j.opts.Timelines = chart.MaxRuns
 	res, subjects, err := c.read(ctx, a, j)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/report"
 	"github.com/g1refine/g1refine/report/html"
 )
 
@@ -21,27 +22,15 @@ func (*reportCommand) Help() string { return examples("g1refine report -o report
 const worstPausesOnAPage = 10
 
 func (c *reportCommand) Run(ctx context.Context, a *app) error {
-	j, err := c.job(c.Output)
-	if err != nil {
-		return err
-	}
+	j := c.job(c.Output)
 	j.opts.Timelines, j.opts.WorstPauses = html.MaxChartedRuns, worstPausesOnAPage
-	res, err := a.analyze(ctx, j)
-	if err != nil {
-		return err
-	}
-	if len(res.Runs) > html.MaxChartedRuns {
-		a.log.Warn().Msgf("only the first %d of %d runs have charts over time; choose one with --run, or use batch",
-			html.MaxChartedRuns, len(res.Runs))
-	}
-	if len(res.Runs) > 0 {
-		opts := html.Options{Arguments: func(run *result.Run) []string { return c.arguments(run, len(res.Runs)) }}
-		if err := a.write(c.Output, func(w io.Writer) error { return html.Write(w, res, opts) }); err != nil {
-			return err
+	return a.show(ctx, j, c.Output, htmlFormat, func(w io.Writer, res *result.Result, _ report.Style) error {
+		if len(res.Runs) > html.MaxChartedRuns {
+			a.log.Warn().Msgf("only the first %d of %d runs have charts over time; choose one with --run, or use batch",
+				html.MaxChartedRuns, len(res.Runs))
 		}
-	}
-	a.tellMissingLogging(res)
-	return a.conclude(res, j.opts)
+		return html.Write(w, res, html.Options{Arguments: func(run *result.Run) []string { return c.arguments(run, len(res.Runs)) }})
+	})
 }
 
 // arguments repeats this command's own, since a run's number holds only among them.

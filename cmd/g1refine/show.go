@@ -11,11 +11,7 @@ import (
 type renderer func(io.Writer, *result.Result, report.Style) error
 
 // show is the whole of a command that analyses its inputs and writes one result.
-func (a *app) show(ctx context.Context, flags *inputFlags, output, format string, render renderer) error {
-	j, err := flags.job(output)
-	if err != nil {
-		return err
-	}
+func (a *app) show(ctx context.Context, j job, output, format string, render renderer) error {
 	style := a.style(output, format)
 	res, err := a.analyze(ctx, j)
 	if err != nil {

@@ -26,5 +26,5 @@ func (*summaryCommand) Help() string {
 }
 
 func (c *summaryCommand) Run(ctx context.Context, a *app) error {
-	return a.show(ctx, &c.inputFlags, c.Output, c.Format, report.Summary)
+	return a.show(ctx, c.job(c.Output), c.Output, c.Format, report.Summary)
 }

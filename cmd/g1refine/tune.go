@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"syscall"
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/tune"
@@ -21,20 +20,20 @@ import (
 )
 
 type tuneCommand struct {
-	Output        string        `short:"o" required:"" placeholder:"DIR" help:"Where the logs and the result go. Rounds that it holds already are not done again."`
-	Goal          *compare.Goal `enum:"throughput,pauses,cpu" placeholder:"GOAL" help:"What you want: one of ${enum}. Without it, whatever is faster, or cheaper at no cost."`
-	MaxTime       time.Duration `placeholder:"DURATION" help:"End within this time (default for a search: 15m, or 30 runs if they take longer)."`
-	Try           []string      `placeholder:"FLAGS" sep:"none" help:"Try just this, as --try='FLAGS': JVM options, the path of another JDK, or both. Repeat it for more. Without any, tune searches."`
-	Runs          *uint8        `placeholder:"N" help:"Runs that decide on a side (default: 4, and up to 30 while in doubt). Fewer than 4 cannot tell a change from noise."`
-	For           time.Duration `placeholder:"DURATION" xor:"limit" help:"End each run after this long, by SIGTERM."`
-	Timeout       time.Duration `placeholder:"DURATION" xor:"limit" help:"Take a longer run for hung (default: 3 times the command's own, and 30s)."`
-	From          refine.Bound  `placeholder:"TIME" help:"Leave out warm-up: judge each run from this uptime (30s)."`
-	To            refine.Bound  `placeholder:"TIME" help:"Judge each run up to this uptime."`
-	Score         string        `placeholder:"REGEX" help:"Your own figure: the first group of the last match in the output. JMH's is found without this."`
-	LowerIsBetter bool          `help:"The score is a time or a cost."`
-	JVM           uint16        `name:"jvm" placeholder:"N" help:"Of several JVMs, judge the Nth to start (default: the one that pauses most, and is no build tool)."`
-	Format        string        `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
-	Command       []string      `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --."`
+	Output        string         `short:"o" required:"" placeholder:"DIR" help:"Where the logs and the result go. Rounds that it holds already are not done again."`
+	Goal          *compare.Goal  `enum:"throughput,pauses,cpu" placeholder:"GOAL" help:"What you want: one of ${enum}. Without it, whatever is faster, or cheaper at no cost."`
+	MaxTime       time.Duration  `placeholder:"DURATION" help:"End within this time (default for a search: 15m, or 30 runs if they take longer)."`
+	Try           []string       `placeholder:"FLAGS" sep:"none" help:"Try just this, as --try='FLAGS': JVM options, the path of another JDK, or both. Repeat it for more. Without any, tune searches."`
+	Runs          *uint8         `placeholder:"N" help:"Runs that decide on a side (default: 4, and up to 30 while in doubt). Fewer than 4 cannot tell a change from noise."`
+	For           time.Duration  `placeholder:"DURATION" xor:"limit" help:"End each run after this long, by SIGTERM."`
+	Timeout       time.Duration  `placeholder:"DURATION" xor:"limit" help:"Take a longer run for hung (default: 3 times the command's own, and 30s)."`
+	From          refine.Bound   `placeholder:"TIME" help:"Leave out warm-up: judge each run from this uptime (30s)."`
+	To            refine.Bound   `placeholder:"TIME" help:"Judge each run up to this uptime."`
+	Score         *regexp.Regexp `placeholder:"REGEX" help:"Your own figure: the first group of the last match in the output. JMH's is found without this."`
+	LowerIsBetter bool           `help:"The score is a time or a cost."`
+	JVM           uint16         `name:"jvm" placeholder:"N" help:"Of several JVMs, judge the Nth to start (default: the one that pauses most, and is no build tool)."`
+	Format        string         `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
+	Command       []string       `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --."`
 }
 
 func (*tuneCommand) Help() string {
@@ -48,7 +47,7 @@ func (*tuneCommand) Help() string {
 func (c *tuneCommand) experiment(ctx context.Context, a *app) (*tune.Experiment, error) {
 	e := &tune.Experiment{
 		Dir: c.Output, Command: c.Command, Goal: *cmp.Or(c.Goal, new(compare.Goal)), Runs: int(*cmp.Or(c.Runs, new(uint8))), MaxTime: c.MaxTime,
-		For: c.For, Timeout: c.Timeout, From: c.From, To: c.To, LowerIsBetter: c.LowerIsBetter, JVM: int(c.JVM), Files: &a.files,
+		For: c.For, Timeout: c.Timeout, From: c.From, To: c.To, Score: c.Score, LowerIsBetter: c.LowerIsBetter, JVM: int(c.JVM), Files: &a.files,
 	}
 	e.Tell = func(line string) {
 		a.progress.stop()
@@ -76,7 +75,7 @@ func (c *tuneCommand) experiment(ctx context.Context, a *app) (*tune.Experiment,
 		return nil, usageError("--for, --timeout and --max-time take a duration over 0, such as 60s")
 	case c.From.After(c.To):
 		return nil, usageError("--from is later than --to")
-	case c.LowerIsBetter && c.Score == "":
+	case c.LowerIsBetter && c.Score == nil:
 		return nil, usageError("--lower-is-better describes --score; JMH's scores say themselves which way is better")
 	}
 	for _, text := range c.Try {
@@ -86,14 +85,6 @@ func (c *tuneCommand) experiment(ctx context.Context, a *app) (*tune.Experiment,
 		}
 		e.Candidates = append(e.Candidates, candidate)
 	}
-	if c.Score == "" {
-		return e, nil
-	}
-	pattern, err := regexp.Compile(c.Score)
-	if err != nil {
-		return nil, usageError("--score: " + err.Error())
-	}
-	e.Score = pattern
 	return e, nil
 }
 
@@ -110,20 +101,14 @@ func (c *tuneCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer release()
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	go func() {
-		select {
-		case sig := <-a.signals:
-			number, _ := sig.(syscall.Signal)
-			cancel(exitError{exitSignalled + int(number), "stopped; the finished runs are in " + c.Output + ", and the same command goes on from there"})
-		case <-ctx.Done():
-		}
-	}()
+	ctx, cancel := a.untilSignal(ctx)
+	defer cancel()
 	outcome, err := e.Run(ctx)
 	a.progress.stop()
-	if err != nil {
-		return cmp.Or(context.Cause(ctx), err)
+	if exit, isSignalled := errors.AsType[exitError](context.Cause(ctx)); isSignalled && err != nil {
+		return exitError{exit.status, "stopped; the finished runs are in " + c.Output + ", and the same command goes on from there"}
+	} else if err != nil {
+		return err
 	}
 	return c.publish(a, outcome)
 }
