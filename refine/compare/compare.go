@@ -83,10 +83,7 @@ type ConfigDifference struct {
 // Compare sets sides against the first. Sides that hold several tests are compared test by test.
 func Compare(sides []Side) []Comparison {
 	sides = keepRuns(sides, func(r *result.Run) bool { return !isWarmupFork(r) })
-	var all []*result.Run
-	for _, side := range sides {
-		all = append(all, side.Runs...)
-	}
+	all := runsOf(sides)
 	testOf := testNamer(all)
 	holdsSeveral := func(side Side) bool { return len(distinct(side.Runs, testOf)) > 1 }
 	if !slices.ContainsFunc(sides, holdsSeveral) {
@@ -101,6 +98,13 @@ func Compare(sides []Side) []Comparison {
 		comparisons = append(comparisons, c)
 	}
 	return comparisons
+}
+
+func runsOf(sides []Side) (all []*result.Run) {
+	for _, side := range sides {
+		all = append(all, side.Runs...)
+	}
+	return all
 }
 
 // keepRuns leaves out runs, with all that a side has for each.

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -10,82 +11,70 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-var settingNames = []string{
-	"JDK", "build", "design", "CPUs", "parallel workers", "refinement workers", "card size", "heap", "card budget", "JMH mode",
+// setting is something that a log may say of a run's set-up. Its value is "" if the log does not.
+type setting struct {
+	name string
+	of   func(*result.Run) string
 }
 
-// settingsOf returns what the log says of a run's set-up, by name.
-func settingsOf(r *result.Run) map[string]string {
-	settings := map[string]string{"design": string(r.Design)}
-	for name, value := range r.Config.Flags {
+var loggedSettings = []setting{
+	{"JDK", func(r *result.Run) string { return *num.OrZero(r.JDK) }},
+	{"build", func(r *result.Run) string { return *num.OrZero(r.Build) }},
+	{"design", func(r *result.Run) string { return string(r.Design) }},
+	{"CPUs", func(r *result.Run) string { return counted(r.Config.CPUs, "") }},
+	{"parallel workers", func(r *result.Run) string { return counted(r.Config.ParallelWorkers, "") }},
+	{"refinement workers", func(r *result.Run) string { return counted(r.Config.RefinementWorkers, "") }},
+	{"card size", func(r *result.Run) string { return counted(r.Config.CardBytes, "") }},
+	{"heap", func(r *result.Run) string { return counted(r.Config.HeapMB, " MB") }},
+	{"card budget", cardBudget},
+	{"JMH mode", modeOf},
+}
+
+func counted(n *uint64, suffix string) string {
+	if n == nil {
+		return ""
+	}
+	return units.Count(*n) + suffix
+}
+
+// cardBudget is rounded, since up to JDK 20 the logged budget is less the hot card cache's cost, which varies a little.
+func cardBudget(r *result.Run) string {
+	if r.CardCost == nil || r.CardCost.BudgetMs == nil {
+		return ""
+	}
+	return units.Millis(num.Round(*r.CardCost.BudgetMs, 1))
+}
+
+func flagSetting(name string) setting {
+	return setting{name, func(r *result.Run) string {
 		if bytes := r.Config.NumericFlag(name); strings.HasSuffix(name, "Size") && bytes >= 1<<20 {
-			value = units.Number(bytes/(1<<20)) + " MB"
+			return units.Number(bytes/(1<<20)) + " MB"
 		}
-		settings[name] = value
-	}
-	delete(settings, "SetByUser") // no setting, but a list of them
-	for name, text := range map[string]*string{"JDK": r.JDK, "build": r.Build} {
-		if text != nil {
-			settings[name] = *text
-		}
-	}
-	for name, number := range map[string]*uint64{
-		"CPUs": r.Config.CPUs, "parallel workers": r.Config.ParallelWorkers,
-		"refinement workers": r.Config.RefinementWorkers, "card size": r.Config.CardBytes,
-	} {
-		if number != nil {
-			settings[name] = units.Count(*number)
-		}
-	}
-	if mode := modeOf(r); mode != "" {
-		settings["JMH mode"] = mode
-	}
-	if r.Config.HeapMB != nil {
-		settings["heap"] = units.Count(*r.Config.HeapMB) + " MB"
-	}
-	if r.CardCost != nil && r.CardCost.BudgetMs != nil {
-		// Up to JDK 20 the logged budget is less the hot card cache's cost, which varies a little.
-		settings["card budget"] = units.Millis(num.Round(*r.CardCost.BudgetMs, 1))
-	}
-	return settings
+		return r.Config.Flags[name]
+	}}
 }
 
 func configDifferences(sides []Side) []ConfigDifference {
-	settings := make([][]map[string]string, len(sides))
-	names := slices.Clone(settingNames)
-	for i, side := range sides {
-		for _, r := range side.Runs {
-			settings[i] = append(settings[i], settingsOf(r))
-			for _, flag := range slices.Sorted(maps.Keys(r.Config.Flags)) {
-				if !slices.Contains(names, flag) {
-					names = append(names, flag)
-				}
+	settings := slices.Clone(loggedSettings)
+	isListed := map[string]bool{"SetByUser": true} // no setting, but a list of them
+	for _, r := range runsOf(sides) {
+		for _, name := range slices.Sorted(maps.Keys(r.Config.Flags)) {
+			if !isListed[name] {
+				isListed[name], settings = true, append(settings, flagSetting(name))
 			}
 		}
 	}
 	differences := []ConfigDifference{}
-	for _, name := range names {
-		difference := ConfigDifference{Name: name}
-		for _, runs := range settings {
-			difference.Values = append(difference.Values, valuesOf(name, runs))
+	for _, s := range settings {
+		var values []string
+		for _, side := range sides {
+			logged := filter(distinct(side.Runs, s.of), func(value string) bool { return value != "" })
+			slices.Sort(logged)
+			values = append(values, cmp.Or(strings.Join(logged, " / "), "not logged"))
 		}
-		if len(slices.Compact(slices.Clone(difference.Values))) > 1 {
-			differences = append(differences, difference)
+		if len(slices.Compact(slices.Clone(values))) > 1 {
+			differences = append(differences, ConfigDifference{s.name, values})
 		}
 	}
 	return differences
-}
-
-func valuesOf(name string, runs []map[string]string) string {
-	var values []string
-	for _, settings := range runs {
-		if value, ok := settings[name]; ok {
-			values = append(values, value)
-		}
-	}
-	if values == nil {
-		return "not logged"
-	}
-	slices.Sort(values)
-	return strings.Join(slices.Compact(values), " / ")
 }

@@ -29,12 +29,8 @@ var (
 		of: ofPauses(func(p *result.Pauses) *float64 { return &p.TotalMs })}
 	measurePauseCount = measure{id: "pause_count", name: "pauses", isTotal: true,
 		of: ofPauses(func(p *result.Pauses) *float64 { return new(float64(p.Count)) })}
-	measurePauseRate = measure{id: "pauses_per_second", name: "pause rate", unit: "pauses/s", of: func(r *result.Run) *float64 {
-		if r.Pauses == nil {
-			return nil
-		}
-		return perSecond(r, &r.Pauses.Count)
-	}}
+	measurePauseRate = measure{id: "pauses_per_second", name: "pause rate", unit: "pauses/s",
+		of: func(r *result.Run) *float64 { return perSecond(r, measurePauseCount.of(r)) }}
 	measureYoung = measure{id: "young_size", name: "estimated young generation", unit: "MB",
 		of: ofPauses(func(p *result.Pauses) *float64 { return p.YoungMB })}
 	measureCardShare = measure{id: "card_share", name: "pending cards' share of pause time", unit: unitShare,
@@ -74,12 +70,8 @@ var (
 		}
 		return new(c.RefinementMs + *c.PauseThreadsMs)
 	})
-	measureCPUShare = measure{name: "refinement's share of the CPUs", unit: unitShare, worse: 1, of: func(r *result.Run) *float64 {
-		if r.CPU == nil {
-			return nil
-		}
-		return r.CPU.Share
-	}}
+	measureCPUShare = measure{name: "refinement's share of the CPUs", unit: unitShare, worse: 1,
+		of: func(r *result.Run) *float64 { return num.OrZero(r.CPU).Share }}
 )
 
 // Refinement's own work.
@@ -92,21 +84,22 @@ var (
 	}}
 	measureRefined = measure{id: "refined_per_second", name: "refined by workers", unit: unitFlow, kind: cardCountKind,
 		of: func(r *result.Run) *float64 { return perSecond(r, r.Total.RefinedCards) }}
-	measureDirtied = measure{id: "dirtied_per_second", name: "dirtied by the application", unit: unitFlow, kind: dirtiedKind, of: func(r *result.Run) *float64 {
-		if r.Stats == nil {
-			return nil
-		}
-		return perSecond(r, r.Stats.DirtiedCards)
-	}}
+	measureDirtied = measure{id: "dirtied_per_second", name: "dirtied by the application", unit: unitFlow, kind: dirtiedKind,
+		of: func(r *result.Run) *float64 { return perSecond(r, num.OrZero(r.Stats).DirtiedCards) }}
 	measureMutatorShare = measure{id: "mutator_share", name: "mutator share", unit: unitShare, worse: 1, slack: 0.05, of: (*result.Run).MutatorShare}
 	measureBacklog      = measure{id: "backlog_at_pause", name: "mean backlog at a pause", unit: "cards", worse: 1, slack: 1024, kind: cardCountKind,
 		of: ofBacklog(func(s *result.Spread) float64 { return s.Mean })}
 	measurePeakBacklog = measure{name: "largest backlog at a pause", unit: "cards", worse: 1,
 		of: ofBacklog(func(s *result.Spread) float64 { return float64(s.Max) })}
 	measureCardCost = measure{id: "card_cost", name: "mean card cost", unit: unitMs, worse: 1, slack: 1,
-		of: ofCardCost(func(c *result.CardCost) *float64 { return &c.MeanMs })}
+		of: func(r *result.Run) *float64 {
+			if r.CardCost == nil {
+				return nil
+			}
+			return &r.CardCost.MeanMs
+		}}
 	measureOverBudget = measure{id: "cost_over_budget", name: "card cost over budget", unit: unitRatio, worse: 1, slack: 0.1,
-		of: ofCardCost(func(c *result.CardCost) *float64 { return c.Ratio })}
+		of: func(r *result.Run) *float64 { return num.OrZero(r.CardCost).Ratio }}
 )
 
 func pauseLength(id, name string, pick func(*result.Pauses) *float64) measure {
@@ -115,14 +108,17 @@ func pauseLength(id, name string, pick func(*result.Pauses) *float64) measure {
 
 func cpuUse(id, name string, pickMs func(*result.CPU) *float64) measure {
 	return measure{id: id, name: name, unit: unitCPUs, worse: 1, slack: 0.02, of: func(r *result.Run) *float64 {
-		switch {
-		case r.CPU == nil:
+		if r.CPU == nil {
 			return nil
-		case r.CPU.FromS == nil || r.CPU.ToS == nil:
-			return perMillisecond(pickMs(r.CPU), r.Seconds())
-		default:
-			return perMillisecond(pickMs(r.CPU), new(*r.CPU.ToS-*r.CPU.FromS))
 		}
+		ms, seconds := pickMs(r.CPU), r.Seconds()
+		if r.CPU.FromS != nil && r.CPU.ToS != nil {
+			seconds = new(*r.CPU.ToS - *r.CPU.FromS)
+		}
+		if ms == nil || seconds == nil {
+			return nil
+		}
+		return num.Share(*ms, 1000**seconds)
 	}}
 }
 
@@ -132,15 +128,6 @@ func ofPauses(pick func(*result.Pauses) *float64) func(*result.Run) *float64 {
 			return nil
 		}
 		return pick(r.Pauses)
-	}
-}
-
-func ofCardCost(pick func(*result.CardCost) *float64) func(*result.Run) *float64 {
-	return func(r *result.Run) *float64 {
-		if r.CardCost == nil {
-			return nil
-		}
-		return pick(r.CardCost)
 	}
 }
 
@@ -164,19 +151,12 @@ func pausedShareOf(r *result.Run) *float64 {
 	}
 }
 
-func perSecond(r *result.Run, count *uint64) *float64 {
+func perSecond[T uint64 | float64](r *result.Run, count *T) *float64 {
 	length := r.Seconds()
 	if count == nil || length == nil {
 		return nil
 	}
 	return num.Quotient(float64(*count), *length, 3)
-}
-
-func perMillisecond(ms, seconds *float64) *float64 {
-	if ms == nil || seconds == nil {
-		return nil
-	}
-	return num.Share(*ms, 1000**seconds)
 }
 
 func cardCountKind(r *result.Run) string {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/aclements/go-moremath/mathx"
 	"github.com/aclements/go-moremath/stats"
 )
 
@@ -117,9 +118,5 @@ func (p pair) canBeTested() bool { return canBeSignificant(len(p.base.values), l
 // canBeSignificant reports whether even two samples that do not overlap would be:
 // they are 2 of the (n+m choose n) ways to order the runs.
 func canBeSignificant(n, m int) bool {
-	orderings := 1.0
-	for i := 1; i <= min(n, m); i++ {
-		orderings *= float64(max(n, m)+i) / float64(i)
-	}
-	return min(n, m) > 1 && 2/orderings <= significanceLevel
+	return min(n, m) > 1 && 2/mathx.Choose(n+m, n) <= significanceLevel
 }

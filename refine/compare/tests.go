@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 
+	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -37,12 +38,7 @@ func testNamer(runs []*result.Run) func(*result.Run) string {
 }
 
 // modeOf is "" for a run without a JMH mode.
-func modeOf(r *result.Run) string {
-	if r.Test == nil || r.Test.Mode == nil {
-		return ""
-	}
-	return *r.Test.Mode
-}
+func modeOf(r *result.Run) string { return *num.OrZero(num.OrZero(r.Test).Mode) }
 
 func modesOf(runs []*result.Run) []string {
 	return distinct(filter(runs, func(r *result.Run) bool { return r.Test != nil }), modeOf)

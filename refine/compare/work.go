@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -39,16 +40,11 @@ var (
 )
 
 func (s Side) score(run int) (value *float64, unit string) {
-	switch test := s.Runs[run].Test; {
-	case s.Score != nil:
+	if s.Score != nil {
 		return &s.Score.Values[run], s.Score.Unit
-	case test == nil:
-		return nil, ""
-	case test.Unit == nil:
-		return test.Score, ""
-	default:
-		return test.Score, *test.Unit
 	}
+	test := num.OrZero(s.Runs[run].Test)
+	return test.Score, *num.OrZero(test.Unit)
 }
 
 // JMH's units are "ops/s" and the like for throughput, and "ns/op" and the like for time.
