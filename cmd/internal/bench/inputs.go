@@ -34,9 +34,7 @@ const shortLog = "testdata/scenarios/jdk21-pause-percent-1.log" // 97 KB
 
 func (b *bench) inputs() []input {
 	grown := func(s seed, write lineWriter) func(string) error {
-		return func(path string) error {
-			return createFile(path, func(w io.Writer) error { return grow(w, s, b.size, write) })
-		}
+		return fileOf(func(w io.Writer) error { return grow(w, s, b.size, write) })
 	}
 	dense, summary := grown(denseSeed, plain), []string{"summary"}
 	runs, pages := max(b.size/100_000, 1), max(b.size*3/1_000_000, 1)
@@ -47,10 +45,6 @@ func (b *bench) inputs() []input {
 		{name: "sparse", file: "sparse", create: grown(sparseSeed, plain), hasPeers: true, commands: summary},
 		{name: "sparse, no refinement lines", file: "pauses", create: grown(pausesSeed, plain), hasPeers: true, commands: []string{"pauses"}},
 		{name: "in application text", file: "application", create: grown(sparseSeed, amidApplication()), hasPeers: true, commands: summary},
-		{name: "dense, with dates and a pid", file: "dates", create: grown(denseSeed, withDates), commands: summary},
-		{name: "dense, from journald", file: "journald", create: grown(denseSeed, journald), commands: summary},
-		{name: "dense, from CRI", file: "cri", create: grown(denseSeed, cri), commands: summary},
-		{name: "dense, as Docker's JSON", file: "docker", create: grown(denseSeed, docker), commands: summary},
 		{name: "dense, 256 workers", file: "workers", create: grown(denseSeed, spreadOver(256)), commands: []string{"summary", "plot -o rate.png"}},
 		{name: "dense, gzip", file: "gzip", create: dense, packer: "gzip", commands: summary},
 		{name: "dense, zstd", file: "zstd", create: dense, packer: "zstd", commands: summary},
@@ -60,38 +54,33 @@ func (b *bench) inputs() []input {
 	}
 }
 
-func createFile(path string, fill func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
+func fileOf(fill func(io.Writer) error) func(path string) error {
+	return func(path string) error {
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		return errors.Join(fill(file), file.Close())
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fill(file), file.Close())
 }
 
 // manyRuns gives each copy of the short log its own pid.
 func manyRuns(count int) func(string) error {
-	return func(path string) error {
-		return createFile(path, func(w io.Writer) error {
-			text, err := os.ReadFile(shortLog)
-			for i := 0; i < count && err == nil; i++ {
-				_, err = w.Write(bytes.ReplaceAll(text, []byte("s]["), fmt.Appendf(nil, "s][%d][%[1]d][", 10_000+i)))
-			}
-			return err
-		})
-	}
+	return fileOf(func(w io.Writer) error {
+		text, err := os.ReadFile(shortLog)
+		for i := 0; i < count && err == nil; i++ {
+			_, err = w.Write(bytes.ReplaceAll(text, []byte("s]["), fmt.Appendf(nil, "s][%d][%[1]d][", 10_000+i)))
+		}
+		return err
+	})
 }
 
 func manyLogs(count int) func(string) error {
 	return func(dir string) error {
 		text, err := os.ReadFile(shortLog)
 		for i := 0; i < count && err == nil; i++ {
-			err = createFile(fmt.Sprintf("%s/%03d/test%02d.log", dir, i/100, i%100), func(w io.Writer) error {
-				_, err := w.Write(text)
-				return err
-			})
+			path := fmt.Sprintf("%s/%03d/test%02d.log", dir, i/100, i%100)
+			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, text, 0o666))
 		}
 		return err
 	}

@@ -7,38 +7,15 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"strings"
-	"time"
 )
 
-// lineWriter appends a line as some decorators or carrier would have it.
+// lineWriter appends a line, with its uptime.
 type lineWriter func(dst []byte, ms int, tagsAndMessage []byte) []byte
 
-func plain(dst []byte, ms int, rest []byte) []byte { return append(appendUptime(dst, ms), rest...) }
-
-func appendUptime(dst []byte, ms int) []byte {
+func plain(dst []byte, ms int, rest []byte) []byte {
 	dst = strconv.AppendInt(append(dst, '['), int64(ms/1000), 10)
-	return append(dst, '.', byte('0'+ms/100%10), byte('0'+ms/10%10), byte('0'+ms%10), 's', ']')
-}
-
-func appendDate(dst []byte, ms int, layout string) []byte {
-	return time.Date(2026, 3, 5, 9, 0, 0, 0, time.UTC).Add(time.Duration(ms)*time.Millisecond).AppendFormat(dst, layout)
-}
-
-func withDates(dst []byte, ms int, rest []byte) []byte {
-	return append(append(appendUptime(appendDate(dst, ms, "[2006-01-02T15:04:05.000-0700]"), ms), "[21439]"...), rest...)
-}
-
-func journald(dst []byte, ms int, rest []byte) []byte {
-	return plain(append(appendDate(dst, ms, "Jan 02 15:04:05"), " db-7 java[812]: "...), ms, rest)
-}
-
-func cri(dst []byte, ms int, rest []byte) []byte {
-	return plain(append(appendDate(dst, ms, "2006-01-02T15:04:05.000000000Z"), " stdout F "...), ms, rest)
-}
-
-func docker(dst []byte, ms int, rest []byte) []byte {
-	dst = append(plain(append(dst, `{"log":"`...), ms, rest[:len(rest)-1]), `\n","stream":"stdout","time":"`...)
-	return append(appendDate(dst, ms, "2006-01-02T15:04:05.000000Z"), "\"}\n"...)
+	dst = append(dst, '.', byte('0'+ms/100%10), byte('0'+ms/10%10), byte('0'+ms%10), 's', ']')
+	return append(dst, rest...)
 }
 
 // spreadOver gives each second of a log with four workers its own four of many.

@@ -18,6 +18,7 @@ type bench struct {
 	binary, release string
 	dir             string
 	size, rounds    int
+	only            regexp.Regexp
 }
 
 func main() {
@@ -27,19 +28,15 @@ func main() {
 	flag.StringVar(&b.release, "release", "6a66702", "the git revision to build and compare with")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often to run each command; the median counts")
 	megabytes := flag.Int("mb", 1000, "the size of each log")
-	only := flag.String("only", "", "run only on the inputs whose file name matches this regexp")
+	flag.TextVar(&b.only, "only", regexp.MustCompile(""), "run only on the inputs whose file name matches this regexp")
 	flag.Parse()
 	b.size = *megabytes * 1e6
-	if err := b.run(*only); err != nil {
+	if err := b.run(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run(only string) error {
-	pattern, err := regexp.Compile(only)
-	if err != nil {
-		return err
-	}
+func (b *bench) run() (err error) {
 	b.binary, err = filepath.Abs(b.binary)
 	if err != nil {
 		return err
@@ -55,14 +52,14 @@ func (b *bench) run(only string) error {
 	fmt.Printf("%d MB a log, %d cores, median of %d rounds in turns, files cached.\n\n", b.size/1e6, runtime.NumCPU(), b.rounds)
 	fmt.Printf("| Input | Command | Seconds | Peak MB | %s | `mawk` | `rg -c` | `wc -l` |\n|:--|:--|--:|--:|--:|--:|--:|--:|\n", b.release)
 	for _, in := range b.inputs() {
-		if !pattern.MatchString(in.file) {
+		if !b.only.MatchString(in.file) {
 			continue
 		}
 		if err := b.measure(in); err != nil {
 			return fmt.Errorf("%s: %w", in.file, err)
 		}
 	}
-	if pattern.MatchString("-") {
+	if b.only.MatchString("-") {
 		return b.measurePiped()
 	}
 	return nil

@@ -50,10 +50,10 @@ func (b *bench) measure(in input) error {
 	if in.packer != "" && !isInstalled(in.packer) {
 		return nil
 	}
-	if err := in.create(filepath.Join(b.dir, "inputs", in.file)); err != nil {
+	if err := in.create(filepath.Join(b.dir, in.file)); err != nil {
 		return err
 	}
-	path, prepare := "inputs/"+in.file, "sync" // keeps the writing out of the timings
+	path, prepare := in.file, "sync" // keeps the writing out of the timings
 	if in.packer != "" {
 		prepare = in.packer + " <" + path + " >packed && mv packed " + path + " && sync"
 	}
@@ -72,7 +72,7 @@ func (b *bench) measure(in input) error {
 			return err
 		}
 	}
-	_, err := timed(b.shell("rm -rf inputs out"))
+	_, err := timed(b.shell("rm -rf out " + path))
 	return err
 }
 
