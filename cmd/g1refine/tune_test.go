@@ -156,7 +156,7 @@ func TestTuneStopsWhereCardsCostNextToNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "quiet.log", "[0.001s][info][gc] Using G1\n[10.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(64M) 30.000ms\n")
 	t.Setenv("LOG", "quiet.log")
-	g1refine(t, tuneArgs("")...).want(t, exitDone, "at most 15 min", "Keep what you have: no flag for cards can win much", "0.3%")
+	g1refine(t, tuneArgs("")...).want(t, exitDone, "at most 15 min", "give --for if", "Keep what you have: no flag for cards can win much", "0.3%")
 	if got := starts(t); got != "base" || len(tuned(t).Sides) != 1 {
 		t.Error(got)
 	}

@@ -191,10 +191,9 @@ func checkLimit(r *result.Run, name string, m *measure, limit float64) Outcome {
 		return outcomeFor(r, name, false, blendMessage)
 	case m == &measureCostStopped && r.Cost.StoppedShareAtMost != nil:
 		return checkBounds(r, name, limit)
-	case value == nil && m == &measureCPUShare:
-		return outcomeFor(r, name, false, fmt.Sprintf(`%s is unknown, limit %s: the log cannot answer this; "g1refine record" samples CPU time`, m.name, limitText))
 	case value == nil:
-		return outcomeFor(r, name, false, fmt.Sprintf("%s is unknown, limit %s: the log cannot answer this", m.name, limitText))
+		hint := either(m == &measureCPUShare, `; "g1refine record" samples CPU time`, "")
+		return outcomeFor(r, name, false, fmt.Sprintf("%s is unknown, limit %s: the log cannot answer this%s", m.name, limitText, hint))
 	}
 	text := decimal(*value)
 	if m.unit != unitShare && m.unit != unitRatio {

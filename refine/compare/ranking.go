@@ -27,34 +27,29 @@ const (
 // if their design and kind of rate agree; those of a test that ran often enough
 // are compared only with each other.
 func Rank(runs []*result.Run) []Ranked {
-	ranked := make([]Ranked, len(runs))
-	testOf := testNamer(runs)
+	testOf, peers := testNamer(runs), filter(runs, isComparable)
 	runsOfTest := map[string]int{}
-	for i, r := range runs {
-		ranked[i].Run = r
-		if isComparable(r) {
-			runsOfTest[testOf(r)]++
-		}
+	for _, r := range peers {
+		runsOfTest[testOf(r)]++
 	}
 	type groupKey struct {
 		design     result.Design
 		kind, test string
 	}
-	groups := map[groupKey][]*Ranked{}
-	for i, r := range runs {
-		if !isComparable(r) {
-			continue
-		}
-		key := groupKey{r.Design, r.RateKind(), testOf(r)}
-		if runsOfTest[key.test] < minComparable {
-			key.test = ""
-		}
-		groups[key] = append(groups[key], &ranked[i])
+	groups := map[groupKey][]*result.Run{}
+	for _, r := range peers {
+		key := groupKey{r.Design, r.RateKind(), either(runsOfTest[testOf(r)] >= minComparable, testOf(r), "")}
+		groups[key] = append(groups[key], r)
 	}
+	outliers := map[*result.Run][]string{}
 	for _, group := range groups {
 		for _, m := range []*measure{&measureRate, &measureMutatorShare, &measureOverBudget} {
-			markOutliers(group, m)
+			markOutliers(group, m, outliers)
 		}
+	}
+	ranked := make([]Ranked, len(runs))
+	for i, r := range runs {
+		ranked[i] = Ranked{r, outliers[r]}
 	}
 	slices.SortStableFunc(ranked, func(a, b Ranked) int {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.stoppedShare(), a.stoppedShare()))
@@ -64,12 +59,8 @@ func Rank(runs []*result.Run) []Ranked {
 
 func isComparable(r *result.Run) bool { return !isWarmupFork(r) && !isBlend(r) }
 
-func markOutliers(group []*Ranked, m *measure) {
-	runs := make([]*result.Run, len(group))
-	for i, r := range group {
-		runs[i] = r.Run
-	}
-	s := m.sample(runs)
+func markOutliers(group []*result.Run, m *measure, outliers map[*result.Run][]string) {
+	s := m.sample(group)
 	if len(s.values) < minComparable {
 		return
 	}
@@ -82,8 +73,8 @@ func markOutliers(group []*Ranked, m *measure) {
 	const deviationsPerMAD = 1.4826
 	bound := max(outlierScore*deviationsPerMAD*deviations.median(), outlierChange*middle, 2*m.slack)
 	for _, r := range group {
-		if v := m.of(r.Run); v != nil && (*v-middle)*float64(m.worse) > bound {
-			r.Outliers = append(r.Outliers, fmt.Sprintf("%s %s, against a median of %s in %d comparable runs",
+		if v := m.of(r); v != nil && (*v-middle)*float64(m.worse) > bound {
+			outliers[r] = append(outliers[r], fmt.Sprintf("%s %s, against a median of %s in %d comparable runs",
 				m.name, m.text(*v), m.text(middle), len(s.values)))
 		}
 	}
@@ -91,17 +82,13 @@ func markOutliers(group []*Ranked, m *measure) {
 
 func (r Ranked) stoppedShare() float64 { return *cmp.Or(r.Cost.StoppedShare, new(0.0)) }
 
+var severityScores = map[result.Severity]int{result.SeverityCritical: 1000, result.SeverityWarning: 10}
+
 // urgency puts critical findings before warnings, those before failed tests and outliers, and healthy runs last.
 func (r Ranked) urgency() int {
 	score := 0
 	for _, f := range r.Findings {
-		switch f.Severity {
-		case result.SeverityCritical:
-			score = max(score, 1000)
-		case result.SeverityWarning:
-			score = max(score, 10)
-		case result.SeverityInfo:
-		}
+		score = max(score, severityScores[f.Severity])
 	}
 	if r.Test != nil && r.Test.Status != nil && *r.Test.Status != "passed" {
 		score += 4

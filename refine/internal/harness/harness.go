@@ -64,7 +64,7 @@ func (h *Reader) Read(line []byte) Boundary {
 func (h *Reader) detect(prefix, rest []byte) bool {
 	switch {
 	case bytes.HasPrefix(rest, []byte("#Test Results (version")):
-		h.jtreg, h.jmh = newJtregReader(), nil
+		h.jtreg, h.jmh = &jtregReader{test: &result.Test{Harness: "jtreg", Params: map[string]string{}}}, nil
 	case h.jmh == nil && (bytes.HasPrefix(rest, []byte("# JMH ")) || bytes.HasPrefix(rest, []byte("# Benchmark: "))):
 		h.jmh = &jmhReader{}
 	default:

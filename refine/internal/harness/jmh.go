@@ -88,7 +88,7 @@ func (j *jmhReader) readHeading(line string) Boundary {
 	if list, ok := strings.CutPrefix(line, "# Parameters: ("); ok {
 		j.params = parseJMHParams(strings.TrimSuffix(list, ")"))
 	} else if label, ok := strings.CutPrefix(line, "# Benchmark mode: "); ok {
-		j.mode = modeOf(label)
+		j.mode = num.TextOrNil(jmhModes[label])
 	} else if strings.HasPrefix(line, "# VM version:") {
 		j.build = buildOf([]byte(line))
 	}
@@ -98,13 +98,6 @@ func (j *jmhReader) readHeading(line string) Boundary {
 // jmhModes has the short name of each mode, as the summary table prints it, by the long one.
 var jmhModes = map[string]string{
 	"Throughput, ops/time": "thrpt", "Average time, time/op": "avgt", "Sampling time": "sample", "Single shot invocation time": "ss",
-}
-
-func modeOf(label string) *string {
-	if mode, ok := jmhModes[label]; ok {
-		return &mode
-	}
-	return nil
 }
 
 func parseJMHParams(list string) map[string]string {

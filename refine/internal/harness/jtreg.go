@@ -15,10 +15,6 @@ type jtregReader struct {
 	inSections bool
 }
 
-func newJtregReader() *jtregReader {
-	return &jtregReader{test: &result.Test{Harness: "jtreg", Params: map[string]string{}}}
-}
-
 func (j *jtregReader) read(line []byte) Boundary {
 	switch {
 	case bytes.HasPrefix(line, []byte("#section:")):

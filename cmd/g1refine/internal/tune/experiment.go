@@ -66,6 +66,9 @@ func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
 	if isSearch && e.MaxTime == 0 {
 		e.Tell(fmt.Sprintf("searching for at most %s, or as long as %d runs take if that is more; --max-time changes that", length(defaultTime), defaultRuns))
 	}
+	if cmp.Or(e.For, e.Timeout, e.MaxTime) == 0 {
+		e.Tell("each run lasts until the command ends; give --for if it never does")
+	}
 	take := func(c Candidate, round int, step string) (*trial, error) { return e.take(ctx, c, round, step) }
 	s := newSearch(bench{take, e.storedRounds, e.newRound, e.timeLeft}, e.Goal, e.Runs)
 	first, err := e.firstRun(s)
