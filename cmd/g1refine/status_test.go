@@ -31,6 +31,13 @@ func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
 	g1refine(t, "--from", "1h", jdk21).want(t, exitNoRefinement, "between --from and --to")
 }
 
+func TestALogOfPausesBesideOneOfRefinementGetsTheOption(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, command := range []string{"summary --format json", "diagnose -o d", "events", "plot -o p.png", "report -o r.html"} {
+		g1refine(t, append(strings.Fields(command), caffeineGCStar, jdk21)...).want(t, exitDone, "It has no refinement lines", refine.LogOption)
+	}
+}
+
 func TestWrongUsage(t *testing.T) {
 	for line, message := range map[string]string{
 		"": "no input", "--nonsense @": "unknown flag", "--format yaml @": "must be one of", "--from soon @": "neither an uptime",
