@@ -141,7 +141,8 @@ func (c *pausesCommand) whyNoPauses(res *result.Result) (reasons []result.Warnin
 		case in.Reason != nil && in.Reason.Code != "level-too-low":
 			reasons = append(reasons, messageOn(in, in.Reason.Code, "no G1 pauses: "+in.Reason.Message))
 		case !mayBeLeftOut:
-			reasons = append(reasons, messageOn(in, "no-pauses", "no G1 pauses: none happened, the collector is not G1, or the log lacks the tag gc"))
+			const why = "none happened, the collector is not G1, or the log lacks the tag gc"
+			reasons = append(reasons, messageOn(in, "no-pauses", "no G1 pauses: "+why))
 		}
 	}
 	return reasons

@@ -34,7 +34,7 @@ func (e *Experiment) outcome(s *search) *Outcome {
 	if run := e.base[0].run; len(s.sides) == 1 {
 		c.Advice = "Keep what you have: no flag for cards can win much, since " + cardsCost(run) + ". --try takes your own."
 		if run.Pauses == nil {
-			c.Caveats = append(c.Caveats, "The JVM never collected while it was judged. If it was idle, give a command that also puts it under load.")
+			c.Caveats = append(c.Caveats, "The JVM never collected while it was judged. If it was idle, put it under load.")
 		}
 	} else if s.isOutOfTime || s.err != nil {
 		c.Caveats = append(c.Caveats, "The time was too short for all the runs that were wanted. With a longer --max-time, the same command goes on from here.")
