@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/g1refine/g1refine/refine/compare"
@@ -15,28 +16,19 @@ func BatchTotals(w io.Writer, res *result.Result, ranked []compare.Ranked, index
 	const shown = 5
 	p := newTextPage(w, colour)
 	p.paragraph(view.Totals(res))
-	listed := 0
-	for _, run := range ranked {
-		if run.Verdict != result.VerdictAttention && len(run.Outliers) == 0 {
-			continue
-		}
-		listed++
-		if listed > shown {
-			continue
-		}
+	listed := slices.DeleteFunc(slices.Clone(ranked), func(run compare.Ranked) bool {
+		return run.Verdict != result.VerdictAttention && len(run.Outliers) == 0
+	})
+	for _, run := range listed[:min(len(listed), shown)] {
 		p.heading(view.Heading(run.Run, len(ranked)))
-		for _, f := range run.Findings {
-			if f.Severity != result.SeverityInfo {
-				p.labelled(severityColour(f.Severity), "  "+string(f.Severity), labelWidth, f.Title)
-			}
-		}
+		p.titles(slices.DeleteFunc(slices.Clone(run.Findings), func(f result.Finding) bool { return f.Severity == result.SeverityInfo }))
 		if len(run.Outliers) > 0 {
 			p.labelled(bold, "  outlier", labelWidth, strings.Join(run.Outliers, "; "))
 		}
 	}
 	p.separate()
-	if listed > shown {
-		p.paragraph(units.Count(listed-shown) + " more need attention or stand out.")
+	if len(listed) > shown {
+		p.paragraph(units.Count(len(listed)-shown) + " more need attention or stand out.")
 	}
 	p.paragraph("All runs, the worst first: " + index)
 	return p.flush()

@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/units"
@@ -15,24 +14,24 @@ import (
 // Outcomes writes a line for each limit that failed, and then the count.
 func Outcomes(w io.Writer, outcomes []compare.Outcome, colour bool) error {
 	p := newTextPage(w, colour)
-	failed, skipped := 0, 0
+	var failed int
+	var skipped []string
 	for _, o := range outcomes {
 		if o.Skipped {
-			skipped++
+			skipped = append(skipped, view.Safe(o.Subject))
 		} else if !o.Passed {
 			failed++
 			// Not wrapped, so that each failure is one line to grep for.
 			p.line(p.paint(red, "FAIL") + " " + view.Safe(fmt.Sprintf("%s (%s): %s: %s", o.Place, o.Subject, o.Limit, o.Message)))
 		}
 	}
-	if skipped > 0 {
-		first := outcomes[slices.IndexFunc(outcomes, func(o compare.Outcome) bool { return o.Skipped })]
-		p.line(p.paint(yellow, "skipped") + fmt.Sprintf(": %d in the baseline with no run now, such as %s", skipped, view.Safe(first.Subject)))
+	if len(skipped) > 0 {
+		p.line(p.paint(yellow, "skipped") + fmt.Sprintf(": %d in the baseline with no run now, such as %s", len(skipped), skipped[0]))
 	}
-	if failed == 0 {
-		p.line(p.paint(green, "ok") + ": " + units.Plural(len(outcomes)-skipped, "check") + " passed")
+	if checks := units.Plural(len(outcomes)-len(skipped), "check"); failed == 0 {
+		p.line(p.paint(green, "ok") + ": " + checks + " passed")
 	} else {
-		p.line(fmt.Sprintf("%d of %s failed", failed, units.Plural(len(outcomes)-skipped, "check")))
+		p.line(fmt.Sprintf("%d of %s failed", failed, checks))
 	}
 	return p.flush()
 }

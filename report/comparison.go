@@ -16,25 +16,22 @@ func Comparisons(w io.Writer, comparisons []compare.Comparison, style Style) err
 			Comparisons []compare.Comparison `json:"comparisons"`
 		}{result.Schema, comparisons})
 	}
-	p, err := newPage(w, style)
-	if err != nil {
-		return err
-	}
-	for i := range comparisons {
-		c := &comparisons[i]
-		for side := 1; side < len(c.Sides); side++ {
-			t := view.ComparedTable(c, side)
-			for column := range t.Columns {
-				t.Columns[column].Name = shortLabel(t.Columns[column].Name)
+	return writePage(w, style, func(p page) {
+		for i := range comparisons {
+			c := &comparisons[i]
+			for side := 1; side < len(c.Sides); side++ {
+				t := view.ComparedTable(c, side)
+				for column := range t.Columns {
+					t.Columns[column].Name = shortLabel(t.Columns[column].Name)
+				}
+				p.heading(view.ComparedHeading(c, side))
+				p.table(t)
+				p.facts(append([]view.Fact{view.Conclusion(&c.Sides[side])}, view.ComparedFacts(c, side)...))
 			}
-			p.heading(view.ComparedHeading(c, side))
-			p.table(t)
-			p.facts(append([]view.Fact{view.Conclusion(&c.Sides[side])}, view.ComparedFacts(c, side)...))
+			p.facts(view.ComparedNotes(c))
+			advise(p, c)
 		}
-		p.facts(view.ComparedNotes(c))
-		advise(p, c)
-	}
-	return p.flush()
+	})
 }
 
 // Advice writes a row for each side of an advised comparison, and ends with its advice and flags, as Text or
@@ -43,16 +40,13 @@ func Advice(w io.Writer, c *compare.Comparison, style Style) error {
 	if style.Format == JSON {
 		return Comparisons(w, []compare.Comparison{*c}, style)
 	}
-	p, err := newPage(w, style)
-	if err != nil {
-		return err
-	}
-	if len(c.Sides) > 1 {
-		p.table(view.Candidates(c))
-	}
-	p.facts(view.CandidateFacts(c))
-	advise(p, c)
-	return p.flush()
+	return writePage(w, style, func(p page) {
+		if len(c.Sides) > 1 {
+			p.table(view.Candidates(c))
+		}
+		p.facts(view.CandidateFacts(c))
+		advise(p, c)
+	})
 }
 
 func advise(p page, c *compare.Comparison) {

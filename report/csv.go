@@ -1,6 +1,8 @@
 package report
 
 import (
+	"encoding/csv"
+	"io"
 	"strconv"
 	"strings"
 
@@ -20,6 +22,21 @@ func textCell(text string) string {
 // csvRow collects cells with their column names, so that the two cannot drift apart. An absent value is an empty cell.
 type csvRow struct{ names, cells []string }
 
+// writeCSV writes a row for each item, under the names that fill gives for a blank one.
+func writeCSV[T any](w io.Writer, blank T, items []T, fill func(*csvRow, T)) error {
+	out := csv.NewWriter(w) // it keeps the first error for the end
+	var row csvRow
+	fill(&row, blank)
+	_ = out.Write(row.names)
+	for _, item := range items {
+		row.reset()
+		fill(&row, item)
+		_ = out.Write(row.cells)
+	}
+	out.Flush()
+	return out.Error()
+}
+
 func (r *csvRow) reset() { r.names, r.cells = r.names[:0], r.cells[:0] }
 
 func (r *csvRow) add(name, cell string) {
@@ -29,20 +46,13 @@ func (r *csvRow) add(name, cell string) {
 func (r *csvRow) text(name string, text *string) { r.add(name, textCell(*orZero(text))) }
 
 func (r *csvRow) count(name string, n *uint64) {
-	if n == nil {
-		r.add(name, "")
-	} else {
-		r.add(name, strconv.FormatUint(*n, 10))
-	}
+	r.add(name, view.Text(n, func(n uint64) string { return strconv.FormatUint(n, 10) }))
 }
 
-func (r *csvRow) number(name string, v *float64) {
-	if v == nil {
-		r.add(name, "")
-	} else {
-		r.add(name, strconv.FormatFloat(*v, 'f', -1, 64))
-	}
-}
+func (r *csvRow) number(name string, v *float64) { r.add(name, view.Text(v, inFull)) }
+
+// inFull writes a number for programs to read.
+func inFull(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
 // orZero lets a row be built from a part that is absent; its pointers are then nil.
 func orZero[T any](part *T) *T {

@@ -11,9 +11,8 @@ import (
 
 // PauseWriter streams pauses as CSV. It writes nothing until the first.
 type PauseWriter struct {
-	out       *csv.Writer
-	row       csvRow
-	hasHeader bool
+	out *csv.Writer
+	row csvRow
 }
 
 // NewPauseWriter writes to w.
@@ -21,19 +20,17 @@ func NewPauseWriter(w io.Writer) *PauseWriter { return &PauseWriter{out: csv.New
 
 // Write writes a pause's row at once. It suits [refine.Options.OnPause].
 func (w *PauseWriter) Write(run int, pause *result.Pause) error {
+	isFirst := w.row.names == nil
 	w.row.reset()
 	w.row.add("run", strconv.Itoa(run))
 	w.row.pause(pause)
 	w.row.interval(orZero(pause.Before))
 	w.row.add("causes", strings.Join(pause.Causes, " "))
 	w.row.number("cost_ms", pause.CostMs)
-	if !w.hasHeader {
-		w.hasHeader = true
+	if isFirst {
 		_ = w.out.Write(w.row.names) // it keeps the first error
 	}
-	_ = w.out.Write(w.row.cells)
-	w.out.Flush()
-	return w.out.Error()
+	return w.out.WriteAll([][]string{w.row.cells})
 }
 
 func (r *csvRow) pause(p *result.Pause) {

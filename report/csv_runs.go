@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/csv"
 	"io"
 	"maps"
 	"slices"
@@ -13,20 +12,11 @@ import (
 
 // RunsCSV writes a row for each run, in the order of their numbers.
 func RunsCSV(w io.Writer, runs []compare.Ranked) error {
-	out := csv.NewWriter(w)
-	var row csvRow
-	runRow(&row, compare.Ranked{Run: &result.Run{}})
-	_ = out.Write(row.names)
-	for _, run := range slices.SortedFunc(slices.Values(runs), func(a, b compare.Ranked) int { return a.Number - b.Number }) {
-		runRow(&row, run)
-		_ = out.Write(row.cells)
-	}
-	out.Flush()
-	return out.Error()
+	inOrder := slices.SortedFunc(slices.Values(runs), func(a, b compare.Ranked) int { return a.Number - b.Number })
+	return writeCSV(w, compare.Ranked{Run: &result.Run{}}, inOrder, runRow)
 }
 
 func runRow(row *csvRow, run compare.Ranked) {
-	row.reset()
 	row.identify(run.Run)
 	row.text("build", run.Build)
 	row.add("design", string(run.Design))

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/csv"
 	"io"
 	"maps"
 	"slices"
@@ -10,26 +9,28 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// workerFigures is what the log and the CPU samples show of a worker, or of all.
+// workerFigures is what the log and the CPU samples show of a run's worker, or of all.
 type workerFigures struct {
-	work result.Work
+	run  *result.Run
+	name string
+	work *result.Work
 	cpu  *result.ThreadCPU
-	cost result.Cost // only of all
+	cost *result.Cost // only of all
 }
 
 // figuresByWorker adds the workers that only their CPU time shows, as it does from JDK 26.
-func figuresByWorker(run *result.Run) map[int]workerFigures {
-	figures := map[int]workerFigures{}
+func figuresByWorker(run *result.Run) (figures []workerFigures) {
+	work, cpu := map[int]*result.Work{}, map[int]*result.ThreadCPU{}
 	for _, w := range run.Workers {
-		figures[w.ID] = workerFigures{work: w.Work}
+		work[w.ID] = &w.Work
 	}
 	for _, thread := range orZero(run.CPU).Threads {
-		if thread.Worker == nil {
-			continue
+		if id := thread.Worker; id != nil && (work[*id] != nil || thread.CPUMs > 0) {
+			work[*id], cpu[*id] = orZero(work[*id]), &thread
 		}
-		if logged, isLogged := figures[*thread.Worker]; isLogged || thread.CPUMs > 0 {
-			figures[*thread.Worker] = workerFigures{work: logged.work, cpu: &thread}
-		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(work)) {
+		figures = append(figures, workerFigures{run, strconv.Itoa(id), work[id], cpu[id], nil})
 	}
 	return figures
 }
@@ -48,37 +49,23 @@ func (r *csvRow) threadCPU(cpu *result.CPU, thread *result.ThreadCPU) {
 	r.number("cpu_rate", orZero(thread).Rate)
 }
 
-func workerRow(row *csvRow, run *result.Run, worker string, figures workerFigures) {
-	row.reset()
-	row.identify(run)
-	row.add("worker", worker)
-	row.work(&figures.work)
-	row.number("share", figures.work.Share)
-	row.threadCPU(run.CPU, figures.cpu)
-	row.cost(&figures.cost)
-}
-
 // WorkersCSV writes a row for each worker of each run.
-func WorkersCSV(w io.Writer, res *result.Result) error {
-	return writeWorkers(w, res.Runs, false)
-}
+func WorkersCSV(w io.Writer, res *result.Result) error { return writeWorkers(w, res.Runs, false) }
 
 func writeWorkers(w io.Writer, runs []*result.Run, withTotals bool) error {
-	out := csv.NewWriter(w) // it keeps the first error for the end
-	var row csvRow
-	workerRow(&row, &result.Run{}, "", workerFigures{})
-	_ = out.Write(row.names)
+	var all []workerFigures
 	for _, run := range runs {
-		figures := figuresByWorker(run)
-		for _, id := range slices.Sorted(maps.Keys(figures)) {
-			workerRow(&row, run, strconv.Itoa(id), figures[id])
-			_ = out.Write(row.cells)
-		}
+		all = append(all, figuresByWorker(run)...)
 		if withTotals {
-			workerRow(&row, run, "total", workerFigures{run.Total, allThreads(run.CPU), run.Cost})
-			_ = out.Write(row.cells)
+			all = append(all, workerFigures{run, "total", &run.Total, allThreads(run.CPU), &run.Cost})
 		}
 	}
-	out.Flush()
-	return out.Error()
+	return writeCSV(w, workerFigures{run: &result.Run{}, work: &result.Work{}}, all, func(row *csvRow, f workerFigures) {
+		row.identify(f.run)
+		row.add("worker", f.name)
+		row.work(f.work)
+		row.number("share", f.work.Share)
+		row.threadCPU(f.run.CPU, f.cpu)
+		row.cost(orZero(f.cost))
+	})
 }

@@ -73,18 +73,14 @@ func Diagnosis(w io.Writer, res *result.Result, style Style) error {
 		writeWorstPauses(p, run)
 		if len(run.NotAssessed) > 0 {
 			p.subheading("Not assessed", "")
-			unassessed := make([]view.Fact, len(run.NotAssessed))
-			for i, u := range run.NotAssessed {
-				unassessed[i] = view.Fact{Label: u.ID, Text: u.Reason}
-			}
-			p.facts(unassessed)
+			p.facts(view.FactsOf(run.NotAssessed, func(u result.Unassessed) (string, string) { return u.ID, u.Reason }))
 		}
 		writeNotes(p, run.Notes, loggingToSuggest(res, run))
 	})
 }
 
 func writeJudgement(p page, run *result.Run) {
-	p.verdict(run, false)
+	p.verdict(run)
 	writeAccount(p, run)
 	p.table(view.PeriodFigures(run))
 }

@@ -10,42 +10,36 @@ import (
 
 // EventWriter streams events. It is a [refine.Observer]; Close ends the output.
 type EventWriter struct {
-	out     io.Writer
-	buffer  []byte
-	encoder eventEncoder
+	out io.Writer
+	// encode appends by hand, since a busy log has ten million events in a gigabyte.
+	encode func(dst []byte, r *refine.Record) []byte
+	ending string
 	// One buffer is written while the next is filled.
-	spare   []byte
-	written chan error
-}
-
-// eventEncoder appends by hand, since a busy log has ten million events in a gigabyte.
-type eventEncoder interface {
-	begin(dst []byte) []byte
-	event(dst []byte, r *refine.Record) []byte
-	end(dst []byte) []byte
+	buffer, spare []byte
+	written       chan error
 }
 
 // NewEventWriter writes events to w as NDJSON, CSV or Trace.
 func NewEventWriter(w io.Writer, format Format) (*EventWriter, error) {
-	var encoder eventEncoder
+	writer := &EventWriter{out: w, written: make(chan error, 1)}
+	writer.written <- nil
 	switch format {
 	case NDJSON:
-		encoder = &ndjsonEncoder{}
+		writer.encode = new(ndjsonEncoder).event
 	case CSV:
-		encoder = &csvEncoder{}
+		writer.buffer, writer.encode = eventsHeader(), new(csvEncoder).event
 	case Trace:
-		encoder = &traceEncoder{endOf: map[track]time.Duration{}}
+		writer.buffer, writer.ending = []byte(`{"displayTimeUnit":"ms","traceEvents":[`), "\n]}\n"
+		writer.encode = (&traceEncoder{endOf: map[track]time.Duration{}}).event
 	default:
 		return nil, fmt.Errorf("the format %q is not one for events", format)
 	}
-	writer := &EventWriter{out: w, encoder: encoder, buffer: encoder.begin(nil), written: make(chan error, 1)}
-	writer.written <- nil
 	return writer, nil
 }
 
 // Observe adds an event to the output.
 func (w *EventWriter) Observe(r *refine.Record) error {
-	w.buffer = w.encoder.event(w.buffer, r)
+	w.buffer = w.encode(w.buffer, r)
 	if len(w.buffer) >= 1<<20 {
 		return w.Flush()
 	}
@@ -72,7 +66,7 @@ func (w *EventWriter) Flush() error {
 
 // Close completes the output, and leaves the writer under it open.
 func (w *EventWriter) Close() error {
-	w.buffer = w.encoder.end(w.buffer)
+	w.buffer = append(w.buffer, w.ending...)
 	_ = w.Flush() // Wait has its error
 	return w.Wait()
 }

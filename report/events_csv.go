@@ -27,15 +27,13 @@ var (
 	}()
 )
 
-func (*csvEncoder) begin(dst []byte) []byte {
-	dst = append(dst, "source,run,line,time_s,timestamp,kind,gc_id,text"...)
+func eventsHeader() []byte {
+	header := []byte("source,run,line,time_s,timestamp,kind,gc_id,text")
 	for _, f := range logparse.Fields() {
-		dst = append(append(dst, ','), f.String()...)
+		header = append(header, ","+f.String()...)
 	}
-	return append(dst, '\n')
+	return append(header, '\n')
 }
-
-func (*csvEncoder) end(dst []byte) []byte { return dst }
 
 func quoteCSV(text string) string {
 	text = textCell(text)
@@ -79,7 +77,7 @@ func (c *csvEncoder) event(dst []byte, r *refine.Record) []byte {
 	}
 	written := 0
 	for _, f := range r.Fields() {
-		dst = appendValue(append(dst, commas[written:fieldColumns[f]]...), r.Event, f)
+		dst = appendValue(append(dst, commas[written:fieldColumns[f]]...), r.Event, f, "")
 		written = fieldColumns[f]
 	}
 	return append(append(dst, commas[written:]...), '\n')

@@ -14,9 +14,6 @@ type ndjsonEncoder struct {
 	dates dateWriter
 }
 
-func (*ndjsonEncoder) begin(dst []byte) []byte { return dst }
-func (*ndjsonEncoder) end(dst []byte) []byte   { return dst }
-
 func (n *ndjsonEncoder) event(dst []byte, r *refine.Record) []byte {
 	if r.Path != n.path || r.Run != n.run {
 		n.path, n.run = r.Path, r.Run
@@ -32,11 +29,7 @@ func (n *ndjsonEncoder) event(dst []byte, r *refine.Record) []byte {
 		dst = append(n.dates.append(append(dst, `,"timestamp":"`...), wall), '"')
 	}
 	dst = append(append(dst, `,"kind":"`...), r.Kind.String()...)
-	if worker, ok := r.Count(logparse.FieldWorker); ok {
-		dst = appendUint(append(dst, `","worker":`...), worker)
-	} else {
-		dst = append(dst, `","worker":null`...)
-	}
+	dst = appendValue(append(dst, `","worker":`...), r.Event, logparse.FieldWorker, "null")
 	if id, ok := r.GCID(); ok {
 		dst = appendUint(append(dst, `,"gc_id":`...), uint64(id))
 	}

@@ -60,14 +60,14 @@ func appendSeconds(dst []byte, d time.Duration) []byte {
 	return appendFraction(appendUint(dst, uint64(d)/1e9), uint64(d)%1e9/10)
 }
 
-// appendValue appends a field's value, or nothing if it is absent.
-func appendValue(dst []byte, e *logparse.Event, f logparse.Field) []byte {
+// appendValue appends a field's value, or what stands for an absent one.
+func appendValue(dst []byte, e *logparse.Event, f logparse.Field, absent string) []byte {
 	if n, ok := e.Count(f); ok {
 		return appendUint(dst, n)
 	}
 	v, ok := e.Decimal(f)
 	if !ok {
-		return dst
+		return append(dst, absent...)
 	}
 	if thousandths := math.Round(v * 1000); math.Abs(v) < 1e12 && thousandths/1000 == v {
 		return appendThousandths(dst, int64(thousandths))
@@ -78,8 +78,7 @@ func appendValue(dst []byte, e *logparse.Event, f logparse.Field) []byte {
 // appendJSONString escapes as encoding/json does, without allocating.
 func appendJSONString(dst, text []byte) []byte {
 	dst = append(dst, '"')
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
+	for _, r := range string(text) {
 		switch {
 		case r == '"' || r == '\\':
 			dst = append(dst, '\\', byte(r))
@@ -89,7 +88,6 @@ func appendJSONString(dst, text []byte) []byte {
 		default:
 			dst = utf8.AppendRune(dst, r)
 		}
-		text = text[size:]
 	}
 	return append(dst, '"')
 }
@@ -118,29 +116,12 @@ var jsonKeys = func() (keys [256]string) {
 // appendJSONValues appends the event's fields but the worker, each behind a comma.
 func appendJSONValues(dst []byte, e *logparse.Event) []byte {
 	for _, f := range e.Fields() {
-		if f == logparse.FieldWorker {
-			continue
-		}
-		dst = append(dst, jsonKeys[f]...)
-		length := len(dst)
-		dst = appendValue(dst, e, f)
-		if len(dst) == length {
-			dst = append(dst, "null"...)
+		if f != logparse.FieldWorker {
+			dst = appendValue(append(dst, jsonKeys[f]...), e, f, "null")
 		}
 	}
 	if text := e.Text(); len(text) > 0 {
 		dst = appendJSONString(append(dst, `,"text":`...), text)
 	}
 	return dst
-}
-
-// appendJSONObject turns members that each start with a comma into an object.
-func appendJSONObject(dst []byte, e *logparse.Event) []byte {
-	start := len(dst)
-	dst = appendJSONValues(dst, e)
-	if len(dst) == start {
-		return append(dst, "{}"...)
-	}
-	dst[start] = '{'
-	return append(dst, '}')
 }

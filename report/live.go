@@ -36,11 +36,7 @@ func (l *Live) advance(res *result.Result) (total, recent result.Counters, cpu *
 		l.rates = map[string][]float64{}
 	}
 	for _, w := range recent.Workers {
-		rates := l.rates[w.Worker]
-		rates = append(rates, 0)
-		if rate := w.Rate(); rate != nil {
-			rates[len(rates)-1] = *rate
-		}
+		rates := append(l.rates[w.Worker], *orZero(w.Rate()))
 		l.rates[w.Worker] = slices.Delete(rates, 0, max(0, len(rates)-sparklineLength))
 	}
 	allCPU := cputime.Of(res)
@@ -67,7 +63,8 @@ func (l *Live) Screen(path string, res *result.Result, width, height int, colour
 		run := res.Runs[len(res.Runs)-1]
 		p.paragraph(view.Description(run))
 		l.figures(p, total, recent, height-len(run.Findings))
-		p.verdict(run, true)
+		p.verdict(run)
+		p.titles(run.Findings)
 	}
 	_ = p.flush() // a buffer cannot fail
 	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
@@ -84,10 +81,7 @@ func (l *Live) figures(p *textPage, total, recent result.Counters, height int) {
 
 // table has a row for each worker in the log, and then for each thread that only the samples show.
 func (l *Live) table(total, recent result.Counters, room int) *view.Table {
-	rate := "cards/ms"
-	if slices.ContainsFunc(total.Workers, func(w result.WorkerCounters) bool { return w.TimeEstimated }) {
-		rate = "est. " + rate
-	}
+	rate := view.Estimated("cards/ms", slices.ContainsFunc(total.Workers, func(w result.WorkerCounters) bool { return w.TimeEstimated }))
 	t := &view.Table{Columns: []view.Column{
 		{Name: "worker", IsText: true}, {Name: "all cards", Expendable: 1}, {Name: "new cards"},
 		{Name: "mean", Group: rate, Expendable: 2}, {Name: "now", Group: rate},
@@ -106,11 +100,9 @@ func (l *Live) table(total, recent result.Counters, room int) *view.Table {
 		work := []string{w.Worker, units.Whole(w.Cards), units.Whole(now.Cards), units.Maybe(w.Rate(), units.Whole), units.Maybe(now.Rate(), units.Whole)}
 		t.Rows = append(t.Rows, slices.Concat(work, l.loadCells(w.Worker), []string{sparkline(l.rates[w.Worker], peak)}))
 	}
-	if l.load != nil {
-		for _, thread := range l.load.Threads {
-			if _, isLogged := l.rates[thread.Worker]; !isLogged {
-				t.Rows = append(t.Rows, slices.Concat([]string{thread.Worker, "", "", "", ""}, l.loadCells(thread.Worker), []string{""}))
-			}
+	for _, thread := range orZero(l.load).Threads {
+		if _, isLogged := l.rates[thread.Worker]; !isLogged {
+			t.Rows = append(t.Rows, slices.Concat([]string{thread.Worker, "", "", "", ""}, l.loadCells(thread.Worker), []string{""}))
 		}
 	}
 	if len(t.Rows) == 0 {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
@@ -64,7 +63,7 @@ func (r *liveRecord) pairs() string {
 	line := "time=" + r.Time
 	add := func(name string, v *float64) {
 		if v != nil {
-			line += " " + name + "=" + strconv.FormatFloat(*v, 'f', -1, 64)
+			line += " " + name + "=" + inFull(*v)
 		}
 	}
 	add("uptime_s", r.UptimeS)

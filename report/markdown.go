@@ -1,7 +1,6 @@
 package report
 
 import (
-	"io"
 	"strconv"
 	"strings"
 
@@ -11,8 +10,6 @@ import (
 
 // markdownPage lays out a page in GitHub's Markdown.
 type markdownPage struct{ *blocks }
-
-func newMarkdownPage(w io.Writer) markdownPage { return markdownPage{newBlocks(w)} }
 
 var markdownEscaper = strings.NewReplacer(
 	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "#", `\#`, "$", `\$`,
@@ -47,7 +44,7 @@ func (p markdownPage) table(t *view.Table) {
 	p.separate()
 	titles, rules := make([]string, len(t.Columns)), make([]string, len(t.Columns))
 	for i, c := range t.Columns {
-		titles[i], rules[i] = c.Title(), "--:"
+		titles[i], rules[i] = strings.TrimSuffix(c.Name+" "+c.Group, " "), "--:"
 		if c.IsText {
 			rules[i] = ":--"
 		}
@@ -61,15 +58,12 @@ func (p markdownPage) table(t *view.Table) {
 	}
 }
 
-func (p markdownPage) verdict(run *result.Run, withTitles bool) {
+func (p markdownPage) verdict(run *result.Run) {
 	p.block("**Verdict: " + string(run.Verdict) + ".** " + markdown(run.VerdictText))
-	if withTitles {
-		titles := make([]view.Fact, len(run.Findings))
-		for i, f := range run.Findings {
-			titles[i] = view.Fact{Label: string(f.Severity), Text: f.Title}
-		}
-		p.facts(titles)
-	}
+}
+
+func (p markdownPage) titles(findings []result.Finding) {
+	p.facts(view.FactsOf(findings, func(f result.Finding) (string, string) { return string(f.Severity), f.Title }))
 }
 
 func (p markdownPage) steps(plan []result.Step) {

@@ -9,44 +9,17 @@ import (
 
 // Pauses writes each run's pauses, and why the longest took so long, as Text, Markdown or JSON.
 func Pauses(w io.Writer, res *result.Result, style Style) error {
-	if style.Format == JSON {
-		return writeJSON(w, res, pausesOfRuns(res.Runs))
-	}
-	return writeRuns(w, res.Runs, style, writePauses)
-}
-
-func writePauses(p page, run *result.Run) {
-	p.facts(view.PauseFacts(run))
-	p.table(view.CPU(run))
-	writeWorstPauses(p, run)
-	writePauseNotes(p, run)
-}
-
-func writeWorstPauses(p page, run *result.Run) {
-	if run.Pauses != nil && len(run.Pauses.Worst) > 0 {
-		p.subheading("The longest pauses (g1refine pauses --gc ID tells all about one)", "")
-		var worst []view.Fact
-		for _, pause := range run.Pauses.Worst {
-			worst = append(worst, view.PauseInBrief(&pause))
-		}
-		p.facts(worst)
-	}
-}
-
-func writePauseNotes(p page, run *result.Run) {
-	var notes []string
-	if run.Pauses != nil {
-		notes = run.Pauses.Notes
-	}
-	writeNotes(p, notes, run.SuggestedLogging)
+	return writePauses(w, res, style, func(p page, run *result.Run) {
+		p.facts(view.PauseFacts(run))
+		p.table(view.CPU(run))
+		writeWorstPauses(p, run)
+		writeNotes(p, orZero(run.Pauses).Notes, run.SuggestedLogging)
+	})
 }
 
 // PauseStories writes all that is known of each pause in [result.Pauses.Worst], as Text, Markdown or JSON.
 func PauseStories(w io.Writer, res *result.Result, style Style) error {
-	if style.Format == JSON {
-		return Pauses(w, res, style)
-	}
-	return writeRuns(w, res.Runs, style, func(p page, run *result.Run) {
+	return writePauses(w, res, style, func(p page, run *result.Run) {
 		if run.Pauses == nil {
 			return
 		}
@@ -55,8 +28,15 @@ func PauseStories(w io.Writer, res *result.Result, style Style) error {
 			p.facts(view.PauseStory(&pause))
 			p.table(view.PausePhases(&pause))
 		}
-		writePauseNotes(p, run)
+		writeNotes(p, run.Pauses.Notes, run.SuggestedLogging)
 	})
+}
+
+func writeWorstPauses(p page, run *result.Run) {
+	if worst := orZero(run.Pauses).Worst; len(worst) > 0 {
+		p.subheading("The longest pauses (g1refine pauses --gc ID tells all about one)", "")
+		p.facts(view.FactsOf(worst, view.PauseInBrief))
+	}
 }
 
 // pausesView is a run as the JSON of [Pauses] shows it. Its count is null for a log that has only CPU time.
@@ -85,9 +65,13 @@ type pausesView struct {
 	SuggestedLogging *string               `json:"suggested_logging"`
 }
 
-func pausesOfRuns(runs []*result.Run) []pausesView {
-	all := make([]pausesView, len(runs))
-	for i, run := range runs {
+// writePauses is [writeResult] with a JSON of its own.
+func writePauses(w io.Writer, res *result.Result, style Style, write func(page, *result.Run)) error {
+	if style.Format != JSON {
+		return writeResult(w, res, style, write)
+	}
+	all := make([]pausesView, len(res.Runs))
+	for i, run := range res.Runs {
 		p, isLogged := orZero(run.Pauses), run.Pauses != nil
 		all[i] = pausesView{
 			Number: run.Number, Sources: run.Sources, Origin: run.Origin, JDK: run.JDK, StartS: run.StartS, EndS: run.EndS,
@@ -97,7 +81,7 @@ func pausesOfRuns(runs []*result.Run) []pausesView {
 			ByKind: orEmpty(p.ByKind), Worst: orEmpty(p.Worst), Notes: orEmpty(p.Notes), SuggestedLogging: run.SuggestedLogging,
 		}
 	}
-	return all
+	return writeJSON(w, res, all)
 }
 
 // orEmpty keeps a list from being null in JSON.

@@ -38,22 +38,27 @@ type page interface {
 	paragraph(text string)
 	facts([]view.Fact)
 	table(*view.Table)
-	verdict(run *result.Run, withTitles bool)
+	verdict(*result.Run)
+	titles([]result.Finding)
 	command(lead, text string)
 	steps([]result.Step)
 	separate()
 	flush() error
 }
 
-func newPage(w io.Writer, style Style) (page, error) {
+// writePage has write lay out a page of Text or Markdown.
+func writePage(w io.Writer, style Style, write func(page)) error {
+	var p page
 	switch style.Format {
 	case Text:
-		return newTextPage(w, style.Colour), nil
+		p = newTextPage(w, style.Colour)
 	case Markdown:
-		return newMarkdownPage(w), nil
+		p = markdownPage{newBlocks(w)}
 	default:
-		return nil, fmt.Errorf("the format %q is not one for this output", style.Format)
+		return fmt.Errorf("the format %q is not one for this output", style.Format)
 	}
+	write(p)
+	return p.flush()
 }
 
 // writeResult writes JSON, or has write lay out each run.
@@ -61,20 +66,13 @@ func writeResult(w io.Writer, res *result.Result, style Style, write func(page, 
 	if style.Format == JSON {
 		return writeJSON(w, res, res.Runs)
 	}
-	return writeRuns(w, res.Runs, style, write)
-}
-
-func writeRuns(w io.Writer, runs []*result.Run, style Style, write func(page, *result.Run)) error {
-	p, err := newPage(w, style)
-	if err != nil {
-		return err
-	}
-	for _, run := range runs {
-		p.heading(view.Heading(run, len(runs)))
-		p.paragraph(view.Description(run))
-		write(p, run)
-	}
-	return p.flush()
+	return writePage(w, style, func(p page) {
+		for _, run := range res.Runs {
+			p.heading(view.Heading(run, len(res.Runs)))
+			p.paragraph(view.Description(run))
+			write(p, run)
+		}
+	})
 }
 
 func writeNotes(p page, notes []string, suggestedLogging *string) {

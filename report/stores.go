@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"strconv"
@@ -18,33 +17,31 @@ func Stores(w io.Writer, res *result.Blame, style Style) error {
 	case JSON:
 		return newJSONEncoder(w, "").Encode(res)
 	case CSV:
-		return writeStoresCSV(w, res.Stores)
+		return writeCSV(w, result.Store{}, res.Stores, storeRow)
 	}
-	p, err := newPage(w, style)
-	if err != nil || len(res.Stores) == 0 {
-		return err
-	}
-	p.heading(view.StoresHeading)
-	p.table(view.Stores(res.Stores))
-	p.separate()
-	p.paragraph(fmt.Sprintf("From %s seen to change in %s; %s did not parse. ± is the margin at 95%% confidence. "+
-		"Young is the part whose values were young objects: the next pause must scan those cards.",
-		units.Plural(res.Cards, "card"), units.Duration(res.Seconds), units.Maybe(res.UnparsedShare, units.Percent)))
-	return p.flush()
+	return writePage(w, style, func(p page) {
+		if len(res.Stores) == 0 {
+			return
+		}
+		p.heading(view.StoresHeading)
+		p.table(view.Stores(res.Stores))
+		p.separate()
+		p.paragraph(fmt.Sprintf("From %s seen to change in %s; %s did not parse. ± is the margin at 95%% confidence. "+
+			"Young is the part whose values were young objects: the next pause must scan those cards.",
+			units.Plural(res.Cards, "card"), units.Duration(res.Seconds), units.Maybe(res.UnparsedShare, units.Percent)))
+	})
 }
 
-func writeStoresCSV(w io.Writer, stores []result.Store) error {
-	number := func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
-	rows := [][]string{{"class", "field", "static", "share", "margin", "young_share", "values"}}
-	for _, s := range stores {
-		var values []string
-		for _, v := range s.Values {
-			values = append(values, v.Class+" "+number(v.Share))
-		}
-		rows = append(rows, []string{
-			textCell(s.Class), textCell(*orZero(s.Field)), strconv.FormatBool(s.IsStatic),
-			number(s.Share), number(s.Margin), number(s.YoungShare), textCell(strings.Join(values, "; ")),
-		})
+func storeRow(row *csvRow, s result.Store) {
+	var values []string
+	for _, v := range s.Values {
+		values = append(values, v.Class+" "+inFull(v.Share))
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	row.text("class", &s.Class)
+	row.text("field", s.Field)
+	row.add("static", strconv.FormatBool(s.IsStatic))
+	row.number("share", &s.Share)
+	row.number("margin", &s.Margin)
+	row.number("young_share", &s.YoungShare)
+	row.text("values", new(strings.Join(values, "; ")))
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"slices"
 
@@ -16,16 +17,13 @@ func Summary(w io.Writer, res *result.Result, style Style) error {
 	}
 	return writeResult(w, res, style, func(p page, run *result.Run) {
 		writeAccount(p, run)
-		workers := view.Workers(run)
-		if workers == nil {
-			workers = view.WorstPauses(run)
-		}
-		p.table(workers)
+		p.table(cmp.Or(view.Workers(run), view.WorstPauses(run)))
 		p.table(view.CPU(run))
 		p.table(view.Phases(run))
 		p.facts(view.Facts(run))
 		writeNotes(p, run.Notes, loggingToSuggest(res, run))
-		p.verdict(run, true)
+		p.verdict(run)
+		p.titles(run.Findings)
 	})
 }
 

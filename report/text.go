@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"strconv"
 	"strings"
@@ -74,20 +75,11 @@ func (p *textPage) heading(text string) {
 	p.wrapped(bold, text)
 }
 
-func severityColour(severity result.Severity) string {
-	switch severity {
-	case result.SeverityCritical:
-		return red
-	case result.SeverityWarning:
-		return yellow
-	default:
-		return bold
-	}
-}
+var severityColours = map[result.Severity]string{result.SeverityCritical: red, result.SeverityWarning: yellow, result.SeverityInfo: bold}
 
 func (p *textPage) subheading(text string, severity result.Severity) {
 	p.separate()
-	p.wrapped(severityColour(severity), text)
+	p.wrapped(cmp.Or(severityColours[severity], bold), text)
 	p.glue()
 }
 
@@ -116,15 +108,15 @@ func (p *textPage) facts(facts []view.Fact) {
 	}
 }
 
-func (p *textPage) verdict(run *result.Run, withTitles bool) {
+func (p *textPage) verdict(run *result.Run) {
 	p.separate()
 	attribute := map[result.Verdict]string{result.VerdictHealthy: green, result.VerdictAttention: yellow}[run.Verdict]
 	p.labelled(attribute, "Verdict", labelWidth, string(run.Verdict)+": "+run.VerdictText)
-	if !withTitles {
-		return
-	}
-	for _, f := range run.Findings {
-		p.labelled(severityColour(f.Severity), "  "+string(f.Severity), labelWidth, f.Title)
+}
+
+func (p *textPage) titles(findings []result.Finding) {
+	for _, f := range findings {
+		p.labelled(severityColours[f.Severity], "  "+string(f.Severity), labelWidth, f.Title)
 	}
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/g1refine/g1refine/report/internal/view"
@@ -55,16 +56,11 @@ func fit(t *view.Table, width int) tableLayout {
 				return l
 			}
 		}
-		next := -1
-		for i, c := range t.Columns {
-			if c.Expendable > 0 && (next < 0 || c.Expendable < t.Columns[next].Expendable) {
-				next = i
-			}
-		}
-		if next < 0 {
+		expendable := slices.DeleteFunc(slices.Clone(t.Columns), func(c view.Column) bool { return c.Expendable == 0 })
+		if len(expendable) == 0 {
 			return l
 		}
-		t.Drop(next)
+		t.Drop(slices.Index(t.Columns, slices.MinFunc(expendable, func(a, b view.Column) int { return a.Expendable - b.Expendable })))
 	}
 }
 

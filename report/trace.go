@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"time"
@@ -35,12 +36,6 @@ const (
 	maxLanes   = 16
 )
 
-func (*traceEncoder) begin(dst []byte) []byte {
-	return append(dst, `{"displayTimeUnit":"ms","traceEvents":[`...)
-}
-
-func (*traceEncoder) end(dst []byte) []byte { return append(dst, "\n]}\n"...) }
-
 func (t *traceEncoder) event(dst []byte, r *refine.Record) []byte {
 	if !r.HasTime {
 		return dst
@@ -53,7 +48,9 @@ func (t *traceEncoder) event(dst []byte, r *refine.Record) []byte {
 	case logparse.KindPause:
 		dst = t.slice(dst, r, trackPauses, r.Text(), began)
 	case logparse.KindSweep:
-		dst = t.slice(dst, r, trackSweeps, []byte("sweep"), began)
+		return t.slice(dst, r, trackSweeps, []byte("sweep"), began)
+	case logparse.KindDirtyingRate:
+		return dst // its "pending" is no backlog, nor is a sweep's
 	case logparse.KindSweepStep:
 		if string(r.Text()) == "Cycle" {
 			dst = t.slice(dst, r, trackCycles, r.Text(), began)
@@ -69,9 +66,6 @@ func (t *traceEncoder) event(dst []byte, r *refine.Record) []byte {
 		dst = t.counter(dst, r, "yellow zone", logparse.FieldYellow)
 		dst = t.counter(dst, r, "red zone", logparse.FieldRed)
 	default:
-	}
-	if r.Kind == logparse.KindSweep || r.Kind == logparse.KindDirtyingRate {
-		return dst // their "pending" is no backlog
 	}
 	return t.counter(dst, r, "backlog", logparse.FieldPending)
 }
@@ -92,7 +86,7 @@ func (t *traceEncoder) span(dst []byte, r *refine.Record) []byte {
 	}
 	// Its start is not logged, so it is a moment and not a stretch.
 	dst = t.open(dst, r, trackWorker0+int(worker), "i", []byte(name), r.At)
-	return append(appendJSONObject(append(dst, `,"s":"t","args":`...), r.Event), '}')
+	return appendArgs(append(dst, `,"s":"t"`...), r.Event)
 }
 
 // makeRoom finds a slice a place where it crosses no other, which Perfetto does not allow.
@@ -113,8 +107,14 @@ func (t *traceEncoder) slice(dst []byte, r *refine.Record, thread int, name []by
 	ended := max(began, r.At)
 	dst = t.open(dst, r, thread, "X", name, began)
 	t.endOf[track{r.Run, thread}] = ended
-	dst = appendThousandths(append(dst, `,"dur":`...), int64(ended-began))
-	return append(appendJSONObject(append(dst, `,"args":`...), r.Event), '}')
+	return appendArgs(appendThousandths(append(dst, `,"dur":`...), int64(ended-began)), r.Event)
+}
+
+// appendArgs ends an event's object with its fields.
+func appendArgs(dst []byte, e *logparse.Event) []byte {
+	dst = append(dst, `,"args":{`...)
+	members := bytes.TrimPrefix(appendJSONValues(dst, e)[len(dst):], []byte(","))
+	return append(append(dst, members...), "}}"...)
 }
 
 func (t *traceEncoder) counter(dst []byte, r *refine.Record, name string, f logparse.Field) []byte {

@@ -2,6 +2,7 @@
 package cputime
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -9,8 +10,8 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// Control names the control thread of JDK 26 and later, where the workers go by their ids.
-const Control = "control"
+// control names the control thread of JDK 26 and later, where the workers go by their ids.
+const control = "control"
 
 // Counters only grow while a log is followed. A figure that the system does not give is nil.
 type Counters struct {
@@ -39,13 +40,13 @@ func Of(res *result.Result) *Counters {
 		}
 		more := &Counters{SampledMs: (*cpu.ToS - *cpu.FromS) * 1000, PauseThreadsMs: cpu.PauseThreadsMs, ProcessMs: cpu.ProcessMs, ThrottledMs: cpu.ThrottledMs}
 		for _, thread := range cpu.Threads {
-			worker := Control
+			worker := control
 			if thread.Worker != nil {
 				worker = strconv.Itoa(*thread.Worker)
 			}
 			more.Threads = append(more.Threads, Thread{worker, thread.CPUMs, thread.WaitMs})
 		}
-		c = c.plus(more, 1)
+		c = cmp.Or(c, &Counters{}).plus(more, 1)
 	}
 	return c
 }
@@ -60,9 +61,6 @@ func (c *Counters) Since(before *Counters) *Counters {
 
 // Thread returns nil for a thread without samples.
 func (c *Counters) Thread(worker string) *Thread {
-	if c == nil {
-		return nil
-	}
 	if i := slices.IndexFunc(c.Threads, func(t Thread) bool { return t.Worker == worker }); i >= 0 {
 		return &c.Threads[i]
 	}
@@ -71,9 +69,6 @@ func (c *Counters) Thread(worker string) *Thread {
 
 // plus returns c + sign × other, to the microsecond.
 func (c *Counters) plus(other *Counters, sign float64) *Counters {
-	if c == nil {
-		c = &Counters{}
-	}
 	add := func(a, b *float64) *float64 {
 		if b == nil {
 			return a

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/g1refine/g1refine/refine/result"
+	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // maxBoxes is more workers than a picture has room for.
@@ -17,7 +18,7 @@ func (s *scene) distribution(scale Scale) *Panel {
 		names, rates = append(names, strconv.Itoa(w.ID)), append(rates, w.Rate)
 	}
 	p := boxPanel("worker", scale, append(names, "all"), append(rates, s.Total.Rate))
-	if s.isEstimated() {
+	if view.IsRateEstimated(s.Run) {
 		p.Title, p.Unit = "Estimated rates of working spans", "cards/ms, estimated"
 	}
 	switch {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
+	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // cloud is the marks of one worker or run: rates, each with the cards that it held for.
@@ -48,7 +49,7 @@ func (s *scene) marksSpans() bool {
 }
 
 // hasCoarseClock reports whether single spans are too short for the clock to give their rates.
-func (s *scene) hasCoarseClock() bool { return s.isEstimated() && s.Total.Rate.P50 == nil }
+func (s *scene) hasCoarseClock() bool { return view.IsRateEstimated(s.Run) && s.Total.Rate.P50 == nil }
 
 // leastWorkMs is the time that work must take for the clock to give its rate.
 func (s *scene) leastWorkMs() float64 {

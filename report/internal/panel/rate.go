@@ -6,12 +6,13 @@ import (
 
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
+	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 const curveWidth = 2
 
 func (s *scene) rate(p *Panel) {
-	if s.isEstimated() {
+	if view.IsRateEstimated(s.Run) {
 		p.Title, p.Unit = "Estimated refinement rate", "cards/ms, estimated"
 	}
 	const allMarks = 1300

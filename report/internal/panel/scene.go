@@ -87,10 +87,6 @@ func newScene(run *result.Run) *scene {
 	return &scene{run, timeAxis(run.Timeline.StartS, *run.EndS, name, zero)}
 }
 
-func (s *scene) isEstimated() bool {
-	return s.Total.Rate != nil && s.Total.Rate.Basis == result.BasisEstimated
-}
-
 // lacks reports whether a panel is empty. If so, its note says what logging would fill it, from which release on.
 func (s *scene) lacks(p *Panel, what, selector string, since int) bool {
 	switch {

@@ -38,7 +38,7 @@ func shareOf(share, whole string) string {
 
 // stoppedText gives the bounds where the log has no phase rows.
 func stoppedText(c *result.Cost) string {
-	least, most := phrase("%s", c.StoppedShare, units.Percent), phrase("%s", c.StoppedShareAtMost, units.Percent)
+	least, most := Text(c.StoppedShare, units.Percent), Text(c.StoppedShareAtMost, units.Percent)
 	switch {
 	case least == "":
 		return phrase("up to %s", c.StoppedShareAtMost, units.Percent)
@@ -67,12 +67,12 @@ func applicationText(c *result.Cost) string {
 	if c.ApplicationEstimated {
 		return phrase("about %s", c.ApplicationShare, units.Percent)
 	}
-	return phrase("%s", c.ApplicationShare, units.Percent)
+	return Text(c.ApplicationShare, units.Percent)
 }
 
 func workersText(c *result.Cost) string {
 	if c.WorkersShare == nil {
-		return phrase("%s", c.WorkersThreads, threads)
+		return Text(c.WorkersThreads, threads)
 	}
 	text := units.Percent(*c.WorkersShare) + " of " + units.Amount(*c.CPUs, "CPU")
 	if !c.WorkersMeasured && *c.WorkersShare > 0 {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -83,16 +84,7 @@ func ComparedNotes(c *compare.Comparison) []Fact {
 	if slices.ContainsFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.Decides }) {
 		notes = append(notes, Fact{Label: "Key", Text: "* marks the figures that decide. Findings and the other figures only explain."})
 	}
-	return append(notes, Caveats(c)...)
-}
-
-// Caveats gives what cannot be concluded from a comparison.
-func Caveats(c *compare.Comparison) []Fact {
-	notes := make([]Fact, len(c.Caveats))
-	for i, caveat := range c.Caveats {
-		notes[i] = Fact{Label: "Note", Text: caveat}
-	}
-	return notes
+	return append(notes, Each("Note", c.Caveats)...)
 }
 
 // IsExperiment reports whether the sides are candidates that were run in rounds.
@@ -107,11 +99,8 @@ func KeptFlags(c *compare.Comparison) string {
 }
 
 // Offers gives the best side for each other goal.
-func Offers(c *compare.Comparison) (facts []Fact) {
-	for _, offer := range c.Offers {
-		facts = append(facts, Fact{Label: "For " + string(offer.Goal), Text: offer.Text})
-	}
-	return facts
+func Offers(c *compare.Comparison) []Fact {
+	return FactsOf(c.Offers, func(o compare.Offer) (string, string) { return "For " + string(o.Goal), o.Text })
 }
 
 // candidateColumns are those that [Candidates] may have, in order, by the figures' ids.
@@ -178,7 +167,7 @@ func CandidateFacts(c *compare.Comparison) []Fact {
 			facts = append(facts, Fact{Label: "Failed", Text: side.Label + ". " + side.Summary})
 		}
 	}
-	return append(facts, Caveats(c)...)
+	return append(facts, Each("Note", c.Caveats)...)
 }
 
 func conclusionOf(side *compare.ComparedSide) string {
@@ -261,8 +250,5 @@ func verdictsText(verdicts []result.Verdict) string {
 		}
 		parts = append(parts, fmt.Sprintf("%d %s", n, verdict))
 	}
-	if parts == nil {
-		return "no run"
-	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), "no run")
 }

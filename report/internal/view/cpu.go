@@ -17,14 +17,8 @@ func CPU(run *result.Run) *Table {
 	}
 	t := &Table{Columns: []Column{
 		{Name: "thread", IsText: true}, {Name: "CPU ms"}, {Name: "wait ms"},
-		{Name: "cards/CPU ms"}, {Name: "cards/elapsed ms"},
+		{Name: Estimated("cards/CPU ms", run.Total.CardsEstimated)}, {Name: Estimated("cards/elapsed ms", IsRateEstimated(run))},
 	}}
-	if run.Total.CardsEstimated {
-		t.Columns[3].Name = "est. " + t.Columns[3].Name
-	}
-	if rate := run.Total.Rate; rate != nil && rate.Basis == result.BasisEstimated {
-		t.Columns[4].Name = "est. " + t.Columns[4].Name
-	}
 	row := func(name string, cpuMs float64, waitMs, cpuRate *float64, elapsed *result.Rate) []string {
 		return []string{
 			name, units.Count(cpuMs), units.Maybe(waitMs, units.Count), units.Maybe(cpuRate, units.Whole), units.Maybe(RateFigures(elapsed)[0], units.Whole),
@@ -54,13 +48,10 @@ func elapsedRate(run *result.Run, worker *int) *result.Rate {
 	return run.Workers[i].Rate
 }
 
-func cpuText(cpu *result.CPU) string {
-	if cpu == nil {
-		return ""
-	}
+func cpuText(cpu result.CPU) string {
 	own := "refinement threads used " + units.Millis(cpu.RefinementMs)
 	if cpu.Share != nil && cpu.CPUs != nil {
-		own += fmt.Sprintf(" (%s of %s)", units.Percent(*cpu.Share), cpuCount(*cpu.CPUs))
+		own += fmt.Sprintf(" (%s of %s)", units.Percent(*cpu.Share), units.Amount(*cpu.CPUs, "CPU"))
 	}
 	var throttled string
 	if cpu.ThrottledShare != nil && *cpu.ThrottledShare > 0 {
@@ -77,12 +68,4 @@ func cpuText(cpu *result.CPU) string {
 	}
 	return basis + ": " + join("; ", own+phrase(" and waited %s for a CPU", cpu.WaitMs, units.Millis), phrase("pause threads used %s", cpu.PauseThreadsMs, units.Millis),
 		phrase("the whole process used %s", cpu.ProcessMs, units.Millis), throttled)
-}
-
-// cpuCount keeps the fraction of a quota.
-func cpuCount(cpus float64) string {
-	if cpus == 1 {
-		return "1 CPU"
-	}
-	return units.Number(cpus) + " CPUs"
 }

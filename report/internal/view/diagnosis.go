@@ -45,7 +45,7 @@ func FindingInBrief(f *result.Finding) []Fact {
 	if len(f.Causes) > 0 {
 		why = cmp.Or(f.Causes[0].Text, f.Causes[0].ID)
 	}
-	return Known([]Fact{{"When", f.When}, {"Why", why}})
+	return known([]Fact{{"When", f.When}, {"Why", why}})
 }
 
 // FindingInFull gives all of a finding but its remedies, which the plan has. It leaves out the causes' shares, which overlap.
@@ -55,5 +55,5 @@ func FindingInFull(f *result.Finding) []Fact {
 		facts = append(facts, Fact{"Cause", join(" ", cause.Text, "["+cause.ID+"]")})
 	}
 	facts = append(facts, Each("Evidence", f.Evidence)...)
-	return Known(append(facts, Fact{"Threshold", f.Threshold}, Fact{"Where", where(f)}))
+	return known(append(facts, Fact{"Threshold", f.Threshold}, Fact{"Where", where(f)}))
 }

@@ -45,8 +45,8 @@ func Description(run *result.Run) string {
 	if run.JDK == nil {
 		jdk += " by its wording"
 	}
-	return join(", ", jdk, phrase("%s", run.Config.CPUs, counted("CPU")), phrase("up to %s", run.Config.RefinementWorkers, counted("worker")),
-		phrase("%s to ", run.StartS, units.Seconds)+phrase("%s", run.EndS, units.Seconds), phrase("from %s", run.StartTime, strings.Clone))
+	return join(", ", jdk, Text(run.Config.CPUs, counted("CPU")), phrase("up to %s", run.Config.RefinementWorkers, counted("worker")),
+		phrase("%s to ", run.StartS, units.Seconds)+Text(run.EndS, units.Seconds), phrase("from %s", run.StartTime, strings.Clone))
 }
 
 // Fact is a labelled sentence about a run.
@@ -54,25 +54,30 @@ type Fact struct{ Label, Text string }
 
 // Facts says who did the work, and how the backlog and the pauses fared.
 func Facts(run *result.Run) []Fact {
-	return Known([]Fact{
-		{"Test", testText(run)}, {"Sweeps", sweepsText(run.Sweeps)}, {"Refined", refinedText(run)},
-		{"Dirtied", dirtiedText(run)}, {"Backlog", backlogText(run.Backlog)}, {"Controller", controllerText(run)},
-		{"Predicted", predictionsText(&run.Controller)}, {"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)},
-		{"Pending", costText(run.CardCost)}, {"CPU", cpuText(run.CPU)},
+	return known([]Fact{
+		{"Test", testText(run)}, {"Sweeps", Text(run.Sweeps, sweepsText)}, {"Refined", refinedText(run)},
+		{"Dirtied", dirtiedText(run)}, {"Backlog", Text(run.Backlog, backlogText)}, {"Controller", controllerText(run)},
+		{"Predicted", predictionsText(&run.Controller)}, {"Pauses", Text(run.Pauses, pausesText)}, {"Lengths", lengthsText(run.Pauses)},
+		{"Pending", Text(run.CardCost, costText)}, {"CPU", Text(run.CPU, cpuText)},
 	})
 }
 
-// Each gives every text the same label.
-func Each(label string, texts []string) []Fact {
-	facts := make([]Fact, len(texts))
-	for i, text := range texts {
-		facts[i] = Fact{label, text}
+// FactsOf makes a fact of each item.
+func FactsOf[T any](items []T, tell func(T) (label, text string)) []Fact {
+	facts := make([]Fact, len(items))
+	for i, item := range items {
+		facts[i].Label, facts[i].Text = tell(item)
 	}
 	return facts
 }
 
-// Known leaves out the facts that have no text.
-func Known(facts []Fact) []Fact {
+// Each gives every text the same label.
+func Each(label string, texts []string) []Fact {
+	return FactsOf(texts, func(text string) (string, string) { return label, text })
+}
+
+// known leaves out the facts that have no text.
+func known(facts []Fact) []Fact {
 	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
 }
 
@@ -91,10 +96,7 @@ func testText(run *result.Run) string {
 	return text
 }
 
-func sweepsText(s *result.Sweeps) string {
-	if s == nil {
-		return ""
-	}
+func sweepsText(s result.Sweeps) string {
 	return join("; ", units.Count(s.Count)+phrase(", %s cut short by a pause", s.Interrupted, units.Count),
 		phrase("they scanned %s cards", s.ScannedCards, units.Count)+phrase(" and refined %s", s.RefinedCards, units.Count)+
 			phrase(" in %s of wall time", s.WallMs, units.Millis)+phrase(" (%s cards/ms for the whole pool)", s.PoolRate, units.Whole),
@@ -150,11 +152,8 @@ func BacklogUnit(b *result.Backlog) string {
 	return *b.Unit
 }
 
-func backlogText(b *result.Backlog) string {
-	if b == nil {
-		return ""
-	}
-	text := "up to " + units.Count(b.Max) + " " + BacklogUnit(b)
+func backlogText(b result.Backlog) string {
+	text := "up to " + units.Count(b.Max) + " " + BacklogUnit(&b)
 	if b.AtPause != nil {
 		text += "; pauses found " + units.Whole(b.AtPause.Mean) + " on average and " + units.Count(b.AtPause.Max) + " at most"
 	}
@@ -180,10 +179,7 @@ func predictionsText(c *result.Controller) string {
 		phrase("; %s of ", c.CameEarly, units.Count) + phrase("%s came in under half the time predicted", c.Predicted, counted("collection"))
 }
 
-func costText(c *result.CardCost) string {
-	if c == nil {
-		return ""
-	}
+func costText(c result.CardCost) string {
 	return "cards cost " + units.Number(c.MeanMs) + " ms a pause on average and " + units.Number(c.MaxMs) + " ms at most" +
 		phrase(", against a budget of %s ms", c.BudgetMs, units.Number) + phrase(" (%s times)", c.Ratio, units.Number)
 }

@@ -12,16 +12,13 @@ import (
 
 // PauseFacts sums up a run's pauses, with what else any G1 log can show of refinement.
 func PauseFacts(run *result.Run) []Fact {
-	return Known([]Fact{
-		{"Pauses", pausesText(run.Pauses)}, {"Lengths", lengthsText(run.Pauses)}, {"Cards", pauseShareText(&run.Cost)}, {"Pending", cardShareText(run.Pauses)},
-		{"Sweeps", sweepsText(run.Sweeps)}, {"CPU", cpuText(run.CPU)},
+	return known([]Fact{
+		{"Pauses", Text(run.Pauses, pausesText)}, {"Lengths", lengthsText(run.Pauses)}, {"Cards", pauseShareText(&run.Cost)},
+		{"Pending", cardShareText(run.Pauses)}, {"Sweeps", Text(run.Sweeps, sweepsText)}, {"CPU", Text(run.CPU, cpuText)},
 	})
 }
 
-func pausesText(p *result.Pauses) string {
-	if p == nil {
-		return ""
-	}
+func pausesText(p result.Pauses) string {
 	kinds := make([]string, len(p.ByKind))
 	for i, kind := range p.ByKind {
 		kinds[i] = units.Count(kind.Count) + " " + kind.Kind
@@ -44,7 +41,7 @@ func cardShareText(p *result.Pauses) string {
 	if p == nil || p.CardMs == nil {
 		return ""
 	}
-	return join(", ", "cards cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), phrase("%s", p.CardBasis, cardBasisText))
+	return join(", ", "cards cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), Text(p.CardBasis, cardBasisText))
 }
 
 func cardBasisText(basis result.CardBasis) string {
@@ -82,14 +79,14 @@ func WorstPauses(run *result.Run) *Table {
 }
 
 // PauseInBrief gives a pause's length and time, and why it took so long.
-func PauseInBrief(p *result.Pause) Fact {
+func PauseInBrief(p result.Pause) (name, text string) {
 	lead := units.Millis(p.Ms) + phrase(" at %s", p.TimeS, units.Seconds) + ", " + p.Kind + "."
 	const shownReasons = 3
-	text := join(" ", lead, strings.Join(p.Reasons[:min(len(p.Reasons), shownReasons)], " "))
+	text = join(" ", lead, strings.Join(p.Reasons[:min(len(p.Reasons), shownReasons)], " "))
 	if len(p.Causes) > 0 {
 		text += " [" + strings.Join(p.Causes, ", ") + "]"
 	}
-	return Fact{PauseName(p), text}
+	return PauseName(&p), text
 }
 
 // PauseHeading heads a pause's story.
@@ -99,13 +96,13 @@ func PauseHeading(p *result.Pause) string {
 
 // PauseStory tells all that the log shows of a pause and of the interval before it, but for [PausePhases].
 func PauseStory(p *result.Pause) []Fact {
-	pending := join(", ", phrase("%s", p.CardMs, units.Millis), phrase("%s", p.CardBasis, cardBasisText), phrase("against a budget of %s", p.BudgetMs, units.Millis))
+	pending := join(", ", Text(p.CardMs, units.Millis), Text(p.CardBasis, cardBasisText), phrase("against a budget of %s", p.BudgetMs, units.Millis))
 	facts := append(Each("Why", p.Reasons), Fact{"Cards", phrase("%s in all", p.CostMs, units.Millis)}, Fact{"Pending", pending},
 		Fact{"Found", foundText(p)}, Fact{"CPU", phrase("%s (User + Sys)"+phrase(" for %s", p.Threads, counted("thread")), p.CPUMs, units.Millis)})
 	if before := p.Before; before != nil {
 		facts = append(facts, Fact{"Before", intervalText(before)}, Fact{"Refined", intervalWorkText(before)}, Fact{"Predicted", intervalPredictionText(before)})
 	}
-	return Known(append(facts, Fact{"Where", place(p.Path, p.Line)}))
+	return known(append(facts, Fact{"Where", place(p.Path, p.Line)}))
 }
 
 func foundText(p *result.Pause) string {

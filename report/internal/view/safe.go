@@ -14,15 +14,11 @@ func Safe(text string) string {
 		return text
 	}
 	var b strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if isUnsafe(r) {
-			quoted := strconv.QuoteToASCII(text[:size])
-			b.WriteString(quoted[1 : len(quoted)-1])
-		} else {
-			b.WriteString(text[:size])
+	for char := range strings.SplitSeq(text, "") {
+		if strings.ContainsFunc(char, isUnsafe) {
+			char = strings.Trim(strconv.QuoteToASCII(char), `"`)
 		}
-		text = text[size:]
+		b.WriteString(char)
 	}
 	return b.String()
 }

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -25,14 +26,6 @@ type Column struct {
 	IsText bool
 	// Expendable orders the columns that a narrow page may drop, from 1.
 	Expendable int
-}
-
-// Title is the column's name where groups cannot be shown.
-func (c Column) Title() string {
-	if c.Group == "" {
-		return c.Name
-	}
-	return c.Name + " " + c.Group
 }
 
 // AllRows returns the rows with the footer.
@@ -78,13 +71,7 @@ func (t *Table) trimmed() *Table {
 
 // Workers returns the table of a run's workers and their total, or nil if there is nothing to show.
 func Workers(run *result.Run) *Table {
-	rates, cards := "cards/ms", "cards"
-	if rate := run.Total.Rate; rate != nil && rate.Basis == result.BasisEstimated {
-		rates = "est. cards/ms"
-	}
-	if run.Total.CardsEstimated {
-		cards = "est. cards"
-	}
+	rates, cards := Estimated("cards/ms", IsRateEstimated(run)), Estimated("cards", run.Total.CardsEstimated)
 	t := &Table{Columns: []Column{
 		{Name: "worker", IsText: true}, {Name: "activations", Expendable: 6}, {Name: "spans"}, {Name: "idle", Expendable: 4},
 		{Name: "buffers", Expendable: 7}, {Name: cards}, {Name: "share", Expendable: 8}, {Name: "busy ms"}, {Name: "active ms"},
@@ -114,6 +101,11 @@ func workRow(label string, w *result.Work) []string {
 		row = append(row, units.Maybe(v, units.Whole))
 	}
 	return row
+}
+
+// IsRateEstimated reports whether a run's rates are worked out from its clock.
+func IsRateEstimated(run *result.Run) bool {
+	return run.Total.Rate != nil && run.Total.Rate.Basis == result.BasisEstimated
 }
 
 // RateFigures returns mean, min, p50, p90, p99 and max.
@@ -150,14 +142,7 @@ func Phases(run *result.Run) *Table {
 	if run.Test == nil {
 		return nil
 	}
-	score := "score"
-	if run.Test.Unit != nil {
-		score = *run.Test.Unit
-	}
-	rate := "cards/ms"
-	if run.Total.Rate != nil && run.Total.Rate.Basis == result.BasisEstimated {
-		rate = "est. " + rate
-	}
+	score, rate := *cmp.Or(run.Test.Unit, new("score")), Estimated("cards/ms", IsRateEstimated(run))
 	t := &Table{Columns: []Column{
 		{Name: "phase", IsText: true}, {Name: "iterations"}, {Name: score}, {Name: "workers' cards"}, {Name: rate},
 		{Name: "mutators' cards"}, {Name: "pauses"}, {Name: "pause ms"},
