@@ -4,27 +4,22 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/recorder"
 
 	"github.com/g1refine/g1refine/report/internal/panel"
 )
 
 // Lengths, in points. Every panel's data lies between the same margins, so that panels line up.
 const (
-	pictureWidth  vg.Length = 780
-	leftMargin    vg.Length = 66
-	rightMargin   vg.Length = 22
-	edge          vg.Length = 10
-	panelHeight   vg.Length = 180
-	noteHeight    vg.Length = 40
-	headingHeight vg.Length = 27
-	lineHeight    vg.Length = 13
-	titleHeight   vg.Length = 24
-	tickHeight    vg.Length = 20
-	labelHeight   vg.Length = 16
+	pictureWidth vg.Length = 780
+	leftMargin   vg.Length = 66
+	rightMargin  vg.Length = 22
+	edge         vg.Length = 10
+	panelHeight  vg.Length = 180
+	tickLength   vg.Length = 3
 )
 
 // figure is a whole picture.
@@ -39,121 +34,97 @@ type section struct {
 	panels          []*panel.Panel
 }
 
-func (s *section) isLastWithAxes(i int) bool {
-	return !slices.ContainsFunc(s.panels[i+1:], func(p *panel.Panel) bool { return p.Note == "" })
+// sheet is a canvas that is filled from the top.
+type sheet struct {
+	*figure
+	draw.Canvas
 }
 
-func (f *figure) heightOf(s *section, i int) vg.Length {
-	p := s.panels[i]
-	if p.Note != "" {
-		return titleHeight + noteHeight
-	}
-	_, legendHeight := f.legendOf(p)
-	height := titleHeight + legendHeight + panelHeight*vg.Length(p.Height) + tickHeight
-	if s.isLastWithAxes(i) {
-		height += labelHeight
-	}
-	return height
+// take returns so much of what is left, between the margins.
+func (s *sheet) take(height vg.Length) surface {
+	band := draw.Crop(s.Canvas, leftMargin, -rightMargin, s.Size().Y-height, 0)
+	s.Max.Y -= height
+	return surface{band}
 }
 
+// height is found by a trial drawing.
 func (f *figure) height() vg.Length {
-	height := edge
-	for _, s := range f.sections {
-		height += headingHeight + lineHeight*vg.Length(len(wrap(s.subtitle)))
-		for i := range s.panels {
-			height += f.heightOf(&s, i)
-		}
-	}
-	return vg.Length(math.Ceil(float64(height)))
+	return vg.Length(math.Ceil(float64(edge - f.draw(draw.NewCanvas(&recorder.Canvas{}, pictureWidth, 0)))))
 }
 
-func (f *figure) draw(c draw.Canvas) {
-	top := c.Max.Y
-	for _, s := range f.sections {
-		f.text(c, textStyle(14, ink), edge, top-23, s.title)
-		top -= headingHeight
-		for _, line := range wrap(s.subtitle) {
-			top -= lineHeight
-			f.text(c, subtitleStyle, edge, top+2, line)
+// draw returns the y at which it ended.
+func (f *figure) draw(c draw.Canvas) vg.Length {
+	const headingHeight, lineHeight = 27, 13
+	s := &sheet{f, c}
+	for _, section := range f.sections {
+		s.text(textStyle(14, ink), edge, s.take(headingHeight).Min.Y+4, section.title)
+		for _, line := range wrap(section.subtitle) {
+			s.text(subtitleStyle, edge, s.take(lineHeight).Min.Y+2, line)
 		}
-		for i, p := range s.panels {
-			area := c
-			area.Max.Y, area.Min.Y = top, top-f.heightOf(&s, i)
-			f.drawPanel(area, p, s.isLastWithAxes(i))
-			top = area.Min.Y
+		for i, p := range section.panels {
+			s.panel(p, !slices.ContainsFunc(section.panels[i+1:], func(later *panel.Panel) bool { return later.Note == "" }))
 		}
 	}
+	return s.Max.Y
 }
 
 // text writes a line from x, as far as the picture's edge, and returns where it ends.
-func (f *figure) text(c draw.Canvas, style text.Style, x, y vg.Length, label string) vg.Length {
-	label = f.legible(label, style, pictureWidth-edge-x)
-	c.FillText(style, vg.Point{X: x, Y: y}, label)
+func (s *sheet) text(style text.Style, x, y vg.Length, label string) vg.Length {
+	label = s.legible(label, style, pictureWidth-edge-x)
+	s.FillText(style, vg.Point{X: x, Y: y}, label)
 	return x + style.Width(label)
 }
 
-func (f *figure) drawPanel(c draw.Canvas, p *panel.Panel, hasXLabel bool) {
-	baseline := c.Max.Y - titleHeight + 4
-	end := f.text(c, textStyle(11, ink), leftMargin, baseline, p.Title)
-	c.Max.Y -= titleHeight
+func (s *sheet) panel(p *panel.Panel, hasXLabel bool) {
+	const titleHeight, noteHeight, labelHeight = 24, 34, 16
+	baseline := s.take(titleHeight).Min.Y + 4
+	end := s.text(textStyle(11, ink), leftMargin, baseline, p.Title)
 	if p.Note != "" {
-		box := vg.Rectangle{Min: vg.Point{X: leftMargin, Y: c.Min.Y + 6}, Max: vg.Point{X: pictureWidth - rightMargin, Y: c.Max.Y}}
-		c.SetColor(noteGrey)
-		c.Fill(box.Path())
-		f.text(c, textStyle(10.5, ink), leftMargin+edge, (box.Min.Y+box.Max.Y)/2-6, p.Note)
+		box := s.take(noteHeight)
+		s.SetColor(noteGrey)
+		s.Fill(box.Path())
+		s.text(textStyle(10.5, ink), leftMargin+edge, box.Y(0.5)-6, p.Note)
 		return
 	}
-	f.text(c, textStyle(9, muted), end+edge, baseline+0.5, p.Remark)
-	legend, legendHeight := f.legendOf(p)
-	f.drawLegend(c, legend)
-	c.Max.Y -= legendHeight
-
-	frame := p.Frame()
-	axes := f.axes(p, frame, hasXLabel)
-	// The axes take what room their labels need; move them until the data lies between the margins.
-	data := axes.DataCanvas(c)
-	for range 2 {
-		c.Min.X += leftMargin - data.Min.X
-		c.Max.X += pictureWidth - rightMargin - data.Max.X
-		data = axes.DataCanvas(c)
-	}
-	s := surface{data}
-	if p.Scale != panel.ScaleLanes {
-		for _, tick := range frame.Ticks() {
-			c.StrokeLine2(draw.LineStyle{Color: gridGrey, Width: 0.5}, s.Min.X, s.Y(tick.At), s.Max.X, s.Y(tick.At))
-		}
-	}
+	s.text(textStyle(9, muted), end+edge, baseline+0.5, p.Remark)
+	s.legend(p)
+	data, frame := s.take(panelHeight*vg.Length(p.Height)+4), p.Frame()
+	s.yAxis(data, p, frame.Ticks())
 	for _, layer := range p.Layers() {
-		least := panel.Point{X: max(layer.Pen.Width, 0.6) / s.Size().X.Points(), Y: 0.8 / s.Size().Y.Points()}
-		s.paint(layer.Shape, layer.Pen, frame.Trace(layer, least))
+		least := panel.Point{X: max(layer.Pen.Width, 0.6) / data.Size().X.Points(), Y: 0.8 / data.Size().Y.Points()}
+		data.paint(layer.Shape, layer.Pen, frame.Trace(layer, least))
 	}
-	axes.Draw(c)
-}
-
-// axes run from 0 to 1 with given ticks, since the library's own search for ticks hangs on some ranges.
-func (f *figure) axes(p *panel.Panel, frame panel.Frame, hasXLabel bool) *plot.Plot {
-	axes := plot.New()
-	axes.BackgroundColor = nil
-	axes.X.Tick.Marker, axes.Y.Tick.Marker = f.ticker(p.X.Ticks(10)), f.ticker(frame.Ticks())
-	axes.Y.Label.Text, axes.Y.Label.Padding = p.Unit, 4
+	s.xAxis(p.X.Ticks(10))
 	if hasXLabel {
-		axes.X.Label.Text = p.X.Label
+		s.FillText(axisStyle(draw.XCenter, draw.YTop), vg.Point{X: data.X(0.5), Y: s.take(labelHeight).Max.Y}, p.X.Label)
 	}
-	small := textStyle(9, muted)
-	for _, axis := range []*plot.Axis{&axes.X, &axes.Y} {
-		axis.Min, axis.Max = 0, 1
-		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = small.Font, muted
-		axis.Tick.Label.Font, axis.Tick.Label.Color = small.Font, muted
-		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = muted, muted, 3, 0
-	}
-	return axes
 }
 
-func (f *figure) ticker(ticks []panel.Tick) plot.ConstantTicks {
-	var marks plot.ConstantTicks
+func (s *sheet) yAxis(data surface, p *panel.Panel, ticks []panel.Tick) {
+	style, widest := axisStyle(draw.XRight, draw.YCenter), vg.Length(0)
+	s.StrokeLine2(axisLine, leftMargin, data.Min.Y, leftMargin, data.Max.Y)
 	for _, tick := range ticks {
-		room := max(60, (pictureWidth-leftMargin-rightMargin)/vg.Length(len(ticks))-6)
-		marks = append(marks, plot.Tick{Value: tick.At, Label: f.legible(tick.Label, textStyle(9, muted), room)})
+		y := data.Y(tick.At)
+		if p.Scale != panel.ScaleLanes {
+			s.StrokeLine2(gridLine, leftMargin, y, data.Max.X, y)
+		}
+		s.StrokeLine2(axisLine, leftMargin-tickLength, y, leftMargin, y)
+		s.FillText(style, vg.Point{X: leftMargin - 2*tickLength, Y: y}, tick.Label)
+		widest = max(widest, style.Width(tick.Label))
 	}
-	return marks
+	style = axisStyle(draw.XCenter, draw.YBottom)
+	style.Rotation = math.Pi / 2
+	s.FillText(style, vg.Point{X: leftMargin - tickLength - widest - edge, Y: data.Y(0.5)}, p.Unit)
+}
+
+func (s *sheet) xAxis(ticks []panel.Tick) {
+	const height = 16
+	band, style := s.take(height), axisStyle(draw.XCenter, draw.YTop)
+	top := band.Max.Y
+	s.StrokeLine2(axisLine, band.Min.X, top, band.Max.X, top)
+	for _, tick := range ticks {
+		x, room := band.X(tick.At), max(60, band.Size().X/vg.Length(len(ticks))-6)
+		s.StrokeLine2(axisLine, x, top, x, top-tickLength)
+		s.FillText(style, vg.Point{X: x, Y: top - tickLength}, s.legible(tick.Label, style, room))
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/g1refine/g1refine/report/internal/panel"
 	"github.com/g1refine/g1refine/report/internal/view"
@@ -16,8 +17,9 @@ import (
 var (
 	ink      = rgb(0x222222)
 	muted    = rgb(0x666666)
-	gridGrey = rgb(0xE6E6E6)
 	noteGrey = rgb(0xF2F2F2)
+	axisLine = draw.LineStyle{Color: muted, Width: 0.5}
+	gridLine = draw.LineStyle{Color: rgb(0xE6E6E6), Width: 0.5}
 )
 
 func rgb(hex uint32) color.NRGBA {
@@ -34,6 +36,12 @@ func textStyle(size vg.Length, colour color.Color) text.Style {
 	return text.Style{
 		Color: colour, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler,
 	}
+}
+
+func axisStyle(x text.XAlignment, y text.YAlignment) text.Style {
+	style := textStyle(9, muted)
+	style.XAlign, style.YAlign = x, y
+	return style
 }
 
 var subtitleStyle = textStyle(9.5, muted)

@@ -80,26 +80,16 @@ func (p *Panel) addClouds(clouds ...cloud) {
 			exactCards = append(exactCards, m.sum)
 		}
 	}
-	bySize := func(marks []Segment, most float64) (sorted [sizes][]Segment) {
-		for size := range sorted {
-			sorted[size] = []Segment{}
-		}
-		for _, m := range marks {
-			size := int(min(max(math.Log2((most+1)/(m.sum+1))+0.5, 0), sizes-1))
-			sorted[size] = append(sorted[size], m)
-		}
-		return sorted
+	ofSize := func(size int, marks []Segment, most float64) []Segment {
+		return slices.DeleteFunc(slices.Clone(marks), func(m Segment) bool {
+			return size != int(min(max(math.Log2((most+1)/(m.sum+1))+0.5, 0), sizes-1))
+		})
 	}
 	most, mostExact, widest := nearlyGreatest(cards), nearlyGreatest(exactCards), min(max(240/math.Sqrt(float64(len(cards))), 6), 12)
 	for _, c := range clouds {
-		dots, exact := bySize(c.marks, most), bySize(c.exact, mostExact)
 		for size := range sizes {
 			pen := Pen{Colour: c.colour, Fade: 0.6, Width: max(widest/math.Pow(2, float64(size)/2), 2.6)}
-			series := Series{Name: c.name, Shape: Dots, Pen: pen, Segments: dots[size]}
-			if c.exact != nil {
-				series.Exact = exact[size]
-			}
-			p.add(series)
+			p.add(Series{Name: c.name, Shape: Dots, Pen: pen, Segments: ofSize(size, c.marks, most), Exact: ofSize(size, c.exact, mostExact)})
 		}
 	}
 }
