@@ -141,6 +141,8 @@ func TestE2EPageZoomsByMouseAndKeyboard(t *testing.T) {
 	b.wantView(12.5, 14.5)
 	b.do(chromedp.KeyEvent("0"))
 	b.wantWhole()
+	// Ctrl and the wheel must not zoom the page as well.
+	b.want(`$(".plot").dispatchEvent(new WheelEvent("wheel", {ctrlKey: true, cancelable: true, deltaY: 50}))`, "false")
 
 	b.open(page + "#run-1.view=13.700_13.900")
 	b.hover("#run-1-timeline svg", 0.24) // 13.748 s

@@ -25,8 +25,6 @@ type article struct {
 	NoRate string
 
 	PeriodTable, Stores, Workers, Worst table
-	Findings                            []finding
-	Stories                             []story
 	Tables                              []table
 }
 
@@ -42,24 +40,11 @@ type table struct {
 // link leads to an element of the page. With the script, it also puts State into the address.
 type link struct{ Anchor, State string }
 
-type finding struct {
-	*result.Finding
-	// Link is nil if no chart shows it.
-	Link *link
-}
-
-// story is all that is known of one of the worst pauses.
-type story struct {
-	*result.Pause
-	Anchor string
-}
-
 func newArticle(run *result.Run, among int, arguments []string) *article {
 	const mostStores = 5
 	a := &article{Run: run, Anchor: fmt.Sprintf("run-%d", run.Number), Heading: view.Heading(run, among), Inputs: shellWords(arguments)}
 	a.addCharts()
 	a.addPeriods()
-	a.addFindings()
 	a.addWorstPauses()
 	a.Stores = table{Table: view.Stores(run.Stores).Head(mostStores), Title: view.StoresHeading}
 	a.Workers = a.sortable("workers", "", view.Workers(run))
@@ -121,33 +106,31 @@ func (a *article) addPeriods() {
 	}
 }
 
-func (a *article) addFindings() {
-	for i := range a.Run.Findings {
-		f := &a.Run.Findings[i]
-		from, to := f.FromS, f.ToS
-		if from != nil && to != nil {
-			margin := max((*to-*from)/20, 0.05)
-			from, to = new(*from-margin), new(*to+margin)
-		}
-		a.Findings = append(a.Findings, finding{f, a.linkTo(from, to, f.Chart)})
+// FindingLink is nil if no chart shows the finding.
+func (a *article) FindingLink(f *result.Finding) *link {
+	if f.FromS == nil || f.ToS == nil {
+		return a.linkTo(nil, nil, f.Chart)
 	}
+	margin := max((*f.ToS-*f.FromS)/20, 0.05)
+	return a.linkTo(new(*f.FromS-margin), new(*f.ToS+margin), f.Chart)
 }
+
+// StoryAnchor is that of one of the worst pauses, by its index.
+func (a *article) StoryAnchor(i int) string { return fmt.Sprintf("%s-pause-%d", a.Anchor, i+1) }
 
 func (a *article) addWorstPauses() {
 	if a.Pauses == nil {
 		return
 	}
 	a.Worst = a.sortable("worst", "The longest pauses", view.WorstPauses(a.Run))
-	for i := range a.Pauses.Worst {
-		p := &a.Pauses.Worst[i]
-		s := story{Pause: p, Anchor: fmt.Sprintf("%s-pause-%d", a.Anchor, i+1)}
-		to := &link{Anchor: s.Anchor, State: a.Anchor + ".pause=" + view.PauseName(p)}
+	for i, p := range a.Pauses.Worst {
+		to := &link{Anchor: a.StoryAnchor(i), State: a.Anchor + ".pause=" + view.PauseName(&p)}
 		if p.TimeS != nil {
-			from, end := panel.Around(a.Run, p)
+			from, end := panel.Around(a.Run, &p)
 			if chart := a.linkTo(&from, &end, "pauses"); chart != nil {
 				to.State += "&" + chart.State + "&at=" + chart.Anchor
 			}
 		}
-		a.Stories, a.Worst.Links = append(a.Stories, s), append(a.Worst.Links, to)
+		a.Worst.Links = append(a.Worst.Links, to)
 	}
 }

@@ -44,7 +44,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"isExperiment": view.IsExperiment, "keptFlags": view.KeptFlags, "offers": view.Offers, "candidates": view.Candidates,
 		"candidateFacts": view.CandidateFacts, "comparedHeading": view.ComparedHeading, "comparedTable": view.ComparedTable,
 		"comparedFacts": view.ComparedFacts, "comparedNotes": view.ComparedNotes, "table": func(t *view.Table) table { return table{Table: t} },
-		"pauseName": view.PauseName, "pauseHeading": view.PauseHeading, "pauseStory": view.PauseStory, "pausePhases": view.PausePhases,
+		"heading": view.Heading, "pauseName": view.PauseName, "pauseHeading": view.PauseHeading, "pauseStory": view.PauseStory,
+		"pausePhases": view.PausePhases,
 	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(embedded, "assets/*.html"))
 })

@@ -25,7 +25,7 @@ type pageData struct {
 	Title, Index string
 	Runs         []*article
 	// Ranked has the runs with the worst first, if there are several.
-	Ranked   []*article
+	Ranked   []compare.Ranked
 	Warnings []string
 }
 
@@ -35,20 +35,15 @@ func Write(w io.Writer, res *result.Result, opts Options) error {
 	page := pageData{Title: "G1 refinement", Index: opts.Index, Warnings: inputNotes(res)}
 	if len(runs) == 1 {
 		page.Title += ": " + runs[0].Title()
+	} else {
+		page.Ranked = compare.Rank(runs)
 	}
-	articleOf := map[*result.Run]*article{}
 	for _, run := range runs {
 		arguments := run.Sources
 		if opts.Arguments != nil {
 			arguments = opts.Arguments(run)
 		}
-		a := newArticle(run, len(runs), arguments)
-		page.Runs, articleOf[run] = append(page.Runs, a), a
-	}
-	if len(runs) > 1 {
-		for _, ranked := range compare.Rank(runs) {
-			page.Ranked = append(page.Ranked, articleOf[ranked.Run])
-		}
+		page.Runs = append(page.Runs, newArticle(run, len(runs), arguments))
 	}
 	return templates().ExecuteTemplate(w, "page.html", page)
 }

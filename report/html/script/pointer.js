@@ -66,15 +66,11 @@ export function addDragging(charts, figure, area, usual) {
     if (event.pointerType !== "touch") charts.unmark();
   });
   area.addEventListener("dblclick", () => charts.zoom(charts.data));
-  area.addEventListener(
-    "wheel",
-    (event) => {
-      // A plain wheel scrolls the page. A touchpad's pinch arrives with ctrlKey.
-      if (!event.ctrlKey) return;
-      event.preventDefault();
-      charts.cursor = charts.timeAt(placeOf(event));
-      charts.nudge(figure, 2 ** (Math.min(Math.max(event.deltaY, -50), 50) / 100), 0);
-    },
-    { passive: false },
-  );
+  area.addEventListener("wheel", (event) => {
+    // A plain wheel scrolls the page. A touchpad's pinch arrives with ctrlKey.
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    charts.cursor = charts.timeAt(placeOf(event));
+    charts.nudge(figure, 2 ** (Math.min(Math.max(event.deltaY, -50), 50) / 100), 0);
+  });
 }
