@@ -5,6 +5,8 @@ import (
 	"io"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/g1refine/g1refine/refine"
 )
 
@@ -16,13 +18,12 @@ type EventWriter struct {
 	ending string
 	// One buffer is written while the next is filled.
 	buffer, spare []byte
-	written       chan error
+	writing       errgroup.Group
 }
 
 // NewEventWriter writes events to w as NDJSON, CSV or Trace.
 func NewEventWriter(w io.Writer, format Format) (*EventWriter, error) {
-	writer := &EventWriter{out: w, written: make(chan error, 1)}
-	writer.written <- nil
+	writer := &EventWriter{out: w}
 	switch format {
 	case NDJSON:
 		writer.encode = new(ndjsonEncoder).event
@@ -51,16 +52,15 @@ func (w *EventWriter) Flush() error {
 	if len(w.buffer) == 0 {
 		return nil
 	}
-	if err := <-w.written; err != nil {
-		w.written <- err
+	if err := w.Wait(); err != nil {
 		return err
 	}
 	full := w.buffer
 	w.buffer, w.spare = w.spare[:0], full
-	go func() {
+	w.writing.Go(func() error {
 		_, err := w.out.Write(full)
-		w.written <- err
-	}()
+		return err
+	})
 	return nil
 }
 
@@ -72,8 +72,4 @@ func (w *EventWriter) Close() error {
 }
 
 // Wait returns once nothing is being written.
-func (w *EventWriter) Wait() error {
-	err := <-w.written
-	w.written <- err
-	return err
-}
+func (w *EventWriter) Wait() error { return w.writing.Wait() }

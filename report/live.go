@@ -36,8 +36,8 @@ func (l *Live) advance(res *result.Result) (total, recent result.Counters, cpu *
 		l.rates = map[string][]float64{}
 	}
 	for _, w := range recent.Workers {
-		rates := append(l.rates[w.Worker], *orZero(w.Rate()))
-		l.rates[w.Worker] = slices.Delete(rates, 0, max(0, len(rates)-sparklineLength))
+		earlier := l.rates[w.Worker]
+		l.rates[w.Worker] = append(earlier[max(0, len(earlier)+1-sparklineLength):], *orZero(w.Rate()))
 	}
 	allCPU := cputime.Of(res)
 	if added := allCPU.Since(l.cpuBefore); added != nil && added.SampledMs > 0 {

@@ -14,8 +14,7 @@ import (
 // thread for each worker, and counters for the backlog and the controller.
 type traceEncoder struct {
 	// endOf has the tracks that are named so far, and when the last slice on each ended.
-	endOf   map[track]time.Duration
-	started bool
+	endOf map[track]time.Duration
 }
 
 type track struct{ run, thread int }
@@ -129,30 +128,25 @@ func (t *traceEncoder) counter(dst []byte, r *refine.Record, name string, f logp
 // open starts an event's object, after naming its process and thread if they are new.
 func (t *traceEncoder) open(dst []byte, r *refine.Record, thread int, phase string, name []byte, at time.Duration) []byte {
 	dst = t.name(t.name(dst, r, trackProcess), r, thread)
-	dst = append(append(append(t.separate(dst), `{"ph":"`...), phase...), `","pid":`...)
+	dst = append(append(append(dst, ",\n"+`{"ph":"`...), phase...), `","pid":`...)
 	dst = strconv.AppendInt(append(strconv.AppendInt(dst, int64(r.Run), 10), `,"tid":`...), int64(thread), 10)
 	dst = appendJSONString(append(dst, `,"name":`...), name)
 	return appendThousandths(append(dst, `,"ts":`...), int64(at))
-}
-
-func (t *traceEncoder) separate(dst []byte) []byte {
-	if t.started {
-		dst = append(dst, ',')
-	}
-	t.started = true
-	return append(dst, '\n')
 }
 
 func (t *traceEncoder) name(dst []byte, r *refine.Record, thread int) []byte {
 	if _, isNamed := t.endOf[track{r.Run, thread}]; isNamed {
 		return dst
 	}
+	if len(t.endOf) > 0 { // a trace begins with a name
+		dst = append(dst, ',')
+	}
 	t.endOf[track{r.Run, thread}] = 0
 	kind, name := "thread_name", threadName(thread)
 	if thread == trackProcess {
 		kind, name = "process_name", fmt.Sprintf("run %d: %s", r.Run, r.Path)
 	}
-	dst = fmt.Appendf(t.separate(dst), `{"ph":"M","pid":%d,"tid":%d,"name":%q,"args":{"name":`, r.Run, thread, kind)
+	dst = fmt.Appendf(dst, "\n"+`{"ph":"M","pid":%d,"tid":%d,"name":%q,"args":{"name":`, r.Run, thread, kind)
 	return append(appendJSONString(dst, []byte(name)), "}}"...)
 }
 

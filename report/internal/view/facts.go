@@ -55,7 +55,7 @@ type Fact struct{ Label, Text string }
 // Facts says who did the work, and how the backlog and the pauses fared.
 func Facts(run *result.Run) []Fact {
 	return known([]Fact{
-		{"Test", testText(run)}, {"Sweeps", Text(run.Sweeps, sweepsText)}, {"Refined", refinedText(run)},
+		{"Test", testText(run)}, {"Sweeps", Text(run.Sweeps, sweepsText)}, {"Refined", Text(run.Stats, refinedText)},
 		{"Dirtied", dirtiedText(run)}, {"Backlog", Text(run.Backlog, backlogText)}, {"Controller", controllerText(run)},
 		{"Predicted", predictionsText(&run.Controller)}, {"Pauses", Text(run.Pauses, pausesText)}, {"Lengths", lengthsText(run.Pauses)},
 		{"Pending", Text(run.CardCost, costText)}, {"CPU", Text(run.CPU, cpuText)},
@@ -111,11 +111,7 @@ func effortText(e result.Effort) string {
 	return units.Plural(e.RefinedCards, "card") + " in " + units.Millis(e.Ms)
 }
 
-func refinedText(run *result.Run) string {
-	s := run.Stats
-	if s == nil {
-		return ""
-	}
+func refinedText(s result.Stats) string {
 	if s.Concurrent == nil {
 		return phrase("application threads took %s of the buffers, by the JVM's remembered-set summary", s.MutatorShare, units.Percent)
 	}

@@ -41,7 +41,8 @@ func cardShareText(p *result.Pauses) string {
 	if p == nil || p.CardMs == nil {
 		return ""
 	}
-	return join(", ", "cards cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent), Text(p.CardBasis, cardBasisText))
+	return join(", ", "cards cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent),
+		Text(p.CardBasis, cardBasisText))
 }
 
 func cardBasisText(basis result.CardBasis) string {
@@ -96,7 +97,8 @@ func PauseHeading(p *result.Pause) string {
 
 // PauseStory tells all that the log shows of a pause and of the interval before it, but for [PausePhases].
 func PauseStory(p *result.Pause) []Fact {
-	pending := join(", ", Text(p.CardMs, units.Millis), Text(p.CardBasis, cardBasisText), phrase("against a budget of %s", p.BudgetMs, units.Millis))
+	pending := join(", ", Text(p.CardMs, units.Millis), Text(p.CardBasis, cardBasisText),
+		phrase("against a budget of %s", p.BudgetMs, units.Millis))
 	facts := append(Each("Why", p.Reasons), Fact{"Cards", phrase("%s in all", p.CostMs, units.Millis)}, Fact{"Pending", pending},
 		Fact{"Found", foundText(p)}, Fact{"CPU", phrase("%s (User + Sys)"+phrase(" for %s", p.Threads, counted("thread")), p.CPUMs, units.Millis)})
 	if before := p.Before; before != nil {
