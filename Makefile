@@ -6,6 +6,10 @@ export CGO_ENABLED = 0
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME ?= 2m
+# What `make bench` compares with, the size of its logs, and how often it runs each command.
+RELEASE ?= 6a66702
+MB ?= 1000
+ROUNDS ?= 3
 # Where `make jdks` puts further JDKs.
 JDKS ?= $(HOME)/.cache/g1refine/jdks
 # The java launchers for e2e and searches.
@@ -47,22 +51,23 @@ fuzz:
 	  done; \
 	done
 
-# Needs git, and 3 GB in TMPDIR. BENCHFLAGS='-mb 100' is quicker.
+# Needs git, mawk, ripgrep, GNU time and 2 GB in TMPDIR. MB=100 is quicker.
 bench: build
-	go run ./cmd/internal/bench $(BENCHFLAGS)
+	testdata/workload/bench.sh bin/g1refine $(RELEASE) $(MB) $(ROUNDS)
 	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report
 
 # Needs javac, and Debian's libjgrapht-java, libcaffeine-java, libhsqldb-java and liblucene8-java.
 searches: build
 	testdata/workload/searches.sh bin/g1refine out/searches $(JAVAS)
 
+# Needs zip.
 dist:
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
 	  os=$${platform%/*}; arch=$${platform#*/}; name=g1refine_$(VERSION)_$${os}_$$arch; \
 	  GOOS=$$os GOARCH=$$arch go build $(BUILD_FLAGS) -o dist/$$name/ ./cmd/g1refine; \
 	  cp -R README.md CHANGELOG.md docs dist/$$name/; \
-	  if [ $$os = windows ]; then go run ./cmd/internal/zipdir dist/$$name; else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+	  if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
 	  rm -r dist/$$name; \
 	done
 	cd dist && if command -v sha256sum >/dev/null; then sha256sum g1refine_*; else shasum -a 256 g1refine_*; fi >SHA256SUMS
