@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"sync"
@@ -34,17 +33,11 @@ func (*blameCommand) Help() string {
 }
 
 func (c *blameCommand) Run(ctx context.Context, a *app) error {
-	if len(c.Command) > 0 && c.Command[0] == "--" {
-		c.Command = c.Command[1:]
+	c.Command = afterDashes(c.Command)
+	if err := checkTarget(c.PID, c.Command, c.For); err != nil {
+		return err
 	}
-	switch {
-	case (c.PID == nil) == (len(c.Command) == 0):
-		return usageError(`give either --pid N, or a command after --; "g1refine record" lists the running JVMs`)
-	case c.PID != nil && *c.PID <= 0:
-		return errBadPID
-	case c.For < 0:
-		return usageError("--for takes a duration over 0, such as 60s")
-	case c.From != 0 && (c.PID != nil || c.From < 0 || c.For > 0 && c.From >= c.For):
+	if c.From != 0 && (c.PID != nil || c.From < 0 || c.For > 0 && c.From >= c.For) {
 		return usageError("--from goes with a command, and takes a duration over 0 and under that of --for")
 	}
 	ctx, cancel := a.untilSignal(ctx)
@@ -80,8 +73,8 @@ func (c *blameCommand) watchRunning(ctx context.Context, a *app) (*result.Blame,
 
 // watchCommand runs the command to its end.
 func (c *blameCommand) watchCommand(ctx context.Context, a *app) (*result.Blame, error) {
-	if err := heap.CheckSystem(); err != nil {
-		return nil, err
+	if !proc.CanSee() {
+		return nil, heap.ErrNotLinux
 	}
 	mark := "G1REFINE_BLAME=" + rand.Text() // by which its descendants are known
 	cmd := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)
@@ -89,61 +82,54 @@ func (c *blameCommand) watchCommand(ctx context.Context, a *app) (*result.Blame,
 	family := func() []int { return append(proc.Inheritors(mark), cmd.Process.Pid) }
 	cmd.Cancel = func() error {
 		for _, pid := range family() {
-			if process, err := os.FindProcess(pid); err == nil {
-				_ = process.Signal(proc.Terminate) // it may just have ended
-			}
+			_ = proc.Signal(pid, proc.Terminate) // it may just have ended
 		}
 		return nil
 	}
-	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return nil, exitError{exitNotFound, fmt.Sprintf("cannot run %s: no such command", c.Command[0])}
-	} else if err != nil {
-		return nil, err
+	if err := cmd.Start(); err != nil {
+		return nil, cannotRun(c.Command[0], err)
 	}
 	running, stop := context.WithCancel(ctx)
-	busiest := make(chan *result.Blame)
-	go func() {
-		warming, cancel := context.WithTimeout(running, c.From)
-		defer cancel()
-		<-warming.Done()
-		busiest <- a.watchBusiest(running, family)
-	}()
-	if err := cmd.Wait(); err != nil && ctx.Err() == nil {
-		a.warn(fmt.Sprintf("%s failed: %v", c.Command[0], err))
-	}
-	stop()
-	if res := <-busiest; res != nil {
-		return res, nil
-	}
-	return nil, errors.New("the command ran no JVM that could be read in that time; if it starts one in the background or in a container, use --pid")
+	var command sync.WaitGroup
+	defer command.Wait()
+	command.Go(func() {
+		defer stop()
+		if err := cmd.Wait(); err != nil && ctx.Err() == nil {
+			a.warn(fmt.Sprintf("%s failed: %v", c.Command[0], err))
+		}
+	})
+	proc.Sleep(running, c.From)
+	return a.watchBusiest(running, family)
 }
 
 // watchBusiest watches every JVM among the processes until ctx is done. Of several, such as
 // a build tool and its fork, it returns the one that changed the most cards.
-func (a *app) watchBusiest(ctx context.Context, processes func() []int) (busiest *result.Blame) {
+func (a *app) watchBusiest(ctx context.Context, processes func() []int) (busiest *result.Blame, fault error) {
 	var watchers sync.WaitGroup
 	var mu sync.Mutex
+	fault = errors.New("none lived past its first 2 s and --from; for one in the background or in a container, use --pid")
 	watch := func(pid int) {
 		res, err := heap.Sample(ctx, pid)
-		for errors.Is(err, heap.ErrNoJVM) && ctx.Err() == nil { // a script may yet become one
-			res, err = heap.Sample(ctx, pid)
-		}
 		mu.Lock()
 		defer mu.Unlock()
 		if err == nil && (busiest == nil || res.Cards > busiest.Cards) {
 			busiest = res
-		} else if err != nil && !errors.Is(err, heap.ErrNoJVM) && !errors.Is(err, heap.ErrNoProcess) {
-			a.warn(err.Error())
+		} else if err != nil && !errors.Is(err, heap.ErrNoProcess) {
+			fault = err
+			a.warn(err.Error()) // at once, as the command may go on for hours
 		}
 	}
-	for known := map[int]bool{}; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
+	for known := map[int]bool{}; ctx.Err() == nil; proc.Sleep(ctx, 200*time.Millisecond) {
 		for _, pid := range processes() {
-			if !known[pid] {
+			if !known[pid] && proc.HasThread(pid, proc.VMThread) { // a script may yet become a JVM
 				known[pid] = true
 				watchers.Go(func() { watch(pid) })
 			}
 		}
 	}
 	watchers.Wait()
-	return busiest
+	if busiest == nil {
+		return nil, fmt.Errorf("the command ran no JVM that could be read: %w", fault)
+	}
+	return busiest, nil
 }

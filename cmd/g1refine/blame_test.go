@@ -28,5 +28,7 @@ func TestBlameSaysWhatIsWrong(t *testing.T) {
 	if o.stdout != "" || filesIn(t, "*") != nil {
 		t.Errorf("%+v left %v", o, filesIn(t, "*"))
 	}
+	const unreadable = `printf "VM Thread" >/proc/$$/comm; sleep 600`
+	g1refine(t, "blame", "-q", "--for", "2s", "--", "sh", "-c", unreadable).want(t, exitInputOutput, "no JVM", "not loaded libjvm.so")
 	g1refine(t, "blame", "--for", "500ms", "--", "sh", "-c", "exec sleep 600").want(t, exitInputOutput, "no JVM")
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/heap"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/recording"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
@@ -52,29 +53,48 @@ func (*recordCommand) Help() string {
 		examples("g1refine record -o gc.log -- java -jar app.jar", "g1refine record -o gc.log.gz --pid 4711 --for 60s")
 }
 
+var otherPacking = regexp.MustCompile(`(?i)\.(xz|bz2|zip|tgz|tar(\.gz|\.zst)?)$`)
+
 var errBadPID = usageError("--pid takes a process id over 0")
 
-func (c *recordCommand) Run(ctx context.Context, a *app) error {
-	if len(c.Command) > 0 && c.Command[0] == "--" {
-		c.Command = c.Command[1:]
+// afterDashes drops the "--" that kong leaves before a command.
+func afterDashes(command []string) []string {
+	if len(command) > 0 && command[0] == "--" {
+		return command[1:]
 	}
-	errTarget := usageError("give either --pid N, or a command after --")
+	return command
+}
+
+// checkTarget checks the flags that say which JVM to look at, and for how long.
+func checkTarget(pid *int32, command []string, limit time.Duration) error {
 	switch {
-	case c.PID == nil && len(c.Command) == 0 && c.Output == "":
-		return a.listJVMs(a.stdout)
-	case c.PID == nil && len(c.Command) == 0:
-		_ = a.listJVMs(a.stderr) // a help with the error
-		return errTarget
-	case c.PID != nil && len(c.Command) > 0:
-		return errTarget
-	case c.PID != nil && *c.PID <= 0:
+	case (pid == nil) == (len(command) == 0):
+		return usageError(`give either --pid N, or a command after --; "g1refine record" lists the running JVMs`)
+	case pid != nil && *pid <= 0:
 		return errBadPID
+	case limit < 0:
+		return usageError("--for takes a duration over 0, such as 60s")
+	}
+	return nil
+}
+
+func (c *recordCommand) Run(ctx context.Context, a *app) error {
+	c.Command = afterDashes(c.Command)
+	if c.PID == nil && len(c.Command) == 0 {
+		if c.Output == "" {
+			return a.listJVMs(a.stdout)
+		}
+		_ = a.listJVMs(a.stderr) // a help with the error
+	}
+	switch err := checkTarget(c.PID, c.Command, c.For); {
+	case err != nil:
+		return err
 	case isStdout(c.Output):
 		return usageError("give the file to write, with -o FILE")
 	case strings.Contains(c.Output, "%p"):
 		return usageError("-o takes no %p: further JVMs get their pid in the name anyway")
-	case c.For < 0:
-		return usageError("--for takes a duration over 0, such as 60s")
+	case otherPacking.MatchString(c.Output):
+		return usageError("-o takes a name that ends in .gz or .zst to compress; no other packing is written")
 	case c.PID != nil:
 		return c.recordRunning(ctx, a)
 	}
@@ -123,25 +143,23 @@ func (c *recordCommand) recordRunning(ctx context.Context, a *app) error {
 	a.log.Info().Msg(report.Plain(fmt.Sprintf("recording JVM %d to %s %s", *c.PID, c.Output, until)))
 	file := files.Add(int(*c.PID))
 	copyErr, stopErr := running.Record(waiting, file)
-	if running.HasEnded() {
-		a.log.Info().Msgf("JVM %d has ended", *c.PID)
-	}
+	a.tellIfEnded(c.PID)
 	logs, err := files.Finish(false)
 	if copyErr = file.Explain(cmp.Or(copyErr, err)); errors.Is(copyErr, recording.ErrLimit) {
 		a.warn(copyErr.Error())
 		copyErr = nil
 	}
-	if logs == nil {
-		return errors.Join(copyErr, stopErr)
+	var summaryErr error
+	if logs != nil {
+		summaryErr = a.summarise(ctx, logs, a.stdout)
 	}
-	res, err := a.analyze(ctx, job{paths: logs})
-	if err == nil {
-		err = report.Summary(a.stdout, res, a.style("", "text"))
+	return cmp.Or(errors.Join(copyErr, stopErr), summaryErr)
+}
+
+func (a *app) tellIfEnded(pid *int32) {
+	if pid != nil && !proc.IsAlive(int(*pid)) {
+		a.log.Info().Msgf("JVM %d has ended", *pid)
 	}
-	if err := errors.Join(copyErr, stopErr, err); err != nil {
-		return err
-	}
-	return a.concludeAttached(res, refine.Options{})
 }
 
 // beside is what runs beside each JVM, or nil.
@@ -156,7 +174,7 @@ func (c *recordCommand) beside(a *app) func(context.Context, int) []string {
 			return nil
 		}
 		for _, warning := range blame.Warnings {
-			a.warn(warning.Message)
+			a.warn(fmt.Sprintf("JVM %d: %s", pid, warning.Message))
 		}
 		for _, store := range blame.Stores {
 			facts = append(facts, storeFact(store))
@@ -181,12 +199,28 @@ func storeFact(store result.Store) string {
 	})
 }
 
+func (a *app) summarise(ctx context.Context, logs []string, out io.Writer) error {
+	res, err := a.analyze(ctx, job{paths: logs})
+	if err != nil {
+		return err
+	}
+	if err := report.Summary(out, res, report.Style{Format: report.Text, Colour: wantsColour(out)}); err != nil {
+		return err
+	}
+	return a.concludeAttached(res, refine.Options{})
+}
+
 // concludeAttached does not suggest logging, since we switched that on ourselves.
 func (a *app) concludeAttached(res *result.Result, opts refine.Options) error {
-	if len(res.Runs) == 0 && unreadableStatus(res) == nil {
-		return exitError{exitNoRefinement, "the JVM neither collected nor refined while it was recorded; record for longer, under load"}
+	if len(res.Runs) > 0 || unreadableStatus(res) != nil {
+		return a.conclude(res, opts)
 	}
-	return a.conclude(res, opts)
+	for _, in := range res.Inputs {
+		if in.Reason != nil && in.Reason.Code == "other-collector" {
+			return exitError{exitNoRefinement, in.Path + ": " + in.Reason.Message}
+		}
+	}
+	return exitError{exitNoRefinement, "the JVM neither collected nor refined while it was recorded; record for longer, under load"}
 }
 
 func (a *app) warn(text string) { a.log.Warn().Msg(report.Plain(text)) }
@@ -194,14 +228,22 @@ func (a *app) warn(text string) { a.log.Warn().Msg(report.Plain(text)) }
 // exitNotFound is a shell's status for a command that does not exist.
 const exitNotFound = 127
 
+// cannotRun words the fault of a command that did not start.
+func cannotRun(name string, err error) error {
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return exitError{exitNotFound, fmt.Sprintf("cannot run %s: no such command", name)}
+	}
+	return fmt.Errorf("cannot run %s: %w", name, cmp.Or(errors.Unwrap(err), err))
+}
+
 func (c *recordCommand) recordCommand(ctx context.Context, a *app) error {
 	launch := jvm.Launch{
 		Command: c.Command, Log: c.Output, Overwrite: c.Force, MaxBytes: int64(c.MaxSize), Limit: c.For,
 		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Signals: a.signals, Warn: a.warn, Beside: c.beside(a),
 	}
 	status, logs, err := launch.Run(ctx)
-	if _, isLookup := errors.AsType[*exec.Error](err); isLookup || errors.Is(err, fs.ErrNotExist) && status < 0 {
-		return exitError{exitNotFound, fmt.Sprintf("cannot run %s: no such command", c.Command[0])}
+	if status < 0 {
+		return cannotRun(c.Command[0], err)
 	}
 	if err == nil || logs != nil {
 		a.statusOf(a.summariseLogs(ctx, logs)) // this tells of a fault, but the status is the command's
@@ -219,17 +261,8 @@ func (a *app) summariseLogs(ctx context.Context, logs []string) error {
 	}
 	ctx, cancel := a.untilSignal(ctx)
 	defer cancel()
-	res, err := a.analyze(ctx, job{paths: logs})
-	if err != nil {
-		return err
+	if a.Quiet {
+		return a.summarise(ctx, logs, io.Discard)
 	}
-	if !a.Quiet {
-		if err := report.Summary(a.stderr, res, report.Style{Format: report.Text, Colour: wantsColour(a.stderr)}); err != nil {
-			return err
-		}
-	}
-	if len(res.Runs) == 0 && res.Inputs[0].Reason != nil && res.Inputs[0].Reason.Code != "other-collector" {
-		return errors.New("the logs have no refinement lines: the JVM ended before its first collection")
-	}
-	return a.conclude(res, refine.Options{})
+	return a.summarise(ctx, logs, a.stderr)
 }

@@ -30,6 +30,31 @@ func TestRecordPassesOnStreamsStatusAndOptions(t *testing.T) {
 	g1refine(t, "record", "-o", "gc.log", "--", "true").want(t, exitInputOutput, "--force")
 }
 
+func TestACommandThatCannotStartIsNamed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "script", "#!/bin/sh\n")
+	g1refine(t, "record", "-o", "out", "--", "./script").want(t, exitInputOutput, "cannot run ./script: permission denied")
+	if runtime.GOOS == "linux" {
+		g1refine(t, "blame", "-o", "out", "--", "./script").want(t, exitInputOutput, "cannot run ./script: permission denied")
+	}
+}
+
+func TestRecordRefusesANameThatPromisesAnotherPacking(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"gc.log.xz", "gc.BZ2", "gc.zip", "gc.tar.gz"} {
+		g1refine(t, "record", "-o", name, "--", "true").want(t, exitUsage, ".gz or .zst")
+	}
+}
+
+func TestRecordDoesNotAdviseLoggingForAnotherCollector(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const standIn = `ring=${JDK_JAVA_OPTIONS#*file=\"}; echo "[5ns][info][gc] Using Serial" >"${ring%%%p*}$$"`
+	o := g1refine(t, "record", "-o", "gc.log", "--", "sh", "-c", standIn).want(t, 0, "collector is Serial, not G1")
+	if strings.Contains(o.stderr, "-Xlog") {
+		t.Error(o.stderr)
+	}
+}
+
 func TestRecordSignalsNothingButAJVM(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("other systems ask jcmd")

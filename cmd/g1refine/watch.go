@@ -99,6 +99,7 @@ func (c *watchCommand) Run(ctx context.Context, a *app) error {
 		return cmp.Or(followErr, displayErr)
 	}
 
+	a.tellIfEnded(c.PID)
 	result := analyzer.Result()
 	a.tellFaults(result)
 	if err := live.Final(a.stdout, result, a.style("", c.Format)); err != nil {

@@ -72,9 +72,9 @@ func (w *Writer) WriteUnsynced(path string, fill func(io.Writer) error) error {
 	return describe(path, w.write(path, fill, func(*os.File) error { return nil }))
 }
 
-// describe names the file that was asked for, in place of the temporary one.
+// describe names the file that was asked for, in place of the temporary one. A fault of another file is fill's own, and stays.
 func describe(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && (pathErr.Path == path || IsTemporary(filepath.Base(pathErr.Path))) {
 		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
 	}
 	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {

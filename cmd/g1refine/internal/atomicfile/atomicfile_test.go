@@ -31,6 +31,20 @@ func TestAFileIsReplacedWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
+func TestAFaultNamesItsOwnFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var w Writer
+	for path, want := range map[string]string{"out": "open input: ", "missing/out": "cannot write missing/out: ", ".": "cannot write .: "} {
+		err := w.Write(path, func(io.Writer) error {
+			_, err := os.ReadFile("input")
+			return err
+		})
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
 // Closing the file behind the writer's back makes every later call on it fail, so the error names the first.
 func TestAFileIsSyncedBeforeItGetsItsName(t *testing.T) {
 	t.Chdir(t.TempDir())

@@ -71,7 +71,7 @@ func (c *children) makeDir(ctx context.Context, parent string) (err error) {
 
 // discover records each JVM that begins to log, until ctx is done. It looks most often at first, when most commands start theirs.
 func (c *children) discover(ctx context.Context) {
-	for started, isLast := time.Now(), false; !isLast; sleep(ctx, min(10*time.Millisecond+time.Since(started)/10, 150*time.Millisecond)) {
+	for started, isLast := time.Now(), false; !isLast; {
 		isLast = ctx.Err() != nil
 		for _, r := range c.dir.Rings() {
 			if _, isKnown := c.current.Load(r.OwnPID); !isKnown && !r.IsEmpty() {
@@ -80,6 +80,7 @@ func (c *children) discover(ctx context.Context) {
 				c.recorders.Go(func() error { return c.record(ctx, r, file) })
 			}
 		}
+		proc.Sleep(ctx, min(10*time.Millisecond+time.Since(started)/10, 150*time.Millisecond))
 	}
 }
 
@@ -116,13 +117,7 @@ func (c *children) warn(text string) {
 // awaitLate gives a JVM that the command has left starting in the background the time to show itself, so that it is switched off too.
 func (c *children) awaitLate() {
 	isUnseen := func(pid int) bool { return c.dir.Ring(proc.OwnPID(pid)).IsEmpty() }
-	await(2*startUp, func() bool { return !slices.ContainsFunc(proc.Inheritors(c.dir.Name), isUnseen) })
-}
-
-func await(longest time.Duration, isDone func() bool) {
-	for end := time.Now().Add(longest); !isDone() && time.Now().Before(end); {
-		time.Sleep(25 * time.Millisecond)
-	}
+	proc.Await(2*startUp, func() bool { return !slices.ContainsFunc(proc.Inheritors(c.dir.Name), isUnseen) })
 }
 
 // finish waits for the recorders, so discover must have returned.

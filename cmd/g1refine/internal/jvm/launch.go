@@ -163,6 +163,6 @@ func (c *children) endAll(running context.Context, command *os.Process) {
 		for _, pid := range c.dir.Users() { // a daemon leaves the group
 			_ = proc.Signal(pid, sig)
 		}
-		await(grace, func() bool { return running.Err() != nil && c.dir.Users() == nil })
+		proc.Await(grace, func() bool { return running.Err() != nil && c.dir.Users() == nil })
 	}
 }

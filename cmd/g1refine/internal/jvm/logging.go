@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/ring"
 )
 
@@ -35,7 +37,7 @@ func (p *Process) outputIn(ctx context.Context, dir *ring.Dir) (string, error) {
 // stopLogging removes the output in dir, and no other. It tries for a while, as a JVM that is starting does not
 // answer yet, nor one on its way out, as after a Ctrl-C that reached it too.
 func (p *Process) stopLogging(ctx context.Context, dir *ring.Dir) error {
-	for end := time.Now().Add(3 * time.Second); p.client.PID != 0 && !p.HasEnded(); {
+	for end := time.Now().Add(3 * time.Second); p.client.PID != 0 && !p.hasEnded(); {
 		path, err := p.outputIn(ctx, dir)
 		if err == nil && path != "" {
 			_, _ = p.client.Ask(ctx, `VM.log output="file=`+path+`" what=all=off`) // the list tells
@@ -44,9 +46,9 @@ func (p *Process) stopLogging(ctx context.Context, dir *ring.Dir) error {
 		if err == nil && path == "" {
 			return nil
 		}
-		if sleep(ctx, 50*time.Millisecond); time.Now().After(end) && !p.HasEnded() || ctx.Err() != nil {
-			return errors.Join(fmt.Errorf("JVM %d may still log to %s, where it rotates its files; the next record or watch tries to stop that",
-				p.client.PID, dir.Path), err)
+		if proc.Sleep(ctx, 50*time.Millisecond); time.Now().After(end) && !p.hasEnded() || ctx.Err() != nil {
+			return fmt.Errorf("JVM %d may still log to %s, where it rotates its files (%w); the next record or watch tries to stop that",
+				p.client.PID, dir.Path, cmp.Or(err, errors.New("it kept that output")))
 		}
 	}
 	return nil

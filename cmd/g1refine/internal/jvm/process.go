@@ -37,8 +37,8 @@ type Process struct {
 	factsErr error
 }
 
-// HasEnded reports whether the JVM is known to be gone.
-func (p *Process) HasEnded() bool { return p.client.PID != 0 && !proc.IsAlive(p.client.PID) }
+// hasEnded reports whether the JVM is known to be gone.
+func (p *Process) hasEnded() bool { return p.client.PID != 0 && !proc.IsAlive(p.client.PID) }
 
 // record copies the ring to out until ctx is done, the JVM has ended or lines are being lost, which is copyErr.
 // Then it switches logging off, and removes the ring.
@@ -61,7 +61,7 @@ func (p *Process) record(ctx context.Context, out io.Writer) (copyErr, stopErr e
 		annotators.Go(func() { found = p.annotate(ctx, stop) })
 	}
 	var spaceErr error
-	for ; ctx.Err() == nil && spaceErr == nil && !p.HasEnded(); sleep(ctx, 200*time.Millisecond) {
+	for ; ctx.Err() == nil && spaceErr == nil && !p.hasEnded(); proc.Sleep(ctx, 200*time.Millisecond) {
 		spaceErr = p.ring.Dir.CheckSpace()
 	}
 	stop()
@@ -93,7 +93,7 @@ const startUp = time.Second
 func (p *Process) annotate(ctx context.Context, stop func()) (found []string) {
 	began := time.Now()
 	for p.learn(ctx); p.awaitsFacts() && time.Since(began) < startUp && ctx.Err() == nil; p.learn(ctx) {
-		sleep(ctx, 10*time.Millisecond)
+		proc.Sleep(ctx, 10*time.Millisecond)
 	}
 	if errors.Is(p.factsErr, errNotG1) {
 		return nil
@@ -109,7 +109,7 @@ func (p *Process) annotate(ctx context.Context, stop func()) (found []string) {
 				stop()
 			}
 		})
-	} else if !p.HasEnded() {
+	} else if !p.hasEnded() {
 		p.lacks("CPU time", err)
 	}
 	if p.awaitsFacts() {
@@ -126,7 +126,7 @@ func (p *Process) awaitsFacts() bool { return errors.Is(p.factsErr, attach.ErrNo
 
 // learn notes the facts of a JVM that is starting, as soon as it gives them.
 func (p *Process) learn(ctx context.Context) {
-	if !p.awaitsFacts() || ctx.Err() != nil || p.HasEnded() {
+	if !p.awaitsFacts() || ctx.Err() != nil || p.hasEnded() {
 		return
 	}
 	if p.factsErr = p.fetchFacts(ctx); p.factsErr == nil {
@@ -145,11 +145,4 @@ func (p *Process) noteFacts(uptime time.Duration) {
 
 func (p *Process) lacks(what string, cause error) {
 	p.Warn(fmt.Sprintf("the recording lacks %s: %v", what, cause))
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -72,7 +72,10 @@ func (p *Process) Start(ctx context.Context) error {
 	}
 	err = cmp.Or(err, listErr, fmt.Errorf("JVM %d cannot write in %s: %s", p.client.PID, dir.Path, attach.Excerpt(answer)))
 	stopErr := p.stopLogging(ctx, dir) // it may be half on
-	return errors.Join(err, stopErr, dir.Close(stopErr == nil))
+	if stopErr != nil {
+		p.Warn(stopErr.Error())
+	}
+	return cmp.Or(err, dir.Close(stopErr == nil))
 }
 
 // Record writes whole lines to out, until ctx is done, the JVM has ended or lines are being lost, which is copyErr.

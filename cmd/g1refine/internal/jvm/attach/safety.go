@@ -2,6 +2,7 @@ package attach
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,6 @@ import (
 var (
 	// Linux keeps 15 bytes of a thread's name. Up to JDK 25 they are the first; later the middle is cut out.
 	signalThread   = regexp.MustCompile(`^Signal (Dispatch|\.\.atcher)$`)
-	vmThread       = regexp.MustCompile(`^VM Thread$`)
 	listenerThread = regexp.MustCompile(`^Attach Listener$`)
 
 	// A file that has been deleted or replaced does not match, as " (deleted)" follows its name.
@@ -38,15 +38,14 @@ var (
 )
 
 // awaitSafety gives a process that has only just begun the time to become a JVM.
-func (t *target) awaitSafety(ctx context.Context) error {
+func (t *target) awaitSafety(ctx context.Context) (err error) {
 	const startUp = 4 * time.Second
-	for end := t.startTime().Add(startUp); ; time.Sleep(50 * time.Millisecond) {
-		err := t.checkSafety()
+	proc.Await(time.Until(t.startTime().Add(startUp)), func() bool {
+		err = t.checkSafety()
 		mayBeStarting := errors.Is(err, errNotAJVM) || errors.Is(err, errNoSignals)
-		if !mayBeStarting || time.Now().After(end) || ctx.Err() != nil || !proc.IsAlive(t.PID) {
-			return errors.Join(err, ctx.Err())
-		}
-	}
+		return !mayBeStarting || ctx.Err() != nil || !proc.IsAlive(t.PID)
+	})
+	return cmp.Or(err, ctx.Err())
 }
 
 // checkSafety returns nil only if SIGQUIT will make the process listen, and do nothing else.
@@ -59,7 +58,7 @@ func (t *target) checkSafety() error {
 		return fmt.Errorf("nothing shows that it is a JVM: %w; run g1refine as its user and group, or with CAP_SYS_PTRACE", err)
 	case !bytes.Contains(maps, []byte("/libjvm.so")):
 		return errNotAJVM
-	case !caughtQuit.Match(status) || !proc.HasThread(t.PID, signalThread) || !proc.HasThread(t.PID, vmThread):
+	case !caughtQuit.Match(status) || !proc.HasThread(t.PID, signalThread) || !proc.HasThread(t.PID, proc.VMThread):
 		return errNoSignals
 	case proc.HasThread(t.PID, listenerThread):
 		// The code that opens a lost socket again came with JDK 14 and some updates of 11, and has this message.

@@ -12,9 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// user has a JVM's ids, as we know them.
-type user struct{ uid, gid int }
-
 // AsUser has root do something as the JVM's user. What it makes is then the JVM's, and where that user may not
 // write, it fails. A JVM in a user namespace, or of JDK 9 or 10, also takes commands from nobody else.
 func (u user) AsUser(do func() error) error {

@@ -8,8 +8,6 @@ import (
 	"net"
 )
 
-type user struct{ uid, gid int }
-
 // AsUser has nothing to change, since jcmd reaches only our own user's JVMs.
 func (user) AsUser(do func() error) error { return do() }
 

@@ -24,6 +24,9 @@ type target struct {
 	socket, trigger string
 }
 
+// user has a JVM's ids, as we know them.
+type user struct{ uid, gid int }
+
 func inspect(pid int) (*target, error) {
 	process, err := procfs.NewProc(pid)
 	if err != nil {

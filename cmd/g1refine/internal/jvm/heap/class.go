@@ -26,18 +26,12 @@ type fields struct {
 	isPartial bool
 }
 
-// classes reads classes, and remembers them. Any address may be asked for.
-type classes struct {
-	*layout
-	known map[uint64]*class
-}
-
-// class returns nil unless a class is at the address.
-func (cs classes) class(at uint64) *class {
-	c, ok := cs.known[at]
+// class returns nil unless a class is at the address. Any address may be asked for.
+func (w *walker) class(at uint64) *class {
+	c, ok := w.known[at]
 	if !ok {
-		c = cs.readClass(at)
-		cs.known[at] = c
+		c = w.readClass(at)
+		w.known[at] = c
 	}
 	return c
 }
@@ -76,21 +70,21 @@ func javaName(internal string) string {
 	return strings.ReplaceAll(name, "/", ".") + strings.Repeat("[]", dimensions)
 }
 
-func (cs classes) fieldsOf(c *class) *fields {
+func (w *walker) fieldsOf(c *class) *fields {
 	if c.fields != nil {
 		return c.fields
 	}
 	const static, maxDepth = 0x8, 256
 	f := &fields{instance: map[uint64]string{}, static: map[uint64]string{}}
-	for owner, depth := c, 0; owner != nil && depth < maxDepth; owner, depth = cs.class(cs.u64(owner.at+cs.super)), depth+1 {
-		pool := cs.u64(owner.at + cs.constants)
-		poolLength := cs.u32(pool + cs.poolLength)
-		constant := func(index uint64) string { return cs.symbol(cs.u64(pool + cs.pool + 8*index)) }
-		for _, d := range cs.declaredFields(owner.at) {
-			if d.flags&cs.injected != 0 {
+	for owner, depth := c, 0; owner != nil && depth < maxDepth; owner, depth = w.class(w.u64(owner.at+w.super)), depth+1 {
+		pool := w.u64(owner.at + w.constants)
+		poolLength := w.u32(pool + w.poolLength)
+		constant := func(index uint64) string { return w.symbol(w.u64(pool + w.pool + 8*index)) }
+		for _, d := range w.declaredFields(owner.at) {
+			if d.flags&w.injected != 0 {
 				continue // the JVM's own, which no application stores to
 			}
-			if d.flags&cs.flat != 0 || d.name == 0 || max(d.name, d.signature) >= poolLength {
+			if d.flags&w.flat != 0 || d.name == 0 || max(d.name, d.signature) >= poolLength {
 				f.isPartial = true
 				continue
 			}

@@ -19,18 +19,19 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Sample watches a JVM until ctx is done or the JVM has ended, and returns what it has seen by then.
 // It waits out a JVM's start-up. An error says why the JVM cannot be read, and what to do.
 func Sample(ctx context.Context, pid int) (*result.Blame, error) {
-	if err := CheckSystem(); err != nil {
-		return nil, err
+	if !proc.CanSee() {
+		return nil, ErrNotLinux
 	}
 	// A launcher takes a moment to load the library, and that to fill its tables. So a fault counts only if it lasts.
 	const patience, retry = time.Second, 50 * time.Millisecond
-	for fault, since := "", time.Now(); ; sleep(ctx, retry) {
+	for fault, since := "", time.Now(); ; proc.Sleep(ctx, retry) {
 		res, err := sampleProcess(ctx, pid)
 		switch {
 		case err == nil:
@@ -51,10 +52,11 @@ func Sample(ctx context.Context, pid int) (*result.Blame, error) {
 	}
 }
 
-// The causes of an error for a process that is no JVM.
+// Causes of Sample's errors.
 var (
+	ErrNotLinux  = errors.New("a JVM's heap can be read only on Linux; run the application and g1refine there, or in one container")
 	ErrNoProcess = errors.New("there is no such process, or it has ended")
-	ErrNoJVM     = errors.New("it is not a JVM, as it has not loaded libjvm.so; give the pid of java itself, which jps shows")
+	errNoJVM     = errors.New("it is not a JVM, as it has not loaded libjvm.so; give the pid of java itself, which jps shows")
 )
 
 // libraryStart matches the mapping of libjvm.so that has its ELF header.
@@ -67,7 +69,7 @@ func sampleProcess(ctx context.Context, pid int) (*result.Blame, error) {
 	}
 	match := libraryStart.FindSubmatch(maps)
 	if match == nil {
-		return nil, ErrNoJVM
+		return nil, errNoJVM
 	}
 	library, _ := strconv.ParseUint(string(match[1]), 16, 64)
 	file, err := os.Open(fmt.Sprintf("/proc/%d/mem", pid))
@@ -79,7 +81,10 @@ func sampleProcess(ctx context.Context, pid int) (*result.Blame, error) {
 	if err != nil {
 		return nil, err
 	}
-	sleep(ctx, min(startUp-age(pid), startUp))
+	proc.Sleep(ctx, min(startUp-age(pid), startUp))
+	if l.hasEnded() {
+		return nil, fs.ErrNotExist
+	}
 	return sample(ctx, l), nil
 }
 
@@ -103,7 +108,7 @@ func sample(ctx context.Context, l *layout) *result.Blame {
 	var where survey
 	var nextSurvey time.Time
 	var looks, looksBetween float64 // their ratio is the application's part of the time
-	for ctx.Err() == nil && l.u64(l.cardTableAt) != 0 {
+	for ctx.Err() == nil && !l.hasEnded() {
 		began, used := time.Now(), threadTime()
 		if began.After(nextSurvey) {
 			where.update(s.walker)
@@ -116,22 +121,15 @@ func sample(ctx context.Context, l *layout) *result.Blame {
 			s.pauseRate = float64(count-first+1) / (now.Sub(start).Seconds() * looksBetween / looks)
 			// A long gap sees more stores, but a pause spoils it, and it must be short against the life of a dirty card.
 			gap := min(max(time.Duration(1e9/(4*s.pauseRate+2*s.refinementRate(-1))), leastGap), mostGap)
-			s.round(where.pick(int(blocks), s.random), count, func() { sleep(ctx, gap-time.Since(now)) })
+			s.round(where.pick(int(blocks), s.random), count, func() { proc.Sleep(ctx, gap-time.Since(now)) })
 			growth := float64(min(gap, roundWork)) / float64(threadTime()-before+1)
 			blocks = min(max(blocks*min(max(growth, 0.8), 1.5), 1), float64(uint64(len(s.buffer))/s.blockSize))
 		}
 		// The rest varies, so that rounds cannot fall into step with the application.
 		rest := float64(threadTime()-used)/duty - float64(time.Since(began))
-		sleep(ctx, max(leastGap, time.Duration(rest*(0.5+s.random.Float64()))))
+		proc.Sleep(ctx, max(leastGap, time.Duration(rest*(0.5+s.random.Float64()))))
 	}
 	res := s.result()
 	res.Seconds = float64(time.Since(start).Milliseconds()) / 1000
 	return res
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

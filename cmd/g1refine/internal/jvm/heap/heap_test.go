@@ -130,8 +130,11 @@ func TestNoRoundStartsOnAJVMThatHasEnded(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if s.hasEnded() {
+		t.Error("a running JVM passes for one that has ended")
+	}
 	j.memory = nil
-	if _, isBetween := s.collections(); isBetween {
+	if _, isBetween := s.collections(); isBetween || !s.hasEnded() {
 		t.Error("it passes for a JVM between collections")
 	}
 }

@@ -139,6 +139,8 @@ func (l *layout) validate(missing []string) error {
 	return nil
 }
 
+func (l *layout) hasEnded() bool { return l.u64(l.cardTableAt) == 0 }
+
 // collections returns how many there have been, and false during one or once the JVM has ended.
 func (l *layout) collections() (count uint64, isBetween bool) {
 	count = l.u32(l.collectionsAt)

@@ -7,9 +7,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// CheckSystem returns an error where no JVM can be read.
-func CheckSystem() error { return nil }
-
 func clock(id int32) time.Duration {
 	var t unix.Timespec
 	_ = unix.ClockGettime(id, &t) // every Linux has ours

@@ -11,7 +11,9 @@ type object struct {
 
 // walker finds the objects of a block. It steps from one to the next, from a start before the block.
 type walker struct {
-	classes
+	*layout
+	// known are the classes read so far, by address.
+	known     map[uint64]*class
 	blockSize uint64
 	// landmarks are, for each block, the object that an earlier walk found at its start.
 	landmarks []landmark
@@ -24,7 +26,7 @@ type walker struct {
 type landmark struct{ at, klass uint64 }
 
 func newWalker(l *layout) *walker {
-	w := &walker{classes: classes{l, map[uint64]*class{}}, blockSize: leastBlockSize, buffer: make([]byte, leastBlockSize)}
+	w := &walker{layout: l, known: map[uint64]*class{}, blockSize: leastBlockSize, buffer: make([]byte, leastBlockSize)}
 	for l.size/w.blockSize > maxBlocks {
 		w.blockSize *= 2
 	}

@@ -46,6 +46,9 @@ func IsHiddenJava(pid int) bool {
 	return os.IsPermission(err) && string(name) == "java\n"
 }
 
+// VMThread is the name of a thread that every HotSpot JVM has.
+var VMThread = regexp.MustCompile(`^VM Thread$`)
+
 // HasThread reports whether a process has a thread of such a name.
 func HasThread(pid int, name *regexp.Regexp) bool {
 	threads, _ := procfs.AllThreads(pid) // none, if it has ended

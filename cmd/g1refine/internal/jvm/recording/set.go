@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -41,8 +40,8 @@ type Set struct {
 
 // New makes sure that path can be written, and changes nothing yet. With maxBytes 0 it takes the default.
 func New(path string, overwrite bool, maxBytes int64) (*Set, error) {
-	s := &Set{path: path, encode: encoders[filepath.Ext(path)], maxBytes: cmp.Or(maxBytes, defaultMaxBytes), extension: filepath.Ext(path)}
-	if s.encode != nil {
+	s := &Set{path: path, extension: filepath.Ext(path), maxBytes: cmp.Or(maxBytes, defaultMaxBytes)}
+	if s.encode = encoders[strings.ToLower(s.extension)]; s.encode != nil {
 		s.extension = filepath.Ext(strings.TrimSuffix(path, s.extension)) + s.extension
 	}
 	s.stem = strings.TrimSuffix(path, s.extension)
@@ -64,10 +63,7 @@ func New(path string, overwrite bool, maxBytes int64) (*Set, error) {
 }
 
 func cannotWrite(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err)) // the cause, without a path of its own
 }
 
 // furtherLine begins a further JVM's file. A name alone proves nothing: gc-2.log may be a recording of its own.

@@ -31,7 +31,7 @@ func textOf(t *testing.T, path string) string {
 	data, err := os.ReadFile(path)
 	must(t, err)
 	var text io.Reader = bytes.NewReader(data)
-	switch filepath.Ext(path) {
+	switch strings.ToLower(filepath.Ext(path)) {
 	case ".gz":
 		text, err = gzip.NewReader(text)
 	case ".zst":
@@ -60,7 +60,7 @@ func record(t *testing.T, path, text string, hasFailed bool, pids ...int) string
 }
 
 func TestReplacingTakesTheOldRecordingAndNothingElse(t *testing.T) {
-	for _, extension := range []string{".log", ".log.gz", ".zst"} {
+	for _, extension := range []string{".log", ".log.gz", ".zst", ".GZ"} {
 		t.Chdir(t.TempDir())
 		record(t, "gc-2"+extension, pause, false, 1) // a recording of its own
 		for i, c := range []struct {

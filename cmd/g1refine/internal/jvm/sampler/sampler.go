@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
 // interval is the time from one round to the next.
@@ -71,10 +73,8 @@ func (s *Sampler) Run(ctx context.Context, emit func(at time.Time)) {
 			emitted = s.measuredAt
 			emit(emitted)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(40*time.Millisecond + time.Duration(len(s.followed))*time.Millisecond + time.Duration(len(s.looksLeft))*75*time.Microsecond):
-		}
+		followed, live := time.Duration(len(s.followed)), time.Duration(len(s.looksLeft))
+		proc.Sleep(ctx, 40*time.Millisecond+followed*time.Millisecond+live*75*time.Microsecond)
 	}
 }
 
