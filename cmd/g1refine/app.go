@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/rs/zerolog"
@@ -94,7 +95,7 @@ func (a *app) statusOf(err error) int {
 	}
 	exit, ok := errors.AsType[exitError](err)
 	if !ok {
-		exit = exitError{exitInputOutput, err.Error()}
+		exit = exitError{exitInputOutput, strings.ReplaceAll(err.Error(), "\n", "; ")} // errors.Join puts each on a line
 	}
 	if exit.message != "" {
 		a.log.Error().Msg(report.Plain(exit.message))

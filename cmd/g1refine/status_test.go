@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -170,4 +171,14 @@ func TestCheckWithABaselineAndAConfig(t *testing.T) {
 	g1refine(t, "check", "--config", "typo.json", "new").want(t, exitUsage, "min-rat")
 	write(t, "future.json", `{"schema": 2}`)
 	g1refine(t, "check", "--baseline", "future.json", "new").want(t, exitInputOutput, "future.json", "upgrade g1refine")
+}
+
+func TestSeveralFaultsShareOneLine(t *testing.T) {
+	var stderr strings.Builder
+	a := &app{environment: environment{stderr: &stderr}}
+	a.log = a.newLogger()
+	status := a.statusOf(errors.Join(errors.New("the disk is full"), errors.New("the JVM may still log")))
+	if status != exitInputOutput || stderr.String() != "g1refine: error: the disk is full; the JVM may still log\n" {
+		t.Errorf("%d %q", status, &stderr)
+	}
 }

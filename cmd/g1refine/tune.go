@@ -46,7 +46,7 @@ func (*tuneCommand) Help() string {
 
 func (c *tuneCommand) experiment(ctx context.Context, a *app) (*tune.Experiment, error) {
 	e := &tune.Experiment{
-		Dir: c.Output, Command: c.Command, Goal: *cmp.Or(c.Goal, new(compare.Goal)), Runs: int(*cmp.Or(c.Runs, new(uint8))), MaxTime: c.MaxTime,
+		Dir: c.Output, Command: afterDashes(c.Command), Goal: *cmp.Or(c.Goal, new(compare.Goal)), Runs: int(*cmp.Or(c.Runs, new(uint8))), MaxTime: c.MaxTime,
 		For: c.For, Timeout: c.Timeout, From: c.From, To: c.To, Score: c.Score, LowerIsBetter: c.LowerIsBetter, JVM: int(c.JVM), Files: &a.files,
 	}
 	e.Tell = func(line string) {
@@ -60,9 +60,6 @@ func (c *tuneCommand) experiment(ctx context.Context, a *app) (*tune.Experiment,
 		} else {
 			a.progress.startTimed(a.stderr, report.Plain(step), began, whole)
 		}
-	}
-	if len(e.Command) > 0 && e.Command[0] == "--" {
-		e.Command = e.Command[1:]
 	}
 	switch {
 	case len(e.Command) == 0:
@@ -94,7 +91,7 @@ func (c *tuneCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	if _, err := exec.LookPath(e.Command[0]); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return exitError{exitNotFound, fmt.Sprintf("cannot run %s: no such command", e.Command[0])}
+		return cannotRun(e.Command[0], err)
 	}
 	release, err := e.Claim()
 	if err != nil {
