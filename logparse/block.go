@@ -2,6 +2,7 @@ package logparse
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/g1refine/g1refine/logparse/internal/form"
@@ -17,63 +18,31 @@ type block struct {
 	hasNewline bool
 	isDecoded  bool
 	batch      batch
-	home       chan *block // where to go once delivered
 }
 
+// A pool gives a core what it used last, and so has in its cache.
 var (
 	blockPool   = sync.Pool{New: func() any { return new(block) }}
 	decoderPool = sync.Pool{New: func() any { return new(decoder) }}
 )
 
-func (b *block) decode(d *decoder) {
-	first, last := bytes.IndexByte(b.data, '\n'), bytes.LastIndexByte(b.data, '\n')
-	b.isDecoded, b.hasNewline, b.tail = true, first >= 0, b.data[last+1:]
-	if b.hasNewline {
-		b.head = b.data[:first]
-		d.decodeLines(b.data[first+1:last+1], &b.batch)
-	}
-}
-
-// blockSupply is the blocks that one job reads into, again and again. It has no
-// more of them than were in use at once.
-type blockSupply struct {
-	home chan *block
-	size int
-	made int
-}
-
-func newBlockSupply(count, size int) *blockSupply {
-	return &blockSupply{home: make(chan *block, count), size: size}
-}
-
-// take waits for a free block, and returns nil once done is closed.
-func (s *blockSupply) take(done <-chan struct{}) *block {
-	select {
-	case <-done:
-		return nil
-	default:
-	}
-	var b *block
-	if len(s.home) == 0 && s.made < cap(s.home) {
-		b, _ = blockPool.Get().(*block)
-		s.made++
-	} else {
-		select {
-		case b = <-s.home:
-		case <-done:
-			return nil
-		}
-	}
-	if cap(b.data) < s.size+form.Padding {
-		b.data = make([]byte, s.size+form.Padding)
-	}
-	b.data, b.home, b.isDecoded = b.data[:s.size], s.home, false
+// newBlock returns a block whose data is to be filled. It may go back to blockPool.
+func newBlock(size int, sequence int64) *block {
+	b := blockPool.Get().(*block)
+	*b = block{data: slices.Grow(b.data[:0], size+form.Padding)[:size], sequence: sequence, batch: b.batch}
 	return b
 }
 
-// release lets the next input use the blocks that have come home.
-func (s *blockSupply) release() {
-	for len(s.home) > 0 {
-		blockPool.Put(<-s.home)
+// filled takes the results of reading into b.data.
+func (b *block) filled(n int, err error) { b.data, b.err = b.data[:n], err }
+
+func (b *block) decode() {
+	first, last := bytes.IndexByte(b.data, '\n'), bytes.LastIndexByte(b.data, '\n')
+	b.isDecoded, b.hasNewline, b.tail = true, first >= 0, b.data[last+1:]
+	if b.hasNewline {
+		d := decoderPool.Get().(*decoder)
+		defer decoderPool.Put(d)
+		b.head = b.data[:first]
+		d.decodeLines(b.data[first+1:last+1], &b.batch)
 	}
 }

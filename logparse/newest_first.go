@@ -7,7 +7,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
 // Log viewers export the newest line first. Such a text is turned round before it is
@@ -73,87 +73,56 @@ func (d *direction) observe(events []Event) error {
 func sniffDirection(r io.Reader) (whole io.Reader, isNewestFirst bool) {
 	d := direction{last: map[writer]int64{}}
 	s := newStitcher(d.observe)
-	defer s.release()
 	const step = 2048
-	b := block{data: make([]byte, step+form.Padding)}
 	section, isSection := r.(*io.SectionReader)
 	var seen []byte
-	for size := 0; b.err == nil && !d.isKnown() && size < maxSniffedBytes; size += len(b.data) {
-		var n int
+	var err error
+	for size, wasShort := 0, false; err == nil && !d.isKnown() && size < maxSniffedBytes; {
+		b := newBlock(step, 0)
 		if isSection {
-			n, b.err = section.ReadAt(b.data[:step], int64(size))
+			b.filled(section.ReadAt(b.data, int64(size)))
 		} else {
-			read := startRead(r, b.data[:step])
-			if d.events > 0 && len(b.data) < step && read.isSlow() {
-				return io.MultiReader(bytes.NewReader(seen), read, r), false
+			done := make(chan struct{})
+			go func() {
+				defer close(done)
+				b.filled(r.Read(b.data))
+			}()
+			if d.events > 0 && wasShort && isSlow(done) {
+				pending := readers.Pieces(func() ([]byte, error) {
+					<-done
+					return b.data, cmp.Or(b.err, io.EOF)
+				})
+				return io.MultiReader(bytes.NewReader(seen), pending, r), false
 			}
-			<-read.done
-			n, b.err, seen = len(read.data), read.err, append(seen, read.data...)
+			<-done
+			seen = append(seen, b.data...)
 		}
-		b.data = b.data[:n]
-		b.decode(s.decoder)
-		_ = s.add(&b) // observe does not fail
+		b.decode()
+		s.add(b)
+		size, wasShort, err = size+len(b.data), len(b.data) < step, b.err
+		blockPool.Put(b)
 	}
 	if isSection {
 		return section, d.isNewestFirst()
 	}
-	if b.err != nil {
-		r = failedReader{b.err}
-	}
-	return io.MultiReader(bytes.NewReader(seen), r), d.isNewestFirst()
+	return readers.PutBack(seen, err, r), d.isNewestFirst()
 }
 
-// pendingRead is one Read that is under way. As a reader, it gives what that did.
-type pendingRead struct {
-	done chan struct{}
-	data []byte
-	err  error
-}
-
-func startRead(r io.Reader, buffer []byte) *pendingRead {
-	p := &pendingRead{done: make(chan struct{})}
-	go func() {
-		defer close(p.done)
-		n, err := r.Read(buffer)
-		p.data, p.err = buffer[:n], err
-	}()
-	return p
-}
-
-// isSlow tells a live log, whose lines must not be held back, from an export.
-func (p *pendingRead) isSlow() bool {
+// isSlow tells a live log, whose lines must not be held back, from an export, by how long a read takes.
+func isSlow(done <-chan struct{}) bool {
 	select {
-	case <-p.done:
+	case <-done:
 		return false
 	case <-time.After(time.Second):
 		return true
 	}
 }
 
-func (p *pendingRead) Read(buffer []byte) (int, error) {
-	<-p.done
-	if len(p.data) == 0 {
-		return 0, cmp.Or(p.err, io.EOF)
-	}
-	n := copy(buffer, p.data)
-	p.data = p.data[n:]
-	return n, nil
-}
-
-// reversedLines gives a text's lines from the last to the first.
-type reversedLines struct {
-	text, line []byte // text is empty, or ends in a newline
-	err        error  // what ended the text
-}
-
-// turnRound reads r whole, and makes s number the lines as they stand in it.
+// turnRound reads r whole, and gives its lines from the last to the first. It makes s number them as they stand in r.
 func turnRound(r io.Reader, s *stitcher) (io.Reader, error) {
 	text, err := io.ReadAll(io.LimitReader(r, maxReversed+1))
 	if len(text) > maxReversed {
 		return nil, errTooLargeToReverse
-	}
-	if err == nil {
-		err = io.EOF
 	}
 	end := bytes.LastIndexByte(text, '\n') + 1
 	lines, handle := int64(bytes.Count(text, []byte("\n"))), s.out.handle
@@ -167,20 +136,13 @@ func turnRound(r io.Reader, s *stitcher) (io.Reader, error) {
 	if s.hasUnendedLine() {
 		lines++
 	}
-	return &reversedLines{text: text[:end], err: err}, s.deliverUnendedLine()
-}
-
-func (r *reversedLines) Read(p []byte) (n int, err error) {
-	for n < len(p) {
-		if len(r.line) == 0 {
-			if len(r.text) == 0 {
-				return n, r.err
-			}
-			start := bytes.LastIndexByte(r.text[:len(r.text)-1], '\n') + 1
-			r.text, r.line = r.text[:start], r.text[start:]
+	s.deliverUnendedLine()
+	return readers.Pieces(func() ([]byte, error) {
+		if end == 0 {
+			return nil, cmp.Or(err, io.EOF)
 		}
-		copied := copy(p[n:], r.line)
-		n, r.line = n+copied, r.line[copied:]
-	}
-	return n, nil
+		line := text[bytes.LastIndexByte(text[:end-1], '\n')+1 : end]
+		end -= len(line)
+		return line, nil
+	}), nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"sync"
-	"sync/atomic"
 )
 
 // blocksPerJob lets a job run ahead while another is slow with an earlier block.
@@ -17,46 +16,41 @@ const blocksPerJob = 4
 type pipeline struct {
 	Options
 	stitcher *stitcher
-	done     chan struct{}
-	err      error
 
-	mu         sync.Mutex
-	waiting    []*block // decoded blocks, by sequence modulo the length
-	next       int64
-	delivering bool
+	mu                 sync.Mutex
+	hasDelivered       sync.Cond
+	claimed, delivered int64            // numbers of blocks
+	waiting            map[int64]*block // decoded blocks, by sequence
+	isOver             bool
+	err                error
 }
 
 func newPipeline(opts Options, s *stitcher) *pipeline {
-	return &pipeline{Options: opts, stitcher: s, done: make(chan struct{}), waiting: make([]*block, opts.Jobs*blocksPerJob)}
+	p := &pipeline{Options: opts, stitcher: s, waiting: map[int64]*block{}}
+	p.hasDelivered.L = &p.mu
+	return p
 }
 
 // run calls lead, and help once for each other job, and waits for them all.
-func (p *pipeline) run(lead, help func(*decoder)) error {
-	withDecoder := func(job func(*decoder)) {
-		d, _ := decoderPool.Get().(*decoder)
-		defer decoderPool.Put(d)
-		job(d)
-	}
+func (p *pipeline) run(lead, help func()) error {
 	var jobs sync.WaitGroup
 	for range p.Jobs - 1 {
-		jobs.Go(func() { withDecoder(help) })
+		jobs.Go(help)
 	}
-	withDecoder(lead)
+	lead()
 	jobs.Wait()
 	return p.err
 }
 
 // readSection lets every job read its own range of a file.
 func (p *pipeline) readSection(ctx context.Context, section *io.SectionReader) error {
-	var claimed atomic.Int64
-	job := func(d *decoder) {
-		blocks := newBlockSupply(blocksPerJob, p.blockSize)
-		defer blocks.release()
-		for b := blocks.take(p.done); b != nil; b = blocks.take(p.done) {
-			b.sequence = claimed.Add(1) - 1
-			n, err := section.ReadAt(b.data, b.sequence*int64(p.blockSize))
-			b.data, b.err = b.data[:n], err
-			p.submit(ctx, b, d)
+	if section.Size() < 2*int64(p.blockSize) {
+		p.Jobs = 1
+	}
+	job := func() {
+		for b := p.claim(); b != nil; b = p.claim() {
+			b.filled(section.ReadAt(b.data, b.sequence*int64(p.blockSize)))
+			p.submit(ctx, b)
 		}
 	}
 	return p.run(job, job)
@@ -68,81 +62,76 @@ func (p *pipeline) readSection(ctx context.Context, section *io.SectionReader) e
 //
 // A block is what one Read gives, so that a live log's lines are not held back.
 func (p *pipeline) readStream(ctx context.Context, r io.Reader) error {
-	blocks := newBlockSupply(len(p.waiting), p.blockSize)
-	defer blocks.release()
-	queue := make(chan *block, len(p.waiting))
-	read := func(d *decoder) {
+	queue := make(chan *block, p.Jobs*blocksPerJob)
+	read := func() {
 		defer close(queue)
-		var err error
-		for sequence := int64(0); err == nil; sequence++ {
-			b := blocks.take(p.done)
-			if b == nil {
+		for b := p.claim(); b != nil; b = p.claim() {
+			n, err := r.Read(b.data)
+			b.filled(n, err)
+			if len(queue) >= cap(queue)/2 {
+				b.decode()
+			}
+			if p.Jobs == 1 {
+				p.submit(ctx, b)
+			} else {
+				queue <- b
+			}
+			if err != nil {
 				return
 			}
-			var n int
-			n, err = r.Read(b.data)
-			b.data, b.err, b.sequence = b.data[:n], err, sequence
-			if p.Jobs == 1 {
-				p.submit(ctx, b, d)
-				continue
-			}
-			if len(queue) >= cap(queue)/2 {
-				b.decode(d)
-			}
-			queue <- b
 		}
 	}
-	return p.run(read, func(d *decoder) {
+	return p.run(read, func() {
 		for b := range queue {
-			p.submit(ctx, b, d)
+			p.submit(ctx, b)
 		}
 	})
 }
 
-// submit decodes a block if need be, and delivers every block whose turn has come.
-func (p *pipeline) submit(ctx context.Context, own *block, d *decoder) {
-	if !own.isDecoded {
-		own.decode(d)
-	}
+// claim waits until the input's next block is not too far ahead, and returns it to be filled, or nil if reading is over.
+func (p *pipeline) claim() *block {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.waiting[own.sequence%int64(len(p.waiting))] = own
-	if p.delivering {
-		return
+	for !p.isOver && p.claimed-p.delivered >= int64(p.Jobs*blocksPerJob) {
+		p.hasDelivered.Wait()
 	}
-	p.delivering = true
-	for {
-		slot := &p.waiting[p.next%int64(len(p.waiting))]
-		b := *slot
-		if b == nil {
-			p.delivering = false
-			return
-		}
-		*slot = nil
-		p.next++
-		p.mu.Unlock()
-		more := p.deliver(ctx, b)
-		if !more {
-			close(p.done)
-		}
-		p.mu.Lock()
-		b.home <- b
-		if !more {
-			return // delivering stays set, so nothing follows
-		}
+	if p.isOver {
+		return nil
 	}
+	p.claimed++
+	return newBlock(p.blockSize, p.claimed-1)
 }
 
-func (p *pipeline) deliver(ctx context.Context, b *block) (more bool) {
-	p.err = ctx.Err()
-	if p.err == nil {
-		p.err = p.stitcher.add(b)
+// submit decodes a block if need be, and delivers every block whose turn has come.
+func (p *pipeline) submit(ctx context.Context, own *block) {
+	if !own.isDecoded {
+		own.decode()
 	}
-	if p.err == nil && b.err != nil {
-		p.err = p.stitcher.finish()
-		if p.err == nil && !errors.Is(b.err, io.EOF) {
-			p.err = b.err
-		}
+	p.mu.Lock()
+	p.waiting[own.sequence] = own
+	for b := p.waiting[p.delivered]; b != nil && !p.isOver; b = p.waiting[p.delivered] {
+		delete(p.waiting, b.sequence) // so that no other job finds one to deliver meanwhile
+		p.mu.Unlock()
+		err := p.deliver(ctx, b)
+		p.mu.Lock()
+		p.delivered++
+		p.err, p.isOver = err, err != nil || b.err != nil
+		blockPool.Put(b)
+		p.hasDelivered.Broadcast()
 	}
-	return p.err == nil && b.err == nil
+	p.mu.Unlock()
+}
+
+func (p *pipeline) deliver(ctx context.Context, b *block) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p.stitcher.add(b)
+	if b.err != nil {
+		p.stitcher.finish()
+	}
+	if err := p.stitcher.out.err; err != nil || errors.Is(b.err, io.EOF) {
+		return err
+	}
+	return b.err
 }

@@ -51,24 +51,19 @@ func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) e
 	// No line inside one block can then be too long.
 	opts.blockSize = min(opts.blockSize, maxLineLength)
 
-	stitcher := newStitcher(handle)
-	defer stitcher.release()
+	s := newStitcher(handle)
 	r, isNewestFirst := sniffDirection(asUTF8(r))
 	var err error
 	if isNewestFirst {
-		if r, err = turnRound(r, stitcher); err != nil {
-			return stitcher.totals, err
+		if r, err = turnRound(r, s); err != nil {
+			return Totals{}, err
 		}
 	}
-	section, isSection := r.(*io.SectionReader)
-	if isSection && section.Size() < 2*int64(opts.blockSize) {
-		opts.Jobs = 1
-	}
-	p := newPipeline(opts, stitcher)
-	if isSection {
+	p := newPipeline(opts, s)
+	if section, ok := r.(*io.SectionReader); ok {
 		err = p.readSection(ctx, section)
 	} else {
 		err = p.readStream(ctx, r)
 	}
-	return stitcher.totals, err
+	return s.totals, err
 }

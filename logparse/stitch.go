@@ -12,7 +12,6 @@ import (
 type stitcher struct {
 	out     trailerFilter
 	totals  Totals
-	decoder *decoder
 	carried lineBuffer
 	edge    batch // the line across two blocks
 	joined  batch // a line joined from fragments
@@ -60,48 +59,41 @@ func (l *lineBuffer) add(piece []byte) {
 	}
 }
 
-func newStitcher(handle func([]Event) error) *stitcher {
-	d, _ := decoderPool.Get().(*decoder)
-	return &stitcher{out: trailerFilter{handle: handle}, decoder: d}
-}
-
-func (s *stitcher) release() { decoderPool.Put(s.decoder) }
-
-func (s *stitcher) add(b *block) error {
-	if b.hasNewline {
-		s.carried.add(b.head)
-		if err := s.deliverCarried(carrier.NotCut); err != nil {
-			return err
-		}
-		if err := s.deliver(&b.batch); err != nil {
-			return err
-		}
-	}
-	s.carried.add(b.tail)
-	return nil
-}
-
-func (s *stitcher) deliverCarried(cut carrier.Cut) error {
-	s.decode(&s.carried, 0, &s.edge, carrier.Line{Cut: cut})
-	s.edge.lines = 1
-	return s.deliver(&s.edge)
-}
-
-// decode decodes and empties a buffer.
-func (s *stitcher) decode(buffer *lineBuffer, number int64, out *batch, line carrier.Line) {
-	d := s.decoder
+// decode decodes the line, and empties the buffer.
+func (l *lineBuffer) decode(number int64, out *batch, line carrier.Line) {
+	d := decoderPool.Get().(*decoder)
+	defer decoderPool.Put(d)
 	d.begin(out, number)
-	line.Text = buffer.data
-	if buffer.tooLong {
+	line.Text = l.data
+	if l.tooLong {
 		d.emit(KindLineTooLong, noValues)
 	} else {
 		d.unwrapper.Unwrap(line, d)
 	}
-	buffer.data, buffer.tooLong = buffer.data[:0], false
+	l.data, l.tooLong = l.data[:0], false
+}
+
+func newStitcher(handle func([]Event) error) *stitcher {
+	return &stitcher{out: trailerFilter{handle: handle}}
+}
+
+func (s *stitcher) add(b *block) {
+	if b.hasNewline {
+		s.carried.add(b.head)
+		s.deliverCarried(carrier.NotCut)
+		s.deliver(&b.batch)
+	}
+	s.carried.add(b.tail)
+}
+
+func (s *stitcher) deliverCarried(cut carrier.Cut) {
+	s.carried.decode(0, &s.edge, carrier.Line{Cut: cut})
+	s.edge.lines = 1
+	s.deliver(&s.edge)
 }
 
 // deliver gives a batch's events their line numbers and hands them on.
-func (s *stitcher) deliver(b *batch) error {
+func (s *stitcher) deliver(b *batch) {
 	first := s.totals.Lines + 1
 	s.totals.Lines += b.lines
 	s.totals.JVMLines += b.jvmLines
@@ -110,9 +102,7 @@ func (s *stitcher) deliver(b *batch) error {
 	}
 	done := 0
 	for _, f := range b.fragments {
-		if err := s.out.add(b.events[done:f.after]); err != nil {
-			return err
-		}
+		s.out.add(b.events[done:f.after])
 		done = f.after
 		line := &s.split[f.stream]
 		if line.isEmpty() {
@@ -123,46 +113,40 @@ func (s *stitcher) deliver(b *batch) error {
 			continue
 		}
 		s.sawTerminated = s.sawTerminated || f.role == carrier.Last
-		if err := s.deliverJoined(line, b.textAt(f.label), f.cut); err != nil {
-			return err
-		}
+		s.deliverJoined(line, b.textAt(f.label), f.cut)
 	}
-	return s.out.add(b.events[done:])
+	s.out.add(b.events[done:])
 }
 
-func (s *stitcher) deliverJoined(line *splitLine, label []byte, cut carrier.Cut) error {
-	s.decode(&line.lineBuffer, line.firstLine, &s.joined, carrier.Line{Label: label, Cut: cut, IsJoined: true})
+func (s *stitcher) deliverJoined(line *splitLine, label []byte, cut carrier.Cut) {
+	line.decode(line.firstLine, &s.joined, carrier.Line{Label: label, Cut: cut, IsJoined: true})
 	s.totals.JVMLines += s.joined.jvmLines
-	return s.out.add(s.joined.events)
+	s.out.add(s.joined.events)
 }
 
 func (s *stitcher) hasUnendedLine() bool {
 	return len(scan.TrimEnd(s.carried.data)) > 0 || s.carried.tooLong
 }
 
-func (s *stitcher) deliverUnendedLine() error {
+func (s *stitcher) deliverUnendedLine() {
 	switch {
 	case !s.hasUnendedLine():
 		s.carried.data = s.carried.data[:0]
-		return nil
 	case bytes.HasSuffix(scan.TrimEnd(s.carried.data), []byte("}")): // JSON shows its own end
-		return s.deliverCarried(carrier.NotCut)
+		s.deliverCarried(carrier.NotCut)
 	default:
-		return s.deliverCarried(carrier.AtEndOfInput)
+		s.deliverCarried(carrier.AtEndOfInput)
 	}
 }
 
 // finish deals with the lines that have no end.
-func (s *stitcher) finish() error {
-	if err := s.deliverUnendedLine(); err != nil {
-		return err
-	}
+func (s *stitcher) finish() {
+	s.deliverUnendedLine()
 	for i := range s.split {
 		if line := &s.split[i]; !line.isEmpty() {
-			if err := s.deliverJoined(line, nil, carrier.AtEndOfInput); err != nil {
-				return err
-			}
+			s.deliverJoined(line, nil, carrier.AtEndOfInput)
 		}
 	}
-	return s.out.finish()
+	s.out.release()
+	s.out.flush()
 }

@@ -50,6 +50,7 @@ const maxHeld = 10_000
 // that is not proven to be a carrier's.
 type trailerFilter struct {
 	handle func([]Event) error
+	err    error // from handle, which is then called no more
 	series series
 	held   []Event
 	ready  []Event
@@ -64,12 +65,10 @@ type series struct {
 
 func (s *series) isProven() bool { return s.trailer == 0 || s.length > 1 && s.hasWhole }
 
-func (f *trailerFilter) add(events []Event) error {
-	if len(events) == 0 {
-		return nil
-	}
-	if f.series.trailer == 0 && !events[0].batch.hasTrailers {
-		return f.handle(events)
+func (f *trailerFilter) add(events []Event) {
+	if len(events) == 0 || f.series.trailer == 0 && !events[0].batch.hasTrailers {
+		f.pass(events)
+		return
 	}
 	for i := range events {
 		e := &events[i]
@@ -90,15 +89,10 @@ func (f *trailerFilter) add(events []Event) error {
 			f.held = append(f.held, *e.Clone())
 		}
 	}
-	return f.flush()
+	f.flush()
 }
 
-// finish ends the last series.
-func (f *trailerFilter) finish() error {
-	f.release()
-	return f.flush()
-}
-
+// release judges the events that are held, once their series is proven or over.
 func (f *trailerFilter) release() {
 	for i := range f.held {
 		if e := &f.held[i]; e.trailer == 0 || f.series.isProven() || e.Kind == KindPause && e.IsDecorated() {
@@ -124,11 +118,13 @@ func kindIfTorn(e *Event) Kind {
 	}
 }
 
-func (f *trailerFilter) flush() error {
-	ready := f.ready
-	f.ready = ready[:0]
-	if len(ready) == 0 {
-		return nil
+func (f *trailerFilter) flush() {
+	f.pass(f.ready)
+	f.ready = f.ready[:0]
+}
+
+func (f *trailerFilter) pass(events []Event) {
+	if len(events) > 0 && f.err == nil {
+		f.err = f.handle(events)
 	}
-	return f.handle(ready)
 }
