@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
 // memberSeparator stands between an archive and a name in it, as in Java's URLs.
@@ -37,7 +39,7 @@ func isZip(head []byte) bool {
 
 func isTar(head []byte) bool {
 	const magicAt = 257
-	return len(head) >= headLength && bytes.HasPrefix(head[magicAt:], []byte("ustar")) &&
+	return len(head) >= readers.HeadLength && bytes.HasPrefix(head[magicAt:], []byte("ustar")) &&
 		bytes.IndexByte(head[:magicAt], 0) >= 0
 }
 
@@ -64,11 +66,6 @@ func (e *expander) expandOpen(ctx context.Context, f *File, stored io.Reader) []
 	if err != nil {
 		return e.leaf(f, err)
 	}
-	if f.oneShot {
-		e.keepOpen(c.close)
-	} else {
-		defer c.close()
-	}
 	const keptHead = 64
 	f.head = bytes.Clone(c.head[:min(len(c.head), keptHead)])
 	switch {
@@ -80,7 +77,7 @@ func (e *expander) expandOpen(ctx context.Context, f *File, stored io.Reader) []
 		}
 		return members
 	case f.oneShot:
-		f.open = func() (io.Reader, func(), error) { return c.reader, func() {}, nil }
+		f.open = func() (io.Reader, func(), error) { return c.reader, noRelease, nil }
 	case !f.explicit && looksBinary(c.head):
 		return nil
 	}
@@ -95,11 +92,11 @@ func (e *expander) leaf(f *File, err error) []*File {
 	return []*File{f}
 }
 
-func (e *expander) expandArchive(ctx context.Context, f *File, c *content) ([]*File, error) {
+func (e *expander) expandArchive(ctx context.Context, f *File, c content) ([]*File, error) {
 	if c.layers >= maxLayers {
 		return nil, errTooDeep
 	}
-	a := archive{file: f, layers: c.layers + 1, open: openDecompressed(f)}
+	a := archive{file: f, layers: c.layers + 1, open: func() (io.Reader, func(), error) { return f.openDecompressed(nil) }}
 	_, isSection := c.reader.(*io.SectionReader)
 	var holdErr error
 	switch {
@@ -120,21 +117,6 @@ func (e *expander) expandArchive(ctx context.Context, f *File, c *content) ([]*F
 		return nil, err
 	}
 	return members, cmp.Or(holdErr, err)
-}
-
-func openDecompressed(f *File) opener {
-	return func() (io.Reader, func(), error) {
-		stored, release, err := f.open()
-		if err != nil {
-			return nil, nil, err
-		}
-		c, err := decompress(stored, f.layers)
-		if err != nil {
-			release()
-			return nil, nil, err
-		}
-		return c.reader, func() { c.close(); release() }, nil
-	}
 }
 
 // archive is a zip or a tar whose bytes can be opened any number of times.

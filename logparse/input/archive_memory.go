@@ -2,10 +2,11 @@ package input
 
 import (
 	"bytes"
-	"errors"
 	"io"
 
 	"github.com/klauspost/compress/s2"
+
+	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
 // chunkLength is how much is held in one allocation. One growing buffer would
@@ -31,61 +32,50 @@ func (c chunks) ReadAt(p []byte, offset int64) (n int, err error) {
 func (e *expander) hold(r io.Reader) (opener, error) {
 	var held chunks
 	var size int64
-	var err error
-	buffer := make([]byte, chunkLength)
-	for err == nil {
-		var n int
-		n, err = fill(r, buffer)
-		if e.held.Add(int64(n)) > maxHeldInMemory {
-			return nil, errTooLargeToHold
-		}
-		held, size = append(held, bytes.Clone(buffer[:n])), size+int64(n)
-	}
-	if err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
-		err = nil
-	}
-	return func() (io.Reader, func(), error) { return io.NewSectionReader(held, 0, size), func() {}, nil }, err
+	err := e.readWithinLimit(r, func(chunk []byte) int {
+		held, size = append(held, bytes.Clone(chunk)), size+int64(len(chunk))
+		return len(chunk)
+	})
+	return func() (io.Reader, func(), error) { return io.NewSectionReader(held, 0, size), noRelease, nil }, err
 }
 
 // holdCompressed is hold for a piped tar. A rotated set in one must be seen whole
 // before it can be put in order, and logs shrink to about a tenth.
 func (e *expander) holdCompressed(r io.Reader) (opener, error) {
-	var pieces [][]byte
-	var err error
-	plain := make([]byte, chunkLength)
+	var held [][]byte
 	var packed []byte
-	for err == nil {
-		var n int
-		n, err = (&decompressor{decoder: r, format: "tar"}).Read(plain)
-		packed = s2.Encode(packed[:cap(packed)], plain[:n])
-		if e.held.Add(int64(max(len(packed), n/64))) > maxHeldInMemory { // even what packs to nothing must end
-			return nil, errTooLargeToHold
-		}
-		pieces = append(pieces, bytes.Clone(packed))
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return func() (io.Reader, func(), error) { return &piecesReader{pieces: pieces}, func() {}, nil }, err
+	err := e.readWithinLimit(decoded("tar", r), func(chunk []byte) int {
+		packed = s2.Encode(packed[:cap(packed)], chunk)
+		held = append(held, bytes.Clone(packed))
+		return max(len(packed), len(chunk)/64) // even what packs to nothing must end
+	})
+	return func() (io.Reader, func(), error) { return unpacked(held), noRelease, nil }, err
 }
 
-type piecesReader struct {
-	pieces       [][]byte
-	buffer, rest []byte
+// readWithinLimit passes r's chunks to keep, which returns how many bytes to count as held.
+func (e *expander) readWithinLimit(r io.Reader, keep func(chunk []byte) int) error {
+	buffer := make([]byte, chunkLength)
+	for {
+		n, err := fill(r, buffer)
+		switch {
+		case e.held.Add(int64(keep(buffer[:n]))) > maxHeldInMemory:
+			return errTooLargeToHold
+		case isCleanEnd(err):
+			return nil
+		case err != nil:
+			return err
+		}
+	}
 }
 
-func (r *piecesReader) Read(p []byte) (n int, err error) {
-	for len(r.rest) == 0 {
-		if len(r.pieces) == 0 {
-			return 0, io.EOF
+func unpacked(held [][]byte) io.Reader {
+	var chunk []byte
+	return readers.Pieces(func() (_ []byte, err error) {
+		if len(held) == 0 {
+			return nil, io.EOF
 		}
-		r.buffer, err = s2.Decode(r.buffer[:cap(r.buffer)], r.pieces[0])
-		if err != nil {
-			return 0, err
-		}
-		r.rest, r.pieces = r.buffer, r.pieces[1:]
-	}
-	n = copy(p, r.rest)
-	r.rest = r.rest[n:]
-	return n, nil
+		chunk, err = s2.Decode(chunk[:cap(chunk)], held[0])
+		held = held[1:]
+		return chunk, err
+	})
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"sync"
+
+	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
 func (e *expander) expandTar(ctx context.Context, a archive) ([]*File, error) {
@@ -22,7 +24,7 @@ func (e *expander) expandTar(ctx context.Context, a archive) ([]*File, error) {
 	entries := tar.NewReader(stream)
 	for index := 0; ctx.Err() == nil; index++ {
 		header, err := entries.Next()
-		if err == io.EOF { //nolint:errorlint // only a bare EOF is a clean end
+		if isCleanEnd(err) {
 			// The compression's checksum lies behind the archive's padding.
 			_, err = io.Copy(io.Discard, io.LimitReader(stream, 1<<20))
 			return files, err
@@ -117,9 +119,9 @@ func (c *tarCursor) opener(index int) opener {
 		r, err := c.seek(index)
 		if _, inMemory := r.(*io.SectionReader); inMemory || err != nil {
 			c.mu.Unlock()
-			return r, func() {}, err
+			return r, noRelease, err
 		}
-		return &decompressor{decoder: r, format: "tar"}, c.mu.Unlock, nil
+		return decoded("tar", r), c.mu.Unlock, nil
 	}
 }
 
@@ -158,7 +160,7 @@ func (c *tarCursor) seek(index int) (io.Reader, error) {
 		if err != nil {
 			c.close()
 			if isWanted {
-				return io.MultiReader(bytes.NewReader(data[:n]), failedReader{damaged("tar", err)}), nil
+				return readers.PutBack(data[:n], damaged("tar", err), c.entries), nil
 			}
 			return nil, damaged("tar", err)
 		}

@@ -17,6 +17,8 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
 // zipEntry is where a member's bytes lie, so that it can be opened on its own
@@ -130,9 +132,9 @@ func (z zipEntry) opener(openArchive opener) opener {
 			return nil, nil, fmt.Errorf("zip compression method %d is not supported", z.method)
 		}
 		if z.checksum != nil {
-			r = &checksumReader{reader: r, want: *z.checksum}
+			r = checked(r, *z.checksum)
 		}
-		return &decompressor{decoder: r, format: "zip"}, release, nil
+		return decoded("zip", r), release, nil
 	}
 }
 
@@ -188,10 +190,7 @@ func readLocalHeader(section *io.SectionReader, offset int64) (zipEntry, bool) {
 
 // nextLocalHeader returns where the next entry starts, or the archive's end.
 func nextLocalHeader(section *io.SectionReader, from int64) int64 {
-	if from >= section.Size() {
-		return section.Size()
-	}
-	r := bufio.NewReader(io.NewSectionReader(section, from, section.Size()-from))
+	r := bufio.NewReader(io.NewSectionReader(section, from, section.Size()))
 	var window uint32
 	for offset := from; ; offset++ {
 		c, err := r.ReadByte()
@@ -205,17 +204,14 @@ func nextLocalHeader(section *io.SectionReader, from int64) int64 {
 	}
 }
 
-// checksumReader fails at the end of a member whose bytes are not those stored.
-type checksumReader struct {
-	reader    io.Reader
-	sum, want uint32
-}
-
-func (c *checksumReader) Read(p []byte) (int, error) {
-	n, err := c.reader.Read(p)
-	c.sum = crc32.Update(c.sum, crc32.IEEETable, p[:n])
-	if errors.Is(err, io.EOF) && c.sum != c.want {
-		err = zip.ErrChecksum
-	}
-	return n, err
+// checked fails at the end of a member whose bytes are not those stored.
+func checked(r io.Reader, want uint32) io.Reader {
+	sum := crc32.NewIEEE()
+	return readers.Func(func(p []byte) (int, error) {
+		n, err := io.TeeReader(r, sum).Read(p)
+		if errors.Is(err, io.EOF) && sum.Sum32() != want {
+			err = zip.ErrChecksum
+		}
+		return n, err
+	})
 }

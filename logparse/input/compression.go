@@ -9,85 +9,45 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
+
+	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
 // content is a file with its compression taken off.
 type content struct {
-	reader  io.Reader
-	head    []byte
-	layers  int
-	closers []func()
+	reader io.Reader
+	head   []byte
+	layers int
 }
-
-func (c *content) close() {
-	for i := len(c.closers) - 1; i >= 0; i-- {
-		c.closers[i]()
-	}
-}
-
-// headLength covers a tar header.
-const headLength = 512
 
 // decompress takes off as many layers of compression as r's content shows.
-func decompress(r io.Reader, layers int) (*content, error) {
-	c := &content{reader: r, layers: layers}
-	for {
-		c.peek()
-		format := compressionOf(c.head)
+func decompress(r io.Reader, layers int) (content, error) {
+	for ; layers <= maxLayers; layers++ {
+		head, whole := readers.Head(r, startsWithLine)
+		format := compressionOf(head)
 		if format == nil {
-			return c, nil
+			return content{whole, head, layers}, nil
 		}
-		c.layers++
-		if c.layers > maxLayers {
-			c.close()
-			return nil, errTooDeep
-		}
-		decoder, err := format.open(c)
+		decoder, err := format.open(buffered(whole))
 		if err != nil {
-			c.close()
-			return nil, damaged(format.name, err)
+			return content{}, damaged(format.name, err)
 		}
-		c.reader = &decompressor{decoder: decoder, format: format.name}
+		r = decoded(format.name, decoder)
 	}
+	return content{}, errTooDeep
 }
 
-// peek sets c.head. A read error is left for the reader to meet.
-func (c *content) peek() {
-	head := make([]byte, headLength)
-	if section, ok := c.reader.(*io.SectionReader); ok {
-		n, _ := section.ReadAt(head, 0)
-		c.head = head[:n]
-		return
-	}
-	// No container starts with a line of text, so a live stream need not give more.
-	n := 0
-	var err error
-	for n < len(head) && err == nil && !startsWithLine(head[:n]) {
-		var more int
-		more, err = c.reader.Read(head[n:])
-		n += more
-	}
-	c.head = head[:n]
-	if err != nil {
-		c.reader = failedReader{err}
-	}
-	c.reader = io.MultiReader(bytes.NewReader(c.head), c.reader)
-}
-
+// startsWithLine reports whether head is text. No container starts with a line of it, so a live stream need not give more.
 func startsWithLine(head []byte) bool {
 	line, _, found := bytes.Cut(head, []byte("\n"))
 	return found && bytes.IndexByte(line, 0) < 0 && compressionOf(head) == nil
 }
 
-type failedReader struct{ err error }
-
-func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
-
 type compression struct {
 	name   string
 	magics []string
-	open   func(*content) (io.Reader, error)
+	open   func(io.Reader) (io.Reader, error)
 }
 
 var compressions = []compression{
@@ -110,50 +70,28 @@ func compressionOf(head []byte) *compression {
 
 func buffered(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, 64<<10) }
 
-func openGzip(c *content) (io.Reader, error) { return gzip.NewReader(buffered(c.reader)) }
+func openGzip(r io.Reader) (io.Reader, error)  { return gzip.NewReader(r) }
+func openBzip2(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
+func openXZ(r io.Reader) (io.Reader, error)    { return xz.NewReader(r, maxWindow) }
 
-func openBzip2(c *content) (io.Reader, error) { return bzip2.NewReader(buffered(c.reader)), nil }
-
-func openZstd(c *content) (io.Reader, error) {
-	decoder, err := zstd.NewReader(buffered(c.reader), zstd.WithDecoderConcurrency(1),
+// openZstd starts no goroutine, so its decoder needs no closing.
+func openZstd(r io.Reader) (io.Reader, error) {
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1),
 		zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderMaxMemory(maxWindow))
-	if err != nil {
-		return nil, err
-	}
-	c.closers = append(c.closers, decoder.Close)
-	return decoder, nil
 }
 
-func openXZ(c *content) (io.Reader, error) {
-	if xzDictionarySize(c.head) > maxWindow {
-		return nil, errWindowTooLarge
-	}
-	return xz.NewReader(buffered(c.reader))
+// decoded fills whole blocks from a decoder, and says which format was damaged.
+func decoded(format string, decoder io.Reader) io.Reader {
+	return readers.Func(func(p []byte) (int, error) {
+		n, err := fill(decoder, p)
+		if !isCleanEnd(err) {
+			err = damaged(format, err)
+		}
+		return n, err
+	})
 }
 
-// xzDictionarySize reads what the first block asks for, because the decoder
-// allocates it without a limit of its own.
-func xzDictionarySize(head []byte) uint64 {
-	const streamHeader = 12
-	if len(head) <= streamHeader || head[streamHeader] == 0 {
-		return 0
-	}
-	// A block header ends with the LZMA2 filter, padding and a checksum.
-	end := streamHeader + (int(head[streamHeader])+1)*4 - 4
-	header := head[streamHeader:min(end, len(head))]
-	at := bytes.LastIndex(header, []byte{0x21, 0x01})
-	if at < 0 || at+2 >= len(header) {
-		return 0
-	}
-	code := header[at+2] & 0x3f
-	return uint64(2|code&1) << (code/2 + 11)
-}
-
-// decompressor fills whole blocks, and says which format was damaged.
-type decompressor struct {
-	decoder io.Reader
-	format  string
-}
+func isCleanEnd(err error) bool { return err == io.EOF } //nolint:errorlint // a wrapped EOF is a cut
 
 // fill is io.ReadFull that leaves the reader's error as it is, so that a clean end can be told from a cut.
 func fill(r io.Reader, p []byte) (n int, err error) {
@@ -165,14 +103,6 @@ func fill(r io.Reader, p []byte) (n int, err error) {
 	return n, err
 }
 
-func (d *decompressor) Read(p []byte) (int, error) {
-	n, err := fill(d.decoder, p)
-	switch {
-	case err == nil || err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
-		return n, err
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return n, errWindowTooLarge
-	default:
-		return n, damaged(d.format, err)
-	}
+func needsLargerWindow(err error) bool {
+	return errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, xz.ErrMemlimit)
 }

@@ -30,9 +30,6 @@ func (f nameFilter) includes(name string) bool {
 
 // matchesAny tries the name, and each directory or archive that it lies in.
 func matchesAny(patterns []string, name string) bool {
-	if len(patterns) == 0 {
-		return false
-	}
 	name = strings.ReplaceAll(name, memberSeparator, "/")
 	for ; name != "." && name != "/"; name = path.Dir(name) {
 		for _, pattern := range patterns {

@@ -12,6 +12,8 @@ import (
 	"io/fs"
 	"os"
 	"sync/atomic"
+
+	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
 // File is one log file: on disk, in an archive, or on standard input.
@@ -38,6 +40,9 @@ type File struct {
 // opener gives a file's stored bytes, and the function that releases them.
 type opener func() (io.Reader, func(), error)
 
+// noRelease is for bytes that hold nothing open.
+func noRelease() {}
+
 // Head returns the first few bytes of the file's text, without using up a pipe.
 func (f *File) Head() []byte { return f.head }
 
@@ -51,17 +56,25 @@ func (f *File) read(progress *atomic.Int64, use func(io.Reader) error) error {
 	if f.err != nil {
 		return f.err
 	}
-	stored, release, err := f.open()
+	text, release, err := f.openDecompressed(progress)
 	if err != nil {
 		return err
 	}
 	defer release()
+	return use(text)
+}
+
+func (f *File) openDecompressed(progress *atomic.Int64) (io.Reader, func(), error) {
+	stored, release, err := f.open()
+	if err != nil {
+		return nil, nil, err
+	}
 	c, err := decompress(counted(stored, progress), f.layers)
 	if err != nil {
-		return err
+		release()
+		return nil, nil, err
 	}
-	defer c.close()
-	return use(c.reader)
+	return c.reader, release, nil
 }
 
 func openOnDisk(path string) opener {
@@ -94,18 +107,11 @@ func counted(r io.Reader, progress *atomic.Int64) io.Reader {
 	if section, ok := r.(*io.SectionReader); ok {
 		return io.NewSectionReader(countingReaderAt{section, progress}, 0, section.Size())
 	}
-	return countingReader{r, progress}
-}
-
-type countingReader struct {
-	reader io.Reader
-	count  *atomic.Int64
-}
-
-func (c countingReader) Read(p []byte) (int, error) {
-	n, err := c.reader.Read(p)
-	c.count.Add(int64(n))
-	return n, err
+	return readers.Func(func(p []byte) (int, error) {
+		n, err := r.Read(p)
+		progress.Add(int64(n))
+		return n, err
+	})
 }
 
 type countingReaderAt struct {

@@ -5,9 +5,11 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
 	"math/rand/v2"
@@ -206,12 +208,14 @@ func TestLimits(t *testing.T) {
 	}
 	hugeXZ := []byte(packed(t, xz.NewWriter, hello))
 	hugeXZ[bytes.Index(hugeXZ, []byte{0x21, 0x01})+2] = 39
+	binary.LittleEndian.PutUint32(hugeXZ[20:], crc32.ChecksumIEEE(hugeXZ[12:20])) // of the block's header
 	for name, c := range map[string]struct {
 		data string
 		want error
 	}{
 		"gzip": {deepGzip, errTooDeep}, "zip": {deepZip, errTooDeep}, "xz": {string(hugeXZ), errWindowTooLarge},
-		"zstd": {"\x28\xb5\x2f\xfd\x00\xa8\x31\x00\x00" + hello, errWindowTooLarge}, // a window of 2 GiB
+		"xz, further on": {packed(t, xz.NewWriter, hello) + string(hugeXZ), errWindowTooLarge},
+		"zstd":           {"\x28\xb5\x2f\xfd\x00\xa8\x31\x00\x00" + hello, errWindowTooLarge}, // a window of 2 GiB
 	} {
 		if _, err := readAll(t, Options{Stdin: strings.NewReader(c.data)}, "-"); !errors.Is(err, c.want) {
 			t.Errorf("%s: %v", name, err)

@@ -30,10 +30,12 @@ var (
 var ErrDamaged = errors.New("cut short or corrupt")
 
 func damaged(format string, cause error) error {
-	if cause == nil || errors.Is(cause, ErrDamaged) || errors.Is(cause, errWindowTooLarge) {
+	switch {
+	case cause == nil, errors.Is(cause, ErrDamaged), errors.Is(cause, errWindowTooLarge):
 		return cause
-	}
-	if errors.Is(cause, io.EOF) {
+	case needsLargerWindow(cause):
+		return errWindowTooLarge
+	case errors.Is(cause, io.EOF):
 		cause = io.ErrUnexpectedEOF
 	}
 	return fmt.Errorf("the %s data is %w: %w", format, ErrDamaged, cause)

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
 func TestZipEntriesThatOverlapAreRefused(t *testing.T) {
@@ -60,7 +62,7 @@ func TestAZipOfTooManyFilesIsRefusedByItsCount(t *testing.T) {
 
 func TestATarOfTooManyFilesIsRefusedBeforeTheyAreListed(t *testing.T) {
 	const left = manyMembers + 1000
-	entry := tarred(t, files{"empty": ""})[:headLength]
+	entry := tarred(t, files{"empty": ""})[:readers.HeadLength]
 	for count, want := range map[int]error{left: nil, left + 1: errTooManyMembers} {
 		var e expander
 		e.members.Store(maxMembers - left)

@@ -1,8 +1,8 @@
 package input
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"runtime"
@@ -72,7 +72,7 @@ func List(ctx context.Context, paths []string, opts Options) (*Listing, error) {
 	if err := filter.validate(); err != nil {
 		return nil, err
 	}
-	w := &walker{filter: filter, stdin: opts.Stdin, seen: map[string]bool{}}
+	w := &walker{filter: filter, stdin: cmp.Or[io.Reader](opts.Stdin, os.Stdin), seen: map[string]bool{}}
 	if opts.SkipDir != "" {
 		w.skipDir = canonical(opts.SkipDir)
 	}
@@ -95,11 +95,11 @@ func List(ctx context.Context, paths []string, opts Options) (*Listing, error) {
 			return ctx.Err()
 		})
 	}
-	err := errors.Join(group.Wait(), ctx.Err())
+	err := cmp.Or(group.Wait(), ctx.Err())
 	listing.release = e.release
 	if err != nil {
 		listing.Close()
-		return nil, ctx.Err()
+		return nil, err
 	}
 	files := slices.Concat(expanded...)
 	for _, f := range files {

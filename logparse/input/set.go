@@ -81,11 +81,7 @@ func listDirectory(dir string) directory {
 // siblingsOf leaves out the file itself, and a compressed copy of the current file.
 func (d directory) siblingsOf(path string) []string {
 	own := d.places[path]
-	siblings := slices.DeleteFunc(slices.Clone(d.members[own.set]), func(other string) bool {
+	return slices.DeleteFunc(slices.Clone(d.members[own.set]), func(other string) bool {
 		return other == path || d.places[other].position == Current && (own.position == Current || other != own.set)
 	})
-	if len(siblings) == 0 {
-		return nil
-	}
-	return siblings
 }

@@ -43,42 +43,44 @@ func canonical(p string) string {
 }
 
 func (w *walker) addArgument(ctx context.Context, p string) {
-	if p == "-" {
-		w.addStdin()
-		return
-	}
-	info, err := os.Stat(p)
-	if err != nil && strings.ContainsAny(p, "*?[{") {
-		w.addGlob(ctx, p)
-		return
-	}
-	resolved := canonical(p)
-	if !w.firstVisit(resolved) {
-		return
-	}
 	f := &File{Path: p, Name: filepath.Base(p), explicit: true}
-	switch {
-	case err != nil:
-		f.err = withoutPath(err)
-	case info.IsDir():
-		w.walk(ctx, p, resolved, "")
-		return
-	case info.Mode().IsRegular():
-		f.Size, f.open = info.Size(), openOnDisk(p)
-		w.onDisk = append(w.onDisk, p)
+	switch info, err := os.Stat(p); {
+	case p == "-":
+		f.Size, f.oneShot = -1, true
+		f.open = func() (io.Reader, func(), error) { return w.stdin, noRelease, nil }
+		if w.firstVisit(p) {
+			w.files = append(w.files, f)
+		}
+	case err != nil && strings.ContainsAny(p, "*?[{"):
+		w.addGlob(ctx, f)
 	default:
-		f.Size, f.open, f.oneShot = -1, openOnDisk(p), true
+		w.add(ctx, f, canonical(p), info, err)
 	}
-	w.files = append(w.files, f)
 }
 
-func (w *walker) addGlob(ctx context.Context, pattern string) {
-	matches, err := doublestar.FilepathGlob(pattern, doublestar.WithNoFollow())
+// add takes what os.Stat says of a file or directory that was named or found.
+func (w *walker) add(ctx context.Context, f *File, resolved string, info fs.FileInfo, err error) {
+	switch {
+	case !w.firstVisit(resolved):
+	case err != nil:
+		f.err = withoutPath(err)
+		w.files = append(w.files, f)
+	case info.IsDir():
+		w.walk(ctx, f, resolved)
+	case info.Mode().IsRegular():
+		f.Size, f.open = info.Size(), openOnDisk(f.Path)
+		w.files, w.onDisk = append(w.files, f), append(w.onDisk, f.Path)
+	case f.explicit:
+		f.Size, f.open, f.oneShot = -1, openOnDisk(f.Path), true
+		w.files = append(w.files, f)
+	}
+}
+
+func (w *walker) addGlob(ctx context.Context, pattern *File) {
+	matches, err := doublestar.FilepathGlob(pattern.Path, doublestar.WithNoFollow())
 	if err != nil || len(matches) == 0 {
-		w.files = append(w.files, &File{
-			Path: pattern, Name: filepath.Base(pattern), explicit: true,
-			err: errors.New("no such file, and no file matches it as a pattern"),
-		})
+		pattern.err = errors.New("no such file, and no file matches it as a pattern")
+		w.files = append(w.files, pattern)
 	}
 	slices.Sort(matches)
 	for _, match := range matches {
@@ -88,53 +90,35 @@ func (w *walker) addGlob(ctx context.Context, pattern string) {
 	}
 }
 
-func (w *walker) addStdin() {
-	if !w.firstVisit("-") {
-		return
-	}
-	stdin := w.stdin
-	if stdin == nil {
-		stdin = os.Stdin
-	}
-	w.files = append(w.files, &File{
-		Path: "-", Name: "-", Size: -1, oneShot: true, explicit: true,
-		open: func() (io.Reader, func(), error) { return stdin, func() {}, nil },
-	})
-}
-
 // walk adds the regular files under dir. Links come last, so that a file is
 // known by its own name where it has one.
-func (w *walker) walk(ctx context.Context, dir, resolved, name string) {
-	entries, err := os.ReadDir(dir)
+func (w *walker) walk(ctx context.Context, dir *File, resolved string) {
+	if dir.explicit {
+		dir.Name = "" // names start below it
+	}
+	entries, err := os.ReadDir(dir.Path)
 	if err != nil {
-		w.files = append(w.files, &File{Path: dir, Name: name, explicit: true, err: withoutPath(err)})
+		dir.explicit, dir.err = true, withoutPath(err)
+		w.files = append(w.files, dir)
 	}
 	for _, links := range []bool{false, true} {
 		for _, entry := range entries {
 			if (entry.Type()&fs.ModeSymlink != 0) == links && ctx.Err() == nil {
-				w.addEntry(ctx, filepath.Join(dir, entry.Name()), filepath.Join(resolved, entry.Name()),
-					path.Join(name, entry.Name()), links)
+				f := &File{Path: filepath.Join(dir.Path, entry.Name()), Name: path.Join(dir.Name, entry.Name())}
+				w.addEntry(ctx, f, filepath.Join(resolved, entry.Name()), links)
 			}
 		}
 	}
 }
 
-func (w *walker) addEntry(ctx context.Context, p, resolved, name string, isLink bool) {
-	if isClutter(name) || w.filter.excludes(name) {
+func (w *walker) addEntry(ctx context.Context, f *File, resolved string, isLink bool) {
+	if isClutter(f.Name) || w.filter.excludes(f.Name) {
 		return
 	}
 	if isLink {
-		resolved = canonical(p)
+		resolved = canonical(f.Path)
 	}
-	info, err := os.Stat(p)
-	switch {
-	case err != nil && isLink, resolved == w.skipDir, !w.firstVisit(resolved):
-	case err != nil:
-		w.files = append(w.files, &File{Path: p, Name: name, err: withoutPath(err)})
-	case info.IsDir():
-		w.walk(ctx, p, resolved, name)
-	case info.Mode().IsRegular():
-		w.files = append(w.files, &File{Path: p, Name: name, Size: info.Size(), open: openOnDisk(p)})
-		w.onDisk = append(w.onDisk, p)
+	if info, err := os.Stat(f.Path); resolved != w.skipDir && (err == nil || !isLink) {
+		w.add(ctx, f, resolved, info, err)
 	}
 }
