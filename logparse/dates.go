@@ -3,7 +3,6 @@ package logparse
 import (
 	"time"
 
-	"github.com/g1refine/g1refine/logparse/internal/form"
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
@@ -16,9 +15,7 @@ const (
 	zoneAt    = len("2026-12-25T15:57:48.725")
 )
 
-// dateCache remembers the last minute seen in two zones, for time and utctime.
-type dateCache [2]minute
-
+// minute is the last one that a date was in. It only saves work.
 type minute struct {
 	text        [len("2026-12-25T15:57")]byte
 	zone        [len("+0530")]byte
@@ -26,19 +23,19 @@ type minute struct {
 	zoneMinutes int16
 }
 
-func (c *dateCache) parse(b []byte, start int, d *decorations) int {
-	if start+len(datePattern) >= len(b) || d.clock > ClockWall || !isDate(b[start:]) {
-		return -1
+func (d *decorations) addDate(date []byte, at int, last *minute) bool {
+	if len(date) != len(datePattern) || d.clock > ClockWall || !isDate(date) {
+		return false
 	}
-	fine := clockDigits{
-		high: form.DigitsAt(start+secondsAt, 2), highUnit: int64(time.Second),
-		low: form.DigitsAt(start+millisAt, 3), lowUnit: int64(time.Millisecond), dateAt: start,
+	if d.flags&hasWall == 0 { // time comes before utctime
+		digits := secondsDigits(at+secondsAt, 2)
+		digits.dateAt = at
+		seconds, _ := scan.Count(date, secondsAt)
+		millis, _ := scan.Count(date, millisAt)
+		last.read(date)
+		d.setWall(last.nanos+int64(seconds*1000+millis)*int64(time.Millisecond), last.zoneMinutes, digits)
 	}
-	seconds, _ := scan.Count(b, start+secondsAt)
-	millis, _ := scan.Count(b, start+millisAt)
-	m := c.minuteAt(b, start, int(d.flags&hasWall))
-	d.setWall(m.nanos+int64(seconds*1000+millis)*int64(time.Millisecond), m.zoneMinutes, fine)
-	return closeGroup(b, start+len(datePattern))
+	return true
 }
 
 func isDate(b []byte) bool {
@@ -52,23 +49,21 @@ func isDate(b []byte) bool {
 	return true
 }
 
-// minuteAt reads a date down to its minute. Unlike time.Parse it does not allocate.
-func (c *dateCache) minuteAt(b []byte, start, slot int) *minute {
-	m := &c[slot%len(c)]
-	text, zoneText := [len(m.text)]byte(b[start:]), [len(m.zone)]byte(b[start+zoneAt:])
+// read takes a date down to its minute. Unlike time.Parse it does not allocate.
+func (m *minute) read(b []byte) {
+	text, zoneText := [len(m.text)]byte(b), [len(m.zone)]byte(b[zoneAt:])
 	if text == m.text && zoneText == m.zone {
-		return m
+		return
 	}
 	part := func(at, count int) int {
-		value, _ := scan.Count(b[:start+at+count], start+at)
+		value, _ := scan.Count(b[:at+count], at)
 		return int(value)
 	}
 	zone := part(zoneAt+1, 2)*60 + part(zoneAt+3, 2)
-	if b[start+zoneAt] == '-' {
+	if b[zoneAt] == '-' {
 		zone = -zone
 	}
 	year := min(max(part(0, 4), 1971), 2100) // so that nanoseconds and their differences fit
 	date := time.Date(year, time.Month(part(5, 2)), part(8, 2), part(11, 2), part(14, 2)-zone, 0, 0, time.UTC)
 	*m = minute{text, zoneText, date.UnixNano(), int16(zone)}
-	return m
 }

@@ -2,6 +2,7 @@ package logparse
 
 import (
 	"bytes"
+	"unique"
 
 	"github.com/g1refine/g1refine/logparse/internal/carrier"
 	"github.com/g1refine/g1refine/logparse/internal/form"
@@ -10,15 +11,15 @@ import (
 // decoder turns lines into events. It keeps no state that changes a line's
 // meaning, so blocks can be decoded in any order.
 type decoder struct {
-	out        *batch
-	line       int64
-	parsed     int64 // lines that fitted no form
-	unwrapper  carrier.Unwrapper
-	decorators decoratorParser
-	matcher    matcher
-	matched    []byte // the decorators and message of the last match in this line
-	sources    sourceTable
-	forms      form.Cache[layout]
+	out       *batch
+	line      int64
+	parsed    int64 // lines that fitted no form
+	unwrapper carrier.Unwrapper
+	minute    minute
+	matcher   matcher
+	matched   []byte // the decorators and message of the last match in this line
+	source    []byte // the last match's label and hostname
+	forms     form.Cache[layout]
 }
 
 // decodeLines decodes data, which ends in a newline, numbering lines from 0. A line
@@ -109,18 +110,30 @@ func (d *decoder) HandleFragment(line carrier.Line, stream carrier.Stream, role 
 func (d *decoder) emitMatch(text []byte, found *decorations, label, ifTorn []byte) {
 	m := &d.matcher
 	w := &wordings[m.wording]
-	if slot := w.textSlot; slot != 0 {
-		m.values[slot-1] = d.out.keepText(m.text)
+	if w.textSlot != 0 {
+		m.values[w.textSlot] = d.out.keepText(m.text())
 	}
-	found.source = d.sources.intern(label, found.host)
+	found.source = d.sourceOf(label, found.host)
 	e := d.emit(w.kind, m.wording)
 	e.stamp, e.gcID, e.hasGC, e.trailer = found.stamp, m.gcID, m.hasGC, m.trailer
-	d.out.values, d.matched = append(d.out.values, m.values[:w.width]...), text
+	d.out.values, d.matched = append(d.out.values, m.values[1:][:w.width]...), text
 	e.setFingerprint()
 	if m.trailer != 0 {
 		d.out.hasTrailers = true
 		d.appendText(ifTorn)
 	}
+}
+
+// sourceOf names a line's source, without allocating if it is known.
+func (d *decoder) sourceOf(label, host []byte) (source unique.Handle[string]) {
+	d.source = append(d.source[:0], label...)
+	if len(label) > 0 && len(host) > 0 {
+		d.source = append(d.source, ' ')
+	}
+	if d.source = append(d.source, host...); len(d.source) > 0 {
+		source = unique.Make(string(d.source))
+	}
+	return source
 }
 
 // emit adds an event whose values the caller appends next.

@@ -22,38 +22,42 @@ type decorations struct {
 	nanosGroups            uint8
 }
 
-// decoratorParser reads decorators. Its cache only saves work.
-type decoratorParser struct {
-	dates dateCache
-}
-
 // parse reads decorators from b[at], which is '[', in HotSpot's fixed order. It
 // returns where the message starts, or -1 if these are not a JVM's decorators.
-func (p *decoratorParser) parse(b []byte, at int, d *decorations) int {
+func (d *decorations) parse(b []byte, at int, last *minute) int {
 	*d = decorations{}
-	for at+1 < len(b) && b[at] == '[' {
-		next := -1
-		if scan.IsDigit(b[at+1]) {
-			next = p.parseNumeric(b, at+1, d)
-		} else if end, tags := parseEnding(b, at); end >= 0 {
-			d.tags = tags
-			d.flags |= hasLevelOrTags
-			return end
-		}
-		if next < 0 {
-			next = parseHost(b, at+1, d)
-		}
-		if next < 0 {
+	for scan.HasAt(b, at, "[") {
+		group, end := groupAt(b, at)
+		if end < 0 {
 			return -1
 		}
-		at = next
+		if start, tags := parseEnding(group, b, end); start >= 0 {
+			d.tags = tags
+			d.flags |= hasLevelOrTags
+			return start
+		}
+		if !d.addNumeric(group, at+len("["), last) && !d.addHost(group) {
+			return -1
+		}
+		at = end
 	}
 	return messageStart(b, at)
 }
 
+const maxGroupLength = 256
+
+// groupAt returns what is in the brackets at b[at], without padding, and where they end, or -1.
+func groupAt(b []byte, at int) (group []byte, end int) {
+	length := bytes.IndexByte(b[at:min(len(b), at+maxGroupLength)], ']')
+	if length < 2 || b[at] != '[' {
+		return nil, -1
+	}
+	return bytes.TrimRight(b[at+1:at+length], " "), at + length + 1
+}
+
 // mayDecorate quickly rules out most of an application's brackets, such as "[main] ", by what follows the '['.
 func mayDecorate(b []byte) bool {
-	end := bytes.IndexByte(b[:min(len(b), maxHostLength)], ']')
+	end := bytes.IndexByte(b[:min(len(b), maxGroupLength)], ']')
 	return end > 0 && (scan.HasAt(b, end, "][") || isTellingGroup(b))
 }
 
@@ -87,15 +91,6 @@ func messageStart(b []byte, at int) int {
 	}
 }
 
-// closeGroup passes a group's padding and bracket.
-func closeGroup(b []byte, at int) int {
-	at = scan.SkipSpaces(b, at)
-	if at < len(b) && b[at] == ']' {
-		return at + 1
-	}
-	return -1
-}
-
 // What a number is depends on how many digits it has, and never on their values,
 // so that lines of one form mean the same.
 const (
@@ -106,28 +101,29 @@ const (
 	maxNanosDigits    = 18
 )
 
-// parseNumeric reads a group that starts with a digit: a clock, a pid or a tid.
-func (p *decoratorParser) parseNumeric(b []byte, start int, d *decorations) int {
-	value, end := scan.Count(b, start)
-	if end < 0 || end >= len(b) {
-		return -1
+// The add methods report whether the group is of their kind.
+
+// addNumeric reads a clock, a pid or a tid from the group that starts at this place in the line.
+func (d *decorations) addNumeric(group []byte, at int, last *minute) bool {
+	value, count := scan.Count(group, 0)
+	if count < 0 {
+		return false
 	}
-	n := number{int64(value), start, end - start}
-	switch {
-	case b[end] == ']' || b[end] == ' ':
-		return d.addID(n, closeGroup(b, end))
+	n := number{int64(value), at, count}
+	switch rest := group[count:]; {
+	case len(rest) == 0:
+		return d.addID(n)
 	case d.flags&hasID != 0 || d.host != nil:
-		return -1 // clocks come first, so what went before was a carrier's
-	case b[end] == '.' || b[end] == ',':
-		return d.addUptime(b, n)
-	case b[end] == '-':
-		return p.dates.parse(b, start, d)
-	case scan.HasAt(b, end, "ms"):
-		return d.addMillis(n, b[start], closeGroup(b, end+2))
-	case scan.HasAt(b, end, "ns"):
-		return d.addNanos(n, closeGroup(b, end+2))
+		return false // clocks come first, so what went before was a carrier's
+	case rest[0] == '.' || rest[0] == ',':
+		return d.addUptime(n, rest[1:])
+	case string(rest) == "ms":
+		return d.addMillis(n, group[0])
+	case string(rest) == "ns":
+		return d.addNanos(n)
+	default:
+		return d.addDate(group, at, last)
 	}
-	return -1
 }
 
 // number is digits in a line.
@@ -146,55 +142,54 @@ func (n number) asClock(unit time.Duration) clockDigits {
 	return clock
 }
 
-// The add methods take where the group ends, and return that, or -1 if it is not such a group.
-
-func (d *decorations) addID(n number, end int) int {
+func (d *decorations) addID(n number) bool {
 	switch {
-	case end < 0 || n.count > maxIDDigits:
-		return -1
+	case n.count > maxIDDigits:
+		return false
 	case d.flags&hasID != 0:
 		d.flags |= idIsPID
 	default:
 		d.id, d.idDigits, d.isOpaque = uint32(n.value), form.DigitsAt(n.at, min(n.count, 8)), d.isOpaque || n.count > 8
 		d.flags |= hasID
 	}
-	return end
+	return true
 }
 
-func (d *decorations) addUptime(b []byte, seconds number) int {
-	at := seconds.at + seconds.count + len(".")
-	millis, end := scan.Count(b, at)
-	if end != at+3 || !scan.HasAt(b, end, "s") || seconds.count > maxSecondsDigits || d.clock > ClockWall {
-		return -1
+func (d *decorations) addUptime(seconds number, fraction []byte) bool {
+	millis, count := scan.Count(fraction, 0)
+	if count != 3 || string(fraction[count:]) != "s" || seconds.count > maxSecondsDigits || d.clock > ClockWall {
+		return false
 	}
-	end = closeGroup(b, end+1)
-	if end >= 0 {
-		d.isOpaque = d.isOpaque || seconds.count > 8
-		d.setTime((seconds.value*1000+int64(millis))*int64(time.Millisecond), ClockUptime, clockDigits{
-			high: form.DigitsAt(seconds.at, min(seconds.count, 8)), highUnit: int64(time.Second),
-			low: form.DigitsAt(at, 3), lowUnit: int64(time.Millisecond),
-		})
-	}
-	return end
+	d.isOpaque = d.isOpaque || seconds.count > 8
+	d.setTime((seconds.value*1000+int64(millis))*int64(time.Millisecond), ClockUptime, secondsDigits(seconds.at, min(seconds.count, 8)))
+	return true
 }
 
-func (d *decorations) addMillis(n number, firstDigit byte, end int) int {
+// secondsDigits is the place of so many digits of seconds, a point and the milliseconds.
+func secondsDigits(at, count int) clockDigits {
+	return clockDigits{
+		high: form.DigitsAt(at, count), highUnit: int64(time.Second),
+		low: form.DigitsAt(at+count+len("."), 3), lowUnit: int64(time.Millisecond),
+	}
+}
+
+func (d *decorations) addMillis(n number, firstDigit byte) bool {
 	const beforeYear2096 = '3'
 	nanos := n.value * int64(time.Millisecond)
 	switch {
-	case end < 0 || n.count > epochMillisDigits+1 || n.count > epochMillisDigits && firstDigit > beforeYear2096:
-		return -1
+	case n.count > epochMillisDigits+1 || n.count > epochMillisDigits && firstDigit > beforeYear2096:
+		return false
 	case n.count >= epochMillisDigits:
 		d.setWall(nanos, 0, n.asClock(time.Millisecond))
 	case d.clock < ClockUptime:
 		d.setTime(nanos, ClockUptime, n.asClock(time.Millisecond))
 	}
-	return end
+	return true
 }
 
-func (d *decorations) addNanos(n number, end int) int {
-	if end < 0 || n.count > maxNanosDigits+1 || n.value < 0 || n.value > math.MaxInt64/2 {
-		return -1
+func (d *decorations) addNanos(n number) bool {
+	if n.count > maxNanosDigits+1 || n.value < 0 || n.value > math.MaxInt64/2 {
+		return false
 	}
 	d.nanosGroups++
 	switch {
@@ -210,7 +205,7 @@ func (d *decorations) addNanos(n number, end int) int {
 		}
 	}
 	d.isOpaque = d.isOpaque || n.count > maxNanosDigits
-	return end
+	return true
 }
 
 func (d *decorations) setTime(nanos int64, clock Clock, digits clockDigits) {
@@ -228,22 +223,12 @@ func (d *decorations) setWall(nanos int64, zoneMinutes int16, digits clockDigits
 	}
 }
 
-const maxHostLength = 256
-
-func parseHost(b []byte, start int, d *decorations) int {
-	if d.host != nil || d.flags&hasID != 0 {
-		return -1
+func (d *decorations) addHost(group []byte) bool {
+	if d.host != nil || d.flags&hasID != 0 || !scan.IsName(group) {
+		return false
 	}
-	length := bytes.IndexByte(b[start:min(len(b), start+maxHostLength)], ']')
-	if length <= 0 {
-		return -1
-	}
-	host := bytes.TrimRight(b[start:start+length], " ")
-	if !scan.IsName(host) {
-		return -1
-	}
-	d.host = host
-	return start + length + 1
+	d.host = group
+	return true
 }
 
 // isJVM reports whether these are more than brackets that any program might print.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
@@ -48,7 +49,7 @@ type Event struct {
 type stamp struct {
 	nanos       int64
 	wall        int64
-	source      *string
+	source      unique.Handle[string]
 	id          uint32
 	zoneMinutes int16
 	clock       Clock
@@ -153,14 +154,14 @@ func (e *Event) LoneID() (uint32, bool) { return e.id, e.flags&(hasID|idIsPID) =
 
 // Source returns the carrier's label and the hostname decorator, or "" for neither.
 func (e *Event) Source() string {
-	if e.source == nil {
+	if e.source == (unique.Handle[string]{}) {
 		return ""
 	}
-	return *e.source
+	return e.source.Value()
 }
 
-// HasDecoratorsOf reports whether two lines surely have the same source, id and kinds of decorator.
-// It may miss that they do. The other event need no longer be valid.
+// HasDecoratorsOf reports whether two lines have the same source, id and kinds of decorator.
+// The other event need no longer be valid.
 func (e *Event) HasDecoratorsOf(other *Event) bool {
 	return e.source == other.source && e.id == other.id && e.clock == other.clock && e.flags == other.flags
 }

@@ -80,7 +80,7 @@ func (d *decoder) learn(line []byte, made []Event, jvmLines int64) {
 	if len(made) == 0 {
 		d.forms.Learn(line, nil)
 	} else if d.locateEvent(l, line, &made[0]) {
-		d.forms.Learn(line, append(d.sources.key[:0], made[0].Source()...))
+		d.forms.Learn(line, d.source)
 	}
 }
 
@@ -92,7 +92,7 @@ func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
 	}
 	var found decorations
 	message := start + len(d.matched) - d.matcher.end
-	if message > start && d.decorators.parse(line, start, &found) != message || found.isOpaque {
+	if message > start && found.parse(line, start, &d.minute) != message || found.isOpaque {
 		return false
 	}
 	w := form.WindowOf(line)
@@ -114,22 +114,22 @@ func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
 	if e.hasGC {
 		l.gcID, _ = digits(message + len("GC("))
 	}
-	for i, s := range wordings[e.wording].steps {
-		switch at := message + d.matcher.starts[i]; s.op {
-		case opCount:
+	for _, s := range wordings[e.wording].steps {
+		switch at, slot := message+d.matcher.places[s.slot].from, s.slot-1; {
+		case s.slot == 0:
+		case s.slot == wordings[e.wording].textSlot:
+			l.text = textPlace{at, at + len(e.Text()), slot}
+		case s.op == opCount:
 			count, _ := digits(at)
-			l.counts = append(l.counts, countPlace{count, weights[s.slot], s.slot})
-		case opDecimal:
+			l.counts = append(l.counts, countPlace{count, weights[slot], slot})
+		case s.op == opDecimal:
 			whole, point := digits(at)
 			fraction, end := digits(point + 1)
 			isSimple = isSimple && scan.HasFractionAt(line, point)
-			l.decimals = append(l.decimals, decimalPlace{whole, fraction, math.Pow10(end - point - 1), weights[s.slot], s.slot})
-		case opChoiceIndex:
-			l.choices = append(l.choices, choice{d.matcher.values[s.slot], s.slot})
-			l.event.fingerprint += term(d.matcher.values[s.slot], weights[s.slot])
-		case opText, opChoiceText, opWord, opNumbers:
-			l.text = textPlace{at, at + len(e.Text()), s.slot}
+			l.decimals = append(l.decimals, decimalPlace{whole, fraction, math.Pow10(end - point - 1), weights[slot], slot})
 		default:
+			l.choices = append(l.choices, choice{d.matcher.values[s.slot], slot})
+			l.event.fingerprint += term(d.matcher.values[s.slot], weights[slot])
 		}
 	}
 	l.hasMore = len(l.choices) > 0 || l.text.to > 0 || e.flags&(hasWall|hasID) != 0 || e.hasGC
@@ -193,8 +193,8 @@ func (d *decoder) readRarerParts(l *layout, e *Event, values *[maxWidth]uint64, 
 	}
 	e.wall += l.wall.value(w)
 	if l.wall.dateAt > 0 {
-		minute := d.decorators.dates.minuteAt(w[:], l.wall.dateAt, 0)
-		e.wall, e.zoneMinutes = e.wall+minute.nanos, minute.zoneMinutes
+		d.minute.read(w[l.wall.dateAt:])
+		e.wall, e.zoneMinutes = e.wall+d.minute.nanos, d.minute.zoneMinutes
 	}
 	if e.clock == ClockWall {
 		e.nanos = e.wall

@@ -12,9 +12,10 @@ type matcher struct {
 	wording uint8
 	gcID    uint32
 	hasGC   bool
-	values  [maxWidth]uint64
-	starts  [maxSteps]int // where each step's literal ends in the message
-	text    []byte
+	message []byte
+	// What each slot holds, and where in the message. What is not kept goes to slot 0.
+	values  [1 + maxWidth]uint64
+	places  [1 + maxWidth]struct{ from, to int }
 	end     int // of the message
 	trailer byte
 }
@@ -26,6 +27,7 @@ func (m *matcher) find(message []byte) bool {
 	if at+openingLength > len(message) {
 		return false
 	}
+	m.message = message
 	best, longest := uint8(0), -1
 	for _, id := range byOpening[bucketOf(message[at:])] {
 		m.wording, m.trailer = id, 0
@@ -44,6 +46,12 @@ func (m *matcher) find(message []byte) bool {
 	m.end = m.fit(message, at)
 	m.trailer = trailerAt(message, m.end)
 	return m.trailer != 0
+}
+
+// text returns the text of a wording that keeps one.
+func (m *matcher) text() []byte {
+	place := m.places[wordings[m.wording].textSlot]
+	return m.message[place.from:place.to]
 }
 
 // readGCID returns where the message goes on after any "GC(N) ".
@@ -69,60 +77,42 @@ func (m *matcher) fit(b []byte, at int) int {
 		if end := at + len(s.literal); end > at && (end > len(b) || b[end-1] != s.literal[end-at-1] || string(b[at:end]) != s.literal) {
 			return -1
 		}
-		at += len(s.literal)
-		m.starts[i] = at
+		from := at + len(s.literal)
 		switch s.op {
-		case opCount:
-			m.values[s.slot%maxWidth], at = scan.Count(b, at)
-		case opDecimal:
-			m.values[s.slot%maxWidth], at = scan.Decimal(b, at)
-		case opSkipNumber:
-			_, at = scan.Decimal(b, at)
-		case opSpaces:
-			at = scan.SkipSpaces(b, at)
-		case opChoiceText, opChoiceIndex, opSkipChoice:
-			at = m.choose(s, b, at)
-		case opSkipRest:
-			at = textEnd(b, at)
-		case opWord:
-			at = m.keep(b, at, skipWord(b, at))
-		case opNumbers:
-			at = m.keep(b, at, skipDecimals(b, at))
-		case opText:
-			at = m.readText(b, at)
 		case opNone:
+			at = from
+		case opCount:
+			m.values[s.slot], at = scan.Count(b, from)
+		case opDecimal:
+			m.values[s.slot], at = scan.Decimal(b, from)
+		case opSpaces:
+			at = scan.SkipSpaces(b, from)
+		case opChoice:
+			m.values[s.slot], at = choose(s.choices, b, from)
+		case opText:
+			at = skipText(wordings[m.wording].kind, b, from)
+		case opWord:
+			at = skipWord(b, from)
+		case opNumbers:
+			at = skipDecimals(b, from)
 		}
-		if at < 0 {
+		if at < 0 || at == from && (s.op == opWord || s.op == opNumbers) {
 			return -1
 		}
+		m.places[s.slot].from, m.places[s.slot].to = from, at
 	}
 	return at
 }
 
-// choose takes the longest choice that b has at the given place.
-func (m *matcher) choose(s *step, b []byte, at int) int {
-	end, index := -1, 0
-	for i, choice := range s.choices {
+// choose takes the longest choice that b has at the given place. Without one, end is -1.
+func choose(choices []string, b []byte, at int) (index uint64, end int) {
+	end = -1
+	for i, choice := range choices {
 		if at+len(choice) > end && scan.HasAt(b, at, choice) {
-			end, index = at+len(choice), i
+			index, end = uint64(i), at+len(choice)
 		}
 	}
-	if s.op == opChoiceIndex {
-		m.values[s.slot%maxWidth] = uint64(index)
-	}
-	if end >= 0 && s.op == opChoiceText {
-		m.text = b[at:end]
-	}
-	return end
-}
-
-// keep takes b[at:end] as the text, and returns end, or -1 if that is empty.
-func (m *matcher) keep(b []byte, at, end int) int {
-	if end == at {
-		return -1
-	}
-	m.text = b[at:end]
-	return end
+	return index, end
 }
 
 func skipWord(b []byte, at int) int {
@@ -147,27 +137,20 @@ func skipDecimals(b []byte, at int) int {
 // maxTextLength bounds free text.
 const maxTextLength = 256
 
-// readText returns the end of free text, or -1 if it is not what the wording needs.
-func (m *matcher) readText(b []byte, start int) int {
-	end := textEnd(b, start)
-	switch kind := wordings[m.wording].kind; kind {
-	case KindPause, KindPauseStart:
-		end = pauseTitleEnd(b[:end], start)
-		if kind == KindPauseStart && bytes.Contains(b[start:textEnd(b, start)], []byte("->")) {
-			return -1 // a pause's end, torn
-		}
-	case KindVersion:
-		end = versionEnd(b[:end], start)
-	case KindRecordedFact:
-		if scan.HasAt(b, start, "store={") { // JSON, which is longer and has quotes
-			end = max(end, bytes.LastIndexByte(b, '}')+1)
-		}
+// skipText returns the end of free text, or -1 if it is not what the kind needs.
+func skipText(kind Kind, b []byte, start int) int {
+	switch end := textEnd(b, start); {
+	case kind == KindPauseStart && bytes.Contains(b[start:end], []byte("->")):
+		return -1 // a pause's end, torn
+	case kind == KindPauseStart, kind == KindPause:
+		return pauseTitleEnd(b[:end], start)
+	case kind == KindVersion:
+		return versionEnd(b[:end], start)
+	case kind == KindRecordedFact && scan.HasAt(b, start, "store={"): // JSON, which is longer and has quotes
+		return max(end, bytes.LastIndexByte(b, '}')+1)
 	default:
+		return end
 	}
-	if end >= 0 {
-		m.text = b[start:end]
-	}
-	return end
 }
 
 // textEnd keeps free text from taking in a trailer, or a line that was written into this one.

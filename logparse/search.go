@@ -18,7 +18,7 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 		if !mayDecorate(line[at+1:]) {
 			continue
 		}
-		start := d.decorators.parse(line, at, &found)
+		start := found.parse(line, at, &d.minute)
 		if start < 0 || !found.isJVM() && found.flags == 0 {
 			continue
 		}
@@ -91,7 +91,7 @@ func (d *decoder) matchBare(line []byte, at int, followsWords bool, label []byte
 	// It may have a hostname alone, with no clock, level or tags.
 	var found decorations
 	if open := bytes.IndexByte(line[:at], '['); open >= 0 {
-		start := d.decorators.parse(line, open, &found)
+		start := found.parse(line, open, &d.minute)
 		if start != at || found.flags != 0 {
 			found = decorations{}
 		}

@@ -1,6 +1,10 @@
 package logparse
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/g1refine/g1refine/logparse/internal/scan"
+)
 
 // tagClass is what a line's tags mean to the reader.
 type tagClass uint8
@@ -12,11 +16,10 @@ const (
 	tagsOurs             // tagged refine: ours even if the message does not fit
 )
 
-// parseEnding reads level and tags from b[at]. It returns where the message
+// parseEnding reads level and tags, from a group that ends at b[end]. It returns where the message
 // starts, or -1 if the groups there are something else.
-func parseEnding(b []byte, at int) (int, tagClass) {
-	group, end := groupAt(b, at)
-	if end < 0 {
+func parseEnding(group, b []byte, end int) (int, tagClass) {
+	if len(group) > 0 && scan.IsDigit(group[0]) {
 		return -1, tagsAbsent
 	}
 	afterLevel := isLevel(group)
@@ -24,8 +27,7 @@ func parseEnding(b []byte, at int) (int, tagClass) {
 		if start := messageStart(b, end); start >= 0 {
 			return start, tagsAbsent
 		}
-		group, end = groupAt(b, end)
-		if end < 0 {
+		if group, end = groupAt(b, end); end < 0 {
 			return -1, tagsAbsent
 		}
 	}
@@ -35,19 +37,6 @@ func parseEnding(b []byte, at int) (int, tagClass) {
 		return -1, tagsAbsent
 	}
 	return messageStart(b, end), tags
-}
-
-const maxTagsLength = 128
-
-func groupAt(b []byte, at int) (group []byte, end int) {
-	if b[at] != '[' {
-		return nil, -1
-	}
-	length := bytes.IndexByte(b[at:min(len(b), at+maxTagsLength)], ']')
-	if length < 2 {
-		return nil, -1
-	}
-	return bytes.TrimRight(b[at+1:at+length], " "), at + length + 1
 }
 
 func isLevel(group []byte) bool {

@@ -38,7 +38,7 @@ func (d *decoder) isOpening(data []byte, at int) bool {
 	switch {
 	case c == '[':
 		var found decorations
-		return d.decorators.parse(scan.TrimEnd(line), at, &found) >= 0
+		return found.parse(scan.TrimEnd(line), at, &d.minute) >= 0
 	case c-'A' < 26 && (at > 0 && isQuote(line[at-1]) || d.matcher.find(scan.TrimEnd(line)[at:])):
 		return true
 	default:

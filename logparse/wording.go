@@ -42,7 +42,7 @@ type wording struct {
 type step struct {
 	literal string
 	op      op
-	slot    uint8
+	slot    uint8 // where it is kept, from 1, or 0 if it is not
 	choices []string
 }
 
@@ -52,13 +52,9 @@ const (
 	opNone op = iota
 	opCount
 	opDecimal
-	opSkipNumber
 	opSpaces
+	opChoice
 	opText
-	opChoiceText
-	opChoiceIndex
-	opSkipChoice
-	opSkipRest
 	opWord
 	opNumbers
 )
@@ -66,7 +62,6 @@ const (
 const (
 	// A test holds the wordings to these.
 	maxWidth  = 16
-	maxSteps  = 48
 	maxFields = 128
 )
 
@@ -107,9 +102,9 @@ func (w *wording) compile() {
 		w.steps = append(w.steps, step{literal: rest})
 	}
 	slices.Sort(w.fields)
-	last := w.steps[len(w.steps)-1].op
-	w.openEnded = last == opCount || last == opDecimal || last == opText || last == opNumbers
-	w.showsEnd = !w.openEnded && !slices.Contains(w.steps[len(w.steps)-1].choices, "") &&
+	last := w.steps[len(w.steps)-1]
+	w.openEnded = last.slot != 0 && last.op != opChoice && last.op != opWord
+	w.showsEnd = !w.openEnded && !slices.Contains(last.choices, "") &&
 		!slices.ContainsFunc(declared, func(other wording) bool {
 			return other.template != w.template && strings.HasPrefix(other.template, w.template)
 		})
@@ -117,44 +112,35 @@ func (w *wording) compile() {
 
 func (w *wording) compilePlaceholder(next *step, placeholder string) {
 	name, choices, isChoice := strings.Cut(placeholder, ":")
-	if isChoice {
-		next.choices = strings.Split(choices, "|")
-	}
-	switch {
-	case name == "_" && isChoice:
-		next.op = opSkipChoice
-	case name == "_":
-		next.op = opSkipNumber
-	case name == "*":
-		next.op = opSkipRest
-	case name == "word":
+	switch name {
+	case "_":
+		next.op = opDecimal
+	case "*":
+		next.op = opText
+	case "text":
+		next.op, next.slot = opText, w.addSlot(fieldText)
+	case "word":
 		next.op, next.slot = opWord, w.addSlot(fieldText)
-	case name == "numbers":
+	case "numbers":
 		next.op, next.slot = opNumbers, w.addSlot(fieldText)
 	default:
-		w.compileField(next, name, isChoice)
+		field := fieldNamed(name)
+		next.op, next.slot = opCount, w.addSlot(field)
+		if field.IsDecimal() {
+			next.op = opDecimal
+		}
+	}
+	if isChoice {
+		next.op, next.choices = opChoice, strings.Split(choices, "|")
 	}
 }
 
-func (w *wording) compileField(next *step, name string, isChoice bool) {
+func fieldNamed(name string) Field {
 	index := slices.IndexFunc(fieldTable[:], func(f fieldInfo) bool { return f.name == name })
 	if index < 0 {
 		panic("logparse: a template names the unknown field " + name)
 	}
-	field := Field(index)
-	next.slot = w.addSlot(field)
-	switch {
-	case field == fieldText && isChoice:
-		next.op = opChoiceText
-	case field == fieldText:
-		next.op = opText
-	case isChoice:
-		next.op = opChoiceIndex
-	case field.IsDecimal():
-		next.op = opDecimal
-	default:
-		next.op = opCount
-	}
+	return Field(index)
 }
 
 func (w *wording) addSlot(f Field) uint8 {
@@ -170,5 +156,5 @@ func (w *wording) addSlot(f Field) uint8 {
 	if !fieldTable[f].isDetail {
 		w.fields = append(w.fields, f)
 	}
-	return w.width - 1
+	return w.width
 }

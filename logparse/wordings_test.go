@@ -40,7 +40,7 @@ func TestTheTableKeepsToWhatDecodingAssumes(t *testing.T) {
 		t.Errorf("%d wordings do not fit a byte", len(declared))
 	}
 	for i, r := range declared {
-		if wordings[i].width > maxWidth || len(wordings[i].steps) > maxSteps || fieldCount > maxFields {
+		if wordings[i].width > maxWidth || fieldCount > maxFields {
 			t.Errorf("%q has too many fields", r.template)
 		}
 		if digitInWord.MatchString(r.template) {

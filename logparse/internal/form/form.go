@@ -9,7 +9,6 @@ package form
 import (
 	"bytes"
 	"encoding/binary"
-	"slices"
 
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
@@ -24,13 +23,13 @@ type Form[T any] struct {
 	Meaning T
 }
 
-// chunk is 32 bytes of a form. The last one ends with the line, and may overlap the one before.
+// chunk is 32 bytes of a form. The one at the line's start may overlap its neighbour.
 type chunk struct {
 	at   int
-	want [4]uint64 // with '0' for an open digit
+	want [chunkLength]byte // with '0' for an open digit
 	// slack, added to a byte's difference from want, reaches 0x80 if that is too large:
 	// over 9 for an open digit, and over 0 for any other byte.
-	slack [4]uint64
+	slack [chunkLength]byte
 }
 
 // Only lines of these lengths have forms.
@@ -43,8 +42,8 @@ const (
 
 // excess sets the top bit of each byte in the text's nth word that does not fit.
 func (c *chunk) excess(text *[chunkLength]byte, n int) uint64 {
-	difference := binary.LittleEndian.Uint64(text[8*n:]) ^ c.want[n]
-	return difference | (difference + c.slack[n])
+	difference := binary.LittleEndian.Uint64(text[8*n:]) ^ binary.LittleEndian.Uint64(c.want[8*n:])
+	return difference | (difference + binary.LittleEndian.Uint64(c.slack[8*n:]))
 }
 
 // set is a few forms to try, the latest first. Their lengths rule most out before the form is fetched.
@@ -90,58 +89,51 @@ forms:
 // MaxOpenDigits is how many of a number's digits, from its end, a form leaves open.
 const MaxOpenDigits = 12
 
-// setChunks leaves open every digit but those that are part of a word or a name.
+// The slack of a byte that is fixed, and of an open digit.
+const fixed, open = 0x7f, 0x7f - 9
+
+var allFixed = [maxLength]byte(bytes.Repeat([]byte{fixed}, maxLength))
+
+// setChunks leaves open every digit but those that are part of a word or a name. It reports whether the line has all the names.
 func (f *Form[T]) setChunks(line, names []byte) bool {
-	var isOpen [maxLength]bool
+	want, slack := [maxLength]byte{}, allFixed
+	copy(want[:], line)
 	for at := 0; at < len(line); at++ {
 		if end := scan.SkipDigits(line, at); end > at {
-			for i := max(at, end-MaxOpenDigits); i < end; i++ {
-				isOpen[i] = true
-			}
-			if at > 0 && line[at-1]|0x20 == 'g' { // "G1"
-				clear(isOpen[at:end])
+			isWord := at > 0 && line[at-1]|0x20 == 'g' // "G1"
+			for i := max(at, end-MaxOpenDigits); i < end && !isWord; i++ {
+				want[i], slack[i] = '0', open
 			}
 			at = end - 1
 		} else if scan.HasAt(line, at, `\u`) {
 			at += len(`\u0000`) - 1
 		}
 	}
-	if !closeNames(line, names, isOpen[:]) {
-		return false
+	for name := range bytes.FieldsSeq(names) {
+		at := indexWhole(line, name, 0)
+		if at < 0 {
+			return false
+		}
+		for ; at >= 0; at = indexWhole(line, name, at+1) {
+			copy(want[at:], name)
+			copy(slack[at:], allFixed[:len(name)])
+		}
 	}
 	f.Length, f.chunks = len(line), f.chunks[:0]
-	for start := 0; start < len(line); start += chunkLength {
-		c := chunk{at: min(start, len(line)-chunkLength)}
-		for i := range chunkLength {
-			at := c.at + i
-			want, slack := uint64(line[at]), uint64(0x7f)
-			if isOpen[at] {
-				want, slack = '0', 0x7f-9
-			}
-			c.want[i/8] |= want << (i % 8 * 8)
-			c.slack[i/8] |= slack << (i % 8 * 8)
-		}
-		f.chunks = append(f.chunks, c)
+	for end := len(line); end > 0; end -= chunkLength { // lines of one length differ most at their ends
+		at := max(0, end-chunkLength)
+		f.chunks = append(f.chunks, chunk{at, [chunkLength]byte(want[at:]), [chunkLength]byte(slack[at:])})
 	}
-	slices.Reverse(f.chunks) // lines of one length differ most at their ends
 	return true
 }
 
-// closeNames fixes the digits of the words that name a line's source, and reports whether it found them all.
-func closeNames(line, names []byte, isOpen []bool) bool {
-	for name := range bytes.FieldsSeq(names) {
-		found := false
-		for at := 0; at+len(name) <= len(line); at++ {
-			end := at + len(name)
-			isWhole := (at == 0 || !scan.IsDigit(line[at-1])) && (end == len(line) || !scan.IsDigit(line[end]))
-			if isWhole && bytes.HasPrefix(line[at:], name) {
-				clear(isOpen[at:end])
-				found = true
-			}
-		}
-		if !found {
-			return false
+// indexWhole returns the first place of name, from line[at] on, with no digit beside it, or -1.
+func indexWhole(line, name []byte, at int) int {
+	for at = scan.IndexFrom(line, at, name[0]); at >= 0; at = scan.IndexFrom(line, at+1, name[0]) {
+		if end := at + len(name); bytes.HasPrefix(line[at:], name) &&
+			(at == 0 || !scan.IsDigit(line[at-1])) && scan.SkipDigits(line, end) == end {
+			return at
 		}
 	}
-	return true
+	return -1
 }
