@@ -63,7 +63,7 @@ func mayDecorate(b []byte) bool {
 
 // isTellingGroup reports whether what follows a '[' may be a clock, an id, a level or tags. Decorators without one tell of no JVM.
 func isTellingGroup(b []byte) bool {
-	end := skipWord(b, 0)
+	end := scan.SkipWord(b, 0)
 	if end == len(b) {
 		return false
 	}

@@ -84,7 +84,7 @@ type fieldInfo struct {
 	isDetail  bool // the events command leaves it out
 }
 
-var fieldTable = [fieldCount]fieldInfo{
+var fieldTable = [256]fieldInfo{
 	FieldWorker:                {name: "worker"},
 	FieldThreshold:             {name: "threshold"},
 	FieldPending:               {name: "pending"},
@@ -151,15 +151,10 @@ var fieldTable = [fieldCount]fieldInfo{
 }
 
 // String returns the name that the events command prints.
-func (f Field) String() string {
-	if f >= fieldCount {
-		return ""
-	}
-	return fieldTable[f].name
-}
+func (f Field) String() string { return fieldTable[f].name }
 
 // IsDecimal reports whether the field is read with [Event.Decimal].
-func (f Field) IsDecimal() bool { return f < fieldCount && fieldTable[f].isDecimal }
+func (f Field) IsDecimal() bool { return fieldTable[f].isDecimal }
 
 // Fields returns the fields that the events command prints, in the order of their
 // declaration: all but those that only details have.

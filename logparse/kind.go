@@ -104,7 +104,7 @@ const (
 	KindUnreadablePause
 )
 
-var kindNames = [...]string{
+var kindNames = [256]string{
 	KindActivated: "activated", KindResumed: "resumed", KindDeactivated: "deactivated",
 	KindPaused: "paused", KindStopping: "stopping",
 
@@ -140,12 +140,7 @@ var kindNames = [...]string{
 }
 
 // String returns the name that the events command prints.
-func (k Kind) String() string {
-	if int(k) >= len(kindNames) {
-		return ""
-	}
-	return kindNames[k]
-}
+func (k Kind) String() string { return kindNames[k] }
 
 // OpensLog reports whether a JVM's first event can be of this kind. Each such
 // kind is logged once, before any refinement.

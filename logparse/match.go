@@ -73,8 +73,7 @@ func (m *matcher) fit(b []byte, at int) int {
 	steps := wordings[m.wording].steps
 	for i := range steps {
 		s := &steps[i]
-		// A literal's last byte rules most out, and needs no call.
-		if end := at + len(s.literal); end > at && (end > len(b) || b[end-1] != s.literal[end-at-1] || string(b[at:end]) != s.literal) {
+		if !scan.HasAt(b, at, s.literal) {
 			return -1
 		}
 		from := at + len(s.literal)
@@ -92,7 +91,7 @@ func (m *matcher) fit(b []byte, at int) int {
 		case opText:
 			at = skipText(wordings[m.wording].kind, b, from)
 		case opWord:
-			at = skipWord(b, from)
+			at = scan.SkipWord(b, from)
 		case opNumbers:
 			at = skipDecimals(b, from)
 		}
@@ -113,13 +112,6 @@ func choose(choices []string, b []byte, at int) (index uint64, end int) {
 		}
 	}
 	return index, end
-}
-
-func skipWord(b []byte, at int) int {
-	for at < len(b) && (scan.IsDigit(b[at]) || b[at]|0x20-'a' < 26 || b[at] == '_') {
-		at++
-	}
-	return at
 }
 
 // skipDecimals passes numbers that have a fraction, and the spaces between them.

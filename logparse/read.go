@@ -1,6 +1,7 @@
 package logparse
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"runtime"
@@ -11,7 +12,7 @@ import (
 const maxLineLength = 1 << 20
 
 const (
-	// defaultBlockSize lets a block and its events stay in a core's own cache.
+	// defaultBlockSize lets a block and its events stay in a core's own cache. No line inside one can be too long.
 	defaultBlockSize = 128 << 10
 	// maxJobs is where the handler, which runs alone, becomes the limit.
 	maxJobs = 16
@@ -45,11 +46,7 @@ func Read(ctx context.Context, r io.Reader, opts Options, handle func([]Event) e
 		opts.Jobs = runtime.GOMAXPROCS(0)
 	}
 	opts.Jobs = min(opts.Jobs, maxJobs)
-	if opts.blockSize <= 0 {
-		opts.blockSize = defaultBlockSize
-	}
-	// No line inside one block can then be too long.
-	opts.blockSize = min(opts.blockSize, maxLineLength)
+	opts.blockSize = cmp.Or(opts.blockSize, defaultBlockSize)
 
 	s := newStitcher(handle)
 	r, isNewestFirst := sniffDirection(asUTF8(r))

@@ -53,7 +53,7 @@ func classifyTags(group []byte) tagClass {
 	}
 	class := tagsForeign
 	for tag := range bytes.SplitSeq(group, []byte(",")) {
-		if len(tag) == 0 || skipWord(tag, 0) < len(tag) {
+		if len(tag) == 0 || scan.SkipWord(tag, 0) < len(tag) {
 			return tagsAbsent
 		}
 		class = max(class, classifyTag(tag))

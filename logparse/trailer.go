@@ -19,7 +19,7 @@ import (
 func trailerAt(message []byte, end int) byte {
 	end = scan.SkipSpaces(message, end)
 	switch {
-	case skipWord(message, end) == end:
+	case scan.SkipWord(message, end) == end:
 		return message[end]
 	case message[end-1] == ' ':
 		return ' '

@@ -74,8 +74,7 @@ func HasSignAt(line []byte, at int) bool {
 		return line[at] != '\t'
 	}
 	if line[at] == 'T' {
-		space := scan.IndexFrom(line, at, ' ')
-		return space >= 0 && scan.HasAt(line, space, streamMark)
+		return streamAfter(line, at) >= 0
 	}
 	_, _, isEscape := escapeAt(line[at:])
 	return isEscape

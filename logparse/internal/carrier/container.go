@@ -34,22 +34,16 @@ const (
 // maxCRIHeader leaves room for a prefix before CRI's timestamp.
 const maxCRIHeader = 128
 
-// streamMark is how the word after CRI's timestamp starts.
-const streamMark = " std"
-
 // unwrapCRI unwraps "<time> stdout F <text>", and reports whether line is that.
 func (u *Unwrapper) unwrapCRI(line []byte, cut Cut) bool {
 	const markLength = len(" stdout F")
-	head := line[:min(len(line), maxCRIHeader)]
-	at := afterTimestamp(head)
-	for at >= 0 && !scan.HasAt(head, at, streamMark) {
-		next := afterTimestamp(head[at:])
-		if next < 0 {
-			return false
+	head, at := line[:min(len(line), maxCRIHeader)], -1
+	for t := bytes.IndexByte(head, 'T'); t >= 0; t = scan.IndexFrom(head, t+1, 'T') {
+		if at = streamAfter(head, t); at >= 0 {
+			break
 		}
-		at += next
 	}
-	if at < 1 || at+markLength > len(line) || line[at-1] != 'Z' && !scan.IsDigit(line[at-1]) {
+	if at < 0 || at+markLength > len(line) || line[at-1] != 'Z' && !scan.IsDigit(line[at-1]) {
 		return false
 	}
 	stream, role := stdout, Last
@@ -72,11 +66,11 @@ func (u *Unwrapper) unwrapCRI(line []byte, cut Cut) bool {
 	return true
 }
 
-// afterTimestamp returns the place of the space after the first word that has a time of day such as "T09:", or -1.
-func afterTimestamp(b []byte) int {
-	for at := bytes.IndexByte(b, 'T'); at >= 0; at = scan.IndexFrom(b, at+1, 'T') {
-		if scan.SkipDigits(b, at+1) == at+3 && scan.HasAt(b, at+3, ":") {
-			return scan.IndexFrom(b, at, ' ')
+// streamAfter returns the place of the " std" that follows a time of day, such as "T09:", at b[at], or -1.
+func streamAfter(b []byte, at int) int {
+	if scan.SkipDigits(b, at+1) == at+3 && scan.HasAt(b, at+3, ":") {
+		if space := scan.IndexFrom(b, at, ' '); space >= 0 && scan.HasAt(b, space, " std") {
+			return space
 		}
 	}
 	return -1

@@ -71,8 +71,10 @@ func isKubernetesName(b []byte) bool {
 // grepLabel reads the path in "gc.log:" and "gc.log:120:", and in the "gc.log-119-" of a line of context.
 func grepLabel(prefix []byte) []byte {
 	path := prefix
-	if at := bytes.LastIndex(prefix, []byte(":20")); at >= 0 && scan.HasAt(prefix, at+len(":2026"), "-") {
-		path = prefix[:at+1] // the line found starts with a date
+	for at := bytes.IndexByte(prefix, ':'); at >= 0; at = scan.IndexFrom(prefix, at+1, ':') {
+		if scan.HasAt(prefix, at, ":20") && scan.HasAt(prefix, at+len(":2026"), "-") {
+			path = prefix[:at+1] // the line found starts with a date
+		}
 	}
 	if len(path) == 0 || path[len(path)-1] != ':' && path[len(path)-1] != '-' {
 		return nil
@@ -92,13 +94,10 @@ func grepLabel(prefix []byte) []byte {
 
 // bracketLabel reads kubectl's "[pod/name/container] " and syslog's "host name[pid]: ".
 func bracketLabel(prefix []byte, open int) []byte {
-	if scan.HasAt(prefix, open, "[pod/") {
-		if end := scan.IndexFrom(prefix, open, ']'); end >= 0 {
-			return prefix[open+1 : end]
-		}
-		return nil
-	}
 	end := scan.IndexFrom(prefix, open, ']')
+	if end >= 0 && scan.HasAt(prefix, open, "[pod/") {
+		return prefix[open+1 : end]
+	}
 	if end < 0 || !scan.IsName(prefix[open+1:end]) || !scan.HasAt(prefix, end, "]: ") {
 		return nil
 	}
@@ -129,16 +128,10 @@ func rfc5424Label(prefix []byte) []byte {
 	if len(prefix) == 0 || prefix[0] != '<' || !scan.HasAt(prefix, scan.SkipDigits(prefix, 1), ">") {
 		return nil
 	}
-	var spaces [5]int
-	at := 0
-	for i := range spaces {
-		at = scan.IndexFrom(prefix, at+1, ' ')
-		if at < 0 {
-			return nil
-		}
-		spaces[i] = at
+	if words := bytes.SplitN(prefix, []byte(" "), 6); len(words) == 6 {
+		return bytes.Join(words[2:5], []byte(" "))
 	}
-	return prefix[spaces[1]+1 : spaces[4]]
+	return nil
 }
 
 func wordStart(b []byte, end int) int {

@@ -8,11 +8,9 @@ import (
 
 // Cache keeps a few forms for each hash of a line.
 type Cache[T any] struct {
-	sets [1024]set[T]
-	// hasOutline spares most lines of an application's their hash.
-	hasOutline [1 << outlineBits]bool
-	start      Form[T]
-	draft      Form[T]
+	sets  [1024]set[T]
+	start Form[T]
+	draft Form[T]
 	// credit falls with each form learnt and rises with each one used, so that learning
 	// all but stops in a log whose lines never repeat.
 	credit   int
@@ -36,7 +34,7 @@ func (f *Form[T]) Next(data []byte) *Form[T] { return f.next.match(WindowOf(data
 // nil if there is none. Data ends in a newline.
 func (c *Cache[T]) Find(data []byte, previous *Form[T]) *Form[T] {
 	length := bytes.IndexByte(data, '\n')
-	if length < MinLength || length > maxLength || !c.hasOutline[outlineOf(data[:length])] {
+	if length < MinLength || length > maxLength {
 		return nil
 	}
 	f := c.setOf(data[:length]).match(WindowOf(data), len(data))
@@ -71,7 +69,6 @@ func (c *Cache[T]) Learn(line, names []byte) {
 	if !c.draft.setChunks(line, names) {
 		return
 	}
-	c.hasOutline[outlineOf(line)] = true
 	home := c.setOf(line)
 	oldest := home.forms[setSize-1]
 	if oldest == nil {
@@ -86,14 +83,6 @@ func (c *Cache[T]) setOf(line []byte) *set[T] { return &c.sets[hashOf(line)%uint
 
 // upperHalves masks the half of each byte that all digits share.
 const upperHalves = 0xf0f0f0f0f0f0f0f0
-
-const outlineBits = 14
-
-// outlineOf is a quick hash of a line's length and its two ends.
-func outlineOf(line []byte) uint64 {
-	ends := binary.LittleEndian.Uint64(line)&upperHalves | binary.LittleEndian.Uint64(line[len(line)-8:])&upperHalves>>4
-	return (ends + uint64(len(line))) * 0x9e3779b97f4a7c15 >> (64 - outlineBits)
-}
 
 func hashOf(line []byte) uint64 {
 	w, last := WindowOf(line), len(line)-chunkLength

@@ -59,9 +59,6 @@ func HasFractionAt(b []byte, at int) bool {
 
 // skipNonNumber passes what printf makes of a double that is no usable number.
 func skipNonNumber(b []byte, at int) int {
-	if at >= len(b) || b[at]|0x20 != 'n' && b[at] != 'i' && !IsDigit(b[at]) {
-		return -1
-	}
 	for _, word := range [...]string{"nan(ind)", "nan", "NaN", "inf"} {
 		if HasAt(b, at, word) {
 			return at + len(word)

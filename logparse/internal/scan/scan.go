@@ -24,6 +24,16 @@ func SkipSpaces(b []byte, at int) int {
 	return at
 }
 
+// SkipWord returns the end of any letters, digits and underscores at b[at].
+func SkipWord(b []byte, at int) int {
+	for at < len(b) && isWordByte(b[at]) {
+		at++
+	}
+	return at
+}
+
+func isWordByte(c byte) bool { return IsDigit(c) || c|0x20-'a' < 26 || c == '_' }
+
 // TrimEnd cuts off spaces and control characters.
 func TrimEnd(b []byte) []byte {
 	for len(b) > 0 && b[len(b)-1] <= ' ' {
@@ -35,19 +45,12 @@ func TrimEnd(b []byte) []byte {
 // IsName reports whether b could name a host, a pod or a service.
 func IsName(b []byte) bool {
 	for _, c := range b {
-		if !nameBytes[c] {
+		if !isWordByte(c) && c < 0x80 && c != '-' && c != '.' {
 			return false
 		}
 	}
 	return len(b) > 0
 }
-
-var nameBytes = func() (set [256]bool) {
-	for c := range set {
-		set[c] = IsDigit(byte(c)) || byte(c|0x20)-'a' < 26 || c >= 0x80 || c == '-' || c == '_' || c == '.'
-	}
-	return set
-}()
 
 // IsMarkedUTF16 reports whether b starts with the byte order mark of UTF-16.
 func IsMarkedUTF16(b []byte) bool { return HasAt(b, 0, "\xff\xfe") || HasAt(b, 0, "\xfe\xff") }
