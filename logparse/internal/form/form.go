@@ -99,13 +99,14 @@ func (f *Form[T]) setChunks(line, names []byte) bool {
 	want, slack := [maxLength]byte{}, allFixed
 	copy(want[:], line)
 	for at := 0; at < len(line); at++ {
-		if end := scan.SkipDigits(line, at); end > at {
+		if scan.IsDigit(line[at]) {
+			end := scan.SkipDigits(line, at)
 			isWord := at > 0 && line[at-1]|0x20 == 'g' // "G1"
 			for i := max(at, end-MaxOpenDigits); i < end && !isWord; i++ {
 				want[i], slack[i] = '0', open
 			}
 			at = end - 1
-		} else if scan.HasAt(line, at, `\u`) {
+		} else if line[at] == '\\' && scan.HasAt(line, at+1, "u") {
 			at += len(`\u0000`) - 1
 		}
 	}
