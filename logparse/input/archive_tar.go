@@ -160,7 +160,7 @@ func (c *tarCursor) seek(index int) (io.Reader, error) {
 		if err != nil {
 			c.close()
 			if isWanted {
-				return readers.PutBack(data[:n], damaged("tar", err), c.entries), nil
+				return readers.PutBack(data[:n], damaged("tar", err), nil), nil
 			}
 			return nil, damaged("tar", err)
 		}

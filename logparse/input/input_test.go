@@ -184,6 +184,15 @@ func TestWhatPrecedesDamageIsKept(t *testing.T) {
 	}
 }
 
+func TestAShortXZThatIsCutKeepsItsStart(t *testing.T) {
+	text := noise(2000) // less than one chunk of LZMA2
+	data := packed(t, xz.NewWriter, text)
+	got, err := readAll(t, Options{Stdin: strings.NewReader(data[:len(data)*3/4])}, "-")
+	if kept := got["-"]; !errors.Is(err, ErrDamaged) || len(kept) < len(text)/2 || !strings.HasPrefix(text, kept) {
+		t.Errorf("kept %d of %d bytes: %v", len(kept), len(text), err)
+	}
+}
+
 func TestLargeTarMembersCanBeReadInAnyOrder(t *testing.T) {
 	members := files{"a": strings.Repeat("a\n", maxCachedMember), "b": hello, "c": strings.Repeat("c\n", maxCachedMember)}
 	listing, err := List(t.Context(), []string{"-"}, Options{Stdin: strings.NewReader(tarred(t, members))})

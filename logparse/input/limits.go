@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/mikelolasagasti/xz"
 )
 
 // Limits lie far above anything real. They turn a hostile or broken input into
@@ -33,9 +36,9 @@ func damaged(format string, cause error) error {
 	switch {
 	case cause == nil, errors.Is(cause, ErrDamaged), errors.Is(cause, errWindowTooLarge):
 		return cause
-	case needsLargerWindow(cause):
+	case errors.Is(cause, zstd.ErrWindowSizeExceeded), errors.Is(cause, zstd.ErrDecoderSizeExceeded), errors.Is(cause, xz.ErrMemlimit):
 		return errWindowTooLarge
-	case errors.Is(cause, io.EOF):
+	case errors.Is(cause, io.EOF), errors.Is(cause, xz.ErrBuf):
 		cause = io.ErrUnexpectedEOF
 	}
 	return fmt.Errorf("the %s data is %w: %w", format, ErrDamaged, cause)

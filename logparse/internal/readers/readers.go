@@ -33,7 +33,7 @@ func Head(r io.Reader, isEnough func(head []byte) bool) (head []byte, whole io.R
 	return head, PutBack(head, err, r)
 }
 
-// PutBack undoes the reading of r that gave data and err.
+// PutBack undoes the reading of r that gave data and err. After an error, r is not read again.
 func PutBack(data []byte, err error, r io.Reader) io.Reader {
 	if err != nil {
 		r = Func(func([]byte) (int, error) { return 0, err })
