@@ -73,7 +73,7 @@ func (s *subject) harm(l line, t *tally, cost *result.Cost) string {
 		if s.isGoalAssumed() {
 			goal = "an assumed pause goal of " + units.Millis(s.goalMs())
 		}
-		return fmt.Sprintf("%s of %s miss %s, with cards a large part of each", units.Count(t.Cards.Missed), units.Plural(t.Cards.Pauses, "pause"), goal)
+		return fmt.Sprintf("%s of %s both miss %s and spend a large part on cards", units.Count(t.Cards.Missed), units.Plural(t.Cards.Pauses, "pause"), goal)
 	case l == periods.Stopped && !t.Cards.HasRows():
 		return "pending cards alone stop the application for " + percent(cost.StoppedShare) + " of the time"
 	case l == periods.Stopped:
