@@ -7,7 +7,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME ?= 2m
 # What `make bench` compares with, the size of its logs, and how often it runs each command.
-RELEASE ?= 6a66702
+RELEASE ?= 0ade7ae
 MB ?= 1000
 ROUNDS ?= 3
 # Where `make jdks` puts further JDKs.
