@@ -9,7 +9,7 @@ import (
 )
 
 func TestNamesOfFieldsStayText(t *testing.T) {
-	res := &result.Blame{Cards: 1200, Seconds: 10, UnparsedShare: new(0.0), Stores: []result.Store{{
+	res := &result.Blame{Stores: []result.Store{{
 		Class: "=a.B\x1b[2J", Field: new("<b>|"), IsStatic: true, Share: 0.6, Margin: 0.02, YoungShare: 1,
 		Values: []result.StoredValue{{Class: "a.C", Share: 0.7}, {Class: "int[]", Share: 0.29}, {Class: "a.Rare", Share: 0.01}},
 	}}}

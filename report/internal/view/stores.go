@@ -45,3 +45,11 @@ func storedValues(values []result.StoredValue) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// StoreNotes returns the sentences that belong under the table of a run's stores.
+func StoreNotes(run *result.Run) []string {
+	if len(run.Stores) == 0 {
+		return nil
+	}
+	return []string{"These fields explain " + units.Percent(run.ExplainedShare()) + " of the dirtied cards."}
+}
