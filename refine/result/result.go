@@ -94,6 +94,8 @@ type Run struct {
 	Cost Cost `json:"cost"`
 	// Stores are from a recording made with --blame, the weightiest first.
 	Stores []Store `json:"stores"`
+	// StoreSampling says what Stores are based on. It is nil without them, and in recordings of older releases.
+	StoreSampling *StoreSampling `json:"store_sampling"`
 	// Interleaved says that these figures blend JVMs whose lines could not be told apart,
 	// or are from pieces of one JVM's log that came out of order.
 	Interleaved bool `json:"interleaved"`
