@@ -239,7 +239,7 @@ func cannotRun(name string, err error) error {
 func (c *recordCommand) recordCommand(ctx context.Context, a *app) error {
 	launch := jvm.Launch{
 		Command: c.Command, Log: c.Output, Overwrite: c.Force, MaxBytes: int64(c.MaxSize), Limit: c.For,
-		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Signals: a.signals, Warn: a.warn, Beside: c.beside(a),
+		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Signals: a.signals, Warn: a.warn, Tell: a.warn, Beside: c.beside(a),
 	}
 	status, logs, err := launch.Run(ctx)
 	if status < 0 {

@@ -1,17 +1,13 @@
 package jvm
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
@@ -47,6 +43,11 @@ type Launch struct {
 	// Warn and Beside are those of each JVM's [Process], and may be nil.
 	Warn   func(string)
 	Beside func(ctx context.Context, pid int) (facts []string)
+	// Tell, if not nil, is told which processes the command's end is waiting for.
+	Tell func(string)
+
+	// Exit says how the command ended, once Run has returned.
+	Exit proc.Exit
 
 	programs map[string]string
 }
@@ -61,24 +62,29 @@ func (l *Launch) Run(ctx context.Context) (status int, logs []string, err error)
 	if err != nil {
 		return 0, nil, err
 	}
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.Command[0], l.Command[1:]...)
-	cmd.Env = l.environment(jvms.dir.Pattern())
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Stdin, l.Stdout, l.Stderr
-	cmd.WaitDelay = time.Second // a JVM that it leaves behind holds its streams open
-	if l.Isolate {
-		cmd.SysProcAttr = proc.OwnGroup()
+	if l.Limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, l.Limit)
+		defer cancel()
 	}
-	if err := cmd.Start(); err != nil {
+	command := proc.Command{
+		Args: l.Command, Env: l.environment(jvms.dir.Pattern()), Stdin: l.Stdin, Stdout: l.Stdout, Stderr: l.Stderr,
+		Isolate: l.Isolate, Signals: l.Signals, Related: jvms.dir.Users, Tell: l.Tell,
+	}
+	running, err := command.Start(ctx)
+	if err != nil {
 		_, _ = jvms.finish(true) // nothing was written
 		return -1, nil, err
 	}
-	jvms.supervise(ctx, cmd)
-	status = cmd.ProcessState.ExitCode()
-	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-		status = 128 + int(wait.Signal())
-	}
-	logs, err = jvms.finish(status != 0)
-	return status, logs, err
+	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
+	var discovery sync.WaitGroup
+	discovery.Go(func() { jvms.discover(recording) })
+	l.Exit = running.Wait()
+	jvms.awaitLate()
+	stopRecording()
+	discovery.Wait()
+	logs, err = jvms.finish(l.Exit.Status != 0 && !l.Exit.WasStopped)
+	return l.Exit.Status, logs, err
 }
 
 // environment passes options on in two variables.
@@ -116,53 +122,4 @@ func appendOptions(env []string, variable string, options []string) []string {
 		value += " '" + strings.ReplaceAll(option, "'", `'"'"'`) + "'"
 	}
 	return append(env, variable+"="+strings.TrimSpace(value))
-}
-
-// grace is how long an isolated command has to end before it is killed.
-const grace = 5 * time.Second
-
-func (c *children) supervise(ctx context.Context, cmd *exec.Cmd) {
-	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
-	var discovery sync.WaitGroup
-	discovery.Go(func() { c.discover(recording) })
-	defer discovery.Wait()
-	defer stopRecording()
-
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Limit, math.MaxInt64))
-	defer cancel()
-	running, ended := context.WithCancel(recording)
-	go func() {
-		_ = cmd.Wait() // the status is in ProcessState
-		ended()
-	}()
-	// An error from a signal means that the process has just ended.
-	for stop := ctx.Done(); running.Err() == nil; {
-		select {
-		case <-running.Done():
-		case sig := <-c.Signals:
-			_ = cmd.Process.Signal(sig)
-		case <-stop:
-			if stop = nil; c.Isolate {
-				c.endAll(running, cmd.Process)
-			} else {
-				_ = cmd.Process.Signal(proc.Terminate)
-			}
-		}
-	}
-	if c.Isolate {
-		c.endAll(running, cmd.Process)
-	} else {
-		c.awaitLate()
-	}
-}
-
-// endAll ends the command and all that it started. A JVM gets the time to write the end of its log.
-func (c *children) endAll(running context.Context, command *os.Process) {
-	for _, sig := range []os.Signal{proc.Terminate, os.Kill} {
-		_ = proc.SignalGroup(command, sig)
-		for _, pid := range c.dir.Users() { // a daemon leaves the group
-			_ = proc.Signal(pid, sig)
-		}
-		proc.Await(grace, func() bool { return running.Err() != nil && c.dir.Users() == nil })
-	}
 }

@@ -1,7 +1,9 @@
-// Package proc hides how systems differ in looking at processes and ending them.
+// Package proc looks at the system's processes, and starts and ends a user's command with all its descendants (see
+// [Command]). It hides how Linux, other Unix systems and Windows differ in both.
 package proc
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,11 +11,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/prometheus/procfs"
 )
 
-// CanSee reports whether there is a Linux /proc. Without it, the other functions in this file find nothing.
+// CanSee reports whether there is a Linux /proc. Without it, the functions that inspect a process find nothing.
 func CanSee() bool {
 	_, err := os.Stat("/proc/self/task")
 	return err == nil
@@ -68,12 +71,25 @@ func OwnPID(pid int) int {
 	return pid
 }
 
-// Inheritors returns the processes whose environment has text in it.
+// Inheritors returns the processes whose environment contains text.
 func Inheritors(text string) []int {
-	return Find(func(process procfs.Proc) bool {
-		environment, _ := process.Environ() // another user's is empty
-		return slices.ContainsFunc(environment, func(setting string) bool { return strings.Contains(setting, text) })
-	})
+	return Find(func(process procfs.Proc) bool { return hasInEnvironment(process.PID, text) })
+}
+
+// hasInEnvironment reports whether a process was started with text somewhere in its environment.
+func hasInEnvironment(pid int, text string) bool {
+	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)) // Another user's cannot be read.
+	return strings.Contains(string(environment), text)
+}
+
+// startTimeOf returns when a process started, in clock ticks since boot, or 0 if that is not known.
+func startTimeOf(pid int) uint64 {
+	process, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0
+	}
+	stat, _ := process.Stat() // It is zero after an error.
+	return stat.Starttime
 }
 
 // Signal sends a signal to one process.
@@ -83,4 +99,20 @@ func Signal(pid int, sig os.Signal) error {
 		return err
 	}
 	return errors.Join(process.Signal(sig), process.Release())
+}
+
+// Sleep waits for the duration, or until ctx is done if that is sooner.
+func Sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+// Await polls isDone until it reports true, or until the longest time has passed.
+func Await(longest time.Duration, isDone func() bool) {
+	deadline := time.Now().Add(longest)
+	for !isDone() && time.Now().Before(deadline) {
+		time.Sleep(25 * time.Millisecond)
+	}
 }

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -14,7 +15,7 @@ func Ending() []os.Signal { return []os.Signal{os.Interrupt, syscall.SIGTERM} }
 // Terminate ends a process, since Windows has no way to ask.
 var Terminate = os.Kill
 
-// IsAlive is false for a process that has ended.
+// IsAlive reports whether a process is running.
 func IsAlive(pid int) bool {
 	handle, err := syscall.OpenProcess(syscall.SYNCHRONIZE, false, uint32(pid))
 	if err != nil {
@@ -25,15 +26,19 @@ func IsAlive(pid int) bool {
 	return event == syscall.WAIT_TIMEOUT
 }
 
-// OwnGroup starts a command as the leader of a new group, which Ctrl-C does not reach.
-func OwnGroup() *syscall.SysProcAttr {
+// ownGroup makes a command the leader of a new process group.
+func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
-// SignalGroup ends leader and its descendants, whatever the signal.
-func SignalGroup(leader *os.Process, _ os.Signal) error {
-	if !IsAlive(leader.Pid) {
-		return os.ErrProcessDone
-	}
-	return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run()
+// terminate kills a process, since Windows has no way to ask a console program to end.
+func terminate(pid int) { kill(pid) }
+
+// kill ends a process and its descendants.
+func kill(pid int) {
+	taskkill := exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(pid))
+	_ = taskkill.Run() // The caller sees for itself whether the process ends.
 }
+
+// listProcesses returns nil. The command's own process is enough here, because [kill] finds its descendants.
+func listProcesses() []entry { return nil }

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/dirguard"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
@@ -24,7 +25,7 @@ type Dir struct {
 	Name, Path string
 
 	parent, root *os.Root
-	lock         *os.File
+	guard        *dirguard.Guard
 	// prefix begins the name of each ring, and its JVM's pid ends it.
 	prefix string
 }
@@ -65,7 +66,7 @@ func open(parent *os.Root, parentPath, name string) (*Dir, error) {
 	named, _ := parent.Lstat(name) // nil is the same as no file
 	if opened, _ := root.Stat("."); !os.SameFile(named, opened) {
 		err = fmt.Errorf("%s is a link", d.Path)
-	} else if d.lock, err = lock(root); err == nil {
+	} else if d.guard, err = dirguard.Lock(root); err == nil {
 		d.parent, err = parent.OpenRoot(".") // ours to close
 	}
 	if err != nil {
@@ -107,12 +108,12 @@ func (d *Dir) Rings() (rings []Ring) {
 	return rings
 }
 
-// leastSpace allows for a file system that refuses writes a little before its last block.
-const leastSpace = 64 << 10
+// minFreeBytes allows for a file system that refuses writes a little before its last block.
+const minFreeBytes = 64 << 10
 
 // CheckSpace fails if the disk is full. A JVM then drops lines, and nothing in its log shows that.
 func (d *Dir) CheckSpace() error {
-	if isFull(d.lock) {
+	if isFull(d.root) {
 		return fmt.Errorf("no space is left in %s, where the JVM logs", filepath.Dir(d.Path))
 	}
 	return nil
@@ -120,7 +121,8 @@ func (d *Dir) CheckSpace() error {
 
 // Close unlocks the directory, and removes it if asked. If not, it counts as abandoned.
 func (d *Dir) Close(remove bool) error {
-	err := errors.Join(d.lock.Close(), d.root.Close())
+	d.guard.Release()
+	err := d.root.Close()
 	if remove {
 		err = errors.Join(err, d.parent.RemoveAll(d.Name))
 	}

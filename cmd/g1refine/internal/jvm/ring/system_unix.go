@@ -3,27 +3,24 @@
 package ring
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"syscall"
 )
 
-// lock holds in every container that sees the directory, and ends with our process.
-func lock(dir *os.Root) (*os.File, error) {
+// isFull reports whether the file system of a directory has less than [minFreeBytes] left.
+func isFull(dir *os.Root) bool {
 	file, err := dir.Open(".")
 	if err != nil {
-		return nil, err
+		return false
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
-
-func isFull(lock *os.File) bool {
+	defer func() { _ = file.Close() }() // Closing a directory loses nothing.
 	var disk syscall.Statfs_t
-	return syscall.Fstatfs(int(lock.Fd()), &disk) == nil && disk.Blocks > 0 && float64(disk.Bavail)*float64(disk.Bsize) < leastSpace
+	if err := syscall.Fstatfs(int(file.Fd()), &disk); err != nil || disk.Blocks == 0 {
+		return false // Some file systems have no size.
+	}
+	return float64(disk.Bavail)*float64(disk.Bsize) < minFreeBytes
 }
 
+// isHardLinked reports whether a file has a second name.
 func isHardLinked(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }

@@ -3,22 +3,16 @@ package ring
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"golang.org/x/sys/windows"
 )
 
-// lock opens a file that nobody else can open meanwhile.
-func lock(dir *os.Root) (*os.File, error) {
-	path := filepath.Join(dir.Name(), "lock")
-	handle, err := windows.CreateFile(windows.StringToUTF16Ptr(path), windows.GENERIC_WRITE, 0, nil, windows.OPEN_ALWAYS, 0, 0)
-	return os.NewFile(uintptr(handle), path), err
-}
-
-func isFull(lock *os.File) bool {
+// isFull reports whether the file system of a directory has less than [minFreeBytes] left.
+func isFull(dir *os.Root) bool {
 	var free uint64
-	return windows.GetDiskFreeSpaceEx(windows.StringToUTF16Ptr(filepath.Dir(lock.Name())), &free, nil, nil) == nil && free < leastSpace
+	err := windows.GetDiskFreeSpaceEx(windows.StringToUTF16Ptr(dir.Name()), &free, nil, nil)
+	return err == nil && free < minFreeBytes
 }
 
-// isHardLinked need not look, as the temporary directory is the user's own.
+// isHardLinked reports false without looking, since no other user can write in the temporary directory.
 func isHardLinked(fs.FileInfo) bool { return false }
