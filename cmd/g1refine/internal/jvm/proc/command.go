@@ -104,7 +104,7 @@ func (c Command) Start(ctx context.Context) (*Running, error) {
 	r.cmd.Stderr = c.Stderr
 	r.cmd.WaitDelay = time.Second // A daemon that the command leaves behind holds its streams open.
 	if c.Isolate {
-		r.cmd.SysProcAttr = ownGroup()
+		r.cmd.SysProcAttr = OwnGroup()
 	}
 	if err := r.cmd.Start(); err != nil {
 		return nil, err

@@ -50,8 +50,8 @@ func IsAlive(pid int) bool {
 	return err != nil || !isZombie(stat)
 }
 
-// ownGroup makes a command the leader of a new process group.
-func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+// OwnGroup makes a command the leader of a new process group, which Ctrl-C does not reach.
+func OwnGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 // terminate asks a process to end. A stopped process acts on that only once it is continued.
 func terminate(pid int) {

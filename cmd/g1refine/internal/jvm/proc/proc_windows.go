@@ -26,8 +26,8 @@ func IsAlive(pid int) bool {
 	return event == syscall.WAIT_TIMEOUT
 }
 
-// ownGroup makes a command the leader of a new process group.
-func ownGroup() *syscall.SysProcAttr {
+// OwnGroup makes a command the leader of a new process group, which Ctrl-C does not reach.
+func OwnGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
