@@ -11,7 +11,7 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine/internal/harness"
+	"github.com/g1refine/g1refine/refine/harness"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
 	"github.com/g1refine/g1refine/refine/result"
@@ -81,7 +81,7 @@ func (a *Analyzer) Result() *result.Result {
 func (a *Analyzer) beginInput(path, name string, repeated int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.reading = reading{Input: result.Input{Path: path, Name: name}, isOpen: true}
+	a.reading = reading{Input: result.Input{Path: path, Name: name, Helpers: []result.LeftOutHelper{}}, isOpen: true}
 	a.stream.BeginInput(path, repeated)
 }
 

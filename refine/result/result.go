@@ -24,6 +24,16 @@ type Input struct {
 	Error             *string `json:"error"`
 	// Reason says why a readable input has no refinement lines.
 	Reason *Reason `json:"reason"`
+	// Helpers are the helper JVMs in the file that were left out. It is nil, rather than empty, only in a
+	// result saved by a release that did not know of helpers and so counted them as runs.
+	Helpers []LeftOutHelper `json:"helpers"`
+}
+
+// LeftOutHelper is a helper JVM that is in an input, and not among the runs.
+type LeftOutHelper struct {
+	Role HelperRole `json:"role"`
+	// RunsBefore is how many of the input's runs come before it.
+	RunsBefore int `json:"runs_before"`
 }
 
 // Reason explains a log without refinement lines.
@@ -79,6 +89,8 @@ type Run struct {
 	// StartTime is the wall-clock time of StartS, in RFC 3339.
 	StartTime *string `json:"start_time"`
 	Test      *Test   `json:"test"`
+	// Helper is nil for the application's or the test's own JVM. Other JVMs are runs only on request.
+	Helper *HelperRole `json:"helper"`
 
 	Workers []Worker `json:"workers"`
 	// Total is the sum of Workers or, without worker lines, what stats or sweep lines give.
@@ -120,6 +132,42 @@ type Run struct {
 	Warnings []Warning `json:"-"`
 	// Timeline is for charts. It is nil unless the options asked for it and the log has a clock.
 	Timeline *Timeline `json:"-"`
+}
+
+// Brief returns a copy of the run without its lists and sentences, at a fraction of the memory. It serves
+// callers that hold thousands of runs in order to group, rank or tabulate them. It keeps every figure for
+// the run as a whole, the id of each worker, and the id, severity and title of each finding.
+func (r *Run) Brief() *Run {
+	brief := *r
+	brief.Workers = make([]Worker, len(r.Workers))
+	for i, worker := range r.Workers {
+		brief.Workers[i].ID = worker.ID
+	}
+	brief.Findings = make([]Finding, len(r.Findings))
+	for i, f := range r.Findings {
+		brief.Findings[i] = Finding{ID: f.ID, Severity: f.Severity, Title: f.Title}
+	}
+	if r.Pauses != nil {
+		brief.Pauses = new(*r.Pauses)
+		brief.Pauses.ByKind = nil
+		brief.Pauses.Worst = nil
+		brief.Pauses.Notes = nil
+	}
+	if r.CPU != nil {
+		brief.CPU = new(*r.CPU)
+		brief.CPU.Threads = nil
+	}
+	brief.Config.Flags = nil
+	brief.Config.FlagOrigins = nil
+	brief.Stores = nil
+	brief.VerdictText = ""
+	brief.NotAssessed = nil
+	brief.Periods = nil
+	brief.Plan = nil
+	brief.Notes = nil
+	brief.Warnings = nil
+	brief.Timeline = nil
+	return &brief
 }
 
 // Releases is a range of JDK releases.

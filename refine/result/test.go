@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -61,14 +60,42 @@ func (t *Test) Label() string {
 
 // Title names a run for people: by its test, or else by its first file.
 func (r *Run) Title() string {
+	var title string
 	switch {
 	case r.Test != nil && r.Test.Fork != nil:
-		return r.Test.Label() + " fork " + strconv.Itoa(*r.Test.Fork)
+		title = r.Test.Label() + " fork " + strconv.Itoa(*r.Test.Fork)
 	case r.Test != nil:
-		return r.Test.Label()
+		title = r.Test.Label()
 	case len(r.Sources) > 1:
-		return r.Sources[0] + " and " + units.Plural(float64(len(r.Sources)-1), "more file")
-	default:
-		return strings.Join(r.Sources, "")
+		title = r.Sources[0] + " and " + units.Plural(float64(len(r.Sources)-1), "more file")
+	case len(r.Sources) == 1:
+		title = r.Sources[0]
 	}
+	return title + r.helperSuffix()
 }
+
+// helperSuffix marks the name of a helper JVM, so that it is not taken for the application.
+func (r *Run) helperSuffix() string {
+	if r.Helper == nil {
+		return ""
+	}
+	return " (helper: " + string(*r.Helper) + ")"
+}
+
+// HelperRole says why a JVM is a helper: one that a harness, launcher or build tool started for its own
+// ends. A helper's log says nothing about the application, so by default it is not a run.
+type HelperRole string
+
+// Roles of a JVM.
+const (
+	// NoHelper is the role of the application's or the test's own JVM.
+	NoHelper HelperRole = ""
+	// HelperLauncher starts the application's JVM, as JMH's main JVM and Spark's launcher do.
+	HelperLauncher HelperRole = "launcher"
+	// HelperBuildTool compiles or builds, as javac, Maven and Gradle do.
+	HelperBuildTool HelperRole = "build-tool"
+	// HelperProbe only asks a JDK or another JVM about itself, as "java -version" does.
+	HelperProbe HelperRole = "probe"
+	// HelperAgent is one of the JVMs that jtreg reuses with -agentvm, outside the time that it runs a test.
+	HelperAgent HelperRole = "agent"
+)

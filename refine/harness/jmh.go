@@ -28,6 +28,7 @@ type jmhReader struct {
 
 	tableParams []string
 	inTable     bool
+	table       []JMHScore
 }
 
 type mean struct{ sum, count float64 }

@@ -9,7 +9,7 @@ import (
 )
 
 func (j *jmhReader) beginTable(columns []string) {
-	j.inTable, j.tableParams = true, nil
+	j.inTable, j.tableParams, j.table = true, nil, nil
 	for _, column := range columns {
 		if strings.HasPrefix(column, "(") {
 			j.tableParams = append(j.tableParams, strings.Trim(column, "()"))
@@ -36,6 +36,9 @@ func (j *jmhReader) readTableRow(cells []string) {
 		return
 	}
 	name, secondary, isSecondary := strings.Cut(cells[0], ":")
+	if !isSecondary {
+		j.table = append(j.table, JMHScore{Benchmark: name, Mode: cells[mode], Score: metric.Score, Unit: metric.Unit})
+	}
 	forks := j.forksOf(name, strings.Join(cells[1:mode], " "), cells[mode])
 	profile := jmhProfile.FindStringSubmatch(secondary)
 	for _, fork := range forks {
