@@ -56,7 +56,7 @@ func Write(w io.Writer, subjects []Subject, opts Options) error {
 	if len(sides) == 0 || len(sides) > MaxRuns {
 		return fmt.Errorf("a chart takes 1 to %d runs or sides, not %d", MaxRuns, len(sides))
 	}
-	f := &figure{sections: opts.sections(sides), isASCIIOnly: opts.Format == "pdf"}
+	f := &picture{sections: opts.sections(sides), isASCIIOnly: opts.Format == "pdf"}
 	switch {
 	case writers[opts.Format] == nil:
 		return fmt.Errorf("%q is not a format for charts", opts.Format)

@@ -23,7 +23,7 @@ const (
 )
 
 // figure is a whole picture.
-type figure struct {
+type picture struct {
 	isASCIIOnly bool // the PDF writer knows no other text
 	sections    []section
 }
@@ -36,7 +36,7 @@ type section struct {
 
 // sheet is a canvas that is filled from the top.
 type sheet struct {
-	*figure
+	*picture
 	draw.Canvas
 }
 
@@ -48,12 +48,12 @@ func (s *sheet) take(height vg.Length) surface {
 }
 
 // height is found by a trial drawing.
-func (f *figure) height() vg.Length {
+func (f *picture) height() vg.Length {
 	return vg.Length(math.Ceil(float64(edge - f.draw(draw.NewCanvas(&recorder.Canvas{}, pictureWidth, 0)))))
 }
 
 // draw returns the y at which it ended.
-func (f *figure) draw(c draw.Canvas) vg.Length {
+func (f *picture) draw(c draw.Canvas) vg.Length {
 	const headingHeight, lineHeight = 27, 13
 	s := &sheet{f, c}
 	for _, section := range f.sections {

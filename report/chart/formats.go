@@ -4,25 +4,16 @@ import (
 	"bytes"
 	"fmt"
 	"image/color"
-	"image/png"
 	"io"
 
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-var writers = map[string]func(*figure, io.Writer) error{"png": (*figure).writePNG, "svg": (*figure).writeSVG, "pdf": (*figure).writePDF}
+var writers = map[string]func(*picture, io.Writer) error{"png": (*picture).writePNG, "svg": (*picture).writeSVG, "pdf": (*picture).writePDF}
 
-func (f *figure) writePNG(w io.Writer) error {
-	const dotsPerInch = 120
-	canvas := vgimg.NewWith(vgimg.UseWH(pictureWidth, f.height()), vgimg.UseDPI(dotsPerInch))
-	f.draw(draw.New(canvas))
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, canvas.Image())
-}
-
-func (f *figure) writeSVG(w io.Writer) error {
+func (f *picture) writeSVG(w io.Writer) error {
 	canvas := vgsvg.New(pictureWidth, f.height())
 	canvas.SetColor(color.White) // or it is transparent
 	canvas.Fill(draw.New(canvas).Path())
@@ -42,7 +33,7 @@ func (c pdfCanvas) SetColor(colour color.Color) {
 }
 
 // writePDF guards against vgpdf, which converts its font in a temporary directory, and panics with a string if it cannot.
-func (f *figure) writePDF(w io.Writer) (err error) {
+func (f *picture) writePDF(w io.Writer) (err error) {
 	defer func() {
 		cause := recover()
 		if _, isText := cause.(string); isText {

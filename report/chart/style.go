@@ -59,7 +59,7 @@ func wrap(subtitle string) (lines []string) {
 }
 
 // legible replaces what the font cannot show, and shortens text to a width from its middle.
-func (f *figure) legible(label string, style text.Style, width vg.Length) string {
+func (f *picture) legible(label string, style text.Style, width vg.Length) string {
 	face := font.DefaultCache.Lookup(style.Font, style.Font.Size).Face
 	runes := []rune(strings.Map(func(r rune) rune {
 		if r < 0x7f {

@@ -1,0 +1,196 @@
+package chart
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"image"
+	"image/color"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/zlib"
+)
+
+const (
+	bytesPerPixel = 4
+	paletteSize   = 256
+	// white is the background, as the four bytes of a pixel. It is always entry 0 of the palette.
+	white = 0xFFFFFFFF
+)
+
+// pngEncoder writes a chart as a PNG with a palette. Such a file has a third of the bytes of a full-colour one and
+// is written several times as fast. It looks the same, because a chart has a few pens on a white background, and
+// all its other colours are blends of those.
+//
+// The palette is chosen in four steps:
+//
+//  1. Sort the pixels that are not white into cells of similar colours: 32 levels of each of red, green and blue.
+//  2. Give each cell the mean colour of its pixels.
+//  3. Fill the palette with cells, as [choosePalette] describes. Many charts have so few cells that all fit.
+//  4. Draw each cell with the nearest colour of the palette.
+//
+// The file is put together here because image/png can only use the standard library's compressor, which takes
+// about three times as long.
+type pngEncoder struct {
+	// cellNumbers has, for each possible cell, 1 + its index in cells, or 0 if the picture has no such colour.
+	cellNumbers [1 << 15]uint16
+	cells       []colourCell
+	// inked lists the pixels that are not white.
+	inked []inkedPixel
+	// rows is the image as PNG stores it: each row is a filter type, 0 for none, and a palette index for each pixel.
+	rows       []byte
+	compressed bytes.Buffer
+	compressor *zlib.Writer
+}
+
+// colourCell sums up the pixels of similar colours.
+type colourCell struct {
+	pixels           int
+	red, green, blue int
+	mean             color.RGBA
+	// nearest is the index of the palette's nearest colour, and distance is the square of how far that is from mean.
+	nearest  uint8
+	distance int
+}
+
+type inkedPixel struct {
+	// offset is the pixel's place in pngEncoder.rows.
+	offset uint32
+	cell   uint16
+}
+
+// encode writes an opaque image.
+func (e *pngEncoder) encode(w io.Writer, img *image.RGBA) error {
+	width, height := img.Rect.Dx(), img.Rect.Dy()
+	e.countColours(img)
+	palette := choosePalette(e.cells)
+
+	size := (1 + width) * height
+	e.rows = slices.Grow(e.rows[:0], size)[:size]
+	clear(e.rows)
+	for _, pixel := range e.inked {
+		e.rows[pixel.offset] = e.cells[pixel.cell].nearest
+	}
+	e.compressRows()
+
+	const bitsPerPixel, colourTypePalette = 8, 3
+	header := binary.BigEndian.AppendUint32(nil, uint32(width))
+	header = binary.BigEndian.AppendUint32(header, uint32(height))
+	header = append(header, bitsPerPixel, colourTypePalette, 0, 0, 0) // The standard methods, and no interlacing.
+	var colours []byte
+	for _, c := range palette {
+		colours = append(colours, c.R, c.G, c.B)
+	}
+	file := []byte("\x89PNG\r\n\x1a\n")
+	file = appendChunk(file, "IHDR", header)
+	file = appendChunk(file, "PLTE", colours)
+	file = appendChunk(file, "IDAT", e.compressed.Bytes())
+	file = appendChunk(file, "IEND", nil)
+	_, err := w.Write(file)
+	return err
+}
+
+// countColours fills cells and inked from an image.
+func (e *pngEncoder) countColours(img *image.RGBA) {
+	clear(e.cellNumbers[:])
+	e.cells = e.cells[:0]
+	e.inked = e.inked[:0]
+	width := img.Rect.Dx()
+	for y := range img.Rect.Dy() {
+		row := img.Pix[y*img.Stride:][:width*bytesPerPixel]
+		for x := nextInked(row, 0); x < width; x = nextInked(row, x+1) {
+			pixel := row[x*bytesPerPixel:]
+			cell := e.count(int(pixel[0]), int(pixel[1]), int(pixel[2]))
+			e.inked = append(e.inked, inkedPixel{offset: uint32(y*(1+width) + 1 + x), cell: cell})
+		}
+	}
+}
+
+// nextInked returns the first pixel of a row, from x on, that is not white, or the row's width if there is none.
+func nextInked(row []byte, x int) int {
+	// Nine pixels in ten are white, so they are passed eight at a time.
+	const stride = 8 * bytesPerPixel
+	rest := row[x*bytesPerPixel:]
+	for len(rest) >= stride && [stride]byte(rest) == eightWhitePixels {
+		rest = rest[stride:]
+	}
+	for len(rest) > 0 && binary.LittleEndian.Uint32(rest) == white {
+		rest = rest[bytesPerPixel:]
+	}
+	return (len(row) - len(rest)) / bytesPerPixel
+}
+
+var eightWhitePixels = [8 * bytesPerPixel]byte(bytes.Repeat([]byte{0xFF}, 8*bytesPerPixel))
+
+// count adds a pixel to its cell, and returns the cell's index.
+func (e *pngEncoder) count(red, green, blue int) uint16 {
+	number := &e.cellNumbers[red>>3<<10|green>>3<<5|blue>>3]
+	if *number == 0 {
+		e.cells = append(e.cells, colourCell{})
+		*number = uint16(len(e.cells))
+	}
+	cell := &e.cells[*number-1]
+	cell.pixels++
+	cell.red += red
+	cell.green += green
+	cell.blue += blue
+	return *number - 1
+}
+
+// choosePalette returns a palette, and sets each cell's nearest entry.
+//
+// It starts with white, and keeps adding the cell that is drawn worst so far: the one whose number of pixels, times
+// the square of its distance from the palette, is largest. Large areas therefore get their exact colour, and so does
+// a small patch of a colour that is unlike any other, such as a sample in the legend.
+func choosePalette(cells []colourCell) []color.RGBA {
+	palette := []color.RGBA{{R: 0xFF, G: 0xFF, B: 0xFF, A: 0xFF}}
+	for i := range cells {
+		c := &cells[i]
+		c.mean = color.RGBA{R: uint8(c.red / c.pixels), G: uint8(c.green / c.pixels), B: uint8(c.blue / c.pixels)}
+		c.distance = squaredDistance(c.mean, palette[0])
+	}
+	for len(palette) < min(paletteSize, 1+len(cells)) {
+		var added color.RGBA
+		largestError := -1
+		for i := range cells {
+			if c := &cells[i]; c.pixels*c.distance > largestError {
+				added, largestError = c.mean, c.pixels*c.distance
+			}
+		}
+		for i := range cells {
+			c := &cells[i]
+			if distance := squaredDistance(c.mean, added); distance < c.distance {
+				c.nearest, c.distance = uint8(len(palette)), distance
+			}
+		}
+		palette = append(palette, added)
+	}
+	return palette
+}
+
+func squaredDistance(a, b color.RGBA) int {
+	red, green, blue := int(a.R)-int(b.R), int(a.G)-int(b.G), int(a.B)-int(b.B)
+	return red*red + green*green + blue*blue
+}
+
+// compressRows fills compressed from rows. Neither the level, which is valid, nor a buffer can cause an error.
+func (e *pngEncoder) compressRows() {
+	const level = 3
+	e.compressed.Reset()
+	if e.compressor == nil {
+		e.compressor, _ = zlib.NewWriterLevel(&e.compressed, level)
+	}
+	e.compressor.Reset(&e.compressed)
+	_, _ = e.compressor.Write(e.rows)
+	_ = e.compressor.Close()
+}
+
+// appendChunk appends one chunk of a PNG file: its length, its type, its data, and a checksum of the last two.
+func appendChunk(file []byte, chunkType string, data []byte) []byte {
+	file = binary.BigEndian.AppendUint32(file, uint32(len(data)))
+	start := len(file)
+	file = append(file, chunkType...)
+	file = append(file, data...)
+	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file[start:]))
+}

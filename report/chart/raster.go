@@ -1,0 +1,131 @@
+package chart
+
+import (
+	"image"
+	"image/color"
+	imagedraw "image/draw"
+	"io"
+	"math"
+	"sync"
+
+	"git.sr.ht/~sbinet/gg"
+	"golang.org/x/image/math/fixed"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+)
+
+// dotsPerInch is the resolution of a PNG.
+const dotsPerInch = 120
+
+// rasterizer draws pictures as PNG files. It keeps its buffers and its glyphs from one picture to the next,
+// because a batch draws thousands of pictures, and making those anew takes longer than the drawing itself.
+type rasterizer struct {
+	pixels  []byte
+	glyphs  map[glyphKey]glyph
+	encoder pngEncoder
+}
+
+var rasterizers = sync.Pool{New: func() any { return &rasterizer{glyphs: map[glyphKey]glyph{}} }}
+
+func (p *picture) writePNG(w io.Writer) error {
+	r := rasterizers.Get().(*rasterizer)
+	defer rasterizers.Put(r)
+	return r.encoder.encode(w, r.draw(p))
+}
+
+// draw returns the picture's pixels, which are valid until the next call.
+func (r *rasterizer) draw(p *picture) *image.RGBA {
+	width := int(math.Round(pictureWidth.Dots(dotsPerInch)))
+	height := int(math.Round(p.height().Dots(dotsPerInch)))
+	size := width * height * bytesPerPixel
+	if len(r.pixels) < size {
+		r.pixels = make([]byte, size)
+	}
+	pixels := &image.RGBA{Pix: r.pixels[:size], Stride: width * bytesPerPixel, Rect: image.Rect(0, 0, width, height)}
+
+	// Given no context, vgimg would copy the image. This one is set up as vgimg sets up its own.
+	context := gg.NewContextForRGBA(pixels)
+	context.SetLineCapButt()
+	context.InvertY()
+	canvas := vgimg.NewWith(vgimg.UseImageWithContext(pixels, context), vgimg.UseDPI(dotsPerInch))
+	p.draw(draw.New(&rasterCanvas{Canvas: canvas, rasterizer: r, pixels: pixels}))
+	return pixels
+}
+
+// rasterCanvas is a vgimg canvas that copies upright text from cached glyphs. By itself, vgimg outlines and
+// resamples every character each time that it is drawn.
+type rasterCanvas struct {
+	*vgimg.Canvas
+	rasterizer *rasterizer
+	pixels     *image.RGBA
+	colour     color.Color
+	// isRotated is set while turned text is drawn, which is the only transformation that a picture uses.
+	isRotated bool
+}
+
+func (c *rasterCanvas) SetColor(colour color.Color) {
+	c.colour = colour
+	c.Canvas.SetColor(colour)
+}
+
+func (c *rasterCanvas) Rotate(radians float64) {
+	c.isRotated = true
+	c.Canvas.Rotate(radians)
+}
+
+func (c *rasterCanvas) Pop() {
+	c.isRotated = false
+	c.Canvas.Pop()
+}
+
+func (c *rasterCanvas) FillString(face font.Face, start vg.Point, text string) {
+	if c.isRotated {
+		c.Canvas.FillString(face, start, text)
+		return
+	}
+	ink := image.NewUniform(c.colour)
+	x := start.X.Dots(dotsPerInch)
+	baseline := c.pixels.Rect.Dy() - int(math.Round(start.Y.Dots(dotsPerInch)))
+	for _, char := range text {
+		pixel, fraction := math.Modf(x)
+		g := c.rasterizer.glyph(face, char, int(fraction*glyphShifts))
+		target := g.mask.Rect.Add(image.Pt(int(pixel), baseline))
+		imagedraw.DrawMask(c.pixels, target, ink, image.Point{}, g.mask, g.mask.Rect.Min, imagedraw.Over)
+		x += g.advance
+	}
+}
+
+// glyphShifts is the number of positions within a pixel that a glyph is drawn for, so that letters are spaced evenly.
+const glyphShifts = 4
+
+type glyphKey struct {
+	size  vg.Length
+	char  rune
+	shift int
+}
+
+// glyph is the image of one character, whose origin is at the left end of its baseline.
+type glyph struct {
+	mask *image.Alpha
+	// advance is the distance to the next character, in pixels.
+	advance float64
+}
+
+// glyph returns a character's image, moved right by shift/glyphShifts of a pixel. Pictures use one typeface, so
+// only the size tells faces apart.
+func (r *rasterizer) glyph(face font.Face, char rune, shift int) glyph {
+	key := glyphKey{size: face.Font.Size, char: char, shift: shift}
+	if cached, ok := r.glyphs[key]; ok {
+		return cached
+	}
+	origin := fixed.Point26_6{X: fixed.I(shift) / glyphShifts}
+	bounds, mask, maskOrigin, _, _ := face.FontFace(dotsPerInch).Glyph(origin, char)
+	g := glyph{mask: image.NewAlpha(bounds), advance: face.Width(string(char)).Dots(dotsPerInch)}
+	if mask != nil {
+		imagedraw.Draw(g.mask, bounds, mask, maskOrigin, imagedraw.Src)
+	}
+	r.glyphs[key] = g
+	return g
+}
