@@ -23,6 +23,7 @@ func ranWith(release int, flags string) *result.Run {
 		name, value, _ := strings.Cut(flag, "=")
 		r.Config.Flags[name] = value
 	}
+	r.Config.SetStoredFlags(r.Config.Flags)
 	return r
 }
 

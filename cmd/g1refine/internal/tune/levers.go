@@ -35,7 +35,7 @@ func (s setUp) flag(name string, usual float64) float64 {
 }
 
 func (s setUp) isSet(name string) bool {
-	return slices.Contains(strings.Split(s.Config.Flags["SetByUser"], ","), name)
+	return slices.Contains(s.Config.SetByUser, name)
 }
 
 // has reports whether every release that the run may be from is in a range.
