@@ -191,9 +191,10 @@ func (h *header) recordFact(fact string) {
 func (h *header) fill(out *result.Run) {
 	out.JDK, out.Build, out.Design, out.Releases = num.TextOrNil(h.version), num.TextOrNil(h.build), h.design(), h.releases()
 	out.Config = result.Config{
-		ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(), Flags: maps.Clone(h.flags),
+		ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(),
 		FlagOrigins: maps.Clone(h.origins),
 	}
+	out.Config.SetStoredFlags(h.flags)
 	out.Stores = slices.Clone(h.stores)
 }
 
