@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode/utf16"
 
 	"github.com/dustin/go-humanize"
 
@@ -23,6 +21,7 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/recording"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
@@ -163,11 +162,11 @@ func (a *app) tellIfEnded(pid *int32) {
 }
 
 // beside is what runs beside each JVM, or nil.
-func (c *recordCommand) beside(a *app) func(context.Context, int) []string {
+func (c *recordCommand) beside(a *app) func(context.Context, int) []recorded.Fact {
 	if !c.Blame {
 		return nil
 	}
-	return func(ctx context.Context, pid int) (facts []string) {
+	return func(ctx context.Context, pid int) []recorded.Fact {
 		blame, err := heap.Sample(ctx, pid)
 		if err != nil {
 			a.warn("the recording lacks the stores: " + err.Error())
@@ -176,27 +175,8 @@ func (c *recordCommand) beside(a *app) func(context.Context, int) []string {
 		for _, warning := range blame.Warnings {
 			a.warn(fmt.Sprintf("JVM %d: %s", pid, warning.Message))
 		}
-		for _, store := range blame.Stores {
-			facts = append(facts, storeFact(store))
-		}
-		return facts
+		return recorded.BlameFacts(blame)
 	}
-}
-
-// mistakable is what a reader of logs could take for a decorator, a message or a carrier's escape. JSON's own brackets come first.
-var mistakable = regexp.MustCompile(`\[[{\]]|\[|\\\\|[^!-~]`)
-
-func storeFact(store result.Store) string {
-	text, _ := json.Marshal(store) // its shares are finite
-	return "store=" + mistakable.ReplaceAllStringFunc(string(text), func(match string) (escaped string) {
-		if match == "[{" || match == "[]" {
-			return match
-		}
-		for _, unit := range utf16.Encode([]rune(match)[:1]) {
-			escaped += fmt.Sprintf(`\u%04x`, unit)
-		}
-		return escaped
-	})
 }
 
 func (a *app) summarise(ctx context.Context, logs []string, out io.Writer) error {

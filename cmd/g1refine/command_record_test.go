@@ -3,16 +3,11 @@
 package main
 
 import (
-	"encoding/json"
 	"os/exec"
 	"runtime"
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/g1refine/g1refine/refine/result"
 )
 
 func TestRecordPassesOnStreamsStatusAndOptions(t *testing.T) {
@@ -74,21 +69,4 @@ func TestRecordSignalsNothingButAJVM(t *testing.T) {
 		t.Error("the process was signalled, or the old file lost:", files)
 	}
 	g1refine(t, "record", "-o", "other.log", "--pid", pid).want(t, exitInputOutput, "no such process")
-}
-
-func TestAStoreOfAnyNameSurvivesTheRecording(t *testing.T) {
-	for _, class := range []string{
-		"a.B$C", "java.lang.Object[][]", "a.B$$Lambda/0x000078", "größe.类", strings.Repeat("long.", 2000) + "Name",
-		`a"b\c`, "<b>&amp;", "a\nb\x1b[0m", "Pause Young} [1.0s][info][gc] Using Serial", "a\u00a0b\u200b–\\_",
-	} {
-		want := []result.Store{{Class: class, Field: &class, Share: 1, Values: []result.StoredValue{{Class: class, Share: 1}}}}
-		line := "Recorded by g1refine: " + storeFact(want[0]) + "\n"
-		docker, _ := json.Marshal(map[string]string{"log": line, "stream": "stdout"})
-		for _, carried := range []string{line, strings.Replace(line, "\n", "\r\n", 1), string(docker) + "\n", "2026-01-02T03:04:05.000000006Z stdout F " + line} {
-			res := load(t, g1refineWith(t, strings.NewReader(sampledLog+carried), "--format", "json").stdout)
-			if len(res.Runs) != 1 || len(res.Warnings) > 0 || !cmp.Equal(res.Runs[0].Stores, want) {
-				t.Errorf("%.200q is lost: %v", carried, res.Warnings)
-			}
-		}
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
+	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -127,29 +128,25 @@ func addLockedFlags(flags map[string]string, release int) {
 	}
 }
 
+// lines returns the facts as they are written to a recording.
 func (f *facts) lines() []byte {
-	var all, setByUser, flags []string
+	var all, flags []recorded.Fact
 	if f.version != "" {
-		all = append(all, "version="+f.version)
+		all = append(all, recorded.Version(f.version))
 	}
-	if f.cpus != "" {
-		all = append(all, "cpus="+f.cpus)
+	if cpus, err := strconv.ParseUint(f.cpus, 10, 64); err == nil {
+		all = append(all, recorded.CPUs(cpus))
 	}
+	var setByUser []string
 	for _, name := range slices.Sorted(maps.Keys(f.Flags)) {
-		flags = append(flags, name+"="+f.Flags[name])
+		flags = append(flags, recorded.Flag{Name: name, Value: f.Flags[name]})
 		if origin, isSet := f.FlagOrigins[name]; isSet {
-			flags = append(flags, "origin="+name+":"+origin)
+			flags = append(flags, recorded.FlagOrigin{Flag: name, Origin: origin})
 			if !slices.Contains(f.IgnoredFlags(f.release), name) {
 				setByUser = append(setByUser, name)
 			}
 		}
 	}
-	return factLines(slices.Concat(all, []string{"SetByUser=" + strings.Join(setByUser, ",")}, flags))
-}
-
-func factLines(facts []string) (lines []byte) {
-	for _, fact := range facts {
-		lines = fmt.Appendf(lines, "Recorded by g1refine: %s\n", fact)
-	}
-	return lines
+	all = append(all, recorded.Flag{Name: recorded.SetByUserFlag, Value: strings.Join(setByUser, ",")})
+	return recorded.Lines(append(all, flags...)...)
 }

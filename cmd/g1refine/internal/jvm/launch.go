@@ -12,6 +12,7 @@ import (
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/recorded"
 )
 
 // Launch is a command whose JVMs are to be recorded.
@@ -42,7 +43,7 @@ type Launch struct {
 
 	// Warn and Beside are those of each JVM's [Process], and may be nil.
 	Warn   func(string)
-	Beside func(ctx context.Context, pid int) (facts []string)
+	Beside func(ctx context.Context, pid int) []recorded.Fact
 	// Tell, if not nil, is told which processes the command's end is waiting for.
 	Tell func(string)
 

@@ -17,6 +17,7 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/ring"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/sampler"
+	"github.com/g1refine/g1refine/refine/recorded"
 )
 
 // Process is a JVM that logs to a ring.
@@ -24,7 +25,7 @@ type Process struct {
 	// Warn is told what the recording lacks, and of flags that the JVM ignores.
 	Warn func(string)
 	// Beside, if not nil, runs while the JVM is recorded. The recording ends with the name=value facts that it returns.
-	Beside func(ctx context.Context, pid int) (facts []string)
+	Beside func(ctx context.Context, pid int) []recorded.Fact
 
 	// client's PID is 0 for a JVM that had ended when it was found, or is out of our sight.
 	client attach.Client
@@ -51,7 +52,7 @@ func (p *Process) record(ctx context.Context, out io.Writer) (copyErr, stopErr e
 		p.noteFacts(0)
 		p.log.writeNotesBefore(1)
 	}
-	var found []string
+	var found []recorded.Fact
 	var copier, annotators sync.WaitGroup
 	copier.Go(func() {
 		copyErr = p.ring.Copy(copying, &p.log, p.rotated)
@@ -77,7 +78,7 @@ func (p *Process) record(ctx context.Context, out io.Writer) (copyErr, stopErr e
 		p.lacks("CPU time and the JVM's flags", errOutOfSight)
 	}
 	p.log.writeNotesBefore(math.MaxInt64)
-	_, err := out.Write(factLines(found))
+	_, err := out.Write(recorded.Lines(found...))
 	return cmp.Or(p.log.err, copyErr, spaceErr, err), stopErr
 }
 
@@ -90,7 +91,7 @@ var (
 const startUp = time.Second
 
 // annotate notes the facts and samples until ctx is done, and returns what Beside found. It calls stop if writing fails.
-func (p *Process) annotate(ctx context.Context, stop func()) (found []string) {
+func (p *Process) annotate(ctx context.Context, stop func()) (found []recorded.Fact) {
 	began := time.Now()
 	for p.learn(ctx); p.awaitsFacts() && time.Since(began) < startUp && ctx.Err() == nil; p.learn(ctx) {
 		proc.Sleep(ctx, 10*time.Millisecond)
@@ -105,7 +106,7 @@ func (p *Process) annotate(ctx context.Context, stop func()) (found []string) {
 	if s, err := sampler.New(p.client.PID); err == nil {
 		s.Run(ctx, func(at time.Time) {
 			p.learn(ctx)
-			if uptime, ok := p.log.uptimeAt(at); ok && p.log.note(uptime, s.Lines(uptime)) != nil {
+			if uptime, ok := p.log.uptimeAt(at); ok && p.log.note(uptime, s.Sample().Lines(uptime)) != nil {
 				stop()
 			}
 		})

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/recorded"
 )
 
 // defaultMaxBytes is about a day of a usual load, uncompressed.
@@ -68,7 +68,7 @@ func cannotWrite(path string, err error) error {
 
 // furtherLine begins a further JVM's file. A name alone proves nothing: gc-2.log may be a recording of its own.
 func (s *Set) furtherLine() string {
-	return "Recorded by g1refine: beside=" + url.QueryEscape(filepath.Base(s.path)) + "\n"
+	return string(recorded.Lines(recorded.Beside(filepath.Base(s.path))))
 }
 
 var pidSuffix = regexp.MustCompile(`^-\d+(-\d+)?$`)

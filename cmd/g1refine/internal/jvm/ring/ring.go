@@ -14,6 +14,7 @@ import (
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/recorded"
 )
 
 // Ring is one JVM's temporary log: the file that it writes, and those that it has rotated out.
@@ -40,15 +41,12 @@ func (r Ring) Writer() int {
 	return append(contained, 0)[0]
 }
 
-// gapLine is read as a gap wherever the recording goes.
-const gapLine = "Lost by g1refine: the JVM rotated lines away unread\n"
-
 // Copy writes the log to out as it grows, whole lines at a time, until ctx is done and all that was logged is copied.
 // rotated is the most files that the JVM keeps beside the one that it writes.
 func (r Ring) Copy(ctx context.Context, out io.Writer, rotated int) error {
 	return input.Drain(ctx, unlinked{r.Dir.root}, r.name, rotated, func(file io.Reader, afterGap bool) (err error) {
 		if afterGap {
-			_, err = io.WriteString(out, gapLine)
+			_, err = io.WriteString(out, recorded.GapLine)
 		}
 		batches := bufio.NewScanner(file)
 		batches.Buffer(make([]byte, 64<<10), 1<<20)

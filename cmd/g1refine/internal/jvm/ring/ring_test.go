@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/g1refine/g1refine/refine/recorded"
 )
 
 func must(t *testing.T, err error) {
@@ -80,7 +82,7 @@ func TestNoLinkOrPipeIsRead(t *testing.T) {
 }
 
 func TestARingIsCopiedFromItsStartAndDrained(t *testing.T) {
-	for rotated, want := range map[int]string{3: "a\nb\nc\n", 2: gapLine + "a\nb\nc\n"} { // a full ring may have gone round
+	for rotated, want := range map[int]string{3: "a\nb\nc\n", 2: recorded.GapLine + "a\nb\nc\n"} { // a full ring may have gone round
 		dir := makeIn(t, tempRoot(t))
 		r := dir.Ring(7)
 		for _, file := range [][2]string{{".0", "a\n"}, {".1", "b\n"}, {"", "c\ntorn"}} {

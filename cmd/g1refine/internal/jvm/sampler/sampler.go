@@ -1,9 +1,17 @@
-// Package sampler reads from Linux's /proc what a JVM's refinement threads really cost.
+// Package sampler measures how much CPU time a JVM's refinement and pause threads use, from Linux's /proc. The JVM's
+// own log gives only elapsed time, which includes waiting for a CPU.
+//
+// A thread's counters vanish when the thread ends, and nothing says when a JVM is about to end. So the sampler works
+// at three paces:
+//
+//  1. About 20 times a second it reads the counters of the threads that it knows.
+//  2. About 3 times a second it looks for new threads.
+//  3. Once a second, and once more at the end, it hands on its latest reading.
+//
+// The first two slow down as the JVM's threads grow in number, so that sampling takes about 1% of a CPU.
 package sampler
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,28 +21,33 @@ import (
 	"github.com/prometheus/procfs"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
+	"github.com/g1refine/g1refine/refine/recorded"
 )
 
-// interval is the time from one round to the next.
-const interval = time.Second
+// emitInterval is the time between two samples in a recording.
+const emitInterval = time.Second
 
-// Sampler follows one JVM. Its times are totals, and NaN stands for what the system does not give.
+// Sampler measures one JVM. NaN in a field stands for a figure that the system does not give.
 type Sampler struct {
 	threads
 	process procfs.Proc
-	started uint64 // tells the process from a later one with its pid
-	cgroup  *cgroup
-	// onlineCPUs bounds cpus, the process's affinity, which may name CPUs that are offline.
-	onlineCPUs, cpus float64
-	measuredAt       time.Time
-	processMs        float64
+	// startedAt is the process's start in clock ticks since boot. It tells the JVM from a later process with its pid.
+	startedAt uint64
+	cgroup    *cgroup
+	// allowedCPUs is the size of the process's CPU affinity. That may name CPUs that are offline, so it is limited
+	// to onlineCPUs.
+	allowedCPUs, onlineCPUs float64
+
+	measuredAt   time.Time
+	processCPUMs float64
 }
 
-// New fails where the system does not show the process's threads.
+// New returns a sampler for a process. It fails where the system does not show the process's threads.
 func New(pid int) (*Sampler, error) { return newIn(procfs.DefaultMountPoint, pid) }
 
-func newIn(dir string, pid int) (*Sampler, error) {
-	root, err := procfs.NewFS(dir)
+// newIn is [New] with another directory in place of /proc.
+func newIn(procDir string, pid int) (*Sampler, error) {
+	root, err := procfs.NewFS(procDir)
 	if err != nil {
 		return nil, errors.New("this system has no /proc to read it from")
 	}
@@ -46,80 +59,106 @@ func newIn(dir string, pid int) (*Sampler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("/proc does not show the JVM: %w", err)
 	}
-	system, _ := root.Stat() // unreadable bounds nothing
-	return &Sampler{
-		threads: threads{dir: dir, root: root, pid: pid}, process: process, started: stat.Starttime,
-		cgroup: findCgroup(root, process, fmt.Sprintf("%s/%d/root", dir, pid)), onlineCPUs: cmp.Or(float64(len(system.CPU)), math.Inf(1)), cpus: math.NaN(),
-	}, nil
+	s := &Sampler{
+		threads:     threads{procDir: procDir, root: root, pid: pid},
+		process:     process,
+		startedAt:   stat.Starttime,
+		cgroup:      findCgroup(root, process, fmt.Sprintf("%s/%d/root", procDir, pid)),
+		allowedCPUs: math.NaN(),
+		onlineCPUs:  math.Inf(1),
+	}
+	if system, err := root.Stat(); err == nil && len(system.CPU) > 0 {
+		s.onlineCPUs = float64(len(system.CPU))
+	}
+	return s, nil
 }
 
-// Run calls emit with the time of a round at once, in each interval, and when ctx is done or the JVM has ended.
-// A JVM with another collector gets none.
-//
-// A thread's counters vanish with it, and nothing says when a JVM is about to end. So there are three paces:
-// the known threads are measured very often, new ones are looked for less often, and the latest measure is emitted.
-// The pauses grow with the number of threads, so that sampling takes about 1% of a core however many there are.
-func (s *Sampler) Run(ctx context.Context, emit func(at time.Time)) {
+// Run samples until ctx is done or the JVM has ended. It calls emit at once, then every second, and at the end, with
+// the time at which [Sampler.Sample] was measured. It never calls emit for a JVM that does not use G1.
+func (s *Sampler) Run(ctx context.Context, emit func(measuredAt time.Time)) {
 	defer s.close()
-	var emitted, nextSurvey time.Time
-	for isLast := false; !isLast; {
-		isLast = ctx.Err() != nil
-		if isLast || !time.Now().Before(nextSurvey) {
+	var emittedAt, nextSurvey time.Time
+	for {
+		isCancelled := ctx.Err() != nil
+		if isCancelled || !time.Now().Before(nextSurvey) {
 			s.survey()
-			nextSurvey = time.Now().Add(300*time.Millisecond + time.Duration(len(s.looksLeft))*1500*time.Microsecond)
+			nextSurvey = time.Now().Add(s.surveyInterval())
 		}
-		isLast = !s.measure() || isLast
-		if s.usesG1 && s.measuredAt.After(emitted) && (isLast || s.measuredAt.Sub(emitted) >= interval) {
-			emitted = s.measuredAt
-			emit(emitted)
+		isAlive := s.measure()
+		isLast := isCancelled || !isAlive
+		isDue := isLast || s.measuredAt.Sub(emittedAt) >= emitInterval
+		if s.usesG1 && isDue && s.measuredAt.After(emittedAt) {
+			emittedAt = s.measuredAt
+			emit(emittedAt)
 		}
-		followed, live := time.Duration(len(s.followed)), time.Duration(len(s.looksLeft))
-		proc.Sleep(ctx, 40*time.Millisecond+followed*time.Millisecond+live*75*time.Microsecond)
+		if isLast {
+			return
+		}
+		proc.Sleep(ctx, s.measureInterval())
 	}
 }
 
+// surveyInterval is the time between two searches for new threads. A search lists every thread of the JVM.
+func (s *Sampler) surveyInterval() time.Duration {
+	return 300*time.Millisecond + time.Duration(len(s.nameReadsLeft))*1500*time.Microsecond
+}
+
+// measureInterval is the time between two readings. A reading opens no file for a thread that is not followed,
+// but the kernel adds up all threads for the process's own total.
+func (s *Sampler) measureInterval() time.Duration {
+	followed := time.Duration(len(s.followed)) * time.Millisecond
+	all := time.Duration(len(s.nameReadsLeft)) * 75 * time.Microsecond
+	return 40*time.Millisecond + followed + all
+}
+
+// survey reads what changes rarely: the process's CPU affinity, and which threads it has.
 func (s *Sampler) survey() {
 	if status, err := s.process.NewStatus(); err == nil && len(status.CpusAllowedList) > 0 {
-		s.cpus = min(float64(len(status.CpusAllowedList)), s.onlineCPUs)
+		s.allowedCPUs = min(float64(len(status.CpusAllowedList)), s.onlineCPUs)
 	}
 	s.discover()
 }
 
-// measure changes nothing once the process has let go of its memory. The kernel then frees the heap in the time of
-// whichever thread ends last, which is no work of that thread's and can take seconds.
+// measure reads the counters, and reports whether the JVM is still running.
+//
+// It keeps the earlier reading once the process has given up its memory. The kernel then frees the heap and charges
+// that to whichever thread ends last, which can add seconds that are none of that thread's work.
 func (s *Sampler) measure() (isAlive bool) {
-	usages := make([]usage, len(s.followed))
+	usages := make([]recorded.Usage, len(s.followed))
 	for i, thread := range s.followed {
 		usages[i] = thread.read()
 	}
 	stat, err := s.process.Stat()
-	if err != nil || stat.Starttime != s.started || stat.VSize == 0 {
+	if err != nil || stat.Starttime != s.startedAt || stat.VSize == 0 {
 		return false
 	}
 	for i, thread := range s.followed {
 		thread.usage = usages[i]
 	}
-	s.processMs, s.measuredAt = stat.CPUTime()*1000, time.Now()
+	s.processCPUMs = stat.CPUTime() * 1000
+	s.measuredAt = time.Now()
 	return true
 }
 
-// Lines words the latest round for the log of a JVM that had been up for so long.
-func (s *Sampler) Lines(uptime time.Duration) (lines []byte) {
-	lead := fmt.Sprintf("[%dns][info][g1refine] Sampled by g1refine:", uptime.Nanoseconds())
-	var pauses usage
-	for _, t := range s.followed {
-		if pauseName.MatchString(t.name) {
-			pauses = usage{pauses.cpuMs + t.cpuMs, pauses.waitMs + t.waitMs}
+// Sample returns the latest reading.
+func (s *Sampler) Sample() recorded.Sample {
+	// A control group outlives its processes, so it need not be read as often as the threads.
+	usableCPUs, throttling := s.cgroup.read(s.allowedCPUs)
+	sample := recorded.Sample{
+		ProcessCPUMs:     s.processCPUMs,
+		ThrottledMs:      throttling.ms,
+		ThrottledPeriods: throttling.throttledPeriods,
+		Periods:          throttling.periods,
+		UsableCPUs:       usableCPUs,
+	}
+	for _, thread := range s.followed {
+		if pauseThreadName.MatchString(thread.name) {
+			sample.PauseThreads.CPUMs += thread.usage.CPUMs
+			sample.PauseThreads.WaitMs += thread.usage.WaitMs
 		} else {
-			lines = fmt.Appendf(lines, "%s thread %d cpu %.3fms wait %.3fms name %s\n", lead, t.proc.PID, t.cpuMs, t.waitMs, t.name)
+			sample.RefinementThreads = append(sample.RefinementThreads,
+				recorded.Thread{ID: thread.proc.PID, Name: thread.name, Usage: thread.usage})
 		}
 	}
-	cpus, throttling := s.cgroup.read(s.cpus) // a control group outlives its processes, so it can be read late
-	var periods string
-	if throttling.periods > 0 {
-		periods = fmt.Sprintf(" in %d of %d periods", throttling.throttled, throttling.periods)
-	}
-	lines = fmt.Appendf(lines, "%s process cpu %.3fms, pause threads cpu %.3fms wait %.3fms, throttled %.3fms%s, cpus %.2f\n",
-		lead, s.processMs, pauses.cpuMs, pauses.waitMs, throttling.ms, periods, cpus)
-	return bytes.ReplaceAll(lines, []byte("NaN"), []byte("nan"))
+	return sample
 }

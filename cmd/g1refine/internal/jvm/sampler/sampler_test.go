@@ -77,7 +77,7 @@ func (p fakeProc) wantLines(s *Sampler, want ...string) {
 	s.survey()
 	s.measure()
 	const lead = "[1000123456ns][info][g1refine] Sampled by g1refine: "
-	if diff := cmp.Diff(lead+strings.Join(want, "\n"+lead)+"\n", string(s.Lines(1000123456))); diff != "" {
+	if diff := cmp.Diff(lead+strings.Join(want, "\n"+lead)+"\n", string(s.Sample().Lines(1000123456))); diff != "" {
 		p.Error(diff)
 	}
 }
@@ -139,7 +139,7 @@ func TestTheLastReadingIsEmittedWhenTheJVMIsGone(t *testing.T) {
 	s := p.sampler()
 	var cpu []float64
 	s.Run(t.Context(), func(time.Time) {
-		cpu = append(cpu, s.followed[0].cpuMs)
+		cpu = append(cpu, s.followed[0].usage.CPUMs)
 		if len(cpu) == 1 {
 			p.thread(11, "G1 Refine#0", "2000000 0 1")
 			time.Sleep(time.Millisecond) // so that the next reading is later on any clock
