@@ -138,7 +138,7 @@ func skipText(kind Kind, b []byte, start int) int {
 		return pauseTitleEnd(b[:end], start)
 	case kind == KindVersion:
 		return versionEnd(b[:end], start)
-	case kind == KindRecordedFact && scan.HasAt(b, start, "store={"): // JSON, which is longer and has quotes
+	case kind == KindRecordedFact && bytes.HasSuffix(b[start:end], []byte("={")): // JSON, which is longer and has quotes
 		return max(end, bytes.LastIndexByte(b, '}')+1)
 	default:
 		return end
