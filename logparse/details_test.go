@@ -57,7 +57,8 @@ func TestHeapCapacity(t *testing.T) {
 
 // The expected values come from a regular expression over the same lines.
 func TestPhasesOfEveryRelease(t *testing.T) {
-	layout := regexp.MustCompile(`\[gc,phases *\] GC\(\d+\) +([A-Za-z -]+?)(?::? +Min: \d+, .*Sum: (\d+),.*| \(ms\): +Min:.*Avg: +([\d.]+),.*|: ([\d.]+)ms)$`)
+	layout := regexp.MustCompile(`\[gc,phases *\] GC\(\d+\) +((?:Phase \d: )?[A-Za-z -]+?)` +
+		`(?::? +Min: \d+, .*Sum: (\d+),.*| \(ms\): +Min:.*Avg: +([\d.]+),.*|:? ([\d.]+)ms)$`)
 	isKnown := map[string]bool{}
 	for p := range phaseLimit {
 		isKnown[p.String()] = true

@@ -102,6 +102,14 @@ const (
 
 	// KindUnreadablePause is a line that looks like a pause's last, but fits no wording.
 	KindUnreadablePause
+
+	// KindPreTouch says whether the JVM touched every page of its heap as it committed it: its text is Enabled or
+	// Disabled.
+	KindPreTouch
+	// KindHeapRegionSize has the size of a region in [Event.Capacity]. Before JDK 15 that is a [KindRegionSize].
+	KindHeapRegionSize
+	// KindCoarsenings has in FieldSum how often a remembered set gave up tracking a region's cards one by one.
+	KindCoarsenings
 )
 
 var kindNames = [256]string{
@@ -133,7 +141,8 @@ var kindNames = [256]string{
 
 	KindHeapCapacity: "heap_capacity", KindObsoleteOption: "obsolete_option", kindDeprecatedOption: "deprecated_option",
 	kindUnknownOption: "unknown_option", KindThreadSample: "thread_sample", KindProcessSample: "process_sample",
-	KindMetaspaceUsage: "metaspace_usage",
+	KindMetaspaceUsage: "metaspace_usage", KindPreTouch: "pre_touch", KindHeapRegionSize: "heap_region_size",
+	KindCoarsenings: "coarsenings",
 
 	KindRecordedFact: "recorded_fact", KindGap: "gap", KindUnrecognized: "unrecognized",
 	KindTruncated: "truncated", KindLineTooLong: "line_too_long", KindText: "text", KindUnreadablePause: "unreadable_pause",

@@ -96,6 +96,8 @@ func TestDisguisesLeaveTheResultUnchanged(t *testing.T) {
 	ignorePlaces := cmp.Options{
 		cmpopts.IgnoreFields(result.Run{}, "Sources", "Origin"), cmpopts.IgnoreFields(result.Finding{}, "Path", "Line"),
 		cmpopts.IgnoreFields(result.Pause{}, "Path", "Line"),
+		// A piece that has nothing but the header's few lines about the heap cannot be placed, so those may be lost.
+		cmpopts.IgnoreFields(result.Pauses{}, "RegionMB", "HeapPreTouched"),
 	}
 	for i, name := range []string{
 		"one-run/decorators/default.log", "one-run/decorators/time.log", "one-run/decorators/uptimenanos.log",
@@ -175,7 +177,7 @@ func TestASpikeSurvivesInTheTimeline(t *testing.T) {
 	text := new(synthetic).header("21", 8, 8).repeat(20_000, calm).repeat(1, spike).repeat(20_000, calm).String()
 	timeline := onlyRun(t, analyzeWith(t, text, refine.Options{Timelines: 1})).Timeline
 	at := int((20_001 - timeline.StartS) / timeline.StepS)
-	if timeline.Len > 640 || timeline.Workers[0].Rate[at].Max != 9000 || timeline.PendingMs[at].Max != 400 {
+	if timeline.Len > 640 || timeline.Workers[0].Rate[at].Max != 9000 || timeline.PendingCardsMs[at].Max != 400 {
 		t.Errorf("%d buckets; bucket %d has %+v", timeline.Len, at, timeline.Workers[0].Rate[at])
 	}
 }

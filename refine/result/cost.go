@@ -17,6 +17,11 @@ type Cost struct {
 	RememberedShare *float64 `json:"remembered_share"`
 	// MissedGoal counts the pauses that were over the pause goal, and of which cards were known to be a third or more.
 	MissedGoal *uint64 `json:"missed_goal"`
+	// OverGoal counts all the young and mixed pauses that were over the pause goal, for whatever reason.
+	OverGoal *uint64 `json:"over_goal"`
+	// GoalMs is that goal. Unless IsGoalRecorded, the log does not show it, and G1's default is assumed.
+	GoalMs         *float64 `json:"goal_ms"`
+	IsGoalRecorded bool     `json:"goal_recorded"`
 
 	// ApplicationMs is the time that application threads refined for, and ApplicationShare its part of one thread's time.
 	// Both are 0 from JDK 26. Before JDK 15 they are estimated, from their cards at the workers' rate.
@@ -39,6 +44,12 @@ type Cost struct {
 	IsRefiningWasted bool `json:"refining_buys_little"`
 	// NoScanShare is the part of the refined cards that were already known to point into the collection set, from JDK 26.
 	NoScanShare *float64 `json:"no_scan_share"`
+
+	// Coarsenings counts the times that a remembered set gave up tracking a region's cards one by one, after which
+	// pauses scan that whole region. It comes from the remembered-set summary of JDK 9 to 17, so periods lack it.
+	Coarsenings *uint64 `json:"coarsenings"`
+	// CoarseShare estimates the share of the cards scanned in pauses that were scanned only for that reason.
+	CoarseShare *float64 `json:"coarse_share"`
 }
 
 // CostBasis says what [Cost.PauseMs] covers.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 )
 
 // Counters are a result's totals over all its runs. While a log is followed they
@@ -14,8 +14,8 @@ type Counters struct {
 	Workers []WorkerCounters
 	// These are nil until a line gives them.
 	MutatorCards, MutatorMs, Pauses, PauseMs *float64
-	// CardsMs and PendingMs are [Cost.PauseMs] and [Cost.PendingMs].
-	CardsMs, PendingMs *float64
+	// AllCardsMs and PendingCardsMs are [Cost.PauseMs] and [Cost.PendingMs].
+	AllCardsMs, PendingCardsMs *float64
 	// Of the input.
 	Lines, UnrecognizedLines, LostLines, Gaps, Runs float64
 }
@@ -59,7 +59,7 @@ func (r *Result) Counters() Counters {
 // logged, and in a log that begins mid-run those may tell of a sweep from before it.
 func (r *Run) poolWork() *Work {
 	work := r.Total
-	work.RefinedCards = new(max(*work.RefinedCards, num.OrZero(num.OrZero(r.Stats).Concurrent).RefinedCards))
+	work.RefinedCards = new(max(*work.RefinedCards, calc.OrZero(calc.OrZero(r.Stats).Concurrent).RefinedCards))
 	return &work
 }
 
@@ -72,16 +72,16 @@ func (c *Counters) addRun(run *Run) {
 		accumulate(&c.Pauses, &run.Pauses.Count)
 		accumulate(&c.PauseMs, &run.Pauses.TotalMs)
 	}
-	accumulate(&c.CardsMs, run.Cost.PauseMs)
-	accumulate(&c.PendingMs, run.Cost.PendingMs)
+	accumulate(&c.AllCardsMs, run.Cost.PauseMs)
+	accumulate(&c.PendingCardsMs, run.Cost.PendingMs)
 	c.Gaps += float64(run.Gaps)
-	c.LostLines += float64(*num.OrZero(run.LostLines))
+	c.LostLines += float64(*calc.OrZero(run.LostLines))
 }
 
 func (w *WorkerCounters) add(name string, work *Work) {
 	w.Worker, w.CardsEstimated = name, w.CardsEstimated || work.CardsEstimated
 	accumulate(&w.Activations, work.Activations)
-	w.Cards += float64(*num.OrZero(work.RefinedCards))
+	w.Cards += float64(*calc.OrZero(work.RefinedCards))
 	if work.BusyMs == nil && work.ActiveMs != nil {
 		accumulate(&w.Ms, work.ActiveMs)
 		w.TimeEstimated = true
@@ -91,7 +91,7 @@ func (w *WorkerCounters) add(name string, work *Work) {
 
 func accumulate[T uint64 | float64](total **float64, more *T) {
 	if more != nil {
-		*total = new(*num.OrZero(*total) + float64(*more))
+		*total = new(*calc.OrZero(*total) + float64(*more))
 	}
 }
 
@@ -99,7 +99,7 @@ func difference(now, before *float64) *float64 {
 	if now == nil {
 		return nil
 	}
-	return new(num.RoundMs(*now - *num.OrZero(before)))
+	return new(calc.RoundMs(*now - *calc.OrZero(before)))
 }
 
 // Since returns what was added after an earlier reading.
@@ -108,7 +108,7 @@ func (c Counters) Since(before Counters) Counters {
 		Workers:      slices.Clone(c.Workers),
 		MutatorCards: difference(c.MutatorCards, before.MutatorCards), MutatorMs: difference(c.MutatorMs, before.MutatorMs),
 		Pauses: difference(c.Pauses, before.Pauses), PauseMs: difference(c.PauseMs, before.PauseMs),
-		CardsMs: difference(c.CardsMs, before.CardsMs), PendingMs: difference(c.PendingMs, before.PendingMs),
+		AllCardsMs: difference(c.AllCardsMs, before.AllCardsMs), PendingCardsMs: difference(c.PendingCardsMs, before.PendingCardsMs),
 		Lines: c.Lines - before.Lines, UnrecognizedLines: c.UnrecognizedLines - before.UnrecognizedLines,
 		LostLines: c.LostLines - before.LostLines, Gaps: c.Gaps - before.Gaps, Runs: c.Runs - before.Runs,
 	}
@@ -129,5 +129,5 @@ func (w *WorkerCounters) Rate() *float64 {
 	if w.Cards <= 0 {
 		return nil
 	}
-	return num.Rate(w.Cards, *num.OrZero(w.Ms))
+	return calc.Rate(w.Cards, *calc.OrZero(w.Ms))
 }

@@ -43,6 +43,16 @@ type Rate struct {
 	P90   *float64 `json:"p90"`
 	P99   *float64 `json:"p99"`
 	Max   *float64 `json:"max"`
+	// ByCards is the spread that is not led by very short spans. It is nil whenever P50 is.
+	ByCards *RateSpread `json:"by_cards"`
+}
+
+// RateSpread has percentiles of the rate in which each span counts by its cards. For example, a tenth of all cards
+// were refined at P10 cards per millisecond or slower.
+type RateSpread struct {
+	P10 float64 `json:"p10"`
+	P50 float64 `json:"p50"`
+	P90 float64 `json:"p90"`
 }
 
 // Stats are the JVM's own totals.
@@ -99,10 +109,18 @@ type Pauses struct {
 	// LiveMB is the heap in use after the last pause.
 	YoungMB *float64 `json:"young_mb"`
 	LiveMB  *float64 `json:"live_mb"`
+	// AllocationRate is how fast the heap filled between pauses, in MB per second of the run.
+	AllocationRate *float64 `json:"allocation_mb_per_s"`
+	// RegionMB is the size of a heap region.
+	RegionMB *float64 `json:"region_mb"`
+	// HeapPreTouched reports whether the JVM ran with -XX:+AlwaysPreTouch.
+	HeapPreTouched *bool `json:"heap_pre_touched"`
 	// Worst are the longest, longest first.
 	Worst []Pause `json:"worst"`
 	// Notes say what the log cannot show of them.
 	Notes []string `json:"notes"`
+	// NotLogged names what more logging would add that helps to explain a pause, the most useful first.
+	NotLogged []string `json:"-"`
 }
 
 // PausesOfKind covers one kind: "young", "concurrent-start", "mixed", "full", "remark" or "cleanup".
@@ -117,9 +135,9 @@ type PauseTotals struct {
 	TotalMs float64 `json:"total_ms"`
 	MeanMs  float64 `json:"mean_ms"`
 	MaxMs   float64 `json:"max_ms"`
-	// CardMs is the JVM's estimate of what cards cost in them, and CardShare that over TotalMs.
-	CardMs    *float64 `json:"card_ms"`
-	CardShare *float64 `json:"card_share"`
+	// PendingCardsMs is the JVM's estimate of what cards cost in them, and CardShare that over TotalMs.
+	PendingCardsMs *float64 `json:"card_ms"`
+	CardShare      *float64 `json:"card_share"`
 }
 
 // CardCost sets what pending cards cost in a pause against the budget for them.

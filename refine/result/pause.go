@@ -24,20 +24,34 @@ type Pause struct {
 	Path string `json:"-"`
 	Line int64  `json:"-"`
 
-	// CostMs is all its time on cards, by the phase rows. CardMs is that on pending cards alone.
-	CostMs    *float64   `json:"cost_ms"`
-	CardMs    *float64   `json:"card_ms"`
-	CardBasis *CardBasis `json:"card_basis"`
-	BudgetMs  *float64   `json:"budget_ms"`
+	// AllCardsMs is the wall-clock time that cards of every kind added to the pause. It needs the phase rows.
+	AllCardsMs *float64 `json:"cost_ms"`
+	// PendingCardsMs is G1's own figure for the cards that refinement had not reached, and CardBasis is its source.
+	// It is a mean over the GC threads, so compare it with BudgetMs, and not with AllCardsMs.
+	PendingCardsMs *float64   `json:"card_ms"`
+	CardBasis      *CardBasis `json:"card_basis"`
+	// BudgetMs is the time that G1 allowed for pending cards. Up to JDK 20, G1 first takes HotCardsMs off it: the time
+	// spent on the hot card cache, which holds the cards that are dirtied most often.
+	BudgetMs   *float64 `json:"budget_ms"`
+	HotCardsMs *float64 `json:"hot_cards_ms"`
 	// FoundCards were pending, and TargetCards were meant to be: up to JDK 19, the yellow zone.
 	FoundCards  *uint64 `json:"found_cards"`
 	TargetCards *uint64 `json:"target_cards"`
 	// CardsEstimated says that those two are buffers x [Config.CardsPerBuffer] (JDK 9 to 13).
 	CardsEstimated bool `json:"cards_estimated"`
 
-	// CPUMs is the process's User + Sys during the pause, and Threads is how many the pause used.
-	CPUMs   *float64 `json:"cpu_ms"`
-	Threads *uint64  `json:"threads"`
+	// CPUMs is the process's CPU time during the pause (User + Sys), and SysMs is the kernel's part of it.
+	CPUMs *float64 `json:"cpu_ms"`
+	SysMs *float64 `json:"sys_ms"`
+	// Threads is how many GC threads the pause used.
+	Threads *uint64 `json:"threads"`
+	// HeapBeforeMB and HeapAfterMB are the heap in use, and HeapCommittedMB is the heap's size after the pause.
+	HeapBeforeMB    *uint64 `json:"heap_before_mb"`
+	HeapAfterMB     *uint64 `json:"heap_after_mb"`
+	HeapCommittedMB *uint64 `json:"heap_committed_mb"`
+	// LogDelayMs is the time from the first phase row, which the JVM logs once the work of a young or mixed pause is
+	// done, to the pause's last line. It is long when writing the log is slow.
+	LogDelayMs *float64 `json:"log_delay_ms"`
 	// Phases are in the order logged.
 	Phases []PausePhase `json:"phases"`
 
@@ -52,9 +66,12 @@ type Pause struct {
 
 // PausePhase is a timed part of a pause.
 type PausePhase struct {
-	Name string  `json:"name"`
-	Ms   float64 `json:"ms"`
-	// IsPart marks a part of the last phase that is none. Its time is the mean of the pause's threads.
+	Name string `json:"name"`
+	// Ms is the phase's length. For a phase that each GC thread times for itself, it is the threads' mean.
+	Ms float64 `json:"ms"`
+	// MaxMs is the slowest thread's time in such a phase, and nil for any other.
+	MaxMs *float64 `json:"max_ms"`
+	// IsPart reports whether this row is a sub-phase of the nearest earlier row whose IsPart is false.
 	IsPart bool `json:"is_part"`
 }
 

@@ -2,7 +2,7 @@ package result
 
 import (
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 )
 
 // Timeline is a run over time, in a few hundred buckets of equal width however
@@ -30,12 +30,17 @@ type Timeline struct {
 
 	// PauseMs is the length of pauses, by [logparse.PauseKind].
 	PauseMs [logparse.PauseCleanup + 1]Series
-	// CardsMs is what all cards cost in a pause, PendingMs what the pending ones did, and BudgetMs what G1 allows those.
-	CardsMs, PendingMs, BudgetMs Series
+	// AllCardsMs is what all cards cost in a pause, PendingCardsMs what the pending ones did, and BudgetMs what G1 allows those.
+	AllCardsMs, PendingCardsMs, BudgetMs Series
 
 	// These are percentages of the time from one collection to the next: stopped in it, for its cards and for its
 	// pending cards, and that which application threads spent refining.
 	Stopped, StoppedForCards, StoppedForPending, ApplicationRefining Series
+
+	// HeapBeforeMB and HeapAfterMB are the heap in use around each pause, and HeapCommittedMB is the heap's size.
+	HeapBeforeMB, HeapAfterMB, HeapCommittedMB Series
+	// AllocationRate is how fast the heap filled from one pause to the next, in MB per second.
+	AllocationRate Series
 
 	// These are sampled, in CPUs: the refinement threads running and waiting for a CPU,
 	// the pause threads running, and the whole process running.
@@ -72,12 +77,14 @@ type PauseDetail struct {
 	GCID    Optional[uint64]
 	Kind    logparse.PauseKind
 	ToS, Ms float64
-	// CardsMs is what all cards cost in it, PendingMs what the pending ones did, and Found how many of those it found.
-	CardsMs, PendingMs, Found Optional[float64]
+	// AllCardsMs is what all cards cost in it, PendingCardsMs what the pending ones did, and Found how many of those it found.
+	AllCardsMs, PendingCardsMs, Found Optional[float64]
+	// HeapBeforeMB and HeapAfterMB are the heap in use, and HeapCommittedMB is the heap's size after the pause.
+	HeapBeforeMB, HeapAfterMB, HeapCommittedMB Optional[uint64]
 }
 
 // Optional is a value that the log may not give. Unlike a pointer, it takes no allocation for each pause.
-type Optional[T uint64 | float64] = num.Optional[T]
+type Optional[T uint64 | float64] = calc.Optional[T]
 
 // WorkerTimeline is one worker over time or, where there are very many, those from ID to LastID.
 type WorkerTimeline struct {
@@ -98,7 +105,7 @@ type Bucket struct {
 }
 
 // Mean returns the weighted mean, and false if the bucket has no value: that is not a value of 0.
-func (b Bucket) Mean() (float64, bool) { return num.Divide(b.Sum, b.Weight), b.Weight > 0 }
+func (b Bucket) Mean() (float64, bool) { return calc.Divide(b.Sum, b.Weight), b.Weight > 0 }
 
 func (b *Bucket) merge(other Bucket) {
 	b.Sum += other.Sum

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -19,21 +19,21 @@ type openCollection struct {
 	sweptGCMade float64 // as logged from JDK 26
 
 	endedCount uint64
-	lastID     num.Optional[uint64] // of the last collection that ended, a full one too
+	lastID     calc.Optional[uint64] // of the last collection that ended, a full one too
 }
 
 // enterCollection returns the collection that a line inside a pause belongs to, ending another that is still open.
 func (r *Run) enterCollection(e *logparse.Event) *openCollection {
 	c := &r.collection
 	id, hasID := e.GCID()
-	if c.isOpen && hasID && c.ID != num.Known(uint64(id)) {
+	if c.isOpen && hasID && c.ID != calc.Known(uint64(id)) {
 		r.endCollection(nil)
 	}
 	if !c.isOpen {
-		c.isOpen, c.ID, c.Began, c.Place = true, num.Optional[uint64]{Value: uint64(id), IsKnown: hasID}, r.At.Now, r.At.Place
+		c.isOpen, c.ID, c.Began, c.Place = true, calc.Optional[uint64]{Value: uint64(id), IsKnown: hasID}, r.At.Now, r.At.Place
 		c.RunningWorkers, c.LastBacklog = uint64(r.workers.running), r.controller.backlog
 		if r.controller.hasZones {
-			c.Target = num.Known(r.controller.zones.Yellow)
+			c.Target = calc.Known(r.controller.zones.Yellow)
 		}
 	}
 	c.Ended = r.At.Now
@@ -41,13 +41,15 @@ func (r *Run) enterCollection(e *logparse.Event) *openCollection {
 }
 
 func (r *Run) addPause(e *logparse.Event) {
-	r.pause.about(e)
+	r.pause.selectFor(e)
 	p := &r.pause.Pause
 	lastLiveMB, hasLast := r.pauses.liveMB, r.pauses.count > 0 && !r.collection.IsPartial
 	r.pauses.add(e, p, r.At)
-	r.header.isG1 = r.header.isG1 || isG1s(p)
+	p.LogDelayMs = r.pause.logDelayMs(e, p.Ms)
+	p.CPUs, p.HeapPreTouched = r.cpus(), r.header.isPreTouched
+	r.header.isG1 = r.header.isG1 || isG1s(p) || r.pause.hasRows
 	if p.IsTimed {
-		r.workers.subtractPause(p.End-num.Duration(p.Ms), p.End)
+		r.workers.subtractPause(p.End-calc.Duration(p.Ms), p.End)
 		r.sweeps.addPause(p)
 	}
 	if p.Kind.Evacuates() {
@@ -55,7 +57,7 @@ func (r *Run) addPause(e *logparse.Event) {
 		if hasLast {
 			baseMB = min(baseMB, lastLiveMB)
 		}
-		youngMB := max(0, float64(num.CountOf(e, logparse.FieldHeapBeforeMB).Value)-baseMB)
+		youngMB := max(0, float64(calc.CountOf(e, logparse.FieldHeapBeforeMB).Value)-baseMB)
 		r.enterCollection(e).YoungMB = youngMB
 		r.pauses.youngMB, r.pauses.collections = r.pauses.youngMB+youngMB, r.pauses.collections+1
 		r.endCollection(p)
@@ -74,7 +76,7 @@ func (r *Run) addPause(e *logparse.Event) {
 // isG1s reports whether only G1 logs such a pause.
 func isG1s(p *record.Pause) bool {
 	return strings.Contains(p.Title, "(G1 ") || strings.Contains(p.Title, ") (") || p.Kind == logparse.PauseMixed ||
-		p.Kind == logparse.PauseCleanup || len(p.Phases.All()) > 0
+		p.Kind == logparse.PauseCleanup
 }
 
 // restartCollection begins the time after a pause that empties the young generation.
@@ -91,7 +93,7 @@ func (r *Run) endCollection(pause *record.Pause) {
 		return
 	}
 	if pause != nil {
-		c.Kind, c.Began = pause.Kind, min(c.Began, c.Ended-num.Duration(pause.Ms))
+		c.Kind, c.Began = pause.Kind, min(c.Began, c.Ended-calc.Duration(pause.Ms))
 	}
 	c.IsTimed, c.lastID = c.hasSince && r.extent.isTimed, c.ID.Or(c.lastID)
 	r.completeCost(&c.Collection)
@@ -123,15 +125,41 @@ func (r *Run) completeCost(c *record.Collection) {
 	if r.pause.ID != c.ID {
 		return
 	}
-	phases := &r.pause.cards
-	c.Found, c.CountsBuffers = c.Found.Or(phases.found), c.CountsBuffers || phases.hasUpdateRS
-	c.AllCardsMs, c.Scanned = phases.allMs(), phases.scanned
-	if !c.CostMs.IsKnown {
-		c.CostMs, c.CostBasis = phases.costMs(), result.CardBasisPhases
+	rows := &r.pause.rows
+	c.Found, c.CountsBuffers = c.Found.Or(rows.pending), c.CountsBuffers || rows.hasUpdateRS
+	c.AllCardsMs, c.Scanned, c.ToYoungCards = rows.allCardsMs(), rows.scanned, rows.toYoung
+	c.HotCardsMs, c.CoarseEntries = c.HotCardsMs.Or(rows.hotCardsMs), rows.coarseEntries
+	if c.AllCardsMs.IsKnown && r.pause.Title != "" {
+		c.AllCardsMs.Value = min(c.AllCardsMs.Value, r.pause.Ms) // The rows are rounded.
+	}
+	if !c.PendingCardsMs.IsKnown {
+		c.PendingCardsMs, c.CostBasis = rows.pendingCardsMs(), result.CardBasisPhases
 		// JDK 11 both took the hot card cache out of the phase and gave a young pause's title its second brackets.
-		c.IncludesHotCards = phases.hasUpdateRS && r.pause.Title != "" && !strings.Contains(r.pause.Title, ") (")
+		c.IncludesHotCards = rows.hasUpdateRS && r.pause.Title != "" && !strings.Contains(r.pause.Title, ") (")
 		c.BudgetMs = c.BudgetMs.Or(r.header.budgetOfFixedZones())
 	}
+	if share := rows.pendingShare(); c.AllCardsMs.IsKnown && share.IsKnown {
+		c.PendingWallMs = calc.Known(share.Value * c.AllCardsMs.Value)
+	} else if c.AllCardsMs.IsKnown && c.PendingCardsMs.IsKnown {
+		c.PendingWallMs = calc.Known(min(c.PendingCardsMs.Value, c.AllCardsMs.Value))
+	}
+	c.CoarseCards = coarseCards(c, r.header.cardsPerRegion())
+}
+
+// coarseCards estimates how many cards a pause scanned only because of coarse remembered-set entries.
+//
+// Each such entry makes the pause scan one whole region. Entries may name the same region, so the estimate is capped
+// by the cards that were scanned but not pending. Before a young pause, every card that got into a remembered set
+// was refined since the pause before, so those cards are taken off too.
+func coarseCards(c *record.Collection, cardsPerRegion uint64) calc.Optional[float64] {
+	if !c.CoarseEntries.IsKnown || !c.Scanned.IsKnown {
+		return calc.Optional[float64]{}
+	}
+	unexplained := float64(c.Scanned.Value) - float64(c.Found.Value)
+	if c.Kind != logparse.PauseMixed {
+		unexplained -= c.Workers.Cards + c.Mutators.Cards
+	}
+	return calc.Known(max(0, min(unexplained, float64(c.CoarseEntries.Value)*float64(cardsPerRegion))))
 }
 
 func (r *Run) completeWork(c *record.Collection) {
@@ -148,14 +176,14 @@ func (r *Run) completeWork(c *record.Collection) {
 	switch {
 	case c.HasMutators && c.Found.IsKnown:
 		// Every card is refined or found by a pause; those the application did not make, the GC did.
-		c.GCMade = num.Known(max(0, float64(c.Found.Value)+c.Workers.Cards+c.Mutators.Cards-c.Dirtied))
+		c.GCMade = calc.Known(max(0, float64(c.Found.Value)+c.Workers.Cards+c.Mutators.Cards-c.Dirtied))
 	case design == result.DesignSweeps && c.IsPartial:
 		c.HasStats = false // sweeps before the range are missing from them
 	case design == result.DesignSweeps && c.HasStats:
-		c.GCMade = num.Known(r.collection.sweptGCMade)
+		c.GCMade = calc.Known(r.collection.sweptGCMade)
 	}
 }
 
-func (r *Run) maxWorkers() num.Optional[uint64] {
+func (r *Run) maxWorkers() calc.Optional[uint64] {
 	return r.header.refinementWorkers.Or(r.sweeps.maxThreads)
 }

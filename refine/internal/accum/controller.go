@@ -4,15 +4,14 @@ import (
 	"math"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/histogram"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
 // controller follows the backlog, and what the JVM aims for.
 type controller struct {
-	backlog    num.Optional[uint64] // as last logged
+	backlog    calc.Optional[uint64] // as last logged
 	maxBacklog uint64
 	atPause    spread
 
@@ -23,7 +22,7 @@ type controller struct {
 	// Refinement that is off never sets a target, nor says that it leaves one unchanged.
 	targetLines, costsWithoutTarget uint64
 
-	nextGCRatios histogram.Histogram // one for each collection
+	nextGCRatios calc.Histogram // one for each collection
 	cameEarly    uint64
 }
 
@@ -32,14 +31,14 @@ func (c *controller) addBacklog(e *logparse.Event, cfg *Config) {
 	if !ok {
 		return
 	}
-	c.backlog, c.maxBacklog = num.Known(backlog), max(c.maxBacklog, backlog)
+	c.backlog, c.maxBacklog = calc.Known(backlog), max(c.maxBacklog, backlog)
 	if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
 		t.Sample(&t.Pending, cfg.At.Now, float64(backlog))
 	}
 }
 
 func (c *controller) addWanted(e *logparse.Event, cfg *Config) {
-	threads := num.CountOf(e, logparse.FieldThreads).Value
+	threads := calc.CountOf(e, logparse.FieldThreads).Value
 	c.wanted.add(threads)
 	c.addBacklog(e, cfg)
 	if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
@@ -78,12 +77,13 @@ func (c *controller) addTarget(e *logparse.Event, cfg *Config) {
 }
 
 func (c *controller) addCost(e *logparse.Event, pause *openCollection, cfg *Config) {
-	pause.CostMs = num.AmountOf(e, logparse.FieldCostMs).Or(pause.CostMs)
-	pause.BudgetMs = num.AmountOf(e, logparse.FieldBudgetMs).Or(pause.BudgetMs)
-	pause.Found, pause.Place = num.CountOf(e, logparse.FieldPending).Or(pause.Found), cfg.At.Place
+	pause.PendingCardsMs = calc.AmountOf(e, logparse.FieldCostMs).Or(pause.PendingCardsMs)
+	pause.BudgetMs = calc.AmountOf(e, logparse.FieldBudgetMs).Or(pause.BudgetMs)
+	pause.HotCardsMs = calc.AmountOf(e, logparse.FieldHotCardsMs).Or(pause.HotCardsMs)
+	pause.Found, pause.Place = calc.CountOf(e, logparse.FieldPending).Or(pause.Found), cfg.At.Place
 	c.addBacklog(e, cfg)
 	if target, ok := e.Count(logparse.FieldTarget); ok {
-		pause.Target, pause.Buffered = num.Known(target), num.CountOf(e, logparse.FieldThreadBuffered).Value
+		pause.Target, pause.Buffered = calc.Known(target), calc.CountOf(e, logparse.FieldThreadBuffered).Value
 	} else if first, _ := e.Releases(); first >= 20 {
 		c.costsWithoutTarget++
 		pause.LacksTarget = true
@@ -108,11 +108,11 @@ func (c *controller) fill(out *result.Run, h *header) {
 		out.Controller.Zones = new(c.zones)
 	}
 	if count := c.nextGCRatios.Count(); count > 0 {
-		out.Controller.NextGCRatio = new(num.Round(c.nextGCRatios.Percentile(50), 3))
+		out.Controller.NextGCRatio = new(calc.Round(c.nextGCRatios.Percentile(50), 3))
 		out.Controller.Predicted, out.Controller.CameEarly = &count, new(c.cameEarly)
 	}
 	if c.backlog.IsKnown {
-		out.Backlog = &result.Backlog{Unit: num.TextOrNil(h.backlogUnit()), Max: c.maxBacklog, Last: c.backlog.Value, AtPause: c.atPause.result()}
+		out.Backlog = &result.Backlog{Unit: calc.TextOrNil(h.backlogUnit()), Max: c.maxBacklog, Last: c.backlog.Value, AtPause: c.atPause.result()}
 	}
 }
 
@@ -135,5 +135,5 @@ func (s *spread) result() *result.Spread {
 	if s.count == 0 {
 		return nil
 	}
-	return &result.Spread{Min: s.min, Mean: num.Round(s.sum/float64(s.count), 3), Max: s.max, Last: s.last}
+	return &result.Spread{Min: s.min, Mean: calc.Round(s.sum/float64(s.count), 3), Max: s.max, Last: s.last}
 }

@@ -1,27 +1,22 @@
 package accum
 
 import (
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
 // minRatedCPUMs is the least CPU time that gives a rate to 10% in a summary's steps of 10 ms.
 const minRatedCPUMs = 50
 
-func roundedMs(ms num.Optional[float64]) *float64 {
-	ms.Value = num.RoundMs(ms.Value)
-	return ms.Pointer()
-}
-
 func cpuRate(cards uint64, cpuMs float64) *float64 {
 	if cards == 0 || cpuMs < minRatedCPUMs {
 		return nil
 	}
-	return num.Rate(float64(cards), cpuMs)
+	return calc.Rate(float64(cards), cpuMs)
 }
 
 func threadCPU(name string, worker int, spent threadSample) result.ThreadCPU {
-	t := result.ThreadCPU{Name: name, CPUMs: num.RoundMs(spent.cpuMs), WaitMs: roundedMs(spent.waitMs), Rate: cpuRate(spent.cards, spent.cpuMs)}
+	t := result.ThreadCPU{Name: name, CPUMs: calc.RoundMs(spent.cpuMs), WaitMs: calc.RoundedMs(spent.waitMs), Rate: cpuRate(spent.cards, spent.cpuMs)}
 	if worker >= 0 {
 		t.Worker = &worker
 	}
@@ -44,7 +39,7 @@ func (r *Run) cpu(out *result.Run) *result.CPU {
 	cpu.Threads = append([]result.ThreadCPU{}, cpu.Threads...)
 	for i := range cpu.Threads {
 		t := &cpu.Threads[i]
-		cpu.RefinementMs = num.RoundMs(cpu.RefinementMs + t.CPUMs)
+		cpu.RefinementMs = calc.RoundMs(cpu.RefinementMs + t.CPUMs)
 		if t.Worker != nil {
 			workersMs += t.CPUMs
 		}
@@ -59,7 +54,7 @@ func (r *Run) cpu(out *result.Run) *result.CPU {
 		cpu.CPUs = new(float64(*out.Config.CPUs))
 	}
 	if cpu.CPUs != nil && cpu.FromS != nil {
-		cpu.Share = num.Share(cpu.RefinementMs, *cpu.CPUs*1000*(*cpu.ToS-*cpu.FromS))
+		cpu.Share = calc.Share(cpu.RefinementMs, *cpu.CPUs*1000*(*cpu.ToS-*cpu.FromS))
 	}
 	return cpu
 }

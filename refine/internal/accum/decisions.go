@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/timeline"
 )
@@ -19,6 +19,11 @@ type decisions struct {
 	kept []timedDecision
 	// unreported counts the hand-overs before a Full GC, for which the JVM prints no totals.
 	unreported float64
+	// inForce is the kind of the last decision. The time until the next one is added to its sum.
+	inForce struct {
+		isFinal, wantsAll bool
+		since             time.Duration
+	}
 	// ratios is scratch space.
 	ratios []float64
 }
@@ -30,8 +35,8 @@ type timedDecision struct {
 
 func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers, target uint64) {
 	decision := record.Decision{
-		Wanted: num.CountOf(e, logparse.FieldThreads).Value, Backlog: num.CountOf(e, logparse.FieldPending).Value,
-		PredictedCards: num.CountOf(e, logparse.FieldPredicted).Value, PredictedMs: num.AmountOf(e, logparse.FieldUntilGCMs).Value,
+		Wanted: calc.CountOf(e, logparse.FieldThreads).Value, Backlog: calc.CountOf(e, logparse.FieldPending).Value,
+		PredictedCards: calc.CountOf(e, logparse.FieldPredicted).Value, PredictedMs: calc.AmountOf(e, logparse.FieldUntilGCMs).Value,
 	}
 	d.sums.Count++
 	d.sums.PeakWanted, d.sums.Last = max(d.sums.PeakWanted, decision.Wanted), decision
@@ -41,6 +46,10 @@ func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers, target
 	}
 	isFinal, wantsAll := decision.PredictedMs <= record.ControlPeriodMs, maxWorkers > 0 && decision.Wanted >= maxWorkers
 	hasReachedTarget := target > 0 && decision.Backlog >= target-target/10
+	if d.sums.Count > 1 {
+		d.countTimeInForce(&d.sums, now)
+	}
+	d.inForce.isFinal, d.inForce.wantsAll, d.inForce.since = isFinal, wantsAll, now
 	if isFinal {
 		d.sums.Final++
 	} else if wantsAll {
@@ -61,14 +70,28 @@ func (d *decisions) add(e *logparse.Event, now time.Duration, maxWorkers, target
 	d.kept = append(d.kept, timedDecision{decision, now})
 }
 
+// countTimeInForce adds the time from the last decision until now to the sum for its kind.
+func (d *decisions) countTimeInForce(sums *record.Decisions, now time.Duration) {
+	ms := calc.Milliseconds(max(0, now-d.inForce.since))
+	switch {
+	case d.inForce.isFinal:
+		sums.FinalMs += ms
+	case d.inForce.wantsAll:
+		sums.AllWantedMs += ms
+	}
+}
+
 func (d *decisions) forget() { d.sums, d.kept = record.Decisions{}, d.kept[:0] }
 
 // scoreAgainst holds the decisions to a collection that began at the given time, and charts their predictions.
 func (d *decisions) scoreAgainst(began time.Duration, chart *timeline.Builder) record.Decisions {
 	sums, keptAll := d.sums, len(d.kept) == int(d.sums.Count)
 	d.ratios = d.ratios[:0]
+	if sums.Count > 0 {
+		d.countTimeInForce(&sums, began)
+	}
 	for i, kept := range d.kept {
-		kept.ActualMs = num.Milliseconds(max(0, began-kept.at))
+		kept.ActualMs = calc.Milliseconds(max(0, began-kept.at))
 		if last := sums.Last; i > 0 && (last.Wanted == 0 || last.ActualMs-kept.ActualMs >= record.MissedLookMs && keptAll) {
 			sums.Lull, sums.AfterLull = last, kept.Decision
 		}
@@ -84,7 +107,7 @@ func (d *decisions) scoreAgainst(began time.Duration, chart *timeline.Builder) r
 	}
 	if n := len(d.ratios); n > 0 {
 		slices.Sort(d.ratios)
-		sums.NextGCRatio = num.Known((d.ratios[(n-1)/2] + d.ratios[n/2]) / 2)
+		sums.NextGCRatio = calc.Known((d.ratios[(n-1)/2] + d.ratios[n/2]) / 2)
 	}
 	return sums
 }

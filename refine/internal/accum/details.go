@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 )
 
 // AddPauseDetail takes a detail if it is of a pause, and reports whether it was.
@@ -14,7 +14,7 @@ func (r *Run) AddPauseDetail(e *logparse.Event) bool {
 		if e.Kind == logparse.KindPauseWorkers && string(e.Text()) == "marking" { // which is no pause
 			break
 		}
-		if id, ok := e.GCID(); ok && r.collection.isOpen && r.collection.ID != num.Known(uint64(id)) {
+		if id, ok := e.GCID(); ok && r.collection.isOpen && r.collection.ID != calc.Known(uint64(id)) {
 			r.endCollection(nil) // while its phases are still at hand
 		}
 		r.pause.add(e)
@@ -41,8 +41,8 @@ func (r *Run) AddDetail(e *logparse.Event, at time.Duration, inRange bool) {
 		if !r.header.hasRefinement { // whose own lines go on to the JVM's end
 			r.noteAlive(e, at, inRange)
 		}
-	case logparse.KindHeapCapacity:
-		r.header.addCapacity(e)
+	case logparse.KindHeapCapacity, logparse.KindHeapRegionSize, logparse.KindPreTouch:
+		r.header.addHeapDetail(e)
 	default:
 		r.summaries.add(e, r.header.cardsPerBuffer())
 	}
@@ -64,7 +64,7 @@ func (r *Run) isFromStart() bool { return r.header.hasStart && !r.hasSkipped }
 func (r *Run) addProcessSample(e *logparse.Event, at time.Duration, inRange bool) {
 	r.NoteSource()
 	stretch := r.samples.endRound(e, at, inRange, r.isFromStart() && !r.samples.isCounted, &r.workers, r.cards())
-	if at-num.Duration(stretch.ElapsedMs/2) >= r.intervals.startupEnd { // or else it is mostly of start-up
+	if at-calc.Duration(stretch.ElapsedMs/2) >= r.intervals.startupEnd { // or else it is mostly of start-up
 		r.intervals.cpu.Add(&stretch)
 	}
 	if !r.noteAlive(e, at, inRange) {
@@ -75,6 +75,6 @@ func (r *Run) addProcessSample(e *logparse.Event, at time.Duration, inRange bool
 	}
 	r.extent.include(at)
 	if stretch.ElapsedMs > 0 {
-		r.Timeline.AddCPU(at-num.Duration(stretch.ElapsedMs), at, &stretch)
+		r.Timeline.AddCPU(at-calc.Duration(stretch.ElapsedMs), at, &stretch)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -43,7 +43,7 @@ func (x *extent) include(now time.Duration) { x.start, x.end = min(x.start, now)
 func (x *extent) fill(out *result.Run) {
 	out.Sources = slices.Clone(x.sources)
 	if x.isTimed {
-		out.StartS, out.EndS = new(num.RoundSeconds(x.start.Seconds())), new(num.RoundSeconds(x.end.Seconds()))
+		out.StartS, out.EndS = new(calc.RoundSeconds(x.start.Seconds())), new(calc.RoundSeconds(x.end.Seconds()))
 	}
 	if !x.startTime.IsZero() {
 		out.StartTime = new(x.startTime.Format("2006-01-02T15:04:05.000Z07:00"))

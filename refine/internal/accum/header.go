@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -22,12 +23,14 @@ type header struct {
 	isG1, namesOtherCollector bool
 
 	ignoredFlags      []string
-	initialHeap       num.Optional[uint64] // in bytes
+	initialHeap       calc.Optional[uint64] // in bytes
+	regionBytes       calc.Optional[uint64]
+	isPreTouched      calc.Optional[bool]
 	version, build    string
-	cpus              num.Optional[uint64]
-	parallelWorkers   num.Optional[uint64]
-	refinementWorkers num.Optional[uint64]
-	cardBytes         num.Optional[uint64]
+	cpus              calc.Optional[uint64]
+	parallelWorkers   calc.Optional[uint64]
+	refinementWorkers calc.Optional[uint64]
+	cardBytes         calc.Optional[uint64]
 	flags, origins    map[string]string
 	bufferCards       uint64 // 0 unless recorded
 	stores            []result.Store
@@ -62,21 +65,36 @@ func (h *header) addHeaderLine(e *logparse.Event, at *record.Place) {
 		h.setVersion(string(e.Text()))
 	case logparse.KindCPUs:
 		// -XX:ActiveProcessorCount can claim more than the machine has.
-		h.cpus = num.Known(min(num.CountOf(e, logparse.FieldAvailableCPUs).Value, num.CountOf(e, logparse.FieldCPUs).Value))
+		h.cpus = calc.Known(min(calc.CountOf(e, logparse.FieldAvailableCPUs).Value, calc.CountOf(e, logparse.FieldCPUs).Value))
 	case logparse.KindParallelWorkers:
-		h.parallelWorkers, h.namesParallelWorkers, h.workersPlace = num.CountOf(e, logparse.FieldMaxThreads), true, *at
+		h.parallelWorkers, h.namesParallelWorkers, h.workersPlace = calc.CountOf(e, logparse.FieldMaxThreads), true, *at
 	case logparse.KindRefinementWorkers:
-		h.refinementWorkers = num.CountOf(e, logparse.FieldMaxThreads)
+		h.refinementWorkers = calc.CountOf(e, logparse.FieldMaxThreads)
+	case logparse.KindRegionSize:
+		h.regionBytes = calc.Known(min(calc.CountOf(e, logparse.FieldSize).Value, math.MaxUint32) << 20)
 	case logparse.KindCardSize:
-		h.cardBytes = num.CountOf(e, logparse.FieldSize)
+		h.cardBytes = calc.CountOf(e, logparse.FieldSize)
 	default:
 	}
 }
 
-func (h *header) addCapacity(e *logparse.Event) {
-	if bytes, ok := e.Capacity(); ok && string(e.Text()) == "Initial" {
-		h.initialHeap = num.Known(bytes)
+// addHeapDetail takes a line about how the heap is set up.
+func (h *header) addHeapDetail(e *logparse.Event) {
+	bytes, hasSize := e.Capacity()
+	switch {
+	case e.Kind == logparse.KindPreTouch:
+		h.isPreTouched = calc.Known(string(e.Text()) == "Enabled")
+	case e.Kind == logparse.KindHeapRegionSize && hasSize:
+		h.regionBytes = calc.Known(bytes)
+	case e.Kind == logparse.KindHeapCapacity && hasSize && string(e.Text()) == "Initial":
+		h.initialHeap = calc.Known(bytes)
 	}
+}
+
+// cardsPerRegion assumes the smallest region that G1 has, and the default card, where the log gives no sizes.
+func (h *header) cardsPerRegion() uint64 {
+	const smallestRegionBytes, defaultCardBytes = 1 << 20, 512
+	return cmp.Or(h.regionBytes.Value, smallestRegionBytes) / cmp.Or(h.cardBytes.Value, defaultCardBytes)
 }
 
 // setVersion splits "21.0.10+7 (release)".
@@ -145,7 +163,7 @@ func (h *header) cardsPerBuffer() uint64 { return cmp.Or(h.bufferCards, result.D
 func (h *header) recordFact(fact string) {
 	name, value, _ := strings.Cut(fact, "=")
 	number, err := strconv.ParseUint(value, 10, 64)
-	parsed := num.Optional[uint64]{Value: number, IsKnown: err == nil}
+	parsed := calc.Optional[uint64]{Value: number, IsKnown: err == nil}
 	switch name {
 	case "version":
 		h.setVersion(value)
@@ -171,6 +189,10 @@ func (h *header) recordFact(fact string) {
 		return
 	case "G1UpdateBufferSize":
 		h.bufferCards = (&result.Config{Flags: map[string]string{name: value}}).CardsPerBuffer()
+	case "G1HeapRegionSize":
+		h.regionBytes = parsed.Or(h.regionBytes)
+	case "AlwaysPreTouch":
+		h.isPreTouched = calc.Known(value == "true")
 	case "InitialHeapSize":
 		h.initialHeap = parsed
 	case "ParallelGCThreads":
@@ -189,7 +211,7 @@ func (h *header) recordFact(fact string) {
 }
 
 func (h *header) fill(out *result.Run) {
-	out.JDK, out.Build, out.Design, out.Releases = num.TextOrNil(h.version), num.TextOrNil(h.build), h.design(), h.releases()
+	out.JDK, out.Build, out.Design, out.Releases = calc.TextOrNil(h.version), calc.TextOrNil(h.build), h.design(), h.releases()
 	out.Config = result.Config{
 		ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(),
 		FlagOrigins: maps.Clone(h.origins),
@@ -199,11 +221,11 @@ func (h *header) fill(out *result.Run) {
 }
 
 // budgetOfFixedZones goes by the recorded flags, since older JDKs log the budget only as they update the zones.
-func (h *header) budgetOfFixedZones() num.Optional[float64] {
+func (h *header) budgetOfFixedZones() calc.Optional[float64] {
 	if h.flags["G1UseAdaptiveConcRefinement"] != "false" {
-		return num.Optional[float64]{}
+		return calc.Optional[float64]{}
 	}
 	config := result.Config{Flags: h.flags}
 	ms := config.NumericFlag("MaxGCPauseMillis") * config.NumericFlag("G1RSetUpdatingPauseTimePercent") / 100
-	return num.Optional[float64]{Value: ms, IsKnown: ms > 0}
+	return calc.Optional[float64]{Value: ms, IsKnown: ms > 0}
 }

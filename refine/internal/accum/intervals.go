@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
@@ -55,7 +55,8 @@ func (r *Run) addPauseCPU(e *logparse.Event) {
 	if !r.intervals.isHeld || !last.HasPause || last.Pause.ID.Value != uint64(id) {
 		return
 	}
-	last.Pause.CPUMs = num.Known(math.Round(1000 * (num.AmountOf(e, logparse.FieldUserS).Value + num.AmountOf(e, logparse.FieldSystemS).Value)))
+	last.Pause.CPUMs = calc.Known(math.Round(1000 * (calc.AmountOf(e, logparse.FieldUserS).Value + calc.AmountOf(e, logparse.FieldSystemS).Value)))
+	last.Pause.SysMs = calc.Known(math.Round(1000 * calc.AmountOf(e, logparse.FieldSystemS).Value))
 	r.pauses.hasCPU = true
 	if r.workers.running == 0 || last.To-last.From <= longSpan { // or else a span may yet show that the clock has jumped
 		r.releaseInterval()

@@ -52,6 +52,9 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	}
 	note(len(r.Workers) > 0 && r.workers.seen > 0,
 		"The total covers the chosen workers; the JVM's own totals and the verdict cover all.")
+	if len(out.Notes) > 0 {
+		out.WorkersNote = out.Notes[0]
+	}
 	note(out.Total.CardsEstimated, "JDK 9 to 13 log buffers; cards are buffers x "+units.Count(r.header.cardsPerBuffer())+", an upper estimate.")
 
 	if rate := out.Total.Rate; rate != nil && rate.Basis == result.BasisEstimated {
@@ -79,6 +82,7 @@ func (r *Run) Annotate(out *result.Run) (lacksLines bool) {
 	lacks(out.Cost.StoppedShareAtMost != nil && out.Verdict == result.VerdictUnknown, "the pauses' phases")
 	lacks(r.header.hasStart && out.JDK == nil && from15 && out.Releases.First >= 15, "the JVM's version and CPUs")
 	note(len(missing) > 0, "Not logged: "+units.List(missing)+".")
+	out.NotLogged = missing
 	return len(missing) > 0
 }
 

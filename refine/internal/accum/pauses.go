@@ -6,8 +6,7 @@ import (
 	"unique"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/histogram"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -18,10 +17,14 @@ const pauseKinds = logparse.PauseCleanup + 1
 type pauseTotals struct {
 	byKind                       [pauseKinds]pauseSum
 	count                        uint64
-	heapMB                       num.Optional[uint64]
+	heapMB                       calc.Optional[uint64]
 	liveMB, youngMB, collections float64
-	lengths                      histogram.Histogram
-	firstBegan                   time.Duration
+	lengths                      calc.Histogram
+	// last is the pause before, if hasLast: it was timed, and no lines are missing since.
+	hasLast                  bool
+	lastEnd                  time.Duration
+	allocatedMB, allocatingS float64
+	firstBegan               time.Duration
 
 	hasRows, hasCPU, hasBudget, hasLoggedCost, includesHotCards bool
 }
@@ -29,7 +32,7 @@ type pauseTotals struct {
 type pauseSum struct {
 	count          uint64
 	totalMs, maxMs float64
-	cardMs         num.Optional[float64]
+	cardMs         calc.Optional[float64]
 }
 
 // add counts a pause's own line, and completes its record.
@@ -37,12 +40,22 @@ func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *record.Cur
 	// A run has few titles, so with these shared a pause allocates nothing.
 	const maxLength = 200
 	title := unique.Make(string(e.Text()[:min(len(e.Text()), maxLength)])).Value()
-	ms := num.AmountOf(e, logparse.FieldDurationMs).Value
+	ms := calc.AmountOf(e, logparse.FieldDurationMs).Value
 	pause.Kind, pause.Title, pause.Ms = logparse.PauseKindOf(e.Text()), title, ms
 	pause.Place, pause.End, pause.IsTimed = at.Place, at.Now, at.IsCurrent
 	pause.FailedEvacuation = pause.FailedEvacuation || strings.Contains(title, "(Evacuation Failure")
+	pause.HeapBeforeMB = calc.CountOf(e, logparse.FieldHeapBeforeMB)
+	pause.HeapAfterMB = calc.CountOf(e, logparse.FieldHeapAfterMB)
+	pause.HeapCommittedMB, pause.PreviousCommittedMB = calc.CountOf(e, logparse.FieldHeapMB), p.heapMB
+	if p.hasLast && pause.IsTimed && pause.End >= p.lastEnd {
+		pause.PreviousEnd = p.lastEnd
+		pause.AllocatedMB = calc.Known(calc.WholeCount(max(0, float64(pause.HeapBeforeMB.Value)-p.liveMB)))
+		p.allocatedMB += float64(pause.AllocatedMB.Value)
+		p.allocatingS += (pause.End - p.lastEnd).Seconds()
+	}
+	p.hasLast, p.lastEnd = pause.IsTimed, pause.End
 	if p.count == 0 {
-		p.firstBegan = at.Now - num.Duration(ms)
+		p.firstBegan = at.Now - calc.Duration(ms)
 	}
 	sum := &p.byKind[pause.Kind]
 	p.count++
@@ -50,17 +63,17 @@ func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *record.Cur
 	sum.totalMs += ms
 	sum.maxMs = max(sum.maxMs, ms)
 	p.lengths.Add(ms)
-	p.heapMB = num.CountOf(e, logparse.FieldHeapMB).Or(p.heapMB)
-	p.liveMB = float64(num.CountOf(e, logparse.FieldHeapAfterMB).Value)
+	p.heapMB = calc.CountOf(e, logparse.FieldHeapMB).Or(p.heapMB)
+	p.liveMB = float64(calc.CountOf(e, logparse.FieldHeapAfterMB).Value)
 }
 
 func (p *pauseTotals) addCost(c *record.Collection) {
 	p.hasRows = p.hasRows || c.AllCardsMs.IsKnown
-	if c.CostMs.IsKnown {
+	if c.PendingCardsMs.IsKnown {
 		p.hasBudget = p.hasBudget || c.BudgetMs.IsKnown
 		p.hasLoggedCost = p.hasLoggedCost || c.CostBasis == result.CardBasisLogged
 		p.includesHotCards = p.includesHotCards || c.IncludesHotCards
-		num.AddAmount(&p.byKind[c.Kind].cardMs, c.CostMs)
+		calc.AddAmount(&p.byKind[c.Kind].cardMs, c.PendingCardsMs)
 	}
 }
 
@@ -71,7 +84,7 @@ func (p *pauseTotals) all() pauseSum {
 		all.count += sum.count
 		all.totalMs += sum.totalMs
 		all.maxMs = max(all.maxMs, sum.maxMs)
-		num.AddAmount(&all.cardMs, sum.cardMs)
+		calc.AddAmount(&all.cardMs, sum.cardMs)
 	}
 	return all
 }
@@ -81,13 +94,14 @@ func (p *pauseTotals) result() *result.Pauses {
 		return nil
 	}
 	pauses := &result.Pauses{PauseTotals: p.all().result(), P50Ms: new(p.lengths.Percentile(50)), P99Ms: new(p.lengths.Percentile(99))}
-	if pauses.CardMs != nil {
+	if pauses.PendingCardsMs != nil {
 		pauses.CardBasis = new(result.CardBasisPhases)
 		if p.hasLoggedCost {
 			*pauses.CardBasis = result.CardBasisLogged
 		}
 	}
-	pauses.YoungMB, pauses.LiveMB = num.Quotient(p.youngMB, p.collections, 1), new(p.liveMB)
+	pauses.YoungMB, pauses.LiveMB = calc.Quotient(p.youngMB, p.collections, 1), new(p.liveMB)
+	pauses.AllocationRate = calc.Quotient(p.allocatedMB, p.allocatingS, 1)
 	pauses.Notes = p.notes()
 	for kind, sum := range p.byKind {
 		if sum.count > 0 {
@@ -113,15 +127,15 @@ func (p *pauseTotals) share(start, end time.Duration, hasStart bool) *float64 {
 		return nil
 	}
 	totalMs := p.all().totalMs
-	return num.Share(totalMs, max(totalMs, num.Milliseconds(end-min(start, p.firstBegan))))
+	return calc.Share(totalMs, max(totalMs, calc.Milliseconds(end-min(start, p.firstBegan))))
 }
 
 func (s pauseSum) result() result.PauseTotals {
 	totals := result.PauseTotals{
-		Count: s.count, TotalMs: num.RoundMs(s.totalMs), MeanMs: num.RoundMs(s.totalMs / float64(s.count)), MaxMs: s.maxMs,
+		Count: s.count, TotalMs: calc.RoundMs(s.totalMs), MeanMs: calc.RoundMs(s.totalMs / float64(s.count)), MaxMs: s.maxMs,
 	}
 	if s.cardMs.IsKnown {
-		totals.CardMs, totals.CardShare = new(num.RoundMs(s.cardMs.Value)), num.Share(s.cardMs.Value, s.totalMs)
+		totals.PendingCardsMs, totals.CardShare = new(calc.RoundMs(s.cardMs.Value)), calc.Share(s.cardMs.Value, s.totalMs)
 	}
 	return totals
 }

@@ -3,7 +3,7 @@ package accum
 import (
 	"math"
 
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -20,6 +20,12 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 	r.header.fill(out)
 	r.stats.fill(out)
 	out.Pauses, out.Config.HeapMB = r.pauses.result(), r.pauses.heapMB.Pointer()
+	if out.Pauses != nil {
+		out.Pauses.HeapPreTouched = r.header.isPreTouched.Pointer()
+		if bytes := r.header.regionBytes.Value; bytes > 0 {
+			out.Pauses.RegionMB = new(float64(bytes) / (1 << 20))
+		}
+	}
 	r.controller.fill(out, &r.header)
 	r.workers.fill(out, &r.Config)
 	out.Config.RefinementWorkers = r.maxWorkers().Pointer()
@@ -27,7 +33,7 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		out.Total = r.totalWithoutWorkers()
 	}
 	if out.Design == result.DesignSweeps {
-		out.Sweeps = r.sweeps.result(num.Milliseconds(r.extent.end - r.extent.start - r.extent.lost))
+		out.Sweeps = r.sweeps.result(calc.Milliseconds(r.extent.end - r.extent.start - r.extent.lost))
 	}
 	if r.extent.isTimed {
 		out.IsUptime = r.At.IsUptime
@@ -46,6 +52,7 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		IgnoredFlags: r.header.ignoredFlags, InitialHeap: r.header.initialHeap,
 		FirstPlace: r.extent.first, IsDiluted: r.extent.isDiluted, HasFixedZones: r.hasFixedZones(),
 		Sweeps: r.sweeps.outcomes, BusyMs: r.busyMs(), HasWholeSummary: r.hasWholeSummary(), SummarisedMutatorCards: r.summaries.best().mutatorCards,
+		Coarsenings: r.summaries.best().coarsenings, SummarisedCards: r.summaries.best().cards, RegionBytes: r.header.regionBytes,
 		DisabledBy: r.disabledBy(), UnreportedHandovers: r.decisions.unreported + r.decisions.sums.Handovers,
 	}
 	return out, facts
@@ -67,9 +74,9 @@ func (r *Run) busyMs() float64 {
 }
 
 // cpus prefers the JVM's own count to the sampler's, and both to the user's.
-func (r *Run) cpus() num.Optional[uint64] {
-	sampled := num.Optional[uint64]{Value: uint64(math.Ceil(min(r.samples.cpus.Value, math.MaxInt32))), IsKnown: r.samples.cpus.IsKnown}
-	return r.header.cpus.Or(sampled).Or(num.Optional[uint64]{Value: uint64(r.CPUs), IsKnown: r.CPUs > 0})
+func (r *Run) cpus() calc.Optional[uint64] {
+	sampled := calc.Optional[uint64]{Value: uint64(math.Ceil(min(r.samples.cpus.Value, math.MaxInt32))), IsKnown: r.samples.cpus.IsKnown}
+	return r.header.cpus.Or(sampled).Or(calc.Optional[uint64]{Value: uint64(r.CPUs), IsKnown: r.CPUs > 0})
 }
 
 // FinishTimeline returns nil if none was asked for, or the log has no clock.
@@ -84,7 +91,7 @@ func (r *Run) FinishTimeline() *result.Timeline {
 func (r *Run) totalWithoutWorkers() result.Work {
 	var total result.Work
 	if c := &r.stats.concurrent; c.lines > 0 {
-		total.RefinedCards, total.BusyMs = new(c.cards), new(num.RoundMs(c.ms))
+		total.RefinedCards, total.BusyMs = new(c.cards), new(calc.RoundMs(c.ms))
 		total.Rate = r.stats.intervals.rate(result.BasisLogged)
 	}
 	if r.sweeps.count > 0 {
@@ -143,7 +150,7 @@ func (r *Run) Progress() Progress {
 	}
 	for id, w := range r.workers.byID {
 		if w != nil && r.includesWorker(id) {
-			p.Cards = num.SaturatingAdd(p.Cards, w.cards)
+			p.Cards = calc.SaturatingAdd(p.Cards, w.cards)
 			p.Rated.Add(w.rated)
 		}
 	}

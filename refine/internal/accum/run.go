@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/timeline"
 )
@@ -49,7 +49,7 @@ type Run struct {
 	skippedPause   bool
 	hasPhases      bool // rows that only G1 logs
 	gaps           uint64
-	lostLines      num.Optional[uint64]
+	lostLines      calc.Optional[uint64]
 	threadFailures record.Occurrences
 }
 
@@ -66,7 +66,7 @@ func (r *Run) Skip(e *logparse.Event) {
 	r.noteSetup(e)
 	r.controller.keepZones(e) // fixed ones are logged only once
 	r.workers.forgetOpenSpans()
-	r.hasSkipped = true
+	r.hasSkipped, r.pauses.hasLast = true, false
 	if e.Kind == logparse.KindPause {
 		r.skippedPause, r.header.isG1 = true, r.header.isG1 || isG1s(&record.Pause{Title: string(e.Text()), Kind: logparse.PauseKindOf(e.Text())})
 	}
@@ -179,6 +179,9 @@ func (r *Run) add(e *logparse.Event) {
 		r.controller.addTarget(e, &r.Config)
 	case logparse.KindCardCost:
 		r.controller.addCost(e, r.enterCollection(e), &r.Config)
+	case logparse.KindHotCardsOverBudget:
+		c := r.enterCollection(e)
+		c.HotCardsMs, c.FullBudgetMs = calc.AmountOf(e, logparse.FieldHotCardsMs), calc.AmountOf(e, logparse.FieldBudgetMs)
 	case logparse.KindPhase:
 		r.enterCollection(e) // it may be a collection's only kind of line
 		r.pause.add(e)
@@ -254,9 +257,9 @@ func (r *Run) RecordIgnoredFlag(name string) {
 }
 
 // CountGap notes that lines are missing here, and how many if that is known.
-func (r *Run) CountGap(lost num.Optional[uint64]) {
+func (r *Run) CountGap(lost calc.Optional[uint64]) {
 	r.gaps++
-	num.AddCount(&r.lostLines, lost)
+	calc.AddCount(&r.lostLines, lost)
 }
 
 // Interrupt ends the collection at hand, whose other lines may be lost, and breaks the timing.
@@ -273,7 +276,7 @@ func (r *Run) BreakTiming() {
 }
 
 func (r *Run) breakInterval() {
-	r.collection.hasSince = false
+	r.collection.hasSince, r.pauses.hasLast = false, false
 	r.decisions.forget()
 	r.intervals.drop()
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -24,8 +24,8 @@ type samples struct {
 	isCounted bool // some stretch between rounds is
 	from, to  time.Duration
 
-	pauseThreadsMs, processMs, throttledMs num.Optional[float64]
-	periods, throttledPeriods, cpus        num.Optional[float64]
+	pauseThreadsMs, processMs, throttledMs calc.Optional[float64]
+	periods, throttledPeriods, cpus        calc.Optional[float64]
 	cards                                  uint64 // refined in the stretches counted
 }
 
@@ -39,7 +39,7 @@ type sampledThread struct {
 
 type threadSample struct {
 	cpuMs  float64
-	waitMs num.Optional[float64]
+	waitMs calc.Optional[float64]
 	cards  uint64
 }
 
@@ -51,7 +51,7 @@ type processSample struct {
 }
 
 func (s *samples) addThread(e *logparse.Event) {
-	id := num.CountOf(e, logparse.FieldThreadID).Value
+	id := calc.CountOf(e, logparse.FieldThreadID).Value
 	if s.next >= len(s.threads) || s.threads[s.next].id != id {
 		s.next = slices.IndexFunc(s.threads, func(t sampledThread) bool { return t.id == id })
 	}
@@ -62,7 +62,7 @@ func (s *samples) addThread(e *logparse.Event) {
 		}
 		s.threads = append(s.threads, newSampledThread(id, string(e.Text())))
 	}
-	s.threads[s.next].latest = threadSample{cpuMs: num.AmountOf(e, logparse.FieldCPUMs).Value, waitMs: num.AmountOf(e, logparse.FieldWaitMs)}
+	s.threads[s.next].latest = threadSample{cpuMs: calc.AmountOf(e, logparse.FieldCPUMs).Value, waitMs: calc.AmountOf(e, logparse.FieldWaitMs)}
 	s.next++
 }
 
@@ -82,10 +82,10 @@ func newSampledThread(id uint64, name string) sampledThread {
 func (s *samples) endRound(e *logparse.Event, at time.Duration, inRange, fromStart bool, workers *workerSet, cards uint64) (stretch record.CPU) {
 	counts := inRange && (s.hasLast || fromStart) && at >= s.last.at
 	before := s.last
-	grown := func(total *num.Optional[float64], f logparse.Field, last *float64) float64 {
-		now := num.AmountOf(e, f)
+	grown := func(total *calc.Optional[float64], f logparse.Field, last *float64) float64 {
+		now := calc.AmountOf(e, f)
 		if count, isCount := e.Count(f); isCount {
-			now = num.Known(float64(count))
+			now = calc.Known(float64(count))
 		}
 		if !now.IsKnown {
 			return 0
@@ -93,7 +93,7 @@ func (s *samples) endRound(e *logparse.Event, at time.Duration, inRange, fromSta
 		more := max(0, now.Value-*last)
 		*last = max(*last, now.Value)
 		if counts {
-			num.AddAmount(total, num.Known(more))
+			calc.AddAmount(total, calc.Known(more))
 		}
 		return more
 	}
@@ -102,7 +102,7 @@ func (s *samples) endRound(e *logparse.Event, at time.Duration, inRange, fromSta
 	grown(&s.throttledMs, logparse.FieldThrottledMs, &s.last.throttledMs)
 	grown(&s.periods, logparse.FieldPeriods, &s.last.periods)
 	grown(&s.throttledPeriods, logparse.FieldThrottledPeriods, &s.last.throttledPeriods)
-	stretch.ElapsedMs = num.Milliseconds(at - before.at)
+	stretch.ElapsedMs = calc.Milliseconds(at - before.at)
 	for i := range s.threads {
 		t := &s.threads[i]
 		t.latest.cards = workers.cardsOf(t.worker)
@@ -118,7 +118,7 @@ func (s *samples) endRound(e *logparse.Event, at time.Duration, inRange, fromSta
 	if !s.isCounted {
 		s.from, s.isCounted = before.at, true
 	}
-	s.to, s.cpus = at, num.AmountOf(e, logparse.FieldUsableCPUs).Or(s.cpus)
+	s.to, s.cpus = at, calc.AmountOf(e, logparse.FieldUsableCPUs).Or(s.cpus)
 	s.cards += cards - min(cards, before.cards)
 	return stretch
 }
@@ -130,7 +130,7 @@ func (t *sampledThread) count(stretch *record.CPU) {
 	stretch.RefinementMs += cpuMs
 	if t.latest.waitMs.IsKnown {
 		waitMs := max(0, t.latest.waitMs.Value-t.last.waitMs.Value)
-		num.AddAmount(&t.counted.waitMs, num.Known(waitMs))
+		calc.AddAmount(&t.counted.waitMs, calc.Known(waitMs))
 		stretch.WaitMs += waitMs
 		stretch.WaitElapsedMs = stretch.ElapsedMs
 	}
@@ -141,16 +141,16 @@ func (s *samples) result() *result.CPU {
 		return nil
 	}
 	cpu := &result.CPU{
-		Basis: result.CPUBasisSampled, FromS: new(num.RoundSeconds(s.from.Seconds())), ToS: new(num.RoundSeconds(s.to.Seconds())),
-		PauseThreadsMs: roundedMs(s.pauseThreadsMs), ProcessMs: roundedMs(s.processMs), ThrottledMs: roundedMs(s.throttledMs),
-		ThrottledShare: num.Share(min(s.throttledPeriods.Value, s.periods.Value), s.periods.Value), CPUs: s.cpus.Pointer(),
+		Basis: result.CPUBasisSampled, FromS: new(calc.RoundSeconds(s.from.Seconds())), ToS: new(calc.RoundSeconds(s.to.Seconds())),
+		PauseThreadsMs: calc.RoundedMs(s.pauseThreadsMs), ProcessMs: calc.RoundedMs(s.processMs), ThrottledMs: calc.RoundedMs(s.throttledMs),
+		ThrottledShare: calc.Share(min(s.throttledPeriods.Value, s.periods.Value), s.periods.Value), CPUs: s.cpus.Pointer(),
 	}
-	var waitMs num.Optional[float64]
+	var waitMs calc.Optional[float64]
 	threads := slices.SortedStableFunc(slices.Values(s.threads), func(a, b sampledThread) int { return cmp.Compare(uint(a.worker), uint(b.worker)) })
 	for _, t := range threads {
 		cpu.Threads = append(cpu.Threads, threadCPU(t.name, t.worker, t.counted))
-		num.AddAmount(&waitMs, t.counted.waitMs)
+		calc.AddAmount(&waitMs, t.counted.waitMs)
 	}
-	cpu.WaitMs = roundedMs(waitMs)
+	cpu.WaitMs = calc.RoundedMs(waitMs)
 	return cpu
 }

@@ -6,8 +6,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/histogram"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -55,15 +54,15 @@ type workTotals struct {
 	timedSpans, coarseSpans       uint64
 	activeMs                      float64
 	rated                         record.Effort // working spans that have a time, logged or estimated
-	rates                         histogram.Histogram
+	rates                         calc.Histogram
 }
 
 func (t *workTotals) merge(other *workTotals) {
 	t.activations += other.activations
 	t.spans += other.spans
 	t.idleSpans += other.idleSpans
-	t.cards = num.SaturatingAdd(t.cards, other.cards)
-	t.buffers = num.SaturatingAdd(t.buffers, other.buffers)
+	t.cards = calc.SaturatingAdd(t.cards, other.cards)
+	t.buffers = calc.SaturatingAdd(t.buffers, other.buffers)
 	t.timedSpans += other.timedSpans
 	t.coarseSpans += other.coarseSpans
 	t.activeMs += other.activeMs
@@ -159,13 +158,13 @@ func (r *Run) closeSpan(w *worker, e *logparse.Event) {
 	if !inCards {
 		cards = s.countBuffers(w, e) * r.header.cardsPerBuffer()
 	}
-	w.spans, w.cards, s.cards = w.spans+1, num.SaturatingAdd(w.cards, cards), num.SaturatingAdd(s.cards, cards)
+	w.spans, w.cards, s.cards = w.spans+1, calc.SaturatingAdd(w.cards, cards), calc.SaturatingAdd(s.cards, cards)
 	rate, isLogged := e.Decimal(logparse.FieldRate)
 	s.hasLoggedRate = s.hasLoggedRate || isLogged
 	active := max(0, now-w.openedAt-w.paused)
 	if sp.IsTimed && active > longSpan && (w.openedAt < s.lostAt || s.isOutsized(active, cards)) {
 		sp.IsTimed = false
-		if float64(cards) > rate*num.Milliseconds(active)/2 { // the JVM's own timer ran on too
+		if float64(cards) > rate*calc.Milliseconds(active)/2 { // the JVM's own timer ran on too
 			rate = 0
 		}
 		r.loseTime(w.openedAt, active)
@@ -173,7 +172,7 @@ func (r *Run) closeSpan(w *worker, e *logparse.Event) {
 	if sp.IsTimed {
 		sp.From = min(w.openedAt, now)
 		w.timedSpans++
-		w.activeMs += num.Milliseconds(active)
+		w.activeMs += calc.Milliseconds(active)
 	}
 	const firstWithLoggedRate = 18
 	switch {
@@ -182,7 +181,7 @@ func (r *Run) closeSpan(w *worker, e *logparse.Event) {
 	case isLogged && rate > 0:
 		sp.Work, sp.HasWork, sp.Rate = record.Effort{Cards: float64(cards), Ms: float64(cards) / rate}, true, rate
 	case sp.IsTimed && r.header.minRelease < firstWithLoggedRate:
-		sp.Work, sp.HasWork = record.Effort{Cards: float64(cards), Ms: num.Milliseconds(active)}, true
+		sp.Work, sp.HasWork = record.Effort{Cards: float64(cards), Ms: calc.Milliseconds(active)}, true
 		if active >= minTicks*at.Tick() {
 			sp.Rate = sp.Work.Rate()
 		} else {
@@ -192,7 +191,7 @@ func (r *Run) closeSpan(w *worker, e *logparse.Event) {
 	if sp.HasWork {
 		w.rated.Add(sp.Work)
 		if sp.Rate > 0 {
-			w.rates.Add(sp.Rate)
+			w.rates.AddWeighted(sp.Rate, sp.Work.Cards)
 		}
 	}
 	if r.Timeline != nil && at.IsCurrent && r.includesWorker(w.id) {
@@ -230,13 +229,13 @@ func (s *workerSet) isOutsized(length time.Duration, cards uint64) bool {
 	if all.Ms >= minTicks { // enough for a coarse clock
 		rate = all.Rate()
 	}
-	return num.Milliseconds(length) > slowdown*float64(cards)/rate
+	return calc.Milliseconds(length) > slowdown*float64(cards)/rate
 }
 
 func (s *workerSet) countBuffers(w *worker, e *logparse.Event) uint64 {
 	buffers, inBuffers := e.Count(logparse.FieldRefinedBuffers)
 	s.countsBuffers = s.countsBuffers || inBuffers
-	w.buffers = num.SaturatingAdd(w.buffers, buffers)
+	w.buffers = calc.SaturatingAdd(w.buffers, buffers)
 	return min(buffers, record.MaxBuffers)
 }
 

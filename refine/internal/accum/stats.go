@@ -2,7 +2,7 @@ package accum
 
 import (
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -12,9 +12,9 @@ type statsTotals struct {
 	concurrent, mutator reportedWork
 	// intervals has the workers' rate between pauses, or in each sweep. Only lines add to it.
 	intervals workTotals
-	dirtied   num.Optional[uint64]
+	dirtied   calc.Optional[uint64]
 	dirtying  record.Effort // cards dirtied, over the time that is known for
-	gcMade    num.Optional[uint64]
+	gcMade    calc.Optional[uint64]
 }
 
 type reportedWork struct {
@@ -23,9 +23,9 @@ type reportedWork struct {
 }
 
 func (w *reportedWork) add(e *logparse.Event) record.Effort {
-	cards, ms := num.CountOf(e, logparse.FieldRefined).Value, num.AmountOf(e, logparse.FieldDurationMs).Value
+	cards, ms := calc.CountOf(e, logparse.FieldRefined).Value, calc.AmountOf(e, logparse.FieldDurationMs).Value
 	w.lines++
-	w.cards = num.SaturatingAdd(w.cards, cards)
+	w.cards = calc.SaturatingAdd(w.cards, cards)
 	w.ms += ms
 	return record.Effort{Cards: float64(cards), Ms: ms}
 }
@@ -45,9 +45,9 @@ func (s *statsTotals) add(e *logparse.Event, c *openCollection) {
 		s.intervals.rated.Add(c.Workers)
 		return
 	}
-	dirtied := num.CountOf(e, logparse.FieldDirtied)
+	dirtied := calc.CountOf(e, logparse.FieldDirtied)
 	c.Mutators, c.HasMutators, c.Dirtied = s.mutator.add(e), dirtied.IsKnown, float64(dirtied.Value)
-	num.AddCount(&s.dirtied, dirtied)
+	calc.AddCount(&s.dirtied, dirtied)
 }
 
 // addSweep takes the line that follows a sweep from JDK 26.
@@ -56,23 +56,23 @@ func (s *statsTotals) addSweep(e *logparse.Event, c *openCollection) {
 	s.intervals.rated.Add(work)
 	c.Workers.Add(work)
 	if work.Rate() > 0 {
-		s.intervals.rates.Add(work.Rate())
+		s.intervals.rates.AddWeighted(work.Rate(), work.Cards)
 	}
 }
 
 // addDirtying takes the line from JDK 26 on. Before, it repeats the stats line's count.
 func (s *statsTotals) addDirtying(e *logparse.Event, c *openCollection) {
-	dirtied, byGC := num.CountOf(e, logparse.FieldDirtied), num.CountOf(e, logparse.FieldFromGC)
+	dirtied, byGC := calc.CountOf(e, logparse.FieldDirtied), calc.CountOf(e, logparse.FieldFromGC)
 	if !dirtied.IsKnown {
 		return
 	}
-	num.AddCount(&s.dirtied, dirtied)
-	num.AddCount(&s.gcMade, byGC)
-	s.dirtying.Add(record.Effort{Cards: float64(dirtied.Value), Ms: num.AmountOf(e, logparse.FieldDurationMs).Value})
+	calc.AddCount(&s.dirtied, dirtied)
+	calc.AddCount(&s.gcMade, byGC)
+	s.dirtying.Add(record.Effort{Cards: float64(dirtied.Value), Ms: calc.AmountOf(e, logparse.FieldDurationMs).Value})
 	c.Dirtied += float64(dirtied.Value)
 	c.sweptGCMade += float64(byGC.Value)
 	if c.isOpen {
-		c.DirtyingRate = num.AmountOf(e, logparse.FieldRate)
+		c.DirtyingRate = calc.AmountOf(e, logparse.FieldRate)
 	}
 }
 
@@ -81,8 +81,9 @@ func (s *statsTotals) addCollection(c *record.Collection) {
 	if c.HasMutators && c.IsTimed && !c.IsPartial {
 		s.dirtying.Add(record.Effort{Cards: c.Dirtied, Ms: c.BetweenMs()})
 	}
+	calc.AddCount(&s.gcMade, c.ToYoungCards)
 	if c.HasMutators && c.GCMade.IsKnown {
-		num.AddCount(&s.gcMade, num.Known(uint64(min(c.GCMade.Value, 1<<62))))
+		calc.AddCount(&s.gcMade, calc.Known(uint64(min(c.GCMade.Value, 1<<62))))
 	}
 }
 
@@ -96,10 +97,10 @@ func (s *statsTotals) fill(out *result.Run) {
 	}
 	out.Stats = &result.Stats{
 		Concurrent: s.concurrent.result(), Mutator: s.mutator.result(),
-		DirtiedCards: s.dirtied.Pointer(), DirtyingRate: num.Rate(s.dirtying.Cards, s.dirtying.Ms),
+		DirtiedCards: s.dirtied.Pointer(), DirtyingRate: calc.Rate(s.dirtying.Cards, s.dirtying.Ms),
 		GCMadeCards: s.gcMade.Pointer(), GCMadeEstimated: s.gcMade.IsKnown && out.Design != result.DesignSweeps,
 	}
 	if s.concurrent.lines > 0 && s.mutator.lines > 0 {
-		out.Stats.MutatorShare = num.Share(float64(s.mutator.cards), float64(s.mutator.cards)+float64(s.concurrent.cards))
+		out.Stats.MutatorShare = calc.Share(float64(s.mutator.cards), float64(s.mutator.cards)+float64(s.concurrent.cards))
 	}
 }

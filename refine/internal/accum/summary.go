@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -26,9 +26,10 @@ type summary struct {
 	from, to  time.Duration
 	isBegun   bool
 	workerMs  []float64
-	controlMs num.Optional[float64]
+	controlMs calc.Optional[float64]
 	// The work is counted in buffers up to JDK 13, which make cards an upper estimate.
-	cards, mutatorCards num.Optional[uint64]
+	cards, mutatorCards calc.Optional[uint64]
+	coarsenings         calc.Optional[uint64]
 }
 
 // begin takes a summary's title. The first periodic one covers the time from the JVM's start.
@@ -56,18 +57,20 @@ func (s *summaries) add(e *logparse.Event, cardsPerBuffer uint64) {
 	}
 	switch e.Kind {
 	case logparse.KindSummaryTotal:
-		total := num.CountOf(e, logparse.FieldRefined)
+		total := calc.CountOf(e, logparse.FieldRefined)
 		s.cardsPerUnit = 1
 		if !total.IsKnown {
-			total, s.cardsPerUnit = num.CountOf(e, logparse.FieldRefinedBuffers), cardsPerBuffer
+			total, s.cardsPerUnit = calc.CountOf(e, logparse.FieldRefinedBuffers), cardsPerBuffer
 		}
-		num.AddCount(&current.cards, s.inCards(total))
+		calc.AddCount(&current.cards, s.inCards(total))
 	case logparse.KindSummaryMutatorShare:
-		num.AddCount(&current.mutatorCards, s.inCards(num.CountOf(e, logparse.FieldSum)))
+		calc.AddCount(&current.mutatorCards, s.inCards(calc.CountOf(e, logparse.FieldSum)))
 	case logparse.KindWorkerTimesHeading, logparse.KindSamplingTimesHeading:
 		s.wantsTimes = e.Kind == logparse.KindWorkerTimesHeading
+	case logparse.KindCoarsenings:
+		calc.AddCount(&current.coarsenings, calc.CountOf(e, logparse.FieldSum))
 	case logparse.KindControlTime:
-		num.AddAmount(&current.controlMs, num.Known(1000*num.AmountOf(e, logparse.FieldCPUSeconds).Value))
+		calc.AddAmount(&current.controlMs, calc.Known(1000*calc.AmountOf(e, logparse.FieldCPUSeconds).Value))
 	case logparse.KindThreadTimes:
 		if s.wantsTimes {
 			current.addTimes(e.ThreadTimes())
@@ -77,7 +80,7 @@ func (s *summaries) add(e *logparse.Event, cardsPerBuffer uint64) {
 	}
 }
 
-func (s *summaries) inCards(n num.Optional[uint64]) num.Optional[uint64] {
+func (s *summaries) inCards(n calc.Optional[uint64]) calc.Optional[uint64] {
 	n.Value = min(n.Value, 1<<55) * s.cardsPerUnit
 	return n
 }
@@ -102,7 +105,7 @@ func (s *summary) mutatorShare() *float64 {
 	if !s.mutatorCards.IsKnown {
 		return nil
 	}
-	return num.Share(float64(min(s.mutatorCards.Value, s.cards.Value)), float64(s.cards.Value))
+	return calc.Share(float64(min(s.mutatorCards.Value, s.cards.Value)), float64(s.cards.Value))
 }
 
 // result gives each worker's rate too, if cardsOf does.
@@ -112,7 +115,7 @@ func (s *summary) result(isTimed bool, cardsOf func(worker int) uint64) *result.
 	}
 	cpu, prefix := &result.CPU{Basis: result.CPUBasisRemsetSummary}, "G1 Refine#"
 	if isTimed {
-		cpu.FromS, cpu.ToS = new(num.RoundSeconds(s.from.Seconds())), new(num.RoundSeconds(s.to.Seconds()))
+		cpu.FromS, cpu.ToS = new(calc.RoundSeconds(s.from.Seconds())), new(calc.RoundSeconds(s.to.Seconds()))
 	}
 	if s.controlMs.IsKnown {
 		prefix = "G1 Refinement Workers#"

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -20,10 +20,10 @@ type sweepTotals struct {
 	cycles, completedCycles uint64 // by title
 	reports                 uint64 // stats lines with work
 	threads                 spread
-	maxThreads              num.Optional[uint64]
+	maxThreads              calc.Optional[uint64]
 
 	cycleWallMs float64
-	cycleMs     num.Optional[float64]
+	cycleMs     calc.Optional[float64]
 	// A collection ends a cycle, so that only a few pauses can be inside one.
 	recentPauses [4]struct{ from, to time.Duration }
 
@@ -42,14 +42,14 @@ func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg
 	case e.Kind == logparse.KindSweep:
 		s.addSweep(e, cfg)
 		one := record.SweepTotals{
-			Count: 1, Refined: s.last.refined, ToCollectionSet: float64(num.CountOf(e, logparse.FieldToCollectionSet).Value),
-			StillToCollectionSet: float64(num.CountOf(e, logparse.FieldStillToCollectionSet).Value),
+			Count: 1, Refined: s.last.refined, ToCollectionSet: float64(calc.CountOf(e, logparse.FieldToCollectionSet).Value),
+			StillToCollectionSet: float64(calc.CountOf(e, logparse.FieldStillToCollectionSet).Value),
 		}
 		sincePause.Add(one)
 		s.outcomes.Add(one)
 	case e.Kind == logparse.KindSweepWorkers:
-		s.threads.add(num.CountOf(e, logparse.FieldThreads).Value)
-		s.maxThreads = s.maxThreads.Or(num.CountOf(e, logparse.FieldMaxThreads))
+		s.threads.add(calc.CountOf(e, logparse.FieldThreads).Value)
+		s.maxThreads = s.maxThreads.Or(calc.CountOf(e, logparse.FieldMaxThreads))
 	case e.Kind == logparse.KindSweepInterrupted:
 		s.interrupted++
 		sincePause.Interrupted++
@@ -57,7 +57,7 @@ func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg
 			sincePause.Unfinished++
 		}
 	case string(e.Text()) == "Cycle":
-		s.addCycle(num.AmountOf(e, logparse.FieldDurationMs).Value, cfg.At)
+		s.addCycle(calc.AmountOf(e, logparse.FieldDurationMs).Value, cfg.At)
 	case string(e.Text()) == "Complete Work":
 		s.completedCycles++
 	}
@@ -65,7 +65,7 @@ func (s *sweepTotals) add(e *logparse.Event, sincePause *record.SweepTotals, cfg
 
 func (s *sweepTotals) addPause(p *record.Pause) {
 	copy(s.recentPauses[1:], s.recentPauses[:])
-	s.recentPauses[0].from, s.recentPauses[0].to = p.End-num.Duration(p.Ms), p.End
+	s.recentPauses[0].from, s.recentPauses[0].to = p.End-calc.Duration(p.Ms), p.End
 }
 
 // addCycle takes the pauses out of a cycle, whose own time includes them.
@@ -75,21 +75,21 @@ func (s *sweepTotals) addCycle(ms float64, at *record.Cursor) {
 	if !at.IsCurrent {
 		return
 	}
-	from := at.Now - num.Duration(ms)
+	from := at.Now - calc.Duration(ms)
 	for _, pause := range s.recentPauses {
-		ms -= num.Milliseconds(max(0, pause.to-max(from, pause.from)))
+		ms -= calc.Milliseconds(max(0, pause.to-max(from, pause.from)))
 	}
-	num.AddAmount(&s.cycleMs, num.Known(max(0, ms)))
+	calc.AddAmount(&s.cycleMs, calc.Known(max(0, ms)))
 }
 
 func (s *sweepTotals) addSweep(e *logparse.Event, cfg *Config) {
-	scanned, refined := num.CountOf(e, logparse.FieldScanned).Value, num.CountOf(e, logparse.FieldRefined).Value
-	wallMs := num.AmountOf(e, logparse.FieldDurationMs).Value
+	scanned, refined := calc.CountOf(e, logparse.FieldScanned).Value, calc.CountOf(e, logparse.FieldRefined).Value
+	wallMs := calc.AmountOf(e, logparse.FieldDurationMs).Value
 	s.count++
-	s.scanned, s.refined = num.SaturatingAdd(s.scanned, scanned), num.SaturatingAdd(s.refined, refined)
+	s.scanned, s.refined = calc.SaturatingAdd(s.scanned, scanned), calc.SaturatingAdd(s.refined, refined)
 	s.last = sweep{
-		from: cfg.At.Now - num.Duration(wallMs), to: cfg.At.Now,
-		refined: float64(refined), dirtyMs: num.AmountOf(e, logparse.FieldCardRefineMs).Value,
+		from: cfg.At.Now - calc.Duration(wallMs), to: cfg.At.Now,
+		refined: float64(refined), dirtyMs: calc.AmountOf(e, logparse.FieldCardRefineMs).Value,
 	}
 	s.wallMs += wallMs
 	s.dirtyMs += s.last.dirtyMs
@@ -101,7 +101,7 @@ func (s *sweepTotals) addSweep(e *logparse.Event, cfg *Config) {
 
 // addStats pairs a stats line with its sweep.
 func (s *sweepTotals) addStats(e *logparse.Event, wanted *spread, sincePause *record.SweepTotals, now time.Duration) (sp record.Span, isNew bool) {
-	report := record.Effort{Cards: float64(num.CountOf(e, logparse.FieldRefined).Value), Ms: num.AmountOf(e, logparse.FieldDurationMs).Value}
+	report := record.Effort{Cards: float64(calc.CountOf(e, logparse.FieldRefined).Value), Ms: calc.AmountOf(e, logparse.FieldDurationMs).Value}
 	// A pause that interrupts no sweep prints the last interrupted one again, which may be from before the log:
 	// where the controller's lines are logged, a sweep of the log's own would have had its line too.
 	isRepeat := report == s.lastReport || s.count == 0 && wanted.count > 0
@@ -122,19 +122,19 @@ func (s *sweepTotals) addStats(e *logparse.Event, wanted *spread, sincePause *re
 }
 
 func (s *sweepTotals) result(runMs float64) *result.Sweeps {
-	sweeps := &result.Sweeps{Threads: s.threads.result(), CycleMs: roundedMs(s.cycleMs)}
+	sweeps := &result.Sweeps{Threads: s.threads.result(), CycleMs: calc.RoundedMs(s.cycleMs)}
 	if s.cycles > 0 {
-		sweeps.CycleWallMs = new(num.RoundMs(s.cycleWallMs))
+		sweeps.CycleWallMs = new(calc.RoundMs(s.cycleWallMs))
 	}
 	if s.cycleMs.IsKnown {
-		sweeps.CycleShare = num.Share(s.cycleMs.Value, max(s.cycleMs.Value, runMs))
+		sweeps.CycleShare = calc.Share(s.cycleMs.Value, max(s.cycleMs.Value, runMs))
 	}
 	switch {
 	case s.count > 0:
 		sweeps.Count, sweeps.Interrupted = s.count, new(s.interrupted)
 		sweeps.ScannedCards, sweeps.RefinedCards = new(s.scanned), new(s.refined)
-		sweeps.WallMs, sweeps.CardRefineMs = new(num.RoundMs(s.wallMs)), new(num.RoundMs(s.dirtyMs))
-		sweeps.PoolRate = num.Rate(float64(s.refined), s.wallMs)
+		sweeps.WallMs, sweeps.CardRefineMs = new(calc.RoundMs(s.wallMs)), new(calc.RoundMs(s.dirtyMs))
+		sweeps.PoolRate = calc.Rate(float64(s.refined), s.wallMs)
 	case s.cycles > 0:
 		sweeps.Count, sweeps.Interrupted = s.cycles, new(s.cycles-min(s.cycles, s.completedCycles))
 	default:

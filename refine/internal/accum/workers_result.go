@@ -1,7 +1,7 @@
 package accum
 
 import (
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -32,12 +32,12 @@ func (s *workerSet) work(t *workTotals, allCards float64) result.Work {
 	if t.spans == 0 {
 		return work
 	}
-	work.RefinedCards, work.Share = new(t.cards), num.Share(float64(t.cards), allCards)
+	work.RefinedCards, work.Share = new(t.cards), calc.Share(float64(t.cards), allCards)
 	if s.countsBuffers {
 		work.RefinedBuffers, work.CardsEstimated = new(t.buffers), true
 	}
 	if t.timedSpans > 0 {
-		work.ActiveMs = new(num.RoundMs(t.activeMs))
+		work.ActiveMs = new(calc.RoundMs(t.activeMs))
 	}
 	if !s.hasLoggedRate {
 		work.Rate = t.rate(result.BasisEstimated)
@@ -45,13 +45,13 @@ func (s *workerSet) work(t *workTotals, allCards float64) result.Work {
 	}
 	work.Rate = t.rate(result.BasisLogged)
 	if t.rated.Ms > 0 || t.cards == 0 {
-		work.BusyMs = new(num.RoundMs(t.rated.Ms))
+		work.BusyMs = new(calc.RoundMs(t.rated.Ms))
 	}
 	return work
 }
 
 func (t *workTotals) rate(basis result.Basis) *result.Rate {
-	mean := num.Rate(t.rated.Cards, t.rated.Ms)
+	mean := calc.Rate(t.rated.Cards, t.rated.Ms)
 	if mean == nil || t.rated.Cards == 0 {
 		return nil
 	}
@@ -59,10 +59,15 @@ func (t *workTotals) rate(basis result.Basis) *result.Rate {
 	// Leaving out more than a few short spans would bias every percentile.
 	if t.rates.Count() > 0 && t.coarseSpans*100 <= t.rates.Count() {
 		lowest, highest := t.rates.Range()
-		rate.Min, rate.Max = new(num.RoundMs(lowest)), new(num.RoundMs(highest))
-		rate.P50 = new(num.RoundMs(t.rates.Percentile(50)))
-		rate.P90 = new(num.RoundMs(t.rates.Percentile(90)))
-		rate.P99 = new(num.RoundMs(t.rates.Percentile(99)))
+		rate.Min, rate.Max = new(calc.RoundMs(lowest)), new(calc.RoundMs(highest))
+		rate.P50 = new(calc.RoundMs(t.rates.Percentile(50)))
+		rate.P90 = new(calc.RoundMs(t.rates.Percentile(90)))
+		rate.P99 = new(calc.RoundMs(t.rates.Percentile(99)))
+		rate.ByCards = &result.RateSpread{
+			P10: calc.RoundMs(t.rates.WeightedPercentile(10)),
+			P50: calc.RoundMs(t.rates.WeightedPercentile(50)),
+			P90: calc.RoundMs(t.rates.WeightedPercentile(90)),
+		}
 	}
 	return rate
 }

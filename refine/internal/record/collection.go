@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -20,7 +20,7 @@ func IsInCollection(kind logparse.Kind) bool {
 
 // Collection is a young or mixed pause, with what happened since the one before.
 type Collection struct {
-	ID num.Optional[uint64]
+	ID calc.Optional[uint64]
 	// Kind is unknown where the pause's own line is not logged.
 	Kind  logparse.PauseKind
 	Place Place
@@ -34,10 +34,10 @@ type Collection struct {
 	HasStats, HasMutators bool
 	Workers, Mutators     Effort
 	Dirtied               float64
-	GCMade                num.Optional[float64]
+	GCMade                calc.Optional[float64]
 	Sweeps                SweepTotals
 	// DirtyingRate is in cards/ms since the last whole sweep, as the pause measured it. Only JDK 26 and later have it.
-	DirtyingRate num.Optional[float64]
+	DirtyingRate calc.Optional[float64]
 
 	// MaxWorkers is how many there may be, or 0 if that is unknown, and RunningWorkers how many ran as the pause began.
 	MaxWorkers, RunningWorkers uint64
@@ -45,19 +45,29 @@ type Collection struct {
 	// IsDisabled says that there are no workers, and LacksTarget that the controller had no target.
 	HasZones, IsDisabled, LacksTarget bool
 
-	// AllCardsMs is the pause's whole time on cards, and Scanned how many it scanned. Only phase rows give them.
-	AllCardsMs num.Optional[float64]
-	Scanned    num.Optional[uint64]
+	// AllCardsMs is the wall-clock time that cards of every kind added to the pause, and PendingWallMs is the part of
+	// it that went on pending cards. Only phase rows give them.
+	AllCardsMs, PendingWallMs calc.Optional[float64]
+	// Scanned counts the cards that the pause scanned, and ToYoungCards those that it marked for the next pause to
+	// scan, because they point to survivors. The latter is logged from JDK 26.
+	Scanned, ToYoungCards calc.Optional[uint64]
+	// CoarseEntries counts the remembered-set entries that stand for a whole region (JDK 14 to 17), and CoarseCards
+	// estimates how many cards the pause scanned only because of them.
+	CoarseEntries calc.Optional[uint64]
+	CoarseCards   calc.Optional[float64]
 	// GoalMs is MaxGCPauseMillis, or 0 unless that was recorded.
 	GoalMs float64
-	// CostMs is the time on pending cards alone.
-	CostMs, BudgetMs num.Optional[float64]
-	CostBasis        result.CardBasis
+	// PendingCardsMs is G1's own figure for the pending cards, a mean over the GC threads. BudgetMs is what it allows.
+	PendingCardsMs, BudgetMs calc.Optional[float64]
+	CostBasis                result.CardBasis
+	// HotCardsMs is the time spent on the hot card cache, which G1 takes off the budget up to JDK 20. Where that left
+	// nothing, FullBudgetMs is the budget before it was taken off.
+	HotCardsMs, FullBudgetMs calc.Optional[float64]
 	// IncludesHotCards says that the cost has the hot card cache's in it, as the phases of JDK 9 and 10 do.
 	IncludesHotCards bool
 	// Found is the backlog that the pause found. Target is what the controller meant it to, or the yellow zone, and Buffered
 	// what it expected in threads' own buffers besides. LastBacklog is as the workers last saw it.
-	Found, Target, LastBacklog num.Optional[uint64]
+	Found, Target, LastBacklog calc.Optional[uint64]
 	Buffered                   uint64
 	CountsBuffers              bool // and not cards
 	CardsPerBuffer             uint64
@@ -69,7 +79,7 @@ func (c *Collection) BetweenMs() float64 {
 	if !c.IsTimed {
 		return 0
 	}
-	return num.Milliseconds(max(0, c.Began-c.Since))
+	return calc.Milliseconds(max(0, c.Began-c.Since))
 }
 
 // SweepTotals sums sweeps.
@@ -93,4 +103,9 @@ func (t *SweepTotals) Add(other SweepTotals) {
 	t.Refined += other.Refined
 	t.ToCollectionSet += other.ToCollectionSet
 	t.StillToCollectionSet += other.StillToCollectionSet
+}
+
+// CoarseShare returns the share of the scanned cards that the pause scanned only because of coarse entries.
+func (c *Collection) CoarseShare() float64 {
+	return calc.Divide(c.CoarseCards.Value, float64(c.Scanned.Value))
 }

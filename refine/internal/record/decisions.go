@@ -1,6 +1,6 @@
 package record
 
-import "github.com/g1refine/g1refine/refine/internal/num"
+import "github.com/g1refine/g1refine/refine/internal/calc"
 
 // ControlPeriodMs is how often the controller of JDK 20 and later looks at the backlog.
 const ControlPeriodMs = 50
@@ -21,6 +21,9 @@ type Decisions struct {
 	// Final counts those that expected a collection within one period, and AllWanted
 	// those of the rest that wanted every worker.
 	Final, AllWanted float64
+	// FinalMs and AllWantedMs are the elapsed time for which decisions of those two kinds were in force: until the
+	// next decision, or until the pause began. They are 0 unless the pause is timed.
+	FinalMs, AllWantedMs float64
 	// Unpredicted counts those of Final whose time was 0, as it is until the controller knows the allocation rate.
 	Unpredicted float64
 	// AllWantedAtTarget counts those of AllWanted that saw the backlog at about the target, where application threads hold it.
@@ -36,5 +39,5 @@ type Decisions struct {
 	// and multiplies the time since the last sweep by the rate of dirtying that it expects.
 	IsBacklogEstimated bool
 	// NextGCRatio is the median of predicted over actual time.
-	NextGCRatio num.Optional[float64]
+	NextGCRatio calc.Optional[float64]
 }

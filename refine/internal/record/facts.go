@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 )
 
 // IsHeader reports whether a JVM logs lines of this kind once, as it starts.
@@ -44,13 +44,18 @@ type Facts struct {
 	BusyMs          float64
 	HasWholeSummary bool
 	// SummarisedMutatorCards is at most what application threads refined, by the summary of JDK 9 to 14.
-	SummarisedMutatorCards num.Optional[uint64]
+	SummarisedMutatorCards calc.Optional[uint64]
 	// UnreportedHandovers counts the [Decisions.Handovers] that no young or mixed pause followed, and so none of the JVM's totals.
 	UnreportedHandovers float64
 	// IgnoredFlags are those that the JVM warned are obsolete.
 	IgnoredFlags []string
+	// Coarsenings is the count in the remembered-set summary of JDK 9 to 17, and SummarisedCards is how many cards
+	// workers and application threads refined by that summary, up to JDK 14.
+	Coarsenings, SummarisedCards calc.Optional[uint64]
+	// RegionBytes is the size of a heap region.
+	RegionBytes calc.Optional[uint64]
 	// InitialHeap is in bytes.
-	InitialHeap num.Optional[uint64]
+	InitialHeap calc.Optional[uint64]
 	// ThreadFailures are the refinement threads that could not be started.
 	ThreadFailures Occurrences
 }

@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 )
 
 // Pause is a pause of any kind.
 type Pause struct {
-	ID    num.Optional[uint64]
+	ID    calc.Optional[uint64]
 	Kind  logparse.PauseKind
 	Title string
 	Place Place
@@ -20,45 +20,124 @@ type Pause struct {
 	IsTimed bool
 	Ms      float64
 
-	// CPUMs is the process's User + Sys, which is logged in steps of 10 ms.
-	CPUMs   num.Optional[float64]
-	Threads num.Optional[uint64]
-	// FailedEvacuation says that the heap had no room for the objects to be copied.
+	// CPUMs is the process's User + Sys, and SysMs is the kernel's part of it. Both are logged in steps of 10 ms.
+	CPUMs, SysMs calc.Optional[float64]
+	// Threads is how many GC threads the pause used, and CPUs is how many CPUs the JVM may use.
+	Threads, CPUs calc.Optional[uint64]
+
+	// HeapBeforeMB and HeapAfterMB are the heap in use.
+	HeapBeforeMB, HeapAfterMB calc.Optional[uint64]
+	// HeapCommittedMB is the heap's size after this pause, and PreviousCommittedMB is its size after the one before.
+	HeapCommittedMB, PreviousCommittedMB calc.Optional[uint64]
+	// HeapPreTouched reports whether the JVM touches every page of the heap as it commits it.
+	HeapPreTouched calc.Optional[bool]
+	// AllocatedMB is how much the heap in use grew since the pause before, which ended at PreviousEnd. It is unknown
+	// unless both pauses are timed and no lines are missing between them.
+	AllocatedMB calc.Optional[uint64]
+	PreviousEnd time.Duration
+
+	// LogDelayMs is the time from the first phase row to the pause's own line. A young or mixed pause logs its rows
+	// only once its work is done, so nearly all of this time goes on writing the log.
+	LogDelayMs calc.Optional[float64]
+	// FailedEvacuation reports whether the heap had no room for the objects to be copied.
 	FailedEvacuation bool
 	Phases           PhaseTimes
 }
 
-// PhaseTimes are a pause's timed phases, in the order logged.
-type PhaseTimes struct {
-	list  [24]PhaseTime
-	count int
+// Began returns when the pause began, if it [Pause.IsTimed].
+func (p *Pause) Began() time.Duration { return p.End - calc.Duration(p.Ms) }
+
+// HeapGrewMB returns how much the heap's size grew since the pause before, or 0 if it did not or that is unknown.
+func (p *Pause) HeapGrewMB() uint64 {
+	if !p.PreviousCommittedMB.IsKnown || p.HeapCommittedMB.Value < p.PreviousCommittedMB.Value {
+		return 0
+	}
+	return p.HeapCommittedMB.Value - p.PreviousCommittedMB.Value
 }
 
-// PhaseTime is a phase's length or, for one that threads share, their mean time in it.
+// PhaseTime is the row of one timed phase. It keeps times as float32, which has all the digits that the JVM prints
+// and halves the size of a pause's record.
 type PhaseTime struct {
-	Phase logparse.Phase
-	ms    float32 // which halves the record, and still has a logged time's digits
+	Phase            logparse.Phase
+	threads          uint16
+	ms, maxMs, sumMs float32
 }
 
-// Ms is the time in milliseconds.
-func (t PhaseTime) Ms() float64 { return num.Round(float64(t.ms), 2) }
+// SerialPhase returns the row of a phase that has one time.
+func SerialPhase(phase logparse.Phase, ms float64) PhaseTime {
+	return ParallelPhase(phase, ms, ms, ms, 1)
+}
 
-// Add leaves out what no release logs so many phases as to need.
-func (p *PhaseTimes) Add(phase logparse.Phase, ms float64) {
-	if p.count < len(p.list) {
-		p.list[p.count] = PhaseTime{phase, float32(min(ms, math.MaxFloat32))}
-		p.count++
+// ParallelPhase returns the row of a phase that each GC thread times for itself.
+func ParallelPhase(phase logparse.Phase, meanMs, maxMs, sumMs float64, threads uint64) PhaseTime {
+	narrow := func(ms float64) float32 { return float32(min(ms, math.MaxFloat32)) }
+	return PhaseTime{
+		Phase: phase, threads: uint16(min(threads, math.MaxUint16)),
+		ms: narrow(meanMs), maxMs: narrow(maxMs), sumMs: narrow(sumMs),
 	}
 }
 
-// All returns the phases, which the caller must not change.
+// Ms returns the phase's length or, for a parallel phase, the threads' mean time in it.
+func (t PhaseTime) Ms() float64 { return calc.Round(float64(t.ms), 2) }
+
+// MaxMs returns the slowest thread's time in a parallel phase. It is unknown for any other phase.
+func (t PhaseTime) MaxMs() calc.Optional[float64] {
+	return calc.KnownIf(t.Phase.IsParallel(), calc.Round(float64(t.maxMs), 2))
+}
+
+// SumMs returns the time of all threads in the phase, added up.
+func (t PhaseTime) SumMs() float64 { return calc.Round(float64(t.sumMs), 2) }
+
+// Threads returns how many threads the row covers.
+func (t PhaseTime) Threads() uint64 { return uint64(t.threads) }
+
+// PhaseTimes lists a pause's timed phases. Each top-level phase comes before the steps within it.
+// It is an array and not a slice, so that a pause's record can be copied and needs no allocation.
+type PhaseTimes struct {
+	list  [26]PhaseTime
+	count int
+}
+
+// Add appends a row. The list has room for all the rows that any release logs for one pause; if a damaged log has
+// more, they are dropped.
+func (p *PhaseTimes) Add(row PhaseTime) {
+	if p.count == len(p.list) {
+		return
+	}
+	at := p.count
+	isTopLevel := func(t PhaseTime) bool { return t.Phase.IsTopLevel() }
+	if isTopLevel(row) && !row.Phase.IsOfEvacuation() && !slices.ContainsFunc(p.All(), isTopLevel) {
+		// A Full GC logs each phase as it ends, so the steps of its first phase have come before that phase.
+		at = 0
+		copy(p.list[1:], p.All())
+	}
+	p.list[at] = row
+	p.count++
+}
+
+// All returns the rows, which the caller must not change.
 func (p *PhaseTimes) All() []PhaseTime { return p.list[:p.count] }
 
-// Sum is the time in some phases, of which none need be logged.
-func (p *PhaseTimes) Sum(phases ...logparse.Phase) (ms float64) {
+// Sum adds up the [PhaseTime.Ms] of the given phases. A phase that is not logged counts as 0.
+func (p *PhaseTimes) Sum(phases ...logparse.Phase) float64 {
+	return p.total(phases, func(t PhaseTime) float32 { return t.ms })
+}
+
+// Max adds up the slowest thread's time in each of the given phases.
+func (p *PhaseTimes) Max(phases ...logparse.Phase) float64 {
+	return p.total(phases, func(t PhaseTime) float32 { return t.maxMs })
+}
+
+// ThreadMs adds up the time of all threads in the given phases.
+func (p *PhaseTimes) ThreadMs(phases ...logparse.Phase) float64 {
+	return p.total(phases, func(t PhaseTime) float32 { return t.sumMs })
+}
+
+func (p *PhaseTimes) total(phases []logparse.Phase, figure func(PhaseTime) float32) float64 {
+	var ms float64
 	for _, t := range p.All() {
 		if slices.Contains(phases, t.Phase) {
-			ms += float64(t.ms)
+			ms += float64(figure(t))
 		}
 	}
 	return ms

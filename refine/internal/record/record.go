@@ -5,7 +5,7 @@ package record
 import (
 	"time"
 
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -25,13 +25,13 @@ func (e *Effort) Add(other Effort) {
 }
 
 // Rate is in cards per millisecond, or 0 without a time.
-func (e Effort) Rate() float64 { return num.Divide(e.Cards, e.Ms) }
+func (e Effort) Rate() float64 { return calc.Divide(e.Cards, e.Ms) }
 
 // EffortResult gives no rate where nothing was refined.
 func EffortResult(cards uint64, ms float64) *result.Effort {
-	effort := &result.Effort{RefinedCards: cards, Ms: num.RoundMs(ms)}
+	effort := &result.Effort{RefinedCards: cards, Ms: calc.RoundMs(ms)}
 	if cards > 0 {
-		effort.Rate = num.Rate(float64(cards), ms)
+		effort.Rate = calc.Rate(float64(cards), ms)
 	}
 	return effort
 }
@@ -66,11 +66,11 @@ type Interval struct {
 
 // CardsMs bounds the time that the interval's pause spent on cards. With phase rows the two are equal. Without,
 // they are the pending cards' cost and the pause's length.
-func (iv *Interval) CardsMs() (least, most num.Optional[float64]) {
+func (iv *Interval) CardsMs() (least, most calc.Optional[float64]) {
 	c := &iv.Collection
 	if !iv.HasCollection {
-		return num.Known(0.0), num.Known(0.0)
+		return calc.Known(0.0), calc.Known(0.0)
 	}
-	length := num.Optional[float64]{Value: max(iv.Pause.Ms, c.CostMs.Value), IsKnown: iv.HasPause}
-	return c.AllCardsMs.Or(c.CostMs), c.AllCardsMs.Or(length)
+	length := calc.Optional[float64]{Value: max(iv.Pause.Ms, c.PendingCardsMs.Value), IsKnown: iv.HasPause}
+	return c.AllCardsMs.Or(c.PendingCardsMs), c.AllCardsMs.Or(length)
 }

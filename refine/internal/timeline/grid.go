@@ -23,7 +23,8 @@ type grid struct {
 func (g *grid) eachSeries(visit func(*result.Series)) {
 	for _, s := range []*result.Series{
 		&g.ThreadRate, &g.PoolRate, &g.Sweeping, &g.Pending, &g.PendingAtPause, &g.Green, &g.Yellow, &g.Red,
-		&g.Target, &g.Wanted, &g.Dirtied, &g.GCMade, &g.ByWorkers, &g.ByMutators, &g.CardsMs, &g.PendingMs, &g.BudgetMs,
+		&g.Target, &g.Wanted, &g.Dirtied, &g.GCMade, &g.ByWorkers, &g.ByMutators, &g.AllCardsMs, &g.PendingCardsMs, &g.BudgetMs,
+		&g.HeapBeforeMB, &g.HeapAfterMB, &g.HeapCommittedMB, &g.AllocationRate,
 		&g.Stopped, &g.StoppedForCards, &g.StoppedForPending, &g.ApplicationRefining,
 		&g.RefinementCPU, &g.RefinementWait, &g.PauseCPU, &g.ProcessCPU, &g.PredictedMs, &g.ActualMs,
 	} {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -50,7 +50,7 @@ func (b *Builder) Clone() *Builder {
 // AddSweep adds a sweep of the pool.
 func (b *Builder) AddSweep(from, to time.Duration, work record.Effort) {
 	const pool = -1
-	b.spread(&b.Sweeping, from, to, result.Bucket{Weight: num.Milliseconds(to - from)})
+	b.spread(&b.Sweeping, from, to, result.Bucket{Weight: calc.Milliseconds(to - from)})
 	b.addDetail(pool, from, to, work.Cards, work.Rate())
 	if work.Rate() > 0 {
 		b.AddRate(&b.PoolRate, &record.Span{From: from, To: to, Work: work, Rate: work.Rate()})
@@ -69,10 +69,15 @@ func (b *Builder) AddPause(iv *record.Interval) {
 	}
 	b.Sample(&b.PauseMs[p.Kind], p.End, p.Ms)
 
-	pause := result.PauseDetail{GCID: p.ID, Kind: p.Kind, ToS: p.End.Seconds(), Ms: p.Ms}
+	b.addHeap(p)
+
+	pause := result.PauseDetail{
+		GCID: p.ID, Kind: p.Kind, ToS: p.End.Seconds(), Ms: p.Ms,
+		HeapBeforeMB: p.HeapBeforeMB, HeapAfterMB: p.HeapAfterMB, HeapCommittedMB: p.HeapCommittedMB,
+	}
 	if c := &iv.Collection; iv.HasCollection {
-		pause.CardsMs, pause.PendingMs = c.AllCardsMs, c.CostMs
-		pause.Found = num.Optional[float64]{Value: float64(c.Found.Value), IsKnown: c.Found.IsKnown}
+		pause.AllCardsMs, pause.PendingCardsMs = c.AllCardsMs, c.PendingCardsMs
+		pause.Found = calc.Optional[float64]{Value: float64(c.Found.Value), IsKnown: c.Found.IsKnown}
 	}
 	b.details.add(event{result.SpanDetail{FromS: pause.ToS - p.Ms/1000, ToS: pause.ToS}, true, pause})
 	b.pauses++
@@ -80,6 +85,23 @@ func (b *Builder) AddPause(iv *record.Interval) {
 		b.EveryPause = append(b.EveryPause, pause)
 	} else {
 		b.EveryPause = nil
+	}
+}
+
+// addHeap adds the heap's occupancy around a pause, and what was allocated since the pause before.
+func (b *Builder) addHeap(p *record.Pause) {
+	sample := func(s *result.Series, mb calc.Optional[uint64]) {
+		if mb.IsKnown {
+			b.Sample(s, p.End, float64(mb.Value))
+		}
+	}
+	sample(&b.HeapBeforeMB, p.HeapBeforeMB)
+	sample(&b.HeapAfterMB, p.HeapAfterMB)
+	sample(&b.HeapCommittedMB, p.HeapCommittedMB)
+	if seconds := (p.End - p.PreviousEnd).Seconds(); p.AllocatedMB.IsKnown && seconds > 0 {
+		mb := float64(p.AllocatedMB.Value)
+		rate := mb / seconds
+		b.spread(&b.AllocationRate, p.PreviousEnd, p.End, result.Bucket{Sum: mb, Weight: seconds, Min: rate, Max: rate, Count: 1})
 	}
 }
 
@@ -92,19 +114,19 @@ func (b *Builder) AddZones(at time.Duration, zones result.Zones) {
 
 // AddCollection adds what a young or mixed pause says of its cards, and of the interval before it.
 func (b *Builder) AddCollection(c *record.Collection) {
-	sample := func(s *result.Series, ms num.Optional[float64]) {
+	sample := func(s *result.Series, ms calc.Optional[float64]) {
 		if ms.IsKnown {
 			b.Sample(s, c.Ended, ms.Value)
 		}
 	}
-	sample(&b.PendingMs, c.CostMs)
-	sample(&b.CardsMs, c.AllCardsMs)
+	sample(&b.PendingCardsMs, c.PendingCardsMs)
+	sample(&b.AllCardsMs, c.AllCardsMs)
 	sample(&b.BudgetMs, c.BudgetMs)
 	b.addAccount(c)
 	if c.Found.IsKnown {
 		b.Sample(&b.PendingAtPause, c.Began, float64(c.Found.Value))
 	}
-	ms := num.Milliseconds(c.Ended - c.Since)
+	ms := calc.Milliseconds(c.Ended - c.Since)
 	if !c.HasStats || !c.IsTimed || c.IsPartial || ms <= 0 {
 		return
 	}
@@ -159,14 +181,14 @@ func (b *Builder) addAccount(c *record.Collection) {
 		return
 	}
 	add := func(s *result.Series, ms float64, isKnown bool) {
-		if elapsed := num.Milliseconds(c.Ended - from); isKnown && elapsed > 0 {
+		if elapsed := calc.Milliseconds(c.Ended - from); isKnown && elapsed > 0 {
 			b.spread(s, from, c.Ended, result.Bucket{Sum: 100 * ms, Weight: elapsed})
 		}
 	}
 	if from <= c.Began { // or the log begins inside the pause
-		add(&b.Stopped, num.Milliseconds(c.Ended-c.Began), c.Kind != logparse.PauseUnknown)
+		add(&b.Stopped, calc.Milliseconds(c.Ended-c.Began), c.Kind != logparse.PauseUnknown)
 		add(&b.StoppedForCards, c.AllCardsMs.Value, c.AllCardsMs.IsKnown)
-		add(&b.StoppedForPending, c.CostMs.Value, c.CostMs.IsKnown)
+		add(&b.StoppedForPending, c.PendingCardsMs.Value, c.PendingCardsMs.IsKnown)
 	}
 	add(&b.ApplicationRefining, c.Mutators.Ms, c.HasMutators && c.IsTimed && !c.IsPartial)
 }

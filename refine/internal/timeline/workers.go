@@ -1,7 +1,7 @@
 package timeline
 
 import (
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -18,7 +18,7 @@ func (b *Builder) AddSpan(id int, sp *record.Span) {
 	}
 	placed := *sp
 	if !sp.IsTimed { // its start is not logged, but it took at least its busy time
-		placed.From = sp.To - num.Duration(sp.Work.Ms)
+		placed.From = sp.To - calc.Duration(sp.Work.Ms)
 	}
 	b.addDetail(id, placed.From, sp.To, sp.Work.Cards, sp.Rate)
 	if b.groupShift == 0 && isUnused(*b.slot(id, id, id)) {

@@ -5,73 +5,79 @@ import (
 	"math"
 	"slices"
 
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// Line is one of the ways in which cards cost the application.
-type Line int
+// Part is one of the ways in which cards cost the application.
+type Part int
 
 // The lines of the account. Goal is Stopped seen pause by pause: the part of the pauses that miss their goal, largely for cards.
 const (
-	Stopped Line = iota
+	Stopped Part = iota
 	Goal
 	Application
 	Workers
-	Lines // how many there are
+	Parts // how many there are
 )
 
-// Limits are the shares from which a line is material: of the time, of the pauses, of one thread and of the CPUs.
-var Limits = [Lines]float64{Stopped: 0.05, Goal: 1.0 / 3, Application: 0.05, Workers: 0.10}
+// Thresholds are the shares from which a line is material: of the time, of the pauses, of one thread and of the CPUs.
+var Thresholds = [Parts]float64{Stopped: 0.05, Goal: 1.0 / 3, Application: 0.05, Workers: 0.10}
 
 // Level says how much a line matters.
 type Level int
 
 // The levels, the gravest last.
 const (
-	Small Level = iota
-	// Uncertain means that the log's bounds lie on both sides of the limit.
-	Uncertain
-	Material
+	UnderThreshold Level = iota
+	// MaybeOverThreshold means that the log's bounds lie on both sides of the limit.
+	MaybeOverThreshold
+	OverThreshold
 )
 
-// Entry bounds a line's share. Most is infinite where the log does not show the line.
-type Entry struct {
+// Bounds bounds a line's share. Most is infinite where the log does not show the line.
+type Bounds struct {
 	Least, Most float64
 	// overMs is the time that the share is of.
 	overMs float64
 }
 
 // IsKnown reports whether the log gives the line any upper bound.
-func (e Entry) IsKnown() bool { return !math.IsInf(e.Most, 1) }
+func (e Bounds) IsKnown() bool { return !math.IsInf(e.Most, 1) }
 
-// Account has an entry for each line.
-type Account [Lines]Entry
+// Shares has an entry for each line.
+type Shares [Parts]Bounds
 
 // Scale is what turns a run's tallies into accounts.
 type Scale struct {
 	// CPUs is 0 if it is not known. CPUPerBusy is the part of the workers' elapsed time that was CPU time, if the JVM summed that up.
 	CPUs       float64
-	CPUPerBusy num.Optional[float64]
+	CPUPerBusy calc.Optional[float64]
 	// These say that where a stretch has no such lines, nothing happened.
 	LogsPauses, LogsWorkers, LogsApplication bool
 	// These are for logs that give only one figure for the whole run.
-	ApplicationThreads, WorkerThreads num.Optional[float64]
+	ApplicationThreads, WorkerThreads calc.Optional[float64]
+	// GoalMs is the pause goal, or 0 unless it was recorded.
+	GoalMs float64
+	// runCoarseShare is the whole run's [Scale.CoarseShare], for a JDK whose pauses do not count coarse entries.
+	// [Cutter.Finish] works it out from the next two, which are from the remembered-set summary.
+	runCoarseShare               calc.Optional[float64]
+	coarsenings, summarisedCards calc.Optional[uint64]
 	// MinSeconds is the least time that a cost is spread over, so that a moment raises no alarm. [Cutter.Finish] sets it.
 	MinSeconds float64
 }
 
-// Account sets a stretch's costs against its length.
-func (s *Scale) Account(t *Tally) Account {
+// Shares sets a stretch's costs against its length.
+func (s *Scale) Shares(t *Totals) Shares {
 	ms, c := 1000*t.Seconds, &t.Cards
-	unknown := Entry{Most: math.Inf(1), overMs: ms}
-	a := Account{unknown, unknown, unknown, unknown}
+	unknown := Bounds{Most: math.Inf(1), overMs: ms}
+	a := Shares{unknown, unknown, unknown, unknown}
 	if c.Pauses > 0 || s.LogsPauses {
 		// It takes a few pauses to keep missing a goal.
 		const fewest = 4
-		pauses := max(c.Pauses, fewest/Limits[Goal])
-		a[Goal] = Entry{c.Missed / pauses, c.MayHaveMissed / pauses, ms}
-		a[Stopped] = Entry{min(1, num.Divide(c.LeastMs, ms)), min(1, num.Divide(c.MostMs, ms)), ms}
+		pauses := max(c.Pauses, fewest/Thresholds[Goal])
+		a[Goal] = Bounds{c.Missed / pauses, c.MayHaveMissed / pauses, ms}
+		a[Stopped] = Bounds{min(1, calc.Divide(c.LeastMs, ms)), min(1, calc.Divide(c.MostMs, ms)), ms}
 		if !s.LogsPauses && !c.HasRows() || ms == 0 {
 			a[Stopped].Most = math.Inf(1)
 		}
@@ -80,97 +86,110 @@ func (s *Scale) Account(t *Tally) Account {
 		return a
 	}
 	if threads := s.ApplicationThreads; threads.IsKnown {
-		a[Application] = Entry{threads.Value, threads.Value, ms}
+		a[Application] = Bounds{threads.Value, threads.Value, ms}
 	} else if s.LogsApplication {
-		share := num.Divide(t.Stats.Mutators.Ms, t.statsMs())
-		a[Application] = Entry{share, share, t.statsMs()}
+		share := calc.Divide(t.Stats.Mutators.Ms, t.statsMs())
+		a[Application] = Bounds{share, share, t.statsMs()}
 	}
 	if threads := s.workerThreads(t); threads.IsKnown {
-		a[Workers] = Entry{num.Divide(threads.Value, s.CPUs), threads.Value / cmp.Or(s.CPUs, 1), ms}
+		a[Workers] = Bounds{calc.Divide(threads.Value, s.CPUs), threads.Value / cmp.Or(s.CPUs, 1), ms}
 	}
 	return a
 }
 
 // IsMeasured reports whether a stretch's line for the workers is CPU time.
-func (s *Scale) IsMeasured(t *Tally) bool {
+func (s *Scale) IsMeasured(t *Totals) bool {
 	return t.IsSampled() || s.CPUPerBusy.IsKnown || s.WorkerThreads.IsKnown
 }
 
-func (s *Scale) workerThreads(t *Tally) num.Optional[float64] {
+func (s *Scale) workerThreads(t *Totals) calc.Optional[float64] {
 	switch {
 	case t.IsSampled():
-		return num.Known(t.RefinementCPUs())
+		return calc.Known(t.RefinementCPUs())
 	case s.LogsWorkers:
-		return num.Known(t.BusyThreads() * s.CPUPerBusy.Or(num.Known(1.0)).Value)
+		return calc.Known(t.BusyThreads() * s.CPUPerBusy.Or(calc.Known(1.0)).Value)
 	default:
 		return s.WorkerThreads
 	}
 }
 
 // Weight is how many times its limit a line is at least.
-func (s *Scale) Weight(t *Tally, line Line) float64 { return s.Account(t)[line].Least / Limits[line] }
+func (s *Scale) Weight(t *Totals, line Part) float64 {
+	return s.Shares(t)[line].Least / Thresholds[line]
+}
 
 // Levels judges each line. A cost that is briefer than MinSeconds counts as if it were spread over that long.
-func (s *Scale) Levels(t *Tally) (levels [Lines]Level) {
+func (s *Scale) Levels(t *Totals) (levels [Parts]Level) {
 	if t.Seconds == 0 && s.MinSeconds > 0 { // the moment after the last pause
 		return levels
 	}
-	for line, e := range s.Account(t) {
-		switch limit := Limits[line] * max(1, num.Divide(1000*s.MinSeconds, e.overMs)); {
+	for line, e := range s.Shares(t) {
+		switch limit := Thresholds[line] * max(1, calc.Divide(1000*s.MinSeconds, e.overMs)); {
 		case e.Least >= limit:
-			levels[line] = Material
+			levels[line] = OverThreshold
 		case e.Most >= limit:
-			levels[line] = Uncertain
+			levels[line] = MaybeOverThreshold
 		}
 	}
 	return levels
 }
 
 // Level is that of the gravest line.
-func (s *Scale) Level(t *Tally) Level {
+func (s *Scale) Level(t *Totals) Level {
 	levels := s.Levels(t)
 	return slices.Max(levels[:])
 }
 
 // Cost is a stretch's account as results give it.
-func (s *Scale) Cost(t *Tally) result.Cost {
-	a, c, ms := s.Account(t), &t.Cards, 1000*t.Seconds
+func (s *Scale) Cost(t *Totals) result.Cost {
+	a, c, ms := s.Shares(t), &t.Cards, 1000*t.Seconds
 	cost := result.Cost{
 		RescannedShare: t.RescannedShare().Pointer(), IsRefiningWasted: t.IsRefiningWasted(),
-		NoScanShare: num.Share(t.Sweeps.StillToCollectionSet, t.Sweeps.Refined),
+		NoScanShare: calc.Share(t.Sweeps.StillToCollectionSet, t.Sweeps.Refined),
 	}
 	if c.WithCost > 0 || c.Pauses == 0 && s.LogsPauses {
-		cost.PauseMs, cost.Basis = new(num.RoundMs(c.LeastMs)), new(result.CostPendingOnly)
-		cost.StoppedShare, cost.PauseShare = num.Share(min(c.LeastMs, ms), ms), num.Share(min(c.LeastMs, t.PausedMs), t.PausedMs)
+		cost.PauseMs, cost.Basis = new(calc.RoundMs(c.LeastMs)), new(result.CostPendingOnly)
+		cost.StoppedShare, cost.PauseShare = calc.Share(min(c.LeastMs, ms), ms), calc.Share(min(c.LeastMs, t.PausedMs), t.PausedMs)
 	}
 	if c.WithCost > 0 && s.LogsPauses {
 		cost.MissedGoal = new(uint64(c.Missed))
 	}
+	if s.LogsPauses {
+		cost.OverGoal = new(uint64(c.OverGoal))
+		cost.GoalMs, cost.IsGoalRecorded = new(cmp.Or(s.GoalMs, DefaultGoalMs)), s.GoalMs > 0
+	}
+	cost.CoarseShare = s.CoarseShare(t).Pointer()
 	if c.WithPending > 0 {
-		cost.PendingMs, cost.PendingShare = new(num.RoundMs(c.PendingMs)), num.Share(min(c.PendingMs, t.PausedMs), t.PausedMs)
+		cost.PendingMs, cost.PendingShare = new(calc.RoundMs(c.PendingWallMs)), calc.Share(min(c.PendingWallMs, t.PausedMs), t.PausedMs)
 	}
 	switch {
 	case c.HasRows() && cost.Basis != nil:
 		*cost.Basis = result.CostPhases
 		if cost.PendingMs != nil {
-			cost.RememberedShare = num.Share(min(max(0, c.LeastMs-c.PendingMs), t.PausedMs), t.PausedMs)
+			cost.RememberedShare = calc.Share(min(max(0, c.LeastMs-c.PendingWallMs), t.PausedMs), t.PausedMs)
 		}
 	case a[Stopped].IsKnown():
-		cost.StoppedShareAtMost = num.Share(a[Stopped].Most, 1)
+		cost.StoppedShareAtMost = calc.Share(a[Stopped].Most, 1)
 	}
 	if e := a[Application]; e.IsKnown() && e.overMs > 0 {
-		cost.ApplicationMs, cost.ApplicationShare = new(num.RoundMs(e.Least*e.overMs)), num.Share(e.Least, 1)
+		cost.ApplicationMs, cost.ApplicationShare = new(calc.RoundMs(e.Least*e.overMs)), calc.Share(e.Least, 1)
 		cost.ApplicationEstimated = s.ApplicationThreads.Value > 0
 	}
 	if threads := s.workerThreads(t); threads.IsKnown && ms > 0 {
 		if !t.IsSampled() && t.Stats.Count > 0 && (t.hasStats() || t.SpanBusyMs == 0) {
 			ms = t.statsMs()
 		}
-		cost.WorkersMs, cost.WorkersMeasured = new(num.RoundMs(threads.Value*ms)), s.IsMeasured(t)
-		cost.WorkersThreads, cost.WorkersShare = num.Share(threads.Value, 1), num.Share(threads.Value, s.CPUs)
+		cost.WorkersMs, cost.WorkersMeasured = new(calc.RoundMs(threads.Value*ms)), s.IsMeasured(t)
+		cost.WorkersThreads, cost.WorkersShare = calc.Share(threads.Value, 1), calc.Share(threads.Value, s.CPUs)
 	}
 	if s.CPUs > 0 {
 		cost.CPUs = new(s.CPUs)
 	}
 	return cost
+}
+
+// CoarseShare estimates the share of a stretch's scanned cards that were scanned only because of coarse remembered
+// sets. Up to JDK 13 there is only one figure for the whole run.
+func (s *Scale) CoarseShare(t *Totals) calc.Optional[float64] {
+	return t.CoarseShare().Or(s.runCoarseShare)
 }

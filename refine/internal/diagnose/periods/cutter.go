@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
@@ -32,14 +32,14 @@ const (
 
 // Cutter cuts a run into stretches of like behaviour.
 type Cutter struct {
-	startup, open           Tally
+	startup, open           Totals
 	hasCollected, isStartup bool
-	pieces                  []*Tally
-	spare                   []*Tally // so that a long run allocates no more
+	pieces                  []*Totals
+	spare                   []*Totals // so that a long run allocates no more
 }
 
 // updateBehaviour adds a floor to each figure, so that changes too small to matter make no cut.
-func (t *Tally) updateBehaviour() {
+func (t *Totals) updateBehaviour() {
 	figure := func(isKnown bool, v float64) float64 {
 		if !isKnown {
 			return math.NaN()
@@ -50,10 +50,10 @@ func (t *Tally) updateBehaviour() {
 	hasStats := t.Stats.ElapsedMs > 0
 	t.behaviour = [...]float64{
 		figure(true, t.BusyThreads()+busyFloor),
-		figure(hasStats, num.Divide(t.Stats.Mutators.Ms, t.Stats.ElapsedMs)+mutatorFloor),
+		figure(hasStats, calc.Divide(t.Stats.Mutators.Ms, t.Stats.ElapsedMs)+mutatorFloor),
 		figure(hasStats, t.Stats.DirtyingRate()+dirtyingFloor),
 		figure(t.Cards.WithCost > 0, t.Cards.LeastMs/t.Cards.WithCost+costFloorMs),
-		figure(t.Cards.WithCost > 0, num.Divide(t.Cards.LeastMs, 1000*t.Seconds)+stoppedFloor),
+		figure(t.Cards.WithCost > 0, calc.Divide(t.Cards.LeastMs, 1000*t.Seconds)+stoppedFloor),
 		rateFigure: figure(t.HasRate(), t.Work().Rate()+1) / -math.Log2(RateDrop),
 	}
 }
@@ -68,7 +68,7 @@ const MaterialThreads = 0.10
 const RateDrop = 0.6
 
 // differ returns the largest difference between two pieces, and how much would be hidden by joining them.
-func differ(a, b *Tally) (largest, loss float64) {
+func differ(a, b *Totals) (largest, loss float64) {
 	for i := range a.behaviour {
 		if i == rateFigure && max(a.BusyThreads(), b.BusyThreads()) < MaterialThreads {
 			break
@@ -77,14 +77,14 @@ func differ(a, b *Tally) (largest, loss float64) {
 			largest, loss = max(largest, d), loss+d*d
 		}
 	}
-	return largest, loss * min(num.Divide(a.Seconds*b.Seconds, a.Seconds+b.Seconds), maxWeightSeconds)
+	return largest, loss * min(calc.Divide(a.Seconds*b.Seconds, a.Seconds+b.Seconds), maxWeightSeconds)
 }
 
 // evidenceBeside counts a piece's collections, and its length too: workers rest and run in turns between two
 // collections, but a time that holds several of its neighbour's such cycles is not just a part of one.
-func (t *Tally) evidenceBeside(other *Tally) float64 {
+func (t *Totals) evidenceBeside(other *Totals) float64 {
 	const cycles, longSeconds = 4, 15
-	return t.Collections + t.Seconds*max(1.0/longSeconds, num.Divide(other.Collections, cycles*other.Seconds))
+	return t.Collections + t.Seconds*max(1.0/longSeconds, calc.Divide(other.Collections, cycles*other.Seconds))
 }
 
 // Add takes the next interval.
@@ -102,17 +102,17 @@ func (c *Cutter) Add(iv *record.Interval) {
 	if c.open.Seconds < maxPieceSeconds && (c.open.Seconds < minPieceSeconds || c.hasCollected && !iv.HasCollection) {
 		return
 	}
-	var p *Tally
+	var p *Totals
 	if last := len(c.spare) - 1; last >= 0 {
 		p, c.spare = c.spare[last], c.spare[:last]
 	} else {
-		p = new(Tally)
+		p = new(Totals)
 	}
-	*p, c.open = c.open, Tally{}
+	*p, c.open = c.open, Totals{}
 	p.updateBehaviour()
 	c.pieces = append(c.pieces, p)
 	if len(c.pieces) == maxPieces {
-		c.pieces = join(c.pieces, maxPieces/2, func(_, _ *Tally) bool { return true }, &c.spare)
+		c.pieces = join(c.pieces, maxPieces/2, func(_, _ *Totals) bool { return true }, &c.spare)
 	}
 }
 
@@ -122,11 +122,11 @@ func (c *Cutter) endStartup() {
 		c.startup.Add(p)
 	}
 	c.startup.Add(&c.open)
-	c.open, c.pieces, c.spare = Tally{}, nil, append(c.spare, c.pieces...)
+	c.open, c.pieces, c.spare = Totals{}, nil, append(c.spare, c.pieces...)
 }
 
 // join joins the most alike neighbours among those that may be, until none may or so many pieces are left.
-func join(pieces []*Tally, most int, may func(a, b *Tally) bool, spare *[]*Tally) []*Tally {
+func join(pieces []*Totals, most int, may func(a, b *Totals) bool, spare *[]*Totals) []*Totals {
 	losses := make([]float64, max(0, len(pieces)-1))
 	weigh := func(i int) {
 		if i < 0 || i >= len(losses) {

@@ -49,7 +49,7 @@ func TestTenBusyMinutesSurviveAWeekOfDaysAndNights(t *testing.T) {
 		t.Errorf("%d pieces are kept", len(cutter.pieces)+len(cutter.spare))
 	}
 	stretches := cutter.Finish(&Scale{}).Stretches
-	isBusy := func(t *Tally) bool { return t.From == from*time.Second && t.To == to*time.Second }
+	isBusy := func(t *Totals) bool { return t.From == from*time.Second && t.To == to*time.Second }
 	if periods := (&Scale{CPUs: 20, LogsWorkers: true}).Group(stretches); len(periods) > 4 || !slices.ContainsFunc(periods, isBusy) {
 		t.Errorf("%d periods", len(periods))
 	}

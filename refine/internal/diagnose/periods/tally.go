@@ -5,13 +5,13 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
-	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
-// Tally is what is known of any stretch of a run.
-type Tally struct {
+// Totals is what is known of any stretch of a run.
+type Totals struct {
 	// From and To are 0 without a clock. Place is where the stretch begins.
 	From, To time.Duration
 	Place    record.Place
@@ -29,11 +29,11 @@ type Tally struct {
 // Peak is a pause, and its time on pending cards.
 type Peak struct {
 	Ms    float64
-	ID    num.Optional[uint64]
+	ID    calc.Optional[uint64]
 	Place record.Place
 }
 
-// Sums must have only float64s, at any depth. [Tally.Add] adds them all, so a new one need only be counted from each interval.
+// Sums must have only float64s, at any depth. [Totals.Add] adds them all, so a new one need only be counted from each interval.
 type Sums struct {
 	Seconds, PausedMs    float64
 	Collections, YoungMB float64
@@ -76,9 +76,9 @@ type Control struct {
 	Decisions, AllWanted, Final                  float64
 }
 
-func (t *Tally) isEmpty() bool { return t.Place.Line == 0 }
+func (t *Totals) isEmpty() bool { return t.Place.Line == 0 }
 
-func (t *Tally) addInterval(iv *record.Interval) {
+func (t *Totals) addInterval(iv *record.Interval) {
 	if t.isEmpty() {
 		t.From, t.Place = iv.From, iv.Place
 	}
@@ -95,8 +95,8 @@ func (t *Tally) addInterval(iv *record.Interval) {
 	}
 	t.Cards.addInterval(iv)
 	c := &iv.Collection
-	t.keepPeak(Peak{c.CostMs.Value, c.ID, c.Place})
-	if c.CostMs.IsKnown && c.BudgetMs.IsKnown {
+	t.keepPeak(Peak{c.PendingCardsMs.Value, c.ID, c.Place})
+	if c.PendingCardsMs.IsKnown && c.BudgetMs.IsKnown {
 		t.Budget.addInterval(iv)
 	}
 	// Totals whose stretch of time is unknown would skew every share of time.
@@ -113,7 +113,7 @@ func (t *Tally) addInterval(iv *record.Interval) {
 	}
 }
 
-func (t *Tally) keepPeak(p Peak) {
+func (t *Totals) keepPeak(p Peak) {
 	if p.Ms > t.Peak.Ms {
 		t.Peak = p
 	}
@@ -124,9 +124,9 @@ func (s *Stats) addCollection(c *record.Collection) {
 	s.Workers.Add(c.Workers)
 	s.Mutators.Add(c.Mutators)
 	s.Dirtied += c.Dirtied
-	s.GCMade += c.GCMade.Value
+	s.GCMade += c.GCMade.Value + float64(c.ToYoungCards.Value)
 	if c.IsTimed {
-		s.ElapsedMs += num.Milliseconds(max(0, c.Ended-c.Since))
+		s.ElapsedMs += calc.Milliseconds(max(0, c.Ended-c.Since))
 		s.BetweenMs += c.BetweenMs()
 	}
 	saturated, final := causes.MutatorShares(c)
@@ -137,13 +137,13 @@ func (s *Stats) addCollection(c *record.Collection) {
 func (s *Budget) addInterval(iv *record.Interval) {
 	c := &iv.Collection
 	s.Count++
-	s.Ms += c.CostMs.Value
+	s.Ms += c.PendingCardsMs.Value
 	s.BudgetMs += c.BudgetMs.Value
-	s.OverTwice += count(c.CostMs.Value > 2*c.BudgetMs.Value)
+	s.OverTwice += count(c.PendingCardsMs.Value > 2*c.BudgetMs.Value)
 	if !causes.IsFarOverBudget(c) {
 		return
 	}
-	excessMs := c.CostMs.Value - c.BudgetMs.Value
+	excessMs := c.PendingCardsMs.Value - c.BudgetMs.Value
 	s.FarOver++
 	s.ExcessMs += excessMs
 	for i, cause := range causes.All {
@@ -170,7 +170,7 @@ func (s *Control) addCollection(c *record.Collection) {
 }
 
 // Add adds a later stretch.
-func (t *Tally) Add(o *Tally) {
+func (t *Totals) Add(o *Totals) {
 	switch {
 	case t.isEmpty():
 		*t = *o

@@ -27,7 +27,7 @@ func eachSum(t *testing.T, v reflect.Value, visit func(reflect.Value)) {
 }
 
 func TestEverySumIsAdded(t *testing.T) {
-	one, set, seen := &Tally{Place: record.Place{Line: 1}}, 0.0, 0.0
+	one, set, seen := &Totals{Place: record.Place{Line: 1}}, 0.0, 0.0
 	eachSum(t, reflect.ValueOf(&one.Sums).Elem(), func(v reflect.Value) {
 		set++
 		v.SetFloat(set)
