@@ -71,6 +71,9 @@ const (
 	FieldPeriods          // periods of that quota in which the process ran
 	FieldThrottledPeriods // and those in which it used the quota up
 
+	FieldMaxMs // the slowest GC thread's time in a phase
+	FieldSumMs // all GC threads' times in a phase, added up
+
 	// fieldUnit is a size's unit, as a power of 1024.
 	fieldUnit
 	// fieldText locates an event's text; it is no number to callers.
@@ -146,6 +149,8 @@ var fieldTable = [256]fieldInfo{
 	FieldUsableCPUs:            {name: "usable_cpus", isDecimal: true, isDetail: true},
 	FieldPeriods:               {name: "periods", isDetail: true},
 	FieldThrottledPeriods:      {name: "throttled_periods", isDetail: true},
+	FieldMaxMs:                 {name: "max_ms", isDecimal: true, isDetail: true},
+	FieldSumMs:                 {name: "sum_ms", isDecimal: true, isDetail: true},
 	fieldUnit:                  {name: "unit", isDetail: true},
 	fieldText:                  {name: "text", isDetail: true},
 }

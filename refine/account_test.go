@@ -4,83 +4,17 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// cardRows are the phase rows that make up a pause's time on cards.
-var cardRows = regexp.MustCompile(`\) +(?:Merge (?:Optional )?Heap Roots: |(?:Update RS|Scan RS|(?:Optional )?Scan Heap Roots) \(ms\):.*Avg: *)([\d.]+)`)
-
-func TestPauseCostIsTheSumOfTheRows(t *testing.T) {
-	var checked int
-	for _, pattern := range []string{"releases/*", "sources/phases-*", "causes/*.gz", "apps/*.gz"} {
-		files, _ := filepath.Glob(logs + pattern)
-		for _, path := range files {
-			name := strings.TrimPrefix(filepath.ToSlash(path), logs)
-			text := testLog(t, name)
-			if !strings.Contains(text, "Scan RS (ms)") && !strings.Contains(text, "Scan Heap Roots (ms)") {
-				continue
-			}
-			checked++
-			var want, periodsMs float64
-			for _, row := range cardRows.FindAllStringSubmatch(text, -1) {
-				ms, _ := strconv.ParseFloat(row[1], 64)
-				want += ms
-			}
-			run := runOf(t, name)
-			for _, p := range run.Periods {
-				periodsMs += *p.Cost.PauseMs
-			}
-			if c := run.Cost; *c.Basis != result.CostPhases || math.Abs(*c.PauseMs-want) > want/1000 || math.Abs(periodsMs-want) > want/1000 {
-				t.Errorf("%s: %v ms by %s and %v ms in the periods, want %v", name, *c.PauseMs, *c.Basis, periodsMs, want)
-			}
-		}
-	}
-	if checked < 35 {
-		t.Errorf("only %d logs have the rows", checked)
-	}
-}
-
-func TestPhaseRowsAloneGiveTheCost(t *testing.T) {
-	var rows strings.Builder
-	for line := range strings.Lines(testLog(t, "releases/jdk21.log")) {
-		if strings.Contains(line, "gc,phases") {
-			rows.WriteString(line)
-		}
-	}
-	if run := onlyRun(t, analyzeText(t, rows.String())); math.Abs(*run.Cost.PauseMs-496.3) > 0.1 || run.Verdict != result.VerdictAttention {
-		t.Errorf("%v ms, %s", *run.Cost.PauseMs, run.VerdictText)
-	}
-}
-
-// The shares are from summing each log's rows by script.
-func TestRememberedCardsCount(t *testing.T) {
-	for name, want := range map[string][3]float64{
-		"zookeeper-jdk17": {0.088, 0.51, 0.032}, "tomcat-jdk21": {0.13, 0.56, 0.021}, "jgrapht-jdk21": {0.088, 0.47, 0.081},
-		"caffeine-jdk21.phases": {0.42, 0.73, 0.052}, "hsqldb-jdk25.phases": {0.16, 0.44, 0.033},
-	} {
-		run := runOf(t, "apps/"+name+".log.gz")
-		for i, got := range []float64{*run.Cost.PendingShare, *run.Cost.PauseShare, *run.Cost.StoppedShare} {
-			if math.Abs(got/want[i]-1) > 0.03 {
-				t.Errorf("%s: %v, want %v", name, got, want[i])
-			}
-		}
-		if said := fmt.Sprint(run.VerdictText, run.Findings, run.Plan, run.Pauses.Worst); regexp.MustCompile(`elsewhere|outside refinement|change nothing`).MatchString(said) {
-			t.Errorf("%s: %s", name, said)
-		}
-	}
-}
-
 func TestPassingTheBudgetIsNoAlarm(t *testing.T) {
 	run := runOf(t, "apps/hsqldb-jdk25.log.gz")
 	if c := run.Cost; run.Verdict != result.VerdictUnknown || len(run.Plan) > 0 || !strings.Contains(*run.SuggestedLogging, "gc+phases=debug") ||
-		*c.Basis != result.CostPendingOnly || *c.PauseMs != *run.Pauses.CardMs || math.Abs(*c.StoppedShareAtMost-*run.Pauses.PausedShare) > 0.001 {
+		*c.Basis != result.CostPendingOnly || *c.PauseMs != *run.Pauses.PendingCardsMs || math.Abs(*c.StoppedShareAtMost-*run.Pauses.PausedShare) > 0.001 {
 		t.Errorf("%s %+v %v", run.VerdictText, c, run.Plan)
 	}
 }

@@ -42,12 +42,12 @@ func TestCardCostFromPhasesIsTheJVMsOwn(t *testing.T) {
 			}
 			compared++
 			got := worked[id]
-			if got.CardMs == nil || *got.CardBasis != result.CardBasisPhases || got.BudgetMs != nil {
+			if got.PendingCardsMs == nil || *got.CardBasis != result.CardBasisPhases || got.BudgetMs != nil {
 				t.Fatalf("%s GC(%d): %+v", path, id, got)
 			}
 			// The hot card cache only adds, up to 2.1 ms in these logs.
-			if over := *got.CardMs - *want.CardMs; over < -0.11 || over > 0.11 && !hasHotCards || over > 2.2 {
-				t.Errorf("%s GC(%d): cards cost %v, and by the JVM %v", path, id, *got.CardMs, *want.CardMs)
+			if over := *got.PendingCardsMs - *want.PendingCardsMs; over < -0.11 || over > 0.11 && !hasHotCards || over > 2.2 {
+				t.Errorf("%s GC(%d): cards cost %v, and by the JVM %v", path, id, *got.PendingCardsMs, *want.PendingCardsMs)
 			}
 			if *got.FoundCards != *want.FoundCards {
 				t.Errorf("%s GC(%d): found %d, and by the JVM %d", path, id, *got.FoundCards, *want.FoundCards)
@@ -73,7 +73,7 @@ func TestAPauseSaysAsMuchAsItsLogCan(t *testing.T) {
 		analyzePath(t, "apps/"+name, opts)
 		p := pauses[21]
 		if p.Ms != 327.103 || strings.Join(p.Causes, " ") != want.causes ||
-			(p.CardMs == nil) != (want.cardMs == 0) || p.CardMs != nil && math.Abs(*p.CardMs-want.cardMs) > 0.011 {
+			(p.PendingCardsMs == nil) != (want.cardMs == 0) || p.PendingCardsMs != nil && math.Abs(*p.PendingCardsMs-want.cardMs) > 0.011 {
 			t.Errorf("%s: %+v", name, p)
 		}
 	}

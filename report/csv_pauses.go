@@ -26,7 +26,7 @@ func (w *PauseWriter) Write(run int, pause *result.Pause) error {
 	w.row.pause(pause)
 	w.row.interval(orZero(pause.Before))
 	w.row.add("causes", strings.Join(pause.Causes, " "))
-	w.row.number("cost_ms", pause.CostMs)
+	w.row.number("cost_ms", pause.AllCardsMs)
 	if isFirst {
 		_ = w.out.Write(w.row.names) // it keeps the first error
 	}
@@ -41,7 +41,7 @@ func (r *csvRow) pause(p *result.Pause) {
 	r.add("kind", p.Kind)
 	r.text("title", &p.Title)
 	r.number("ms", &p.Ms)
-	r.number("card_ms", p.CardMs)
+	r.number("card_ms", p.PendingCardsMs)
 	r.add("card_basis", string(*orZero(p.CardBasis)))
 	r.number("budget_ms", p.BudgetMs)
 	r.count("found_cards", p.FoundCards)

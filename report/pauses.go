@@ -77,7 +77,7 @@ func writePauses(w io.Writer, res *result.Result, style Style, write func(page, 
 			Number: run.Number, Sources: run.Sources, Origin: run.Origin, JDK: run.JDK, StartS: run.StartS, EndS: run.EndS,
 			CPU: run.CPU, Sweeps: run.Sweeps, Cost: &run.Cost,
 			Count: when(isLogged, p.Count), TotalMs: when(isLogged, p.TotalMs), MaxMs: when(isLogged, p.MaxMs),
-			PausedShare: p.PausedShare, P50Ms: p.P50Ms, P99Ms: p.P99Ms, CardMs: p.CardMs, CardShare: p.CardShare, CardBasis: p.CardBasis,
+			PausedShare: p.PausedShare, P50Ms: p.P50Ms, P99Ms: p.P99Ms, CardMs: p.PendingCardsMs, CardShare: p.CardShare, CardBasis: p.CardBasis,
 			ByKind: orEmpty(p.ByKind), Worst: orEmpty(p.Worst), Notes: orEmpty(p.Notes), SuggestedLogging: run.SuggestedLogging,
 		}
 	}

@@ -72,7 +72,7 @@ func TestEachLogSaysAsMuchOfAPauseAsItCan(t *testing.T) {
 		}
 		p := run.Worst[0]
 		if p.Ms != 327.103 || slices.Contains(p.Causes, "cpu-starved") != c.hasCPU || slices.Contains(p.Causes, "workers-saturated") ||
-			(p.BudgetMs != nil) != (c.basis == "logged") || (p.CardMs != nil) != (c.basis != "") || p.CardMs != nil && math.Abs(*p.CardMs-227.64) > 0.11 {
+			(p.BudgetMs != nil) != (c.basis == "logged") || (p.PendingCardsMs != nil) != (c.basis != "") || p.PendingCardsMs != nil && math.Abs(*p.PendingCardsMs-227.64) > 0.11 {
 			t.Errorf("%s: %+v", c.log, p)
 		}
 	}

@@ -128,6 +128,11 @@ type Run struct {
 	// SuggestedLogging is the option that would log what is missing.
 	SuggestedLogging *string `json:"suggested_logging"`
 
+	// NotLogged names what SuggestedLogging would add on this JDK, the most useful first.
+	NotLogged []string `json:"-"`
+	// WorkersNote is a sentence on why Workers is empty, or that it has only the chosen workers. It is in Notes too.
+	WorkersNote string `json:"-"`
+
 	// Warnings are those of [Result.Warnings] that are on the run's files, and were known when it ended.
 	Warnings []Warning `json:"-"`
 	// Timeline is for charts. It is nil unless the options asked for it and the log has a clock.

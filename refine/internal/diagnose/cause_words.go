@@ -40,7 +40,7 @@ var causeWords = map[*causes.Cause]struct {
 		return fmt.Sprintf("%s before the pause, the controller expected it in %s and %s", units.Millis(d.ActualMs), units.Millis(d.PredictedMs), so)
 	}},
 	causes.TargetTooHigh: {"the controller's target was too high", func(iv *record.Interval) string {
-		return "the backlog was not far over that, yet cost " + units.Number(iv.Collection.CostMs.Value/iv.Collection.BudgetMs.Value) + " times the budget"
+		return "the backlog was not far over that, yet cost " + units.Number(iv.Collection.PendingCardsMs.Value/iv.Collection.BudgetMs.Value) + " times the budget"
 	}},
 	causes.SweepUnfinished: {"an unfinished sweep held the cards up", func(iv *record.Interval) string {
 		last := &iv.Collection.Decisions.Last

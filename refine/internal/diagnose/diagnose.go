@@ -53,10 +53,10 @@ func (r *Run) Finish(out *result.Run, facts *record.Facts) {
 	for _, iv := range r.worst {
 		out.Pauses.Worst = append(out.Pauses.Worst, DescribePause(iv))
 	}
-	s := &subject{Facts: facts, run: out, scale: scaleOf(out, facts)}
+	s := &subject{Facts: facts, run: out, scale: periods.NewScale(out, facts)}
 	s.Cut = r.cutter.Finish(&s.scale)
 	whole := periods.Sum(s.Startup, s.Steady)
-	out.Cost, out.CardCost = s.wholeCost(whole), pendingCost(whole)
+	out.Cost, out.CardCost = s.scale.RunCost(whole, out, facts), whole.PendingCost()
 	s.weighLines()
 	found := s.applyRules()
 	s.makePlan(found)

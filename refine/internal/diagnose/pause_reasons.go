@@ -85,10 +85,10 @@ func workReasons(p *record.Pause, c *record.Collection) (reasons []reason) {
 	for _, work := range otherWork {
 		add(work.id, work.name+" took ", p.Phases.Sum(work.phases...))
 	}
-	if c.AllCardsMs.IsKnown && c.CostMs.IsKnown {
-		add(rememberedID, "Cards in the remembered sets took ", c.AllCardsMs.Value-c.CostMs.Value)
+	if c.AllCardsMs.IsKnown && c.PendingCardsMs.IsKnown {
+		add(rememberedID, "Cards in the remembered sets took ", c.AllCardsMs.Value-c.PendingWallMs.Value)
 	}
-	if reasons != nil || c.CostMs.Value >= materialShare*p.Ms {
+	if reasons != nil || c.PendingCardsMs.Value >= materialShare*p.Ms {
 		return reasons
 	}
 	return phaseReasons(p)
@@ -118,10 +118,10 @@ func phaseReasons(p *record.Pause) []reason {
 
 func cardReasons(iv *record.Interval) []reason {
 	p, c := &iv.Pause, &iv.Collection
-	if !c.CostMs.IsKnown {
+	if !c.PendingCardsMs.IsKnown {
 		return nil
 	}
-	ms := c.CostMs.Value
+	ms := c.PendingCardsMs.Value
 	text := "Pending cards took " + took(ms, p)
 	if c.IncludesHotCards {
 		text = "Pending and hot cards took " + took(ms, p)
@@ -142,7 +142,7 @@ func cardReasons(iv *record.Interval) []reason {
 }
 
 func overBudgetReasons(iv *record.Interval) (reasons []reason) {
-	ms := iv.Collection.CostMs.Value
+	ms := iv.Collection.PendingCardsMs.Value
 	for _, cause := range causes.All {
 		if cause != causes.CPUStarved && cause.Holds(iv) {
 			reasons = append(reasons, reason{ms, causeSentence(cause, iv), []string{cause.ID}})

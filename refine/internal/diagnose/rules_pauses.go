@@ -44,7 +44,7 @@ func meanGapMs(t *tally) float64 {
 }
 
 // pendingPart is the pending cards' part of what cards are known to cost.
-func pendingPart(t *tally) float64 { return min(1, num.Divide(t.Cards.PendingMs, t.Cards.LeastMs)) }
+func pendingPart(t *tally) float64 { return min(1, num.Divide(t.Cards.PendingWallMs, t.Cards.LeastMs)) }
 
 func describeCostlyCards(s *subject, t *tally, f *finding) {
 	c, cards := &t.Cards, "Cards"

@@ -39,7 +39,7 @@ var quantities = []quantity{
 	{"balance", "Cards refined by workers", "cards/ms", Line, func(s *scene) result.Series { return s.Timeline.ByWorkers }},
 	{"balance", "Cards refined by application threads", "cards/ms", Line, func(s *scene) result.Series { return s.Timeline.ByMutators }},
 	{"pauses", "Pauses", "ms", Dots, func(s *scene) result.Series { return sum(s.Timeline.PauseMs[:]...) }},
-	{"pauses", "Pending cards in pauses", "ms", Dots, func(s *scene) result.Series { return s.Timeline.PendingMs }},
+	{"pauses", "Pending cards in pauses", "ms", Dots, func(s *scene) result.Series { return s.Timeline.PendingCardsMs }},
 	{"cpu", "Refinement running", "CPUs", Line, func(s *scene) result.Series { return s.Timeline.RefinementCPU }},
 	{"cpu", "Refinement waiting for a CPU", "CPUs", Line, func(s *scene) result.Series { return s.Timeline.RefinementWait }},
 	{"prediction", "Time to the next GC, predicted", "ms", Dots, func(s *scene) result.Series { return s.Timeline.PredictedMs }},

@@ -28,10 +28,10 @@ func (s *scene) pauses(p *Panel) {
 				return &d.Ms
 			})
 	}
-	s.addPauses(p, Series{Name: "all cards", Shape: Bars, Pen: Pen{Colour: cardsColour, Width: width}}, t.CardsMs,
-		func(d result.PauseDetail) *float64 { return d.CardsMs.Pointer() })
-	s.addPauses(p, Series{Name: "pending cards", Shape: Bars, Pen: Pen{Colour: pendingColour, Width: width}}, t.PendingMs,
-		func(d result.PauseDetail) *float64 { return d.PendingMs.Pointer() })
+	s.addPauses(p, Series{Name: "all cards", Shape: Bars, Pen: Pen{Colour: cardsColour, Width: width}}, t.AllCardsMs,
+		func(d result.PauseDetail) *float64 { return d.AllCardsMs.Pointer() })
+	s.addPauses(p, Series{Name: "pending cards", Shape: Bars, Pen: Pen{Colour: pendingColour, Width: width}}, t.PendingCardsMs,
+		func(d result.PauseDetail) *float64 { return d.PendingCardsMs.Pointer() })
 	if !s.lacks(p, "pauses", "gc,gc+phases=debug", 0) {
 		p.addSteps("budget for pending cards", aimPen, held(means(t, t.BudgetMs), p.X.To))
 	}

@@ -38,10 +38,10 @@ func lengthsText(p *result.Pauses) string {
 }
 
 func cardShareText(p *result.Pauses) string {
-	if p == nil || p.CardMs == nil {
+	if p == nil || p.PendingCardsMs == nil {
 		return ""
 	}
-	return join(", ", "cards cost "+units.Millis(*p.CardMs), phrase("%s of pause time", p.CardShare, units.Percent),
+	return join(", ", "cards cost "+units.Millis(*p.PendingCardsMs), phrase("%s of pause time", p.CardShare, units.Percent),
 		Text(p.CardBasis, cardBasisText))
 }
 
@@ -72,7 +72,7 @@ func WorstPauses(run *result.Run) *Table {
 	for _, p := range run.Pauses.Worst {
 		t.Rows = append(t.Rows, []string{
 			PauseName(&p), units.Maybe(p.TimeS, units.Seconds), p.Kind, units.Tenths(p.Ms),
-			units.Maybe(p.CostMs, units.Tenths), units.Maybe(p.CardMs, units.Tenths), units.Maybe(p.BudgetMs, units.Tenths),
+			units.Maybe(p.AllCardsMs, units.Tenths), units.Maybe(p.PendingCardsMs, units.Tenths), units.Maybe(p.BudgetMs, units.Tenths),
 			cmp.Or(strings.Join(p.Causes, ", "), units.Absent),
 		})
 	}
@@ -97,9 +97,9 @@ func PauseHeading(p *result.Pause) string {
 
 // PauseStory tells all that the log shows of a pause and of the interval before it, but for [PausePhases].
 func PauseStory(p *result.Pause) []Fact {
-	pending := join(", ", Text(p.CardMs, units.Millis), Text(p.CardBasis, cardBasisText),
+	pending := join(", ", Text(p.PendingCardsMs, units.Millis), Text(p.CardBasis, cardBasisText),
 		phrase("against a budget of %s", p.BudgetMs, units.Millis))
-	facts := append(Each("Why", p.Reasons), Fact{"Cards", phrase("%s in all", p.CostMs, units.Millis)}, Fact{"Pending", pending},
+	facts := append(Each("Why", p.Reasons), Fact{"Cards", phrase("%s in all", p.AllCardsMs, units.Millis)}, Fact{"Pending", pending},
 		Fact{"Found", foundText(p)}, Fact{"CPU", phrase("%s (User + Sys)"+phrase(" for %s", p.Threads, counted("thread")), p.CPUMs, units.Millis)})
 	if before := p.Before; before != nil {
 		facts = append(facts, Fact{"Before", intervalText(before)}, Fact{"Refined", intervalWorkText(before)}, Fact{"Predicted", intervalPredictionText(before)})

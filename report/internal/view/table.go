@@ -124,7 +124,7 @@ func Pauses(run *result.Run) *Table {
 	row := func(label string, p *result.PauseTotals) []string {
 		return []string{
 			label, units.Count(p.Count), units.Tenths(p.TotalMs), units.Tenths(p.MeanMs), units.Tenths(p.MaxMs),
-			units.Maybe(p.CardMs, units.Tenths), units.Maybe(p.CardShare, units.Percent),
+			units.Maybe(p.PendingCardsMs, units.Tenths), units.Maybe(p.CardShare, units.Percent),
 		}
 	}
 	t := &Table{Footer: row("all", &run.Pauses.PauseTotals), Columns: []Column{

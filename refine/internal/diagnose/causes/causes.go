@@ -30,8 +30,8 @@ const (
 
 // IsFarOverBudget reports whether a collection's cards want explaining.
 func IsFarOverBudget(c *record.Collection) bool {
-	return c.CostMs.IsKnown && c.BudgetMs.IsKnown &&
-		c.CostMs.Value > OverBudgetFactor*c.BudgetMs.Value && c.CostMs.Value-c.BudgetMs.Value >= MinExcessMs
+	return c.PendingCardsMs.IsKnown && c.BudgetMs.IsKnown &&
+		c.PendingCardsMs.Value > OverBudgetFactor*c.BudgetMs.Value && c.PendingCardsMs.Value-c.BudgetMs.Value >= MinExcessMs
 }
 
 // IsOverTarget reports whether the backlog was well over what the controller meant it to be.

@@ -18,7 +18,7 @@ func overTarget() *record.Interval {
 		Pause: record.Pause{Kind: logparse.PauseYoung, Ms: 100, Threads: num.Known[uint64](2), CPUMs: num.Known(200.0)},
 		Collection: record.Collection{
 			Began: time.Second, IsTimed: true, HasStats: true, MaxWorkers: 2,
-			CostMs: num.Known(80.0), BudgetMs: num.Known(20.0), Found: num.Known[uint64](4000), Target: num.Known[uint64](1000),
+			PendingCardsMs: num.Known(80.0), BudgetMs: num.Known(20.0), Found: num.Known[uint64](4000), Target: num.Known[uint64](1000),
 			Decisions: record.Decisions{Count: 100, PeakWanted: 2, Last: decision, Decisive: decision},
 		},
 	}
@@ -49,8 +49,8 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		holdsOver bool
 		set       func(iv *interval, v float64)
 	}{
-		"twice the budget": {isFarOver, 40, true, func(iv *interval, v float64) { iv.Collection.CostMs.Value = v }},
-		"1 ms over it":     {isFarOver, 1, true, func(iv *interval, v float64) { iv.Collection.CostMs.Value, iv.Collection.BudgetMs.Value = v, 0 }},
+		"twice the budget": {isFarOver, 40, true, func(iv *interval, v float64) { iv.Collection.PendingCardsMs.Value = v }},
+		"1 ms over it":     {isFarOver, 1, true, func(iv *interval, v float64) { iv.Collection.PendingCardsMs.Value, iv.Collection.BudgetMs.Value = v, 0 }},
 		"about the target": {TargetTooHigh.Holds, 1250, false, func(iv *interval, v float64) { iv.Collection.Found.Value = uint64(v) }},
 		"busy workers": {Saturated.Holds, 1000, true, func(iv *interval, v float64) {
 			iv.Collection.Workers.Ms, iv.Collection.Decisions.Decisive.ActualMs = v, 60
@@ -93,7 +93,7 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		// Only the 50 ms of evacuation had work for the second thread.
 		"short of CPU by its phases": {CPUStarved.Holds, 80, false, func(iv *interval, v float64) {
 			iv.Pause.CPUMs.Value = v
-			iv.Pause.Phases.Add(logparse.PhaseEvacuateCollectionSet, 50)
+			iv.Pause.Phases.Add(record.SerialPhase(logparse.PhaseEvacuateCollectionSet, 50))
 		}},
 		"long enough to judge": {CPUStarved.Holds, 30, true, func(iv *interval, v float64) { iv.Pause.Ms, iv.Pause.CPUMs.Value = v, 0 }},
 	} {
