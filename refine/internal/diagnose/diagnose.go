@@ -1,10 +1,27 @@
-// Package diagnose judges a run by what cards cost the application. It goes in this order, on values alone:
+// Package diagnose judges a run by what card processing costs the application, explains that cost,
+// and says what to try. It also explains single pauses; see [DescribePause].
 //
-//  1. The run is cut into stretches, and each line of their accounts gets a level. The verdict follows from those.
-//  2. Rules say in which stretches they hold, and take their severity from the lines that they explain.
-//  3. Levers are fitted to the material lines, the largest first.
+// The cost has three parts: time in GC pauses, the application threads' time and the refinement workers'
+// time. Pauses are also judged by how many of them miss their goal, which makes four values of
+// [periods.Part], each with a threshold. [Run.Finish] goes through these steps:
 //
-// Words are made from the outcome, and never read back.
+//  1. Package periods cuts the time after start-up into segments of like behaviour. Each part of the cost
+//     is held against its threshold in each segment (this file). Where the log cannot show whether a
+//     part is over it, the missing evidence is noted (evidence.go).
+//  2. Each rule says in which segments it holds (rules.go). That makes a finding, which is a warning if
+//     a part that the rule explains is over its threshold in one of those segments (finding.go).
+//  3. Tuning options are fitted to the parts that are over their thresholds, the furthest first
+//     (advice.go), and are put in order with the other steps of the plan (plan.go).
+//  4. The run and each of its periods get a verdict (verdict.go).
+//
+// For example, take a run of 240 s with two segments. In the first, every part is under its threshold.
+// In the second, from 120 s on, application threads spend 0.11 CPUs refining, against a threshold of 0.05.
+// The rule mutator-refinement holds in the second segment and explains that part, so it is a warning
+// "from 120s on". The plan takes the options that are listed for application threads, and the verdict
+// is "attention".
+//
+// All decisions are made on values. The sentences are made last, in the files words_*.go, and no code
+// reads them back.
 package diagnose
 
 import (
@@ -13,116 +30,185 @@ import (
 	"sort"
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
-	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/jvmflags"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-type (
-	tally = periods.Tally
-	line  = periods.Line
-)
+// defaultWorstPauses is how many of a run's longest pauses are kept, unless the caller asks for another number.
+const defaultWorstPauses = 5
 
-// Run gathers one run's records.
+// Run gathers the intervals of one run, in memory that does not grow with their number.
 type Run struct {
 	cutter periods.Cutter
-	// worst are the longest pauses, longest first, and of two equal ones the earlier.
+	// worst holds the longest pauses, the longest first. Of two equal ones, the earlier comes first.
 	worst    []*record.Interval
 	maxWorst int
 }
 
-// NewRun keeps so many of the longest pauses, or else five.
-func NewRun(worstPauses int) Run { return Run{maxWorst: cmp.Or(max(0, worstPauses), 5)} }
+// NewRun returns a Run that keeps the given number of the longest pauses, or five if that is not positive.
+func NewRun(worstPauses int) Run {
+	if worstPauses <= 0 {
+		worstPauses = defaultWorstPauses
+	}
+	return Run{maxWorst: worstPauses}
+}
 
-// Add takes the next interval.
+// Add takes the run's next interval. It does not keep iv, so the caller may use it again.
 func (r *Run) Add(iv *record.Interval) {
 	r.cutter.Add(iv)
 	if !iv.HasPause {
 		return
 	}
-	if rank := sort.Search(len(r.worst), func(i int) bool { return r.worst[i].Pause.Ms < iv.Pause.Ms }); rank < r.maxWorst {
-		r.worst = slices.Insert(r.worst[:min(len(r.worst), r.maxWorst-1)], rank, new(*iv))
+	rank := sort.Search(len(r.worst), func(i int) bool { return r.worst[i].Pause.Ms < iv.Pause.Ms })
+	if rank >= r.maxWorst {
+		return
 	}
+	if len(r.worst) == r.maxWorst {
+		r.worst = r.worst[:r.maxWorst-1]
+	}
+	r.worst = slices.Insert(r.worst, rank, new(*iv))
 }
 
-// Clone returns a copy that can be added to on its own.
-func (r *Run) Clone() Run { return Run{r.cutter.Clone(), slices.Clone(r.worst), r.maxWorst} }
+// Clone returns a copy that can be added to, or finished, without changing r.
+func (r *Run) Clone() Run {
+	return Run{cutter: r.cutter.Clone(), worst: slices.Clone(r.worst), maxWorst: r.maxWorst}
+}
 
-// Finish fills in a run's longest pauses, cost, verdict, findings, periods and plan.
+// Finish fills in the longest pauses, cost, findings, plan, verdict and periods of out,
+// which must already have the run's other figures.
 func (r *Run) Finish(out *result.Run, facts *record.Facts) {
 	for _, iv := range r.worst {
 		out.Pauses.Worst = append(out.Pauses.Worst, DescribePause(iv))
 	}
-	s := &subject{Facts: facts, run: out, scale: periods.NewScale(out, facts)}
-	s.Cut = r.cutter.Finish(&s.scale)
-	whole := periods.Sum(s.Startup, s.Steady)
-	out.Cost, out.CardCost = s.scale.RunCost(whole, out, facts), whole.PendingCost()
-	s.weighLines()
-	found := s.applyRules()
-	s.makePlan(found)
-	out.Findings = make([]result.Finding, len(found))
-	for i, f := range found {
-		out.Findings[i] = f.Finding
+	a := &analysis{Facts: facts, run: out, flags: jvmflags.Of(out), scale: periods.NewScale(out, facts)}
+	a.Cut = r.cutter.Finish(&a.scale)
+	if len(r.worst) > 0 {
+		a.longestPause = r.worst[0]
 	}
-	out.Verdict, out.VerdictText = s.verdict(found)
-	out.Periods = s.periods(found)
+	whole := periods.Sum(a.Startup, a.Steady)
+	out.Cost = a.scale.RunCost(whole, out, facts)
+	out.CardCost = whole.PendingCost()
+
+	a.judgeParts()
+	a.groupPeriods()
+	findings, skipped := a.applyRules()
+	plan := a.makePlan(findings)
+	verdict := a.judgeRun(findings)
+
+	out.Plan = planResult(plan, findings)
+	out.Findings = a.findingsResult(findings, plan, out.Plan)
+	out.NotAssessed = skippedResult(skipped, verdict.lack)
+	out.Verdict, out.VerdictText = verdict.Verdict, a.verdictSentences(&verdict)
+	out.Periods = a.periodsResult(findings)
 }
 
-// subject is all that rules and levers may consult.
-type subject struct {
+// analysis is a finished run with all that has been worked out about it. Rules and advice consult nothing else.
+type analysis struct {
 	*record.Facts
 	periods.Cut
 	run   *result.Run
+	flags jvmflags.Flags
 	scale periods.Scale
-	// lacks says what keeps each line from being judged. material has the stretches in which it is,
-	// and weights how many times its limit it is in them.
-	lacks    [periods.Lines]lack
-	material [periods.Lines][]*tally
-	weights  [periods.Lines]float64
-	// costly are the material lines, the largest first.
-	costly []line
+	// longestPause is nil if the log has no pauses.
+	longestPause *record.Interval
+
+	// parts has the outcome for each part of the cost.
+	parts [periods.Parts]partOutcome
+	// costlyParts are those that are over their threshold at some time, the furthest over first.
+	costlyParts []periods.Part
+
+	// grouped joins the segments into the few periods that are shown. Start-up is in none of them.
+	grouped []*periods.Totals
+	// isStartupApart says that start-up is shown as a period of its own, and not as part of the first.
+	isStartupApart bool
 }
 
-func (s *subject) weighLines() {
-	var levels [periods.Lines]periods.Level
-	for _, t := range s.Stretches {
-		for l, level := range s.scale.Levels(t) {
-			levels[l] = max(levels[l], level)
-			if level == periods.Material && s.lackOfLength(line(l)) == none {
-				s.material[l] = append(s.material[l], t)
+// partOutcome is how one part of the cost compares with its threshold.
+type partOutcome struct {
+	// over lists the segments in which the part is over its threshold, in order.
+	over []*periods.Totals
+	// weight is the part's figure in those segments, as a multiple of its threshold. It is 0 if there are none.
+	weight float64
+	// lack says why a part that is not shown to be over its threshold is not shown to be under it either.
+	lack lack
+}
+
+// judgeParts holds each part of the cost against its threshold, in every segment.
+func (a *analysis) judgeParts() {
+	for part := range periods.Parts {
+		outcome := &a.parts[part]
+		hasEnoughTime := a.lackOfTime(part) == lacksNothing
+		mayBeOver := false
+		for _, segment := range a.Stretches {
+			level := a.scale.Levels(segment)[part]
+			mayBeOver = mayBeOver || level == periods.MaybeOverThreshold
+			if level == periods.OverThreshold && hasEnoughTime {
+				outcome.over = append(outcome.over, segment)
 			}
 		}
-	}
-	for l := range periods.Lines {
-		if s.material[l] == nil {
-			s.lacks[l] = s.lackOf(l, levels[l] == periods.Uncertain)
+		if outcome.over == nil {
+			outcome.lack = a.lackOfPart(part, mayBeOver)
 			continue
 		}
-		s.costly, s.weights[l] = append(s.costly, l), s.scale.Weight(periods.Sum(s.material[l]...), l)
+		outcome.weight = a.scale.Weight(periods.Sum(outcome.over...), part)
+		a.costlyParts = append(a.costlyParts, part)
 	}
-	slices.SortStableFunc(s.costly, func(a, b line) int { return cmp.Compare(s.weights[b], s.weights[a]) })
+	slices.SortStableFunc(a.costlyParts, func(p, q periods.Part) int {
+		return cmp.Compare(a.parts[q].weight, a.parts[p].weight)
+	})
 }
 
-// isCostly reports whether one of some lines is material in a stretch.
-func (s *subject) isCostly(t *tally, lines ...line) bool {
-	return slices.ContainsFunc(lines, func(l line) bool { return slices.Contains(s.material[l], t) })
+// isOver reports whether any of the parts is over its threshold in a segment.
+func (a *analysis) isOver(segment *periods.Totals, parts ...periods.Part) bool {
+	return slices.ContainsFunc(parts, func(part periods.Part) bool {
+		return slices.Contains(a.parts[part].over, segment)
+	})
 }
 
-func (s *subject) isTimed() bool { return s.run.StartS != nil }
-
-func (s *subject) isBefore(release int) bool {
-	return s.run.Releases.Last != nil && *s.run.Releases.Last < release
+// isEverOver reports whether any of the parts is over its threshold at some time.
+func (a *analysis) isEverOver(parts ...periods.Part) bool {
+	return slices.ContainsFunc(parts, func(part periods.Part) bool { return a.parts[part].over != nil })
 }
 
-// workers is how many there may be, or 0 if that is not known.
-func (s *subject) workers() float64 { return float64(*num.OrZero(s.run.Config.RefinementWorkers)) }
+// hasClock reports whether the log's lines have times.
+func (a *analysis) hasClock() bool { return a.run.StartS != nil }
 
-func (s *subject) goalMs() float64 {
-	return cmp.Or(s.run.Config.NumericFlag("MaxGCPauseMillis"), periods.DefaultGoalMs)
+// isBeforeJDK reports whether the run is known to be from a release before the given one.
+func (a *analysis) isBeforeJDK(release int) bool {
+	return a.run.Releases.Last != nil && *a.run.Releases.Last < release
 }
 
-// isGoalAssumed is false if the goal was recorded, or if the log has the default goal's budget, less what hot cards take off that.
-func (s *subject) isGoalAssumed() bool {
-	budgetMs := s.Steady.Budget.MeanBudgetMs()
-	return s.run.Config.Flags["MaxGCPauseMillis"] == "" && (budgetMs < 0.75*defaultBudgetMs || budgetMs > defaultBudgetMs)
+// isRefinementOff reports whether the log shows that the JVM has no refinement workers.
+func (a *analysis) isRefinementOff() bool { return a.DisabledBy != "" }
+
+// maxWorkers returns how many refinement workers the JVM may run, or 0 if that is not known.
+func (a *analysis) maxWorkers() float64 {
+	if workers := a.run.Config.RefinementWorkers; workers != nil {
+		return float64(*workers)
+	}
+	return 0
+}
+
+// goalMs returns the pause goal: the recorded one, or else G1's default.
+func (a *analysis) goalMs() float64 {
+	return cmp.Or(a.flags.NumberOrDefault(jvmflags.MaxGCPauseMillis), jvmflags.DefaultPauseGoalMs)
+}
+
+// defaultBudgetMs is G1's budget for dirty cards when neither of the flags that set it is given.
+const defaultBudgetMs = jvmflags.DefaultPauseGoalMs * jvmflags.DefaultBudgetPercent / 100
+
+// hasDefaultBudget reports whether the log shows the default budget. Up to JDK 20 the logged budget is
+// a little smaller, because G1 takes the hot card cache's time off it.
+func (a *analysis) hasDefaultBudget() bool {
+	const leastShare, roundingMs = 0.75, 0.01
+	budgetMs := a.Steady.Budget.MeanBudgetMs()
+	return budgetMs >= leastShare*defaultBudgetMs && budgetMs <= defaultBudgetMs+roundingMs
+}
+
+// isGoalAssumed reports whether the pause goal is a guess: it was not recorded, and the log's budget
+// is not the one that the default goal gives.
+func (a *analysis) isGoalAssumed() bool {
+	_, isRecorded := a.flags.Number(jvmflags.MaxGCPauseMillis)
+	return !isRecorded && !a.hasDefaultBudget()
 }

@@ -25,7 +25,7 @@ func TestDocsTableIsMadeOfTheRules(t *testing.T) {
 	_, after, _ := strings.Cut(rest, "\n\n")
 	page := before + heading
 	for _, rule := range rules {
-		page += fmt.Sprintf("| `%s` | %s |\n", rule.id, rule.threshold)
+		page += fmt.Sprintf("| `%s` | %s |\n", rule.id, rule.words.threshold)
 	}
 	page += "\n" + after
 	if *update {

@@ -2,184 +2,267 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
-	"github.com/g1refine/g1refine/refine/units"
 )
 
-// measures say how much of each line a piece of the run has.
-var measures = [periods.Lines]func(*tally) float64{
-	periods.Stopped:     func(t *tally) float64 { return t.Cards.LeastMs },
-	periods.Goal:        func(t *tally) float64 { return t.Cards.Missed },
-	periods.Application: func(t *tally) float64 { return t.Stats.Mutators.Ms },
-	periods.Workers:     func(t *tally) float64 { return t.BusyThreads() * t.Seconds },
+// This file decides the verdict of a run and of each of its periods. The sentences are in words_verdict.go.
+
+// verdict is a run's verdict with the grounds for it.
+type verdict struct {
+	result.Verdict
+
+	// worst is the part that is furthest over its threshold. It is nil if no part is over.
+	worst *costlyPart
+	// wider is another part that is over its threshold before worst is or, failing that, after. It may be nil.
+	wider *costlyPart
+	// outlier is the run's longest pause, if it missed its goal for cards at a time that needs no attention.
+	outlier *record.Interval
+	// fault is the finding that needs attention although no part is over its threshold. It may be nil.
+	fault *finding
+
+	// lack says why the verdict is unknown.
+	lack lack
+
+	// These qualify a healthy verdict. isOverOnlyBriefly says that the whole run's cost is over a threshold
+	// only because of start-up. fillsPauses says that cards are a large share of pauses that are short enough.
+	isOverOnlyBriefly, fillsPauses, restsOnAssumedGoal bool
+
+	// fullGCShare is the Full GCs' share of the time, if they matter more than cards do. Otherwise it is 0.
+	fullGCShare float64
+	// hasOtherLongPauses says that pauses take much of the time for work that has nothing to do with cards.
+	hasOtherLongPauses bool
 }
 
-// verdict is healthy only if even the upper bound of every line is small.
-func (s *subject) verdict(found []*finding) (result.Verdict, string) {
-	// The number of CPUs is asked for first, since the user need not run the JVM again to give it.
-	missing := cmp.Or(unless(s.lacks[periods.Workers] != lacksCPUs, lacksCPUs), cmp.Or(s.lacks[:]...))
-	text, cost := "Cards cost the application little.", &s.run.Cost
-	isLargePart := *num.OrZero(cost.PauseShare) >= periods.LargePart
+// costlyPart is a part of the cost, with the time in which it is over its threshold.
+type costlyPart struct {
+	part periods.Part
+	scope
+}
+
+// judgeRun returns the verdict. A run is healthy only if even the upper bound of every part is under its threshold.
+func (a *analysis) judgeRun(findings []*finding) verdict {
+	v := verdict{fullGCShare: a.dominantFullGCShare()}
+	if a.costlyParts != nil {
+		v.Verdict = result.VerdictAttention
+		a.locateTrouble(&v)
+		return v
+	}
+	v.hasOtherLongPauses = a.hasOtherLongPauses()
+	if len(findings) > 0 && findings[0].severity != result.SeverityInfo {
+		v.Verdict, v.fault = result.VerdictAttention, findings[0]
+		return v
+	}
+	v.lack = a.blockingLack()
+	if v.lack != lacksNothing {
+		v.Verdict = result.VerdictUnknown
+		return v
+	}
+	cost := &a.run.Cost
+	v.Verdict = result.VerdictHealthy
+	v.isOverOnlyBriefly = looksOverThreshold(cost)
+	v.fillsPauses = cost.PauseShare != nil && *cost.PauseShare >= periods.LargePart
+	// Under a shorter goal, pauses that are or may be full of cards would miss it.
+	v.restsOnAssumedGoal = a.isGoalAssumed() && (v.fillsPauses || cost.StoppedShareAtMost != nil)
+	return v
+}
+
+// blockingLack returns the missing evidence to ask for first.
+func (a *analysis) blockingLack() lack {
+	// The number of CPUs comes first, since the user can give it without running the JVM again.
+	if a.parts[periods.Workers].lack == lacksCPUs {
+		return lacksCPUs
+	}
+	var first lack
+	for _, outcome := range a.parts {
+		first = cmp.Or(first, outcome.lack)
+	}
+	return first
+}
+
+// locateTrouble fills in the worst part, and what else a reader needs in order to see when the trouble was.
+func (a *analysis) locateTrouble(v *verdict) {
+	all := make([]*costlyPart, len(a.costlyParts))
+	for i, part := range a.costlyParts {
+		all[i] = &costlyPart{part, a.scopeOf(a.parts[part].over)}
+	}
+	v.worst = all[0]
+	// Segments are compared, and not spans of time, so that start-up makes no difference.
+	begins := func(c *costlyPart) int { return slices.Index(a.Stretches, c.covered[0]) }
+	ends := func(c *costlyPart) int { return slices.Index(a.Stretches, c.covered[len(c.covered)-1]) }
+	earliest := slices.MinFunc(all, func(c, d *costlyPart) int { return begins(c) - begins(d) })
+	latest := slices.MaxFunc(all, func(c, d *costlyPart) int { return ends(c) - ends(d) })
 	switch {
-	case s.costly != nil:
-		return result.VerdictAttention, s.headline(s.costly[0]) + s.otherPauses()
-	case len(found) > 0 && found[0].Severity != result.SeverityInfo:
-		return result.VerdictAttention, units.Sentence(found[0].Title)
-	case missing != none:
-		return result.VerdictUnknown, units.Sentence(lackWords[missing]) + s.otherPauses()
-	case isOverLimit(cost):
-		text = "After start-up, cards cost the application little."
-	case isLargePart:
-		text = "Cards cost the application little, though they are a large part of its pauses."
+	case earliest != v.worst:
+		v.wider = earliest
+	case latest != v.worst:
+		v.wider = latest
 	}
-	if s.isGoalAssumed() && (isLargePart || cost.StoppedShareAtMost != nil) {
-		text += " This assumes the default pause goal of " + units.Millis(s.goalMs()) + ", which the log does not show."
+
+	iv := a.longestPause
+	if iv == nil || !iv.IsTimed || iv.IsStartup {
+		return
 	}
-	return result.VerdictHealthy, text + s.otherPauses()
+	cardsMs, _ := iv.CardsMs()
+	isInTrouble := slices.ContainsFunc(a.Stretches, func(segment *periods.Totals) bool {
+		return segment.From < iv.To && iv.To <= segment.To && a.isOver(segment, a.costlyParts...)
+	})
+	if !isInTrouble && cardsMs.Value >= periods.LargePart*iv.Pause.Ms {
+		v.outlier = iv
+	}
 }
 
-func isOverLimit(c *result.Cost) bool {
-	isOver := func(share *float64, l line) bool { return share != nil && *share >= periods.Limits[l] }
+// looksOverThreshold reports whether a reader who holds a cost's figures against the thresholds finds one over.
+func looksOverThreshold(c *result.Cost) bool {
+	isOver := func(share *float64, part periods.Part) bool {
+		return share != nil && *share >= periods.Thresholds[part]
+	}
 	return isOver(cmp.Or(c.StoppedShareAtMost, c.StoppedShare), periods.Stopped) ||
 		isOver(c.ApplicationShare, periods.Application) || isOver(c.WorkersShare, periods.Workers)
 }
 
-// headline gives the largest line, and the time that its figure is of.
-func (s *subject) headline(l line) string {
-	in := s.material[l]
-	sum := periods.Sum(in...)
-	if len(in) == len(s.Stretches) && !s.isStartupApart(sum) {
-		return units.Sentence(s.harm(l, periods.Sum(s.Startup, sum), &s.run.Cost))
-	}
-	when := afterStartup
-	if len(in) < len(s.Stretches) {
-		_, _, when = s.locate(in, func(*tally) float64 { return 0 })
-	}
-	return units.Sentence(when + ", " + s.harm(l, sum, new(s.scale.Cost(sum))))
-}
+// notablePauseShare is the share of the time from which pauses are mentioned although cards are not their
+// cause. It is about what G1 aims to spend on all of its pauses.
+const notablePauseShare = 0.1
 
-// harm is a line of a stretch's account as a clause.
-func (s *subject) harm(l line, t *tally, cost *result.Cost) string {
-	percent := func(share *float64) string { return units.Maybe(share, units.Percent) }
-	switch {
-	case l == periods.Goal:
-		goal := "the " + units.Millis(s.goalMs()) + " pause goal"
-		if s.isGoalAssumed() {
-			goal = "an assumed pause goal of " + units.Millis(s.goalMs())
-		}
-		return fmt.Sprintf("%s of %s both miss %s and spend a large part on cards", units.Count(t.Cards.Missed), units.Plural(t.Cards.Pauses, "pause"), goal)
-	case l == periods.Stopped && !t.Cards.HasRows():
-		return "pending cards alone stop the application for " + percent(cost.StoppedShare) + " of the time"
-	case l == periods.Stopped:
-		return "cards stop the application for " + percent(cost.StoppedShare) + " of the time"
-	case l == periods.Application && cost.ApplicationEstimated:
-		return "application threads lose about " + percent(cost.ApplicationShare) + " of a thread to refining"
-	case l == periods.Application:
-		return "application threads lose " + percent(cost.ApplicationShare) + " of a thread to refining"
-	case cost.WorkersMeasured:
-		return "refinement uses " + percent(cost.WorkersShare) + " of " + units.Amount(s.scale.CPUs, "CPU")
-	default:
-		return "refinement keeps " + units.Amount(*cost.WorkersThreads, "thread") + " busy, on " + units.Amount(s.scale.CPUs, "CPU")
+// dominantFullGCShare returns the Full GCs' share of the time, if they recur, take a notable share and take
+// longer than cards do. Otherwise it returns 0.
+func (a *analysis) dominantFullGCShare() float64 {
+	pauses := a.run.Pauses
+	if pauses == nil || pauses.PausedShare == nil {
+		return 0
 	}
-}
-
-// otherPauses is for pause time that cards do not explain, from the tenth of the time that G1 aims to spend on all of GC.
-// Full GCs must recur, and cost more than cards do.
-func (s *subject) otherPauses() string {
-	const material = 0.1
-	pauses := num.OrZero(s.run.Pauses)
 	for _, kind := range pauses.ByKind {
-		share := *num.OrZero(pauses.PausedShare) * num.Divide(kind.TotalMs, pauses.TotalMs)
-		if kind.Kind == logparse.PauseFull.String() && kind.Count > 1 && share >= material && kind.TotalMs > *num.OrZero(s.run.Cost.PauseMs) {
-			return " Look first at the Full GCs: they take " + units.Percent(share) + " of the time, and no refinement shortens them."
+		if kind.Kind != logparse.PauseFull.String() || kind.Count < 2 {
+			continue
+		}
+		share := *pauses.PausedShare * calc.Divide(kind.TotalMs, pauses.TotalMs)
+		if share >= notablePauseShare && kind.TotalMs > *calc.OrZero(a.run.Cost.PauseMs) {
+			return share
 		}
 	}
-	if s.costly == nil && s.Steady.Cards.HasRows() && s.Steady.PausedMs-s.Steady.Cards.LeastMs >= material*1000*max(1, s.Steady.Seconds) && pauses.PausedShare != nil {
-		return " Pauses take " + units.Percent(*pauses.PausedShare) + " of the time, mostly for other work: see g1refine pauses."
+	return 0
+}
+
+// hasOtherLongPauses reports whether work other than cards stops the application for a notable share of the time.
+func (a *analysis) hasOtherLongPauses() bool {
+	t := a.Steady
+	if a.run.Pauses == nil || a.run.Pauses.PausedShare == nil || !t.Cards.HasRows() {
+		return false
 	}
-	return ""
+	return t.PausedMs-t.Cards.LeastMs >= notablePauseShare*1000*max(1, t.Seconds)
 }
 
-// isStartupApart reports whether start-up would change which lines of the stretch after it look material.
-func (s *subject) isStartupApart(first *tally) bool {
-	with, without := s.scale.Levels(periods.Sum(s.Startup, first)), s.scale.Levels(first)
-	return !slices.EqualFunc(with[:], without[:], func(a, b periods.Level) bool { return (a == periods.Material) == (b == periods.Material) })
+// groupPeriods joins the segments into periods, and decides whether start-up is one of its own.
+func (a *analysis) groupPeriods() {
+	a.grouped = a.scale.Group(a.Stretches)
+	a.isStartupApart = len(a.grouped) == 0 || a.hasClock() && a.wouldStartupMislead(a.grouped[0])
 }
 
-// periods cover the whole run, so their costs add up to its own.
-func (s *subject) periods(found []*finding) []result.Period {
-	tallies := slices.Clone(s.scale.Group(s.Stretches))
-	isApart := len(tallies) == 0 || s.isTimed() && s.isStartupApart(tallies[0])
-	if isApart {
-		tallies = slices.Insert(tallies, 0, s.Startup)
+// periodsResult returns the periods. They cover the whole run, so their costs add up to the run's.
+func (a *analysis) periodsResult(findings []*finding) []result.Period {
+	all := slices.Clone(a.grouped)
+	if a.isStartupApart {
+		all = slices.Insert(all, 0, a.Startup)
 	} else {
-		tallies[0] = periods.Sum(s.Startup, tallies[0])
+		all[0] = periods.Sum(a.Startup, all[0])
 	}
-	out := make([]result.Period, len(tallies))
-	for i, t := range tallies {
-		p := &out[i]
-		p.IsStartup, p.When, p.FromS, p.ToS = isApart && i == 0, "throughout", s.run.StartS, s.run.EndS
-		if s.isTimed() {
+	list := make([]result.Period, len(all))
+	for i, t := range all {
+		p := &list[i]
+		p.IsStartup = a.isStartupApart && i == 0
+		p.FromS, p.ToS, p.When = a.run.StartS, a.run.EndS, throughout
+		if a.hasClock() {
 			if i > 0 {
-				p.FromS = out[i-1].ToS
+				p.FromS = list[i-1].ToS
 			}
-			if i < len(tallies)-1 {
-				p.ToS = new(num.RoundSeconds(t.To.Seconds()))
+			if i < len(all)-1 {
+				p.ToS = new(a.spanOf(t.From, t.To).toS)
 			}
-			p.When = s.span(*p.FromS, *p.ToS)
+			p.When = a.spanPhrase(timeSpan{*p.FromS, *p.ToS})
 		}
-		s.measure(p, t, len(tallies) == 1)
-		s.judge(p, t, found)
+		p.Cost = a.run.Cost
+		if len(all) > 1 {
+			p.Cost = a.scale.Cost(t)
+		}
+		a.measurePeriod(p, t)
+		a.judgePeriod(p, t, findings)
 	}
-	return out
+	return list
 }
 
-func (s *subject) measure(p *result.Period, t *tally, isWhole bool) {
-	if p.Cost = s.run.Cost; !isWhole {
-		p.Cost = s.scale.Cost(t)
+// measurePeriod fills in a period's figures, other than its cost.
+func (a *analysis) measurePeriod(p *result.Period, t *periods.Totals) {
+	if a.run.Pauses != nil {
+		elapsedMs := 1000 * t.Seconds
+		p.PausedShare = calc.Share(min(t.PausedMs, elapsedMs), elapsedMs)
 	}
-	if s.run.Pauses != nil {
-		p.PausedShare = num.Share(min(t.PausedMs, 1000*t.Seconds), 1000*t.Seconds)
-	}
-	if t.Seconds > 0 && (t.Stats.Count > 0 || s.WorkersSeen > 0) {
-		p.BusyThreads = new(num.Round(t.BusyThreads(), 3))
+	if t.Seconds > 0 && (t.Stats.Count > 0 || a.WorkersSeen > 0) {
+		p.BusyThreads = new(calc.Round(t.BusyThreads(), 3))
 	}
 	if t.HasRate() {
-		p.Rate = new(num.RoundMs(t.Work().Rate()))
+		p.Rate = new(calc.RoundMs(t.Work().Rate()))
 	}
 	if t.IsSampled() {
 		p.CPUShare = p.Cost.WorkersShare
 	}
-	p.CardShare, p.DirtyingRate = p.Cost.PendingShare, num.Rate(t.Stats.Dirtied, t.Stats.BetweenMs)
+	if t.Cards.WithPending > 0 {
+		p.CardShare = calc.Share(min(t.Cards.PendingMs, t.PausedMs), t.PausedMs)
+	}
+	p.DirtyingRate = calc.Rate(t.Stats.Dirtied, t.Stats.BetweenMs)
 }
 
-// judge gives a period the verdict of its gravest stretch.
-func (s *subject) judge(p *result.Period, t *tally, found []*finding) {
-	isInside := func(stretch *tally) bool { return !p.IsStartup && contains(t, stretch) }
+// thresholdNames gives each part the name that its threshold has in results.
+var thresholdNames = [periods.Parts]result.Threshold{
+	periods.Stopped:     result.ThresholdPauseTime,
+	periods.Goal:        result.ThresholdPauseGoal,
+	periods.Application: result.ThresholdApplication,
+	periods.Workers:     result.ThresholdWorkers,
+}
+
+// judgePeriod gives a period the verdict of its worst segment, and lists the findings that hold in it.
+func (a *analysis) judgePeriod(p *result.Period, t *periods.Totals, findings []*finding) {
+	isInside := func(segment *periods.Totals) bool { return !p.IsStartup && contains(t, segment) }
 	p.FindingIDs = []string{}
-	for _, f := range found {
-		if f.rule.measure == nil || slices.ContainsFunc(f.in, isInside) {
-			p.FindingIDs = append(p.FindingIDs, f.ID)
+	for _, f := range findings {
+		if f.rule.holdsIn == nil || slices.ContainsFunc(f.segments, isInside) {
+			p.FindingIDs = append(p.FindingIDs, f.rule.id)
 		}
 	}
-	costly := slices.IndexFunc(s.costly, func(l line) bool { return slices.ContainsFunc(s.material[l], isInside) })
-	// A lack of phase rows or of the CPUs' number matters only where the period's own bounds are wide.
-	isBlind := slices.ContainsFunc(s.lacks[:], func(l lack) bool { return l != none && l != lacksPhases && l != lacksCPUs }) ||
-		t.Cards.Pauses == 0 || slices.ContainsFunc(s.Stretches, func(t *tally) bool { return isInside(t) && s.scale.Level(t) != periods.Small })
-	switch {
-	case p.IsStartup:
-		p.Verdict, p.Text = result.VerdictUnknown, "Start-up is not judged."
-	case costly >= 0:
-		p.Verdict, p.Text = result.VerdictAttention, units.Sentence(s.harm(s.costly[costly], t, &p.Cost))
-	case isBlind:
-		p.Verdict, p.Text = result.VerdictUnknown, "The log shows too little to say what cards cost."
-	default:
-		p.Verdict, p.Text = result.VerdictHealthy, "Cards cost the application little."
+	over := filter(a.costlyParts, func(part periods.Part) bool {
+		return slices.ContainsFunc(a.parts[part].over, isInside)
+	})
+	slices.SortStableFunc(over, func(x, y periods.Part) int {
+		return cmp.Compare(a.scale.Weight(t, y), a.scale.Weight(t, x))
+	})
+	p.OverThreshold = make([]result.Threshold, len(over))
+	for i, part := range over {
+		p.OverThreshold[i] = thresholdNames[part]
 	}
+	switch {
+	case over != nil:
+		p.Verdict = result.VerdictAttention
+	case p.IsStartup || !a.isShownHealthy(t, filter(a.Stretches, isInside)):
+		p.Verdict = result.VerdictUnknown
+	default:
+		p.Verdict = result.VerdictHealthy
+	}
+	p.Text = a.periodSentence(p, t, over)
+}
+
+// isShownHealthy reports whether the log shows every part to be under its threshold in a period's segments.
+func (a *analysis) isShownHealthy(period *periods.Totals, segments []*periods.Totals) bool {
+	for _, outcome := range a.parts {
+		// These two lacks only widen the bounds of a part, which may still be low enough in this period.
+		if outcome.lack != lacksNothing && outcome.lack != lacksPhases && outcome.lack != lacksCPUs {
+			return false
+		}
+	}
+	mayBeOver := func(segment *periods.Totals) bool { return a.scale.Level(segment) != periods.UnderThreshold }
+	return period.Cards.Pauses > 0 && !slices.ContainsFunc(segments, mayBeOver)
 }

@@ -1,92 +1,115 @@
 package causes
 
 import (
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
-// EarlyFactor is how many times too far away the controller must have put a pause for it to be early.
-const EarlyFactor = 2
+// This file has the causes in which the workers could have done the work, but were not given it in time.
 
-// CameEarly means that the controller held workers back, or slept, for a pause that it thought was far off.
+const (
+	// earlyFactor is how many times too far away the controller must have put a pause for it to be early.
+	earlyFactor = 2
+	// reactionMs is how long before a pause the controller can no longer be expected to act.
+	reactionMs = 2 * record.ControlPeriodMs
+)
+
+// CameEarly means that the controller held workers back, or slept, because it thought that the pause
+// was still far off.
 var CameEarly = &Cause{
 	ID: "gc-came-early",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
-		return IsOverTarget(c) && (wasLastMisled(c) || wasLulled(c))
+		return IsOverTarget(c) && (decisiveWasMistaken(c) || backlogGrewInLull(c))
 	},
 }
 
-// Misled returns the decision for which [CameEarly] holds.
-func Misled(c *record.Collection) *record.Decision {
-	if wasLastMisled(c) {
+// MistakenDecision returns the controller's decision for which [CameEarly] holds.
+func MistakenDecision(c *record.Collection) *record.Decision {
+	if decisiveWasMistaken(c) {
 		return &c.Decisions.Decisive
 	}
 	return &c.Decisions.Lull
 }
 
-func isFarOff(d *record.Decision) bool {
-	return d.ActualMs > 0 && d.PredictedMs >= max(EarlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
+// expectedPauseTooLate reports whether a decision put the pause at least twice as far away as it was,
+// and at least one of the controller's periods too far.
+func expectedPauseTooLate(d *record.Decision) bool {
+	return d.ActualMs > 0 && d.PredictedMs >= max(earlyFactor*d.ActualMs, d.ActualMs+record.ControlPeriodMs)
 }
 
-// wasLastMisled goes by the last decision that could still have made a difference.
-func wasLastMisled(c *record.Collection) bool {
+// decisiveWasMistaken reports whether the last decision that could still have made a difference
+// expected the pause too late, and so left workers idle.
+func decisiveWasMistaken(c *record.Collection) bool {
 	d := &c.Decisions.Decisive
-	return isFarOff(d) && (heldBack(c, d) || slept(c))
+	heldWorkersBack := c.MaxWorkers == 0 || d.Wanted < c.MaxWorkers
+	return expectedPauseTooLate(d) && (heldWorkersBack || controllerSlept(c))
 }
 
-// wasLulled reports whether the workers rested for most of the time that was left, until half of the excess had built up.
-func wasLulled(c *record.Collection) bool {
-	lull, after := &c.Decisions.Lull, &c.Decisions.AfterLull
-	rested := lull.Wanted == 0 || c.Sweeps.Count == 0 && !wereBusy(c)
-	return rested && isFarOff(lull) && after.ActualMs <= lull.ActualMs/2 && float64(after.Backlog)-float64(c.Target.Value) >= excess(c)/2
-}
-
-// slept reports whether the controller missed a look while it waited, which it does the longer, the further off it puts the pause.
-// It may also miss one while busy workers wait for a CPU or sweep; that cannot be the reason if they had too much idle time.
-func slept(c *record.Collection) bool {
-	gapMs := c.Decisions.Decisive.ActualMs
-	if gapMs < record.MissedLookMs {
+// backlogGrewInLull reports whether half of the excess built up while the workers rested. The rest must
+// have begun with a decision that expected the pause too late, and have taken half of the time that was left.
+func backlogGrewInLull(c *record.Collection) bool {
+	lull, next := &c.Decisions.Lull, &c.Decisions.AfterLull
+	workersRested := lull.Wanted == 0 || c.Sweeps.Count == 0 && !workersWereBusy(c)
+	if !workersRested || !expectedPauseTooLate(lull) {
 		return false
 	}
-	return !wereBusy(c) || hasUse(c) && c.Sweeps.Count == 0 && (1-UseShare(c))*c.BetweenMs() >= gapMs/2
+	overTarget := float64(next.Backlog) - float64(c.Target.Value)
+	return next.ActualMs <= lull.ActualMs/2 && overTarget >= halfOfExcess(c)
 }
 
-func heldBack(c *record.Collection, d *record.Decision) bool {
-	return c.MaxWorkers == 0 || d.Wanted < c.MaxWorkers
+// controllerSlept reports whether the controller skipped a decision just before the pause because it was
+// asleep. The further off it puts a pause, the longer it sleeps.
+//
+// It can also skip one while it is busy refining, or waiting for a CPU. That cannot be the reason if the
+// workers were idle for half as long as the controller was silent.
+func controllerSlept(c *record.Collection) bool {
+	silentMs := c.Decisions.Decisive.ActualMs
+	switch {
+	case silentMs < record.MissedLookMs:
+		return false
+	case !workersWereBusy(c):
+		return true
+	case !isWorkerUseKnown(c) || c.Sweeps.Count > 0:
+		return false
+	}
+	idleMs := (1 - WorkerUse(c)) * c.BetweenMs()
+	return idleMs >= silentMs/2
 }
 
-// NoTimeBetweenPauses means that the last pause made the cards, and that the workers could not have refined them by this one.
+// NoTimeBetweenPauses means that the previous pause dirtied the cards, and that this one came before
+// the workers could have refined them.
 var NoTimeBetweenPauses = &Cause{
 	ID: "no-time-between-pauses",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
-		left := c.GCMade.Value - float64(c.Target.Value)
-		if !c.IsTimed || c.IsDisabled || !IsOverTarget(c) || left < excess(c)/2 {
+		leftOverTarget := c.GCMade.Value - float64(c.Target.Value)
+		if !c.IsTimed || c.IsDisabled || !IsOverTarget(c) || leftOverTarget < halfOfExcess(c) {
 			return false
 		}
-		// The controller takes a period to react.
-		neededMs := record.ControlPeriodMs + num.Divide(left, c.Workers.Rate()*float64(max(1, c.MaxWorkers)))
+		// The controller takes one period to react, and then all the workers refine.
+		cardsPerMs := c.Workers.Rate() * float64(max(1, c.MaxWorkers))
+		neededMs := record.ControlPeriodMs + calc.Divide(leftOverTarget, cardsPerMs)
 		return c.BetweenMs() < neededMs
 	},
 }
 
-// lateMs is how long before a pause the controller cannot be expected to have acted again.
-const lateMs = 2 * record.ControlPeriodMs
-
-// SplitAtLastLook divides the cards that a pause found into those that were there at the controller's last look, and those
-// that came after it. Where the controller did not count them, they are taken to have come at an even rate.
-func SplitAtLastLook(c *record.Collection) (before, after float64, ok bool) {
+// SplitAtLastDecision divides the cards that a pause found into those that were dirty at the controller's
+// last decision, and those that were dirtied after it. From JDK 26 the controller does not count the cards,
+// so they are taken to have come at an even rate. The result means nothing unless ok is true.
+func SplitAtLastDecision(c *record.Collection) (before, after float64, ok bool) {
 	last, found := &c.Decisions.Last, float64(c.Found.Value)
+	ok = last.ActualMs > 0
 	after = found - float64(last.Backlog)
 	if c.Decisions.IsBacklogEstimated {
+		ok = ok && c.DirtyingRate.IsKnown
 		after = min(found, c.DirtyingRate.Value*last.ActualMs)
 	}
-	return found - after, after, last.ActualMs > 0 && (c.DirtyingRate.IsKnown || !c.Decisions.IsBacklogEstimated)
+	return found - after, after, ok
 }
 
-// SweepUnfinished means that a sweep was still under way (JDK 26 and later). The controller
-// takes no decision during a sweep, and cards dirtied meanwhile wait in the other table.
+// SweepUnfinished means that a sweep of the card table was still under way, on JDK 26 or later. The
+// controller takes no decision during a sweep, and the cards that are dirtied meanwhile must wait.
 var SweepUnfinished = &Cause{
 	ID: "sweep-unfinished",
 	Holds: func(iv *record.Interval) bool {
@@ -94,28 +117,35 @@ var SweepUnfinished = &Cause{
 		if !IsOverTarget(c) || c.Sweeps.Interrupted == 0 {
 			return false
 		}
-		// A short one counts if it was at work and left much of the excess, unless it was only begun late because the pause came early.
-		unswept, _, ok := SplitAtLastLook(c)
-		return c.Decisions.Last.ActualMs > lateMs || c.Sweeps.Unfinished > 0 && ok && unswept >= excess(c)/2 && !CameEarly.Holds(iv)
+		if c.Decisions.Last.ActualMs > reactionMs {
+			return true
+		}
+		// A short sweep counts if it had begun its work and left half of the excess. If it was
+		// short only because the pause came early, then that is the cause.
+		unswept, _, ok := SplitAtLastDecision(c)
+		return ok && c.Sweeps.Unfinished > 0 && unswept >= halfOfExcess(c) && !CameEarly.Holds(iv)
 	},
 }
 
-// DirtiedTooLate means that most of the excess came after the controller's last look, just before the pause.
+// DirtiedTooLate means that half of the excess was dirtied after the controller's last decision,
+// just before the pause.
 var DirtiedTooLate = &Cause{
 	ID: "dirtied-too-late",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
-		_, after, ok := SplitAtLastLook(c)
-		return ok && IsOverTarget(c) && c.Decisions.Last.ActualMs <= lateMs && after >= excess(c)/2
+		_, after, ok := SplitAtLastDecision(c)
+		return ok && IsOverTarget(c) && c.Decisions.Last.ActualMs <= reactionMs && after >= halfOfExcess(c)
 	},
 }
 
-// BacklogUnderestimated means that the controller, which from JDK 26 only estimates the backlog, did not know of most of the excess.
+// BacklogUnderestimated means that the controller did not know of half of the excess. From JDK 26 it
+// only estimates the backlog.
 var BacklogUnderestimated = &Cause{
 	ID: "backlog-underestimated",
 	Holds: func(iv *record.Interval) bool {
 		c := &iv.Collection
-		before, _, ok := SplitAtLastLook(c)
-		return ok && IsOverTarget(c) && before-float64(c.Decisions.Last.Backlog) >= excess(c)/2
+		before, _, ok := SplitAtLastDecision(c)
+		overlooked := before - float64(c.Decisions.Last.Backlog)
+		return ok && IsOverTarget(c) && overlooked >= halfOfExcess(c)
 	},
 }
