@@ -2,7 +2,6 @@ package accum
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"math"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -34,6 +34,7 @@ type header struct {
 	flags, origins    map[string]string
 	bufferCards       uint64 // 0 unless recorded
 	stores            []result.Store
+	storeSampling     *result.StoreSampling
 	workersPlace      record.Place // where the number of workers is told, or would be
 
 	// The releases that every wording seen so far allows; a maximum of 0 is open.
@@ -160,35 +161,33 @@ const maxStores = 100
 
 func (h *header) cardsPerBuffer() uint64 { return cmp.Or(h.bufferCards, result.DefaultCardsPerBuffer) }
 
-func (h *header) recordFact(fact string) {
-	name, value, _ := strings.Cut(fact, "=")
+// recordFact takes one of the facts that "g1refine record" adds to a log.
+func (h *header) recordFact(text string) {
+	switch fact := recorded.Parse(text).(type) {
+	case recorded.Version:
+		h.setVersion(string(fact))
+	case recorded.CPUs:
+		h.cpus = h.cpus.Or(calc.Known(uint64(fact)))
+	case recorded.Flag:
+		h.recordFlag(fact.Name, fact.Value)
+	case recorded.FlagOrigin:
+		h.origins = withEntry(h.origins, fact.Flag, fact.Origin)
+	case recorded.Store:
+		if len(h.stores) < maxStores {
+			h.stores = append(h.stores, result.Store(fact))
+		}
+	case recorded.StoreSampling:
+		h.storeSampling = new(result.StoreSampling(fact))
+	}
+}
+
+func (h *header) recordFlag(name, value string) {
+	h.flags = withEntry(h.flags, name, value)
 	number, err := strconv.ParseUint(value, 10, 64)
-	parsed := calc.Optional[uint64]{Value: number, IsKnown: err == nil}
+	parsed := calc.KnownIf(err == nil, number)
 	switch name {
-	case "version":
-		h.setVersion(value)
-		return
-	case "cpus":
-		h.cpus = h.cpus.Or(parsed)
-		return
-	case "origin":
-		if h.origins == nil {
-			h.origins = map[string]string{}
-		}
-		if flag, origin, ok := strings.Cut(value, ":"); ok && len(h.origins) < MaxRecordedFlags {
-			h.origins[flag] = origin
-		}
-		return
-	case "beside": // it ties a command's further recordings to its first
-		return
-	case "store":
-		var store result.Store
-		if len(h.stores) < maxStores && json.Unmarshal([]byte(value), &store) == nil && store.Class != "" {
-			h.stores = append(h.stores, store)
-		}
-		return
 	case "G1UpdateBufferSize":
-		h.bufferCards = (&result.Config{Flags: map[string]string{name: value}}).CardsPerBuffer()
+		h.bufferCards = (&result.Config{Flags: h.flags}).CardsPerBuffer()
 	case "G1HeapRegionSize":
 		h.regionBytes = parsed.Or(h.regionBytes)
 	case "AlwaysPreTouch":
@@ -202,12 +201,17 @@ func (h *header) recordFact(fact string) {
 	case "GCCardSizeInBytes":
 		h.cardBytes = parsed
 	}
-	if h.flags == nil {
-		h.flags = map[string]string{}
+}
+
+// withEntry sets an entry of a map that may be nil, unless the map is full, and returns the map.
+func withEntry(entries map[string]string, key, value string) map[string]string {
+	if entries == nil {
+		entries = map[string]string{}
 	}
-	if len(h.flags) < MaxRecordedFlags {
-		h.flags[name] = value
+	if len(entries) < MaxRecordedFlags {
+		entries[key] = value
 	}
+	return entries
 }
 
 func (h *header) fill(out *result.Run) {
@@ -218,6 +222,7 @@ func (h *header) fill(out *result.Run) {
 	}
 	out.Config.SetStoredFlags(h.flags)
 	out.Stores = slices.Clone(h.stores)
+	out.StoreSampling = h.storeSampling
 }
 
 // budgetOfFixedZones goes by the recorded flags, since older JDKs log the budget only as they update the zones.

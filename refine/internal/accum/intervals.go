@@ -21,8 +21,13 @@ const (
 type intervals struct {
 	from    time.Duration
 	hasFrom bool
-	spans   record.Effort
-	cpu     record.CPU
+	// isFirst reports whether the interval at hand begins the run or follows a gap.
+	isFirst              bool
+	lastLineAt, earliest time.Duration
+	// observed is the length of all intervals that have been handed on.
+	observed time.Duration
+	spans    record.Effort
+	cpu      record.CPU
 	// startupEnd is where start-up's last collection ended or, without one, its last interval.
 	startupEnd time.Duration
 	// activeAtFrom is the workers' active time as the interval began.
@@ -44,7 +49,8 @@ func (iv *intervals) drop() { iv.hasFrom, iv.spans = false, record.Effort{} }
 func (r *Run) releaseInterval() {
 	if r.intervals.isHeld {
 		r.intervals.isHeld = false
-		r.Timeline.AddPause(&r.intervals.last)
+		r.intervals.observed += max(0, r.intervals.last.To-r.intervals.last.From)
+		r.Timeline.AddInterval(&r.intervals.last)
 		r.Next(&r.intervals.last)
 	}
 }
@@ -80,6 +86,10 @@ func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Colle
 	if !iv.hasFrom {
 		iv.from, iv.activeAtFrom = to, r.workers.activeMs(to)
 	}
+	if (iv.isFirst || !iv.hasFrom) && pause != nil && pause.IsTimed {
+		iv.from = min(iv.from, max(pause.Began(), iv.earliest))
+	}
+	iv.isFirst, iv.earliest = false, to
 	ended, from := &iv.last, iv.from
 	ended.From, ended.To, ended.IsTimed, ended.Place = iv.from, to, r.extent.isTimed, r.At.Place
 	ended.Spans, ended.CPU, ended.BusyMs = iv.spans, iv.cpu, iv.spans.Ms

@@ -122,12 +122,12 @@ func (p *pauseTotals) notes() []string {
 }
 
 // share is the pauses' part of the time from start to end. One pause alone says nothing of that.
-func (p *pauseTotals) share(start, end time.Duration, hasStart bool) *float64 {
+func (p *pauseTotals) share(observed time.Duration, hasStart bool) *float64 {
 	if p.count < 2 && !hasStart {
 		return nil
 	}
 	totalMs := p.all().totalMs
-	return calc.Share(totalMs, max(totalMs, calc.Milliseconds(end-min(start, p.firstBegan))))
+	return calc.Share(totalMs, max(totalMs, calc.Milliseconds(observed)))
 }
 
 func (s pauseSum) result() result.PauseTotals {

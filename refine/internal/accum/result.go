@@ -33,12 +33,12 @@ func (r *Run) Finish() (*result.Run, record.Facts) {
 		out.Total = r.totalWithoutWorkers()
 	}
 	if out.Design == result.DesignSweeps {
-		out.Sweeps = r.sweeps.result(calc.Milliseconds(r.extent.end - r.extent.start - r.extent.lost))
+		out.Sweeps = r.sweeps.result(calc.Milliseconds(r.intervals.observed))
 	}
 	if r.extent.isTimed {
 		out.IsUptime = r.At.IsUptime
 		if out.Pauses != nil {
-			out.Pauses.PausedShare = r.pauses.share(r.extent.start, r.extent.end-r.extent.lost, r.isFromStart())
+			out.Pauses.PausedShare = r.pauses.share(r.intervals.observed, r.isFromStart())
 		}
 	}
 	if share := r.summaries.best().mutatorShare(); share != nil && out.Stats == nil {

@@ -2,6 +2,7 @@
 package accum
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -46,6 +47,7 @@ type Run struct {
 
 	isNoted        [256]bool // by wording
 	hasSkipped     bool      // some event was outside the range
+	hasMoved       bool
 	skippedPause   bool
 	hasPhases      bool // rows that only G1 logs
 	gaps           uint64
@@ -83,6 +85,18 @@ func (r *Run) Skip(e *logparse.Event) {
 	default:
 	}
 	r.collection.IsPartial = true
+}
+
+// MoveTo puts the cursor at the first event of a batch, and reports whether the wall clock was set back there.
+// A detail does not move the clock, unless it is the run's first line: a sample can lag the lines around it.
+func (r *Run) MoveTo(path string, e *logparse.Event) (wasSetBack bool) {
+	isFirst := !r.hasMoved
+	r.hasMoved = true
+	r.At.Place = record.Place{Path: path, Line: e.Line}
+	if e.Kind.IsDetail() && !isFirst {
+		return false
+	}
+	return r.At.Advance(e)
 }
 
 // NoteSource counts the file at hand among the run's. Call it before adding a file's first event.
@@ -158,6 +172,7 @@ func (r *Run) arriveAt(e *logparse.Event) {
 			r.startTiming(e, at.Now)
 		}
 		r.extent.include(at.Now)
+		r.intervals.lastLineAt = at.Now
 	}
 }
 
@@ -201,8 +216,10 @@ func (r *Run) startTiming(e *logparse.Event, now time.Duration) {
 	if !r.extent.isTimed {
 		r.extent.begin(e, now)
 		r.Timeline.StartAt(now)
+		r.intervals.earliest = math.MinInt64
 	}
 	r.beginInterval(now)
+	r.intervals.isFirst = true
 }
 
 func (r *Run) addSweepStats(e *logparse.Event) {
@@ -266,6 +283,9 @@ func (r *Run) CountGap(lost calc.Optional[uint64]) {
 func (r *Run) Interrupt() {
 	r.workers.forgetOpenSpans()
 	r.endCollection(nil)
+	if r.intervals.hasFrom && r.intervals.lastLineAt > r.intervals.from {
+		r.endInterval(r.intervals.lastLineAt, nil, nil)
+	}
 	r.BreakTiming()
 }
 

@@ -212,6 +212,7 @@ func (r *Run) loseTime(from, length time.Duration) {
 		last.From, last.BusyMs = min(last.To, last.From+length), last.Spans.Ms
 	} else if r.intervals.from > from+length/2 {
 		r.extent.isDiluted = true
+		r.intervals.observed -= length
 	}
 	r.workers.lostAt, r.extent.lost = from+length/2, r.extent.lost+length
 	r.breakInterval()

@@ -21,7 +21,10 @@ type Builder struct {
 	seenWorkers, groupShift int
 	details                 detailKeeper
 	pauses                  int
-	hasCollection           bool
+	// runningSince is when the last pause ended, or when the log last resumed after a gap, if hasInterval.
+	// lastEnd is when the last interval ended.
+	runningSince, lastEnd time.Duration
+	hasInterval           bool
 }
 
 // New returns an empty Builder.
@@ -61,12 +64,66 @@ func (b *Builder) addDetail(worker int, from, to time.Duration, cards, rate floa
 	b.details.add(event{SpanDetail: result.SpanDetail{Worker: worker, FromS: from.Seconds(), ToS: to.Seconds(), Cards: cards, Rate: rate}})
 }
 
-// AddPause adds the pause, of any kind, if one ends the interval.
-func (b *Builder) AddPause(iv *record.Interval) {
-	p := &iv.Pause
-	if b == nil || !iv.HasPause || !p.IsTimed {
+// AddInterval takes each of the run's intervals in order, and adds the pause that ends it, if any.
+func (b *Builder) AddInterval(iv *record.Interval) {
+	if b == nil {
 		return
 	}
+	if iv.IsTimed {
+		b.addTimeStopped(iv)
+	}
+	if iv.HasPause && iv.Pause.IsTimed {
+		b.addPause(iv)
+	}
+}
+
+// addTimeStopped spreads a pause, and its time on cards, over the time since the pause before. The series then show
+// a share of the time, and not a row of spikes. A Full GC is rare and long, so it is put where it happened.
+func (b *Builder) addTimeStopped(iv *record.Interval) {
+	if followsGap := !b.hasInterval || iv.From != b.lastEnd; followsGap {
+		b.runningSince = iv.From
+	}
+	b.hasInterval = true
+	b.lastEnd = iv.To
+	if !iv.HasPause && !iv.HasCollection {
+		return
+	}
+	from := b.runningSince
+	b.runningSince = iv.To
+
+	if began := iv.Pause.Began(); iv.HasPause && iv.Pause.Kind == logparse.PauseFull && began > from {
+		b.addPercent(&b.Stopped, from, began, 0)
+		b.addPercent(&b.Stopped, began, iv.To, iv.Pause.Ms)
+	} else if iv.HasPause && from < began {
+		b.addPercent(&b.Stopped, from, iv.To, iv.Pause.Ms)
+	} else if iv.HasPause && iv.Pause.Kind != logparse.PauseFull {
+		return // The log begins inside this pause, so the time before it is unknown.
+	} else if iv.HasPause {
+		b.addPercent(&b.Stopped, from, iv.To, iv.Pause.Ms)
+	}
+
+	addCards := func(s *result.Series, ms calc.Optional[float64]) {
+		switch {
+		case iv.HasCollection && ms.IsKnown:
+			b.addPercent(s, from, iv.To, ms.Value)
+		case !iv.HasCollection && len(*s) > 0: // Other pauses handle no cards.
+			b.addPercent(s, from, iv.To, 0)
+		}
+	}
+	c := &iv.Collection
+	addCards(&b.StoppedForCards, c.AllCardsMs)
+	addCards(&b.StoppedForPending, c.PendingWallMs.Or(c.PendingCardsMs))
+}
+
+// addPercent adds some milliseconds as a percentage of the time between from and to.
+func (b *Builder) addPercent(s *result.Series, from, to time.Duration, ms float64) {
+	if elapsedMs := calc.Milliseconds(to - from); elapsedMs > 0 {
+		b.spread(s, from, to, result.Bucket{Sum: 100 * ms, Weight: elapsedMs})
+	}
+}
+
+func (b *Builder) addPause(iv *record.Interval) {
+	p := &iv.Pause
 	b.Sample(&b.PauseMs[p.Kind], p.End, p.Ms)
 
 	b.addHeap(p)
@@ -122,7 +179,9 @@ func (b *Builder) AddCollection(c *record.Collection) {
 	sample(&b.PendingCardsMs, c.PendingCardsMs)
 	sample(&b.AllCardsMs, c.AllCardsMs)
 	sample(&b.BudgetMs, c.BudgetMs)
-	b.addAccount(c)
+	if c.HasMutators && c.IsTimed && !c.IsPartial {
+		b.addPercent(&b.ApplicationRefining, max(b.origin, c.Since), c.Ended, c.Mutators.Ms)
+	}
 	if c.Found.IsKnown {
 		b.Sample(&b.PendingAtPause, c.Began, float64(c.Found.Value))
 	}
@@ -169,28 +228,6 @@ func (b *Builder) AddCPU(from, to time.Duration, cpu *record.CPU) {
 	if cpu.WaitElapsedMs > 0 {
 		add(&b.RefinementWait, cpu.WaitMs)
 	}
-}
-
-// addAccount spreads what a collection says that cards cost over the time since the one before.
-func (b *Builder) addAccount(c *record.Collection) {
-	from, isFirst := b.origin, !b.hasCollection
-	b.hasCollection = true
-	if c.IsTimed {
-		from = max(from, c.Since)
-	} else if !isFirst { // lines are missing
-		return
-	}
-	add := func(s *result.Series, ms float64, isKnown bool) {
-		if elapsed := calc.Milliseconds(c.Ended - from); isKnown && elapsed > 0 {
-			b.spread(s, from, c.Ended, result.Bucket{Sum: 100 * ms, Weight: elapsed})
-		}
-	}
-	if from <= c.Began { // or the log begins inside the pause
-		add(&b.Stopped, calc.Milliseconds(c.Ended-c.Began), c.Kind != logparse.PauseUnknown)
-		add(&b.StoppedForCards, c.AllCardsMs.Value, c.AllCardsMs.IsKnown)
-		add(&b.StoppedForPending, c.PendingCardsMs.Value, c.PendingCardsMs.IsKnown)
-	}
-	add(&b.ApplicationRefining, c.Mutators.Ms, c.HasMutators && c.IsTimed && !c.IsPartial)
 }
 
 // Result ends the timeline.

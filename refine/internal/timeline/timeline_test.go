@@ -25,7 +25,7 @@ func (f *feed) span(worker int, from, to time.Duration) {
 }
 
 func (f *feed) pause(end time.Duration, ms float64) {
-	f.AddPause(&record.Interval{HasPause: true, Pause: record.Pause{Kind: logparse.PauseYoung, End: end, IsTimed: true, Ms: ms}})
+	f.AddInterval(&record.Interval{HasPause: true, Pause: record.Pause{Kind: logparse.PauseYoung, End: end, IsTimed: true, Ms: ms}})
 	f.pauses = append(f.pauses, result.PauseDetail{Kind: logparse.PauseYoung, ToS: end.Seconds(), Ms: ms})
 }
 

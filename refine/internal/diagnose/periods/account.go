@@ -77,7 +77,7 @@ func (s *Scale) Shares(t *Totals) Shares {
 		const fewest = 4
 		pauses := max(c.Pauses, fewest/Thresholds[Goal])
 		a[Goal] = Bounds{c.Missed / pauses, c.MayHaveMissed / pauses, ms}
-		a[Stopped] = Bounds{min(1, calc.Divide(c.LeastMs, ms)), min(1, calc.Divide(c.MostMs, ms)), ms}
+		a[Stopped] = Bounds{min(1, calc.Divide(s.withinPauses(t, c.LeastMs), ms)), min(1, calc.Divide(s.withinPauses(t, c.MostMs), ms)), ms}
 		if !s.LogsPauses && !c.HasRows() || ms == 0 {
 			a[Stopped].Most = math.Inf(1)
 		}
@@ -148,8 +148,8 @@ func (s *Scale) Cost(t *Totals) result.Cost {
 		NoScanShare: calc.Share(t.Sweeps.StillToCollectionSet, t.Sweeps.Refined),
 	}
 	if c.WithCost > 0 || c.Pauses == 0 && s.LogsPauses {
-		cost.PauseMs, cost.Basis = new(calc.RoundMs(c.LeastMs)), new(result.CostPendingOnly)
-		cost.StoppedShare, cost.PauseShare = calc.Share(min(c.LeastMs, ms), ms), calc.Share(min(c.LeastMs, t.PausedMs), t.PausedMs)
+		cost.PauseMs, cost.Basis = new(calc.RoundMs(s.withinPauses(t, c.LeastMs))), new(result.CostPendingOnly)
+		cost.StoppedShare, cost.PauseShare = calc.Share(min(s.withinPauses(t, c.LeastMs), ms), ms), calc.Share(min(c.LeastMs, t.PausedMs), t.PausedMs)
 	}
 	if c.WithCost > 0 && s.LogsPauses {
 		cost.MissedGoal = new(uint64(c.Missed))
@@ -160,7 +160,7 @@ func (s *Scale) Cost(t *Totals) result.Cost {
 	}
 	cost.CoarseShare = s.CoarseShare(t).Pointer()
 	if c.WithPending > 0 {
-		cost.PendingMs, cost.PendingShare = new(calc.RoundMs(c.PendingWallMs)), calc.Share(min(c.PendingWallMs, t.PausedMs), t.PausedMs)
+		cost.PendingMs, cost.PendingShare = new(calc.RoundMs(s.withinPauses(t, c.PendingWallMs))), calc.Share(min(c.PendingWallMs, t.PausedMs), t.PausedMs)
 	}
 	switch {
 	case c.HasRows() && cost.Basis != nil:
@@ -192,4 +192,13 @@ func (s *Scale) Cost(t *Totals) result.Cost {
 // sets. Up to JDK 13 there is only one figure for the whole run.
 func (s *Scale) CoarseShare(t *Totals) calc.Optional[float64] {
 	return t.CoarseShare().Or(s.runCoarseShare)
+}
+
+// withinPauses caps a time on cards by the time of all pauses. The cap matters where a gap or the end of the log took
+// away a pause's own line, and left its phase rows.
+func (s *Scale) withinPauses(t *Totals, cardsMs float64) float64 {
+	if !s.LogsPauses {
+		return cardsMs
+	}
+	return min(cardsMs, t.PausedMs)
 }

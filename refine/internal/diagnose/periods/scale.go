@@ -88,6 +88,9 @@ func (s *Scale) RunCost(whole *Totals, run *result.Run, facts *record.Facts) res
 	withAllSweeps.Sweeps = facts.Sweeps
 	cost := s.Cost(&withAllSweeps)
 	cost.Coarsenings = facts.Coarsenings.Pointer()
+	if run.Pauses != nil && run.Pauses.PausedShare == nil { // One pause alone gives no share of the time.
+		cost.StoppedShare, cost.StoppedShareAtMost = nil, nil
+	}
 	if mutator := calc.OrZero(run.Stats).Mutator; mutator != nil {
 		cost.ApplicationMs = new(mutator.Ms)
 	}
