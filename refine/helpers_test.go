@@ -129,7 +129,7 @@ func (s *synthetic) repeat(seconds int, in interval) *synthetic {
 		s.ms += 30
 		s.line("gc,ergo,refine", gc+fmt.Sprintf("GC refinement: goal: 12000 + 0 / 20.00ms, actual: 10000 / %.2fms, ", in.costMs))
 		s.line("gc,ergo,refine", gc+"New pending cards target: 12000")
-		s.line("gc", gc+"Pause Young (Normal) (G1 Evacuation Pause) 700M->100M(1024M) 30.000ms")
+		s.line("gc", gc+fmt.Sprintf("Pause Young (Normal) (G1 Evacuation Pause) 700M->100M(1024M) %.3fms", max(30, in.costMs)))
 	}
 	return s
 }
