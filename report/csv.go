@@ -6,41 +6,22 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// textCell keeps a spreadsheet from taking text for a formula.
-func textCell(text string) string {
-	trimmed := strings.TrimLeft(text, " ")
-	if trimmed != "" && text != "-" && strings.ContainsRune("=+-@\t\r", rune(trimmed[0])) {
-		return "'" + view.Safe(text)
-	}
-	return view.Safe(text)
-}
-
-// csvRow collects cells with their column names, so that the two cannot drift apart. An absent value is an empty cell.
+// csvRow collects a row's cells together with their columns' names, so that the two cannot drift apart.
+// A figure that is absent gives an empty cell.
 type csvRow struct{ names, cells []string }
 
-// writeCSV writes a row for each item, under the names that fill gives for a blank one.
-func writeCSV[T any](w io.Writer, blank T, items []T, fill func(*csvRow, T)) error {
-	out := csv.NewWriter(w) // it keeps the first error for the end
-	var row csvRow
-	fill(&row, blank)
-	_ = out.Write(row.names)
-	for _, item := range items {
-		row.reset()
-		fill(&row, item)
-		_ = out.Write(row.cells)
-	}
-	out.Flush()
-	return out.Error()
+func (r *csvRow) reset() {
+	r.names = r.names[:0]
+	r.cells = r.cells[:0]
 }
 
-func (r *csvRow) reset() { r.names, r.cells = r.names[:0], r.cells[:0] }
-
+// add adds a cell as it is. It is for our own words; text from a log or a file name goes through text.
 func (r *csvRow) add(name, cell string) {
-	r.names, r.cells = append(r.names, name), append(r.cells, cell)
+	r.names = append(r.names, name)
+	r.cells = append(r.cells, cell)
 }
 
 func (r *csvRow) text(name string, text *string) { r.add(name, textCell(*orZero(text))) }
@@ -51,10 +32,57 @@ func (r *csvRow) count(name string, n *uint64) {
 
 func (r *csvRow) number(name string, v *float64) { r.add(name, view.Text(v, inFull)) }
 
-// inFull writes a number for programs to read.
+// inFull writes a number with all its digits, for programs to read.
 func inFull(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
-// orZero lets a row be built from a part that is absent; its pointers are then nil.
+// textCell puts an apostrophe before text that a spreadsheet would take for a formula.
+// A lone "-", which is the name of stdin, is no formula.
+func textCell(text string) string {
+	trimmed := strings.TrimLeft(text, " ")
+	isFormula := trimmed != "" && text != "-" && strings.ContainsRune("=+-@\t\r", rune(trimmed[0]))
+	if isFormula {
+		return "'" + view.Safe(text)
+	}
+	return view.Safe(text)
+}
+
+// csvTable writes a header, and then a row for each item that it is given.
+type csvTable[Item any] struct {
+	// out keeps its first error for flush to return.
+	out  *csv.Writer
+	fill func(*csvRow, Item)
+	row  csvRow
+}
+
+// newCSVTable writes the header, which has the names that fill gives for a blank item.
+func newCSVTable[Item any](w io.Writer, blank Item, fill func(*csvRow, Item)) *csvTable[Item] {
+	t := &csvTable[Item]{out: csv.NewWriter(w), fill: fill}
+	fill(&t.row, blank)
+	_ = t.out.Write(t.row.names)
+	return t
+}
+
+func (t *csvTable[Item]) add(item Item) {
+	t.row.reset()
+	t.fill(&t.row, item)
+	_ = t.out.Write(t.row.cells)
+}
+
+func (t *csvTable[Item]) flush() error {
+	t.out.Flush()
+	return t.out.Error()
+}
+
+// writeCSV writes a whole [csvTable].
+func writeCSV[Item any](w io.Writer, blank Item, items []Item, fill func(*csvRow, Item)) error {
+	t := newCSVTable(w, blank, fill)
+	for _, item := range items {
+		t.add(item)
+	}
+	return t.flush()
+}
+
+// orZero returns part, or a pointer to a zero value if it is nil. The optional figures of that value are nil in turn.
 func orZero[T any](part *T) *T {
 	if part == nil {
 		return new(T)
@@ -62,49 +90,10 @@ func orZero[T any](part *T) *T {
 	return part
 }
 
-// when returns v only if its part is there.
-func when[T uint64 | float64](isThere bool, v T) *T {
-	if !isThere {
+// when returns a pointer to v if the figure is known, and otherwise nil.
+func when[T uint64 | float64](isKnown bool, v T) *T {
+	if !isKnown {
 		return nil
 	}
 	return &v
-}
-
-func (r *csvRow) identify(run *result.Run) {
-	r.add("run", strconv.Itoa(run.Number))
-	r.text("source", new(strings.Join(run.Sources[:min(1, len(run.Sources))], "")))
-	r.text("jdk", run.JDK)
-}
-
-func (r *csvRow) work(w *result.Work) {
-	r.count("activations", w.Activations)
-	r.count("spans", w.Spans)
-	r.count("idle_spans", w.IdleSpans)
-	r.count("refined_cards", w.RefinedCards)
-	r.count("refined_buffers", w.RefinedBuffers)
-	r.add("cards_estimated", strconv.FormatBool(w.CardsEstimated))
-	r.number("busy_ms", w.BusyMs)
-	r.number("active_ms", w.ActiveMs)
-	r.add("rate_basis", string(orZero(w.Rate).Basis))
-	for i, v := range view.RateFigures(w.Rate) {
-		r.number([]string{"rate_mean", "rate_min", "rate_p50", "rate_p90", "rate_p99", "rate_max"}[i], v)
-	}
-}
-
-func (r *csvRow) cost(c *result.Cost) {
-	r.add("cost_basis", string(*orZero(c.Basis)))
-	r.number("cost_pause_ms", c.PauseMs)
-	r.number("cost_pending_ms", c.PendingMs)
-	r.number("cost_application_ms", c.ApplicationMs)
-	r.number("cost_workers_ms", c.WorkersMs)
-	r.number("cost_stopped_share", c.StoppedShare)
-	r.number("cost_stopped_share_at_most", c.StoppedShareAtMost)
-	r.number("cost_application_share", c.ApplicationShare)
-	r.number("cost_workers_share", c.WorkersShare)
-	r.number("cost_rescanned_share", c.RescannedShare)
-}
-
-func (r *csvRow) effort(who string, e *result.Effort) {
-	r.count(who+"_cards", when(e != nil, orZero(e).RefinedCards))
-	r.number(who+"_ms", when(e != nil, orZero(e).Ms))
 }

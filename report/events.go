@@ -3,51 +3,56 @@ package report
 import (
 	"fmt"
 	"io"
-	"time"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine"
 )
 
-// EventWriter streams events. It is a [refine.Observer]; Close ends the output.
+// EventWriter streams events. It is a [refine.Observer], and Close ends its output.
 type EventWriter struct {
-	out io.Writer
-	// encode appends by hand, since a busy log has ten million events in a gigabyte.
-	encode func(dst []byte, r *refine.Record) []byte
+	out     io.Writer
+	encoder eventEncoder
+	// ending is what follows the last event.
 	ending string
-	// One buffer is written while the next is filled.
+	// Events are added to buffer while spare, which is the buffer before it, is being written.
 	buffer, spare []byte
 	writing       errgroup.Group
 }
 
-// NewEventWriter writes events to w as NDJSON, CSV or Trace.
+// eventEncoder appends one event in its format. The encoders use neither encoding/json nor encoding/csv,
+// since a busy log has ten million events in a gigabyte.
+type eventEncoder interface {
+	appendEvent(dst []byte, r *refine.Record) []byte
+}
+
+// NewEventWriter returns an EventWriter that writes to w as NDJSON, CSV or Trace.
 func NewEventWriter(w io.Writer, format Format) (*EventWriter, error) {
-	writer := &EventWriter{out: w}
 	switch format {
 	case NDJSON:
-		writer.encode = new(ndjsonEncoder).event
+		return &EventWriter{out: w, encoder: &ndjsonEncoder{}}, nil
 	case CSV:
-		writer.buffer, writer.encode = eventsHeader(), new(csvEncoder).event
+		return &EventWriter{out: w, encoder: &csvEncoder{}, buffer: eventsHeader()}, nil
 	case Trace:
-		writer.buffer, writer.ending = []byte(`{"displayTimeUnit":"ms","traceEvents":[`), "\n]}\n"
-		writer.encode = (&traceEncoder{endOf: map[track]time.Duration{}}).event
+		return &EventWriter{out: w, encoder: newTraceEncoder(), buffer: []byte(traceOpening), ending: traceEnding}, nil
 	default:
-		return nil, fmt.Errorf("the format %q is not one for events", format)
+		return nil, fmt.Errorf("events cannot be written in the format %q", format)
 	}
-	return writer, nil
 }
 
 // Observe adds an event to the output.
 func (w *EventWriter) Observe(r *refine.Record) error {
-	w.buffer = w.encode(w.buffer, r)
-	if len(w.buffer) >= 1<<20 {
+	const bufferBytes = 1 << 20
+	w.buffer = w.encoder.appendEvent(w.buffer, r)
+	if len(w.buffer) >= bufferBytes {
 		return w.Flush()
 	}
 	return nil
 }
 
-// Flush starts writing the events so far, and returns any error from those before.
+// Flush starts to write the events so far, without waiting for that. It returns any error from earlier writes.
 func (w *EventWriter) Flush() error {
 	if len(w.buffer) == 0 {
 		return nil
@@ -64,12 +69,142 @@ func (w *EventWriter) Flush() error {
 	return nil
 }
 
-// Close completes the output, and leaves the writer under it open.
+// Close completes the output. It does not close the underlying writer.
 func (w *EventWriter) Close() error {
 	w.buffer = append(w.buffer, w.ending...)
-	_ = w.Flush() // Wait has its error
+	_ = w.Flush() // Wait returns its error
 	return w.Wait()
 }
 
-// Wait returns once nothing is being written.
+// Wait returns once nothing is being written, with the first error of any write.
 func (w *EventWriter) Wait() error { return w.writing.Wait() }
+
+// ndjsonEncoder writes each event as a JSON object on a line of its own.
+type ndjsonEncoder struct {
+	// lead is the start of every line for the file path and the run.
+	lead  []byte
+	path  string
+	run   int
+	dates dateWriter
+}
+
+func (n *ndjsonEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
+	if r.Path != n.path || r.Run != n.run {
+		n.path, n.run = r.Path, r.Run
+		n.lead = fmt.Appendf(n.lead[:0], `{"source":%s,"run":%d,"line":`, appendJSONString(nil, []byte(r.Path)), r.Run)
+	}
+	dst = append(dst, n.lead...)
+	dst = appendUint(dst, uint64(r.Line))
+	dst = append(dst, `,"time_s":`...)
+	if r.HasTime {
+		dst = appendSeconds(dst, r.At)
+	} else {
+		dst = append(dst, "null"...)
+	}
+	if wall, ok := r.Wall(); ok {
+		dst = append(dst, `,"timestamp":"`...)
+		dst = n.dates.append(dst, wall)
+		dst = append(dst, '"')
+	}
+	dst = append(dst, `,"kind":"`...)
+	dst = append(dst, r.Kind.String()...)
+	dst = append(dst, `","worker":`...)
+	dst = appendValue(dst, r.Event, logparse.FieldWorker, "null")
+	if id, ok := r.GCID(); ok {
+		dst = append(dst, `,"gc_id":`...)
+		dst = appendUint(dst, uint64(id))
+	}
+	dst = appendJSONMembers(dst, r.Event)
+	return append(dst, "}\n"...)
+}
+
+// csvEncoder writes each event as a row with a column for every field that any event can have.
+type csvEncoder struct {
+	// lead is the start of every row for the file path and the run.
+	lead  []byte
+	path  string
+	run   int
+	dates dateWriter
+	// cells remembers the cells of recent texts, since a log repeats a few texts again and again.
+	cells map[string]string
+}
+
+var (
+	// fieldCommas has the comma before each field's column. Slices of it skip the columns that an event lacks.
+	fieldCommas = strings.Repeat(",", len(logparse.Fields()))
+	// fieldColumns has the number of each field's column among those of the fields, counting from 1.
+	fieldColumns = numberFieldColumns()
+)
+
+func numberFieldColumns() (numbers [256]int) {
+	for i, f := range logparse.Fields() {
+		numbers[f] = i + 1
+	}
+	return numbers
+}
+
+func eventsHeader() []byte {
+	header := []byte("source,run,line,time_s,timestamp,kind,gc_id,text")
+	for _, f := range logparse.Fields() {
+		header = append(header, ","+f.String()...)
+	}
+	return append(header, '\n')
+}
+
+func (c *csvEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
+	if r.Path != c.path || r.Run != c.run {
+		c.path, c.run = r.Path, r.Run
+		c.lead = fmt.Appendf(c.lead[:0], "%s,%d,", quotedCell(r.Path), r.Run)
+	}
+	dst = append(dst, c.lead...)
+	dst = appendUint(dst, uint64(r.Line))
+	dst = append(dst, ',')
+	if r.HasTime {
+		dst = appendSeconds(dst, r.At)
+	}
+	dst = append(dst, ',')
+	if wall, ok := r.Wall(); ok {
+		dst = c.dates.append(dst, wall)
+	}
+	dst = append(dst, ',')
+	dst = append(dst, r.Kind.String()...)
+	dst = append(dst, ',')
+	if id, ok := r.GCID(); ok {
+		dst = appendUint(dst, uint64(id))
+	}
+	dst = append(dst, ',')
+	if text := r.Text(); len(text) > 0 {
+		dst = append(dst, c.cellOf(text)...)
+	}
+	column := 0
+	for _, f := range r.Fields() {
+		dst = append(dst, fieldCommas[column:fieldColumns[f]]...)
+		dst = appendValue(dst, r.Event, f, "")
+		column = fieldColumns[f]
+	}
+	dst = append(dst, fieldCommas[column:]...)
+	return append(dst, '\n')
+}
+
+// cellOf is [quotedCell] without an allocation for a text that was seen lately.
+func (c *csvEncoder) cellOf(text []byte) string {
+	const mostRemembered = 1024
+	if cell, ok := c.cells[string(text)]; ok {
+		return cell
+	}
+	if c.cells == nil || len(c.cells) >= mostRemembered {
+		c.cells = map[string]string{}
+	}
+	cell := quotedCell(string(text))
+	c.cells[string(text)] = cell
+	return cell
+}
+
+// quotedCell returns a [textCell] in quotes, if it needs them. It has no line breaks, since those are spelt out.
+func quotedCell(text string) string {
+	text = textCell(text)
+	if strings.ContainsAny(text, `",`) {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
+}

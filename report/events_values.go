@@ -113,8 +113,8 @@ var jsonKeys = func() (keys [256]string) {
 	return keys
 }()
 
-// appendJSONValues appends the event's fields but the worker, each behind a comma.
-func appendJSONValues(dst []byte, e *logparse.Event) []byte {
+// appendJSONMembers appends the event's text and all its fields but the worker, each behind a comma.
+func appendJSONMembers(dst []byte, e *logparse.Event) []byte {
 	for _, f := range e.Fields() {
 		if f != logparse.FieldWorker {
 			dst = appendValue(append(dst, jsonKeys[f]...), e, f, "null")

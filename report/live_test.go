@@ -62,9 +62,10 @@ func TestLiveScreenShowsEachThreadsLatestLoad(t *testing.T) {
 	add := following(t)
 	screen := func(text string) string { return strings.Join(live.Screen("JVM 1", add(text), 100, 40, false), "\n") }
 	wantMatches(t, screen(firstRound+staleStats+secondRound),
-		`\n0 +25% +50%`, `\ncontrol +1% +0%`, `refinement 26%, pause threads 2%, whole process 150%`, `CPU\squota`)
-	wantMatches(t, screen(thirdRound), `\n0 +10% +0%`)
-	wantMatches(t, screen(""), `\n0 +10% +0%`) // no new sample is not no load
+		`\n0 +0.25 +0.50`, `\ncontrol +0.01 +0\n`,
+		`0.26 by refinement, 0.02 by GC pauses and 1.50 by the whole JVM`, `CPU\squota`)
+	wantMatches(t, screen(thirdRound), `\n0 +0.10 +0\n`)
+	wantMatches(t, screen(""), `\n0 +0.10 +0\n`) // no new sample is not no load
 }
 
 func TestLiveRecordsHaveWhatEachIntervalAdded(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// markdownPage lays out a page in GitHub's Markdown.
+// markdownPage is a [page] in GitHub's Markdown.
 type markdownPage struct{ *blocks }
 
 var markdownEscaper = strings.NewReplacer(
@@ -16,17 +16,39 @@ var markdownEscaper = strings.NewReplacer(
 	"<", "&lt;", ">", "&gt;", "&", "&amp;",
 )
 
+// markdown escapes plain text.
 func markdown(text string) string { return markdownEscaper.Replace(view.Safe(text)) }
 
-func (p markdownPage) block(text string) {
-	p.separate()
-	p.line(text)
+// markdownCode makes a code span of plain text. A backslash escapes nothing there,
+// so the span is fenced with more backticks than the text has in a row.
+func markdownCode(text string) string {
+	text = view.Safe(text)
+	if !strings.Contains(text, "`") {
+		return "`" + text + "`"
+	}
+	fence := "``"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + " " + text + " " + fence
 }
 
-func (p markdownPage) heading(text string)                       { p.block("## " + markdown(text)) }
+func (p markdownPage) block(text string) {
+	if text != "" {
+		p.separate()
+		p.line(text)
+	}
+}
+
+func (p markdownPage) heading(text string) { p.block("## " + markdown(text)) }
+
 func (p markdownPage) subheading(text string, _ result.Severity) { p.block("### " + markdown(text)) }
-func (p markdownPage) paragraph(text string)                     { p.block(markdown(text)) }
-func (p markdownPage) command(lead, text string)                 { p.block(lead + " `" + text + "`") }
+
+func (p markdownPage) paragraph(text string) { p.block(markdown(text)) }
+
+func (p markdownPage) aside(sentences []string) { p.paragraph(strings.Join(sentences, " ")) }
+
+func (p markdownPage) command(lead, text string) { p.block(markdown(lead) + " " + markdownCode(text)) }
 
 func (p markdownPage) facts(facts []view.Fact) {
 	if len(facts) > 0 {
@@ -37,29 +59,48 @@ func (p markdownPage) facts(facts []view.Fact) {
 	}
 }
 
+func (p markdownPage) section(title string, severity result.Severity, facts []view.Fact) {
+	if len(facts) > 0 {
+		p.subheading(title, severity)
+		p.facts(facts)
+	}
+}
+
 func (p markdownPage) table(t *view.Table) {
 	if t == nil {
 		return
 	}
+	if t.Caption != "" {
+		p.subheading(t.Caption, "")
+	}
 	p.separate()
-	titles, rules := make([]string, len(t.Columns)), make([]string, len(t.Columns))
-	for i, c := range t.Columns {
-		titles[i], rules[i] = strings.TrimSuffix(c.Name+" "+c.Group, " "), "--:"
-		if c.IsText {
-			rules[i] = ":--"
+	titles := make([]string, len(t.Columns))
+	alignments := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		titles[i] = column.Title()
+		alignments[i] = "--:"
+		if column.IsText {
+			alignments[i] = ":--"
 		}
 	}
-	for _, row := range append([][]string{titles, rules}, t.AllRows()...) {
-		line := "|"
-		for _, cell := range row {
-			line += " " + markdown(cell) + " |"
-		}
-		p.line(line)
+	p.tableRow(titles)
+	p.tableRow(alignments)
+	for _, row := range t.AllRows() {
+		p.tableRow(row)
 	}
+	p.aside(t.Legend)
+}
+
+func (p markdownPage) tableRow(row []string) {
+	cells := make([]string, len(row))
+	for i, cell := range row {
+		cells[i] = markdown(cell)
+	}
+	p.line("| " + strings.Join(cells, " | ") + " |")
 }
 
 func (p markdownPage) verdict(run *result.Run) {
-	p.block("**Verdict: " + string(run.Verdict) + ".** " + markdown(run.VerdictText))
+	p.block("**" + view.VerdictName(run.Verdict) + ":** " + markdown(run.VerdictText))
 }
 
 func (p markdownPage) titles(findings []result.Finding) {
@@ -70,9 +111,12 @@ func (p markdownPage) steps(plan []result.Step) {
 	p.separate()
 	for i, step := range plan {
 		line := strconv.Itoa(i+1) + ". " + markdown(step.Text)
-		if text := toCopy(&step); text != "" {
-			line += " `" + text + "`"
+		if text := textToCopy(&step); text != "" {
+			line += " " + markdownCode(text)
 		}
-		p.line(line + " Price: " + markdown(step.Price) + ".")
+		if text := view.TradeOff(&step); text != "" {
+			line += " " + markdown(text)
+		}
+		p.line(line)
 	}
 }

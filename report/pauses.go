@@ -1,46 +1,79 @@
 package report
 
 import (
-	"io"
+	"strconv"
 
+	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
+
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// Pauses writes each run's pauses, and why the longest took so long, as Text, Markdown or JSON.
-func Pauses(w io.Writer, res *result.Result, style Style) error {
-	return writePauses(w, res, style, func(p page, run *result.Run) {
-		p.facts(view.PauseFacts(run))
+// NewPauses returns an output of each run's pauses, and of why the longest took so long, as Text, Markdown or JSON.
+// With Details, it tells all that is known of each of the longest.
+func NewPauses(style Style) Output { return newPausesOutput(style, layOutPauses) }
+
+// NewPauseStories returns an output of all that is known of each pause in [result.Pauses.Worst], and of nothing else.
+// It takes Text, Markdown or JSON.
+func NewPauseStories(style Style) Output { return newPausesOutput(style, layOutPauseStories) }
+
+func newPausesOutput(style Style, layOutRun func(page, *result.Run, setting)) Output {
+	if style.Format == JSON {
+		return newJSONOutput(pausesJSONOf)
+	}
+	return &pageOutput{style: style, layOutRun: layOutRun}
+}
+
+func layOutPauses(p page, run *result.Run, s setting) {
+	layOutHeading(p, run, s)
+	p.facts(view.PauseFacts(run))
+	// A log that has no pauses is here for its CPU time.
+	if s.Details || run.Pauses == nil {
+		p.facts(view.PauseDetails(run))
+		p.table(view.Pauses(run))
 		p.table(view.CPU(run))
-		writeWorstPauses(p, run)
-		writeNotes(p, orZero(run.Pauses).Notes, run.SuggestedLogging)
-	})
-}
-
-// PauseStories writes all that is known of each pause in [result.Pauses.Worst], as Text, Markdown or JSON.
-func PauseStories(w io.Writer, res *result.Result, style Style) error {
-	return writePauses(w, res, style, func(p page, run *result.Run) {
-		if run.Pauses == nil {
-			return
+	}
+	worst := orZero(run.Pauses).Worst
+	for _, pause := range worst {
+		if s.Details {
+			layOutPauseStory(p, &pause)
+		} else {
+			p.section(view.PauseHeading(&pause), "", view.PauseInBrief(&pause))
 		}
-		for _, pause := range run.Pauses.Worst {
-			p.subheading(view.PauseHeading(&pause), "")
-			p.facts(view.PauseStory(&pause))
-			p.table(view.PausePhases(&pause))
-		}
-		writeNotes(p, run.Pauses.Notes, run.SuggestedLogging)
-	})
-}
-
-func writeWorstPauses(p page, run *result.Run) {
-	if worst := orZero(run.Pauses).Worst; len(worst) > 0 {
-		p.subheading("The longest pauses (g1refine pauses --gc ID tells all about one)", "")
-		p.facts(view.FactsOf(worst, view.PauseInBrief))
+	}
+	layOutPauseNotes(p, run, s)
+	if len(worst) > 0 && worst[0].GCID != nil && !s.Details && s.isFirst {
+		p.separate()
+		suggestCommand(p, "For all that the log shows of one pause", s.argumentsFor(run),
+			"pauses", "--gc", strconv.FormatUint(*worst[0].GCID, 10))
 	}
 }
 
-// pausesView is a run as the JSON of [Pauses] shows it. Its count is null for a log that has only CPU time.
-type pausesView struct {
+func layOutPauseStories(p page, run *result.Run, s setting) {
+	layOutHeading(p, run, s)
+	for _, pause := range orZero(run.Pauses).Worst {
+		layOutPauseStory(p, &pause)
+	}
+	layOutPauseNotes(p, run, s)
+}
+
+func layOutPauseStory(p page, pause *result.Pause) {
+	p.section(view.PauseHeading(pause), "", view.PauseStory(pause))
+	p.table(view.PausePhases(pause))
+}
+
+// layOutPauseNotes offers more logging only if that would help to explain a pause.
+func layOutPauseNotes(p page, run *result.Run, s setting) {
+	pauses := orZero(run.Pauses)
+	p.facts(view.Each("Note", pauses.Notes))
+	if len(pauses.NotLogged) > 0 {
+		s.isLoggingOffered = true // pauses are an answer without refinement lines, so no error gives the option
+		offerLogging(p, pauses.NotLogged, new(refine.LogOption), s)
+	}
+}
+
+// pausesJSON is a run as the JSON of [NewPauses] shows it. Its count is null for a log that has only CPU time.
+type pausesJSON struct {
 	Number           int                   `json:"run"`
 	Sources          []string              `json:"sources"`
 	Origin           *string               `json:"origin"`
@@ -55,7 +88,8 @@ type pausesView struct {
 	P50Ms            *float64              `json:"p50_ms"`
 	P99Ms            *float64              `json:"p99_ms"`
 	MaxMs            *float64              `json:"max_ms"`
-	CardMs           *float64              `json:"card_ms"`
+	AllocationRate   *float64              `json:"allocation_mb_per_s"`
+	PendingCardsMs   *float64              `json:"card_ms"`
 	CardShare        *float64              `json:"card_share"`
 	CardBasis        *result.CardBasis     `json:"card_basis"`
 	Cost             *result.Cost          `json:"cost"`
@@ -65,24 +99,39 @@ type pausesView struct {
 	SuggestedLogging *string               `json:"suggested_logging"`
 }
 
-// writePauses is [writeResult] with a JSON of its own.
-func writePauses(w io.Writer, res *result.Result, style Style, write func(page, *result.Run)) error {
-	if style.Format != JSON {
-		return writeResult(w, res, style, write)
+func pausesJSONOf(run *result.Run) pausesJSON {
+	pauses, hasPauses := orZero(run.Pauses), run.Pauses != nil
+	return pausesJSON{
+		Number:           run.Number,
+		Sources:          run.Sources,
+		Origin:           run.Origin,
+		JDK:              run.JDK,
+		StartS:           run.StartS,
+		EndS:             run.EndS,
+		CPU:              run.CPU,
+		Sweeps:           run.Sweeps,
+		Count:            when(hasPauses, pauses.Count),
+		TotalMs:          when(hasPauses, pauses.TotalMs),
+		PausedShare:      pauses.PausedShare,
+		P50Ms:            pauses.P50Ms,
+		P99Ms:            pauses.P99Ms,
+		MaxMs:            when(hasPauses, pauses.MaxMs),
+		AllocationRate:   pauses.AllocationRate,
+		PendingCardsMs:   pauses.PendingCardsMs,
+		CardShare:        pauses.CardShare,
+		CardBasis:        pauses.CardBasis,
+		Cost:             &run.Cost,
+		ByKind:           orEmpty(pauses.ByKind),
+		Worst:            orEmpty(pauses.Worst),
+		Notes:            orEmpty(pauses.Notes),
+		SuggestedLogging: run.SuggestedLogging,
 	}
-	all := make([]pausesView, len(res.Runs))
-	for i, run := range res.Runs {
-		p, isLogged := orZero(run.Pauses), run.Pauses != nil
-		all[i] = pausesView{
-			Number: run.Number, Sources: run.Sources, Origin: run.Origin, JDK: run.JDK, StartS: run.StartS, EndS: run.EndS,
-			CPU: run.CPU, Sweeps: run.Sweeps, Cost: &run.Cost,
-			Count: when(isLogged, p.Count), TotalMs: when(isLogged, p.TotalMs), MaxMs: when(isLogged, p.MaxMs),
-			PausedShare: p.PausedShare, P50Ms: p.P50Ms, P99Ms: p.P99Ms, CardMs: p.PendingCardsMs, CardShare: p.CardShare, CardBasis: p.CardBasis,
-			ByKind: orEmpty(p.ByKind), Worst: orEmpty(p.Worst), Notes: orEmpty(p.Notes), SuggestedLogging: run.SuggestedLogging,
-		}
-	}
-	return writeJSON(w, res, all)
 }
 
 // orEmpty keeps a list from being null in JSON.
-func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

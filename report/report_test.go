@@ -83,7 +83,7 @@ func TestFormulasAreNeutralised(t *testing.T) {
 
 func TestColourOnlyWhenAsked(t *testing.T) {
 	var coloured strings.Builder
-	if err := Summary(&coloured, analyzed(t, "releases/jdk21.log", 1, refine.Options{}), Style{Text, true}); err != nil ||
+	if err := Summary(&coloured, analyzed(t, "releases/jdk21.log", 1, refine.Options{}), Style{Format: Text, Colour: true, Details: true}); err != nil ||
 		!strings.Contains(coloured.String(), "\x1b[1;33m  warning\x1b[0m") {
 		t.Error(&coloured, err)
 	}
@@ -101,7 +101,7 @@ func TestTheLiveScreenFitsItsTerminal(t *testing.T) {
 		}
 	}
 	// Worker 0 has the highest rate, with an interval of no work between.
-	if screen := strings.Join(lines, "\n"); len(lines) > 23 || !strings.Contains(screen, "736,724    368,362   555  555") || !strings.Contains(screen, "█·█") {
+	if screen := strings.Join(lines, "\n"); len(lines) > 23 || !strings.Contains(screen, "736,724  368,362   555  555") || !strings.Contains(screen, "█·█") {
 		t.Error(screen)
 	}
 }
@@ -129,23 +129,6 @@ func TestOnlyARunAmongSeveralIsNumbered(t *testing.T) {
 		err := Summary(&out, analyzed(t, "awkward/selector-debug-jdk21.log", copies, refine.Options{}), Style{Format: Text})
 		if heading, _, _ := bytes.Cut(out.Bytes(), []byte("\n")); err != nil || bytes.HasPrefix(heading, []byte("Run 1: ")) != isNumbered {
 			t.Errorf("%d runs: %q, %v", copies, heading, err)
-		}
-	}
-}
-
-func TestABriefDiagnosisIsUnder300Words(t *testing.T) {
-	res, err := refine.Analyze(t.Context(), "../testdata/apps", "../testdata/causes", "../testdata/scenarios")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, run := range res.Runs {
-		var text strings.Builder
-		if err := BriefDiagnosis(&text, &result.Result{Inputs: res.Inputs, Runs: []*result.Run{run}}, Style{Format: Text}); err != nil {
-			t.Fatal(err)
-		}
-		hasAdvice := strings.Contains(text.String(), "\n1. ") && strings.Contains(text.String(), "Step 1")
-		if words := len(strings.Fields(text.String())); words >= 300 || run.Verdict == result.VerdictAttention && !hasAdvice {
-			t.Errorf("%d words:\n%s", words, &text)
 		}
 	}
 }

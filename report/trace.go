@@ -17,6 +17,15 @@ type traceEncoder struct {
 	endOf map[track]time.Duration
 }
 
+func newTraceEncoder() *traceEncoder { return &traceEncoder{endOf: map[track]time.Duration{}} }
+
+// These enclose the list of a trace's events.
+const (
+	traceOpening = `{"displayTimeUnit":"ms","traceEvents":[`
+	traceEnding  = "\n]}\n"
+)
+
+// track is a thread of a trace, on which Perfetto draws slices.
 type track struct{ run, thread int }
 
 // Threads of a trace. Workers follow, by id.
@@ -35,7 +44,7 @@ const (
 	maxLanes   = 16
 )
 
-func (t *traceEncoder) event(dst []byte, r *refine.Record) []byte {
+func (t *traceEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
 	if !r.HasTime {
 		return dst
 	}
@@ -112,7 +121,7 @@ func (t *traceEncoder) slice(dst []byte, r *refine.Record, thread int, name []by
 // appendArgs ends an event's object with its fields.
 func appendArgs(dst []byte, e *logparse.Event) []byte {
 	dst = append(dst, `,"args":{`...)
-	members := bytes.TrimPrefix(appendJSONValues(dst, e)[len(dst):], []byte(","))
+	members := bytes.TrimPrefix(appendJSONMembers(dst, e)[len(dst):], []byte(","))
 	return append(append(dst, members...), "}}"...)
 }
 

@@ -10,7 +10,6 @@ import (
 	"syscall"
 
 	"github.com/rs/zerolog"
-	"golang.org/x/term"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
 	"github.com/g1refine/g1refine/report"
@@ -127,24 +126,6 @@ func (a *app) newLogger() zerolog.Logger {
 	}).Level(level)
 }
 
-// terminalOf returns the descriptor of a stream that is a terminal.
-func terminalOf(stream io.Writer) (fd int, ok bool) {
-	file, ok := stream.(*os.File)
-	if !ok {
-		return 0, false
-	}
-	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
-}
-
-func isTerminal(stream io.Writer) bool {
-	_, ok := terminalOf(stream)
-	return ok
-}
-
-func wantsColour(stream io.Writer) bool {
-	return isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
-
 // untilSignal returns a context that the first signal ends, with its [exitError] as the cause.
 func (a *app) untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -157,13 +138,3 @@ func (a *app) untilSignal(ctx context.Context) (context.Context, context.CancelF
 	}()
 	return ctx, func() { cancel(nil) }
 }
-
-// write sends a command's output to path, whole or not at all, or to stdout if path is empty or "-".
-func (a *app) write(path string, fill func(io.Writer) error) error {
-	if isStdout(path) {
-		return fill(a.stdout)
-	}
-	return a.files.Write(path, fill)
-}
-
-func isStdout(path string) bool { return path == "" || path == "-" }

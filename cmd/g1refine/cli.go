@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -106,4 +108,26 @@ func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
 		target.SetString(fmt.Sprint(token.Value))
 	}
 	return err
+}
+
+// The Makefile sets these. A plain go build leaves them empty, and the build information stands in.
+var version, commit string
+
+// versionText returns what --version prints.
+func versionText() string {
+	var moduleVersion, revision, modified string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if info.Main.Version != "(devel)" {
+			moduleVersion = info.Main.Version
+		}
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				revision = setting.Value
+			} else if setting.Key == "vcs.modified" && setting.Value == "true" {
+				modified = "-dirty"
+			}
+		}
+	}
+	return fmt.Sprintf("g1refine %s, commit %s, %s %s/%s", cmp.Or(version, moduleVersion, "devel"),
+		cmp.Or(commit, revision+modified, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -9,18 +9,20 @@ import (
 type diagnoseCommand struct {
 	inputFlags
 	outputFlag
-	Details bool   `help:"Add thresholds, all evidence, and why a rule was not assessed. JSON always has them."`
-	Format  string `enum:"text,json,markdown" default:"text" help:"One of ${enum}."`
+	Details bool   `help:"Show every finding with its evidence and threshold, and every step to try. JSON always does."`
+	Format  string `enum:"text,json,markdown" default:"text" help:"Write text, json or markdown."`
 }
 
 func (*diagnoseCommand) Help() string {
-	return examples("g1refine diagnose gc.log", "g1refine diagnose --details --format markdown -o findings.md gc.log")
+	return "If the input has more than three runs, they are shown in one table, with the main findings below it. " +
+		"Choose one with --run, or add --details for all.\n\n" +
+		examples(
+			"g1refine diagnose gc.log",
+			"g1refine diagnose --details --format markdown -o findings.md gc.log",
+		)
 }
 
 func (c *diagnoseCommand) Run(ctx context.Context, a *app) error {
-	render := report.BriefDiagnosis
-	if c.Details {
-		render = report.Diagnosis
-	}
-	return a.show(ctx, c.job(c.Output), c.Output, c.Format, render)
+	style := a.pageStyle(&c.inputFlags, c.Output, c.Format, c.Details)
+	return a.showRuns(ctx, c.job(c.Output), c.Output, style.Format, report.NewDiagnosis(style))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/rs/zerolog"
 
@@ -16,17 +17,20 @@ import (
 type pausesCommand struct {
 	inputFlags
 	outputFlag
-	Top    uint32  `default:"5" placeholder:"N" help:"Explain the N longest pauses of each run (default: ${default})."`
-	GC     *uint64 `name:"gc" placeholder:"ID" help:"Tell the whole story of the pause that the log calls GC(ID)."`
-	Format string  `enum:"text,json,csv,markdown" default:"text" help:"One of ${enum}. CSV has every pause."`
+	Top     uint32  `default:"5" placeholder:"N" help:"Explain the N longest pauses of each run (default: ${default})."`
+	GC      *uint64 `name:"gc" placeholder:"ID" help:"Show all that is known of the pause that the log calls GC(ID)."`
+	Details bool    `help:"Show all that is known of each of the longest pauses, and the totals by kind of pause."`
+	Format  string  `enum:"text,json,csv,markdown" default:"text" help:"Write text, json, markdown, or csv with a row for every pause."`
 }
 
 func (*pausesCommand) Help() string {
-	return "It reads any G1 log of JDK 9 or later, from -Xlog:gc up, and says as much as that log shows.\n\n" + examples(
-		"g1refine pauses gc.log",
-		"g1refine pauses --gc 21 gc.log",
-		"g1refine pauses --format csv -o pauses.csv logs/",
-	)
+	return "It reads any G1 log of JDK 9 or later, even one made with just -Xlog:gc. " +
+		"The more the log has, the more it can explain.\n\n" +
+		examples(
+			"g1refine pauses gc.log",
+			"g1refine pauses --gc 21 gc.log",
+			"g1refine pauses --format csv -o pauses.csv logs/",
+		)
 }
 
 // maxTop bounds memory, since each of the longest pauses is kept whole.
@@ -77,37 +81,74 @@ func (c *pausesCommand) stream(ctx context.Context, a *app, j job) error {
 	return c.conclude(a, res, true)
 }
 
+// show writes the longest pauses of each run, or the one that --gc names, as text, Markdown or JSON.
 func (c *pausesCommand) show(ctx context.Context, a *app, j job) error {
-	// A concurrent cycle's Remark and Cleanup share an id.
-	chosen := map[int][]result.Pause{}
+	style := a.pageStyle(&c.inputFlags, c.Output, c.Format, c.Details)
+	out := report.NewPauses(style)
+	var named namedPauses
 	if c.GC != nil {
+		out = report.NewPauseStories(style)
 		j.opts.OnPause = func(run int, pause *result.Pause) error {
-			if c.wants(pause) && len(chosen[run]) < maxTop {
-				chosen[run] = append(chosen[run], *pause)
+			if c.wants(pause) {
+				named.add(run, pause)
 			}
 			return nil
 		}
 	}
-	res, err := a.analyze(ctx, j)
+
+	var isAnyRunShown, isAnyPauseShown bool
+	res, err := a.analyzeRuns(ctx, j, func(run *result.Run) {
+		isShown := hasPauses(run) || run.CPU != nil
+		if c.GC != nil {
+			isShown = named.moveTo(run)
+		}
+		if isShown {
+			out.Add(run)
+			isAnyRunShown = true
+			isAnyPauseShown = isAnyPauseShown || hasPauses(run)
+		}
+	})
 	if err != nil {
 		return err
 	}
-	shown, render := *res, report.Pauses
-	shown.Runs = slices.DeleteFunc(slices.Clone(res.Runs), func(run *result.Run) bool { return !hasPauses(run) && run.CPU == nil })
-	if c.GC != nil {
-		render = report.PauseStories
-		shown.Runs = slices.DeleteFunc(shown.Runs, func(run *result.Run) bool { return chosen[run.Number] == nil })
-		for _, run := range shown.Runs {
-			run.Pauses.Worst = chosen[run.Number]
-		}
-	}
-	style := a.style(c.Output, c.Format)
-	if len(shown.Runs) > 0 || style.Format == report.JSON {
-		if err := a.write(c.Output, func(w io.Writer) error { return render(w, &shown, style) }); err != nil {
+	// JSON is written even without a run, since it says why there is none.
+	if isAnyRunShown || style.Format == report.JSON {
+		if err := a.write(c.Output, func(w io.Writer) error { return out.Write(w, res) }); err != nil {
 			return err
 		}
 	}
-	return c.conclude(a, res, slices.ContainsFunc(shown.Runs, hasPauses))
+	return c.conclude(a, res, isAnyPauseShown)
+}
+
+// namedPauses keeps the pauses that --gc names until their run is finished. A run can have several,
+// since a concurrent cycle's Remark and Cleanup share an id. Its methods may be called from different goroutines.
+type namedPauses struct {
+	mu    sync.Mutex
+	byRun map[int][]result.Pause
+}
+
+func (n *namedPauses) add(run int, pause *result.Pause) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.byRun == nil {
+		n.byRun = map[int][]result.Pause{}
+	}
+	if len(n.byRun[run]) < maxTop {
+		n.byRun[run] = append(n.byRun[run], *pause)
+	}
+}
+
+// moveTo puts a run's named pauses in place of its longest ones, and reports whether it has any.
+func (n *namedPauses) moveTo(run *result.Run) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	pauses := n.byRun[run.Number]
+	delete(n.byRun, run.Number)
+	if len(pauses) == 0 || !hasPauses(run) {
+		return false
+	}
+	run.Pauses.Worst = pauses
+	return true
 }
 
 func hasPauses(run *result.Run) bool { return run.Pauses != nil }

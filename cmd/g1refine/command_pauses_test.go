@@ -58,9 +58,9 @@ func TestEachLogSaysAsMuchOfAPauseAsItCan(t *testing.T) {
 		hasCPU     bool
 		says       []string
 	}{
-		{caffeineGCStar, "", true, []string{"210 ms", "Evacuate Collection Set 301.8"}},
-		{caffeinePhases, "phases", true, []string{"210 ms", "228 ms, worked out from the phase rows", "207,329 pending cards"}},
-		{caffeine, "logged", false, []string{"228 ms, by the JVM's own figure, against a budget of 20 ms", "207,329 pending cards", "218,044 cards in 741 ms"}},
+		{caffeineGCStar, "", true, []string{"180 ms in the JVM (User), 30 ms in the kernel (Sys)", "Evacuate Collection Set 301.8"}},
+		{caffeinePhases, "phases", true, []string{"By G1's formula", "228 ms on average", "207,329 dirty cards"}},
+		{caffeine, "logged", false, []string{"228 ms on average, against a budget of 20 ms", "207,329 dirty cards", "218,044 cards in 741 ms"}},
 	} {
 		story := g1refine(t, "pauses", "--gc", "21", c.log).unwrapped().want(t, 0, append(c.says, "GC(21): 327 ms")...).stdout
 		if strings.Contains(story, "saturated") || strings.Contains(story, "The pause was short of CPU") != c.hasCPU || strings.Contains(story, "228 ms") != (c.basis != "") {
@@ -156,8 +156,8 @@ func TestPausesSayWhyThereAreNone(t *testing.T) {
 
 func TestPlainLogsOfJDK27TimeTheSweeps(t *testing.T) {
 	for _, command := range []string{"summary", "pauses"} {
-		text := g1refine(t, command, testdata("faults/gc-star-jdk27.log")).unwrapped().want(t, 0).stdout
-		if !regexp.MustCompile(`Sweeps 51\b.*cycles lasted 1,112 ms, \d+ ms outside pauses: \d+% of the run`).MatchString(text) {
+		text := g1refine(t, command, "--details", testdata("faults/gc-star-jdk27.log")).unwrapped().want(t, 0).stdout
+		if !regexp.MustCompile(`51 times.*lasted 1,112 ms. Of that, \d+ ms was outside .* \d+% of the run`).MatchString(text) {
 			t.Error(text)
 		}
 	}

@@ -6,25 +6,24 @@ import (
 	"github.com/g1refine/g1refine/report"
 )
 
-// outputFlag is for commands that print, unless told otherwise.
-type outputFlag struct {
-	Output string `short:"o" placeholder:"FILE" help:"Write to this file, not to stdout."`
-}
-
 type summaryCommand struct {
 	inputFlags
 	outputFlag
-	Format string `enum:"text,json,csv,markdown" default:"text" help:"One of ${enum}."`
+	Details bool   `help:"Add every figure that the log has, for a reader who knows G1. JSON always has them."`
+	Format  string `enum:"text,json,csv,markdown" default:"text" help:"Write text, json, csv or markdown."`
 }
 
 func (*summaryCommand) Help() string {
-	return examples(
-		"g1refine gc.log",
-		"g1refine summary --from 90s --to 5m --worker 0,1 gc.log*",
-		"g1refine summary --format json -o baseline.json logs/",
-	)
+	return "A run is one JVM's life. If the input has more than three runs, they are shown in one table, " +
+		"with a row for each log, test or benchmark. Choose one with --run, or add --details for all.\n\n" +
+		examples(
+			"g1refine gc.log",
+			"g1refine summary --details --from 90s --to 5m gc.log*",
+			"g1refine summary --format json -o baseline.json logs/",
+		)
 }
 
 func (c *summaryCommand) Run(ctx context.Context, a *app) error {
-	return a.show(ctx, c.job(c.Output), c.Output, c.Format, report.Summary)
+	style := a.pageStyle(&c.inputFlags, c.Output, c.Format, c.Details)
+	return a.showRuns(ctx, c.job(c.Output), c.Output, style.Format, report.NewSummary(style))
 }

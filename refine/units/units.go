@@ -133,6 +133,9 @@ const (
 // Uptime writes a moment on the log's clock in a form that --from and --to take: "13.8s" and "122s"
 // in the first ten minutes, and then to the second, as in "15m20s" and "361h5m".
 func Uptime(s float64) string {
+	if math.Abs(s) < 0.05 {
+		return "0s"
+	}
 	if s < 10*minute {
 		return strings.ReplaceAll(Number(s), ",", "") + "s"
 	}
@@ -152,6 +155,9 @@ func Uptime(s float64) string {
 	}
 	return text
 }
+
+// ExactUptime is like [Uptime] but to the millisecond, as in "1234.568s". That is how the log itself writes a moment.
+func ExactUptime(s float64) string { return strconv.FormatFloat(s, 'f', 3, 64) + "s" }
 
 // Duration writes a length of time that is given in seconds, in a unit that suits its size.
 func Duration(s float64) string {

@@ -8,7 +8,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/g1refine/g1refine/refine/result"
-	"github.com/g1refine/g1refine/report/internal/cputime"
 )
 
 // Handler serves the metrics of whatever current returns at each scrape. A
@@ -29,7 +28,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	res := c()
 	s := sink(out)
 	s.counters(res.Counters())
-	if cpu := cputime.Of(res); cpu != nil {
+	if cpu := res.CPUCounters(); cpu != nil {
 		s.cpu(cpu)
 	}
 	if len(res.Runs) > 0 {
@@ -87,7 +86,7 @@ func (s sink) counters(c result.Counters) {
 	s.counter("runs", "JVM runs seen in the log.", &c.Runs, nil)
 }
 
-func (s sink) cpu(c *cputime.Counters) {
+func (s sink) cpu(c *result.CPUCounters) {
 	for _, t := range c.Threads {
 		s.counter("cpu_seconds", "CPU time of a refinement thread.", seconds(&t.CPUMs), prometheus.Labels{"worker": t.Worker})
 		s.counter("cpu_wait_seconds", "Time that a refinement thread waited for a CPU.", seconds(t.WaitMs), prometheus.Labels{"worker": t.Worker})

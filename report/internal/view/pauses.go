@@ -1,5 +1,7 @@
 package view
 
+// This file has the words about a run's pauses, and about a single pause.
+
 import (
 	"cmp"
 	"fmt"
@@ -10,11 +12,24 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// PauseFacts sums up a run's pauses, with what else any G1 log can show of refinement.
+// PauseFacts sums up a run's pauses.
 func PauseFacts(run *result.Run) []Fact {
 	return known([]Fact{
-		{"Pauses", Text(run.Pauses, pausesText)}, {"Lengths", lengthsText(run.Pauses)}, {"Cards", pauseShareText(&run.Cost)},
-		{"Pending", cardShareText(run.Pauses)}, {"Sweeps", Text(run.Sweeps, sweepsText)}, {"CPU", Text(run.CPU, cpuText)},
+		{"Pauses", Text(run.Pauses, pausesText)},
+		{"Lengths", lengthsText(run.Pauses)},
+		{"Heap", Text(run.Pauses, allocationText)},
+		{"Cards", cardsInPausesText(&run.Cost)},
+		{"CPU quota", Text(run.CPU, quotaText)},
+	})
+}
+
+// PauseDetails adds to [PauseFacts] what else any G1 log can show of refinement.
+func PauseDetails(run *result.Run) []Fact {
+	return known([]Fact{
+		{"Cards", pauseSplitText(&run.Cost)},
+		{"Budget", Text(run.CardCost, budgetText)},
+		{"Sweeps", Text(run.Sweeps, sweepsText)},
+		{"CPU time", Text(run.CPU, cpuText)},
 	})
 }
 
@@ -23,36 +38,82 @@ func pausesText(p result.Pauses) string {
 	for i, kind := range p.ByKind {
 		kinds[i] = units.Count(kind.Count) + " " + kind.Kind
 	}
-	text := strings.Join(kinds, ", ")
-	if len(kinds) > 1 {
-		text = units.Count(p.Count) + " (" + text + ")"
+	pauses := units.Plural(p.Count, "pause") + " (" + strings.Join(kinds, ", ") + ")"
+	if len(kinds) == 1 {
+		pauses = units.Plural(p.Count, p.ByKind[0].Kind+" pause")
 	}
-	return text + ", " + units.Millis(p.TotalMs) + " in all" + phrase(": %s of the run", p.PausedShare, units.Percent)
+	return pauses + " stopped the application for " + units.Millis(p.TotalMs) +
+		phrase(", which is %s of the run's time", p.PausedShare, units.Percent) + "."
 }
 
 func lengthsText(p *result.Pauses) string {
 	if p == nil || p.Count < 2 {
 		return ""
 	}
-	return join(", ", phrase("median %s", p.P50Ms, units.Millis), phrase("p99 %s", p.P99Ms, units.Millis), "longest "+units.Millis(p.MaxMs))
+	// With fewer pauses than this, the 99th percentile is the longest pause.
+	const leastForP99 = 100
+	var p99 string
+	if p.Count >= leastForP99 {
+		p99 = phrase("the 99th percentile %s", p.P99Ms, units.Millis)
+	}
+	if p.P50Ms == nil {
+		return "The longest pause took " + units.Millis(p.MaxMs) + "."
+	}
+	parts := nonEmpty("The median pause took "+units.Millis(*p.P50Ms), p99, "the longest "+units.Millis(p.MaxMs))
+	return units.List(parts) + "."
 }
 
-func cardShareText(p *result.Pauses) string {
-	if p == nil || p.PendingCardsMs == nil {
+func allocationText(p result.Pauses) string {
+	return sentences(
+		phrase("The application allocated %s a second.", p.AllocationRate, units.Megabytes),
+		phrase("After the last pause, %s of the heap was in use.", p.LiveMB, units.Megabytes),
+	)
+}
+
+func cardsInPausesText(c *result.Cost) string {
+	if c.PauseShare == nil {
 		return ""
 	}
-	return join(", ", "cards cost "+units.Millis(*p.PendingCardsMs), phrase("%s of pause time", p.CardShare, units.Percent),
-		Text(p.CardBasis, cardBasisText))
-}
-
-func cardBasisText(basis result.CardBasis) string {
-	if basis == result.CardBasisPhases {
-		return "worked out from the phase rows"
+	share := units.Percent(*c.PauseShare)
+	if isPendingOnly(c) {
+		share = "at least " + share
 	}
-	return "by the JVM's own figure"
+	return "Scanning cards took " + share + " of all pause time. A card is a small block of the heap, " +
+		"which a pause must scan if it may refer to the objects being collected."
 }
 
-// PauseName is the GC id as the log writes it, or else the pause's line.
+// Pauses returns the table of pauses by their kind, or nil if none is logged.
+func Pauses(run *result.Run) *Table {
+	if run.Pauses == nil {
+		return nil
+	}
+	row := func(label string, p *result.PauseTotals) []string {
+		return []string{
+			label,
+			units.Count(p.Count),
+			units.Tenths(p.TotalMs),
+			units.Tenths(p.MeanMs),
+			units.Tenths(p.MaxMs),
+			units.Maybe(p.PendingCardsMs, units.Tenths),
+		}
+	}
+	t := &Table{Caption: "Pauses by kind", Footer: row("all", &run.Pauses.PauseTotals), Columns: []Column{
+		{Name: "kind", IsText: true},
+		{Name: "count"},
+		{Name: "total ms"},
+		{Name: "mean ms"},
+		{Name: "max ms"},
+		{Name: "pending cards ms"},
+	}}
+	for _, kind := range run.Pauses.ByKind {
+		t.Rows = append(t.Rows, row(kind.Kind, &kind.PauseTotals))
+	}
+	t.explain(run.Pauses.PendingCardsMs != nil,
+		"Pending cards are dirty cards not yet refined. Their time is G1's own estimate, a mean over the GC threads.")
+	return t.trimmed()
+}
+
+// PauseName returns a pause's GC id as the log writes it, or else its line.
 func PauseName(p *result.Pause) string {
 	if p.GCID == nil {
 		return "line " + strconv.FormatInt(p.Line, 10)
@@ -65,97 +126,178 @@ func WorstPauses(run *result.Run) *Table {
 	if run.Pauses == nil || len(run.Pauses.Worst) == 0 {
 		return nil
 	}
-	t := &Table{Columns: []Column{
-		{Name: "longest", IsText: true}, {Name: "at"}, {Name: "kind", IsText: true, Expendable: 2}, {Name: "ms"},
-		{Name: "cards ms"}, {Name: "pending ms", Expendable: 3}, {Name: "budget ms", Expendable: 1}, {Name: "why so long", IsText: true},
+	t := &Table{Caption: "The longest pauses", Columns: []Column{
+		{Name: "pause", IsText: true},
+		{Name: "ended at"},
+		{Name: "kind", IsText: true, Expendable: 2},
+		{Name: "length ms"},
+		{Name: "on cards ms"},
+		{Name: "before", Group: "heap MB", Expendable: 1},
+		{Name: "after", Group: "heap MB", Expendable: 1},
+		{Name: "causes", IsText: true},
 	}}
 	for _, p := range run.Pauses.Worst {
 		t.Rows = append(t.Rows, []string{
-			PauseName(&p), units.Maybe(p.TimeS, units.Seconds), p.Kind, units.Tenths(p.Ms),
-			units.Maybe(p.AllCardsMs, units.Tenths), units.Maybe(p.PendingCardsMs, units.Tenths), units.Maybe(p.BudgetMs, units.Tenths),
+			PauseName(&p),
+			units.Maybe(p.TimeS, units.ExactUptime),
+			p.Kind,
+			units.Tenths(p.Ms),
+			units.Maybe(p.AllCardsMs, units.Tenths),
+			units.Maybe(p.HeapBeforeMB, units.Count),
+			units.Maybe(p.HeapAfterMB, units.Count),
 			cmp.Or(strings.Join(p.Causes, ", "), units.Absent),
 		})
 	}
 	return t.trimmed()
 }
 
-// PauseInBrief gives a pause's length and time, and why it took so long.
-func PauseInBrief(p result.Pause) (name, text string) {
-	lead := units.Millis(p.Ms) + phrase(" at %s", p.TimeS, units.Seconds) + ", " + p.Kind + "."
-	const shownReasons = 3
-	text = join(" ", lead, strings.Join(p.Reasons[:min(len(p.Reasons), shownReasons)], " "))
-	if len(p.Causes) > 0 {
-		text += " [" + strings.Join(p.Causes, ", ") + "]"
-	}
-	return PauseName(&p), text
-}
-
-// PauseHeading heads a pause's story.
+// PauseHeading names a pause, with its length, the JVM's own title for it, and its time.
 func PauseHeading(p *result.Pause) string {
-	return PauseName(p) + ": " + units.Millis(p.Ms) + ", " + cmp.Or(p.Title, p.Kind) + phrase(", ended at %s", p.TimeS, units.Seconds)
+	return PauseName(p) + ": " + units.Millis(p.Ms) + ", " + cmp.Or(p.Title, p.Kind) +
+		phrase(", ended at %s", p.TimeS, units.ExactUptime)
 }
 
-// PauseStory tells all that the log shows of a pause and of the interval before it, but for [PausePhases].
+// PauseInBrief says why a pause took so long, and gives its heap, its CPU time and its longest parallel phase.
+func PauseInBrief(p *result.Pause) []Fact {
+	return known(append(Each("Why", p.Reasons),
+		Fact{"Heap", heapText(p)},
+		Fact{"CPU time", pauseCPUText(p)},
+		Fact{"Longest phase", Text(LongestParallelPhase(p), phaseText)},
+	))
+}
+
+// PauseStory tells all that the log shows of a pause and of the time before it, apart from [PausePhases].
 func PauseStory(p *result.Pause) []Fact {
-	pending := join(", ", Text(p.PendingCardsMs, units.Millis), Text(p.CardBasis, cardBasisText),
-		phrase("against a budget of %s", p.BudgetMs, units.Millis))
-	facts := append(Each("Why", p.Reasons), Fact{"Cards", phrase("%s in all", p.AllCardsMs, units.Millis)}, Fact{"Pending", pending},
-		Fact{"Found", foundText(p)}, Fact{"CPU", phrase("%s (User + Sys)"+phrase(" for %s", p.Threads, counted("thread")), p.CPUMs, units.Millis)})
+	facts := append(Each("Why", p.Reasons),
+		Fact{"Cause ids", strings.Join(p.Causes, ", ")},
+		Fact{"Heap", heapText(p)},
+		Fact{"CPU time", pauseCPUText(p)},
+		Fact{"Cards", phrase("Cards of all kinds added %s to the pause.", p.AllCardsMs, units.Millis)},
+		Fact{"Cards", foundText(p)},
+		Fact{"Cards", pendingCostText(p)},
+	)
 	if before := p.Before; before != nil {
-		facts = append(facts, Fact{"Before", intervalText(before)}, Fact{"Refined", intervalWorkText(before)}, Fact{"Predicted", intervalPredictionText(before)})
+		facts = append(facts,
+			Fact{"Before it", intervalText(before)},
+			Fact{"Before it", intervalWorkText(before)},
+			Fact{"Prediction", intervalPredictionText(before)},
+		)
 	}
-	return known(append(facts, Fact{"Where", place(p.Path, p.Line)}))
+	return known(append(facts, Fact{"In the log", place(p.Path, p.Line)}))
+}
+
+func heapText(p *result.Pause) string {
+	if p.HeapBeforeMB == nil || p.HeapAfterMB == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s MB in use before, %s MB after", units.Count(*p.HeapBeforeMB), units.Count(*p.HeapAfterMB)) +
+		phrase(", of %s MB", p.HeapCommittedMB, units.Count)
+}
+
+func pauseCPUText(p *result.Pause) string {
+	if p.CPUMs == nil || p.SysMs == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s in the JVM (User), %s in the kernel (Sys)", units.Millis(*p.CPUMs-*p.SysMs), units.Millis(*p.SysMs)) +
+		phrase(", with %s", p.Threads, counted("GC thread"))
+}
+
+// LongestParallelPhase returns the phase in which one GC thread spent the most time,
+// or nil if the log times no phase by thread.
+func LongestParallelPhase(p *result.Pause) *result.PausePhase {
+	var longest *result.PausePhase
+	for i, phase := range p.Phases {
+		if phase.MaxMs != nil && (longest == nil || *phase.MaxMs > *longest.MaxMs) {
+			longest = &p.Phases[i]
+		}
+	}
+	return longest
+}
+
+func phaseText(phase result.PausePhase) string {
+	return phase.Name + ": " + units.Millis(phase.Ms) + " a thread on average" +
+		phrase(", %s on the slowest (Max)", phase.MaxMs, units.Millis)
 }
 
 func foundText(p *result.Pause) string {
 	if p.FoundCards == nil {
 		return ""
 	}
-	text := units.Plural(*p.FoundCards, "pending card") + phrase(", against a target of %s", p.TargetCards, units.Count)
+	found := units.Plural(*p.FoundCards, "dirty card")
 	if p.CardsEstimated {
-		text += " (estimated from buffers)"
+		found = "up to " + found
 	}
-	return text
+	return "The pause found " + found + " not yet refined" +
+		phrase(", where G1 aimed for %s", p.TargetCards, units.Count) + "."
+}
+
+func pendingCostText(p *result.Pause) string {
+	if p.PendingCardsMs == nil {
+		return ""
+	}
+	source := "By G1's own estimate"
+	if p.CardBasis != nil && *p.CardBasis == result.CardBasisPhases {
+		source = "By G1's formula for the phases below"
+	}
+	return source + ", the cards not yet refined took each GC thread " + units.Millis(*p.PendingCardsMs) + " on average" +
+		phrase(", against a budget of %s", p.BudgetMs, units.Millis) + "."
 }
 
 func intervalText(before *result.Interval) string {
-	dirtied := "the application dirtied %s"
+	dirtied := "The application dirtied %s between the two."
 	if before.DirtiedAtLeast {
-		dirtied = "the application dirtied at least %s"
+		dirtied = "The application dirtied at least %s between the two."
 	}
-	return join("; ",
-		phrase("%s since the last collection", before.Ms, units.Millis),
-		phrase("the last pause left about %s", before.LeftCards, counted("card")),
-		phrase(dirtied, before.DirtiedCards, counted("card")))
+	return sentences(
+		phrase("The previous collection ended %s earlier.", before.Ms, units.Millis),
+		phrase("That collection left about %s.", before.LeftCards, counted("dirty card")),
+		phrase(dirtied, before.DirtiedCards, counted("card")),
+	)
 }
 
 func intervalWorkText(before *result.Interval) string {
-	return join("; ",
-		phrase("workers %s", before.Workers, effortText)+phrase(" (%s busy on average)", before.BusyThreads, threads),
-		phrase("application threads %s", before.Mutators, effortText),
-		phrase("the controller wanted up to %s", before.WantedThreads, counted("worker")))
+	var workers string
+	if before.Workers != nil {
+		workers = "The workers refined " + effortText(*before.Workers) +
+			phrase(", with %s of them busy on average", before.BusyThreads, units.Number) + "."
+	}
+	return sentences(
+		workers,
+		phrase("G1 asked for up to %s.", before.WantedThreads, counted("worker")),
+		phrase("Application threads refined %s.", before.Mutators, effortText),
+	)
 }
 
 func intervalPredictionText(before *result.Interval) string {
 	var last string
 	if p := before.Prediction; p != nil {
-		last = phrase("%s before the pause, ", p.ActualMs, units.Millis) + fmt.Sprintf("the controller expected it in %s, with %s if no more were refined",
-			units.Millis(p.NextGCMs), units.Plural(p.Cards, "card"))
+		last = fmt.Sprintf("G1 last predicted that the pause was %s away, and would find %s if no more were refined.",
+			units.Millis(p.NextGCMs), units.Plural(p.Cards, "dirty card")) +
+			phrase(" The pause came %s later.", p.ActualMs, units.Millis)
 	}
-	return join("; ", last, phrase("over the whole interval, its median prediction was %s times the real time", before.NextGCRatio, units.Number))
+	return sentences(last, phrase("Since the previous collection, G1's median prediction was %s times the real time.",
+		before.NextGCRatio, units.Number))
 }
 
 // PausePhases returns the table of a pause's phases, or nil if none is logged.
 func PausePhases(p *result.Pause) *Table {
-	t := &Table{Columns: []Column{{Name: "phase", IsText: true}, {Name: "ms"}, {Name: "ms a thread"}}}
+	const byThread = "ms of a GC thread"
+	t := &Table{Columns: []Column{
+		{Name: "phase", IsText: true},
+		{Name: "ms"},
+		{Name: "mean", Group: byThread},
+		{Name: "Max", Group: byThread},
+	}}
 	for _, phase := range p.Phases {
-		row := []string{phase.Name, units.Tenths(phase.Ms), units.Absent}
+		name := phase.Name
 		if phase.IsPart {
-			row = []string{"  " + phase.Name, units.Absent, units.Tenths(phase.Ms)}
+			name = "  " + name
+		}
+		row := []string{name, units.Tenths(phase.Ms), units.Absent, units.Absent}
+		if phase.MaxMs != nil {
+			row = []string{name, units.Absent, units.Tenths(phase.Ms), units.Tenths(*phase.MaxMs)}
 		}
 		t.Rows = append(t.Rows, row)
 	}
 	return t.trimmed()
 }
-
-func threads(count float64) string { return units.Amount(count, "thread") }
