@@ -164,7 +164,8 @@ func TestPipedWatchPrintsPairsAndThenTheSummary(t *testing.T) {
 			t.Errorf("%s is not %q in %s", name, value, record)
 		}
 	}
-	if !strings.HasPrefix(pairs["rate.0"], "554.6") || summary != g1refine(t, jdk21).stdout {
+	wantSummary, _, _ := strings.Cut(g1refine(t, jdk21).stdout, "For the causes") // the hint differs
+	if !strings.HasPrefix(pairs["rate.0"], "554.6") || !strings.HasPrefix(summary, wantSummary) {
 		t.Error(stdout.String())
 	}
 }

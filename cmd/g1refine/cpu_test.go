@@ -22,7 +22,7 @@ func csvColumn(t *testing.T, text, name string) string {
 // The log's summary at exit has "Control 0.01", then 0.21, 0.21, 0.25 and nine times 0.00.
 func TestCPUTimeBringsWorkersBackOnJDK27(t *testing.T) {
 	log := testdata("sources/cpu-jdk27.log")
-	g1refine(t, log).unwrapped().want(t, 0, "#0 210", "#1 210", "#2 250", "Control 10", "9 more 0", "all 680", "refinement threads used 680 ms")
+	g1refine(t, log).unwrapped().want(t, 0, "#0 210", "#1 210", "#2 250", "Control 10", "9 more 0", "total 680")
 	rows := g1refine(t, "--format", "csv", log).want(t, 0).stdout
 	if workers, cpu := csvColumn(t, rows, "worker"), csvColumn(t, rows, "cpu_ms"); workers != "0 1 2 total" || cpu != "210 210 250 680" {
 		t.Errorf("workers %q used %q", workers, cpu)
@@ -32,12 +32,12 @@ func TestCPUTimeBringsWorkersBackOnJDK27(t *testing.T) {
 // With 0.88, 0.36 and 0.04 s at exit.
 func TestPausesShowCPUTimeFromALogWithNothingElse(t *testing.T) {
 	log := linesWith(t, testdata("sources/cpu-jdk21.log"), "gc,remset,exit")
-	g1refineWith(t, strings.NewReader(log), "pauses").unwrapped().want(t, exitNoRefinement, "#0 880", "#1 360", "#2 40", "all 1,280")
+	g1refineWith(t, strings.NewReader(log), "pauses").unwrapped().want(t, exitNoRefinement, "#0 880", "#1 360", "#2 40", "total 1,280")
 	run := decodePauses(t, g1refineWith(t, strings.NewReader(log), "pauses", "--format", "json")).Runs[0]
 	if run.Count != nil || run.CPU.RefinementMs != 1280 || run.CPU.WaitMs != nil {
 		t.Errorf("%+v", run)
 	}
-	g1refine(t, "pauses", testdata("sources/remset-jdk11.log")).unwrapped().want(t, 0, "refinement threads used 460 ms")
+	g1refine(t, "pauses", "--details", testdata("sources/remset-jdk11.log")).unwrapped().want(t, 0, "Refinement threads used 460 ms")
 }
 
 // Worker 0 refines 100,000 cards at 100 a millisecond, so in 1,000 ms, of which 250 are CPU time.
@@ -51,8 +51,8 @@ const sampledLog = `[0.010s][info][gc] Using G1
 `
 
 func TestAStarvedWorkerHasTwoRates(t *testing.T) {
-	g1refineWith(t, strings.NewReader(sampledLog)).unwrapped().want(t, 0,
-		"cards/CPU ms cards/elapsed ms G1 Refine#0 250 750 400 100", "waited 750 ms for a CPU", "pause threads used 80 ms", "ran into its CPU quota")
+	g1refineWith(t, strings.NewReader(sampledLog), "--details").unwrapped().want(t, 0,
+		"cards/CPU ms cards/elapsed ms G1 Refine#0 250 750 400 100", "waited 750 ms for a CPU", "pauses used 80 ms", "ran into its CPU quota")
 	rows := g1refineWith(t, strings.NewReader(sampledLog), "--format", "csv").want(t, 0).stdout
 	if !strings.Contains(rows, ",share,cpu_basis,cpu_ms,wait_ms,cpu_rate,") || strings.Count(rows, ",sampled,250,750,400,") != 2 {
 		t.Error(rows)

@@ -57,11 +57,7 @@ func (a *app) tellFaults(res *result.Result) {
 func (a *app) tellMissingLogging(res *result.Result) {
 	if i := slices.IndexFunc(res.Runs, func(r *result.Run) bool { return r.SuggestedLogging != nil }); i >= 0 && hasRefinementLines(res) {
 		run := res.Runs[i]
-		missing := "It has no refinement lines."
-		if len(run.Notes) > 0 {
-			missing = run.Notes[len(run.Notes)-1]
-		}
-		a.log.Info().Msg(report.Plain(fmt.Sprintf("%s: %s For the rest, run the JVM with %s", run.Title(), missing, *run.SuggestedLogging)))
+		a.log.Info().Msg(report.LoggingAdvice(run))
 	}
 }
 
