@@ -4,155 +4,219 @@ import (
 	"bytes"
 	"unique"
 
-	"github.com/g1refine/g1refine/logparse/internal/carrier"
-	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/linetemplate"
+	"github.com/g1refine/g1refine/logparse/internal/wrapper"
 )
 
-// decoder turns lines into events. It keeps no state that changes a line's
-// meaning, so blocks can be decoded in any order.
+// decoder turns lines into events. What it remembers of earlier lines saves work but never changes
+// what a line means, so blocks can be decoded in any order.
 type decoder struct {
-	out       *batch
-	line      int64
-	parsed    int64 // lines that fitted no form
-	unwrapper carrier.Unwrapper
-	minute    minute
+	out *batch
+	// line is the number of the current line, counted from the start of the batch.
+	line int64
+	// linesWithoutTemplate counts the lines of this batch that fitted no line template.
+	linesWithoutTemplate int64
+
+	unwrapper wrapper.Unwrapper
 	matcher   matcher
-	matched   []byte // the decorators and message of the last match in this line
-	source    []byte // the last match's label and hostname
-	forms     form.Cache[layout]
+	minute    minuteCache
+	// matched is the decorators and message of the last match in the current line, or nil.
+	matched []byte
+	// sourceName is the label and hostname of the last match, and source is its interned form.
+	sourceName []byte
+	source     unique.Handle[string]
+
+	// lineTemplates are those of whole lines, with their wrappers.
+	lineTemplates linetemplate.Cache[layout]
+	// innerTemplates are those of the JVM's own part of a line. They serve where whole lines do not
+	// repeat, as when a log shipper gives each a random id, or are too long to have templates.
+	innerTemplates     linetemplate.Cache[layout]
+	usesInnerTemplates bool
+	// innerLine holds the JVM's part of the current line, with the newline and the padding that
+	// a template needs.
+	innerLine linetemplate.Window
 }
 
-// decodeLines decodes data, which ends in a newline, numbering lines from 0. A line
-// of a known form is read by its layout. Any other is an application's text, or is parsed and its form learnt.
+// begin starts a batch whose first line has the given number.
+func (d *decoder) begin(out *batch, line int64) {
+	out.reset()
+	d.out = out
+	d.line = line
+	d.linesWithoutTemplate = 0
+	d.usesInnerTemplates = false
+	d.unwrapper.IsAtLineStart = [wrapper.Streams]bool{wrapper.NoStream: true}
+}
+
+// decodeLines decodes data, which ends in a newline, and numbers its lines from 0.
 func (d *decoder) decodeLines(data []byte, out *batch) {
 	d.begin(out, 0)
 	out.input = data
-	previous := d.forms.Start()
+	previous := d.lineTemplates.Start()
 	for len(data) > 0 {
-		f := previous.Next(data)
-		if f == nil {
-			f = d.forms.Find(data, previous)
+		template := previous.Next(data)
+		if template == nil {
+			template = d.lineTemplates.Find(data, previous)
 		}
-		if f == nil {
-			length := d.decodeText(data)
-			if length == 0 {
-				length = d.parseAndLearn(data)
-			}
-			data = data[length:]
+		if template == nil {
+			data = data[d.decodeWithoutTemplate(data):]
 			continue
 		}
-		if l := &f.Meaning; !d.unwrapper.Settled[l.stream] {
-			d.unwrapper.Unwrap(carrier.Line{Text: data[:f.Length]}, d)
-		} else {
-			out.jvmLines += l.jvmLines
-			if l.hasEvent {
-				d.emitByLayout(l, form.WindowOf(data))
+		layout := &template.Meaning
+		if d.unwrapper.IsAtLineStart[layout.stream] {
+			out.jvmLines += layout.jvmLines
+			if layout.hasEvent {
+				d.emitByLayout(layout, linetemplate.WindowOf(data))
 			}
+		} else {
+			// This container's record may end a line that began in an earlier record.
+			d.unwrapper.Unwrap(wrapper.Line{Text: data[:template.Length]}, d)
 		}
-		previous, data = f, data[f.Length+1:]
+		previous = template
+		data = data[template.Length+1:]
 		d.line++
 	}
-	d.forms.Credit(int(d.line - d.parsed))
+	d.lineTemplates.CountHits(int(d.line - d.linesWithoutTemplate))
 	out.lines = d.line
 }
 
-// parseAndLearn decodes the first line of data, and returns how many bytes that is.
-func (d *decoder) parseAndLearn(data []byte) (length int) {
+// decodeWithoutTemplate decodes one or more lines at the start of data, the first of which fitted no
+// template. It returns how many bytes they take.
+func (d *decoder) decodeWithoutTemplate(data []byte) int {
+	if isJSON := data[0] == '{'; !isJSON {
+		if length := d.decodeApplicationText(data); length > 0 {
+			return length
+		}
+	}
 	line := data[:bytes.IndexByte(data, '\n')]
-	events, jvmLines := len(d.out.events), d.out.jvmLines
-	d.matched = nil
-	d.unwrapper.Unwrap(carrier.Line{Text: line}, d)
-	d.learn(line, d.out.events[events:], d.out.jvmLines-jvmLines)
+	learnsLine := d.lineTemplates.IsWorthLearning(line)
+	d.usesInnerTemplates = !learnsLine
+	before := d.startParsing()
+	d.unwrapper.Unwrap(wrapper.Line{Text: line}, d)
+	if learnsLine && !d.unwrapper.IsIrregular {
+		d.learnLine(line, before)
+	}
 	d.line++
-	d.parsed++
+	d.linesWithoutTemplate++
 	return len(line) + 1
 }
 
-func (d *decoder) begin(out *batch, line int64) {
-	out.reset()
-	d.out, d.line, d.parsed = out, line, 0
-	d.unwrapper.Settled = [carrier.Streams]bool{carrier.NoStream: true}
-}
-
-// HandleLine decodes a line that has no carrier around it.
-func (d *decoder) HandleLine(line carrier.Line) {
-	before := len(d.out.events)
-	if !d.searchDecorated(line.Text, line.Label) && !d.searchBare(line.Text, line.Label) {
-		d.emitText(KindText, line.Text)
-	}
-	if line.Cut == carrier.NotCut {
+// HandleLine decodes a line whose wrappers have been taken off.
+func (d *decoder) HandleLine(line wrapper.Line) {
+	if line.Cut != wrapper.NotCut {
+		d.parseCutLine(line)
 		return
 	}
-	// A cut line is kept only if its wording or its trailer shows that it is whole.
-	switch last := len(d.out.events) - 1; {
-	case last < before || d.out.events[last].Kind == KindText:
-		if line.Cut == carrier.AtEndOfInput {
+	if !d.usesInnerTemplates || !d.decodeByInnerTemplate(line) {
+		d.parse(line)
+	}
+}
+
+// HandleFragment leaves a piece of a split line to the stitcher.
+func (d *decoder) HandleFragment(line wrapper.Line, stream wrapper.Stream, role wrapper.Role) {
+	d.out.fragments = append(d.out.fragments, fragment{
+		eventsBefore: len(d.out.events),
+		line:         d.line,
+		text:         d.out.copyText(line.Text),
+		label:        d.out.copyText(line.Label),
+		cut:          line.Cut,
+		stream:       stream,
+		role:         role,
+	})
+}
+
+// parse is the full parser, which finds a message with or without decorators behind any prefix.
+func (d *decoder) parse(line wrapper.Line) {
+	if !d.searchDecorated(line.Text, line.Label) && !d.searchUndecorated(line.Text, line.Label) {
+		d.emitText(KindText, line.Text)
+	}
+}
+
+// parseCutLine parses a line that may have lost its end. Its last message is kept only if its format
+// or its trailer shows that it is whole: "current: 11" may be what is left of "current: 1175".
+func (d *decoder) parseCutLine(line wrapper.Line) {
+	eventsBefore := len(d.out.events)
+	d.parse(line)
+	last := len(d.out.events) - 1
+	if last < eventsBefore || d.out.events[last].Kind == KindText {
+		if line.Cut == wrapper.AtEndOfInput {
 			d.emit(KindTruncated, noValues)
 		}
-	case d.out.events[last].trailer != 0:
-		d.out.events[last].flags |= isCut
-	case d.out.events[last].IsOpenEnded() || d.out.events[last].Kind == KindUnrecognized:
+		return
+	}
+	e := &d.out.events[last]
+	switch {
+	case e.trailer != noTrailer:
+		e.flags |= isCut // The trailer filter decides.
+	case e.IsOpenEnded() || e.Kind == KindUnrecognized:
 		d.out.events = d.out.events[:last]
 		d.emit(KindTruncated, noValues)
 	}
 }
 
-// HandleFragment leaves a piece of a split line to the stitcher.
-func (d *decoder) HandleFragment(line carrier.Line, stream carrier.Stream, role carrier.Role) {
-	d.out.fragments = append(d.out.fragments, fragment{
-		after: len(d.out.events), line: d.line, text: d.out.keepText(line.Text), label: d.out.keepText(line.Label),
-		cut: line.Cut, stream: stream, role: role,
-	})
-}
-
-// emitMatch adds the event that the matcher found at the end of text. If that has a
-// trailer, ifTorn is the text to report should it not count.
-func (d *decoder) emitMatch(text []byte, found *decorations, label, ifTorn []byte) {
+// emitMatch adds the event that the matcher has just found. Matched is its decorators and message.
+// If the message has a trailer, textIfTorn is what is reported should it prove not to be whole.
+func (d *decoder) emitMatch(matched []byte, found *decorators, label, textIfTorn []byte) {
 	m := &d.matcher
-	w := &wordings[m.wording]
-	if w.textSlot != 0 {
-		m.values[w.textSlot] = d.out.keepText(m.text())
+	format := &wordings[m.wording]
+	if format.textSlot != 0 {
+		m.values[format.textSlot] = uint64(d.out.copyText(m.text()))
 	}
 	found.source = d.sourceOf(label, found.host)
-	e := d.emit(w.kind, m.wording)
-	e.stamp, e.gcID, e.hasGC, e.trailer = found.stamp, m.gcID, m.hasGC, m.trailer
-	d.out.values, d.matched = append(d.out.values, m.values[1:][:w.width]...), text
-	e.setFingerprint()
-	if m.trailer != 0 {
+	d.matched = matched
+
+	e := d.emit(format.kind, m.wording)
+	e.stamp = found.stamp
+	e.gcID = m.gcID
+	e.hasGC = m.hasGC
+	e.trailer = m.trailer
+	d.out.values = append(d.out.values, m.values[1:1+format.width]...)
+	e.setMessageHash()
+	if m.trailer != noTrailer {
 		d.out.hasTrailers = true
-		d.appendText(ifTorn)
+		d.appendTextValue(textIfTorn)
 	}
 }
 
-// sourceOf names a line's source, without allocating if it is known.
-func (d *decoder) sourceOf(label, host []byte) (source unique.Handle[string]) {
-	d.source = append(d.source[:0], label...)
+// sourceOf returns the name of a line's source. It allocates only for a name that is new.
+func (d *decoder) sourceOf(label, host []byte) unique.Handle[string] {
+	d.sourceName = append(d.sourceName[:0], label...)
 	if len(label) > 0 && len(host) > 0 {
-		d.source = append(d.source, ' ')
+		d.sourceName = append(d.sourceName, ' ')
 	}
-	if d.source = append(d.source, host...); len(d.source) > 0 {
-		source = unique.Make(string(d.source))
+	d.sourceName = append(d.sourceName, host...)
+	if len(d.sourceName) == 0 {
+		return noSource
 	}
-	return source
+	if d.source == noSource || d.source.Value() != string(d.sourceName) {
+		d.source = unique.Make(string(d.sourceName))
+	}
+	return d.source
 }
 
-// emit adds an event whose values the caller appends next.
-func (d *decoder) emit(kind Kind, wording uint8) *Event {
+// emit adds an event, whose values the caller appends next.
+func (d *decoder) emit(kind Kind, format uint8) *Event {
 	out := d.out
+	// The event is filled in place, because copying a struct that was just written stalls the CPU.
 	out.events = append(out.events, Event{})
-	e := &out.events[len(out.events)-1] // filled in place, since copying what was just written stalls the CPU
-	e.Line, e.Kind, e.wording, e.batch, e.values = d.line, kind, wording, out, uint32(len(out.values))
+	e := &out.events[len(out.events)-1]
+	e.Line = d.line
+	e.Kind = kind
+	e.wording = format
+	e.batch = out
+	e.firstValue = uint32(len(out.values))
 	return e
 }
 
+// emitText adds an event that has nothing but a text.
 func (d *decoder) emitText(kind Kind, text []byte) {
 	d.emit(kind, onlyText)
-	d.appendText(text)
+	d.appendTextValue(text)
 }
 
 // maxTextEventLength keeps an application's long lines out of the batches.
 const maxTextEventLength = 1024
 
-func (d *decoder) appendText(text []byte) {
-	d.out.values = append(d.out.values, d.out.keepText(text[:min(len(text), maxTextEventLength)]))
+func (d *decoder) appendTextValue(text []byte) {
+	ref := d.out.copyText(text[:min(len(text), maxTextEventLength)])
+	d.out.values = append(d.out.values, uint64(ref))
 }

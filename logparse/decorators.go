@@ -1,120 +1,164 @@
 package logparse
 
+// HotSpot puts the chosen decorators before each message in brackets, always in this order:
+//
+//	[time][utctime][uptime][timemillis][uptimemillis][timenanos][uptimenanos][hostname][pid][tid][level][tags]
+//
+// A line does not say which were chosen, so each group is known by its shape and by what came before it.
+
 import (
 	"bytes"
 	"math"
 	"time"
 
-	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/linetemplate"
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-// decorations is what a run of "[...]" groups says.
-type decorations struct {
+// decorators is what a run of "[...]" groups says.
+type decorators struct {
 	stamp
 	host []byte
 	tags tagClass
+	// nanosGroups counts the groups that end in "ns".
+	nanosGroups uint8
 
-	// Where the numbers lie in the line, for its form. It has none if isOpaque.
+	// These say where the parts lie in the line, for its template.
 	timeDigits, wallDigits clockDigits
-	idDigits               form.Digits
-	isOpaque               bool
-	nanosGroups            uint8
+	idDigits               linetemplate.Digits
+	hostAt                 int
+	// isIrregular reports whether a template could not read these decorators, because a number is
+	// too long, or what it means depends on its value.
+	isIrregular bool
 }
 
-// parse reads decorators from b[at], which is '[', in HotSpot's fixed order. It
-// returns where the message starts, or -1 if these are not a JVM's decorators.
-func (d *decorations) parse(b []byte, at int, last *minute) int {
-	*d = decorations{}
-	for scan.HasAt(b, at, "[") {
-		group, end := groupAt(b, at)
+// parse reads the decorators that start with the bracket at line[at]. It returns where the message
+// starts, or -1 if the groups there are not a JVM's decorators.
+func (d *decorators) parse(line []byte, at int, minute *minuteCache) int {
+	*d = decorators{}
+	for scan.HasAt(line, at, "[") {
+		group, end := groupAt(line, at)
 		if end < 0 {
 			return -1
 		}
-		if start, tags := parseEnding(group, b, end); start >= 0 {
+		if start, tags := parseLevelAndTags(group, line, end); start >= 0 {
 			d.tags = tags
 			d.flags |= hasLevelOrTags
 			return start
 		}
-		if !d.addNumeric(group, at+len("["), last) && !d.addHost(group) {
+		groupStart := at + len("[")
+		if !d.addNumeric(group, groupStart, minute) && !d.addHost(group, groupStart) {
 			return -1
 		}
 		at = end
 	}
-	return messageStart(b, at)
+	return messageStart(line, at)
+}
+
+// isJVM reports whether these are more than brackets that any program might print.
+func (d *decorators) isJVM() bool { return d.clock != ClockNone || d.tags != tagsAbsent }
+
+// isCertainlyJVM reports whether at least two signs show that a line with an unknown message is a
+// JVM's. An application may well print one sign, such as "[300ms]" or "[info][server]".
+func (d *decorators) isCertainlyJVM(message []byte) bool {
+	signs := [...]bool{
+		d.clock != ClockNone,
+		d.flags&hasLevelOrTags != 0,
+		d.tags >= tagsGC,
+		scan.HasAt(message, 0, "GC("),
+	}
+	count := 0
+	for _, isPresent := range signs {
+		if isPresent {
+			count++
+		}
+	}
+	return count >= 2
 }
 
 const maxGroupLength = 256
 
-// groupAt returns what is in the brackets at b[at], without padding, and where they end, or -1.
-func groupAt(b []byte, at int) (group []byte, end int) {
-	length := bytes.IndexByte(b[at:min(len(b), at+maxGroupLength)], ']')
-	if length < 2 || b[at] != '[' {
+// groupAt returns the text in the brackets at line[at], without its padding, and the position after
+// them. That is -1 if there is no group.
+func groupAt(line []byte, at int) (group []byte, end int) {
+	length := bytes.IndexByte(line[at:min(len(line), at+maxGroupLength)], ']')
+	if length < 2 || line[at] != '[' {
 		return nil, -1
 	}
-	return bytes.TrimRight(b[at+1:at+length], " "), at + length + 1
+	return bytes.TrimRight(line[at+1:at+length], " "), at + length + 1
 }
 
-// mayDecorate quickly rules out most of an application's brackets, such as "[main] ", by what follows the '['.
-func mayDecorate(b []byte) bool {
-	end := bytes.IndexByte(b[:min(len(b), maxGroupLength)], ']')
-	return end > 0 && (scan.HasAt(b, end, "][") || isTellingGroup(b))
+// mayStartDecorators quickly rules out most of an application's brackets, such as "[main] ". It is
+// given the text after the opening bracket.
+func mayStartDecorators(text []byte) bool {
+	end := bytes.IndexByte(text[:min(len(text), maxGroupLength)], ']')
+	return end > 0 && (scan.HasAt(text, end, "][") || mayBeJVMGroup(text))
 }
 
-// isTellingGroup reports whether what follows a '[' may be a clock, an id, a level or tags. Decorators without one tell of no JVM.
-func isTellingGroup(b []byte) bool {
-	end := scan.SkipWord(b, 0)
-	if end == len(b) {
+// mayBeJVMGroup reports whether the text after an opening bracket may be a clock, an id, a level or
+// tags. Brackets with none of these do not show that a line is a JVM's.
+func mayBeJVMGroup(text []byte) bool {
+	end := scan.SkipWord(text, 0)
+	if end == len(text) {
 		return false
 	}
-	switch b[end] {
+	word := text[:end]
+	switch text[end] {
 	case ',':
 		return true
 	case ']', ' ':
-		return end == 0 || scan.IsDigit(b[0]) || isLevel(b[:end]) || classifyTag(b[:end]) >= tagsMaybe
+		return len(word) == 0 || scan.IsDigit(word[0]) || isLevel(word) || classifyTag(word) >= tagsGC
 	case '.', '-':
-		return scan.IsDigit(b[0])
+		return scan.IsDigit(text[0])
 	default:
 		return false
 	}
 }
 
-// messageStart expects the space between decorators and message.
-func messageStart(b []byte, at int) int {
+// messageStart passes the space between the decorators and the message. It returns -1 if there is
+// something else at line[at].
+func messageStart(line []byte, at int) int {
 	switch {
-	case at == len(b):
+	case at == len(line):
 		return at
-	case b[at] == ' ':
+	case line[at] == ' ':
 		return at + 1
 	default:
 		return -1
 	}
 }
 
-// What a number is depends on how many digits it has, and never on their values,
-// so that lines of one form mean the same.
+// What a number is depends on how many digits it has and never on their values, so that all the
+// lines of one template mean the same.
 const (
 	maxIDDigits      = 9
 	maxSecondsDigits = 9
-	// Milliseconds of this many digits are a date since 1973, not three years of uptime.
+	// epochMillisDigits is the length from which milliseconds are taken for a date after 1973, and
+	// not for over three years of uptime.
 	epochMillisDigits = 12
 	maxNanosDigits    = 18
 )
 
-// The add methods report whether the group is of their kind.
+// number is a run of digits in a line.
+type number struct {
+	value      int64
+	at, digits int
+}
 
-// addNumeric reads a clock, a pid or a tid from the group that starts at this place in the line.
-func (d *decorations) addNumeric(group []byte, at int, last *minute) bool {
-	value, count := scan.Count(group, 0)
-	if count < 0 {
+// addNumeric reads a group, which starts at the given position, if it is a clock, a pid or a tid.
+// Like the other add methods, it reports whether the group is of its kind.
+func (d *decorators) addNumeric(group []byte, at int, minute *minuteCache) bool {
+	value, digits := scan.Count(group, 0)
+	if digits < 0 {
 		return false
 	}
-	n := number{int64(value), at, count}
-	switch rest := group[count:]; {
+	n := number{value: int64(value), at: at, digits: digits}
+	rest := group[digits:]
+	switch {
 	case len(rest) == 0:
 		return d.addID(n)
 	case d.flags&hasID != 0 || d.host != nil:
-		return false // clocks come first, so what went before was a carrier's
+		return false // Clocks come first, so the groups before this one were a wrapper's.
 	case rest[0] == '.' || rest[0] == ',':
 		return d.addUptime(n, rest[1:])
 	case string(rest) == "ms":
@@ -122,64 +166,52 @@ func (d *decorations) addNumeric(group []byte, at int, last *minute) bool {
 	case string(rest) == "ns":
 		return d.addNanos(n)
 	default:
-		return d.addDate(group, at, last)
+		return d.addDate(group, at, minute)
 	}
 }
 
-// number is digits in a line.
-type number struct {
-	value     int64
-	at, count int
-}
-
-func (n number) asClock(unit time.Duration) clockDigits {
-	end, low := n.at+n.count, min(n.count, 8)
-	high := min(n.count, form.MaxOpenDigits) - low
-	clock := clockDigits{low: form.DigitsAt(end-low, low), lowUnit: int64(unit)}
-	if high > 0 {
-		clock.high, clock.highUnit = form.DigitsAt(end-low-high, high), 1e8*int64(unit)
-	}
-	return clock
-}
-
-func (d *decorations) addID(n number) bool {
-	switch {
-	case n.count > maxIDDigits:
+func (d *decorators) addID(n number) bool {
+	if n.digits > maxIDDigits {
 		return false
-	case d.flags&hasID != 0:
-		d.flags |= idIsPID
-	default:
-		d.id, d.idDigits, d.isOpaque = uint32(n.value), form.DigitsAt(n.at, min(n.count, 8)), d.isOpaque || n.count > 8
-		d.flags |= hasID
 	}
+	if d.flags&hasID != 0 {
+		d.flags |= idIsPID // This second id is the tid, which is not kept.
+		return true
+	}
+	d.flags |= hasID
+	d.id = uint32(n.value)
+	d.idDigits = linetemplate.DigitsAt(n.at, d.fitDigits(n.digits))
 	return true
 }
 
-func (d *decorations) addUptime(seconds number, fraction []byte) bool {
-	millis, count := scan.Count(fraction, 0)
-	if count != 3 || string(fraction[count:]) != "s" || seconds.count > maxSecondsDigits || d.clock > ClockWall {
+// fitDigits returns as many of these digits as a template can read, and notes if that is not all.
+func (d *decorators) fitDigits(digits int) int {
+	if digits > linetemplate.MaxDigits {
+		d.isIrregular = true
+	}
+	return min(digits, linetemplate.MaxDigits)
+}
+
+// addUptime reads "12.345s", given the seconds and the text after the point.
+func (d *decorators) addUptime(seconds number, fraction []byte) bool {
+	millis, digits := scan.Count(fraction, 0)
+	if digits != 3 || string(fraction[digits:]) != "s" || seconds.digits > maxSecondsDigits || d.clock > ClockWall {
 		return false
 	}
-	d.isOpaque = d.isOpaque || seconds.count > 8
-	d.setTime((seconds.value*1000+int64(millis))*int64(time.Millisecond), ClockUptime, secondsDigits(seconds.at, min(seconds.count, 8)))
+	nanos := seconds.value*int64(time.Second) + int64(millis)*int64(time.Millisecond)
+	d.setTime(nanos, ClockUptime, secondsAndMillisAt(seconds.at, d.fitDigits(seconds.digits)))
 	return true
 }
 
-// secondsDigits is the place of so many digits of seconds, a point and the milliseconds.
-func secondsDigits(at, count int) clockDigits {
-	return clockDigits{
-		high: form.DigitsAt(at, count), highUnit: int64(time.Second),
-		low: form.DigitsAt(at+count+len("."), 3), lowUnit: int64(time.Millisecond),
-	}
-}
-
-func (d *decorations) addMillis(n number, firstDigit byte) bool {
-	const beforeYear2096 = '3'
+// addMillis reads timemillis or uptimemillis.
+func (d *decorators) addMillis(n number, firstDigit byte) bool {
+	const lastFirstDigitBefore2096 = '3'
+	isFarFuture := n.digits > epochMillisDigits+1 || n.digits > epochMillisDigits && firstDigit > lastFirstDigitBefore2096
 	nanos := n.value * int64(time.Millisecond)
 	switch {
-	case n.count > epochMillisDigits+1 || n.count > epochMillisDigits && firstDigit > beforeYear2096:
+	case isFarFuture:
 		return false
-	case n.count >= epochMillisDigits:
+	case n.digits >= epochMillisDigits:
 		d.setWall(nanos, 0, n.asClock(time.Millisecond))
 	case d.clock < ClockUptime:
 		d.setTime(nanos, ClockUptime, n.asClock(time.Millisecond))
@@ -187,61 +219,145 @@ func (d *decorations) addMillis(n number, firstDigit byte) bool {
 	return true
 }
 
-func (d *decorations) addNanos(n number) bool {
-	if n.count > maxNanosDigits+1 || n.value < 0 || n.value > math.MaxInt64/2 {
+// addNanos reads timenanos or uptimenanos.
+func (d *decorators) addNanos(n number) bool {
+	if n.digits > maxNanosDigits+1 || n.value < 0 || n.value > math.MaxInt64/2 {
 		return false
 	}
 	d.nanosGroups++
 	switch {
-	case d.nanosGroups > 1: // the second of two is uptimenanos
+	case d.nanosGroups > 1: // The second of two is uptimenanos, whatever was made of the first.
 		d.setTime(n.value, ClockUptimeNanos, n.asClock(time.Nanosecond))
-		d.isOpaque = false
+		d.isIrregular = false
 	case d.clock <= ClockWall:
 		d.setTime(n.value, ClockNanos, n.asClock(time.Nanosecond))
-	default: // beside an uptime, only its value tells which of the two it is
-		d.isOpaque = true
+	default: // Beside an uptime, only its value tells which of the two it is.
+		d.isIrregular = true
 		if time.Duration(n.value-d.nanos).Abs() < time.Second {
 			d.setTime(n.value, ClockUptimeNanos, clockDigits{})
 		}
 	}
-	d.isOpaque = d.isOpaque || n.count > maxNanosDigits
+	if n.digits > maxNanosDigits {
+		d.isIrregular = true
+	}
 	return true
 }
 
-func (d *decorations) setTime(nanos int64, clock Clock, digits clockDigits) {
-	d.nanos, d.clock, d.timeDigits = nanos, clock, digits
+// addDate reads time or utctime. Of the two it keeps time, which comes first and has the zone.
+func (d *decorators) addDate(date []byte, at int, minute *minuteCache) bool {
+	if d.clock > ClockWall || !isDate(date) {
+		return false
+	}
+	if d.flags&hasWall != 0 {
+		return true
+	}
+	minute.read(date)
+	seconds, _ := scan.Count(date, dateSecondsAt)
+	millis, _ := scan.Count(date, dateMillisAt)
+	nanos := minute.nanos + int64(seconds)*int64(time.Second) + int64(millis)*int64(time.Millisecond)
+	digits := secondsAndMillisAt(at+dateSecondsAt, 2)
+	digits.dateAt = at
+	d.setWall(nanos, minute.zoneMinutes, digits)
+	return true
 }
 
-func (d *decorations) setWall(nanos int64, zoneMinutes int16, digits clockDigits) {
+func (d *decorators) addHost(group []byte, at int) bool {
+	if d.host != nil || d.flags&hasID != 0 || !scan.IsName(group) {
+		return false
+	}
+	d.host = group
+	d.hostAt = at
+	return true
+}
+
+func (d *decorators) setTime(nanos int64, clock Clock, digits clockDigits) {
+	d.nanos = nanos
+	d.clock = clock
+	d.timeDigits = digits
+}
+
+// setWall keeps the line's first wall-clock time, which is also its time until a better one follows.
+func (d *decorators) setWall(nanos int64, zoneMinutes int16, digits clockDigits) {
 	if d.flags&hasWall != 0 {
 		return
 	}
-	d.wall, d.zoneMinutes, d.wallDigits = nanos, zoneMinutes, digits
 	d.flags |= hasWall
+	d.wallNanos = nanos
+	d.zoneMinutes = zoneMinutes
+	d.wallDigits = digits
 	if d.clock == ClockNone {
 		d.setTime(nanos, ClockWall, clockDigits{})
 	}
 }
 
-func (d *decorations) addHost(group []byte) bool {
-	if d.host != nil || d.flags&hasID != 0 || !scan.IsName(group) {
-		return false
+// tagClass is what a line's tags say about its message.
+type tagClass uint8
+
+const (
+	tagsAbsent tagClass = iota
+	// tagsOther are not the collector's, so the message is not read.
+	tagsOther
+	// tagsGC are the collector's, or empty. The message is read if it fits a format.
+	tagsGC
+	// tagsHaveRefine include refine, so a message that fits no format is reported.
+	tagsHaveRefine
+)
+
+// parseLevelAndTags reads the level, the tags or both, starting with a group that ends at line[end].
+// It returns where the message starts, or -1 if the groups there are something else.
+func parseLevelAndTags(group, line []byte, end int) (int, tagClass) {
+	if len(group) > 0 && scan.IsDigit(group[0]) {
+		return -1, tagsAbsent
 	}
-	d.host = group
-	return true
-}
-
-// isJVM reports whether these are more than brackets that any program might print.
-func (d *decorations) isJVM() bool { return d.clock != ClockNone || d.tags != tagsAbsent }
-
-// isCertain reports whether two signs show that a line of unknown wording is a JVM's.
-// An application may well print one, such as "[300ms]" or "[info][server]".
-func (d *decorations) isCertain(message []byte) bool {
-	signs := 0
-	for _, sign := range [...]bool{d.clock != ClockNone, d.flags&hasLevelOrTags != 0, d.tags >= tagsMaybe, scan.HasAt(message, 0, "GC(")} {
-		if sign {
-			signs++
+	hasLevel := isLevel(group)
+	if hasLevel {
+		if start := messageStart(line, end); start >= 0 {
+			return start, tagsAbsent
+		}
+		group, end = groupAt(line, end)
+		if end < 0 {
+			return -1, tagsAbsent
 		}
 	}
-	return signs >= 2
+	tags := classifyTags(group)
+	mayBeHostname := tags == tagsOther && !hasLevel && bytes.IndexByte(group, ',') < 0
+	if tags == tagsAbsent || mayBeHostname {
+		return -1, tagsAbsent
+	}
+	return messageStart(line, end), tags
+}
+
+func isLevel(group []byte) bool {
+	switch string(group) {
+	case "trace", "debug", "info", "warning", "error":
+		return true
+	default:
+		return false
+	}
+}
+
+// classifyTags returns the highest class of the tags in a group, or tagsAbsent if it is no list of tags.
+func classifyTags(group []byte) tagClass {
+	if len(group) == 0 {
+		return tagsGC
+	}
+	class := tagsOther
+	for tag := range bytes.SplitSeq(group, []byte(",")) {
+		if len(tag) == 0 || scan.SkipWord(tag, 0) < len(tag) {
+			return tagsAbsent
+		}
+		class = max(class, classifyTag(tag))
+	}
+	return class
+}
+
+func classifyTag(tag []byte) tagClass {
+	switch string(tag) {
+	case "gc", tagsOwn:
+		return tagsGC
+	case "refine":
+		return tagsHaveRefine
+	default:
+		return tagsOther
+	}
 }

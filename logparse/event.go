@@ -13,7 +13,7 @@ import (
 // Clock says which decorator an event's time comes from.
 type Clock uint8
 
-// Clocks, from the least to the most telling.
+// The clocks, in rising order of preference. A line with several gives the time of the last of them.
 const (
 	// ClockNone means that the line has no time.
 	ClockNone Clock = iota
@@ -27,93 +27,118 @@ const (
 	ClockUptimeNanos
 )
 
-// Event is one recognised line. It borrows memory from [Read], and is valid
-// only until the handler returns; [Event.Clone] makes a copy that lasts.
+// Event is one recognised line. It borrows memory from [Read], and is valid only until the handler
+// returns. [Event.Clone] makes a copy that lasts.
 type Event struct {
 	// Line is the line's number in its input, from 1.
 	Line int64
 	stamp
 	batch       *batch
-	fingerprint uint64
-	values      uint32 // where this event's numbers start in batch.values
-	gcID        uint32
+	messageHash uint64
+	// firstValue is where this event's values start in batch.values.
+	firstValue uint32
+	gcID       uint32
 	// Kind says what the line reports.
-	Kind    Kind
+	Kind Kind
+	// wording is the index of its message format.
 	wording uint8
 	hasGC   bool
-	// trailer stands for the text after the message, if any; see trailerAt.
+	// trailer stands for any text that follows the message. See trailerAt.
 	trailer byte
 }
 
-// stamp is what decorators and carriers say about a line.
+// stamp is what a line's decorators and wrappers say about it.
 type stamp struct {
-	nanos       int64
-	wall        int64
-	source      unique.Handle[string]
+	// nanos is the reading of clock, and wallNanos the time since the Unix epoch.
+	nanos     int64
+	wallNanos int64
+	source    unique.Handle[string]
+	// id is the first of the pid and tid decorators.
 	id          uint32
 	zoneMinutes int16
 	clock       Clock
 	flags       stampFlags
 }
 
+// noSource is the source of a line that has neither a label nor a hostname.
+var noSource unique.Handle[string]
+
 type stampFlags uint8
 
 const (
 	hasWall stampFlags = 1 << iota
 	hasID
+	// idIsPID is set if a second id followed, which makes the first the pid.
 	idIsPID
 	hasLevelOrTags
+	// isQuoted is set if the message stood between quotes, as in a CSV export.
 	isQuoted
-	isCut // the line has a trailer, but no newline
+	// isCut is set if the line has a trailer but no newline.
+	isCut
 )
 
-// raw returns the value in a slot, counted from 1, and whether the line gives one.
-func (e *Event) raw(slot uint8) (uint64, bool) {
-	if slot != 0 {
-		if v := e.batch.values[e.values+uint32(slot)-1]; v != scan.Absent {
-			return v, true
-		}
+func (e *Event) format() *wording { return &wordings[e.wording] }
+
+// value returns the bits in one of the event's slots, which count from 1, and whether the line
+// gives them. Slot 0 stands for a field that the message does not have.
+func (e *Event) value(slot uint8) (uint64, bool) {
+	if slot == 0 {
+		return 0, false
 	}
-	return 0, false
+	bits := e.batch.values[e.firstValue+uint32(slot)-1]
+	if bits == scan.Absent {
+		return 0, false
+	}
+	return bits, true
 }
 
-// Count returns a whole-number field, and whether the line gives it.
+// Count returns a field as a whole number, and whether the line gives it. A decimal field, such as
+// [FieldRate], is rounded to the nearest whole number that is not negative.
 func (e *Event) Count(f Field) (uint64, bool) {
-	return e.raw(wordings[e.wording].countSlots[f%maxFields])
+	bits, ok := e.value(e.format().slots[f%maxFields])
+	if f.IsDecimal() {
+		return uint64(max(0, math.Round(math.Float64frombits(bits)))), ok
+	}
+	return bits, ok
 }
 
-// Decimal returns a decimal field, and whether the line gives it. The result
-// is always finite: a logged nan or inf counts as not given.
+// Decimal returns any field as a float, and whether the line gives it. The result is always finite,
+// because a logged nan or inf counts as not given.
 func (e *Event) Decimal(f Field) (float64, bool) {
-	v, ok := e.raw(wordings[e.wording].decimalSlots[f%maxFields])
-	return math.Float64frombits(v), ok
+	bits, ok := e.value(e.format().slots[f%maxFields])
+	if f.IsDecimal() {
+		return math.Float64frombits(bits), ok
+	}
+	return float64(bits), ok
 }
 
-// Text returns the wording that varies, such as a version or a pause's title.
-// For [KindText] and [KindUnrecognized] it is the line or its message. The
-// bytes come from the log unchecked, and are borrowed like the event.
+// Text returns the part of the message that is words, such as a version or a pause's title. For
+// [KindText] it is the line, and for [KindUnrecognized] the message. The bytes come from the log
+// unchecked, and are borrowed like the event.
 func (e *Event) Text() []byte {
-	v, ok := e.raw(wordings[e.wording].textSlot)
+	ref, ok := e.value(e.format().textSlot)
 	if !ok {
 		return nil
 	}
-	return e.batch.textAt(v)
+	return e.batch.textAt(textRef(ref))
 }
 
-// Fields lists those of [Fields] that this line's wording has, in that order. The caller must not change it.
-func (e *Event) Fields() []Field { return wordings[e.wording].fields }
+// Fields lists the fields that this line's message has, in the order of [Fields]. The caller must
+// not change the list.
+func (e *Event) Fields() []Field { return e.format().fields }
 
 // Phase returns the phase that a [KindPhase], [KindPhaseTime] or [KindPhaseCount] is about.
-func (e *Event) Phase() Phase { return wordings[e.wording].phase }
+func (e *Event) Phase() Phase { return e.format().phase }
 
 // Capacity returns the bytes of a [KindHeapCapacity], which HotSpot rounds down to its unit.
 func (e *Event) Capacity() (uint64, bool) {
 	size, _ := e.Count(FieldSize)
-	unit, ok := e.Count(fieldUnit)
-	if !ok || size > math.MaxUint64>>(10*unit) {
+	powerOf1024, ok := e.Count(fieldUnit)
+	shift := 10 * powerOf1024
+	if !ok || size > math.MaxUint64>>shift {
 		return 0, false
 	}
-	return size << (10 * unit), true
+	return size << shift, true
 }
 
 // ThreadTimes returns the numbers of a [KindThreadTimes], one for each thread.
@@ -129,126 +154,135 @@ func (e *Event) ThreadTimes() []float64 {
 	return times
 }
 
-// Time returns the reading of the line's most telling clock.
+// Time returns the line's time, and the clock that it is from.
 func (e *Event) Time() (time.Duration, Clock) { return time.Duration(e.nanos), e.clock }
 
-// Wall returns the wall-clock time in UTC, if logged.
+// Wall returns the wall-clock time in UTC, and whether the line has one.
 func (e *Event) Wall() (time.Time, bool) {
 	if e.flags&hasWall == 0 {
 		return time.Time{}, false
 	}
-	return time.Unix(0, e.wall).UTC(), true
+	return time.Unix(0, e.wallNanos).UTC(), true
 }
 
 // ZoneOffset returns how far the logged local time is ahead of UTC.
 func (e *Event) ZoneOffset() time.Duration { return time.Duration(e.zoneMinutes) * time.Minute }
 
-// GCID returns the N of a leading "GC(N)", if there is one.
+// GCID returns the N of a leading "GC(N)", and whether the message has one.
 func (e *Event) GCID() (uint32, bool) { return e.gcID, e.hasGC }
 
-// PID returns the process id, if the line has both a pid and a tid.
+// PID returns the process id, and whether it is known. It is known only if the line has both a pid
+// and a tid, since one alone could be either.
 func (e *Event) PID() (uint32, bool) { return e.id, e.flags&idIsPID != 0 }
 
-// LoneID returns the line's only numeric decorator, which may be a pid or a tid.
-func (e *Event) LoneID() (uint32, bool) { return e.id, e.flags&(hasID|idIsPID) == hasID }
-
-// Source returns the carrier's label and the hostname decorator, or "" for neither.
+// Source returns the wrapper's label for the line, such as a pod, and its hostname decorator.
+// It is empty if the line has neither.
 func (e *Event) Source() string {
-	if e.source == (unique.Handle[string]{}) {
+	if e.source == noSource {
 		return ""
 	}
 	return e.source.Value()
 }
 
-// HasDecoratorsOf reports whether two lines have the same source, id and kinds of decorator.
-// The other event need no longer be valid.
-func (e *Event) HasDecoratorsOf(other *Event) bool {
-	return e.source == other.source && e.id == other.id && e.clock == other.clock && e.flags == other.flags
-}
-
-// Wording tells apart the ways in which messages are worded. It holds only within one build.
+// Wording returns a number for the line's message format. It may differ between builds.
 func (e *Event) Wording() uint8 { return e.wording }
 
-// Releases returns the first and last JDK releases known to use this wording.
-// The last is 0 for a wording still in use.
-func (e *Event) Releases() (first, last int) {
-	s := &wordings[e.wording]
-	return int(s.first), int(s.last)
-}
+// Releases returns the first and last JDK releases that are known to use this line's message
+// format. The last is 0 for a format that is still in use.
+func (e *Event) Releases() (first, last int) { return int(e.format().first), int(e.format().last) }
 
-// IsRefinement reports whether the line is about refinement itself, not its context.
-func (e *Event) IsRefinement() bool { return wordings[e.wording].refinement }
+// IsRefinement reports whether the line is about refinement itself, and not about a pause or the
+// JVM's set-up.
+func (e *Event) IsRefinement() bool { return e.format().refinement }
 
-// IsDoubtful reports whether an application could have printed the line: the
-// wording is commonplace ("Stopping 3") and no decorator vouches for it.
-func (e *Event) IsDoubtful() bool { return wordings[e.wording].commonplace && !e.IsDecorated() }
+// IsDoubtful reports whether an application could have printed the line: its words are common ones,
+// such as "Stopping 3", and it has no decorator to show that it is the JVM's.
+func (e *Event) IsDoubtful() bool { return e.format().commonplace && !e.IsDecorated() }
 
 // IsDecorated reports whether the line has a clock, a level or tags.
 func (e *Event) IsDecorated() bool { return e.clock != ClockNone || e.flags&hasLevelOrTags != 0 }
 
-// IsOpenEnded reports whether the line would still parse, to a wrong value, if
-// its end had been cut off.
-func (e *Event) IsOpenEnded() bool { return wordings[e.wording].openEnded }
+// IsOpenEnded reports whether the line would still be read, with a wrong value, if its end had been
+// cut off. That is so of a message that ends in a number.
+func (e *Event) IsOpenEnded() bool { return e.format().openEnded }
 
 // Clone returns a copy that stays valid after the handler returns.
 func (e *Event) Clone() *Event {
-	s := &wordings[e.wording]
+	format := e.format()
+	own := &batch{values: slices.Clone(e.values())}
+	if format.textSlot != 0 {
+		own.values[format.textSlot-1] = uint64(own.copyText(e.Text()))
+	}
+	if e.trailer != noTrailer {
+		textIfTorn := e.batch.textAt(textRef(e.batch.values[e.indexOfTextIfTorn()]))
+		own.values = append(own.values, uint64(own.copyText(textIfTorn)))
+	}
 	clone := *e
-	clone.values = 0
-	clone.batch = &batch{values: slices.Clone(e.batch.values[e.values:][:s.width])}
-	if slot := s.textSlot; slot != 0 {
-		clone.batch.values[slot-1] = clone.batch.keepText(e.Text())
-	}
-	if e.trailer != 0 {
-		clone.batch.values = append(clone.batch.values, clone.batch.keepText(e.batch.textAt(e.batch.values[e.lineSlot()])))
-	}
+	clone.batch = own
+	clone.firstValue = 0
 	return &clone
 }
 
-// lineSlot is where an event with a trailer keeps its text, in case it proves torn: after its values.
-func (e *Event) lineSlot() uint32 { return e.values + uint32(wordings[e.wording].width) }
+// values returns the contents of all the event's slots.
+func (e *Event) values() []uint64 { return e.batch.values[e.firstValue:][:e.format().width] }
 
-// batch holds the events of one block, and the numbers and text they refer to.
+// indexOfTextIfTorn returns where in its batch's values an event with a trailer keeps the text to
+// report should it prove not to be whole. That is right after its slots.
+func (e *Event) indexOfTextIfTorn() uint32 { return e.firstValue + uint32(e.format().width) }
+
+// batch holds the events of one block, and the numbers and texts that they refer to.
 type batch struct {
-	events      []Event
-	values      []uint64
-	text        []byte
-	input       []byte // the lines that it was decoded from, if texts refer to them
+	events []Event
+	// values has each event's slots: a count, the bits of a float64, or a textRef.
+	values []uint64
+	// text has the texts that were copied, and input the lines that others point into.
+	text  []byte
+	input []byte
+
 	lines       int64
 	jvmLines    int64
 	fragments   []fragment
 	hasTrailers bool
 }
 
+// reset empties the batch, and keeps its memory.
 func (b *batch) reset() {
 	*b = batch{events: b.events[:0], values: b.values[:0], text: b.text[:0], fragments: b.fragments[:0]}
 }
 
 // grow makes room for one more event.
 func (b *batch) grow() {
-	b.values, b.events = slices.Grow(b.values, maxWidth), slices.Grow(b.events, 1)
+	b.values = slices.Grow(b.values, maxWidth)
+	b.events = slices.Grow(b.events, 1)
 }
 
-// keepText copies text into the batch and returns its packed bounds.
-func (b *batch) keepText(text []byte) uint64 {
+// textRef is the position of a text in a batch, packed to fit a slot. Its lower half is the text's
+// end, its upper half the start, and its top bit is refersToInput.
+type textRef uint64
+
+// refersToInput marks a text that lies in the batch's input, and was not copied.
+const refersToInput textRef = 1 << 63
+
+func newTextRef(start, length int) textRef { return textRef(start)<<32 | textRef(start+length) }
+
+// copyText copies text into the batch.
+func (b *batch) copyText(text []byte) textRef {
 	start := len(b.text)
 	b.text = append(b.text, text...)
-	return uint64(start)<<32 | uint64(len(b.text))
+	return newTextRef(start, len(text))
 }
 
-// inInput marks the bounds of a text that was not copied.
-const inInput = 1 << 63
-
-// borrowText returns the packed bounds of a part of the batch's input. Both end in one array, so their capacities give its start.
-func (b *batch) borrowText(text []byte) uint64 {
-	start := cap(b.input) - cap(text)
-	return inInput | uint64(start)<<32 | uint64(start+len(text))
+// referToInput refers to a text that is part of the batch's input. Both slices end in the same
+// array, so the difference of their capacities is that of their starts.
+func (b *batch) referToInput(text []byte) textRef {
+	return refersToInput | newTextRef(cap(b.input)-cap(text), len(text))
 }
 
-func (b *batch) textAt(bounds uint64) []byte {
-	text := b.text
-	if bounds&inInput != 0 {
-		text = b.input
+func (b *batch) textAt(ref textRef) []byte {
+	start := (ref &^ refersToInput) >> 32
+	end := uint32(ref)
+	if ref&refersToInput != 0 {
+		return b.input[start:end]
 	}
-	return text[bounds&^inInput>>32 : uint32(bounds)]
+	return b.text[start:end]
 }

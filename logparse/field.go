@@ -3,7 +3,8 @@ package logparse
 // Field names a number that an event may carry.
 type Field uint8
 
-// Fields. Whole numbers are read with [Event.Count], and decimal ones with [Event.Decimal].
+// The fields. The comment beside each says what it holds. A new one goes last, so that released
+// values stay.
 const (
 	FieldWorker               Field = iota // the refinement thread's id
 	FieldThreshold                         // the backlog at which this worker switches on or off
@@ -24,59 +25,59 @@ const (
 	FieldRed                               // the backlog over which application threads refine
 	FieldMinYellowSize                     // the least width of the yellow zone
 	FieldThreads                           // threads wanted or used
-	FieldMaxThreads                        // threads there may be
+	FieldMaxThreads                        // the most threads that may be used
 	FieldScanned                           // cards a sweep looked at
 	FieldClean                             // scanned cards that were clean
 	FieldNotParsable                       // cards a sweep had to leave
 	FieldToCollectionSet                   // cards found to point into the collection set
-	FieldStillToCollectionSet              // cards already known to
+	FieldStillToCollectionSet              // cards already known to point there
 	FieldNoCrossRegion                     // cards with no reference to another region
 	FieldCPUs                              // CPUs in the machine
 	FieldAvailableCPUs                     // CPUs the JVM may use
 	FieldSize                              // a card's size in bytes, or a region's in megabytes
 	FieldLost                              // lines known to be missing
 	FieldHeapBeforeMB                      // heap in use before a pause
-	FieldHeapAfterMB                       // and after it
+	FieldHeapAfterMB                       // heap in use after a pause
 	FieldHeapMB                            // the heap's capacity
 	FieldExceeded                          // 1 if the JVM says the cost exceeded the budget
-	FieldAdjustmentNeeded                  // 1 or 0
-	FieldWaitForHeapLock                   // 1 or 0
+	FieldAdjustmentNeeded                  // 1 if the controller is due to adjust the threads
+	FieldWaitForHeapLock                   // 1 if the controller waits for the heap's lock
 
 	FieldRate                  // cards/ms
 	FieldPredictedRate         // the controller's forecast of the refinement rate
-	FieldPredictedDirtyingRate // its forecast of the dirtying rate
-	FieldDurationMs            // how long it took
+	FieldPredictedDirtyingRate // the controller's forecast of the dirtying rate
+	FieldDurationMs            // how long a pause, phase, sweep or interval took
 	FieldUntilGCMs             // predicted time to the next pause
-	FieldCostMs                // what cards cost in a pause
-	FieldBudgetMs              // what they may cost
+	FieldCostMs                // what pending cards cost in a pause
+	FieldBudgetMs              // what pending cards may cost in a pause
 	FieldHotCardsMs            // what the hot card cache cost
 	FieldPreSweepMs            // time before the sweep proper
 	FieldCardRefineMs          // thread time spent on dirty cards
 	FieldYieldMs               // time given up to safepoints
 
-	// Fields that only details have.
+	// The fields from here on are details, which the events command leaves out.
 
 	FieldSum              // a count over all workers
 	FieldThreadID         // the system's id of a thread
 	FieldUserS            // a pause's CPU time in user mode
-	FieldSystemS          // and in the kernel
-	fieldRealS            // its elapsed time
+	FieldSystemS          // a pause's CPU time in the kernel
+	fieldRealS            // a pause's elapsed time
 	FieldCPUSeconds       // a thread's CPU time in seconds
 	FieldCPUMs            // a thread's or process's CPU time
 	FieldWaitMs           // a thread's time waiting for a CPU
 	FieldPauseCPUMs       // CPU time of the threads that work in pauses
-	fieldPauseWaitMs      // and their time waiting for a CPU
+	fieldPauseWaitMs      // time that those threads waited for a CPU
 	FieldThrottledMs      // time for which a cgroup's quota stopped the process, summed over CPUs
 	FieldUsableCPUs       // CPUs that affinity and quota leave the process
-	FieldPeriods          // periods of that quota in which the process ran
-	FieldThrottledPeriods // and those in which it used the quota up
+	FieldPeriods          // periods of a CPU quota in which the process ran
+	FieldThrottledPeriods // periods in which the process used its quota up
 
 	FieldMaxMs // the slowest GC thread's time in a phase
 	FieldSumMs // all GC threads' times in a phase, added up
 
 	// fieldUnit is a size's unit, as a power of 1024.
 	fieldUnit
-	// fieldText locates an event's text; it is no number to callers.
+	// fieldText is the slot of an event's text, which callers do not see as a field.
 	fieldText
 	fieldCount
 )
@@ -84,7 +85,7 @@ const (
 type fieldInfo struct {
 	name      string
 	isDecimal bool
-	isDetail  bool // the events command leaves it out
+	isDetail  bool
 }
 
 var fieldTable = [256]fieldInfo{
@@ -158,16 +159,17 @@ var fieldTable = [256]fieldInfo{
 // String returns the name that the events command prints.
 func (f Field) String() string { return fieldTable[f].name }
 
-// IsDecimal reports whether the field is read with [Event.Decimal].
+// IsDecimal reports whether the field can have a fraction.
 func (f Field) IsDecimal() bool { return fieldTable[f].isDecimal }
 
-// Fields returns the fields that the events command prints, in the order of their
-// declaration: all but those that only details have.
-func Fields() (fields []Field) {
-	for f := range fieldCount {
-		if !fieldTable[f].isDetail {
-			fields = append(fields, f)
-		}
+// IsDetail reports whether the field only adds detail to a run. The events command leaves it out.
+func (f Field) IsDetail() bool { return fieldTable[f].isDetail }
+
+// Fields returns all fields, in the order of their declaration.
+func Fields() []Field {
+	var fields []Field
+	for f := range fieldUnit {
+		fields = append(fields, f)
 	}
 	return fields
 }

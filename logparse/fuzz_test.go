@@ -2,13 +2,15 @@ package logparse
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/g1refine/g1refine/logparse/internal/linetemplate"
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-// checkReadings holds the short way to the long one, on a text followed by itself with other digits.
+// checkReadings holds templates to the full parser, on a text that is followed by itself with other digits.
 func checkReadings(t *testing.T, text []byte) {
 	t.Helper()
 	shifted := bytes.Clone(text)
@@ -17,10 +19,17 @@ func checkReadings(t *testing.T, text []byte) {
 			shifted[i] = '0' + (c-'0'+byte(i))%10
 		}
 	}
-	data := bytes.Join([][]byte{nil, text, shifted, text, shifted}, []byte("\n"))
-	if got, want := transcript(t, sectionOf(data), Options{Jobs: 1}), theLongWay(t, data); got != want {
+	// Behind a prefix that is too long for a template, only the JVM's part of a line can have one.
+	longPrefix := bytes.Repeat([]byte("x "), linetemplate.MaxLength)
+	lines := [][]byte{nil, text, shifted, text, shifted}
+	lines = append(lines, slices.Concat(longPrefix, text), slices.Concat(longPrefix, shifted), nil)
+	data := bytes.Join(lines, []byte("\n"))
+	data = append(data, text...)
+	got := transcript(t, sectionOf(data), Options{Jobs: 1})
+	if want := theLongWay(t, data); got != want {
 		t.Fatal(firstDifference(got, want))
-	} else if strings.Contains(got, "_ms=NaN") || strings.Contains(got, "=+Inf") {
+	}
+	if strings.Contains(got, "_ms=NaN") || strings.Contains(got, "=+Inf") {
 		t.Fatal("a value is not finite")
 	}
 }
@@ -33,7 +42,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(checkReadings)
 }
 
-func FuzzCarriers(f *testing.F) {
+func FuzzWrappers(f *testing.F) {
 	for _, seed := range []string{
 		"Mar  5 09:00:00 db-7 java[812]: @", "<14>1 t db-7 java 812 - - @", "[pod/web-1/app] @", "\x1b[36mweb-1  | \x1b[0m@",
 		`{"log":"@\n","stream":"stdout","kubernetes":{"pod_name":"a"}}`, `{"MESSAGE":[85,115],"_PID":"1"}`, `a,"@",b`,

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/linetemplate"
 )
 
 // describe spells out all that an event says, so that two can be compared.
@@ -31,7 +31,7 @@ func meaning(e *Event) string {
 		text += " <" + e.Phase().String() + ">"
 	}
 	for f := range fieldUnit {
-		if n, ok := e.Count(f); ok {
+		if n, ok := e.Count(f); ok && !f.IsDecimal() {
 			text += fmt.Sprintf(" %s=%d", f, n)
 		} else if v, ok := e.Decimal(f); ok {
 			text += fmt.Sprintf(" %s=%g", f, v)
@@ -80,7 +80,7 @@ func transcript(tb testing.TB, r io.Reader, opts Options) string {
 	events, totals := readEvents(tb, r, opts)
 	var b strings.Builder
 	for _, e := range events {
-		fmt.Fprintln(&b, describe(e), e.Fingerprint())
+		fmt.Fprintln(&b, describe(e), MessageHash(e))
 	}
 	return b.String() + fmt.Sprint(totals)
 }
@@ -88,7 +88,7 @@ func transcript(tb testing.TB, r io.Reader, opts Options) string {
 // theLongWay reads with blocks so small that every line lies across two, and none is decoded by its form.
 func theLongWay(tb testing.TB, data []byte) string {
 	tb.Helper()
-	return transcript(tb, bytes.NewReader(data), Options{Jobs: 1, blockSize: form.MinLength - 1})
+	return transcript(tb, bytes.NewReader(data), Options{Jobs: 1, blockSize: linetemplate.MinLength - 1})
 }
 
 func sectionOf(data []byte) *io.SectionReader {

@@ -1,202 +1,319 @@
 package logparse
 
+// This file is the quick way to read a line. Once a line has been parsed in full, the decoder notes
+// where its numbers lie. A later line that fits the same template is then read from those positions.
+
 import (
 	"bytes"
 	"math"
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/g1refine/g1refine/logparse/internal/carrier"
-	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/linetemplate"
 	"github.com/g1refine/g1refine/logparse/internal/scan"
+	"github.com/g1refine/g1refine/logparse/internal/wrapper"
 )
 
-// layout is what a form means: the event of its lines, if any, and where that
-// event's numbers lie in them.
+// layout is what a line template means: the event that its lines give, if any, and where that
+// event's numbers lie in them. The members that every line needs come first, to share a cache line.
 type layout struct {
+	// jvmLines is what each of its lines adds to [Totals.JVMLines].
 	jvmLines int64
-	// stream is that of a container, whose line is whole only if no split line is open.
-	stream carrier.Stream
+	// stream is the container's stream that its lines are whole lines of, if any.
+	stream wrapper.Stream
 
 	hasEvent bool
-	hasMore  bool  // than counts, decimals and one clock
-	event    Event // all but the parts read from digits
+	// hasRareParts reports whether its lines have more than counts, decimals and one clock.
+	hasRareParts bool
+	// event has all that its lines' events share. What is read from digits is added to a copy.
+	event    Event
 	width    int
 	time     clockDigits
-	counts   []countPlace
-	decimals []decimalPlace
+	counts   []countPosition
+	decimals []decimalPosition
 
+	// These are the rare parts.
 	wall     clockDigits
-	id, gcID form.Digits
-	choices  []choice
-	text     textPlace
+	id, gcID linetemplate.Digits
+	choices  []fixedChoice
+	text     textPosition
+	host     textPosition
 }
 
-// Each place has the slot of its value among the event's, and a number has its weight in the fingerprint.
+// In the types below, index is the place of a value among its event's values, and weight is its
+// multiplier in the message's hash.
 type (
-	countPlace struct {
-		form.Digits
+	countPosition struct {
+		linetemplate.Digits
 		weight uint64
-		slot   uint8
+		index  uint8
 	}
-	decimalPlace struct {
-		whole, fraction form.Digits
-		scale           float64
-		weight          uint64
-		slot            uint8
+	decimalPosition struct {
+		whole, fraction linetemplate.Digits
+		// scale is 10 to the power of the fraction's digits.
+		scale  float64
+		weight uint64
+		index  uint8
 	}
-	choice struct {
-		index uint64
-		slot  uint8
+	// fixedChoice is a choice between words, which is the same in all the lines of a template.
+	fixedChoice struct {
+		value uint64
+		index uint8
 	}
-	textPlace struct {
-		from, to int // to is 0 for no text
-		slot     uint8
+	// textPosition is a range of the line. It is empty if there is no such text.
+	textPosition struct {
+		from, to int
+		index    uint8
 	}
 )
 
-// clockDigits is a time: the sum of two groups of digits, in their units, and
-// perhaps of a date's minute.
-type clockDigits struct {
-	high, low         form.Digits
-	highUnit, lowUnit int64
-	dateAt            int // 0 unless it is a date
+// batchState is how much a batch held at some moment, so that what a line added can be told.
+type batchState struct {
+	events   int
+	jvmLines int64
 }
 
-func (c *clockDigits) value(w *form.Window) int64 {
-	return int64(c.high.Value(w))*c.highUnit + int64(c.low.Value(w))*c.lowUnit
+// startParsing prepares for a full parse whose result may be learnt.
+func (d *decoder) startParsing() batchState {
+	d.matched = nil
+	return batchState{events: len(d.out.events), jvmLines: d.out.jvmLines}
 }
 
-// learn keeps the form of the line just parsed, which gave these events and JVM lines.
-func (d *decoder) learn(line []byte, made []Event, jvmLines int64) {
-	if d.unwrapper.IsOpaque || len(made) > 1 || len(made) == 1 && (d.matched == nil || made[0].trailer != 0) {
+// learnLine keeps the template of a whole line that has just been parsed.
+func (d *decoder) learnLine(line []byte, before batchState) {
+	l := d.lineTemplates.Draft()
+	if !d.describe(l, line, before) {
 		return
 	}
-	l := d.forms.Draft(line)
-	if l == nil {
-		return
+	l.stream = d.unwrapper.LastStream
+	// The source is part of the shared event, so "web-1" and "web-2" must not share a template.
+	var names []byte
+	if l.hasEvent {
+		names = d.sourceName
 	}
-	*l = layout{jvmLines: jvmLines, stream: d.unwrapper.Stream, counts: l.counts[:0], decimals: l.decimals[:0], choices: l.choices[:0]}
-	if len(made) == 0 {
-		d.forms.Learn(line, nil)
-	} else if d.locateEvent(l, line, &made[0]) {
-		d.forms.Learn(line, d.source)
-	}
+	d.lineTemplates.Learn(line, names)
 }
 
-// locateEvent finds where e's numbers lie in line, and reports whether all are simple enough.
-func (d *decoder) locateEvent(l *layout, line []byte, e *Event) bool {
+// decodeByInnerTemplate decodes a line by the template of its part from the first bracket on,
+// learning that template if it is new. It reports false, and does nothing, if that part has none
+// and is not to be learnt.
+func (d *decoder) decodeByInnerTemplate(line wrapper.Line) bool {
+	start := bytes.IndexByte(line.Text, '[')
+	if start < 0 || !linetemplate.CanHold(len(line.Text)-start) {
+		return false
+	}
+	prefix := line.Text[:start]
+	if start > 0 && isQuote(prefix[start-1]) {
+		return false // The message ends at the closing quote, which the part alone does not show.
+	}
+	inner := d.innerLine[:copy(d.innerLine[:], line.Text[start:])]
+	template := d.innerTemplates.Find(append(inner, '\n'), d.innerTemplates.Start())
+	if template == nil {
+		return d.parseAndLearnInner(line, inner)
+	}
+
+	d.innerTemplates.CountHits(1)
+	l := &template.Meaning
+	d.out.jvmLines += l.jvmLines
+	d.emitJMHIteration(prefix)
+	if l.hasEvent {
+		d.emitByLayout(l, &d.innerLine)
+		e := &d.out.events[len(d.out.events)-1]
+		e.source = d.sourceOf(labelOf(prefix, line.Label), inner[l.host.from:l.host.to])
+	}
+	return true
+}
+
+// parseAndLearnInner parses a line and keeps the template of its inner part, if that starts with a
+// JVM's decorators. Otherwise it reports false, and does nothing.
+func (d *decoder) parseAndLearnInner(line wrapper.Line, inner []byte) bool {
+	var found decorators
+	startsWithDecorators := mayStartDecorators(inner[1:]) && found.parse(inner, 0, &d.minute) >= 0 && found.isJVM()
+	if !startsWithDecorators || !d.innerTemplates.IsWorthLearning(inner) {
+		return false
+	}
+	before := d.startParsing()
+	d.parse(line)
+	isOneMessage := d.matched == nil || len(d.matched) == len(inner)
+	if isOneMessage && d.describe(d.innerTemplates.Draft(), inner, before) {
+		d.innerTemplates.Learn(inner, nil)
+	}
+	return true
+}
+
+// describe makes l the layout of a line that has just been parsed. It reports false if the line
+// cannot have one, because it gave anything but one whole message or nothing.
+func (d *decoder) describe(l *layout, line []byte, before batchState) bool {
+	*l = layout{
+		jvmLines: d.out.jvmLines - before.jvmLines,
+		counts:   l.counts[:0],
+		decimals: l.decimals[:0],
+		choices:  l.choices[:0],
+	}
+	events := d.out.events[before.events:]
+	if len(events) == 0 {
+		return true
+	}
+	if len(events) > 1 || d.matched == nil || events[0].trailer != noTrailer {
+		return false
+	}
+	e := &events[0]
+
+	// The match was made in the unwrapped text, and must stand in the line unchanged, and just once.
 	start := bytes.Index(line, d.matched)
 	if start < 0 || start != bytes.LastIndex(line, d.matched) {
 		return false
 	}
-	var found decorations
-	message := start + len(d.matched) - d.matcher.end
-	if message > start && found.parse(line, start, &d.minute) != message || found.isOpaque {
+	messageAt := start + len(d.matched) - d.matcher.end
+	var found decorators
+	if messageAt > start && found.parse(line, start, &d.minute) != messageAt {
 		return false
 	}
-	w := form.WindowOf(line)
-	l.hasEvent, l.event, l.time, l.wall, l.id = true, *e, found.timeDigits, found.wallDigits, found.idDigits
-	l.width, l.event.batch = int(wordings[e.wording].width), nil
-	l.event.nanos -= l.time.value(w)
-	l.event.wall -= l.wall.value(w)
+	if found.isIrregular {
+		return false
+	}
+	l.locateDecorators(e, &found, linetemplate.WindowOf(line))
+	isRegular := l.locateMessage(e, &d.matcher, line, messageAt)
+	l.hasRareParts = len(l.choices) > 0 || l.text.to > 0 || e.flags&(hasWall|hasID) != 0 || e.hasGC
+	return isRegular
+}
+
+// locateDecorators takes e as the shared event, less the parts of its times that digits give.
+func (l *layout) locateDecorators(e *Event, found *decorators, line *linetemplate.Window) {
+	l.hasEvent = true
+	l.width = int(e.format().width)
+	l.time = found.timeDigits
+	l.wall = found.wallDigits
+	l.id = found.idDigits
+	l.host = textPosition{from: found.hostAt, to: found.hostAt + len(found.host)}
+
+	l.event = *e
+	l.event.batch = nil
+	l.event.nanos -= l.time.nanos(line)
+	l.event.wallNanos -= l.wall.nanos(line)
 	if l.wall.dateAt > 0 {
-		l.event.wall = 0
+		l.event.wallNanos = 0 // Each line's own minute is added.
 	}
-	l.event.fingerprint = term(uint64(e.wording), weights[wordingWeight])
-	isSimple := true
-	// digits takes note of a place with none, or with more than a word holds.
-	digits := func(at int) (form.Digits, int) {
-		end := scan.SkipDigits(line, at)
-		isSimple = isSimple && end > at && end-at <= 8
-		return form.DigitsAt(at, min(end-at, 8)), end
+}
+
+// locateMessage notes where the values that m matched lie in the line. It reports whether a template
+// can read them all.
+func (l *layout) locateMessage(e *Event, m *matcher, line []byte, messageAt int) bool {
+	isRegular := true
+	digitsAt := func(at int) (digits linetemplate.Digits, end int) {
+		end = scan.SkipDigits(line, at)
+		if end == at || end-at > linetemplate.MaxDigits {
+			isRegular = false
+		}
+		return linetemplate.DigitsAt(at, min(end-at, linetemplate.MaxDigits)), end
 	}
+	l.event.messageHash = hashTerm(uint64(e.wording), hashWeights[formatWeight])
 	if e.hasGC {
-		l.gcID, _ = digits(message + len("GC("))
+		l.gcID, _ = digitsAt(messageAt + len("GC("))
 	}
-	for _, s := range wordings[e.wording].steps {
-		switch at, slot := message+d.matcher.places[s.slot].from, s.slot-1; {
-		case s.slot == 0:
-		case s.slot == wordings[e.wording].textSlot:
-			l.text = textPlace{at, at + len(e.Text()), slot}
-		case s.op == opCount:
-			count, _ := digits(at)
-			l.counts = append(l.counts, countPlace{count, weights[slot], slot})
-		case s.op == opDecimal:
-			whole, point := digits(at)
-			fraction, end := digits(point + 1)
-			isSimple = isSimple && scan.HasFractionAt(line, point)
-			l.decimals = append(l.decimals, decimalPlace{whole, fraction, math.Pow10(end - point - 1), weights[slot], slot})
+	for _, step := range e.format().steps {
+		if step.slot == 0 {
+			continue
+		}
+		at := messageAt + m.positions[step.slot].from
+		index := step.slot - 1
+		weight := hashWeights[index]
+		switch {
+		case step.slot == e.format().textSlot:
+			l.text = textPosition{from: at, to: at + len(e.Text()), index: index}
+		case step.op == opCount:
+			digits, _ := digitsAt(at)
+			l.counts = append(l.counts, countPosition{Digits: digits, weight: weight, index: index})
+		case step.op == opDecimal:
+			whole, point := digitsAt(at)
+			fraction, end := digitsAt(point + 1)
+			if !scan.HasFractionAt(line, point) {
+				isRegular = false
+			}
+			l.decimals = append(l.decimals, decimalPosition{
+				whole: whole, fraction: fraction, scale: math.Pow10(end - point - 1), weight: weight, index: index,
+			})
 		default:
-			l.choices = append(l.choices, choice{d.matcher.values[s.slot], slot})
-			l.event.fingerprint += term(d.matcher.values[s.slot], weights[slot])
+			l.choices = append(l.choices, fixedChoice{value: m.values[step.slot], index: index})
+			l.event.messageHash += hashTerm(m.values[step.slot], weight)
 		}
 	}
-	l.hasMore = len(l.choices) > 0 || l.text.to > 0 || e.flags&(hasWall|hasID) != 0 || e.hasGC
-	return isSimple
+	return isRegular
 }
 
-func (d *decoder) emitByLayout(l *layout, w *form.Window) {
+// emitByLayout adds the event of a line that fits l's template.
+func (d *decoder) emitByLayout(l *layout, line *linetemplate.Window) {
 	out := d.out
-	first, count := len(out.values), len(out.events)
-	if first+maxWidth > cap(out.values) || count == cap(out.events) {
+	firstValue := len(out.values)
+	eventIndex := len(out.events)
+	if firstValue+maxWidth > cap(out.values) || eventIndex == cap(out.events) {
 		out.grow()
 	}
-	values := (*[maxWidth]uint64)(out.values[first : first+maxWidth])
-	out.values, out.events = out.values[:first+l.width], out.events[:count+1]
-	e := &out.events[count]
+	// An array of the largest width, with indexes taken modulo that, needs no bounds checks.
+	values := (*[maxWidth]uint64)(out.values[firstValue : firstValue+maxWidth])
+	out.values = out.values[:firstValue+l.width]
+	out.events = out.events[:eventIndex+1]
+
+	e := &out.events[eventIndex]
 	*e = l.event
-	e.Line, e.batch, e.values = d.line, out, uint32(first)
-	l.readNumbers(e, values, w)
-	if l.hasMore {
-		d.readRarerParts(l, e, values, w)
+	e.Line = d.line
+	e.batch = out
+	e.firstValue = uint32(firstValue)
+	l.readNumbers(e, values, line)
+	if l.hasRareParts {
+		d.readRareParts(l, e, values, line)
 	}
 }
 
-// readNumbers makes no call, so that all it needs stays in registers.
-func (l *layout) readNumbers(e *Event, values *[maxWidth]uint64, w *form.Window) {
-	e.nanos += int64(l.time.high.Value(w))*l.time.highUnit + int64(l.time.low.Value(w))*l.time.lowUnit // l.time.value, which is too long to inline
-	fingerprint := e.fingerprint
+// readNumbers reads a line's time, counts and decimals. Every function that it calls is inlined, so
+// that its variables stay in registers.
+func (l *layout) readNumbers(e *Event, values *[maxWidth]uint64, line *linetemplate.Window) {
+	// This is l.time.nanos, which is too long for the compiler to inline.
+	e.nanos += int64(l.time.high.Value(line))*l.time.highUnitNanos + int64(l.time.low.Value(line))*l.time.lowUnitNanos
+	hash := e.messageHash
 	counts := l.counts
 	for i := range counts {
-		c := &counts[i]
-		value := c.Value(w)
-		values[c.slot%maxWidth] = value
-		fingerprint += value * c.weight // eight digits need no folding
+		count := &counts[i]
+		value := count.Value(line)
+		values[count.index%maxWidth] = value
+		hash += value * count.weight // This equals hashTerm, since eight digits fit in the lower half.
 	}
 	for i := range l.decimals {
-		d := &l.decimals[i]
-		value := math.Float64bits((float64(int64(d.whole.Value(w)))*d.scale + float64(int64(d.fraction.Value(w)))) / d.scale)
-		values[d.slot%maxWidth] = value
-		fingerprint += term(value, d.weight)
+		decimal := &l.decimals[i]
+		value := scan.JoinDecimal(decimal.whole.Value(line), decimal.fraction.Value(line), decimal.scale)
+		bits := math.Float64bits(value)
+		values[decimal.index%maxWidth] = bits
+		hash += hashTerm(bits, decimal.weight)
 	}
-	e.fingerprint = fingerprint
+	e.messageHash = hash
 }
 
-func (d *decoder) readRarerParts(l *layout, e *Event, values *[maxWidth]uint64, w *form.Window) {
-	for _, c := range l.choices {
-		values[c.slot%maxWidth] = c.index
+func (d *decoder) readRareParts(l *layout, e *Event, values *[maxWidth]uint64, line *linetemplate.Window) {
+	for _, choice := range l.choices {
+		values[choice.index%maxWidth] = choice.value
 	}
 	if l.text.to > 0 {
-		values[l.text.slot%maxWidth] = d.out.keepText(w[l.text.from:l.text.to])
-		e.fingerprint += xxhash.Sum64(w[l.text.from:l.text.to])
+		text := line[l.text.from:l.text.to]
+		values[l.text.index%maxWidth] = uint64(d.out.copyText(text))
+		e.messageHash += xxhash.Sum64(text)
 	}
 	if e.flags&hasID != 0 {
-		e.id = uint32(l.id.Value(w))
+		e.id = uint32(l.id.Value(line))
 	}
 	if e.hasGC {
-		e.gcID = uint32(l.gcID.Value(w))
-		e.fingerprint += term(uint64(e.gcID), weights[gcIDWeight])
+		e.gcID = uint32(l.gcID.Value(line))
+		e.messageHash += hashTerm(uint64(e.gcID), hashWeights[gcIDWeight])
 	}
 	if e.flags&hasWall == 0 {
 		return
 	}
-	e.wall += l.wall.value(w)
+	e.wallNanos += l.wall.nanos(line)
 	if l.wall.dateAt > 0 {
-		d.minute.read(w[l.wall.dateAt:])
-		e.wall, e.zoneMinutes = e.wall+d.minute.nanos, d.minute.zoneMinutes
+		d.minute.read(line[l.wall.dateAt:])
+		e.wallNanos += d.minute.nanos
+		e.zoneMinutes = d.minute.zoneMinutes
 	}
 	if e.clock == ClockWall {
-		e.nanos = e.wall
+		e.nanos = e.wallNanos
 	}
 }

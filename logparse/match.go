@@ -6,57 +6,64 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
-// matcher finds the wording of a message.
+// matcher finds the format of a message, and reads its values. Its members hold the result of the
+// last call of find that succeeded.
 type matcher struct {
-	// What the last find found.
+	message []byte
+	// wording is the index of the message's format.
 	wording uint8
 	gcID    uint32
 	hasGC   bool
-	message []byte
-	// What each slot holds, and where in the message. What is not kept goes to slot 0.
-	values  [1 + maxWidth]uint64
-	places  [1 + maxWidth]struct{ from, to int }
-	end     int // of the message
+	// values and positions say what each slot holds, and where in the message. Whatever is read
+	// but not kept goes to slot 0.
+	values    [1 + maxWidth]uint64
+	positions [1 + maxWidth]struct{ from, to int }
+	// end is where the format's text ends in message. Anything after it is the trailer.
+	end     int
 	trailer byte
 }
 
-// find reports whether message fits a wording, and leaves what it says in m. If no
-// wording fits all of it, the one that fits most leaves the rest as a trailer.
+// find reports whether message fits a format. If no format fits all of it, the one that fits the
+// most is taken, and the rest is a trailer.
 func (m *matcher) find(message []byte) bool {
 	at := scan.SkipSpaces(message, m.readGCID(message))
-	if at+openingLength > len(message) {
+	if at+shortOpeningLength > len(message) {
 		return false
 	}
 	m.message = message
-	best, longest := uint8(0), -1
-	for _, id := range byOpening[bucketOf(message[at:])] {
-		m.wording, m.trailer = id, 0
-		m.end = m.fit(message, at)
+	m.trailer = noTrailer
+	var best uint8
+	bestEnd := -1
+	for _, candidate := range formatsByOpening[bucketOf(message[at:])] {
+		m.wording = candidate
+		m.end = m.fit(at)
 		if m.end == len(message) {
 			return true
 		}
-		if m.end > longest {
-			best, longest = id, m.end
+		if m.end > bestEnd {
+			best = candidate
+			bestEnd = m.end
 		}
 	}
-	if longest < 0 {
+	if bestEnd < 0 {
 		return false
 	}
 	m.wording = best
-	m.end = m.fit(message, at)
+	m.end = m.fit(at) // Later candidates have overwritten its values.
 	m.trailer = trailerAt(message, m.end)
-	return m.trailer != 0
+	return m.trailer != noTrailer
 }
 
-// text returns the text of a wording that keeps one.
+// text returns the text of a message whose format keeps one.
 func (m *matcher) text() []byte {
-	place := m.places[wordings[m.wording].textSlot]
-	return m.message[place.from:place.to]
+	position := m.positions[wordings[m.wording].textSlot]
+	return m.message[position.from:position.to]
 }
 
-// readGCID returns where the message goes on after any "GC(N) ".
+// readGCID reads any leading "GC(N) ", and returns where the message goes on.
 func (m *matcher) readGCID(message []byte) int {
-	m.gcID, m.hasGC = 0, false
+	m.gcID = 0
+	m.hasGC = false
 	if !scan.HasAt(message, 0, "GC(") {
 		return 0
 	}
@@ -64,100 +71,115 @@ func (m *matcher) readGCID(message []byte) int {
 	if end < 0 || end > len("GC(")+maxIDDigits || !scan.HasAt(message, end, ") ") {
 		return 0
 	}
-	m.gcID, m.hasGC = uint32(id), true
+	m.gcID = uint32(id)
+	m.hasGC = true
 	return end + len(") ")
 }
 
-// fit returns how far from at b fits the matcher's wording, or -1 if it does not.
-func (m *matcher) fit(b []byte, at int) int {
-	steps := wordings[m.wording].steps
-	for i := range steps {
-		s := &steps[i]
-		if !scan.HasAt(b, at, s.literal) {
+// fit follows the steps of the current format from message[at]. It returns where they end, or -1 if
+// one of them does not fit.
+func (m *matcher) fit(at int) int {
+	message := m.message
+	format := &wordings[m.wording]
+	for i := range format.steps {
+		step := &format.steps[i]
+		if !scan.HasAt(message, at, step.literal) {
 			return -1
 		}
-		from := at + len(s.literal)
-		switch s.op {
+		from := at + len(step.literal)
+		switch step.op {
 		case opNone:
 			at = from
 		case opCount:
-			m.values[s.slot], at = scan.Count(b, from)
+			m.values[step.slot], at = scan.Count(message, from)
 		case opDecimal:
-			m.values[s.slot], at = scan.Decimal(b, from)
+			m.values[step.slot], at = scan.Decimal(message, from)
 		case opSpaces:
-			at = scan.SkipSpaces(b, from)
+			at = scan.SkipSpaces(message, from)
 		case opChoice:
-			m.values[s.slot], at = choose(s.choices, b, from)
+			m.values[step.slot], at = choose(step.choices, message, from)
 		case opText:
-			at = skipText(wordings[m.wording].kind, b, from)
+			at = skipText(format.kind, message, from)
 		case opWord:
-			at = scan.SkipWord(b, from)
+			at = scan.SkipWord(message, from)
 		case opNumbers:
-			at = skipDecimals(b, from)
+			at = skipDecimals(message, from)
 		}
-		if at < 0 || at == from && (s.op == opWord || s.op == opNumbers) {
+		mayBeEmpty := step.op != opWord && step.op != opNumbers
+		if at < 0 || at == from && !mayBeEmpty {
 			return -1
 		}
-		m.places[s.slot].from, m.places[s.slot].to = from, at
+		m.positions[step.slot].from = from
+		m.positions[step.slot].to = at
 	}
 	return at
 }
 
-// choose takes the longest choice that b has at the given place. Without one, end is -1.
-func choose(choices []string, b []byte, at int) (index uint64, end int) {
+// choose returns the index and the end of the longest choice that stands at message[at]. The end is
+// -1 if none does.
+func choose(choices []string, message []byte, at int) (index uint64, end int) {
 	end = -1
 	for i, choice := range choices {
-		if at+len(choice) > end && scan.HasAt(b, at, choice) {
-			index, end = uint64(i), at+len(choice)
+		if at+len(choice) > end && scan.HasAt(message, at, choice) {
+			index = uint64(i)
+			end = at + len(choice)
 		}
 	}
 	return index, end
 }
 
-// skipDecimals passes numbers that have a fraction, and the spaces between them.
-func skipDecimals(b []byte, at int) int {
+// skipDecimals returns the end of any numbers with a fraction at message[at], and of the spaces
+// between them.
+func skipDecimals(message []byte, at int) int {
 	for {
-		start := scan.SkipSpaces(b, at)
-		bits, end := scan.Decimal(b, start)
-		if bits == scan.Absent || !scan.HasFractionAt(b, scan.SkipDigits(b, start)) {
+		start := scan.SkipSpaces(message, at)
+		bits, end := scan.Decimal(message, start)
+		if bits == scan.Absent || !scan.HasFractionAt(message, scan.SkipDigits(message, start)) {
 			return at
 		}
 		at = end
 	}
 }
 
-// maxTextLength bounds free text.
+// maxTextLength is how long a message's free text may be.
 const maxTextLength = 256
 
-// skipText returns the end of free text, or -1 if it is not what the kind needs.
-func skipText(kind Kind, b []byte, start int) int {
-	switch end := textEnd(b, start); {
-	case kind == KindPauseStart && bytes.Contains(b[start:end], []byte("->")):
-		return -1 // a pause's end, torn
+// skipText returns the end of the free text at message[start], or -1 if it is not what a message of
+// this kind has there.
+func skipText(kind Kind, message []byte, start int) int {
+	end := freeTextEnd(message, start)
+	text := message[start:end]
+	switch {
+	case kind == KindPauseStart && bytes.Contains(text, []byte("->")):
+		return -1 // The heap's sizes show that this is a damaged copy of a pause's last line.
 	case kind == KindPauseStart, kind == KindPause:
-		return pauseTitleEnd(b[:end], start)
+		return pauseTitleEnd(message[:end], start)
 	case kind == KindVersion:
-		return versionEnd(b[:end], start)
-	case kind == KindRecordedFact && bytes.HasSuffix(b[start:end], []byte("={")): // JSON, which is longer and has quotes
-		return max(end, bytes.LastIndexByte(b, '}')+1)
+		return versionEnd(message[:end], start)
+	case kind == KindRecordedFact && bytes.HasSuffix(text, []byte("={")):
+		// The fact's value is JSON, which has quotes and may be longer than other text.
+		return max(end, bytes.LastIndexByte(message, '}')+1)
 	default:
 		return end
 	}
 }
 
-// textEnd keeps free text from taking in a trailer, or a line that was written into this one.
-func textEnd(b []byte, start int) int {
-	b = b[:min(len(b), start+maxTextLength)]
-	if length := bytes.IndexAny(b[start:], "[\t<|;\"\\"); length >= 0 {
-		return max(start, len(scan.TrimEnd(b[:start+length])))
+// freeTextEnd ends free text at any character that a trailer may start with, or that starts another
+// line which was written into this one.
+func freeTextEnd(message []byte, start int) int {
+	message = message[:min(len(message), start+maxTextLength)]
+	length := bytes.IndexAny(message[start:], "[\t<|;\"\\")
+	if length < 0 {
+		return len(message)
 	}
-	return len(b)
+	return max(start, len(scan.TrimEnd(message[:start+length])))
 }
 
-// versionEnd passes "21.0.10+7 (release)", and returns -1 for an application's version.
-func versionEnd(b []byte, start int) int {
+// versionEnd returns the end of a version such as "21.0.10+7 (release)". Without the kind of build
+// at its end it is an application's version, and the result is -1.
+func versionEnd(message []byte, start int) int {
 	for _, build := range [...]string{" (release)", "debug)", " (optimized)"} {
-		if at := bytes.Index(b[start:], []byte(build)); at >= 0 {
+		if at := bytes.Index(message[start:], []byte(build)); at >= 0 {
 			return start + at + len(build)
 		}
 	}

@@ -1,28 +1,85 @@
 package logparse
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
+
+	"github.com/g1refine/g1refine/logparse/internal/linetemplate"
 )
 
-// blocksPerJob lets a job run ahead while another is slow with an earlier block.
+// block is a piece of the input, cut without regard to lines. Any job may decode its whole lines.
+// The part lines at its two ends are left to the stitcher.
+type block struct {
+	data []byte
+	// sequence is the block's number in the input, from 0.
+	sequence int64
+	// err is what ended the input after data, if anything did.
+	err error
+
+	isDecoded  bool
+	hasNewline bool
+	// head is the text before the first newline, and tail the text after the last.
+	head, tail []byte
+	batch      batch
+}
+
+// A pool gives a core the object that it used last, which is likely to be in its cache still.
+var (
+	blockPool   = sync.Pool{New: func() any { return new(block) }}
+	decoderPool = sync.Pool{New: func() any { return new(decoder) }}
+)
+
+// newBlock returns a block of the given size, which the caller fills and later puts in blockPool.
+func newBlock(size int, sequence int64) *block {
+	b := blockPool.Get().(*block)
+	data := slices.Grow(b.data[:0], size+linetemplate.Padding)
+	*b = block{data: data[:size], sequence: sequence, batch: b.batch}
+	return b
+}
+
+// setFilled takes the results of a read into b.data.
+func (b *block) setFilled(n int, err error) {
+	b.data = b.data[:n]
+	b.err = err
+}
+
+func (b *block) decode() {
+	firstNewline := bytes.IndexByte(b.data, '\n')
+	lastNewline := bytes.LastIndexByte(b.data, '\n')
+	b.isDecoded = true
+	b.hasNewline = firstNewline >= 0
+	b.tail = b.data[lastNewline+1:]
+	if !b.hasNewline {
+		return
+	}
+	b.head = b.data[:firstNewline]
+	d := decoderPool.Get().(*decoder)
+	defer decoderPool.Put(d)
+	d.decodeLines(b.data[firstNewline+1:lastNewline+1], &b.batch)
+}
+
+// blocksPerJob is how far a job may run ahead while another is slow with an earlier block.
 const blocksPerJob = 4
 
-// pipeline decodes blocks in parallel and delivers them in order. It has no
-// consumer goroutine: the job that finishes the next block delivers it, while
-// the events are still in that core's cache.
+// pipeline decodes blocks in parallel and delivers them to the stitcher in order. No goroutine is
+// set aside for delivering: the job that finishes the next block delivers it, while its events are
+// still in that core's cache.
 type pipeline struct {
 	Options
 	stitcher *stitcher
 
-	mu                 sync.Mutex
-	hasDelivered       sync.Cond
-	claimed, delivered int64            // numbers of blocks
-	waiting            map[int64]*block // decoded blocks, by sequence
-	isOver             bool
-	err                error
+	mu           sync.Mutex
+	hasDelivered sync.Cond
+	// claimed counts the blocks that were given to jobs, and delivered those given to the stitcher.
+	claimed, delivered int64
+	// waiting has the decoded blocks whose turn has not come, by their sequence.
+	waiting map[int64]*block
+	isOver  bool
+	err     error
 }
 
 func newPipeline(opts Options, s *stitcher) *pipeline {
@@ -31,43 +88,43 @@ func newPipeline(opts Options, s *stitcher) *pipeline {
 	return p
 }
 
-// run calls lead, and help once for each other job, and waits for them all.
-func (p *pipeline) run(lead, help func()) error {
+// run calls firstJob on this goroutine and otherJob on each of the others, and waits for them all.
+func (p *pipeline) run(firstJob, otherJob func()) error {
 	var jobs sync.WaitGroup
 	for range p.Jobs - 1 {
-		jobs.Go(help)
+		jobs.Go(otherJob)
 	}
-	lead()
+	firstJob()
 	jobs.Wait()
 	return p.err
 }
 
-// readSection lets every job read its own range of a file.
+// readSection lets every job read its own blocks of a file.
 func (p *pipeline) readSection(ctx context.Context, section *io.SectionReader) error {
 	if section.Size() < 2*int64(p.blockSize) {
 		p.Jobs = 1
 	}
 	job := func() {
 		for b := p.claim(); b != nil; b = p.claim() {
-			b.filled(section.ReadAt(b.data, b.sequence*int64(p.blockSize)))
+			b.setFilled(section.ReadAt(b.data, b.sequence*int64(p.blockSize)))
 			p.submit(ctx, b)
 		}
 	}
 	return p.run(job, job)
 }
 
-// readStream leaves all reading to one job: a decompressor that moves from core
-// to core finds its window in the wrong cache, and takes twice as long. That job
-// decodes too, whenever the others have blocks to spare.
+// readStream leaves all reading to one job, because a decompressor that moves from core to core
+// finds its window in the wrong cache, and takes twice as long. That job decodes too, whenever the
+// others have enough blocks queued.
 //
-// A block is what one Read gives, so that a live log's lines are not held back.
+// A block is whatever one Read gives, so that a live log's lines are not held back.
 func (p *pipeline) readStream(ctx context.Context, r io.Reader) error {
 	queue := make(chan *block, p.Jobs*blocksPerJob)
-	read := func() {
+	readBlocks := func() {
 		defer close(queue)
 		for b := p.claim(); b != nil; b = p.claim() {
 			n, err := r.Read(b.data)
-			b.filled(n, err)
+			b.setFilled(n, err)
 			if len(queue) >= cap(queue)/2 {
 				b.decode()
 			}
@@ -81,14 +138,16 @@ func (p *pipeline) readStream(ctx context.Context, r io.Reader) error {
 			}
 		}
 	}
-	return p.run(read, func() {
+	decodeBlocks := func() {
 		for b := range queue {
 			p.submit(ctx, b)
 		}
-	})
+	}
+	return p.run(readBlocks, decodeBlocks)
 }
 
-// claim waits until the input's next block is not too far ahead, and returns it to be filled, or nil if reading is over.
+// claim returns the input's next block for the caller to fill, or nil if reading is over. It waits
+// while that block is too far ahead of the last one delivered.
 func (p *pipeline) claim() *block {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -102,24 +161,30 @@ func (p *pipeline) claim() *block {
 	return newBlock(p.blockSize, p.claimed-1)
 }
 
-// submit decodes a block if need be, and delivers every block whose turn has come.
+// submit decodes a block if that is still to do, and then delivers every block whose turn has come.
 func (p *pipeline) submit(ctx context.Context, own *block) {
 	if !own.isDecoded {
 		own.decode()
 	}
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.waiting[own.sequence] = own
-	for b := p.waiting[p.delivered]; b != nil && !p.isOver; b = p.waiting[p.delivered] {
-		delete(p.waiting, b.sequence) // so that no other job finds one to deliver meanwhile
+	for !p.isOver {
+		next := p.waiting[p.delivered]
+		if next == nil {
+			return
+		}
+		// While it is out of the map and not yet counted, no other job finds a block to deliver.
+		delete(p.waiting, next.sequence)
 		p.mu.Unlock()
-		err := p.deliver(ctx, b)
+		err := p.deliver(ctx, next)
 		p.mu.Lock()
 		p.delivered++
-		p.err, p.isOver = err, err != nil || b.err != nil
-		blockPool.Put(b)
+		p.err = err
+		p.isOver = err != nil || next.err != nil
+		blockPool.Put(next)
 		p.hasDelivered.Broadcast()
 	}
-	p.mu.Unlock()
 }
 
 func (p *pipeline) deliver(ctx context.Context, b *block) error {
@@ -130,8 +195,11 @@ func (p *pipeline) deliver(ctx context.Context, b *block) error {
 	if b.err != nil {
 		p.stitcher.finish()
 	}
-	if err := p.stitcher.out.err; err != nil || errors.Is(b.err, io.EOF) {
-		return err
+	if handlerErr := p.stitcher.out.err; handlerErr != nil {
+		return handlerErr
+	}
+	if errors.Is(b.err, io.EOF) {
+		return nil
 	}
 	return b.err
 }

@@ -4,14 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
 
-	"github.com/g1refine/g1refine/logparse/internal/form"
+	"github.com/g1refine/g1refine/logparse/internal/linetemplate"
 	"github.com/g1refine/g1refine/logparse/internal/scan"
 )
 
@@ -108,7 +110,7 @@ func TestALiveLineIsNotHeldBack(t *testing.T) {
 
 func TestDecodingAllocatesNothing(t *testing.T) {
 	for _, name := range slices.DeleteFunc(slices.Clone(variedLogs), func(name string) bool { return strings.Contains(name, "utf16") }) {
-		data := slices.Grow(testLog(t, name), form.Padding)
+		data := slices.Grow(testLog(t, name), linetemplate.Padding)
 		d, out := new(decoder), new(batch)
 		for range 3 {
 			d.decodeLines(data, out)
@@ -133,5 +135,37 @@ func BenchmarkRead(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// withRandomIDs wraps each line of a log by a format that takes a random id, a pod's number and the line.
+func withRandomIDs(log []byte, format string) []byte {
+	random := rand.New(rand.NewPCG(5, 6))
+	var wrapped []byte
+	for line := range bytes.Lines(log) {
+		id := strconv.FormatUint(random.Uint64(), 36)
+		wrapped = fmt.Appendf(wrapped, format+"\n", id, random.IntN(3), bytes.TrimSpace(line))
+	}
+	return wrapped
+}
+
+func TestLinesWithRandomIDsAreReadAsTheFullParserReadsThem(t *testing.T) {
+	formats := []string{
+		`{"id":"%s","kubernetes":{"pod_name":"web-%d"},"message":%q}`,
+		`{"id":"%s","padding":"` + strings.Repeat("x", linetemplate.MaxLength) + `","pid":%d,"log":%q,"stream":"stdout"}`,
+		"%s logs/gc-%d.log:%s",
+		"%s Iteration   %d: %s",
+		`%s,%d,"%s"`,
+	}
+	for _, name := range []string{"one-run/decorators/all.log", "releases/jdk21.log", "awkward/two-jvms.log"} {
+		log := testLog(t, name)
+		// The decoder gives up on whole lines only after a few thousand of them.
+		log = bytes.Repeat(log, 1+5000/bytes.Count(log, []byte("\n")))
+		for _, format := range formats {
+			data := withRandomIDs(log, format)
+			if got, want := transcript(t, sectionOf(data), Options{Jobs: 1}), theLongWay(t, data); got != want {
+				t.Errorf("%s as %.40s:\n%s", name, format, firstDifference(got, want))
+			}
+		}
 	}
 }

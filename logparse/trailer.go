@@ -1,89 +1,91 @@
 package logparse
 
-import (
-	"bytes"
+// A trailer is text that follows a message on its line. It has two possible causes:
+//
+//   - A wrapper added it, as a further column or a "<br/>". The message is whole.
+//   - The line was torn, and an application's output landed behind it. Then "current: 11" may be
+//     what is left of "current: 1175".
+//
+// One line cannot show which it is, but a wrapper ends every line alike. So messages with trailers
+// count only in a series that meets all of these conditions:
+//
+//  1. It has at least two messages in a row.
+//  2. Their trailers start alike.
+//  3. One of them is visibly whole: it does not end in a number, and no other format starts with it.
+//
+// A decorated pause's last line counts by itself. It ends in a unit, and it is the line that people
+// mark with a comment when they paste a log.
 
-	"github.com/g1refine/g1refine/logparse/internal/scan"
+import "github.com/g1refine/g1refine/logparse/internal/scan"
+
+// A trailer is known by its first byte, except for these two.
+const (
+	noTrailer byte = 0
+	// wordTrailer stands for any trailer that starts with a space and a word.
+	wordTrailer byte = ' '
 )
 
-// A trailer is text after a message. It may be a carrier's, such as a further
-// column or "<br/>". Or the line was torn, and "current: 11" is what is left of
-// "current: 1175" with an application's output behind it. One line cannot tell
-// which, but a carrier ends every line alike. So a message with a trailer counts
-// only in a series of two or more whose trailers start alike, and of which one is
-// visibly whole: it does not end in a number, and no other wording starts with it.
-// A pause's line counts by itself: it ends in a unit, and is the one that people mark.
-
-// trailerAt returns what stands for the trailer at message[end]: its first byte, or
-// a space for any that starts with a word. It is 0 if the message just goes on.
+// trailerAt returns what stands for the trailer at message[end]. If the message's last word simply
+// goes on there, that is noTrailer, and the format does not fit.
 func trailerAt(message []byte, end int) byte {
-	end = scan.SkipSpaces(message, end)
+	start := scan.SkipSpaces(message, end)
+	isWord := scan.SkipWord(message, start) > start
 	switch {
-	case scan.SkipWord(message, end) == end:
-		return message[end]
-	case message[end-1] == ' ':
-		return ' '
+	case !isWord:
+		return message[start]
+	case message[start-1] == ' ':
+		return wordTrailer
 	default:
-		return 0
+		return noTrailer
 	}
 }
 
-func isQuote(c byte) bool { return c == '"' || c == '\'' }
+// maxHeldEvents is how many events may wait for a series to be proved.
+const maxHeldEvents = 10_000
 
-// withinQuotes ends a message at the quote that its prefix opened, as in CSV and
-// logfmt, and reports whether it did.
-func withinQuotes(prefix, message []byte) ([]byte, bool) {
-	if len(prefix) == 0 || !isQuote(prefix[len(prefix)-1]) {
-		return message, false
-	}
-	end := bytes.IndexByte(message, prefix[len(prefix)-1])
-	if end < 0 {
-		return message, false
-	}
-	return scan.TrimEnd(bytes.TrimSuffix(bytes.TrimSuffix(message[:end], []byte(`\n`)), []byte(`\r`))), true
-}
-
-// maxHeld is how many events may wait for a series to be proven.
-const maxHeld = 10_000
-
-// trailerFilter passes events on in order, and turns down those with a trailer
-// that is not proven to be a carrier's.
+// trailerFilter passes events on in order. It replaces each message whose trailer is not proved to
+// be a wrapper's with a notice of a damaged line.
 type trailerFilter struct {
 	handle func([]Event) error
-	err    error // from handle, which is then called no more
+	// err is the first error from handle, which is then not called again.
+	err    error
 	series series
-	held   []Event
-	ready  []Event
+	// held has copies of the events since the start of a series that is not yet proved.
+	held []Event
+	// ready has the events to pass on next.
+	ready []Event
 }
 
 // series is consecutive messages whose trailers start alike.
 type series struct {
-	trailer  byte
-	length   int
-	hasWhole bool
+	trailer         byte
+	length          int
+	hasWholeMessage bool
 }
 
-func (s *series) isProven() bool { return s.trailer == 0 || s.length > 1 && s.hasWhole }
+func (s *series) isProved() bool { return s.trailer == noTrailer || s.length > 1 && s.hasWholeMessage }
 
+// add takes events that are all from one batch.
 func (f *trailerFilter) add(events []Event) {
-	if len(events) == 0 || f.series.trailer == 0 && !events[0].batch.hasTrailers {
+	if len(events) == 0 {
+		return
+	}
+	if f.series.trailer == noTrailer && !events[0].batch.hasTrailers {
 		f.pass(events)
 		return
 	}
 	for i := range events {
 		e := &events[i]
-		// A quoted message says nothing of the others: CSV quotes only the fields that need it.
-		isTelling := e.trailer != 0 || !e.Kind.IsNotice() && e.flags&isQuoted == 0
-		if isTelling && e.trailer != f.series.trailer || len(f.held) == maxHeld {
-			f.release()
+		if f.endsSeries(e) || len(f.held) == maxHeldEvents {
+			f.releaseHeld()
 			f.series = series{trailer: e.trailer}
 		}
-		if e.trailer != 0 {
+		if e.trailer != noTrailer {
 			f.series.length++
-			f.series.hasWhole = f.series.hasWhole || wordings[e.wording].showsEnd
+			f.series.hasWholeMessage = f.series.hasWholeMessage || e.format().showsEnd
 		}
-		if f.series.isProven() {
-			f.release()
+		if f.series.isProved() {
+			f.releaseHeld()
 			f.ready = append(f.ready, *e)
 		} else {
 			f.held = append(f.held, *e.Clone())
@@ -92,29 +94,42 @@ func (f *trailerFilter) add(events []Event) {
 	f.flush()
 }
 
-// release judges the events that are held, once their series is proven or over.
-func (f *trailerFilter) release() {
+// endsSeries reports whether e shows that the lines do not all end as those of the current series.
+func (f *trailerFilter) endsSeries(e *Event) bool {
+	// A quoted message says nothing about the others, since CSV quotes only the fields that need it.
+	if e.trailer == noTrailer && (e.Kind.IsNotice() || e.flags&isQuoted != 0) {
+		return false
+	}
+	return e.trailer != f.series.trailer
+}
+
+// releaseHeld decides on the events that are held, once their series is proved or has ended.
+func (f *trailerFilter) releaseHeld() {
 	for i := range f.held {
-		if e := &f.held[i]; e.trailer == 0 || f.series.isProven() || e.Kind == KindPause && e.IsDecorated() {
+		e := &f.held[i]
+		isMarkedPause := e.Kind == KindPause && e.IsDecorated()
+		if e.trailer == noTrailer || f.series.isProved() || isMarkedPause {
 			f.ready = append(f.ready, *e)
-		} else if kind := kindIfTorn(e); kind != 0 {
-			f.ready = append(f.ready, Event{Line: e.Line, Kind: kind, wording: onlyText, batch: e.batch, values: e.lineSlot()})
+		} else if kind, ok := kindIfTorn(e); ok {
+			notice := Event{Line: e.Line, Kind: kind, wording: onlyText, batch: e.batch, firstValue: e.indexOfTextIfTorn()}
+			f.ready = append(f.ready, notice)
 		}
 	}
 	f.held = f.held[:0]
 }
 
-// kindIfTorn returns what e's line is if its message does not count, or 0 for nothing of interest.
-func kindIfTorn(e *Event) Kind {
+// kindIfTorn returns what e's line is reported as if its message does not count, and whether it is
+// reported at all.
+func kindIfTorn(e *Event) (Kind, bool) {
 	switch {
 	case e.flags&isCut != 0:
-		return KindTruncated
+		return KindTruncated, true
 	case !e.IsDecorated():
-		return KindText
+		return KindText, true
 	case e.IsRefinement():
-		return KindUnrecognized
+		return KindUnrecognized, true
 	default:
-		return 0
+		return 0, false
 	}
 }
 

@@ -5,47 +5,57 @@ import (
 	"strings"
 )
 
-// wording is one message of the log. In its template,
+// wording is the format of one message of the log. Its template is the message's text, with these
+// placeholders for the parts that vary:
 //
-//	{name}       is a Field, by its String name
-//	{_}          is a number that is not kept
-//	{text}       is a pause's title, a version, or else free text to the end
-//	{name:a|b}   is one of the choices, kept as text or as the choice's index
-//	{_:a|b}      is one of the choices, not kept
-//	{word}       is letters, digits and underscores, kept as text
-//	{numbers}    is decimal numbers between spaces, kept as text
-//	{*}          is free text to the end, not kept
-//	~            is any number of spaces
+//	{name}       a number that is kept as the Field with that name
+//	{_}          a number that is not kept
+//	{text}       a pause's title, a version, or else free text up to the end; kept as the event's text
+//	{*}          free text up to the end, which is not kept
+//	{name:a|b}   one of the choices; {text:a|b} keeps the choice, and a Field keeps its index
+//	{_:a|b}      one of the choices, which is not kept
+//	{word}       letters, digits and underscores; kept as the event's text
+//	{numbers}    decimal numbers with spaces between them; kept as the event's text
+//	~            any number of spaces
 //
-// A message may start with "GC(N) ", and spaces at its ends do not count.
+// Any message may start with "GC(N) ", and spaces at its ends do not count.
 type wording struct {
-	kind        Kind
-	phase       Phase
-	first, last uint8 // JDK releases; a last of 0 means "and later"
-	commonplace bool  // an application might print the same words
+	kind  Kind
+	phase Phase
+	// first and last are the JDK releases that use it. A last of 0 means that it is still in use.
+	first, last uint8
+	// commonplace is set if an application might print the same words.
+	commonplace bool
 
-	// What compile makes of the template.
+	// The members from here to the texts are worked out by compile.
+
+	// refinement is set if the message is about refinement itself.
 	refinement bool
-	openEnded  bool
-	showsEnd   bool  // no cut message fits it
-	width      uint8 // how many values an event has
-	steps      []step
-	fields     []Field
-	// Each field's position among an event's values, from 1.
-	countSlots, decimalSlots [maxFields]uint8
-	textSlot                 uint8
+	// openEnded is set if the message would still fit, with a wrong value, had its end been cut off.
+	openEnded bool
+	// showsEnd is set if a text that fits it cannot be a cut piece of any message.
+	showsEnd bool
+	// width is how many values its events have. Each value has a slot, and slots count from 1.
+	width  uint8
+	steps  []step
+	fields []Field
+	// slots has the slot of each field, or 0 if the message does not have that field.
+	slots    [maxFields]uint8
+	textSlot uint8
 
 	tags, template, example string
 }
 
-// step is a literal, and then what op says.
+// step is one piece of a compiled template: a literal text, and then whatever op says.
 type step struct {
 	literal string
 	op      op
-	slot    uint8 // where it is kept, from 1, or 0 if it is not
+	// slot is where the value that op reads is kept, or 0 if it is not kept.
+	slot    uint8
 	choices []string
 }
 
+// op says what a step reads after its literal.
 type op uint8
 
 const (
@@ -59,101 +69,108 @@ const (
 	opNumbers
 )
 
+// A test checks that the formats and fields stay within these limits.
 const (
-	// A test holds the wordings to these.
+	// maxWidth is the most values that one event can have.
 	maxWidth  = 16
 	maxFields = 128
 )
 
-// Events that no template describes have the last two wordings.
+// These are the indexes of two formats without a template, for events that are no message.
 const (
 	noValues = 254
 	onlyText = 255
 )
 
-// wordings is indexed by a byte, so that a lookup needs no bounds check.
+// wordings has the compiled formats. It is indexed by a byte, so a lookup needs no bounds check.
 var wordings = func() (table [256]wording) {
-	for i := range copy(table[:noValues], declared) {
+	count := copy(table[:noValues], declared)
+	for i := range count {
 		table[i].compile()
 	}
 	table[onlyText].addSlot(fieldText)
 	return table
 }()
 
+// compile turns the template into steps, and works out what follows from them.
 func (w *wording) compile() {
-	w.refinement = strings.Contains(w.tags, ",refine") || w.kind == KindThreadFailed
-	rest := w.template
-	for {
-		at := strings.IndexAny(rest, "{~")
-		if at < 0 {
-			break
-		}
-		next := step{literal: rest[:at], op: opSpaces}
-		if rest[at] == '~' {
-			rest = rest[at+1:]
-		} else {
-			var placeholder string
-			placeholder, rest, _ = strings.Cut(rest[at+1:], "}")
-			w.compilePlaceholder(&next, placeholder)
-		}
+	for rest := w.template; rest != ""; {
+		var next step
+		next, rest = w.compileStep(rest)
 		w.steps = append(w.steps, next)
 	}
-	if rest != "" {
-		w.steps = append(w.steps, step{literal: rest})
-	}
 	slices.Sort(w.fields)
+	w.refinement = strings.Contains(w.tags, ",refine") || w.kind == KindThreadFailed
+
 	last := w.steps[len(w.steps)-1]
 	w.openEnded = last.slot != 0 && last.op != opChoice && last.op != opWord
-	w.showsEnd = !w.openEnded && !slices.Contains(last.choices, "") &&
-		!slices.ContainsFunc(declared, func(other wording) bool {
-			return other.template != w.template && strings.HasPrefix(other.template, w.template)
-		})
+	hasOptionalEnd := slices.Contains(last.choices, "")
+	startsAnother := slices.ContainsFunc(declared, func(other wording) bool {
+		return other.template != w.template && strings.HasPrefix(other.template, w.template)
+	})
+	w.showsEnd = !w.openEnded && !hasOptionalEnd && !startsAnother
 }
 
-func (w *wording) compilePlaceholder(next *step, placeholder string) {
+// compileStep compiles a template up to and including its first placeholder, and returns the rest.
+func (w *wording) compileStep(template string) (next step, rest string) {
+	at := strings.IndexAny(template, "{~")
+	if at < 0 {
+		return step{literal: template}, ""
+	}
+	next.literal = template[:at]
+	if template[at] == '~' {
+		next.op = opSpaces
+		return next, template[at+1:]
+	}
+	placeholder, rest, _ := strings.Cut(template[at+1:], "}")
 	name, choices, isChoice := strings.Cut(placeholder, ":")
+	next.op, next.slot = w.compilePlaceholder(name)
+	if isChoice {
+		next.op = opChoice
+		next.choices = strings.Split(choices, "|")
+	}
+	return next, rest
+}
+
+// compilePlaceholder returns how to read the placeholder with this name, and the slot to keep it in.
+func (w *wording) compilePlaceholder(name string) (op, uint8) {
 	switch name {
 	case "_":
-		next.op = opDecimal
+		return opDecimal, 0
 	case "*":
-		next.op = opText
+		return opText, 0
 	case "text":
-		next.op, next.slot = opText, w.addSlot(fieldText)
+		return opText, w.addSlot(fieldText)
 	case "word":
-		next.op, next.slot = opWord, w.addSlot(fieldText)
+		return opWord, w.addSlot(fieldText)
 	case "numbers":
-		next.op, next.slot = opNumbers, w.addSlot(fieldText)
-	default:
-		field := fieldNamed(name)
-		next.op, next.slot = opCount, w.addSlot(field)
-		if field.IsDecimal() {
-			next.op = opDecimal
-		}
+		return opNumbers, w.addSlot(fieldText)
 	}
-	if isChoice {
-		next.op, next.choices = opChoice, strings.Split(choices, "|")
+	field := fieldNamed(name)
+	if field.IsDecimal() {
+		return opDecimal, w.addSlot(field)
 	}
+	return opCount, w.addSlot(field)
 }
 
 func fieldNamed(name string) Field {
-	index := slices.IndexFunc(fieldTable[:], func(f fieldInfo) bool { return f.name == name })
-	if index < 0 {
-		panic("logparse: a template names the unknown field " + name)
+	for f := range fieldCount {
+		if f.String() == name {
+			return f
+		}
 	}
-	return Field(index)
+	panic("logparse: a template names the unknown field " + name)
 }
 
+// addSlot gives a field the format's next slot, and returns that.
 func (w *wording) addSlot(f Field) uint8 {
 	w.width++
-	switch {
-	case f == fieldText:
+	if f == fieldText {
 		w.textSlot = w.width
-	case f.IsDecimal():
-		w.decimalSlots[f] = w.width
-	default:
-		w.countSlots[f] = w.width
+		return w.width
 	}
-	if !fieldTable[f].isDetail {
+	w.slots[f] = w.width
+	if f != fieldUnit {
 		w.fields = append(w.fields, f)
 	}
 	return w.width

@@ -21,9 +21,9 @@ func TestEachExampleFitsItsOwnWordingAndNoOther(t *testing.T) {
 	for i, r := range declared {
 		message := []byte(r.example)
 		for j := range declared {
-			m := matcher{wording: uint8(j)}
+			m := matcher{wording: uint8(j), message: message}
 			start := scan.SkipSpaces(message, m.readGCID(message))
-			fits := m.fit(message, start) == len(message)
+			fits := m.fit(start) == len(message)
 			if fits != (i == j) {
 				t.Errorf("%q fits %q: %v", r.example, declared[j].template, fits)
 			}

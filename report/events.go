@@ -131,13 +131,13 @@ type csvEncoder struct {
 
 var (
 	// fieldCommas has the comma before each field's column. Slices of it skip the columns that an event lacks.
-	fieldCommas = strings.Repeat(",", len(logparse.Fields()))
+	fieldCommas = strings.Repeat(",", len(eventFields))
 	// fieldColumns has the number of each field's column among those of the fields, counting from 1.
 	fieldColumns = numberFieldColumns()
 )
 
 func numberFieldColumns() (numbers [256]int) {
-	for i, f := range logparse.Fields() {
+	for i, f := range eventFields {
 		numbers[f] = i + 1
 	}
 	return numbers
@@ -145,7 +145,7 @@ func numberFieldColumns() (numbers [256]int) {
 
 func eventsHeader() []byte {
 	header := []byte("source,run,line,time_s,timestamp,kind,gc_id,text")
-	for _, f := range logparse.Fields() {
+	for _, f := range eventFields {
 		header = append(header, ","+f.String()...)
 	}
 	return append(header, '\n')
@@ -178,6 +178,9 @@ func (c *csvEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
 	}
 	column := 0
 	for _, f := range r.Fields() {
+		if f.IsDetail() {
+			continue
+		}
 		dst = append(dst, fieldCommas[column:fieldColumns[f]]...)
 		dst = appendValue(dst, r.Event, f, "")
 		column = fieldColumns[f]

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -106,8 +107,11 @@ func (d *dateWriter) append(dst []byte, at time.Time) []byte {
 	return append(append(dst, d.text...), byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z')
 }
 
+// eventFields are the fields that the events command prints.
+var eventFields = slices.DeleteFunc(logparse.Fields(), logparse.Field.IsDetail)
+
 var jsonKeys = func() (keys [256]string) {
-	for _, f := range logparse.Fields() {
+	for _, f := range eventFields {
 		keys[f] = `,"` + f.String() + `":`
 	}
 	return keys
@@ -116,7 +120,7 @@ var jsonKeys = func() (keys [256]string) {
 // appendJSONMembers appends the event's text and all its fields but the worker, each behind a comma.
 func appendJSONMembers(dst []byte, e *logparse.Event) []byte {
 	for _, f := range e.Fields() {
-		if f != logparse.FieldWorker {
+		if f != logparse.FieldWorker && !f.IsDetail() {
 			dst = appendValue(append(dst, jsonKeys[f]...), e, f, "null")
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
-// chunkLength is how much is held in one allocation. One growing buffer would
-// take several times the limit before it met it.
+// chunkLength is how many bytes are held in one allocation. A single buffer that grew would take
+// several times the limit before it reached it.
 const chunkLength = 1 << 20
 
 // chunks is bytes in memory. Each but the last has chunkLength of them.
@@ -18,7 +18,9 @@ type chunks [][]byte
 
 func (c chunks) ReadAt(p []byte, offset int64) (n int, err error) {
 	for n < len(p) {
-		index, within := (offset+int64(n))/chunkLength, int((offset+int64(n))%chunkLength)
+		position := offset + int64(n)
+		index := position / chunkLength
+		within := int(position % chunkLength)
 		if index >= int64(len(c)) || within >= len(c[index]) {
 			return n, io.EOF
 		}
@@ -27,27 +29,30 @@ func (c chunks) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
-// hold reads an archive that cannot be read twice, or out of order, into memory.
-// After damage, it returns what came before with the error.
+// hold reads an archive into memory, because it cannot be read twice or out of order. If it is
+// damaged, the opener that comes with the error gives what came before the damage.
 func (e *expander) hold(r io.Reader) (opener, error) {
 	var held chunks
 	var size int64
 	err := e.readWithinLimit(r, func(chunk []byte) int {
-		held, size = append(held, bytes.Clone(chunk)), size+int64(len(chunk))
+		held = append(held, bytes.Clone(chunk))
+		size += int64(len(chunk))
 		return len(chunk)
 	})
 	return func() (io.Reader, func(), error) { return io.NewSectionReader(held, 0, size), noRelease, nil }, err
 }
 
-// holdCompressed is hold for a piped tar. A rotated set in one must be seen whole
-// before it can be put in order, and logs shrink to about a tenth.
+// holdCompressed is like hold, for a tar in a pipe. Such a tar must be held, because a rotated set
+// in it can be put in order only once all of it is seen. A tar is only ever read forwards, so it can
+// be held compressed, and logs shrink to about a tenth.
 func (e *expander) holdCompressed(r io.Reader) (opener, error) {
 	var held [][]byte
 	var packed []byte
-	err := e.readWithinLimit(decoded("tar", r), func(chunk []byte) int {
+	err := e.readWithinLimit(reportingDamage("tar", r), func(chunk []byte) int {
 		packed = s2.Encode(packed[:cap(packed)], chunk)
 		held = append(held, bytes.Clone(packed))
-		return max(len(packed), len(chunk)/64) // even what packs to nothing must end
+		// A chunk always counts for something, so that an endless input of zeros meets the limit too.
+		return max(len(packed), len(chunk)/64)
 	})
 	return func() (io.Reader, func(), error) { return unpacked(held), noRelease, nil }, err
 }
@@ -57,8 +62,10 @@ func (e *expander) readWithinLimit(r io.Reader, keep func(chunk []byte) int) err
 	buffer := make([]byte, chunkLength)
 	for {
 		n, err := fill(r, buffer)
+		kept := keep(buffer[:n])
+		held := e.heldBytes.Add(int64(kept))
 		switch {
-		case e.held.Add(int64(keep(buffer[:n]))) > maxHeldInMemory:
+		case held > maxHeldInMemory:
 			return errTooLargeToHold
 		case isCleanEnd(err):
 			return nil
@@ -68,12 +75,14 @@ func (e *expander) readWithinLimit(r io.Reader, keep func(chunk []byte) int) err
 	}
 }
 
+// unpacked returns a reader of the chunks that holdCompressed packed.
 func unpacked(held [][]byte) io.Reader {
 	var chunk []byte
-	return readers.Pieces(func() (_ []byte, err error) {
+	return readers.Pieces(func() ([]byte, error) {
 		if len(held) == 0 {
 			return nil, io.EOF
 		}
+		var err error
 		chunk, err = s2.Decode(chunk[:cap(chunk)], held[0])
 		held = held[1:]
 		return chunk, err

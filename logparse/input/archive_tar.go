@@ -11,6 +11,7 @@ import (
 	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
+// expandTar reads through a tar once, and returns the logs in it.
 func (e *expander) expandTar(ctx context.Context, a archive) ([]*File, error) {
 	stream, release, err := a.open()
 	if err != nil {
@@ -25,7 +26,7 @@ func (e *expander) expandTar(ctx context.Context, a archive) ([]*File, error) {
 	for index := 0; ctx.Err() == nil; index++ {
 		header, err := entries.Next()
 		if isCleanEnd(err) {
-			// The compression's checksum lies behind the archive's padding.
+			// The compression's checksum comes after the archive's padding, so that is read too.
 			_, err = io.Copy(io.Discard, io.LimitReader(stream, 1<<20))
 			return files, err
 		}
@@ -38,7 +39,8 @@ func (e *expander) expandTar(ctx context.Context, a archive) ([]*File, error) {
 		if !isTarFile(header) {
 			continue
 		}
-		f, err := e.member(a, header.Name, header.Size, cursor.opener(index))
+		info := memberInfo{name: header.Name, size: header.Size, modTime: header.ModTime}
+		f, err := e.member(a, info, cursor.opener(index))
 		if err != nil {
 			return files, err
 		}
@@ -53,11 +55,12 @@ func isTarFile(header *tar.Header) bool {
 	return header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse
 }
 
-// manyMembers is where a tar's files are counted before more are listed. Counting
-// reads the tar once more, but takes no memory.
+// manyMembers is the entry at which the rest of a tar's files are counted before more are listed.
+// Counting reads the tar once more, but it takes no memory, so a tar over the limit is refused cheaply.
 const manyMembers = 20_000
 
-// countTarFiles counts the files from the entry at index from on. It stops past the limit, or at damage.
+// countTarFiles counts a tar's files, starting with the entry that has the index from. It stops once
+// it is past the limit, or at damage.
 func countTarFiles(ctx context.Context, a archive, from int) (count uint64) {
 	stream, release, err := a.open()
 	if err != nil {
@@ -77,26 +80,27 @@ func countTarFiles(ctx context.Context, a archive, from int) (count uint64) {
 	return count
 }
 
-// A tar can only be read forwards. Recent small members are kept, so that a
-// rotated set or parallel readers seldom make the cursor start again.
+// These bound the members that a tarCursor keeps in memory.
 const (
-	maxCachedMember = 4 << 20
-	maxCached       = 24 << 20
+	maxCachedMemberBytes = 4 << 20
+	maxCachedBytes       = 24 << 20
+	maxCachedMembers     = 256
 )
 
+// tarCursor opens the members of a tar in any order. A tar can be read only forwards, so going back
+// means starting again. The cursor keeps the small members that it passed last, so that a rotated
+// set or parallel readers seldom cause that.
 type tarCursor struct {
 	openArchive opener
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// entries is nil while the archive is not open.
 	entries *tar.Reader
 	release func()
-	next    int // the index of the entry that Next gives
-	cache   []cachedMember
-	cached  int
-}
-
-func sectionOf(data []byte) *io.SectionReader {
-	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	// nextIndex is the index of the entry that entries.Next gives.
+	nextIndex   int
+	cache       []cachedMember
+	cachedBytes int
 }
 
 type cachedMember struct {
@@ -104,34 +108,41 @@ type cachedMember struct {
 	data  []byte
 }
 
+func sectionOf(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
 func (c *tarCursor) close() {
 	if c.entries != nil {
 		c.release()
 	}
-	c.entries, c.next = nil, 0
+	c.entries = nil
+	c.nextIndex = 0
 }
 
-// opener streams a large member straight from the archive, and holds the cursor
-// until it is released.
+// opener returns the opener of the entry with this index. A large member is read straight from the
+// archive, so it keeps the cursor locked until it is released.
 func (c *tarCursor) opener(index int) opener {
 	return func() (io.Reader, func(), error) {
 		c.mu.Lock()
 		r, err := c.seek(index)
-		if _, inMemory := r.(*io.SectionReader); inMemory || err != nil {
+		_, isInMemory := r.(*io.SectionReader)
+		if isInMemory || err != nil {
 			c.mu.Unlock()
 			return r, noRelease, err
 		}
-		return decoded("tar", r), c.mu.Unlock, nil
+		return reportingDamage("tar", r), c.mu.Unlock, nil
 	}
 }
 
+// seek returns a reader of the entry with this index.
 func (c *tarCursor) seek(index int) (io.Reader, error) {
 	for _, member := range c.cache {
 		if member.index == index {
 			return sectionOf(member.data), nil
 		}
 	}
-	if index < c.next {
+	if index < c.nextIndex {
 		c.close()
 	}
 	if c.entries == nil {
@@ -139,45 +150,52 @@ func (c *tarCursor) seek(index int) (io.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.entries, c.release = tar.NewReader(stream), release
+		c.entries = tar.NewReader(stream)
+		c.release = release
 	}
 	for {
-		header, err := c.entries.Next()
-		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
-			c.close()
-			return nil, damaged("tar", err)
-		}
-		c.next++
-		isWanted := c.next > index
-		if header.Size > maxCachedMember {
-			if isWanted {
-				return c.entries, nil
-			}
-			continue
-		}
-		data := make([]byte, header.Size)
-		n, err := io.ReadFull(c.entries, data)
-		if err != nil {
-			c.close()
-			if isWanted {
-				return readers.PutBack(data[:n], damaged("tar", err), nil), nil
-			}
-			return nil, damaged("tar", err)
-		}
-		c.keep(cachedMember{c.next - 1, data})
-		if isWanted {
-			return sectionOf(data), nil
+		isWanted := c.nextIndex == index
+		r, err := c.next()
+		switch {
+		case isWanted && r != nil:
+			return r, nil
+		case err != nil:
+			return nil, err
 		}
 	}
 }
 
+// next moves to the next entry, and returns a reader of it. An entry that is cut short comes with
+// an error, and its reader gives what there is of it and then that error.
+func (c *tarCursor) next() (io.Reader, error) {
+	header, err := c.entries.Next()
+	if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
+		c.close()
+		return nil, damaged("tar", err)
+	}
+	index := c.nextIndex
+	c.nextIndex++
+	if header.Size > maxCachedMemberBytes {
+		return c.entries, nil
+	}
+	data := make([]byte, header.Size)
+	n, err := io.ReadFull(c.entries, data)
+	if err != nil {
+		c.close()
+		err = damaged("tar", err)
+		return readers.PutBack(data[:n], err, nil), err
+	}
+	c.keep(cachedMember{index: index, data: data})
+	return sectionOf(data), nil
+}
+
+// keep adds a member to the cache, and drops the oldest ones while that is over its limits.
 func (c *tarCursor) keep(member cachedMember) {
-	const maxCachedCount = 256
 	c.cache = append(c.cache, member)
-	c.cached += len(member.data)
-	for c.cached > maxCached || len(c.cache) > maxCachedCount {
-		c.cached -= len(c.cache[0].data)
-		c.cache[0] = cachedMember{}
+	c.cachedBytes += len(member.data)
+	for c.cachedBytes > maxCachedBytes || len(c.cache) > maxCachedMembers {
+		c.cachedBytes -= len(c.cache[0].data)
+		c.cache[0] = cachedMember{} // This lets its data be freed.
 		c.cache = c.cache[1:]
 	}
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"cmp"
@@ -15,23 +16,38 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/g1refine/g1refine/logparse/internal/readers"
 )
 
-// zipEntry is where a member's bytes lie, so that it can be opened on its own
-// and the archive need not stay open.
+// zipEntry is where a member's bytes lie. Package zip reads the archive's directory, but members are
+// opened from these positions, for two reasons: the archive need not stay open, however many
+// archives there are, and the members of one that has lost its directory can be opened the same way.
 type zipEntry struct {
-	name           string
-	method         uint16
-	encrypted      bool
-	offset, stored int64
-	size           int64
-	checksum       *uint32 // nil where the directory is lost
+	memberInfo
+	method      uint16
+	isEncrypted bool
+	// offset and storedSize give the member's compressed bytes.
+	offset, storedSize int64
+	// checksum is nil if the directory is lost.
+	checksum *uint32
 }
 
+// These are from the zip format's specification, PKWARE's APPNOTE.TXT.
+const (
+	zipBzip2 = 12
+	zipXZ    = 95
+
+	flagEncrypted       = 1 << 0
+	flagSizesFollowData = 1 << 3
+
+	localHeaderMagic  = "PK\x03\x04"
+	localHeaderLength = 30
+)
+
+// expandZip returns the logs in a zip. If its directory is damaged, it salvages what it can, and
+// returns that with the error.
 func (e *expander) expandZip(ctx context.Context, a archive) ([]*File, error) {
 	section, release, err := a.open.section()
 	if err != nil {
@@ -46,11 +62,12 @@ func (e *expander) expandZip(ctx context.Context, a archive) ([]*File, error) {
 		return nil, damage
 	}
 	if damage != nil {
-		entries, damage = salvageZip(ctx, section), damaged("zip", damage)
+		entries = salvageZip(ctx, section)
+		damage = damaged("zip", damage)
 	}
 	var files []*File
 	for _, entry := range entries {
-		f, err := e.member(a, entry.name, entry.size, entry.opener(a.open))
+		f, err := e.member(a, entry.memberInfo, entry.opener(a.open))
 		if err != nil || ctx.Err() != nil {
 			return files, cmp.Or(err, ctx.Err())
 		}
@@ -75,9 +92,14 @@ func readZipDirectory(section *io.SectionReader) ([]zipEntry, error) {
 		if err != nil {
 			return nil, err
 		}
+		// The sizes are bounded so that sums of them cannot overflow, whatever the directory claims.
 		entries = append(entries, zipEntry{
-			name: f.Name, method: f.Method, encrypted: f.Flags&1 != 0, checksum: &f.CRC32,
-			offset: offset, stored: int64(min(f.CompressedSize64, 1<<62)), size: int64(min(f.UncompressedSize64, 1<<42)),
+			memberInfo:  memberInfo{name: f.Name, size: int64(min(f.UncompressedSize64, 1<<42)), modTime: f.Modified},
+			method:      f.Method,
+			isEncrypted: f.Flags&flagEncrypted != 0,
+			offset:      offset,
+			storedSize:  int64(min(f.CompressedSize64, 1<<62)),
+			checksum:    &f.CRC32,
 		})
 	}
 	if overlap(entries) {
@@ -88,22 +110,30 @@ func readZipDirectory(section *io.SectionReader) ([]zipEntry, error) {
 
 // overlap reports whether any entry's bytes reach into the header of the next.
 func overlap(entries []zipEntry) bool {
-	sorted := slices.SortedFunc(slices.Values(entries), func(a, b zipEntry) int { return cmp.Compare(a.offset, b.offset) })
+	sorted := slices.Clone(entries)
+	slices.SortFunc(sorted, func(a, b zipEntry) int { return cmp.Compare(a.offset, b.offset) })
 	for i := 1; i < len(sorted); i++ {
-		if sorted[i-1].stored > sorted[i].offset-sorted[i-1].offset-localHeaderLength {
+		room := sorted[i].offset - localHeaderLength - sorted[i-1].offset
+		if sorted[i-1].storedSize > room {
 			return true
 		}
 	}
 	return false
 }
 
-// declaredZipEntries reads the count in a Zip64 end record, which a zip of over 65,535
-// entries has, since the zip package would load the whole directory first. Without one it is 0.
+// declaredZipEntries returns the number of entries that a zip's Zip64 end record declares, or 0 if it
+// has none. A zip of over 65,535 entries must have one. Package zip would load the whole directory
+// before it told the number, which is too late to refuse it.
 func declaredZipEntries(section *io.SectionReader) uint64 {
-	// The record, its locator and the classic end record close the file, but for a comment.
-	const recordLength, countAt, trailerLength = 56, 32, 56 + 20 + 22 + math.MaxUint16
+	// The file ends in that record, its locator, the classic end record and a comment.
+	const (
+		recordLength  = 56
+		countAt       = 32
+		trailerLength = recordLength + 20 + 22 + math.MaxUint16
+	)
 	trailer := make([]byte, min(section.Size(), trailerLength))
-	n, _ := section.ReadAt(trailer, section.Size()-int64(len(trailer))) // damage shows when the directory is read
+	// An error here shows again when the directory is read.
+	n, _ := section.ReadAt(trailer, section.Size()-int64(len(trailer)))
 	record := bytes.LastIndex(trailer[:n], []byte("PK\x06\x07")) - recordLength
 	if record < 0 || !bytes.HasPrefix(trailer[record:], []byte("PK\x06\x06")) {
 		return 0
@@ -113,38 +143,34 @@ func declaredZipEntries(section *io.SectionReader) uint64 {
 
 func (z zipEntry) opener(openArchive opener) opener {
 	return func() (io.Reader, func(), error) {
-		if z.encrypted {
+		if z.isEncrypted {
 			return nil, nil, errors.New("it is encrypted")
 		}
 		section, release, err := openArchive.section()
 		if err != nil {
 			return nil, nil, err
 		}
-		var r io.Reader = io.NewSectionReader(section, z.offset, z.stored)
+		var r io.Reader = io.NewSectionReader(section, z.offset, z.storedSize)
 		switch z.method {
 		case zip.Deflate:
 			r = flate.NewReader(buffered(r))
 		case zip.Store:
 		case zipBzip2, zstd.ZipMethodWinZip, zipXZ:
-			return r, release, nil // these are whole streams, known by their content
+			// Such a member is a whole compressed file, which decompress knows by its content.
+			return r, release, nil
 		default:
 			release()
 			return nil, nil, fmt.Errorf("zip compression method %d is not supported", z.method)
 		}
 		if z.checksum != nil {
-			r = checked(r, *z.checksum)
+			r = withChecksum(r, *z.checksum)
 		}
-		return decoded("zip", r), release, nil
+		return reportingDamage("zip", r), release, nil
 	}
 }
 
-const (
-	zipBzip2 = 12
-	zipXZ    = 95
-)
-
-// salvageZip walks the entries' own headers, for an archive whose directory,
-// which comes last, is lost.
+// salvageZip finds the entries of a zip by their own local headers. The directory comes last, so
+// it is the first thing that a cut download loses.
 func salvageZip(ctx context.Context, section *io.SectionReader) []zipEntry {
 	var entries []zipEntry
 	for offset := int64(0); len(entries) < maxMembers && ctx.Err() == nil; {
@@ -155,35 +181,43 @@ func salvageZip(ctx context.Context, section *io.SectionReader) []zipEntry {
 		if !strings.HasSuffix(entry.name, "/") {
 			entries = append(entries, entry)
 		}
-		offset = nextLocalHeader(section, entry.offset+entry.stored)
+		offset = nextLocalHeader(section, entry.offset+entry.storedSize)
 	}
 	return entries
 }
 
-const (
-	localHeaderMagic  = "PK\x03\x04"
-	localHeaderLength = 30
-)
+// localHeader is the fixed part of the record that precedes each member's data.
+type localHeader struct {
+	Magic                    [4]byte
+	Version, Flags, Method   uint16
+	Time, Date               uint16
+	Checksum                 uint32
+	StoredSize, Size         uint32
+	NameLength, ExtrasLength uint16
+}
 
+// readLocalHeader reads the entry whose header is at offset, and reports whether there is one.
 func readLocalHeader(section *io.SectionReader, offset int64) (zipEntry, bool) {
-	var header [localHeaderLength]byte
-	if _, err := section.ReadAt(header[:], offset); err != nil || string(header[:4]) != localHeaderMagic {
+	r := io.NewSectionReader(section, offset, section.Size())
+	var header localHeader
+	err := binary.Read(r, binary.LittleEndian, &header)
+	if err != nil || string(header.Magic[:]) != localHeaderMagic {
 		return zipEntry{}, false
 	}
-	le := binary.LittleEndian
-	name := make([]byte, le.Uint16(header[26:]))
-	if _, err := section.ReadAt(name, offset+int64(len(header))); err != nil {
+	name := make([]byte, header.NameLength)
+	if _, err := io.ReadFull(r, name); err != nil {
 		return zipEntry{}, false
 	}
-	flags := le.Uint16(header[6:])
 	entry := zipEntry{
-		name: string(name), method: le.Uint16(header[8:]), encrypted: flags&1 != 0,
-		offset: offset + int64(len(header)+len(name)) + int64(le.Uint16(header[28:])),
-		stored: int64(le.Uint32(header[18:])), size: int64(le.Uint32(header[22:])),
+		memberInfo:  memberInfo{name: string(name), size: int64(header.Size)},
+		method:      header.Method,
+		isEncrypted: header.Flags&flagEncrypted != 0,
+		offset:      offset + localHeaderLength + int64(header.NameLength) + int64(header.ExtrasLength),
+		storedSize:  int64(header.StoredSize),
 	}
-	const sizesFollowData = 1 << 3
-	if flags&sizesFollowData != 0 || entry.stored == 1<<32-1 {
-		entry.stored = max(0, nextLocalHeader(section, entry.offset)-entry.offset)
+	isZip64 := header.StoredSize == math.MaxUint32
+	if header.Flags&flagSizesFollowData != 0 || isZip64 {
+		entry.storedSize = max(0, nextLocalHeader(section, entry.offset)-entry.offset)
 	}
 	return entry, true
 }
@@ -191,21 +225,21 @@ func readLocalHeader(section *io.SectionReader, offset int64) (zipEntry, bool) {
 // nextLocalHeader returns where the next entry starts, or the archive's end.
 func nextLocalHeader(section *io.SectionReader, from int64) int64 {
 	r := bufio.NewReader(io.NewSectionReader(section, from, section.Size()))
-	var window uint32
+	var lastFour uint32
 	for offset := from; ; offset++ {
 		c, err := r.ReadByte()
 		if err != nil {
 			return section.Size()
 		}
-		window = window<<8 | uint32(c)
-		if window == binary.BigEndian.Uint32([]byte(localHeaderMagic)) {
+		lastFour = lastFour<<8 | uint32(c)
+		if lastFour == binary.BigEndian.Uint32([]byte(localHeaderMagic)) {
 			return offset - 3
 		}
 	}
 }
 
-// checked fails at the end of a member whose bytes are not those stored.
-func checked(r io.Reader, want uint32) io.Reader {
+// withChecksum returns a reader that fails at its end if the bytes of r lack the wanted checksum.
+func withChecksum(r io.Reader, want uint32) io.Reader {
 	sum := crc32.NewIEEE()
 	return readers.Func(func(p []byte) (int, error) {
 		n, err := io.TeeReader(r, sum).Read(p)

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
@@ -16,33 +18,38 @@ import (
 // content is a file with its compression taken off.
 type content struct {
 	reader io.Reader
-	head   []byte
+	// head is the first bytes that reader gives.
+	head []byte
+	// layers counts the archives and kinds of compression that were around it.
 	layers int
 }
 
-// decompress takes off as many layers of compression as r's content shows.
+// decompress takes off as many layers of compression as r's content shows. Layers is how many were
+// around r already.
 func decompress(r io.Reader, layers int) (content, error) {
 	for ; layers <= maxLayers; layers++ {
 		head, whole := readers.Head(r, startsWithLine)
 		format := compressionOf(head)
 		if format == nil {
-			return content{whole, head, layers}, nil
+			return content{reader: whole, head: head, layers: layers}, nil
 		}
 		decoder, err := format.open(buffered(whole))
 		if err != nil {
 			return content{}, damaged(format.name, err)
 		}
-		r = decoded(format.name, decoder)
+		r = reportingDamage(format.name, decoder)
 	}
 	return content{}, errTooDeep
 }
 
-// startsWithLine reports whether head is text. No container starts with a line of it, so a live stream need not give more.
+// startsWithLine reports whether head starts with a line of text. No compressed file or archive does,
+// so there is no need to wait for more of a live stream.
 func startsWithLine(head []byte) bool {
 	line, _, found := bytes.Cut(head, []byte("\n"))
 	return found && bytes.IndexByte(line, 0) < 0 && compressionOf(head) == nil
 }
 
+// compression is a format that is known by the bytes it starts with.
 type compression struct {
 	name   string
 	magics []string
@@ -50,10 +57,13 @@ type compression struct {
 }
 
 var compressions = []compression{
-	{"gzip", []string{"\x1f\x8b\x08"}, openGzip},
-	{"zstd", []string{"\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"}, openZstd}, // pzstd starts with a skippable frame
-	{"xz", []string{"\xfd7zXZ\x00"}, openXZ},
-	{"bzip2", []string{"BZh1", "BZh2", "BZh3", "BZh4", "BZh5", "BZh6", "BZh7", "BZh8", "BZh9"}, openBzip2},
+	{name: "gzip", open: openGzip, magics: []string{"\x1f\x8b\x08"}},
+	// The second magic is that of a skippable frame, with which pzstd starts a file.
+	{name: "zstd", open: openZstd, magics: []string{"\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"}},
+	{name: "xz", open: openXZ, magics: []string{"\xfd7zXZ\x00"}},
+	{name: "bzip2", open: openBzip2, magics: []string{
+		"BZh1", "BZh2", "BZh3", "BZh4", "BZh5", "BZh6", "BZh7", "BZh8", "BZh9",
+	}},
 }
 
 func compressionOf(head []byte) *compression {
@@ -73,14 +83,15 @@ func openGzip(r io.Reader) (io.Reader, error)  { return gzip.NewReader(r) }
 func openBzip2(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
 func openXZ(r io.Reader) (io.Reader, error)    { return xz.NewReader(r, maxWindow) }
 
-// openZstd starts no goroutine, so its decoder needs no closing.
+// openZstd returns a decoder that starts no goroutine, and so needs no closing.
 func openZstd(r io.Reader) (io.Reader, error) {
 	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1),
 		zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderMaxMemory(maxWindow))
 }
 
-// decoded fills whole blocks from a decoder, and says which format was damaged.
-func decoded(format string, decoder io.Reader) io.Reader {
+// reportingDamage returns a reader that fills whole blocks from a decoder, and whose errors say which
+// format's data was damaged.
+func reportingDamage(format string, decoder io.Reader) io.Reader {
 	return readers.Func(func(p []byte) (int, error) {
 		n, err := fill(decoder, p)
 		if !isCleanEnd(err) {
@@ -90,9 +101,13 @@ func decoded(format string, decoder io.Reader) io.Reader {
 	})
 }
 
-func isCleanEnd(err error) bool { return err == io.EOF } //nolint:errorlint // a wrapped EOF is a cut
+// isCleanEnd reports whether err is the proper end of the data.
+func isCleanEnd(err error) bool {
+	return err == io.EOF //nolint:errorlint // A wrapped EOF means that the data was cut short.
+}
 
-// fill is io.ReadFull that leaves the reader's error as it is, so that a clean end can be told from a cut.
+// fill is like [io.ReadFull], but returns the reader's error unchanged, so that a clean end can be
+// told from a cut.
 func fill(r io.Reader, p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		var more int
@@ -100,4 +115,24 @@ func fill(r io.Reader, p []byte) (n int, err error) {
 		n += more
 	}
 	return n, err
+}
+
+// ErrDamaged is wrapped by the error for an archive or a compressed file that is cut short or
+// corrupt. All that came before the damage has been read.
+var ErrDamaged = errors.New("cut short or corrupt")
+
+// damaged returns the error to report for one that the decoder of a format gave.
+func damaged(format string, cause error) error {
+	if cause == nil || errors.Is(cause, ErrDamaged) || errors.Is(cause, errWindowTooLarge) {
+		return cause
+	}
+	for _, overLimit := range []error{zstd.ErrWindowSizeExceeded, zstd.ErrDecoderSizeExceeded, xz.ErrMemlimit} {
+		if errors.Is(cause, overLimit) {
+			return errWindowTooLarge
+		}
+	}
+	if errors.Is(cause, io.EOF) || errors.Is(cause, xz.ErrBuf) {
+		cause = io.ErrUnexpectedEOF
+	}
+	return fmt.Errorf("the %s data is %w: %w", format, ErrDamaged, cause)
 }

@@ -1,5 +1,15 @@
 package input
 
+// A JVM writes to gc.log. When that is full, it renames it to the next of gc.log.0, gc.log.1 and so
+// on, and starts again at 0 after the last. These numbered files are called the ring. A follower works
+// like this:
+//
+//  1. It reads the live file until that loses its name (follow_tail.go).
+//  2. It opens the ring's new files and the new live file, and queues them, oldest first. A file
+//     that is open cannot be lost, even if the ring overwrites its name.
+//  3. It reads the queue. If the file that it had finished is no longer in the ring, then the ring has
+//     gone right round, and other files may be lost.
+
 import (
 	"cmp"
 	"context"
@@ -15,7 +25,7 @@ import (
 	"time"
 )
 
-// pollInterval keeps a follower well within a second of the file, at next to no
+// pollInterval keeps a follower well within a second of the file's end, at next to no
 // cost. Polling also works on network file systems, where notifications do not.
 const pollInterval = 100 * time.Millisecond
 
@@ -42,12 +52,14 @@ type Dir interface {
 	FS() fs.FS
 }
 
-// Drain is [Follow] for a temporary log that a JVM rotates through so many files. It reads
-// those that are there already too, and removes each one that it has opened.
-func Drain(ctx context.Context, dir Dir, name string, rotated int, read func(r io.Reader, afterGap bool) error) error {
-	return (&follower{ctx: ctx, dir: dir, name: name, drained: rotated}).follow(read)
+// Drain is like [Follow], for a temporary log that a JVM rotates through ringSize files. It also reads
+// the files that are there already, and it removes each numbered file once it has opened it.
+func Drain(ctx context.Context, dir Dir, name string, ringSize int, read func(r io.Reader, afterGap bool) error) error {
+	f := &follower{ctx: ctx, dir: dir, name: name, drainedRingSize: ringSize}
+	return f.follow(read)
 }
 
+// plainDir is a directory of the user's, from which nothing is ever removed.
 type plainDir string
 
 func (d plainDir) Stat(name string) (fs.FileInfo, error) {
@@ -58,24 +70,52 @@ func (d plainDir) FS() fs.FS           { return os.DirFS(string(d)) }
 
 func (d plainDir) Open(name string) (*os.File, error) {
 	if runtime.GOOS == "windows" {
-		return os.OpenInRoot(string(d), name) // unlike Open, it lets the JVM rename the file
+		return os.OpenInRoot(string(d), name) // Unlike Open, this lets the JVM rename the file.
 	}
 	return os.Open(filepath.Join(string(d), name))
+}
+
+// follower follows one log through its rotations.
+type follower struct {
+	ctx  context.Context //nolint:containedctx // It ends the blocking Read calls of an io.Reader.
+	dir  Dir
+	name string
+	// drainedRingSize is the number of files in a ring whose files are removed once they are open.
+	// It is 0 for a user's own log.
+	drainedRingSize int
+	// queue holds the files that are still to be read. The last is the live one.
+	queue []ringFile
+	// known has the ring's files that have been read, or are older than the follower. They are closed.
+	known []ringFile
+	// mayHaveLost is set if files may be missing before the first in the queue.
+	mayHaveLost bool
+	// wasRotated is set if the file that was last finished is in the ring, and so was not replaced.
+	wasRotated bool
+	// isLastPass is set once ctx is done, and isStopped once the live file has then been read to its end.
+	isLastPass bool
+	isStopped  bool
+}
+
+// ringFile is an open file of the log: a numbered one, or the live one.
+type ringFile struct {
+	*os.File
+	info   fs.FileInfo
+	name   string
+	number int
 }
 
 func (f *follower) follow(read func(r io.Reader, afterGap bool) error) error {
 	defer func() { closeAll(f.queue) }()
 	for !f.isStopped {
-		for len(f.queue) == 0 {
-			if found, err := f.queueNewFiles(nil); err != nil || !found && !f.wait() {
-				return err
-			}
+		hasFile, err := f.awaitFile()
+		if !hasFile {
+			return err
 		}
 		t := &tail{follower: f, file: f.queue[0], isLive: len(f.queue) == 1}
 		f.queue = f.queue[1:]
 		afterGap := f.mayHaveLost
 		f.mayHaveLost = false
-		err := read(t, afterGap)
+		err = read(t, afterGap)
 		if !t.isRequeued {
 			closeAll([]ringFile{t.file})
 		}
@@ -86,26 +126,18 @@ func (f *follower) follow(read func(r io.Reader, afterGap bool) error) error {
 	return nil
 }
 
-type follower struct {
-	ctx  context.Context //nolint:containedctx // it ends the blocking Read calls of io.Reader
-	dir  Dir
-	name string
-	// drained is the number of files in a ring whose files are removed once open, or 0.
-	drained int
-	// queue holds the files still to read, open, so that the ring cannot overwrite them. The last is the live one.
-	queue       []ringFile
-	known       []ringFile // the ring's files that are read, or older than the follower
-	mayHaveLost bool
-	wasRotated  bool // the finished file is in the ring, and so was not overwritten
-	isLastPass  bool
-	isStopped   bool
-}
-
-type ringFile struct {
-	*os.File
-	info   fs.FileInfo
-	name   string
-	number int
+// awaitFile waits until a file is queued. It reports false if following ends first.
+func (f *follower) awaitFile() (bool, error) {
+	for len(f.queue) == 0 {
+		found, err := f.queueNewFiles(nil)
+		if err != nil {
+			return false, err
+		}
+		if !found && !f.wait() {
+			return false, nil
+		}
+	}
+	return true, nil
 }
 
 func (f *follower) open(name string, number int) (ringFile, error) {
@@ -117,38 +149,44 @@ func (f *follower) open(name string, number int) (ringFile, error) {
 	if err != nil {
 		return ringFile{}, errors.Join(err, file.Close())
 	}
-	return ringFile{file, info, name, number}, nil
+	return ringFile{File: file, info: info, name: name, number: number}, nil
 }
 
 func closeAll(files []ringFile) {
 	for _, file := range files {
-		_ = file.Close() // only read from
+		_ = file.Close() // Nothing was written, so closing cannot lose data.
 	}
 }
 
 // openRing opens the numbered files beside the log.
 func (f *follower) openRing() []ringFile {
-	entries, _ := fs.ReadDir(f.dir.FS(), ".") // without a directory there is no ring yet
+	entries, _ := fs.ReadDir(f.dir.FS(), ".") // Without a directory, there is no ring yet.
 	var ring []ringFile
 	for _, entry := range entries {
-		suffix, ok := strings.CutPrefix(entry.Name(), f.name+".")
-		if number, err := strconv.Atoi(suffix); ok && err == nil && entry.Type().IsRegular() {
-			if file, err := f.open(entry.Name(), number); err == nil {
-				ring = append(ring, file)
-			}
+		suffix, isOfLog := strings.CutPrefix(entry.Name(), f.name+".")
+		number, err := strconv.Atoi(suffix)
+		if !isOfLog || err != nil || !entry.Type().IsRegular() {
+			continue
+		}
+		if file, err := f.open(entry.Name(), number); err == nil {
+			ring = append(ring, file)
 		}
 	}
 	return ring
 }
 
-// isKnown compares size and time too, since a deleted file's inode is soon used again.
+// isKnown reports whether a file is among f.known. It compares size and time too, since a deleted
+// file's inode is soon used again.
 func (f *follower) isKnown(info fs.FileInfo) bool {
 	return slices.ContainsFunc(f.known, func(known ringFile) bool {
-		return os.SameFile(known.info, info) && known.info.Size() == info.Size() && known.info.ModTime().Equal(info.ModTime())
+		return os.SameFile(known.info, info) &&
+			known.info.Size() == info.Size() &&
+			known.info.ModTime().Equal(info.ModTime())
 	})
 }
 
-// wait reports whether to look again. After ctx is done it does so once more.
+// wait waits until it is time to look at the log again, and reports whether to do so. After ctx is
+// done it allows one more look, for what was written last.
 func (f *follower) wait() bool {
 	if f.isLastPass {
 		return false
@@ -161,7 +199,8 @@ func (f *follower) wait() bool {
 	return true
 }
 
-// queueNewFiles queues what was written after finished: the files rotated out since, and then the live one.
+// queueNewFiles queues what was written after the finished file, which is nil at the start: first the
+// files that were rotated out since, and then the live one. It reports whether there was any.
 func (f *follower) queueNewFiles(finished fs.FileInfo) (found bool, err error) {
 	for {
 		info, err := f.dir.Stat(f.name)
@@ -175,35 +214,43 @@ func (f *follower) queueNewFiles(finished fs.FileInfo) (found bool, err error) {
 		case finished != nil && os.SameFile(info, finished):
 			return false, nil
 		case finished != nil && info.Size() == 0 && !f.isLastPass:
-			return false, nil // a writer that was not told of a rename still writes to the old file
+			// A writer that was not told of a rename still writes to the old file.
+			return false, nil
 		}
 		live, err := f.open(f.name, 0)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, withoutPath(err)
 		}
 		ring := f.openRing()
 		// The ring and the live file belong together only if no rotation came between.
-		if info, err := f.dir.Stat(f.name); err == nil && os.SameFile(info, live.info) {
-			f.queue = append(f.unread(ring, finished), live)
+		info, err = f.dir.Stat(f.name)
+		if err == nil && os.SameFile(info, live.info) {
+			f.queue = append(f.takeUnread(ring, finished), live)
 			return true, nil
 		}
 		closeAll(append(ring, live))
 	}
 }
 
-// unread picks the ring's new files, oldest first, and closes the others.
-func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
+// takeUnread returns the ring's new files, oldest first, and closes the others. It also notes whether
+// any may have been lost.
+func (f *follower) takeUnread(ring []ringFile, finished fs.FileInfo) []ringFile {
 	var unread, others []ringFile
-	after, isInRing := -1, false
+	finishedNumber := -1
+	f.wasRotated = false
 	for _, file := range ring {
-		if f.drained > 0 { // it is open, and a small /tmp may have no room for the whole ring
-			_ = f.dir.Remove(file.name) // or else the JVM will
+		if f.drainedRingSize > 0 {
+			// The file stays readable while it is open, and a small /tmp may have no room for the
+			// whole ring. If this fails, the JVM overwrites the file in its turn.
+			_ = f.dir.Remove(file.name)
 		}
 		switch {
 		case finished != nil && os.SameFile(file.info, finished):
-			after, isInRing = file.number, true
+			finishedNumber = file.number
+			f.wasRotated = true
 			others = append(others, file)
 		case f.isKnown(file.info):
 			others = append(others, file)
@@ -213,11 +260,18 @@ func (f *follower) unread(ring []ringFile, finished fs.FileInfo) []ringFile {
 	}
 	f.known = ring
 	closeAll(others)
-	f.wasRotated = isInRing
-	f.mayHaveLost = finished != nil && !isInRing && len(unread) > 0 || finished == nil && f.drained > 0 && len(unread) >= f.drained
-	// Times are coarse; within one tick, the ring goes on from the finished file's number, and earlier numbers wrap round.
+
+	if finished != nil {
+		f.mayHaveLost = !f.wasRotated && len(unread) > 0
+	} else {
+		f.mayHaveLost = f.drainedRingSize > 0 && len(unread) >= f.drainedRingSize
+	}
+
+	// Modification times are coarse. Among equal ones, the ring goes on from the finished file's
+	// number. As an unsigned difference, a lower number comes after all the higher ones.
+	distance := func(file ringFile) uint { return uint(file.number - finishedNumber) }
 	slices.SortFunc(unread, func(a, b ringFile) int {
-		return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), cmp.Compare(uint(a.number-after), uint(b.number-after)))
+		return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), cmp.Compare(distance(a), distance(b)))
 	})
 	return unread
 }

@@ -194,7 +194,7 @@ func TestAShortXZThatIsCutKeepsItsStart(t *testing.T) {
 }
 
 func TestLargeTarMembersCanBeReadInAnyOrder(t *testing.T) {
-	members := files{"a": strings.Repeat("a\n", maxCachedMember), "b": hello, "c": strings.Repeat("c\n", maxCachedMember)}
+	members := files{"a": strings.Repeat("a\n", maxCachedMemberBytes), "b": hello, "c": strings.Repeat("c\n", maxCachedMemberBytes)}
 	listing, err := List(t.Context(), []string{"-"}, Options{Stdin: strings.NewReader(tarred(t, members))})
 	must(t, err)
 	defer listing.Close()

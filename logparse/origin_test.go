@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestAFingerprintIsOfTheMessageAlone(t *testing.T) {
+func TestTheHashIsOfTheMessageAlone(t *testing.T) {
 	messages := []string{
 		"Activated worker 0, current: 1", "Activated worker 1, current: 0", "Resumed worker 0, current: 1",
 		"GC(1) Pause Young (Normal) 9M->1M(9M) 1.000ms", "GC(2) Pause Young (Normal) 9M->1M(9M) 1.000ms",
@@ -15,7 +15,7 @@ func TestAFingerprintIsOfTheMessageAlone(t *testing.T) {
 	var sums []uint64
 	_, err := Read(t.Context(), strings.NewReader(text), Options{}, func(events []Event) error {
 		for i := range events {
-			sums = append(sums, events[i].Fingerprint(), events[i].Clone().Fingerprint())
+			sums = append(sums, MessageHash(&events[i]), MessageHash(events[i].Clone()))
 		}
 		return nil
 	})

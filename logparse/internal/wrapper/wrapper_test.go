@@ -1,4 +1,4 @@
-package carrier
+package wrapper
 
 import (
 	"fmt"
@@ -32,4 +32,30 @@ func TestUnwrap(t *testing.T) {
 			t.Errorf("%q gave %q", text, got)
 		}
 	}
+}
+
+// FuzzRecordShape holds a record that is read by another's shape to the same record parsed alone.
+func FuzzRecordShape(f *testing.F) {
+	const record = `{"id":"9f","n":1.5,"pod":{"name":"a"},"tags":["x"],"message":"one"}`
+	for _, other := range []string{
+		`{"id":"","n":22,"pod":{"name":"web-1"},"tags":["x"],"message":"a \"b\" c\\"}`,
+		`{"id":"a\",\"n\":1","n":2e3,"pod":{"name":"b"},"tags":["x"],"message":"two"}`,
+		`{"id":"9f","n":1.5,"pod":{"name":"a"},"tags":["y"],"message":"one","log":"two"}`,
+		`{"id":"9f","n":1.5,"pod":{"name":"a"},"tags":["x"],"message":"one}`,
+		`{ "MESSAGE" : [104,105] , "_PID" : "" }`,
+	} {
+		f.Add(record, other)
+		f.Add(other, other)
+	}
+	f.Fuzz(func(t *testing.T, first, second string) {
+		var alone, afterFirst transcript
+		new(Unwrapper).Unwrap(Line{Text: []byte(second)}, &alone)
+		u := new(Unwrapper)
+		u.Unwrap(Line{Text: []byte(first)}, new(transcript))
+		u.IsAtLineStart = [Streams]bool{}
+		u.Unwrap(Line{Text: []byte(second)}, &afterFirst)
+		if !slices.Equal(alone, afterFirst) {
+			t.Errorf("alone it gives %q, and after the first %q", alone, afterFirst)
+		}
+	})
 }

@@ -1,4 +1,4 @@
-package form
+package linetemplate
 
 import (
 	"fmt"
@@ -12,7 +12,7 @@ func padded(line string) []byte { return slices.Grow([]byte(line+"\n"), Padding)
 func TestALineFitsOnlyWithOtherDigits(t *testing.T) {
 	const learnt = "web-1 | [0.125s][info][gc] Using G1 with 12 workers"
 	cache := new(Cache[string])
-	*cache.Draft([]byte(learnt)) = "known"
+	*cache.Draft() = "known"
 	cache.Learn(padded(learnt)[:len(learnt)], []byte("web-1"))
 	for at := range learnt {
 		isOpen := strings.ContainsAny(learnt[at:at+1], "0123456789") && learnt[at-1] != '-' && learnt[at-1] != 'G'
@@ -40,7 +40,7 @@ func TestDigits(t *testing.T) {
 func TestLearningAllButStopsWhereNothingRepeats(t *testing.T) {
 	cache, line, drafts := new(Cache[int]), make([]byte, MinLength), 0
 	for range 100_000 {
-		if cache.Draft(line) != nil {
+		if cache.IsWorthLearning(line) {
 			drafts++
 		}
 	}

@@ -1,0 +1,155 @@
+package linetemplate
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
+
+// Cache keeps the templates that were learnt lately, a few for each hash of a line.
+type Cache[T any] struct {
+	sets  [1024]set[T]
+	start Template[T]
+	// draft is the template that is being learnt.
+	draft Template[T]
+	// credit falls with each template that is learnt, and rises with each line that fits one.
+	// Learning costs more than parsing, so it all but stops in a log whose lines never repeat.
+	credit   int
+	declined int
+}
+
+const (
+	// maxCredit bounds the credit in both directions, so that the cache soon adapts when a log changes.
+	maxCredit = 4096
+	// learningCost is how many lines must fit a template for it to have been worth learning.
+	learningCost = 2
+	// learningInterval is how often a line is still learnt without credit, in case the log changes.
+	learningInterval = 32
+)
+
+// Start returns what stands for the template of the line before the first.
+func (c *Cache[T]) Start() *Template[T] { return &c.start }
+
+// Find returns the template of the first line in data, or nil if it has none. It notes that the
+// template followed previous, for [Template.Next]. Data must end in a newline.
+func (c *Cache[T]) Find(data []byte, previous *Template[T]) *Template[T] {
+	length := bytes.IndexByte(data, '\n')
+	if !CanHold(length) {
+		return nil
+	}
+	found := c.setOf(data[:length]).match(WindowOf(data), len(data))
+	if found != nil {
+		previous.followers.push(found)
+	}
+	return found
+}
+
+// CanHold reports whether a line of this length can have a template.
+func CanHold(length int) bool { return length >= MinLength && length <= MaxLength }
+
+// CountHits tells the cache that so many lines fitted a template.
+func (c *Cache[T]) CountHits(lines int) { c.credit += lines }
+
+// IsWorthLearning reports whether the caller should try to learn a line that fitted no template.
+func (c *Cache[T]) IsWorthLearning(line []byte) bool {
+	if !CanHold(len(line)) {
+		return false
+	}
+	if c.credit < -maxCredit {
+		c.declined++
+		if c.declined%learningInterval != 0 {
+			return false
+		}
+	}
+	c.credit = min(c.credit, maxCredit) - learningCost
+	c.credit = max(c.credit, -2*maxCredit)
+	return true
+}
+
+// Draft returns the meaning that the caller fills in before [Cache.Learn]. It is that of a template
+// that was evicted, so that the memory it holds can be used again.
+func (c *Cache[T]) Draft() *T { return &c.draft.Meaning }
+
+// Learn keeps the template of a line that [Cache.IsWorthLearning], with the drafted meaning. Names
+// lists words in the line, such as "web-1", whose digits must not be left open.
+func (c *Cache[T]) Learn(line, names []byte) {
+	if !c.draft.setChunks(line, names) {
+		return
+	}
+	home := c.setOf(line)
+	reused := home.templates[setSize-1]
+	if reused == nil {
+		reused = new(Template[T])
+	}
+	*reused, c.draft = c.draft, *reused
+	reused.followers = set[T]{}
+	home.push(reused)
+}
+
+func (c *Cache[T]) setOf(line []byte) *set[T] { return &c.sets[hashOf(line)%uint64(len(c.sets))] }
+
+// hashOf hashes the upper half of each byte, which is the same for all ten digits. So the lines of
+// one template have one hash.
+func hashOf(line []byte) uint64 {
+	const oddConstant = 0x9e3779b97f4a7c15
+	window := WindowOf(line)
+	lastChunk := len(line) - chunkLength
+	hash := uint64(len(line))
+	for at := 0; ; at += chunkLength {
+		text := window.chunkAt(min(at, lastChunk))
+		high, low := bits.Mul64(upperHalves(text[:16])^hash, upperHalves(text[16:])^oddConstant)
+		hash = high ^ low
+		if at >= lastChunk {
+			return hash
+		}
+	}
+}
+
+// upperHalves packs the upper halves of 16 bytes into one word.
+func upperHalves(text []byte) uint64 {
+	const mask = 0xf0f0f0f0f0f0f0f0
+	return (binary.LittleEndian.Uint64(text) & mask) | (binary.LittleEndian.Uint64(text[8:])&mask)>>4
+}
+
+// set is a few templates to try, the latest first. Their lengths are kept beside them, because
+// those rule most out without a load from the template's own memory.
+type set[T any] struct {
+	lengths   [setSize]uint16
+	templates [setSize]*Template[T]
+}
+
+const setSize = 4
+
+func (s *set[T]) push(t *Template[T]) {
+	copy(s.lengths[1:], s.lengths[:])
+	copy(s.templates[1:], s.templates[:])
+	s.lengths[0] = uint16(t.Length)
+	s.templates[0] = t
+}
+
+// match returns the template of the first line in w, or nil. The window holds size bytes of whole lines.
+func (s *set[T]) match(w *Window, size int) *Template[T] {
+	const topBits = 0x8080808080808080
+nextTemplate:
+	for i := range setSize {
+		length := int(s.lengths[i])
+		if w.chunkAt(length)[0] != '\n' || length >= size {
+			continue
+		}
+		t := s.templates[i]
+		if t == nil || t.Length != length { // It was evicted, and its memory now holds another.
+			continue
+		}
+		chunks := t.chunks
+		for n := range chunks {
+			c := &chunks[n]
+			text := w.chunkAt(c.at)
+			mismatches := c.mismatches(text, 0) | c.mismatches(text, 1) | c.mismatches(text, 2) | c.mismatches(text, 3)
+			if mismatches&topBits != 0 {
+				continue nextTemplate
+			}
+		}
+		return t
+	}
+	return nil
+}
