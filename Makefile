@@ -51,7 +51,7 @@ fuzz:
 	  done; \
 	done
 
-# Needs git, mawk, ripgrep, GNU time and 2 GB in TMPDIR. MB=100 is quicker.
+# Needs git, mawk, ripgrep, xz, bzip2, GNU time and 3 GB in TMPDIR. MB=100 is quicker.
 bench: build
 	testdata/workload/bench.sh bin/g1refine $(RELEASE) $(MB) $(ROUNDS)
 	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report

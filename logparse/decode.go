@@ -32,6 +32,8 @@ type decoder struct {
 	// repeat, as when a log shipper gives each a random id, or are too long to have templates.
 	innerTemplates     linetemplate.Cache[layout]
 	usesInnerTemplates bool
+	// expectsJVMLine is set while lines that have no template keep turning out to be the JVM's.
+	expectsJVMLine bool
 	// innerLine holds the JVM's part of the current line, with the newline and the padding that
 	// a template needs.
 	innerLine linetemplate.Window
@@ -82,7 +84,8 @@ func (d *decoder) decodeLines(data []byte, out *batch) {
 // decodeWithoutTemplate decodes one or more lines at the start of data, the first of which fitted no
 // template. It returns how many bytes they take.
 func (d *decoder) decodeWithoutTemplate(data []byte) int {
-	if isJSON := data[0] == '{'; !isJSON {
+	// Looking for an application's text first is wasted on a line that must be parsed anyway.
+	if data[0] != '{' && !d.expectsJVMLine {
 		if length := d.decodeApplicationText(data); length > 0 {
 			return length
 		}
@@ -95,6 +98,7 @@ func (d *decoder) decodeWithoutTemplate(data []byte) int {
 	if learnsLine && !d.unwrapper.IsIrregular {
 		d.learnLine(line, before)
 	}
+	d.expectsJVMLine = d.usesInnerTemplates && d.out.jvmLines > before.jvmLines
 	d.line++
 	d.linesWithoutTemplate++
 	return len(line) + 1

@@ -205,8 +205,8 @@ func (d *decorators) addUptime(seconds number, fraction []byte) bool {
 
 // addMillis reads timemillis or uptimemillis.
 func (d *decorators) addMillis(n number, firstDigit byte) bool {
-	const lastFirstDigitBefore2096 = '3'
-	isFarFuture := n.digits > epochMillisDigits+1 || n.digits > epochMillisDigits && firstDigit > lastFirstDigitBefore2096
+	// From 4,000,000,000,000 ms on, a date would be after the year 2096.
+	isFarFuture := n.digits > epochMillisDigits+1 || n.digits > epochMillisDigits && firstDigit >= '4'
 	nanos := n.value * int64(time.Millisecond)
 	switch {
 	case isFarFuture:

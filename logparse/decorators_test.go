@@ -8,7 +8,7 @@ import (
 
 const activated = "Activated worker 2, current: 1175"
 
-// Each line is read three times with other digits, so that it is read both the long way and by its form.
+// Each line is read three times with other digits, so that it is read both in full and by a template.
 func TestEverySubsetOfDecorators(t *testing.T) {
 	const (
 		timeBit = 1 << iota
@@ -35,7 +35,22 @@ func TestEverySubsetOfDecorators(t *testing.T) {
 			}
 		}
 		line = strings.TrimLeft(line+" "+activated+"\n", " ")
-		events := eventsOf(t, "\n"+strings.ReplaceAll(line, "#", "1")+strings.ReplaceAll(line, "#", "2")+strings.ReplaceAll(line, "#", "3"))
+		events := eventsOf(
+			t,
+			"\n"+strings.ReplaceAll(
+				line,
+				"#",
+				"1",
+			)+strings.ReplaceAll(
+				line,
+				"#",
+				"2",
+			)+strings.ReplaceAll(
+				line,
+				"#",
+				"3",
+			),
+		)
 		if len(events) != 3 {
 			t.Fatalf("%sgave %d events", line, len(events))
 		}
@@ -58,7 +73,8 @@ func TestEverySubsetOfDecorators(t *testing.T) {
 			pid, hasPID := e.PID()
 			_, isLone := e.LoneID()
 			if at != want || hasWall != has(timeBit|utcBit|timeMillisBit) || hasWall && !gotWall.Equal(wall) ||
-				hasPID != (has(pidBit) && has(tidBit)) || hasPID && pid != 21439 || isLone != (has(pidBit) != has(tidBit)) ||
+				hasPID != (has(pidBit) && has(tidBit)) || hasPID && pid != 21439 ||
+				isLone != (has(pidBit) != has(tidBit)) ||
 				(e.Source() == "db-7") != has(hostBit) || meaning(e) != "activated worker=2 pending=1175" {
 				t.Fatalf("%sgave %s, want the time %d", line, describe(e), want)
 			}
@@ -75,7 +91,7 @@ func TestAwkwardDecorators(t *testing.T) {
 		"[2026-03-05T09:00:00.000Z] [2.000s][debug][gc,refine] ":     2 * time.Second,
 		"[2026-03-05T09:00:00.000+0000] [2.000s][debug][gc,refine] ": 2 * time.Second,
 		"[12:00:01]i: [Step 1/2] [2.000s] ":                          2 * time.Second,
-		"[2026-12-25T00:00:00.000-0800] ":                            time.Duration(time.Date(2026, 12, 25, 8, 0, 0, 0, time.UTC).UnixNano()),
+		"[2026-12-25T00:00:00.000-0800] ":                            1_798_185_600 * time.Second, // This is 08:00 UTC.
 	} {
 		events := eventsOf(t, lead+activated+"\n")
 		if len(events) != 1 {

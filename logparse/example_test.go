@@ -13,15 +13,20 @@ func ExampleRead() {
 	text := `[2.106s][debug][gc,refine] Activated worker 0, on threshold: 1578, current: 1792
 [2.108s][debug][gc,refine] Deactivated worker 0, off threshold: 1322, cards: 28, refined 1308, rate 687.02c/ms
 `
-	_, err := logparse.Read(context.Background(), strings.NewReader(text), logparse.Options{}, func(events []logparse.Event) error {
-		for _, e := range events {
-			if rate, ok := e.Decimal(logparse.FieldRate); ok {
-				at, _ := e.Time()
-				fmt.Println("line", e.Line, "at", at, e.Kind, rate, "cards/ms")
+	_, err := logparse.Read(
+		context.Background(),
+		strings.NewReader(text),
+		logparse.Options{},
+		func(events []logparse.Event) error {
+			for _, e := range events {
+				if rate, ok := e.Decimal(logparse.FieldRate); ok {
+					at, _ := e.Time()
+					fmt.Println("line", e.Line, "at", at, e.Kind, rate, "cards/ms")
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

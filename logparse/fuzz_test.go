@@ -26,7 +26,7 @@ func checkReadings(t *testing.T, text []byte) {
 	data := bytes.Join(lines, []byte("\n"))
 	data = append(data, text...)
 	got := transcript(t, sectionOf(data), Options{Jobs: 1})
-	if want := theLongWay(t, data); got != want {
+	if want := withoutTemplates(t, data); got != want {
 		t.Fatal(firstDifference(got, want))
 	}
 	if strings.Contains(got, "_ms=NaN") || strings.Contains(got, "=+Inf") {
@@ -35,7 +35,11 @@ func checkReadings(t *testing.T, text []byte) {
 }
 
 func FuzzRead(f *testing.F) {
-	leads := []string{"", "[0.013s][info][gc,refine ] ", "[2026-12-25T16:03:26.469+0530][1798194806469ms][13311428ns][vm][21][22][debug] "}
+	leads := []string{
+		"",
+		"[0.013s][info][gc,refine ] ",
+		"[2026-12-25T16:03:26.469+0530][1798194806469ms][13311428ns][vm][21][22][debug] ",
+	}
 	for i, r := range declared {
 		f.Add([]byte(leads[i%len(leads)] + r.example))
 	}
@@ -44,10 +48,12 @@ func FuzzRead(f *testing.F) {
 
 func FuzzWrappers(f *testing.F) {
 	for _, seed := range []string{
-		"Mar  5 09:00:00 db-7 java[812]: @", "<14>1 t db-7 java 812 - - @", "[pod/web-1/app] @", "\x1b[36mweb-1  | \x1b[0m@",
+		"Mar  5 09:00:00 db-7 java[812]: @", "<14>1 t db-7 java 812 - - @", "[pod/web-1/app] @",
+		"\x1b[36mweb-1  | \x1b[0m@",
 		`{"log":"@\n","stream":"stdout","kubernetes":{"pod_name":"a"}}`, `{"MESSAGE":[85,115],"_PID":"1"}`, `a,"@",b`,
 		`{"log":"GC(1) Pause Remark 1M-\u003e1M(2M) 1.000ms\n","stream":"stderr"}`,
-		"T09:1Z stdout P [1.000s] Stopp\nT09:1Z stderr F @\nT09:1Z stdout F ing 1", "Iteration   1: @", "\x00\x00@\x00", "x\x00T09:1Z stderr F @\x00", "T09:1Z stdout P\x00\x00x",
+		"T09:1Z stdout P [1.000s] Stopp\nT09:1Z stderr F @\nT09:1Z stdout F ing 1", "Iteration   1: @",
+		"\x00\x00@\x00", "x\x00T09:1Z stderr F @\x00", "T09:1Z stdout P\x00\x00x",
 	} {
 		f.Add([]byte(strings.ReplaceAll(seed, "@", jvmLine)))
 	}

@@ -85,8 +85,8 @@ func transcript(tb testing.TB, r io.Reader, opts Options) string {
 	return b.String() + fmt.Sprint(totals)
 }
 
-// theLongWay reads with blocks so small that every line lies across two, and none is decoded by its form.
-func theLongWay(tb testing.TB, data []byte) string {
+// withoutTemplates reads with blocks so small that every line lies across two, and none is decoded by a template.
+func withoutTemplates(tb testing.TB, data []byte) string {
 	tb.Helper()
 	return transcript(tb, bytes.NewReader(data), Options{Jobs: 1, blockSize: linetemplate.MinLength - 1})
 }

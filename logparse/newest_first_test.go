@@ -19,8 +19,10 @@ func reversed(text []byte) []byte {
 
 func TestNewestFirstGivesTheSameEvents(t *testing.T) {
 	for _, name := range []string{
-		"releases/jdk09.log", "releases/jdk27.log", "one-run/decorators/time.log", "one-run/decorators/none.log", "awkward/two-jvms.log",
-		"one-run/wrapped/kubernetes-cri.log", "one-run/wrapped/docker-json.log", "one-run/wrapped/application-output.log",
+		"releases/jdk09.log", "releases/jdk27.log", "one-run/decorators/time.log", "one-run/decorators/none.log",
+		"awkward/two-jvms.log",
+		"one-run/wrapped/kubernetes-cri.log", "one-run/wrapped/docker-json.log",
+		"one-run/wrapped/application-output.log",
 	} {
 		text := testLog(t, name)
 		want, totals := readEvents(t, sectionOf(text), Options{})
@@ -29,7 +31,8 @@ func TestNewestFirstGivesTheSameEvents(t *testing.T) {
 			for _, e := range got {
 				e.Line = totals.Lines + 1 - e.Line
 			}
-			if gotTotals != totals || !slices.EqualFunc(got, want, func(a, b *Event) bool { return describe(a) == describe(b) }) {
+			if gotTotals != totals ||
+				!slices.EqualFunc(got, want, func(a, b *Event) bool { return describe(a) == describe(b) }) {
 				t.Errorf("%s: %d events of %d, %+v", name, len(got), len(want), gotTotals)
 			}
 		}
@@ -64,7 +67,12 @@ func TestOnlyAFallingClockTurnsALogRound(t *testing.T) {
 func TestNewestFirstKeepsWhatCameBeforeAFaultAndHasALimit(t *testing.T) {
 	text, broken := linesAt(13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1), errors.New("broken")
 	for rest, want := range map[io.Reader]error{iotest.ErrReader(broken): broken, &endless{}: errTooLargeToReverse} {
-		totals, err := Read(t.Context(), io.MultiReader(strings.NewReader(text), rest), Options{}, func([]Event) error { return nil })
+		totals, err := Read(
+			t.Context(),
+			io.MultiReader(strings.NewReader(text), rest),
+			Options{},
+			func([]Event) error { return nil },
+		)
 		if !errors.Is(err, want) || errors.Is(err, broken) && totals.Lines != 13 {
 			t.Errorf("%+v, %v", totals, err)
 		}

@@ -11,7 +11,13 @@ func TestTheHashIsOfTheMessageAlone(t *testing.T) {
 		"GC(1) Pause Young (Normal) 9M->1M(9M) 1.000ms", "GC(2) Pause Young (Normal) 9M->1M(9M) 1.000ms",
 		"GC(1) Pause Young (Mixed) 9M->1M(9M) 1.000ms", "GC(1) Pause Young (Normal) 9M->1M(9M) 1.001ms",
 	}
-	text := "[1.000s] " + strings.Join(messages, "\n[1.000s] ") + "\n[2ms][7] " + strings.Join(messages, "\n[2ms][7] ") + "\n"
+	text := "[1.000s] " + strings.Join(
+		messages,
+		"\n[1.000s] ",
+	) + "\n[2ms][7] " + strings.Join(
+		messages,
+		"\n[2ms][7] ",
+	) + "\n"
 	var sums []uint64
 	_, err := Read(t.Context(), strings.NewReader(text), Options{}, func(events []Event) error {
 		for i := range events {

@@ -29,7 +29,7 @@ func TestEventsDoNotDependOnJobsOrBlockSize(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range variedLogs {
 		data := testLog(t, name)
-		want := theLongWay(t, data)
+		want := withoutTemplates(t, data)
 		for range 4 {
 			opts := Options{Jobs: 1 + random.IntN(8), blockSize: 1 + random.IntN(1<<(5+random.IntN(14)))}
 			for _, r := range []io.Reader{sectionOf(data), iotest.HalfReader(bytes.NewReader(data))} {
@@ -41,7 +41,7 @@ func TestEventsDoNotDependOnJobsOrBlockSize(t *testing.T) {
 	}
 }
 
-func TestFormsReadWhatTheLongWayReadsWhateverTheDigits(t *testing.T) {
+func TestTemplatesReadWhatTheFullParserReadsWhateverTheDigits(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, name := range variedLogs {
 		data := testLog(t, name)
@@ -52,7 +52,7 @@ func TestFormsReadWhatTheLongWayReadsWhateverTheDigits(t *testing.T) {
 				data[i] = byte(random.IntN(256))
 			}
 		}
-		if got, want := transcript(t, sectionOf(data), Options{}), theLongWay(t, data); got != want {
+		if got, want := transcript(t, sectionOf(data), Options{}), withoutTemplates(t, data); got != want {
 			t.Errorf("%s:\n%s", name, firstDifference(got, want))
 		}
 	}
@@ -84,7 +84,15 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestReadStops(t *testing.T) {
 	enough := errors.New("enough")
-	if _, err := Read(t.Context(), &endless{}, Options{Jobs: 4}, func([]Event) error { return enough }); !errors.Is(err, enough) {
+	if _, err := Read(
+		t.Context(),
+		&endless{},
+		Options{Jobs: 4},
+		func([]Event) error { return enough },
+	); !errors.Is(
+		err,
+		enough,
+	) {
 		t.Errorf("after the handler's error: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -109,7 +117,8 @@ func TestALiveLineIsNotHeldBack(t *testing.T) {
 }
 
 func TestDecodingAllocatesNothing(t *testing.T) {
-	for _, name := range slices.DeleteFunc(slices.Clone(variedLogs), func(name string) bool { return strings.Contains(name, "utf16") }) {
+	for _, name := range slices.DeleteFunc(slices.Clone(variedLogs),
+		func(name string) bool { return strings.Contains(name, "utf16") }) {
 		data := slices.Grow(testLog(t, name), linetemplate.Padding)
 		d, out := new(decoder), new(batch)
 		for range 3 {
@@ -130,7 +139,12 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			for b.Loop() {
-				if _, err := Read(b.Context(), sectionOf(data), Options{Jobs: 1}, func([]Event) error { return nil }); err != nil {
+				if _, err := Read(
+					b.Context(),
+					sectionOf(data),
+					Options{Jobs: 1},
+					func([]Event) error { return nil },
+				); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -152,7 +166,10 @@ func withRandomIDs(log []byte, format string) []byte {
 func TestLinesWithRandomIDsAreReadAsTheFullParserReadsThem(t *testing.T) {
 	formats := []string{
 		`{"id":"%s","kubernetes":{"pod_name":"web-%d"},"message":%q}`,
-		`{"id":"%s","padding":"` + strings.Repeat("x", linetemplate.MaxLength) + `","pid":%d,"log":%q,"stream":"stdout"}`,
+		`{"id":"%s","padding":"` + strings.Repeat(
+			"x",
+			linetemplate.MaxLength,
+		) + `","pid":%d,"log":%q,"stream":"stdout"}`,
 		"%s logs/gc-%d.log:%s",
 		"%s Iteration   %d: %s",
 		`%s,%d,"%s"`,
@@ -163,7 +180,7 @@ func TestLinesWithRandomIDsAreReadAsTheFullParserReadsThem(t *testing.T) {
 		log = bytes.Repeat(log, 1+5000/bytes.Count(log, []byte("\n")))
 		for _, format := range formats {
 			data := withRandomIDs(log, format)
-			if got, want := transcript(t, sectionOf(data), Options{Jobs: 1}), theLongWay(t, data); got != want {
+			if got, want := transcript(t, sectionOf(data), Options{Jobs: 1}), withoutTemplates(t, data); got != want {
 				t.Errorf("%s as %.40s:\n%s", name, format, firstDifference(got, want))
 			}
 		}

@@ -111,7 +111,13 @@ func (f *trailerFilter) releaseHeld() {
 		if e.trailer == noTrailer || f.series.isProved() || isMarkedPause {
 			f.ready = append(f.ready, *e)
 		} else if kind, ok := kindIfTorn(e); ok {
-			notice := Event{Line: e.Line, Kind: kind, wording: onlyText, batch: e.batch, firstValue: e.indexOfTextIfTorn()}
+			notice := Event{
+				Line:       e.Line,
+				Kind:       kind,
+				wording:    onlyText,
+				batch:      e.batch,
+				firstValue: e.indexOfTextIfTorn(),
+			}
 			f.ready = append(f.ready, notice)
 		}
 	}

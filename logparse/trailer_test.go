@@ -21,7 +21,10 @@ var wrappers = map[string]func(line string) string{
 	"HTML twice":      func(line string) string { return html.EscapeString(html.EscapeString(line)) },
 	"HTML by numbers": replacing(">", "&#x3E;", "[", "&#91;", " ", "&#160;"),
 	"a web page":      func(line string) string { return replacing(" ", "&nbsp;")(html.EscapeString(line)) + "<br/>" },
-	"a table's cell":  func(line string) string { return "<tr><td>" + html.EscapeString(line) + "</td><td>7</td></tr>" },
+	"a table's cell": func(line string) string {
+		return "<tr><td>" + html.EscapeString(line) +
+			"</td><td>7</td></tr>"
+	},
 	"no-break spaces": replacing(" ", "\u00a0"),
 	"Latin-1":         replacing("  ", " \xa0"),
 	"word processor":  replacing("->", "→", ", ", ",\u202f\u200b"),
@@ -52,7 +55,8 @@ func wrapLines(log string, wrap func(string) string) string {
 }
 
 func TestAWrappedLogReadsAsTheCleanOne(t *testing.T) {
-	for _, name := range []string{"releases/jdk11.log", "releases/jdk27.log", "one-run/decorators/default.log", "one-run/decorators/none.log"} {
+	for _, name := range []string{"releases/jdk11.log", "releases/jdk27.log", "one-run/decorators/default.log",
+		"one-run/decorators/none.log"} {
 		log := string(testLog(t, name))
 		log = log[:1+strings.LastIndexByte(log[:min(len(log), 40_000)], '\n')]
 		want := strings.Join(meanings(eventsOf(t, log)), "\n")
@@ -67,7 +71,17 @@ func TestAWrappedLogReadsAsTheCleanOne(t *testing.T) {
 
 func TestATornLineIsNeverTakenForAWholeOne(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	intruders := []string{"Hello", " INFO ready", "\tat Main.run(Main.java:7)", "<br/>", ", and", "'.", "...", ";x", `"`}
+	intruders := []string{
+		"Hello",
+		" INFO ready",
+		"\tat Main.run(Main.java:7)",
+		"<br/>",
+		", and",
+		"'.",
+		"...",
+		";x",
+		`"`,
+	}
 	for _, name := range []string{"releases/jdk17.log", "releases/jdk21.log", "releases/jdk27.log"} {
 		lines := strings.Split(string(testLog(t, name)), "\n")
 		// Pairs of refinement lines lose their ends to the same output.
@@ -150,7 +164,10 @@ func TestUndecoratedMessagesAmidOtherText(t *testing.T) {
 	for _, w := range declared {
 		for length := range 130 {
 			if example := strings.TrimSpace(w.example); !scan.IsDigit(example[0]) {
-				if events := eventsOf(t, strings.Repeat("é", length/2)+"X>"[:1+length%2]+example+"\n"); events[0].Kind != w.kind {
+				if events := eventsOf(
+					t,
+					strings.Repeat("é", length/2)+"X>"[:1+length%2]+example+"\n",
+				); events[0].Kind != w.kind {
 					t.Fatalf("%q after %d bytes gave %s", example, length+1, meaning(events[0]))
 				}
 			}

@@ -10,7 +10,7 @@ import (
 
 const jvmLine = "[1.250s][trace][gc,refine] " + activated
 
-func TestCarriers(t *testing.T) {
+func TestWrappers(t *testing.T) {
 	for _, c := range []struct{ name, text, source string }{
 		{"syslog", "Mar  5 09:00:00 db-7 java[812]: @\n", "db-7 java[812]"},
 		{"RFC 5424", "<14>1 2026-03-05T09:00:00Z db-7 java 812 - - @\n", "db-7 java 812"},
@@ -35,9 +35,11 @@ func TestCarriers(t *testing.T) {
 		{"CSV export", `"2026-03-05","@","stdout"` + "\n", ""},
 		{"logfmt", `level=info msg="@" pod=a` + "\n", ""},
 		{"Docker", `{"log":"@\n","stream":"stdout","time":"2026-03-05T09:00:00Z"}` + "\n", ""},
-		{"Docker, split", `{"log":"x\n","stream":"stdout"}` + "\n" + `{"log":"[1.250s][trace][gc,ref","stream":"stdout"}` + "\n" +
+		{"Docker, split", `{"log":"x\n","stream":"stdout"}` + "\n" +
+			`{"log":"[1.250s][trace][gc,ref","stream":"stdout"}` + "\n" +
 			`{"log":"ine] ` + activated + `\n","stream":"stdout"}` + "\n", ""},
-		{"Fluent Bit", `{"log":"@","stream":"stdout","kubernetes":{"pod_name":"web-1","container_name":"app"}}` + "\n", "web-1 app"},
+		{"Fluent Bit", `{"log":"@","stream":"stdout","kubernetes":{"pod_name":"web-1","container_name":"app"}}` +
+			"\n", "web-1 app"},
 		{"journald", `{ "_PID" : "812", "MESSAGE" : "@", "_HOSTNAME" : "db-7" }` + "\n", "db-7 812"},
 		{"Filebeat", `{"host":{"name":"db-7"},"log":{"offset":3},"message":"@"}` + "\n", "db-7"},
 		{"Filebeat, by file", `{"log":{"file":{"path":"/a/gc.log"}},"message":"@"}` + "\n", "/a/gc.log"},
@@ -45,16 +47,22 @@ func TestCarriers(t *testing.T) {
 		{"an unknown key", `{"ts":1,"entry":"@"}` + "\n", ""},
 		{"JSON in JSON", `{"message":"{\"log\":\"@\\n\"}"}` + "\n", ""},
 		{"CRI, split around stderr", "2026-03-05T09:00:00Z stdout P [1.250s][trace][gc,refine] Activated \n" +
-			"2026-03-05T09:00:00Z stderr F oops\n2026-03-05T09:00:00Z stdout P worker 2, current: 11\n2026-03-05T09:00:00Z stdout F 75\n", ""},
+			"2026-03-05T09:00:00Z stderr F oops\n2026-03-05T09:00:00Z stdout P worker 2, current: 11\n" +
+			"2026-03-05T09:00:00Z stdout F 75\n", ""},
 		{"a hole", strings.Repeat("\x00", 3*maxLineLength) + "@\n", ""},
 		{"carriage returns", "[0.001s][info][gc,heap] Heap\r@\r", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			events := slices.DeleteFunc(eventsOf(t, strings.ReplaceAll(c.text, "@", jvmLine)), func(e *Event) bool { return e.Kind == KindText })
+			events := slices.DeleteFunc(
+				eventsOf(t, strings.ReplaceAll(c.text, "@", jvmLine)),
+				func(e *Event) bool { return e.Kind == KindText },
+			)
 			if len(events) != 1 {
 				t.Fatalf("got %q", meanings(events))
 			}
-			if at, _ := events[0].Time(); meaning(events[0]) != "activated worker=2 pending=1175" || at.Seconds() != 1.25 || events[0].Source() != c.source {
+			if at, _ := events[0].Time(); meaning(events[0]) != "activated worker=2 pending=1175" ||
+				at.Seconds() != 1.25 ||
+				events[0].Source() != c.source {
 				t.Error(describe(events[0]))
 			}
 		})
@@ -90,7 +98,7 @@ func TestUTF16(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, want := transcript(t, sectionOf(data), Options{}), theLongWay(t, []byte(text)); got != want {
+			if got, want := transcript(t, sectionOf(data), Options{}), withoutTemplates(t, []byte(text)); got != want {
 				t.Errorf("%v, %v: %s", order, bom, firstDifference(got, want))
 			}
 		}
@@ -105,12 +113,14 @@ func TestDamage(t *testing.T) {
 		want       []string
 	}{
 		{"a last number may be cut", jvmLine + "\n" + jvmLine, []string{whole, "truncated"}},
-		{"a last line that ends in words is whole", closed, []string{"paused worker=2 pending=1 refined_cards=2 rate=3"}},
+		{"a last line that ends in words is whole", closed,
+			[]string{"paused worker=2 pending=1 refined_cards=2 rate=3"}},
 		{"a cut refine line is not an unknown one", jvmLine[:40], []string{"truncated"}},
 		{"a hole cuts a line", jvmLine + "\x00\x00" + jvmLine + "\n", []string{"truncated", whole}},
 		{"a hole cuts a CRI line", "2026-03-05T09:00:00Z stdout F " + jvmLine + "\x00\x00\n", []string{"truncated"}},
 		{"a split line never ends", "2026-03-05T09:00:00Z stdout P " + jvmLine + "\n", []string{"truncated"}},
-		{"one line is written into another", jvmLine[:40] + jvmLine + "\n", []string{whole, `unrecognized "Activated wor` + jvmLine + `"`}},
+		{"one line is written into another", jvmLine[:40] + jvmLine + "\n",
+			[]string{whole, `unrecognized "Activated wor` + jvmLine + `"`}},
 		{"ours is written into another", "[1.000s][info][gc,heap] Eden reg" + jvmLine + "\n", []string{whole}},
 		{"too long", strings.Repeat("x", maxLineLength+1) + "\n" + jvmLine + "\n", []string{"line_too_long", whole}},
 		{"just short enough", strings.Repeat("x", maxLineLength-len(jvmLine)) + jvmLine + "\n", []string{whole}},

@@ -75,14 +75,15 @@ func TestFollow(t *testing.T) {
 			settle()
 			appendTo(t, "gc.log", "lf\n")
 		}, "|half\n"},
-		{"several rotations between two looks", files{"gc.log": "a", "gc.log.0": "old", "gc.log.3": "old"}, func(settle func()) {
-			appendTo(t, "gc.log", "b")
-			rotate("gc.log.1", "c")
-			rotate("gc.log.2", "d")
-			rotate("gc.log.3", "e")
-			settle()
-			rotate("gc.log.0", "f")
-		}, "|ab|c|d|e|f"},
+		{"several rotations between two looks", files{"gc.log": "a", "gc.log.0": "old", "gc.log.3": "old"},
+			func(settle func()) {
+				appendTo(t, "gc.log", "b")
+				rotate("gc.log.1", "c")
+				rotate("gc.log.2", "d")
+				rotate("gc.log.3", "e")
+				settle()
+				rotate("gc.log.0", "f")
+			}, "|ab|c|d|e|f"},
 		{"a ring that goes all the way round", files{"gc.log": "a"}, func(func()) {
 			rotate("gc.log.0", "lost")
 			rotate("gc.log.0", "c")

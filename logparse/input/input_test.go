@@ -114,13 +114,21 @@ const hello = "hello\n"
 // bzipped is hello, from the bzip2 program: Go has no writer for it.
 func bzipped(tb testing.TB) string {
 	tb.Helper()
-	data, err := hex.DecodeString("425a6839314159265359c1c080e2000001410000100244a00030cd00c3462997177245385090c1c080e2")
+	data, err := hex.DecodeString(
+		"425a6839314159265359c1c080e2000001410000100244a00030cd00c3462997177245385090c1c080e2",
+	)
 	must(tb, err)
 	return string(data)
 }
 
 func TestContainersAreFoundByContentInFilesAndOnStdin(t *testing.T) {
-	members := files{"a/gc.log": hello, "b.gz": gzipped(t, hello), "__MACOSX/a/x": "x\n", "a/._gc.log": "x\n", "../../up": hello}
+	members := files{
+		"a/gc.log":     hello,
+		"b.gz":         gzipped(t, hello),
+		"__MACOSX/a/x": "x\n",
+		"a/._gc.log":   "x\n",
+		"../../up":     hello,
+	}
 	inArchive := files{"@!/a/gc.log": hello, "@!/b.gz": hello, "@!/up": hello}
 	for name, c := range map[string]struct {
 		data string
@@ -136,7 +144,9 @@ func TestContainersAreFoundByContentInFilesAndOnStdin(t *testing.T) {
 		"tar":          {tarred(t, members), inArchive},
 		"tar.gz":       {gzipped(t, tarred(t, members)), inArchive},
 		"zip.gz":       {gzipped(t, zipped(t, members)), inArchive},
-		"nested":       {tarred(t, files{"in.zip": zipped(t, files{"t.tgz": gzipped(t, tarred(t, files{"x": hello}))})}), files{"@!/in.zip!/t.tgz!/x": hello}},
+		"nested": {tarred(t,
+			files{"in.zip": zipped(t, files{"t.tgz": gzipped(t, tarred(t, files{"x": hello}))})}),
+			files{"@!/in.zip!/t.tgz!/x": hello}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inTree(t, files{"data": c.data})
@@ -194,7 +204,11 @@ func TestAShortXZThatIsCutKeepsItsStart(t *testing.T) {
 }
 
 func TestLargeTarMembersCanBeReadInAnyOrder(t *testing.T) {
-	members := files{"a": strings.Repeat("a\n", maxCachedMemberBytes), "b": hello, "c": strings.Repeat("c\n", maxCachedMemberBytes)}
+	members := files{
+		"a": strings.Repeat("a\n", maxCachedMemberBytes),
+		"b": hello,
+		"c": strings.Repeat("c\n", maxCachedMemberBytes),
+	}
 	listing, err := List(t.Context(), []string{"-"}, Options{Stdin: strings.NewReader(tarred(t, members))})
 	must(t, err)
 	defer listing.Close()
@@ -234,10 +248,22 @@ func TestLimits(t *testing.T) {
 
 func TestWalking(t *testing.T) {
 	inTree(t, files{
-		"t/a.log": hello, "t/sub/b.jtr": hello, "t/skip/c.log": hello, "t/out/index.html": hello, "t/lib.jar": zipped(t, files{"m": hello}),
-		"t/core": "\x7fELF\x02\x01\x01\x00\x00\x03\x00>\x00\x01\x00", "t/r.zip": zipped(t, files{"d.jtr": hello, "e.txt": hello}),
+		"t/a.log":          hello,
+		"t/sub/b.jtr":      hello,
+		"t/skip/c.log":     hello,
+		"t/out/index.html": hello,
+		"t/lib.jar":        zipped(t, files{"m": hello}),
+		"t/core":           "\x7fELF\x02\x01\x01\x00\x00\x03\x00>\x00\x01\x00",
+		"t/r.zip":          zipped(t, files{"d.jtr": hello, "e.txt": hello}),
 	})
-	must(t, errors.Join(os.Symlink("..", "t/sub/loop"), os.Symlink("a.log", "t/0-again.log"), os.Symlink("nowhere", "t/broken")))
+	must(
+		t,
+		errors.Join(
+			os.Symlink("..", "t/sub/loop"),
+			os.Symlink("a.log", "t/0-again.log"),
+			os.Symlink("nowhere", "t/broken"),
+		),
+	)
 	for _, c := range []struct {
 		opts  Options
 		paths []string
@@ -250,19 +276,35 @@ func TestWalking(t *testing.T) {
 		{Options{}, []string{"t/s*/*.{log,jtr}"}, "t/skip/c.log t/sub/b.jtr"},
 	} {
 		found, err := readAll(t, c.opts, c.paths...)
-		if got := strings.Join(slices.Sorted(maps.Keys(found)), " "); got != c.want || err != nil || found["t/a.log"] == hello+hello {
+		if got := strings.Join(
+			slices.Sorted(maps.Keys(found)),
+			" ",
+		); got != c.want || err != nil ||
+			found["t/a.log"] == hello+hello {
 			t.Errorf("%v %+v: got %s, %v", c.paths, c.opts, got, err)
 		}
 	}
-	if found, err := readAll(t, Options{}, "missing", "none*", "t/a.log"); !errors.Is(err, os.ErrNotExist) || found["t/a.log"] != hello {
+	if found, err := readAll(
+		t,
+		Options{},
+		"missing",
+		"none*",
+		"t/a.log",
+	); !errors.Is(err, os.ErrNotExist) ||
+		found["t/a.log"] != hello {
 		t.Errorf("beside missing files: %v, %v", found, err)
 	}
 }
 
 func FuzzContainers(f *testing.F) {
-	members := files{"gc.log": "[1.000s] Stopping 0\n", "gc.log.0": gzipped(f, "[0.001s] Using G1\n"), "gc.log-20260101": hello}
+	members := files{
+		"gc.log":          "[1.000s] Stopping 0\n",
+		"gc.log.0":        gzipped(f, "[0.001s] Using G1\n"),
+		"gc.log-20260101": hello,
+	}
 	for _, seed := range []string{
-		gzipped(f, hello), zstded(f, hello), packed(f, xz.NewWriter, hello), bzipped(f), zipped(f, members), tarred(f, members),
+		gzipped(f, hello), zstded(f, hello), packed(f, xz.NewWriter, hello), bzipped(f), zipped(f, members),
+		tarred(f, members),
 		zipped(f, members)[:200],
 	} {
 		f.Add([]byte(seed))

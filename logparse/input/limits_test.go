@@ -23,7 +23,12 @@ func TestZipEntriesThatOverlapAreRefused(t *testing.T) {
 		records := bytes.Split(data, []byte("PK\x01\x02"))
 		first := data[len(records[0]):]
 		damage(first, first[4+len(records[1]):])
-		if found, err := readAll(t, Options{Stdin: bytes.NewReader(data)}, "-"); !errors.Is(err, errOverlapping) || len(found) > 0 {
+		if found, err := readAll(
+			t,
+			Options{Stdin: bytes.NewReader(data)},
+			"-",
+		); !errors.Is(err, errOverlapping) ||
+			len(found) > 0 {
 			t.Errorf("%s: %v, %v", name, found, err)
 		}
 	}
@@ -67,9 +72,14 @@ func TestATarOfTooManyFilesIsRefusedBeforeTheyAreListed(t *testing.T) {
 		var e expander
 		e.members.Store(maxMembers - left)
 		data := []byte(strings.Repeat(entry, count))
-		tar := archive{file: &File{}, open: func() (io.Reader, func(), error) { return sectionOf(data), func() {}, nil }}
+		tar := archive{
+			file: &File{},
+			open: func() (io.Reader, func(), error) { return sectionOf(data), func() {}, nil },
+		}
 		members, err := e.expandTar(t.Context(), tar)
-		if listed := e.members.Load() - (maxMembers - left); !errors.Is(err, want) || want == nil && len(members) != count || want != nil && listed > manyMembers {
+		if listed := e.members.Load() - (maxMembers - left); !errors.Is(err, want) ||
+			want == nil && len(members) != count ||
+			want != nil && listed > manyMembers {
 			t.Errorf("%d files: listed %d, kept %d: %v", count, listed, len(members), err)
 		}
 	}

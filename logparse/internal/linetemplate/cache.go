@@ -12,10 +12,11 @@ type Cache[T any] struct {
 	start Template[T]
 	// draft is the template that is being learnt.
 	draft Template[T]
-	// credit falls with each template that is learnt, and rises with each line that fits one.
-	// Learning costs more than parsing, so it all but stops in a log whose lines never repeat.
-	credit   int
-	declined int
+	// credit falls with each template that is learnt, and rises with each line that fits one. When
+	// it runs out, the log's lines do not repeat, and searching and learning only cost time.
+	credit int
+	// restingLines is for how many more lines the cache then does neither.
+	restingLines int
 }
 
 const (
@@ -23,8 +24,8 @@ const (
 	maxCredit = 4096
 	// learningCost is how many lines must fit a template for it to have been worth learning.
 	learningCost = 2
-	// learningInterval is how often a line is still learnt without credit, in case the log changes.
-	learningInterval = 32
+	// restLength is after how many lines the cache tries again, in case the log has changed.
+	restLength = 250_000
 )
 
 // Start returns what stands for the template of the line before the first.
@@ -33,6 +34,9 @@ func (c *Cache[T]) Start() *Template[T] { return &c.start }
 // Find returns the template of the first line in data, or nil if it has none. It notes that the
 // template followed previous, for [Template.Next]. Data must end in a newline.
 func (c *Cache[T]) Find(data []byte, previous *Template[T]) *Template[T] {
+	if c.restingLines > 0 {
+		return nil
+	}
 	length := bytes.IndexByte(data, '\n')
 	if !CanHold(length) {
 		return nil
@@ -52,17 +56,18 @@ func (c *Cache[T]) CountHits(lines int) { c.credit += lines }
 
 // IsWorthLearning reports whether the caller should try to learn a line that fitted no template.
 func (c *Cache[T]) IsWorthLearning(line []byte) bool {
+	if c.restingLines > 0 {
+		c.restingLines--
+		return false
+	}
 	if !CanHold(len(line)) {
 		return false
 	}
-	if c.credit < -maxCredit {
-		c.declined++
-		if c.declined%learningInterval != 0 {
-			return false
-		}
-	}
 	c.credit = min(c.credit, maxCredit) - learningCost
-	c.credit = max(c.credit, -2*maxCredit)
+	if c.credit < -maxCredit {
+		c.credit = 0
+		c.restingLines = restLength
+	}
 	return true
 }
 

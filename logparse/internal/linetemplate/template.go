@@ -103,7 +103,10 @@ func (t *Template[T]) setChunks(line, names []byte) bool {
 	// The chunk at the line's start may overlap its neighbour.
 	for end := len(line); end > 0; end -= chunkLength {
 		at := max(0, end-chunkLength)
-		t.chunks = append(t.chunks, chunk{at: at, want: [chunkLength]byte(want[at:]), bias: [chunkLength]byte(bias[at:])})
+		t.chunks = append(
+			t.chunks,
+			chunk{at: at, want: [chunkLength]byte(want[at:]), bias: [chunkLength]byte(bias[at:])},
+		)
 	}
 	return true
 }

@@ -20,7 +20,8 @@ func TestALineFitsOnlyWithOtherDigits(t *testing.T) {
 			line := padded(learnt)
 			line[at] = byte(c)
 			f := cache.Find(line, cache.Start())
-			if want := line[at] == learnt[at] || isOpen && c >= '0' && c <= '9'; (f != nil && f.Meaning == "known") != want {
+			if want := line[at] == learnt[at] ||
+				isOpen && c >= '0' && c <= '9'; (f != nil && f.Meaning == "known") != want {
 				t.Fatalf("%q fits: %v", line, !want)
 			}
 		}

@@ -8,7 +8,8 @@ import (
 )
 
 func FuzzNumbers(f *testing.F) {
-	for _, seed := range []string{"0", "1234567", "12345678", "18446744073709551615", "687.02", "-0,125", "-nan", "1, 2"} {
+	for _, seed := range []string{"0", "1234567", "12345678", "18446744073709551615", "687.02", "-0,125", "-nan",
+		"1, 2"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
