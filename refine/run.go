@@ -6,16 +6,19 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/accum"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/diagnose"
-	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
+	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// run joins one JVM to the stages that follow.
+// run is one JVM whose log is being read. It passes the JVM's events to figures, and their records to
+// diagnosis. Despite its name it may end as no run at all: see [fateKind].
 type run struct {
-	analyzer  *Analyzer
+	analyzer *Analyzer
+	// number is 0 for a JVM that is known from its first line to be left out.
 	number    int
 	jvm       *stream.JVM
 	timeRange timeRange
@@ -23,45 +26,92 @@ type run struct {
 	diagnosis diagnose.Run
 	// onPause, if set, is given each pause as soon as its record is whole.
 	onPause func(*run, *result.Pause)
+	// inputs are the files that have lines of this JVM, in order.
+	inputs []*inputFile
 
-	test      *result.Test
-	testBuild *string
-	warmup    accum.Progress // what had been done when a benchmark's warm-up ended
+	// These say what the JVM is for, as far as its harness or its recording tells.
+	role  result.HelperRole
+	test  *result.Test
+	build string
+	// isCopy reports that the lines only repeat some of an earlier JVM's.
+	isCopy bool
+	// warmupEnd is what had been done when a benchmark's measurement began. It is used only if hasPhases is
+	// set, which means that the harness's text showed where in the log that was.
+	warmupEnd accum.Progress
+	hasPhases bool
 }
 
-// Add gives the events to the figures: all at once, unless each must be looked at.
+// isLeftOutHelper reports whether the JVM's lines are to count for nothing.
+func (r *run) isLeftOutHelper() bool {
+	return r.isCopy || r.role != result.NoHelper && !r.analyzer.opts.Helpers
+}
+
+// Add gives the events to the figures. It does so all at once unless each event must be looked at.
 func (r *run) Add(events []logparse.Event) (taken int, err error) {
-	a, first := r.analyzer, &events[0]
-	a.runs.last = r
-	if first.Kind == logparse.KindCollector {
-		a.reading.clues.collector = string(first.Text())
-	}
-	if len(events) > 1 || !first.Kind.IsDetail() { // a detail from outside a pause comes alone
+	r.analyzer.runs.last = r
+	r.noteInput()
+	first := &events[0]
+	isLoneDetail := len(events) == 1 && first.Kind.IsDetail() // A detail from outside a pause comes alone.
+	if !isLoneDetail {
 		r.figures.NoteSource()
-		if !r.timeRange.isSet && a.opts.Observer == nil {
-			return r.figures.AddAll(events), nil
-		}
 	}
-	for ; taken < len(events) && err == nil && (taken == 0 || !r.IsOutOfTurn(&events[taken])); taken++ {
+	if !isLoneDetail && !r.timeRange.isSet && r.analyzer.opts.Observer == nil {
+		taken = r.figures.AddAll(events)
+	} else {
+		taken, err = r.addEach(events)
+	}
+	r.noteAdded(events[:taken])
+	return taken, err
+}
+
+// noteInput counts the file being read among the run's.
+func (r *run) noteInput() {
+	reading := r.analyzer.reading
+	if len(r.inputs) == 0 || r.inputs[len(r.inputs)-1] != reading {
+		r.inputs = append(r.inputs, reading)
+	}
+}
+
+// noteAdded keeps what the events say about the file that they are in.
+func (r *run) noteAdded(events []logparse.Event) {
+	reading := r.analyzer.reading
+	if r.role == result.HelperProbe {
+		reading.keepProbeHeader(events)
+	}
+	if r.isLeftOutHelper() {
+		reading.discountHelperLines(events)
+	} else if first := &events[0]; first.Kind == logparse.KindCollector {
+		reading.clues.collector = string(first.Text())
+	}
+}
+
+func (r *run) addEach(events []logparse.Event) (taken int, err error) {
+	for taken < len(events) && err == nil {
+		if taken > 0 && r.IsOutOfTurn(&events[taken]) {
+			break
+		}
 		err = r.addOne(events[taken : taken+1])
+		taken++
 	}
 	return taken, err
 }
 
-func (r *run) addOne(events []logparse.Event) error {
-	e := &events[0]
+func (r *run) addOne(event []logparse.Event) error {
+	e := &event[0]
 	if e.Kind.IsDetail() {
 		r.addDetail(e)
 		return nil
 	}
 	if r.timeRange.isSet {
 		r.jvm.At.Line = e.Line
-		if r.jvm.At.Advance(e); !r.timeRange.admits(e, &r.jvm.At.Clock) {
+		r.jvm.At.Advance(e)
+		r.timeRange.moveTo(e, &r.jvm.At.Clock)
+		if !r.timeRange.isInside() {
 			r.figures.Skip(e)
 			return nil
 		}
 	}
-	r.figures.AddAll(events)
+	r.figures.AddAll(event)
 	return r.analyzer.observe(r, e, r.jvm.At.IsCurrent)
 }
 
@@ -70,37 +120,53 @@ func (r *run) Interrupt()                         { r.figures.Interrupt() }
 func (r *run) End()                               { r.analyzer.runs.end(r) }
 
 func (r *run) MissCollections(e *logparse.Event, count uint32) {
-	if r.timeRange.admits(e, &r.jvm.At.Clock) {
-		id, _ := e.GCID()
-		r.figures.Warnings.Add(record.WarnGap, r.jvm.At.Place, fmt.Sprintf("the %d collections before GC(%d) are missing", count, id))
-		r.figures.CountGap(num.Optional[uint64]{})
-		r.figures.BreakTiming()
+	r.timeRange.moveTo(e, &r.jvm.At.Clock)
+	if !r.timeRange.isInside() {
+		return
 	}
+	id, _ := e.GCID()
+	r.figures.Warnings.Add(result.WarningGap, r.jvm.At.Place,
+		fmt.Sprintf("the %d collections before GC(%d) are missing from the log", count, id))
+	r.figures.CountGap(calc.Optional[uint64]{})
+	r.figures.BreakTiming()
 }
 
-// addDetail takes an event that has a time of its own, but must not move the JVM's clock:
-// a sample can be a second behind the lines around it.
+// addDetail takes an event that has a time of its own but must not move the JVM's clock. A CPU sample,
+// for example, can be a second behind the lines around it.
 func (r *run) addDetail(e *logparse.Event) {
-	if r.figures.AddPauseDetail(e) { // which needs no time
+	if isPartOfPause := r.figures.AddPauseDetail(e); isPartOfPause {
 		return
 	}
 	clock := r.jvm.At.Clock
 	clock.Advance(e)
-	inRange, _ := r.timeRange.contains(e, &clock)
-	r.figures.AddDetail(e, clock.Now, inRange)
+	r.figures.AddDetail(e, clock.Now, r.timeRange.positionOf(e, &clock) == insideRange)
 }
 
-func (r *run) addInterval(iv *record.Interval) {
-	r.diagnosis.Add(iv)
-	if iv.HasPause && r.onPause != nil {
-		r.onPause(r, new(diagnose.DescribePause(iv)))
+// addFact takes the text of a line that "g1refine record" added to the log.
+func (r *run) addFact(text string) {
+	switch fact := recorded.Parse(text).(type) {
+	case recorded.Helper:
+		r.role = result.HelperRole(fact)
+	case recorded.Test:
+		r.test = new(result.Test(fact))
+		r.hasPhases = false
+	default:
+		r.figures.RecordFact(text)
 	}
 }
 
-// markGap notes that lines are missing here.
-func (r *run) markGap(lost num.Optional[uint64]) {
+// addInterval takes the figures' record of one pause and the time before it.
+func (r *run) addInterval(interval *record.Interval) {
+	r.diagnosis.Add(interval)
+	if interval.HasPause && r.onPause != nil {
+		r.onPause(r, new(diagnose.DescribePause(interval)))
+	}
+}
+
+// markGap notes that lines are missing here. lost is how many, if that is known.
+func (r *run) markGap(lost calc.Optional[uint64]) {
 	r.jvm.MarkGap()
-	if !r.timeRange.isOutside {
+	if r.timeRange.isInside() {
 		r.figures.CountGap(lost)
 	}
 	r.figures.Interrupt()
@@ -108,39 +174,99 @@ func (r *run) markGap(lost num.Optional[uint64]) {
 
 // snapshot returns a copy that can be finished while the run goes on.
 func (r *run) snapshot() *run {
-	s := *r
-	s.figures, s.diagnosis, s.onPause = r.figures.Snapshot(), r.diagnosis.Clone(), nil
-	s.figures.Next = s.addInterval
-	return &s
+	snapshot := *r
+	snapshot.figures = r.figures.Snapshot()
+	snapshot.figures.Next = snapshot.addInterval
+	snapshot.diagnosis = r.diagnosis.Clone()
+	snapshot.onPause = nil
+	return &snapshot
 }
 
-// finish returns the run's result, or nil if the range leaves it out.
-func (r *run) finish(warnings *record.Warnings) *result.Run {
+// finish ends the run's figures, and adds its faults to warnings. It returns a function that completes the
+// run's result, or nil if the run has nothing in the time range.
+//
+// That function makes the diagnosis, which is most of the work. It uses nothing that other runs share, so it
+// may be called on another goroutine while the reading goes on.
+func (r *run) finish(warnings *record.Warnings) (complete func() *result.Run) {
 	out, facts := r.figures.Finish()
 	firstFile := record.Place{Path: r.jvm.At.Path}
 	if len(out.Sources) > 0 {
 		firstFile.Path = out.Sources[0]
 	}
-	isInRange := !r.timeRange.isSet || r.timeRange.hasRefinement || r.figures.IsSampled() || r.figures.HasOtherFigures()
-	if !isInRange {
-		warnings.Add(record.WarnOutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
+	if !r.hasFiguresInRange() {
+		warnings.Add(result.WarningOutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
 		return nil
 	}
 	r.jvm.Warn(warnings)
 	if out.StartS == nil {
-		warnings.Add(record.WarnNoClock, firstFile, "the log has no time decorator, so nothing in it can be timed; add uptimenanos")
+		warnings.Add(result.WarningNoClock, firstFile,
+			"the log's lines have no times, so nothing in it can be timed; add the decorator uptimenanos to -Xlog")
 	}
-	out.Number, out.Origin, out.Interleaved = r.number, num.TextOrNil(r.jvm.Origin()), r.jvm.IsJumbled()
-	r.attachTest(out)
-	r.diagnosis.Finish(out, &facts)
-	if needsMoreLogging := r.figures.Annotate(out); needsMoreLogging {
-		out.SuggestedLogging = new(LogOption)
-	}
-	out.Timeline = r.figures.FinishTimeline()
 	for _, w := range *warnings {
 		if slices.Contains(out.Sources, w.Path) {
 			out.Warnings = append(out.Warnings, w)
 		}
 	}
-	return out
+	out.Number = r.number
+	out.Origin = calc.TextOrNil(r.jvm.Origin())
+	out.Interleaved = r.jvm.IsJumbled()
+	r.describePurpose(out)
+	return func() *result.Run {
+		r.diagnosis.Finish(out, &facts)
+		if needsMoreLogging := r.figures.Annotate(out); needsMoreLogging {
+			out.SuggestedLogging = new(LogOption)
+			if out.Test != nil {
+				out.SuggestedLogging = new(ConsoleLogOption)
+			}
+		}
+		out.Timeline = r.figures.FinishTimeline()
+		return out
+	}
+}
+
+func (r *run) hasFiguresInRange() bool {
+	return !r.timeRange.isSet || r.timeRange.hasRefinement || r.figures.IsSampled() || r.figures.HasOtherFigures()
+}
+
+// describePurpose gives out its role and its test. The test is shared with the harness's reader, which may
+// still add a score to it.
+func (r *run) describePurpose(out *result.Run) {
+	if r.role != result.NoHelper {
+		out.Helper = new(r.role)
+	}
+	if out.Build == nil {
+		out.Build = calc.TextOrNil(r.build)
+	}
+	out.Test = r.test
+	if r.test == nil || !r.hasPhases {
+		return
+	}
+	end := r.figures.Progress()
+	warmupEnd := r.warmupEnd
+	if r.test.Measurement == nil {
+		warmupEnd = end
+	}
+	fillPhase(r.test.Warmup, out, accum.Progress{}, warmupEnd)
+	fillPhase(r.test.Measurement, out, warmupEnd, end)
+}
+
+// fillPhase gives a benchmark's warm-up or measurement what was done between from and to. It fills in only
+// the figures that the log gives for the whole run.
+func fillPhase(phase *result.Phase, whole *result.Run, from, to accum.Progress) {
+	if phase == nil {
+		return
+	}
+	if whole.Total.RefinedCards != nil {
+		phase.RefinedCards = new(to.Cards - min(to.Cards, from.Cards))
+	}
+	if cards := to.Rated.Cards - from.Rated.Cards; cards > 0 {
+		phase.Rate = calc.Rate(cards, to.Rated.Ms-from.Rated.Ms)
+	}
+	if whole.Stats != nil && whole.Stats.Mutator != nil {
+		phase.MutatorCards = new(to.MutatorCards - from.MutatorCards)
+	}
+	if whole.Pauses != nil {
+		phase.Pauses = new(to.Pauses - from.Pauses)
+		phase.PauseMs = new(calc.RoundMs(to.PauseMs - from.PauseMs))
+	}
 }

@@ -2,46 +2,72 @@ package refine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/harness"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
-// handle takes a batch of events through the stages: the JVMs' lines to the stream, and the rest to the harness or the warnings.
-func (a *Analyzer) handle(events []logparse.Event) (err error) {
+// handle takes the next batch of events from the decoder.
+func (a *Analyzer) handle(events []logparse.Event) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.reading.Lines = events[len(events)-1].Line
+	a.reading.part.lines = events[len(events)-1].Line
+	var err error
 	for len(events) > 0 && err == nil {
-		taken, e := 1, &events[0]
-		if last := a.mayBeCut; last != nil {
-			if a.mayBeCut = nil; !harness.IsCut(last, e) {
-				_, err = a.addSome([]logparse.Event{*last})
-			}
-			continue
-		}
-		switch {
-		case a.harness.MayBeCut(e):
-			a.mayBeCut = e.Clone()
-		case a.harness.MayCutLines():
-			_, err = a.addSome(events[:1])
-		default:
-			taken, err = a.addSome(events)
+		taken := 1
+		if a.harness.MayCutLines() {
+			err = a.routeUnlessCut(events[:1])
+		} else {
+			taken, err = a.route(events)
 		}
 		events = events[taken:]
 	}
-	a.reading.RefinementLines = a.stream.RefinementLines
-	return cmp.Or(err, a.flush())
+	a.reading.part.refinementLines = a.stream.RefinementLines
+	return cmp.Or(err, a.flushObserver())
 }
 
-func (a *Analyzer) addSome(events []logparse.Event) (taken int, err error) {
+// routeUnlessCut routes one event of jtreg's output. A line that jtreg may have cut short first waits for
+// the next event, and is dropped if that marks a cut, because its last number may have lost digits.
+func (a *Analyzer) routeUnlessCut(event []logparse.Event) error {
+	e := &event[0]
+	if a.maybeCut != nil && harness.IsCut(a.maybeCut, e) {
+		a.maybeCut = nil
+	}
+	if err := a.routeMaybeCut(); err != nil {
+		return err
+	}
+	if a.harness.MayBeCut(e) {
+		a.maybeCut = e.Clone()
+		return nil
+	}
+	_, err := a.route(event)
+	return err
+}
+
+// routeMaybeCut routes the line that is waiting, if there is one.
+func (a *Analyzer) routeMaybeCut() error {
+	if a.maybeCut == nil {
+		return nil
+	}
+	waiting := []logparse.Event{*a.maybeCut}
+	a.maybeCut = nil
+	_, err := a.route(waiting)
+	return err
+}
+
+// route gives the first event, and those of the same sort that follow it, to the stage that takes them.
+func (a *Analyzer) route(events []logparse.Event) (taken int, err error) {
 	switch e := &events[0]; {
 	case e.Kind == logparse.KindText:
-		for ; taken < len(events) && events[taken].Kind == logparse.KindText && err == nil; taken++ {
-			err = a.readText(events[taken].Text())
+		for taken < len(events) && events[taken].Kind == logparse.KindText && err == nil {
+			err = a.readText(&events[taken])
+			taken++
 		}
 		return taken, err
 	case stream.Takes(e.Kind):
@@ -52,62 +78,182 @@ func (a *Analyzer) addSome(events []logparse.Event) (taken int, err error) {
 	}
 }
 
-// release passes on the lines that wait for later ones.
-func (a *Analyzer) release() (err error) {
-	if last := a.mayBeCut; last != nil {
-		a.mayBeCut = nil
-		_, err = a.addSome([]logparse.Event{*last})
-	}
-	err = cmp.Or(err, a.stream.Flush())
-	a.reading.RefinementLines = a.stream.RefinementLines
+// releaseWaitingLines routes the lines that wait for later ones, because the input has ended.
+func (a *Analyzer) releaseWaitingLines() error {
+	err := cmp.Or(a.routeMaybeCut(), a.stream.Flush())
+	a.reading.part.refinementLines = a.stream.RefinementLines
 	return err
 }
 
-// endRuns is for a point that no JVM's lines go past.
+// readText takes a line that is not a JVM's: a harness's, or the application's own output.
+func (a *Analyzer) readText(e *logparse.Event) error {
+	a.reading.clues.read(e.Text())
+	boundary := a.harness.Read(e.Text())
+	if !a.harness.IsActive() && boundary == harness.None {
+		return nil
+	}
+	a.reading.clues.isHarnessOutput = true
+	a.noteForkFailures(e)
+	var err error
+	if boundary != harness.None {
+		err = a.stream.Flush()
+	}
+	// The lines that the stream held back were the last JVM's, so the context changes only after the flush.
+	a.runs.context = a.harness.Context()
+	switch boundary {
+	case harness.NewHarness:
+		a.runs.markHarnessJVM()
+		a.endRuns()
+	case harness.NewJVM:
+		a.endRuns()
+	case harness.NewPhase:
+		for _, r := range a.runs.open {
+			r.warmupEnd = r.figures.Progress()
+		}
+	case harness.None:
+	}
+	return err
+}
+
+func (a *Analyzer) noteForkFailures(e *logparse.Event) {
+	for _, failure := range a.harness.TakeForkFailures() {
+		what := "failed"
+		if !failure.HasIterated {
+			what = "could not be started"
+			a.reading.clues.hasUnstartedFork = true
+		}
+		a.warnings.Add(result.WarningForkFailed, a.placeOf(e),
+			fmt.Sprintf("a fork of %s %s; JMH says: %.200s", failure.Test.Label(), what, failure.Message))
+	}
+}
+
+// endRuns ends all open runs, at a point that no JVM's lines go past.
 func (a *Analyzer) endRuns() {
 	a.stream.Forget()
 	a.runs.endAll()
 }
 
-// sink is an Analyzer as its stream sees it.
-type sink struct{ *Analyzer }
-
-func (a sink) Begin(jvm *stream.JVM, e *logparse.Event) (stream.Run, error) {
-	r, err := a.runs.begin(jvm, e)
-	if err != nil {
-		return nil, err
-	}
-	r.analyzer = a.Analyzer
-	r.test, r.testBuild = a.harness.Current()
-	return r, nil
+func (a *Analyzer) placeOf(e *logparse.Event) record.Place {
+	return record.Place{Path: a.reading.path, Line: e.Line}
 }
 
-func (a sink) Note(e *logparse.Event, writer stream.Run) error {
+// isInLeftOutHelper reports whether the lines being read are those of a helper that is left out. Their
+// faults spoil no figure, so they get no warning.
+func (a *Analyzer) isInLeftOutHelper() bool {
+	if a.runs.context.IsCopy {
+		return true
+	}
+	return !a.opts.Helpers && cmp.Or(a.runs.context.Role, a.reading.role) != result.NoHelper
+}
+
+// warnOfLine takes a line that could not be read.
+func (a *Analyzer) warnOfLine(e *logparse.Event) {
+	if a.isInLeftOutHelper() {
+		return
+	}
+	at := a.placeOf(e)
 	switch e.Kind {
-	case logparse.KindRecordedFact:
-		a.runs.recordFact(string(e.Text()))
-	case logparse.KindObsoleteOption:
-		a.runs.recordIgnoredFlag(string(e.Text()))
+	case logparse.KindUnrecognized:
+		a.reading.part.unrecognizedLines++
+		a.warnings.AddLazily(result.WarningUnrecognized, at, func() string {
+			return fmt.Sprintf("a line on refinement was left out, because it is mixed with other output or has "+
+				"a format that this version does not know: %.120q", e.Text())
+		})
+	case logparse.KindUnreadablePause:
+		a.warnings.AddLazily(result.WarningUnrecognized, at, func() string {
+			return fmt.Sprintf("a GC pause was left out, because its line is mixed with other output or was "+
+				"edited: %.120q", e.Text())
+		})
+	case logparse.KindTruncated:
+		// Other files than logs often end without a newline, and are not cut short.
+		if a.stream.RefinementLines > 0 || a.runs.last != nil {
+			a.warnings.Add(result.WarningTruncated, at, "this line was left out, because it has no end and may be cut short")
+		}
+	case logparse.KindLineTooLong:
+		a.warnings.Add(result.WarningLineTooLong, at, "a line longer than 1 MiB was skipped")
 	default:
-		r, _ := writer.(*run)
-		return a.gap(e, r)
+	}
+}
+
+// noteGap takes a notice that lines are missing. writer is the run in whose log the notice is, or nil.
+func (a *Analyzer) noteGap(e *logparse.Event, writer *run) error {
+	lost := calc.CountOf(e, logparse.FieldLost)
+	// Only the JVM's own notice says whose lines were dropped. Any other may be about every JVM in the log.
+	affected := a.runs.open
+	var message string
+	switch firstRelease, _ := e.Releases(); {
+	case firstRelease > 0:
+		message = fmt.Sprintf("the JVM dropped %d log messages, because -Xlog:async fell behind; "+
+			"raise -XX:AsyncLogBufferSize", lost.Value)
+		if writer != nil {
+			affected = []*run{writer}
+		}
+	case lost.IsKnown:
+		message = fmt.Sprintf("journald suppressed %d messages; raise LogRateLimitBurst, or log to a file", lost.Value)
+	case len(e.Text()) > 0:
+		message = "some lines are missing, because the JVM overwrote them before g1refine could copy them"
+	default:
+		message = "jtreg cut the middle out of the test's output; to keep all of it, give jtreg the option " +
+			"-J-Djavatest.maxOutputSize=100000000"
+	}
+	if !a.isInLeftOutHelper() {
+		a.warnings.Add(result.WarningGap, a.placeOf(e), message)
+	}
+	for _, r := range affected {
+		r.markGap(lost)
+		if !r.timeRange.isInside() {
+			continue
+		}
+		if err := a.observe(r, e, false); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
+// observe gives an event of r to the observer, if there is one and the options do not filter the event out.
 func (a *Analyzer) observe(r *run, e *logparse.Event, hasTime bool) error {
 	if a.opts.Observer == nil || !a.runs.isWanted(r) {
 		return nil
 	}
 	if len(a.opts.Workers) > 0 {
-		if id, ok := e.Count(logparse.FieldWorker); ok && (id >= record.MaxWorkers || !slices.Contains(a.opts.Workers, int(id))) {
+		id, isOfWorker := e.Count(logparse.FieldWorker)
+		isChosen := id < record.MaxWorkers && slices.Contains(a.opts.Workers, int(id))
+		if isOfWorker && !isChosen {
 			return nil
 		}
 	}
-	rec := &a.record
-	rec.Event, rec.Path, rec.Run, rec.At, rec.HasTime = e, a.reading.Path, r.number, r.jvm.At.Now, hasTime
-	rec.OpenedAt, rec.IsTimedSpan = r.figures.LastSpan()
-	rec.IsTimedSpan = rec.IsTimedSpan && (e.Kind == logparse.KindDeactivated || e.Kind == logparse.KindPaused)
-	a.callbackErr = a.opts.Observer.Observe(rec)
+	openedAt, isTimedSpan := r.figures.LastSpan()
+	endsSpan := e.Kind == logparse.KindDeactivated || e.Kind == logparse.KindPaused
+	a.observed = Record{
+		Event: e, Path: a.reading.path, Run: r.number,
+		At: r.jvm.At.Now, HasTime: hasTime,
+		OpenedAt: openedAt, IsTimedSpan: isTimedSpan && endsSpan,
+	}
+	a.callbackErr = cmp.Or(a.callbackErr, a.opts.Observer.Observe(&a.observed))
 	return a.callbackErr
+}
+
+// streamSink is an Analyzer as its stream sees it.
+type streamSink struct{ *Analyzer }
+
+func (a streamSink) Begin(jvm *stream.JVM, e *logparse.Event) (stream.Run, error) {
+	r, err := a.runs.begin(jvm, e)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (a streamSink) Note(e *logparse.Event, writer stream.Run) error {
+	switch e.Kind {
+	case logparse.KindRecordedFact:
+		a.runs.addFact(string(e.Text()))
+	case logparse.KindObsoleteOption:
+		a.runs.addIgnoredFlag(string(e.Text()))
+	default:
+		r, _ := writer.(*run)
+		return a.noteGap(e, r)
+	}
+	return nil
 }

@@ -14,14 +14,15 @@ import (
 
 // rangeFlags choose a part of each log, and say what it may not.
 type rangeFlags struct {
-	From   refine.Bound `placeholder:"TIME" help:"Start at this uptime (90s) or timestamp (2026-12-25T15:57:48)."`
-	To     refine.Bound `placeholder:"TIME" help:"End at this uptime or timestamp."`
-	Worker []uint16     `placeholder:"ID" help:"Only these workers' rows, series and events."`
-	CPUs   *uint16      `name:"cpus" placeholder:"N" help:"How many CPUs the JVM had, for a log without its header."`
+	From    refine.Bound `placeholder:"TIME" help:"Start at this uptime (90s) or timestamp (2026-12-25T15:57:48)."`
+	To      refine.Bound `placeholder:"TIME" help:"End at this uptime or timestamp."`
+	Worker  []uint16     `placeholder:"ID" help:"Only these workers' rows, series and events."`
+	CPUs    *uint16      `name:"cpus" placeholder:"N" help:"How many CPUs the JVM had, for a log without its header."`
+	Helpers bool         `help:"Include helper JVMs, such as the javac that jtreg starts, or a launcher."`
 }
 
 func (f *rangeFlags) options() (refine.Options, error) {
-	opts := refine.Options{From: f.From, To: f.To, CPUs: int(*cmp.Or(f.CPUs, new(uint16)))}
+	opts := refine.Options{From: f.From, To: f.To, Helpers: f.Helpers, CPUs: int(*cmp.Or(f.CPUs, new(uint16)))}
 	for _, id := range f.Worker {
 		opts.Workers = append(opts.Workers, int(id))
 	}

@@ -35,7 +35,7 @@ func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
 func TestALogOfPausesBesideOneOfRefinementGetsTheOption(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, command := range []string{"summary --format json", "diagnose -o d", "events", "plot -o p.png", "report -o r.html"} {
-		g1refine(t, append(strings.Fields(command), caffeineGCStar, jdk21)...).want(t, exitDone, "It has no refinement lines", refine.LogOption)
+		g1refine(t, append(strings.Fields(command), caffeineGCStar, jdk21)...).want(t, exitDone, "run the JVM with this option", refine.LogOption)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 func read(h *Reader, lines ...string) (newJVMs, newPhases []int) {
 	for i, line := range lines {
 		switch h.Read([]byte(line)) {
-		case NewJVM:
+		case NewJVM, NewHarness:
 			newJVMs = append(newJVMs, i)
 		case NewPhase:
 			newPhases = append(newPhases, i)
@@ -25,10 +25,10 @@ func TestAJMHForkIsScoredByItsMeasurementAlone(t *testing.T) {
 		"# JMH version: 1.37", "# Benchmark mode: Throughput, ops/time", "# Benchmark: a.B.store", "# Parameters: (size = 10)", "# Fork: 1 of 1",
 		"# Warmup Iteration   1: 1.000 ops/s", "Iteration   1: 10.000 ops/s", "Iteration   2: ", "20.000 ops/s",
 	)
-	if !slices.Equal(newJVMs, []int{2, 4}) || !slices.Equal(newPhases, []int{5, 6}) {
+	if !slices.Equal(newJVMs, []int{0, 2, 4}) || !slices.Equal(newPhases, []int{5, 6}) {
 		t.Errorf("JVMs begin at %v, and phases at %v", newJVMs, newPhases)
 	}
-	fork, _ := h.Current()
+	fork := h.Context().Test
 	if fork.Name != "a.B.store" || fork.Params["size"] != "10" || *fork.Mode != "thrpt" || *fork.Score != (10+20)/2 {
 		t.Errorf("%+v", fork)
 	}
@@ -39,7 +39,7 @@ func TestEachJtregSectionIsANewJVMOfOneTest(t *testing.T) {
 	newJVMs, _ := read(&h,
 		"#Test Results (version 2)", "execStatus=Failed. Unexpected exit", `test=gc/g1/TestA.java\#id0`, "#section:main", "test=the application's", "#section:main",
 	)
-	test, _ := h.Current()
+	test := h.Context().Test
 	if !slices.Equal(newJVMs, []int{0, 3, 5}) || test.Name != "gc/g1/TestA.java#id0" || *test.Status != "failed" {
 		t.Errorf("JVMs begin at %v, in %+v", newJVMs, test)
 	}

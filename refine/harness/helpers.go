@@ -147,11 +147,26 @@ func DropUnmarkedHelpers(saved, current *result.Result) {
 	if knowsHelpers {
 		return
 	}
+	// A test that now has only helpers, such as one with another collector, had no lines of its own before.
+	hasOnlyHelpers := map[string]bool{}
+	for _, in := range current.Inputs {
+		hasOnlyHelpers[in.Name] = len(in.Helpers) > 0 && in.RefinementLines == 0 && in.NoRun != nil
+	}
+	isHelperFile := map[string]bool{}
+	for i, in := range saved.Inputs {
+		if hasOnlyHelpers[in.Name] || RoleOfFile(in.Path) != result.NoHelper {
+			isHelperFile[in.Path] = true
+			saved.Inputs[i].RefinementLines = 0
+		}
+	}
 	layouts := jtregLayouts(current)
 	laterJVMs := map[string]int{} // How many of each file's saved runs come after the one at hand.
 	isHelper := map[*result.Run]bool{}
 	for _, run := range slices.Backward(saved.Runs) {
-		if !isJtregRun(run) {
+		if len(run.Sources) > 0 && isHelperFile[run.Sources[0]] {
+			isHelper[run] = true
+		}
+		if isHelper[run] || !isJtregRun(run) {
 			continue
 		}
 		file := run.Sources[0]
@@ -165,7 +180,7 @@ func DropUnmarkedHelpers(saved, current *result.Result) {
 }
 
 func isJtregRun(run *result.Run) bool {
-	return run.Test != nil && run.Test.Harness == "jtreg" && len(run.Sources) > 0
+	return run.Test != nil && run.Test.Harness == result.HarnessJtreg && len(run.Sources) > 0
 }
 
 // jtregLayouts returns, for each jtreg test, the role of each JVM in its file, in order. The helpers that

@@ -2,190 +2,401 @@ package harness
 
 import (
 	"bytes"
-	"math"
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine/internal/num"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// jmhReader reads JMH's console output. The JVM's lines break into it, so that
-// an iteration's score may come many lines after its title.
+// jmhReader reads JMH's console output, which has a block like this for each benchmark case:
+//
+//	# Benchmark mode: Average time, time/op
+//	# Benchmark: demo.Store.put
+//	# Parameters: (size = 10)
+//	# Fork: 1 of 1
+//	# Warmup Iteration   1: 120.000 ns/op
+//	Iteration   1: 100.000 ns/op
+//	                 gc.count: 1.000 counts
+//	Result "demo.Store.put":
+//	  100.000 ns/op
+//
+// A table of all results follows the last block. JMH prints an iteration's title when it begins and its
+// score when it ends, so the fork's log lines come between the two, and push the score to a later line.
 type jmhReader struct {
+	// These come from the heading of the block being read.
 	build     string
 	benchmark string
 	mode      *string
 	params    map[string]string
-	fork      *result.Test
-	forks     []*result.Test // since the last summary table
 
-	phase      *result.Phase
-	wantsScore bool
-	scores     mean
-	profile    map[string]*mean
+	// fork is the fork that is running, or nil between two.
+	fork *jmhFork
+	// blockForks are the block's measured forks, and awaitsResult says that their common score comes next.
+	blockForks   []*result.Test
+	awaitsResult bool
+	// isInCopy reports that JMH is repeating the last lines of a fork that failed.
+	isInCopy bool
 
-	tableParams []string
-	inTable     bool
-	table       []JMHScore
+	// pendingForks are the measured forks that the next table is about. awaitsTable is the same as a set.
+	pendingForks []*result.Test
+	awaitsTable  map[*result.Test]bool
+	// table is the table being read, or nil. scores are from the last table.
+	table  *jmhTable
+	scores []JMHScore
+
+	failures []ForkFailure
 }
 
-type mean struct{ sum, count float64 }
-
-func (m *mean) add(v float64) float64 {
-	m.sum += v
-	m.count++
-	return num.Round(m.sum/m.count, 6)
+// ForkFailure is a fork that JMH could not start, or that ended with an error.
+type ForkFailure struct {
+	Test *result.Test
+	// HasProcess is false if not even the JVM's process could be started.
+	HasProcess bool
+	// HasIterated reports that the fork got as far as its first iteration.
+	HasIterated bool
+	// Message is JMH's own, without its angle brackets.
+	Message string
 }
 
-var (
-	jmhFork      = regexp.MustCompile(`^# (Warmup )?Fork: (\d{1,9})?`)
-	jmhIteration = regexp.MustCompile(`^(# Warmup )?Iteration +\d+: ?(.*)`)
-	jmhParam     = regexp.MustCompile(`(?:^|, )([\pL_$][\pL\d_$]*) = `)
-	// A score, then perhaps an error, then a unit.
-	jmhScore = regexp.MustCompile(`^(?:[≈?] )?(-?\d+(?:[.,]\d+)?|10⁻[⁰¹²³⁴⁵⁶⁷⁸⁹]+)(?: +\S+? *\S*\d)? +(\pL\S*)$`)
-	// Older versions put a middle dot first, in whichever encoding the console has.
-	jmhProfile = regexp.MustCompile(`^[^\w\s]*(gc\.(?:alloc\.rate|alloc\.rate\.norm|count|time))(?::\s+(.*))?$`)
-)
-
-// maxForks bounds the forks that wait for their summary table.
+// maxForks bounds the forks that are remembered, so that no input can use up the memory.
 const maxForks = 50_000
 
-func (j *jmhReader) read(line []byte) Boundary {
-	isHeading := bytes.HasPrefix(line, []byte("#"))
-	j.inTable = j.inTable && len(line) > 0 && !isHeading
+func newJMHReader() *jmhReader { return &jmhReader{awaitsTable: map[*result.Test]bool{}} }
+
+// TakeForkFailures returns the forks that have failed since the last call.
+func (h *Reader) TakeForkFailures() []ForkFailure {
+	if h.jmh == nil {
+		return nil
+	}
+	failures := h.jmh.failures
+	h.jmh.failures = nil
+	return failures
+}
+
+func (j *jmhReader) context() Context {
 	switch {
-	case j.inTable:
-		j.readTableRow(strings.Fields(string(line)))
-	case isHeading && !bytes.HasPrefix(line, []byte("# Warmup Iteration ")):
-		return j.readHeading(string(line))
-	case bytes.HasPrefix(line, []byte("Benchmark ")) && bytes.HasSuffix(line, []byte("Units")):
-		j.beginTable(strings.Fields(string(line)))
-	case j.fork == nil:
-	case bytes.Contains(line, []byte("Iteration ")):
-		if parts := jmhIteration.FindSubmatch(line); parts != nil {
-			boundary := j.beginIteration(len(parts[1]) > 0)
-			j.readScore(string(parts[2]))
-			return boundary
+	case j.isInCopy:
+		return Context{IsCopy: true}
+	case j.fork != nil:
+		return Context{Test: j.fork.test, Build: j.build}
+	default:
+		return Context{IsOutsideFork: true}
+	}
+}
+
+func (j *jmhReader) read(line []byte) Boundary {
+	if j.table != nil {
+		if j.readTableRow(string(line)) {
+			return None
 		}
-	case j.wantsScore:
-		j.readScore(string(line))
-	case j.phase != nil && j.phase == j.fork.Measurement && bytes.Contains(line, []byte("gc.")):
-		j.readProfile(string(line))
+		j.endTable()
+	}
+	switch {
+	case j.isInCopy:
+		if string(line) == "</stdout>" {
+			j.isInCopy = false
+			return NewJVM
+		}
+	case bytes.HasPrefix(line, []byte("#")) && !bytes.HasPrefix(line, []byte("# Warmup Iteration ")):
+		return j.readHeading(string(line))
+	case bytes.HasPrefix(line, []byte("<")):
+		return j.readFailure(string(line))
+	case bytes.HasPrefix(line, []byte("Benchmark ")) && bytes.HasSuffix(line, []byte("Units")):
+		j.beginTable(string(line))
+	case bytes.HasPrefix(line, []byte(`Result "`)):
+		j.awaitsResult = true
+	case j.awaitsResult:
+		j.readResult(string(line))
+	case j.fork != nil:
+		return j.fork.read(line)
 	}
 	return None
 }
 
+// jmhModes has the short name of each mode, as the table prints it, by the name in a block's heading.
+var jmhModes = map[string]*string{
+	"Throughput, ops/time":        new("thrpt"),
+	"Average time, time/op":       new("avgt"),
+	"Sampling time":               new("sample"),
+	"Single shot invocation time": new("ss"),
+}
+
+// forkHeading matches "# Fork: 1 of 2", and "# Fork: N/A, test runs in the host VM" for the option -f 0.
+var forkHeading = regexp.MustCompile(`^# (Warmup )?Fork: (\d{1,9})?`)
+
 func (j *jmhReader) readHeading(line string) Boundary {
-	if name, ok := strings.CutPrefix(line, "# Benchmark: "); ok {
-		j.benchmark, j.params, j.fork = name, map[string]string{}, nil
-		return NewJVM
-	}
-	if parts := jmhFork.FindStringSubmatch(line); parts != nil && j.benchmark != "" {
+	if parts := forkHeading.FindStringSubmatch(line); parts != nil && j.benchmark != "" {
 		j.beginFork(parts[2], parts[1] != "")
 		return NewJVM
 	}
-	if list, ok := strings.CutPrefix(line, "# Parameters: ("); ok {
-		j.params = parseJMHParams(strings.TrimSuffix(list, ")"))
-	} else if label, ok := strings.CutPrefix(line, "# Benchmark mode: "); ok {
-		j.mode = num.TextOrNil(jmhModes[label])
-	} else if strings.HasPrefix(line, "# VM version:") {
-		j.build = buildOf([]byte(line))
+	if strings.HasPrefix(line, "# Run complete") {
+		j.beginBlock("")
+		return NewJVM
+	}
+	name, value, _ := strings.Cut(line, ": ")
+	switch name {
+	case "# Benchmark":
+		j.beginBlock(value)
+		return NewJVM
+	case "# Parameters":
+		j.params = parseJMHParams(value)
+	case "# Benchmark mode":
+		j.mode = jmhModes[value]
+	case "# VM version":
+		j.build = debugBuildIn([]byte(value))
 	}
 	return None
 }
 
-// jmhModes has the short name of each mode, as the summary table prints it, by the long one.
-var jmhModes = map[string]string{
-	"Throughput, ops/time": "thrpt", "Average time, time/op": "avgt", "Sampling time": "sample", "Single shot invocation time": "ss",
+func (j *jmhReader) beginBlock(benchmark string) {
+	j.benchmark = benchmark
+	j.params = map[string]string{}
+	j.fork = nil
+	j.blockForks = nil
+	j.awaitsResult = false
 }
 
+// paramName matches the name of a parameter, which is a Java identifier. A value may contain ", " too.
+var paramName = regexp.MustCompile(`(?:^|, )([\pL_$][\pL\d_$]*) = `)
+
+// parseJMHParams reads a list such as "(kind = a, b, size = 8)".
 func parseJMHParams(list string) map[string]string {
+	list = strings.TrimSuffix(strings.TrimPrefix(list, "("), ")")
 	params := map[string]string{}
-	names := jmhParam.FindAllStringSubmatchIndex(list, -1)
-	for i, at := range names {
-		end := len(list)
-		if i+1 < len(names) {
-			end = names[i+1][0]
+	matches := paramName.FindAllStringSubmatchIndex(list, -1)
+	for i, match := range matches {
+		valueStart, valueEnd := match[1], len(list)
+		if i+1 < len(matches) {
+			valueEnd = matches[i+1][0]
 		}
-		params[list[at[2]:at[3]]] = list[at[1]:end]
+		name := list[match[2]:match[3]]
+		params[name] = list[valueStart:valueEnd]
 	}
 	return params
 }
 
 func (j *jmhReader) beginFork(number string, isWarmup bool) {
-	j.fork = &result.Test{Harness: "jmh", Name: j.benchmark, Params: j.params, Mode: j.mode, IsWarmupFork: isWarmup}
+	test := &result.Test{
+		Harness: result.HarnessJMH, Name: j.benchmark, Params: j.params, Mode: j.mode, IsWarmupFork: isWarmup,
+	}
 	if n, err := strconv.Atoi(number); err == nil {
-		j.fork.Fork = &n
+		test.Fork = &n
 	}
-	if len(j.forks) < maxForks {
-		j.forks = append(j.forks, j.fork)
+	j.fork = &jmhFork{test: test, profile: map[string]*mean{}}
+	j.awaitsResult = false
+	if !isWarmup && len(j.pendingForks) < maxForks {
+		j.blockForks = append(j.blockForks, test)
+		j.pendingForks = append(j.pendingForks, test)
+		j.awaitsTable[test] = true
 	}
-	j.phase, j.wantsScore, j.profile = nil, false, map[string]*mean{}
 }
 
-func (j *jmhReader) beginIteration(isWarmup bool) (boundary Boundary) {
-	phase := &j.fork.Measurement
+// readFailure reads the notices in angle brackets that JMH's Runner prints when a fork goes wrong.
+func (j *jmhReader) readFailure(line string) Boundary {
+	if strings.HasPrefix(line, "<stdout last=") {
+		j.isInCopy = true
+		return NewJVM
+	}
+	isUnstarted := strings.HasPrefix(line, "<failed to invoke the VM")
+	isFailure := isUnstarted || strings.HasPrefix(line, "<forked VM failed") || strings.HasPrefix(line, "<failure")
+	if !isFailure || j.fork == nil || j.fork.test.Status != nil {
+		return None
+	}
+	j.fork.test.Status = new(result.StatusFailed)
+	if len(j.failures) < maxForks {
+		j.failures = append(j.failures, ForkFailure{
+			Test:        j.fork.test,
+			HasProcess:  !isUnstarted,
+			HasIterated: j.fork.phase != nil,
+			Message:     strings.Trim(line, "<> "),
+		})
+	}
+	return None
+}
+
+// readResult looks for the block's score below its "Result" line. The table repeats that score, but output
+// that was interrupted has no table. Depending on the mode, the score is in one of these forms:
+//
+//	105.000 ±(99.9%) 3.000 ns/op [Average]
+//	mean =    105.000 ±(99.9%) 3.000 ns/op
+func (j *jmhReader) readResult(line string) {
+	if strings.HasPrefix(line, "N = ") {
+		return
+	}
+	j.awaitsResult = false
+	line, _, _ = strings.Cut(strings.TrimPrefix(line, "mean ="), " [")
+	if score, ok := parseJMHScore(strings.TrimSpace(line)); ok {
+		setBenchmarkScore(j.blockForks, score)
+	}
+}
+
+// setBenchmarkScore gives the forks of one case JMH's score for all of them.
+func setBenchmarkScore(forks []*result.Test, score result.Metric) {
+	for _, fork := range forks {
+		if fork.Unit != nil && *fork.Unit != score.Unit {
+			continue
+		}
+		fork.BenchmarkScore = &score.Score
+		fork.Unit = &score.Unit
+		if len(forks) == 1 {
+			fork.Score = cmp.Or(fork.Score, fork.BenchmarkScore)
+		}
+	}
+}
+
+// jmhFork reads the iterations of one fork.
+type jmhFork struct {
+	test *result.Test
+	// phase is the test's warm-up or its measurement, or nil before the first iteration.
+	phase *result.Phase
+	// scores are those of the phase's iterations, and awaitsScore says that the last one's is still to come.
+	scores      mean
+	awaitsScore bool
+	// profile has the measured iterations' results of -prof gc, by name.
+	profile map[string]*mean
+}
+
+var iterationTitle = regexp.MustCompile(`^(# Warmup )?Iteration +\d+: ?(.*)`)
+
+func (f *jmhFork) read(line []byte) Boundary {
+	switch {
+	case bytes.Contains(line, []byte("Iteration ")):
+		if parts := iterationTitle.FindSubmatch(line); parts != nil {
+			boundary := f.beginIteration(len(parts[1]) > 0)
+			f.readScore(string(parts[2]))
+			return boundary
+		}
+	case f.phase != nil && f.phase == f.test.Measurement && bytes.Contains(line, []byte("gc.")):
+		f.readProfile(string(line))
+	case f.awaitsScore:
+		f.readScore(string(line))
+	}
+	return None
+}
+
+func (f *jmhFork) beginIteration(isWarmup bool) Boundary {
+	boundary := None
+	phase := &f.test.Measurement
 	if isWarmup {
-		phase = &j.fork.Warmup
+		phase = &f.test.Warmup
 	}
 	if *phase == nil {
-		*phase, j.scores = &result.Phase{}, mean{}
+		*phase = &result.Phase{}
+		f.scores = mean{}
 		boundary = NewPhase
 	}
-	j.phase, j.wantsScore = *phase, true
-	j.phase.Iterations++
+	f.phase = *phase
+	f.phase.Iterations++
+	f.awaitsScore = true
+	f.setScore()
 	return boundary
 }
 
-func (j *jmhReader) readScore(text string) {
-	metric, ok := parseJMHScore(text)
-	if !ok || !strings.Contains(metric.Unit, "/") { // every mode's unit is a ratio
+func (f *jmhFork) readScore(text string) {
+	score, ok := parseJMHScore(text)
+	if !ok || !strings.Contains(score.Unit, "/") { // The unit of every mode is a ratio, such as ns/op.
 		return
 	}
-	j.wantsScore, j.fork.Unit = false, &metric.Unit
-	j.phase.Score = new(j.scores.add(metric.Score))
-	if j.phase == j.fork.Measurement {
-		j.fork.Score = j.phase.Score
+	f.awaitsScore = false
+	f.test.Unit = &score.Unit
+	f.scores.add(score.Score)
+	f.setScore()
+}
+
+// setScore makes the phase's score the mean of its iterations. If an iteration's score is missing, the
+// phase has none, because the mean of the others would pass for the whole.
+func (f *jmhFork) setScore() {
+	f.phase.Score = nil
+	if f.scores.count == f.phase.Iterations {
+		f.phase.Score = new(f.scores.value())
+	}
+	if f.phase == f.test.Measurement {
+		f.test.Score = f.phase.Score
 	}
 }
 
 // readProfile sums counts and times over the iterations, and averages rates, as JMH does.
-func (j *jmhReader) readProfile(line string) {
-	parts := jmhProfile.FindStringSubmatch(line)
-	if parts == nil {
+func (f *jmhFork) readProfile(line string) {
+	label, text, _ := strings.Cut(line, ":")
+	name, isKept := profileName(label)
+	metric, isScore := parseJMHScore(strings.TrimSpace(text))
+	if !isKept || !isScore {
 		return
 	}
-	metric, ok := parseJMHScore(parts[2])
-	if !ok {
-		return
+	if f.profile[name] == nil {
+		f.profile[name] = &mean{}
 	}
-	name := parts[1]
-	if j.profile[name] == nil {
-		j.profile[name] = &mean{}
-	}
-	metric.Score = j.profile[name].add(metric.Score)
+	iterations := f.profile[name]
+	iterations.add(metric.Score)
+	metric.Score = iterations.value()
 	if name == "gc.count" || name == "gc.time" {
-		metric.Score = j.profile[name].sum
+		metric.Score = iterations.sum
 	}
-	setProfile(j.fork, name, metric)
+	setProfile(f.test, name, metric)
 }
 
-func setProfile(t *result.Test, name string, metric result.Metric) {
-	if t.Profile == nil {
-		t.Profile = map[string]result.Metric{}
-	}
-	t.Profile[name] = metric
+// JMHOutput collects JMH's forks and scores from all that a command prints. Output that is not JMH's
+// gives none. The zero value is ready for use. It is not safe for concurrent use.
+type JMHOutput struct {
+	reader      Reader
+	partialLine []byte
+	forks       []*result.Test
 }
 
-func parseJMHScore(text string) (result.Metric, bool) {
-	parts := jmhScore.FindStringSubmatch(text)
-	if parts == nil {
-		return result.Metric{}, false
+// maxLineBytes is how much of a line [JMHOutput] reads. JMH's own lines are far shorter.
+const maxLineBytes = 64 << 10
+
+// Write takes the next bytes of the output, which may end in the middle of a line. It never fails.
+func (o *JMHOutput) Write(p []byte) (int, error) {
+	for line := range bytes.Lines(p) {
+		room := maxLineBytes - len(o.partialLine)
+		o.partialLine = append(o.partialLine, line[:min(len(line), room)]...)
+		if bytes.HasSuffix(line, []byte("\n")) {
+			o.ReadLine(o.partialLine)
+			o.partialLine = o.partialLine[:0]
+		}
 	}
-	number := strings.NewReplacer(",", ".", "10⁻", "1e-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4",
-		"⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9").Replace(parts[1])
-	score, err := strconv.ParseFloat(number, 64)
-	return result.Metric{Score: score, Unit: parts[2]}, err == nil && math.Abs(score) < 1e18
+	return len(p), nil
+}
+
+// colourCode matches the escape sequences with which sbt, Maven and Gradle colour their prefixes.
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
+
+// ReadLine takes the next whole line of the output, for callers that split it themselves.
+func (o *JMHOutput) ReadLine(line []byte) {
+	if bytes.IndexByte(line, '\x1b') >= 0 {
+		line = colourCode.ReplaceAll(line, nil)
+	}
+	forkBefore := o.runningFork()
+	o.reader.Read(line)
+	if fork := o.runningFork(); fork != nil && fork != forkBefore && len(o.forks) < maxForks {
+		o.forks = append(o.forks, fork)
+	}
+	for _, failure := range o.reader.TakeForkFailures() {
+		last := len(o.forks) - 1
+		if !failure.HasProcess && last >= 0 && o.forks[last] == failure.Test {
+			o.forks = o.forks[:last]
+		}
+	}
+}
+
+func (o *JMHOutput) runningFork() *result.Test {
+	if o.reader.jmh == nil || o.reader.jmh.fork == nil {
+		return nil
+	}
+	return o.reader.jmh.fork.test
+}
+
+// Forks returns the forks that JMH has started so far, in order, warm-up forks included. JMH runs one fork
+// at a time, so they pair up with the JVMs for which [IsJMHFork] holds. Later output adds their scores.
+func (o *JMHOutput) Forks() []*result.Test { return o.forks }
+
+// Scores returns the primary results in the last table that JMH printed.
+func (o *JMHOutput) Scores() []JMHScore {
+	if o.reader.jmh == nil {
+		return nil
+	}
+	return o.reader.jmh.scores
 }

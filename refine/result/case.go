@@ -201,7 +201,7 @@ func (c *Case) addUp() {
 	c.setCosts(runs)
 	c.setVerdict(runs)
 	for _, run := range runs {
-		if run.Test != nil && (c.Status == nil || *c.Status == "passed") {
+		if run.Test != nil && (c.Status == nil || *c.Status == StatusPassed) {
 			c.Status = cmp.Or(run.Test.Status, c.Status)
 		}
 	}

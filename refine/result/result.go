@@ -13,47 +13,6 @@ type Result struct {
 	Runs     []*Run    `json:"runs"`
 }
 
-// Input is one file that was read, or could not be.
-type Input struct {
-	Path string `json:"path"`
-	// Name is the path below the directory or archive that was given.
-	Name              string  `json:"name"`
-	Lines             int64   `json:"lines"`
-	RefinementLines   int64   `json:"refinement_lines"`
-	UnrecognizedLines int64   `json:"unrecognized_lines"`
-	Error             *string `json:"error"`
-	// Reason says why a readable input has no refinement lines.
-	Reason *Reason `json:"reason"`
-	// Helpers are the helper JVMs in the file that were left out. It is nil, rather than empty, only in a
-	// result saved by a release that did not know of helpers and so counted them as runs.
-	Helpers []LeftOutHelper `json:"helpers"`
-}
-
-// LeftOutHelper is a helper JVM that is in an input, and not among the runs.
-type LeftOutHelper struct {
-	Role HelperRole `json:"role"`
-	// RunsBefore is how many of the input's runs come before it.
-	RunsBefore int `json:"runs_before"`
-}
-
-// Reason explains a log without refinement lines.
-type Reason struct {
-	// Code is "empty", "level-too-low", "other-collector", "jdk8", "unknown-wording" or "not-a-gc-log".
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
-// Warning is a fault in an input. All faults of one code in one file share a warning.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Path    string `json:"path,omitempty"`
-	// Line is where the fault first shows.
-	Line int64 `json:"line,omitempty"`
-	// Count is how many times it shows.
-	Count int64 `json:"count"`
-}
-
 // Design is one of the three ways in which HotSpot has run refinement.
 type Design string
 

@@ -8,12 +8,24 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
+// The values of [Test.Harness].
+const (
+	HarnessJtreg = "jtreg"
+	HarnessJMH   = "jmh"
+)
+
+// The values of [Test.Status] that g1refine acts on.
+const (
+	StatusPassed = "passed"
+	StatusFailed = "failed"
+)
+
 // Test is the jtreg test or JMH benchmark that a run belongs to.
 type Test struct {
 	// Harness is "jtreg" or "jmh".
 	Harness string `json:"harness"`
 	Name    string `json:"name"`
-	// Status is jtreg's: "passed", "failed", "error" or "not run".
+	// Status is jtreg's: "passed", "failed", "error" or "not run". A JMH fork has one only if it failed.
 	Status *string           `json:"status"`
 	Params map[string]string `json:"params"`
 	Fork   *int              `json:"fork"`
