@@ -171,7 +171,7 @@ func TestReasonsForNoRefinementLines(t *testing.T) {
 		"awkward/selector-info-jdk21.log": "empty", "awkward/selector-gc-star-jdk21.log": "level-too-low", "awkward/jdk8.log": "jdk8",
 		"awkward/parallel-gc.log": "other-collector", "workload/Churn.java": "not-a-gc-log", "tests/jtreg/gc/g1/TestNoLogging.jtr": "level-too-low",
 	} {
-		if res := analyzePaths(t, logs+name); res.Inputs[0].Reason.Code != want {
+		if res := analyzePaths(t, logs+name); string(res.Inputs[0].Reason.Code) != want {
 			t.Errorf("%s: %+v", name, res.Inputs[0].Reason)
 		}
 	}

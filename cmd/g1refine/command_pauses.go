@@ -4,12 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
-	"github.com/rs/zerolog"
-
-	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 )
@@ -155,36 +151,8 @@ func hasPauses(run *result.Run) bool { return run.Pauses != nil }
 
 // conclude explains inputs that gave no pause, and returns the command's exit status.
 func (c *pausesCommand) conclude(a *app, res *result.Result, isAnswered bool) error {
-	isAnyLogged, level := slices.ContainsFunc(res.Runs, hasPauses), zerolog.ErrorLevel
-	if isAnyLogged {
-		level = zerolog.WarnLevel
-	}
-	a.tell(level, c.whyNoPauses(res))
-	switch err := unreadableStatus(res); {
-	case err != nil || isAnswered:
+	if err := a.concludeWithoutPauses(res, c.opts); err != nil || isAnswered {
 		return err
-	case isAnyLogged:
-		return usageError(fmt.Sprintf("no pause is GC(%d) in what was read; --format csv lists every pause", *c.GC))
-	case c.From.IsSet() || c.To.IsSet():
-		return exitError{exitNoRefinement, "no G1 pause ends between --from and --to"}
-	case c.RunNumber != nil && len(res.Runs) == 0:
-		return usageError(fmt.Sprintf("there is no run %d; without --run, each run's number is shown", *c.RunNumber))
-	default:
-		return exitError{exitNoRefinement, "to log G1's pauses, run the JVM with " + refine.LogOption + `, or use "g1refine record"`}
 	}
-}
-
-func (c *pausesCommand) whyNoPauses(res *result.Result) (reasons []result.Warning) {
-	mayBeLeftOut := c.RunNumber != nil || c.From.IsSet() || c.To.IsSet()
-	for _, in := range inputsBeside(res, slices.DeleteFunc(slices.Clone(res.Runs), func(run *result.Run) bool { return !hasPauses(run) })) {
-		switch {
-		case in.Error != nil:
-		case in.Reason != nil && in.Reason.Code != "level-too-low":
-			reasons = append(reasons, messageOn(in, in.Reason.Code, "no G1 pauses: "+in.Reason.Message))
-		case !mayBeLeftOut:
-			const why = "none happened, the collector is not G1, or the log lacks the tag gc"
-			reasons = append(reasons, messageOn(in, "no-pauses", "no G1 pauses: "+why))
-		}
-	}
-	return reasons
+	return usageError(fmt.Sprintf("no pause is GC(%d) in what was read; --format csv lists every pause", *c.GC))
 }
