@@ -80,12 +80,15 @@ const (
 )
 
 // WhyNoRuns returns the reason that the analysis gave no run, or "" if it gave one. Runs that were taken
-// through a callback count too. It is not for a result that was loaded from JSON.
+// through a callback count too. A result that was loaded from JSON does not know why it has no run.
 //
 // If the inputs have different reasons, it returns the one that the user should deal with first: an input
 // that could not be read, then a time range or a run's number that matches nothing, then failed forks, and
 // otherwise that of the first input which has more than helpers.
 func (r *Result) WhyNoRuns() ReasonCode {
+	if len(r.Runs) > 0 {
+		return ""
+	}
 	if len(r.Inputs) == 0 {
 		return ReasonNoInput
 	}
