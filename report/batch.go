@@ -11,25 +11,59 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// BatchTotals writes the totals of many runs, and the few that need attention most.
+// A batch may have thousands of tests, so the terminal shows only the worst, and the index has them all.
+const (
+	maxBatchRows      = 20
+	maxBatchExplained = 5
+)
+
+// BatchTotals writes what the batch command prints: how many runs there are, a table of the worst tests,
+// and what is wrong with the worst few. ranked has the result's runs, the worst first. index is the path of
+// the page that lists them all.
 func BatchTotals(w io.Writer, res *result.Result, ranked []compare.Ranked, index string, colour bool) error {
-	const shown = 5
 	p := newTextPage(w, colour)
 	p.paragraph(view.Totals(res))
-	listed := slices.DeleteFunc(slices.Clone(ranked), func(run compare.Ranked) bool {
+	cases, worstRuns := casesWorstFirst(res.Runs, ranked)
+	if len(ranked) > 1 {
+		p.table(view.Cases(cases[:min(len(cases), maxBatchRows)]))
+	}
+	if more := len(cases) - maxBatchRows; more > 0 {
+		p.separate()
+		p.paragraph("The table shows the worst, and leaves out " + units.Plural(more, "more row") + ".")
+	}
+
+	troubled := slices.DeleteFunc(worstRuns, func(run compare.Ranked) bool {
 		return run.Verdict != result.VerdictAttention && len(run.Outliers) == 0
 	})
-	for _, run := range listed[:min(len(listed), shown)] {
+	for _, run := range troubled[:min(len(troubled), maxBatchExplained)] {
 		p.heading(view.Heading(run.Run, len(ranked)))
-		p.titles(slices.DeleteFunc(slices.Clone(run.Findings), func(f result.Finding) bool { return f.Severity == result.SeverityInfo }))
+		p.titles(slices.DeleteFunc(slices.Clone(run.Findings), func(f result.Finding) bool {
+			return f.Severity == result.SeverityInfo
+		}))
 		if len(run.Outliers) > 0 {
-			p.labelled(bold, "  outlier", labelWidth, strings.Join(run.Outliers, "; "))
+			p.facts([]view.Fact{{Label: "Outlier", Text: strings.Join(run.Outliers, "; ")}})
 		}
 	}
 	p.separate()
-	if len(listed) > shown {
-		p.paragraph(units.Count(len(listed)-shown) + " more need attention or stand out.")
-	}
-	p.paragraph("All runs, the worst first: " + index)
+	p.paragraph("This page lists every run, the worst first: " + index)
 	return p.flush()
+}
+
+// casesWorstFirst groups runs into cases, and orders those by their worst run, which it returns for each.
+func casesWorstFirst(runs []*result.Run, ranked []compare.Ranked) (cases []*result.Case, worstRuns []compare.Ranked) {
+	caseOf := map[*result.Run]*result.Case{}
+	for _, c := range result.Cases(runs) {
+		for _, run := range c.Runs {
+			caseOf[run] = c
+		}
+	}
+	isListed := map[*result.Case]bool{}
+	for _, run := range ranked {
+		if c := caseOf[run.Run]; !isListed[c] {
+			isListed[c] = true
+			cases = append(cases, c)
+			worstRuns = append(worstRuns, run)
+		}
+	}
+	return cases, worstRuns
 }

@@ -51,7 +51,7 @@ func TestBatch(t *testing.T) {
 func TestBatchRefusesToReplaceAStrangersFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "site/index.html", "mine")
-	g1refine(t, "batch", "-o", "site", jdk21).want(t, exitInputOutput, "no batch wrote it")
+	g1refine(t, "batch", "-o", "site", jdk21).want(t, exitInputOutput, "batch did not write it")
 	if read(t, "site/index.html") != "mine" || len(filesIn(t, "site/*")) != 1 {
 		t.Error("the directory changed")
 	}
