@@ -71,7 +71,7 @@ func TestEverySubsetOfDecorators(t *testing.T) {
 			at, _ := e.Time()
 			gotWall, hasWall := e.Wall()
 			pid, hasPID := e.PID()
-			_, isLone := e.LoneID()
+			_, isLone := e.Origin().PIDOrTID()
 			if at != want || hasWall != has(timeBit|utcBit|timeMillisBit) || hasWall && !gotWall.Equal(wall) ||
 				hasPID != (has(pidBit) && has(tidBit)) || hasPID && pid != 21439 ||
 				isLone != (has(pidBit) != has(tidBit)) ||

@@ -68,12 +68,3 @@ func (e *Event) setMessageHash() {
 		}
 	}
 }
-
-// Fingerprint is [MessageHash].
-func (e *Event) Fingerprint() uint64 { return e.messageHash }
-
-// LoneID is [Origin.PIDOrTID].
-func (e *Event) LoneID() (uint32, bool) { return e.Origin().PIDOrTID() }
-
-// HasDecoratorsOf compares origins.
-func (e *Event) HasDecoratorsOf(other *Event) bool { return e.Origin() == other.Origin() }

@@ -75,6 +75,7 @@ func (a *Analyzer) MarkGap(path string) {
 	defer a.mu.Unlock()
 	a.warnings.Add(result.WarningGap, record.Place{Path: path, Line: 1},
 		"the rotated log file that comes before this one is missing")
+	a.stream.MarkGap()
 	for _, r := range a.runs.open {
 		r.markGap(calc.Optional[uint64]{})
 	}

@@ -47,21 +47,28 @@ func (r *run) isLeftOutHelper() bool {
 }
 
 // Add gives the events to the figures. It does so all at once unless each event must be looked at.
-func (r *run) Add(events []logparse.Event) (taken int, err error) {
+func (r *run) Add(batch stream.Batch) (err error) {
 	r.analyzer.runs.last = r
 	r.noteInput()
+	events := batch.Events
 	first := &events[0]
+	if wasSetBack := r.figures.MoveTo(batch.Path, first); wasSetBack {
+		r.figures.Interrupt()
+	}
+	if batch.MissingCollections > 0 {
+		r.missCollections(first, batch.MissingCollections)
+	}
 	isLoneDetail := len(events) == 1 && first.Kind.IsDetail() // A detail from outside a pause comes alone.
 	if !isLoneDetail {
 		r.figures.NoteSource()
 	}
 	if !isLoneDetail && !r.timeRange.isSet && r.analyzer.opts.Observer == nil {
-		taken = r.figures.AddAll(events)
+		r.figures.AddAll(events)
 	} else {
-		taken, err = r.addEach(events)
+		err = r.addEach(batch)
 	}
-	r.noteAdded(events[:taken])
-	return taken, err
+	r.noteAdded(events)
+	return err
 }
 
 // noteInput counts the file being read among the run's.
@@ -85,47 +92,42 @@ func (r *run) noteAdded(events []logparse.Event) {
 	}
 }
 
-func (r *run) addEach(events []logparse.Event) (taken int, err error) {
-	for taken < len(events) && err == nil {
-		if taken > 0 && r.IsOutOfTurn(&events[taken]) {
-			break
+func (r *run) addEach(batch stream.Batch) error {
+	for i := range batch.Events {
+		if err := r.addOne(batch.Path, batch.Events[i:i+1]); err != nil {
+			return err
 		}
-		err = r.addOne(events[taken : taken+1])
-		taken++
 	}
-	return taken, err
+	return nil
 }
 
-func (r *run) addOne(event []logparse.Event) error {
+func (r *run) addOne(path string, event []logparse.Event) error {
 	e := &event[0]
 	if e.Kind.IsDetail() {
 		r.addDetail(e)
 		return nil
 	}
 	if r.timeRange.isSet {
-		r.jvm.At.Line = e.Line
-		r.jvm.At.Advance(e)
-		r.timeRange.moveTo(e, &r.jvm.At.Clock)
+		r.figures.MoveTo(path, e)
+		r.timeRange.moveTo(e, &r.figures.At.Clock)
 		if !r.timeRange.isInside() {
 			r.figures.Skip(e)
 			return nil
 		}
 	}
 	r.figures.AddAll(event)
-	return r.analyzer.observe(r, e, r.jvm.At.IsCurrent)
+	return r.analyzer.observe(r, e, r.figures.At.IsCurrent)
 }
 
-func (r *run) IsOutOfTurn(e *logparse.Event) bool { return r.figures.IsOutOfTurn(e) }
-func (r *run) Interrupt()                         { r.figures.Interrupt() }
-func (r *run) End()                               { r.analyzer.runs.end(r) }
+func (r *run) End() { r.analyzer.runs.end(r) }
 
-func (r *run) MissCollections(e *logparse.Event, count uint32) {
-	r.timeRange.moveTo(e, &r.jvm.At.Clock)
+func (r *run) missCollections(e *logparse.Event, count uint32) {
+	r.timeRange.moveTo(e, &r.figures.At.Clock)
 	if !r.timeRange.isInside() {
 		return
 	}
 	id, _ := e.GCID()
-	r.figures.Warnings.Add(result.WarningGap, r.jvm.At.Place,
+	r.figures.Warnings.Add(result.WarningGap, r.figures.At.Place,
 		fmt.Sprintf("the %d collections before GC(%d) are missing from the log", count, id))
 	r.figures.CountGap(calc.Optional[uint64]{})
 	r.figures.BreakTiming()
@@ -137,7 +139,7 @@ func (r *run) addDetail(e *logparse.Event) {
 	if isPartOfPause := r.figures.AddPauseDetail(e); isPartOfPause {
 		return
 	}
-	clock := r.jvm.At.Clock
+	clock := r.figures.At.Clock
 	clock.Advance(e)
 	r.figures.AddDetail(e, clock.Now, r.timeRange.positionOf(e, &clock) == insideRange)
 }
@@ -165,7 +167,6 @@ func (r *run) addInterval(interval *record.Interval) {
 
 // markGap notes that lines are missing here. lost is how many, if that is known.
 func (r *run) markGap(lost calc.Optional[uint64]) {
-	r.jvm.MarkGap()
 	if r.timeRange.isInside() {
 		r.figures.CountGap(lost)
 	}
@@ -189,12 +190,12 @@ func (r *run) snapshot() *run {
 // may be called on another goroutine while the reading goes on.
 func (r *run) finish(warnings *record.Warnings) (complete func() *result.Run) {
 	out, facts := r.figures.Finish()
-	firstFile := record.Place{Path: r.jvm.At.Path}
+	firstFile := record.Place{Path: r.figures.At.Path}
 	if len(out.Sources) > 0 {
 		firstFile.Path = out.Sources[0]
 	}
 	if !r.hasFiguresInRange() {
-		warnings.Add(result.WarningOutOfRange, firstFile, r.timeRange.whyEmpty(&r.jvm.At.Clock))
+		warnings.Add(result.WarningOutOfRange, firstFile, r.timeRange.whyEmpty(&r.figures.At.Clock))
 		return nil
 	}
 	r.jvm.Warn(warnings)

@@ -85,7 +85,9 @@ func (l *runList) begin(jvm *stream.JVM, e *logparse.Event) (*run, error) {
 		timeRange: newTimeRange(&a.opts),
 		diagnosis: diagnose.NewRun(a.opts.WorstPauses),
 		figures: &accum.Run{
-			Config: accum.Config{At: &jvm.At, Warnings: &a.warnings, Workers: a.opts.Workers, CPUs: a.opts.CPUs},
+			Config: accum.Config{
+				At: new(record.Cursor), Warnings: &a.warnings, Workers: a.opts.Workers, CPUs: a.opts.CPUs,
+			},
 		},
 	}
 	r.figures.Next = r.addInterval

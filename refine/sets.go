@@ -48,15 +48,15 @@ func findJtregDirs(sets []input.Set) *harness.JtregDirs {
 // analyzeSet reads a set's files in the order in which they were written. Its error is from ctx or from a
 // callback. The fault of a file that cannot be read is in the result instead.
 func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) (*result.Result, error) {
-	for _, part := range stream.Order(ctx, set) {
-		switch part.Seam {
+	for _, part := range stream.Order(ctx, set, &a.warnings) {
+		switch part.Relation {
 		case stream.NewJVM:
 			a.endRuns()
 		case stream.AfterGap:
 			a.MarkGap(part.Path)
 		case stream.Continues:
 		}
-		a.beginInput(part.Path, part.Name, part.Repeated)
+		a.beginInput(part.Path, part.Name, part.Duplicates)
 		a.reading.clues.head = part.Head()
 		readErr := part.Read(func(r io.Reader) error { return a.decode(ctx, r) })
 		_ = a.endInput(readErr) // The result's input has the error.

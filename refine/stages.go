@@ -175,19 +175,14 @@ func (a *Analyzer) warnOfLine(e *logparse.Event) {
 	}
 }
 
-// noteGap takes a notice that lines are missing. writer is the run in whose log the notice is, or nil.
-func (a *Analyzer) noteGap(e *logparse.Event, writer *run) error {
+// Gap takes a notice that lines are missing, and the runs that they may have belonged to.
+func (a streamSink) Gap(e *logparse.Event, affected []stream.Run) error {
 	lost := calc.CountOf(e, logparse.FieldLost)
-	// Only the JVM's own notice says whose lines were dropped. Any other may be about every JVM in the log.
-	affected := a.runs.open
 	var message string
 	switch firstRelease, _ := e.Releases(); {
 	case firstRelease > 0:
 		message = fmt.Sprintf("the JVM dropped %d log messages, because -Xlog:async fell behind; "+
 			"raise -XX:AsyncLogBufferSize", lost.Value)
-		if writer != nil {
-			affected = []*run{writer}
-		}
 	case lost.IsKnown:
 		message = fmt.Sprintf("journald suppressed %d messages; raise LogRateLimitBurst, or log to a file", lost.Value)
 	case len(e.Text()) > 0:
@@ -199,7 +194,8 @@ func (a *Analyzer) noteGap(e *logparse.Event, writer *run) error {
 	if !a.isInLeftOutHelper() {
 		a.warnings.Add(result.WarningGap, a.placeOf(e), message)
 	}
-	for _, r := range affected {
+	for _, streamRun := range affected {
+		r := streamRun.(*run) // Begin made it.
 		r.markGap(lost)
 		if !r.timeRange.isInside() {
 			continue
@@ -227,7 +223,7 @@ func (a *Analyzer) observe(r *run, e *logparse.Event, hasTime bool) error {
 	endsSpan := e.Kind == logparse.KindDeactivated || e.Kind == logparse.KindPaused
 	a.observed = Record{
 		Event: e, Path: a.reading.path, Run: r.number,
-		At: r.jvm.At.Now, HasTime: hasTime,
+		At: r.figures.At.Now, HasTime: hasTime,
 		OpenedAt: openedAt, IsTimedSpan: isTimedSpan && endsSpan,
 	}
 	a.callbackErr = cmp.Or(a.callbackErr, a.opts.Observer.Observe(&a.observed))
@@ -245,15 +241,13 @@ func (a streamSink) Begin(jvm *stream.JVM, e *logparse.Event) (stream.Run, error
 	return r, nil
 }
 
-func (a streamSink) Note(e *logparse.Event, writer stream.Run) error {
+func (a streamSink) Note(e *logparse.Event) error {
 	switch e.Kind {
 	case logparse.KindRecordedFact:
 		a.runs.addFact(string(e.Text()))
 	case logparse.KindObsoleteOption:
 		a.runs.addIgnoredFlag(string(e.Text()))
 	default:
-		r, _ := writer.(*run)
-		return a.noteGap(e, r)
 	}
 	return nil
 }

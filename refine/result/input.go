@@ -146,6 +146,10 @@ const (
 	WarningDuplicate = "duplicate"
 	// WarningMaybeDuplicate means that lines which may be repeats were counted each time.
 	WarningMaybeDuplicate = "maybe-duplicate"
+	// WarningMaybeRestart means that the log has a silence in which the JVM may have been restarted unseen.
+	WarningMaybeRestart = "maybe-restart"
+	// WarningUncertainOrder means that the runs in a set of rotated files may be in the wrong order.
+	WarningUncertainOrder = "uncertain-order"
 	// WarningJVMLimit means that more JVMs wrote to one log at once than can be told apart.
 	WarningJVMLimit = "jvm-limit"
 	// WarningWorkerLimit means that a worker's id is too high to be kept.

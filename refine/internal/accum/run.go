@@ -112,9 +112,9 @@ func (r *Run) noteSetup(e *logparse.Event) {
 	}
 }
 
-// AddAll counts the first event, and further ones up to a worker's that is out of turn; it moves the cursor.
-// The further ones must have the first's clock, and no earlier time. Details outside pauses go to [Run.AddDetail].
-func (r *Run) AddAll(events []logparse.Event) (taken int) {
+// AddAll counts a batch of events, and moves the cursor along them.
+// Those after the first must have the first's clock, and no earlier time. Details outside pauses go to [Run.AddDetail].
+func (r *Run) AddAll(events []logparse.Event) {
 	if first := &events[0]; len(events) > 1 || !first.Kind.IsDetail() {
 		_, clock := first.Time()
 		r.At.IsCurrent = clock != logparse.ClockNone && r.At.Accepts(clock)
@@ -123,16 +123,10 @@ func (r *Run) AddAll(events []logparse.Event) (taken int) {
 		switch e := &events[i]; e.Kind {
 		case logparse.KindActivated, logparse.KindResumed:
 			w := r.workers.known(e)
-			if i > 0 && w != nil && w.isOpen {
-				return i
-			}
 			r.arriveAt(e)
 			r.openSpan(w, e)
 		case logparse.KindDeactivated, logparse.KindPaused:
 			w := r.workers.known(e)
-			if i > 0 && w != nil && w.hasStopped() {
-				return i
-			}
 			r.arriveAt(e)
 			r.closeSpan(w, e)
 		default:
@@ -141,19 +135,6 @@ func (r *Run) AddAll(events []logparse.Event) (taken int) {
 				r.add(e)
 			}
 		}
-	}
-	return len(events)
-}
-
-// IsOutOfTurn reports whether e has a worker start while it runs, or stop while it does not.
-func (r *Run) IsOutOfTurn(e *logparse.Event) bool {
-	switch w := r.workers.known(e); e.Kind {
-	case logparse.KindActivated, logparse.KindResumed:
-		return w != nil && w.isOpen
-	case logparse.KindDeactivated, logparse.KindPaused:
-		return w != nil && w.hasStopped()
-	default:
-		return false
 	}
 }
 

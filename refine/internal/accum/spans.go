@@ -70,9 +70,6 @@ func (t *workTotals) merge(other *workTotals) {
 	t.rates.Merge(&other.rates)
 }
 
-// hasStopped is false in a log that has only closing lines.
-func (w *worker) hasStopped() bool { return !w.isOpen && w.activations > 0 }
-
 // known returns nil for a worker that has not been seen.
 func (s *workerSet) known(e *logparse.Event) *worker {
 	if id, ok := e.Count(logparse.FieldWorker); ok && id < uint64(len(s.byID)) {

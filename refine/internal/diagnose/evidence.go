@@ -165,7 +165,9 @@ func (a *analysis) lackOfWorkerCount(isKnown bool) lack {
 }
 
 // knowsCardOrigin reports whether the log shows how many cards the application dirtied, and how many the GC.
-func (a *analysis) knowsCardOrigin() bool { return a.run.Stats != nil && a.run.Stats.GCMadeCards != nil }
+func (a *analysis) knowsCardOrigin() bool {
+	return a.run.Stats != nil && a.run.Stats.GCMadeCards != nil
+}
 
 func (a *analysis) lackOfCardOrigin() lack {
 	if a.isBeforeJDK(15) {

@@ -33,8 +33,8 @@ const (
 	rankKnownFields             // the application's fields that dirty the cards are known
 	rankCure                    // the step removes a cause that was measured
 	rankFindFields              // the fields are still to be found
-	rankTrade      // the option only moves the cost to another part
-	rankRiskyTrade // it also lengthens pauses that are too long already
+	rankTrade                   // the option only moves the cost to another part
+	rankRiskyTrade              // it also lengthens pauses that are too long already
 	rankMoreCPU
 	rankTestFlags
 

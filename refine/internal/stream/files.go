@@ -9,270 +9,482 @@ import (
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
-// Seam says how a file relates to the one read before it.
-type Seam uint8
+// Relation says how a file relates to the one before it.
+type Relation uint8
 
-// Seams between the files of a set.
+// The relations between the files of a set.
 const (
 	// NewJVM means that the file is from another JVM, or is the first.
-	NewJVM Seam = iota
-	// Continues means that it goes on where the last one ended, or inside it.
+	NewJVM Relation = iota
+	// Continues means that it goes on where the file before it ended, or overlaps that file.
 	Continues
-	// AfterGap means that it is from the same JVM, but a file between is missing.
+	// AfterGap means that it is from the same JVM, but a file between the two is missing.
 	AfterGap
 )
 
 // Part is a file in its place in a set.
 type Part struct {
 	*input.File
-	Seam Seam
-	// Repeated is how many of its first events lie in the file before it, if they may be too many for a [Stream] to remember.
-	Repeated int
+	Relation Relation
+	// Duplicates is how many of the file's first lines are also in the file before it. It is 0 for a short overlap,
+	// which the [Stream] finds for itself.
+	Duplicates int
 }
 
-// Order puts a set's files in the order in which they were written. Neighbouring numbers follow one another, but
-// a JVM's ring may have wrapped anywhere, and logrotate counts backwards. So each such order is tried on the files'
-// ends, and the one with the smoothest seams wins. The order of the clock is tried last, for pieces cut by hand.
-func Order(ctx context.Context, set input.Set) (parts []Part) {
+// Order returns the files of a rotated set in the order in which they were written. It adds a warning if that order
+// cannot be known.
+//
+// The names alone do not give it. A JVM writes to gc.log, and renames that to gc.log.0, gc.log.1 and so on, and then
+// to gc.log.0 again, so its ring may have wrapped anywhere. logrotate counts the other way. So Order goes like this:
+//
+//  1. It reads the first and last lines of each file. From those, any file that follows another has a cost: under 1
+//     if it plainly continues, and more for a missing file, a restart or a break in the middle of a JVM's life.
+//  2. It cuts the ring where that costs least.
+//  3. It tries logrotate's order and then, for pieces that were cut by hand, the order of the clock. The cheapest wins.
+//  4. If the set has several JVMs, every cut between two of them costs the same. The files' modification times then
+//     decide, if they allow exactly one order.
+//
+// For example, gc.log.0 has the uptimes 30 to 40 s, gc.log.1 has 10 to 20 s, gc.log.2 has 20 to 30 s, and gc.log
+// has 40 to 50 s. Only a cut after gc.log.0 leaves no break, which gives gc.log.1, gc.log.2, gc.log.0, gc.log.
+func Order(ctx context.Context, set input.Set, warnings *record.Warnings) []Part {
 	if len(set.Files) == 1 {
 		return []Part{{File: set.Files[0]}}
 	}
-	o := ordering{step: 1, positions: map[int]bool{}, overlaps: map[[2]*file]overlap{}}
-	o.search = func(in, endOf *file) int { return in.linesThroughEndOf(ctx, endOf) }
-	var files []*file
-	var silent []Part
-	for _, in := range slices.SortedStableFunc(slices.Values(set.Files), func(a, b *input.File) int { return cmp.Compare(a.Position, b.Position) }) {
+	o := ordering{
+		linesThroughEnd: func(in, endOf *probedFile) int { return in.linesThroughEndOf(ctx, endOf) },
+		numbers:         map[int]bool{},
+		overlaps:        map[[2]*probedFile]overlap{},
+	}
+	byNumber := func(a, b *input.File) int { return cmp.Compare(a.Position, b.Position) }
+	var files []*probedFile
+	var withoutEvents []Part
+	for _, in := range slices.SortedStableFunc(slices.Values(set.Files), byNumber) {
 		f := probe(ctx, in)
-		o.positions[f.Position], o.hasHeaders = true, o.hasHeaders || f.opens
+		o.numbers[f.Position] = true
+		o.hasHeaders = o.hasHeaders || f.startsAtHeader()
 		switch {
-		case f.last.count == 0:
-			silent = append(silent, Part{File: in})
+		case f.lastLines.count == 0:
+			withoutEvents = append(withoutEvents, Part{File: in})
 		case len(files) == 0 || !f.isCopyOf(files[len(files)-1]):
 			files = append(files, f)
 		}
 	}
-	return append(o.best(files), silent...)
+	best, isUncertain := o.choose(files)
+	if isUncertain {
+		warnings.Add(result.WarningUncertainOrder, record.Place{Path: best.parts[0].Path}, uncertainOrderMessage)
+	}
+	return append(best.parts, withoutEvents...)
 }
 
-// isCopyOf finds a file that is there both plain and compressed.
-func (f *file) isCopyOf(other *file) bool {
-	return f.Position == other.Position && f.head == other.head && f.last.endsAs(&other.last)
+// isCopyOf reports whether two files are the same one, as when it is there both plain and compressed.
+func (f *probedFile) isCopyOf(other *probedFile) bool {
+	return f.Position == other.Position && f.start == other.start && f.lastLines.equal(&other.lastLines)
 }
 
+// ordering is what is known about a whole set.
 type ordering struct {
-	// search returns how many of a file's lines it takes to reach another's last ones.
-	search    func(in, endOf *file) int
-	positions map[int]bool
-	overlaps  map[[2]*file]overlap
-	// hasHeaders says that a JVM's first file shows as such.
+	// linesThroughEnd is [probedFile.linesThroughEndOf] with the caller's context.
+	linesThroughEnd func(in, endOf *probedFile) int
+	// numbers has the [input.File.Position] of each file, including those without events.
+	numbers map[int]bool
+	// hasHeaders reports whether any file starts at a header, which means that a JVM's first file always does.
 	hasHeaders bool
-	// step is from one number to the next: 1, or -1 for logrotate's.
-	step int
+	// overlaps keeps the results of [ordering.overlapOf], which may have to read files.
+	overlaps map[[2]*probedFile]overlap
 }
 
-// best takes the files in the order of their numbers.
-func (o *ordering) best(files []*file) []Part {
+// direction is the step from a file's number to the number of the file that was written after it.
+type direction int
+
+const (
+	asJVMCounts       direction = 1
+	asLogrotateCounts direction = -1
+)
+
+// sequence is one possible order of a set's files.
+type sequence struct {
+	files []*probedFile
+	parts []Part
+	cost  float64
+}
+
+func (s sequence) hasSeveralJVMs() bool {
+	return slices.ContainsFunc(s.parts[1:], func(p Part) bool { return p.Relation == NewJVM })
+}
+
+// The cost of one file's following another is the higher, the rarer such a thing is.
+const (
+	costOfOverlap     = 0.25
+	costOfMissingFile = 1
+	// costOfRestart is for a file that starts at a header or, where no header is logged, after a shutdown.
+	costOfRestart = 2
+	// costOfGap is for collections that are missing between two files with neighbouring numbers.
+	costOfGap = 4
+	// costOfBreak is for a file that starts in the middle of another JVM's life.
+	costOfBreak = 8
+	// costTolerance is how far two costs may differ and still be equal.
+	costTolerance = 1e-9
+)
+
+// choose carries out steps 2 to 4 of [Order] on files that are in the order of their numbers.
+func (o *ordering) choose(files []*probedFile) (best sequence, isUncertain bool) {
 	if len(files) < 2 {
-		parts, _ := o.join(files)
-		return parts
+		return o.join(files, asJVMCounts), false
 	}
-	ring, current := files, []*file(nil)
-	if last := len(files) - 1; files[last].Position == input.Current {
-		ring, current = files[:last], files[last:]
+	r := newRing(files)
+	cheapestCuts := o.cheapestCuts(r)
+	unwrapped := o.join(r.cutAfter(cheapestCuts[0]), asJVMCounts)
+
+	// Among several JVMs a slightly closer fit may be chance. It is no reason to leave the order of a JVM's own ring,
+	// which is known by its file number 0.
+	margin := costTolerance
+	if o.numbers[0] && unwrapped.hasSeveralJVMs() {
+		margin = costOfMissingFile
 	}
-	best, least := o.join(o.unwrap(ring, current))
-	// Among several JVMs, a closer fit may be chance, and is no reason to leave the order of a JVM's ring, which has a 0.
-	margin := tie
-	if o.positions[0] && slices.ContainsFunc(best[1:], func(p Part) bool { return p.Seam == NewJVM }) {
-		margin = costOfLostFile
+	best = unwrapped
+	if reversed := o.join(r.reversed(), asLogrotateCounts); reversed.cost < best.cost-margin {
+		best = reversed
 	}
-	try := func(step int, order []*file) {
-		o.step = step
-		if parts, cost := o.join(order); cost < least-margin {
-			best, least = parts, cost
+	if best.cost >= costOfRestart {
+		if byClock := o.join(sortedByClock(files), asJVMCounts); byClock.cost < best.cost-margin {
+			best = byClock
 		}
 	}
-	backwards := slices.Clone(ring)
-	slices.Reverse(backwards)
-	try(-1, slices.Concat(backwards, current))
-	if least >= costOfRestart {
-		try(1, byClock(files))
+	if !best.hasSeveralJVMs() {
+		return best, false
 	}
-	return best
+
+	if byTimes, ok := o.onlyOrderByModTimes(r); ok && byTimes.cost < best.cost+costOfMissingFile {
+		return byTimes, false
+	}
+	// A ring with fewer files than HotSpot keeps by default is taken not to have wrapped yet.
+	const defaultFileCount = 5
+	mayHaveWrapped := o.numbers[0] && len(r.rotated) >= defaultFileCount
+	return best, mayHaveWrapped && len(cheapestCuts) > 1 && slices.Equal(best.files, unwrapped.files)
 }
 
-// join returns the files' seams in this order, and their cost.
-func (o *ordering) join(files []*file) (parts []Part, cost float64) {
-	var furthest *file
+// ring is a set's files in the order of their numbers.
+type ring struct {
+	rotated []*probedFile
+	// current has the file without a number, which is always the newest. It is empty if that file is missing.
+	current []*probedFile
+}
+
+func newRing(files []*probedFile) ring {
+	if last := len(files) - 1; files[last].Position == input.Current {
+		return ring{rotated: files[:last], current: files[last:]}
+	}
+	return ring{rotated: files}
+}
+
+// cutAfter returns the files in the order that a JVM wrote them, if rotated[newest] is the last that it rotated.
+func (r ring) cutAfter(newest int) []*probedFile {
+	return slices.Concat(r.rotated[newest+1:], r.rotated[:newest+1], r.current)
+}
+
+// reversed returns the files in the order that logrotate gives them.
+func (r ring) reversed() []*probedFile {
+	files := slices.Clone(r.rotated)
+	slices.Reverse(files)
+	return append(files, r.current...)
+}
+
+// cheapestCuts returns the arguments for [ring.cutAfter] that give the lowest cost, the highest first. A cut saves
+// the cost of going on to the next number, and adds the cost of going on to the current file.
+func (o *ordering) cheapestCuts(r ring) []int {
+	var cuts []int
+	lowest := math.Inf(1)
+	for i, newest := range slices.Backward(r.rotated) {
+		next := r.rotated[(i+1)%len(r.rotated)]
+		cost := -o.link(newest, next, asJVMCounts).cost
+		if len(r.current) > 0 {
+			cost += o.link(newest, r.current[0], asJVMCounts).cost
+		}
+		switch {
+		case cost < lowest-costTolerance:
+			cuts = []int{i}
+			lowest = cost
+		case cost <= lowest+costTolerance:
+			cuts = append(cuts, i)
+		}
+	}
+	return cuts
+}
+
+// sortedByClock returns the files in the order of their dates if all have one, and otherwise of their uptimes.
+func sortedByClock(files []*probedFile) []*probedFile {
+	allHaveDates := !slices.ContainsFunc(files, func(f *probedFile) bool { return f.start.date.IsZero() })
+	return slices.SortedStableFunc(slices.Values(files), func(a, b *probedFile) int {
+		byDate := 0
+		if allHaveDates {
+			byDate = a.start.date.Compare(b.start.date)
+		}
+		return cmp.Or(byDate, a.start.compare(b.start), a.end.compare(b.end))
+	})
+}
+
+// onlyOrderByModTimes returns the order that the files' modification times allow, among the ring's cuts and
+// logrotate's order. It reports false unless they allow exactly one.
+func (o *ordering) onlyOrderByModTimes(r ring) (only sequence, ok bool) {
+	precision := modTimePrecision(r.rotated)
+	allowed := 0
+	consider := func(files []*probedFile, dir direction) {
+		if allowed < 2 && fitsModTimes(files, precision) && !slices.Equal(files, only.files) {
+			only = o.join(files, dir)
+			allowed++
+		}
+	}
+	for newest := range r.rotated {
+		consider(r.cutAfter(newest), asJVMCounts)
+	}
+	if !o.numbers[0] { // logrotate begins at 1.
+		consider(r.reversed(), asLogrotateCounts)
+	}
+	return only, allowed == 1
+}
+
+// modTimePrecision returns how far the files' modification times may have been rounded. A tar archive keeps whole
+// seconds, and a zip archive may keep only even ones. A file system's clock moves in ticks of a few milliseconds.
+func modTimePrecision(files []*probedFile) time.Duration {
+	for _, precision := range []time.Duration{2 * time.Second, time.Second} {
+		isFiner := func(f *probedFile) bool { return !f.ModTime.Truncate(precision).Equal(f.ModTime) }
+		if !slices.ContainsFunc(files, isFiner) {
+			return precision
+		}
+	}
+	return 2 * usualDisorder
+}
+
+// fitsModTimes reports whether the files can have been written in this order, and last modified when they say.
+//
+// The times must never go back. They must also leave room for what each file covers: a file with a minute of log
+// cannot have ended a second after the file before it. That rules out the times that copying gives to files.
+func fitsModTimes(files []*probedFile, precision time.Duration) bool {
+	// earliestEnd is the earliest that the file at hand can have got its last line.
+	earliestEnd := files[0].ModTime
+	for i, f := range files[1:] {
+		previous := files[i]
+		if previous.ModTime.IsZero() || f.ModTime.Before(previous.ModTime) {
+			return false
+		}
+		if isUptime(f.start.clock) && f.end.time > f.start.time {
+			earliestEnd = earliestEnd.Add(f.end.time - f.start.time)
+		}
+		if f.ModTime.Add(precision).Before(earliestEnd) {
+			return false
+		}
+		if f.ModTime.After(earliestEnd) {
+			earliestEnd = f.ModTime
+		}
+	}
+	return true
+}
+
+// join returns the relations between the files in this order, and their total cost.
+func (o *ordering) join(files []*probedFile, dir direction) sequence {
+	s := sequence{files: files}
+	var furthest *probedFile // the last file that was not wholly inside the one before it
 	for _, f := range files {
 		var l link
 		if furthest != nil {
-			l = o.link(furthest, f)
+			l = o.link(furthest, f, dir)
 		}
-		parts, cost = append(parts, Part{f.File, l.seam, l.repeated}), cost+l.cost
+		s.parts = append(s.parts, Part{File: f.File, Relation: l.relation, Duplicates: l.duplicates})
+		s.cost += l.cost
 		if !l.isInside {
 			furthest = f
 		}
 	}
-	return parts, cost
+	return s
 }
 
-// unwrap cuts the ring after its newest file: where the next number follows worst, and the current file best.
-func (o *ordering) unwrap(ring, current []*file) []*file {
-	newest, least := 0, 0.0
-	for i := len(ring) - 1; i >= 0; i-- {
-		cost := -o.link(ring[i], ring[(i+1)%len(ring)]).cost
-		if len(current) > 0 {
-			cost += o.link(ring[i], current[0]).cost
-		}
-		if i == len(ring)-1 || cost < least-tie {
-			newest, least = i, cost
-		}
-	}
-	return slices.Concat(ring[newest+1:], ring[:newest+1], current)
-}
-
-func byClock(files []*file) []*file {
-	haveDates := !slices.ContainsFunc(files, func(f *file) bool { return f.head.wall.IsZero() })
-	return slices.SortedStableFunc(slices.Values(files), func(a, b *file) int {
-		byDate := 0
-		if haveDates {
-			byDate = a.head.wall.Compare(b.head.wall)
-		}
-		return cmp.Or(byDate, a.head.compare(b.head), a.tail.compare(b.tail))
-	})
-}
-
-// compare goes by the clock or, without one, by GC ids as far as they are known.
-func (ed edge) compare(other edge) int {
-	if ed.clock == logparse.ClockNone && ed.id.IsKnown && other.id.IsKnown {
-		return cmp.Compare(ed.id.Value, other.id.Value)
-	}
-	return cmp.Compare(ed.time, other.time)
-}
-
-// link is what it means for one file to follow another.
+// link is what it would mean for one file to follow another.
 type link struct {
-	seam Seam
-	cost float64
+	relation Relation
+	cost     float64
 	overlap
 }
 
-// Costs rank seams by how rare they are. That of a file which plainly goes on is under 1.
-const (
-	costOfOverlap  = 0.25
-	costOfLostFile = 1
-	costOfRestart  = 2 // to a header or, where none is logged, after a shutdown
-	costOfGap      = 4 // between neighbours
-	costOfBreak    = 8 // to the middle of another life
-	tie            = 1e-9
-)
-
-// steps is how far a file's start lies past another's end. Each is 0 if it is not known.
-type steps struct {
+// distance is how far one file's start is past another's end. A field is 0 if it is not known.
+type distance struct {
 	time   time.Duration
 	ids    int64
 	hasIDs bool
 }
 
-func stepsBetween(a, b *file) (s steps) {
-	if a.tail.clock != logparse.ClockNone && b.head.clock != logparse.ClockNone {
-		s.time = b.head.time - a.tail.time
+func distanceBetween(a, b *probedFile) distance {
+	var d distance
+	if a.end.clock != logparse.ClockNone && b.start.clock != logparse.ClockNone {
+		d.time = b.start.time - a.end.time
 	}
-	if s.hasIDs = a.tail.id.IsKnown && b.head.id.IsKnown; s.hasIDs {
-		s.ids = b.head.id.Value - a.tail.id.Value
+	if a.end.id.isKnown && b.start.id.isKnown {
+		d.hasIDs = true
+		d.ids = b.start.id.value - a.end.id.value
 	}
-	return s
+	return d
 }
 
-func (s steps) isTight() bool { return s.time.Abs() < disorder && s.ids <= maxIDStep }
+// isSmall reports whether the distance is no more than that between two lines in a row.
+func (d distance) isSmall() bool { return d.time.Abs() < maxDisorder && d.ids <= maxGCIDStep }
 
-// cannotFollow reports whether b is not what a's JVM went on to write.
-func cannotFollow(a, b *file, s steps) bool {
-	idsFollow := s.hasIDs && s.ids <= maxIDStep
-	later, knowsBoot := a.tail.bootOf(b.head)
+// cost returns a figure from 0 to 1 that grows with the distance, so that the closest fit wins.
+func (d distance) cost() float64 {
+	// The ids count for so little that they decide only where the clock does not. A concurrent cycle takes an id,
+	// so a step of 2 is free.
+	apart := d.time.Abs() + time.Duration(max(0, d.ids-2))*time.Microsecond
+	return float64(apart) / float64(apart+time.Second)
+}
+
+// link returns what it would mean for b to follow a.
+func (o *ordering) link(a, b *probedFile, dir direction) link {
+	d := distanceBetween(a, b)
+	isOtherJVM := cannotContinue(a, b, d)
+	if isOtherJVM || d.time < -usualDisorder {
+		if found := o.overlapOf(a, b); found.exists {
+			return link{relation: Continues, cost: costOfOverlap, overlap: found}
+		}
+	}
+	if isOtherJVM {
+		dateGoesBack := !a.end.date.IsZero() && !b.start.date.IsZero() && b.start.date.Before(a.end.date)
+		if dateGoesBack {
+			return link{relation: NewJVM, cost: 2 * costOfBreak}
+		}
+		return link{relation: NewJVM, cost: o.costOfNewJVM(a, b)}
+	}
+
+	isLongerThanShutdown := b.lastLines.count > digestLines/2
+	stopsSameWorker := b.endsInShutdown && b.lastWorker == a.lastWorker
+	leavesNoRoom := d.isSmall() && d.hasIDs && d.ids <= 0
 	switch {
-	case s.ids < 0, a.Position == input.Current && b.Position != input.Current:
+	case a.endsInShutdown && (isLongerThanShutdown || stopsSameWorker):
+		// b is hardly the rest of a's shutdown. The stream will see from its lines whether it is a new JVM.
+		return link{relation: Continues, cost: o.costOfNewJVM(a, b)}
+	case o.skipsNumber(a, b, dir) && d.time >= 0 && !leavesNoRoom:
+		return link{relation: AfterGap, cost: d.cost() + costOfMissingFile}
+	case d.ids > maxGCIDStep:
+		return link{relation: AfterGap, cost: d.cost() + costOfGap}
+	default:
+		return link{relation: Continues, cost: d.cost()}
+	}
+}
+
+// costOfNewJVM returns the cost of b's following a, if b is another JVM's.
+func (o *ordering) costOfNewJVM(a, b *probedFile) float64 {
+	startsAfterShutdown := a.endsInShutdown && !o.hasHeaders && b.start.id.value == 0
+	if b.startsAtHeader() || startsAfterShutdown {
+		return costOfRestart
+	}
+	return costOfBreak
+}
+
+// cannotContinue reports whether b cannot be what the JVM of a wrote next, even with files missing between them.
+func cannotContinue(a, b *probedFile, d distance) bool {
+	idsFollow := d.hasIDs && d.ids <= maxGCIDStep
+	switch {
+	case d.ids < 0:
 		return true
-	case b.opens: // unless the header itself was split
-		return !a.opens || a.hasBody || s.time < 0 || slices.Contains(a.header, b.first)
-	case a.hasStopped:
-		return s.time < -jitter || !s.isTight()
-	case knowsBoot && later.Abs() > disorder && (s.time < -jitter || !idsFollow && (s.hasIDs || later >= a.tail.time)):
+	case a.Position == input.Current && b.Position != input.Current:
 		return true
-	case b.head.clock == logparse.ClockWall && idsFollow: // it may have been set back
+	case b.startsAtHeader():
+		isRestOfHeader := a.startsAtHeader() && !a.hasBody && d.time >= 0 && !slices.Contains(a.header, b.firstKind)
+		return !isRestOfHeader
+	case a.endsInShutdown:
+		return d.time < -usualDisorder || !d.isSmall()
+	case startedAtOtherTimes(a, b, d):
+		return true
+	case b.start.clock == logparse.ClockWall && idsFollow: // The system's clock may have been set back.
 		return false
-	default: // a short life shows in no large step, but most of it lies in the other's time
-		return s.time < -disorder || s.time < -jitter && 2*b.head.time < a.head.time+a.tail.time && b.head.time+b.tail.time < 2*a.tail.time
+	case d.time < -maxDisorder:
+		return true
+	default:
+		// After a JVM that lived under a second, a restart is only a small step back. But then each file covers
+		// mostly the same uptimes as the other.
+		startsInFirstHalfOfA := 2*b.start.time < a.start.time+a.end.time
+		isMostlyBeforeEndOfA := b.start.time+b.end.time < 2*a.end.time
+		return d.time < -usualDisorder && startsInFirstHalfOfA && isMostlyBeforeEndOfA
 	}
 }
 
-func (o *ordering) link(a, b *file) link {
-	s := stepsBetween(a, b)
-	breaks := cannotFollow(a, b, s)
-	if breaks || s.time < -jitter {
-		if found, ok := o.overlap(a, b); ok {
-			return link{Continues, costOfOverlap, found}
-		}
-	}
-	wallGoesBack := !a.tail.wall.IsZero() && !b.head.wall.IsZero() && b.head.wall.Before(a.tail.wall)
-	costIfNew := float64(costOfBreak)
-	if b.opens || a.hasStopped && !o.hasHeaders && b.head.id.Value == 0 {
-		costIfNew = costOfRestart
-	}
+// startedAtOtherTimes reports whether the dates and uptimes of two files show two JVMs. A step of the system's clock
+// also makes one JVM seem to have two starts, so the uptime or the GC ids must bear it out.
+func startedAtOtherTimes(a, b *probedFile, d distance) bool {
+	offset, isKnown := a.end.startOffsetOf(b.start)
 	switch {
-	case breaks && wallGoesBack:
-		return link{seam: NewJVM, cost: 2 * costOfBreak}
-	case breaks:
-		return link{seam: NewJVM, cost: costIfNew}
+	case !isKnown || offset.Abs() <= maxDisorder:
+		return false
+	case d.time < -usualDisorder:
+		return true
+	case d.hasIDs:
+		return d.ids > maxGCIDStep
+	default:
+		return offset >= a.end.time // The second JVM started after the first one's last line.
 	}
-	apart := s.time.Abs() + time.Duration(max(0, s.ids-2))*time.Microsecond // ids decide where no clock does; a concurrent cycle takes one
-	l := link{seam: Continues, cost: float64(apart) / float64(apart+time.Second)}
-	switch {
-	case a.hasStopped && (b.last.count > digestLines/2 || b.hasStopped && b.lastWorker == a.lastWorker):
-		l.cost = costIfNew // it is hardly the rest of a shutdown, but its lines will tell
-	case o.skipsANumber(a, b) && s.time >= 0 && (!s.isTight() || !s.hasIDs || s.ids > 0):
-		l.seam, l.cost = AfterGap, l.cost+costOfLostFile
-	case s.ids > maxIDStep:
-		l.seam, l.cost = AfterGap, l.cost+costOfGap
-	}
-	return l
 }
 
-func (o *ordering) skipsANumber(a, b *file) bool {
-	wraps := o.step > 0 && b.Position < a.Position
-	return max(a.Position, b.Position) < input.Dated && a.Position != b.Position &&
-		(!wraps && !o.positions[a.Position+o.step] || b.Position >= o.step && !o.positions[b.Position-o.step])
+// skipsNumber reports whether a file is missing between a and b, going by their numbers.
+func (o *ordering) skipsNumber(a, b *probedFile, dir direction) bool {
+	if max(a.Position, b.Position) >= input.Dated || a.Position == b.Position {
+		return false
+	}
+	step := int(dir)
+	wraps := dir == asJVMCounts && b.Position < a.Position
+	isMissingAfterA := !wraps && !o.numbers[a.Position+step]
+	isMissingBeforeB := b.Position >= step && !o.numbers[b.Position-step]
+	return isMissingAfterA || isMissingBeforeB
 }
 
-// overlap is what a file has of the one before it.
+// overlap is what a file has in common with the one before it.
 type overlap struct {
-	isFound, isInside bool
-	repeated          int
+	exists bool
+	// isInside reports whether the earlier file has all of the later one's lines.
+	isInside bool
+	// duplicates is for [Part.Duplicates].
+	duplicates int
 }
 
-// overlap looks for the end of each file in the other. Files that one JVM rotated are not read again for this.
-func (o *ordering) overlap(a, b *file) (found overlap, ok bool) {
-	// A [Stream] compares every line, and so judges shorter overlaps.
-	const longOverlap = windowLines / 8
-	found, isKnown := o.overlaps[[2]*file{a, b}]
-	if !isKnown && a != b && b.head.compare(a.head) >= 0 && b.head.compare(a.tail) <= 0 {
-		through := 0
-		if b.tail.compare(a.tail) >= 0 {
-			through = o.search(b, a)
-			found.repeated = through
-		}
-		if through == 0 && b.tail.compare(a.tail) <= 0 {
-			through = o.search(a, b)
-			found.isInside, found.repeated = true, math.MaxInt
-		}
-		isLongPast := found.isInside && a.last.count-through > longOverlap && b.last.count > digestLines
-		if found.isFound = through > 0; through < longOverlap && !isLongPast || b.head.clock == logparse.ClockNone {
-			found.repeated = 0
-		}
-		o.overlaps[[2]*file{a, b}] = found
+// overlapOf returns what b has in common with a. It reads the files only if b starts within a's time, which files
+// that one JVM rotated never do.
+func (o *ordering) overlapOf(a, b *probedFile) overlap {
+	startsWithinA := a != b && b.start.compare(a.start) >= 0 && b.start.compare(a.end) <= 0
+	if !startsWithinA {
+		return overlap{}
 	}
-	return found, found.isFound
+	found, isKnown := o.overlaps[[2]*probedFile{a, b}]
+	if !isKnown {
+		found = o.searchForOverlap(a, b)
+		o.overlaps[[2]*probedFile{a, b}] = found
+	}
+	return found
+}
+
+// searchForOverlap looks for the last lines of each file in the other.
+func (o *ordering) searchForOverlap(a, b *probedFile) overlap {
+	// The stream compares every line and not just the last ones, so it is left to judge what is within its window.
+	const longOverlap = windowLines / 8
+	hasClock := b.start.clock != logparse.ClockNone
+	if b.end.compare(a.end) >= 0 {
+		if shared := o.linesThroughEnd(b, a); shared > 0 {
+			if shared < longOverlap || !hasClock {
+				return overlap{exists: true}
+			}
+			return overlap{exists: true, duplicates: shared}
+		}
+	}
+	if b.end.compare(a.end) > 0 {
+		return overlap{}
+	}
+	linesThroughB := o.linesThroughEnd(a, b)
+	if linesThroughB == 0 {
+		return overlap{}
+	}
+	found := overlap{exists: true, isInside: true}
+	isFarFromEndOfA := a.lastLines.count-linesThroughB > longOverlap && b.lastLines.count > digestLines
+	if hasClock && (linesThroughB >= longOverlap || isFarFromEndOfA) {
+		found.duplicates = math.MaxInt
+	}
+	return found
 }

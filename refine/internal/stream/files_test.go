@@ -9,8 +9,10 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
 type files map[string]string
@@ -37,18 +39,23 @@ func gzipped(t *testing.T, text string) string {
 	return packed.String()
 }
 
-// orderOf writes a set as its files' suffixes, with | before a new run and ~ before a gap.
+// orderOf describes the order of some files by their suffixes, with | before a new JVM and ~ before a gap. The codes
+// of any warnings follow.
 func orderOf(t *testing.T, paths ...string) string {
 	t.Helper()
 	listing, err := input.List(t.Context(), paths, input.Options{})
 	must(t, err)
 	defer listing.Close()
 	var order []string
+	var warnings record.Warnings
 	for _, set := range listing.Sets {
-		for _, part := range Order(t.Context(), set) {
-			mark := [...]string{NewJVM: "|", Continues: "", AfterGap: "~"}[part.Seam]
+		for _, part := range Order(t.Context(), set, &warnings) {
+			mark := [...]string{NewJVM: "|", Continues: "", AfterGap: "~"}[part.Relation]
 			order = append(order, mark+strings.TrimPrefix(filepath.Base(part.Path), "gc."))
 		}
+	}
+	for _, warning := range warnings {
+		order = append(order, warning.Code)
 	}
 	return strings.Join(order, " ")
 }
@@ -75,7 +82,8 @@ const header = "[0.005s][info][gc] Using G1\n"
 func pauses(from, to int) string {
 	var text string
 	for id := from; id <= to; id++ {
-		text += fmt.Sprintf("[%d.000s][info][gc] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 1.000ms\n", 10*id+1, id)
+		const pause = "Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 1.000ms"
+		text += fmt.Sprintf("[%d.000s][info][gc] GC(%d) %s\n", 10*id+1, id, pause)
 	}
 	return text
 }
@@ -83,25 +91,57 @@ func pauses(from, to int) string {
 // slower makes the pauses another JVM's, at the same uptimes.
 func slower(text string) string { return strings.ReplaceAll(text, "1.000ms", "2.000ms") }
 
-func untimed(text string) string { return regexp.MustCompile(`\[[\d.]+s\]`).ReplaceAllString(text, "") }
+// untimed removes the uptimes.
+func untimed(text string) string {
+	return regexp.MustCompile(`\[[\d.]+s\]`).ReplaceAllString(text, "")
+}
 
 func TestSetsOfOtherShapes(t *testing.T) {
-	const starts, ends = " Activated worker 0, current: 9\n", " Deactivated worker 0, cards: 1, refined 8, rate 1.00c/ms\n"
+	const starts = " Activated worker 0, current: 9\n"
+	const ends = " Deactivated worker 0, cards: 1, refined 8, rate 1.00c/ms\n"
 	for want, tree := range map[string]files{
 		"|log.1 |log.2 log.0 log": {
-			"gc.log.1": untimed(pauses(4, 12)), "gc.log.2": untimed(header + slower(pauses(0, 1))),
-			"gc.log.0": untimed(slower(pauses(2, 3))), "gc.log": untimed(slower(pauses(4, 4))),
+			"gc.log.1": untimed(pauses(4, 12)),
+			"gc.log.2": untimed(header + slower(pauses(0, 1))),
+			"gc.log.0": untimed(slower(pauses(2, 3))),
+			"gc.log":   untimed(slower(pauses(4, 4))),
 		},
 		"|log.3 log.2 |log.1 log": { // either JVM's second file fits either's first, but its own better
-			"gc.log.3": header + "[5.000s]" + starts, "gc.log.2": "[5.000s]" + ends, "gc.log.1": header + "[5.100s]" + starts, "gc.log": "[5.100s]" + ends,
+			"gc.log.3": header + "[5.000s]" + starts, "gc.log.2": "[5.000s]" + ends,
+			"gc.log.1": header + "[5.100s]" + starts, "gc.log": "[5.100s]" + ends,
 		},
-		"|log.2.gz log.1 log":            {"gc.log.2.gz": gzipped(t, header+pauses(0, 3)), "gc.log.1": pauses(4, 6), "gc.log": pauses(7, 9)},
-		"|log-20260101 log-20260102 log": {"gc.log-20260101": pauses(1, 3), "gc.log-20260102": pauses(4, 6), "gc.log": pauses(7, 9)},
-		"|log.1 |log.0 log":              {"gc.log.1": pauses(50, 60), "gc.log.0": header + pauses(0, 3), "gc.log": pauses(4, 6)},
-		"|log.2 log.1 log":               {"gc.log.2": header + pauses(0, 30), "gc.log.1": pauses(31, 40) + header + slower(pauses(0, 2)), "gc.log": slower(pauses(3, 5))},
-		"|log.2 log.3 ~log.1 log":        {"gc.log.2": pauses(0, 1), "gc.log.3": pauses(2, 3), "gc.log.1": pauses(5, 6), "gc.log": pauses(7, 8)},
-		"|log.0 log":                     {"gc.log.0": pauses(0, 1), "gc.log.0.gz": gzipped(t, pauses(0, 1)), "gc.log": pauses(2, 3)},
-		"|a.log |b.log":                  {"gc.a.log": pauses(1, 3), "gc.b.log": pauses(4, 6)},
+		"|log.2.gz log.1 log": {
+			"gc.log.2.gz": gzipped(t, header+pauses(0, 3)),
+			"gc.log.1":    pauses(4, 6),
+			"gc.log":      pauses(7, 9),
+		},
+		"|log-20260101 log-20260102 log": {
+			"gc.log-20260101": pauses(1, 3),
+			"gc.log-20260102": pauses(4, 6),
+			"gc.log":          pauses(7, 9),
+		},
+		"|log.1 |log.0 log": {
+			"gc.log.1": pauses(50, 60),
+			"gc.log.0": header + pauses(0, 3),
+			"gc.log":   pauses(4, 6),
+		},
+		"|log.2 log.1 log": {
+			"gc.log.2": header + pauses(0, 30),
+			"gc.log.1": pauses(31, 40) + header + slower(pauses(0, 2)),
+			"gc.log":   slower(pauses(3, 5)),
+		},
+		"|log.2 log.3 ~log.1 log": {
+			"gc.log.2": pauses(0, 1),
+			"gc.log.3": pauses(2, 3),
+			"gc.log.1": pauses(5, 6),
+			"gc.log":   pauses(7, 8),
+		},
+		"|log.0 log": {
+			"gc.log.0":    pauses(0, 1),
+			"gc.log.0.gz": gzipped(t, pauses(0, 1)),
+			"gc.log":      pauses(2, 3),
+		},
+		"|a.log |b.log": {"gc.a.log": pauses(1, 3), "gc.b.log": pauses(4, 6)},
 	} {
 		inTree(t, tree)
 		if got := orderOf(t, "."); got != want {
@@ -112,13 +152,35 @@ func TestSetsOfOtherShapes(t *testing.T) {
 
 func TestOverlappingFilesContinueOneRun(t *testing.T) {
 	for want, tree := range map[string]files{
-		"|log.0 log":              {"gc.log.0": header + pauses(0, 9), "gc.log": pauses(3, 12)},
-		"|log.1 log":              {"gc.log.1": untimed(pauses(0, 9)), "gc.log": untimed(pauses(3, 12))},
-		"|log.2 log":              {"gc.log.2": header + pauses(0, 4), "gc.log": header + pauses(0, 9)},
-		"|log.0 log.5 log.1":      {"gc.log.0": pauses(0, 9), "gc.log.5": pauses(2, 3), "gc.log.1": pauses(10, 12)},
-		"|log log.1.gz log.0":     {"gc.log": pauses(0, 9), "gc.log.1.gz": gzipped(t, pauses(5, 20)), "gc.log.0": pauses(15, 30)},
-		"|log.0 |log":             {"gc.log.0": header + pauses(0, 9), "gc.log": slower(pauses(3, 12))},
-		"|log.0 log.1 |log.2 log": {"gc.log.0": header + pauses(0, 5), "gc.log.1": pauses(4, 9), "gc.log.2": header + slower(pauses(0, 3)), "gc.log": slower(pauses(2, 9))},
+		"|log.0 log": {"gc.log.0": header + pauses(0, 9), "gc.log": pauses(3, 12)},
+		"|log.1 log": {
+			"gc.log.1": untimed(pauses(0, 9)),
+			"gc.log":   untimed(pauses(3, 12)),
+		},
+		"|log.2 log": {
+			"gc.log.2": header + pauses(0, 4),
+			"gc.log":   header + pauses(0, 9),
+		},
+		"|log.0 log.5 log.1": {
+			"gc.log.0": pauses(0, 9),
+			"gc.log.5": pauses(2, 3),
+			"gc.log.1": pauses(10, 12),
+		},
+		"|log log.1.gz log.0": {
+			"gc.log":      pauses(0, 9),
+			"gc.log.1.gz": gzipped(t, pauses(5, 20)),
+			"gc.log.0":    pauses(15, 30),
+		},
+		"|log.0 |log": {
+			"gc.log.0": header + pauses(0, 9),
+			"gc.log":   slower(pauses(3, 12)),
+		},
+		"|log.0 log.1 |log.2 log": {
+			"gc.log.0": header + pauses(0, 5),
+			"gc.log.1": pauses(4, 9),
+			"gc.log.2": header + slower(pauses(0, 3)),
+			"gc.log":   slower(pauses(2, 9)),
+		},
 	} {
 		inTree(t, tree)
 		if got := orderOf(t, "."); got != want {
@@ -134,7 +196,7 @@ func TestLargeFilesAreOrderedByTheirEnds(t *testing.T) {
 		late.WriteString(pauses(20_000+id, 20_000+id))
 	}
 	inTree(t, files{"gc.log.1": early.String(), "gc.log.0": late.String()})
-	if info, err := os.Stat("gc.log.1"); err != nil || info.Size() <= 2*probeLength {
+	if info, err := os.Stat("gc.log.1"); err != nil || info.Size() <= 2*probeBytes {
 		t.Fatal("the file is too small to be probed at its ends", err)
 	}
 	if got := orderOf(t, "."); got != "|log.1 log.0" {
@@ -146,16 +208,33 @@ func TestAJVMsFilesAreOneSet(t *testing.T) {
 	early, late := header+pauses(0, 3), pauses(4, 6)
 	const started = "2026-01-01_10-00-00"
 	for want, tree := range map[string]files{
-		"|log.17331.0 log.17331":                        {"gc.log.17331": late, "gc.log.17331.0": early},
-		"|log.17331 |log.17332":                         {"gc.log.17331": early, "gc.log.17332": late},
-		"|log.7.0 log.7 |log.8.0 log.8":                 {"gc.log.7": late, "gc.log.7.0": early, "gc.log.8": late, "gc.log.8.0": early},
-		"|log." + started + ".0 log." + started:         {"gc.log." + started: late, "gc.log." + started + ".0": early},
-		"|log-" + started + " log":                      {"gc.log": late, "gc.log-" + started: early},
-		"|gc-20260101.log log":                          {"gc.log": late, "gc-20260101.log": early},
-		"|gc-20260101.log |gc-20260102.log":             {"gc-20260101.log": early, "gc-20260102.log": late},
-		"|gc-" + started + ".log |log":                  {"gc.log": late, "gc-" + started + ".log": early},
-		"|log.20260101.0 log.20260101":                  {"gc.log.20260101": late, "gc.log.20260101.0": early},
-		"|log." + started + " |log.2026-01-01_10-00-01": {"gc.log." + started: early, "gc.log.2026-01-01_10-00-01": late},
+		"|log.17331.0 log.17331": {"gc.log.17331": late, "gc.log.17331.0": early},
+		"|log.17331 |log.17332":  {"gc.log.17331": early, "gc.log.17332": late},
+		"|log.7.0 log.7 |log.8.0 log.8": {
+			"gc.log.7":   late,
+			"gc.log.7.0": early,
+			"gc.log.8":   late,
+			"gc.log.8.0": early,
+		},
+		"|log." + started + ".0 log." + started: {
+			"gc.log." + started:        late,
+			"gc.log." + started + ".0": early,
+		},
+		"|log-" + started + " log": {"gc.log": late, "gc.log-" + started: early},
+		"|gc-20260101.log log":     {"gc.log": late, "gc-20260101.log": early},
+		"|gc-20260101.log |gc-20260102.log": {
+			"gc-20260101.log": early,
+			"gc-20260102.log": late,
+		},
+		"|gc-" + started + ".log |log": {"gc.log": late, "gc-" + started + ".log": early},
+		"|log.20260101.0 log.20260101": {
+			"gc.log.20260101":   late,
+			"gc.log.20260101.0": early,
+		},
+		"|log." + started + " |log.2026-01-01_10-00-01": {
+			"gc.log." + started:          early,
+			"gc.log.2026-01-01_10-00-01": late,
+		},
 	} {
 		inTree(t, tree)
 		if got := orderOf(t, "."); got != want {
@@ -167,18 +246,37 @@ func TestAJVMsFilesAreOneSet(t *testing.T) {
 func TestNeighbouringNumbersFollowOneAnother(t *testing.T) {
 	// Every JVM is at the same uptimes and ids, and another's next file always fits a little better.
 	piece := func(jvm, i int) string {
-		return strings.ReplaceAll(ticks(5000*i+2*jvm, 5000*i+2*jvm+3)+pause(5000*i+4990+2*jvm, i), "current: 4", fmt.Sprint("current: ", jvm))
+		start := 5000*i + 2*jvm
+		text := ticks(start, start+3) + pause(start+4990, i)
+		return strings.ReplaceAll(text, "current: 4", fmt.Sprint("current: ", jvm))
 	}
 	for want, tree := range map[string]files{
 		"|log.0 log.1 |log.2 log.3 |log.4 log": {
-			"gc.log.0": piece(0, 0), "gc.log.1": piece(0, 1), "gc.log.2": piece(1, 0), "gc.log.3": piece(1, 1), "gc.log.4": piece(2, 0), "gc.log": piece(2, 1),
+			"gc.log.0": piece(0, 0),
+			"gc.log.1": piece(0, 1),
+			"gc.log.2": piece(1, 0),
+			"gc.log.3": piece(1, 1),
+			"gc.log.4": piece(2, 0),
+			"gc.log":   piece(2, 1),
 		},
 		"|log.2 |log.3 log.0 |log.1 log": {
-			"gc.log.2": piece(0, 1), "gc.log.3": header + pause(5002, 0), "gc.log.0": piece(1, 1), "gc.log.1": header + pause(5004, 0), "gc.log": piece(2, 1),
+			"gc.log.2": piece(0, 1),
+			"gc.log.3": header + pause(5002, 0),
+			"gc.log.0": piece(1, 1),
+			"gc.log.1": header + pause(5004, 0),
+			"gc.log":   piece(2, 1),
 		},
-		"|log.1 |log.0 log":  {"gc.log.1": piece(0, 2), "gc.log.0": header + pause(4990, 0), "gc.log": piece(1, 1)},
-		"|log.0 |log.1 |log": {"gc.log.0": ticks(90, 130), "gc.log.1": closing(88, 1) + closing(125, 1), "gc.log": closing(91, 1) + closing(128, 1)},
-		"|log.0 log":         {"gc.log.0": ticks(90, 130), "gc.log": closing(125, 1)},
+		"|log.1 |log.0 log": {
+			"gc.log.1": piece(0, 2),
+			"gc.log.0": header + pause(4990, 0),
+			"gc.log":   piece(1, 1),
+		},
+		"|log.0 |log.1 |log": {
+			"gc.log.0": ticks(90, 130),
+			"gc.log.1": closing(88, 1) + closing(125, 1),
+			"gc.log":   closing(91, 1) + closing(128, 1),
+		},
+		"|log.0 log": {"gc.log.0": ticks(90, 130), "gc.log": closing(125, 1)},
 	} {
 		inTree(t, tree)
 		if got := orderOf(t, "."); got != want {
@@ -192,9 +290,49 @@ func TestALongOverlapOfFilesIsFoundBeforehand(t *testing.T) {
 		inTree(t, files{"gc.log.0": ticks(0, 3000), "gc.log": ticks(3000-overlap, 4000)})
 		listing, err := input.List(t.Context(), []string{"."}, input.Options{})
 		must(t, err)
-		if second := Order(t.Context(), listing.Sets[0])[1]; second.Seam != Continues || second.Repeated != want {
+		second := Order(t.Context(), listing.Sets[0], new(record.Warnings))[1]
+		if second.Relation != Continues || second.Duplicates != want {
 			t.Errorf("%d lines: %+v", overlap, second)
 		}
 		listing.Close()
+	}
+}
+
+func TestModificationTimesOrderARingOfRestarts(t *testing.T) {
+	const (
+		jvmRing   = "log.0 log.1 log.2 log.3 log.4 log"
+		asNamed   = "|log.0 |log.1 |log.2 |log.3 |log.4 |log"
+		uncertain = asNamed + " uncertain-order"
+	)
+	for _, c := range []struct {
+		name, files string
+		// seconds has each file's modification time. Every JVM lives for 11 s.
+		seconds []float64
+		want    string
+	}{
+		{"a ring that has wrapped", jvmRing, []float64{60, 80, 0, 20, 40, 100},
+			"|log.2 |log.3 |log.4 |log.0 |log.1 |log"},
+		{"one that has not", jvmRing, []float64{0, 20, 40, 60, 80, 100}, asNamed},
+		{"a small one that has", "log.0 log.1 log", []float64{20, 0, 40}, "|log.1 |log.0 |log"},
+		{"logrotate's order", "log.1 log.2 log.3 log", []float64{40, 20, 0, 60}, "|log.3 |log.2 |log.1 |log"},
+		{"times cut to whole seconds", "log.0 log.1 log", []float64{11, 1, 22}, "|log.1 |log.0 |log"},
+		{"exact times that leave too little room", "log.0 log.1 log", []float64{11.5, 1.5, 22.5},
+			"|log.0 |log.1 |log"},
+		{"equal times", jvmRing, []float64{0, 0, 0, 0, 0, 0}, uncertain},
+		{"the times of a copy", jvmRing, []float64{0.4, 0.5, 0.1, 0.2, 0.3, 0.6}, uncertain},
+		{"a current file that is not the newest", jvmRing, []float64{60, 80, 0, 20, 40, 10}, uncertain},
+		{"a ring that is not full", "log.0 log.1 log.2 log.3 log", []float64{0, 0, 0, 0, 0},
+			"|log.0 |log.1 |log.2 |log.3 |log"},
+	} {
+		t.Chdir(t.TempDir())
+		for i, name := range strings.Fields(c.files) {
+			life := header + strings.ReplaceAll(pauses(0, 1), "1.000ms", fmt.Sprintf("%d.000ms", i+1))
+			must(t, os.WriteFile("gc."+name, []byte(life), 0o600))
+			modified := time.Unix(1767225600, int64(c.seconds[i]*1e9))
+			must(t, os.Chtimes("gc."+name, modified, modified))
+		}
+		if got := orderOf(t, "."); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
 	}
 }

@@ -13,143 +13,182 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
-// edge is where some lines start or end in their JVM's life.
-type edge struct {
+// This file reads the two ends of a file, which is all that [Order] needs to know about it.
+
+// position is a point in a JVM's life, as far as the log shows it.
+type position struct {
 	time  time.Duration
 	clock logparse.Clock
-	wall  time.Time // zero if not logged
-	id    gcID
+	date  time.Time // zero if it is not logged
+	// id is that of the nearest collection. Only the positions of a [probedFile] have one.
+	id gcID
 }
 
-func edgeOf(e *logparse.Event) (ed edge) {
-	ed.time, ed.clock = e.Time()
-	ed.wall, _ = e.Wall()
-	return ed
+func positionOf(e *logparse.Event) position {
+	var p position
+	p.time, p.clock = e.Time()
+	p.date, _ = e.Wall()
+	return p
 }
 
-// bootOf returns how much later another line's JVM started, which is known if both lines have both clocks.
-func (ed edge) bootOf(other edge) (later time.Duration, isKnown bool) {
-	later = other.wall.Sub(ed.wall) - (other.time - ed.time)
-	return later, min(ed.clock, other.clock) > logparse.ClockWall && !ed.wall.IsZero() && !other.wall.IsZero()
+// startOffsetOf returns how much later the JVM of other started than the JVM of p. That is known if both have a date
+// and an uptime, and is near 0 if they are the same JVM.
+func (p position) startOffsetOf(other position) (offset time.Duration, isKnown bool) {
+	offset = other.date.Sub(p.date) - (other.time - p.time)
+	isKnown = isUptime(p.clock) && isUptime(other.clock) && !p.date.IsZero() && !other.date.IsZero()
+	return offset, isKnown
 }
 
-// file is one of a rotated set, with what its ends say of its place.
-type file struct {
+// compare orders two positions by their times or, without a clock, by their GC ids.
+func (p position) compare(other position) int {
+	if p.clock == logparse.ClockNone && p.id.isKnown && other.id.isKnown {
+		return cmp.Compare(p.id.value, other.id.value)
+	}
+	return cmp.Compare(p.time, other.time)
+}
+
+// probedFile is a file of a rotated set, with what its first and last lines say about its place.
+type probedFile struct {
 	*input.File
-	head, tail     edge
-	last           tail
-	first          logparse.Kind
-	header         []logparse.Kind // the lines that it starts with
-	opens, hasBody bool
-	hasStopped     bool
+	start, end position
+	lastLines  lastLines
+
+	firstKind logparse.Kind
+	// header has the kinds of the header lines that it starts with, and hasBody reports whether others follow.
+	header  []logparse.Kind
+	hasBody bool
+	// endsInShutdown reports whether its last line says that a worker is stopping. That worker is lastWorker.
+	endsInShutdown bool
 	lastWorker     uint64
 }
 
-// tail is the last of some lines.
-type tail struct {
+// startsAtHeader reports whether the file's first line is one that only a JVM that has just started logs.
+func (f *probedFile) startsAtHeader() bool { return f.firstKind.OpensLog() }
+
+// lastLines has hashes of the last digestLines of a sequence of lines.
+type lastLines struct {
+	// count is the length of the whole sequence.
 	count  int
 	hashes [digestLines]uint64 // a ring
 }
 
-func (t *tail) add(e *logparse.Event) {
+func (l *lastLines) add(e *logparse.Event) {
 	at, _ := e.Time()
-	t.hashes[t.count%digestLines] = e.Fingerprint() + uint64(at)
-	t.count++
+	l.hashes[l.count%digestLines] = logparse.MessageHash(e) + uint64(at)
+	l.count++
 }
 
-// endsAs compares as many lines as both have.
-func (t *tail) endsAs(other *tail) bool {
-	for age := 1; age <= min(digestLines, t.count, other.count); age++ {
-		if t.hashes[(t.count-age)%digestLines] != other.hashes[(other.count-age)%digestLines] {
+// equal reports whether two sequences end in the same lines. It compares as many as both have.
+func (l *lastLines) equal(other *lastLines) bool {
+	for age := 1; age <= min(digestLines, l.count, other.count); age++ {
+		if l.hashes[(l.count-age)%digestLines] != other.hashes[(other.count-age)%digestLines] {
 			return false
 		}
 	}
 	return true
 }
 
-// probeLength is how much of each end of a large plain file is looked at.
-const probeLength = 512 << 10
+// probeBytes is how much is read at each end of a large plain file. A compressed file has to be read through.
+const probeBytes = 512 << 10
 
-var errProbed = errors.New("probed far enough")
+var errSeenEnough = errors.New("the rest of the file is not needed")
 
-// placesFile reports whether an event tells where its file lies. Samples do not, since they lag the JVM's lines.
-func placesFile(e *logparse.Event) bool { return roles[e.Kind] < aside }
-
-// visit calls look for each event that places its file, until that reports false. Errors are left for the real reading.
+// visit calls look for each event for which [isOnJVMsClock] holds, until look reports false. It ignores errors,
+// which are reported when the file is read for its figures.
 func visit(ctx context.Context, r io.Reader, jobs int, look func(*logparse.Event) bool) {
 	_, _ = logparse.Read(ctx, r, logparse.Options{Jobs: jobs}, func(events []logparse.Event) error {
 		for i := range events {
-			if placesFile(&events[i]) && !look(&events[i]) {
-				return errProbed
+			if isOnJVMsClock(&events[i]) && !look(&events[i]) {
+				return errSeenEnough
 			}
 		}
 		return nil
 	})
 }
 
-func probe(ctx context.Context, in *input.File) *file {
-	f := &file{File: in}
+// probe reads a file's ends. A file that cannot be read seems to have no lines.
+func probe(ctx context.Context, in *input.File) *probedFile {
+	f := &probedFile{File: in}
 	_ = in.Peek(func(r io.Reader) error {
-		if whole, ok := r.(*io.SectionReader); ok && whole.Size() > 2*probeLength && f.probeEnds(ctx, whole) {
+		whole, canSeek := r.(*io.SectionReader)
+		if canSeek && whole.Size() > 2*probeBytes && f.probeEnds(ctx, whole) {
 			return nil
 		}
-		*f = file{File: in}
+		*f = probedFile{File: in}
 		visit(ctx, r, 0, f.observe)
 		return nil
 	})
 	return f
 }
 
-// probeEnds reads the start and the end, and reports whether that was enough.
-func (f *file) probeEnds(ctx context.Context, whole *io.SectionReader) bool {
-	visit(ctx, io.NewSectionReader(whole, 0, probeLength), 1, f.observe)
-	first, head, middle := f.last.count, f.head, f.tail
-	start := (whole.Size() - probeLength) &^ 1 // even, for UTF-16
-	f.tail.id = gcID{}
-	visit(ctx, io.NewSectionReader(whole, start, whole.Size()-start), 1, f.observe)
-	f.head = head
-	return first > 0 && f.last.count > first+digestLines && f.tail.time >= middle.time // or else the newest line may be first
+// probeEnds reads only the first and the last probeBytes, and reports whether that was enough.
+func (f *probedFile) probeEnds(ctx context.Context, whole *io.SectionReader) bool {
+	visit(ctx, io.NewSectionReader(whole, 0, probeBytes), 1, f.observe)
+	linesAtStart := f.lastLines.count
+	start, middle := f.start, f.end
+
+	offset := (whole.Size() - probeBytes) &^ 1 // It must be even, in case the file is in UTF-16.
+	f.end.id = gcID{}
+	visit(ctx, io.NewSectionReader(whole, offset, whole.Size()-offset), 1, f.observe)
+	f.start = start
+
+	hasEnoughLines := linesAtStart > 0 && f.lastLines.count > linesAtStart+digestLines
+	mayBeNewestFirst := f.end.time < middle.time
+	return hasEnoughLines && !mayBeNewestFirst
 }
 
-func (f *file) observe(e *logparse.Event) bool {
-	if f.last.count == 0 {
-		f.first, f.opens = e.Kind, e.Kind.OpensLog()
+// observe takes the file's next event. It always reports true, so that [visit] goes on.
+func (f *probedFile) observe(e *logparse.Event) bool {
+	if f.lastLines.count == 0 {
+		f.firstKind = e.Kind
 	}
-	if e.Kind == logparse.KindCollector && !e.IsDoubtful() {
-		f.tail.id = gcID{}
+	f.lastLines.add(e)
+	if !record.IsHeader(e.Kind) {
+		f.hasBody = true
 	}
-	if f.hasBody = f.hasBody || !record.IsHeader(e.Kind); !f.hasBody && !slices.Contains(f.header, e.Kind) {
+	if !f.hasBody && !slices.Contains(f.header, e.Kind) {
 		f.header = append(f.header, e.Kind)
 	}
-	f.hasStopped, f.lastWorker = e.Kind == logparse.KindStopping, workerOf(e)
-	f.last.add(e)
-	_, clock := e.Time()
-	if id := f.tail.id; clock != logparse.ClockNone {
-		f.tail = edgeOf(e)
-		f.tail.id = id
+	f.endsInShutdown = e.Kind == logparse.KindStopping
+	f.lastWorker = workerOf(e)
+
+	lastID := f.end.id
+	if e.Kind == logparse.KindCollector && !e.IsDoubtful() { // A new JVM begins inside the file.
+		lastID = gcID{}
 	}
 	if id, ok := collectionOf(e); ok {
-		f.tail.id = gcID{id, true}
+		lastID = knownID(id)
 	}
-	if f.head.clock == logparse.ClockNone {
-		f.head.time, f.head.clock, f.head.wall = f.tail.time, f.tail.clock, f.tail.wall
+	if _, clock := e.Time(); clock != logparse.ClockNone {
+		f.end = positionOf(e)
 	}
-	f.head.id = cmp.Or(f.head.id, f.tail.id)
+	f.end.id = lastID
+
+	// The start has the first time and the first id, which need not be on the same line.
+	firstID := cmp.Or(f.start.id, lastID)
+	if f.start.clock == logparse.ClockNone {
+		f.start = f.end
+	}
+	f.start.id = firstID
 	return true
 }
 
-// linesThroughEndOf returns how many of f's lines it takes to reach the other's last ones, or 0 if it lacks them.
-func (f *file) linesThroughEndOf(ctx context.Context, other *file) (through int) {
-	var last tail
+// linesThroughEndOf returns how many of f's lines there are up to and including the last lines of other,
+// or 0 if f does not have those.
+func (f *probedFile) linesThroughEndOf(ctx context.Context, other *probedFile) int {
+	var read lastLines
+	isFound := false
 	_ = f.Peek(func(r io.Reader) error {
 		visit(ctx, r, 1, func(e *logparse.Event) bool {
+			read.add(e)
+			isFound = read.equal(&other.lastLines)
 			at, _ := e.Time()
-			if last.add(e); last.endsAs(&other.last) {
-				through = last.count
-			}
-			return through == 0 && at <= other.tail.time+disorder
+			return !isFound && at <= other.end.time+maxDisorder
 		})
 		return nil
 	})
-	return through
+	if !isFound {
+		return 0
+	}
+	return read.count
 }

@@ -1,236 +1,356 @@
-// Package stream puts a log's events in order, and hands each JVM's on in slices.
+// Package stream turns the events of a log into the events of each JVM, in order and once each.
 //
-// Nearly every line plainly follows the one before it, and is passed on with its neighbours.
-// Any other lies at a seam: it begins a file, its clock goes back, or it comes out of turn. There
-// the stream asks, in this order:
+// Logs rarely arrive clean. One file may hold several JVMs, one after another or mixed. Pieces of a log may overlap,
+// and a JVM may log to two outputs that end in the same file. The stream sorts that out, and hands each JVM's events
+// forward to a [Run]. It asks the later stages nothing.
 //
-//  1. Whose line is it? Labels and pids tell the writers on one stream apart (writers.go).
-//  2. Does it begin a repeat of the lines just read? Only what is proved is dropped (repeats.go).
-//  3. Has its JVM been restarted (jvm.go)?
+// One rule holds throughout: a line is dropped only if it is proved to be a duplicate. In doubt, every line is
+// counted and a warning says why.
 //
-// Doubts that remain become warnings, and every line counts (pieces.go). [Order] does the same
-// for the files of a rotated set, before they are read.
+// # The steps
+//
+// Nearly every line plainly continues the line before it: it has the same decorators, its clock has not gone back,
+// and it fits what the JVM was doing. Such lines are handed on in a [Batch], with no further checks. Any other line
+// begins a new batch, and first goes through these steps.
+//
+// Step 1 finds out who wrote the line (writers.go). Lines with different pids, or with different labels from a log
+// shipper, are from different JVMs. A lone number among the decorators may be a pid or a thread id, so lines wait
+// until that is known (ids.go). These lines are from two JVMs:
+//
+//	web-1 | [5.000s] GC(7) Pause Young ...
+//	web-2 | [9.000s] GC(2) Pause Young ...
+//
+// Step 2 drops duplicates (duplicates.go). If the line is at a discontinuity and equals a recent line (window.go),
+// it is held as a candidate, along with the lines after it that also equal earlier ones. The candidate is dropped
+// if no JVM could have logged it anew, and is handed on otherwise. Here the clock goes back at the third line, and
+// the last two lines are dropped, because a JVM logs each pause once:
+//
+//	[5.000s] GC(7) Pause Young ... 2.104ms
+//	[6.000s] GC(8) Pause Young ... 1.982ms
+//	[5.000s] GC(7) Pause Young ... 2.104ms
+//	[6.000s] GC(8) Pause Young ... 1.982ms
+//
+// Step 3 looks for a restart (jvm.go), which begins a new run. A second header shows one, and so does an uptime or
+// a GC id that starts over. These lines are from two JVMs:
+//
+//	[900.000s] GC(412) Pause Young ...
+//	[0.310s] GC(0) Pause Young ...
+//
+// Step 4 takes note of what does not fit (jvm.go). Collections that are missing are reported with the batch. Other
+// signs are counted, and become one warning when the JVM's lines have ended (doubts.go). Here GC(8) to GC(19) are
+// missing:
+//
+//	[5.000s] GC(7) Pause Young ...
+//	[19.000s] GC(20) Pause Young ...
+//
+// Before any of this, [Order] puts the files of a rotated log in order, by the lines at their ends (files.go).
 package stream
 
 import (
+	"math"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
-// Sink is what the stream hands events to.
+// Sink is the stage after the stream.
 type Sink interface {
-	// Begin returns the run of the JVM whose first line e is.
-	Begin(jvm *JVM, e *logparse.Event) (Run, error)
-	// Note takes a line about the log, and not of it. The writer's run may be nil.
-	Note(e *logparse.Event, writer Run) error
+	// Begin returns the run that is to receive a new JVM's events. first is the JVM's first event, and is handed to
+	// the run afterwards like any other. The run may keep jvm, to ask it for its [JVM.Warn] at the end.
+	Begin(jvm *JVM, first *logparse.Event) (Run, error)
+	// Note takes a line that is about a JVM and not part of its GC log, such as a fact in a recording.
+	Note(e *logparse.Event) error
+	// Gap takes a line which says that other lines were lost, with the runs that they may have belonged to.
+	Gap(e *logparse.Event, affected []Run) error
 }
 
-// Run takes one JVM's events. It alone knows which workers are running.
+// Run receives one JVM's events.
 type Run interface {
-	// Add takes the first event, and further ones up to one that is out of turn. It moves the JVM's cursor.
-	Add(events []logparse.Event) (taken int, err error)
-	// IsOutOfTurn reports whether e has a worker start while it runs, or stop while it does not.
-	IsOutOfTurn(e *logparse.Event) bool
-	// Interrupt says that no time can be measured across this point.
-	Interrupt()
-	// MissCollections says that so many are missing before e.
-	MissCollections(e *logparse.Event, count uint32)
+	// Add takes the JVM's next events. They are valid only during the call.
+	Add(batch Batch) error
+	// End says that the stream has no more events for this run.
 	End()
 }
 
-// Stream is one log, given as one input or as several in order.
+// Batch is consecutive events of one JVM. Those after the first have the same decorators as the first, and their
+// times never go back. A detail that is not part of a pause, such as a CPU sample, is always a batch by itself.
+type Batch struct {
+	// Path is the file that the events are from.
+	Path   string
+	Events []logparse.Event
+	// MissingCollections is how many collections are missing from the log just before the first event, which is
+	// then a pause.
+	MissingCollections uint32
+}
+
+// Stream reads one log, which may come as several files in order. Set Sink and Warnings before use.
 type Stream struct {
 	Sink     Sink
 	Warnings *record.Warnings
-	// RefinementLines counts those of the input at hand, repeats too.
+	// RefinementLines counts the refinement lines of the current file, including duplicates.
 	RefinementLines int64
 
-	path      string
-	isNewFile bool
-	toSkip    int // events that [Order] has found to be repeats
+	path string
+	// isAtFileStart is true until one of the current file's lines has been handed on or dropped.
+	isAtFileStart bool
+	// knownDuplicates is how many more of the file's lines [Order] has found in the file before it.
+	knownDuplicates int
 
 	writers
-	waiting []logparse.Event // until it is known whose they are
+	// waitingForIDs has the events that wait until it is known whether a lone number is a pid.
+	waitingForIDs []logparse.Event
 
-	recent window
-	held   *stretch // nil if no lines are in doubt
-	echo   echo
-	// reach bounds a slice, so that little is looked at twice where runs keep stopping early.
-	reach int
+	recent       window
+	candidate    *duplicateCandidate // nil if no lines are being held
+	secondOutput secondOutput
 }
 
-// BeginInput says that a file begins, whose first events may be known to be repeats.
-func (s *Stream) BeginInput(path string, repeated int) {
-	s.path, s.isNewFile, s.toSkip, s.RefinementLines = path, true, repeated, 0
+const (
+	// maxDisorder is how far a line's time may be behind that of the line before it, in one JVM's own log. A thread
+	// reads the clock first, and may then have to wait for its turn to write.
+	maxDisorder = record.Disorder
+	// usualDisorder is how far behind a line's time commonly is.
+	usualDisorder = 10 * time.Millisecond
+	// maxGCIDStep is the largest step between the ids of two logged collections that leaves none missing. Concurrent
+	// cycles take ids too, as do collections that are not logged.
+	maxGCIDStep = 4
+	// maxBatchEvents keeps a batch in the CPU's cache while the stream and then the run go through it.
+	maxBatchEvents = 256
+)
+
+// BeginInput says that the next events are from another file. knownDuplicates is that file's [Part.Duplicates].
+// Call [Stream.Flush] first.
+func (s *Stream) BeginInput(path string, knownDuplicates int) {
+	s.path = path
+	s.isAtFileStart = true
+	s.knownDuplicates = knownDuplicates
+	s.RefinementLines = 0
 }
 
-// Takes reports whether the kind is one for [Stream.Add].
-func Takes(kind logparse.Kind) bool { return roles[kind] != foreign }
+// Takes reports whether events of this kind are for [Stream.Add]. The others are not from a JVM, or are unreadable.
+func Takes(kind logparse.Kind) bool { return roles[kind] != roleForeign }
 
-// Add takes events up to the first of a kind that it does not take.
+// Add processes events up to the first whose kind the stream does not take, and returns how many it processed.
 func (s *Stream) Add(events []logparse.Event) (taken int, err error) {
 	for taken < len(events) && Takes(events[taken].Kind) && err == nil {
-		n, e := 1, &events[taken]
-		switch isUndecided := s.ids.observe(e); {
-		case s.toSkip > 0:
-			if placesFile(e) {
-				s.toSkip--
+		e := &events[taken]
+		count := 1
+		s.ids.observe(e)
+		switch {
+		case s.knownDuplicates > 0:
+			if isOnJVMsClock(e) { // Order counts only these.
+				s.knownDuplicates--
 			}
 			s.drop(e)
-		case isUndecided && len(s.waiting) < maxWaiting:
-			s.waiting = append(s.waiting, *e.Clone())
-		case len(s.waiting) > 0:
+		case s.ids.isWaiting && len(s.waitingForIDs) < maxWaitingEvents:
+			s.waitingForIDs = append(s.waitingForIDs, *e.Clone())
+		case len(s.waitingForIDs) > 0:
 			s.ids.decide()
-			s.waiting = append(s.waiting, *e)
+			s.waitingForIDs = append(s.waitingForIDs, *e)
 			err = s.releaseWaiting()
 		default:
-			n, err = s.sift(events[taken:])
+			count, err = s.process(events[taken:])
 		}
-		taken += n
+		taken += count
 	}
 	return taken, err
 }
 
-func (s *Stream) releaseWaiting() (err error) {
-	waiting := s.waiting
-	s.waiting = nil
-	for i := 0; i < len(waiting) && err == nil; i++ {
-		_, err = s.sift(waiting[i : i+1])
-	}
-	return err
-}
-
-// Flush decides on the lines that wait for later ones. It is for the end of an input, or of a test's JVM.
+// Flush decides on the lines that are being held for the sake of later ones. Call it at the end of each file, and
+// wherever it is known that a JVM has ended.
 func (s *Stream) Flush() error {
-	s.ids.guess()
+	s.ids.stopWaiting()
 	if err := s.releaseWaiting(); err != nil {
 		return err
 	}
-	return s.settle(nil)
+	return s.resolveCandidate(nil)
 }
 
-// sift deals with the first event and, if that counts, with those that plainly follow it.
-func (s *Stream) sift(events []logparse.Event) (taken int, err error) {
+// MarkGap says that lines of any of the current JVMs may be missing here, so the next ones need not fit.
+func (s *Stream) MarkGap() {
+	for _, jvm := range s.live {
+		jvm.markGap()
+	}
+}
+
+func (s *Stream) releaseWaiting() error {
+	waiting := s.waitingForIDs
+	s.waitingForIDs = nil
+	for i := range waiting {
+		if _, err := s.process(waiting[i : i+1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// process takes the first event through steps 1 and 2. If it is neither dropped nor held, it is handed on with the
+// events that plainly continue it. process returns how many events it has dealt with.
+func (s *Stream) process(events []logparse.Event) (taken int, err error) {
 	e := &events[0]
 	if s.isApplicationOutput(e) {
 		return 1, nil
 	}
-	if s.held != nil {
-		if s.extend(e) {
+	if s.candidate != nil {
+		if s.extendCandidate(e) {
 			return 1, nil
 		}
-		if err := s.settle(e); err != nil {
+		if err := s.resolveCandidate(e); err != nil {
 			return 1, err
 		}
 	}
-	jvm := s.writerOf(e)
-	if jvm != nil && s.isRepeat(e, jvm) {
+	jvm := s.jvmOf(e)
+	if jvm != nil && s.takeAsDuplicate(e, jvm) {
 		return 1, nil
 	}
-	if s.echo.isOn(s.recent.count) || s.ids.learnsFrom(e) {
-		events = events[:1]
+	if s.secondOutput.isActive(s.recent.count) || s.ids.learnsFrom(e) {
+		events = events[:1] // Each line has to be looked at.
 	}
-	return s.pass(events, jvm)
+	return s.handOn(events, jvm)
 }
 
-// pass hands on an event that counts, and those that plainly follow it.
-func (s *Stream) pass(events []logparse.Event, jvm *JVM) (taken int, err error) {
-	e := &events[0]
-	if roles[e.Kind] == note {
-		return 1, s.note(events[:1], jvm)
+// handOn takes the first event through steps 3 and 4, and hands it on with the events that plainly continue it. jvm
+// is the current JVM of the event's writer, or nil. handOn returns how many events it has dealt with.
+func (s *Stream) handOn(events []logparse.Event, jvm *JVM) (taken int, err error) {
+	first := &events[0]
+	if roles[first.Kind] == roleNote {
+		return 1, s.handOnNote(events[:1], jvm)
 	}
-	s.isNewFile = false
-	if jvm, err = s.route(e, jvm); jvm == nil {
+	s.isAtFileStart = false
+	jvm, err = s.assign(first, jvm)
+	if jvm == nil {
 		return 1, err
 	}
-	jvm.advance(e, s)
-	events = events[:s.plainAfter(events[:min(len(events), 1+s.reach)], jvm)]
-	taken, err = jvm.run.Add(events)
-	if s.reach = maxReach; taken < len(events) {
-		s.reach = taken
-	}
-	s.remember(events[:taken], jvm)
-	jvm.otherLines += taken - 1
-	return taken, err
+	missing := jvm.accept(first, s.placeOf(first), s.Warnings)
+	count := s.extendBatch(events[:min(len(events), maxBatchEvents)], jvm)
+	s.remember(events[:count], jvm)
+	return count, jvm.run.Add(Batch{Path: s.path, Events: events[:count], MissingCollections: missing})
 }
 
-const maxReach = 256
-
-func (s *Stream) note(events []logparse.Event, jvm *JVM) error {
-	if jvm == nil {
-		return s.Sink.Note(&events[0], nil)
-	}
-	s.remember(events, jvm)
-	return s.Sink.Note(&events[0], jvm.run)
-}
-
-// plainAfter returns how many events, the first included, leave nothing to decide.
-func (s *Stream) plainAfter(events []logparse.Event, jvm *JVM) int {
+// extendBatch returns how many events make a batch with the first, which the JVM has already accepted. It brings the
+// JVM's clock and workers up to the last of them. Nearly all of a log's events pass through this loop.
+func (s *Stream) extendBatch(events []logparse.Event, jvm *JVM) int {
 	first := &events[0]
 	previous, clock := first.Time()
-	if roles[first.Kind] == aside || jvm.hasStopped() || !first.IsDecorated() || !jvm.At.Accepts(clock) {
+	if roles[first.Kind] == roleLagging || jvm.hasStopped() || !first.IsDecorated() || !jvm.clock.Accepts(clock) {
 		return 1
 	}
-	previous = max(previous, jvm.At.Reading) // which a detail does not move
-	for i := 1; i < len(events); i++ {
-		e := &events[i]
+	previous = max(previous, jvm.clock.Reading) // If the first event is a detail, it has not moved the clock.
+	maxStep := time.Duration(math.MaxInt64)
+	if jvm.cannotShowRestart() {
+		maxStep = minRestartSilence // JVM.accept has to see the line after a silence.
+	}
+	origin := first.Origin()
+	count := 1
+	for ; count < len(events); count++ {
+		e := &events[count]
 		at, _ := e.Time()
-		if at < previous || !e.HasDecoratorsOf(first) {
-			return i
+		if at < previous || at-previous > maxStep || e.Origin() != origin {
+			break
 		}
 		previous = at
-		if roles[e.Kind] != ofWorker && (!jvm.isPlain(e) || s.recent.mayHave(e, jvm)) {
-			return i
+		role := roles[e.Kind]
+		if role == roleWorker {
+			if !jvm.workers.takeIfInTurn(e) {
+				break
+			}
+		} else if !jvm.isRoutine(e) || s.recent.markAsSeen(e, jvm) {
+			break
+		}
+		if role != rolePauseDetail && clock != logparse.ClockNone {
+			jvm.clock.Follow(at)
 		}
 	}
-	return len(events)
+	jvm.bodyLines += count - 1
+	return count
+}
+
+// handOnNote hands on the one event in events, which has [roleNote]. jvm is the current JVM of its writer, or nil.
+func (s *Stream) handOnNote(events []logparse.Event, jvm *JVM) error {
+	e := &events[0]
+	if jvm != nil {
+		s.remember(events, jvm)
+	}
+	if e.Kind != logparse.KindGap {
+		return s.Sink.Note(e)
+	}
+	// A JVM reports only the loss of its own lines. A log shipper or a test harness does not say whose it dropped.
+	affected := s.live
+	if firstRelease, _ := e.Releases(); firstRelease > 0 && jvm != nil {
+		affected = []*JVM{jvm}
+	}
+	runs := make([]Run, len(affected))
+	for i, jvm := range affected {
+		jvm.markGap()
+		runs[i] = jvm.run
+	}
+	return s.Sink.Gap(e, runs)
 }
 
 func (s *Stream) placeOf(e *logparse.Event) record.Place {
 	return record.Place{Path: s.path, Line: e.Line}
 }
 
-// lineRole is what a kind of line means to the stream.
-type lineRole uint8
+// role is what a kind of line means to the stream.
+type role uint8
 
 const (
-	plain    lineRole = iota
-	ofWorker          // it starts or stops one
-	telling           // it may show a restart or a gap
-	aside             // a detail outside pauses, which may lag the JVM's own lines
-	note              // for [Sink.Note]
-	foreign
+	// roleOrdinary is for a line that says nothing special about the log's order.
+	roleOrdinary role = iota
+	// rolePauseDetail is for a row under a pause, such as a phase's time. It does not move the JVM's clock.
+	rolePauseDetail
+	// roleWorker is for a line that starts or stops a refinement worker.
+	roleWorker
+	// roleLandmark is for a line that can show a restart or a gap: the header, a collection and the shutdown.
+	roleLandmark
+	// roleLagging is for a detail outside pauses, such as a CPU sample. It may lag a second behind the JVM's lines.
+	roleLagging
+	// roleNote is for a line that goes to [Sink.Note] or [Sink.Gap].
+	roleNote
+	// roleForeign is for a line that the stream does not take.
+	roleForeign
 )
 
-var roles = func() (all [256]lineRole) {
-	for i := range all {
-		switch kind := logparse.Kind(i); kind {
-		case logparse.KindActivated, logparse.KindResumed, logparse.KindDeactivated, logparse.KindPaused:
-			all[i] = ofWorker
-		case logparse.KindGap, logparse.KindRecordedFact, logparse.KindObsoleteOption:
-			all[i] = note
-		case logparse.KindPhaseTime, logparse.KindPhaseCount, logparse.KindPauseWorkers, logparse.KindPauseCPU:
-		default:
-			switch {
-			case kind.IsNotice():
-				all[i] = foreign
-			case kind.IsDetail():
-				all[i] = aside
-			case kind == logparse.KindPause, kind == logparse.KindStopping, record.IsHeader(kind), record.IsInCollection(kind):
-				all[i] = telling
-			}
-		}
+// roles has [roleOf] for every kind, since the role is needed for every line.
+var roles = func() (all [256]role) {
+	for kind := range all {
+		all[kind] = roleOf(logparse.Kind(kind))
 	}
 	return all
 }()
 
-const (
-	// disorder is how far a line's clock may lag that of the line before it, since threads log in turn.
-	disorder = record.Disorder
-	// jitter is how far it commonly does.
-	jitter = 10 * time.Millisecond
-	// maxIDStep allows for the GC ids that concurrent cycles and collections that are not logged take.
-	maxIDStep = 4
-)
+func roleOf(kind logparse.Kind) role {
+	switch kind {
+	case logparse.KindActivated, logparse.KindResumed, logparse.KindDeactivated, logparse.KindPaused:
+		return roleWorker
+	case logparse.KindGap, logparse.KindRecordedFact, logparse.KindObsoleteOption:
+		return roleNote
+	case logparse.KindPhaseTime, logparse.KindPhaseCount, logparse.KindPauseWorkers, logparse.KindPauseCPU:
+		return rolePauseDetail
+	case logparse.KindPause, logparse.KindStopping:
+		return roleLandmark
+	default:
+	}
+	switch {
+	case kind.IsNotice():
+		return roleForeign
+	case kind.IsDetail():
+		return roleLagging
+	case record.IsHeader(kind), record.IsInCollection(kind):
+		return roleLandmark
+	default:
+		return roleOrdinary
+	}
+}
+
+// isOnJVMsClock reports whether a line's time says how far the JVM's log has got.
+func isOnJVMsClock(e *logparse.Event) bool {
+	role := roles[e.Kind]
+	return role != roleLagging && role != roleNote && role != roleForeign
+}
+
+// isUptime reports whether a clock counts from some start and never goes back, unlike the time of day.
+func isUptime(clock logparse.Clock) bool {
+	return clock != logparse.ClockNone && clock != logparse.ClockWall
+}

@@ -14,42 +14,25 @@ type countingRun struct {
 	jvm       *JVM
 	sink      *countingSink
 	lines     int
-	isRunning map[uint64]bool
 	isEnded   bool
 	isJumbled bool
 }
 
-func (r *countingRun) Add(events []logparse.Event) (int, error) {
-	for i := range events {
-		e := &events[i]
-		if i > 0 && r.IsOutOfTurn(e) {
-			return i, nil
-		}
-		r.jvm.At.Advance(e)
-		r.lines++
-		if id := workerOf(e); e.Kind == logparse.KindActivated || e.Kind == logparse.KindDeactivated && r.isRunning[id] {
-			r.isRunning[id] = e.Kind == logparse.KindActivated
-		}
+func (r *countingRun) Add(batch Batch) error {
+	r.lines += len(batch.Events)
+	if batch.MissingCollections > 0 {
+		r.sink.warnings.Add(fmt.Sprint("missing-", batch.MissingCollections), record.Place{Path: batch.Path}, "")
 	}
-	return len(events), nil
-}
-
-func (r *countingRun) IsOutOfTurn(e *logparse.Event) bool {
-	isRunning, isKnown := r.isRunning[workerOf(e)]
-	return isKnown && roles[e.Kind] == ofWorker && isRunning == (e.Kind == logparse.KindActivated)
-}
-
-func (r *countingRun) Interrupt() {}
-
-func (r *countingRun) MissCollections(_ *logparse.Event, count uint32) {
-	r.sink.warnings.Add(fmt.Sprint("missing-", count), r.jvm.At.Place, "")
+	return nil
 }
 
 func (r *countingRun) End() {
-	if !r.isEnded {
-		r.jvm.Warn(&r.sink.warnings)
-		r.isEnded, r.isJumbled = true, r.jvm.IsJumbled()
+	if r.isEnded {
+		return
 	}
+	r.isEnded = true
+	r.isJumbled = r.jvm.IsJumbled()
+	r.jvm.Warn(&r.sink.warnings)
 }
 
 type countingSink struct {
@@ -58,42 +41,47 @@ type countingSink struct {
 }
 
 func (s *countingSink) Begin(jvm *JVM, _ *logparse.Event) (Run, error) {
-	s.runs = append(s.runs, &countingRun{jvm: jvm, sink: s, isRunning: map[uint64]bool{}})
-	return s.runs[len(s.runs)-1], nil
+	run := &countingRun{jvm: jvm, sink: s}
+	s.runs = append(s.runs, run)
+	return run, nil
 }
 
-func (*countingSink) Note(*logparse.Event, Run) error { return nil }
+func (*countingSink) Note(*logparse.Event) error { return nil }
 
-// nextFile marks a file's end in a test's text.
+func (s *countingSink) Gap(_ *logparse.Event, affected []Run) error {
+	s.warnings.Add(fmt.Sprint("gap-in-", len(affected)), record.Place{}, "")
+	return nil
+}
+
+// nextFile marks the end of a file in a test's text.
 const nextFile = "\f"
 
-func feed(t *testing.T, text string) (*Stream, *countingSink) {
+// outcome passes text through a stream, and describes the result in words. First comes each run's number of lines,
+// followed by "?" if the run is jumbled. Then come the codes of the warnings.
+func outcome(t *testing.T, text string) string {
 	t.Helper()
 	sink := new(countingSink)
 	s := &Stream{Sink: sink, Warnings: &sink.warnings}
-	for file := range strings.SplitSeq(text, nextFile) {
-		must(t, s.Flush())
-		s.BeginInput("gc.log", 0)
-		_, err := logparse.Read(t.Context(), strings.NewReader(file), logparse.Options{Jobs: 1}, func(events []logparse.Event) error {
-			if taken, err := s.Add(events); err != nil || taken < len(events) {
-				return fmt.Errorf("line %d was not taken: %w", events[taken].Line, err)
-			}
-			return nil
-		})
-		must(t, err)
+	add := func(events []logparse.Event) error {
+		if taken, err := s.Add(events); err != nil || taken < len(events) {
+			return fmt.Errorf("line %d was not taken: %w", events[taken].Line, err)
+		}
+		return nil
 	}
-	return s, sink
-}
-
-// outcome gives each run's count of lines, with ? if it cannot be judged, and then the warnings' codes.
-func outcome(t *testing.T, text string) string {
-	t.Helper()
-	s, sink := feed(t, text)
-	must(t, s.Flush())
+	for file := range strings.SplitSeq(text, nextFile) {
+		s.BeginInput("gc.log", 0)
+		_, err := logparse.Read(t.Context(), strings.NewReader(file), logparse.Options{Jobs: 1}, add)
+		must(t, err)
+		must(t, s.Flush())
+	}
 	var words []string
 	for _, r := range sink.runs {
 		r.End()
-		words = append(words, fmt.Sprint(r.lines, map[bool]string{true: "?"}[r.isJumbled]))
+		word := fmt.Sprint(r.lines)
+		if r.isJumbled {
+			word += "?"
+		}
+		words = append(words, word)
 	}
 	for _, w := range sink.warnings {
 		words = append(words, w.Code)
@@ -101,9 +89,10 @@ func outcome(t *testing.T, text string) string {
 	return strings.Join(words, " ")
 }
 
-// noClock is a time for a line without one.
+// noClock stands for the time of a line that has none.
 const noClock = -1
 
+// at returns a line with this uptime in milliseconds.
 func at(ms int, message string, args ...any) string {
 	if ms == noClock {
 		return "[debug][gc,refine] " + fmt.Sprintf(message, args...) + "\n"
@@ -111,15 +100,17 @@ func at(ms int, message string, args ...any) string {
 	return fmt.Sprintf("[%d.%03ds] ", ms/1000, ms%1000) + fmt.Sprintf(message, args...) + "\n"
 }
 
+// opening returns a line that starts a worker.
 func opening(ms, worker int) string {
 	return at(ms, "Activated worker %d, on threshold: 9, current: 10", worker)
 }
 
-// closing has no rate, so nothing in it is measured.
+// closing returns a line that stops worker 0. It has no rate, and so no measured figure.
 func closing(ms, cards int) string {
 	return at(ms, "Deactivated worker 0, off threshold: 5, current: 4, refined cards: %d", cards)
 }
 
+// rated is [closing] with a rate.
 func rated(ms, cards int) string {
 	return at(ms, "Deactivated worker 0, cards: 4, refined %d, rate 912.34c/ms", cards)
 }
@@ -138,20 +129,23 @@ func each(from, to int, line func(i int) string) string {
 	return text.String()
 }
 
-// ticks has a line for each of these milliseconds.
+// ticks returns a different line for each of these milliseconds.
 func ticks(from, to int) string { return each(from, to, func(i int) string { return closing(i, i) }) }
 
-func collections(from, to int) string {
+// pauseLines returns a pause for each of these GC ids, a second apart.
+func pauseLines(from, to int) string {
 	return each(from, to, func(id int) string { return pause(1000*id+500, id) })
 }
 
-type cases map[string]struct{ text, want string }
+// cases are logs, each with the [outcome] that it should have. They mostly come in pairs, on either side of a limit,
+// and the name of the second then says only how it differs.
+type cases []struct{ name, want, text string }
 
-// The cases come in pairs, on either side of a limit.
 func (cs cases) run(t *testing.T) {
-	for name, c := range cs {
+	t.Helper()
+	for _, c := range cs {
 		if got := outcome(t, c.text); got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
 }
@@ -168,37 +162,45 @@ func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
 		return rated(5000, 777) + ticks(5001, 5000+lag) + strings.Replace(rated(0, 777), "0.000s", "1767225600000ms", 1)
 	}
 	cases{
-		"an overlap":                                   {ticks(0, 500) + ticks(497, 600), "600 duplicate"},
-		"a piece inside":                               {ticks(0, 500) + ticks(200, 300) + ticks(500, 600), "600 duplicate"},
-		"an overlap that is remembered":                {ticks(50_000, 60_000) + ticks(52_000, 61_000), "11000 duplicate"},
-		"one that is not":                              {ticks(50_000, 60_000) + ticks(51_000, 61_000), "20000? out-of-order"},
-		"a whole log that is not":                      {life(9000) + life(9000), "9001 9001? out-of-order"},
-		"a span twice in a millisecond":                {pair + pair + nextFile + pair, "6"},
-		"a line twice, out of turn":                    {pair + closing(900, 512), "2 duplicate"},
-		"a late line like an earlier one":              {pair + opening(901, 1) + pair, "5"},
-		"a late line among its originals":              {ticks(0, 50) + closing(40, 1) + ticks(50, 90) + ticks(45, 50) + closing(40, 1) + ticks(50, 90), "91 duplicate"},
-		"a line after 20 that are older":               {rated(200, 500) + ticks(10, 30) + closing(300, 1) + rated(200, 500), "22 duplicate"},
-		"after 100, past which none is sought":         {rated(200, 500) + ticks(10, 110) + closing(300, 1) + rated(200, 500), "103"},
-		"alike lines before an overlap":                {ticks(0, 9) + strings.Repeat(pair, 100) + closing(901, 1) + nextFile + strings.Repeat(pair, 100) + closing(901, 1), "210 duplicate"},
-		"too many alike to try":                        {ticks(0, 9) + strings.Repeat(pair, 400) + closing(901, 1) + nextFile + strings.Repeat(pair, 400) + closing(901, 1), "1611? maybe-duplicate"},
-		"killed JVMs that begin alike":                 {ticks(90, 130) + ticks(90, 95) + closing(95, 1) + closing(131, 1), "47"},
-		"killed JVMs that are alike":                   {ticks(90, 110) + ticks(90, 110), "40? maybe-duplicate"},
-		"a rate twice, at a file's end":                {rated(900, 200) + nextFile + rated(900, 200), "1 duplicate"},
-		"that of a few cards":                          {rated(900, 50) + nextFile + rated(900, 50), "2"},
-		"a pause twice":                                {collections(0, 3) + collections(2, 4), "4 duplicate"},
-		"two JVMs with two figures alike":              {figures(2, 1000) + figures(2, 1000), "3 3"},
-		"a copy with three":                            {figures(3, 1000) + figures(3, 1000), "4 duplicate"},
-		"two JVMs with 12 lines alike":                 {life(12) + life(12), "13 13"},
-		"two with 40":                                  {life(40) + life(40), "41 41 maybe-duplicate"},
-		"a copy with 60":                               {life(60) + life(60), "61 duplicate"},
-		"two JVMs that only begin alike":               {life(80) + ticks(100, 170) + closing(170, 1), "81 71"},
-		"the end of a short JVM again":                 {life(70) + ticks(150, 160), "71 10"},
-		"that of a longer one":                         {life(200) + ticks(280, 300) + stop(300), "201 duplicate"},
-		"no clock, and a file that starts out of turn": {opening(noClock, 0) + nextFile + opening(noClock, 0), "2? maybe-duplicate gap"},
-		"no clock, and a long likeness":                {bare(200) + bare(20) + nextFile + bare(20), "240? maybe-duplicate"},
-		"one that can change no verdict":               {bare(900) + bare(20) + nextFile + bare(20), "940 maybe-duplicate"},
-		"a copy under another clock":                   {other(4), "4 duplicate"},
-		"a like line under it, much later":             {other(20), "21"},
+		{"an overlap", "600 duplicate", ticks(0, 500) + ticks(497, 600)},
+		{"a piece inside", "600 duplicate", ticks(0, 500) + ticks(200, 300) + ticks(500, 600)},
+		{"an overlap that is remembered", "11000 duplicate", ticks(50_000, 60_000) + ticks(52_000, 61_000)},
+		{"one that is not", "20000? out-of-order", ticks(50_000, 60_000) + ticks(51_000, 61_000)},
+		{"a whole log that is not", "9001 9001? out-of-order", life(9000) + life(9000)},
+		{"a span twice in a millisecond", "6", pair + pair + nextFile + pair},
+		{"a line twice, out of turn", "2 duplicate", pair + closing(900, 512)},
+		{"a late line like an earlier one", "5", pair + opening(901, 1) + pair},
+		{"a late line among its originals", "91 duplicate",
+			ticks(0, 50) + closing(40, 1) + ticks(50, 90) + ticks(45, 50) + closing(40, 1) + ticks(50, 90)},
+		{"a line after 20 that are older", "22 duplicate",
+			rated(200, 500) + ticks(10, 30) + closing(300, 1) + rated(200, 500)},
+		{"after 100, past which none is sought", "103",
+			rated(200, 500) + ticks(10, 110) + closing(300, 1) + rated(200, 500)},
+		{"alike lines before an overlap", "210 duplicate",
+			ticks(0, 9) + strings.Repeat(pair, 100) + closing(901, 1) + nextFile + strings.Repeat(pair, 100) +
+				closing(901, 1)},
+		{"too many alike to try", "1611? maybe-duplicate",
+			ticks(0, 9) + strings.Repeat(pair, 400) + closing(901, 1) + nextFile + strings.Repeat(pair, 400) +
+				closing(901, 1)},
+		{"killed JVMs that begin alike", "47", ticks(90, 130) + ticks(90, 95) + closing(95, 1) + closing(131, 1)},
+		{"killed JVMs that are alike", "40? maybe-duplicate", ticks(90, 110) + ticks(90, 110)},
+		{"a rate twice, at a file's end", "1 duplicate", rated(900, 200) + nextFile + rated(900, 200)},
+		{"that of a few cards", "2", rated(900, 50) + nextFile + rated(900, 50)},
+		{"a pause twice", "4 duplicate", pauseLines(0, 3) + pauseLines(2, 4)},
+		{"two JVMs with two figures alike", "3 3", figures(2, 1000) + figures(2, 1000)},
+		{"a copy with three", "4 duplicate", figures(3, 1000) + figures(3, 1000)},
+		{"two JVMs with 12 lines alike", "13 13", life(12) + life(12)},
+		{"two with 40", "41 41 maybe-duplicate", life(40) + life(40)},
+		{"a copy with 60", "61 duplicate", life(60) + life(60)},
+		{"two JVMs that only begin alike", "81 71", life(80) + ticks(100, 170) + closing(170, 1)},
+		{"the end of a short JVM again", "71 10", life(70) + ticks(150, 160)},
+		{"that of a longer one", "201 duplicate", life(200) + ticks(280, 300) + stop(300)},
+		{"no clock, and a file that starts out of turn", "2? maybe-duplicate gap",
+			opening(noClock, 0) + nextFile + opening(noClock, 0)},
+		{"no clock, and a long likeness", "240? maybe-duplicate", bare(200) + bare(20) + nextFile + bare(20)},
+		{"one that can change no verdict", "940 maybe-duplicate", bare(900) + bare(20) + nextFile + bare(20)},
+		{"a copy under another clock", "4 duplicate", other(4)},
+		{"a like line under it, much later", "21", other(20)},
 	}.run(t)
 }
 
@@ -208,11 +210,12 @@ func TestEachLineOfTwoOutputsHasOneCopy(t *testing.T) {
 	start := each(1, 4, func(ms int) string { return twice(opening(ms, 0)) + twice(closing(ms, 512)) })
 	others := func(lines int) string { return each(0, lines, func(i int) string { return opening(10, 1+i) }) }
 	cases{
-		"a span's copy":              {start + twice(pair(10)), "8 duplicate"},
-		"a span logged twice":        {start + twice(twice(pair(10))), "10 duplicate"},
-		"40 lines later":             {start + others(40) + twice(pair(10)), "48 duplicate"},
-		"after the output has ended": {start + others(100) + twice(pair(10)), "110 duplicate"},
-		"an output of pauses alone":  {each(0, 4, func(id int) string { return twice(pause(id, id)) }) + twice(pair(10)), "8 duplicate"},
+		{"a span's copy", "8 duplicate", start + twice(pair(10))},
+		{"a span logged twice", "10 duplicate", start + twice(twice(pair(10)))},
+		{"40 lines later", "48 duplicate", start + others(40) + twice(pair(10))},
+		{"after the output has ended", "110 duplicate", start + others(100) + twice(pair(10))},
+		{"an output of pauses alone", "8 duplicate",
+			each(0, 4, func(id int) string { return twice(pause(id, id)) }) + twice(pair(10))},
 	}.run(t)
 }
 
@@ -228,24 +231,27 @@ func TestRestartsAndGaps(t *testing.T) {
 		return each(0, len(numbers), func(i int) string { return pause(1000*i, numbers[i]) })
 	}
 	cases{
-		"a line half a second late":     {ticks(500, 503) + closing(700, 1) + closing(200, 1), "5"},
-		"uptime that starts over":       {ticks(500, 503) + closing(2500, 1) + closing(2600, 1) + closing(9000, 1) + closing(200, 1), "6 1"},
-		"back by 5 s, late in life":     {ticks(900_000, 900_003) + closing(895_000, 1), "4"},
-		"back by 20 s":                  {ticks(900_000, 900_003) + closing(880_000, 1), "3 1"},
-		"a worker's span after its end": {ticks(90, 93) + stop(93) + closing(94, 1), "4 1"},
-		"another's, a little late":      {ticks(90, 93) + stop(93) + opening(88, 1), "5"},
-		"another's, much earlier":       {ticks(90, 93) + stop(93) + opening(60, 1), "4 1"},
-		"the same without a clock":      {closing(noClock, 1) + stop(noClock) + closing(noClock, 1) + stop(noClock), "2 2"},
-		"lines among a header's":        {using + ticks(2, 5) + version, "5"},
-		"too many for that":             {using + ticks(2, 8) + version, "7 1"},
-		"a start after the last line":   {"[2026-01-01T10:00:00.900+0000]" + closing(900, 1) + "[2026-01-01T10:00:02.700+0000]" + closing(700, 1), "1 1"},
-		"ids that marking took":         {ids(0, 4), "2"},
-		"ids that are missing":          {ids(0, 6), "2 missing-5"},
-		"two clashes far apart":         {ids(3, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 14), "14"},
-		"two close together":            {ids(3, 4, 4, 5, 6, 7, 8, 8), "8? interleaved"},
-		"a few lines lost":              {turns(4) + calm(10, 400), "792 gap"},
-		"workers that keep restarting":  {turns(4) + calm(10, 100), "192? interleaved"},
-		"two clocks that take turns":    {ticks(0, 3) + each(0, 3, func(i int) string { return closing(500_000+i, 1) + closing(3+i, 1) }), "9? interleaved"},
+		{"a line half a second late", "5", ticks(500, 503) + closing(700, 1) + closing(200, 1)},
+		{"uptime that starts over", "6 1",
+			ticks(500, 503) + closing(2500, 1) + closing(2600, 1) + closing(9000, 1) + closing(200, 1)},
+		{"back by 5 s, late in life", "4", ticks(900_000, 900_003) + closing(895_000, 1)},
+		{"back by 20 s", "3 1", ticks(900_000, 900_003) + closing(880_000, 1)},
+		{"a worker's span after its end", "4 1", ticks(90, 93) + stop(93) + closing(94, 1)},
+		{"another's, a little late", "5", ticks(90, 93) + stop(93) + opening(88, 1)},
+		{"another's, much earlier", "4 1", ticks(90, 93) + stop(93) + opening(60, 1)},
+		{"the same without a clock", "2 2", closing(noClock, 1) + stop(noClock) + closing(noClock, 1) + stop(noClock)},
+		{"lines among a header's", "5", using + ticks(2, 5) + version},
+		{"too many for that", "7 1", using + ticks(2, 8) + version},
+		{"a start after the last line", "1 1",
+			"[2026-01-01T10:00:00.900+0000]" + closing(900, 1) + "[2026-01-01T10:00:02.700+0000]" + closing(700, 1)},
+		{"ids that marking took", "2", ids(0, 4)},
+		{"ids that are missing", "2 missing-5", ids(0, 6)},
+		{"two clashes far apart", "14", ids(3, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 14)},
+		{"two close together", "8? interleaved", ids(3, 4, 4, 5, 6, 7, 8, 8)},
+		{"a few lines lost", "792 gap", turns(4) + calm(10, 400)},
+		{"workers that keep restarting", "192? interleaved", turns(4) + calm(10, 100)},
+		{"two clocks that take turns", "9? interleaved",
+			ticks(0, 3) + each(0, 3, func(i int) string { return closing(500_000+i, 1) + closing(3+i, 1) })},
 	}.run(t)
 }
 
@@ -255,24 +261,31 @@ func TestPiecesOutOfOrderAreNotJudged(t *testing.T) {
 		return strings.ReplaceAll(text, "[", "[2026-01-01T10:00:"+date+"+0000][")
 	}
 	shuffled := func(times int) string {
-		return collections(100, 110) + each(0, times, func(i int) string { return pause(103_600+i, 103) + pause(104_600+i, 104) })
+		return pauseLines(100, 110) +
+			each(0, times, func(i int) string { return pause(103_600+i, 103) + pause(104_600+i, 104) })
 	}
 	cases{
-		"the newest file first":            {collections(30, 40) + collections(0, 30), "10? 30? out-of-order"},
-		"a restart after a log's end":      {collections(30, 40) + collections(0, 20), "10 20"},
-		"the same without ids":             {ticks(9000, 9010) + closing(100, 1) + closing(8500, 1), "10? 2? out-of-order"},
-		"a restart without ids":            {ticks(9000, 9010) + closing(100, 1) + closing(6000, 1), "10 2"},
-		"an older piece that overlaps":     {collections(30, 90) + collections(0, 5) + collections(5, 70), "60 70? out-of-order"},
-		"a piece that fills a hole":        {collections(0, 10) + collections(20, 40) + collections(10, 20), "30? 10? missing-10 out-of-order"},
-		"one that leaps over the first":    {collections(30, 40) + collections(0, 10) + collections(15, 30) + collections(40, 50), "10? 35? missing-5 missing-10 out-of-order"},
-		"the middle of another JVM":        {collections(0, 40) + otherJVM(collections(10, 20)), "40 10"},
-		"one start, by both clocks":        {dated(closing(30_000, 1), "30.000") + dated(closing(1000, 1), "01.005"), "1? 1? out-of-order"},
-		"starts a tenth of a second apart": {dated(closing(30_000, 1), "30.000") + dated(closing(1000, 1), "01.100"), "1 1"},
-		"short files joined by name":       {shuffled(3), "16? out-of-order"},
-		"JVMs that take turns":             {shuffled(10), "30? interleaved"},
+		{"the newest file first", "10? 30? out-of-order", pauseLines(30, 40) + pauseLines(0, 30)},
+		{"a restart after a log's end", "10 20", pauseLines(30, 40) + pauseLines(0, 20)},
+		{"the same without ids", "10? 2? out-of-order", ticks(9000, 9010) + closing(100, 1) + closing(8500, 1)},
+		{"a restart without ids", "10 2", ticks(9000, 9010) + closing(100, 1) + closing(6000, 1)},
+		{"an older piece that overlaps", "60 70? out-of-order",
+			pauseLines(30, 90) + pauseLines(0, 5) + pauseLines(5, 70)},
+		{"a piece that fills a hole", "30? 10? missing-10 out-of-order",
+			pauseLines(0, 10) + pauseLines(20, 40) + pauseLines(10, 20)},
+		{"one that leaps over the first", "10? 35? missing-5 missing-10 out-of-order",
+			pauseLines(30, 40) + pauseLines(0, 10) + pauseLines(15, 30) + pauseLines(40, 50)},
+		{"the middle of another JVM", "40 10", pauseLines(0, 40) + otherJVM(pauseLines(10, 20))},
+		{"one start, by both clocks", "1? 1? out-of-order",
+			dated(closing(30_000, 1), "30.000") + dated(closing(1000, 1), "01.005")},
+		{"starts a tenth of a second apart", "1 1",
+			dated(closing(30_000, 1), "30.000") + dated(closing(1000, 1), "01.100")},
+		{"short files joined by name", "16? out-of-order", shuffled(3)},
+		{"JVMs that take turns", "30? interleaved", shuffled(10)},
 	}.run(t)
 }
 
+// by adds decorators to every line of text.
 func by(id, text string) string { return strings.ReplaceAll(text, "s] ", "s]"+id+" ") }
 
 func TestWritersAreToldApart(t *testing.T) {
@@ -282,25 +295,67 @@ func TestWritersAreToldApart(t *testing.T) {
 	ones := func(count int) string { return strings.Repeat("1 ", count) }
 	// A lone number proves to be a pid when it writes both a pause and a worker's line.
 	lone := func(before, between int) string {
-		return by("[7]", ticks(0, before)) + by("[8]", opening(30_000, 1)) + by("[7]", each(0, between, func(i int) string { return closing(30_000, i) })) +
+		return by("[7]", ticks(0, before)) + by("[8]", opening(30_000, 1)) +
+			by("[7]", each(0, between, func(i int) string { return closing(30_000, i) })) +
 			by("[8]", pause(30_001, 0))
 	}
 	quiet := func(ms int) string {
-		return by("[7]", closing(1, 1)) + by("[8]", opening(2, 1)) + by("[8]", at(ms, "Deactivated worker 1, cards: 4, refined 1, rate 1.00c/ms")+pause(ms, 0))
+		stopped := at(ms, "Deactivated worker 1, cards: 4, refined 1, rate 1.00c/ms")
+		return by("[7]", closing(1, 1)) + by("[8]", opening(2, 1)+stopped+pause(ms, 0))
 	}
 	cases{
-		"containers":                   {"web-1 | " + pause(1000, 0) + "web-2 | " + pause(1000, 0) + "web-1 | " + pause(2000, 1), "2 1"},
-		"the files of a rotated set":   {"gc.log.0:" + pause(1000, 0) + "gc.log:" + pause(2000, 1), "2"},
-		"an application's open line":   {pause(1000, 0) + "loading | " + pause(6000, 1), "2"},
-		"a label at another uptime":    {pause(1000, 0) + "loading | " + pause(21_000, 1), "1 1"},
-		"1,024 at once":                {pids(1, 1025, closing(1, 1)) + pids(1, 2, closing(2, 1)), "2 " + ones(1022) + "1"},
-		"one more":                     {pids(1, 1026, closing(1, 1)) + pids(1, 2, closing(2, 1)), ones(1025) + "jvm-limit"},
-		"a slow shutdown":              {pids(1, 2, stop(5)) + pids(2, 102, closing(1, 1)) + pids(1, 2, at(6, "Stopping 1")), "2 " + ones(99) + "1"},
-		"one that is too slow":         {pids(1, 2, stop(5)) + pids(2, 202, closing(1, 1)) + pids(1, 2, at(6, "Stopping 1")), ones(200) + "1"},
-		"a pid that soon shows":        {lone(10_000, 400), "10400 2"},
-		"one that takes too long":      {lone(10, 600), "611 1"},
-		"one that comes too late":      {lone(25_000, 1), "25003"},
-		"one that shows within 10 s":   {quiet(5000), "1 3"},
-		"one that is quiet for longer": {quiet(15_000), "3 1"},
+		{"containers", "2 1", "web-1 | " + pause(1000, 0) + "web-2 | " + pause(1000, 0) + "web-1 | " + pause(2000, 1)},
+		{"the files of a rotated set", "2", "gc.log.0:" + pause(1000, 0) + "gc.log:" + pause(2000, 1)},
+		{"an application's open line", "2", pause(1000, 0) + "loading | " + pause(6000, 1)},
+		{"a label at another uptime", "1 1", pause(1000, 0) + "loading | " + pause(21_000, 1)},
+		{"1,024 at once", "2 " + ones(1022) + "1", pids(1, 1025, closing(1, 1)) + pids(1, 2, closing(2, 1))},
+		{"one more", ones(1025) + "jvm-limit", pids(1, 1026, closing(1, 1)) + pids(1, 2, closing(2, 1))},
+		{"a slow shutdown", "2 " + ones(99) + "1",
+			pids(1, 2, stop(5)) + pids(2, 102, closing(1, 1)) + pids(1, 2, at(6, "Stopping 1"))},
+		{"one that is too slow", ones(200) + "1",
+			pids(1, 2, stop(5)) + pids(2, 202, closing(1, 1)) + pids(1, 2, at(6, "Stopping 1"))},
+		{"a pid that soon shows", "10400 2", lone(10_000, 400)},
+		{"one that takes too long", "611 1", lone(10, 600)},
+		{"one that comes too late", "25003", lone(25_000, 1)},
+		{"one that shows within 10 s", "1 3", quiet(5000)},
+		{"one that is quiet for longer", "3 1", quiet(15_000)},
+	}.run(t)
+}
+
+func TestAGapExcusesWhatFollowsInTheJVMsThatItAffects(t *testing.T) {
+	const (
+		ownGap      = "[2.000s][7][1][warning][]     12 messages dropped due to async logging\n"
+		shippersGap = "Lost by g1refine: the JVM rotated lines away unread\n"
+	)
+	before := by("[8][1]", opening(1000, 0)) + by("[7][1]", opening(1000, 0))
+	again := func(pid int) string { return by(fmt.Sprintf("[%d][1]", pid), opening(3000, 0)) }
+	cases{
+		{"no gap", "1 2 gap", before + again(7)},
+		{"the JVM's own gap", "1 2 gap-in-1", before + ownGap + again(7)},
+		{"another JVM's gap", "2 1 gap-in-1 gap", before + ownGap + again(8)},
+		{"a gap in the whole log", "2 2 gap-in-2", before + shippersGap + again(7) + again(8)},
+		{"collections that the gap explains", "2 gap-in-1", pause(1000, 0) + shippersGap + pause(9000, 9)},
+		{"a worker after missing collections", "4 missing-8",
+			pause(1000, 0) + opening(1001, 0) + pause(9000, 9) + opening(9001, 0)},
+	}.run(t)
+}
+
+func TestASilenceMayHideARestart(t *testing.T) {
+	dated := func(ms int, message string) string { return fmt.Sprintf("[%dms] %s\n", 1767225600000+ms, message) }
+	span := func(ms, worker, threshold int) string {
+		return dated(ms, fmt.Sprintf("Activated worker %d, on threshold: %d, current: %d", worker, threshold, ms)) +
+			dated(ms, fmt.Sprintf("Deactivated worker %d, off threshold: 5, current: 4, refined cards: 9", worker))
+	}
+	life := span(0, 0, 768) + span(500, 0, 9000)
+	pause := dated(4000, "GC(0) Pause Young (Normal) (G1 Evacuation Pause) 30M->10M(64M) 2.000ms")
+	cases{
+		{"the first threshold again, after a silence", "6 maybe-restart", life + span(1600, 0, 768)},
+		{"after under a second", "6", life + span(1400, 0, 768)},
+		{"a threshold that has grown", "6", life + span(3000, 0, 769)},
+		{"a worker that is never the first", "6", life + span(3000, 1, 768)},
+		{"a log with a header", "7", "[1767225600000ms][info][gc] Using G1\n" + life + span(3000, 0, 768)},
+		{"a log with GC ids", "7", life + span(3000, 0, 768) + pause},
+		{"a log with a pid", "6", strings.ReplaceAll(life+span(3000, 0, 768), "ms] ", "ms][7][1] ")},
+		{"a log with uptimes", "3", opening(0, 0) + closing(1, 1) + opening(3000, 0)},
 	}.run(t)
 }

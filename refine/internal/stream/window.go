@@ -7,114 +7,160 @@ import (
 	"github.com/g1refine/g1refine/logparse"
 )
 
+// This file has the stream's memory of recent lines, in which step 2 looks for the originals of duplicates.
+
 const (
-	// windowLines is how many of a stream's last lines are remembered.
+	// windowLines is how many of the last lines are remembered.
 	windowLines = 8192
-	// nearLines is how far a line's copy from another output may lag, if that has another clock.
+	// nearLines is how far behind its original a copy may be, if it has another clock and so cannot be matched by time.
 	nearLines = 8
-	seenBits  = 10
+	// digestLines is how many consecutive lines a digest covers.
+	digestLines = 32
+	// seenBits sets the size of [window.seen].
+	seenBits = 10
 )
 
-// line is what makes two events the same.
-type line struct {
-	message  uint64
-	time     time.Duration
-	writer   uint32
-	clock    logparse.Clock
-	isCopied bool
+// rememberedLine is as much of an event as it takes to tell whether another is the same.
+type rememberedLine struct {
+	messageHash uint64
+	time        time.Duration
+	writer      uint32 // the [writer.number]
+	clock       logparse.Clock
+	// hasCopy reports whether a duplicate of this line has been dropped.
+	hasCopy bool
 }
 
-func lineOf(e *logparse.Event, jvm *JVM) line {
+func lineOf(e *logparse.Event, jvm *JVM) rememberedLine {
 	at, clock := e.Time()
-	return line{e.Fingerprint(), at, jvm.number, clock, false}
+	return rememberedLine{messageHash: logparse.MessageHash(e), time: at, writer: jvm.writer.number, clock: clock}
 }
 
-// equals cannot compare the times of outputs that have different clocks.
-func (l *line) equals(other line) bool {
-	return l.message == other.message && l.writer == other.writer && (l.time == other.time || l.clock != other.clock)
+// equals reports whether two lines have the same writer, message and time. It ignores the times of lines that have
+// different clocks, as two outputs of one JVM may.
+func (l *rememberedLine) equals(other rememberedLine) bool {
+	isSameTime := l.time == other.time || l.clock != other.clock
+	return l.messageHash == other.messageHash && l.writer == other.writer && isSameTime
 }
 
-// window is the last lines that counted, numbered from 0.
+// window has the last lines that were handed on. Lines are numbered from 0, across all files and JVMs.
 type window struct {
+	// count is how many lines there have been, and so the number of the next.
 	count int
-	lines []line // a ring
-	// seen has hashes of some recent lines that come only once.
+	// lines is a ring. It grows up to windowLines, so that a short log does not pay for all of it.
+	lines []rememberedLine
+	// seen is a small hash table for [window.markAsSeen]. A new entry replaces an old one in the same slot.
 	seen [1 << seenBits]uint64
 }
 
-func (w *window) at(number int) *line { return &w.lines[uint(number)%windowLines] }
+// at returns the line with this number, which must be among the last windowLines.
+func (w *window) at(number int) *rememberedLine { return &w.lines[uint(number)%windowLines] }
 
-// remember takes lines that have counted.
+// remember adds the lines of a batch to the window, and to the counts and digests of their JVM.
 func (s *Stream) remember(events []logparse.Event, jvm *JVM) {
 	w := &s.recent
-	if size := min(windowLines, w.count+len(events)); size > len(w.lines) {
-		w.lines = append(w.lines, make([]line, min(windowLines, 2*size)-len(w.lines))...)
+	if needed := min(windowLines, w.count+len(events)); needed > len(w.lines) {
+		size := min(windowLines, 2*needed)
+		w.lines = append(w.lines, make([]rememberedLine, size-len(w.lines))...)
 	}
-	lines, number, refinementLines := w.lines, w.count, s.RefinementLines
+	// The loop runs for every line of a log, so it works on local copies.
+	lines, first, writer := w.lines, w.count, jvm.writer.number
+	var refinementLines int64
 	for i := range events {
 		e := &events[i]
-		l := &lines[uint(number+i)%windowLines]
-		l.time, l.clock = e.Time()
-		l.message, l.writer, l.isCopied = e.Fingerprint(), jvm.number, false
+		line := &lines[uint(first+i)%windowLines]
+		line.time, line.clock = e.Time()
+		line.messageHash = logparse.MessageHash(e)
+		line.writer = writer
+		line.hasCopy = false
 		if e.IsRefinement() {
 			refinementLines++
 		}
 	}
-	w.count, s.RefinementLines = w.count+len(events), refinementLines
-	for n := number; n < w.count && (jvm.awaited != 0 || jvm.lines+n-number < digestLines); n++ {
-		jvm.digest = digestWith(jvm.digest, w.at(n))
-		if jvm.lines+n-number < digestLines {
-			jvm.opening = jvm.digest
-		} else if jvm.digest == jvm.awaited {
-			jvm.wentBack = cmp.Or(jvm.wentBack, jvm.startPlace)
+	w.count += len(events)
+	s.RefinementLines += refinementLines
+
+	jvm.updateDigests(w, first)
+	jvm.lines += len(events)
+	if last := w.at(w.count - 1); jvm.clock.Accepts(last.clock) && isOnJVMsClock(&events[0]) {
+		jvm.lastTime = last.time
+	}
+}
+
+// updateDigests takes the window's lines from the number first on, which are this JVM's next.
+func (j *JVM) updateDigests(w *window, first int) {
+	for n := first; n < w.count; n++ {
+		isOpening := j.lines+n-first < digestLines
+		if !isOpening && j.awaitedDigest == 0 {
+			return
+		}
+		j.latestDigest = addToDigest(j.latestDigest, w.at(n))
+		if isOpening {
+			j.openingDigest = j.latestDigest
+		} else if j.latestDigest == j.awaitedDigest {
+			j.wentBackAt = cmp.Or(j.wentBackAt, j.startPlace)
 		}
 	}
-	jvm.lines += len(events)
-	if l := w.at(w.count - 1); jvm.At.Accepts(l.clock) && roles[events[0].Kind] < aside {
-		jvm.previous = l.time
-	}
 }
 
-func digestWith(digest uint64, l *line) uint64 {
-	return digest<<(64/digestLines) + l.message + uint64(l.time)
+// addToDigest returns a rolling hash with one more line. Each line shifts the earlier ones up, so that a line has left
+// the 64 bits after digestLines more.
+func addToDigest(digest uint64, line *rememberedLine) uint64 {
+	return digest<<(64/digestLines) + line.messageHash + uint64(line.time)
 }
 
-// digest is of the last lines, of which there must be enough.
-func (w *window) digest() (digest uint64) {
+// latestDigest returns the digest of the last lines. There must be at least digestLines.
+func (w *window) latestDigest() uint64 {
+	var digest uint64
 	for n := w.count - digestLines; n < w.count; n++ {
-		digest = digestWith(digest, w.at(n))
+		digest = addToDigest(digest, w.at(n))
 	}
 	return digest
 }
 
-// mayHave reports whether a line that comes only once has been asked about lately.
-func (w *window) mayHave(e *logparse.Event, jvm *JVM) bool {
-	if !comesOnce(e) {
+// markAsSeen notes a line for which [isLoggedOnce] holds, and reports whether it had been noted lately. That finds a
+// copy which comes straight after its original, and so has no step back in time. For other lines it reports false.
+// True is only a reason to search the window.
+func (w *window) markAsSeen(e *logparse.Event, jvm *JVM) (wasSeen bool) {
+	if !isLoggedOnce(e) {
 		return false
 	}
+	const fibonacciMultiplier = 0x9e3779b97f4a7c15 // It spreads the hash's low bits to the top.
 	at, _ := e.Time()
-	hash := e.Fingerprint() + uint64(at) + uint64(jvm.number)<<32
-	slot := &w.seen[hash*0x9e3779b97f4a7c15>>(64-seenBits)]
-	had := *slot == hash
+	hash := logparse.MessageHash(e) + uint64(at) + uint64(jvm.writer.number)<<32
+	slot := &w.seen[hash*fibonacciMultiplier>>(64-seenBits)]
+	wasSeen = *slot == hash
 	*slot = hash
-	return had
+	return wasSeen
 }
 
-// find returns the numbers of some lines that equal l, the latest first. Unless it is to try them all, it
-// stops at the line numbered first, and once it is well past l's time. It reports whether it ran out of lines instead.
-func (w *window) find(l line, first int, triesAll bool) (numbers []int, isTooOld bool) {
-	const maxFound, wellPast = 256, 32
-	older, oldest := 0, max(0, w.count-windowLines)
-	if !triesAll {
-		oldest = max(oldest, first)
+// find returns the numbers of lines that equal wanted, the latest first. jvmStart is the number of the first line
+// of wanted's JVM. The search goes back to that line, and gives up once it is well past wanted's time. With
+// searchAll it goes through the whole window.
+//
+// isBeforeWindow reports that nothing was found because all remembered lines are later than wanted, while the JVM
+// has older ones.
+func (w *window) find(wanted rememberedLine, jvmStart int, searchAll bool) (numbers []int, isBeforeWindow bool) {
+	const (
+		maxFound      = 256
+		maxOlderLines = 32
+	)
+	oldest := max(0, w.count-windowLines)
+	if !searchAll {
+		oldest = max(oldest, jvmStart)
 	}
-	for n := w.count - 1; n >= oldest && len(numbers) < maxFound && (triesAll || older < wellPast); n-- {
-		switch known := w.at(n); {
-		case known.equals(l) && (known.clock == l.clock || w.count-n <= nearLines):
+	olderLines := 0
+	for n := w.count - 1; n >= oldest && len(numbers) < maxFound; n-- {
+		line := w.at(n)
+		hasOtherClock := line.clock != wanted.clock
+		switch {
+		case line.equals(wanted) && (!hasOtherClock || w.count-n <= nearLines):
 			numbers = append(numbers, n)
-		case known.writer == l.writer && (known.time < l.time || known.clock != l.clock):
-			older++
+		case line.writer == wanted.writer && (line.time < wanted.time || hasOtherClock):
+			olderLines++
+		}
+		if olderLines >= maxOlderLines && !searchAll {
+			break
 		}
 	}
-	return numbers, older == 0 && oldest > first && len(numbers) == 0
+	return numbers, len(numbers) == 0 && olderLines == 0 && oldest > jvmStart
 }

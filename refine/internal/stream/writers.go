@@ -4,79 +4,99 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/result"
 )
+
+// This file has step 1, which finds the JVM that a line belongs to. It also begins and ends JVMs.
 
 const (
-	// maxLiveJVMs is how many JVMs may share a stream; one more ends another.
+	// maxLiveJVMs is how many JVMs may write to one log at once. One more ends the one that has been silent longest.
 	maxLiveJVMs = 1024
-	// startsWhileStopping is how many JVMs may start while one that is shutting down has more to say.
-	startsWhileStopping = 128
+	// maxStartsAfterEnd is how many more JVMs may start before one that has shut down, or has been succeeded, is ended.
+	// Until then its last lines can still arrive, and it can be compared with its successors.
+	maxStartsAfterEnd = 128
 )
 
-// key tells apart the writers on one stream.
-type key struct {
-	source string
-	pid    uint32
+// writerKey is what tells apart the JVMs that write to one log at the same time.
+type writerKey struct {
+	// label is what a log shipper put before the line, such as a pod's name, and the hostname decorator.
+	label string
+	// pid is 0 if the line has none.
+	pid uint32
 }
 
-// writer is the JVMs that have followed one another under one key.
+// writer is the JVMs that have followed one another under one key, as when a pod is restarted.
 type writer struct {
-	key
+	writerKey
+	// number is unique among the stream's writers.
 	number  uint32
 	current *JVM
-	aside   []*JVM // earlier ones, which may yet prove to be pieces of a later one's log
-	// hasPieces says that one of them has.
+	// predecessors has earlier JVMs whose lines may yet turn out to be of the same JVM as later lines.
+	predecessors []*JVM
+	// hasPieces reports whether that has happened.
 	hasPieces bool
 }
 
+// writers has all the JVMs of a stream.
 type writers struct {
-	ids    idProbe
+	ids    loneIDs
 	labels labels
-	byKey  map[key]*writer
-	live   []*JVM // in the order of their starts
-	last   *JVM   // where the last event went
-	begun  int
+	byKey  map[writerKey]*writer
+	// live has the JVMs that have not been ended, in the order in which they began.
+	live []*JVM
+	// last is the JVM that got the last batch, or nil.
+	last      *JVM
+	jvmsBegun int
 }
 
-func (w *writers) keyOf(e *logparse.Event) key {
-	return key{w.labels.of(e.Source()), w.ids.processOf(e)}
+func (w *writers) keyOf(e *logparse.Event) writerKey {
+	return writerKey{label: w.labels.of(e.Source()), pid: w.ids.pidOf(e)}
 }
 
-func (w *writers) liveJVM(k key) *JVM {
-	if w.last != nil && w.last.key == k {
+// liveJVM returns a writer's current JVM, or nil if it has none or that has been ended.
+func (w *writers) liveJVM(key writerKey) *JVM {
+	if w.last != nil && w.last.writer.writerKey == key {
 		return w.last
 	}
-	if known := w.byKey[k]; known != nil && known.current.run != nil {
+	if known := w.byKey[key]; known != nil && known.current.run != nil {
 		return known.current
 	}
 	return nil
 }
 
-// writerOf returns the live JVM that an event is from, unless it shows a restart; or nil if there is none.
-func (w *writers) writerOf(e *logparse.Event) *JVM {
-	k := w.keyOf(e)
-	if jvm := w.liveJVM(k); jvm != nil || w.last == nil || e.Kind.OpensLog() {
+// jvmOf returns the current JVM of the writer of e, or nil if there is none. It does not look for a restart.
+func (w *writers) jvmOf(e *logparse.Event) *JVM {
+	key := w.keyOf(e)
+	if jvm := w.liveJVM(key); jvm != nil {
 		return jvm
 	}
-	// A line that lost its start has lost its pid and label too.
+	if w.last == nil || e.Kind.OpensLog() {
+		return nil
+	}
+	// A line that has lost its time has lost its pid and its label too.
 	at, clock := e.Time()
-	if clock == logparse.ClockNone && w.last.At.Kind != logparse.ClockNone {
+	if clock == logparse.ClockNone && w.last.clock.Kind != logparse.ClockNone {
 		return w.last
 	}
-	// In a stream without labels, one that appears mid-run is the application's unfinished line.
-	if plain := w.liveJVM(key{pid: k.pid}); plain != nil && (at-plain.At.Reading).Abs() < 10*time.Second {
-		return plain
+	// In a log without labels, what looks like one is the start of a line that the application had not finished,
+	// as in "loading | [6.0s] GC(1) ...". A real label would come with another JVM's uptime.
+	const sameJVMsTime = 10 * time.Second
+	unlabelled := w.liveJVM(writerKey{pid: key.pid})
+	if unlabelled != nil && (at-unlabelled.clock.Reading).Abs() < sameJVMsTime {
+		return unlabelled
 	}
 	return nil
 }
 
-// isApplicationOutput reports whether a line is the application's own, although it has the
-// words of a JVM's: it is bare, and that is out of character for its stream.
+// isApplicationOutput reports whether the application printed a line that happens to have a JVM's words, such as
+// "Stopping 3". Such a line has no decorators, although the JVM's lines do.
 func (w *writers) isApplicationOutput(e *logparse.Event) bool {
 	if !e.IsDoubtful() {
 		return false
@@ -87,103 +107,181 @@ func (w *writers) isApplicationOutput(e *logparse.Event) bool {
 	return e.IsRefinement() || w.last != nil && w.last.isDecorated
 }
 
-// route returns the JVM of an event that counts, given its writer's; or nil for an event to be left out.
-func (s *Stream) route(e *logparse.Event, jvm *JVM) (_ *JVM, err error) {
+// assign returns the JVM that is to get e, given the result of [writers.jvmOf]. That is a new JVM if there was none,
+// or if e shows a restart. It returns nil for an event that is to be left out, and with an error.
+func (s *Stream) assign(e *logparse.Event, jvm *JVM) (*JVM, error) {
 	switch {
-	case jvm == nil && (!canBeginRun(e) || s.isFromEnded(e)):
+	case jvm == nil && (!canBeginRun(e) || s.isFromEndedJVM(e)):
 		return nil, nil
 	case jvm == nil || jvm.isRestartedBy(e):
+		var err error
 		if jvm, err = s.begin(e); err != nil {
 			return nil, err
 		}
 	case jvm.isOnEarlierClock(e):
-		jvm.noteClash(s.placeOf(e), &jvm.clockFlips)
+		jvm.clockFlips++
+		jvm.noteConflict(s.placeOf(e))
 	}
 	if e.Kind == logparse.KindStopping {
-		jvm.endsAtStart = s.begun + startsWhileStopping
+		jvm.expiry = s.jvmsBegun + maxStartsAfterEnd
 	}
-	s.last, jvm.lastLine = jvm, s.recent.count
+	jvm.lastBatchLine = s.recent.count
+	s.last = jvm
 	return jvm, nil
 }
 
-// canBeginRun rules out the details that are neither part of a pause, nor can be all that a log has.
+// canBeginRun reports whether e may be the first line of a run. A detail may only if it is part of a pause, or if
+// a log can consist of such details alone.
 func canBeginRun(e *logparse.Event) bool {
-	return !e.Kind.IsDetail() || hasGCID(e) ||
-		e.Kind == logparse.KindSummaryTitle || e.Kind == logparse.KindThreadSample || e.Kind == logparse.KindProcessSample
+	switch e.Kind {
+	case logparse.KindSummaryTitle, logparse.KindThreadSample, logparse.KindProcessSample:
+		return true
+	default:
+		return !e.Kind.IsDetail() || hasGCID(e)
+	}
 }
 
-// isFromEnded reports whether a line is from a JVM that was ended to free its memory.
-// Beginning it again would give one JVM two runs.
-func (s *Stream) isFromEnded(e *logparse.Event) bool {
+// isFromEndedJVM reports whether e is a late line of a JVM that was ended to free its memory. Beginning that JVM again
+// would give it two runs. If figures are lost by that, it warns.
+func (s *Stream) isFromEndedJVM(e *logparse.Event) bool {
 	w := s.byKey[s.keyOf(e)]
-	if w == nil || w.current.hasStopped() {
-		return w != nil && e.Kind == logparse.KindStopping
-	}
-	if reading, _ := e.Time(); e.Kind.OpensLog() && w.current.hasBody() || reading < w.current.At.Reading {
+	if w == nil {
 		return false
 	}
-	s.Warnings.Add(record.WarnJVMLimit, s.placeOf(e), jvmLimitMessage)
+	ended := w.current
+	if ended.hasStopped() {
+		return e.Kind == logparse.KindStopping
+	}
+	at, _ := e.Time()
+	isNewJVM := e.Kind.OpensLog() && ended.hasBody() || at < ended.clock.Reading
+	if isNewJVM {
+		return false
+	}
+	s.Warnings.AddLazily(result.WarningJVMLimit, s.placeOf(e), func() string {
+		return fmt.Sprintf(jvmLimitFormat, maxLiveJVMs)
+	})
 	return true
 }
 
-var jvmLimitMessage = fmt.Sprintf("more than %d JVMs write to this stream at once, so the later lines of some were left out; "+
-	"split the stream, or log each JVM to its own file (file=gc-%%p.log)", maxLiveJVMs)
-
-// begin makes the JVM whose first line e is.
+// begin returns a new JVM whose first line is e, and makes it its writer's current one.
 func (s *Stream) begin(e *logparse.Event) (*JVM, error) {
-	if s.byKey == nil {
-		s.byKey = map[key]*writer{}
+	s.jvmsBegun++
+	key := s.keyOf(e)
+	w := s.byKey[key]
+	if w == nil {
+		w = &writer{writerKey: key, number: uint32(s.jvmsBegun)}
 	}
-	s.begun++
-	k := s.keyOf(e)
-	w := cmp.Or(s.byKey[k], &writer{key: k, number: uint32(s.begun)})
-	jvm := &JVM{writer: w, endsAtStart: math.MaxInt, firstLine: s.recent.count, hasOpened: e.Kind.OpensLog()}
-	jvm.At.Place, jvm.startPlace, jvm.start = s.placeOf(e), s.placeOf(e), edgeOf(e)
-	s.recent.mayHave(e, jvm) // so that its copy is noticed
-	before := w.current
-	if before != nil && before.run != nil {
-		jvm.follow(before, &s.recent)
-		if before.hasOpened && jvm.hasOpened {
+	_, hasPID := e.PID()
+	_, hasLoneID := e.Origin().PIDOrTID()
+	jvm := &JVM{
+		writer:         w,
+		expiry:         math.MaxInt,
+		firstLine:      s.recent.count,
+		hasIDs:         hasPID || hasLoneID,
+		startsAtHeader: e.Kind.OpensLog(),
+		doubts:         doubts{start: positionOf(e), startPlace: s.placeOf(e)},
+	}
+	s.recent.markAsSeen(e, jvm) // Its copy may be the very next line.
+
+	if before := w.current; before != nil && before.run != nil {
+		jvm.succeed(before, &s.recent)
+		if before.startsAtHeader && jvm.startsAtHeader { // Two headers are certainly two JVMs.
 			s.end(before)
 		} else {
-			w.aside, before.endsAtStart = append(w.aside, before), s.begun+startsWhileStopping
+			w.predecessors = append(w.predecessors, before)
+			before.expiry = s.jvmsBegun + maxStartsAfterEnd
 		}
 	}
 	s.makeRoom()
-	var err error
-	if jvm.run, err = s.Sink.Begin(jvm, e); err == nil {
-		w.current, s.byKey[k], s.live = jvm, w, append(s.live, jvm)
+
+	run, err := s.Sink.Begin(jvm, e)
+	if err != nil {
+		return nil, err
 	}
-	return jvm, err
+	jvm.run = run
+	w.current = jvm
+	if s.byKey == nil {
+		s.byKey = map[writerKey]*writer{}
+	}
+	s.byKey[key] = w
+	s.live = append(s.live, jvm)
+	return jvm, nil
 }
 
-// makeRoom ends the JVMs that shut down many starts ago and then, at the limit, the one that has been silent longest.
+// makeRoom ends the JVMs that have expired. If there is still no room for another, it ends the one that would
+// expire first or, if none would, the one that has been silent longest.
 func (s *Stream) makeRoom() {
 	for i := 0; i < len(s.live); {
-		if s.live[i].endsAtStart < s.begun {
-			s.end(s.live[i])
+		if s.live[i].expiry < s.jvmsBegun {
+			s.end(s.live[i]) // This removes it from s.live.
 		} else {
 			i++
 		}
 	}
 	if len(s.live) >= maxLiveJVMs {
 		s.end(slices.MinFunc(s.live, func(a, b *JVM) int {
-			return cmp.Or(cmp.Compare(a.endsAtStart, b.endsAtStart), cmp.Compare(a.lastLine, b.lastLine))
+			return cmp.Or(cmp.Compare(a.expiry, b.expiry), cmp.Compare(a.lastBatchLine, b.lastBatchLine))
 		}))
 	}
 }
 
 func (s *Stream) end(jvm *JVM) {
 	jvm.run.End()
+	jvm.run = nil
 	isThis := func(other *JVM) bool { return other == jvm }
-	jvm.run, s.live, jvm.aside = nil, slices.DeleteFunc(s.live, isThis), slices.DeleteFunc(jvm.aside, isThis)
+	s.live = slices.DeleteFunc(s.live, isThis)
+	jvm.writer.predecessors = slices.DeleteFunc(jvm.writer.predecessors, isThis)
 	if s.last == jvm {
 		s.last = nil
 	}
 }
 
-// Forget makes the next event begin a new JVM. The caller ends the runs.
+// Forget makes the next event begin a new JVM, whoever wrote it. It does not call [Run.End]: the caller ends the
+// runs that are open, in the order that it likes.
 func (s *Stream) Forget() {
 	clear(s.byKey)
-	s.live, s.last = nil, nil
+	s.live = nil
+	s.last = nil
+}
+
+// labels gives all the files of a rotated set one label. "grep -H" puts "gc.log.0:" before some lines and "gc.log:"
+// before others, and they are all from one JVM.
+type labels struct {
+	// lastSource and lastLabel are the last question and its answer, which nearly every line repeats.
+	lastSource, lastLabel string
+	bySource              map[string]string
+}
+
+// of returns the label for a line's [logparse.Event.Source].
+func (l *labels) of(source string) string {
+	if source == l.lastSource {
+		return l.lastLabel
+	}
+	label, isKnown := l.bySource[source]
+	if !isKnown {
+		if l.bySource == nil || len(l.bySource) >= 4*maxLiveJVMs {
+			l.bySource = map[string]string{}
+		}
+		label = labelOf(source)
+		l.bySource[source] = label
+	}
+	l.lastSource = source
+	l.lastLabel = label
+	return label
+}
+
+// looksLikeFile matches a path, and does not match labels such as "web.1" and "10.0.0.1".
+var looksLikeFile = regexp.MustCompile(`\.\pL|[/\\]`)
+
+// labelOf returns source without the number of a rotated file, if it has one.
+func labelOf(source string) string {
+	// The file's name is all of source, or is followed by a space and the hostname decorator.
+	beforeHost := max(0, strings.LastIndexByte(source, ' '))
+	for _, end := range []int{len(source), beforeHost} {
+		file, rest := source[:end], source[end:]
+		if set := input.SetName(file); set != file && looksLikeFile.MatchString(set) {
+			return set + rest
+		}
+	}
+	return source
 }
