@@ -11,8 +11,11 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -63,13 +66,14 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 	j.opts.TakeRun = b.add
 	if !c.NoPages {
 		j.opts.Timelines = maxTimelinesPerFile
-		defer collectGarbageRarely(len(listing.Sets))()
 	}
+	defer paceGarbageCollector()()
 	res, err := a.analyzeListing(ctx, listing, j.opts)
 	pagesErr := b.pageWriters.Wait()
 	if err != nil {
 		return err
 	}
+	listing.Sets = nil // With thousands of files, this frees memory that the index needs.
 	res.Runs = append(res.Runs, b.briefs...)
 	ranked := compare.Rank(res.Runs)
 	if err := cmp.Or(b.writeSummaries(res, ranked), dir.removeStaleRunFiles(), pagesErr); err != nil {
@@ -84,14 +88,33 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 	return a.conclude(res, j.opts)
 }
 
-// collectGarbageRarely lets the heap grow further than usual between collections, up to a bound, until the
-// returned function is called. Drawing pages makes much garbage beside a small live heap, so at the usual
-// pace the collector would run for nearly every page.
-func collectGarbageRarely(logs int) (restore func()) {
-	const percent, leastBytes, bytesPerLog = 400, 100 << 20, 8 << 10
-	oldPercent := debug.SetGCPercent(percent)
-	oldLimit := debug.SetMemoryLimit(leastBytes + bytesPerLog*int64(logs))
+// paceGarbageCollector suits Go's collector to a batch, until the returned function is called.
+//
+// A batch makes much garbage. While its live heap is small, the collector may let the heap grow to several
+// times that, or it would run for nearly every page. With many runs the live heap is large, and the usual
+// doubling would waste memory, so it may then grow by only a third.
+func paceGarbageCollector() (restore func()) {
+	const smallHeapPercent, leastLimitBytes, interval = 400, 90 << 20, 50 * time.Millisecond
+	oldPercent := debug.SetGCPercent(smallHeapPercent)
+	oldLimit := debug.SetMemoryLimit(-1) // A negative limit only reads the current one.
+	ctx, stop := context.WithCancel(context.Background())
+	var pacer sync.WaitGroup
+	pacer.Go(func() {
+		liveHeap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		for ctx.Err() == nil {
+			metrics.Read(liveHeap)
+			// The limit covers all the runtime's memory, of which about a fifth is not the heap's objects.
+			limit := max(leastLimitBytes, int64(liveHeap[0].Value.Uint64())*5/3)
+			debug.SetMemoryLimit(min(limit, oldLimit))
+			select {
+			case <-ctx.Done():
+			case <-time.After(interval):
+			}
+		}
+	})
 	return func() {
+		stop()
+		pacer.Wait()
 		debug.SetGCPercent(oldPercent)
 		debug.SetMemoryLimit(oldLimit)
 	}
