@@ -114,3 +114,46 @@ func TestHandoversThatNoPauseReportsAreNotHealthy(t *testing.T) {
 		}
 	}
 }
+
+// skippedRule returns a rule that was not assessed in a run, or nil if it was.
+func skippedRule(run *result.Run, id string) *result.Unassessed {
+	if i := slices.IndexFunc(run.NotAssessed, func(u result.Unassessed) bool { return u.ID == id }); i >= 0 {
+		return &run.NotAssessed[i]
+	}
+	return nil
+}
+
+func TestTooLittleIsUnknown(t *testing.T) {
+	for _, run := range analyzePaths(t, logs+"awkward/selector-*").Runs {
+		if run.Verdict != result.VerdictUnknown || run.VerdictNeed() != result.NeedLogging {
+			t.Errorf("%s: %s, %v", run.Title(), run.Verdict, run.NotAssessed)
+		}
+	}
+	// Start-up takes the first two pauses, and three more are needed.
+	for seconds, want := range map[int]result.Need{4: result.NeedLongerLog, 5: ""} {
+		if run := steadily(seconds, second{}).run(t); run.VerdictNeed() != want {
+			t.Errorf("%d s: %s", seconds, run.VerdictText)
+		}
+	}
+}
+
+func TestLoggingIsAskedForOnlyWhereTheJDKHasIt(t *testing.T) {
+	withoutHeader := func(name string) *result.Run {
+		return onlyRun(t, analyzeText(t, without(testLog(t, name), "gc,init", "Initial Refinement", " worker ")))
+	}
+	for _, c := range []struct {
+		run  *result.Run
+		rule string
+		want result.Need
+	}{
+		{runOf(t, "releases/jdk11.log"), "gc-made-cards", ""},
+		{runOf(t, "apps/caffeine-jdk21.gc-star.log.gz"), "gc-made-cards", result.NeedLogging},
+		{withoutHeader("sources/phases-jdk11.log"), "refinement-disabled", result.NeedRecording},
+	} {
+		skipped := skippedRule(c.run, c.rule)
+		asksForLogging := skipped != nil && strings.Contains(skipped.Reason, "gc+")
+		if skipped == nil || skipped.Need != c.want || asksForLogging != (c.want == result.NeedLogging) {
+			t.Errorf("%s, %s: %+v", c.run.Title(), c.rule, skipped)
+		}
+	}
+}

@@ -65,7 +65,7 @@ func TestAPauseSaysAsMuchAsItsLogCan(t *testing.T) {
 		cardMs float64
 		causes string
 	}{
-		"caffeine-jdk21.gc-star.log.gz": {0, "cpu-starved"},
+		"caffeine-jdk21.gc-star.log.gz": {0, ""},
 		"caffeine-jdk21.phases.log.gz":  {227.64, "cpu-starved"},
 		"caffeine-jdk21.log.gz":         {227.64, "gc-came-early"},
 	} {

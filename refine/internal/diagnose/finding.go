@@ -129,13 +129,17 @@ func (a *analysis) apply(r *rule) *finding {
 		f.severity = result.SeverityCritical
 	}
 
+	var stated []periods.Part
+	if r.statesCost {
+		stated = r.parts
+	}
 	switch {
 	case r.holdsIn == nil:
 		f.scope = a.wholeScope()
 	case costly != nil:
-		f.scope = a.scopeOf(costly)
+		f.scope = a.scopeOf(costly, stated...)
 	default:
-		f.scope = a.scopeOf(f.segments)
+		f.scope = a.scopeOf(f.segments, stated...)
 	}
 	if r.amount != nil && a.hasClock() {
 		f.burst = a.findBurst(&f.scope, r.amount)
@@ -237,11 +241,13 @@ func (a *analysis) wholeScope() scope {
 	return s
 }
 
-// scopeOf returns the scope of some segments, of which there must be at least one.
-func (a *analysis) scopeOf(segments []*periods.Totals) scope {
+// scopeOf returns the scope of some segments, of which there must be at least one. stated lists the parts of
+// the cost that the sentence is about.
+func (a *analysis) scopeOf(segments []*periods.Totals, stated ...periods.Part) scope {
 	s := scope{covered: segments, totals: periods.Sum(segments...)}
 	hasAll := len(segments) == len(a.Stretches)
-	hasStartup := segments[0] == a.Stretches[0] && !a.isStartupApart && !a.wouldStartupMislead(s.totals)
+	followsStartup := segments[0] == a.Stretches[0] && !a.isStartupApart
+	hasStartup := followsStartup && !a.wouldStartupMislead(s.totals, stated...)
 	if hasStartup && hasAll {
 		return a.wholeScope()
 	}
@@ -283,16 +289,19 @@ func (a *analysis) scopeOf(segments []*periods.Totals) scope {
 }
 
 // wouldStartupMislead reports whether adding start-up to the totals that follow it would change which
-// parts of the cost look over their thresholds.
-func (a *analysis) wouldStartupMislead(after *periods.Totals) bool {
-	with := a.scale.Levels(periods.Sum(a.Startup, after))
-	without := a.scale.Levels(after)
+// parts of the cost look over their thresholds, or would make one of the stated parts look half as large again.
+func (a *analysis) wouldStartupMislead(after *periods.Totals, stated ...periods.Part) bool {
+	const maxInflation = 1.5
+	sum := periods.Sum(a.Startup, after)
+	with, without := a.scale.Levels(sum), a.scale.Levels(after)
 	for part := range periods.Parts {
 		if (with[part] == periods.OverThreshold) != (without[part] == periods.OverThreshold) {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(stated, func(part periods.Part) bool {
+		return a.scale.Weight(sum, part) > maxInflation*a.scale.Weight(after, part)
+	})
 }
 
 // A burst has burstShare of a finding's amount, in less than maxBurstTime of the time that the finding covers.

@@ -89,7 +89,7 @@ func (a *analysis) blockingLack() lack {
 func (a *analysis) locateTrouble(v *verdict) {
 	all := make([]*costlyPart, len(a.costlyParts))
 	for i, part := range a.costlyParts {
-		all[i] = &costlyPart{part, a.scopeOf(a.parts[part].over)}
+		all[i] = &costlyPart{part, a.scopeOf(a.parts[part].over, part)}
 	}
 	v.worst = all[0]
 	// Segments are compared, and not spans of time, so that start-up makes no difference.

@@ -202,7 +202,7 @@ var optionWords = map[*jvmflags.Option]func(*step) optionWording{
 		return optionWording{
 			advice: "Let G1 leave more dirty cards to the pauses, so that there are fewer to refine. " +
 				"It now leaves each pause " + s.in.budgetPhrase() + ".",
-			setting: "Your flags make G1 leave each pause only " + s.in.budgetPhrase() + ". " +
+			setting: "Your flags make G1 leave each pause " + s.in.budgetPhrase() + ". " +
 				"That keeps pauses short, at the cost of more refinement work.",
 			alternative: "leaving more",
 			caveat:      s.in.budgetCaveat(),
@@ -256,6 +256,9 @@ var optionWords = map[*jvmflags.Option]func(*step) optionWording{
 
 // budgetPhrase names the present budget, as in "20 ms of dirty cards to scan".
 func (s *situation) budgetPhrase() string {
+	if s.budget().BudgetMs == 0 {
+		return "no dirty cards at all"
+	}
 	return units.Millis(s.budget().MeanBudgetMs()) + " of dirty cards to scan"
 }
 
