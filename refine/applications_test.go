@@ -98,7 +98,6 @@ func TestHowGoodThePredictionsWere(t *testing.T) {
 	}
 }
 
-
 func TestTheCausesOfSinglePauses(t *testing.T) {
 	for _, c := range []struct {
 		log         string
@@ -154,7 +153,9 @@ func TestAFindingIsNotThroughoutIfStartUpDiffers(t *testing.T) {
 
 // Only the second log has samples of CPU time.
 func TestElapsedTimeIsOnlyAnUpperBoundOfCPUTime(t *testing.T) {
-	for name, want := range map[string]bool{"scenarios/jdk17-one-worker.log": true, "explain/spark-jdk21.log.gz": false} {
+	for name, want := range map[string]bool{
+		"scenarios/jdk17-one-worker.log": true, "explain/spark-jdk21.log.gz": false,
+	} {
 		run := runOf(t, name)
 		title := findingOf(run, "refinement-cost").Title
 		if strings.Contains(title, "up to") != want || (stepOf(run, "measure-cpu") != nil) != want {
@@ -169,11 +170,11 @@ func TestIdleWorkersAreNotSaidToRun(t *testing.T) {
 	wantText(t, f.Title+f.Explanation, "wants more refinement workers", "only 12% of the time")
 }
 
-func TestStarvedPausesAreNamed(t *testing.T) {
-	for _, run := range analyzePaths(t, logs+"apps/tomcat-jdk21.log.gz", logs+"causes/pinned-jdk27.log.gz").Runs {
-		if !slices.Contains(causesOf(&run.Findings[0]), "cpu-starved") || stepOf(run, "more-cpu") == nil {
-			t.Error(run.Findings, stepsOf(run))
-		}
+// This JVM was short of CPU from 31 s on.
+func TestARateThatFallsForWantOfCPU(t *testing.T) {
+	f := findingOf(runOf(t, "apps/tomcat-jdk21.log.gz"), "rate-drop")
+	if !slices.Equal(causesOf(f), []string{"cpu-starved"}) || math.Abs(*f.FromS-31) > 1 {
+		t.Errorf("%+v", f)
 	}
 }
 

@@ -56,14 +56,14 @@ func TestCoarseningIsNotAssessedWithoutTheSummary(t *testing.T) {
 	}
 }
 
-// To-Young-Gen Cards gives 1,454,008 cards, which is 87% of all that were dirtied.
+// Its rows To-Young-Gen Cards add up to 2,577,272, and the application dirtied 419,047 cards.
 func TestTheGCsOwnCardsAreFoundFromJDK26(t *testing.T) {
 	run := runOf(t, "explain/survivors-jdk27.log.gz")
 	f := findingOf(run, "gc-made-cards")
 	if f == nil || f.Severity != result.SeverityWarning || run.Plan[0].ID != "tenure-sooner" {
 		t.Fatalf("%+v, %s", f, stepsOf(run))
 	}
-	wantText(t, f.Title, "dirties 87% of the cards")
+	wantText(t, f.Title, "dirties 86% of the cards")
 }
 
 // At most 43% of the application threads' time fits in the windows in which a pause was expected within 50 ms.

@@ -160,7 +160,9 @@ func TestTenBadMinutesInADayAreFound(t *testing.T) {
 	mutators.mutatorCards = 200_000
 	overBudget.costMs = 120
 	slow.rate = 100
-	for id, bad := range map[string]interval{"mutator-refinement": mutators, "over-budget": overBudget, "rate-drop": slow} {
+	for id, bad := range map[string]interval{
+		"mutator-refinement": mutators, "over-budget": overBudget, "rate-drop": slow,
+	} {
 		log := new(synthetic).header("21", 8, 8).repeat(startS, calm).repeat(600, bad).repeat(startS, calm)
 		run := onlyRun(t, analyzeText(t, log.String()))
 		f := findingOf(run, id)

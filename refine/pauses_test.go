@@ -46,8 +46,15 @@ func TestCardCostFromPhasesIsTheJVMsOwn(t *testing.T) {
 				t.Fatalf("%s GC(%d): %+v", path, id, got)
 			}
 			// The hot card cache only adds, up to 2.1 ms in these logs.
-			if over := *got.PendingCardsMs - *want.PendingCardsMs; over < -0.11 || over > 0.11 && !hasHotCards || over > 2.2 {
-				t.Errorf("%s GC(%d): cards cost %v, and by the JVM %v", path, id, *got.PendingCardsMs, *want.PendingCardsMs)
+			if over := *got.PendingCardsMs - *want.PendingCardsMs; over < -0.11 || over > 0.11 && !hasHotCards ||
+				over > 2.2 {
+				t.Errorf(
+					"%s GC(%d): cards cost %v, and by the JVM %v",
+					path,
+					id,
+					*got.PendingCardsMs,
+					*want.PendingCardsMs,
+				)
 			}
 			if *got.FoundCards != *want.FoundCards {
 				t.Errorf("%s GC(%d): found %d, and by the JVM %d", path, id, *got.FoundCards, *want.FoundCards)
@@ -59,21 +66,23 @@ func TestCardCostFromPhasesIsTheJVMsOwn(t *testing.T) {
 	}
 }
 
-// The figures are those on GC(21)'s own lines.
+// These are three logs of one JVM. GC(21) used 210 ms of CPU time in 327 ms, on two threads. Only the phase rows show
+// that both threads had work, and only the refinement lines show why there were so many cards.
 func TestAPauseSaysAsMuchAsItsLogCan(t *testing.T) {
-	for name, want := range map[string]struct {
-		cardMs float64
-		causes string
-	}{
-		"caffeine-jdk21.gc-star.log.gz": {0, ""},
-		"caffeine-jdk21.phases.log.gz":  {227.64, "cpu-starved"},
-		"caffeine-jdk21.log.gz":         {227.64, "gc-came-early"},
+	for name, want := range map[string]string{
+		"caffeine-jdk21.gc-star.log.gz": "",
+		"caffeine-jdk21.phases.log.gz":  "cpu-starved",
+		"caffeine-jdk21.log.gz":         "gc-came-early",
 	} {
 		opts, pauses := everyPause()
 		analyzePath(t, "apps/"+name, opts)
 		p := pauses[21]
-		if p.Ms != 327.103 || strings.Join(p.Causes, " ") != want.causes ||
-			(p.PendingCardsMs == nil) != (want.cardMs == 0) || p.PendingCardsMs != nil && math.Abs(*p.PendingCardsMs-want.cardMs) > 0.011 {
+		if p.Ms != 327.103 || strings.Join(p.Causes, " ") != want {
+			t.Errorf("%s: %v, %v", name, p.Ms, p.Reasons)
+		}
+		// With gc* alone, the cost of the dirty cards is not known.
+		isKnown := p.PendingCardsMs != nil
+		if isKnown != (want != "") || isKnown && math.Abs(*p.PendingCardsMs-227.64) > 0.011 {
 			t.Errorf("%s: %+v", name, p)
 		}
 	}
@@ -98,21 +107,34 @@ func TestAPauseSlowForAnotherReasonSaysSo(t *testing.T) {
 			t.Errorf("%s: %v, and %v", c.cause, pauses[c.with].Reasons, pauses[c.without].Reasons)
 		}
 	}
-	const failed = "[1.000s][info][gc] GC(0) To-space exhausted\n[1.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->9M(9M) 90.000ms\n" +
-		"[2.000s][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure: Allocation) 9M->9M(9M) 80.000ms\n" +
-		"[3.000s][info][gc] GC(2) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 70.000ms\n" +
+}
+
+func TestBothFormsOfAnEvacuationFailureAreNamed(t *testing.T) {
+	const young = "Pause Young (Normal) (G1 Evacuation Pause) "
+	const failed = "[1.000s][info][gc] GC(0) To-space exhausted\n" +
+		"[1.000s][info][gc] GC(0) " + young + "9M->9M(9M) 90.000ms\n" +
+		"[2.000s][info][gc] GC(1) " + young + "(Evacuation Failure: Allocation) 9M->9M(9M) 80.000ms\n" +
+		"[3.000s][info][gc] GC(2) " + young + "9M->1M(9M) 70.000ms\n" +
 		"[3.000s][info][gc,cpu] GC(2) User=0.07s Sys=0.00s Real=0.07s\n"
 	opts, pauses := everyPause()
 	analyzeWith(t, failed, opts)
-	if got := fmt.Sprint(pauses[0].Causes, pauses[1].Causes, pauses[2].Causes); got != "[evacuation-failure] [evacuation-failure] []" {
+	if got := fmt.Sprint(
+		pauses[0].Causes,
+		pauses[1].Causes,
+		pauses[2].Causes,
+	); got != "[evacuation-failure] [evacuation-failure] []" {
 		t.Error(got)
 	}
 }
 
 func TestARangeRoundOnePauseKeepsWhatLedToIt(t *testing.T) {
-	run := onlyRun(t, analyzePath(t, "apps/caffeine-jdk21.log.gz", refine.Options{From: uptime(t, "79.7"), To: uptime(t, "80.2")}))
+	run := onlyRun(
+		t,
+		analyzePath(t, "apps/caffeine-jdk21.log.gz", refine.Options{From: uptime(t, "79.7"), To: uptime(t, "80.2")}),
+	)
 	// GC(20) ended at 74.816 s, and GC(21) began at 79.776 s.
-	if p := run.Pauses.Worst[0]; len(run.Pauses.Worst) != 1 || !slices.Contains(p.Causes, "gc-came-early") || math.Abs(*p.Before.Ms-4960) > 1 {
+	if p := run.Pauses.Worst[0]; len(run.Pauses.Worst) != 1 || !slices.Contains(p.Causes, "gc-came-early") ||
+		math.Abs(*p.Before.Ms-4960) > 1 {
 		t.Errorf("%+v", run.Pauses.Worst)
 	}
 }
@@ -158,7 +180,44 @@ func TestPausesAreTakenOutOfTimedCycles(t *testing.T) {
 		t.Errorf("%v, %v, %v", *s.CycleWallMs, *s.CycleMs, *s.CycleShare)
 	}
 	run := runOf(t, "faults/gc-star-jdk27.log")
-	if run.Sweeps.Count != 51 || math.Round(*run.Sweeps.CycleWallMs) != 1112 || strings.Contains(fmt.Sprint(run.NotAssessed), "worker lines") {
+	if run.Sweeps.Count != 51 || math.Round(*run.Sweeps.CycleWallMs) != 1112 ||
+		strings.Contains(fmt.Sprint(run.NotAssessed), "worker lines") {
 		t.Errorf("%+v, %v", run.Sweeps, run.NotAssessed)
+	}
+}
+
+// Each pause lasts 100 ms, and has the given rows.
+func TestTheReasonsOfAPauseFollowItsRows(t *testing.T) {
+	row := func(name string, meanMs, maxMs float64) string {
+		return fmt.Sprintf("    %s (ms): Min: 0.0, Avg: %.1f, Max: %.1f, Diff: 0.0, Sum: %.1f, Workers: 2",
+			name, meanMs, maxMs, 2*meanMs)
+	}
+	const evacuation = "  Evacuate Collection Set: 98.0ms"
+	for _, c := range []struct {
+		rows         []string
+		causes, says string
+	}{
+		{[]string{evacuation, row("Object Copy", 26, 26)}, "object-copy", "Copying live objects took 26 ms (26%"},
+		{[]string{evacuation, row("Object Copy", 24, 24)}, "", "The longest phase, Evacuate Collection Set, took 98 ms"},
+		{
+			[]string{evacuation, row("Ext Root Scanning", 30, 30), row("Object Copy", 60, 60)},
+			"object-copy root-scanning", "took 30 ms",
+		},
+		{[]string{evacuation, row("Termination", 40, 41)}, "uneven-work", "spent 40 ms (40% of the pause) waiting"},
+		{[]string{"  Evacuate Collection Set: 49.0ms"}, "", "leave 51 ms (51% of the pause) unaccounted for"},
+		{[]string{"  Evacuate Collection Set: 51.0ms", "  Other: 300.0ms"}, "", "Evacuate Collection Set, took 51 ms"},
+		{nil, "", "does not show why"},
+	} {
+		log := new(synthetic).header("21", 2, 2)
+		log.ms = 5000
+		for _, text := range c.rows {
+			log.line("gc,phases", "GC(0) "+text)
+		}
+		log.line("gc", "GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 100.000ms")
+		pause := onlyRun(t, analyzeText(t, log.String())).Pauses.Worst[0]
+		if got := strings.Join(pause.Causes, " "); got != c.causes {
+			t.Errorf("%q: the causes are %q, want %q", c.rows, got, c.causes)
+		}
+		wantText(t, strings.Join(pause.Reasons, " "), c.says)
 	}
 }

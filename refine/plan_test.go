@@ -161,7 +161,11 @@ func TestAnUnusedBudgetIsRaisedOnlyForApplicationThreads(t *testing.T) {
 
 // Its dirty cards cost four times the budget of 5 ms, because pauses find far more of them than the target.
 func TestABudgetThatIsOutOfReachIsNotLowered(t *testing.T) {
-	if run := runOf(t, "releases/jdk22.log"); run.Findings[0].ID != "over-budget" || stepOf(run, "lower-budget") != nil {
+	if run := runOf(
+		t,
+		"releases/jdk22.log",
+	); run.Findings[0].ID != "over-budget" ||
+		stepOf(run, "lower-budget") != nil {
 		t.Error(stepsOf(run))
 	}
 }
@@ -232,7 +236,11 @@ func TestThePlanLeadsWithTheOwnerField(t *testing.T) {
 	}
 	run := p.run(t)
 	step := run.Plan[0]
-	wantText(t, step.Text, "the collection or array in a.Session.items (60% of the cards) and a.Node.next (30% of the cards).")
+	wantText(
+		t,
+		step.Text,
+		"the collection or array in a.Session.items (60% of the cards) and a.Node.next (30% of the cards).",
+	)
 	wantText(t, run.VerdictText, "60% comes from writing to the collection or array in a.Session.items")
 	wantText(t, run.Findings[0].Evidence[0], "a.Session.items")
 	if step.Command != "" || strings.Contains(step.Text+run.VerdictText, "Object[]") {
@@ -272,7 +280,10 @@ func TestPausesThatMissTheirGoalAreNotMadeLonger(t *testing.T) {
 		}
 	}
 	long.flags, long.budgetMs = nil, 300
-	if steps := stepsOf(long.run(t)); !strings.Contains(steps, "PauseTimePercent") || !strings.HasSuffix(steps, "NewSize=200m") {
+	if steps := stepsOf(
+		long.run(t),
+	); !strings.Contains(steps, "PauseTimePercent") ||
+		!strings.HasSuffix(steps, "NewSize=200m") {
 		t.Error(steps)
 	}
 	// Here the pauses are long for other work.

@@ -45,10 +45,19 @@ func (p profile) String() string {
 		cardsMs := s.pendingMs + s.rememberedMs
 		line("gc,refine,stats", stats, "Mutator", s.applicationMs, 500*s.applicationMs, 900_000)
 		line("gc,refine,stats", stats, "Concurrent", s.workersMs, 500*s.workersMs, 0)
-		line("gc,ergo,refine", "GC refinement: goal: 12000 + 0 / %.2fms, actual: 10000 / %.2fms, ", p.budgetMs, s.pendingMs)
+		line(
+			"gc,ergo,refine",
+			"GC refinement: goal: 12000 + 0 / %.2fms, actual: 10000 / %.2fms, ",
+			p.budgetMs,
+			s.pendingMs,
+		)
 		line("gc,phases", "  Merge Heap Roots: 0.00ms")
-		line("gc,phases", "    Scan Heap Roots (ms): Min: %.2f, Avg: %.2[1]f, Max: %.2[1]f, Diff: 0.00, Sum: %.2f, Workers: 2",
-			cardsMs, 2*cardsMs)
+		line(
+			"gc,phases",
+			"    Scan Heap Roots (ms): Min: %.2f, Avg: %.2[1]f, Max: %.2[1]f, Diff: 0.00, Sum: %.2f, Workers: 2",
+			cardsMs,
+			2*cardsMs,
+		)
 		line("gc", "Pause Young (Normal) (G1 Evacuation Pause) %.0fM->%.0fM(1000M) %.3fms",
 			p.liveMB+50, p.liveMB, cardsMs+s.otherMs)
 	}
@@ -80,10 +89,14 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 	}{
 		{"costly-cards", result.ThresholdPauseTime, 50, func(ms float64) second { return second{rememberedMs: ms} }},
 		{"over-budget", result.ThresholdPauseTime, 50, func(ms float64) second { return second{pendingMs: ms} }},
-		{"mutator-refinement", result.ThresholdApplication, 50, func(ms float64) second { return second{applicationMs: ms} }},
+		{"mutator-refinement", result.ThresholdApplication, 50, func(ms float64) second {
+			return second{applicationMs: ms}
+		}},
 		{"refinement-cost", result.ThresholdWorkers, 200, func(ms float64) second { return second{workersMs: ms} }},
 	} {
-		for factor, want := range map[float64]result.Severity{0.98: "", 1.02: "warning", 3.9: "warning", 4.1: "critical"} {
+		for factor, want := range map[float64]result.Severity{
+			0.98: "", 1.02: "warning", 3.9: "warning", 4.1: "critical",
+		} {
 			run := steadily(40, c.with(factor*c.thresholdMs)).run(t)
 			var got result.Severity
 			if f := findingOf(run, c.finding); f != nil && f.Severity != result.SeverityInfo {
@@ -118,7 +131,8 @@ func TestTheVerdictCountsEveryPauseOverTheGoal(t *testing.T) {
 	forCards := second{rememberedMs: 15, otherMs: 10}
 	p.seconds = slices.Repeat([]second{forCards, {rememberedMs: 5, otherMs: 20}, forCards, {rememberedMs: 10}}, 10)
 	run := p.run(t)
-	const want = "30 of 40 pauses exceed the pause goal of 20 ms, and scanning cards takes a third or more of 20 of those."
+	const want = "30 of 40 pauses exceed the pause goal of 20 ms, " +
+		"and scanning cards takes a third or more of 20 of those."
 	if run.VerdictText != want || run.Periods[0].Text != want {
 		t.Errorf("the run says %q, and its period %q", run.VerdictText, run.Periods[0].Text)
 	}
@@ -163,7 +177,13 @@ func randomProfile(random *rand.Rand) profile {
 		*raised *= 1 + 3*random.Float64()
 		for range 3 + random.IntN(50) {
 			p.seconds = append(p.seconds, second{
-				vary(mean.pendingMs), vary(mean.rememberedMs), mean.otherMs, vary(mean.applicationMs), 3 * vary(mean.workersMs),
+				vary(
+					mean.pendingMs,
+				),
+				vary(mean.rememberedMs),
+				mean.otherMs,
+				vary(mean.applicationMs),
+				3 * vary(mean.workersMs),
 			})
 		}
 	}
@@ -214,7 +234,10 @@ func checkAgreement(t *testing.T, run *result.Run) {
 	t.Helper()
 	want := run.Verdict == result.VerdictAttention
 	hasWarning := len(run.Findings) > 0 && run.Findings[0].Severity != result.SeverityInfo
-	hasPeriod := slices.ContainsFunc(run.Periods, func(p result.Period) bool { return p.Verdict == result.VerdictAttention })
+	hasPeriod := slices.ContainsFunc(
+		run.Periods,
+		func(p result.Period) bool { return p.Verdict == result.VerdictAttention },
+	)
 	if hasWarning != want || hasPeriod != want || (stepOf(run, "write-less") != nil) != want {
 		t.Errorf("%s is %s: %+v %+v %+v", run.Title(), run.Verdict, run.Findings, run.Periods, run.Plan)
 	}
@@ -239,7 +262,11 @@ func TestABriefCostCountsAsIfSpreadOverAMinute(t *testing.T) {
 		t.Error(run.VerdictText)
 	}
 	run := withBurst(310)
-	if f := findingOf(run, "mutator-refinement"); run.Verdict != result.VerdictAttention || *f.FromS < 495 || *f.ToS > 515 {
+	if f := findingOf(
+		run,
+		"mutator-refinement",
+	); run.Verdict != result.VerdictAttention || *f.FromS < 495 ||
+		*f.ToS > 515 {
 		t.Errorf("%s, %+v", run.VerdictText, f)
 	}
 }
@@ -362,18 +389,19 @@ func TestAVerdictNamesATruncation(t *testing.T) {
 
 // With start-up, which is twice as busy as the rest, the workers have (2 x 800 + 38 x 400) ms in 40 s.
 func TestAFindingForTheWholeRunHasTheRunsFigure(t *testing.T) {
-	p := steadily(40, second{applicationMs: 100, workersMs: 400})
+	p := steadily(40, second{applicationMs: 80, workersMs: 400})
 	p.seconds[0].workersMs, p.seconds[1].workersMs = 800, 800
 	run := p.run(t)
 	for id, want := range map[string]string{
-		"mutator-refinement": "Application threads spend 0.10 CPUs refining cards",
+		"mutator-refinement": "Application threads spend 0.08 CPUs refining cards",
 		"refinement-cost":    "Refinement workers use up to 0.42 CPUs (of 2)",
 	} {
 		if f := findingOf(run, id); f.Title != want || f.When != "throughout" {
 			t.Errorf("%s: %q, %s", id, f.Title, f.When)
 		}
 	}
-	if want := "Refinement workers use up to 0.42 CPUs (of 2)."; run.VerdictText != want || *run.Cost.WorkersThreads != 0.42 {
+	if want := "Refinement workers use up to 0.42 CPUs (of 2)."; run.VerdictText != want ||
+		*run.Cost.WorkersThreads != 0.42 {
 		t.Errorf("%v: %s", *run.Cost.WorkersThreads, run.VerdictText)
 	}
 }
@@ -436,7 +464,9 @@ func TestTheTimesOfALongRunAreOnesThatFromTakes(t *testing.T) {
 	busy.mutatorCards = 200_000
 	log := new(synthetic).header("21", 8, 8).repeat(days15, slow).repeat(3600, busy).repeat(days15, slow)
 	run := onlyRun(t, analyzeText(t, log.String()))
-	wantText(t, run.VerdictText, "From 360h to 361h,")
+	if !regexp.MustCompile(`^From 360h\w* to 361h\w*, [^.]*0.10 CPUs[^.]*\.$`).MatchString(run.VerdictText) {
+		t.Error(run.VerdictText)
+	}
 	for _, p := range run.Periods {
 		for _, match := range momentPattern.FindAllStringSubmatch(p.When, -1) {
 			if err := new(refine.Bound).UnmarshalText([]byte(match[1])); err != nil {

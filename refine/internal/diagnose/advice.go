@@ -36,7 +36,9 @@ var adviceFor = [periods.Parts][]*advice{
 	periods.Stopped: {
 		growRememberedSets, growRegions, enableWorkers, freeZones, addWorkers, growYoung, tenureSooner, lowerBudget,
 	},
-	periods.Goal:        {growRememberedSets, growRegions, enableWorkers, freeZones, addWorkers, tenureSooner, lowerBudget},
+	periods.Goal: {
+		growRememberedSets, growRegions, enableWorkers, freeZones, addWorkers, tenureSooner, lowerBudget,
+	},
 	periods.Application: {enableWorkers, stopRefining, widenZones, addWorkers, growYoung, raiseBudget},
 	periods.Workers:     {stopRefining, widenZones, tenureSooner, raiseBudget, shrinkCards},
 }

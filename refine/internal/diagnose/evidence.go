@@ -37,6 +37,7 @@ const (
 	lacksCardOrigin
 	lacksCardOriginBefore15
 	lacksCoarsening
+	lackCount // how many there are, lacksNothing included
 )
 
 // unless returns lacksNothing if the evidence is there, and otherwise the given lack.

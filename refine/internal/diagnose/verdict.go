@@ -21,7 +21,7 @@ type verdict struct {
 	worst *costlyPart
 	// wider is another part that is over its threshold before worst is or, failing that, after. It may be nil.
 	wider *costlyPart
-	// outlier is the run's longest pause, if it missed its goal for cards at a time that needs no attention.
+	// outlier is the run's longest pause, if cards slowed it at a time that needs no attention.
 	outlier *record.Interval
 	// fault is the finding that needs attention although no part is over its threshold. It may be nil.
 	fault *finding
@@ -105,7 +105,7 @@ func (a *analysis) locateTrouble(v *verdict) {
 	}
 
 	iv := a.longestPause
-	if iv == nil || !iv.IsTimed || iv.IsStartup {
+	if iv == nil || !iv.IsTimed || iv.IsStartup || !a.isEverOver(pauseParts...) {
 		return
 	}
 	cardsMs, _ := iv.CardsMs()

@@ -80,7 +80,8 @@ var costlyCardsWords = &ruleWords{
 		if c.LengthMs > 0 {
 			d.title += ", which lasts " + units.Millis(c.LengthMs/c.Pauses)
 		}
-		d.addEvidence("That adds up to %s in %s.", units.Millis(c.LeastMs), units.Plural(c.Pauses, "young or mixed pause"))
+		d.addEvidence("That adds up to %s in %s.",
+			units.Millis(c.LeastMs), units.Plural(c.Pauses, "young or mixed pause"))
 		if c.Missed > 0 {
 			d.addEvidence("%s", units.Sentence(a.costClause(periods.Goal, &f.scope)))
 		}
@@ -139,11 +140,11 @@ var overBudgetWords = &ruleWords{
 	cause: func(_ *analysis, f *finding, c cause) string {
 		b := &f.totals.Budget
 		i := slices.IndexFunc(causes.All[:], func(known *causes.Cause) bool { return known.ID == c.id })
-		howMany := units.Count(b.ByCause[i].FarOver)
+		howMany := units.Count(b.ByCause[i].FarOver) + " of the"
 		if b.ByCause[i].FarOver == b.FarOver {
 			howMany = "all"
 		}
-		return fmt.Sprintf("In %s of the %s where they took over twice that, %s.",
+		return fmt.Sprintf("In %s %s where dirty cards took over twice the planned time, %s.",
 			howMany, units.Plural(b.FarOver, "pause"), causeWords[causes.All[i]].summary)
 	},
 }
@@ -168,12 +169,13 @@ var coarseSetsWords = &ruleWords{
 
 var mutatorRefinementWords = &ruleWords{
 	threshold: fmt.Sprintf("Application threads are over their threshold. Under it, this is info if they refine at "+
-		"least %s of the cards and spend at least %s on that.", units.Percent(minMutatorShare), units.CPUs(minMutatorCPUs)),
+		"least %s of the cards and spend at least %s on that.",
+		units.Percent(minMutatorShare), units.CPUs(minMutatorCPUs)),
 	describe: func(a *analysis, f *finding) description {
 		d := description{
 			title: a.costClause(periods.Application, &f.scope),
-			explanation: "When too many dirty cards are waiting, G1 makes the threads that dirty them refine some too. " +
-				"Those threads cannot do the application's work meanwhile.",
+			explanation: "When too many dirty cards are waiting, G1 makes the threads that dirty them refine some " +
+				"too. Those threads cannot do the application's work meanwhile.",
 		}
 		if !a.scale.LogsApplication {
 			d.addEvidence("By the JVM's summary they refined up to %s in the whole run, which is %s of all. "+
@@ -189,7 +191,8 @@ var mutatorRefinementWords = &ruleWords{
 			units.Count(stats.Mutators.Cards), units.Count(stats.Mutators.Cards+stats.Workers.Cards),
 			units.Percent(stats.MutatorShare()), units.Millis(stats.Mutators.Ms))
 		if f.totals.Control.Decisions > 0 {
-			d.addEvidence("G1 asked for at most %s at a time.", someWorkers(f.totals.PeakWanted, uint64(a.maxWorkers())))
+			d.addEvidence("G1 asked for at most %s at a time.",
+				someWorkers(f.totals.PeakWanted, uint64(a.maxWorkers())))
 		}
 		return d
 	},
@@ -204,8 +207,9 @@ var mutatorRefinementWords = &ruleWords{
 			return fmt.Sprintf("Up to %s of their refining comes just before pauses: G1 makes application threads "+
 				"help whenever it expects a pause within 50 ms.", units.Percent(c.share))
 		case control.Decisions > 0:
-			return fmt.Sprintf("The refinement workers cannot keep up alone: G1 asked for all of them in %s of its %s.",
-				units.Count(control.AllWanted), units.Plural(control.Decisions, "periodic check"))
+			return fmt.Sprintf("The refinement workers cannot keep up alone: G1 asked for all of them "+
+				"%s of the %s that it checked.",
+				units.Count(control.AllWanted), units.Plural(control.Decisions, "time"))
 		default:
 			return fmt.Sprintf("The refinement workers cannot keep up alone: all of them were busy before %s.",
 				somePauses(control.UsedAll, f.totals.Collections))
@@ -252,7 +256,8 @@ var refinementCostWords = &ruleWords{
 		case gcMadeCardsID:
 			return "The GC itself dirties " + a.shareOfDirtied(c.share) + " of the cards, when it moves objects."
 		default:
-			return units.Percent(c.share) + " of the workers' time goes on passing over clean cards to find the dirty ones."
+			return units.Percent(c.share) +
+				" of the workers' time goes on passing over clean cards to find the dirty ones."
 		}
 	},
 }
@@ -351,8 +356,9 @@ var threadCreationFailedWords = &ruleWords{
 	threshold: "The JVM logged that it could not start a refinement thread. This is always critical.",
 	describe: func(a *analysis, _ *finding) description {
 		d := description{
-			title:       "the JVM could not start a refinement thread",
-			explanation: "The process ran out of threads or of native memory. Application threads may fail to start too.",
+			title: "the JVM could not start a refinement thread",
+			explanation: "The process ran out of threads or of native memory. " +
+				"Application threads may fail to start too.",
 		}
 		d.addEvidence("The JVM logged %s.", units.Plural(a.ThreadFailures.Count, "such failure"))
 		if a.hasClock() {

@@ -220,8 +220,8 @@ func saturationEvidence(iv *record.Interval) string {
 		return fmt.Sprintf("the %s refined for %s of the %s before the pause",
 			units.Plural(c.MaxWorkers, "worker"), units.Percent(min(1, use)), units.Millis(c.BetweenMs()))
 	case c.Decisions.AllWanted > 0:
-		return fmt.Sprintf("G1 asked for every worker in %s of its %s before the pause",
-			units.Count(c.Decisions.AllWanted), units.Plural(c.Decisions.Count, "check"))
+		return fmt.Sprintf("G1 asked for every worker %s of the %s that it checked before the pause",
+			units.Count(c.Decisions.AllWanted), units.Plural(c.Decisions.Count, "time"))
 	default:
 		return fmt.Sprintf("the pause began with %s still refining", someWorkers(c.RunningWorkers, c.MaxWorkers))
 	}

@@ -180,8 +180,9 @@ var optionWords = map[*jvmflags.Option]func(*step) optionWording{
 	},
 	jvmflags.GrowRegions: func(s *step) optionWording {
 		w := optionWording{
-			advice:  "Use larger heap regions. With fewer regions to keep track of, remembered sets overflow less.",
-			setting: "Your present region size lets G1 collect in smaller steps, at the cost of larger remembered sets.",
+			advice: "Use larger heap regions. With fewer regions to keep track of, remembered sets overflow less.",
+			setting: "Your present region size lets G1 collect in smaller steps, " +
+				"at the cost of larger remembered sets.",
 		}
 		if !s.in.isRegionSizeKnown() {
 			w.caveat = "This assumes that you have not set a larger region size, which the log does not show."

@@ -1,0 +1,127 @@
+package diagnose
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
+	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+var update = flag.Bool("update", false, "rewrite the table of findings in docs/findings.md")
+
+const findingsPage, pausesPage = "../../../docs/findings.md", "../../../docs/pauses.md"
+
+func readPage(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestDocsTableOfFindingsIsMadeFromTheRules(t *testing.T) {
+	const heading = "| Finding | When it holds |\n|:--|:--|\n"
+	page := readPage(t, findingsPage)
+	before, rest, found := strings.Cut(page, heading)
+	if !found {
+		t.Fatalf("%s has no table of findings", findingsPage)
+	}
+	_, after, _ := strings.Cut(rest, "\n\n")
+	want := before + heading
+	for _, r := range rules {
+		want += fmt.Sprintf("| `%s` | %s |\n", r.id, r.words.threshold)
+	}
+	want += "\n" + after
+	if *update {
+		if err := os.WriteFile(findingsPage, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(want, page); diff != "" {
+		t.Errorf("%s is out of date; run make golden:\n%s", findingsPage, diff)
+	}
+}
+
+// Sentences are looked up by value, so a new cause, option or lack without its words would fail only on some log.
+func TestEverythingHasItsWordsAndIsInTheManual(t *testing.T) {
+	manual := readPage(t, findingsPage) + readPage(t, pausesPage)
+	check := func(id string, hasWords bool) {
+		t.Helper()
+		if isInManual := strings.Contains(manual, "`"+id+"`"); !hasWords || !isInManual {
+			t.Errorf("%s has words: %v; is in the manual: %v", id, hasWords, isInManual)
+		}
+	}
+	for _, c := range causes.All {
+		check(c.ID, causeWords[c].evidence != nil)
+	}
+	for _, w := range kindsOfWork {
+		check(w.id, workNames[w.id] != "")
+	}
+	for _, r := range rules {
+		check(r.id, r.words.describe != nil && (r.causes == nil) == (r.words.cause == nil))
+	}
+	for _, list := range adviceFor {
+		for _, adv := range list {
+			check(adv.option.ID, optionWords[adv.option] != nil)
+		}
+	}
+	for missing := lacksNothing + 1; missing < lackCount; missing++ {
+		if words := lackWords[missing]; words.problem == "" || (words.remedy == "") != (words.need == "") {
+			t.Errorf("lack %d has the words %+v", missing, words)
+		}
+	}
+}
+
+// sampledWork returns 10 s in which one worker was busy throughout, and had a CPU for a share of that time.
+func sampledWork(cardsPerMs, cpuShare float64) *periods.Totals {
+	t := new(periods.Totals)
+	t.Seconds, t.SpanBusyMs = 10, 10_000
+	t.Spans = record.Effort{Cards: 10_000 * cardsPerMs, Ms: 10_000}
+	t.CPU = record.CPU{ElapsedMs: 10_000, RefinementMs: 10_000 * cpuShare}
+	return t
+}
+
+// The rate falls from 400 to 100 cards/ms. With half of a CPU, that is 200 cards for each millisecond of CPU time.
+func TestAFallingRateIsSharedBetweenHarderCardsAndLessCPU(t *testing.T) {
+	for cpuShare, want := range map[float64]float64{1: 1, 0.5: 0.5, 0.25: 0} {
+		if got := harderCardsShare(sampledWork(400, 1), sampledWork(100, cpuShare)); math.Abs(got-want) > 1e-9 {
+			t.Errorf("with %v CPUs, harder cards explain %v, want %v", cpuShare, got, want)
+		}
+	}
+}
+
+func TestWorkersAreShortOfCPUFromAThirdOfTheirTime(t *testing.T) {
+	for _, c := range []struct{ cpuMs, waitMs, want float64 }{
+		{6000, 4000, 0.4},
+		{7000, 3000, 0},
+		{400, 600, 0.6},
+		{100, 400, 0}, // under 0.05 CPUs of waiting
+	} {
+		totals := sampledWork(400, c.cpuMs/10_000)
+		totals.CPU.WaitMs, totals.CPU.WaitElapsedMs = c.waitMs, 10_000
+		if got := new(analysis).starvedShare(totals); math.Abs(got-c.want) > 1e-9 {
+			t.Errorf("%+v: %v", c, got)
+		}
+	}
+}
+
+func TestWorkersAreSaturatedFromAQuarterOfThePauses(t *testing.T) {
+	for _, c := range []struct {
+		saturated, pauses float64
+		want              bool
+	}{{25, 100, true}, {24, 100, false}, {1, 3, false}, {2, 3, true}, {1, 1, true}, {0, 0, false}} {
+		totals := new(periods.Totals)
+		totals.Control.Saturated, totals.Control.WithTarget = c.saturated, c.pauses
+		if areWorkersSaturated(totals) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
