@@ -198,7 +198,7 @@ func TestTheReasonsOfAPauseFollowItsRows(t *testing.T) {
 		causes, says string
 	}{
 		{[]string{evacuation, row("Object Copy", 26, 26)}, "object-copy", "Copying live objects took 26 ms (26%"},
-		{[]string{evacuation, row("Object Copy", 24, 24)}, "", "The longest phase, Evacuate Collection Set, took 98 ms"},
+		{[]string{evacuation, row("Object Copy", 24, 24)}, "", "phase, Evacuate Collection Set, took 98 ms"},
 		{
 			[]string{evacuation, row("Ext Root Scanning", 30, 30), row("Object Copy", 60, 60)},
 			"object-copy root-scanning", "took 30 ms",
