@@ -49,6 +49,14 @@ func TestCoarseRememberedSetsAreNamedAndCuredFirst(t *testing.T) {
 	}
 }
 
+// This JVM has default flags, though the hot card cache takes much of its budget in many pauses.
+func TestABudgetThatHotCardsShrinkIsStillTheDefaultOne(t *testing.T) {
+	run := runOf(t, "explain/coarse-jdk11.log.gz")
+	if said := fmt.Sprint(run.VerdictText, run.Findings); strings.Contains(said, "assumed pause goal") {
+		t.Error(said)
+	}
+}
+
 func TestCoarseningIsNotAssessedWithoutTheSummary(t *testing.T) {
 	run := onlyRun(t, analyzeText(t, without(testLog(t, "explain/coarse-jdk11.log.gz"), "gc,remset")))
 	if skippedRule(run, "coarse-remembered-sets") == nil || stepOf(run, "grow-regions") != nil {

@@ -54,7 +54,7 @@ func (s *situation) describeJVM() jvmflags.JVM {
 	jvm.RegionMB = cmp.Or(jvm.RegionMB, float64(s.RegionBytes.Value)/jvmflags.Megabyte, defaultRegionMB(jvm.HeapMB))
 	if !s.isBudgetRecorded() {
 		// The log shows only the product of this percentage and the pause goal, so the goal is assumed.
-		jvm.BudgetPercent = 100 * s.budget().MeanBudgetMs() / s.goalMs()
+		jvm.BudgetPercent = 100 * s.fullBudgetMs / s.goalMs()
 	}
 	return jvm
 }

@@ -44,6 +44,9 @@ type Run struct {
 	// worst holds the longest pauses, the longest first. Of two equal ones, the earlier comes first.
 	worst    []*record.Interval
 	maxWorst int
+	// fullBudgetMs is the largest budget for dirty cards so far. Up to JDK 20, G1 takes the hot card cache's
+	// time off each pause's budget, so the largest is the nearest to what the JVM's flags say.
+	fullBudgetMs float64
 }
 
 // NewRun returns a Run that keeps the given number of the longest pauses, or five if that is not positive.
@@ -57,6 +60,9 @@ func NewRun(worstPauses int) Run {
 // Add takes the run's next interval. It does not keep iv, so the caller may use it again.
 func (r *Run) Add(iv *record.Interval) {
 	r.cutter.Add(iv)
+	if c := &iv.Collection; iv.HasCollection {
+		r.fullBudgetMs = max(r.fullBudgetMs, c.BudgetMs.Value, c.FullBudgetMs.Value)
+	}
 	if !iv.HasPause {
 		return
 	}
@@ -72,7 +78,9 @@ func (r *Run) Add(iv *record.Interval) {
 
 // Clone returns a copy that can be added to, or finished, without changing r.
 func (r *Run) Clone() Run {
-	return Run{cutter: r.cutter.Clone(), worst: slices.Clone(r.worst), maxWorst: r.maxWorst}
+	clone := *r
+	clone.cutter, clone.worst = r.cutter.Clone(), slices.Clone(r.worst)
+	return clone
 }
 
 // Finish fills in the longest pauses, cost, findings, plan, verdict and periods of out,
@@ -83,6 +91,7 @@ func (r *Run) Finish(out *result.Run, facts *record.Facts) {
 	}
 	a := &analysis{Facts: facts, run: out, flags: jvmflags.Of(out), scale: periods.NewScale(out, facts)}
 	a.Cut = r.cutter.Finish(&a.scale)
+	a.fullBudgetMs = r.fullBudgetMs
 	if len(r.worst) > 0 {
 		a.longestPause = r.worst[0]
 	}
@@ -112,6 +121,8 @@ type analysis struct {
 	scale periods.Scale
 	// longestPause is nil if the log has no pauses.
 	longestPause *record.Interval
+	// fullBudgetMs is the budget for dirty cards that the JVM's flags set, as nearly as the log shows it.
+	fullBudgetMs float64
 
 	// parts has the outcome for each part of the cost.
 	parts [periods.Parts]partOutcome
@@ -198,12 +209,11 @@ func (a *analysis) goalMs() float64 {
 // defaultBudgetMs is G1's budget for dirty cards when neither of the flags that set it is given.
 const defaultBudgetMs = jvmflags.DefaultPauseGoalMs * jvmflags.DefaultBudgetPercent / 100
 
-// hasDefaultBudget reports whether the log shows the default budget. Up to JDK 20 the logged budget is
-// a little smaller, because G1 takes the hot card cache's time off it.
+// hasDefaultBudget reports whether the log shows the default budget, or a little less if every pause
+// had hot cards to scan.
 func (a *analysis) hasDefaultBudget() bool {
 	const leastShare, roundingMs = 0.75, 0.01
-	budgetMs := a.Steady.Budget.MeanBudgetMs()
-	return budgetMs >= leastShare*defaultBudgetMs && budgetMs <= defaultBudgetMs+roundingMs
+	return a.fullBudgetMs >= leastShare*defaultBudgetMs && a.fullBudgetMs <= defaultBudgetMs+roundingMs
 }
 
 // isGoalAssumed reports whether the pause goal is a guess: it was not recorded, and the log's budget

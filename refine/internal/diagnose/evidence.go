@@ -26,6 +26,7 @@ const (
 	lacksPhases
 	lacksStats
 	lacksSummary
+	lacksStatsOrSummary
 	lacksExit
 	lacksLastPause
 	lacksWorkLines
@@ -121,6 +122,8 @@ func (a *analysis) lackOfApplicationTime() lack {
 		return lacksExit
 	case a.isBeforeJDK(15):
 		return lacksSummary
+	case !a.scale.LogsApplication && a.run.Releases.First < 15:
+		return a.unlessLogged(false, lacksStatsOrSummary)
 	case !a.scale.LogsApplication:
 		return a.unlessLogged(false, lacksStats)
 	}

@@ -82,7 +82,7 @@ func (a *analysis) healthySentences(v *verdict) []string {
 // gapClause begins a sentence that says that lines are missing from the log.
 func (a *analysis) gapClause() string {
 	// The JVM says how many lines it dropped itself, and jtreg does not.
-	if test := a.run.Test; test != nil && test.Harness == "jtreg" && a.run.LostLines == nil {
+	if test := a.run.Test; test != nil && test.Harness == result.HarnessJtreg && a.run.LostLines == nil {
 		return "The log is truncated: jtreg cut the middle out of this test's output"
 	}
 	return "Lines are missing from the log in " + units.Plural(a.run.Gaps, "place")
@@ -260,6 +260,9 @@ var lackWords = map[lack]lackWording{
 	lacksSummary: {result.NeedLogging,
 		"before JDK 15, the JVM reports the refining that application threads do only as it exits",
 		"log gc+remset+exit=trace and gc+refine=debug, until the JVM exits"},
+	lacksStatsOrSummary: {result.NeedLogging,
+		"the log does not show how much refining application threads do",
+		"log gc+refine*=trace too and, before JDK 15, gc+remset+exit=trace until the JVM exits"},
 	lacksExit: {result.NeedLongerLog,
 		"before JDK 15, the JVM reports the refining that application threads do only as it exits",
 		"record until the JVM exits"},
