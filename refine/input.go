@@ -86,7 +86,8 @@ func (t *jvmTally) add(f fate) {
 	if f.isLeftOutHelper && f.kind == notARun {
 		return
 	}
-	if f.kind == leftOutAsHelper {
+	isCounted := f.isResumed && len(t.helpers) > 0 && t.helpers[len(t.helpers)-1].Role == f.role
+	if f.kind == leftOutAsHelper && !isCounted {
 		t.helpers = append(t.helpers, result.LeftOutHelper{Role: f.role, RunsBefore: t.runs()})
 	}
 	t.byKind[f.kind]++

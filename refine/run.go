@@ -35,6 +35,8 @@ type run struct {
 	build string
 	// isCopy reports that the lines only repeat some of an earlier JVM's.
 	isCopy bool
+	// isResumed reports that this is JMH's own JVM logging again, after a fork has ended its earlier run.
+	isResumed bool
 	// warmupEnd is what had been done when a benchmark's measurement began. It is used only if hasPhases is
 	// set, which means that the harness's text showed where in the log that was.
 	warmupEnd accum.Progress

@@ -48,6 +48,8 @@ type runList struct {
 
 	// context is what the harness says about a JVM that begins now.
 	context harness.Context
+	// lastTest is the test that was running when the latest JVM began.
+	lastTest *result.Test
 	// nextFacts and nextIgnoredFlags were logged before the first line of the JVM that they are about.
 	nextFacts        []string
 	nextIgnoredFlags []string
@@ -115,10 +117,14 @@ func (l *runList) begin(jvm *stream.JVM, e *logparse.Event) (*run, error) {
 func (l *runList) applyContext(r *run, hasHeader bool) {
 	reading := l.analyzer.reading
 	r.role = cmp.Or(l.context.Role, reading.role)
-	if l.context.IsOutsideFork && !hasHeader {
-		r.role = result.HelperLauncher
-	}
 	r.test = l.context.Test
+	isAfterFork := l.context.MayHaveEnded && l.context.Test == l.lastTest
+	if !hasHeader && (l.context.IsOutsideFork || isAfterFork) {
+		r.role = result.HelperLauncher
+		r.test = nil
+		r.isResumed = true
+	}
+	l.lastTest = l.context.Test
 	r.hasPhases = true
 	r.build = l.context.Build
 	r.isCopy = l.context.IsCopy
@@ -208,11 +214,13 @@ type fate struct {
 	role result.HelperRole
 	// isLeftOutHelper is also set for a helper whose kind is notARun.
 	isLeftOutHelper bool
+	// isResumed reports that the same JVM may have been counted before.
+	isResumed bool
 }
 
 // conclude decides a run's fate. For a run that is kept, it also returns the function of [run.finish].
 func (l *runList) conclude(r *run, warnings *record.Warnings) (fate, func() *result.Run) {
-	f := fate{role: r.role, isLeftOutHelper: r.isLeftOutHelper()}
+	f := fate{role: r.role, isLeftOutHelper: r.isLeftOutHelper(), isResumed: r.isResumed}
 	var complete func() *result.Run
 	switch {
 	case r.isCopy || !r.figures.IsRun():

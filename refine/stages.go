@@ -93,7 +93,9 @@ func (a *Analyzer) readText(e *logparse.Event) error {
 		return nil
 	}
 	a.reading.clues.isHarnessOutput = true
-	a.noteForkFailures(e)
+	for _, fault := range a.harness.TakeForkFaults() {
+		a.warnOfFork(fault, e)
+	}
 	var err error
 	if boundary != harness.None {
 		err = a.stream.Flush()
@@ -115,16 +117,25 @@ func (a *Analyzer) readText(e *logparse.Event) error {
 	return err
 }
 
-func (a *Analyzer) noteForkFailures(e *logparse.Event) {
-	for _, failure := range a.harness.TakeForkFailures() {
-		what := "failed"
-		if !failure.HasIterated {
-			what = "could not be started"
-			a.reading.clues.hasUnstartedFork = true
-		}
-		a.warnings.Add(result.WarningForkFailed, a.placeOf(e),
-			fmt.Sprintf("a fork of %s %s; JMH says: %.200s", failure.Test.Label(), what, failure.Message))
+// warnOfFork takes a fault that the line e has brought to light.
+func (a *Analyzer) warnOfFork(fault harness.ForkFault, e *logparse.Event) {
+	code := result.WarningForkFailed
+	message := "a fork of " + fault.Test.Label()
+	switch fault.Kind {
+	case harness.NoProcess, harness.FailedToStart:
+		a.reading.clues.hasUnstartedFork = true
+		message += " could not be started"
+	case harness.Failed:
+		message += " failed"
+	case harness.ScoreMissing:
+		code = result.WarningScoreMissing
+		message += " has no score of its own, because the score of an iteration is mixed with a log line; " +
+			`"g1refine record" keeps the two apart`
 	}
+	if fault.Message != "" {
+		message += fmt.Sprintf("; JMH says: %.300s", fault.Message)
+	}
+	a.warnings.Add(code, a.placeOf(e), message)
 }
 
 // endRuns ends all open runs, at a point that no JVM's lines go past.

@@ -48,6 +48,9 @@ type Context struct {
 	// IsOutsideFork reports that JMH has started, and no fork is running. A JVM that logs now and did not
 	// start now is JMH's own, which logs too if it was given the option.
 	IsOutsideFork bool
+	// MayHaveEnded reports that a fork has printed the score of its latest iteration. If another JVM than the
+	// fork's logs now, the same holds for it as outside a fork.
+	MayHaveEnded bool
 }
 
 // Reader follows the lines of a log that are not a JVM's own. The zero value has seen no harness.

@@ -25,11 +25,16 @@ import (
 // A table of all results follows the last block. JMH prints an iteration's title when it begins and its
 // score when it ends, so the fork's log lines come between the two, and push the score to a later line.
 type jmhReader struct {
+	// isCertain reports that JMH has named itself or a fork. Any program might print "# Benchmark: ".
+	isCertain bool
+
 	// These come from the heading of the block being read.
 	build     string
 	benchmark string
 	mode      *string
 	params    map[string]string
+	// measuredIterations is how many each fork is to run, or 0 if the heading does not say.
+	measuredIterations int
 
 	// fork is the fork that is running, or nil between two.
 	fork *jmhFork
@@ -46,33 +51,46 @@ type jmhReader struct {
 	table  *jmhTable
 	scores []JMHScore
 
-	failures []ForkFailure
+	faults []ForkFault
 }
 
-// ForkFailure is a fork that JMH could not start, or that ended with an error.
-type ForkFailure struct {
+// ForkFault is something that went wrong with one of JMH's forks.
+type ForkFault struct {
+	Kind ForkFaultKind
 	Test *result.Test
-	// HasProcess is false if not even the JVM's process could be started.
-	HasProcess bool
-	// HasIterated reports that the fork got as far as its first iteration.
-	HasIterated bool
-	// Message is JMH's own, without its angle brackets.
+	// Message is JMH's own, without its angle brackets. It is "" if JMH gives no details.
 	Message string
 }
+
+// ForkFaultKind says how far a fork got.
+type ForkFaultKind uint8
+
+// Kinds of fault.
+const (
+	// NoProcess means that JMH could not start the fork's process.
+	NoProcess ForkFaultKind = iota
+	// FailedToStart means that the process ended before the first iteration, as it does for a wrong option.
+	FailedToStart
+	// Failed means that the benchmark threw an exception, or that the JVM ended during it.
+	Failed
+	// ScoreMissing means that the fork succeeded, but that the score of some iteration could not be read.
+	// JMH copies the fork's output in blocks of bytes, so it may print a score in the middle of a log line.
+	ScoreMissing
+)
 
 // maxForks bounds the forks that are remembered, so that no input can use up the memory.
 const maxForks = 50_000
 
 func newJMHReader() *jmhReader { return &jmhReader{awaitsTable: map[*result.Test]bool{}} }
 
-// TakeForkFailures returns the forks that have failed since the last call.
-func (h *Reader) TakeForkFailures() []ForkFailure {
+// TakeForkFaults returns the faults that have come to light since the last call.
+func (h *Reader) TakeForkFaults() []ForkFault {
 	if h.jmh == nil {
 		return nil
 	}
-	failures := h.jmh.failures
-	h.jmh.failures = nil
-	return failures
+	faults := h.jmh.faults
+	h.jmh.faults = nil
+	return faults
 }
 
 func (j *jmhReader) context() Context {
@@ -80,9 +98,10 @@ func (j *jmhReader) context() Context {
 	case j.isInCopy:
 		return Context{IsCopy: true}
 	case j.fork != nil:
-		return Context{Test: j.fork.test, Build: j.build}
+		isMeasured := j.fork.test.Measurement != nil && !j.fork.awaitsScore
+		return Context{Test: j.fork.test, Build: j.build, MayHaveEnded: isMeasured}
 	default:
-		return Context{IsOutsideFork: true}
+		return Context{IsOutsideFork: j.isCertain}
 	}
 }
 
@@ -106,7 +125,9 @@ func (j *jmhReader) read(line []byte) Boundary {
 	case bytes.HasPrefix(line, []byte("Benchmark ")) && bytes.HasSuffix(line, []byte("Units")):
 		j.beginTable(string(line))
 	case bytes.HasPrefix(line, []byte(`Result "`)):
+		j.fork = nil
 		j.awaitsResult = true
+		return NewJVM
 	case j.awaitsResult:
 		j.readResult(string(line))
 	case j.fork != nil:
@@ -131,6 +152,9 @@ func (j *jmhReader) readHeading(line string) Boundary {
 		j.beginFork(parts[2], parts[1] != "")
 		return NewJVM
 	}
+	if strings.HasPrefix(line, "# JMH ") {
+		j.isCertain = true
+	}
 	if strings.HasPrefix(line, "# Run complete") {
 		j.beginBlock("")
 		return NewJVM
@@ -144,6 +168,9 @@ func (j *jmhReader) readHeading(line string) Boundary {
 		j.params = parseJMHParams(value)
 	case "# Benchmark mode":
 		j.mode = jmhModes[value]
+	case "# Measurement":
+		count, _, _ := strings.Cut(value, " ")
+		j.measuredIterations, _ = strconv.Atoi(count) // It is 0 for "<none>".
 	case "# VM version":
 		j.build = debugBuildIn([]byte(value))
 	}
@@ -184,7 +211,8 @@ func (j *jmhReader) beginFork(number string, isWarmup bool) {
 	if n, err := strconv.Atoi(number); err == nil {
 		test.Fork = &n
 	}
-	j.fork = &jmhFork{test: test, profile: map[string]*mean{}}
+	j.isCertain = true
+	j.fork = &jmhFork{test: test, measuredIterations: j.measuredIterations, profile: map[string]*mean{}}
 	j.awaitsResult = false
 	if !isWarmup && len(j.pendingForks) < maxForks {
 		j.blockForks = append(j.blockForks, test)
@@ -199,20 +227,22 @@ func (j *jmhReader) readFailure(line string) Boundary {
 		j.isInCopy = true
 		return NewJVM
 	}
-	isUnstarted := strings.HasPrefix(line, "<failed to invoke the VM")
-	isFailure := isUnstarted || strings.HasPrefix(line, "<forked VM failed") || strings.HasPrefix(line, "<failure")
-	if !isFailure || j.fork == nil || j.fork.test.Status != nil {
+	if j.fork == nil || j.fork.test.Status != nil {
+		return None
+	}
+	fault := ForkFault{Kind: Failed, Test: j.fork.test, Message: strings.Trim(line, "<> ")}
+	switch {
+	case line == "<failure>": // The exception follows.
+		fault.Message = ""
+	case strings.HasPrefix(line, "<failed to invoke the VM"):
+		fault.Kind = NoProcess
+	case strings.HasPrefix(line, "<forked VM failed") && j.fork.phase == nil:
+		fault.Kind = FailedToStart
+	case !strings.HasPrefix(line, "<forked VM failed") && !strings.HasPrefix(line, "<failure: "):
 		return None
 	}
 	j.fork.test.Status = new(result.StatusFailed)
-	if len(j.failures) < maxForks {
-		j.failures = append(j.failures, ForkFailure{
-			Test:        j.fork.test,
-			HasProcess:  !isUnstarted,
-			HasIterated: j.fork.phase != nil,
-			Message:     strings.Trim(line, "<> "),
-		})
-	}
+	j.faults = append(j.faults, fault)
 	return None
 }
 
@@ -230,6 +260,12 @@ func (j *jmhReader) readResult(line string) {
 	if score, ok := parseJMHScore(strings.TrimSpace(line)); ok {
 		setBenchmarkScore(j.blockForks, score)
 	}
+	for _, fork := range j.blockForks {
+		if fork.Score == nil && fork.Status == nil && fork.Measurement != nil {
+			j.faults = append(j.faults, ForkFault{Kind: ScoreMissing, Test: fork})
+		}
+	}
+	j.blockForks = nil
 }
 
 // setBenchmarkScore gives the forks of one case JMH's score for all of them.
@@ -249,6 +285,8 @@ func setBenchmarkScore(forks []*result.Test, score result.Metric) {
 // jmhFork reads the iterations of one fork.
 type jmhFork struct {
 	test *result.Test
+	// measuredIterations is how many the fork is to run, or 0 if that is not known.
+	measuredIterations int
 	// phase is the test's warm-up or its measurement, or nil before the first iteration.
 	phase *result.Phase
 	// scores are those of the phase's iterations, and awaitsScore says that the last one's is still to come.
@@ -258,14 +296,15 @@ type jmhFork struct {
 	profile map[string]*mean
 }
 
-var iterationTitle = regexp.MustCompile(`^(# Warmup )?Iteration +\d+: ?(.*)`)
+var iterationTitle = regexp.MustCompile(`^(# Warmup )?Iteration +(\d{1,9}): ?(.*)`)
 
 func (f *jmhFork) read(line []byte) Boundary {
 	switch {
 	case bytes.Contains(line, []byte("Iteration ")):
 		if parts := iterationTitle.FindSubmatch(line); parts != nil {
-			boundary := f.beginIteration(len(parts[1]) > 0)
-			f.readScore(string(parts[2]))
+			number, _ := strconv.Atoi(string(parts[2])) // The pattern allows only digits.
+			boundary := f.beginIteration(number, len(parts[1]) > 0)
+			f.readScore(string(parts[3]))
 			return boundary
 		}
 	case f.phase != nil && f.phase == f.test.Measurement && bytes.Contains(line, []byte("gc.")):
@@ -276,7 +315,8 @@ func (f *jmhFork) read(line []byte) Boundary {
 	return None
 }
 
-func (f *jmhFork) beginIteration(isWarmup bool) Boundary {
+// beginIteration goes by the number in the title, because an earlier title may have been lost in a log line.
+func (f *jmhFork) beginIteration(number int, isWarmup bool) Boundary {
 	boundary := None
 	phase := &f.test.Measurement
 	if isWarmup {
@@ -288,7 +328,7 @@ func (f *jmhFork) beginIteration(isWarmup bool) Boundary {
 		boundary = NewPhase
 	}
 	f.phase = *phase
-	f.phase.Iterations++
+	f.phase.Iterations = max(f.phase.Iterations+1, number)
 	f.awaitsScore = true
 	f.setScore()
 	return boundary
@@ -308,8 +348,12 @@ func (f *jmhFork) readScore(text string) {
 // setScore makes the phase's score the mean of its iterations. If an iteration's score is missing, the
 // phase has none, because the mean of the others would pass for the whole.
 func (f *jmhFork) setScore() {
+	expected := f.phase.Iterations
+	if f.phase == f.test.Measurement {
+		expected = max(expected, f.measuredIterations)
+	}
 	f.phase.Score = nil
-	if f.scores.count == f.phase.Iterations {
+	if f.scores.count == expected {
 		f.phase.Score = new(f.scores.value())
 	}
 	if f.phase == f.test.Measurement {
@@ -374,9 +418,9 @@ func (o *JMHOutput) ReadLine(line []byte) {
 	if fork := o.runningFork(); fork != nil && fork != forkBefore && len(o.forks) < maxForks {
 		o.forks = append(o.forks, fork)
 	}
-	for _, failure := range o.reader.TakeForkFailures() {
+	for _, fault := range o.reader.TakeForkFaults() {
 		last := len(o.forks) - 1
-		if !failure.HasProcess && last >= 0 && o.forks[last] == failure.Test {
+		if fault.Kind == NoProcess && last >= 0 && o.forks[last] == fault.Test {
 			o.forks = o.forks[:last]
 		}
 	}

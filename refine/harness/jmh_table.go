@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -219,4 +220,11 @@ func (m *mean) add(value float64) {
 }
 
 // value rounds to six decimals, which is three more than JMH prints, to hide the noise of binary fractions.
-func (m *mean) value() float64 { return math.Round(m.sum/float64(m.count)*1e6) / 1e6 }
+// A mean of tiny scores, which JMH prints as powers of ten, keeps as many decimals as those need.
+func (m *mean) value() float64 {
+	mean := m.sum / float64(m.count)
+	if math.Abs(mean) < 0.001 {
+		return calc.Round(mean, 15)
+	}
+	return calc.Round(mean, 6)
+}

@@ -160,4 +160,6 @@ const (
 	WarningOutOfRange = "out-of-range"
 	// WarningForkFailed means that JMH could not start a fork, or that a fork ended with an error.
 	WarningForkFailed = "fork-failed"
+	// WarningScoreMissing means that a JMH fork has no score, because an iteration's score could not be read.
+	WarningScoreMissing = "score-missing"
 )
