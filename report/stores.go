@@ -1,17 +1,16 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
 	"github.com/g1refine/g1refine/refine/result"
-	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 // Stores writes the fields whose stores dirty the cards, as Text, Markdown, JSON or CSV.
+// With style.Details, each row is also written out with its whole path.
 func Stores(w io.Writer, res *result.Blame, style Style) error {
 	switch style.Format {
 	case JSON:
@@ -24,18 +23,25 @@ func Stores(w io.Writer, res *result.Blame, style Style) error {
 			return
 		}
 		p.heading(view.StoresHeading)
+		p.paragraph(view.WhatIsACard)
 		p.table(view.Stores(res.Stores))
-		p.separate()
-		p.paragraph(fmt.Sprintf("From %s seen to change in %s; %s did not parse. ± is the margin at 95%% confidence. "+
-			"Young is the part whose values were young objects: the next pause must scan those cards.",
-			units.Plural(res.Cards, "card"), units.Duration(res.Seconds), units.Maybe(res.UnparsedShare, units.Percent)))
+		p.aside(view.BlameNotes(res))
+		if style.Details {
+			for _, row := range result.TabulateStores(res.Stores).Rows {
+				p.section(view.StoreHeading(&row), "", view.StoreFacts(&row))
+			}
+		}
 	})
 }
 
+// storeRow fills in the CSV row of a written field. A list is written as "name share; name share".
 func storeRow(row *csvRow, s result.Store) {
-	var values []string
-	for _, v := range s.Values {
-		values = append(values, v.Class+" "+inFull(v.Share))
+	var values, owners []string
+	for _, value := range s.Values {
+		values = append(values, value.Class+" "+inFull(value.Share))
+	}
+	for _, owner := range s.Owners {
+		owners = append(owners, owner.Name()+" "+inFull(owner.Share))
 	}
 	row.text("class", &s.Class)
 	row.text("field", s.Field)
@@ -44,4 +50,6 @@ func storeRow(row *csvRow, s result.Store) {
 	row.number("margin", &s.Margin)
 	row.number("young_share", &s.YoungShare)
 	row.text("values", new(strings.Join(values, "; ")))
+	row.add("inferred", strconv.FormatBool(s.IsInferred))
+	row.text("owners", new(strings.Join(owners, "; ")))
 }

@@ -11,7 +11,7 @@ import (
 func TestBlameSaysWhatIsWrong(t *testing.T) {
 	for line, want := range map[string]string{
 		"": "either --pid", "--pid 1 -- java": "either --pid", "--pid 0": "over 0", "--for=-1s -- java": "--for takes",
-		"--from 2s --for 1s -- java": "--from goes",
+		"--from 2s --for 1s -- java": "--from takes",
 	} {
 		g1refine(t, strings.Fields("blame "+line)...).want(t, exitUsage, want)
 	}

@@ -42,7 +42,7 @@ type OwnerSearch struct {
 	SearchedShare float64 `json:"searched_share"`
 	// FoundShare is the share of the cards in containers for which an owner was found.
 	FoundShare float64 `json:"found_share"`
-	// HeapShare is the share of the used heap that the search read at least once.
+	// HeapShare is the largest share of the old generation that one search read from end to end.
 	HeapShare float64 `json:"heap_share"`
 }
 
@@ -64,8 +64,10 @@ type Store struct {
 	// IsInferred reports that most of these cards became dirty with no lasting change to a reference,
 	// so the field was worked out from the objects that lie on them.
 	IsInferred bool `json:"inferred"`
+	// IsInContainer reports that Class is an array or belongs to a package that is looked through, as the JDK's do.
+	// Owners are searched for only then.
+	IsInContainer bool `json:"container"`
 	// Owners are the application's fields that hold the written objects, the commonest first.
-	// There are none if Class is itself the application's, or if none was found.
 	Owners []Owner `json:"owners"`
 }
 
@@ -89,6 +91,9 @@ type Owner struct {
 	// Path is the commonest chain of references from the owner to the written object. It starts with the owner's
 	// field and ends with the written field, each named as by [Store.Name].
 	Path []string `json:"path"`
+	// YoungShare and Values are like those of the store, for this owner's cards alone.
+	YoungShare float64       `json:"young_share"`
+	Values     []StoredValue `json:"values"`
 }
 
 // Name returns the field with its class, or the array's type.
@@ -129,6 +134,14 @@ func (r *StoreRow) Name() string {
 	return r.Store.Name()
 }
 
+// Stored returns the classes of what the row's stores referred to, and the share of those objects that were young.
+func (r *StoreRow) Stored() (values []StoredValue, youngShare float64) {
+	if r.Owner != nil {
+		return r.Owner.Values, r.Owner.YoungShare
+	}
+	return r.Store.Values, r.Store.YoungShare
+}
+
 // TabulateStores splits each store by its owners, and folds the rows that are smaller than their margins.
 func TabulateStores(stores []Store) StoreTable {
 	var table StoreTable
@@ -144,6 +157,17 @@ func TabulateStores(stores []Store) StoreTable {
 	}
 	slices.SortStableFunc(table.Rows, func(a, b StoreRow) int { return cmp.Compare(b.Share, a.Share) })
 	return table
+}
+
+// Head returns the table with all but its first rows folded.
+func (t StoreTable) Head(rows int) StoreTable {
+	rows = min(rows, len(t.Rows))
+	for _, row := range t.Rows[rows:] {
+		t.FoldedRows++
+		t.FoldedShare += row.Share
+	}
+	t.Rows = t.Rows[:rows]
+	return t
 }
 
 // rowsOf returns a row for each of a store's owners, and one for the cards that have no owner.

@@ -1,58 +1,114 @@
 package heap
 
+// This file has a fake JVM: memory that is laid out as HotSpot's is, and a clock that the tests' applications run on.
+
 import (
 	"debug/elf"
 	"encoding/binary"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"testing"
 	"time"
+
+	"github.com/g1refine/g1refine/refine/result"
 )
 
-// fakeJVM is the memory of a small JVM: its library and metadata, and from heapAt a heap of four regions.
-// The first is old, the next two hold a humongous array, and the last is young.
-type fakeJVM struct {
-	flavour
-	memory  []byte
-	free    uint64
-	members map[string]uint64
-	statics map[string]uint64
-	classes map[string]uint64
-	top     uint64
-	// isEager has every card refined between two rounds.
-	isEager bool
-	// The objects.
-	nodes                         []uint64
-	mirror, array, young, cardsAt uint64
-}
-
-// flavour is one of two ends of what JVMs do.
+// flavour is one of the two extremes of what JVMs do.
 type flavour struct {
-	// isNew gives compact headers, wide references and a stream of fields, as JDK 27 has with a large heap.
+	// isNew gives compact headers, uncompressed references and a stream of fields, as JDK 27 has with a large heap.
+	// Otherwise the JVM is like JDK 17.
 	isNew bool
-	// without is a name that its tables lack.
+	// without is a name that the JVM's tables lack.
 	without string
 }
 
+// inBothFlavours runs a test on an old and on a new JVM.
+func inBothFlavours(t *testing.T, test func(*testing.T, *fakeJVM)) {
+	t.Run("old", func(t *testing.T) { test(t, newFakeJVM(flavour{})) })
+	t.Run("new", func(t *testing.T) { test(t, newFakeJVM(flavour{isNew: true})) })
+}
+
+// The library and the JVM's own structures are below heapAt. The heap has eight regions, which start out as follows.
 const (
-	libraryAt, heapAt, fakeRegion            = 0x1000, 1 << 20, 1 << 20
-	oldTag, startsTag, continuesTag, edenTag = 8, 4, 5, 2
-	// A Node's fields, the first inherited; and a static one's, in the mirror.
-	nodeSize, linkOffset, nextOffset, countOffset, staticOffset = 48, 16, 24, 32, 64
-	arrayHeader                                                 = 16
+	libraryAt  = 0x1000
+	regionSize = 1 << 20
+	cardSize   = 512
+	heapAt     = 1 << 20
+	nodesAt    = heapAt                // an old region that is full of Nodes
+	spareOldAt = heapAt + regionSize   // an old region for a test's own objects
+	arrayAt    = heapAt + 2*regionSize // a humongous Base[] of two regions
+	freeAt     = heapAt + 4*regionSize // two free regions
+	survivorAt = heapAt + 6*regionSize
+	edenAt     = heapAt + 7*regionSize // starts with youngCount plain Objects
+	heapSize   = 8 * regionSize
+
+	nodeCount, youngCount = 20_000, 1000
 )
 
+// These are HotSpot's tags for regions, and its access flags.
+const (
+	freeTag, edenTag, survivorTag, startsTag, continuesTag, oldTag = 0, 2, 3, 4, 5, 8
+	static, final                                                  = 0x8, 0x10
+)
+
+// A Node inherits link, and declares next and count. The static field last is in its class's mirror.
+const (
+	linkOffset, nextOffset, countOffset, nodeSize = 16, 24, 32, 48
+	staticOffset, mirrorSize                      = 64, 80
+	arrayHeader                                   = 16
+	nodeClass, arrayClass, objectClass            = "a/Outer$Node", "[La/Base;", "java/lang/Object"
+)
+
+// fakeJVM implements both the memory and the [system] that a sampler uses.
+type fakeJVM struct {
+	flavour
+	memory []byte
+	random *rand.Rand
+	// free is where the next of the JVM's own structures goes.
+	free uint64
+	// classes has the address of each Klass, and regions that of each region's tag and top.
+	classes                  map[string]uint64
+	regions                  []uint64
+	statics                  map[string]uint64
+	cardsAt, collectedHeapAt uint64
+	nodes                    []uint64
+	mirror                   uint64
+
+	// application is called for each millisecond that passes, with its number.
+	application func(ms int)
+	elapsed     time.Duration
+	cpuNanos    atomic.Int64
+	isStopped   bool
+}
+
+// ReadAt charges a microsecond of CPU time for the call, and a nanosecond for each byte.
 func (j *fakeJVM) ReadAt(data []byte, at int64) (int, error) {
+	j.cpuNanos.Add(1000 + int64(len(data)))
 	if at < libraryAt || at >= int64(len(j.memory)) {
 		return 0, io.EOF
 	}
 	return copy(data, j.memory[at:]), nil
 }
 
+func (j *fakeJVM) now() time.Time               { return time.Unix(0, 0).Add(j.elapsed) }
+func (j *fakeJVM) threadCPUTime() time.Duration { return time.Duration(j.cpuNanos.Load()) }
+func (j *fakeJVM) isJVMStopped() bool           { return j.isStopped }
+
+func (j *fakeJVM) sleep(d time.Duration) {
+	end := j.elapsed + max(d, 0)
+	for ms := j.elapsed.Milliseconds() + 1; ms <= end.Milliseconds(); ms++ {
+		j.application(int(ms))
+	}
+	j.elapsed = end
+}
+
 func (j *fakeJVM) put(at uint64, value any) { _, _ = binary.Encode(j.memory[at:], le, value) }
 
-// add allocates the values one after the other.
+// add allocates one of the JVM's own structures, which has the values one after the other.
 func (j *fakeJVM) add(values ...any) uint64 {
 	at := (j.free + 7) &^ 7
 	j.free = at
@@ -71,15 +127,22 @@ type fakeField struct {
 	offset, access  uint16
 }
 
-func (j *fakeJVM) addClass(name, super string, helper int32, fields ...fakeField) {
+// reference declares a field of type Object.
+func reference(name string, offset, access uint16) fakeField {
+	return fakeField{name, "Ljava/lang/Object;", offset, access}
+}
+
+// addClass adds a Klass, whose members are at the offsets that publish gives.
+func (j *fakeJVM) addClass(name, super string, layoutHelper int32, fields ...fakeField) {
 	pool := []uint64{uint64(1 + 2*len(fields)), 0}
-	rows, stream := []uint16{}, []byte{byte(len(fields)) + 1, 1}
+	var rows []uint16
+	stream := []byte{byte(len(fields)) + 1, 0 + 1} // Each number in the stream is stored plus one.
 	for _, f := range fields {
 		index := uint16(len(pool) - 1)
 		pool = append(pool, j.symbol(f.name), j.symbol(f.signature))
 		rows = append(rows, f.access, index, index+1, 0, f.offset<<2|1, 0)
-		// Each has a generic signature, whose index 300 is 236 + 64 x 1: one more than each digit is stored.
-		stream = append(stream, byte(index+1), byte(index+2), byte(f.offset+1), byte(f.access+1), 4+1, 237, 2)
+		// The flag 4 says that the index of a generic signature follows. It is 300, which is 236 + 64 × 1.
+		stream = append(stream, byte(index+1), byte(index+2), byte(f.offset+1), byte(f.access+1), 4+1, 236+1, 1+1)
 	}
 	table := j.add(uint32(len(rows)), rows)
 	if j.isNew {
@@ -87,125 +150,211 @@ func (j *fakeJVM) addClass(name, super string, helper int32, fields ...fakeField
 	}
 	constants, symbol := j.add(pool), j.symbol(name)
 	j.classes[name] = j.add()
-	j.add(helper, uint32(56), symbol, j.classes[super], j.classes["java/lang/Object"], table, constants, uint64(0), j.classes[name])
+	const ownEntryOffset = 56
+	j.add(layoutHelper, uint32(ownEntryOffset), symbol, j.classes[super], j.classes[objectClass], table, constants,
+		uint64(0), j.classes[name])
 }
 
-func (j *fakeJVM) putObject(at uint64, class string, length uint32) uint64 {
+// width is the size of a reference.
+func (j *fakeJVM) width() uint64 {
 	if j.isNew {
-		j.put(at, j.classes[class]>>3<<42|1)
-		j.put(at+8, length)
+		return 8
+	}
+	return 4
+}
+
+func (j *fakeJVM) addArrayClass(name string) {
+	const referenceArrayTag = -2 << 30
+	j.addClass(name, objectClass, referenceArrayTag|arrayHeader<<16|int32(j.width()/4+1))
+}
+
+func (j *fakeJVM) putHeader(at uint64, class string, length uint64) uint64 {
+	const unlocked = 1
+	if j.isNew {
+		j.put(at, j.classes[class]>>3<<42|unlocked)
+		j.put(at+8, uint32(length))
 	} else {
-		j.put(at, []uint32{1, 0, uint32(j.classes[class] >> 3), length})
+		j.put(at, []uint32{unlocked, 0, uint32(j.classes[class] >> 3), uint32(length)})
 	}
 	return at
 }
 
-func (j *fakeJVM) addOld(class string, size uint64) uint64 {
-	j.top += size
-	return j.putObject(j.top-size, class, 0)
+func (j *fakeJVM) setRegion(bottom, tag, top uint64) {
+	j.put(j.regions[(bottom-heapAt)/regionSize], []uint64{tag, top})
 }
 
-func newFakeJVM(f flavour) *fakeJVM {
-	j := &fakeJVM{flavour: f, memory: make([]byte, heapAt+4*fakeRegion), free: 2 * libraryAt, top: heapAt, classes: map[string]uint64{}}
-	logWidth := int32(2)
-	if f.isNew {
-		logWidth = 3
-	}
-	j.addClass("java/lang/Object", "", 16)
-	j.addClass("java/lang/Class", "java/lang/Object", 32)
-	j.addClass("a/Base", "java/lang/Object", 24, fakeField{"link", "La/Base;", linkOffset, 0})
-	j.addClass("a/Outer$Node", "a/Base", nodeSize,
-		fakeField{"next", "La/Base;", nextOffset, 0}, fakeField{"count", "J", countOffset, 0}, fakeField{"last", "[I", staticOffset, 8})
-	j.addClass("[La/Base;", "java/lang/Object", -2<<30|arrayHeader<<16|logWidth)
+// allocate takes memory from the top of a region.
+func (j *fakeJVM) allocate(bottom, size uint64) uint64 {
+	topAt := j.regions[(bottom-heapAt)/regionSize] + 8
+	at := le.Uint64(j.memory[topAt:])
+	j.put(topAt, at+size)
+	return at
+}
 
-	j.mirror = j.addOld("java/lang/Class", 80)
-	j.put(j.mirror+16, []uint64{j.classes["a/Outer$Node"], 80 / 8})
-	for range 20_000 {
-		j.nodes = append(j.nodes, j.addOld("a/Outer$Node", nodeSize))
+// newObject allocates an instance. Its reference fields, which are at offsets 16, 24 and so on, get the values.
+func (j *fakeJVM) newObject(region uint64, class string, values ...uint64) uint64 {
+	size := uint64(le.Uint32(j.memory[j.classes[class]:]))
+	at := j.putHeader(j.allocate(region, size), class, 0)
+	for i, value := range values {
+		j.write(at+16+8*uint64(i), value)
 	}
-	j.array = j.putObject(heapAt+fakeRegion, "[La/Base;", (2*fakeRegion-arrayHeader)>>logWidth)
-	j.young = heapAt + 3*fakeRegion
-	for i := range uint64(1000) {
-		j.putObject(j.young+16*i, "java/lang/Object", 0)
+	return at
+}
+
+func (j *fakeJVM) newArray(region uint64, class string, elements ...uint64) uint64 {
+	length := uint64(len(elements))
+	at := j.putHeader(j.allocate(region, (arrayHeader+length*j.width()+7)&^7), class, length)
+	for i, element := range elements {
+		j.write(j.element(at, uint64(i)), element)
 	}
-	regions := j.add(j.add(uint64(oldTag), j.top), j.add(uint64(startsTag), j.array+fakeRegion), j.add(uint64(continuesTag), j.young),
-		j.add(uint64(edenTag), j.young+fakeRegion))
-	j.cardsAt = j.add(make([]byte, 4*fakeRegion/512))
+	return at
+}
+
+// newMirror allocates the Class object of a class that has one static field.
+func (j *fakeJVM) newMirror(region uint64, class string, staticValue uint64) uint64 {
+	at := j.putHeader(j.allocate(region, mirrorSize), "java/lang/Class", 0)
+	j.put(at+16, []uint64{j.classes[class], mirrorSize / 8})
+	j.write(at+staticOffset, staticValue)
+	return at
+}
+
+// putHumongous puts an array that fills two regions at an address, and returns its length.
+func (j *fakeJVM) putHumongous(at uint64, class string) uint64 {
+	length := (2*regionSize - arrayHeader) / j.width()
+	j.putHeader(at, class, length)
+	j.setRegion(at, startsTag, at+regionSize)
+	j.setRegion(at+regionSize, continuesTag, at+2*regionSize)
+	return length
+}
+
+func (j *fakeJVM) element(array, index uint64) uint64 { return array + arrayHeader + index*j.width() }
+
+func newFakeJVM(f flavour) *fakeJVM {
+	j := &fakeJVM{
+		flavour: f,
+		memory:  make([]byte, heapAt+heapSize),
+		random:  rand.New(rand.NewPCG(1, 2)),
+		free:    2 * libraryAt,
+		classes: map[string]uint64{},
+	}
+	j.addClass(objectClass, "", 16)
+	j.addClass("java/lang/Class", objectClass, 32)
+	j.addClass("a/Base", objectClass, 24, reference("link", linkOffset, 0))
+	j.addClass(nodeClass, "a/Base", nodeSize,
+		reference("next", nextOffset, 0), fakeField{"count", "J", countOffset, 0}, reference("last", staticOffset, static))
+	j.addArrayClass(arrayClass)
+
+	for i, tag := range []uint64{oldTag, oldTag, freeTag, freeTag, freeTag, freeTag, survivorTag, edenTag} {
+		j.regions = append(j.regions, j.add(tag, heapAt+uint64(i)*regionSize))
+	}
+	j.mirror = j.newMirror(nodesAt, nodeClass, 0)
+	for range nodeCount {
+		j.nodes = append(j.nodes, j.newObject(nodesAt, nodeClass))
+	}
+	j.putHumongous(arrayAt, arrayClass)
+	for range youngCount {
+		j.newObject(edenAt, objectClass)
+	}
+
+	j.cardsAt = j.add(make([]byte, heapSize/cardSize))
 	j.cleanCards()
+	j.collectedHeapAt = j.add([]uint64{0, 0, heapAt, heapSize / 8, j.add(j.regions)})
 	zero, three := j.add(uint64(0)), j.add(uint64(3))
 	j.statics = map[string]uint64{
-		"Universe::_collectedHeap": j.add(j.add([]uint64{0, 0, heapAt, 4 * fakeRegion / 8, regions})),
-		"BarrierSet::_barrier_set": j.add(j.add(j.add(j.cardsAt))),
-		"HeapRegion::GrainBytes":   j.add(uint64(fakeRegion)),
-		"CompressedOops::_base":    zero, "CompressedOops::_shift": three,
-		"CompressedKlassPointers::_base": zero, "CompressedKlassPointers::_shift": three,
-		"java_lang_Class::_klass_offset": j.add(uint32(16)), "java_lang_Class::_oop_size_offset": j.add(uint32(24)),
+		"Universe::_collectedHeap":          j.add(j.collectedHeapAt),
+		"BarrierSet::_barrier_set":          j.add(j.add(j.add(j.cardsAt))),
+		"HeapRegion::GrainBytes":            j.add(uint64(regionSize)),
+		"CompressedOops::_base":             zero,
+		"CompressedOops::_shift":            three,
+		"CompressedKlassPointers::_base":    zero,
+		"CompressedKlassPointers::_shift":   three,
+		"java_lang_Class::_klass_offset":    j.add(uint32(16)),
+		"java_lang_Class::_oop_size_offset": j.add(uint32(24)),
 	}
 	j.publish()
 	return j
 }
 
-// publish writes the tables, and the library's symbols for them.
+// publish writes the JVM's tables, and a library that exports them.
 func (j *fakeJVM) publish() {
 	flag := func(name string, value uint32) []uint64 { return []uint64{j.cString(name), j.add(value)} }
-	flags := slices.Concat(flag("UseG1GC", 1), flag("ObjectAlignmentInBytes", 8), flag("GCCardSizeInBytes", 512))
+	flags := slices.Concat(flag("UseG1GC", 1), flag("ObjectAlignmentInBytes", 8), flag("GCCardSizeInBytes", cardSize))
 	fieldTable := "InstanceKlass::_fields"
 	if j.isNew {
-		flags, fieldTable = append(flags, flag("UseCompactObjectHeaders", 1)...), "InstanceKlass::_fieldinfo_stream"
+		flags = append(flags, flag("UseCompactObjectHeaders", 1)...)
+		fieldTable = "InstanceKlass::_fieldinfo_stream"
 	} else {
 		flags = append(flags, flag("UseCompressedOops", 1)...)
 	}
-	j.statics["JVMFlag::flags"], j.statics["JVMFlag::numFlags"] = j.add(j.add(flags)), j.add(uint64(len(flags)/2))
-	j.members = map[string]uint64{
-		"JVMFlag::_name": 0, "JVMFlag::_addr": 8, "CollectedHeap::_total_collections": 0, "CollectedHeap::_is_gc_active": 8,
-		"CollectedHeap::_reserved": 16, "MemRegion::_start": 0, "MemRegion::_word_size": 8, "G1CollectedHeap::_hrm": 32,
-		"HeapRegionManager::_regions": 0, "G1HeapRegionTable::_base": 0, "HeapRegion::_type": 0, "HeapRegionType::_tag": 0,
-		"HeapRegion::_top": 8, "CardTableBarrierSet::_card_table": 0, "CardTable::_byte_map": 0, "oopDesc::_compressed_klass": 8,
+	j.statics["JVMFlag::flags"] = j.add(j.add(flags))
+	j.statics["JVMFlag::numFlags"] = j.add(uint64(len(flags) / 2))
+	members := map[string]uint64{
+		"JVMFlag::_name": 0, "JVMFlag::_addr": 8,
+		"CollectedHeap::_total_collections": 0, "CollectedHeap::_is_gc_active": 8, "CollectedHeap::_reserved": 16,
+		"MemRegion::_start": 0, "MemRegion::_word_size": 8,
+		"G1CollectedHeap::_hrm": 32, "HeapRegionManager::_regions": 0, "G1HeapRegionTable::_base": 0,
+		"HeapRegion::_type": 0, "HeapRegionType::_tag": 0, "HeapRegion::_top": 8,
+		"CardTableBarrierSet::_card_table": 0, "CardTable::_byte_map": 0, "oopDesc::_compressed_klass": 8,
 		"Klass::_layout_helper": 0, "Klass::_super_check_offset": 4, "Klass::_name": 8, "Klass::_super": 16,
-		"Klass::_primary_supers[0]": 24, fieldTable: 32, "InstanceKlass::_constants": 40, "Klass::_secondary_super_cache": 48,
-		"ConstantPool::_length": 0, "Array<u2>::_data": 4, "Symbol::_length": 0, "Symbol::_body": 2,
+		"Klass::_primary_supers[0]": 24, fieldTable: 32, "InstanceKlass::_constants": 40,
+		"Klass::_secondary_super_cache": 48,
+		"ConstantPool::_length":         0, "Array<u2>::_data": 4, "Symbol::_length": 0, "Symbol::_body": 2,
 	}
 	var structs []uint64
-	for isStatic, values := range []map[string]uint64{j.members, j.statics} {
+	for isStatic, values := range []map[string]uint64{members, j.statics} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if owner, member, _ := strings.Cut(name, "::"); name != j.without {
-				structs = append(structs, j.cString(owner), values[name], j.cString(member), uint64(isStatic))
+			if class, member, _ := strings.Cut(name, "::"); name != j.without {
+				structs = append(structs, j.cString(class), values[name], j.cString(member), uint64(isStatic))
 			}
 		}
 	}
-	pairs := func(values map[string]int64) (table []uint64) {
+	tableOf := func(values map[string]int64) uint64 {
+		var table []uint64
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			table = append(table, j.cString(name), uint64(values[name]))
 		}
-		return append(table, 0)
+		return j.add(table, uint64(0))
 	}
-	exports := map[string]uint64{
-		"Structs": j.add(structs, uint64(0)), "StructEntryArrayStride": 32, "StructEntryTypeNameOffset": 0, "StructEntryOffsetOffset": 8,
-		"StructEntryAddressOffset": 8, "StructEntryFieldNameOffset": 16, "StructEntryIsStaticOffset": 24,
-		"Types": j.add(pairs(map[string]int64{"JVMFlag": 16, "ConstantPool": 8})), "TypeEntryArrayStride": 16, "TypeEntrySizeOffset": 8,
-		"IntConstantEntryArrayStride": 16, "IntConstantEntryValueOffset": 8, "IntConstants": j.add(pairs(map[string]int64{
-			"HeapRegionType::OldMask": oldTag, "HeapRegionType::HumongousMask": startsTag, "HeapRegionType::ContinuesHumongousTag": continuesTag,
+	j.export(map[string]uint64{
+		"Structs": j.add(structs, uint64(0)), "StructEntryArrayStride": 32, "StructEntryTypeNameOffset": 0,
+		"StructEntryOffsetOffset": 8, "StructEntryAddressOffset": 8, "StructEntryFieldNameOffset": 16,
+		"StructEntryIsStaticOffset": 24,
+
+		"Types":                tableOf(map[string]int64{"JVMFlag": 16, "ConstantPool": 8}),
+		"TypeEntryArrayStride": 16, "TypeEntrySizeOffset": 8,
+
+		"IntConstantEntryArrayStride": 16, "IntConstantEntryValueOffset": 8,
+		"IntConstants": tableOf(map[string]int64{
+			"HeapRegionType::OldMask": oldTag, "HeapRegionType::EdenTag": edenTag, "HeapRegionType::SurvTag": survivorTag,
+			"HeapRegionType::StartsHumongousTag": startsTag, "HeapRegionType::ContinuesHumongousTag": continuesTag,
 			"Klass::_lh_array_tag_shift": 30, "Klass::_lh_array_tag_obj_value": -2, "Klass::_lh_array_tag_type_value": -1,
 			"JVM_ACC_FIELD_INTERNAL": 1024, "FIELDINFO_TAG_SIZE": 2, "markWord::klass_shift": 42,
 			"FieldInfo::FieldFlags::_ff_injected": 1, "FieldInfo::FieldFlags::_ff_generic": 2,
-		})),
-	}
-	names, symbols := []byte{0}, []elf.Sym64{}
-	for _, name := range slices.Sorted(maps.Keys(exports)) {
+		}),
+	})
+}
+
+// export writes an ELF library with a variable for each value, whose name has HotSpot's prefix.
+func (j *fakeJVM) export(values map[string]uint64) {
+	names := []byte{0}
+	var symbols []elf.Sym64
+	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if name != j.without {
-			symbols = append(symbols, elf.Sym64{Name: uint32(len(names)), Value: j.add(exports[name]) - libraryAt})
+			symbols = append(symbols, elf.Sym64{Name: uint32(len(names)), Value: j.add(values[name]) - libraryAt})
 			names = append(names, "gHotSpotVM"+name+"\x00"...)
 		}
 	}
 	dynamic := j.add([]elf.Dyn64{
-		{Tag: int64(elf.DT_STRTAB), Val: j.add(names)}, {Tag: int64(elf.DT_STRSZ), Val: uint64(len(names))},
-		{Tag: int64(elf.DT_SYMTAB), Val: j.add(symbols, elf.Sym64{Name: 1 << 31})}, {},
+		{Tag: int64(elf.DT_STRTAB), Val: j.add(names)},
+		{Tag: int64(elf.DT_STRSZ), Val: uint64(len(names))},
+		{Tag: int64(elf.DT_SYMTAB), Val: j.add(symbols, elf.Sym64{Name: 1 << 31})},
+		{},
 	})
 	j.put(libraryAt, elf.Header64{Ident: [16]byte{elf.EI_CLASS: byte(elf.ELFCLASS64)}, Phoff: 64, Phnum: 1})
 	j.put(libraryAt+64, elf.Prog64{Type: uint32(elf.PT_DYNAMIC), Vaddr: dynamic - libraryAt})
 }
 
-// write changes a word to a reference, with no barrier.
+// write changes a word to a reference, with no write barrier.
 func (j *fakeJVM) write(at, value uint64) {
 	if j.isNew {
 		le.PutUint64(j.memory[at:], value)
@@ -214,34 +363,63 @@ func (j *fakeJVM) write(at, value uint64) {
 	}
 }
 
+func (j *fakeJVM) card(at uint64) *byte { return &j.memory[j.cardsAt+(at-heapAt)/cardSize] }
+
+// mark does what the write barrier does to the card of an address.
+func (j *fakeJVM) mark(at uint64) {
+	if *j.card(at) == cleanCard {
+		*j.card(at) = dirtyCard
+	}
+}
+
 func (j *fakeJVM) store(at, value uint64) {
 	j.write(at, value)
-	j.memory[j.cardsAt+(at-heapAt)/512] = dirtyCard
+	j.mark(at)
 }
 
-func (j *fakeJVM) cleanCards() {
-	for i := range uint64(4 * fakeRegion / 512) {
-		j.memory[j.cardsAt+i] = cleanCard
-	}
+var allClean = slices.Repeat([]byte{cleanCard}, heapSize/cardSize)
+
+func (j *fakeJVM) cleanCards() { copy(j.memory[j.cardsAt:], allClean) }
+
+// collect counts a pause, which cleans all cards.
+func (j *fakeJVM) collect() {
+	j.put(j.collectedHeapAt, le.Uint32(j.memory[j.collectedHeapAt:])+1)
+	j.cleanCards()
 }
 
-func (j *fakeJVM) collect() { j.memory[le.Uint64(j.memory[j.statics["Universe::_collectedHeap"]:])]++ }
+func (j *fakeJVM) setCollecting(isCollecting bool) { j.put(j.collectedHeapAt+8, isCollecting) }
 
-// watch does rounds 40 ms apart by a clock of its own, in each of which the application does its work.
-func (j *fakeJVM) watch(rounds, blocks int, work func(round int)) (*sampler, error) {
+func (j *fakeJVM) anyYoung() uint64 { return edenAt + 16*j.random.Uint64N(youngCount) }
+func (j *fakeJVM) anyNode() uint64  { return j.nodes[j.random.IntN(len(j.nodes))] }
+
+// anyElement returns the address of an element of the humongous array.
+func (j *fakeJVM) anyElement() uint64 {
+	return j.element(arrayAt, j.random.Uint64N((2*regionSize-arrayHeader)/j.width()))
+}
+
+func (j *fakeJVM) layout(t testing.TB) *layout {
+	t.Helper()
 	l, err := readLayout(memory{j}, libraryAt)
 	if err != nil {
-		return nil, err
+		t.Fatal(err)
 	}
-	s, where, now := newSampler(l, 1), survey{}, time.Now()
-	s.now = func() time.Time { return now }
-	for i := range rounds {
-		where.update(s.walker)
-		if j.isEager {
-			j.cleanCards()
-		}
-		count, _ := l.collections()
-		s.round(where.pick(blocks, s.random), count, func() { work(i); now = now.Add(40 * time.Millisecond) })
+	return l
+}
+
+// blame watches an application for some simulated time, and then searches for the owners.
+func (j *fakeJVM) blame(t testing.TB, d time.Duration, application func(ms int), lookThrough ...string) *result.Blame {
+	t.Helper()
+	l := j.layout(t)
+	j.application = application
+	seed := j.random.Uint64()
+	finder := newOwnerFinder(l, Options{LookThrough: lookThrough, SearchLimit: time.Hour}, seed)
+	s := newSampler(l, j, seed)
+	s.onSighting = finder.offer
+	for end := j.elapsed + d; j.elapsed < end; {
+		s.step()
 	}
-	return s, nil
+	res := s.tally.result()
+	finder.finish(t.Context(), func(time.Duration) {})
+	finder.addOwners(res)
+	return res
 }

@@ -1,12 +1,28 @@
 // Package heap names the fields whose stores dirty G1's cards, by reading a running JVM's memory from outside.
+// It never writes to the JVM, stops it or signals it, and only names of classes and fields come out.
 //
-// A survey of the card table says where to look. A round copies some blocks of the old generation twice, and notes the words that
-// changed to point into another region. The walker finds their objects and fields, and the tally turns them into shares.
-// Every layout comes from the tables that HotSpot exports. Nothing is written, and the JVM is neither stopped nor signalled.
+// G1 divides the heap into cards, usually of 512 bytes, and has a table with one byte for each. When the application
+// stores a reference into an old object, the object's card changes from clean to dirty. The package works like this:
+//
+//  1. Read where this JVM keeps its regions, cards and classes, from the tables that HotSpot publishes for debuggers
+//     (vmstructs.go, layout.go, class.go).
+//  2. Survey the old generation, to give each 32 KB block a chance of being watched (survey.go).
+//  3. In each round, copy some blocks and their cards twice, a few milliseconds apart (round.go).
+//  4. Count every card that became dirty. Put it down to the reference on it that changed or, if none did, to one of
+//     the fields that lie on it (explain.go, objects.go).
+//  5. Weight each such sighting by the blocks and the time that it stands for, and add them up by field (tally.go).
+//  6. Where the written object is part of a container such as a HashMap, follow references backwards to the
+//     application's field that holds the container (owners.go, search.go).
+//
+// For example, a round watches 10 of 1,000 equally likely blocks for 4 ms, and 8 ms of the application's time have
+// passed since the round before. One card becomes dirty, and on it a HashMap$Node's value has changed. That sighting
+// stands for 1,000/10 × 8/4 = 200 cards of HashMap$Node.value. The search then finds the node in a Node[], the array
+// in a HashMap, and the map in Shop.carts, which is the owner.
+//
+// All that a user reads from this package is in messages.go.
 package heap
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,113 +39,129 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// Sample watches a JVM until ctx is done or the JVM has ended, and returns what it has seen by then.
-// It waits out a JVM's start-up. An error says why the JVM cannot be read, and what to do.
-func Sample(ctx context.Context, pid int) (*result.Blame, error) {
+// Options adjust the search for owners. The zero value is ready for use.
+type Options struct {
+	// LookThrough names the packages and classes that are no owners, beside the JDK's own.
+	LookThrough []string
+	// SearchLimit is the longest that one search for owners may take. Zero means [DefaultSearchLimit].
+	SearchLimit time.Duration
+	// OnLastSearch, if not nil, is called when the watch is over and the last search for owners begins.
+	// It may call stop, at any time and from any goroutine, to end that search before its limit.
+	OnLastSearch func(limit time.Duration, stop func())
+}
+
+// DefaultSearchLimit is enough for a heap of about 4 GB.
+const DefaultSearchLimit = 10 * time.Second
+
+// startUp is how much of a JVM's life is left out, since what it stores then says little about its load.
+const startUp = 2 * time.Second
+
+// Sample watches a JVM until ctx is done or the JVM has ended. If the JVM is still running, Sample then searches for
+// the remaining owners, for up to opts.SearchLimit. An error says why the JVM cannot be read, and what to do about it.
+func Sample(ctx context.Context, pid int, opts Options) (*result.Blame, error) {
 	if !proc.CanSee() {
 		return nil, ErrNotLinux
 	}
-	// A launcher takes a moment to load the library, and that to fill its tables. So a fault counts only if it lasts.
-	const patience, retry = time.Second, 50 * time.Millisecond
-	for fault, since := "", time.Now(); ; proc.Sleep(ctx, retry) {
-		res, err := sampleProcess(ctx, pid)
+	l, file, err := openWhenStarted(ctx, pid)
+	if err != nil {
+		return nil, errCannotRead(pid, err)
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	proc.Sleep(ctx, min(startUp-age(pid), startUp))
+	if l.hasEnded() {
+		return nil, errCannotRead(pid, ErrNoProcess)
+	}
+	return watch(ctx, l, process(pid), opts, rand.Uint64()), nil
+}
+
+// watch samples a JVM and finds the owners.
+func watch(ctx context.Context, l *layout, sys system, opts Options, seed uint64) *result.Blame {
+	runtime.LockOSThread() // The sampler paces itself by its thread's CPU time.
+	defer runtime.UnlockOSThread()
+	began := sys.now()
+	finder := newOwnerFinder(l, opts, seed)
+	s := newSampler(l, sys, seed)
+	s.onSighting = finder.offer
+	for ctx.Err() == nil && !l.hasEnded() {
+		s.step()
+		finder.poll(ctx)
+	}
+	res := s.tally.result()
+	res.Seconds = rounded(sys.now().Sub(began).Seconds())
+
+	searching, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	if len(res.Stores) == 0 {
+		stop()
+	}
+	finder.finish(searching, func(limit time.Duration) {
+		if opts.OnLastSearch != nil && searching.Err() == nil {
+			opts.OnLastSearch(limit, stop)
+		}
+	})
+	finder.addOwners(res)
+	return res
+}
+
+// openWhenStarted opens a JVM's memory. A launcher takes a moment to load the JVM's library, and the library takes
+// another to fill its tables. So most faults count only once they have lasted for a second.
+func openWhenStarted(ctx context.Context, pid int) (*layout, *os.File, error) {
+	const patience, retryInterval = time.Second, 50 * time.Millisecond
+	var lastFault string
+	var faultSince time.Time
+	for {
+		l, file, err := open(pid)
 		switch {
 		case err == nil:
-			return res, nil
+			return l, file, nil
 		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH):
-			err = ErrNoProcess
+			return nil, nil, ErrNoProcess
 		case errors.Is(err, fs.ErrPermission):
-			err = errors.New("permission denied; run as root (in a container, with CAP_SYS_PTRACE) or as the JVM's user, " +
-				"and if kernel.yama.ptrace_scope is 1, let g1refine start the JVM: give its command after --")
-		case ctx.Err() != nil || errors.Is(err, errNotG1):
-		case err.Error() != fault:
-			fault, since = err.Error(), time.Now()
-			continue
-		case errors.Is(err, errStarting) || time.Since(since) < patience:
-			continue
+			return nil, nil, errPermission
+		case errors.Is(err, errNotG1) || errors.Is(err, errStopped) || ctx.Err() != nil:
+			return nil, nil, err
+		case err.Error() != lastFault:
+			lastFault = err.Error()
+			faultSince = time.Now()
+		case !errors.Is(err, errStarting) && time.Since(faultSince) >= patience:
+			return nil, nil, err
 		}
-		return nil, fmt.Errorf("cannot read the heap of process %d: %w", pid, err)
+		proc.Sleep(ctx, retryInterval)
 	}
 }
 
-// Causes of Sample's errors.
-var (
-	ErrNotLinux  = errors.New("a JVM's heap can be read only on Linux; run the application and g1refine there, or in one container")
-	ErrNoProcess = errors.New("there is no such process, or it has ended")
-	errNoJVM     = errors.New("it is not a JVM, as it has not loaded libjvm.so; give the pid of java itself, which jps shows")
-)
-
-// libraryStart matches the mapping of libjvm.so that has its ELF header.
+// libraryStart matches the line of /proc/PID/maps for the part of libjvm.so that has the ELF header.
 var libraryStart = regexp.MustCompile(`(?m)^([0-9a-f]+)-\S+ \S+ 0+ .*/libjvm\.so( \(deleted\))?$`)
 
-func sampleProcess(ctx context.Context, pid int) (*result.Blame, error) {
+// open reads a JVM's layout. The layout reads the JVM's memory through the file, which the caller must close.
+func open(pid int) (*layout, *os.File, error) {
 	maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
-	if err != nil || len(maps) == 0 {
-		return nil, cmp.Or(err, fs.ErrNotExist)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(maps) == 0 { // The process has ended, and its parent has not yet waited for it.
+		return nil, nil, fs.ErrNotExist
 	}
 	match := libraryStart.FindSubmatch(maps)
 	if match == nil {
-		return nil, errNoJVM
+		return nil, nil, errNoJVM
 	}
-	library, _ := strconv.ParseUint(string(match[1]), 16, 64)
+	if process(pid).isJVMStopped() {
+		return nil, nil, errStopped
+	}
+	library, _ := strconv.ParseUint(string(match[1]), 16, 64) // The pattern admits only hexadecimal digits.
 	file, err := os.Open(fmt.Sprintf("/proc/%d/mem", pid))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	defer func() { _ = file.Close() }() // it was only read
-	l, err := readLayout(memory{file}, library)
+	l, err := readLayout(memory{readerFor(pid, file)}, library)
 	if err != nil {
-		return nil, err
+		return nil, nil, errors.Join(err, file.Close())
 	}
-	proc.Sleep(ctx, min(startUp-age(pid), startUp))
-	if l.hasEnded() {
-		return nil, fs.ErrNotExist
-	}
-	return sample(ctx, l), nil
+	return l, file, nil
 }
 
-const (
-	// startUp is left out: what a JVM stores then says little about its load.
-	startUp = 2 * time.Second
-	// duty is the part of a core that is used, and surveyDuty the most of it on surveys.
-	duty, surveyDuty = 0.18, 0.03
-	// leastGap and mostGap bound the time between a block's two copies.
-	leastGap, mostGap = time.Millisecond / 2, 40 * time.Millisecond
-	// A round works for about as long as its gap, up to roundWork, so that there are many.
-	roundWork = 8 * time.Millisecond
-)
+// process is the real [system], around the JVM that has this pid.
+type process int
 
-// sample paces the rounds.
-func sample(ctx context.Context, l *layout) *result.Blame {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	s, start, blocks := newSampler(l, rand.Uint64()), time.Now(), 4.0
-	first, _ := l.collections()
-	var where survey
-	var nextSurvey time.Time
-	var looks, looksBetween float64 // their ratio is the application's part of the time
-	for ctx.Err() == nil && !l.hasEnded() {
-		began, used := time.Now(), threadTime()
-		if began.After(nextSurvey) {
-			where.update(s.walker)
-			nextSurvey = began.Add(time.Duration(float64(threadTime()-used) / surveyDuty))
-		}
-		looks++
-		if count, isBetween := l.collections(); isBetween {
-			looksBetween++
-			now, before := time.Now(), threadTime()
-			s.pauseRate = float64(count-first+1) / (now.Sub(start).Seconds() * looksBetween / looks)
-			// A long gap sees more stores, but a pause spoils it, and it must be short against the life of a dirty card.
-			gap := min(max(time.Duration(1e9/(4*s.pauseRate+2*s.refinementRate(-1))), leastGap), mostGap)
-			s.round(where.pick(int(blocks), s.random), count, func() { proc.Sleep(ctx, gap-time.Since(now)) })
-			growth := float64(min(gap, roundWork)) / float64(threadTime()-before+1)
-			blocks = min(max(blocks*min(max(growth, 0.8), 1.5), 1), float64(uint64(len(s.buffer))/s.blockSize))
-		}
-		// The rest varies, so that rounds cannot fall into step with the application.
-		rest := float64(threadTime()-used)/duty - float64(time.Since(began))
-		proc.Sleep(ctx, max(leastGap, time.Duration(rest*(0.5+s.random.Float64()))))
-	}
-	res := s.result()
-	res.Seconds = float64(time.Since(start).Milliseconds()) / 1000
-	return res
-}
+func (process) now() time.Time { return time.Now() }

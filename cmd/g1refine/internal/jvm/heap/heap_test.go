@@ -1,89 +1,43 @@
 package heap
 
 import (
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-func blame(t *testing.T, j *fakeJVM, rounds, blocks int, work func(round int)) *result.Blame {
+const (
+	linkField = "a.Outer$Node.link"
+	nextField = "a.Outer$Node.next"
+	baseArray = "a.Base[]"
+)
+
+func storeNamed(res *result.Blame, name string) result.Store {
+	if i := slices.IndexFunc(res.Stores, func(s result.Store) bool { return s.Name() == name }); i >= 0 {
+		return res.Stores[i]
+	}
+	return result.Store{}
+}
+
+// wantShares checks that a result has just these stores, each within 4 points of its share.
+func wantShares(t *testing.T, res *result.Blame, want map[string]float64) {
 	t.Helper()
-	s, err := j.watch(rounds, blocks, work)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s.result()
-}
-
-func (j *fakeJVM) anyYoung(random *rand.Rand) uint64 { return j.young + 16*random.Uint64N(1000) }
-func (j *fakeJVM) anyNode(random *rand.Rand) uint64  { return j.nodes[random.IntN(len(j.nodes))] }
-
-// plant makes 50 stores that dirty a card, and more that do not.
-func (j *fakeJVM) plant(random *rand.Rand) {
-	for range 25 {
-		j.store(j.anyNode(random)+linkOffset, j.anyYoung(random))
-	}
-	for range 15 {
-		j.store(j.array+arrayHeader+8*random.Uint64N(2*fakeRegion/8-2), j.anyNode(random))
-	}
-	for range 9 {
-		j.store(j.anyNode(random)+nextOffset, j.array)
-	}
-	j.store(j.mirror+staticOffset, j.anyYoung(random))
-	for range 30 {
-		j.write(j.anyNode(random)+countOffset, j.anyYoung(random)) // a number
-		j.write(j.anyNode(random)+nextOffset, j.anyNode(random))   // within a region
-		j.write(j.anyNode(random)+linkOffset, 0)
-	}
-}
-
-func TestPlantedStoresAreFound(t *testing.T) {
-	for _, isNew := range []bool{false, true} {
-		j, random := newFakeJVM(flavour{isNew: isNew}), rand.New(rand.NewPCG(1, 2))
-		j.isEager = true
-		res := blame(t, j, 200, 30, func(int) { j.plant(random) })
-		want := []struct {
-			name, value  string
-			share, young float64
-		}{
-			{"a.Outer$Node.link", "java.lang.Object", 25. / 50, 1},
-			{"a.Base[]", "a.Outer$Node", 15. / 50, 0},
-			{"a.Outer$Node.next", "a.Base[]", 9. / 50, 0},
-			{"a.Outer$Node.last", "java.lang.Object", 1. / 50, 1},
-		}
-		if len(res.Stores) != len(want) || *res.UnparsedShare != 0 {
-			t.Fatalf("new %v: %+v", isNew, res)
-		}
-		for i, w := range want {
-			s := res.Stores[i]
-			if s.Name() != w.name || math.Abs(s.Share-w.share) > 0.04 || s.Margin <= 0 || s.Margin > 0.05 || s.YoungShare != w.young ||
-				s.IsStatic != (i == 3) || len(s.Values) != 1 || s.Values[0] != (result.StoredValue{Class: w.value, Share: 1}) {
-				t.Errorf("new %v: %s is %+v, want %+v", isNew, s.Name(), s, w)
-			}
+	for name, share := range want {
+		if got := storeNamed(res, name); got.Class == "" || math.Abs(got.Share-share) > 0.04 {
+			t.Errorf("%s has %v, want %.3f", name, got.Share, share)
 		}
 	}
-}
-
-// Of 10 rounds' 200 stores to the array, nearly each dirties a card. The hot nodes' 50 cards are cleaned, and so dirtied, once.
-func TestAHotCardCountsAsOftenAsItIsCleaned(t *testing.T) {
-	j, random := newFakeJVM(flavour{}), rand.New(rand.NewPCG(1, 2))
-	res := blame(t, j, 300, 60, func(round int) {
-		if round%10 == 0 {
-			j.cleanCards()
+	for _, store := range res.Stores {
+		if _, isWanted := want[store.Name()]; !isWanted {
+			t.Errorf("%s has %v, and is innocent", store.Name(), store.Share)
 		}
-		for _, node := range j.nodes[:50*512/nodeSize] {
-			j.store(node+linkOffset, j.anyYoung(random))
-		}
-		for range 20 {
-			j.store(j.array+arrayHeader+8*random.Uint64N(2*fakeRegion/8-2), j.anyNode(random))
-		}
-	})
-	if len(res.Stores) != 2 || res.Stores[1].Name() != "a.Outer$Node.link" || math.Abs(res.Stores[1].Share-50./250) > 0.04 {
-		t.Errorf("%+v", res)
 	}
 }
 
@@ -94,91 +48,438 @@ func wantOnlyAWarning(t *testing.T, res *result.Blame, code string) {
 	}
 }
 
-func TestACollectionsChangesAreNoStores(t *testing.T) {
-	j, random := newFakeJVM(flavour{}), rand.New(rand.NewPCG(1, 2))
-	res := blame(t, j, 50, 100, func(int) { j.plant(random); j.collect() })
-	if wantOnlyAWarning(t, res, "too-few-stores"); res.Cards != 0 {
+// collectEvery makes a pause come so many milliseconds apart. The tests' applications store so little between two that
+// nearly every store finds its card clean.
+func (j *fakeJVM) collectEvery(interval, ms int) {
+	if ms%interval == 0 {
+		j.collect()
+	}
+}
+
+// plant makes 10 stores that dirty a card, and more that do not.
+func (j *fakeJVM) plant() {
+	for range 5 {
+		j.store(j.anyNode()+linkOffset, j.anyYoung())
+	}
+	for range 3 {
+		j.store(j.anyElement(), j.anyNode())
+	}
+	for range 2 {
+		j.store(j.anyNode()+nextOffset, arrayAt+8*j.random.Uint64N(2))
+	}
+	j.write(j.anyNode()+countOffset, j.anyYoung()) // a number that looks like a reference
+	j.write(j.anyNode()+nextOffset, j.anyNode())   // a reference within one region
+	j.write(j.anyNode()+linkOffset, 0)
+}
+
+func TestPlantedStoresAreFound(t *testing.T) {
+	inBothFlavours(t, func(t *testing.T, j *fakeJVM) {
+		res := j.blame(t, 3*time.Second, func(ms int) {
+			j.collectEvery(20, ms)
+			j.plant()
+		})
+		wantShares(t, res, map[string]float64{linkField: 0.5, baseArray: 0.3, nextField: 0.2})
+		for name, want := range map[string]result.Store{
+			linkField: {YoungShare: 1, Values: []result.StoredValue{{Class: "java.lang.Object", Share: 1}}},
+			baseArray: {YoungShare: 0, Values: []result.StoredValue{{Class: "a.Outer$Node", Share: 1}}},
+		} {
+			got := storeNamed(res, name)
+			if got.YoungShare != want.YoungShare || !slices.Equal(got.Values, want.Values) || got.IsInferred {
+				t.Errorf("%s is %+v, want %+v", name, got, want)
+			}
+		}
+		// Of the 10 stores a millisecond, about 3% find their card dirty.
+		if rate := *res.DirtyingRate; rate < 9 || rate > 10.5 || *res.UnexplainedShare != 0 || len(res.Warnings) > 0 {
+			t.Errorf("%v cards/ms, %v unexplained, %v", rate, *res.UnexplainedShare, res.Warnings)
+		}
+	})
+}
+
+func TestAStaticFieldIsNamed(t *testing.T) {
+	inBothFlavours(t, func(t *testing.T, j *fakeJVM) {
+		res := j.blame(t, 5*time.Second, func(ms int) {
+			j.collectEvery(10, ms)
+			j.store(j.mirror+staticOffset, j.anyYoung())
+		})
+		if len(res.Stores) != 1 || res.Stores[0].Name() != "a.Outer$Node.last" || !res.Stores[0].IsStatic {
+			t.Errorf("%+v", res)
+		}
+		// The one card is dirtied once after each pause.
+		if rate := *res.DirtyingRate; rate < 0.08 || rate > 0.22 || res.Warnings[0].Code != codeTooFewStores {
+			t.Errorf("%v cards/ms, %v", rate, res.Warnings)
+		}
+	})
+}
+
+// addLocks fills the spare region with locks and their accounts, and returns the locks. Every third account has a
+// neighbour of another class, with a field that is never written.
+func (j *fakeJVM) addLocks(owner fakeField) (locks []uint64) {
+	j.addClass("a/Lock", objectClass, 32, owner, reference("waiters", 24, 0))
+	j.addClass("a/Account", objectClass, 168, reference("lock", 16, final))
+	j.addClass("a/Neighbour", objectClass, 400, reference("name", 16, 0))
+	for i := range 3000 {
+		lock := j.newObject(spareOldAt, "a/Lock")
+		j.newObject(spareOldAt, "a/Account", lock)
+		if i%3 == 0 {
+			j.newObject(spareOldAt, "a/Neighbour")
+		}
+		locks = append(locks, lock)
+	}
+	return locks
+}
+
+func TestStoresThatAreUndoneAreInferred(t *testing.T) {
+	for signature, want := range map[string]map[string]float64{
+		"Ljava/lang/Thread;": {"a.Lock.owner": 0.8, baseArray: 0.2},
+		// Nothing tells these two fields apart, so they share the cards.
+		"Ljava/lang/Object;": {"a.Lock.owner": 0.4, "a.Lock.waiters": 0.4, baseArray: 0.2},
+	} {
+		j := newFakeJVM(flavour{})
+		locks := j.addLocks(fakeField{"owner", signature, 16, 0})
+		res := j.blame(t, 3*time.Second, func(ms int) {
+			j.collectEvery(20, ms)
+			for range 4 {
+				j.mark(locks[j.random.IntN(len(locks))] + 16)
+			}
+			j.store(j.anyElement(), j.anyNode())
+		})
+		res.Stores = slices.DeleteFunc(res.Stores, func(s result.Store) bool { return s.Share < 0.005 })
+		wantShares(t, res, want)
+		if owner := storeNamed(res, "a.Lock.owner"); !owner.IsInferred || len(owner.Values) > 0 {
+			t.Errorf("%+v", owner)
+		}
+	}
+}
+
+func TestCardsWithNoWritableFieldAreUnexplained(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	j.addClass("a/Frozen", objectClass, 512, reference("value", 16, final))
+	for range 2000 {
+		j.newObject(spareOldAt, "a/Frozen")
+	}
+	res := j.blame(t, 3*time.Second, func(ms int) {
+		j.collectEvery(20, ms)
+		for range 3 {
+			j.mark(spareOldAt + 512*j.random.Uint64N(2000))
+		}
+		j.store(j.anyElement(), j.anyNode())
+	})
+	wantShares(t, res, map[string]float64{baseArray: 0.25})
+	if math.Abs(*res.UnexplainedShare-0.75) > 0.04 || *res.UnparsedShare != 0 {
+		t.Errorf("%v unexplained, %v unparsed", *res.UnexplainedShare, *res.UnparsedShare)
+	}
+}
+
+// Each object starts on one card and has its field on the next.
+func TestAStoreThatMarksTheHeadersCardCountsOnce(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	j.addClass("a/Padding", objectClass, 496)
+	j.addClass("a/Wide", objectClass, 1024, reference("unused", 16, 0), reference("far", 24, 0))
+	j.newObject(spareOldAt, "a/Padding")
+	var objects []uint64
+	for range 1000 {
+		objects = append(objects, j.newObject(spareOldAt, "a/Wide"))
+	}
+	res := j.blame(t, 15*time.Second, func(ms int) {
+		j.collectEvery(20, ms)
+		object := objects[j.random.IntN(len(objects))]
+		j.write(object+24, j.anyNode())
+		j.mark(object)
+		j.store(j.anyElement(), j.anyNode())
+	})
+	wantShares(t, res, map[string]float64{"a.Wide.far": 0.5, baseArray: 0.5})
+}
+
+// Every 500 ms a new array dirties half of its 4,096 cards, which are refined at once.
+// That is 2,048 cards to the 500 of the nodes.
+func TestANewLargeArrayIsCounted(t *testing.T) {
+	inBothFlavours(t, func(t *testing.T, j *fakeJVM) {
+		j.addArrayClass("[Ljava/lang/Object;")
+		res := j.blame(t, 4*time.Second, func(ms int) {
+			j.collectEvery(20, ms)
+			j.store(j.anyNode()+linkOffset, j.anyYoung())
+			switch ms % 500 {
+			case 100:
+				for i := range j.putHumongous(freeAt, "[Ljava/lang/Object;") / 2 {
+					j.write(j.element(freeAt, i), j.nodes[0])
+				}
+			case 400:
+				j.setRegion(freeAt, freeTag, freeAt)
+				j.setRegion(freeAt+regionSize, freeTag, freeAt+regionSize)
+			}
+		})
+		wantShares(t, res, map[string]float64{"java.lang.Object[]": 2048. / 2548, linkField: 500. / 2548})
+		if array := res.Stores[0]; !array.IsInferred || array.Values[0].Class != "a.Outer$Node" {
+			t.Errorf("%+v", array)
+		}
+	})
+}
+
+// A busy second has pauses for half of its time, and stores 6 times a millisecond between them. A calm second has
+// hardly any, and stores once a millisecond. So the busy seconds make 3,000 of every 4,000 cards.
+func TestPhasesWeighByTheirTime(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	res := j.blame(t, 20*time.Second, func(ms int) {
+		isBusy := ms/1000%2 == 0
+		isInPause := isBusy && ms%24 >= 12
+		j.setCollecting(isInPause)
+		switch {
+		case isInPause:
+			j.collect()
+		case isBusy:
+			for range 6 {
+				j.store(j.anyElement(), j.anyNode())
+			}
+		default:
+			j.collectEvery(200, ms)
+			j.store(j.anyNode()+linkOffset, j.anyYoung())
+		}
+	})
+	wantShares(t, res, map[string]float64{baseArray: 0.75, linkField: 0.25})
+}
+
+// The JVM puts the new class, and even its name, where the old one was.
+func TestAClassThatReplacesAnUnloadedOneHasItsOwnName(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	name := le.Uint64(j.memory[j.classes[nodeClass]+8:])
+	res := j.blame(t, 3*time.Second, func(ms int) {
+		j.collectEvery(20, ms)
+		if ms == 1000 {
+			copy(j.memory[name+2:], "b")
+		}
+		for range 4 {
+			j.store(j.anyNode()+linkOffset, j.anyYoung())
+		}
+	})
+	wantShares(t, res, map[string]float64{linkField: 1. / 3, "b.Outer$Node.link": 2. / 3})
+}
+
+// The 50 hot cards are cleaned every 25 ms and are dirty again at once, which makes 2 cards a millisecond.
+func TestAHotCardCountsAsOftenAsItIsCleaned(t *testing.T) {
+	for name, clean := range map[string]func(*fakeJVM){"pauses": (*fakeJVM).collect, "refinement": (*fakeJVM).cleanCards} {
+		t.Run(name, func(t *testing.T) {
+			j := newFakeJVM(flavour{})
+			res := j.blame(t, 10*time.Second, func(ms int) {
+				if ms%25 == 0 {
+					clean(j)
+				}
+				for card := range uint64(50) {
+					j.store(j.element(arrayAt, card*cardSize/j.width()), j.anyNode())
+				}
+				for range 8 {
+					j.store(j.anyNode()+linkOffset, j.anyYoung())
+				}
+			})
+			wantShares(t, res, map[string]float64{baseArray: 0.2, linkField: 0.8})
+		})
+	}
+}
+
+// As from JDK 26, the nodes' cards are marked for the next pause at all times, so no store makes one dirty.
+func TestYoungStoresCountOnCardsThatPausesKeepMarked(t *testing.T) {
+	j := newFakeJVM(flavour{isNew: true})
+	const waitsForPause = 2
+	var written []uint64
+	res := j.blame(t, 4*time.Second, func(ms int) {
+		if ms%20 == 1 {
+			j.collect()
+			for at := uint64(nodesAt); at < nodesAt+regionSize; at += cardSize {
+				*j.card(at) = waitsForPause
+			}
+			for _, at := range written {
+				j.write(at, survivorAt)
+			}
+			written = nil
+		}
+		for range 3 {
+			written = append(written, j.anyNode()+linkOffset)
+			j.store(written[len(written)-1], j.anyYoung())
+		}
+		j.store(j.anyElement(), j.anyNode())
+	})
+	wantShares(t, res, map[string]float64{linkField: 0.75, baseArray: 0.25})
+	if rate := *res.DirtyingRate; math.Abs(rate-1) > 0.15 {
+		t.Errorf("the rate to hold against the JVM's count is %v cards/ms, want 1", rate)
+	}
+}
+
+func TestEachFurtherYoungObjectOnACardCountsForLess(t *testing.T) {
+	j := newFakeJVM(flavour{isNew: true})
+	s := newSampler(j.layout(t), j, 1)
+	block := &watchedBlock{before: make([]byte, cardSize), after: make([]byte, cardSize)}
+	le.PutUint64(block.before, edenAt)
+	le.PutUint64(block.before[8:], survivorAt)
+	young, cards := s.youngStoreCards(block, 0, []change{
+		{oldValue: edenAt, newValue: edenAt + 16}, // This slot has been counted since the last pause.
+		{oldValue: survivorAt, newValue: edenAt},
+		{oldValue: 0, newValue: edenAt},
+		{oldValue: 0, newValue: nodesAt},
+	})
+	if len(young) != 2 || math.Abs(cards-(1./2+1./3)) > 1e-9 {
+		t.Errorf("%d stores count for %v cards", len(young), cards)
+	}
+}
+
+func TestAPausesChangesAreNoStores(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	res := j.blame(t, time.Second, func(int) {
+		j.collect()
+		j.plant()
+	})
+	if wantOnlyAWarning(t, res, codeTooFewStores); res.Cards != 0 {
 		t.Errorf("%d cards were seen", res.Cards)
 	}
 }
 
 func TestFewStoresNameNoField(t *testing.T) {
-	j, random := newFakeJVM(flavour{}), rand.New(rand.NewPCG(1, 2))
-	wantOnlyAWarning(t, blame(t, j, 1, 100, func(int) { j.plant(random) }), "too-few-stores")
+	j := newFakeJVM(flavour{})
+	wantOnlyAWarning(t, j.blame(t, 9*time.Millisecond, func(int) { j.plant() }), codeTooFewStores)
 }
 
 func TestOneBurstNamesNoField(t *testing.T) {
-	j, random := newFakeJVM(flavour{}), rand.New(rand.NewPCG(1, 2))
-	j.isEager = true
-	res := blame(t, j, 32, 100, func(round int) {
-		for range 10 {
-			j.store(j.anyNode(random)+linkOffset, j.anyYoung(random))
-		}
-		for at := j.array + arrayHeader; round == 3 && at < j.array+fakeRegion; at += 512 {
-			j.store(at, j.anyYoung(random))
+	j := newFakeJVM(flavour{})
+	res := j.blame(t, 2*time.Second, func(ms int) {
+		j.store(j.anyNode()+linkOffset, j.anyYoung())
+		for at := j.element(arrayAt, 0); ms == 1500 && at < arrayAt+2*regionSize; at += cardSize {
+			j.store(at, j.anyYoung())
 		}
 	})
-	if len(res.Stores) > 0 || len(res.Warnings) == 0 {
-		t.Errorf("%+v", res)
+	wantOnlyAWarning(t, res, codeTooFewStores)
+}
+
+func TestAStoppedJVMIsCalledStopped(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	res := j.blame(t, 3*time.Second, func(ms int) { j.isStopped = ms >= 1000 })
+	wantOnlyAWarning(t, res, codeStopped)
+
+	// The time for which it was stopped does not dilute the rate.
+	j = newFakeJVM(flavour{})
+	res = j.blame(t, 4*time.Second, func(ms int) {
+		j.isStopped = ms >= 2000
+		if !j.isStopped {
+			j.collectEvery(20, ms)
+			j.plant()
+		}
+	})
+	if len(res.Warnings) != 1 || !strings.Contains(res.Warnings[0].Message, "stopped for 2 s") || *res.DirtyingRate < 9 {
+		t.Errorf("%v, with %v cards/ms", res.Warnings, *res.DirtyingRate)
 	}
 }
 
-// Its count of collections reads as 0, which would make nonsense of their rate, and so of hot cards' shares.
-func TestNoRoundStartsOnAJVMThatHasEnded(t *testing.T) {
+func TestAWatchEndsWithTheJVM(t *testing.T) {
 	j := newFakeJVM(flavour{})
-	s, err := j.watch(0, 0, nil)
-	if err != nil {
-		t.Fatal(err)
+	l := j.layout(t)
+	j.application = func(ms int) {
+		if ms == 1000 {
+			j.memory = nil
+		} else if j.memory != nil {
+			j.collectEvery(20, ms)
+			j.store(j.anyNode()+linkOffset, j.anyYoung())
+		}
 	}
-	if s.hasEnded() {
-		t.Error("a running JVM passes for one that has ended")
+	res := watch(context.Background(), l, j, Options{}, 1)
+	if wantShares(t, res, map[string]float64{linkField: 1}); res.Seconds < 1 || res.Seconds > 1.1 {
+		t.Errorf("it watched for %v s", res.Seconds)
 	}
-	j.memory = nil
-	if _, isBetween := s.collections(); isBetween || !s.hasEnded() {
-		t.Error("it passes for a JVM between collections")
+}
+
+func TestTheSamplerKeepsToItsShareOfACPU(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	j.blame(t, 3*time.Second, func(ms int) {
+		j.collectEvery(100, ms)
+		j.store(j.anyNode()+linkOffset, j.anyYoung())
+	})
+	if share := float64(j.threadCPUTime()) / float64(j.elapsed); share < 0.1 || share > 0.22 {
+		t.Errorf("it used %v of a CPU", share)
 	}
 }
 
 func TestWhatDoesNotParseIsReported(t *testing.T) {
-	for _, lost := range []int{2_000, 20_000} {
-		j, random := newFakeJVM(flavour{}), rand.New(rand.NewPCG(1, 2))
-		for _, node := range j.nodes[len(j.nodes)-lost:] {
-			j.put(node+8, uint32(j.young>>3)) // as if its class had been unloaded
+	for _, lost := range []int{nodeCount / 10, nodeCount} {
+		j := newFakeJVM(flavour{})
+		for _, node := range j.nodes[nodeCount-lost:] {
+			j.put(node+8, uint32(edenAt>>3)) // as if its class had been unloaded
 		}
-		j.isEager = true
-		res := blame(t, j, 100, 100, func(int) {
-			for range 50 {
-				j.store(j.anyNode(random)+linkOffset, j.anyYoung(random))
+		res := j.blame(t, 2*time.Second, func(ms int) {
+			j.collectEvery(20, ms)
+			for range 4 {
+				j.store(j.anyNode()+linkOffset, j.anyYoung())
 			}
 		})
-		// A block is lost whole, and is 3.4% of the nodes.
-		if want := float64(lost) / 20_000; *res.UnparsedShare < want-0.02 || *res.UnparsedShare > want+0.06 {
-			t.Errorf("%v did not parse, want %v", *res.UnparsedShare, want)
+		// A block is lost whole, and has 3.4% of the nodes.
+		want := float64(lost) / nodeCount
+		if got := *res.UnparsedShare; got < want-0.02 || got > want+0.06 || *res.UnexplainedShare < got {
+			t.Errorf("%v did not parse and %v is unexplained, want %v", got, *res.UnexplainedShare, want)
 		}
-		if lost == len(j.nodes) {
-			wantOnlyAWarning(t, res, "unparsed")
-		} else if s := res.Stores[0]; s.Share+s.Margin < 1 {
-			t.Errorf("the margin of %+v leaves out the truth", s)
+		if lost == nodeCount {
+			wantOnlyAWarning(t, res, codeUnparsed)
 		}
 	}
 }
 
+// The sightings have unequal weights and come in bursts, and 30% of them are of one site.
+func TestMarginsHoldInAbout95PercentOfRuns(t *testing.T) {
+	const runs, share = 1000, 0.3
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, burst := range []int{1, 10} {
+		held := 0
+		for range runs {
+			var part, whole estimate
+			for round := range 320 {
+				cards, isOfSite := random.ExpFloat64(), random.Float64() < share
+				for range burst {
+					whole.add(cards, round%batchCount)
+					if isOfSite {
+						part.add(cards, round%batchCount)
+					}
+				}
+			}
+			if got, margin := part.shareOf(&whole); math.Abs(got-share) <= margin {
+				held++
+			}
+		}
+		if held < 930 || held > 980 {
+			t.Errorf("with bursts of %d, the margin held in %d of %d runs", burst, held, runs)
+		}
+	}
+}
+
+// All batches agree, so the margin is that of 96 independent draws: 1.96 × √(0.98 × 0.02 / 100).
+func TestAUnanimousSampleStillHasAMargin(t *testing.T) {
+	var all estimate
+	for i := range 96 {
+		all.add(5, i%batchCount)
+	}
+	if share, margin := all.shareOf(&all); share != 1 || math.Abs(margin-0.02744) > 1e-5 {
+		t.Errorf("%v ±%v", share, margin)
+	}
+}
+
 func TestAJVMThatCannotBeReadSaysWhy(t *testing.T) {
-	for without, want := range map[string]string{"Structs": "HotSpot", "Symbol::_body": "does not know (it has no Symbol::_body)"} {
-		if _, err := newFakeJVM(flavour{without: without}).watch(0, 0, nil); err == nil || !strings.Contains(err.Error(), want) {
+	for without, want := range map[string]string{
+		"Structs":       "not a 64-bit HotSpot JVM",
+		"Symbol::_body": "does not know (it has no Symbol::_body)",
+	} {
+		_, err := readLayout(memory{newFakeJVM(flavour{without: without})}, libraryAt)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("without %s: %v, want %q", without, err, want)
 		}
 	}
 	j := newFakeJVM(flavour{})
 	j.put(j.statics["java_lang_Class::_oop_size_offset"], uint32(0))
-	if _, err := j.watch(0, 0, nil); !errors.Is(err, errStarting) {
+	if _, err := readLayout(memory{j}, libraryAt); !errors.Is(err, errStarting) {
 		t.Errorf("while starting: %v", err)
 	}
 }
 
 func TestJavaName(t *testing.T) {
 	for internal, want := range map[string]string{
-		"a/B$C": "a.B$C", "[[I": "int[][]", "[Ljava/lang/Object;": "java.lang.Object[]", "I": "I", "[LI;": "I[]", "Lab": "Lab",
+		"a/B$C":                  "a.B$C",
+		"[[I":                    "int[][]",
+		"[Ljava/lang/Object;":    "java.lang.Object[]",
+		"I":                      "I",
+		"[LI;":                   "I[]",
+		"Lab":                    "Lab",
 		"a/B$$Lambda+0x00007f0c": "a.B$$Lambda",
 	} {
 		if got := javaName(internal); got != want {
@@ -187,32 +488,41 @@ func TestJavaName(t *testing.T) {
 	}
 }
 
-// checkDamaged overwrites words of the JVM's tables, classes and first objects, before and while it is watched.
-func checkDamaged(t *testing.T, isNew bool, seed uint64, damage uint8) {
-	j, random := newFakeJVM(flavour{isNew: isNew}), rand.New(rand.NewPCG(seed, 0))
-	spoil := func() {
-		for range damage % 8 {
-			at := []uint64{2*libraryAt + random.Uint64N(j.cardsAt-2*libraryAt), j.free - random.Uint64N(6000), heapAt + random.Uint64N(4000)}
-			value := []uint64{0, math.MaxUint64, random.Uint64(), random.Uint64N(heapAt), 1 << random.IntN(64)}
-			j.put(at[random.IntN(len(at))]&^3, value[random.IntN(len(value))])
-		}
-	}
-	spoil()
-	s, err := j.watch(8, 100, func(int) { j.plant(random); spoil() })
-	if err != nil {
-		return
-	}
-	sum := 0.0
-	for _, store := range s.result().Stores {
-		if sum += store.Share; !(store.Share > 0 && store.Margin > 0 && store.Margin <= 1 && sum < 1.02) {
-			t.Errorf("seed %d: %+v", seed, store)
-		}
-	}
-}
-
+// FuzzDamagedMemory overwrites words of the JVM's tables, classes and first objects, before and while it is watched.
 func FuzzDamagedMemory(f *testing.F) {
-	for seed := range uint64(40) {
+	for seed := range uint64(30) {
 		f.Add(seed%2 == 0, seed, uint8(1+seed%7))
 	}
-	f.Fuzz(checkDamaged)
+	f.Fuzz(func(t *testing.T, isNew bool, seed uint64, wordsAtATime uint8) {
+		j := newFakeJVM(flavour{isNew: isNew})
+		random := rand.New(rand.NewPCG(seed, 0))
+		damage := func() {
+			for range wordsAtATime % 8 {
+				places := []uint64{
+					2*libraryAt + random.Uint64N(j.cardsAt-2*libraryAt),
+					j.free - random.Uint64N(6000),
+					heapAt + random.Uint64N(4000),
+				}
+				values := []uint64{0, math.MaxUint64, random.Uint64(), random.Uint64N(heapAt), 1 << random.IntN(64)}
+				j.put(places[random.IntN(len(places))]&^3, values[random.IntN(len(values))])
+			}
+		}
+		damage()
+		if _, err := readLayout(memory{j}, libraryAt); err != nil {
+			return
+		}
+		res := j.blame(t, 100*time.Millisecond, func(ms int) {
+			j.plant()
+			if ms%10 == 0 {
+				damage()
+			}
+		})
+		sum := 0.0
+		for _, store := range res.Stores {
+			sum += store.Share
+			if isSane := store.Share > 0 && store.Margin > 0 && store.Margin <= 1 && sum < 1.02; !isSane {
+				t.Errorf("%+v", store)
+			}
+		}
+	})
 }

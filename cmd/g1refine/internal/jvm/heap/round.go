@@ -1,197 +1,291 @@
 package heap
 
+// This file has the sampling loop. It takes two copies of some blocks in each round, and paces the rounds.
+
 import (
-	"bytes"
+	"math"
 	"math/rand/v2"
-	"slices"
-	"sort"
 	"time"
 )
 
-// watch is a block under observation.
-type watch struct {
-	at uint64
-	// weight is how many blocks it stands for.
-	weight      float64
-	data, cards []byte
-	copied      time.Time
-	// The rest is from the second copy. Of the idle cards, which were dirty and did not change, some were cleaned.
-	changed                []*sighting
-	idle, cleaned, seconds float64
+const (
+	// roundsCPUShare and surveysCPUShare are the shares of one CPU that the rounds and the surveys may use.
+	roundsCPUShare  = 0.14
+	surveysCPUShare = 0.04
+	// The gap is the time between a block's two copies. It stays between these bounds.
+	minGap = time.Millisecond / 2
+	maxGap = 40 * time.Millisecond
+	// maxRest is the longest wait between two rounds. It is also how late the end of a watch can be noticed.
+	maxRest = 200 * time.Millisecond
+	// minRoundCPU keeps the fixed cost of a round small beside its useful work.
+	minRoundCPU = time.Millisecond / 2
+	// maxRoundBytes limits the size of the blocks that one round watches.
+	maxRoundBytes = 8 << 20
+)
+
+// system is what the sampler needs of the operating system. Tests supply one whose time is simulated.
+type system interface {
+	now() time.Time
+	sleep(d time.Duration)
+	// threadCPUTime is the CPU time of the calling thread, which other work on a busy machine does not add to.
+	threadCPUTime() time.Duration
+	// isJVMStopped reports whether a signal or a debugger has stopped the JVM.
+	isJVMStopped() bool
 }
 
-// sighting is a card that has changed.
-type sighting struct {
-	at      uint64
-	data    []byte
-	changes []change
-	stores  []store
-	// isDirtied says that the card table had it clean, and then not.
-	isDirtied       bool
-	weight, seconds float64
-	batch           *batch
-	// quiet is for how long it has since been seen not to change.
-	quiet, age time.Duration
-}
-
-// change is a word that has changed to what may be a reference into another region.
-type change struct {
-	at, value uint64
-	// klass and isYoung are the value's, noted before a collection can move it.
-	klass   uint64
-	isYoung bool
-}
-
-// sampler does rounds: it copies some blocks twice, with no collection between, and blames what differs.
+// sampler estimates how many cards each site dirties. It is for one goroutine.
 type sampler struct {
 	*walker
-	tally
+	system system
 	random *rand.Rand
-	now    func() time.Time
-	buffer []byte
-	rounds int
-	// collection is the count at the round's start, and looked the time.
-	collection uint64
-	looked     time.Time
-	// undecided are the cards that were written while dirty.
-	undecided []*sighting
+	survey *survey
+	tally  *tally
+	// inference and regionKinds are for explaining cards; see explain.go.
+	inference   inference
+	regionKinds map[uint64]regionKind
+	// onSighting is told of every card that is counted, with the batch that it went into.
+	onSighting func(card sighting, batch int)
+
+	nextSurvey, lastLook time.Time
+	// gap and blocksPerRound are adjusted after each round.
+	gap            time.Duration
+	blocksPerRound float64
+	buffer         []byte
+	// unsampledTime is the application's time, outside pauses, that no round stands for yet.
+	// lastCollection is the count of collections at the last round that succeeded.
+	unsampledTime  time.Duration
+	lastCollection uint64
+	refinement     cleaningRate
 }
 
-func newSampler(l *layout, seed uint64) *sampler {
+func newSampler(l *layout, sys system, seed uint64) *sampler {
 	w := newWalker(l)
-	return &sampler{walker: w, random: rand.New(rand.NewPCG(seed, 0)), now: time.Now, buffer: make([]byte, max(8<<20, w.blockSize))}
+	s := &sampler{
+		walker:         w,
+		system:         sys,
+		random:         rand.New(rand.NewPCG(seed, 0)),
+		survey:         newSurvey(w),
+		tally:          newTally(),
+		inference:      inference{},
+		regionKinds:    map[uint64]regionKind{},
+		onSighting:     func(sighting, int) {},
+		lastLook:       sys.now(),
+		gap:            4 * time.Millisecond,
+		blocksPerRound: 4,
+		buffer:         make([]byte, 2*max(maxRoundBytes, w.blockSize)),
+	}
+	s.lastCollection, _ = l.collections()
+	return s
 }
 
-// round watches blocks while wait lasts. It must start between collections, of which there have been count.
-func (s *sampler) round(watches []*watch, count uint64, wait func()) {
-	const classLife = 64 // a class may be unloaded, and another take its place
-	if s.rounds++; s.rounds%classLife == 0 {
-		clear(s.known)
-	}
-	now := s.now()
-	s.followUp(now.Sub(s.looked), count != s.collection)
-	s.collection, s.looked = count, now
-	watches = s.copy(watches)
-	wait()
-	after, cardMap := make([]byte, s.blockSize), s.cardMapAt()
-	spoiled := slices.IndexFunc(watches, func(w *watch) bool { return !s.compare(w, after[:len(w.data)], cardMap) })
-	var idle, cleaned, seconds float64
-	for i, w := range watches {
-		if i == spoiled {
-			break
+// step does one round, unless the JVM is in a pause or is stopped. Then it rests for as long as the CPU shares ask.
+func (s *sampler) step() {
+	began := s.system.now()
+	sinceLastLook := began.Sub(s.lastLook)
+	s.lastLook = began
+	if !began.Before(s.nextSurvey) {
+		if s.system.isJVMStopped() {
+			s.tally.stoppedTime += sinceLastLook
+			s.system.sleep(maxGap)
+			return
 		}
-		s.blame(w)
-		idle, cleaned, seconds = idle+w.weight*w.idle, cleaned+w.weight*w.cleaned, seconds+w.seconds/float64(len(watches))
+		s.updateSurvey()
 	}
-	// Each round weighs the same, however many cards are dirty: refinement comes when they are many.
-	if s.seconds += seconds; idle > 0 {
-		s.batch().cleanings += cleaned / idle
-		s.batch().seconds += seconds
+	cpuBefore := s.system.threadCPUTime()
+	// The looks come at random moments. So those that fall between pauses measure the application's share of the time.
+	if collection, isBetween := s.collections(); isBetween {
+		s.unsampledTime += sinceLastLook
+		succeeded := s.round(collection)
+		s.adjust(succeeded, s.system.threadCPUTime()-cpuBefore)
 	}
+	allowed := time.Duration(float64(s.system.threadCPUTime()-cpuBefore) / roundsCPUShare)
+	rest := min(max(allowed-s.system.now().Sub(began), minGap), maxRest)
+	// The rest varies, so that the rounds cannot fall into step with the application.
+	s.system.sleep(time.Duration(float64(rest) * (0.5 + s.random.Float64())))
 }
 
-func (s *sampler) batch() *batch { return &s.batches[s.rounds%len(s.batches)] }
-
-func (s *sampler) copy(watches []*watch) []*watch {
-	buffer, cardMap := s.buffer, s.cardMapAt()
-	return slices.DeleteFunc(watches, func(w *watch) bool {
-		region := s.readRegion(w.at)
-		if !region.isOld || region.top <= w.at || len(buffer) == 0 {
-			return true
+// updateSurvey updates the survey, and counts the cards of the large arrays that are new in it.
+func (s *sampler) updateSurvey() {
+	began, cpuBefore := s.system.now(), s.system.threadCPUTime()
+	s.expire()
+	clear(s.regionKinds)
+	for _, array := range s.survey.update() {
+		collection, _ := s.collections()
+		for _, card := range s.withValues(s.explainNewArray(array), collection) {
+			s.tally.nextBatch() // The array was not found by chance, so the batches should not differ because of it.
+			s.count(card)
 		}
-		w.data, buffer = buffer[:min(s.blockSize, region.top-w.at)&^7], buffer[s.blockSize:]
-		w.cards, w.copied = make([]byte, s.blockSize/s.cardSize), s.now()
-		return !s.readCards(w.cards, cardMap, w.at) || !s.fill(w.data, w.at)
-	})
+	}
+	s.nextSurvey = began.Add(time.Duration(float64(s.system.threadCPUTime()-cpuBefore) / surveysCPUShare))
 }
 
-// compare takes a block's second copy. It returns false if a collection has come, which changes references too.
-func (s *sampler) compare(w *watch, after []byte, cardMap uint64) bool {
-	w.seconds = s.now().Sub(w.copied).Seconds()
-	cards := make([]byte, len(w.cards))
-	if !s.fill(after, w.at) || !s.readCards(cards, cardMap, w.at) {
+// watchedBlock is a block with its two copies, and those of its cards.
+type watchedBlock struct {
+	pickedBlock
+	before, after           []byte
+	cardsBefore, cardsAfter []byte
+	// cardsRead is when cardsBefore were read, and gap is the time from then until cardsAfter were.
+	cardsRead time.Time
+	gap       time.Duration
+}
+
+// round watches some blocks for one gap, and counts the cards that were written. It must start between pauses, when
+// there have been so many collections. It reports false if a pause came before the second copies were taken. Nothing
+// is counted then, since a pause changes references and cards too.
+//
+// A store writes the reference first and its card afterwards. So the cards are read within the two copies of the data:
+// then a lasting store whose card is seen to become dirty is also seen in the data.
+func (s *sampler) round(collection uint64) bool {
+	began := s.system.now()
+	blocks := s.copyBlocks(s.survey.pick(int(s.blocksPerRound), s.random))
+	s.system.sleep(s.gap - s.system.now().Sub(began))
+	if !s.copyAgain(blocks) || s.hasCollectedSince(collection) {
 		return false
 	}
-	for from := uint64(0); from < uint64(len(after)); from += s.cardSize {
-		card, to := from/s.cardSize, min(from+s.cardSize, uint64(len(after)))
-		if changes := s.changes(w.at+from, w.data[from:to], after[from:to]); len(changes) > 0 {
-			w.changed = append(w.changed, &sighting{
-				at: w.at + from, data: bytes.Clone(after[from:to]), changes: s.lookAtSome(changes),
-				isDirtied: w.cards[card] == cleanCard && cards[card] != cleanCard, weight: w.weight, seconds: w.seconds, batch: s.batch(),
-			})
-		} else if w.cards[card] == dirtyCard {
-			if w.idle++; cards[card] != dirtyCard {
-				w.cleaned++
+
+	period := s.takePeriod(collection)
+	s.expire()
+	if period.pauses > 0 {
+		clear(s.regionKinds)
+	}
+	s.refinement.observe(blocks, s.heap.cardSize, period.length)
+	var cards []sighting
+	for _, block := range blocks {
+		cards = append(cards, s.explainBlock(block, period)...)
+	}
+	s.tally.nextBatch()
+	s.tally.applicationTime += period.length
+	for _, card := range s.withValues(cards, collection) {
+		s.count(card)
+	}
+	return true
+}
+
+// period is the time that a round stands for. All of the application's time is given to some round. So a phase with
+// frequent pauses, in which few rounds succeed and their gaps are short, counts for as long as it lasted.
+type period struct {
+	// length is the application's time, without the pauses.
+	length time.Duration
+	pauses float64
+}
+
+// takePeriod returns the period for a round that has succeeded. That is normally all the time since the last such
+// round. An unusually long time is spread over the next few rounds, so that no single sighting weighs too much.
+func (s *sampler) takePeriod(collection uint64) period {
+	const gapsPerUsualPeriod, roundsToSpreadOver = 10, 6
+	p := period{
+		length: min(s.unsampledTime, max(gapsPerUsualPeriod*s.gap, s.unsampledTime/roundsToSpreadOver)),
+		pauses: float64(collection - min(collection, s.lastCollection)),
+	}
+	s.unsampledTime -= p.length
+	s.lastCollection = collection
+	return p
+}
+
+func (s *sampler) count(card sighting) {
+	s.tally.add(card)
+	s.onSighting(card, s.tally.batch)
+}
+
+// copyBlocks takes the first copies. It leaves out blocks that are no longer in the old generation.
+func (s *sampler) copyBlocks(picks []pickedBlock) []*watchedBlock {
+	var blocks []*watchedBlock
+	buffer, cardsAt := s.buffer, s.cardsAt()
+	for _, pick := range picks {
+		r := s.readRegion(pick.at)
+		if !r.kind.isOld() || r.top <= pick.at || len(buffer) == 0 {
+			continue
+		}
+		size := min(s.blockSize, r.top-pick.at)
+		cardCount := (size + s.heap.cardSize - 1) / s.heap.cardSize
+		block := &watchedBlock{
+			pickedBlock: pick,
+			before:      buffer[:size],
+			after:       buffer[s.blockSize:][:size],
+			cardsBefore: make([]byte, cardCount),
+			cardsAfter:  make([]byte, cardCount),
+		}
+		if s.fill(block.before, block.at) && s.readCards(block.cardsBefore, cardsAt, block.at) {
+			block.cardsRead = s.system.now()
+			blocks = append(blocks, block)
+			buffer = buffer[2*s.blockSize:]
+		}
+	}
+	return blocks
+}
+
+// copyAgain takes the second copies, and reports whether all could be read.
+func (s *sampler) copyAgain(blocks []*watchedBlock) bool {
+	cardsAt := s.cardsAt()
+	for _, block := range blocks {
+		if !s.readCards(block.cardsAfter, cardsAt, block.at) {
+			return false
+		}
+		block.gap = max(s.system.now().Sub(block.cardsRead), time.Microsecond)
+		if !s.fill(block.after, block.at) {
+			return false
+		}
+	}
+	return true
+}
+
+// adjust sets the gap and the size of the next round, from how the last one went.
+func (s *sampler) adjust(succeeded bool, cpuTime time.Duration) {
+	// A long gap sees more stores, but is more likely to meet a pause. These factors let about one round in eight fail.
+	const afterSuccess, afterPause = 1.1, 0.5
+	// The gap must also be short against the life of a dirty card, or cards would be dirtied and refined unseen.
+	const gapsPerCardLife = 8
+	seconds := s.gap.Seconds() * afterPause
+	if succeeded {
+		seconds = s.gap.Seconds() * afterSuccess
+	}
+	seconds = min(seconds, 1/(gapsPerCardLife*s.refinement.perSecond()))
+	s.gap = min(max(time.Duration(seconds*float64(time.Second)), minGap), maxGap)
+
+	// A round should use the CPU time that its gap earns. Then one gap follows the next, and few bursts are missed.
+	wanted := max(float64(s.gap)*roundsCPUShare, float64(minRoundCPU))
+	growth := min(max(wanted/float64(cpuTime+1), 0.5), 1.3)
+	maxBlocksPerRound := float64(uint64(len(s.buffer)) / (2 * s.blockSize))
+	s.blocksPerRound = min(max(s.blocksPerRound*growth, 1), maxBlocksPerRound)
+}
+
+// cleaningRate estimates how often refinement cleans a dirty card, as a moving mean over the last few seconds.
+type cleaningRate struct {
+	// cleaned sums, over rounds, the share of the dirty cards that were cleaned. seconds sums those rounds' gaps.
+	cleaned, seconds float64
+}
+
+// observe takes in a round that stands for some time. It looks only at the dirty cards whose data did not change,
+// since one that is being written may have been cleaned and dirtied again. Each round weighs the same however many
+// cards are dirty, because refinement runs just when they are many.
+func (r *cleaningRate) observe(blocks []*watchedBlock, cardSize uint64, elapsed time.Duration) {
+	const timeConstant = 2 * time.Second
+	decay := math.Exp(-float64(elapsed) / float64(timeConstant))
+	r.cleaned *= decay
+	r.seconds *= decay
+	var dirty, cleaned, gaps float64
+	for _, block := range blocks {
+		for i, card := range block.cardsBefore {
+			if card != dirtyCard || block.hasChanged(uint64(i), cardSize) {
+				continue
+			}
+			dirty += block.weight
+			gaps += block.weight * block.gap.Seconds()
+			if block.cardsAfter[i] != dirtyCard {
+				cleaned += block.weight
 			}
 		}
 	}
-	count, isBetween := s.collections()
-	return isBetween && count == s.collection
-}
-
-func (l *layout) changes(at uint64, before, after []byte) (list []change) {
-	if bytes.Equal(before, after) {
-		return nil
-	}
-	for i := uint64(0); i < uint64(len(after)); i += l.oop.width {
-		value := l.oop.decode(after[i:])
-		if value != l.oop.decode(before[i:]) && value-l.bottom < l.size && value%l.alignment == 0 && value^at >= l.regionSize {
-			list = append(list, change{at: at + i, value: value})
-		}
-	}
-	return list
-}
-
-// lookAtSome notes the values of a few of a card's changes, since each costs reads.
-func (s *sampler) lookAtSome(list []change) []change {
-	const most = 4
-	s.random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
-	list = slices.Clone(list[:min(most, len(list))])
-	for i, c := range list {
-		list[i].klass, list[i].isYoung = s.klassOf(s.bytes(c.value, headerSize)), !s.readRegion(c.value).isOld
-	}
-	return list
-}
-
-// blame finds the references that changed in each of a block's cards.
-func (s *sampler) blame(w *watch) {
-	if len(w.changed) == 0 {
-		return
-	}
-	objects := s.objects(w.at, w.data)
-	for _, card := range w.changed {
-		for _, c := range card.changes {
-			i := sort.Search(len(objects), func(i int) bool { return objects[i].end > c.at })
-			if i == len(objects) {
-				card.stores = append(card.stores, store{})
-			} else if site, ok := s.siteAt(objects[i], c.at); site.class != "" && s.class(c.klass) != nil {
-				card.stores = append(card.stores, store{site, s.class(c.klass).name, c.isYoung})
-			} else if site.class != "" || !ok {
-				card.stores = append(card.stores, store{})
-			}
-		}
-		if card.isDirtied {
-			card.count(false)
-		} else if len(card.stores) > 0 {
-			s.undecided = append(s.undecided, card)
-		}
+	if dirty > 0 {
+		r.cleaned += cleaned / dirty
+		r.seconds += gaps / dirty
 	}
 }
 
-// followUp looks again at the cards that were written while dirty. One that is soon written again is hot: its stores cost
-// only as often as it is cleaned. Otherwise the store counts, since it keeps the card in the next pauses' work.
-func (s *sampler) followUp(since time.Duration, hasCollected bool) {
-	const quietTime, patience = 100 * time.Millisecond, time.Second
-	s.undecided = slices.DeleteFunc(s.undecided, func(card *sighting) bool {
-		before := card.data
-		card.data, card.age = s.bytes(card.at, uint64(len(before))), card.age+since
-		isHot := card.age > patience
-		if !hasCollected {
-			isHot, card.quiet = len(s.changes(card.at, before, card.data)) > 0, card.quiet+since
-		}
-		if isHot || card.quiet >= quietTime {
-			card.count(isHot)
-		}
-		return isHot || card.quiet >= quietTime
-	})
+// perSecond returns the rate, or 0 while no dirty card has been seen.
+func (r *cleaningRate) perSecond() float64 {
+	if r.seconds == 0 {
+		return 0
+	}
+	return r.cleaned / r.seconds
 }

@@ -2,7 +2,16 @@
 
 package heap
 
-import "time"
+import (
+	"io"
+	"os"
+	"time"
+)
 
-func age(int) time.Duration     { return 0 }
-func threadTime() time.Duration { return 0 }
+// Sample refuses to run on other systems, so these are never called. They only let the package build.
+
+func age(int) time.Duration                      { return 0 }
+func (process) sleep(time.Duration)              {}
+func (process) threadCPUTime() time.Duration     { return 0 }
+func (process) isJVMStopped() bool               { return false }
+func readerFor(_ int, file *os.File) io.ReaderAt { return file }

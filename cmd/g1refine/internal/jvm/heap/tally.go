@@ -1,185 +1,258 @@
 package heap
 
+// This file adds up the sightings, and turns the sums into shares with margins.
+
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/g1refine/g1refine/refine/result"
-	"github.com/g1refine/g1refine/refine/units"
 )
-
-// store is a kind of store. The zero one stands for those that did not parse.
-type store struct {
-	site
-	value   string
-	isYoung bool
-}
-
-// cards is what was seen of a kind of store.
-type cards struct {
-	seen float64
-	// dirtied estimates the cards that it made dirty, in all of the heap.
-	dirtied float64
-	// hot estimates those that it writes all the time, times the seconds for which they were watched.
-	hot float64
-}
-
-// batch sums some of the rounds.
-type batch struct {
-	stores map[store]cards
-	// cleanings is how often a dirty card was cleaned in seconds.
-	cleanings, seconds float64
-}
-
-// count shares the card among its stores.
-func (card *sighting) count(isHot bool) {
-	if card.batch.stores == nil {
-		card.batch.stores = map[store]cards{}
-	}
-	part := 1 / float64(len(card.stores))
-	for _, s := range card.stores {
-		c := card.batch.stores[s]
-		if c.seen += part; isHot {
-			c.hot += part * card.weight * card.seconds
-		} else {
-			c.dirtied += part * card.weight
-		}
-		card.batch.stores[s] = c
-	}
-}
-
-// tally deals the rounds out to batches, whose differences give the margin of error.
-type tally struct {
-	batches [16]batch
-	// pauseRate is the collections in a second of the application's time.
-	pauseRate float64
-	// seconds is for how long blocks were watched.
-	seconds float64
-}
-
-// studentT is the 95% quantile for that many batches.
-const studentT = 2.13
-
-// refinementRate is how often in a second a dirty card is cleaned between pauses, by all batches but one.
-func (t *tally) refinementRate(without int) float64 {
-	cleaned, seconds := 0.0, math.SmallestNonzeroFloat64
-	for i, b := range t.batches {
-		if i != without {
-			cleaned, seconds = cleaned+b.cleanings, seconds+b.seconds
-		}
-	}
-	return cleaned / seconds
-}
-
-// shares divides the dirtied cards by all batches but one. A hot card
-// is never seen clean, yet is dirtied anew as often as any dirty card is cleaned.
-func (t *tally) shares(without int) (byStore map[store]float64, bySite map[site]float64, total float64) {
-	byStore, bySite = map[store]float64{}, map[site]float64{}
-	rate, total := t.pauseRate+t.refinementRate(without), math.SmallestNonzeroFloat64
-	for i, b := range t.batches {
-		for s, c := range b.stores {
-			if i != without {
-				byStore[s] += c.dirtied + rate*c.hot
-				total += c.dirtied + rate*c.hot
-			}
-		}
-	}
-	for s := range byStore {
-		byStore[s] /= total
-		bySite[s.site] += byStore[s]
-	}
-	return byStore, bySite, total
-}
 
 const (
-	// With fewer cards in all, or for a field, its share would be noise.
-	leastCards, leastFieldCards = 100, 3
-	// So would shares with a wider margin.
-	mostMargin = 0.3
-	// Fewer cards in a second take about a thousandth of a core.
-	leastRate = 1000
-	// With a larger part that did not parse, the rest says little.
-	mostUnparsed         = 0.5
-	maxStores, maxValues = 20, 5
+	// batchCount is the number of batches that the rounds are dealt into, in turn. Each batch is a sample of the whole
+	// time, so the differences between batches show the sampling error.
+	batchCount = 32
+	// studentT is the two-sided 95% quantile of Student's t distribution for that many batches.
+	studentT = 2.04
+
+	// maxSites bounds memory where an application keeps making classes. Further sites count as unexplained.
+	maxSites = 1 << 14
+	// These limit what a result lists: its stores, and the values and owners of each.
+	maxStores = 50
+	maxValues = 5
+	maxOwners = 20
+
+	// With fewer sightings than these, in all or for one site or owner, a share would be noise.
+	minSightings       = 100
+	minSightingsForRow = 3
+	// maxMargin is the widest margin with which the fields can still be told apart.
+	maxMargin = 0.3
+	// maxUnparsedShare is the share of undecodable cards above which the layout itself is in doubt.
+	maxUnparsedShare = 0.5
+	// minCardsPerMs is the rate under which refining the cards takes about a thousandth of a CPU.
+	minCardsPerMs = 1
 )
 
+// estimate is a number of cards that is estimated from weighted sightings.
+type estimate struct {
+	cards     float64
+	byBatch   [batchCount]float64
+	sightings int
+	// sumOfSquares is that of the sightings' weights.
+	sumOfSquares float64
+}
+
+func (e *estimate) add(cards float64, batch int) {
+	e.cards += cards
+	e.byBatch[batch] += cards
+	e.sightings++
+	e.sumOfSquares += cards * cards
+}
+
+// shareOf returns the share that e has of a whole that includes it, and the margin at 95% confidence.
+//
+// The margin is the larger of two. The first is from the jackknife, which leaves out one batch at a time. It covers
+// sightings that come in bursts. The second treats the sightings as independent draws, as Agresti and Coull's interval
+// does. It covers a share that is near 0 or 1, where all batches can agree by luck.
+func (e *estimate) shareOf(whole *estimate) (share, margin float64) {
+	if whole.cards <= 0 {
+		return 0, 1
+	}
+	share = e.cards / whole.cards
+
+	var sumOfSquares float64
+	for batch := range batchCount {
+		others := whole.cards - whole.byBatch[batch]
+		if others <= whole.cards*1e-9 {
+			return share, 1 // A single batch says nothing about the error.
+		}
+		deviation := (e.cards-e.byBatch[batch])/others - share
+		sumOfSquares += deviation * deviation
+	}
+	jackknife := studentT * math.Sqrt(sumOfSquares*(batchCount-1)/batchCount)
+
+	// Unequal weights make a sample worth fewer draws. This is Kish's effective sample size.
+	draws := whole.cards * whole.cards / whole.sumOfSquares
+	smoothed := (share*draws + 2) / (draws + 4)
+	independent := 1.96 * math.Sqrt(smoothed*(1-smoothed)/(draws+4))
+	return share, min(1, max(jackknife, independent))
+}
+
+// tally has the sums of all sightings.
+type tally struct {
+	all   estimate
+	sites map[site]*siteTally
+	// unparsedCards and pendingCards are the parts of all that did not parse, and that the JVM does not count.
+	unparsedCards, pendingCards float64
+	// batch is the one that sightings now go into.
+	batch int
+	// applicationTime is the time between pauses that the sightings stand for.
+	// stoppedTime is the time for which a signal or a debugger had stopped the JVM.
+	applicationTime, stoppedTime time.Duration
+}
+
+// siteTally has the sums of one site's sightings.
+type siteTally struct {
+	estimate
+	inferredCards float64
+	values        valueTally
+}
+
+// valueTally has the sums of the cards whose stored value is known.
+type valueTally struct {
+	cardsByClass map[string]float64
+	youngCards   float64
+}
+
+func (v *valueTally) add(value storedValue, cards float64) {
+	if value.class == "" || len(v.cardsByClass) == maxSites {
+		return
+	}
+	if v.cardsByClass == nil {
+		v.cardsByClass = map[string]float64{}
+	}
+	v.cardsByClass[value.class] += cards
+	if value.isYoung {
+		v.youngCards += cards
+	}
+}
+
+func newTally() *tally { return &tally{sites: map[site]*siteTally{}} }
+
+func (t *tally) nextBatch() { t.batch = (t.batch + 1) % batchCount }
+
+func (t *tally) add(seen sighting) {
+	t.all.add(seen.cards, t.batch)
+	if seen.wasPending {
+		t.pendingCards += seen.cards
+	}
+	if seen.evidence == unparsed {
+		t.unparsedCards += seen.cards
+	}
+	if seen.evidence == unparsed || seen.evidence == noField {
+		return
+	}
+	sums := t.sites[seen.slot.site]
+	if sums == nil {
+		if len(t.sites) == maxSites {
+			return
+		}
+		sums = &siteTally{}
+		t.sites[seen.slot.site] = sums
+	}
+	sums.add(seen.cards, t.batch)
+	if seen.evidence == inferredField {
+		sums.inferredCards += seen.cards
+	}
+	sums.values.add(seen.value, seen.cards)
+}
+
+// result returns the stores, without owners. Where the sightings cannot support any, it has a warning that says why.
 func (t *tally) result() *result.Blame {
 	res := &result.Blame{Schema: result.Schema, Warnings: []result.Warning{}, Stores: []result.Store{}}
-	warn := func(code, message string) {
-		res.Warnings = append(res.Warnings, result.Warning{Code: code, Message: message, Count: 1})
+	res.Cards = uint64(t.all.sightings)
+	if t.stoppedTime > 0 {
+		res.Warnings = append(res.Warnings, warnStopped(t.stoppedTime))
 	}
-	seen, all := map[site]float64{}, 0.0
-	for _, b := range t.batches {
-		for s, c := range b.stores {
-			seen[s.site], all = seen[s.site]+c.seen, all+c.seen
+	if t.all.sightings < minSightings || t.all.cards <= 0 {
+		if t.stoppedTime <= t.applicationTime {
+			res.Warnings = append(res.Warnings, warnTooFewCards(res.Cards))
 		}
-	}
-	res.Cards = uint64(math.Round(all))
-	if res.Cards < leastCards {
-		warn("too-few-stores", fmt.Sprintf("too few stores seen (%s): the application stores few references into old objects, "+
-			"or was not watched for long enough under load, after its first 2 s", units.Plural(res.Cards, "card")))
 		return res
 	}
-	byStore, bySite, total := t.shares(-1)
-	unparsed := bySite[site{}]
-	if res.UnparsedShare = new(rounded(unparsed)); unparsed > mostUnparsed {
-		warn("unparsed", fmt.Sprintf("no field is named, since %s of the changed cards did not parse; "+
-			"this JVM may lay out its objects in a way that g1refine does not know", units.Percent(unparsed)))
+	applicationMs := max(1, float64(t.applicationTime.Milliseconds()))
+	res.DirtyingRate = new(rounded((t.all.cards - t.pendingCards) / applicationMs))
+	res.UnparsedShare = new(rounded(t.unparsedCards / t.all.cards))
+	res.UnexplainedShare = new(1.0)
+	if *res.UnparsedShare > maxUnparsedShare {
+		res.Warnings = append(res.Warnings, warnUnparsed(*res.UnparsedShare))
 		return res
 	}
-	if total < leastRate*t.seconds {
-		warn("too-few-stores", "too few stores to cost much: by estimate, these dirty less than one card a millisecond")
+	if t.all.cards/applicationMs < minCardsPerMs {
+		res.Warnings = append(res.Warnings, warnLowRate())
 	}
-	variances := map[site]float64{} // by the jackknife
-	for i := range t.batches {
-		_, others, _ := t.shares(i)
-		for s, share := range bySite {
-			variances[s] += (others[s] - share) * (others[s] - share) * (1 - 1/float64(len(t.batches)))
-		}
+	stores := t.stores()
+	if slices.ContainsFunc(stores, func(s result.Store) bool { return s.Margin > maxMargin }) {
+		res.Warnings = append(res.Warnings, warnWideMargins())
+		return res
 	}
-	for _, variance := range variances {
-		if studentT*math.Sqrt(variance) > mostMargin {
-			warn("too-few-stores", "too few stores seen to tell their shares apart: watch for longer, under a steady load")
-			return res
-		}
+	res.Stores = stores
+	unexplained := 1.0
+	for _, store := range stores {
+		unexplained -= t.sites[siteOf(&store)].cards / t.all.cards
 	}
-	for _, s := range weightiest(bySite, func(s site) string { return s.class + s.field }) {
-		if s.class != "" && seen[s] >= leastFieldCards && rounded(bySite[s]) > 0 && len(res.Stores) < maxStores {
-			// What was never seen may still be 3 in all, and what did not parse may all be this field's.
-			margin := max(studentT*math.Sqrt(variances[s]), 3/all) + unparsed
-			res.Stores = append(res.Stores, describe(s, bySite[s], min(1, margin), byStore))
-		}
-	}
+	res.UnexplainedShare = new(rounded(max(0, unexplained)))
 	return res
 }
 
-func describe(s site, share, margin float64, byStore map[store]float64) result.Store {
-	out := result.Store{Class: s.class, IsStatic: s.isStatic, Share: rounded(share), Margin: math.Ceil(margin*1e3) / 1e3}
-	if s.field != "" {
-		out.Field = &s.field
-	}
-	values := map[string]float64{}
-	for kind, part := range byStore {
-		if kind.site == s {
-			if values[kind.value] += part / share; kind.isYoung {
-				out.YoungShare += part / share
-			}
+// stores returns the sites that were seen often enough, the one with the most cards first.
+func (t *tally) stores() []result.Store {
+	stores := []result.Store{}
+	for _, name := range largestFirst(t.sites, func(s *siteTally) float64 { return s.cards }, site.String) {
+		sums := t.sites[name]
+		share, margin := sums.shareOf(&t.all)
+		if sums.sightings < minSightingsForRow || rounded(share) == 0 || len(stores) == maxStores {
+			continue
 		}
+		store := result.Store{
+			Class:      name.class,
+			IsStatic:   name.isStatic,
+			Share:      rounded(share),
+			Margin:     roundedUp(margin),
+			IsInferred: sums.inferredCards > sums.cards/2,
+			Owners:     []result.Owner{},
+		}
+		if name.field != "" {
+			store.Field = &name.field
+		}
+		store.Values, store.YoungShare = sums.values.result()
+		stores = append(stores, store)
 	}
-	out.YoungShare = rounded(out.YoungShare)
-	for _, class := range weightiest(values, func(class string) string { return class })[:min(maxValues, len(values))] {
-		out.Values = append(out.Values, result.StoredValue{Class: class, Share: rounded(values[class])})
-	}
-	return out
+	return stores
 }
 
-func weightiest[K comparable](shares map[K]float64, name func(K) string) []K {
-	return slices.SortedFunc(maps.Keys(shares), func(a, b K) int {
-		return cmp.Or(cmp.Compare(shares[b], shares[a]), cmp.Compare(name(a), name(b)))
+// result returns the commonest classes of what was stored, and the share that was young.
+func (v *valueTally) result() (values []result.StoredValue, youngShare float64) {
+	values = []result.StoredValue{}
+	classes := namesByCards(v.cardsByClass)
+	var known float64
+	for _, class := range classes {
+		known += v.cardsByClass[class]
+	}
+	if known <= 0 {
+		return values, 0
+	}
+	for _, class := range classes[:min(maxValues, len(classes))] {
+		values = append(values, result.StoredValue{Class: class, Share: rounded(v.cardsByClass[class] / known)})
+	}
+	return values, rounded(v.youngCards / known)
+}
+
+// siteOf returns the site that a store was made from.
+func siteOf(store *result.Store) site {
+	s := site{class: store.Class, isStatic: store.IsStatic}
+	if store.Field != nil {
+		s.field = *store.Field
+	}
+	return s
+}
+
+// largestFirst returns the keys of a map in falling order of their values' sizes, and those of equal size by name.
+func largestFirst[K comparable, V any](m map[K]V, size func(V) float64, name func(K) string) []K {
+	return slices.SortedFunc(maps.Keys(m), func(a, b K) int {
+		return cmp.Or(cmp.Compare(size(m[b]), size(m[a])), cmp.Compare(name(a), name(b)))
 	})
 }
 
-func rounded(share float64) float64 { return math.Round(share*1e3) / 1e3 }
+// namesByCards returns the keys of a map, the one with the most cards first.
+func namesByCards(cards map[string]float64) []string {
+	return largestFirst(cards, func(n float64) float64 { return n }, func(name string) string { return name })
+}
+
+// rounded and roundedUp keep three decimals.
+func rounded(v float64) float64   { return math.Round(v*1e3) / 1e3 }
+func roundedUp(v float64) float64 { return math.Ceil(v*1e3) / 1e3 }
