@@ -167,7 +167,7 @@ func (c *recordCommand) beside(a *app) func(context.Context, int) []recorded.Fac
 		return nil
 	}
 	return func(ctx context.Context, pid int) []recorded.Fact {
-		blame, err := heap.Sample(ctx, pid)
+		blame, err := heap.Sample(ctx, pid, heap.Options{})
 		if err != nil {
 			a.warn("the recording lacks the stores: " + err.Error())
 			return nil

@@ -51,3 +51,10 @@ func programOf(arguments []string) string {
 	}
 	return append(arguments, "")[0]
 }
+
+// ProgramOf returns the main class, jar or module that a process runs, or "" if the process has ended.
+func ProgramOf(pid int) string {
+	process, _ := procfs.NewProc(pid)
+	arguments, _ := process.CmdLine()
+	return programOf(arguments)
+}
