@@ -2,38 +2,51 @@ package accum
 
 import (
 	"math"
+	"slices"
+	"time"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/internal/timeline"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// controller follows the backlog, and what the JVM aims for.
+// controller follows the backlog of dirty cards, and what the JVM's controller aims for: zones up to JDK 19, and from
+// JDK 20 a target backlog and a number of threads that it wants.
 type controller struct {
-	backlog    calc.Optional[uint64] // as last logged
+	// backlog is the last one logged, and atPause has those that pauses found.
+	backlog    calc.Optional[uint64]
 	maxBacklog uint64
 	atPause    spread
 
 	zones                     result.Zones
 	hasZones, hasUpdatedZones bool
-	hasNoYellow               bool // the JVM sized the yellow zone for no workers
-	target, wanted            spread
-	// Refinement that is off never sets a target, nor says that it leaves one unchanged.
-	targetLines, costsWithoutTarget uint64
+	// hasEmptyYellowZone reports whether the JVM sized the yellow zone for no workers.
+	hasEmptyYellowZone bool
 
-	nextGCRatios calc.Histogram // one for each collection
+	target, wanted spread
+	// These show that refinement is off: then no pause has a target, and no line sets one or leaves one unchanged.
+	targetLines, pausesWithoutTarget uint64
+
+	// nextGCRatios has each collection's [record.Decisions.NextGCRatio], and cameEarly counts those over earlyRatio.
+	nextGCRatios calc.Histogram
 	cameEarly    uint64
 }
 
+// earlyRatio is the ratio of predicted to actual time over which a collection counts as having come early.
+const earlyRatio = 2
+
+// addBacklog takes the backlog from any line that has it.
 func (c *controller) addBacklog(e *logparse.Event, cfg *Config) {
 	backlog, ok := e.Count(logparse.FieldPending)
 	if !ok {
 		return
 	}
-	c.backlog, c.maxBacklog = calc.Known(backlog), max(c.maxBacklog, backlog)
-	if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
-		t.Sample(&t.Pending, cfg.At.Now, float64(backlog))
+	c.backlog = calc.Known(backlog)
+	c.maxBacklog = max(c.maxBacklog, backlog)
+	if chart := cfg.chart(); chart != nil {
+		chart.AddBacklog(cfg.At.Now, backlog)
 	}
 }
 
@@ -41,52 +54,57 @@ func (c *controller) addWanted(e *logparse.Event, cfg *Config) {
 	threads := calc.CountOf(e, logparse.FieldThreads).Value
 	c.wanted.add(threads)
 	c.addBacklog(e, cfg)
-	if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
-		t.Sample(&t.Wanted, cfg.At.Now, float64(threads))
+	if chart := cfg.chart(); chart != nil {
+		chart.AddWanted(cfg.At.Now, threads)
 	}
 }
 
-func (c *controller) keepZones(e *logparse.Event) {
-	if e.Kind != logparse.KindInitialZones && e.Kind != logparse.KindZones {
-		return
-	}
-	c.hasZones, c.hasUpdatedZones = true, c.hasUpdatedZones || e.Kind == logparse.KindZones
+func (c *controller) setZones(e *logparse.Event) {
+	c.hasZones = true
+	c.hasUpdatedZones = c.hasUpdatedZones || e.Kind == logparse.KindZones
 	c.zones.Green, _ = e.Count(logparse.FieldGreen)
 	c.zones.Yellow, _ = e.Count(logparse.FieldYellow)
 	c.zones.Red, _ = e.Count(logparse.FieldRed)
 	if size, ok := e.Count(logparse.FieldMinYellowSize); ok {
-		c.hasNoYellow = size == 0
+		c.hasEmptyYellowZone = size == 0
 	}
 }
 
 func (c *controller) addZones(e *logparse.Event, cfg *Config) {
-	c.keepZones(e)
-	if cfg.Timeline != nil && cfg.At.IsCurrent {
-		cfg.Timeline.AddZones(cfg.At.Now, c.zones)
+	c.setZones(e)
+	if chart := cfg.chart(); chart != nil {
+		chart.AddZones(cfg.At.Now, c.zones)
 	}
 }
 
 func (c *controller) addTarget(e *logparse.Event, cfg *Config) {
 	c.targetLines++
-	if target, ok := e.Count(logparse.FieldTarget); ok {
-		c.target.add(target)
-		if t := cfg.Timeline; t != nil && cfg.At.IsCurrent {
-			t.Sample(&t.Target, cfg.At.Now, float64(target))
-		}
+	target, ok := e.Count(logparse.FieldTarget)
+	if !ok { // The JVM logs the largest number while it has no target yet.
+		return
+	}
+	c.target.add(target)
+	if chart := cfg.chart(); chart != nil {
+		chart.AddTarget(cfg.At.Now, target)
 	}
 }
 
+// addCost takes a line on what pending cards cost in a pause. JDK 14 to 19 log two, each with some of the figures.
 func (c *controller) addCost(e *logparse.Event, pause *openCollection, cfg *Config) {
+	pause.Place = cfg.At.Place
 	pause.PendingCardsMs = calc.AmountOf(e, logparse.FieldCostMs).Or(pause.PendingCardsMs)
 	pause.BudgetMs = calc.AmountOf(e, logparse.FieldBudgetMs).Or(pause.BudgetMs)
 	pause.HotCardsMs = calc.AmountOf(e, logparse.FieldHotCardsMs).Or(pause.HotCardsMs)
-	pause.Found, pause.Place = calc.CountOf(e, logparse.FieldPending).Or(pause.Found), cfg.At.Place
+	pause.Found = calc.CountOf(e, logparse.FieldPending).Or(pause.Found)
 	c.addBacklog(e, cfg)
-	if target, ok := e.Count(logparse.FieldTarget); ok {
-		pause.Target, pause.Buffered = calc.Known(target), calc.CountOf(e, logparse.FieldThreadBuffered).Value
-	} else if first, _ := e.Releases(); first >= 20 {
-		c.costsWithoutTarget++
+
+	const firstReleaseWithTarget = 20
+	if target := calc.CountOf(e, logparse.FieldTarget); target.IsKnown {
+		pause.Target = target
+		pause.Buffered = calc.CountOf(e, logparse.FieldThreadBuffered).Value
+	} else if first, _ := e.Releases(); first >= firstReleaseWithTarget {
 		pause.LacksTarget = true
+		c.pausesWithoutTarget++
 	}
 }
 
@@ -94,29 +112,37 @@ func (c *controller) addCollection(pause *record.Collection) {
 	if pause.Found.IsKnown {
 		c.atPause.add(pause.Found.Value)
 	}
-	if ratio := pause.Decisions.NextGCRatio; ratio.IsKnown {
-		c.nextGCRatios.Add(min(ratio.Value, math.MaxFloat32))
-		if ratio.Value > 2 {
-			c.cameEarly++
-		}
+	ratio := pause.Decisions.NextGCRatio
+	if !ratio.IsKnown {
+		return
+	}
+	c.nextGCRatios.Add(min(ratio.Value, math.MaxFloat32))
+	if ratio.Value > earlyRatio {
+		c.cameEarly++
 	}
 }
 
-func (c *controller) fill(out *result.Run, h *header) {
+func (c *controller) fill(out *result.Run, backlogUnit string) {
 	out.Controller = result.Controller{TargetCards: c.target.result(), WantedThreads: c.wanted.result()}
 	if c.hasZones {
 		out.Controller.Zones = new(c.zones)
 	}
 	if count := c.nextGCRatios.Count(); count > 0 {
 		out.Controller.NextGCRatio = new(calc.Round(c.nextGCRatios.Percentile(50), 3))
-		out.Controller.Predicted, out.Controller.CameEarly = &count, new(c.cameEarly)
+		out.Controller.Predicted = new(count)
+		out.Controller.CameEarly = new(c.cameEarly)
 	}
 	if c.backlog.IsKnown {
-		out.Backlog = &result.Backlog{Unit: calc.TextOrNil(h.backlogUnit()), Max: c.maxBacklog, Last: c.backlog.Value, AtPause: c.atPause.result()}
+		out.Backlog = &result.Backlog{
+			Unit:    calc.TextOrNil(backlogUnit),
+			Max:     c.maxBacklog,
+			Last:    c.backlog.Value,
+			AtPause: c.atPause.result(),
+		}
 	}
 }
 
-// spread accumulates a [result.Spread].
+// spread adds up a [result.Spread].
 type spread struct {
 	count, min, max, last uint64
 	sum                   float64
@@ -127,7 +153,8 @@ func (s *spread) add(v uint64) {
 		s.min = v
 	}
 	s.count++
-	s.max, s.last = max(s.max, v), v
+	s.max = max(s.max, v)
+	s.last = v
 	s.sum += float64(v)
 }
 
@@ -136,4 +163,133 @@ func (s *spread) result() *result.Spread {
 		return nil
 	}
 	return &result.Spread{Min: s.min, Mean: calc.Round(s.sum/float64(s.count), 3), Max: s.max, Last: s.last}
+}
+
+// maxKeptDecisions bounds the memory for a long time without a collection. When so many decisions are kept, every
+// other one is dropped. The counts and times in [record.Decisions] still cover all of them.
+const maxKeptDecisions = 128
+
+// decisions keeps the decisions that the controller of JDK 20 and later has taken since the last collection. Each
+// rests on a prediction of the next collection, so they are kept until that shows how good the predictions were.
+type decisions struct {
+	sums record.Decisions
+	kept []timedDecision
+	// lastWantedAll reports whether the last decision wanted every worker.
+	lastWantedAll bool
+	// unreportedHandovers counts the [record.Decisions.Handovers] before Full GCs, for which the JVM prints no totals.
+	unreportedHandovers float64
+	// ratios is reused by compareWithPause, so that a pause allocates nothing.
+	ratios []float64
+}
+
+type timedDecision struct {
+	record.Decision
+	at time.Duration
+}
+
+// isFinal reports whether the decision expected a collection before the controller's next decision.
+func (d *timedDecision) isFinal() bool { return d.PredictedMs <= record.ControlPeriodMs }
+
+// addDecision takes a "wanted" line.
+func (r *Run) addDecision(e *logparse.Event) {
+	decision := timedDecision{at: r.At.Now}
+	decision.Wanted = calc.CountOf(e, logparse.FieldThreads).Value
+	decision.Backlog = calc.CountOf(e, logparse.FieldPending).Value
+	decision.PredictedCards = calc.CountOf(e, logparse.FieldPredicted).Value
+	decision.PredictedMs = calc.AmountOf(e, logparse.FieldUntilGCMs).Value
+	r.decisions.add(decision, r.maxWorkers().Value, r.controller.target.last)
+	// Only the line of JDK 26 and later has this field.
+	r.decisions.sums.IsBacklogEstimated = calc.CountOf(e, logparse.FieldFromGC).IsKnown
+}
+
+// add counts a decision. The number of workers and the target are 0 if they are unknown.
+func (d *decisions) add(decision timedDecision, maxWorkers, target uint64) {
+	sums := &d.sums
+	d.addTimeInForce(sums, decision.at)
+	sums.Count++
+	sums.Last = decision.Decision
+	sums.PeakWanted = max(sums.PeakWanted, decision.Wanted)
+	if decision.PredictedMs == 0 {
+		sums.Unpredicted++
+	}
+
+	// A backlog within a tenth of the target counts as being at the target.
+	hasReachedTarget := target > 0 && decision.Backlog >= target-target/10
+	isAtTarget := hasReachedTarget && decision.Backlog <= target+target/10
+	wantsAll := maxWorkers > 0 && decision.Wanted >= maxWorkers
+	switch {
+	case decision.isFinal():
+		sums.Final++
+	case wantsAll:
+		sums.AllWanted++
+		if isAtTarget {
+			sums.AllWantedAtTarget++
+		}
+	}
+	if hasReachedTarget && (decision.isFinal() || wantsAll) {
+		sums.Handovers++
+	}
+
+	if len(d.kept) == maxKeptDecisions {
+		for i := range maxKeptDecisions / 2 {
+			d.kept[i] = d.kept[2*i+1]
+		}
+		d.kept = d.kept[:maxKeptDecisions/2]
+	}
+	d.kept = append(d.kept, decision)
+	d.lastWantedAll = wantsAll
+}
+
+// addTimeInForce adds the time from the last decision until the given one to the sum for that kind of decision.
+func (d *decisions) addTimeInForce(sums *record.Decisions, until time.Duration) {
+	if len(d.kept) == 0 {
+		return
+	}
+	last := &d.kept[len(d.kept)-1]
+	ms := calc.Milliseconds(max(0, until-last.at))
+	switch {
+	case last.isFinal():
+		sums.FinalMs += ms
+	case d.lastWantedAll:
+		sums.AllWantedMs += ms
+	}
+}
+
+func (d *decisions) forget() {
+	d.sums = record.Decisions{}
+	d.kept = d.kept[:0]
+}
+
+// compareWithPause completes the sums, given the time at which the collection really began. It also puts each
+// prediction on the chart, which may be nil.
+func (d *decisions) compareWithPause(began time.Duration, chart *timeline.Builder) record.Decisions {
+	sums := d.sums
+	d.addTimeInForce(&sums, began)
+	hasKeptAll := len(d.kept) == int(sums.Count)
+	d.ratios = d.ratios[:0]
+	for i, kept := range d.kept {
+		kept.ActualMs = calc.Milliseconds(max(0, began-kept.at))
+		if i > 0 {
+			previous := sums.Last
+			missedLook := hasKeptAll && previous.ActualMs-kept.ActualMs >= record.MissedLookMs
+			if previous.Wanted == 0 || missedLook {
+				sums.Lull = previous
+				sums.AfterLull = kept.Decision
+			}
+		}
+		sums.Last = kept.Decision
+		if i == 0 || kept.ActualMs >= record.ControlPeriodMs {
+			sums.Decisive = kept.Decision
+		}
+		// Until it knows the allocation rate, the controller logs 0 for want of a prediction.
+		if kept.PredictedMs > 0 && kept.ActualMs > 0 {
+			d.ratios = append(d.ratios, kept.PredictedMs/kept.ActualMs)
+			chart.AddPrediction(kept.at, kept.PredictedMs, kept.ActualMs)
+		}
+	}
+	if n := len(d.ratios); n > 0 {
+		slices.Sort(d.ratios)
+		sums.NextGCRatio = calc.Known((d.ratios[(n-1)/2] + d.ratios[n/2]) / 2)
+	}
+	return sums
 }

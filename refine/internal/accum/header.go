@@ -15,49 +15,53 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// header is what a run says of its JVM.
-type header struct {
-	hasStart                                     bool // the run's first line is the JVM's first
-	hasBody, hasRefinement, namesParallelWorkers bool
+const megabyte = 1 << 20
 
+// header is what a run shows of its JVM's release and set-up. It has three sources: the lines that a JVM logs as it
+// starts, the facts in a recording, and the formats of all other lines, which differ between releases.
+type header struct {
+	// hasStart reports whether the run has the JVM's first line, and hasBody whether it has any line past the header.
+	hasStart, hasBody bool
+	// hasRefinement reports whether it has a refinement line, and hasCardRows a phase row on cards. Only G1 logs those.
+	hasRefinement, hasCardRows bool
+	// isG1 reports whether the header or a pause's title points to G1.
 	isG1, namesOtherCollector bool
 
-	ignoredFlags      []string
-	initialHeap       calc.Optional[uint64] // in bytes
-	regionBytes       calc.Optional[uint64]
-	isPreTouched      calc.Optional[bool]
-	version, build    string
-	cpus              calc.Optional[uint64]
-	parallelWorkers   calc.Optional[uint64]
-	refinementWorkers calc.Optional[uint64]
-	cardBytes         calc.Optional[uint64]
-	flags, origins    map[string]string
-	bufferCards       uint64 // 0 unless recorded
-	stores            []result.Store
-	storeSampling     *result.StoreSampling
-	workersPlace      record.Place // where the number of workers is told, or would be
-
-	// The releases that every wording seen so far allows; a maximum of 0 is open.
+	version, build string
+	// The message formats so far allow the releases from minRelease to maxRelease. A maximum of 0 means "and later".
 	minRelease, maxRelease int
+
+	cpus, parallelWorkers, refinementWorkers calc.Optional[uint64]
+	// logsParallelWorkers reports whether the header has the line that "Concurrent Refinement Workers" would follow.
+	logsParallelWorkers bool
+	// workersPlace is that line, or else the first refinement line. A finding about missing workers points to it.
+	workersPlace record.Place
+
+	cardBytes, regionBytes, initialHeapBytes calc.Optional[uint64]
+	isPreTouched                             calc.Optional[bool]
+	// ignoredFlags are those that the JVM warned of on its console.
+	ignoredFlags []string
+
+	// The rest is known only for a recording. goalMs and bufferCards are parsed from the flags, or else are 0.
+	flags, origins map[string]string
+	goalMs         float64
+	bufferCards    uint64
+	stores         []result.Store
+	storeSampling  *result.StoreSampling
 }
 
-func (h *header) add(e *logparse.Event, at *record.Place) {
+func (h *header) add(e *logparse.Event, at record.Place) {
 	if e.IsRefinement() {
 		if h.workersPlace.Line == 0 {
-			h.workersPlace = *at
+			h.workersPlace = at
 		}
 		h.hasRefinement = true
 		h.narrowReleases(e.Releases())
 	}
-	if record.IsHeader(e.Kind) {
-		h.addHeaderLine(e, at)
-	} else {
-		h.hasBody = true
-	}
-}
-
-func (h *header) addHeaderLine(e *logparse.Event, at *record.Place) {
+	h.hasCardRows = h.hasCardRows || e.Kind == logparse.KindPhase
 	h.hasStart = h.hasStart || e.Kind.OpensLog()
+	h.hasBody = h.hasBody || !record.IsHeader(e.Kind)
+
 	switch e.Kind {
 	case logparse.KindCollector:
 		h.isG1 = string(e.Text()) == "G1"
@@ -65,14 +69,17 @@ func (h *header) addHeaderLine(e *logparse.Event, at *record.Place) {
 	case logparse.KindVersion:
 		h.setVersion(string(e.Text()))
 	case logparse.KindCPUs:
-		// -XX:ActiveProcessorCount can claim more than the machine has.
-		h.cpus = calc.Known(min(calc.CountOf(e, logparse.FieldAvailableCPUs).Value, calc.CountOf(e, logparse.FieldCPUs).Value))
+		// -XX:ActiveProcessorCount can claim more CPUs than the machine has.
+		available := calc.CountOf(e, logparse.FieldAvailableCPUs).Value
+		h.cpus = calc.Known(min(available, calc.CountOf(e, logparse.FieldCPUs).Value))
 	case logparse.KindParallelWorkers:
-		h.parallelWorkers, h.namesParallelWorkers, h.workersPlace = calc.CountOf(e, logparse.FieldMaxThreads), true, *at
+		h.parallelWorkers = calc.CountOf(e, logparse.FieldMaxThreads)
+		h.logsParallelWorkers = true
+		h.workersPlace = at
 	case logparse.KindRefinementWorkers:
 		h.refinementWorkers = calc.CountOf(e, logparse.FieldMaxThreads)
 	case logparse.KindRegionSize:
-		h.regionBytes = calc.Known(min(calc.CountOf(e, logparse.FieldSize).Value, math.MaxUint32) << 20)
+		h.regionBytes = calc.Known(min(calc.CountOf(e, logparse.FieldSize).Value, math.MaxUint32) * megabyte)
 	case logparse.KindCardSize:
 		h.cardBytes = calc.CountOf(e, logparse.FieldSize)
 	default:
@@ -88,78 +95,94 @@ func (h *header) addHeapDetail(e *logparse.Event) {
 	case e.Kind == logparse.KindHeapRegionSize && hasSize:
 		h.regionBytes = calc.Known(bytes)
 	case e.Kind == logparse.KindHeapCapacity && hasSize && string(e.Text()) == "Initial":
-		h.initialHeap = calc.Known(bytes)
+		h.initialHeapBytes = calc.Known(bytes)
 	}
 }
 
-// cardsPerRegion assumes the smallest region that G1 has, and the default card, where the log gives no sizes.
-func (h *header) cardsPerRegion() uint64 {
-	const smallestRegionBytes, defaultCardBytes = 1 << 20, 512
-	return cmp.Or(h.regionBytes.Value, smallestRegionBytes) / cmp.Or(h.cardBytes.Value, defaultCardBytes)
-}
-
-// setVersion splits "21.0.10+7 (release)".
+// setVersion splits a text such as "21.0.10+7 (release)" into the version and the build.
 func (h *header) setVersion(text string) {
 	h.version = text
 	if open := strings.LastIndex(text, " ("); open >= 0 {
-		h.version, h.build = text[:open], strings.TrimSuffix(text[open+2:], ")")
+		h.version = text[:open]
+		h.build = strings.TrimSuffix(text[open+len(" ("):], ")")
 	}
 }
 
-// narrowReleases ignores a wording that contradicts those before it, such as a torn line's.
+// narrowReleases takes the releases that use a line's format. It ignores a bound that contradicts the lines before,
+// as that of a torn line may.
 func (h *header) narrowReleases(first, last int) {
-	if first > h.minRelease && (h.maxRelease == 0 || first <= h.maxRelease) {
+	isOpenEnded := h.maxRelease == 0
+	if first > h.minRelease && (isOpenEnded || first <= h.maxRelease) {
 		h.minRelease = first
 	}
-	if last != 0 && (h.maxRelease == 0 || last < h.maxRelease) && last >= h.minRelease {
+	if last != 0 && last >= h.minRelease && (isOpenEnded || last < h.maxRelease) {
 		h.maxRelease = last
 	}
 }
 
+// isAtMost reports whether the message formats rule out every release after the given one.
+func (h *header) isAtMost(release int) bool { return h.maxRelease != 0 && h.maxRelease <= release }
+
+// design goes by the message formats and not by the version, because vendors backport a design with its messages.
 func (h *header) design() result.Design {
 	switch {
 	case h.minRelease >= 26:
 		return result.DesignSweeps
-	case h.maxRelease != 0 && h.maxRelease <= 19:
+	case h.isAtMost(19):
 		return result.DesignZones
-	case h.minRelease >= 20 && h.maxRelease != 0:
+	case h.minRelease >= 20 && h.isAtMost(25):
 		return result.DesignTarget
 	default:
 		return result.DesignUnknown
 	}
 }
 
-// backlogUnit is "" where no wording tells.
+// The units in which a JVM logs its backlog.
+const (
+	unitBuffers = "buffers"
+	unitCards   = "cards"
+)
+
+// backlogUnit returns the unit of the backlog and the zones, or "" if no message format tells.
 func (h *header) backlogUnit() string {
 	switch {
-	case h.maxRelease != 0 && h.maxRelease <= 13:
-		return "buffers"
+	case h.isAtMost(13):
+		return unitBuffers
 	case h.minRelease >= 14:
-		return "cards"
+		return unitCards
 	default:
 		return ""
 	}
 }
 
-// releases trusts the header over the wording, since vendors backport.
+// releases returns the release in the JVM's version or, without one, those that the message formats allow.
 func (h *header) releases() result.Releases {
-	end := strings.IndexFunc(h.version+".", func(c rune) bool { return c < '0' || c > '9' })
-	if release, err := strconv.Atoi(h.version[:end]); err == nil && release >= 9 {
-		return result.Releases{First: release, Last: &release}
+	const firstWithUnifiedLogging = 9
+	digits := len(h.version) - len(strings.TrimLeft(h.version, "0123456789"))
+	if release, err := strconv.Atoi(h.version[:digits]); err == nil && release >= firstWithUnifiedLogging {
+		return result.Releases{First: release, Last: new(release)}
 	}
-	releases := result.Releases{First: max(h.minRelease, 9)}
+	releases := result.Releases{First: max(h.minRelease, firstWithUnifiedLogging)}
 	if h.maxRelease != 0 {
 		releases.Last = new(h.maxRelease)
 	}
 	return releases
 }
 
-// MaxRecordedFlags is how many of a recording's flags are kept.
-const MaxRecordedFlags = 256
-
-const maxStores = 100
-
 func (h *header) cardsPerBuffer() uint64 { return cmp.Or(h.bufferCards, result.DefaultCardsPerBuffer) }
+
+// cardsPerRegion assumes G1's smallest region and the default card where the log does not give their sizes.
+func (h *header) cardsPerRegion() uint64 {
+	const defaultCardBytes = 512
+	return cmp.Or(h.regionBytes.Value, megabyte) / cmp.Or(h.cardBytes.Value, defaultCardBytes)
+}
+
+// These limits keep a damaged recording from using unbounded memory. Real ones have far fewer.
+const (
+	// MaxRecordedFlags is how many of a recording's flags are kept.
+	MaxRecordedFlags  = 256
+	maxRecordedStores = 100
+)
 
 // recordFact takes one of the facts that "g1refine record" adds to a log.
 func (h *header) recordFact(text string) {
@@ -173,7 +196,7 @@ func (h *header) recordFact(text string) {
 	case recorded.FlagOrigin:
 		h.origins = withEntry(h.origins, fact.Flag, fact.Origin)
 	case recorded.Store:
-		if len(h.stores) < maxStores {
+		if len(h.stores) < maxRecordedStores {
 			h.stores = append(h.stores, result.Store(fact))
 		}
 	case recorded.StoreSampling:
@@ -186,6 +209,8 @@ func (h *header) recordFlag(name, value string) {
 	number, err := strconv.ParseUint(value, 10, 64)
 	parsed := calc.KnownIf(err == nil, number)
 	switch name {
+	case "MaxGCPauseMillis":
+		h.goalMs = float64(parsed.Value)
 	case "G1UpdateBufferSize":
 		h.bufferCards = (&result.Config{Flags: h.flags}).CardsPerBuffer()
 	case "G1HeapRegionSize":
@@ -193,7 +218,7 @@ func (h *header) recordFlag(name, value string) {
 	case "AlwaysPreTouch":
 		h.isPreTouched = calc.Known(value == "true")
 	case "InitialHeapSize":
-		h.initialHeap = parsed
+		h.initialHeapBytes = parsed
 	case "ParallelGCThreads":
 		h.parallelWorkers = parsed
 	case "G1ConcRefinementThreads":
@@ -214,23 +239,29 @@ func withEntry(entries map[string]string, key, value string) map[string]string {
 	return entries
 }
 
-func (h *header) fill(out *result.Run) {
-	out.JDK, out.Build, out.Design, out.Releases = calc.TextOrNil(h.version), calc.TextOrNil(h.build), h.design(), h.releases()
-	out.Config = result.Config{
-		ParallelWorkers: h.parallelWorkers.Pointer(), CardBytes: h.cardBytes.Pointer(),
-		FlagOrigins: maps.Clone(h.origins),
+// isFlagOff reports whether a recording shows that a boolean flag is off.
+func (h *header) isFlagOff(name string) bool { return h.flags[name] == "false" }
+
+// budgetOfFixedZones works the budget for pending cards out from the recorded flags, if the zones are fixed.
+// Older JDKs log the budget only as they update the zones.
+func (h *header) budgetOfFixedZones() calc.Optional[float64] {
+	if !h.isFlagOff("G1UseAdaptiveConcRefinement") {
+		return calc.Optional[float64]{}
 	}
+	percent := (&result.Config{Flags: h.flags}).NumericFlag("G1RSetUpdatingPauseTimePercent")
+	ms := h.goalMs * percent / 100
+	return calc.KnownIf(ms > 0, ms)
+}
+
+func (h *header) fill(out *result.Run) {
+	out.JDK = calc.TextOrNil(h.version)
+	out.Build = calc.TextOrNil(h.build)
+	out.Design = h.design()
+	out.Releases = h.releases()
+	out.Config.ParallelWorkers = h.parallelWorkers.Pointer()
+	out.Config.CardBytes = h.cardBytes.Pointer()
+	out.Config.FlagOrigins = maps.Clone(h.origins)
 	out.Config.SetStoredFlags(h.flags)
 	out.Stores = slices.Clone(h.stores)
 	out.StoreSampling = h.storeSampling
-}
-
-// budgetOfFixedZones goes by the recorded flags, since older JDKs log the budget only as they update the zones.
-func (h *header) budgetOfFixedZones() calc.Optional[float64] {
-	if h.flags["G1UseAdaptiveConcRefinement"] != "false" {
-		return calc.Optional[float64]{}
-	}
-	config := result.Config{Flags: h.flags}
-	ms := config.NumericFlag("MaxGCPauseMillis") * config.NumericFlag("G1RSetUpdatingPauseTimePercent") / 100
-	return calc.Optional[float64]{Value: ms, IsKnown: ms > 0}
 }

@@ -2,129 +2,248 @@ package accum
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
-const (
-	// maxInterval ends an interval that no pause does.
-	maxInterval = time.Second
-	// Start-up ends after the first of these, but not before the controller has a prediction.
-	startupLength = 2 * time.Second
-	startupPauses = 10
-)
+// extent is the files and the time that a run covers.
+type extent struct {
+	sources   []string
+	firstLine record.Place
+	// start and end mean nothing unless isTimed. startTime is the wall-clock time of start, if that is logged.
+	isTimed    bool
+	start, end time.Duration
+	startTime  time.Time
+}
 
-// intervals cuts a run into records.
+func (x *extent) addSource(at record.Place) {
+	if len(x.sources) == 0 {
+		x.firstLine = at
+	} else if x.sources[len(x.sources)-1] == at.Path {
+		return
+	}
+	x.sources = append(x.sources, at.Path)
+}
+
+// begin takes the run's first line that has a time.
+func (x *extent) begin(e *logparse.Event, now time.Duration) {
+	x.isTimed = true
+	x.start, x.end = now, now
+	if wall, ok := e.Wall(); ok {
+		x.startTime = wall.In(time.FixedZone("", int(e.ZoneOffset()/time.Second)))
+	}
+}
+
+func (x *extent) include(now time.Duration) {
+	x.start = min(x.start, now)
+	x.end = max(x.end, now)
+}
+
+func (x *extent) fill(out *result.Run) {
+	out.Sources = slices.Clone(x.sources)
+	if x.isTimed {
+		out.StartS = new(calc.RoundSeconds(x.start.Seconds()))
+		out.EndS = new(calc.RoundSeconds(x.end.Seconds()))
+	}
+	if !x.startTime.IsZero() {
+		out.StartTime = new(x.startTime.Format("2006-01-02T15:04:05.000Z07:00"))
+	}
+}
+
+// maxIntervalLength is the length from which the end of a span ends an interval too. A run with rare pauses, or with
+// none logged, is thereby still seen to change over time.
+const maxIntervalLength = time.Second
+
+// intervals cuts a run into [record.Interval]s. They follow each other without a break, except at a gap.
 type intervals struct {
-	from    time.Duration
-	hasFrom bool
-	// isFirst reports whether the interval at hand begins the run or follows a gap.
-	isFirst              bool
-	lastLineAt, earliest time.Duration
-	// observed is the length of all intervals that have been handed on.
+	// The open interval began at from. isTiming is false while that is unknown: before the first line with a time, and
+	// from a gap to the next such line.
+	from     time.Duration
+	isTiming bool
+	// followsGap reports whether the open interval begins the run or follows a gap. Its first line may then be from
+	// inside a pause, so it reaches back to the start of that pause, but not before earliestFrom.
+	followsGap   bool
+	earliestFrom time.Duration
+	lastLineAt   time.Duration
+	// spans and cpu are the open interval's work so far. activeMsAtFrom is [workerSet.activeMs] as it began.
+	spans          record.Effort
+	cpu            record.CPU
+	activeMsAtFrom float64
+
+	// ended is the interval before the open one. While isHeld, it has not been handed on.
+	ended  record.Interval
+	isHeld bool
+
+	// observed is the length of all the intervals that have been handed on, which is the run's length less its gaps.
+	// Every share of the run's time is a share of this, so that one share can be compared with another.
 	observed time.Duration
-	spans    record.Effort
-	cpu      record.CPU
+	// isDiluted reports whether an interval was handed on before a jump of the clock inside it was noticed.
+	isDiluted bool
 	// startupEnd is where start-up's last collection ended or, without one, its last interval.
 	startupEnd time.Duration
-	// activeAtFrom is the workers' active time as the interval began.
-	activeAtFrom float64
+}
 
-	// last is held back until the next ends, since a pause's CPU time is logged after the pause.
-	last   record.Interval
-	isHeld bool
+// startTiming begins an interval at the run's first line with a time, or at the first one after a gap.
+func (r *Run) startTiming(e *logparse.Event, now time.Duration) {
+	if !r.extent.isTimed {
+		r.extent.begin(e, now)
+		r.Timeline.StartAt(now)
+		r.intervals.earliestFrom = math.MinInt64
+	}
+	r.beginInterval(now)
+	r.intervals.followsGap = true
 }
 
 func (r *Run) beginInterval(at time.Duration) {
 	iv := &r.intervals
-	iv.from, iv.hasFrom, iv.activeAtFrom = at, r.extent.isTimed, r.workers.activeMs(at)
+	iv.from = at
+	iv.isTiming = r.extent.isTimed
+	iv.followsGap = false
+	iv.activeMsAtFrom = r.workers.activeMs(at)
 }
 
-// drop forgets the interval at hand, whose length cannot be known. CPU samples stay, since they have their own.
-func (iv *intervals) drop() { iv.hasFrom, iv.spans = false, record.Effort{} }
-
-func (r *Run) releaseInterval() {
-	if r.intervals.isHeld {
-		r.intervals.isHeld = false
-		r.intervals.observed += max(0, r.intervals.last.To-r.intervals.last.From)
-		r.Timeline.AddInterval(&r.intervals.last)
-		r.Next(&r.intervals.last)
-	}
+// dropInterval forgets the open interval, whose length cannot be known, and the times that reach back into it.
+// CPU samples stay, because they have a length of their own.
+func (r *Run) dropInterval() {
+	r.intervals.isTiming = false
+	r.intervals.spans = record.Effort{}
+	r.collection.hasSince = false
+	r.pauses.forgetLast()
+	r.decisions.forget()
 }
 
-func (r *Run) addPauseCPU(e *logparse.Event) {
-	last := &r.intervals.last
-	id, _ := e.GCID()
-	if !r.intervals.isHeld || !last.HasPause || last.Pause.ID.Value != uint64(id) {
-		return
-	}
-	last.Pause.CPUMs = calc.Known(math.Round(1000 * (calc.AmountOf(e, logparse.FieldUserS).Value + calc.AmountOf(e, logparse.FieldSystemS).Value)))
-	last.Pause.SysMs = calc.Known(math.Round(1000 * calc.AmountOf(e, logparse.FieldSystemS).Value))
-	r.pauses.hasCPU = true
-	if r.workers.running == 0 || last.To-last.From <= longSpan { // or else a span may yet show that the clock has jumped
-		r.releaseInterval()
-	}
-}
-
+// addWork counts a span or a sweep that has just ended towards the open interval.
 func (r *Run) addWork(sp *record.Span) {
 	iv := &r.intervals
 	if sp.HasWork {
 		iv.spans.Add(sp.Work)
 	}
-	if iv.hasFrom && r.At.Now-iv.from >= maxInterval {
+	if iv.isTiming && r.At.Now-iv.from >= maxIntervalLength {
 		r.endInterval(r.At.Now, nil, nil)
 	}
 }
 
-// endInterval ends the interval at hand. Either of the pause and the collection may be nil.
+// endInterval ends the open interval and begins the next. The pause, the collection or both may be nil.
 func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Collection) {
-	r.releaseInterval()
+	r.handOnInterval()
 	iv := &r.intervals
-	if !iv.hasFrom {
-		iv.from, iv.activeAtFrom = to, r.workers.activeMs(to)
+	if !iv.isTiming {
+		r.beginInterval(to)
+		iv.followsGap = true
 	}
-	if (iv.isFirst || !iv.hasFrom) && pause != nil && pause.IsTimed {
-		iv.from = min(iv.from, max(pause.Began(), iv.earliest))
-	}
-	iv.isFirst, iv.earliest = false, to
-	ended, from := &iv.last, iv.from
-	ended.From, ended.To, ended.IsTimed, ended.Place = iv.from, to, r.extent.isTimed, r.At.Place
-	ended.Spans, ended.CPU, ended.BusyMs = iv.spans, iv.cpu, iv.spans.Ms
+
+	ended := &iv.ended
+	ended.From, ended.To = iv.from, to
+	ended.IsTimed = r.extent.isTimed
+	ended.Place = r.At.Place
+	ended.Spans = iv.spans
+	ended.CPU = iv.cpu
+	ended.BusyMs = iv.spans.Ms
 	if r.workers.seen > 0 && !r.workers.hasLoggedRate {
-		// Such a span can last for minutes, and all of its work would fall in the interval where it ends.
-		ended.BusyMs = max(0, r.workers.activeMs(to)-iv.activeAtFrom)
+		// Up to JDK 17 a span can last for minutes, and all of its time would fall into the interval where it ends.
+		ended.BusyMs = max(0, r.workers.activeMs(to)-iv.activeMsAtFrom)
 	}
-	ended.HasPause, ended.HasCollection = pause != nil, c != nil
+	ended.HasPause = pause != nil
 	if pause != nil {
 		ended.Pause = *pause
-	}
-	if c != nil {
-		ended.Collection, ended.Place = *c, c.Place
-		if c.IsTimed {
-			from = c.Since
+		if iv.followsGap && pause.IsTimed {
+			ended.From = min(iv.from, max(pause.Began(), iv.earliestFrom))
 		}
 	}
-	ended.IsStartup = r.isStartup(from + (to-from)/2)
+	ended.HasCollection = c != nil
+	if c != nil {
+		ended.Collection = *c
+		ended.Place = c.Place
+	}
+
+	ended.IsStartup = r.isStartup(ended)
 	if ended.IsStartup && (c != nil || r.collection.endedCount == 0) {
 		iv.startupEnd = to
 	}
-	iv.isHeld, iv.spans, iv.cpu = true, record.Effort{}, record.CPU{}
+
+	iv.isHeld = true
+	iv.earliestFrom = to
+	iv.spans = record.Effort{}
+	iv.cpu = record.CPU{}
 	r.beginInterval(to)
 }
 
-func (r *Run) isStartup(at time.Duration) bool {
-	id := r.collection.lastID
-	if r.pauses.count > startupPauses || r.collection.endedCount >= startupPauses || id.IsKnown && id.Value >= startupPauses {
+// handOnInterval gives the interval that has ended to the later stages, unless they have it already.
+func (r *Run) handOnInterval() {
+	iv := &r.intervals
+	if !iv.isHeld {
+		return
+	}
+	iv.isHeld = false
+	iv.observed += max(0, iv.ended.To-iv.ended.From)
+	r.Timeline.AddInterval(&iv.ended)
+	r.Next(&iv.ended)
+}
+
+// addPauseCPU takes the line with a pause's CPU time, which follows the pause's own line and completes its interval.
+func (r *Run) addPauseCPU(e *logparse.Event) {
+	ended := &r.intervals.ended
+	id, _ := e.GCID()
+	if !r.intervals.isHeld || !ended.HasPause || ended.Pause.ID.Value != uint64(id) {
+		return
+	}
+	userS := calc.AmountOf(e, logparse.FieldUserS).Value
+	systemS := calc.AmountOf(e, logparse.FieldSystemS).Value
+	ended.Pause.CPUMs = calc.Known(math.Round(1000 * (userS + systemS)))
+	ended.Pause.SysMs = calc.Known(math.Round(1000 * systemS))
+	r.pauses.hasCPU = true
+
+	// A span that is still open may yet show that the clock jumped inside a long interval, so that one is held back.
+	if r.workers.running == 0 || ended.To-ended.From <= longSpan {
+		r.handOnInterval()
+	}
+}
+
+// leaveOutClockJump takes a jump of the clock, of about the given length, out of whichever interval it fell into.
+// The jump is known to have happened after the time from.
+func (r *Run) leaveOutClockJump(from, length time.Duration) {
+	iv := &r.intervals
+	switch ended := &iv.ended; {
+	case iv.isHeld && ended.To-ended.From > length/2: // It is in the interval that has ended.
+		ended.From = min(ended.To, ended.From+length)
+		ended.BusyMs = ended.Spans.Ms
+	case iv.from > from+length/2: // It is in an interval that has been handed on.
+		iv.isDiluted = true
+		iv.observed -= length
+	}
+	r.dropInterval()
+}
+
+// Start-up ends after startupLength or after startupPauses, whichever comes first. But within those pauses it goes on
+// until the controller has a prediction.
+const (
+	startupLength = 2 * time.Second
+	startupPauses = 10
+)
+
+// isStartup reports whether the middle of an interval that has just ended lies in the JVM's start-up.
+func (r *Run) isStartup(iv *record.Interval) bool {
+	lastID := r.collection.lastID
+	if r.pauses.count > startupPauses || r.collection.endedCount >= startupPauses || lastID.Value >= startupPauses {
 		return false
 	}
-	if d := &r.decisions.sums; d.Count > 0 && d.Unpredicted == d.Count && (r.header.hasStart || id.IsKnown) {
+	// A log that begins in mid-run shows that the JVM is young only by a small GC id or a small uptime.
+	isEarly := r.header.hasStart || lastID.IsKnown
+	d := &r.decisions.sums
+	if lacksPrediction := d.Count > 0 && d.Unpredicted == d.Count; lacksPrediction && isEarly {
 		return true
 	}
-	if r.extent.isTimed && (r.At.IsUptime || r.header.hasStart) {
-		return at < startupLength
+	if knowsAge := r.extent.isTimed && (r.At.IsUptime || r.header.hasStart); !knowsAge {
+		return isEarly
 	}
-	return r.header.hasStart || id.IsKnown
+	from := iv.From
+	if iv.HasCollection && iv.Collection.IsTimed {
+		from = iv.Collection.Since // The JVM's totals cover all the time since the collection before.
+	}
+	return from+(iv.To-from)/2 < startupLength
 }

@@ -1,9 +1,7 @@
 package accum
 
 import (
-	"strings"
 	"time"
-	"unique"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
@@ -11,131 +9,148 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-const pauseKinds = logparse.PauseCleanup + 1
-
-// pauseTotals sums pauses, and what cards cost in them.
+// pauseTotals sums up a run's pauses.
 type pauseTotals struct {
-	byKind                       [pauseKinds]pauseSum
-	count                        uint64
-	heapMB                       calc.Optional[uint64]
-	liveMB, youngMB, collections float64
-	lengths                      calc.Histogram
-	// last is the pause before, if hasLast: it was timed, and no lines are missing since.
-	hasLast                  bool
-	lastEnd                  time.Duration
-	allocatedMB, allocatingS float64
-	firstBegan               time.Duration
+	count   uint64
+	byKind  [logparse.PauseCleanup + 1]pauseSum
+	lengths calc.Histogram
 
-	hasRows, hasCPU, hasBudget, hasLoggedCost, includesHotCards bool
+	// usedMB and committedMB are the heap after the last pause.
+	usedMB, committedMB calc.Optional[uint64]
+	// lastEnd is when the last pause ended. hasLastEnd is false if it had no time, or if lines are missing since.
+	lastEnd    time.Duration
+	hasLastEnd bool
+	// allocatedMB were allocated in allocatingSeconds.
+	allocatedMB, allocatingSeconds float64
+	// youngMB sums the estimated size of the young generation over the young and mixed pauses.
+	youngMB, youngOrMixed float64
+
+	// These report whether some pause has each piece of evidence.
+	hasPhaseRows, hasCPU, hasBudget, hasLoggedCost, includesHotCards bool
 }
 
+// pauseSum sums up the pauses of one kind, or of all.
 type pauseSum struct {
 	count          uint64
 	totalMs, maxMs float64
-	cardMs         calc.Optional[float64]
+	pendingCardsMs calc.Optional[float64]
 }
 
-// add counts a pause's own line, and completes its record.
-func (p *pauseTotals) add(e *logparse.Event, pause *record.Pause, at *record.Cursor) {
-	// A run has few titles, so with these shared a pause allocates nothing.
-	const maxLength = 200
-	title := unique.Make(string(e.Text()[:min(len(e.Text()), maxLength)])).Value()
-	ms := calc.AmountOf(e, logparse.FieldDurationMs).Value
-	pause.Kind, pause.Title, pause.Ms = logparse.PauseKindOf(e.Text()), title, ms
-	pause.Place, pause.End, pause.IsTimed = at.Place, at.Now, at.IsCurrent
-	pause.FailedEvacuation = pause.FailedEvacuation || strings.Contains(title, "(Evacuation Failure")
-	pause.HeapBeforeMB = calc.CountOf(e, logparse.FieldHeapBeforeMB)
-	pause.HeapAfterMB = calc.CountOf(e, logparse.FieldHeapAfterMB)
-	pause.HeapCommittedMB, pause.PreviousCommittedMB = calc.CountOf(e, logparse.FieldHeapMB), p.heapMB
-	if p.hasLast && pause.IsTimed && pause.End >= p.lastEnd {
-		pause.PreviousEnd = p.lastEnd
-		pause.AllocatedMB = calc.Known(calc.WholeCount(max(0, float64(pause.HeapBeforeMB.Value)-p.liveMB)))
-		p.allocatedMB += float64(pause.AllocatedMB.Value)
-		p.allocatingS += (pause.End - p.lastEnd).Seconds()
-	}
-	p.hasLast, p.lastEnd = pause.IsTimed, pause.End
-	if p.count == 0 {
-		p.firstBegan = at.Now - calc.Duration(ms)
-	}
-	sum := &p.byKind[pause.Kind]
-	p.count++
+// add counts a pause, and fills in the parts of its record that need the pause before.
+func (t *pauseTotals) add(p *record.Pause) {
+	t.count++
+	t.lengths.Add(p.Ms)
+	sum := &t.byKind[p.Kind]
 	sum.count++
-	sum.totalMs += ms
-	sum.maxMs = max(sum.maxMs, ms)
-	p.lengths.Add(ms)
-	p.heapMB = calc.CountOf(e, logparse.FieldHeapMB).Or(p.heapMB)
-	p.liveMB = float64(calc.CountOf(e, logparse.FieldHeapAfterMB).Value)
-}
+	sum.totalMs += p.Ms
+	sum.maxMs = max(sum.maxMs, p.Ms)
 
-func (p *pauseTotals) addCost(c *record.Collection) {
-	p.hasRows = p.hasRows || c.AllCardsMs.IsKnown
-	if c.PendingCardsMs.IsKnown {
-		p.hasBudget = p.hasBudget || c.BudgetMs.IsKnown
-		p.hasLoggedCost = p.hasLoggedCost || c.CostBasis == result.CardBasisLogged
-		p.includesHotCards = p.includesHotCards || c.IncludesHotCards
-		calc.AddAmount(&p.byKind[c.Kind].cardMs, c.PendingCardsMs)
+	p.PreviousCommittedMB = t.committedMB
+	if t.hasLastEnd && p.IsTimed && p.End >= t.lastEnd {
+		grownMB := p.HeapBeforeMB.Value - min(p.HeapBeforeMB.Value, t.usedMB.Value)
+		p.AllocatedMB = calc.Known(grownMB)
+		p.PreviousEnd = t.lastEnd
+		t.allocatedMB += float64(grownMB)
+		t.allocatingSeconds += (p.End - t.lastEnd).Seconds()
 	}
+	t.usedMB = p.HeapAfterMB
+	t.committedMB = p.HeapCommittedMB.Or(t.committedMB)
+	t.lastEnd = p.End
+	t.hasLastEnd = p.IsTimed
 }
 
-// all leaves out the costs of collections whose pause is not logged.
-func (p *pauseTotals) all() pauseSum {
+// forgetLast notes that the next pause to be added may not be the next that happened.
+func (t *pauseTotals) forgetLast() { t.hasLastEnd = false }
+
+// estimateYoungMB estimates the size of the young generation at a pause that has not been added yet: what was
+// allocated since the last pause, or what this one freed if that is more. If isPartial, the last pause was skipped.
+func (t *pauseTotals) estimateYoungMB(p *record.Pause, isPartial bool) float64 {
+	baseMB := p.HeapAfterMB.Value
+	if t.count > 0 && !isPartial {
+		baseMB = min(baseMB, t.usedMB.Value)
+	}
+	return max(0, float64(p.HeapBeforeMB.Value)-float64(baseMB))
+}
+
+func (t *pauseTotals) addYoungSize(youngMB float64) {
+	t.youngMB += youngMB
+	t.youngOrMixed++
+}
+
+// addCollection adds what pending cards cost in a young or mixed pause.
+func (t *pauseTotals) addCollection(c *record.Collection) {
+	t.hasPhaseRows = t.hasPhaseRows || c.AllCardsMs.IsKnown
+	if !c.PendingCardsMs.IsKnown {
+		return
+	}
+	t.hasBudget = t.hasBudget || c.BudgetMs.IsKnown
+	t.hasLoggedCost = t.hasLoggedCost || c.CostBasis == result.CardBasisLogged
+	t.includesHotCards = t.includesHotCards || c.IncludesHotCards
+	calc.AddAmount(&t.byKind[c.Kind].pendingCardsMs, c.PendingCardsMs)
+}
+
+// all sums up every kind. It leaves out the collections whose pause is not logged, which are of unknown kind.
+func (t *pauseTotals) all() pauseSum {
 	var all pauseSum
-	for _, sum := range p.byKind[logparse.PauseYoung:] {
+	for _, sum := range t.byKind[logparse.PauseYoung:] {
 		all.count += sum.count
 		all.totalMs += sum.totalMs
 		all.maxMs = max(all.maxMs, sum.maxMs)
-		calc.AddAmount(&all.cardMs, sum.cardMs)
+		calc.AddAmount(&all.pendingCardsMs, sum.pendingCardsMs)
 	}
 	return all
 }
 
-func (p *pauseTotals) result() *result.Pauses {
-	if p.count == 0 {
+// pausesResult returns the figures of the run's pauses, or nil if it has none.
+func (r *Run) pausesResult() *result.Pauses {
+	t := &r.pauses
+	if t.count == 0 {
 		return nil
 	}
-	pauses := &result.Pauses{PauseTotals: p.all().result(), P50Ms: new(p.lengths.Percentile(50)), P99Ms: new(p.lengths.Percentile(99))}
-	if pauses.PendingCardsMs != nil {
-		pauses.CardBasis = new(result.CardBasisPhases)
-		if p.hasLoggedCost {
-			*pauses.CardBasis = result.CardBasisLogged
-		}
+	all := t.all()
+	out := &result.Pauses{
+		PauseTotals:    all.result(),
+		P50Ms:          new(t.lengths.Percentile(50)),
+		P99Ms:          new(t.lengths.Percentile(99)),
+		YoungMB:        calc.Quotient(t.youngMB, t.youngOrMixed, 1),
+		LiveMB:         new(float64(t.usedMB.Value)),
+		AllocationRate: calc.Quotient(t.allocatedMB, t.allocatingSeconds, 1),
+		HeapPreTouched: r.header.isPreTouched.Pointer(),
+		Notes:          t.notes(),
+		NotLogged:      r.notLoggedOfPauses(),
 	}
-	pauses.YoungMB, pauses.LiveMB = calc.Quotient(p.youngMB, p.collections, 1), new(p.liveMB)
-	pauses.AllocationRate = calc.Quotient(p.allocatedMB, p.allocatingS, 1)
-	pauses.Notes = p.notes()
-	for kind, sum := range p.byKind {
+	if bytes := r.header.regionBytes.Value; bytes > 0 {
+		out.RegionMB = new(float64(bytes) / megabyte)
+	}
+	switch {
+	case all.pendingCardsMs.IsKnown && t.hasLoggedCost:
+		out.CardBasis = new(result.CardBasisLogged)
+	case all.pendingCardsMs.IsKnown:
+		out.CardBasis = new(result.CardBasisPhases)
+	}
+	// One pause from the middle of a run says nothing about how often pauses come.
+	if r.extent.isTimed && (t.count > 1 || r.isFromStart()) {
+		out.PausedShare = calc.Share(all.totalMs, max(all.totalMs, calc.Milliseconds(r.intervals.observed)))
+	}
+	for kind, sum := range t.byKind {
 		if sum.count > 0 {
-			pauses.ByKind = append(pauses.ByKind, result.PausesOfKind{Kind: logparse.PauseKind(kind).String(), PauseTotals: sum.result()})
+			name := logparse.PauseKind(kind).String()
+			out.ByKind = append(out.ByKind, result.PausesOfKind{Kind: name, PauseTotals: sum.result()})
 		}
 	}
-	return pauses
-}
-
-// notes say what the log cannot show of the pauses.
-func (p *pauseTotals) notes() []string {
-	notes := clauses{}
-	notes.add(p.collections > 0 && !p.hasRows, "What cards cost in all, and what else took the time, is unknown without gc+phases=debug.")
-	notes.add(p.collections > 0 && p.hasRows && !p.hasBudget, "The budget for pending cards, and why they were left for a pause, are not logged.")
-	notes.add(p.includesHotCards, "On JDK 9 and 10 the pending cards' cost includes the hot card cache's, so it can be about a tenth too high.")
-	notes.add(!p.hasCPU, "Whether a pause was short of CPU is unknown without gc+cpu.")
-	return notes
-}
-
-// share is the pauses' part of the time from start to end. One pause alone says nothing of that.
-func (p *pauseTotals) share(observed time.Duration, hasStart bool) *float64 {
-	if p.count < 2 && !hasStart {
-		return nil
-	}
-	totalMs := p.all().totalMs
-	return calc.Share(totalMs, max(totalMs, calc.Milliseconds(observed)))
+	return out
 }
 
 func (s pauseSum) result() result.PauseTotals {
-	totals := result.PauseTotals{
-		Count: s.count, TotalMs: calc.RoundMs(s.totalMs), MeanMs: calc.RoundMs(s.totalMs / float64(s.count)), MaxMs: s.maxMs,
+	out := result.PauseTotals{
+		Count:          s.count,
+		TotalMs:        calc.RoundMs(s.totalMs),
+		MeanMs:         calc.RoundMs(s.totalMs / float64(s.count)),
+		MaxMs:          s.maxMs,
+		PendingCardsMs: calc.RoundedMs(s.pendingCardsMs),
 	}
-	if s.cardMs.IsKnown {
-		totals.PendingCardsMs, totals.CardShare = new(calc.RoundMs(s.cardMs.Value)), calc.Share(s.cardMs.Value, s.totalMs)
+	if s.pendingCardsMs.IsKnown {
+		out.CardShare = calc.Share(s.pendingCardsMs.Value, s.totalMs)
 	}
-	return totals
+	return out
 }

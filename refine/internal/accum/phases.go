@@ -2,7 +2,9 @@ package accum
 
 import (
 	"slices"
+	"strings"
 	"time"
+	"unique"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
@@ -69,13 +71,27 @@ func (p *openPause) addTimedRow(e *logparse.Event) {
 	}
 }
 
-// logDelayMs returns the time from the first phase row to the pause's own line, e, whose length is pauseMs.
-func (p *openPause) logDelayMs(e *logparse.Event, pauseMs float64) calc.Optional[float64] {
+// complete fills in what the pause's own line, e, says.
+func (p *openPause) complete(e *logparse.Event, at *record.Cursor) {
+	p.selectFor(e)
+	// A run has few different titles. With those shared, a pause allocates nothing.
+	const maxTitleLength = 200
+	title := e.Text()
+	p.Title = unique.Make(string(title[:min(len(title), maxTitleLength)])).Value()
+	p.Kind = logparse.PauseKindOf(title)
+	p.FailedEvacuation = p.FailedEvacuation || strings.Contains(p.Title, "(Evacuation Failure")
+	p.Ms = calc.AmountOf(e, logparse.FieldDurationMs).Value
+	p.Place = at.Place
+	p.End = at.Now
+	p.IsTimed = at.IsCurrent
+	p.HeapBeforeMB = calc.CountOf(e, logparse.FieldHeapBeforeMB)
+	p.HeapAfterMB = calc.CountOf(e, logparse.FieldHeapAfterMB)
+	p.HeapCommittedMB = calc.CountOf(e, logparse.FieldHeapMB)
+
 	now, clock := e.Time()
-	if !p.hasRows || clock == logparse.ClockNone || clock != p.firstRowClock || now < p.firstRowAt {
-		return calc.Optional[float64]{}
+	if p.hasRows && clock != logparse.ClockNone && clock == p.firstRowClock && now >= p.firstRowAt {
+		p.LogDelayMs = calc.Known(min(calc.Milliseconds(now-p.firstRowAt), p.Ms))
 	}
-	return calc.Known(min(calc.Milliseconds(now-p.firstRowAt), pauseMs))
 }
 
 // rowTimes are the times of one phase row: the mean over the GC threads, the slowest thread's, and their sum.

@@ -7,23 +7,28 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// statsTotals sums the JVM's own statistics.
+// statsTotals sums up the JVM's own totals, the lines tagged gc+refine+stats. JDK 15 to 25 print them once in each
+// young or mixed pause, for the time since the last one. Later releases print them after each sweep too.
 type statsTotals struct {
 	concurrent, mutator reportedWork
-	// intervals has the workers' rate between pauses, or in each sweep. Only lines add to it.
-	intervals workTotals
-	dirtied   calc.Optional[uint64]
-	dirtying  record.Effort // cards dirtied, over the time that is known for
-	gcMade    calc.Optional[uint64]
+	// rates has the workers' rate by these lines, for a log that has no line of a single worker.
+	rates workTotals
+	// dirtied counts the cards that the application dirtied, and gcMade those that pauses did.
+	dirtied, gcMade calc.Optional[uint64]
+	// dirtying has the part of dirtied whose time is known, and that time.
+	dirtying record.Effort
 }
 
+// reportedWork sums up one kind of line.
 type reportedWork struct {
 	lines, cards uint64
 	ms           float64
 }
 
+// add counts a line, and returns its work.
 func (w *reportedWork) add(e *logparse.Event) record.Effort {
-	cards, ms := calc.CountOf(e, logparse.FieldRefined).Value, calc.AmountOf(e, logparse.FieldDurationMs).Value
+	cards := calc.CountOf(e, logparse.FieldRefined).Value
+	ms := calc.AmountOf(e, logparse.FieldDurationMs).Value
 	w.lines++
 	w.cards = calc.SaturatingAdd(w.cards, cards)
 	w.ms += ms
@@ -37,38 +42,44 @@ func (w *reportedWork) result() *result.Effort {
 	return record.EffortResult(w.cards, w.ms)
 }
 
-// add takes the lines that JDK 15 to 25 print once in each collection.
-func (s *statsTotals) add(e *logparse.Event, c *openCollection) {
+// addConcurrent takes the workers' line of JDK 15 to 25.
+func (s *statsTotals) addConcurrent(e *logparse.Event, c *openCollection) {
 	c.HasStats = true
-	if e.Kind == logparse.KindConcurrentStats {
-		c.Workers = s.concurrent.add(e)
-		s.intervals.rated.Add(c.Workers)
-		return
-	}
-	dirtied := calc.CountOf(e, logparse.FieldDirtied)
-	c.Mutators, c.HasMutators, c.Dirtied = s.mutator.add(e), dirtied.IsKnown, float64(dirtied.Value)
-	calc.AddCount(&s.dirtied, dirtied)
+	c.Workers = s.concurrent.add(e)
+	s.rates.rated.Add(c.Workers)
 }
 
-// addSweep takes the line that follows a sweep from JDK 26.
+// addMutator takes the application threads' line of JDK 15 to 25.
+func (s *statsTotals) addMutator(e *logparse.Event, c *openCollection) {
+	dirtied := calc.CountOf(e, logparse.FieldDirtied)
+	calc.AddCount(&s.dirtied, dirtied)
+	c.HasStats = true
+	c.HasMutators = dirtied.IsKnown
+	c.Mutators = s.mutator.add(e)
+	c.Dirtied = float64(dirtied.Value)
+}
+
+// addSweep takes the line that follows a sweep, from JDK 26.
 func (s *statsTotals) addSweep(e *logparse.Event, c *openCollection) {
 	work := s.concurrent.add(e)
-	s.intervals.rated.Add(work)
 	c.Workers.Add(work)
+	s.rates.rated.Add(work)
 	if work.Rate() > 0 {
-		s.intervals.rates.AddWeighted(work.Rate(), work.Cards)
+		s.rates.rates.AddWeighted(work.Rate(), work.Cards)
 	}
 }
 
-// addDirtying takes the line from JDK 26 on. Before, it repeats the stats line's count.
+// addDirtying takes the line on the rate of dirtying. Only from JDK 26 does it have counts that no other line has.
 func (s *statsTotals) addDirtying(e *logparse.Event, c *openCollection) {
-	dirtied, byGC := calc.CountOf(e, logparse.FieldDirtied), calc.CountOf(e, logparse.FieldFromGC)
+	dirtied := calc.CountOf(e, logparse.FieldDirtied)
 	if !dirtied.IsKnown {
 		return
 	}
+	byGC := calc.CountOf(e, logparse.FieldFromGC)
+	ms := calc.AmountOf(e, logparse.FieldDurationMs).Value
 	calc.AddCount(&s.dirtied, dirtied)
 	calc.AddCount(&s.gcMade, byGC)
-	s.dirtying.Add(record.Effort{Cards: float64(dirtied.Value), Ms: calc.AmountOf(e, logparse.FieldDurationMs).Value})
+	s.dirtying.Add(record.Effort{Cards: float64(dirtied.Value), Ms: ms})
 	c.Dirtied += float64(dirtied.Value)
 	c.sweptGCMade += float64(byGC.Value)
 	if c.isOpen {
@@ -76,14 +87,17 @@ func (s *statsTotals) addDirtying(e *logparse.Event, c *openCollection) {
 	}
 }
 
-// addCollection adds what follows from the lines of JDK 15 to 25 once the pause is known.
+// addCollection adds the figures that are known only once a collection is complete.
 func (s *statsTotals) addCollection(c *record.Collection) {
-	if c.HasMutators && c.IsTimed && !c.IsPartial {
+	calc.AddCount(&s.gcMade, c.ToYoungCards)
+	if !c.HasMutators { // The rest is for JDK 15 to 25. Later releases have it in the line that addDirtying takes.
+		return
+	}
+	if c.IsTimed && !c.IsPartial {
 		s.dirtying.Add(record.Effort{Cards: c.Dirtied, Ms: c.BetweenMs()})
 	}
-	calc.AddCount(&s.gcMade, c.ToYoungCards)
-	if c.HasMutators && c.GCMade.IsKnown {
-		calc.AddCount(&s.gcMade, calc.Known(uint64(min(c.GCMade.Value, 1<<62))))
+	if c.GCMade.IsKnown {
+		calc.AddCount(&s.gcMade, calc.Known(calc.WholeCount(c.GCMade.Value)))
 	}
 }
 
@@ -91,16 +105,21 @@ func (s *statsTotals) hasLines() bool {
 	return s.concurrent.lines > 0 || s.mutator.lines > 0 || s.dirtied.IsKnown
 }
 
-func (s *statsTotals) fill(out *result.Run) {
+// result returns nil if the log has none of these lines.
+func (s *statsTotals) result(design result.Design) *result.Stats {
 	if !s.hasLines() {
-		return
+		return nil
 	}
-	out.Stats = &result.Stats{
-		Concurrent: s.concurrent.result(), Mutator: s.mutator.result(),
-		DirtiedCards: s.dirtied.Pointer(), DirtyingRate: calc.Rate(s.dirtying.Cards, s.dirtying.Ms),
-		GCMadeCards: s.gcMade.Pointer(), GCMadeEstimated: s.gcMade.IsKnown && out.Design != result.DesignSweeps,
+	out := &result.Stats{
+		Concurrent:      s.concurrent.result(),
+		Mutator:         s.mutator.result(),
+		DirtiedCards:    s.dirtied.Pointer(),
+		DirtyingRate:    calc.Rate(s.dirtying.Cards, s.dirtying.Ms),
+		GCMadeCards:     s.gcMade.Pointer(),
+		GCMadeEstimated: s.gcMade.IsKnown && design != result.DesignSweeps,
 	}
 	if s.concurrent.lines > 0 && s.mutator.lines > 0 {
-		out.Stats.MutatorShare = calc.Share(float64(s.mutator.cards), float64(s.mutator.cards)+float64(s.concurrent.cards))
+		out.MutatorShare = calc.Share(float64(s.mutator.cards), float64(s.mutator.cards)+float64(s.concurrent.cards))
 	}
+	return out
 }

@@ -109,3 +109,7 @@ func (t *SweepTotals) Add(other SweepTotals) {
 func (c *Collection) CoarseShare() float64 {
 	return calc.Divide(c.CoarseCards.Value, float64(c.Scanned.Value))
 }
+
+// AllGCMadeCards returns the cards that the GC dirtied itself: those that the pause before left pending, and those
+// that this pause marked for the next one to scan.
+func (c *Collection) AllGCMadeCards() float64 { return c.GCMade.Value + float64(c.ToYoungCards.Value) }

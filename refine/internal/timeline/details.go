@@ -8,103 +8,135 @@ import (
 )
 
 const (
-	// maxDetailEvents keeps a page small.
-	maxDetailEvents = 5000
-	// So many of the longest pauses get a stretch, which reaches so many events before them and after.
-	keptPauses, eventsBefore, eventsAfter = 10, 320, 64
-	// lateEvents is how long a pause can still be put in its place: it comes only once its record is whole.
-	lateEvents = 4096
+	// maxDetails is the most single spans and pauses that a timeline has. It keeps a page small.
+	maxDetails = 5000
+	// The keptPauses longest pauses each get a window, from detailsBefore details before the pause to detailsAfter
+	// details after it.
+	keptPauses    = 10
+	detailsBefore = 320
+	detailsAfter  = 64
+	// maxLateness is how many later spans may be added before a pause is. A pause comes late, because it is handed on
+	// only once its record is complete.
+	maxLateness = 4096
 )
 
-// event is a working span or, if isPause, the time that a pause took.
-type event struct {
-	result.SpanDetail
-	isPause bool
-	pause   result.PauseDetail
+// detail is one span, or one pause.
+type detail struct {
+	// span has only the times if this is a pause.
+	span result.SpanDetail
+	// pause is nil for a span. Spans are far more common, so a pointer keeps the list small.
+	pause *result.PauseDetail
 }
 
-// stretch is the time around a pause of some length.
-type stretch struct{ fromS, toS, ms float64 }
+// window is the time around one of the longest pauses.
+type window struct{ fromS, toS, pauseMs float64 }
 
-func (s stretch) holds(e event) bool { return e.FromS < s.toS && s.fromS < e.ToS }
+func (w window) overlaps(d detail) bool { return d.span.FromS < w.toS && w.fromS < d.span.ToS }
 
-// detailKeeper holds every span and pause of a short run or, in bounded memory, those around a long run's longest pauses.
+// detailKeeper keeps every span and pause of a short run. For a long run it keeps those around the longest pauses:
+//
+//  1. Each detail is put into recent, in the order of their ends.
+//  2. When recent is full, its older two thirds are searched for pauses that are among the longest so far. The newest
+//     third waits, since a late pause may still go there. Each such pause gets a window.
+//  3. Of the details that were searched, those inside a window move to kept, and the rest are dropped.
+//  4. If kept is then too long, the window of the shortest pause is given up, until it fits.
 type detailKeeper struct {
-	// recent has all the latest events, and kept the earlier ones that a stretch holds. Both are in the order of their ends.
-	kept, recent []event
-	// examined is how many of recent have been searched for long pauses.
-	examined int
-	// stretches have the longest pause's first.
-	stretches []stretch
+	kept, recent []detail
+	// searched is how many of recent have been searched for long pauses.
+	searched int
+	// windows has that of the longest pause first.
+	windows []window
 }
 
 func (k *detailKeeper) clone() detailKeeper {
-	return detailKeeper{slices.Clone(k.kept), slices.Clone(k.recent), k.examined, slices.Clone(k.stretches)}
+	return detailKeeper{
+		kept:     slices.Clone(k.kept),
+		recent:   slices.Clone(k.recent),
+		searched: k.searched,
+		windows:  slices.Clone(k.windows),
+	}
 }
 
-func (k *detailKeeper) add(e event) {
+func (k *detailKeeper) add(d detail) {
 	at := len(k.recent)
-	for e.isPause && at > k.examined && e.ToS < k.recent[at-1].ToS {
+	for d.pause != nil && at > k.searched && d.span.ToS < k.recent[at-1].span.ToS {
 		at--
 	}
-	k.recent = slices.Insert(k.recent, at, e)
-	if len(k.recent) == 3*lateEvents {
-		k.examine(2 * lateEvents)
-		k.keep(2*lateEvents - eventsBefore)
+	k.recent = slices.Insert(k.recent, at, d)
+	if len(k.recent) == 3*maxLateness {
+		k.searchForLongPauses(2 * maxLateness)
+		k.retire(2*maxLateness - detailsBefore) // The window of a pause that is yet to be searched reaches back so far.
 	}
 }
 
-// examine gives stretches to the longest pauses among the recent events before an index.
-func (k *detailKeeper) examine(end int) {
-	for i := k.examined; i < end; i++ {
-		if e := &k.recent[i]; e.isPause && (len(k.stretches) < keptPauses || e.pause.Ms > k.stretches[keptPauses-1].ms) {
-			before, after := k.recent[max(i-eventsBefore, 0)], k.recent[min(i+eventsAfter, len(k.recent)-1)]
-			k.stretches = append(k.stretches, stretch{min(before.ToS, e.FromS), after.ToS, e.pause.Ms})
-			slices.SortStableFunc(k.stretches, func(a, b stretch) int { return cmp.Compare(b.ms, a.ms) })
-			k.stretches = k.stretches[:min(len(k.stretches), keptPauses)]
+// searchForLongPauses gives windows to the longest pauses among recent[:end].
+func (k *detailKeeper) searchForLongPauses(end int) {
+	for i := k.searched; i < end; i++ {
+		d := k.recent[i]
+		if d.pause == nil {
+			continue
 		}
-	}
-	k.examined = end
-}
-
-// keep moves the first n recent events to kept, as far as they are wanted. If that is too many, the shorter pauses give way.
-func (k *detailKeeper) keep(n int) {
-	isUnwanted := func(e event) bool {
-		return !slices.ContainsFunc(k.stretches, func(s stretch) bool { return s.holds(e) })
-	}
-	k.kept = slices.DeleteFunc(append(k.kept, k.recent[:n]...), isUnwanted)
-	for len(k.kept) > maxDetailEvents {
-		k.stretches = k.stretches[:len(k.stretches)-1]
-		k.kept = slices.DeleteFunc(k.kept, isUnwanted)
-	}
-	k.recent, k.examined = slices.Delete(k.recent, 0, n), k.examined-n
-}
-
-// details ends a run that lies between two times. Stretches that meet are joined.
-func (k *detailKeeper) details(fromS, toS float64) (details []result.Detail) {
-	if k.examined == 0 && len(k.recent) <= maxDetailEvents {
-		return []result.Detail{withEvents(result.Detail{FromS: fromS, ToS: toS}, k.recent)}
-	}
-	k.examine(len(k.recent))
-	k.keep(len(k.recent))
-	slices.SortFunc(k.stretches, func(a, b stretch) int { return cmp.Compare(a.fromS, b.fromS) })
-	for _, s := range k.stretches {
-		if last := len(details) - 1; last >= 0 && s.fromS <= details[last].ToS {
-			s.fromS, s.toS, details = details[last].FromS, max(s.toS, details[last].ToS), details[:last]
+		if len(k.windows) == keptPauses && d.pause.Ms <= k.windows[keptPauses-1].pauseMs {
+			continue
 		}
-		held := slices.DeleteFunc(slices.Clone(k.kept), func(e event) bool { return !s.holds(e) })
-		details = append(details, withEvents(result.Detail{FromS: s.fromS, ToS: s.toS}, held))
+		first := k.recent[max(i-detailsBefore, 0)]
+		last := k.recent[min(i+detailsAfter, len(k.recent)-1)]
+		around := window{fromS: min(first.span.ToS, d.span.FromS), toS: last.span.ToS, pauseMs: d.pause.Ms}
+		k.windows = append(k.windows, around)
+		slices.SortStableFunc(k.windows, func(a, b window) int { return cmp.Compare(b.pauseMs, a.pauseMs) })
+		k.windows = k.windows[:min(len(k.windows), keptPauses)]
 	}
-	return details
+	k.searched = end
 }
 
-func withEvents(detail result.Detail, events []event) result.Detail {
-	for _, e := range events {
-		if e.isPause {
-			detail.Pauses = append(detail.Pauses, e.pause)
+// retire takes the first n details out of recent, and keeps those that lie in a window.
+func (k *detailKeeper) retire(n int) {
+	isOutsideWindows := func(d detail) bool {
+		return !slices.ContainsFunc(k.windows, func(w window) bool { return w.overlaps(d) })
+	}
+	k.kept = append(k.kept, k.recent[:n]...)
+	k.kept = slices.DeleteFunc(k.kept, isOutsideWindows)
+	for len(k.kept) > maxDetails {
+		k.windows = k.windows[:len(k.windows)-1]
+		k.kept = slices.DeleteFunc(k.kept, isOutsideWindows)
+	}
+	k.recent = slices.Delete(k.recent, 0, n)
+	k.searched -= n
+}
+
+// finish returns the details of a run that lies between two times, in order. Windows that overlap are joined.
+func (k *detailKeeper) finish(fromS, toS float64) []result.Detail {
+	if isShortRun := k.searched == 0 && len(k.recent) <= maxDetails; isShortRun {
+		return []result.Detail{detailsBetween(fromS, toS, k.recent)}
+	}
+	k.searchForLongPauses(len(k.recent))
+	k.retire(len(k.recent))
+
+	slices.SortFunc(k.windows, func(a, b window) int { return cmp.Compare(a.fromS, b.fromS) })
+	var joined []window
+	for _, w := range k.windows {
+		if last := len(joined) - 1; last >= 0 && w.fromS <= joined[last].toS {
+			joined[last].toS = max(joined[last].toS, w.toS)
 		} else {
-			detail.Spans = append(detail.Spans, e.SpanDetail)
+			joined = append(joined, w)
 		}
 	}
-	return detail
+	var all []result.Detail
+	for _, w := range joined {
+		inside := slices.DeleteFunc(slices.Clone(k.kept), func(d detail) bool { return !w.overlaps(d) })
+		all = append(all, detailsBetween(w.fromS, w.toS, inside))
+	}
+	return all
+}
+
+func detailsBetween(fromS, toS float64, details []detail) result.Detail {
+	out := result.Detail{FromS: fromS, ToS: toS}
+	for _, d := range details {
+		if d.pause != nil {
+			out.Pauses = append(out.Pauses, *d.pause)
+		} else {
+			out.Spans = append(out.Spans, d.span)
+		}
+	}
+	return out
 }

@@ -3,84 +3,113 @@ package timeline
 import (
 	"time"
 
-	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
 const (
 	maxBuckets = 640
-	// firstShift makes buckets about a millisecond wide to begin with.
-	firstShift = 20
+	// firstWidthShift makes buckets 2^20 ns wide to begin with, which is about a millisecond.
+	firstWidthShift = 20
 )
 
-// grid doubles its buckets' width whenever the run outgrows them.
+// grid holds all series on one axis of time. Bucket 0 begins at origin, and each is 2^widthShift ns wide.
 type grid struct {
-	result.Timeline
-	origin time.Duration
-	shift  uint
+	out        result.Timeline
+	origin     time.Duration
+	widthShift uint
 }
 
+func (g *grid) width() time.Duration { return 1 << g.widthShift }
+
+// eachSeries visits every series of the timeline. A new series must be listed here, or it will not be merged.
 func (g *grid) eachSeries(visit func(*result.Series)) {
+	t := &g.out
 	for _, s := range []*result.Series{
-		&g.ThreadRate, &g.PoolRate, &g.Sweeping, &g.Pending, &g.PendingAtPause, &g.Green, &g.Yellow, &g.Red,
-		&g.Target, &g.Wanted, &g.Dirtied, &g.GCMade, &g.ByWorkers, &g.ByMutators, &g.AllCardsMs, &g.PendingCardsMs, &g.BudgetMs,
-		&g.HeapBeforeMB, &g.HeapAfterMB, &g.HeapCommittedMB, &g.AllocationRate,
-		&g.Stopped, &g.StoppedForCards, &g.StoppedForPending, &g.ApplicationRefining,
-		&g.RefinementCPU, &g.RefinementWait, &g.PauseCPU, &g.ProcessCPU, &g.PredictedMs, &g.ActualMs,
+		&t.ThreadRate, &t.PoolRate, &t.Sweeping,
+		&t.Pending, &t.PendingAtPause, &t.Green, &t.Yellow, &t.Red, &t.Target, &t.Wanted,
+		&t.Dirtied, &t.GCMade, &t.ByWorkers, &t.ByMutators,
+		&t.AllCardsMs, &t.PendingCardsMs, &t.BudgetMs,
+		&t.Stopped, &t.StoppedForCards, &t.StoppedForPending, &t.ApplicationRefining,
+		&t.HeapBeforeMB, &t.HeapAfterMB, &t.HeapCommittedMB, &t.AllocationRate,
+		&t.RefinementCPU, &t.RefinementWait, &t.PauseCPU, &t.ProcessCPU,
+		&t.PredictedMs, &t.ActualMs,
 	} {
 		visit(s)
 	}
-	for i := range g.Workers {
-		visit(&g.Workers[i].Rate)
+	for i := range t.Workers {
+		visit(&t.Workers[i].Rate)
 	}
-	for i := range g.PauseMs {
-		visit(&g.PauseMs[i])
+	for i := range t.PauseMs {
+		visit(&t.PauseMs[i])
 	}
 }
 
-func (g *grid) widen() {
-	g.eachSeries(func(s *result.Series) { *s = s.Merged(2) })
-	g.shift++
-}
-
+// index returns the bucket of a moment. If that would be past the last one, it first makes all buckets wider, which
+// changes the meaning of every index that was returned before.
 func (g *grid) index(at time.Duration) int {
 	offset := max(0, at-g.origin)
-	for offset>>g.shift >= maxBuckets {
-		g.widen()
+	for offset>>g.widthShift >= maxBuckets {
+		g.eachSeries(func(s *result.Series) {
+			if len(*s) > 0 {
+				*s = s.Merged(2)
+			}
+		})
+		g.widthShift++
 	}
-	return int(offset >> g.shift)
+	return int(offset >> g.widthShift)
 }
 
-// Sample adds a value to one of the grid's own series.
-func (g *grid) Sample(s *result.Series, at time.Duration, v float64) {
+// sample adds one reading to a series.
+func (g *grid) sample(s *result.Series, at time.Duration, v float64) {
 	i := g.index(at)
 	s.Add(i, result.Bucket{Sum: v, Weight: 1, Min: v, Max: v, Count: 1})
 }
 
-// spread shares out whole's sum and weight over the buckets between from and to.
+func (g *grid) sampleMs(s *result.Series, at time.Duration, ms calc.Optional[float64]) {
+	if ms.IsKnown {
+		g.sample(s, at, ms.Value)
+	}
+}
+
+func (g *grid) sampleCount(s *result.Series, at time.Duration, count calc.Optional[uint64]) {
+	if count.IsKnown {
+		g.sample(s, at, float64(count.Value))
+	}
+}
+
+// spread shares the sum and the weight of whole among the buckets between from and to, by the time in each.
 func (g *grid) spread(s *result.Series, from, to time.Duration, whole result.Bucket) {
-	last := g.index(to)
+	last := g.index(to) // This comes first, because it may make the buckets wider.
 	first := g.index(min(from, to))
 	if first == last {
 		s.Add(last, whole)
 		return
 	}
 	for i := first; i <= last; i++ {
-		begin, end := g.origin+time.Duration(i)<<g.shift, g.origin+time.Duration(i+1)<<g.shift
-		share := float64(min(to, end)-max(from, begin)) / float64(to-from)
-		if share > 0 {
-			part := whole
-			part.Sum, part.Weight = whole.Sum*share, whole.Weight*share
-			s.Add(i, part)
+		begin := g.origin + time.Duration(i)*g.width()
+		overlap := min(to, begin+g.width()) - max(from, begin)
+		if overlap <= 0 {
+			continue
 		}
+		share := float64(overlap) / float64(to-from)
+		part := whole
+		part.Sum *= share
+		part.Weight *= share
+		s.Add(i, part)
 	}
 }
 
-// AddRate adds a span's rate to one of the grid's own series.
-func (g *grid) AddRate(s *result.Series, sp *record.Span) {
-	whole := result.Bucket{Sum: sp.Work.Cards, Weight: sp.Work.Ms}
-	if sp.Rate > 0 {
-		whole.Min, whole.Max, whole.Count = sp.Rate, sp.Rate, 1
+// addRatio adds amount / per, such as cards per millisecond, as a value that held between from and to. A bucket's
+// mean is then the ratio of two sums, and not an average of ratios. per must be positive.
+func (g *grid) addRatio(s *result.Series, from, to time.Duration, amount, per float64) {
+	ratio := amount / per
+	g.spread(s, from, to, result.Bucket{Sum: amount, Weight: per, Min: ratio, Max: ratio, Count: 1})
+}
+
+// addPercent adds some milliseconds as a percentage of the time between from and to.
+func (g *grid) addPercent(s *result.Series, from, to time.Duration, ms float64) {
+	if elapsedMs := calc.Milliseconds(to - from); elapsedMs > 0 {
+		g.spread(s, from, to, result.Bucket{Sum: 100 * ms, Weight: elapsedMs})
 	}
-	g.spread(s, sp.From, sp.To, whole)
 }

@@ -58,7 +58,7 @@ func TestDetailsHaveEverythingAroundTheWorstPauses(t *testing.T) {
 				t.Errorf("%d s: no detail leads up to the pause at %v s", seconds, p.ToS)
 			}
 		}
-		if covers(0, float64(seconds)) != (seconds == 20) || (len(timeline.EveryPause) == seconds) != (seconds <= maxPauses) {
+		if covers(0, float64(seconds)) != (seconds == 20) || (len(timeline.EveryPause) == seconds) != (seconds <= maxSinglePauses) {
 			t.Errorf("%d s: %d details, and %d single pauses", seconds, len(timeline.Details), len(timeline.EveryPause))
 		}
 		f.checkWhole(t, timeline.Details)
@@ -80,7 +80,7 @@ func TestTheLongestPauseKeepsItsDetailsWhenRoomIsShort(t *testing.T) {
 		spans += len(d.Spans)
 	}
 	// 17 * 7 % 40 is 39.
-	if spans > maxDetailEvents || !slices.ContainsFunc(details, func(d result.Detail) bool { return d.FromS < 17.46 && d.ToS > 17.5 }) {
+	if spans > maxDetails || !slices.ContainsFunc(details, func(d result.Detail) bool { return d.FromS < 17.46 && d.ToS > 17.5 }) {
 		t.Errorf("%d spans in %d details", spans, len(details))
 	}
 	f.checkWhole(t, details)

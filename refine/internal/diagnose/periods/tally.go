@@ -124,7 +124,7 @@ func (s *Stats) addCollection(c *record.Collection) {
 	s.Workers.Add(c.Workers)
 	s.Mutators.Add(c.Mutators)
 	s.Dirtied += c.Dirtied
-	s.GCMade += c.GCMade.Value + float64(c.ToYoungCards.Value)
+	s.GCMade += c.AllGCMadeCards()
 	if c.IsTimed {
 		s.ElapsedMs += calc.Milliseconds(max(0, c.Ended-c.Since))
 		s.BetweenMs += c.BetweenMs()
