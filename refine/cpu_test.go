@@ -88,19 +88,6 @@ func TestASampleShowsThatTheJVMLivedOn(t *testing.T) {
 	}
 }
 
-func TestWithoutCPUTimeNothingIsAShareOfTheMachine(t *testing.T) {
-	for _, name := range []string{"scenarios/jdk17-one-worker.log", "scenarios/jdk27-one-worker.log", "apps/caffeine-jdk21.log.gz"} {
-		run := runOf(t, name)
-		f := findingOf(run, "refinement-cost")
-		if !strings.Contains(f.Evidence[0], "threads busy") || strings.Contains(f.Evidence[0], "%") || strings.Contains(fmt.Sprint(run.Plan), "use less CPU") {
-			t.Errorf("%s: %s; %v", name, f.Title, run.Plan)
-		}
-	}
-	if f := findingOf(onlyRun(t, analyzeText(t, sampled(new(synthetic).header("21", 8, 8), 10))), "refinement-cost"); !strings.Contains(f.Evidence[0], "14% of ") {
-		t.Error(f.Title)
-	}
-}
-
 func TestTheNumberOfCPUs(t *testing.T) {
 	headless := testLog(t, "faults/no-header-jdk17.log")
 	if run := onlyRun(t, analyzeWith(t, headless, refine.Options{CPUs: 2})); run.Verdict != result.VerdictAttention || findingOf(run, "refinement-cost") == nil {

@@ -104,7 +104,7 @@ func TestTotalsWithoutWorkerLines(t *testing.T) {
 	} {
 		run := onlyRun(t, analyzeText(t, c.text))
 		if *run.Total.RefinedCards != c.cards || len(run.Workers) != 0 || run.Total.Spans != nil ||
-			!strings.HasPrefix(run.Notes[0], "No worker rows") || run.SuggestedLogging == nil {
+			!strings.HasPrefix(run.WorkersNote, "There are no figures for each worker") || run.SuggestedLogging == nil {
 			t.Errorf("%d cards, want %d; notes %q", *run.Total.RefinedCards, c.cards, run.Notes)
 		}
 	}

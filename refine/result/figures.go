@@ -120,7 +120,7 @@ type Pauses struct {
 	// Notes say what the log cannot show of them.
 	Notes []string `json:"notes"`
 	// NotLogged names what more logging would add that helps to explain a pause, the most useful first.
-	NotLogged []string `json:"-"`
+	NotLogged []string `json:"not_logged"`
 }
 
 // PausesOfKind covers one kind: "young", "concurrent-start", "mixed", "full", "remark" or "cleanup".

@@ -54,7 +54,7 @@ func (r *Run) enterCollection(e *logparse.Event) *openCollection {
 
 // addPause takes a pause's own line, which the JVM logs as the pause ends.
 func (r *Run) addPause(e *logparse.Event) {
-	r.pause.complete(e, r.At)
+	r.pause.complete(e, &r.At)
 	p := &r.pause.Pause
 	p.CPUs = r.cpus()
 	p.HeapPreTouched = r.header.isPreTouched

@@ -38,24 +38,26 @@ type controller struct {
 const earlyRatio = 2
 
 // addBacklog takes the backlog from any line that has it.
-func (c *controller) addBacklog(e *logparse.Event, cfg *Config) {
+func (r *Run) addBacklog(e *logparse.Event) {
+	c := &r.controller
 	backlog, ok := e.Count(logparse.FieldPending)
 	if !ok {
 		return
 	}
 	c.backlog = calc.Known(backlog)
 	c.maxBacklog = max(c.maxBacklog, backlog)
-	if chart := cfg.chart(); chart != nil {
-		chart.AddBacklog(cfg.At.Now, backlog)
+	if chart := r.chart(); chart != nil {
+		chart.AddBacklog(r.At.Now, backlog)
 	}
 }
 
-func (c *controller) addWanted(e *logparse.Event, cfg *Config) {
+func (r *Run) addWanted(e *logparse.Event) {
+	c := &r.controller
 	threads := calc.CountOf(e, logparse.FieldThreads).Value
 	c.wanted.add(threads)
-	c.addBacklog(e, cfg)
-	if chart := cfg.chart(); chart != nil {
-		chart.AddWanted(cfg.At.Now, threads)
+	r.addBacklog(e)
+	if chart := r.chart(); chart != nil {
+		chart.AddWanted(r.At.Now, threads)
 	}
 }
 
@@ -70,33 +72,37 @@ func (c *controller) setZones(e *logparse.Event) {
 	}
 }
 
-func (c *controller) addZones(e *logparse.Event, cfg *Config) {
+func (r *Run) addZones(e *logparse.Event) {
+	c := &r.controller
 	c.setZones(e)
-	if chart := cfg.chart(); chart != nil {
-		chart.AddZones(cfg.At.Now, c.zones)
+	if chart := r.chart(); chart != nil {
+		chart.AddZones(r.At.Now, c.zones)
 	}
 }
 
-func (c *controller) addTarget(e *logparse.Event, cfg *Config) {
+func (r *Run) addTarget(e *logparse.Event) {
+	c := &r.controller
 	c.targetLines++
 	target, ok := e.Count(logparse.FieldTarget)
 	if !ok { // The JVM logs the largest number while it has no target yet.
 		return
 	}
 	c.target.add(target)
-	if chart := cfg.chart(); chart != nil {
-		chart.AddTarget(cfg.At.Now, target)
+	if chart := r.chart(); chart != nil {
+		chart.AddTarget(r.At.Now, target)
 	}
 }
 
 // addCost takes a line on what pending cards cost in a pause. JDK 14 to 19 log two, each with some of the figures.
-func (c *controller) addCost(e *logparse.Event, pause *openCollection, cfg *Config) {
-	pause.Place = cfg.At.Place
+func (r *Run) addCost(e *logparse.Event) {
+	c := &r.controller
+	pause := r.enterCollection(e)
+	pause.Place = r.At.Place
 	pause.PendingCardsMs = calc.AmountOf(e, logparse.FieldCostMs).Or(pause.PendingCardsMs)
 	pause.BudgetMs = calc.AmountOf(e, logparse.FieldBudgetMs).Or(pause.BudgetMs)
 	pause.HotCardsMs = calc.AmountOf(e, logparse.FieldHotCardsMs).Or(pause.HotCardsMs)
 	pause.Found = calc.CountOf(e, logparse.FieldPending).Or(pause.Found)
-	c.addBacklog(e, cfg)
+	r.addBacklog(e)
 
 	const firstReleaseWithTarget = 20
 	if target := calc.CountOf(e, logparse.FieldTarget); target.IsKnown {
@@ -174,8 +180,6 @@ const maxKeptDecisions = 128
 type decisions struct {
 	sums record.Decisions
 	kept []timedDecision
-	// lastWantedAll reports whether the last decision wanted every worker.
-	lastWantedAll bool
 	// unreportedHandovers counts the [record.Decisions.Handovers] before Full GCs, for which the JVM prints no totals.
 	unreportedHandovers float64
 	// ratios is reused by compareWithPause, so that a pause allocates nothing.
@@ -205,7 +209,7 @@ func (r *Run) addDecision(e *logparse.Event) {
 // add counts a decision. The number of workers and the target are 0 if they are unknown.
 func (d *decisions) add(decision timedDecision, maxWorkers, target uint64) {
 	sums := &d.sums
-	d.addTimeInForce(sums, decision.at)
+	d.addFinalTime(sums, decision.at)
 	sums.Count++
 	sums.Last = decision.Decision
 	sums.PeakWanted = max(sums.PeakWanted, decision.Wanted)
@@ -213,18 +217,14 @@ func (d *decisions) add(decision timedDecision, maxWorkers, target uint64) {
 		sums.Unpredicted++
 	}
 
-	// A backlog within a tenth of the target counts as being at the target.
+	// Application threads hold the backlog near the target, so nine tenths of it count as having reached it.
 	hasReachedTarget := target > 0 && decision.Backlog >= target-target/10
-	isAtTarget := hasReachedTarget && decision.Backlog <= target+target/10
 	wantsAll := maxWorkers > 0 && decision.Wanted >= maxWorkers
 	switch {
 	case decision.isFinal():
 		sums.Final++
 	case wantsAll:
 		sums.AllWanted++
-		if isAtTarget {
-			sums.AllWantedAtTarget++
-		}
 	}
 	if hasReachedTarget && (decision.isFinal() || wantsAll) {
 		sums.Handovers++
@@ -237,21 +237,15 @@ func (d *decisions) add(decision timedDecision, maxWorkers, target uint64) {
 		d.kept = d.kept[:maxKeptDecisions/2]
 	}
 	d.kept = append(d.kept, decision)
-	d.lastWantedAll = wantsAll
 }
 
-// addTimeInForce adds the time from the last decision until the given one to the sum for that kind of decision.
-func (d *decisions) addTimeInForce(sums *record.Decisions, until time.Duration) {
+// addFinalTime counts the time from the last decision until the given time, if that decision was a final one.
+func (d *decisions) addFinalTime(sums *record.Decisions, until time.Duration) {
 	if len(d.kept) == 0 {
 		return
 	}
-	last := &d.kept[len(d.kept)-1]
-	ms := calc.Milliseconds(max(0, until-last.at))
-	switch {
-	case last.isFinal():
-		sums.FinalMs += ms
-	case d.lastWantedAll:
-		sums.AllWantedMs += ms
+	if last := &d.kept[len(d.kept)-1]; last.isFinal() {
+		sums.FinalMs += calc.Milliseconds(max(0, until-last.at))
 	}
 }
 
@@ -264,7 +258,7 @@ func (d *decisions) forget() {
 // prediction on the chart, which may be nil.
 func (d *decisions) compareWithPause(began time.Duration, chart *timeline.Builder) record.Decisions {
 	sums := d.sums
-	d.addTimeInForce(&sums, began)
+	d.addFinalTime(&sums, began)
 	hasKeptAll := len(d.kept) == int(sums.Count)
 	d.ratios = d.ratios[:0]
 	for i, kept := range d.kept {

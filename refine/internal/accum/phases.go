@@ -50,7 +50,7 @@ func (p *openPause) add(e *logparse.Event) {
 func (p *openPause) addTimedRow(e *logparse.Event) {
 	phase := e.Phase()
 	p.parent = phase
-	if !p.hasRows && phase.IsOfEvacuation() {
+	if !p.hasRows && phase.IsTopLevel() && phase.IsOfEvacuation() {
 		p.hasRows = true
 		p.firstRowAt, p.firstRowClock = e.Time()
 	}
@@ -88,6 +88,11 @@ func (p *openPause) complete(e *logparse.Event, at *record.Cursor) {
 	p.HeapAfterMB = calc.CountOf(e, logparse.FieldHeapAfterMB)
 	p.HeapCommittedMB = calc.CountOf(e, logparse.FieldHeapMB)
 
+	if !p.Kind.Evacuates() {
+		// With gc+phases+ref, any pause logs "Reference Processing" in the format of a young pause's row.
+		p.Phases.Remove(logparse.Phase.IsOfEvacuation)
+		return
+	}
 	now, clock := e.Time()
 	if p.hasRows && clock != logparse.ClockNone && clock == p.firstRowClock && now >= p.firstRowAt {
 		p.LogDelayMs = calc.Known(min(calc.Milliseconds(now-p.firstRowAt), p.Ms))

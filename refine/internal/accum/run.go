@@ -43,8 +43,7 @@ import (
 
 // Config is what a [Run] is set up with.
 type Config struct {
-	// At is the cursor, which is at the event that is being added.
-	At       *record.Cursor
+	// Warnings collects the faults that are found in the lines.
 	Warnings *record.Warnings
 	// Workers, unless it is empty, limits the worker rows and their total to these ids.
 	Workers []int
@@ -56,19 +55,14 @@ type Config struct {
 	Next func(*record.Interval)
 }
 
-// chart returns the timeline if the line at the cursor can be placed on it, and otherwise nil.
-func (c *Config) chart() *timeline.Builder {
-	if !c.At.IsCurrent {
-		return nil
-	}
-	return c.Timeline
-}
-
 // Run adds up one JVM's events. Set its Config, and leave the rest zero.
 //
 // It holds by value all that [Run.Finish] changes, apart from the few things that [Run.Snapshot] clones.
 type Run struct {
 	Config
+	// At is the cursor, which is at the event that is being added. Callers may read it.
+	At record.Cursor
+
 	extent     extent
 	header     header
 	workers    workerSet
@@ -93,6 +87,14 @@ type Run struct {
 	gaps           uint64
 	lostLines      calc.Optional[uint64]
 	threadFailures record.Occurrences
+}
+
+// chart returns the timeline if the line at the cursor can be placed on it, and otherwise nil.
+func (r *Run) chart() *timeline.Builder {
+	if !r.At.IsCurrent {
+		return nil
+	}
+	return r.Timeline
 }
 
 // Snapshot returns a copy that can be finished while the run goes on. The copy must be given no further events.
@@ -122,7 +124,7 @@ func (r *Run) NoteSource() { r.extent.addSource(r.At.Place) }
 
 // AddAll adds a batch of events, and moves the cursor through them. The cursor must be at the first one. The others
 // must have the same kind of clock and no earlier time. Details from outside a pause go to [Run.AddDetail] instead.
-func (r *Run) AddAll(events []logparse.Event) (taken int) {
+func (r *Run) AddAll(events []logparse.Event) {
 	if first := &events[0]; len(events) > 1 || !first.Kind.IsDetail() {
 		_, clock := first.Time()
 		r.At.IsCurrent = clock != logparse.ClockNone && r.At.Accepts(clock)
@@ -132,15 +134,9 @@ func (r *Run) AddAll(events []logparse.Event) (taken int) {
 		// Workers' lines are most of a large log, so they are tested for first.
 		switch e.Kind {
 		case logparse.KindActivated, logparse.KindResumed:
-			if i > 0 && r.IsOutOfTurn(e) {
-				return i
-			}
 			r.arriveAt(e)
 			r.openSpan(e)
 		case logparse.KindDeactivated, logparse.KindPaused:
-			if i > 0 && r.IsOutOfTurn(e) {
-				return i
-			}
 			r.arriveAt(e)
 			r.closeSpan(e)
 		default:
@@ -150,24 +146,11 @@ func (r *Run) AddAll(events []logparse.Event) (taken int) {
 			}
 		}
 	}
-	return len(events)
-}
-
-// IsOutOfTurn reports whether e has a worker start while it runs, or stop while it does not.
-func (r *Run) IsOutOfTurn(e *logparse.Event) bool {
-	switch w := r.workers.find(e); e.Kind {
-	case logparse.KindActivated, logparse.KindResumed:
-		return w != nil && w.isRunning
-	case logparse.KindDeactivated, logparse.KindPaused:
-		return w != nil && !w.isRunning && w.activations > 0
-	default:
-		return false
-	}
 }
 
 // arriveAt does what every event other than a detail needs: it moves the cursor, and extends the run to it.
 func (r *Run) arriveAt(e *logparse.Event) {
-	at := r.At
+	at := &r.At
 	at.Line = e.Line
 	if at.IsCurrent {
 		reading, _ := e.Time()
@@ -207,22 +190,22 @@ func (r *Run) add(e *logparse.Event) {
 
 	case logparse.KindWanted:
 		r.addDecision(e)
-		r.controller.addWanted(e, &r.Config)
+		r.addWanted(e)
 	case logparse.KindInitialZones:
-		r.controller.addZones(e, &r.Config)
+		r.addZones(e)
 	case logparse.KindZones:
 		r.enterCollection(e) // This comes first, because a pause is judged by the zones that held before it.
-		r.controller.addZones(e, &r.Config)
+		r.addZones(e)
 	case logparse.KindTarget:
-		r.controller.addTarget(e, &r.Config)
+		r.addTarget(e)
 	case logparse.KindCardCost:
-		r.controller.addCost(e, r.enterCollection(e), &r.Config)
+		r.addCost(e)
 	case logparse.KindHotCardsOverBudget:
 		c := r.enterCollection(e)
 		c.HotCardsMs = calc.AmountOf(e, logparse.FieldHotCardsMs)
 		c.FullBudgetMs = calc.AmountOf(e, logparse.FieldBudgetMs)
 	case logparse.KindThreadFailed:
-		r.threadFailures.Add(r.At)
+		r.threadFailures.Add(&r.At)
 
 	case logparse.KindPhase:
 		r.enterCollection(e) // Phase rows may be all that is logged of a collection.
@@ -231,11 +214,11 @@ func (r *Run) add(e *logparse.Event) {
 		r.addPause(e)
 
 	case logparse.KindSweep:
-		r.sweeps.addSweep(e, &r.collection.Sweeps, &r.Config)
+		r.addSweep(e)
 	case logparse.KindSweepInterrupted:
 		r.sweeps.addInterruption(&r.collection.Sweeps)
 	case logparse.KindSweepStep:
-		r.sweeps.addStep(e, r.At)
+		r.sweeps.addStep(e, &r.At)
 	case logparse.KindSweepWorkers:
 		r.sweeps.addWorkers(e)
 	case logparse.KindSweepStats:

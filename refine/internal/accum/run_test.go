@@ -9,7 +9,7 @@ import (
 )
 
 func accumulate(t *testing.T, next func(*record.Interval), lines ...string) *Run {
-	r := &Run{Config: Config{At: new(record.Cursor), Warnings: new(record.Warnings), Next: next}}
+	r := &Run{Config: Config{Warnings: new(record.Warnings), Next: next}}
 	_, err := logparse.Read(t.Context(), strings.NewReader(strings.Join(lines, "\n")+"\n"), logparse.Options{}, func(events []logparse.Event) error {
 		r.At.Advance(&events[0])
 		r.AddAll(events)

@@ -46,11 +46,12 @@ type sweep struct {
 }
 
 // addSweep takes a "Refinement took" line, and adds it to the sweeps since the last collection too.
-func (s *sweepTotals) addSweep(e *logparse.Event, sinceCollection *record.SweepTotals, cfg *Config) {
+func (r *Run) addSweep(e *logparse.Event) {
+	s := &r.sweeps
 	refined := calc.CountOf(e, logparse.FieldRefined).Value
 	wallMs := calc.AmountOf(e, logparse.FieldDurationMs).Value
 	s.last = sweep{
-		timeSpan: timeSpan{from: cfg.At.Now - calc.Duration(wallMs), to: cfg.At.Now},
+		timeSpan: timeSpan{from: r.At.Now - calc.Duration(wallMs), to: r.At.Now},
 		refined:  float64(refined),
 		dirtyMs:  calc.AmountOf(e, logparse.FieldCardRefineMs).Value,
 	}
@@ -68,8 +69,8 @@ func (s *sweepTotals) addSweep(e *logparse.Event, sinceCollection *record.SweepT
 		StillToCollectionSet: float64(calc.CountOf(e, logparse.FieldStillToCollectionSet).Value),
 	}
 	s.outcomes.Add(outcome)
-	sinceCollection.Add(outcome)
-	if chart := cfg.chart(); chart != nil {
+	r.collection.Sweeps.Add(outcome)
+	if chart := r.chart(); chart != nil {
 		chart.AddSweep(s.last.from, s.last.to, record.Effort{Cards: float64(refined), Ms: wallMs})
 	}
 }

@@ -81,7 +81,7 @@ func (r *Run) addWorker(e *logparse.Event) *worker {
 	s := &r.workers
 	id, ok := e.Count(logparse.FieldWorker)
 	if !ok || id >= record.MaxWorkers {
-		r.Warnings.AddLazily(record.WarnWorkerLimit, r.At.Place, workerLimitMessage)
+		r.Warnings.AddLazily(result.WarningWorkerLimit, r.At.Place, workerLimitMessage)
 		s.lastSpan.IsTimed = false
 		return nil
 	}
@@ -150,7 +150,7 @@ func (r *Run) openSpan(e *logparse.Event) {
 	w.isTimed = r.At.IsCurrent
 	w.openedAt = r.At.Now
 	w.paused = 0
-	r.controller.addBacklog(e, &r.Config)
+	r.addBacklog(e)
 }
 
 // minTicks is the shortest span, in ticks of the log's clock, whose estimated rate is good to 1%.
@@ -226,7 +226,7 @@ func (r *Run) closeSpan(e *logparse.Event) {
 	if chart := r.chart(); chart != nil && r.includesWorker(w.id) {
 		chart.AddSpan(w.id, sp)
 	}
-	r.controller.addBacklog(e, &r.Config)
+	r.addBacklog(e)
 	r.addWork(sp)
 }
 
@@ -261,7 +261,7 @@ func (s *workerSet) hasClockJump(w *worker, length time.Duration, cards uint64) 
 
 // noteClockJump warns of a span in which the clock jumped, and leaves its length out of the run.
 func (r *Run) noteClockJump(from, length time.Duration) {
-	r.Warnings.Add(record.WarnClockStep, r.At.Place, clockJumpMessage(length))
+	r.Warnings.Add(result.WarningClockStep, r.At.Place, clockJumpMessage(length))
 	if from < r.workers.lastJumpAt { // It has been left out already.
 		return
 	}

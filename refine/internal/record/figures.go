@@ -70,14 +70,6 @@ func (c *Collection) addFigures(out *result.Pause) {
 	}
 }
 
-// inCards converts a backlog to cards, if this JDK logs it in buffers.
-func (c *Collection) inCards(backlog calc.Optional[uint64]) calc.Optional[uint64] {
-	if c.CountsBuffers {
-		backlog.Value = min(backlog.Value, MaxBuffers) * c.CardsPerBuffer
-	}
-	return backlog
-}
-
 // intervalFigures describes the time from the collection before to this one.
 func (c *Collection) intervalFigures() result.Interval {
 	var out result.Interval
@@ -109,6 +101,3 @@ func (c *Collection) intervalFigures() result.Interval {
 	}
 	return out
 }
-
-// FoundCards returns the backlog that the pause found, in cards. Up to JDK 13 that is an upper estimate.
-func (c *Collection) FoundCards() calc.Optional[uint64] { return c.inCards(c.Found) }

@@ -9,16 +9,18 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/calc"
 )
 
-// Pause is a pause of any kind.
+// Pause is one pause of any kind, as its own line and the lines around it describe it.
 type Pause struct {
-	ID    calc.Optional[uint64]
-	Kind  logparse.PauseKind
+	ID   calc.Optional[uint64]
+	Kind logparse.PauseKind
+	// Title is the JVM's own, such as "Young (Normal) (G1 Evacuation Pause)".
 	Title string
-	Place Place
-	// End means nothing unless IsTimed.
+	// Place is the pause's own line, which the JVM logs as the pause ends. End is that line's time, if IsTimed.
+	Place   Place
 	End     time.Duration
 	IsTimed bool
-	Ms      float64
+	// Ms is the pause's length.
+	Ms float64
 
 	// CPUMs is the process's User + Sys, and SysMs is the kernel's part of it. Both are logged in steps of 10 ms.
 	CPUMs, SysMs calc.Optional[float64]
@@ -115,6 +117,11 @@ func (p *PhaseTimes) Add(row PhaseTime) {
 	p.count++
 }
 
+// Remove drops the rows of the phases for which isUnwanted is true.
+func (p *PhaseTimes) Remove(isUnwanted func(logparse.Phase) bool) {
+	p.count = len(slices.DeleteFunc(p.All(), func(t PhaseTime) bool { return isUnwanted(t.Phase) }))
+}
+
 // All returns the rows, which the caller must not change.
 func (p *PhaseTimes) All() []PhaseTime { return p.list[:p.count] }
 
@@ -141,23 +148,4 @@ func (p *PhaseTimes) total(phases []logparse.Phase, figure func(PhaseTime) float
 		}
 	}
 	return ms
-}
-
-// CPU is what was sampled over a stretch of time.
-type CPU struct {
-	// ElapsedMs is 0 where nothing was sampled. WaitMs is known for WaitElapsedMs of it.
-	ElapsedMs, WaitElapsedMs float64
-	RefinementMs, WaitMs     float64
-	PauseThreadsMs           float64
-	ProcessMs                float64
-}
-
-// Add sums stretches.
-func (c *CPU) Add(other *CPU) {
-	c.ElapsedMs += other.ElapsedMs
-	c.WaitElapsedMs += other.WaitElapsedMs
-	c.RefinementMs += other.RefinementMs
-	c.WaitMs += other.WaitMs
-	c.PauseThreadsMs += other.PauseThreadsMs
-	c.ProcessMs += other.ProcessMs
 }

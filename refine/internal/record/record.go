@@ -1,5 +1,10 @@
-// Package record is what the stages hand to each other: places in a log and the warnings on them, a
-// record of each interval of a run and of the collection that ends it, and the facts about the whole.
+// Package record defines what the stages of an analysis hand to each other. It has data and no state of its own.
+//
+// Package accum fills one [Interval] for each stretch of time between two pauses. An interval that ends in a pause has
+// a [Pause], and if that is a young or mixed pause, a [Collection] too. At the end of a run it adds the [Facts] that
+// hold for the whole. Packages periods, diagnose and timeline read these records, and never the log's lines.
+//
+// A [Cursor] says which line is being read and what time it has, and [Warnings] collects the faults found on the way.
 package record
 
 import (
@@ -9,25 +14,26 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// MaxWorkers is over the threads that a JVM would start on 6,000 CPUs.
-const MaxWorkers = 4096
+const (
+	// MaxWorkers is the limit on worker ids. It is more than the threads that a JVM would start on 6,000 CPUs.
+	MaxWorkers = 4096
+	// MaxBuffers is where a count of buffers is capped, so that it cannot overflow when it is turned into cards.
+	MaxBuffers = 1 << 40
+)
 
-// MaxBuffers keeps a count of buffers from overflowing when it is turned into cards.
-const MaxBuffers = 1 << 40
-
-// Effort is cards and the thread time they took.
+// Effort is a number of cards, and the time that threads took for them.
 type Effort struct{ Cards, Ms float64 }
 
-// Add sums efforts.
+// Add adds another effort to e.
 func (e *Effort) Add(other Effort) {
 	e.Cards += other.Cards
 	e.Ms += other.Ms
 }
 
-// Rate is in cards per millisecond, or 0 without a time.
+// Rate returns the cards per millisecond, or 0 if there is no time.
 func (e Effort) Rate() float64 { return calc.Divide(e.Cards, e.Ms) }
 
-// EffortResult gives no rate where nothing was refined.
+// EffortResult returns an effort as results give it. It has no rate if nothing was refined.
 func EffortResult(cards uint64, ms float64) *result.Effort {
 	effort := &result.Effort{RefinedCards: cards, Ms: calc.RoundMs(ms)}
 	if cards > 0 {
@@ -36,41 +42,71 @@ func EffortResult(cards uint64, ms float64) *result.Effort {
 	return effort
 }
 
-// Span is a stretch of one worker's work, or a sweep.
+// Span is one worker's time from being woken to going back to sleep. From JDK 26 it is one sweep of all workers.
 type Span struct {
+	// Unless IsTimed, the start is not known, and From is the same as To.
 	From, To time.Duration
 	IsTimed  bool
-	// Work has no Ms where the time is unknown. It counts towards a rate if HasWork.
+	// HasWork reports whether the span refined some cards in a known time. Only then is Work set.
 	Work    Effort
 	HasWork bool
-	// Rate is 0 unless it is known to 1%.
+	// Rate is in cards per millisecond. It is 0 unless it is known to within 1%.
 	Rate float64
 }
 
-// Interval is the time up to the end of a pause, or a second without one.
+// CPU is the CPU time that a recording sampled over some stretch of time.
+type CPU struct {
+	// ElapsedMs is the length of that stretch. It is 0 where nothing was sampled.
+	ElapsedMs float64
+	// These are the CPU times of the refinement threads, of the threads that work in pauses, and of the whole process.
+	RefinementMs, PauseThreadsMs, ProcessMs float64
+	// WaitMs is the refinement threads' time waiting for a CPU. Not every system gives it, so it covers WaitElapsedMs.
+	WaitMs, WaitElapsedMs float64
+}
+
+// Add adds another stretch of time to c.
+func (c *CPU) Add(other *CPU) {
+	c.ElapsedMs += other.ElapsedMs
+	c.RefinementMs += other.RefinementMs
+	c.PauseThreadsMs += other.PauseThreadsMs
+	c.ProcessMs += other.ProcessMs
+	c.WaitMs += other.WaitMs
+	c.WaitElapsedMs += other.WaitElapsedMs
+}
+
+// Interval is the time from the end of one pause to the end of the next. Where pauses are more than a second apart,
+// the end of a span ends an interval too, and so do a gap and the end of the log.
 type Interval struct {
 	// From and To mean nothing unless IsTimed.
 	From, To  time.Duration
 	IsTimed   bool
 	IsStartup bool
-	Place     Place
-	// Spans is the work of the spans and sweeps that ended in it, and BusyMs their time inside it.
+	// Place is the line that best stands for the interval: that of its pause's cost, or else its last.
+	Place Place
+
+	// Spans is the work of the spans that ended in the interval. BusyMs is the time that workers spent inside it, which
+	// differs up to JDK 17, where one span can cover many intervals.
 	Spans  Effort
 	BusyMs float64
 	CPU    CPU
-	// A young or mixed pause has a Collection too. Where pauses are not logged, there is only that.
+
+	// Pause is set only if HasPause, and Collection only if HasCollection. Otherwise they hold stale values.
+	// A young or mixed pause has both, unless its own line is not logged: then it has only the Collection.
 	HasPause, HasCollection bool
 	Pause                   Pause
 	Collection              Collection
 }
 
-// CardsMs bounds the time that the interval's pause spent on cards. With phase rows the two are equal. Without,
-// they are the pending cards' cost and the pause's length.
-func (iv *Interval) CardsMs() (least, most calc.Optional[float64]) {
+// AllCardsBounds returns the least and the most time that cards can have added to the interval's pause. With phase
+// rows the two are equal. Without them, the least is G1's figure for pending cards, and the most is the whole pause.
+func (iv *Interval) AllCardsBounds() (leastMs, mostMs calc.Optional[float64]) {
 	c := &iv.Collection
-	if !iv.HasCollection {
+	switch {
+	case !iv.HasCollection:
 		return calc.Known(0.0), calc.Known(0.0)
+	case c.AllCardsMs.IsKnown:
+		return c.AllCardsMs, c.AllCardsMs
+	default:
+		return c.PendingCardsMs, calc.KnownIf(iv.HasPause, max(iv.Pause.Ms, c.PendingCardsMs.Value))
 	}
-	length := calc.Optional[float64]{Value: max(iv.Pause.Ms, c.PendingCardsMs.Value), IsKnown: iv.HasPause}
-	return c.AllCardsMs.Or(c.PendingCardsMs), c.AllCardsMs.Or(length)
 }

@@ -54,7 +54,7 @@ func count(holds bool) float64 {
 
 func (s *Cards) addInterval(iv *record.Interval) {
 	c := &iv.Collection
-	least, most := iv.CardsMs()
+	least, most := iv.AllCardsBounds()
 	missed := func(cardsMs float64) float64 {
 		return count(iv.HasPause && iv.Pause.Ms > cmp.Or(c.GoalMs, DefaultGoalMs) && cardsMs >= LargePart*iv.Pause.Ms)
 	}
