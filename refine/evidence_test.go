@@ -79,8 +79,8 @@ func TestARuleWithoutItsLinesIsNotAssessed(t *testing.T) {
 func TestRarePausesExplainTheTotals(t *testing.T) {
 	run := runOf(t, "faults/rare-pauses-jdk25.log")
 	notes := strings.Join(run.Notes, " ")
-	if !strings.Contains(notes, "736,677 cards and the JVM's totals 16,700") ||
-		!strings.Contains(notes, "after the last one have 719,977") ||
+	if !strings.Contains(notes, "736,677 cards, but the JVM's totals add up to 16,700") ||
+		!strings.Contains(notes, "719,977 cards after the last") ||
 		strings.Contains(fmt.Sprint(run.NotAssessed), "log gc+refine") {
 		t.Errorf("%s\n%v", notes, run.NotAssessed)
 	}

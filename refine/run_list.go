@@ -88,7 +88,7 @@ func (l *runList) begin(jvm *stream.JVM, e *logparse.Event) (*run, error) {
 		diagnosis: diagnose.NewRun(a.opts.WorstPauses),
 		figures: &accum.Run{
 			Config: accum.Config{
-				At: new(record.Cursor), Warnings: &a.warnings, Workers: a.opts.Workers, CPUs: a.opts.CPUs,
+				Warnings: &a.warnings, Workers: a.opts.Workers, CPUs: a.opts.CPUs,
 			},
 		},
 	}

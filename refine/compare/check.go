@@ -11,7 +11,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -101,7 +100,7 @@ func checkInputs(current *result.Result, required []string) []Outcome {
 	}
 	isOutOfRange := map[string]bool{}
 	for _, w := range current.Warnings {
-		isOutOfRange[w.Path] = isOutOfRange[w.Path] || w.Code == record.WarnOutOfRange
+		isOutOfRange[w.Path] = isOutOfRange[w.Path] || w.Code == result.WarningOutOfRange
 	}
 	isRequired := namedBy(required)
 	var outcomes []Outcome

@@ -88,7 +88,7 @@ type Run struct {
 	SuggestedLogging *string `json:"suggested_logging"`
 
 	// NotLogged names what SuggestedLogging would add on this JDK, the most useful first.
-	NotLogged []string `json:"-"`
+	NotLogged []string `json:"not_logged"`
 	// WorkersNote is a sentence on why Workers is empty, or that it has only the chosen workers. It is in Notes too.
 	WorkersNote string `json:"-"`
 

@@ -108,7 +108,7 @@ func (a *analysis) locateTrouble(v *verdict) {
 	if iv == nil || !iv.IsTimed || iv.IsStartup || !a.isEverOver(pauseParts...) {
 		return
 	}
-	cardsMs, _ := iv.CardsMs()
+	cardsMs, _ := iv.AllCardsBounds()
 	isInTrouble := slices.ContainsFunc(a.Stretches, func(segment *periods.Totals) bool {
 		return segment.From < iv.To && iv.To <= segment.To && a.isOver(segment, a.costlyParts...)
 	})
