@@ -475,3 +475,27 @@ func TestTheTimesOfALongRunAreOnesThatFromTakes(t *testing.T) {
 		}
 	}
 }
+
+// Without phase rows, cards may take anything up to the pauses' length: 1% of the time at first, and then 10%.
+func TestAPeriodIsHealthyOnlyIfItsUpperBoundIsLow(t *testing.T) {
+	p := steadily(60, second{pendingMs: 5, otherMs: 5})
+	p.seconds = append(p.seconds, slices.Repeat([]second{{pendingMs: 40, otherMs: 60}}, 60)...)
+	var got []result.Verdict
+	for _, period := range onlyRun(t, analyzeText(t, without(p.String(), "gc,phases"))).Periods {
+		got = append(got, period.Verdict)
+	}
+	if !slices.Equal(got, []result.Verdict{result.VerdictHealthy, result.VerdictUnknown}) {
+		t.Error(got)
+	}
+}
+
+// Application threads are at twice their threshold and then at six times, and the workers at three times throughout.
+func TestAPeriodListsTheThresholdThatItExceedsMostFirst(t *testing.T) {
+	p := steadily(60, second{applicationMs: 100, workersMs: 600})
+	p.seconds = append(p.seconds, slices.Repeat([]second{{applicationMs: 300, workersMs: 600}}, 60)...)
+	periods := p.run(t).Periods
+	got := fmt.Sprint(periods[0].OverThreshold, periods[1].OverThreshold)
+	if got != "[refinement-workers application-threads] [application-threads refinement-workers]" {
+		t.Error(got)
+	}
+}

@@ -7,12 +7,14 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 var update = flag.Bool("update", false, "rewrite the table of findings in docs/findings.md")
@@ -122,6 +124,33 @@ func TestWorkersAreSaturatedFromAQuarterOfThePauses(t *testing.T) {
 		totals.Control.Saturated, totals.Control.WithTarget = c.saturated, c.pauses
 		if areWorkersSaturated(totals) != c.want {
 			t.Errorf("%+v", c)
+		}
+	}
+}
+
+// Each piece lasts a second, and has the given amount.
+func TestABurstHasFourFifthsOfTheAmountInUnderAThirdOfTheTime(t *testing.T) {
+	for _, c := range []struct {
+		amounts []float64
+		want    *timeSpan
+	}{
+		{[]float64{5, 5, 41, 40, 3, 3, 3}, &timeSpan{2, 4}},
+		{[]float64{6, 6, 40, 39, 3, 3, 3}, nil},                   // 79% in two seconds of seven
+		{[]float64{5, 5, 41, 40, 4, 5}, nil},                      // 81% in two seconds of six
+		{[]float64{0, 10, 90, 0, 0, 0, 0, 0, 0}, &timeSpan{2, 3}}, // the shortest of several
+		{[]float64{0, 0, 0, 0}, nil},
+	} {
+		a := &analysis{run: &result.Run{StartS: new(0.0)}}
+		for i, amount := range c.amounts {
+			piece := &periods.Totals{From: time.Duration(i) * time.Second, To: time.Duration(i+1) * time.Second}
+			piece.Place.Line, piece.Seconds, piece.PausedMs = 1, 1, amount
+			a.Pieces = append(a.Pieces, piece)
+		}
+		whole := periods.Sum(a.Pieces...)
+		got := a.findBurst(&scope{covered: []*periods.Totals{whole}, totals: whole},
+			func(t *periods.Totals) float64 { return t.PausedMs })
+		if diff := cmp.Diff(c.want, got, cmp.AllowUnexported(timeSpan{})); diff != "" {
+			t.Errorf("%v: %s", c.amounts, diff)
 		}
 	}
 }
