@@ -1,7 +1,7 @@
 package report
 
 import (
-	"encoding/csv"
+	"bufio"
 	"io"
 	"strconv"
 	"strings"
@@ -9,28 +9,53 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// csvRow collects a row's cells together with their columns' names, so that the two cannot drift apart.
-// A figure that is absent gives an empty cell.
-type csvRow struct{ names, cells []string }
-
-func (r *csvRow) reset() {
-	r.names = r.names[:0]
-	r.cells = r.cells[:0]
+// csvRow builds one line of CSV. Every cell is added together with its column's name, so that the header and
+// the rows cannot drift apart. A figure that is absent gives an empty cell.
+//
+// It appends to one buffer and does not use encoding/csv, which is much slower for the many rows of pauses.
+type csvRow struct {
+	// isHeader makes the line take the names in place of the cells.
+	isHeader bool
+	// line has a comma after each cell so far.
+	line []byte
 }
 
-// add adds a cell as it is. It is for our own words; text from a log or a file name goes through text.
+// add adds a cell of our own words. Text from a log or a file name goes through text instead.
 func (r *csvRow) add(name, cell string) {
-	r.names = append(r.names, name)
-	r.cells = append(r.cells, cell)
+	if r.isHeader {
+		cell = name
+	}
+	r.line = append(r.line, quoteCell(cell)...)
+	r.line = append(r.line, ',')
 }
 
 func (r *csvRow) text(name string, text *string) { r.add(name, textCell(*orZero(text))) }
 
 func (r *csvRow) count(name string, n *uint64) {
-	r.add(name, view.Text(n, func(n uint64) string { return strconv.FormatUint(n, 10) }))
+	if n == nil || r.isHeader {
+		r.add(name, "")
+		return
+	}
+	r.line = append(strconv.AppendUint(r.line, *n, 10), ',')
 }
 
-func (r *csvRow) number(name string, v *float64) { r.add(name, view.Text(v, inFull)) }
+func (r *csvRow) number(name string, v *float64) {
+	if v == nil || r.isHeader {
+		r.add(name, "")
+		return
+	}
+	r.line = append(appendDecimal(r.line, *v), ',')
+}
+
+// quoteCell puts a cell in quotes if it needs them. No cell has a line break, since [textCell] spells those out.
+func quoteCell(cell string) string {
+	for i := range len(cell) {
+		if cell[i] == '"' || cell[i] == ',' {
+			return `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+		}
+	}
+	return cell
+}
 
 // inFull writes a number with all its digits, for programs to read.
 func inFull(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
@@ -48,36 +73,38 @@ func textCell(text string) string {
 
 // csvTable writes a header, and then a row for each item that it is given.
 type csvTable[Item any] struct {
-	// out keeps its first error for flush to return.
-	out  *csv.Writer
+	// out keeps its first error, and returns it from every later call.
+	out  *bufio.Writer
 	fill func(*csvRow, Item)
 	row  csvRow
 }
 
 // newCSVTable writes the header, which has the names that fill gives for a blank item.
 func newCSVTable[Item any](w io.Writer, blank Item, fill func(*csvRow, Item)) *csvTable[Item] {
-	t := &csvTable[Item]{out: csv.NewWriter(w), fill: fill}
-	fill(&t.row, blank)
-	_ = t.out.Write(t.row.names)
+	const bufferBytes = 64 << 10
+	t := &csvTable[Item]{out: bufio.NewWriterSize(w, bufferBytes), fill: fill}
+	t.row.isHeader = true
+	_ = t.add(blank)
+	t.row.isHeader = false
 	return t
 }
 
-func (t *csvTable[Item]) add(item Item) {
-	t.row.reset()
+// add writes an item's row. A caller may ignore its error, since flush returns that too.
+func (t *csvTable[Item]) add(item Item) error {
+	t.row.line = t.row.line[:0]
 	t.fill(&t.row, item)
-	_ = t.out.Write(t.row.cells)
+	t.row.line[len(t.row.line)-1] = '\n' // in place of the last comma
+	_, err := t.out.Write(t.row.line)
+	return err
 }
 
-func (t *csvTable[Item]) flush() error {
-	t.out.Flush()
-	return t.out.Error()
-}
+func (t *csvTable[Item]) flush() error { return t.out.Flush() }
 
 // writeCSV writes a whole [csvTable].
 func writeCSV[Item any](w io.Writer, blank Item, items []Item, fill func(*csvRow, Item)) error {
 	t := newCSVTable(w, blank, fill)
 	for _, item := range items {
-		t.add(item)
+		_ = t.add(item)
 	}
 	return t.flush()
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/result"
@@ -36,10 +38,10 @@ func newWorkersOutput(hasTotals bool) *workersOutput {
 
 func (o *workersOutput) Add(run *result.Run) {
 	for _, worker := range figuresByWorker(run) {
-		o.table.add(worker)
+		_ = o.table.add(worker)
 	}
 	if o.hasTotals {
-		o.table.add(workerFigures{run: run, name: "total", work: &run.Total, cpu: allThreads(run.CPU), cost: &run.Cost})
+		_ = o.table.add(workerFigures{run: run, name: "total", work: &run.Total, cpu: allThreads(run.CPU), cost: &run.Cost})
 	}
 }
 
@@ -199,16 +201,17 @@ func (r *csvRow) cost(c *result.Cost) {
 	r.number("cost_rescanned_share", c.RescannedShare)
 }
 
-// effort adds the cards and the time of the "concurrent" workers, or of the "mutator" threads.
-func (r *csvRow) effort(who string, e *result.Effort) {
-	r.count(who+"_cards", when(e != nil, orZero(e).RefinedCards))
-	r.number(who+"_ms", when(e != nil, orZero(e).Ms))
+// efforts adds the cards and the time of the workers, and then those of the application's threads.
+func (r *csvRow) efforts(workers, application *result.Effort) {
+	r.count("concurrent_cards", when(workers != nil, orZero(workers).RefinedCards))
+	r.number("concurrent_ms", when(workers != nil, orZero(workers).Ms))
+	r.count("mutator_cards", when(application != nil, orZero(application).RefinedCards))
+	r.number("mutator_ms", when(application != nil, orZero(application).Ms))
 }
 
 func (r *csvRow) jvmTotals(run *result.Run) {
 	stats := orZero(run.Stats)
-	r.effort("concurrent", stats.Concurrent)
-	r.effort("mutator", stats.Mutator)
+	r.efforts(stats.Concurrent, stats.Mutator)
 	r.number("mutator_share", stats.MutatorShare)
 	r.count("dirtied_cards", stats.DirtiedCards)
 	r.count("sweeps", when(run.Sweeps != nil, orZero(run.Sweeps).Count))
@@ -247,9 +250,14 @@ func (r *csvRow) test(t *result.Test) {
 }
 
 // PauseWriter streams pauses as CSV. It writes nothing, not even the header, until the first pause.
+// Rows are buffered, but never for longer than a moment, so that it can follow a JVM that is running.
 type PauseWriter struct {
-	out   io.Writer
+	out io.Writer
+
+	mu    sync.Mutex
 	table *csvTable[pauseOfRun]
+	// flushing is the timer that will write the buffered rows, or nil if there is none.
+	flushing *time.Timer
 }
 
 type pauseOfRun struct {
@@ -257,15 +265,34 @@ type pauseOfRun struct {
 	pause *result.Pause
 }
 
-// NewPauseWriter returns a PauseWriter that writes to w.
+// NewPauseWriter returns a PauseWriter that writes to w. The caller must call Flush after the last pause.
 func NewPauseWriter(w io.Writer) *PauseWriter { return &PauseWriter{out: w} }
 
-// Write writes a pause's row at once. It suits [refine.Options.OnPause].
+// Write adds a pause's row, and returns any error from writing the rows so far. It suits [refine.Options.OnPause].
 func (w *PauseWriter) Write(run int, pause *result.Pause) error {
+	const longestDelay = 100 * time.Millisecond
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.table == nil {
 		w.table = newCSVTable(w.out, pauseOfRun{pause: &result.Pause{}}, pauseRow)
 	}
-	w.table.add(pauseOfRun{run, pause})
+	if w.flushing == nil {
+		w.flushing = time.AfterFunc(longestDelay, func() { _ = w.Flush() }) // the next call returns its error
+	}
+	return w.table.add(pauseOfRun{run, pause})
+}
+
+// Flush writes the buffered rows.
+func (w *PauseWriter) Flush() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.flushing != nil {
+		w.flushing.Stop()
+		w.flushing = nil
+	}
+	if w.table == nil {
+		return nil
+	}
 	return w.table.flush()
 }
 
@@ -305,8 +332,7 @@ func (r *csvRow) interval(before *result.Interval) {
 	r.number("interval_ms", before.Ms)
 	r.count("left_cards", before.LeftCards)
 	r.count("dirtied_cards", before.DirtiedCards)
-	r.effort("concurrent", before.Workers)
-	r.effort("mutator", before.Mutators)
+	r.efforts(before.Workers, before.Mutators)
 	r.number("busy_threads", before.BusyThreads)
 	r.count("wanted_threads", before.WantedThreads)
 	prediction, isPredicted := orZero(before.Prediction), before.Prediction != nil

@@ -154,7 +154,7 @@ func eventsHeader() []byte {
 func (c *csvEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
 	if r.Path != c.path || r.Run != c.run {
 		c.path, c.run = r.Path, r.Run
-		c.lead = fmt.Appendf(c.lead[:0], "%s,%d,", quotedCell(r.Path), r.Run)
+		c.lead = fmt.Appendf(c.lead[:0], "%s,%d,", quoteCell(textCell(r.Path)), r.Run)
 	}
 	dst = append(dst, c.lead...)
 	dst = appendUint(dst, uint64(r.Line))
@@ -189,7 +189,7 @@ func (c *csvEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
 	return append(dst, '\n')
 }
 
-// cellOf is [quotedCell] without an allocation for a text that was seen lately.
+// cellOf returns the cell for a text from the log. It allocates nothing for a text that was seen lately.
 func (c *csvEncoder) cellOf(text []byte) string {
 	const mostRemembered = 1024
 	if cell, ok := c.cells[string(text)]; ok {
@@ -198,16 +198,7 @@ func (c *csvEncoder) cellOf(text []byte) string {
 	if c.cells == nil || len(c.cells) >= mostRemembered {
 		c.cells = map[string]string{}
 	}
-	cell := quotedCell(string(text))
+	cell := quoteCell(textCell(string(text)))
 	c.cells[string(text)] = cell
 	return cell
-}
-
-// quotedCell returns a [textCell] in quotes, if it needs them. It has no line breaks, since those are spelt out.
-func quotedCell(text string) string {
-	text = textCell(text)
-	if strings.ContainsAny(text, `",`) {
-		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-	}
-	return text
 }

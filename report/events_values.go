@@ -1,67 +1,46 @@
 package report
 
+// This file appends the values of events as JSON and CSV write them, without allocating.
+
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
-	"slices"
 	"strconv"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/g1refine/g1refine/logparse"
 )
 
-// appendUint writes a number under 10^8 without a loop: its digits are split within one word.
-func appendUint(dst []byte, n uint64) []byte {
-	if n >= 1e8 {
-		return strconv.AppendUint(dst, n, 10)
-	}
-	word := eightDigits(n)
-	skipped := min(bits.TrailingZeros64(word)/8, 7)
-	dst = binary.LittleEndian.AppendUint64(dst, (word|zeroDigits)>>(8*skipped&63))
-	return dst[:len(dst)-skipped]
-}
+func appendUint(dst []byte, n uint64) []byte { return strconv.AppendUint(dst, n, 10) }
 
-const zeroDigits = 0x3030303030303030
-
-// eightDigits gives each of n's digits a byte, the first lowest. It splits n into two groups of four
-// digits, each of those into two pairs, and each pair into two digits. One multiplication and shift
-// divides all groups at once: 10486 / 2^20 stands for 1 / 100, and 103 / 2^10 for 1 / 10.
-func eightDigits(n uint64) uint64 {
-	halves := n/1e4 | n%1e4<<32
-	hundreds := halves * 10486 >> 20 & 0x0000007f0000007f
-	pairs := hundreds | (halves-100*hundreds)<<16
-	tens := pairs * 103 >> 10 & 0x000f000f000f000f
-	return tens | (pairs-10*tens)<<8
-}
-
-// appendThousandths writes n / 1000, without trailing zeros.
-func appendThousandths(dst []byte, n int64) []byte {
+// appendScaled appends n / scale without trailing zeros, where scale is a power of ten.
+// It gives what [strconv.AppendFloat] would, in a fraction of the time.
+func appendScaled(dst []byte, n int64, scale uint64) []byte {
 	if n < 0 {
-		dst, n = append(dst, '-'), -n
+		dst = append(dst, '-')
+		n = -n
 	}
-	return appendFraction(appendUint(dst, uint64(n)/1000), uint64(n)%1000*1e5)
-}
-
-// appendFraction writes a point and up to eight digits, or nothing for 0.
-func appendFraction(dst []byte, hundredMillionths uint64) []byte {
-	if hundredMillionths == 0 {
+	dst = appendUint(dst, uint64(n)/scale)
+	fraction := uint64(n) % scale
+	if fraction == 0 {
 		return dst
 	}
-	word := eightDigits(hundredMillionths)
-	dst = binary.LittleEndian.AppendUint64(append(dst, '.'), word|zeroDigits)
-	return dst[:len(dst)-bits.LeadingZeros64(word)/8]
-}
-
-func appendSeconds(dst []byte, d time.Duration) []byte {
-	if d < 0 || d%10 != 0 {
-		return strconv.AppendFloat(dst, float64(d)/1e9, 'f', -1, 64)
+	// Adding the scale keeps the fraction's leading zeros, behind a 1 that then becomes the point: 1025 gives ".025".
+	point := len(dst)
+	dst = appendUint(dst, scale+fraction)
+	dst[point] = '.'
+	for dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
 	}
-	return appendFraction(appendUint(dst, uint64(d)/1e9), uint64(d)%1e9/10)
+	return dst
 }
 
-// appendValue appends a field's value, or what stands for an absent one.
+func appendSeconds(dst []byte, d time.Duration) []byte { return appendScaled(dst, int64(d), 1e9) }
+
+func appendMicroseconds(dst []byte, d time.Duration) []byte { return appendScaled(dst, int64(d), 1e3) }
+
+// appendValue appends the value of an event's field or, if the event lacks the field, the text absent.
 func appendValue(dst []byte, e *logparse.Event, f logparse.Field, absent string) []byte {
 	if n, ok := e.Count(f); ok {
 		return appendUint(dst, n)
@@ -70,20 +49,26 @@ func appendValue(dst []byte, e *logparse.Event, f logparse.Field, absent string)
 	if !ok {
 		return append(dst, absent...)
 	}
-	if thousandths := math.Round(v * 1000); math.Abs(v) < 1e12 && thousandths/1000 == v {
-		return appendThousandths(dst, int64(thousandths))
+	return appendDecimal(dst, v)
+}
+
+// appendDecimal appends v with all its digits. It is fastest for up to three decimals, which is all that HotSpot logs.
+func appendDecimal(dst []byte, v float64) []byte {
+	thousandths := math.Round(v * 1000)
+	if math.Abs(v) < 1e12 && thousandths/1000 == v {
+		return appendScaled(dst, int64(thousandths), 1000)
 	}
 	return strconv.AppendFloat(dst, v, 'f', -1, 64)
 }
 
-// appendJSONString escapes as encoding/json does, without allocating.
+// appendJSONString appends text as a JSON string. It escapes control characters, and replaces invalid UTF-8.
 func appendJSONString(dst, text []byte) []byte {
 	dst = append(dst, '"')
 	for _, r := range string(text) {
 		switch {
 		case r == '"' || r == '\\':
 			dst = append(dst, '\\', byte(r))
-		case r < ' ' || r >= 0x7f && r <= 0x9f:
+		case unicode.IsControl(r):
 			const hex = "0123456789abcdef"
 			dst = append(dst, '\\', 'u', '0', '0', hex[r>>4], hex[r&0xf])
 		default:
@@ -93,39 +78,44 @@ func appendJSONString(dst, text []byte) []byte {
 	return append(dst, '"')
 }
 
-// dateWriter formats a date anew only when its second changes.
+// dateWriter appends UTC times to the millisecond. It formats the date anew only when the second changes.
 type dateWriter struct {
 	second int64
-	text   []byte
+	// text is that second, up to the decimal point.
+	text []byte
 }
 
 func (d *dateWriter) append(dst []byte, at time.Time) []byte {
-	if second := at.Unix(); second != d.second || d.text == nil {
-		d.second, d.text = second, at.AppendFormat(d.text[:0], "2006-01-02T15:04:05.")
+	if d.text == nil || at.Unix() != d.second {
+		d.second = at.Unix()
+		d.text = at.AppendFormat(d.text[:0], "2006-01-02T15:04:05.")
 	}
+	dst = append(dst, d.text...)
 	ms := at.Nanosecond() / int(time.Millisecond)
-	return append(append(dst, d.text...), byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z')
+	return append(dst, byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z')
 }
 
-// eventFields are the fields that the events command prints.
-var eventFields = slices.DeleteFunc(logparse.Fields(), logparse.Field.IsDetail)
+// jsonKeys has what precedes each field's value in a JSON object, such as `,"pending":`.
+var jsonKeys = makeJSONKeys()
 
-var jsonKeys = func() (keys [256]string) {
-	for _, f := range eventFields {
+func makeJSONKeys() (keys [256]string) {
+	for _, f := range logparse.Fields() {
 		keys[f] = `,"` + f.String() + `":`
 	}
 	return keys
-}()
+}
 
 // appendJSONMembers appends the event's text and all its fields but the worker, each behind a comma.
 func appendJSONMembers(dst []byte, e *logparse.Event) []byte {
 	for _, f := range e.Fields() {
 		if f != logparse.FieldWorker && !f.IsDetail() {
-			dst = appendValue(append(dst, jsonKeys[f]...), e, f, "null")
+			dst = append(dst, jsonKeys[f]...)
+			dst = appendValue(dst, e, f, "null")
 		}
 	}
 	if text := e.Text(); len(text) > 0 {
-		dst = appendJSONString(append(dst, `,"text":`...), text)
+		dst = append(dst, `,"text":`...)
+		dst = appendJSONString(dst, text)
 	}
 	return dst
 }

@@ -38,7 +38,7 @@ func TestNumbersAreWrittenAsStrconvWould(t *testing.T) {
 		n := random.Int64N(1 << random.IntN(45))
 		for got, want := range map[string]string{
 			"u" + string(appendUint(nil, uint64(n))):           "u" + strconv.FormatInt(n, 10),
-			"t" + string(appendThousandths(nil, -n)):           "t" + strconv.FormatFloat(float64(-n)/1e3, 'f', -1, 64),
+			"t" + string(appendScaled(nil, -n, 1000)):          "t" + strconv.FormatFloat(float64(-n)/1e3, 'f', -1, 64),
 			"s" + string(appendSeconds(nil, time.Duration(n))): "s" + strconv.FormatFloat(float64(n)/1e9, 'f', -1, 64),
 		} {
 			if got != want {

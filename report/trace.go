@@ -1,19 +1,19 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
-	"strconv"
+	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine"
 )
 
-// traceEncoder writes Trace Event JSON for Perfetto: a process for each run, a
-// thread for each worker, and counters for the backlog and the controller.
+// traceEncoder writes the Trace Event format, which Perfetto opens. Each run is a process. The workers, the
+// pauses and the sweeps are its threads, with a slice for each span of work.
+// The backlog and what G1 aims for are counters.
 type traceEncoder struct {
-	// endOf has the tracks that are named so far, and when the last slice on each ended.
+	// endOf has every track that has been named so far, with the end of its last slice.
 	endOf map[track]time.Duration
 }
 
@@ -25,10 +25,17 @@ const (
 	traceEnding  = "\n]}\n"
 )
 
+// These are the kinds of trace event, which the format calls phases.
+const (
+	phaseSlice   = "X"
+	phaseInstant = "i"
+	phaseCounter = "C"
+)
+
 // track is a thread of a trace, on which Perfetto draws slices.
 type track struct{ run, thread int }
 
-// Threads of a trace. Workers follow, by id.
+// These are the ids of a trace's threads. Counters belong to trackProcess, and worker n has trackWorker0 + n.
 const (
 	trackProcess = iota
 	trackPauses
@@ -38,7 +45,7 @@ const (
 	trackWorker0 = 100
 )
 
-// Lane n of a thread has the thread's id plus n times laneStride.
+// A thread whose slices overlap gets further lanes. Lane n has the thread's id plus n times laneStride.
 const (
 	laneStride = 1_000_000
 	maxLanes   = 16
@@ -48,8 +55,10 @@ func (t *traceEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
 	if !r.HasTime {
 		return dst
 	}
+	// An event with a duration is logged at its end. The bound keeps a damaged number from overflowing.
+	const longestMs = 1e9
 	ms, _ := r.Decimal(logparse.FieldDurationMs)
-	began := r.At - time.Duration(min(max(ms, 0), 1e9)*float64(time.Millisecond))
+	began := r.At - time.Duration(min(max(ms, 0), longestMs)*float64(time.Millisecond))
 	switch r.Kind {
 	case logparse.KindDeactivated, logparse.KindPaused:
 		dst = t.span(dst, r)
@@ -58,7 +67,7 @@ func (t *traceEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
 	case logparse.KindSweep:
 		return t.slice(dst, r, trackSweeps, []byte("sweep"), began)
 	case logparse.KindDirtyingRate:
-		return dst // its "pending" is no backlog, nor is a sweep's
+		return dst // its field "pending" is not the backlog, and neither is a sweep's
 	case logparse.KindSweepStep:
 		if string(r.Text()) == "Cycle" {
 			dst = t.slice(dst, r, trackCycles, r.Text(), began)
@@ -78,6 +87,7 @@ func (t *traceEncoder) appendEvent(dst []byte, r *refine.Record) []byte {
 	return t.counter(dst, r, "backlog", logparse.FieldPending)
 }
 
+// span appends a worker's span, given the event that closes it.
 func (t *traceEncoder) span(dst []byte, r *refine.Record) []byte {
 	worker, ok := r.Count(logparse.FieldWorker)
 	if !ok || worker >= laneStride-trackWorker0 {
@@ -92,62 +102,85 @@ func (t *traceEncoder) span(dst []byte, r *refine.Record) []byte {
 	if r.IsTimedSpan {
 		return t.slice(dst, r, trackWorker0+int(worker), []byte(name), r.OpenedAt)
 	}
-	// Its start is not logged, so it is a moment and not a stretch.
-	dst = t.open(dst, r, trackWorker0+int(worker), "i", []byte(name), r.At)
-	return appendArgs(append(dst, `,"s":"t"`...), r.Event)
+	// The span's start is not logged, so it is shown as an instant on its thread.
+	dst = t.open(dst, r, trackWorker0+int(worker), phaseInstant, []byte(name), r.At)
+	dst = append(dst, `,"s":"t"`...)
+	return appendArgs(dst, r.Event)
 }
 
-// makeRoom finds a slice a place where it crosses no other, which Perfetto does not allow.
+// makeRoom returns a lane and a start for a slice at which it crosses no other slice, since Perfetto forbids that.
 //
-// A start is worked out from an exact length and an end on a clock that may count whole milliseconds,
-// so it can seem to lie just inside the slice before. It then moves to that one's end. Slices that
-// overlap by more, as those of two blended JVMs do, go to a further lane of the thread.
+// A slice's start is worked out from its exact length and from its end, on a clock that may count whole milliseconds.
+// So it can seem to lie just inside the slice before, and is then moved to that slice's end. A slice that overlaps
+// by more than a millisecond, as happens when two JVMs' lines are blended, goes to a further lane of the thread.
 func (t *traceEncoder) makeRoom(run, thread int, began time.Duration) (lane int, start time.Duration) {
-	lane, began = thread, max(began, 0)
+	began = max(began, 0)
+	lane = thread
 	for t.endOf[track{run, lane}]-began > time.Millisecond && lane/laneStride < maxLanes-1 {
 		lane += laneStride
 	}
 	return lane, max(began, t.endOf[track{run, lane}])
 }
 
+// slice appends a slice that ends at the event.
 func (t *traceEncoder) slice(dst []byte, r *refine.Record, thread int, name []byte, began time.Duration) []byte {
-	thread, began = t.makeRoom(r.Run, thread, began)
+	lane, began := t.makeRoom(r.Run, thread, began)
 	ended := max(began, r.At)
-	dst = t.open(dst, r, thread, "X", name, began)
-	t.endOf[track{r.Run, thread}] = ended
-	return appendArgs(appendThousandths(append(dst, `,"dur":`...), int64(ended-began)), r.Event)
+	dst = t.open(dst, r, lane, phaseSlice, name, began)
+	t.endOf[track{r.Run, lane}] = ended
+	dst = append(dst, `,"dur":`...)
+	dst = appendMicroseconds(dst, ended-began)
+	return appendArgs(dst, r.Event)
 }
 
-// appendArgs ends an event's object with its fields.
+// appendArgs ends a trace event's object with the fields of the log's event.
 func appendArgs(dst []byte, e *logparse.Event) []byte {
 	dst = append(dst, `,"args":{`...)
-	members := bytes.TrimPrefix(appendJSONMembers(dst, e)[len(dst):], []byte(","))
-	return append(append(dst, members...), "}}"...)
+	start := len(dst)
+	dst = appendJSONMembers(dst, e)
+	if len(dst) > start {
+		dst = slices.Delete(dst, start, start+1) // the first member's comma
+	}
+	return append(dst, "}}"...)
 }
 
+// counter appends a counter's new value, if the event has the field.
 func (t *traceEncoder) counter(dst []byte, r *refine.Record, name string, f logparse.Field) []byte {
 	value, ok := r.Count(f)
 	if !ok {
 		return dst
 	}
-	dst = t.open(dst, r, trackProcess, "C", []byte(name), r.At)
-	return append(strconv.AppendUint(append(dst, `,"args":{"value":`...), value, 10), "}}"...)
+	dst = t.open(dst, r, trackProcess, phaseCounter, []byte(name), r.At)
+	dst = append(dst, `,"args":{"value":`...)
+	dst = appendUint(dst, value)
+	return append(dst, "}}"...)
 }
 
-// open starts an event's object, after naming its process and thread if they are new.
-func (t *traceEncoder) open(dst []byte, r *refine.Record, thread int, phase string, name []byte, at time.Duration) []byte {
-	dst = t.name(t.name(dst, r, trackProcess), r, thread)
-	dst = append(append(append(dst, ",\n"+`{"ph":"`...), phase...), `","pid":`...)
-	dst = strconv.AppendInt(append(strconv.AppendInt(dst, int64(r.Run), 10), `,"tid":`...), int64(thread), 10)
-	dst = appendJSONString(append(dst, `,"name":`...), name)
-	return appendThousandths(append(dst, `,"ts":`...), int64(at))
+// open starts a trace event's object, after naming its process and its thread if they are new.
+func (t *traceEncoder) open(
+	dst []byte, r *refine.Record, thread int, phase string, name []byte, at time.Duration,
+) []byte {
+	dst = t.nameTrack(dst, r, trackProcess)
+	dst = t.nameTrack(dst, r, thread)
+	dst = append(dst, ",\n"+`{"ph":"`...)
+	dst = append(dst, phase...)
+	dst = append(dst, `","pid":`...)
+	dst = appendUint(dst, uint64(r.Run))
+	dst = append(dst, `,"tid":`...)
+	dst = appendUint(dst, uint64(thread))
+	dst = append(dst, `,"name":`...)
+	dst = appendJSONString(dst, name)
+	dst = append(dst, `,"ts":`...)
+	return appendMicroseconds(dst, at)
 }
 
-func (t *traceEncoder) name(dst []byte, r *refine.Record, thread int) []byte {
+// nameTrack appends the event that names a process or a thread, unless it has been named already.
+func (t *traceEncoder) nameTrack(dst []byte, r *refine.Record, thread int) []byte {
 	if _, isNamed := t.endOf[track{r.Run, thread}]; isNamed {
 		return dst
 	}
-	if len(t.endOf) > 0 { // a trace begins with a name
+	// A trace's first event is always a name, so that is the only one without a comma before it.
+	if len(t.endOf) > 0 {
 		dst = append(dst, ',')
 	}
 	t.endOf[track{r.Run, thread}] = 0
@@ -156,7 +189,15 @@ func (t *traceEncoder) name(dst []byte, r *refine.Record, thread int) []byte {
 		kind, name = "process_name", fmt.Sprintf("run %d: %s", r.Run, r.Path)
 	}
 	dst = fmt.Appendf(dst, "\n"+`{"ph":"M","pid":%d,"tid":%d,"name":%q,"args":{"name":`, r.Run, thread, kind)
-	return append(appendJSONString(dst, []byte(name)), "}}"...)
+	dst = appendJSONString(dst, []byte(name))
+	return append(dst, "}}"...)
+}
+
+var trackNames = map[int]string{
+	trackPauses: "pauses",
+	trackSweeps: "sweeps",
+	trackCycles: "sweep cycles",
+	trackSteps:  "sweep steps",
 }
 
 func threadName(thread int) string {
@@ -166,6 +207,6 @@ func threadName(thread int) string {
 	case thread >= trackWorker0:
 		return fmt.Sprintf("worker %d", thread-trackWorker0)
 	default:
-		return [...]string{trackPauses: "pauses", trackSweeps: "sweeps", trackCycles: "sweep cycles", trackSteps: "sweep steps"}[thread]
+		return trackNames[thread]
 	}
 }

@@ -11,11 +11,15 @@ import (
 type eventsCommand struct {
 	inputFlags
 	outputFlag
-	Format string `enum:"ndjson,csv,trace" default:"ndjson" help:"One of ${enum}. Perfetto opens a trace."`
+	Format string `enum:"ndjson,csv,trace" default:"ndjson" help:"Write ndjson, csv, or a trace for ui.perfetto.dev."`
 }
 
 func (*eventsCommand) Help() string {
-	return examples("g1refine events gc.log | head", "g1refine events --format trace -o trace.json --to 60s gc.log")
+	return "An event is one line of the log that g1refine understands, with its numbers as named fields.\n\n" +
+		examples(
+			"g1refine events gc.log | head",
+			"g1refine events --format trace -o trace.json --to 60s gc.log",
+		)
 }
 
 func (c *eventsCommand) Run(ctx context.Context, a *app) error {
@@ -31,14 +35,15 @@ func (c *eventsCommand) Run(ctx context.Context, a *app) error {
 		if err != nil {
 			return err
 		}
-		defer func() { _ = events.Wait() }() // on an early return, whose own error matters more
+		// No write may outlive an early return. That return's own error matters more than the write's.
+		defer func() { _ = events.Wait() }()
 		j.opts.Observer = events
-		res, err = a.analyzeListing(ctx, listing, j.opts)
+		res, err = a.analyzeBriefly(ctx, listing, j.opts)
 		if err != nil {
 			return err
 		}
 		if len(res.Runs) == 0 && !isStdout(c.Output) {
-			return a.conclude(res, j.opts) // an error, so the file stays as it was
+			return a.conclude(res, j.opts) // this is an error, which leaves any earlier file as it was
 		}
 		return events.Close()
 	})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ const maxTop = 10_000
 
 func (c *pausesCommand) Run(ctx context.Context, a *app) error {
 	if c.Top < 1 || c.Top > maxTop {
-		return usageError(fmt.Sprintf("--top is from 1 to %d; --format csv gives every pause", maxTop))
+		return usageError(fmt.Sprintf("--top must be from 1 to %d; for every pause, use --format csv", maxTop))
 	}
 	j := c.job(c.Output)
 	j.opts.WorstPauses = int(c.Top)
@@ -44,10 +45,15 @@ func (c *pausesCommand) Run(ctx context.Context, a *app) error {
 	return c.show(ctx, a, j)
 }
 
+// wants reports whether a pause is one that --gc names. Without that flag, all are wanted.
 func (c *pausesCommand) wants(pause *result.Pause) bool {
-	return c.GC == nil || pause.GCID != nil && *pause.GCID == *c.GC
+	if c.GC == nil {
+		return true
+	}
+	return pause.GCID != nil && *pause.GCID == *c.GC
 }
 
+// stream writes a row of CSV for each pause, as the pause is read.
 func (c *pausesCommand) stream(ctx context.Context, a *app, j job) error {
 	listing, err := a.list(ctx, j)
 	if err != nil {
@@ -65,11 +71,14 @@ func (c *pausesCommand) stream(ctx context.Context, a *app, j job) error {
 			hasRows = true
 			return rows.Write(run, pause)
 		}
-		res, err = a.analyzeListing(ctx, listing, j.opts)
-		if err == nil && !hasRows {
-			return c.conclude(a, res, false) // an error, so a file stays as it was
+		res, err = a.analyzeBriefly(ctx, listing, j.opts)
+		if err := cmp.Or(err, rows.Flush()); err != nil {
+			return err
 		}
-		return err
+		if !hasRows {
+			return c.conclude(a, res, false) // this is an error, which leaves any earlier file as it was
+		}
+		return nil
 	})
 	if err != nil {
 		return err
@@ -150,9 +159,10 @@ func (n *namedPauses) moveTo(run *result.Run) bool {
 func hasPauses(run *result.Run) bool { return run.Pauses != nil }
 
 // conclude explains inputs that gave no pause, and returns the command's exit status.
+// If there were pauses but isAnswered is false, then none of them was the one that --gc names.
 func (c *pausesCommand) conclude(a *app, res *result.Result, isAnswered bool) error {
 	if err := a.concludeWithoutPauses(res, c.opts); err != nil || isAnswered {
 		return err
 	}
-	return usageError(fmt.Sprintf("no pause is GC(%d) in what was read; --format csv lists every pause", *c.GC))
+	return usageError(fmt.Sprintf("the input has no pause called GC(%d); --format csv lists every pause", *c.GC))
 }

@@ -142,7 +142,7 @@ func TestPausesSayWhyThereAreNone(t *testing.T) {
 		pauses(testdata("awkward/jdk8.log")).want(t, exitNoRefinement, "JDK 8")
 		pauses(testdata("awkward/selector-trace-jdk21.log")).want(t, exitNoRefinement, "lacks the tag gc")
 		pauses("--from", "1h", jdk21).want(t, exitNoRefinement, "between --from and --to")
-		pauses("--gc", "999", jdk21).want(t, exitUsage, "no pause is GC(999)")
+		pauses("--gc", "999", jdk21).want(t, exitUsage, "no pause called GC(999)")
 		pauses("--run", "2", jdk21).want(t, exitUsage, "no run 2")
 		pauses("--top", "0", jdk21).want(t, exitUsage, "--top")
 		pauses("missing.log").want(t, exitInputOutput, "no such file")

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
@@ -56,12 +57,27 @@ func (a *app) showRuns(ctx context.Context, j job, path string, format report.Fo
 
 // analyzeRuns hands each run to take, and returns a result that has only their brief copies.
 func (a *app) analyzeRuns(ctx context.Context, j job, take func(*result.Run)) (*result.Result, error) {
-	var briefs []*result.Run
-	j.opts.TakeRun = func(run *result.Run) {
-		briefs = append(briefs, run.Brief())
-		take(run)
+	listing, err := a.list(ctx, j)
+	if err != nil {
+		return nil, err
 	}
-	res, err := a.analyze(ctx, j)
+	defer listing.Close()
+	j.opts.TakeRun = take
+	return a.analyzeBriefly(ctx, listing, j.opts)
+}
+
+// analyzeBriefly is like [app.analyzeListing], but its result has only a brief copy of each run.
+// The whole runs still go to opts.TakeRun, if that is set.
+func (a *app) analyzeBriefly(ctx context.Context, listing *input.Listing, opts refine.Options) (*result.Result, error) {
+	var briefs []*result.Run
+	take := opts.TakeRun
+	opts.TakeRun = func(run *result.Run) {
+		briefs = append(briefs, run.Brief())
+		if take != nil {
+			take(run)
+		}
+	}
+	res, err := a.analyzeListing(ctx, listing, opts)
 	if err != nil {
 		return nil, err
 	}
