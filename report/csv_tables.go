@@ -41,7 +41,8 @@ func (o *workersOutput) Add(run *result.Run) {
 		_ = o.table.add(worker)
 	}
 	if o.hasTotals {
-		_ = o.table.add(workerFigures{run: run, name: "total", work: &run.Total, cpu: allThreads(run.CPU), cost: &run.Cost})
+		total := workerFigures{run: run, name: "total", work: &run.Total, cpu: allThreads(run.CPU), cost: &run.Cost}
+		_ = o.table.add(total)
 	}
 }
 
@@ -142,6 +143,7 @@ func runRow(row *csvRow, run compare.Ranked) {
 	row.number("throttled_ms", cpu.ThrottledMs)
 	row.cost(&run.Cost)
 	row.rateByCards(&run.Total)
+	row.add("helper", string(*orZero(run.Helper)))
 }
 
 func (r *csvRow) identity(run *result.Run) {

@@ -4,6 +4,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"time"
 	"unicode"
@@ -95,11 +96,14 @@ func (d *dateWriter) append(dst []byte, at time.Time) []byte {
 	return append(dst, byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z')
 }
 
+// eventFields are the fields that events are written with. Those of details, such as phase rows, are left out.
+var eventFields = slices.DeleteFunc(logparse.Fields(), logparse.Field.IsDetail)
+
 // jsonKeys has what precedes each field's value in a JSON object, such as `,"pending":`.
 var jsonKeys = makeJSONKeys()
 
 func makeJSONKeys() (keys [256]string) {
-	for _, f := range logparse.Fields() {
+	for _, f := range eventFields {
 		keys[f] = `,"` + f.String() + `":`
 	}
 	return keys

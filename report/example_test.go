@@ -16,7 +16,8 @@ func ExampleNewEventWriter() {
 		log.Fatal(err)
 	}
 	stream := strings.NewReader("[1.237s][trace][gc,refine] Activated worker 0, current: 88864\n")
-	if err := refine.NewAnalyzer(refine.Options{Observer: events}).Read(context.Background(), "gc.log", stream); err != nil {
+	analyzer := refine.NewAnalyzer(refine.Options{Observer: events})
+	if err := analyzer.Read(context.Background(), "gc.log", stream); err != nil {
 		log.Fatal(err)
 	}
 	if err := events.Close(); err != nil {

@@ -1,5 +1,7 @@
 package main
 
+// This file has the command line: the list of commands, the flags that all share, --help and --version.
+
 import (
 	"bytes"
 	"cmp"
@@ -17,37 +19,71 @@ import (
 	"github.com/g1refine/g1refine/refine"
 )
 
-// commandLine lists the commands. One tagged ends-on-signal takes signals itself, and winds up.
+// commandLine lists the commands. A command with the tag ends-on-signal receives signals itself, so that it
+// can finish its work when it is interrupted. Any other is simply abandoned.
 type commandLine struct {
-	Summary    summaryCommand    `cmd:"" default:"withargs" help:"Show each worker's work and rate, and the verdict (the default)."`
-	Diagnose   diagnoseCommand   `cmd:"" help:"Say whether refinement keeps up, and what to change."`
-	Pauses     pausesCommand     `cmd:"" help:"Say why the longest pauses were slow, from any G1 log."`
-	Plot       plotCommand       `cmd:"" help:"Draw a chart as PNG, SVG or PDF."`
-	Report     reportCommand     `cmd:"" help:"Write findings, charts and tables as one offline HTML page."`
-	Events     eventsCommand     `cmd:"" help:"Stream every recognised event."`
-	Compare    compareCommand    `cmd:"" help:"Set runs side by side."`
-	Tune       tuneCommand       `cmd:"" ends-on-signal:"" help:"Try flags on a real JVM, and say which to keep."`
-	Batch      batchCommand      `cmd:"" help:"Process trees of test logs into an index, exports and a page per run."`
-	Check      checkCommand      `cmd:"" help:"Hold runs to limits or a baseline, as a CI gate."`
-	Watch      watchCommand      `cmd:"" ends-on-signal:"" help:"Follow a live log or a running JVM, and serve its metrics if asked."`
-	Record     recordCommand     `cmd:"" ends-on-signal:"" help:"Switch the right logging on for a command or a running JVM, then summarise."`
-	Blame      blameCommand      `cmd:"" ends-on-signal:"" help:"Name the fields whose stores dirty the cards, from a running JVM's heap."`
-	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
+	Summary  summaryCommand  `cmd:"" group:"logs" default:"withargs" help:"${summary}"`
+	Diagnose diagnoseCommand `cmd:"" group:"logs" help:"${diagnose}"`
+	Pauses   pausesCommand   `cmd:"" group:"logs" help:"${pauses}"`
+	Report   reportCommand   `cmd:"" group:"logs" help:"${report}"`
+	Plot     plotCommand     `cmd:"" group:"logs" help:"${plot}"`
+	Events   eventsCommand   `cmd:"" group:"logs" help:"${events}"`
+
+	Compare compareCommand `cmd:"" group:"many" help:"${compare}"`
+	Batch   batchCommand   `cmd:"" group:"many" help:"${batch}"`
+	Check   checkCommand   `cmd:"" group:"many" help:"${check}"`
+
+	Record recordCommand `cmd:"" group:"jvm" ends-on-signal:"" help:"${record}"`
+	Watch  watchCommand  `cmd:"" group:"jvm" ends-on-signal:"" help:"${watch}"`
+	Blame  blameCommand  `cmd:"" group:"jvm" ends-on-signal:"" help:"${blame}"`
+	Tune   tuneCommand   `cmd:"" group:"jvm" ends-on-signal:"" help:"${tune}"`
+
+	Completion completionCommand `cmd:"" help:"${completion}"`
 
 	globalFlags
 }
 
+// commandSummaries has the line that --help shows for each command.
+var commandSummaries = kong.Vars{
+	"summary":    "Show what each refinement worker did, what cards cost, and the verdict. This is the default command.",
+	"diagnose":   "Explain why cards cost what they do, and what to try.",
+	"pauses":     "Explain why the longest GC pauses were slow.",
+	"report":     "Write the findings, charts and tables as one offline HTML page.",
+	"plot":       "Draw a chart as PNG, SVG or PDF.",
+	"events":     "Convert the log's lines to JSON, CSV or a trace.",
+	"compare":    "Compare runs, and say which differences are real.",
+	"batch":      "Turn many test logs into an index, exports and a page for each run.",
+	"check":      "Fail a CI job if a run breaks a limit or is worse than a baseline.",
+	"record":     "Log a Java command or a running JVM, and then show the summary.",
+	"watch":      "Follow a growing log or a running JVM, and serve Prometheus metrics.",
+	"blame":      "Find which of the application's fields dirty the most cards.",
+	"tune":       "Run a Java command with different JVM flags, and say which to keep.",
+	"completion": "Print a completion script for bash, zsh or fish.",
+}
+
+var commandGroups = []kong.Group{
+	{Key: "logs", Title: "Commands that explain a log:"},
+	{Key: "many", Title: "Commands for several runs, tests and CI:"},
+	{Key: "jvm", Title: "Commands that work with a JVM:"},
+}
+
+// globalFlags are those that every command takes.
 type globalFlags struct {
-	Jobs      uint16           `short:"j" placeholder:"N" help:"Read with N jobs at once (default: one per core). Results do not depend on it."`
-	Quiet     bool             `short:"q" xor:"chatter" help:"Print only errors on stderr."`
-	Verbose   bool             `short:"v" xor:"chatter" help:"Print every warning, and each file read."`
-	LogFormat string           `enum:"text,json" default:"text" help:"Form of the messages on stderr: ${enum}."`
+	Jobs      uint16           `short:"j" placeholder:"N" help:"Use N threads (default: one for each CPU)."`
+	Quiet     bool             `short:"q" xor:"chatter" help:"Print no warnings or progress, only errors."`
+	Verbose   bool             `short:"v" xor:"chatter" help:"Print every warning, and name each file read."`
+	LogFormat string           `enum:"text,json" default:"text" help:"Print warnings and errors as text or json."`
 	Version   kong.VersionFlag `help:"Print the version and commit."`
 }
 
-const description = `Reads HotSpot's GC log (JDK 9 and later), and says what G1's concurrent refinement did, whether it kept up, and what to change.
+const description = `g1refine reads the GC log of a JVM that uses G1 (JDK 9 or later). ` +
+	`It tells you how much time G1 spends ` +
+	`on tracking the references that your application stores, and what to change if that is too much.
 
-Make a log with "g1refine record", or run the JVM with
+Storing a reference marks a small block of the heap, called a card, as dirty. GC pauses must scan dirty cards. ` +
+	`Refinement scans them earlier, while the application runs.
+
+To make a log, use "g1refine record", or run the JVM with this option:
 
   ` + refine.LogOption + `
 
@@ -61,47 +97,82 @@ Examples:
   g1refine record -o gc.log --pid 4711 --for 60s
   g1refine blame --pid 4711
 
-Exit status: 0 done, 1 check failed, 2 wrong usage, 3 an input or output failed, 4 no refinement lines (for pauses and compare: no G1 pauses either).`
+Exit status:
+
+  0  The command did its job, perhaps with warnings.
+  1  A run failed "g1refine check".
+  2  The command line is wrong.
+  3  An input could not be read, or an output could not be written.
+  4  No input has refinement lines (for pauses and compare, nor G1 pauses).`
 
 // examples formats a command's examples for its help.
 func examples(lines ...string) string { return "Examples:\n\n  " + strings.Join(lines, "\n  ") }
 
-// errHandled means that parsing did the whole job, as for --help.
+// errHandled means that parsing the command line did the whole job, as it does for --help.
 var errHandled = errors.New("handled")
 
+// parse fills in cli from the arguments. Its error is [errHandled], a usage error, or one from writing to stdout.
 func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, error) {
-	handled := false
-	var printed bytes.Buffer // kong drops some errors of writing, and takes others for wrong usage
+	// Kong prints into a buffer, because it drops some errors of writing and takes others for wrong usage.
+	var printed bytes.Buffer
+	isHandled := false
 	parser, err := kong.New(cli,
-		kong.Name("g1refine"), kong.Description(description), kong.Vars{"version": versionText()},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}), kong.Configuration(loadLimits),
+		kong.Name("g1refine"),
+		kong.Description(description),
+		kong.ExplicitGroups(commandGroups),
+		commandSummaries,
+		kong.Vars{"version": versionText()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.Configuration(loadLimits),
 		kong.TypeMapper(reflect.TypeFor[string](), kong.MapperFunc(decodeString)),
-		kong.Writers(&printed, io.Discard), kong.Exit(func(int) { handled = true }),
+		kong.Writers(&printed, io.Discard),
+		kong.Exit(func(int) { isHandled = true }),
 	)
 	if err != nil {
 		return nil, err
 	}
-	var parsed *kong.Context
+
+	// A completion script runs the command without arguments.
 	if len(args) == 0 {
-		handled, err = answerShell(parser)
+		isHandled, err = answerShell(parser)
 	}
-	if !handled && err == nil {
+	var parsed *kong.Context
+	if !isHandled && err == nil {
 		parsed, err = parser.Parse(args)
 	}
-	if handled {
+	switch {
+	case isHandled:
 		_, err := printed.WriteTo(stdout)
 		return nil, cmp.Or(err, errHandled)
-	}
-	if err == nil {
+	case err != nil:
+		if asksForJSONMessages(args) {
+			cli.LogFormat = "json"
+		}
+		return nil, usageError(err.Error() + `; see "` + helpCommandFor(err) + `"`)
+	default:
 		return parsed, nil
 	}
-	if slices.Contains(args, "--log-format=json") || strings.Contains(strings.Join(args, " "), "--log-format json") {
-		cli.LogFormat = "json"
-	}
-	return nil, usageError(err.Error() + `; see "g1refine --help"`)
 }
 
-// decodeString keeps a file name's bytes, where kong's own would replace those that are not UTF-8.
+// asksForJSONMessages finds --log-format json in arguments that could not be parsed, so that the error can obey it.
+func asksForJSONMessages(args []string) bool {
+	return slices.Contains(args, "--log-format=json") || strings.Contains(strings.Join(args, " "), "--log-format json")
+}
+
+// helpCommandFor returns the command line that prints the help of the command that was being parsed.
+func helpCommandFor(err error) string {
+	parseErr, ok := errors.AsType[*kong.ParseError](err)
+	if !ok || parseErr.Context == nil {
+		return "g1refine --help"
+	}
+	command := parseErr.Context.Selected()
+	if command == nil || !slices.Contains(parseErr.Context.Args, command.Name) {
+		return "g1refine --help"
+	}
+	return "g1refine " + command.Name + " --help"
+}
+
+// decodeString keeps a file name's bytes as they are. Kong's own decoder replaces those that are not UTF-8.
 func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
 	token, err := ctx.Scan.PopValue("string")
 	if err == nil {

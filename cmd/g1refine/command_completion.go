@@ -9,7 +9,7 @@ import (
 )
 
 type completionCommand struct {
-	Shell string `arg:"" enum:"bash,zsh,fish" help:"One of ${enum}."`
+	Shell string `arg:"" enum:"bash,zsh,fish" help:"The shell: bash, zsh or fish."`
 }
 
 func (*completionCommand) Help() string {
@@ -20,8 +20,9 @@ func (*completionCommand) Help() string {
 	)
 }
 
-// completionScripts have the shell run g1refine with the line so far in COMP_LINE. The package's own
-// name the binary by its path of today, cannot be saved in zsh's fpath, and keep fish from offering files.
+// completionScripts make the shell run g1refine with the line typed so far in COMP_LINE, for [answerShell] to answer.
+// The scripts of kong-completion are not used: they fix the binary's current path, cannot be saved in zsh's fpath,
+// and keep fish from offering files.
 var completionScripts = map[string]string{
 	"bash": `_g1refine() { COMPREPLY=($(COMP_LINE=${COMP_LINE:0:COMP_POINT} "${1/#\~/$HOME}")); }
 complete -o default -F _g1refine g1refine
@@ -45,6 +46,7 @@ func answerShell(parser *kong.Kong) (isAnswered bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	// The default command's flags may come without its name.
 	words.Flags = words.Sub[parser.Model.DefaultCmd.Name].GlobalFlags
 	completer := complete.New(parser.Model.Name, words)
 	completer.Out = parser.Stdout

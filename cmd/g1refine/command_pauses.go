@@ -17,12 +17,12 @@ type pausesCommand struct {
 	Top     uint32  `default:"5" placeholder:"N" help:"Explain the N longest pauses of each run (default: ${default})."`
 	GC      *uint64 `name:"gc" placeholder:"ID" help:"Show all that is known of the pause that the log calls GC(ID)."`
 	Details bool    `help:"Show all that is known of each of the longest pauses, and the totals by kind of pause."`
-	Format  string  `enum:"text,json,csv,markdown" default:"text" help:"Write text, json, markdown, or csv with a row for every pause."`
+	Format  string  `enum:"text,json,csv,markdown" default:"text" help:"Write text, json, csv or markdown."`
 }
 
 func (*pausesCommand) Help() string {
 	return "It reads any G1 log of JDK 9 or later, even one made with just -Xlog:gc. " +
-		"The more the log has, the more it can explain.\n\n" +
+		"The more the log has, the more it can explain. As CSV, it writes a row for every pause.\n\n" +
 		examples(
 			"g1refine pauses gc.log",
 			"g1refine pauses --gc 21 gc.log",

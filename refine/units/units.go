@@ -32,7 +32,8 @@ func Count[T Quantity](n T) string {
 	}
 }
 
-// Number writes v to about three digits, as in "1,235", "12.3" and "0.012". It never rounds the digits before the point.
+// Number writes v to about three digits, as in "1,235", "12.3" and "0.012".
+// It never rounds the digits before the point.
 func Number(v float64) string {
 	switch size := math.Abs(v); {
 	case size >= 99.95 || v == 0:

@@ -18,7 +18,7 @@ func Totals(res *result.Result) string {
 	for _, in := range res.Inputs {
 		if in.Error != nil {
 			unreadable++
-		} else if in.Reason != nil {
+		} else if in.Reason != nil && in.Reason.Code != result.ReasonHelpersOnly {
 			withoutLines++
 		}
 	}
@@ -107,7 +107,8 @@ func Cases(cases []*result.Case) *Table {
 	}
 	t.explain(prefix != "", "Every name starts with "+strconv.Quote(prefix)+".")
 	t.explain(true, "Cards/ms is the rate at which one refinement worker scans dirty cards. "+costLegend)
-	t.explain(hasElapsedTime, "Unless CPU time was measured, the workers' figure includes time spent waiting for a CPU.")
+	t.explain(hasElapsedTime,
+		"Unless CPU time was measured, the workers' figure includes time spent waiting for a CPU.")
 	t.explain(hasLowerBound, atLeastMark+" marks a log that shows only a part of the cost in pauses.")
 	t.explain(hasEstimate, estimateLegend)
 	return t.trimmed()

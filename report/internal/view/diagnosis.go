@@ -23,7 +23,8 @@ func VerdictName(verdict result.Verdict) string {
 	}
 }
 
-// CostHeading returns the heading for [Cost]. Where the verdict may be about one period, it says that these figures are not.
+// CostHeading returns the heading for [Cost]. Where the verdict may be about one period,
+// it says that these figures are not.
 func CostHeading(run *result.Run) string {
 	if len(run.Periods) > 1 {
 		return "Cost of card processing over the whole run"
@@ -129,7 +130,8 @@ func pauseSplitText(c *result.Cost) string {
 		units.Percent(*c.PendingShare), units.Percent(*c.RememberedShare))
 }
 
-// RefinementBenefit says whether refining a card spared the next pause from scanning it. It is empty if that is unknown.
+// RefinementBenefit says whether refining a card spared the next pause from scanning it.
+// It is empty if that is unknown.
 func RefinementBenefit(c *result.Cost) string {
 	if c.IsRefiningWasted {
 		return phrase("Refinement saves little pause time here: %s of the cards that it scanned "+
@@ -162,8 +164,8 @@ var costColumns = []Column{
 
 const (
 	costGroup  = "cost of card processing"
-	costLegend = "The cost in GC pauses is a share of the time. That of application threads and of refinement workers " +
-		"is in CPUs."
+	costLegend = "The cost in GC pauses is a share of the time. " +
+		"That of application threads and of refinement workers is in CPUs."
 )
 
 // PeriodFigures returns a row for each period, or nil if the run is steady and so has only one.

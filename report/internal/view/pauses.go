@@ -198,7 +198,8 @@ func pauseCPUText(p *result.Pause) string {
 	if p.CPUMs == nil || p.SysMs == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s in the JVM (User), %s in the kernel (Sys)", units.Millis(*p.CPUMs-*p.SysMs), units.Millis(*p.SysMs)) +
+	userMs := *p.CPUMs - *p.SysMs
+	return fmt.Sprintf("%s in the JVM (User), %s in the kernel (Sys)", units.Millis(userMs), units.Millis(*p.SysMs)) +
 		phrase(", with %s", p.Threads, counted("GC thread"))
 }
 
@@ -239,8 +240,8 @@ func pendingCostText(p *result.Pause) string {
 	if p.CardBasis != nil && *p.CardBasis == result.CardBasisPhases {
 		source = "By G1's formula for the phases below"
 	}
-	return source + ", the cards not yet refined took each GC thread " + units.Millis(*p.PendingCardsMs) + " on average" +
-		phrase(", against a budget of %s", p.BudgetMs, units.Millis) + "."
+	return source + ", the cards not yet refined took each GC thread " +
+		units.Millis(*p.PendingCardsMs) + " on average" + phrase(", against a budget of %s", p.BudgetMs, units.Millis) + "."
 }
 
 func intervalText(before *result.Interval) string {

@@ -253,8 +253,8 @@ func controllerText(run *result.Run) string {
 	c := &run.Controller
 	var zones, target string
 	if z := c.Zones; z != nil {
-		zones = fmt.Sprintf("At the end, workers started at a backlog of %s %s (the green zone), all ran at %s (yellow), "+
-			"and application threads joined in at %s (red).",
+		zones = fmt.Sprintf("At the end, workers started at a backlog of %s %s (the green zone), "+
+			"all ran at %s (yellow), and application threads joined in at %s (red).",
 			units.Count(z.Green), BacklogUnit(run.Backlog), units.Count(z.Yellow), units.Count(z.Red))
 	}
 	if c.TargetCards != nil {

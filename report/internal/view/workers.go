@@ -47,7 +47,8 @@ func Workers(run *result.Run) *Table {
 	t.explain(run.WorkersNote != "", run.WorkersNote)
 	t.explain(run.Total.Rate != nil && run.Total.Rate.ByCards != nil,
 		"10%, 50% and 90% of the cards were refined more slowly than p10, p50 and p90.")
-	t.explain(IsRateEstimated(run), "This JDK logs no rates, so they are estimated from how long each worker was active.")
+	t.explain(IsRateEstimated(run),
+		"This JDK logs no rates, so they are estimated from how long each worker was active.")
 	t.explain(run.Total.CardsEstimated, "The JVM counts buffers of up to "+units.Count(run.Config.CardsPerBuffer())+
 		" cards, so the numbers of cards may be too high.")
 	t.explain(run.Gaps > 0, "Lines are missing from the log, so the totals are too low.")
@@ -73,8 +74,8 @@ func rateCells(rate *result.Rate) []string {
 	case rate.ByCards == nil:
 		return []string{units.Whole(rate.Mean), units.Absent, units.Absent, units.Absent}
 	default:
-		spread := rate.ByCards
-		return []string{units.Whole(rate.Mean), units.Whole(spread.P10), units.Whole(spread.P50), units.Whole(spread.P90)}
+		p := rate.ByCards
+		return []string{units.Whole(rate.Mean), units.Whole(p.P10), units.Whole(p.P50), units.Whole(p.P90)}
 	}
 }
 
