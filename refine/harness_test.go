@@ -2,11 +2,14 @@ package refine_test
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -107,5 +110,208 @@ func TestAJMHWarmupForkIsMarked(t *testing.T) {
 	}
 	if len(runs) != 4 {
 		t.Errorf("%d runs", len(runs))
+	}
+}
+
+// outline returns a line for each run: its number, its name and how many pauses it has.
+func outline(res *result.Result) []string {
+	var lines []string
+	for _, run := range res.Runs {
+		var pauses uint64
+		if run.Pauses != nil {
+			pauses = run.Pauses.Count
+		}
+		lines = append(lines, fmt.Sprintf("%d %s: %d", run.Number, run.Title(), pauses))
+	}
+	return lines
+}
+
+func wantOutline(t *testing.T, res *result.Result, want ...string) {
+	t.Helper()
+	if got := outline(res); !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func wantHelpers(t *testing.T, res *result.Result, want map[result.HelperRole]int) {
+	t.Helper()
+	got := map[result.HelperRole]int{}
+	for _, in := range res.Inputs {
+		for _, helper := range in.Helpers {
+			got[helper.Role]++
+		}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("the helpers are %v, want %v", got, want)
+	}
+}
+
+// The pauses in these tests are the "Pause" lines in each section of the files.
+func TestJtregsWorkDirectoryHasOnlyTheTestsJVMs(t *testing.T) {
+	res := analyzePaths(t, logs+"harness/jtreg-othervm.tar.gz")
+	wantOutline(t, res,
+		"1 Failing.java: 6", "2 OldStores.java#big: 6", "3 OldStores.java#big: 5", "4 OldStores.java#small: 6",
+		"5 Plain.java: 0")
+	wantHelpers(t, res, map[result.HelperRole]int{result.HelperProbe: 5, result.HelperBuildTool: 4})
+	if len(res.Inputs) != 5 || warningCodes(res) != "gap gap gap" {
+		t.Fatalf("want only the five .jtr files, and the three that were cut: %v, %v", res.Inputs, res.Warnings)
+	}
+	if serial := res.Inputs[4]; serial.RefinementLines != 0 || serial.NoRun.Code != result.ReasonOtherCollector {
+		t.Errorf("the test on SerialGC has javac's lines: %+v", serial)
+	}
+}
+
+func TestHelpersAreRunsOnRequest(t *testing.T) {
+	res := analyzePath(t, "harness/jtreg-othervm.tar.gz", refine.Options{Helpers: true})
+	wantHelpers(t, res, nil)
+	want := []string{
+		"1 Failing.java (helper: probe): 0", "2 Failing.java (helper: build-tool): 7",
+		"3 Failing.java (helper: build-tool): 5", "4 Failing.java: 6",
+	}
+	if got := outline(res); len(got) != 5+9 || !slices.Equal(got[:4], want) {
+		t.Errorf("%q", got)
+	}
+}
+
+func TestATestInAnAgentHasTheProbesHeader(t *testing.T) {
+	res := analyzePaths(t, logs+"harness/jtreg-agentvm.tar.gz")
+	wantOutline(t, res, "1 Same.java: 12", "2 Same2.java: 2")
+	wantHelpers(t, res, map[result.HelperRole]int{result.HelperProbe: 2, result.HelperBuildTool: 2, result.HelperAgent: 2})
+	for _, run := range res.Runs {
+		if run.JDK == nil || *run.JDK != "17.0.15+6-Debian-1deb12u1" || *run.Config.CPUs != 2 {
+			t.Errorf("%s: %+v", run.Title(), run.Config)
+		}
+	}
+	// The probe's lines are from 0.023 s on, and must not lengthen the run.
+	if start := *res.Runs[1].StartS; start != 2.386 || len(res.Warnings) > 0 {
+		t.Errorf("the second test starts at %v s; warnings: %v", start, res.Warnings)
+	}
+}
+
+func TestHelpersReachNoCallback(t *testing.T) {
+	pausesByRun := map[int]int{}
+	analyzePath(t, "harness/jtreg-agentvm.tar.gz", refine.Options{OnPause: func(run int, _ *result.Pause) error {
+		pausesByRun[run]++
+		return nil
+	}})
+	if !maps.Equal(pausesByRun, map[int]int{1: 12, 2: 2}) {
+		t.Error(pausesByRun)
+	}
+}
+
+func TestAFaultInAHelpersLinesIsNoWarning(t *testing.T) {
+	const torn = "[0.2s][debug][gc,refine] Deactivated wor\n"
+	jtr := func(section string) string {
+		return "#Test Results (version 2)\ntest=A.java\n#section:" + section + "\n" + life(1, 10) + torn + "end\n"
+	}
+	if codes := warningCodes(analyzeText(t, jtr("main"))); codes != result.WarningUnrecognized {
+		t.Errorf("in the test's JVM: %q", codes)
+	}
+	res := analyzeText(t, jtr("compile"))
+	if len(res.Warnings) > 0 || res.WhyNoRuns() != result.ReasonHelpersOnly {
+		t.Errorf("in javac: %v, %q", res.Warnings, res.WhyNoRuns())
+	}
+}
+
+func TestAHelpersLinesAreNotTheFilesRefinementLines(t *testing.T) {
+	const pause = "[1.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(64M) 2.000ms\n"
+	res := analyzeText(t, "#Test Results (version 2)\ntest=A.java\n#section:compile\n"+life(1, 10)+"#section:main\n"+pause)
+	wantOutline(t, res, "1 A.java: 1")
+	if in := res.Inputs[0]; in.RefinementLines != 0 || in.Reason.Code != result.ReasonLevelTooLow {
+		t.Errorf("%+v", in)
+	}
+}
+
+func TestJtregsConsoleReadsLikeItsFiles(t *testing.T) {
+	res := analyzePaths(t, logs+"harness/jtreg-console.txt.gz")
+	wantOutline(t, res, "1 Second.java: 11", "2 Stores.java: 7")
+	wantHelpers(t, res, map[result.HelperRole]int{result.HelperBuildTool: 2})
+	if status := res.Runs[0].Test.Status; status == nil || *status != result.StatusPassed {
+		t.Errorf("%+v", res.Runs[0].Test)
+	}
+}
+
+func TestAScoreSurvivesABuildToolsPrefix(t *testing.T) {
+	for _, prefix := range []string{"[info] ", "[INFO] ", "     [java] ", "09:00:00.000 [QUIET] [system.out] "} {
+		text := strings.ReplaceAll(testLog(t, "harness/jmh-sbt-prefix.txt"), "[info] ", prefix)
+		test := onlyRun(t, analyzeText(t, text)).Test
+		if *test.Score != (100+110)/2 || *test.Measurement.Score != *test.Score || test.Profile["gc.count"].Score != 1+1 {
+			t.Errorf("%q: %+v", prefix, test)
+		}
+	}
+}
+
+func TestAScoreInsideALogLineIsNotAveragedAway(t *testing.T) {
+	text := testLog(t, "harness/jmh-torn-score.txt.gz")
+	if res := analyzeText(t, text); *onlyRun(t, res).Test.Score != 4447895.385 || len(res.Warnings) > 0 {
+		t.Errorf("an only fork has JMH's own score: %+v, %v", res.Runs[0].Test, res.Warnings)
+	}
+	res := analyzeText(t, strings.Replace(text, "\nResult ", "\n# Fork: 2 of 2\nResult ", 1))
+	if onlyRun(t, res).Test.Score != nil || warningCodes(res) != result.WarningScoreMissing {
+		t.Errorf("one of two forks has no score: %+v, %v", res.Runs[0].Test, res.Warnings)
+	}
+}
+
+func TestForksThatCouldNotStartAreSaidToHaveFailed(t *testing.T) {
+	for name, says := range map[string]string{
+		"jmh-fork-failed.txt": "Failed to exec spawn helper", "jmh-wrong-option.txt": "exit code 1",
+	} {
+		res := analyzePaths(t, logs+"harness/"+name)
+		if res.WhyNoRuns() != result.ReasonForksFailed || warningCodes(res) != result.WarningForkFailed {
+			t.Fatalf("%s: %q, %v", name, res.WhyNoRuns(), res.Warnings)
+		}
+		if message := res.Warnings[0].Message; !strings.Contains(message, says) {
+			t.Errorf("%s: %s", name, message)
+		}
+	}
+}
+
+func TestAFailedForkIsMarkedAndItsRepeatedLinesDoNotCount(t *testing.T) {
+	text := testLog(t, "harness/jmh-benchmark-fails.txt.gz")
+	res := analyzeText(t, text)
+	wantOutline(t, res,
+		"1 demo.Stores.store how=ok fork 1: 20", "2 demo.Stores.store how=throw fork 1: 10",
+		"3 demo.Stores.store how=halt fork 1: 11")
+	wantHelpers(t, res, nil)
+	if res.Runs[0].Test.Status != nil || *res.Runs[1].Test.Status != "failed" || *res.Runs[2].Test.Status != "failed" {
+		t.Error("the last two forks failed")
+	}
+	if warningCodes(res) != result.WarningForkFailed || res.Warnings[0].Count != 2 {
+		t.Error(res.Warnings)
+	}
+}
+
+func TestJMHsOwnJVMIsAHelper(t *testing.T) {
+	text := testLog(t, "harness/jmh-host-logs.txt.gz")
+	// Without the Result line, the pause of JMH's own JVM comes directly after the first fork's last line.
+	for _, text := range []string{text, strings.Replace(text, "\nResult ", "\n", 1)} {
+		res := analyzeText(t, text)
+		wantOutline(t, res, "1 demo.Stores.store how=ok fork 1: 10", "2 demo.Stores.store how=ok fork 1: 1")
+		wantHelpers(t, res, map[result.HelperRole]int{result.HelperLauncher: 1})
+	}
+}
+
+func TestOtherJVMsBesideJMHsOutputStayRuns(t *testing.T) {
+	res := analyzeText(t, life(1, 10)+testLog(t, "harness/jmh-wrong-option.txt")+life(2, 20))
+	wantOutline(t, res, "1 gc.log: 0", "2 gc.log: 0")
+}
+
+func TestARecordingSaysWhatEachJVMWasFor(t *testing.T) {
+	facts := func(facts ...recorded.Fact) string { return string(recorded.Lines(facts...)) }
+	beside, helper := recorded.Beside("gc.log"), recorded.Helper(result.HelperLauncher)
+	fork := life(1, 10) + facts(recorded.Test{Harness: result.HarnessJMH, Name: "a.B.c", Score: new(7.0)})
+	for name, launcher := range map[string]string{
+		"at its start": facts(beside, helper) + life(2, 20),
+		"at its end":   facts(beside) + life(2, 20) + facts(helper),
+	} {
+		// The files are concatenated, so the launcher's facts follow the fork's lines.
+		res := analyzeText(t, fork+launcher+facts(beside)+life(3, 30)+life(3, 40))
+		wantHelpers(t, res, map[result.HelperRole]int{result.HelperLauncher: 1})
+		if len(res.Runs) != 3 || *res.Runs[0].Test.Score != 7 || *res.Runs[1].Total.RefinedCards != 30 {
+			t.Errorf("a launcher that says so %s: %q", name, outline(res))
+		}
+		if alone := analyzeText(t, launcher); alone.WhyNoRuns() != result.ReasonHelpersOnly {
+			t.Errorf("alone, a launcher that says so %s: %q", name, alone.WhyNoRuns())
+		}
 	}
 }
