@@ -38,7 +38,7 @@ type commandLine struct {
 	Blame  blameCommand  `cmd:"" group:"jvm" ends-on-signal:"" help:"${blame}"`
 	Tune   tuneCommand   `cmd:"" group:"jvm" ends-on-signal:"" help:"${tune}"`
 
-	Completion completionCommand `cmd:"" help:"${completion}"`
+	Completion completionCommand `cmd:"" group:"other" help:"${completion}"`
 
 	globalFlags
 }
@@ -65,6 +65,7 @@ var commandGroups = []kong.Group{
 	{Key: "logs", Title: "Commands that explain a log:"},
 	{Key: "many", Title: "Commands for several runs, tests and CI:"},
 	{Key: "jvm", Title: "Commands that work with a JVM:"},
+	{Key: "other", Title: "Other commands:"},
 }
 
 // globalFlags are those that every command takes.
