@@ -12,6 +12,7 @@ import (
 	"github.com/g1refine/g1refine/report/html"
 )
 
+// reportCommand writes all that is known of some runs on one page.
 type reportCommand struct {
 	inputFlags
 	Output string `short:"o" required:"" placeholder:"FILE.html" help:"The page to write."`
@@ -19,24 +20,32 @@ type reportCommand struct {
 
 func (*reportCommand) Help() string { return examples("g1refine report -o report.html gc.log") }
 
+// worstPausesOnAPage is how many of a run's longest pauses its page explains.
 const worstPausesOnAPage = 10
 
 func (c *reportCommand) Run(ctx context.Context, a *app) error {
 	j := c.job(c.Output)
-	j.opts.Timelines, j.opts.WorstPauses = html.MaxChartedRuns, worstPausesOnAPage
+	j.opts.Timelines = html.MaxChartedRuns
+	j.opts.WorstPauses = worstPausesOnAPage
 	return a.show(ctx, j, c.Output, htmlFormat, func(w io.Writer, res *result.Result, _ report.Style) error {
 		if len(res.Runs) > html.MaxChartedRuns {
 			a.log.Warn().Msgf("only the first %d of %d runs have charts over time; choose one with --run, or use batch",
 				html.MaxChartedRuns, len(res.Runs))
 		}
-		return html.Write(w, res, html.Options{Arguments: func(run *result.Run) []string { return c.arguments(run, len(res.Runs)) }})
+		arguments := func(run *result.Run) []string { return c.arguments(run, len(res.Runs)) }
+		return html.Write(w, res, html.Options{Arguments: arguments})
 	})
 }
 
-// arguments repeats this command's own, since a run's number holds only among them.
-func (c *reportCommand) arguments(run *result.Run, among int) (arguments []string) {
-	if among > 1 || c.RunNumber != nil {
+// arguments returns the flags and inputs that read one of runCount runs again. They repeat this command's own, because
+// a run's number holds only among the same inputs.
+func (c *reportCommand) arguments(run *result.Run, runCount int) []string {
+	var arguments []string
+	if runCount > 1 || c.RunNumber != nil {
 		arguments = runFlag(run.Number)
+	}
+	if c.Helpers {
+		arguments = append(arguments, "--helpers")
 	}
 	for _, glob := range c.Include {
 		arguments = append(arguments, "--include="+glob)
@@ -50,7 +59,7 @@ func (c *reportCommand) arguments(run *result.Run, among int) (arguments []strin
 	return append(arguments, asArguments(c.Inputs)...)
 }
 
-// runFlag is empty for 0, which stands for an input's only run.
+// runFlag returns the flag that chooses a run. It returns nothing for 0, which stands for an input's only run.
 func runFlag(number int) []string {
 	if number == 0 {
 		return nil
@@ -58,7 +67,8 @@ func runFlag(number int) []string {
 	return []string{"--run", strconv.Itoa(number)}
 }
 
-// asArguments makes paths safe to stand after flags. What was piped in, only the user can name.
+// asArguments returns paths that cannot be taken for flags. A log that was piped in has no path, so it gets a
+// placeholder for the user to replace.
 func asArguments(paths []string) []string {
 	if len(paths) == 0 {
 		paths = []string{"-"}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/zlib"
 	"fmt"
+	"image"
+	"image/color"
 	"image/png"
 	"io"
 	"math"
@@ -18,7 +20,7 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-var kinds = strings.Fields("rate cost timeline backlog balance distribution pauses cpu prediction overview")
+var kinds = strings.Fields("rate cost heap timeline backlog balance distribution pauses cpu prediction overview")
 
 func runOf(tb testing.TB, text string) *result.Run {
 	tb.Helper()
@@ -57,23 +59,89 @@ func drawn(tb testing.TB, opts Options, runs ...*result.Run) string {
 	return out.String()
 }
 
-func TestEachKindDrawsOrSaysWhatIsNotLogged(t *testing.T) {
-	for name, notes := range map[string]map[string]string{
-		"releases/jdk09.log":               {"balance": "before JDK 15"},
-		"releases/jdk17.log":               nil,
-		"releases/jdk21.log":               nil,
-		"releases/jdk26.log":               nil,
-		"scenarios/jdk21-quiet.log":        {"rate": "No work", "timeline": "No work", "distribution": "No work"},
-		"awkward/selector-trace-jdk21.log": {"balance": "gc+refine+stats", "pauses": "Not logged"},
-		"one-run/decorators/none.log":      {"rate": "no time", "timeline": "no time", "backlog": "no time", "balance": "no time", "pauses": "no time"},
+func TestAChartThatALogLacksGivesWayToOneThatItHas(t *testing.T) {
+	for _, test := range []struct{ log, kind, title, reason string }{
+		{"releases/jdk21.log", "rate", "Refinement rate", ""},
+		{"releases/jdk21.log", "heap", "Allocation rate", ""},
+		{"releases/jdk26.log", "timeline", "When the refinement workers ran", ""},
+		{"releases/jdk09.log", "balance", "Estimated refinement rate", "Before JDK 15"},
+		{"releases/jdk21.log", "cpu", "Refinement rate", "A recording"},
+		{"scenarios/jdk21-quiet.log", "rate", "Time in GC pauses", "refined no cards"},
+		{"awkward/selector-trace-jdk21.log", "balance", "Refinement rate", "-Xlog:gc+refine+stats"},
+		{"awkward/selector-debug-jdk21.log", "rate", "Dirty cards not yet refined", "-Xlog:gc+refine*=trace"},
+		{"one-run/decorators/none.log", "overview", "Spread of the refinement rate", "no time"},
 	} {
-		run := logged(t, name)
-		for _, kind := range kinds {
-			svg := drawn(t, Options{Kind: kind, Format: "svg"}, run)
-			isOptional := slices.Contains([]string{"overview", "cost", "cpu", "prediction"}, kind)
-			if hasAxes := !strings.Contains(svg, "#F2F2F2"); !isOptional && (notes[kind] == "" && !hasAxes || !strings.Contains(svg, notes[kind])) {
-				t.Errorf("%s, %s: it does not have axes, or the note %q", name, kind, notes[kind])
+		var warnings string
+		opts := Options{Kind: test.kind, Format: "svg", Warn: func(message string) { warnings += message }}
+		if svg := drawn(t, opts, logged(t, test.log)); !strings.Contains(svg, ">"+test.title+"<") {
+			t.Errorf("%s, %s: there is no chart %q", test.log, test.kind, test.title)
+		}
+		if !strings.Contains(warnings, test.reason) || (test.reason == "") != (warnings == "") {
+			t.Errorf("%s, %s: the warnings are %q, want %q", test.log, test.kind, warnings, test.reason)
+		}
+	}
+}
+
+func TestAPNGKeepsItsColours(t *testing.T) {
+	var manyWorkers strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&manyWorkers, "[%d.000s] Activated worker %d, current: 9\n", i, i%32)
+		const line = "[%d.900s] Deactivated worker %d, cards: 1, refined 500, rate %d.00c/ms\n"
+		fmt.Fprintf(&manyWorkers, line, i, i%32, 500+i*i%700)
+	}
+	// One rasterizer draws them all, as in a batch.
+	r := rasterizers.New().(*rasterizer)
+	for name, test := range map[string]struct {
+		run  *result.Run
+		kind string
+	}{
+		"overview":     {logged(t, "releases/jdk17.log"), "overview"},
+		"four workers": {logged(t, "releases/jdk21.log"), "rate"},
+		"32 workers":   {runOf(t, manyWorkers.String()), "rate"},
+	} {
+		opts := Options{Kind: test.kind}
+		exact := r.draw(&picture{sections: opts.sections(groupIntoSides([]Subject{{Run: test.run}}, false))})
+		var file bytes.Buffer
+		if err := r.encoder.encode(&file, exact); err != nil {
+			t.Fatal(err)
+		}
+		decoded, err := png.Decode(&file)
+		if err != nil || decoded.Bounds() != exact.Bounds() {
+			t.Fatalf("%s: the PNG is broken: %v", name, err)
+		}
+		// A channel has 255 levels. An area must be as good as exact, and no pixel may be far off.
+		mean, worst := colourErrors(exact, decoded)
+		t.Logf("%s: %.1f levels off on average, and %.0f at worst", name, mean, worst)
+		if mean > 5 || worst > 48 {
+			t.Errorf("%s: the drawn pixels are %.1f levels off on average, and %.0f at worst", name, mean, worst)
+		}
+	}
+}
+
+// colourErrors compares the pixels that are not white in both images, by the channel that differs most.
+func colourErrors(exact *image.RGBA, other image.Image) (mean, worst float64) {
+	var sum, count float64
+	for y := range exact.Rect.Dy() {
+		for x := range exact.Rect.Dx() {
+			a, b := exact.RGBAAt(x, y), color.RGBAModel.Convert(other.At(x, y)).(color.RGBA)
+			if a == b && a == (color.RGBA{R: 0xFF, G: 0xFF, B: 0xFF, A: 0xFF}) {
+				continue
 			}
+			distance := func(a, b uint8) float64 { return math.Abs(float64(a) - float64(b)) }
+			off := max(distance(a.R, b.R), distance(a.G, b.G), distance(a.B, b.B))
+			sum += off
+			count++
+			worst = max(worst, off)
+		}
+	}
+	return sum / count, worst
+}
+
+func BenchmarkPNG(b *testing.B) {
+	subjects := []Subject{{Run: logged(b, "releases/jdk21.log")}}
+	for b.Loop() {
+		if err := Write(io.Discard, subjects, Options{}); err != nil {
+			b.Fatal(err)
 		}
 	}
 }
@@ -81,13 +149,16 @@ func TestEachKindDrawsOrSaysWhatIsNotLogged(t *testing.T) {
 func TestFormatsAndLabels(t *testing.T) {
 	run := logged(t, "releases/jdk17.log")
 	svg := drawn(t, Options{Format: "svg"}, run)
-	for _, label := range []string{"cards/ms, estimated", "uptime, s", "1,000"} {
+	for _, label := range []string{"cards/ms, estimated", "time since the JVM started (s)", "1,000"} {
 		if !strings.Contains(svg, ">"+label+"<") {
 			t.Errorf("no label %q", label)
 		}
 	}
 	picture := drawn(t, Options{Format: "png"}, run)
-	if _, err := png.Decode(strings.NewReader(picture)); err != nil || picture != drawn(t, Options{Format: "png"}, run) {
+	if _, err := png.Decode(
+		strings.NewReader(picture),
+	); err != nil ||
+		picture != drawn(t, Options{Format: "png"}, run) {
 		t.Error("the PNG is broken, or differs from run to run:", err)
 	}
 	if !strings.HasPrefix(drawn(t, Options{Kind: "overview", Format: "pdf"}, run), "%PDF") {
@@ -113,13 +184,32 @@ func TestFaintColoursKeepTheirHueInAPDF(t *testing.T) {
 func TestAnOverlayNamesOnlyWhatIsKnownToDiffer(t *testing.T) {
 	const span = "[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 500, rate 5.00c/ms\n"
 	const recorded = "Recorded by g1refine: MaxGCPauseMillis=200\n"
-	plain, deduplicating := runOf(t, recorded+span), runOf(t, recorded+"Recorded by g1refine: UseStringDeduplication=true\n"+span)
+	plain, deduplicating := runOf(
+		t,
+		recorded+span,
+	), runOf(
+		t,
+		recorded+"Recorded by g1refine: UseStringDeduplication=true\n"+span,
+	)
 	deduplicating.Number = 2
 	opts := Options{Format: "svg", Overlay: true}
-	if svg := drawn(t, opts, plain, deduplicating); !strings.Contains(svg, "UseStringDeduplication: not set vs true.") || strings.Contains(svg, "MaxGC") {
+	if svg := drawn(
+		t,
+		opts,
+		plain,
+		deduplicating,
+	); !strings.Contains(svg, "UseStringDeduplication: not set vs true.") ||
+		strings.Contains(svg, "MaxGC") {
 		t.Error("a flag that only one side sets is not named, or one that both do is")
 	}
-	if svg := drawn(t, opts, logged(t, "releases/jdk11.log"), logged(t, "releases/jdk17.log"), deduplicating); strings.Contains(svg, "Dedup") || strings.Contains(svg, "CPUs:") {
+	if svg := drawn(
+		t,
+		opts,
+		logged(t, "releases/jdk11.log"),
+		logged(t, "releases/jdk17.log"),
+		deduplicating,
+	); strings.Contains(svg, "Dedup") ||
+		strings.Contains(svg, "CPUs:") {
 		t.Error("what a log does not say counts as a difference")
 	}
 }
@@ -127,7 +217,12 @@ func TestAnOverlayNamesOnlyWhatIsKnownToDiffer(t *testing.T) {
 func TestALogScaleSpacesRatiosEvenly(t *testing.T) {
 	var log strings.Builder
 	for i, rate := range []int{10, 100, 1000, 10_000} {
-		fmt.Fprintf(&log, "[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n", i, rate)
+		fmt.Fprintf(
+			&log,
+			"[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n",
+			i,
+			rate,
+		)
 	}
 	svg := drawn(t, Options{Format: "svg", LogScale: true}, runOf(t, log.String()))
 	heightOf := func(label string) (y float64) {
@@ -138,15 +233,32 @@ func TestALogScaleSpacesRatiosEvenly(t *testing.T) {
 		y, _ = strconv.ParseFloat(match[1], 64)
 		return y
 	}
-	if low, high := heightOf("10")-heightOf("100"), heightOf("1,000")-heightOf("10,000"); low < 50 || math.Abs(low-high) > 0.1 {
+	if low, high := heightOf(
+		"10",
+	)-heightOf(
+		"100",
+	), heightOf(
+		"1,000",
+	)-heightOf(
+		"10,000",
+	); low < 50 ||
+		math.Abs(low-high) > 0.1 {
 		t.Errorf("the decades take %v and %v points", low, high)
 	}
 }
 
 func TestAnOverlaySaysWhenRatesAreUnlike(t *testing.T) {
-	runs := []*result.Run{logged(t, "releases/jdk11.log"), logged(t, "releases/jdk27.log"), logged(t, "one-run/decorators/none.log")}
+	runs := []*result.Run{
+		logged(t, "releases/jdk11.log"),
+		logged(t, "releases/jdk27.log"),
+		logged(t, "one-run/decorators/none.log"),
+	}
 	for _, kind := range kinds {
-		if svg := drawn(t, Options{Kind: kind, Format: "svg", Overlay: true}, runs...); kind != "timeline" && !strings.Contains(svg, "not like for like") {
+		if svg := drawn(
+			t,
+			Options{Kind: kind, Format: "svg", Overlay: true},
+			runs...); kind != "timeline" &&
+			!strings.Contains(svg, "cannot be compared") {
 			t.Errorf("%s does not say so", kind)
 		}
 	}
@@ -154,9 +266,15 @@ func TestAnOverlaySaysWhenRatesAreUnlike(t *testing.T) {
 
 // The plotting library hangs or panics on some ranges, so no log may lead to one.
 func FuzzCharts(f *testing.F) {
-	f.Add("[1.000s] Deactivated worker 4095, cards: 18446744073709551614, refined 18446744073709551614, rate 0.000000001c/ms\n")
-	f.Add("[0.000s] Updated Refinement Zones: green: 0, yellow: 0, red: 0\n[999999999.000s] GC(1) Pause Remark 0M->0M(0M) 99999999999999.000ms\n")
-	f.Add("[4000000000000000000ns] Version: 1 (release)\n[4000000000000000001ns] Concurrent refinement: wanted 18446744073709551614, cards: 0, predicted: 0, time: -nanms\n")
+	f.Add(
+		"[1.000s] Deactivated worker 4095, cards: 18446744073709551614, refined 18446744073709551614, rate 0.000000001c/ms\n",
+	)
+	f.Add(
+		"[0.000s] Updated Refinement Zones: green: 0, yellow: 0, red: 0\n[999999999.000s] GC(1) Pause Remark 0M->0M(0M) 99999999999999.000ms\n",
+	)
+	f.Add(
+		"[4000000000000000000ns] Version: 1 (release)\n[4000000000000000001ns] Concurrent refinement: wanted 18446744073709551614, cards: 0, predicted: 0, time: -nanms\n",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		if run := runOf(t, text); run != nil {
 			for _, kind := range kinds {

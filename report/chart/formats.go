@@ -11,39 +11,52 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-var writers = map[string]func(*picture, io.Writer) error{"png": (*picture).writePNG, "svg": (*picture).writeSVG, "pdf": (*picture).writePDF}
+// writers has the function that writes each format.
+var writers = map[string]func(*picture, io.Writer) error{
+	"png": (*picture).writePNG,
+	"svg": (*picture).writeSVG,
+	"pdf": (*picture).writePDF,
+}
 
-func (f *picture) writeSVG(w io.Writer) error {
-	canvas := vgsvg.New(pictureWidth, f.height())
-	canvas.SetColor(color.White) // or it is transparent
+func (p *picture) writeSVG(w io.Writer) error {
+	canvas := vgsvg.New(pictureWidth, p.height())
+	// An SVG is transparent unless it paints its own background.
+	canvas.SetColor(color.White)
 	canvas.Fill(draw.New(canvas).Path())
-	f.draw(draw.New(canvas))
-	var out bytes.Buffer
-	_, _ = canvas.WriteTo(&out) // a buffer cannot fail
-	// Arial has the same metrics, and is what most machines have.
-	_, err := w.Write(bytes.ReplaceAll(out.Bytes(), []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,sans-serif;`)))
+	p.draw(draw.New(canvas))
+	var svg bytes.Buffer
+	if _, err := canvas.WriteTo(&svg); err != nil {
+		return err
+	}
+	// Most machines lack Liberation Sans, and have Arial, whose characters are as wide.
+	const ownFont, withFallbacks = `"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,sans-serif;`
+	_, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte(ownFont), []byte(withFallbacks)))
 	return err
 }
 
-// pdfCanvas undoes a colour's multiplication by its alpha, which vgpdf does not expect: a faint colour would turn grey.
+// pdfCanvas corrects translucent colours. Go multiplies a colour's channels by its alpha, which vgpdf does not
+// expect, so a faint colour would turn grey.
 type pdfCanvas struct{ *vgpdf.Canvas }
 
 func (c pdfCanvas) SetColor(colour color.Color) {
-	c.Canvas.SetColor(color.RGBA(color.NRGBAModel.Convert(colour).(color.NRGBA)))
+	unmultiplied := color.NRGBAModel.Convert(colour).(color.NRGBA)
+	c.Canvas.SetColor(color.RGBA(unmultiplied))
 }
 
-// writePDF guards against vgpdf, which converts its font in a temporary directory, and panics with a string if it cannot.
-func (f *picture) writePDF(w io.Writer) (err error) {
+// writePDF returns an error where vgpdf would panic. That package converts its font in a temporary directory, and
+// panics with a string if it cannot.
+func (p *picture) writePDF(w io.Writer) (err error) {
 	defer func() {
 		cause := recover()
 		if _, isText := cause.(string); isText {
-			err = fmt.Errorf("cannot draw a PDF: its font needs room in a temporary directory (set TMPDIR, or draw an SVG or PNG): %s", cause)
+			err = fmt.Errorf("cannot draw a PDF, because its font needs room in a temporary directory; "+
+				"set TMPDIR, or draw an SVG or a PNG: %s", cause)
 		} else if cause != nil {
 			panic(cause)
 		}
 	}()
-	canvas := pdfCanvas{vgpdf.New(pictureWidth, f.height())}
-	f.draw(draw.New(canvas))
+	canvas := pdfCanvas{vgpdf.New(pictureWidth, p.height())}
+	p.draw(draw.New(canvas))
 	_, err = canvas.WriteTo(w)
 	return err
 }

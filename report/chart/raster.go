@@ -54,19 +54,20 @@ func (r *rasterizer) draw(p *picture) *image.RGBA {
 	return pixels
 }
 
-// rasterCanvas is a vgimg canvas that copies upright text from cached glyphs. By itself, vgimg outlines and
-// resamples every character each time that it is drawn.
+// rasterCanvas is a vgimg canvas with quicker ways to draw upright text and dots. By itself, vgimg outlines and
+// resamples every character each time that it is drawn, and goes through all the image's rows for each dot.
 type rasterCanvas struct {
 	*vgimg.Canvas
 	rasterizer *rasterizer
 	pixels     *image.RGBA
-	colour     color.Color
+	// ink is the current colour.
+	ink image.Uniform
 	// isRotated is set while turned text is drawn, which is the only transformation that a picture uses.
 	isRotated bool
 }
 
 func (c *rasterCanvas) SetColor(colour color.Color) {
-	c.colour = colour
+	c.ink.C = colour
 	c.Canvas.SetColor(colour)
 }
 
@@ -85,16 +86,35 @@ func (c *rasterCanvas) FillString(face font.Face, start vg.Point, text string) {
 		c.Canvas.FillString(face, start, text)
 		return
 	}
-	ink := image.NewUniform(c.colour)
 	x := start.X.Dots(dotsPerInch)
 	baseline := c.pixels.Rect.Dy() - int(math.Round(start.Y.Dots(dotsPerInch)))
 	for _, char := range text {
 		pixel, fraction := math.Modf(x)
 		g := c.rasterizer.glyph(face, char, int(fraction*glyphShifts))
-		target := g.mask.Rect.Add(image.Pt(int(pixel), baseline))
-		imagedraw.DrawMask(c.pixels, target, ink, image.Point{}, g.mask, g.mask.Rect.Min, imagedraw.Over)
+		c.stamp(g.mask, image.Pt(int(pixel), baseline))
 		x += g.advance
 	}
+}
+
+func (c *rasterCanvas) fillDot(centre vg.Point, radius vg.Length) {
+	x := centre.X.Dots(dotsPerInch)
+	y := float64(c.pixels.Rect.Dy()) - centre.Y.Dots(dotsPerInch)
+	r := radius.Dots(dotsPerInch)
+	mask := image.NewAlpha(image.Rect(int(x-r-1), int(y-r-1), int(x+r+2), int(y+r+2)))
+	for row := mask.Rect.Min.Y; row < mask.Rect.Max.Y; row++ {
+		for column := mask.Rect.Min.X; column < mask.Rect.Max.X; column++ {
+			// A pixel whose centre lies on the circle is half covered.
+			dx, dy := float64(column)+0.5-x, float64(row)+0.5-y
+			coverage := min(max(r+0.5-math.Sqrt(dx*dx+dy*dy), 0), 1)
+			mask.Pix[mask.PixOffset(column, row)] = uint8(0xFF * coverage)
+		}
+	}
+	c.stamp(mask, image.Point{})
+}
+
+// stamp paints the current colour through a mask that is moved by an offset.
+func (c *rasterCanvas) stamp(mask *image.Alpha, offset image.Point) {
+	imagedraw.DrawMask(c.pixels, mask.Rect.Add(offset), &c.ink, image.Point{}, mask, mask.Rect.Min, imagedraw.Over)
 }
 
 // glyphShifts is the number of positions within a pixel that a glyph is drawn for, so that letters are spaced evenly.

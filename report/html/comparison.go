@@ -2,33 +2,122 @@ package html
 
 import (
 	"fmt"
+	"html/template"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/panel"
+	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-type comparisonsData struct {
-	Comparisons []compare.Comparison
-	Axis        *timeAxis
-	// Lead are the charts above the tables, and More those below.
-	Lead, More []figure
-	RateKinds  string
+// comparisonPage is the data of assets/comparison.html.
+type comparisonPage struct {
+	Title string
+	// Sections has one section, or one for each test if the sides hold several.
+	Sections []comparisonSection
+	// LeadCharts are shown, and MoreCharts come after them under a heading of their own.
+	LeadCharts, MoreCharts []*figure
+	RatesCaveat            string
+	ChartData              template.HTML
+}
+
+// comparisonSection is one comparison: what to keep, what was compared, and how each side fared against the base.
+type comparisonSection struct {
+	Anchor, Test string
+	// Advice says what to keep, and KeptFlags has the flags of that.
+	Advice, KeptFlags string
+	Offers            facts
+	// Command is what tune ran. It is empty for compare.
+	Command string
+	// Overview has a row for each side. For compare it says what the side is, and for tune how it fared.
+	Overview *table
+	Sides    []sideSection
+	Notes    facts
+	Commands []command
+}
+
+// sideSection sets one side against the base.
+type sideSection struct {
+	Anchor, Heading, Summary, Flags string
+	Conclusion                      *compare.Conclusion
+	// Deciding has the figures that the conclusion rests on, and Others has the rest, which the page folds away.
+	Deciding, Others *table
+	Differences      facts
 }
 
 // Comparisons writes what compare or tune concluded. The sides' runs that have timelines are overlaid in charts.
 func Comparisons(w io.Writer, comparisons []compare.Comparison, sides []compare.Side) error {
-	data := comparisonsData{Comparisons: comparisons, RateKinds: panel.RateKinds(sides)}
-	for i, p := range panel.Overlay(sides, panel.ScaleLinear, "cost", "rate", "pauses", "backlog", "cpu") {
-		if p.Note != "" || len(comparisons) > 1 { // runs of different tests have nothing to show on the same axes
-			continue
-		}
-		f := figure{Panel: p, Anchor: fmt.Sprint("chart-", i+1), Data: dataOf(p)}
-		if data.Axis == nil || p.ID == "rate" {
-			data.Lead, data.Axis = append(data.Lead, f), newTimeAxis(p.X, nil)
-		} else {
-			data.More = append(data.More, f)
+	page := comparisonPage{Title: "G1 refinement: comparison"}
+	for i := range comparisons {
+		page.Sections = append(page.Sections, newComparisonSection(&comparisons[i], fmt.Sprint("test-", i+1), sides))
+	}
+	// Runs of different tests have nothing to show on the same axes.
+	if len(comparisons) == 1 {
+		if err := page.addCharts(sides); err != nil {
+			return err
 		}
 	}
-	return templates().ExecuteTemplate(w, "comparison.html", data)
+	return render(w, "comparison.html", page)
+}
+
+// addCharts overlays the sides. The first chart of cost and the chart of rates lead.
+func (page *comparisonPage) addCharts(sides []compare.Side) error {
+	kinds := []panel.Kind{panel.KindCost, panel.KindRate, panel.KindPauses, panel.KindHeap, panel.KindBacklog, panel.KindCPU}
+	for i, p := range panel.Overlay(sides, panel.ScaleLinear, kinds...) {
+		if p.Missing != nil {
+			continue
+		}
+		f := newFigure(p, fmt.Sprint("chart-", i+1))
+		if len(page.LeadCharts) == 0 || p.ID == string(panel.KindRate) {
+			page.LeadCharts = append(page.LeadCharts, f)
+		} else {
+			page.MoreCharts = append(page.MoreCharts, f)
+		}
+	}
+	page.RatesCaveat = panel.RatesCaveat(sides)
+	var err error
+	page.ChartData, err = packChartGroup(slices.Concat(page.LeadCharts, page.MoreCharts), nil)
+	return err
+}
+
+func newComparisonSection(c *compare.Comparison, anchor string, sides []compare.Side) comparisonSection {
+	section := comparisonSection{
+		Anchor: anchor, Test: view.Text(c.Test, strings.Clone),
+		Advice: c.Advice, KeptFlags: view.KeptFlags(c), Offers: newFacts(view.Offers(c)),
+	}
+	if view.IsExperiment(c) {
+		section.Overview = newTable(view.Candidates(c))
+		section.Notes = newFacts(view.CandidateFacts(c))
+	} else {
+		section.Overview = sidesTable(c, sides)
+		section.Notes = newFacts(view.ComparedNotes(c))
+	}
+	for i, side := range c.Sides {
+		isMeasured := side.Failure == nil && side.Dropped == ""
+		if i == 0 || !isMeasured {
+			continue
+		}
+		section.Sides = append(section.Sides, sideSection{
+			Anchor: fmt.Sprint(anchor, "-side-", i), Heading: view.ComparedHeading(c, i),
+			Summary: side.Summary, Flags: strings.Join(side.Flags, " "), Conclusion: side.Conclusion,
+			Deciding: newTable(view.ComparedTable(c, i)), Differences: newFacts(view.ComparedFacts(c, i)),
+		})
+	}
+	return section
+}
+
+// sidesTable says which files each side was read from.
+func sidesTable(c *compare.Comparison, sides []compare.Side) *table {
+	t := &view.Table{Columns: []view.Column{{Name: "side", IsText: true}, {Name: "runs"}, {Name: "files", IsText: true}}}
+	for i, side := range sides {
+		var files []string
+		for _, run := range side.Runs {
+			files = append(files, run.Sources...)
+		}
+		t.Rows = append(t.Rows, []string{side.Label, units.Count(c.Sides[min(i, len(c.Sides)-1)].Runs), strings.Join(files, ", ")})
+	}
+	return newWrappingTable(t)
 }

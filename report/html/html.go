@@ -1,59 +1,160 @@
-// Package html writes self-contained pages: one for some runs, one for a comparison, and an index of many runs.
+// Package html writes pages: one for some runs, one for a comparison, and an index of many runs.
 //
-// A page asks the network for nothing, and reads and prints without JavaScript.
+// A page is one file that asks the network for nothing. It is put together in three layers:
+//
+//  1. The templates in assets/ write all the text and tables, and each chart as a static SVG. So a page reads and
+//     prints without JavaScript.
+//  2. The numbers behind the charts are added as JSON, and the modules in script/ are joined into one script. Both
+//     are stored compressed, which halves the size of a typical page.
+//  3. The few lines of script/loader.js unpack those. The script then adds zooming, sorting and the like.
+//
+// The Go code prepares every value that a template shows, so that the templates only lay those values out.
 package html
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
+	"fmt"
 	"html/template"
+	"io"
 	"io/fs"
 	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
 //go:embed assets script/*.js
 var embedded embed.FS
 
-// concatenated joins the embedded files that match, in order of name.
-func concatenated(pattern string) string {
-	names, _ := fs.Glob(embedded, pattern) // the patterns are constants
-	var all strings.Builder
-	for _, name := range names {
-		data, _ := embedded.ReadFile(name) // it was just listed
-		all.Write(data)
-	}
-	return all.String()
+// render writes one of the pages' templates.
+func render(w io.Writer, name string, data any) error {
+	return templates().ExecuteTemplate(w, name, data)
 }
 
-// templates are parsed on first use, since most commands write no page.
+// templates are parsed on first use, because most commands write no page.
 var templates = sync.OnceValue(func() *template.Template {
+	style := template.CSS(bundledStyle())
+	loader := stripScript(readEmbedded(loaderPath))
 	script := bundledScript()
-	sum := sha256.Sum256([]byte(script))
+	packedScript := pack([]byte(script), newCompressor(gzip.BestCompression))
+	// The browser refuses to load anything, and to run any script but these two.
+	policy := "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src " +
+		scriptHash(loader) + " " + scriptHash(script)
+
 	functions := template.FuncMap{
-		"style":      func() template.CSS { return template.CSS(concatenated("assets/*.css")) },
-		"script":     func() template.JS { return template.JS(script) },
-		"scriptHash": func() string { return base64.StdEncoding.EncodeToString(sum[:]) },
-		"penClass":   penClass, "penStyle": penStyle, "percent": percent, "commandsFor": commandsFor,
-		"safe": view.Safe, "join": strings.Join, "description": view.Description, "facts": view.Facts, "pauseFacts": view.PauseFacts,
-		"account": view.Account, "accountRemarks": view.AccountRemarks, "inBrief": view.FindingInBrief, "inFull": view.FindingInFull,
-		"isExperiment": view.IsExperiment, "keptFlags": view.KeptFlags, "offers": view.Offers, "candidates": view.Candidates,
-		"candidateFacts": view.CandidateFacts, "comparedHeading": view.ComparedHeading, "comparedTable": view.ComparedTable,
-		"comparedFacts": view.ComparedFacts, "comparedNotes": view.ComparedNotes, "table": func(t *view.Table) table { return table{Table: t} },
-		"heading": view.Heading, "pauseName": view.PauseName, "pauseHeading": view.PauseHeading, "pauseStory": view.PauseStory,
-		"pausePhases": view.PausePhases,
+		"style":        func() template.CSS { return style },
+		"loader":       func() template.JS { return template.JS(loader) },
+		"packedScript": func() template.HTML { return packedScript },
+		"policy":       func() string { return policy },
+		"whatIsACard":  func() string { return view.WhatIsACard },
+		"verdictName":  view.VerdictName,
+		"safe":         view.Safe,
 	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(embedded, "assets/*.html"))
 })
 
-// bundledScript makes one script of the modules, so that building needs no JavaScript tools. It drops
-// their imports, exports, comments and indentation. So top-level names must differ between modules,
-// and nothing may use another module before main runs.
+// loaderPath is the one module that is stored as plain text, and is no part of the bundle.
+const loaderPath = "script/loader.js"
+
+// readEmbedded joins the embedded files that match a pattern, in order of name. Neither call in it can fail, because
+// the patterns are constants and the files are in memory.
+func readEmbedded(pattern string) string {
+	paths, _ := fs.Glob(embedded, pattern)
+	var all strings.Builder
+	for _, path := range paths {
+		if path != loaderPath || pattern == loaderPath {
+			text, _ := embedded.ReadFile(path)
+			all.Write(text)
+		}
+	}
+	return strings.ReplaceAll(all.String(), "\r", "") // A checkout on Windows may have changed the line ends.
+}
+
+// bundledStyle joins the style sheets, without their comments and layout.
+func bundledStyle() string {
+	const comment, lineBreak = `/\*(?s:.*?)\*/`, `\n *`
+	css := regexp.MustCompile(comment).ReplaceAllString(readEmbedded("assets/*.css"), "")
+	css = regexp.MustCompile(lineBreak).ReplaceAllString(css, " ")
+	return regexp.MustCompile(` *([{};]) *`).ReplaceAllString(css, "$1")
+}
+
+// bundledScript joins the modules into one script, so that building g1refine needs no JavaScript tools. The modules
+// then share one scope: their top-level names must differ, and none may use another before main runs.
 func bundledScript() string {
-	unneeded := regexp.MustCompile(`(?m)^import [^;]*;\n|^export |^ *//.*\n|/\*\*(?s:.*?)\*/\n?|^ +|\r`)
-	return unneeded.ReplaceAllString(concatenated("script/*.js"), "") + "main();\n"
+	return stripScript(readEmbedded("script/*.js")) + "main();\n"
+}
+
+// stripScript removes a module's imports, exports, comments and indentation.
+func stripScript(source string) string {
+	unneeded := regexp.MustCompile("(?m)" + strings.Join([]string{
+		`^import [^;]*;\n`,
+		`^export (\{\};)?`,
+		`^ *//.*\n`,
+		`/\*\*(?s:.*?)\*/\n?`,
+		`^ +`,
+	}, "|"))
+	return unneeded.ReplaceAllString(source, "")
+}
+
+// scriptHash names a script as a content security policy does.
+func scriptHash(script string) string {
+	sum := sha256.Sum256([]byte(script))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// compressors keeps gzip writers for the charts' data, because making one takes longer than using it.
+var compressors = sync.Pool{New: func() any { return newCompressor(5) }}
+
+func newCompressor(level int) *gzip.Writer {
+	compressor, _ := gzip.NewWriterLevel(nil, level) // The levels are constants, and valid.
+	return compressor
+}
+
+// pack returns text as script/loader.js unpacks it: compressed with gzip, and in base 64, which is safe in HTML.
+func pack(text []byte, compressor *gzip.Writer) template.HTML {
+	var compressed bytes.Buffer
+	compressor.Reset(&compressed)
+	_, _ = compressor.Write(text) // Writing to a buffer cannot fail.
+	_ = compressor.Close()
+	return template.HTML(base64.StdEncoding.EncodeToString(compressed.Bytes()))
+}
+
+// command is something for the reader to copy, with a sentence that leads to it.
+type command struct{ Lead, Text string }
+
+// link leads to an element of the page. With the script, following it also puts State into the page's address.
+type link struct{ Anchor, State string }
+
+// facts is a list of labelled sentences. A label is left out where it would repeat the one above.
+type facts []view.Fact
+
+func newFacts(all []view.Fact) facts {
+	list := make(facts, len(all))
+	for i, fact := range all {
+		list[i].Text = view.Safe(fact.Text)
+		if i == 0 || fact.Label != all[i-1].Label {
+			list[i].Label = view.Safe(fact.Label)
+		}
+	}
+	return list
+}
+
+// warningTexts returns the first of a result's warnings.
+func warningTexts(warnings []result.Warning) []string {
+	const most = 100
+	var texts []string
+	for i := range warnings[:min(len(warnings), most)] {
+		texts = append(texts, view.WarningText(&warnings[i]))
+	}
+	if more := len(warnings) - most; more > 0 {
+		texts = append(texts, fmt.Sprintf("There are %d more warnings, which the JSON output lists.", more))
+	}
+	return texts
 }

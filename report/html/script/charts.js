@@ -1,114 +1,182 @@
-// A group of charts on one time axis, and the view of it that they share.
+// A group of charts on one time axis, and the view that they share.
+//
+// Two fields of the address belong to a group: "KEY.view" is the range of time, as in "10.000_18.000", and "KEY.hide"
+// has the names of the hidden series, one to a line. A "place" is a fraction of the charts' width.
 
-import { watchAddress, writeAddress } from "./address.js";
+import { readAddress, watchAddress, writeAddress } from "./address.js";
+import { clamp, isHeldInFull, parseGroup } from "./data.js";
 import { all, element, one } from "./dom.js";
 import { Figure } from "./figure.js";
-import { addKeys } from "./keys.js";
-import { addLegendButton, hiddenNames } from "./legend.js";
-import { addDragging } from "./pointer.js";
+import { durationText, rangeText } from "./format.js";
+import { addKeys, addPointers } from "./input.js";
 import { fillReadout, readingsAt } from "./readout.js";
-import { choosePause } from "./stories.js";
-import { fillToolbar } from "./toolbar.js";
 
-/** @import { Data, Stretch } from "./data.js" */
+/** @import { TimeRange } from "./data.js" */
 
-export class Charts {
-  /** @param {HTMLElement} root */
+export class ChartGroup {
+  /** @param {HTMLElement} root the element that holds the charts and their toolbar */
   constructor(root) {
     this.root = root;
-    this.key = root.dataset.key ?? "";
-    /** @type {Data} */
-    this.data = JSON.parse(one(root, ".toolbar script").textContent);
-    this.figures = all(root, "figure:has(script)").map((figure) => new Figure(figure, this.data));
+    this.viewField = `${root.dataset.key}.view`;
+    this.hideField = `${root.dataset.key}.hide`;
+    this.data = parseGroup(one(root, ".toolbar script").textContent);
+    this.figures = this.data.charts.map((chart) => new Figure(chart, this.data));
     this.readout = element("div", { class: "readout", role: "status" });
-    /** @type {Stretch} */
-    this.view = { from: this.data.from, to: this.data.to };
+    /** @type {TimeRange} */
+    this.whole = { from: this.data.from, to: this.data.to };
+    this.view = this.whole;
+    /** The width of every chart's data area. */
     this.pixels = 1;
     /**
-     * The time being read out.
+     * The time that is being read out.
      * @type {number | undefined}
      */
     this.cursor = undefined;
+    /** Is called after the charts have been redrawn. */
+    this.onDraw = () => {};
   }
 
   start() {
-    for (const help of all(this.root, ".help")) help.hidden = false;
-    one(this.root, ".toolbar button").addEventListener("click", () => this.zoom(this.data));
+    for (const help of [...all(this.root, ".help"), ...all(document, "#keys")]) help.hidden = false;
     for (const figure of this.figures) {
       figure.root.classList.add("live");
-      for (const item of all(figure.root, ".legend li")) addLegendButton(item, `${this.key}.hide`);
-      addDragging(this, figure, figure.plot, "select");
-      addDragging(this, figure, one(figure.root, ".x"), "pan");
+      for (const item of all(figure.root, ".legend li")) this.addLegendButton(item);
+      one(figure.root, ".x-label").append(element("button", { type: "button" }, "Reset zoom"));
+      addPointers(this, figure);
       addKeys(this, figure);
     }
-    watchAddress(`${this.key}.view`, (value) => {
+    for (const button of all(this.root, ".toolbar p:first-child button, .x-label button")) {
+      button.addEventListener("click", () => this.zoom(this.whole));
+    }
+    watchAddress(this.hideField, () => this.draw(this.view));
+    watchAddress(this.viewField, (value) => {
       const [from, to] = value.split("_").map(Number.parseFloat);
-      this.draw(from <= to ? { from, to } : this.data);
+      const isValid = Number.isFinite(from) && Number.isFinite(to) && from <= to;
+      this.draw(isValid ? { from, to } : this.whole);
     });
-    watchAddress(`${this.key}.hide`, () => this.draw(this.view));
     addEventListener("resize", () => this.draw(this.view));
   }
 
+  hiddenNames() {
+    return new Set(readAddress(this.hideField).split("\n").filter(Boolean));
+  }
+
   /**
-   * Moves and shrinks a stretch until it lies in the run.
-   * @param {Stretch} wanted
+   * Turns an entry of a legend into a button that hides its series. The button acts on every series of that name in
+   * the group, so that a worker can be followed through the charts.
+   * @param {HTMLElement} item
+   */
+  addLegendButton(item) {
+    const name = item.dataset.name ?? "";
+    const button = element("button", { type: "button", title: "Hide or show" }, ...item.childNodes);
+    button.addEventListener("click", () => {
+      const hidden = this.hiddenNames();
+      if (hidden.has(name)) hidden.delete(name);
+      else hidden.add(name);
+      writeAddress({ [this.hideField]: [...hidden].join("\n") }, this.hideField);
+    });
+    item.append(button);
+    watchAddress(this.hideField, () => button.setAttribute("aria-pressed", String(!this.hiddenNames().has(name))));
+  }
+
+  /**
+   * Moves and shrinks a range of time until it lies inside the run. Returns this.whole if it covers the run.
+   * @param {TimeRange} wanted
    */
   fitted({ from, to }) {
-    const leastLength = 0.005;
-    const length = Math.max(to - from, leastLength);
-    if (length >= this.data.to - this.data.from) return { from: this.data.from, to: this.data.to };
-    const start = Math.max(from, this.data.from);
-    return start + length > this.data.to ? { from: this.data.to - length, to: this.data.to } : { from: start, to: start + length };
+    const leastLengthS = 0.005;
+    const { whole } = this;
+    const length = Math.max(to - from, leastLengthS);
+    if (length >= whole.to - whole.from) return whole;
+    const start = Math.max(from, whole.from);
+    if (start + length > whole.to) return { from: whole.to - length, to: whole.to };
+    return { from: start, to: start + length };
   }
 
-  /** @param {Stretch} wanted */
+  /**
+   * Draws a range of time, without changing the address.
+   * @param {TimeRange} wanted
+   */
   draw(wanted) {
-    [this.view, this.pixels] = [this.fitted(wanted), Math.max(this.figures[0].plot.clientWidth, 1)];
+    this.view = this.fitted(wanted);
+    this.pixels = Math.max(this.figures[0].plot.clientWidth, 1);
     this.unmark();
-    const hidden = hiddenNames(`${this.key}.hide`);
+    const hidden = this.hiddenNames();
     for (const figure of this.figures) figure.draw(this.view, hidden, this.pixels);
-    fillToolbar(this);
+    this.fillToolbar();
+    this.onDraw();
+  }
+
+  /** Says what a zoomed view shows, and how to get more where the page holds too little for it. */
+  fillToolbar() {
+    const fewestSteps = 40;
+    const { data, view } = this;
+    const isZoomed = view !== this.whole;
+    this.root.classList.toggle("zoomed", isZoomed);
+    one(this.root, ".toolbar").hidden = !isZoomed;
+    one(this.root, ".toolbar output").textContent = `Zoomed: ${rangeText(data, view)}`;
+
+    const notice = one(this.root, ".notice");
+    notice.hidden = view.to - view.from >= fewestSteps * data.step;
+    const step = durationText(data.step > 10 ? Math.round(data.step) : data.step);
+    const limit = isHeldInFull(data, view)
+      ? `Every pause and burst of work here is drawn, but the other charts have steps of ${step} or more.`
+      : `The page holds this range of time only in steps of ${step} or more.`;
+    one(notice, "span").textContent = `${limit} For finer steps, run:`;
+    const from = Math.floor(view.from * 1000) / 1000;
+    const to = Math.ceil(view.to * 1000) / 1000;
+    const inputs = this.root.dataset.arguments;
+    one(notice, "code").textContent = `g1refine report -o zoom.html --from ${from}s --to ${to}s ${inputs}`;
   }
 
   /**
-   * Shows a stretch by putting it in the address, with the chart that a link should open at.
-   * @param {Stretch} wanted
-   * @param {Figure} [figure]
-   * @param {string} [gesture]
+   * Shows a range of time, by putting it in the address.
+   * @param {TimeRange} wanted
+   * @param {string} [gesture] see writeAddress
    */
-  zoom(wanted, figure, gesture) {
-    const { from, to } = this.fitted(wanted);
-    const isWhole = from === this.data.from && to === this.data.to;
-    // Rounding outwards at the run's ends leaves no sliver to pan to.
-    const ends = [from - (from === this.data.from ? 0.0005 : 0), to + (to === this.data.to ? 0.0005 : 0)];
+  zoom(wanted, gesture) {
+    const view = this.fitted(wanted);
+    // Rounding outwards at the run's ends leaves no sliver to move on to.
+    const halfMs = 0.0005;
+    const from = view.from === this.whole.from ? view.from - halfMs : view.from;
+    const to = view.to === this.whole.to ? view.to + halfMs : view.to;
     this.unmark();
-    const view = isWhole ? "" : ends.map((time) => time.toFixed(3)).join("_");
-    writeAddress({ [`${this.key}.view`]: view, ...(figure && { at: figure.root.id }) }, gesture);
+    writeAddress({ [this.viewField]: view === this.whole ? "" : `${from.toFixed(3)}_${to.toFixed(3)}` }, gesture);
   }
 
   /**
-   * Zooms and pans by a little, as a key or a wheel does.
-   * @param {Figure} figure
-   * @param {number} factor by which the view grows, around the cursor
-   * @param {number} widths by which it moves
+   * Zooms or moves by a little, as a key or a wheel does.
+   * @param {{factor?: number, widths?: number}} change the factor by which the view grows around the cursor, and how
+   * many of its own widths it moves to the right
    */
-  nudge(figure, factor, widths) {
+  nudge({ factor = 1, widths = 0 }) {
     const { from, to } = this.view;
-    const [centre, shift] = [this.cursor ?? this.timeAt(0.5), widths * (to - from)];
-    this.zoom({ from: centre - (centre - from) * factor + shift, to: centre + (to - centre) * factor + shift }, figure, "nudge");
+    const centre = this.cursor ?? this.timeAt(0.5);
+    const shift = widths * (to - from);
+    this.zoom(
+      { from: centre - (centre - from) * factor + shift, to: centre + (to - centre) * factor + shift },
+      "nudge",
+    );
   }
 
-  /** @param {number} place a part of the charts' width */
+  /** @param {number} place */
   timeAt(place) {
-    return this.view.from + Math.min(Math.max(place, 0), 1) * (this.view.to - this.view.from);
+    return this.view.from + clamp(place, 0, 1) * (this.view.to - this.view.from);
+  }
+
+  /** @param {number} time */
+  placeAt(time) {
+    return (time - this.view.from) / (this.view.to - this.view.from);
   }
 
   /**
-   * Marks what lies between two places in every chart.
-   * @param {number[]} places
+   * Marks what lies between two places, in every chart.
+   * @param {number} place
+   * @param {number} otherPlace
    */
-  mark(...places) {
-    const [left, right] = [Math.max(Math.min(...places), 0), Math.min(Math.max(...places), 1)];
+  mark(place, otherPlace) {
+    const left = clamp(Math.min(place, otherPlace), 0, 1);
+    const right = clamp(Math.max(place, otherPlace), 0, 1);
     this.readout.remove();
     this.root.classList.add("pointed");
     this.root.style.cssText = `--left:${100 * left}%;--span:${100 * (right - left)}%`;
@@ -121,30 +189,24 @@ export class Charts {
   }
 
   /**
-   * Reads a chart out at a time, and returns what it has there.
+   * Shows a chart's values at a time in a box beside the cursor, and returns them.
    * @param {Figure} figure
    * @param {number} time
    */
   read(figure, time) {
     const reachPixels = 6;
-    const length = this.view.to - this.view.from;
-    const place = (time - this.view.from) / length;
-    const readings = readingsAt(figure, time, (reachPixels * length) / this.pixels);
+    const gapPixels = 10;
+    const place = this.placeAt(time);
+    const readings = readingsAt(figure, time, (reachPixels * (this.view.to - this.view.from)) / this.pixels);
     this.cursor = time;
-    this.mark(place);
+    this.mark(place, place);
     figure.plot.append(this.readout);
-    fillReadout(this.readout, this.data, time, readings);
-    const [x, width] = [place * this.pixels, this.readout.offsetWidth];
-    this.readout.style.left = `${Math.max(0, x + 10 + width <= this.pixels ? x + 10 : x - 10 - width)}px`;
-    return readings;
-  }
+    fillReadout(this.readout, figure, time, readings);
 
-  /**
-   * @param {Figure} figure
-   * @param {number} time
-   */
-  choose(figure, time) {
-    const bar = this.read(figure, time).find(({ series }) => series.shape === "bars");
-    if (bar && figure.root.id === `${this.key}-pauses`) choosePause(this.root, bar.segment);
+    const width = this.readout.offsetWidth;
+    const rightOfCursor = place * this.pixels + gapPixels;
+    const leftOfCursor = Math.max(0, place * this.pixels - gapPixels - width);
+    this.readout.style.left = `${rightOfCursor + width <= this.pixels ? rightOfCursor : leftOfCursor}px`;
+    return readings;
   }
 }

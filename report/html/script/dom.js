@@ -1,6 +1,7 @@
 // Typed ways to find and make elements.
 
 /**
+ * Finds all the elements that match, as an array.
  * @param {ParentNode} parent
  * @param {string} selector
  * @returns {HTMLElement[]}

@@ -5,58 +5,107 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// The account of what cards cost has a panel for each of its lines, since each is a share of another whole.
+// This file has the panels of what the JVM spent: the three parts of the cost of card processing, CPU time, and heap.
 
-func (s *scene) addShare(p *Panel, name string, pen Pen, shares result.Series) {
-	const buckets = 160 // fewer than the timeline's, so that each holds a few pauses
-	p.add(Series{Name: name, Shape: Bars, Pen: pen, Segments: means(atMost(buckets, s.Timeline, shares))})
+// The names of the parts of a pause, in every legend.
+const (
+	allCardsName     = "scanning all cards"
+	pendingCardsName = "scanning cards not yet refined"
+)
+
+// percentPerCPU converts [result.Timeline.ApplicationRefining], a percentage of one thread's time, to CPUs.
+const percentPerCPU = 100
+
+// addBars draws a series as bars that are wider than the timeline's buckets, so that each holds a few pauses.
+func (s *scene) addBars(p *Panel, name string, pen Pen, series result.Series) {
+	const mostBars = 160
+	p.add(Series{Name: name, Shape: Bars, Pen: pen, Segments: s.buckets(series).atMost(mostBars).means()})
 }
 
-func (s *scene) stopped(p *Panel) {
+func (s *scene) timeInPauses(p *Panel) {
 	t := s.Timeline
-	s.addShare(p, "young and mixed pauses", Pen{Colour: grey, Fade: 0.65}, t.Stopped)
-	s.addShare(p, "all cards", Pen{Colour: cardsColour}, t.StoppedForCards)
-	s.addShare(p, "pending cards", Pen{Colour: pendingColour}, t.StoppedForPending)
-	s.lacks(p, "pauses and what cards cost in them", "gc,gc+phases=debug", 0)
-}
-
-func (s *scene) application(p *Panel) {
-	s.addSoleShare(p, applicationColour, s.Timeline.ApplicationRefining)
-}
-
-func (s *scene) workers(p *Panel) {
-	percent := 100.0
-	if cpus := s.Cost.CPUs; cpus != nil {
-		p.Unit, percent = "% of "+units.Amount(*cpus, "CPU"), percent / *cpus
-	}
-	var shares result.Series
-	for i, b := range s.Timeline.RefinementCPU {
-		shares.Add(i, result.Bucket{Sum: percent * b.Sum, Weight: b.Weight})
-	}
-	if shares == nil {
-		p.Remark, shares = "elapsed time, not CPU time", s.busy(s.allWorkers().Rate, percent)
-	}
-	s.addSoleShare(p, workersColour, shares)
-}
-
-func (s *scene) addSoleShare(p *Panel, colour Colour, shares result.Series) {
-	s.addShare(p, "", Pen{Colour: colour}, shares)
-	if _, peak := p.extremes(); peak == 0 {
-		p.Note = "None is logged."
-	}
-}
-
-// cpu shows what a recording sampled.
-func (s *scene) cpu(p *Panel) {
-	t := s.Timeline
-	p.Remark = "a thread that waits is ready to run, but has no CPU"
-	p.addSteps("whole process", Pen{Colour: tan, Width: 1.2}, means(t, t.ProcessCPU))
-	p.addSteps("pause threads running", Pen{Colour: grey, Width: 1.2}, means(t, t.PauseCPU))
-	p.addSteps("refinement waiting", Pen{Colour: workersColour, Width: 1.2, IsDashed: true}, means(t, t.RefinementWait))
-	p.addSteps("refinement running", Pen{Colour: workersColour, Width: 1.7}, means(t, t.RefinementCPU))
+	s.addBars(p, "all GC pauses", Pen{Colour: grey, Fade: 0.65}, t.Stopped)
+	s.addBars(p, allCardsName, Pen{Colour: allCardsColour}, t.StoppedForCards)
+	s.addBars(p, pendingCardsName, Pen{Colour: pendingCardsColour}, t.StoppedForPending)
 	if len(p.Series) == 0 {
-		p.Note = "Not sampled: on Linux, g1refine record -o gc.log --pid PID --for 60s samples the threads' CPU time and wait."
+		p.Missing = s.missing(evidence{what: "any GC pause", selector: "gc,gc+phases=debug"})
+	}
+}
+
+func (s *scene) applicationCPUs(p *Panel) {
+	s.addBars(p, "", Pen{Colour: applicationColour}, scaled(s.Timeline.ApplicationRefining, 1.0/percentPerCPU))
+	switch {
+	case s.Design == result.DesignSweeps:
+		p.Missing = &Missing{Reason: "From JDK 26 on, application threads never refine cards."}
+	case len(p.Series) == 0:
+		p.Missing = s.missing(evidence{
+			what: "the time that application threads spend refining", selector: "gc+refine+stats=debug", firstJDK: 15,
+		})
+	case p.peak() == 0:
+		p.Missing = &Missing{Reason: "Application threads refined no cards in this run."}
+	}
+}
+
+func (s *scene) workerCPUs(p *Panel) {
+	cpus := s.Timeline.RefinementCPU
+	if len(cpus) == 0 {
+		cpus = s.threadsAtWork(s.allWork)
+		p.Caption = "This includes any time that they waited for a CPU."
+	}
+	if available := s.Cost.CPUs; available != nil {
+		p.addToCaption("The JVM had " + units.Amount(*available, "CPU") + ".")
+	}
+	s.addBars(p, "", Pen{Colour: workersColour}, cpus)
+	if p.peak() == 0 {
+		p.Missing = s.missingWork()
+	}
+}
+
+// measuredCPU shows what a recording sampled from the operating system.
+func (s *scene) measuredCPU(p *Panel) {
+	t := s.Timeline
+	p.Caption = "A thread that is waiting is ready to run, but has been given no CPU."
+	p.addSteps("whole process", Pen{Colour: tan, Width: 1.2}, s.buckets(t.ProcessCPU).means())
+	p.addSteps("GC threads in pauses", Pen{Colour: grey, Width: 1.2}, s.buckets(t.PauseCPU).means())
+	waiting := Pen{Colour: workersColour, Width: 1.2, IsDashed: true}
+	p.addSteps("refinement workers waiting", waiting, s.buckets(t.RefinementWait).means())
+	p.addSteps("refinement workers running", Pen{Colour: workersColour, Width: 1.7}, s.buckets(t.RefinementCPU).means())
+	if len(p.Series) == 0 {
+		p.Missing = &Missing{
+			Reason: "The JVM does not log its threads' CPU time as it goes. A recording on Linux has it.",
+			Need:   result.NeedRecording,
+		}
 	} else if s.CPU != nil && s.CPU.CPUs != nil {
-		p.addSteps("available", aimPen, []Segment{{From: p.X.From, To: p.X.To, Value: *s.CPU.CPUs}})
+		p.addLimit("CPUs available", *s.CPU.CPUs)
+	}
+}
+
+func (s *scene) heapInUse(p *Panel) {
+	t := s.Timeline
+	p.Caption = "A pause frees the difference between its two dots."
+	width := 3.0
+	if s.Pauses != nil {
+		width = min(max(600/float64(s.Pauses.Count), 3), 5)
+	}
+	before := Series{Name: "before a pause", Shape: Dots, Pen: Pen{Colour: tan, Width: width}}
+	s.addPerPause(p, before, t.HeapBeforeMB, func(d *result.PauseDetail) (float64, bool) {
+		return float64(d.HeapBeforeMB.Value), d.HeapBeforeMB.IsKnown
+	})
+	after := Series{Name: "after a pause", Shape: Dots, Pen: Pen{Colour: ink, Width: width}}
+	s.addPerPause(p, after, t.HeapAfterMB, func(d *result.PauseDetail) (float64, bool) {
+		return float64(d.HeapAfterMB.Value), d.HeapAfterMB.IsKnown
+	})
+	if len(p.Series) == 0 {
+		p.Missing = s.missing(evidence{what: "any GC pause", selector: "gc"})
+		return
+	}
+	p.addSteps("size of the heap", limitPen, held(s.buckets(t.HeapCommittedMB).maxima(), p.X.To))
+}
+
+func (s *scene) allocationRate(p *Panel) {
+	p.Caption = "This is how fast the heap filled from one pause to the next."
+	s.addBars(p, "", Pen{Colour: tan}, s.Timeline.AllocationRate)
+	if len(p.Series) == 0 {
+		p.Missing = s.missing(evidence{what: "two GC pauses in a row", selector: "gc"})
 	}
 }

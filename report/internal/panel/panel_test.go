@@ -47,7 +47,7 @@ func segmentsNamed(t *testing.T, p *Panel, name string) []Segment {
 	t.Helper()
 	i := slices.IndexFunc(p.Series, func(s Series) bool { return s.Name == name })
 	if i < 0 {
-		t.Fatalf("%q has no series %q: %s", p.Title, name, p.Note)
+		t.Fatalf("%q has no series %q: %+v", p.Title, name, p.Missing)
 	}
 	return p.Series[i].Segments
 }
@@ -85,7 +85,12 @@ func spansAt(seconds int, rate func(second int) int) io.Reader {
 	var log strings.Builder
 	for second := range seconds {
 		if r := rate(second); r > 0 {
-			fmt.Fprintf(&log, "[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n", second, r)
+			fmt.Fprintf(
+				&log,
+				"[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n",
+				second,
+				r,
+			)
 		}
 	}
 	return strings.NewReader(log.String())
@@ -108,7 +113,8 @@ func TestIdleTimeIsAGapAndASpikeNeitherFlattensNorHides(t *testing.T) {
 			}
 		})), ScaleLinear, "rate")[0]
 		lines, spikes := linesNamed(p, "worker 0"), segmentsNamed(t, p, "above the scale")
-		if len(lines) != 2 || math.Round(lines[0].Segments[0].Value) != 500 || math.Abs(lines[1].Segments[0].From/float64(seconds)-0.6) > 0.01 {
+		if len(lines) != 2 || math.Round(lines[0].Segments[0].Value) != 500 ||
+			math.Abs(lines[1].Segments[0].From/float64(seconds)-0.6) > 0.01 {
 			t.Errorf("%d s: the lines are %+v", seconds, lines)
 		}
 		if len(spikes) != 1 || spikes[0].Value != 70_000 || p.Frame().Top > 1000 {
@@ -130,8 +136,11 @@ func TestALineIsCardsOverTime(t *testing.T) {
 func TestTheRateOfARealApplicationIsOneLineOverItsSpans(t *testing.T) {
 	for _, name := range []string{"apps/caffeine-jdk21.log.gz", "apps/zookeeper-jdk17.log.gz", "scenarios/jdk21-h2.log"} {
 		p := Of(logged(t, name), ScaleLinear, "rate")[0]
-		if lines := len(linesNamed(p, "worker 0")); lines != 1 || !strings.Contains(p.Remark, "a dot is a span") || len(p.Frame().Ticks()) < 4 {
-			t.Errorf("%s: %d lines, %d labels, and %s", name, lines, len(p.Frame().Ticks()), p.Remark)
+		if lines := len(
+			linesNamed(p, "worker 0"),
+		); lines != 1 || !strings.Contains(p.Caption, "Each dot is one burst of work") ||
+			len(p.Frame().Ticks()) < 4 {
+			t.Errorf("%s: %d lines, %d labels, and %s", name, lines, len(p.Frame().Ticks()), p.Caption)
 		}
 	}
 }
@@ -142,38 +151,48 @@ func TestASideIsItsMedianWithinItsRange(t *testing.T) {
 		side.Runs = append(side.Runs, runOf(t, spansAt(100, func(int) int { return rate })))
 	}
 	line := Overlay([]compare.Side{side}, ScaleLinear, "rate")[0].Series[0]
-	if s := line.Segments[80]; math.Abs(s.Low-400)+math.Abs(s.Value-500)+math.Abs(s.High-900) > 0.01 || line.Summary != "mean 500 (400 to 900 in 3 runs)" {
+	if s := line.Segments[80]; math.Abs(s.Low-400)+math.Abs(s.Value-500)+math.Abs(s.High-900) > 0.01 ||
+		line.Summary != "mean 500 (400 to 900 in 3 runs)" {
 		t.Errorf("%s: %+v", line.Summary, s)
 	}
 }
 
 func TestAnOverlaysAxisSaysWhatItCounts(t *testing.T) {
 	from := func(start int) compare.Side {
-		return compare.Side{Runs: []*result.Run{runOf(t, spansAt(start+100, func(second int) int { return 500 * min(max(second-start+1, 0), 1) }))}}
+		return compare.Side{
+			Runs: []*result.Run{
+				runOf(t, spansAt(start+100, func(second int) int { return 500 * min(max(second-start+1, 0), 1) })),
+			},
+		}
 	}
-	for label, starts := range map[string][2]int{"uptime, s": {8, 9}, "time since each run's first line that was read, s": {8, 400}} {
+	for label, starts := range map[string][2]int{"time since the JVM started (s)": {8, 9}, "time since the first line read of each run (s)": {8, 400}} {
 		p := Overlay([]compare.Side{from(starts[0]), from(starts[1])}, ScaleLinear, "rate")[0]
 		first := p.Series[len(p.Series)-1].Segments[0] // of the second side's line, whose steps are 0.63 s
-		if want := map[bool]float64{true: 9}[label == "uptime, s"]; p.X.Label != label || math.Abs(first.From-want) > 0.63 {
+		want := 0.0
+		if starts[1] == 9 {
+			want = 9
+		}
+		if p.X.Label != label || math.Abs(first.From-want) > 0.63 {
 			t.Errorf("%s: the second side begins at %v", p.X.Label, first.From)
 		}
 	}
 }
 
-// The sums are those of the logs' phase rows.
-func TestTheCostChartAddsUpToTheAccount(t *testing.T) {
-	for name, cardsMs := range map[string]float64{"zookeeper-jdk17": 1294.5, "tomcat-jdk21": 726.8, "jgrapht-jdk21": 1748.2, "caffeine-jdk21.phases": 12_484.8} {
-		p := Of(logged(t, "apps/"+name+".log.gz"), ScaleLinear, "cost")[0]
-		if got := 10 * area(segmentsNamed(t, p, "all cards")); math.Abs(got/cardsMs-1) > 0.05 {
+// The charts come from the timeline, and the table beside them from totals that are summed separately.
+func TestTheCostChartAddsUpToTheCost(t *testing.T) {
+	for _, name := range []string{"zookeeper-jdk17", "tomcat-jdk21", "jgrapht-jdk21", "caffeine-jdk21.phases"} {
+		run := logged(t, "apps/"+name+".log.gz")
+		p, cardsMs := Of(run, ScaleLinear, "cost")[0], *run.Cost.PauseMs
+		if got := 10 * area(segmentsNamed(t, p, "scanning all cards")); math.Abs(got/cardsMs-1) > 0.05 {
 			t.Errorf("%s: %v ms, want %v", name, got, cardsMs)
 		}
 	}
 	for _, name := range []string{"apps/caffeine-jdk21.log.gz", "apps/jgrapht-jdk21.log.gz", "releases/jdk17.log", "releases/jdk27.log"} {
 		run := logged(t, name)
 		panels := Of(run, ScaleLinear, "cost")
-		for i, want := range []float64{*run.Cost.ApplicationMs, *run.Cost.WorkersMs / *run.Cost.CPUs} {
-			if p := panels[i+1]; want > 0 && math.Abs(10*area(segmentsNamed(t, p, ""))/want-1) > 0.1 {
-				t.Errorf("%s, %s: %v ms, want %v", name, p.Title, 10*area(segmentsNamed(t, p, "")), want)
+		for i, want := range []float64{*run.Cost.ApplicationMs, *run.Cost.WorkersMs} {
+			if p := panels[i+1]; want > 0 && math.Abs(1000*area(segmentsNamed(t, p, ""))/want-1) > 0.1 {
+				t.Errorf("%s, %s: %v ms, want %v", name, p.Title, 1000*area(segmentsNamed(t, p, "")), want)
 			}
 		}
 	}
@@ -183,7 +202,13 @@ func TestEveryLineHasAColourOfItsOwn(t *testing.T) {
 	for _, workers := range []int{8, 9, 32, 640} {
 		var log strings.Builder
 		for i := range 2000 {
-			fmt.Fprintf(&log, "[%d.000s] Activated worker %d, current: 9\n[%[1]d.900s] Deactivated worker %[2]d, cards: 1, refined 500, rate %d.00c/ms\n", i, i%workers, 500+i)
+			fmt.Fprintf(
+				&log,
+				"[%d.000s] Activated worker %d, current: 9\n[%[1]d.900s] Deactivated worker %[2]d, cards: 1, refined 500, rate %d.00c/ms\n",
+				i,
+				i%workers,
+				500+i,
+			)
 		}
 		p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, "rate")[0]
 		colours := map[Colour]bool{}
@@ -203,7 +228,7 @@ func TestAThingHasOneColourAndNoneIsAWorkers(t *testing.T) {
 	}
 	colours := map[string]Colour{}
 	for _, name := range []string{"causes/many-workers-jdk17.log.gz", "causes/pinned-jdk21.log.gz", "scenarios/jdk21-h2-small-young.log", "releases/jdk27.log"} {
-		for _, p := range Of(logged(t, name), ScaleLinear, strings.Fields("cost rate pauses timeline backlog balance cpu prediction distribution")...) {
+		for _, p := range Of(logged(t, name), ScaleLinear, append(slices.Clone(KindsOverTime), KindDistribution)...) {
 			for _, s := range p.Series {
 				thing := cmp.Or(s.Name, p.Title)
 				if colour, isSeen := colours[thing]; isSeen && colour != s.Pen.Colour {
@@ -216,12 +241,15 @@ func TestAThingHasOneColourAndNoneIsAWorkers(t *testing.T) {
 	for thing, colour := range colours {
 		for id, worker := range workerColours {
 			// A zone has the colour of its name.
-			if thing != fmt.Sprint("worker ", id) && thing != "green zone" && distance(colour.Light, worker.Light) < 55 {
+			if thing != fmt.Sprint("worker ", id) && thing != "green zone" &&
+				distance(colour.Light, worker.Light) < 55 {
 				t.Errorf("%s looks like worker %d", thing, id)
 			}
 		}
 	}
-	if colours["Workers use"] != colours["refined by workers"] || colours["pending cards"] != colours["found by a pause"] || len(colours) < 30 {
+	if colours["Refinement workers"] != colours["refined by workers"] ||
+		colours[pendingCardsName] != colours["when a pause began"] ||
+		len(colours) < 30 {
 		t.Error(colours)
 	}
 }
@@ -231,7 +259,10 @@ func TestAnOverlayShowsTheCostOfPendingCards(t *testing.T) {
 	run := logged(t, "apps/caffeine-jdk21.log.gz")
 	panels := Drawn(Overlay([]compare.Side{{Label: "a", Runs: []*result.Run{run}}}, ScaleLinear, "cost"))
 	line := segmentsNamed(t, panels[1], "a")
-	if got := area(line) / (line[len(line)-1].To - line[0].From) / 100; !strings.Contains(panels[1].Title, "pending") || math.Abs(got / *run.Cost.StoppedShare - 1) > 0.1 {
+	if got := area(
+		line,
+	) / (line[len(line)-1].To - line[0].From) / 100; !strings.Contains(panels[1].Title, "not yet refined") ||
+		math.Abs(got / *run.Cost.StoppedShare - 1) > 0.1 {
 		t.Errorf("%s: %v of the time, want %v", panels[1].Title, got, *run.Cost.StoppedShare)
 	}
 }
@@ -242,11 +273,16 @@ func TestTheCPUChartAddsUpToTheSamples(t *testing.T) {
 	for s := range 11 { // each second, 250 ms running and 500 ms waiting
 		const line = "[%d.000s][info][g1refine] Sampled by g1refine: "
 		fmt.Fprintf(&log, line+"thread 7 cpu %d.000ms wait %d.000ms name G1 Refine#0\n", s, 250*s, 500*s)
-		fmt.Fprintf(&log, line+"process cpu %d.000ms, pause threads cpu 0.000ms wait 0.000ms, throttled 0.000ms, cpus 2.00\n", s, 1500*s)
+		fmt.Fprintf(
+			&log,
+			line+"process cpu %d.000ms, pause threads cpu 0.000ms wait 0.000ms, throttled 0.000ms, cpus 2.00\n",
+			s,
+			1500*s,
+		)
 	}
 	log.WriteString("[10.000s][trace][gc,refine] Deactivated worker 0, cards: 1, refined 500, rate 5.00c/ms\n")
 	p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, "cpu")[0]
-	for name, want := range map[string]float64{"refinement running": 2.5, "refinement waiting": 5, "whole process": 15, "available": 20} {
+	for name, want := range map[string]float64{"refinement workers running": 2.5, "refinement workers waiting": 5, "whole process": 15, "CPUs available": 20} {
 		if got := area(segmentsNamed(t, p, name)); math.Abs(got-want) > want/100 {
 			t.Errorf("%s: %v CPU seconds, want %v", name, got, want)
 		}
@@ -259,15 +295,82 @@ func TestThePredictionChartHasBothTimes(t *testing.T) {
 [2.000s] GC(0) Pause Young 9M->1M(9M) 100.000ms
 `)), ScaleLinear, "prediction")[0]
 	// The pause began at 1.9 s.
-	if predicted, actual := segmentsNamed(t, p, "predicted")[0], segmentsNamed(t, p, "actual")[0]; predicted.Value != 5000 || actual.Value != 900 {
+	if predicted, actual := segmentsNamed(t, p, "predicted by G1")[0], segmentsNamed(t, p, "actual")[0]; predicted.Value != 5000 ||
+		actual.Value != 900 {
 		t.Error(predicted, actual)
 	}
 }
 
 func TestAnOldReleaseIsNotAskedForLinesThatItLacks(t *testing.T) {
 	for _, p := range Of(logged(t, "releases/jdk11.log"), ScaleLinear, "balance", "prediction") {
-		if !strings.HasPrefix(p.Note, "Not in this release") || strings.Contains(p.Note, "-Xlog") {
-			t.Errorf("%s: %s", p.Title, p.Note)
+		if !strings.HasPrefix(p.Missing.Reason, "Before JDK") || p.Missing.Need != "" {
+			t.Errorf("%s: %+v", p.Title, p.Missing)
 		}
+	}
+}
+
+// Each second, the application allocates 100 MB, and a pause frees 90 MB of that.
+func TestTheHeapChartHasOccupancyAndAllocation(t *testing.T) {
+	var log strings.Builder
+	for i := range 10 {
+		const line = "[%d.000s] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) %dM->%dM(512M) 1.000ms\n"
+		fmt.Fprintf(&log, line, i+1, i, 100+10*i, 10+10*i)
+	}
+	panels := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, KindHeap)
+	before, after := segmentsNamed(t, panels[0], "before a pause"), segmentsNamed(t, panels[0], "after a pause")
+	if len(before) != 10 || before[3].Value != 130 || after[3].Value != 40 || after[3].GCID.Value != 3 {
+		t.Errorf("the heap is %+v before the pauses, and %+v after", before, after)
+	}
+	if size := segmentsNamed(t, panels[0], "size of the heap"); len(size) != 1 || size[0].Value != 512 {
+		t.Errorf("the heap's size is %+v", size)
+	}
+	// Nine intervals lie between the ten pauses.
+	if mb := area(segmentsNamed(t, panels[1], "")); math.Abs(mb-900) > 9 {
+		t.Errorf("the allocation rate adds up to %v MB, want 900", mb)
+	}
+}
+
+func TestAFullGCFillsTheChartOfTimeInPauses(t *testing.T) {
+	p := Of(runOf(t, strings.NewReader(`[1.000s] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 10.000ms
+[2.000s] GC(1) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 10.000ms
+[8.000s] GC(2) Pause Full (System.gc()) 9M->1M(9M) 5000.000ms
+[9.000s] GC(3) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 10.000ms
+`)), ScaleLinear, KindCost)[0]
+	bars := segmentsNamed(t, p, "all GC pauses")
+	during := slices.IndexFunc(bars, func(s Segment) bool { return s.From <= 5 && 5 < s.To })
+	if during < 0 || bars[during].Value < 80 {
+		t.Errorf("at 5 s the application is stopped, but the bars are %+v", bars)
+	}
+}
+
+// One burst in five is very fast, but refines only one card.
+func TestTheSpreadOfRatesIsWeightedByCards(t *testing.T) {
+	var log strings.Builder
+	for i := range 1000 {
+		cards, rate := 500, 400+i%2*200
+		if i%5 == 0 {
+			cards, rate = 1, 20_000
+		}
+		fmt.Fprintf(&log, "[%d.000s] Activated worker 0, current: 9\n", i)
+		fmt.Fprintf(&log, "[%d.100s] Deactivated worker 0, cards: 1, refined %d, rate %d.00c/ms\n", i, cards, rate)
+	}
+	p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, KindDistribution)[0]
+	if box := p.Series[0].Segments[0]; math.Abs(box.Low-400) > 4 || math.Abs(box.High-600) > 6 {
+		t.Errorf("the box is %+v, want 400 to 600", box)
+	}
+}
+
+func TestBarsThatTouchMakeOneOutline(t *testing.T) {
+	p := &Panel{X: Axis{To: 8}}
+	p.add(Series{Shape: Bars, Segments: []Segment{
+		{From: 0, To: 1, Value: 1}, {From: 1, To: 2, Value: 2}, {From: 6, To: 6, Value: 4},
+	}})
+	got := Frame{panel: p, Top: 4}.Outlines(p.Layers()[0], Point{X: 0.125})
+	want := [][]Point{
+		{{0, 0}, {0, 0.25}, {0.125, 0.25}, {0.125, 0.5}, {0.25, 0.5}, {0.25, 0}},
+		{{0.6875, 0}, {0.6875, 1}, {0.8125, 1}, {0.8125, 0}}, // It is widened around 6/8.
+	}
+	if !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

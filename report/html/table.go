@@ -1,0 +1,103 @@
+package html
+
+import (
+	"fmt"
+
+	"github.com/g1refine/g1refine/report/internal/view"
+)
+
+// table is a [view.Table] as a page shows it.
+type table struct {
+	// Key names the table's order in the page's address. A table without a key cannot be sorted.
+	Key string
+	// Wraps is set for a table of long names. Its cells break anywhere, and on a phone each row becomes a block,
+	// so that nothing is ever out of sight.
+	Wraps   bool
+	Caption string
+	Head    tableHead
+	Rows    [][]cell
+	Footer  []cell
+	Legend  []string
+}
+
+// tableHead is a table's column headings.
+type tableHead struct {
+	// Groups is the row above the columns' names. It is empty if no column is in a group.
+	Groups  []columnGroup
+	Columns []view.Column
+}
+
+// columnGroup heads Span neighbouring columns.
+type columnGroup struct {
+	Name string
+	Span int
+}
+
+type cell struct {
+	Text string
+	// IsText is false for a number, which is set to the right.
+	IsText bool
+	// Link is nil unless the cell is one.
+	Link *link
+}
+
+// newTable returns nil for a nil table, which a page leaves out.
+func newTable(t *view.Table) *table {
+	if t == nil {
+		return nil
+	}
+	out := &table{Caption: t.Caption, Head: newTableHead(t.Columns), Footer: cellsOf(t.Columns, t.Footer), Legend: t.Legend}
+	for _, row := range t.Rows {
+		out.Rows = append(out.Rows, cellsOf(t.Columns, row))
+	}
+	return out
+}
+
+// newSortableTable is like newTable for a table that may be long. It keeps only the first rows, so that the page
+// stays small.
+func newSortableTable(key string, t *view.Table) *table {
+	const mostRows = 256
+	out := newTable(t)
+	if out == nil {
+		return nil
+	}
+	out.Key = key
+	if len(out.Rows) > mostRows {
+		out.Rows = out.Rows[:mostRows]
+		out.Legend = append(out.Legend, fmt.Sprintf("These are the first %d rows. The summary command lists all.", mostRows))
+	}
+	return out
+}
+
+// newWrappingTable is like newTable for a table of long names.
+func newWrappingTable(t *view.Table) *table {
+	out := newTable(t)
+	if out != nil {
+		out.Wraps = true
+	}
+	return out
+}
+
+func newTableHead(columns []view.Column) tableHead {
+	head := tableHead{Columns: columns}
+	hasGroup := false
+	for i, column := range columns {
+		if i == 0 || column.Group != columns[i-1].Group {
+			head.Groups = append(head.Groups, columnGroup{Name: column.Group})
+		}
+		head.Groups[len(head.Groups)-1].Span++
+		hasGroup = hasGroup || column.Group != ""
+	}
+	if !hasGroup {
+		head.Groups = nil
+	}
+	return head
+}
+
+func cellsOf(columns []view.Column, texts []string) []cell {
+	cells := make([]cell, len(texts))
+	for i, text := range texts {
+		cells[i] = cell{Text: view.Safe(text), IsText: columns[i].IsText}
+	}
+	return cells
+}
