@@ -122,7 +122,7 @@ func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, er
 		kong.Description(description),
 		kong.ExplicitGroups(commandGroups),
 		commandSummaries,
-		kong.Vars{"version": versionText()},
+		kong.Vars{"version": versionText(), "plotKinds": plotKinds},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.Configuration(loadLimits),
 		kong.TypeMapper(reflect.TypeFor[string](), kong.MapperFunc(decodeString)),
