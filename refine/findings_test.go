@@ -194,6 +194,23 @@ func TestARateMustFallFarAndStayDown(t *testing.T) {
 	}
 }
 
+// A fall that is under a minute long counts only if it is the last fifth of the run.
+func TestABriefFallInTheRateCountsOnlyAtTheEnd(t *testing.T) {
+	busy := calm
+	busy.workerCards = 200_000
+	slow := busy
+	slow.rate = 200
+	for _, c := range []struct {
+		beforeS, afterS int
+		want            bool
+	}{{100, 0, true}, {50, 50, false}, {300, 0, false}} {
+		log := new(synthetic).header("21", 8, 8).repeat(c.beforeS, busy).repeat(40, slow).repeat(c.afterS, busy)
+		if f := findingOf(onlyRun(t, analyzeText(t, log.String())), "rate-drop"); (f != nil) != c.want {
+			t.Errorf("%+v: %+v", c, f)
+		}
+	}
+}
+
 func TestWhatRaisesNoAlarm(t *testing.T) {
 	bad := interval{ms: 200, workerCards: 1000, mutatorCards: 100_000, rate: 100, costMs: 90}
 	blip := calm

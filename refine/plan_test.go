@@ -134,6 +134,15 @@ func TestTheBudgetMovesAwayFromTheLargerPart(t *testing.T) {
 	}
 }
 
+// Both costs are over their thresholds, and a newer JDK does nothing for the workers.
+func TestAStepAnswersOnlyTheFindingsOfItsOwnPart(t *testing.T) {
+	run := steadily(40, second{applicationMs: 100, workersMs: 300}).run(t)
+	got := fmt.Sprint(stepOf(run, "upgrade").FindingIDs, stepOf(run, "write-less").FindingIDs)
+	if got != "[mutator-refinement] [mutator-refinement refinement-cost]" {
+		t.Error(got)
+	}
+}
+
 func TestABudgetStepSaysWhatItAssumes(t *testing.T) {
 	text := testLog(t, "faults/budget-zero-jdk25.log")
 	plain := stepOf(onlyRun(t, analyzeText(t, text)), "raise-budget")

@@ -499,3 +499,12 @@ func TestAPeriodListsTheThresholdThatItExceedsMostFirst(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+// In each second the pause takes 100 ms, of which 25 ms go on dirty cards, and a worker is busy for 300 ms.
+func TestAPeriodsFigures(t *testing.T) {
+	p := steadily(40, second{pendingMs: 25, rememberedMs: 25, otherMs: 50, workersMs: 300}).run(t).Periods[0]
+	got := fmt.Sprint(*p.PausedShare, *p.CardShare, *p.BusyThreads, *p.Rate, *p.DirtyingRate)
+	if want := "0.1 0.25 0.3 500 1000"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

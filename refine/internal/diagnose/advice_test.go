@@ -133,9 +133,11 @@ func TestEachConditionOfTheAdviceFromBothSides(t *testing.T) {
 		saturate(s, 1000)
 		s.totals.CPU = record.CPU{ElapsedMs: 1e5, WaitElapsedMs: 1e5, WaitMs: waitMs, RefinementMs: 1e5 - waitMs}
 	})
-	check("saturated before pauses", addWorkers, pauses, 25, 24, func(s *situation, n float64) {
-		s.totals.Control.Saturated = n
-	})
+	for _, part := range []periods.Part{pauses, application} {
+		check("saturated before pauses", addWorkers, part, 25, 24, func(s *situation, n float64) {
+			s.totals.Control.Saturated = n
+		})
+	}
 
 	check("time between pauses", growYoung, pauses, 490, 510, func(s *situation, ms float64) {
 		setGap(s, ms)
@@ -194,6 +196,19 @@ func TestTheGCMustDirtyManyCardsToBeMentioned(t *testing.T) {
 		totals.Stats.GCMade = cards
 		if gcMadeCards.holdsIn(nil, totals) != want {
 			t.Errorf("%v cards: want %v", cards, want)
+		}
+	}
+}
+
+// The JVM's totals end at the last pause. They must cover all but a quarter of these 100 s.
+func TestTotalsStandInForWorkerLinesOnlyIfTheyCoverTheRun(t *testing.T) {
+	for coveredMs, want := range map[float64]lack{76_000: lacksNothing, 74_000: lacksWorkLines} {
+		s := plainSituation(periods.Workers)
+		s.scale.LogsWorkers, s.scale.MinSeconds = true, 25
+		s.run.Stats = &result.Stats{Concurrent: &result.Effort{RefinedCards: 1}}
+		s.Steady.Stats.ElapsedMs = coveredMs
+		if got := s.lackOfWorkersTime(); got != want {
+			t.Errorf("%v ms: %v", coveredMs, got)
 		}
 	}
 }

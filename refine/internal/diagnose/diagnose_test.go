@@ -93,7 +93,7 @@ func sampledWork(cardsPerMs, cpuShare float64) *periods.Totals {
 
 // The rate falls from 400 to 100 cards/ms. With half of a CPU, that is 200 cards for each millisecond of CPU time.
 func TestAFallingRateIsSharedBetweenHarderCardsAndLessCPU(t *testing.T) {
-	for cpuShare, want := range map[float64]float64{1: 1, 0.5: 0.5, 0.25: 0} {
+	for cpuShare, want := range map[float64]float64{1: 1, 0.5: 0.5, 0.25: 0, 0.125: 0} {
 		if got := harderCardsShare(sampledWork(400, 1), sampledWork(100, cpuShare)); math.Abs(got-want) > 1e-9 {
 			t.Errorf("with %v CPUs, harder cards explain %v, want %v", cpuShare, got, want)
 		}

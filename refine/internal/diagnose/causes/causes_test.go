@@ -218,6 +218,29 @@ func TestTheThresholdsOfAPause(t *testing.T) {
 	})
 }
 
+func TestIdleThreadsAreAPuzzleOnlyWithoutRows(t *testing.T) {
+	p := &overTarget().Pause
+	p.CPUMs = calc.Known(100.0)
+	if !IsIdleForUnknownReason(p) {
+		t.Fatal("one of two threads was idle, and the log does not show why")
+	}
+	remark := *p
+	remark.Kind = logparse.PauseRemark
+	addRow(p, logparse.PhaseObjectCopy, 45, 90)
+	if IsIdleForUnknownReason(p) || IsIdleForUnknownReason(&remark) {
+		t.Error("the rows, or the kind of pause, explain an idle thread")
+	}
+}
+
+// The controller was silent for the last 200 ms, as it is throughout a sweep.
+func TestASilentControllerIsNotAsleepDuringASweep(t *testing.T) {
+	iv := overTarget()
+	iv.Collection.Workers.Ms, iv.Collection.Sweeps.Count = 1200, 1
+	if !Saturated.Holds(iv) {
+		t.Error("the workers were busy for 60% of the time")
+	}
+}
+
 func TestTheLatestOfSeveralPhasesIsNamed(t *testing.T) {
 	p := &overTarget().Pause
 	addEvacuation(p, 95)
