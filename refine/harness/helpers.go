@@ -147,18 +147,7 @@ func DropUnmarkedHelpers(saved, current *result.Result) {
 	if knowsHelpers {
 		return
 	}
-	// A test that now has only helpers, such as one with another collector, had no lines of its own before.
-	hasOnlyHelpers := map[string]bool{}
-	for _, in := range current.Inputs {
-		hasOnlyHelpers[in.Name] = len(in.Helpers) > 0 && in.RefinementLines == 0 && in.NoRun != nil
-	}
-	isHelperFile := map[string]bool{}
-	for i, in := range saved.Inputs {
-		if hasOnlyHelpers[in.Name] || RoleOfFile(in.Path) != result.NoHelper {
-			isHelperFile[in.Path] = true
-			saved.Inputs[i].RefinementLines = 0
-		}
-	}
+	isHelperFile := filesOfHelpers(saved, current)
 	layouts := jtregLayouts(current)
 	laterJVMs := map[string]int{} // How many of each file's saved runs come after the one at hand.
 	isHelper := map[*result.Run]bool{}
@@ -177,6 +166,24 @@ func DropUnmarkedHelpers(saved, current *result.Result) {
 		laterJVMs[file]++
 	}
 	saved.Runs = slices.DeleteFunc(saved.Runs, func(run *result.Run) bool { return isHelper[run] })
+}
+
+// filesOfHelpers returns the paths of saved's inputs in which every JVM was a helper: jtreg's own files, and
+// those that now have helpers but no run, such as the file of a test that uses another collector.
+func filesOfHelpers(saved, current *result.Result) map[string]bool {
+	hasOnlyHelpers := map[string]bool{}
+	for _, in := range current.Inputs {
+		if len(in.Helpers) > 0 && in.RefinementLines == 0 && in.NoRun != nil {
+			hasOnlyHelpers[in.Name] = true
+		}
+	}
+	paths := map[string]bool{}
+	for _, in := range saved.Inputs {
+		if hasOnlyHelpers[in.Name] || RoleOfFile(in.Path) != result.NoHelper {
+			paths[in.Path] = true
+		}
+	}
+	return paths
 }
 
 func isJtregRun(run *result.Run) bool {
