@@ -170,3 +170,9 @@ func TestLoggingIsAskedForOnlyWhereTheJDKHasIt(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutAClockWorkersAreNotSaidToBeIdle(t *testing.T) {
+	times := regexp.MustCompile(`(?m)^\[[^\]]*\]`)
+	untimed := times.ReplaceAllString(testLog(t, "scenarios/jdk21-pause-percent-1.log"), "")
+	wantText(t, findingOf(onlyRun(t, analyzeText(t, untimed)), "workers-saturated").Title, "cannot keep up")
+}

@@ -25,6 +25,16 @@ func TestIdleGCThreadsDoNotHideTheCost(t *testing.T) {
 	}
 }
 
+// The slowest thread scans for 289 ms, and the mean is 11 ms: 26 times as long.
+func TestUnevenScanningIsPartOfTheEvidence(t *testing.T) {
+	for name, want := range map[string]bool{"one-thread-scans-cards.log": true, "threads-2-jdk21.log.gz": false} {
+		evidence := fmt.Sprint(findingOf(runOf(t, "explain/"+name), "costly-cards").Evidence)
+		if strings.Contains(evidence, "A few GC threads") != want || want && !strings.Contains(evidence, "26 times") {
+			t.Errorf("%s: %s", name, evidence)
+		}
+	}
+}
+
 // With regions of 1 MB, the heaps have 2,048 and 1,024 regions.
 func TestCoarseRememberedSetsAreNamedAndCuredFirst(t *testing.T) {
 	for name, want := range map[string]string{

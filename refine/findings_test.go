@@ -36,7 +36,7 @@ func TestScenarios(t *testing.T) {
 		"jdk21-pause-percent-1":  {must: "over-budget"},
 		"jdk21-pause-percent-60": {"attention", "over-budget", "17% of the run's time"},
 		"jdk21-early-burst":      {mustNot: "mutator-refinement"},
-		"jdk21-small-young":      {"mutator-refinement", "workers-saturated", "at most 1 of 8"},
+		"jdk21-small-young":      {"mutator-refinement", "workers-saturated", "asked for 1 of 8"},
 		"jdk21-h2":               {"gc-made-cards", saturatedOrMutator, "promoted"},
 		"jdk21-h2-small-young":   {"over-budget", saturatedOrMutator, "no time between pauses"},
 		"jdk21-disabled":         {must: "refinement-disabled", mustNot: "mutator-refinement"},

@@ -132,7 +132,7 @@ func TestTheVerdictCountsEveryPauseOverTheGoal(t *testing.T) {
 	p.seconds = slices.Repeat([]second{forCards, {rememberedMs: 5, otherMs: 20}, forCards, {rememberedMs: 10}}, 10)
 	run := p.run(t)
 	const want = "30 of 40 pauses exceed the pause goal of 20 ms, " +
-		"and scanning cards takes a third or more of 20 of those."
+		"and in 20 of those, scanning cards takes a third of the pause or more."
 	if run.VerdictText != want || run.Periods[0].Text != want {
 		t.Errorf("the run says %q, and its period %q", run.VerdictText, run.Periods[0].Text)
 	}
@@ -448,8 +448,11 @@ func TestSeparateEpisodesAreCounted(t *testing.T) {
 // Its costly time ends at 10.9 s, and its longest pause is at 13.8 s.
 func TestTheVerdictAccountsForALongestPauseOutsideItsTime(t *testing.T) {
 	wantText(t, runOf(t, "scenarios/jdk21-h2-small-young.log").VerdictText, "to 10.9s", "59.9 ms at 13.8s")
-	if text := runOf(t, "apps/caffeine-jdk21.log.gz").VerdictText; strings.Contains(text, "longest pause") {
-		t.Error(text)
+	// The first has its longest pause in the troubled time, and all of the second's pauses are alike.
+	for _, name := range []string{"causes/load-step-jdk21.log.gz", "explain/one-thread-scans-cards.log"} {
+		if text := runOf(t, name).VerdictText; strings.Contains(text, "longest pause") {
+			t.Error(text)
+		}
 	}
 }
 

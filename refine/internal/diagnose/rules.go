@@ -90,6 +90,19 @@ func excessShare(t *periods.Totals) float64 {
 	return pendingShare(t) * calc.Divide(t.Budget.ExcessMs, t.Cards.PendingMs)
 }
 
+// minUnevenness is the [unevenness] from which it is worth mentioning.
+const minUnevenness = 3
+
+// unevenness returns how many times as long cards held pauses up as the average GC thread worked on them.
+// Both times are known for the dirty cards. It returns 0 if theirs are too short for the log's precision.
+func unevenness(t *periods.Totals) float64 {
+	const minMeanMs = 0.1
+	if t.Cards.PendingMs < minMeanMs*t.Cards.Pauses {
+		return 0
+	}
+	return calc.Divide(t.Cards.PendingWallMs, t.Cards.PendingMs)
+}
+
 func costlyCardsCauses(a *analysis, t *periods.Totals) []cause {
 	var found []cause
 	// Pauses come fast in any start-up, so their spacing is judged where they are costly.
@@ -270,7 +283,7 @@ func areWorkersSaturated(t *periods.Totals) bool {
 // JDK 20 to 25 they are handed the cards whenever the controller wants more workers than there are.
 func (a *analysis) areWorkersWantedButIdle(t *periods.Totals) bool {
 	const maxUse = 0.25
-	isIdle := t.BusyThreads() < maxUse*a.maxWorkers()
+	isIdle := t.Seconds > 0 && t.BusyThreads() < maxUse*a.maxWorkers()
 	return isIdle && t.Control.AllWanted > 0 && t.Stats.MutatorShare() >= minMutatorShare
 }
 

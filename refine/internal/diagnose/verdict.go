@@ -104,17 +104,26 @@ func (a *analysis) locateTrouble(v *verdict) {
 		v.wider = latest
 	}
 
-	iv := a.longestPause
-	if iv == nil || !iv.IsTimed || iv.IsStartup || !a.isEverOver(pauseParts...) {
-		return
+	if a.isLongestPauseAnOutlier(v.worst) {
+		v.outlier = a.longestPause
 	}
-	cardsMs, _ := iv.AllCardsBounds()
+}
+
+// isLongestPauseAnOutlier reports whether a reader would take the run's longest pause for a contradiction of
+// the verdict: cards slowed it, it is far longer than the troubled pauses, and yet its time needs no attention.
+func (a *analysis) isLongestPauseAnOutlier(worst *costlyPart) bool {
+	const farLonger = 1.5
+	iv := a.longestPause
+	if iv == nil || !iv.IsTimed || iv.IsStartup || !isAboutPauses(worst.part) {
+		return false
+	}
 	isInTrouble := slices.ContainsFunc(a.Stretches, func(segment *periods.Totals) bool {
 		return segment.From < iv.To && iv.To <= segment.To && a.isOver(segment, a.costlyParts...)
 	})
-	if !isInTrouble && cardsMs.Value >= periods.LargePart*iv.Pause.Ms {
-		v.outlier = iv
-	}
+	cardsMs, _ := iv.AllCardsBounds()
+	troubled := &worst.totals.Cards
+	return !isInTrouble && cardsMs.Value >= periods.LargePart*iv.Pause.Ms &&
+		iv.Pause.Ms >= farLonger*calc.Divide(troubled.LengthMs, troubled.Pauses)
 }
 
 // looksOverThreshold reports whether a reader who holds a cost's figures against the thresholds finds one over.

@@ -73,7 +73,7 @@ var costlyCardsWords = &ruleWords{
 			cards = "scanning just the dirty cards that were not yet refined"
 		}
 		d := description{
-			title: fmt.Sprintf("%s takes %s of the average pause", cards, units.Millis(c.LeastMs/c.Pauses)),
+			title: fmt.Sprintf("%s takes %s of the average %s", cards, units.Millis(c.LeastMs/c.Pauses), a.pauseNoun()),
 			explanation: "A pause must scan two kinds of card: dirty cards that refinement has not reached yet, " +
 				"and cards in remembered sets, which refinement found to point into the memory being collected.",
 		}
@@ -81,7 +81,11 @@ var costlyCardsWords = &ruleWords{
 			d.title += ", which lasts " + units.Millis(c.LengthMs/c.Pauses)
 		}
 		d.addEvidence("That adds up to %s in %s.",
-			units.Millis(c.LeastMs), units.Plural(c.Pauses, "young or mixed pause"))
+			units.Millis(c.LeastMs), units.Plural(c.Pauses, a.pauseNoun()))
+		if factor := unevenness(f.totals); factor >= minUnevenness {
+			d.addEvidence("A few GC threads do most of the scanning while the others wait, so it adds about %s "+
+				"times as long to a pause as the average thread spends on it.", units.Whole(factor))
+		}
 		if c.Missed > 0 {
 			d.addEvidence("%s", units.Sentence(a.costClause(periods.Goal, &f.scope)))
 		}
@@ -191,7 +195,7 @@ var mutatorRefinementWords = &ruleWords{
 			units.Count(stats.Mutators.Cards), units.Count(stats.Mutators.Cards+stats.Workers.Cards),
 			units.Percent(stats.MutatorShare()), units.Millis(stats.Mutators.Ms))
 		if f.totals.Control.Decisions > 0 {
-			d.addEvidence("G1 asked for at most %s at a time.",
+			d.addEvidence("At the peak, G1 asked for %s.",
 				someWorkers(f.totals.PeakWanted, uint64(a.maxWorkers())))
 		}
 		return d

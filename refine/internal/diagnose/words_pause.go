@@ -107,8 +107,13 @@ func cardTimeSentence(p *record.Pause, c *record.Collection) string {
 
 // overBudgetSentence sets a pause's dirty cards against G1's budget and, if that is logged, its target.
 func overBudgetSentence(c *record.Collection) string {
-	text := fmt.Sprintf("G1's budget for the dirty cards was %s", units.Millis(c.BudgetMs.Value))
-	if c.PendingWallMs.IsKnown {
+	text := "G1's budget for the dirty cards was " + units.Millis(c.BudgetMs.Value)
+	if c.FullBudgetMs.Value > 0 {
+		text = "None of G1's budget of " + units.Millis(c.FullBudgetMs.Value) + " was left for the dirty cards"
+	}
+	// The budget is for the mean of the threads. That figure is given only if it differs from the one just stated.
+	const differs = 1.25
+	if c.PendingWallMs.Value > differs*c.PendingCardsMs.Value {
 		text += fmt.Sprintf(", and they took the average GC thread %s", units.Millis(c.PendingCardsMs.Value))
 	}
 	backlog := c.Found.Or(c.LastBacklog)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
+	"github.com/g1refine/g1refine/refine/jvmflags"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -57,8 +58,8 @@ func (a *analysis) troubleSentences(v *verdict) []string {
 		sentences = append(sentences, lead+clause+".")
 	}
 	if iv := v.outlier; iv != nil {
-		sentences = append(sentences, fmt.Sprintf("The longest pause, %s at %s, is also slowed by cards, "+
-			"but such pauses are too rare at that time to reach a threshold.",
+		sentences = append(sentences, fmt.Sprintf("Cards also slow the longest pause (%s at %s), "+
+			"but they do not reach a threshold in the period around it.",
 			units.Millis(iv.Pause.Ms), units.Uptime(iv.Pause.End.Seconds())))
 	}
 	return append(sentences, a.fieldsSentence())
@@ -144,16 +145,20 @@ func (a *analysis) costClause(part periods.Part, s *scope) string {
 		}
 		return "scanning cards in GC pauses takes " + share + " of the time"
 	case periods.Goal:
-		goal := "the pause goal of " + units.Millis(a.goalMs())
+		goal := "the pause goal"
+		if _, isRecorded := a.flags.Number(jvmflags.MaxGCPauseMillis); !isRecorded {
+			goal = "the default pause goal"
+		}
 		if a.isGoalAssumed() {
-			goal = "an assumed pause goal of " + units.Millis(a.goalMs())
+			goal = "an assumed pause goal"
 		}
 		howMany := units.Count(cards.Missed) + " of those"
 		if cards.Missed == cards.OverGoal {
 			howMany = "each of those"
 		}
-		return fmt.Sprintf("%s exceed %s, and scanning cards takes a third or more of %s",
-			somePauses(cards.OverGoal, cards.Pauses), goal, howMany)
+		return fmt.Sprintf("%s of %s exceed %s of %s, and in %s, scanning cards takes a third of the pause or more",
+			units.Count(cards.OverGoal), units.Plural(cards.Pauses, a.pauseNoun()),
+			goal, units.Millis(a.goalMs()), howMany)
 	case periods.Application:
 		cpus := units.Maybe(cost.ApplicationShare, units.CPUs)
 		if cost.ApplicationEstimated {
@@ -167,6 +172,14 @@ func (a *analysis) costClause(part periods.Part, s *scope) string {
 		}
 		return "refinement workers use " + cpus
 	}
+}
+
+// pauseNoun names the pauses that scan cards. It sets them apart from the others if the run has any.
+func (a *analysis) pauseNoun() string {
+	if a.run.Pauses != nil && a.run.Pauses.Count > a.Collections {
+		return "young or mixed pause"
+	}
+	return "pause"
 }
 
 const throughout = "throughout"
