@@ -17,10 +17,7 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// WorkersCSV writes a row for each worker of each run.
-func WorkersCSV(w io.Writer, res *result.Result) error { return writeAll(w, res, NewWorkersCSV()) }
-
-// NewWorkersCSV returns the output that [WorkersCSV] writes.
+// NewWorkersCSV returns an output with a row for each worker of each run.
 func NewWorkersCSV() Output { return newWorkersOutput(false) }
 
 // workersOutput is an [Output] with a row for each worker, and if asked one for each run's total.

@@ -76,7 +76,12 @@ func distinctResult() *result.Result {
 	run.Backlog.Unit = new("cards")
 	run.Test.Params = map[string]string{"size": "10", "kind": "old"}
 	run.Test.Profile = map[string]result.Metric{
-		"gc.alloc.rate": {Score: 0.1}, "gc.alloc.rate.norm": {Score: 0.2}, "gc.count": {Score: 0.3}, "gc.time": {Score: 0.4},
+		"gc.alloc.rate": {
+			Score: 0.1,
+		},
+		"gc.alloc.rate.norm": {Score: 0.2},
+		"gc.count":           {Score: 0.3},
+		"gc.time":            {Score: 0.4},
 	}
 	return &res
 }

@@ -1,8 +1,6 @@
 package report_test
 
 import (
-	"net/http"
-	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,7 +9,6 @@ import (
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
-	"github.com/g1refine/g1refine/report/metrics"
 )
 
 // Two seconds of a JDK 27 that was attached to. In them worker 0 runs for 500 ms and waits for 1,000.
@@ -80,15 +77,29 @@ func TestLiveRecordsHaveWhatEachIntervalAdded(t *testing.T) {
 	}
 	wantMatches(t, record(firstRound+staleStats, report.JSON), `"cpu":null`)
 	wantMatches(t, record(secondRound, report.Text), ` cards\.pool=8000 `,
-		` sampled_ms=2000 cpu_ms\.0=500 wait_ms\.0=1000 cpu_ms\.control=20 wait_ms\.control=0 pause_threads_cpu_ms=40 process_cpu_ms=3000 throttled_ms=300 `)
-	wantMatches(t, record(thirdRound, report.JSON), `"cpu":\{"sampled_ms":1000,"threads":\[\{"worker":"0","cpu_ms":100,"wait_ms":0\}`)
+		` sampled_ms=2000 cpu_ms\.0=500 wait_ms\.0=1000 cpu_ms\.control=20 wait_ms\.control=0 `+
+			`pause_threads_cpu_ms=40 process_cpu_ms=3000 throttled_ms=300 `)
+	wantMatches(
+		t,
+		record(thirdRound, report.JSON),
+		`"cpu":\{"sampled_ms":1000,"threads":\[\{"worker":"0","cpu_ms":100,"wait_ms":0\}`,
+	)
 }
 
+// Samples are of each thread's whole life, so the metrics are the differences between the two rounds.
 func TestMetricsHaveCPUTime(t *testing.T) {
-	res := following(t)(firstRound + staleStats + secondRound)
-	response := httptest.NewRecorder()
-	metrics.Handler(func() *result.Result { return res }).ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
-	wantMatches(t, response.Body.String(), `g1refine_cpu_seconds_total\{worker="0"\} 0\.5\n`, `g1refine_cpu_wait_seconds_total\{worker="0"\} 1\n`,
-		`g1refine_cpu_seconds_total\{worker="control"\} 0\.02\n`, `g1refine_process_cpu_seconds_total 3\n`,
-		`g1refine_pause_threads_cpu_seconds_total 0\.04\n`, `g1refine_throttled_seconds_total 0\.3\n`, `g1refine_available_cpus 1\.5\n`)
+	got := scrape(t, following(t)(firstRound+staleStats+secondRound))
+	for name, want := range map[string]float64{
+		`cpu_seconds_total{worker="0"}`:       0.5,
+		`cpu_wait_seconds_total{worker="0"}`:  1,
+		`cpu_seconds_total{worker="control"}`: 0.02,
+		`process_cpu_seconds_total`:           3,
+		`pause_threads_cpu_seconds_total`:     0.04,
+		`throttled_seconds_total`:             0.3,
+		`available_cpus`:                      1.5,
+	} {
+		if got[name] != want {
+			t.Errorf("%s is %v, want %v", name, got[name], want)
+		}
+	}
 }

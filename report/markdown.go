@@ -95,6 +95,10 @@ func (p markdownPage) tableRow(row []string) {
 	cells := make([]string, len(row))
 	for i, cell := range row {
 		cells[i] = markdown(cell)
+		// Markdown drops the spaces that set a sub-phase apart from its phase.
+		if name, isIndented := strings.CutPrefix(cells[i], indent); isIndented {
+			cells[i] = "&emsp;" + name
+		}
 	}
 	p.line("| " + strings.Join(cells, " | ") + " |")
 }

@@ -21,14 +21,6 @@ type Output interface {
 	Write(io.Writer, *result.Result) error
 }
 
-// writeAll writes the output of a result that has all its runs.
-func writeAll(w io.Writer, res *result.Result, out Output) error {
-	for _, run := range res.Runs {
-		out.Add(run)
-	}
-	return out.Write(w, res)
-}
-
 // spool keeps what is written to it until it is read back, once.
 //
 // It compresses all but the last megabyte, since the output of many runs is very repetitive. Once the compressed

@@ -27,6 +27,9 @@ func newPausesOutput(style Style, layOutRun func(page, *result.Run, setting)) Ou
 func layOutPauses(p page, run *result.Run, s setting) {
 	layOutHeading(p, run, s)
 	p.facts(view.PauseFacts(run))
+	if s.isFirst && !s.Details {
+		p.aside(view.PauseTerms(run))
+	}
 	// A log that has no pauses is here for its CPU time.
 	if s.Details || run.Pauses == nil {
 		p.facts(view.PauseDetails(run))

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
+// analyzed returns the result of a log that holds some copies of a file in testdata, each as another JVM.
 func analyzed(tb testing.TB, name string, copies int, opts refine.Options) *result.Result {
 	tb.Helper()
 	data, err := os.ReadFile("../testdata/" + name)
@@ -65,8 +67,11 @@ func TestJSONInPartsEqualsJSONAtOnce(t *testing.T) {
 		if err := Summary(&got, res, Style{Format: JSON}); err != nil {
 			t.Fatal(err)
 		}
-		if err := newJSONEncoder(&want, "").Encode(res); err != nil || len(res.Runs) != runs || got.String() != want.String() {
-			t.Errorf("%d runs, %d bytes against %d: %v", len(res.Runs), got.Len(), want.Len(), err)
+		if err := newJSONEncoder(&want, "").Encode(res); err != nil {
+			t.Fatal(err)
+		}
+		if len(res.Runs) != runs || got.String() != want.String() {
+			t.Errorf("%d runs gave %d bytes, want %d", len(res.Runs), got.Len(), want.Len())
 		}
 	}
 }
@@ -81,27 +86,42 @@ func TestFormulasAreNeutralised(t *testing.T) {
 	}
 }
 
+func summaryOf(t *testing.T, res *result.Result, style Style) string {
+	t.Helper()
+	var text strings.Builder
+	if err := Summary(&text, res, style); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
 func TestColourOnlyWhenAsked(t *testing.T) {
-	var coloured strings.Builder
-	if err := Summary(&coloured, analyzed(t, "releases/jdk21.log", 1, refine.Options{}), Style{Format: Text, Colour: true, Details: true}); err != nil ||
-		!strings.Contains(coloured.String(), "\x1b[1;33m  warning\x1b[0m") {
-		t.Error(&coloured, err)
+	res := analyzed(t, "releases/jdk21.log", 1, refine.Options{})
+	coloured := summaryOf(t, res, Style{Format: Text, Colour: true})
+	if !strings.Contains(coloured, "\x1b[1;33mNeeds attention:\x1b[0m") {
+		t.Error(coloured)
+	}
+	withoutColour := regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured, "")
+	if plain := summaryOf(t, res, Style{Format: Text}); plain != withoutColour {
+		t.Errorf("colour changes the text:\n%s\n%s", plain, withoutColour)
 	}
 }
 
 func TestTheLiveScreenFitsItsTerminal(t *testing.T) {
+	once := analyzed(t, "releases/jdk21.log", 1, refine.Options{})
+	twice := analyzed(t, "releases/jdk21.log", 2, refine.Options{})
 	var live Live
-	once, twice := analyzed(t, "releases/jdk21.log", 1, refine.Options{}), analyzed(t, "releases/jdk21.log", 2, refine.Options{})
 	live.Screen("gc.log", once, 80, 24, false)
 	live.Screen("gc.log", once, 80, 24, false)
 	lines := live.Screen("gc.log", twice, 80, 24, false)
 	for _, line := range lines {
-		if columns.StringWidth(line) > 80 {
-			t.Errorf("%q", line)
+		if widthOf(line) > 80 {
+			t.Errorf("%q is too wide", line)
 		}
 	}
-	// Worker 0 has the highest rate, with an interval of no work between.
-	if screen := strings.Join(lines, "\n"); len(lines) > 23 || !strings.Contains(screen, "736,724  368,362   555  555") || !strings.Contains(screen, "█·█") {
+	// Worker 0 refines 368,362 cards in each copy. It has the highest rate, with an interval of no work between.
+	screen := strings.Join(lines, "\n")
+	if len(lines) > 23 || !strings.Contains(screen, "736,724  368,362   555  555") || !strings.Contains(screen, "█·█") {
 		t.Error(screen)
 	}
 }
@@ -125,10 +145,9 @@ func BenchmarkEvents(b *testing.B) {
 
 func TestOnlyARunAmongSeveralIsNumbered(t *testing.T) {
 	for copies, isNumbered := range map[int]bool{1: false, 2: true} {
-		var out bytes.Buffer
-		err := Summary(&out, analyzed(t, "awkward/selector-debug-jdk21.log", copies, refine.Options{}), Style{Format: Text})
-		if heading, _, _ := bytes.Cut(out.Bytes(), []byte("\n")); err != nil || bytes.HasPrefix(heading, []byte("Run 1: ")) != isNumbered {
-			t.Errorf("%d runs: %q, %v", copies, heading, err)
+		res := analyzed(t, "awkward/selector-debug-jdk21.log", copies, refine.Options{})
+		if text := summaryOf(t, res, Style{Format: Text}); strings.HasPrefix(text, "Run 1: ") != isNumbered {
+			t.Errorf("%d runs:\n%s", copies, text)
 		}
 	}
 }

@@ -15,7 +15,11 @@ import (
 
 // Summary writes the [NewSummary] of a result that has all its runs.
 func Summary(w io.Writer, res *result.Result, style Style) error {
-	return writeAll(w, res, NewSummary(style))
+	out := NewSummary(style)
+	for _, run := range res.Runs {
+		out.Add(run)
+	}
+	return out.Write(w, res)
 }
 
 // NewSummary returns a summary as Text, Markdown, JSON or CSV. For each run it has the table of workers, the cost of
@@ -54,7 +58,7 @@ func layOutSummary(p page, run *result.Run, s setting) {
 	}
 
 	// The short summary has one hint: the next thing to do. Only a missing table of workers adds a second.
-	lacksWorkers := len(run.Workers) == 0 && run.Design != result.DesignSweeps || workers == nil
+	lacksWorkers := workers == nil || (len(run.Workers) == 0 && run.Design != result.DesignSweeps)
 	if s.Details || lacksWorkers || run.VerdictNeed() == result.NeedLogging {
 		offerLogging(p, run.NotLogged, run.SuggestedLogging, s)
 	}
@@ -149,11 +153,6 @@ func runToLookAt(runs []*result.Run) string {
 
 func needsAttention(run *result.Run) bool { return run.Verdict == result.VerdictAttention }
 
-// Diagnosis writes the [NewDiagnosis] of a result that has all its runs.
-func Diagnosis(w io.Writer, res *result.Result, style Style) error {
-	return writeAll(w, res, NewDiagnosis(style))
-}
-
 // NewDiagnosis returns a diagnosis as Text, Markdown or JSON. For each run it has the verdict, the cost of card
 // processing, the periods, the main findings with one cause each, and the short plan. Details add every finding with
 // all its evidence, the whole plan, the pauses, and the rules that could not be applied. The JSON always has all.
@@ -169,8 +168,8 @@ func layOutDiagnosis(p page, run *result.Run, s setting) {
 	p.verdict(run)
 	layOutCost(p, run, s)
 	p.table(view.PeriodFigures(run))
-	p.section("Why periods need attention", "", view.PeriodReasons(run))
 	if s.Details {
+		p.section("Why periods need attention", "", view.PeriodReasons(run))
 		layOutFullDiagnosis(p, run, s)
 	} else {
 		layOutShortDiagnosis(p, run, s)
@@ -182,10 +181,6 @@ func layOutShortDiagnosis(p page, run *result.Run, s setting) {
 	findings := mainFindings(run)
 	for _, f := range findings {
 		layOutFinding(p, &f, view.FindingInBrief(&f))
-	}
-	if run.Verdict == result.VerdictAttention && run.Cost.IsRefiningWasted {
-		p.separate()
-		p.paragraph(view.RefinementBenefit(&run.Cost))
 	}
 	p.table(view.Stores(run.Stores).Head(mostStores))
 	p.aside(view.StoreNotes(run))

@@ -45,7 +45,7 @@ type commandLine struct {
 
 // commandSummaries has the line that --help shows for each command.
 var commandSummaries = kong.Vars{
-	"summary":    "Show what each refinement worker did, what cards cost, and the verdict. This is the default command.",
+	"summary":    "Show what each refinement worker did, what cards cost, and the verdict (the default).",
 	"diagnose":   "Explain why cards cost what they do, and what to try.",
 	"pauses":     "Explain why the longest GC pauses were slow.",
 	"report":     "Write the findings, charts and tables as one offline HTML page.",

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"math"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -51,30 +52,46 @@ func linesWith(t *testing.T, path, pattern string) string {
 	return strings.Join(regexp.MustCompile(`(?m)^.*(`+pattern+`).*\n`).FindAllString(read(t, path), -1), "")
 }
 
-// The logs have "327.103ms", "User=0.18s Sys=0.03s" and "goal: 45825 + 297 / 20.00ms, actual: 207329 / 227.64ms".
+// The logs have "611M->514M(2048M) 327.103ms", "User=0.18s Sys=0.03s"
+// and "goal: 45825 + 297 / 20.00ms, actual: 207329 / 227.64ms".
 func TestEachLogSaysAsMuchOfAPauseAsItCan(t *testing.T) {
 	for _, c := range []struct {
 		log, basis string
-		hasCPU     bool
-		says       []string
+		// Only the phase rows can tell a shortage of CPU from threads that had no work.
+		isStarved bool
+		says      []string
 	}{
-		{caffeineGCStar, "", true, []string{"180 ms in the JVM (User), 30 ms in the kernel (Sys)", "Evacuate Collection Set 301.8"}},
+		{caffeineGCStar, "", false, []string{
+			"180 ms in the JVM (User), 30 ms in the kernel (Sys)", "Evacuate Collection Set 301.8",
+		}},
 		{caffeinePhases, "phases", true, []string{"By G1's formula", "228 ms on average", "207,329 dirty cards"}},
-		{caffeine, "logged", false, []string{"228 ms on average, against a budget of 20 ms", "207,329 dirty cards", "218,044 cards in 741 ms"}},
+		{caffeine, "logged", false, []string{
+			"228 ms on average, against a budget of 20 ms", "207,329 dirty cards", "218,044 cards in 741 ms",
+		}},
 	} {
-		story := g1refine(t, "pauses", "--gc", "21", c.log).unwrapped().want(t, 0, append(c.says, "GC(21): 327 ms")...).stdout
-		if strings.Contains(story, "saturated") || strings.Contains(story, "The pause was short of CPU") != c.hasCPU || strings.Contains(story, "228 ms") != (c.basis != "") {
-			t.Errorf("%s: %s", c.log, story)
-		}
-		run := decodePauses(t, g1refine(t, "pauses", "--gc", "21", "--format", "json", c.log).want(t, 0)).Runs[0]
-		if len(run.Worst) != 1 || run.CardBasis != c.basis {
-			t.Fatalf("%s: %+v", c.log, run)
-		}
-		p := run.Worst[0]
-		if p.Ms != 327.103 || slices.Contains(p.Causes, "cpu-starved") != c.hasCPU || slices.Contains(p.Causes, "workers-saturated") ||
-			(p.BudgetMs != nil) != (c.basis == "logged") || (p.PendingCardsMs != nil) != (c.basis != "") || p.PendingCardsMs != nil && math.Abs(*p.PendingCardsMs-227.64) > 0.11 {
-			t.Errorf("%s: %+v", c.log, p)
-		}
+		t.Run(filepath.Base(c.log), func(t *testing.T) {
+			story := g1refine(t, "pauses", "--gc", "21", c.log).unwrapped()
+			story.want(t, 0, c.says...).want(t, 0, "GC(21): 327 ms", "611 MB in use before, 514 MB after")
+
+			run := decodePauses(t, g1refine(t, "pauses", "--gc", "21", "--format", "json", c.log).want(t, 0)).Runs[0]
+			if len(run.Worst) != 1 || run.CardBasis != c.basis {
+				t.Fatalf("%+v", run)
+			}
+			p := run.Worst[0]
+			if p.Ms != 327.103 || (p.BudgetMs != nil) != (c.basis == "logged") {
+				t.Errorf("%+v", p)
+			}
+			if slices.Contains(p.Causes, "cpu-starved") != c.isStarved ||
+				slices.Contains(p.Causes, "workers-saturated") {
+				t.Errorf("the causes are %q", p.Causes)
+			}
+			if (p.PendingCardsMs != nil) != (c.basis != "") {
+				t.Fatalf("%+v", p)
+			}
+			if p.PendingCardsMs != nil && math.Abs(*p.PendingCardsMs-227.64) > 0.11 {
+				t.Errorf("pending cards took %v ms", *p.PendingCardsMs)
+			}
+		})
 	}
 }
 
@@ -86,7 +103,8 @@ func TestPausesAgreeWithThePlainestLog(t *testing.T) {
 		must(t, err)
 		lengths = append(lengths, ms)
 	}
-	rows, err := csv.NewReader(strings.NewReader(g1refineWith(t, strings.NewReader(log), "pauses", "--format", "csv").want(t, 0).stdout)).ReadAll()
+	table := g1refineWith(t, strings.NewReader(log), "pauses", "--format", "csv").want(t, 0).stdout
+	rows, err := csv.NewReader(strings.NewReader(table)).ReadAll()
 	must(t, err)
 	if len(lengths) < 10 || len(rows) != len(lengths)+1 {
 		t.Fatalf("%d rows for %d pauses", len(rows), len(lengths))
@@ -94,11 +112,13 @@ func TestPausesAgreeWithThePlainestLog(t *testing.T) {
 	total := 0.0
 	for i, row := range rows[1:] {
 		total += lengths[i]
-		if row[slices.Index(rows[0], "ms")] != strconv.FormatFloat(lengths[i], 'f', -1, 64) || row[slices.Index(rows[0], "card_ms")] != "" {
+		if row[slices.Index(rows[0], "ms")] != strconv.FormatFloat(lengths[i], 'f', -1, 64) ||
+			row[slices.Index(rows[0], "card_ms")] != "" {
 			t.Errorf("the pause of %v ms is %q", lengths[i], row)
 		}
 	}
-	run := decodePauses(t, g1refineWith(t, strings.NewReader(log), "pauses", "--format", "json", "--top", "7").want(t, 0)).Runs[0]
+	asJSON := g1refineWith(t, strings.NewReader(log), "pauses", "--format", "json", "--top", "7").want(t, 0)
+	run := decodePauses(t, asJSON).Runs[0]
 	if *run.Count != len(lengths) || math.Abs(run.TotalMs-total) > 0.001 || len(run.Worst) != 7 {
 		t.Fatalf("%+v", run)
 	}
@@ -113,11 +133,12 @@ func TestPausesAgreeWithThePlainestLog(t *testing.T) {
 func TestPausesAsCSVComeBeforeTheInputEnds(t *testing.T) {
 	stdin, log := io.Pipe()
 	printed, stdout := io.Pipe()
-	text := strings.Repeat(read(t, jdk21), 10)
+	text := strings.Repeat(read(t, jdk21), 10) // its rows are too few to fill a buffer
 	go func() { _, _ = io.WriteString(log, text) }()
 	status := make(chan int)
 	go func() {
-		status <- run(t.Context(), []string{"pauses", "--format", "csv"}, environment{stdin: stdin, stdout: stdout, stderr: io.Discard})
+		env := environment{stdin: stdin, stdout: stdout, stderr: io.Discard}
+		status <- run(t.Context(), []string{"pauses", "--format", "csv"}, env)
 	}()
 	rows := bufio.NewScanner(printed)
 	rows.Scan() // the header
@@ -150,16 +171,15 @@ func TestPausesSayWhyThereAreNone(t *testing.T) {
 	if left := filesIn(t, "*"); len(left) > 0 {
 		t.Error("files were written:", left)
 	}
-	g1refine(t, "pauses", "--format", "json", testdata("awkward/parallel-gc.log")).want(t, exitNoRefinement, `"runs": []`, "other-collector")
+	g1refine(t, "pauses", "--format", "json", testdata("awkward/parallel-gc.log")).
+		want(t, exitNoRefinement, `"runs": []`, "other-collector")
 	g1refine(t, "pauses", testdata("awkward/jdk8.log"), caffeineGCStar).want(t, 0, "jdk8.log: no G1 pauses", "GC(21)")
 }
 
 func TestPlainLogsOfJDK27TimeTheSweeps(t *testing.T) {
 	for _, command := range []string{"summary", "pauses"} {
-		text := g1refine(t, command, "--details", testdata("faults/gc-star-jdk27.log")).unwrapped().want(t, 0).stdout
-		if !regexp.MustCompile(`51 times.*lasted 1,112 ms. Of that, \d+ ms was outside .* \d+% of the run`).MatchString(text) {
-			t.Error(text)
-		}
+		g1refine(t, command, "--details", testdata("faults/gc-star-jdk27.log")).want(t, 0).unwrapped().
+			inOrder(t, "51 times", "lasted 1,112 ms", "was outside pauses", "% of the run's time")
 	}
 }
 
@@ -167,7 +187,8 @@ func TestPausesKeepToTheirSchema(t *testing.T) {
 	logs := append([]string{"missing.log", testdata("apps"), testdata("sources")}, everyLog...)
 	document := g1refine(t, append([]string{"pauses", "--format", "json"}, logs...)...).want(t, exitInputOutput).stdout
 	validate(t, "pauses.schema.json", document, onlyKnownMembers)
-	if alone := g1refine(t, append([]string{"pauses", "--format", "json", "--jobs", "1"}, logs...)...).stdout; alone != document {
+	alone := g1refine(t, append([]string{"pauses", "--format", "json", "--jobs", "1"}, logs...)...).stdout
+	if alone != document {
 		t.Error("one job gives other bytes")
 	}
 }

@@ -24,14 +24,21 @@ func (d *fullDisk) Write(p []byte) (int, error) {
 func TestAFailureToPrintIsOneLineAndStatus3(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, line := range []string{
-		"--help", "--version", "completion bash", "@", "--format json @", "--format csv @", "--format markdown @", "diagnose @",
+		"--help", "--version", "completion bash", "@", "--format json @", "--format csv @", "--format markdown @",
+		"diagnose @",
 		"events @", "events --format csv @", "events --format trace @", "compare @ @", "compare --format json @ @",
-		"pauses @", "pauses --format csv @", "pauses --format json @", "check @", "check --junit - @", "report -o - @", "batch --no-pages -o out @",
+		"pauses @", "pauses --format csv @", "pauses --format json @", "check @", "check --junit - @",
+		"report -o - @", "batch --no-pages -o out @",
 	} {
 		for _, room := range []int{0, 20} {
 			var stderr strings.Builder
-			status := run(t.Context(), strings.Fields(strings.ReplaceAll(line, "@", jdk21)), environment{stdout: &fullDisk{room}, stderr: &stderr})
-			if status != exitInputOutput || strings.Count(stderr.String(), "\n") != 1 || !strings.Contains(stderr.String(), "no space left") {
+			status := run(
+				t.Context(),
+				strings.Fields(strings.ReplaceAll(line, "@", jdk21)),
+				environment{stdout: &fullDisk{room}, stderr: &stderr},
+			)
+			if status != exitInputOutput || strings.Count(stderr.String(), "\n") != 1 ||
+				!strings.Contains(stderr.String(), "no space left") {
 				t.Errorf("%s, after %d bytes: status %d: %s", line, room, status, &stderr)
 			}
 		}
@@ -71,7 +78,8 @@ func TestTraceSlicesNeverCross(t *testing.T) {
 			}
 		}
 	}
-	must(t, json.Unmarshal([]byte(g1refine(t, append([]string{"events", "--format", "trace"}, everyLog...)...).want(t, 0).stdout), &trace))
+	text := g1refine(t, append([]string{"events", "--format", "trace"}, everyLog...)...).want(t, 0).stdout
+	must(t, json.Unmarshal([]byte(text), &trace))
 	endOf := map[[2]int]float64{}
 	sweeps := 0
 	for _, e := range trace.TraceEvents {

@@ -37,6 +37,8 @@ func TestNumbersAreWrittenForPeople(t *testing.T) {
 		{Megabytes(1024), "1,024 MB"},
 		{Seconds(1234.5678), "1,234.568 s"},
 		{Uptime(0), "0s"},
+		{Uptime(0.008), "0s"},
+		{ExactUptime(1234.5), "1234.500s"},
 		{Uptime(13.84), "13.8s"},
 		{Uptime(122.2), "122s"},
 		{Uptime(920), "15m20s"},

@@ -69,7 +69,7 @@ func pauseCostText(c *result.Cost) string {
 	case ofRun == "":
 		return ofPauses
 	case ofPauses == "":
-		return ofRun + " of the run's time (the log does not show the cards' part of a pause)"
+		return ofRun + " of the run's time, which is all of the young and mixed pauses"
 	default:
 		return ofRun + " of the run's time (" + ofPauses + ")"
 	}
@@ -97,7 +97,7 @@ func workersCostText(c *result.Cost) string {
 	}
 	cpus := units.CPUsOf(*c.WorkersThreads, c.CPUs)
 	if isWorkersUpperBound(c) {
-		return cpus + ", including any time that they waited for a CPU"
+		return "up to " + cpus + ", as this includes any wait for a CPU"
 	}
 	return cpus
 }
@@ -116,7 +116,7 @@ func CostRemarks(run *result.Run) []string {
 	return nonEmpty(
 		pauseSplitText(c),
 		needNoScan,
-		RefinementBenefit(c),
+		refinementBenefit(c),
 		"The write barrier, which marks a card as dirty, takes time too, but no log shows how much.",
 	)
 }
@@ -130,9 +130,9 @@ func pauseSplitText(c *result.Cost) string {
 		units.Percent(*c.PendingShare), units.Percent(*c.RememberedShare))
 }
 
-// RefinementBenefit says whether refining a card spared the next pause from scanning it.
+// refinementBenefit says whether refining a card spared the next pause from scanning it.
 // It is empty if that is unknown.
-func RefinementBenefit(c *result.Cost) string {
+func refinementBenefit(c *result.Cost) string {
 	if c.IsRefiningWasted {
 		return phrase("Refinement saves little pause time here: %s of the cards that it scanned "+
 			"had to be scanned again in the next pause.", c.RescannedShare, units.Percent)
@@ -143,8 +143,9 @@ func RefinementBenefit(c *result.Cost) string {
 
 // Marks on a figure in a table. The legend must explain those that occur.
 const (
-	atLeastMark  = "≥"
-	estimateMark = "~"
+	atLeastMark       = "≥"
+	estimateMark      = "~"
+	overThresholdMark = "*"
 )
 
 // marked returns the cell for a figure, with a mark before it if that applies.
@@ -164,8 +165,7 @@ var costColumns = []Column{
 
 const (
 	costGroup  = "cost of card processing"
-	costLegend = "The cost in GC pauses is a share of the time. " +
-		"That of application threads and of refinement workers is in CPUs."
+	costLegend = "The cost in GC pauses is a share of the time; the other two costs are in CPUs."
 )
 
 // PeriodFigures returns a row for each period, or nil if the run is steady and so has only one.
@@ -173,39 +173,57 @@ func PeriodFigures(run *result.Run) *Table {
 	if len(run.Periods) < 2 {
 		return nil
 	}
-	t := &Table{Caption: "Periods", Legend: []string{costLegend}, Columns: slices.Concat(
+	t := &Table{Caption: "Periods", Columns: slices.Concat(
 		[]Column{{Name: "period", IsText: true}, {Name: "verdict", IsText: true}},
 		costColumns,
 		[]Column{
 			{Name: "over goal", Group: "pauses"},
-			{Name: "dirtied", Group: "cards/ms", Expendable: 2},
-			{Name: "by a worker", Group: "cards/ms", Expendable: 1},
+			{Name: "dirtied", Group: "cards/ms", Expendable: 1},
+			{Name: "refined", Group: "cards/ms", Expendable: 1},
 		},
 	)}
 	isAnyOverGoal := run.Cost.OverGoal != nil && *run.Cost.OverGoal > 0
+	var isAnyOverThreshold, hasRates bool
 	for _, p := range run.Periods {
-		verdict := string(p.Verdict)
-		if p.IsStartup {
-			verdict = "start-up"
-		}
-		overGoal := units.Absent
-		if isAnyOverGoal {
-			overGoal = units.Maybe(p.Cost.OverGoal, units.Count)
-		}
-		t.Rows = append(t.Rows, []string{
-			periodName(&p),
-			verdict,
-			cmp.Or(shareOfTimeText(&p.Cost), units.Absent),
-			marked(p.Cost.ApplicationShare, units.CPUCount, estimateMark, p.Cost.ApplicationEstimated),
-			units.Maybe(p.Cost.WorkersThreads, units.CPUCount),
-			overGoal,
-			units.Maybe(p.DirtyingRate, units.Whole),
-			units.Maybe(p.Rate, units.Whole),
-		})
+		t.Rows = append(t.Rows, periodRow(&p, isAnyOverGoal))
+		isAnyOverThreshold = isAnyOverThreshold || len(p.OverThreshold) > 0
+		hasRates = hasRates || p.DirtyingRate != nil || p.Rate != nil
 	}
+	t.explain(isAnyOverThreshold, overThresholdMark+" marks why a period needs attention.")
+	t.explain(true, costLegend)
 	t.explain(run.Cost.ApplicationEstimated, estimateLegend)
 	t.explain(isAnyOverGoal, goalText(&run.Cost))
+	t.explain(hasRates,
+		"Cards/ms is how fast the application dirtied cards, and how fast one busy worker refined them.")
 	return t.trimmed()
+}
+
+func periodRow(p *result.Period, showsGoal bool) []string {
+	verdict := string(p.Verdict)
+	if p.IsStartup {
+		verdict = "start-up"
+	}
+	overGoal := units.Absent
+	if showsGoal {
+		overGoal = units.Maybe(p.Cost.OverGoal, units.Count)
+	}
+	application := marked(p.Cost.ApplicationShare, units.CPUCount, estimateMark, p.Cost.ApplicationEstimated)
+	markIfOver := func(threshold result.Threshold, cell string) string {
+		if slices.Contains(p.OverThreshold, threshold) {
+			return overThresholdMark + cell
+		}
+		return cell
+	}
+	return []string{
+		periodName(p),
+		verdict,
+		markIfOver(result.ThresholdPauseTime, cmp.Or(shareOfTimeText(&p.Cost), units.Absent)),
+		markIfOver(result.ThresholdApplication, application),
+		markIfOver(result.ThresholdWorkers, units.Maybe(p.Cost.WorkersThreads, units.CPUCount)),
+		markIfOver(result.ThresholdPauseGoal, overGoal),
+		units.Maybe(p.DirtyingRate, units.Whole),
+		units.Maybe(p.Rate, units.Whole),
+	}
 }
 
 const estimateLegend = estimateMark + " marks an estimate."
@@ -250,13 +268,13 @@ func FindingHeading(f *result.Finding) string {
 	return severityNames[f.Severity] + ": " + f.Title + " [" + f.ID + "]"
 }
 
-// FindingInBrief says when a finding holds, and gives its main cause.
+// FindingInBrief gives a finding's main cause. Its title already says when it holds.
 func FindingInBrief(f *result.Finding) []Fact {
 	why := f.Explanation
 	if len(f.Causes) > 0 {
 		why = cmp.Or(f.Causes[0].Text, f.Causes[0].ID)
 	}
-	return known([]Fact{{"When", f.When}, {"Why", why}})
+	return known([]Fact{{"Why", why}})
 }
 
 // FindingInFull gives all of a finding but its remedies, which are in the plan, and its causes' shares, which overlap.

@@ -71,15 +71,27 @@ func allocationText(p result.Pauses) string {
 }
 
 func cardsInPausesText(c *result.Cost) string {
-	if c.PauseShare == nil {
+	if c.PauseShare == nil || *c.PauseShare == 0 {
 		return ""
 	}
 	share := units.Percent(*c.PauseShare)
 	if isPendingOnly(c) {
 		share = "at least " + share
 	}
-	return "Scanning cards took " + share + " of all pause time. A card is a small block of the heap, " +
-		"which a pause must scan if it may refer to the objects being collected."
+	return "Scanning cards took " + share + " of all pause time."
+}
+
+// PauseTerms explains the terms in which a run's pauses are described. It is empty if the log says nothing of cards.
+func PauseTerms(run *result.Run) []string {
+	switch {
+	case cardsInPausesText(&run.Cost) == "":
+		return nil
+	case isPendingOnly(&run.Cost):
+		return []string{WhatIsACard}
+	default:
+		return []string{WhatIsACard,
+			"A refined card that points to objects being collected is in a remembered set, and pauses scan it too."}
+	}
 }
 
 // Pauses returns the table of pauses by their kind, or nil if none is logged.
@@ -204,11 +216,14 @@ func pauseCPUText(p *result.Pause) string {
 }
 
 // LongestParallelPhase returns the phase in which one GC thread spent the most time,
-// or nil if the log times no phase by thread.
+// or nil if the log times no phase by thread. It passes over Termination, in which threads only wait for the others.
 func LongestParallelPhase(p *result.Pause) *result.PausePhase {
 	var longest *result.PausePhase
 	for i, phase := range p.Phases {
-		if phase.MaxMs != nil && (longest == nil || *phase.MaxMs > *longest.MaxMs) {
+		if phase.MaxMs == nil || phase.Name == "Termination" {
+			continue
+		}
+		if longest == nil || *phase.MaxMs > *longest.MaxMs {
 			longest = &p.Phases[i]
 		}
 	}
@@ -241,7 +256,8 @@ func pendingCostText(p *result.Pause) string {
 		source = "By G1's formula for the phases below"
 	}
 	return source + ", the cards not yet refined took each GC thread " +
-		units.Millis(*p.PendingCardsMs) + " on average" + phrase(", against a budget of %s", p.BudgetMs, units.Millis) + "."
+		units.Millis(*p.PendingCardsMs) + " on average" +
+		phrase(", against a budget of %s", p.BudgetMs, units.Millis) + "."
 }
 
 func intervalText(before *result.Interval) string {
@@ -251,7 +267,7 @@ func intervalText(before *result.Interval) string {
 	}
 	return sentences(
 		phrase("The previous collection ended %s earlier.", before.Ms, units.Millis),
-		phrase("That collection left about %s.", before.LeftCards, counted("dirty card")),
+		phrase("That collection left an estimated %s.", before.LeftCards, counted("dirty card")),
 		phrase(dirtied, before.DirtiedCards, counted("card")),
 	)
 }
@@ -259,8 +275,11 @@ func intervalText(before *result.Interval) string {
 func intervalWorkText(before *result.Interval) string {
 	var workers string
 	if before.Workers != nil {
-		workers = "The workers refined " + effortText(*before.Workers) +
-			phrase(", with %s of them busy on average", before.BusyThreads, units.Number) + "."
+		workers = "The workers refined " + effortText(*before.Workers)
+		if before.Workers.RefinedCards > 0 {
+			workers += phrase(", with %s busy on average", before.BusyThreads, threadsText)
+		}
+		workers += "."
 	}
 	return sentences(
 		workers,
@@ -268,6 +287,8 @@ func intervalWorkText(before *result.Interval) string {
 		phrase("Application threads refined %s.", before.Mutators, effortText),
 	)
 }
+
+func threadsText(count float64) string { return units.Amount(count, "thread") }
 
 func intervalPredictionText(before *result.Interval) string {
 	var last string

@@ -178,11 +178,11 @@ func sweepsText(s result.Sweeps) string {
 			phrase(" (%s cards/ms for all workers together)", s.PoolRate, units.Whole) + "."
 	}
 	if s.CycleWallMs != nil {
-		cycles = "With their preparation, the sweeps lasted " + units.Millis(*s.CycleWallMs) + "."
-	}
-	if s.CycleMs != nil {
-		cycles += " Of that, " + units.Millis(*s.CycleMs) + " was outside the logged pauses" +
-			phrase(", which is %s of the run's time", s.CycleShare, units.Percent) + "."
+		cycles = "With their preparation, the sweeps lasted " + units.Millis(*s.CycleWallMs)
+		if s.CycleMs != nil && *s.CycleMs < *s.CycleWallMs {
+			cycles += ". Of that, " + units.Millis(*s.CycleMs) + " was outside pauses"
+		}
+		cycles += phrase(", which is %s of the run's time", s.CycleShare, units.Percent) + "."
 	}
 	return sentences(count, work, cycles)
 }
@@ -321,7 +321,10 @@ func LoggingLead(notLogged []string) string {
 	if len(notLogged) == 0 {
 		return "To log all that g1refine can use, run the JVM with this option:"
 	}
-	return "This log lacks " + units.List(notLogged) + ". For a complete log, run the JVM with this option:"
+	// An item may have an "and" of its own, so the last one gets a comma too.
+	last := len(notLogged) - 1
+	list := join(", and ", strings.Join(notLogged[:last], ", "), notLogged[last])
+	return "This log lacks " + list + ". For a complete log, run the JVM with this option:"
 }
 
 // WarningText returns a warning's message, after its place in the log.

@@ -11,8 +11,12 @@ import (
 )
 
 // Workers returns the main table, with each worker's cards and rate and their total.
-// It is nil if the log has none of these figures.
+// It is nil if the log names no worker, and counts no refined card either.
 func Workers(run *result.Run) *Table {
+	hasRefinedCards := run.Total.RefinedCards != nil && *run.Total.RefinedCards > 0
+	if len(run.Workers) == 0 && !hasRefinedCards {
+		return nil
+	}
 	rates := Estimated("rate (cards/ms)", IsRateEstimated(run))
 	// A JDK that logs no rate gives no busy time either, so the time between a worker's lines stands in.
 	hasBusyTime := run.Total.BusyMs != nil
