@@ -134,6 +134,13 @@ func TestAPauseThatScansCoarseSetsSaysSo(t *testing.T) {
 		t.Error(pauses[29].Causes)
 	}
 	wantText(t, fmt.Sprint(pauses[29].Reasons), "82% of the 1,098,298 cards")
+
+	// JDK 11 shows coarsening only for the whole run, so a pause mentions it and does not name it as a cause.
+	worst := runOf(t, "explain/coarse-jdk11.log.gz").Pauses.Worst[0]
+	wantText(t, fmt.Sprint(worst.Reasons), "overflowed 609,365 times")
+	if slices.Contains(worst.Causes, "coarse-remembered-sets") {
+		t.Error(worst.Causes)
+	}
 }
 
 func TestKernelTimeComesWithWhatTheLogShowsOfTheHeap(t *testing.T) {

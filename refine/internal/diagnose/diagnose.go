@@ -86,9 +86,6 @@ func (r *Run) Clone() Run {
 // Finish fills in the longest pauses, cost, findings, plan, verdict and periods of out,
 // which must already have the run's other figures.
 func (r *Run) Finish(out *result.Run, facts *record.Facts) {
-	for _, iv := range r.worst {
-		out.Pauses.Worst = append(out.Pauses.Worst, DescribePause(iv))
-	}
 	a := &analysis{Facts: facts, run: out, flags: jvmflags.Of(out), scale: periods.NewScale(out, facts)}
 	a.Cut = r.cutter.Finish(&a.scale)
 	a.fullBudgetMs = r.fullBudgetMs
@@ -98,6 +95,10 @@ func (r *Run) Finish(out *result.Run, facts *record.Facts) {
 	whole := periods.Sum(a.Startup, a.Steady)
 	out.Cost = a.scale.RunCost(whole, out, facts)
 	out.CardCost = whole.PendingCost()
+
+	for _, iv := range r.worst {
+		out.Pauses.Worst = append(out.Pauses.Worst, a.describeWorstPause(iv))
+	}
 
 	a.judgeParts()
 	a.groupPeriods()

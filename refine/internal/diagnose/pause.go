@@ -100,6 +100,18 @@ func DescribePause(iv *record.Interval) result.Pause {
 	return pause
 }
 
+// describeWorstPause is like [DescribePause], and adds what only the end of the run shows. Before JDK 14,
+// coarsening is in the JVM's last summary alone. That is no evidence about this very pause, so it names no cause.
+func (a *analysis) describeWorstPause(iv *record.Interval) result.Pause {
+	pause := DescribePause(iv)
+	coarsenings := calc.OrZero(a.run.Cost.Coarsenings)
+	isOnlyInSummary := a.isBeforeJDK(14) && *coarsenings > 0 && a.areSetsCoarse(a.Steady)
+	if isOnlyInSummary && slices.Contains(pause.Causes, rememberedSetsID) {
+		pause.Reasons = append(pause.Reasons, coarseningsSentence(*coarsenings))
+	}
+	return pause
+}
+
 // explainPause returns the reasons for a pause's length, starting with the one that explains the most time.
 func explainPause(iv *record.Interval) []reason {
 	p := &iv.Pause

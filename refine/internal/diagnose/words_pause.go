@@ -105,6 +105,12 @@ func cardTimeSentence(p *record.Pause, c *record.Collection) string {
 	}
 }
 
+// coarseningsSentence points from a pause to the coarsening that the JVM reported for the whole run.
+func coarseningsSentence(count uint64) string {
+	return fmt.Sprintf("Remembered sets overflowed %s in this run, which makes pauses scan whole regions. "+
+		"This JDK does not log how much of this pause that explains.", units.Plural(count, "time"))
+}
+
 // overBudgetSentence sets a pause's dirty cards against G1's budget and, if that is logged, its target.
 func overBudgetSentence(c *record.Collection) string {
 	text := "G1's budget for the dirty cards was " + units.Millis(c.BudgetMs.Value)
