@@ -25,7 +25,8 @@ const MaxRuns = 8
 
 // Subject is a run to draw. A chart over time needs the run's [result.Run.Timeline].
 type Subject struct {
-	// Label names the run. If it is empty, the run's own title does. In an overlay, runs with the same label are one side.
+	// Label names the run. If it is empty, the run's own title does.
+	// In an overlay, the runs with the same label are one side.
 	Label string
 	Run   *result.Run
 }
@@ -38,7 +39,8 @@ type Options struct {
 	Format string
 	// Title, if not empty, heads the picture in place of the runs' names.
 	Title string
-	// Overlay draws all sides on the same axes, instead of each run under the one before. The kind "timeline" ignores it.
+	// Overlay draws all sides on the same axes, instead of each run under the one before.
+	// The kind "timeline" cannot be overlaid, and ignores it.
 	Overlay bool
 	// LogScale puts the values on a logarithmic scale.
 	LogScale bool
@@ -152,11 +154,12 @@ func (o *Options) fill(s *section, panelsOf func(...panel.Kind) []*panel.Panel) 
 	if len(s.panels) > 0 {
 		return
 	}
-	message := fmt.Sprintf("There is no %s chart. %s", o.Kind, wanted[0].Missing.Reason)
+	reason := wanted[0].Missing.Reason
+	message := fmt.Sprintf("There is no %s chart. %s", o.Kind, reason)
 	for _, kind := range substitutes {
 		s.panels = panel.Drawn(panelsOf(kind))
 		if len(s.panels) > 0 {
-			message = fmt.Sprintf("The %s chart is drawn in place of the %s chart. %s", kind, o.Kind, wanted[0].Missing.Reason)
+			message = fmt.Sprintf("The %s chart is drawn in place of the %s chart. %s", kind, o.Kind, reason)
 			break
 		}
 	}

@@ -90,7 +90,7 @@ func TestAPNGKeepsItsColours(t *testing.T) {
 		fmt.Fprintf(&manyWorkers, line, i, i%32, 500+i*i%700)
 	}
 	// One rasterizer draws them all, as in a batch.
-	r := rasterizers.New().(*rasterizer)
+	r := newRasterizer()
 	for name, test := range map[string]struct {
 		run  *result.Run
 		kind string

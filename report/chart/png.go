@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/klauspost/compress/zlib"
@@ -25,7 +26,7 @@ const (
 //
 // The palette is chosen in four steps:
 //
-//  1. Sort the pixels that are not white into cells of similar colours: 32 levels of each of red, green and blue.
+//  1. Sort the pixels that are not white into cells of similar colours: 16 levels of each of red, green and blue.
 //  2. Give each cell the mean colour of its pixels.
 //  3. Fill the palette with cells, as [choosePalette] describes. Many charts have so few cells that all fit.
 //  4. Draw each cell with the nearest colour of the palette.
@@ -34,7 +35,7 @@ const (
 // about three times as long.
 type pngEncoder struct {
 	// cellNumbers has, for each possible cell, 1 + its index in cells, or 0 if the picture has no such colour.
-	cellNumbers [1 << 15]uint16
+	cellNumbers [16 * 16 * 16]uint16
 	cells       []colourCell
 	// inked lists the pixels that are not white.
 	inked []inkedPixel
@@ -112,7 +113,7 @@ func nextInked(row []byte, x int) int {
 	// Nine pixels in ten are white, so they are passed eight at a time.
 	const stride = 8 * bytesPerPixel
 	rest := row[x*bytesPerPixel:]
-	for len(rest) >= stride && [stride]byte(rest) == eightWhitePixels {
+	for len(rest) >= stride && areEightWhite(rest) {
 		rest = rest[stride:]
 	}
 	for len(rest) > 0 && binary.LittleEndian.Uint32(rest) == white {
@@ -121,11 +122,16 @@ func nextInked(row []byte, x int) int {
 	return (len(row) - len(rest)) / bytesPerPixel
 }
 
-var eightWhitePixels = [8 * bytesPerPixel]byte(bytes.Repeat([]byte{0xFF}, 8*bytesPerPixel))
+// areEightWhite reports whether all the bits of the first eight pixels are set.
+func areEightWhite(pixels []byte) bool {
+	order := binary.LittleEndian
+	bits := order.Uint64(pixels[24:]) & order.Uint64(pixels[16:]) & order.Uint64(pixels[8:]) & order.Uint64(pixels)
+	return bits == math.MaxUint64
+}
 
 // count adds a pixel to its cell, and returns the cell's index.
 func (e *pngEncoder) count(red, green, blue int) uint16 {
-	number := &e.cellNumbers[red>>3<<10|green>>3<<5|blue>>3]
+	number := &e.cellNumbers[red>>4<<8|green>>4<<4|blue>>4]
 	if *number == 0 {
 		e.cells = append(e.cells, colourCell{})
 		*number = uint16(len(e.cells))
@@ -176,7 +182,7 @@ func squaredDistance(a, b color.RGBA) int {
 
 // compressRows fills compressed from rows. Neither the level, which is valid, nor a buffer can cause an error.
 func (e *pngEncoder) compressRows() {
-	const level = 3
+	const level = 5 // The levels below are hardly faster, and those above hardly smaller.
 	e.compressed.Reset()
 	if e.compressor == nil {
 		e.compressor, _ = zlib.NewWriterLevel(&e.compressed, level)

@@ -6,7 +6,7 @@ import (
 	imagedraw "image/draw"
 	"io"
 	"math"
-	"sync"
+	"runtime"
 
 	"git.sr.ht/~sbinet/gg"
 	"golang.org/x/image/math/fixed"
@@ -27,12 +27,30 @@ type rasterizer struct {
 	encoder pngEncoder
 }
 
-var rasterizers = sync.Pool{New: func() any { return &rasterizer{glyphs: map[glyphKey]glyph{}} }}
+func newRasterizer() *rasterizer { return &rasterizer{glyphs: map[glyphKey]glyph{}} }
+
+// idleRasterizers holds those that are not in use. A sync.Pool would not do, because a batch collects garbage every
+// few pictures, and that empties a pool.
+var idleRasterizers = make(chan *rasterizer, runtime.GOMAXPROCS(0))
 
 func (p *picture) writePNG(w io.Writer) error {
-	r := rasterizers.Get().(*rasterizer)
-	defer rasterizers.Put(r)
-	return r.encoder.encode(w, r.draw(p))
+	var r *rasterizer
+	select {
+	case r = <-idleRasterizers:
+	default:
+		r = newRasterizer()
+	}
+	err := r.encoder.encode(w, r.draw(p))
+
+	// The buffers of a very tall picture are not worth keeping for ever.
+	const mostKeptBytes = 8 << 20
+	if len(r.pixels) <= mostKeptBytes {
+		select {
+		case idleRasterizers <- r:
+		default:
+		}
+	}
+	return err
 }
 
 // draw returns the picture's pixels, which are valid until the next call.

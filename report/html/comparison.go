@@ -65,7 +65,14 @@ func Comparisons(w io.Writer, comparisons []compare.Comparison, sides []compare.
 
 // addCharts overlays the sides. The first chart of cost and the chart of rates lead.
 func (page *comparisonPage) addCharts(sides []compare.Side) error {
-	kinds := []panel.Kind{panel.KindCost, panel.KindRate, panel.KindPauses, panel.KindHeap, panel.KindBacklog, panel.KindCPU}
+	kinds := []panel.Kind{
+		panel.KindCost,
+		panel.KindRate,
+		panel.KindPauses,
+		panel.KindHeap,
+		panel.KindBacklog,
+		panel.KindCPU,
+	}
 	for i, p := range panel.Overlay(sides, panel.ScaleLinear, kinds...) {
 		if p.Missing != nil {
 			continue
@@ -86,14 +93,14 @@ func (page *comparisonPage) addCharts(sides []compare.Side) error {
 func newComparisonSection(c *compare.Comparison, anchor string, sides []compare.Side) comparisonSection {
 	section := comparisonSection{
 		Anchor: anchor, Test: view.Text(c.Test, strings.Clone),
-		Advice: c.Advice, KeptFlags: view.KeptFlags(c), Offers: newFacts(view.Offers(c)),
+		Advice: c.Advice, KeptFlags: view.KeptFlags(c), Offers: view.Offers(c),
 	}
 	if view.IsExperiment(c) {
 		section.Overview = newTable(view.Candidates(c))
-		section.Notes = newFacts(view.CandidateFacts(c))
+		section.Notes = view.CandidateFacts(c)
 	} else {
 		section.Overview = sidesTable(c, sides)
-		section.Notes = newFacts(view.ComparedNotes(c))
+		section.Notes = view.ComparedNotes(c)
 	}
 	for i, side := range c.Sides {
 		isMeasured := side.Failure == nil && side.Dropped == ""
@@ -103,7 +110,7 @@ func newComparisonSection(c *compare.Comparison, anchor string, sides []compare.
 		section.Sides = append(section.Sides, sideSection{
 			Anchor: fmt.Sprint(anchor, "-side-", i), Heading: view.ComparedHeading(c, i),
 			Summary: side.Summary, Flags: strings.Join(side.Flags, " "), Conclusion: side.Conclusion,
-			Deciding: newTable(view.ComparedTable(c, i)), Differences: newFacts(view.ComparedFacts(c, i)),
+			Deciding: newTable(view.ComparedTable(c, i)), Differences: view.ComparedFacts(c, i),
 		})
 	}
 	return section
@@ -111,13 +118,18 @@ func newComparisonSection(c *compare.Comparison, anchor string, sides []compare.
 
 // sidesTable says which files each side was read from.
 func sidesTable(c *compare.Comparison, sides []compare.Side) *table {
-	t := &view.Table{Columns: []view.Column{{Name: "side", IsText: true}, {Name: "runs"}, {Name: "files", IsText: true}}}
+	t := &view.Table{
+		Columns: []view.Column{{Name: "side", IsText: true}, {Name: "runs"}, {Name: "files", IsText: true}},
+	}
 	for i, side := range sides {
 		var files []string
 		for _, run := range side.Runs {
 			files = append(files, run.Sources...)
 		}
-		t.Rows = append(t.Rows, []string{side.Label, units.Count(c.Sides[min(i, len(c.Sides)-1)].Runs), strings.Join(files, ", ")})
+		t.Rows = append(
+			t.Rows,
+			[]string{side.Label, units.Count(c.Sides[min(i, len(c.Sides)-1)].Runs), strings.Join(files, ", ")},
+		)
 	}
 	return newWrappingTable(t)
 }

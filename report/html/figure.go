@@ -19,37 +19,34 @@ import (
 // figure is a panel as a page shows it before the script runs.
 //
 // The data area is an SVG that is stretched to the width of the page. The labels are HTML, so they are not stretched.
-// The parts that have hundreds of numbers are written here, because a template would take several times as long.
 type figure struct {
 	*panel.Panel
 	Anchor string
 	// Periods are drawn as numbered bands, if there are several.
 	Periods []result.Period
 	frame   panel.Frame
+	layers  []panel.Layer
 }
 
 func newFigure(p *panel.Panel, anchor string) *figure {
-	return &figure{Panel: p, Anchor: anchor, frame: p.Frame()}
+	return &figure{Panel: p, Anchor: anchor, frame: p.Frame(), layers: p.Layers()}
 }
 
-// The size of every data area in the SVG's own units. One unit is about half a pixel on a desktop.
-const viewWidth, viewHeight = 2000, 400
+// The size of every data area in the SVG's own units. One unit is less than a pixel on a desktop.
+const viewWidth, viewHeight = 1500, 300
 
-// legendEntry is one name in a figure's legend.
-type legendEntry struct {
-	Name, Summary string
-	// Pen has the attributes of its sample.
-	Pen template.HTMLAttr
-}
-
-// LegendEntries returns the legend.
-func (f *figure) LegendEntries() []legendEntry {
-	var entries []legendEntry
+// LegendList returns the legend, with a sample of each series' pen.
+func (f *figure) LegendList() template.HTML {
+	var html strings.Builder
+	html.WriteString(`<ul class="legend">`)
 	for _, s := range f.Legend() {
-		entry := legendEntry{Name: view.Safe(s.Name), Summary: s.Summary, Pen: penAttributes(s.Shape, s.Pen)}
-		entries = append(entries, entry)
+		fmt.Fprintf(&html, `<li><i %s></i><span>%s</span>`, penAttributes(s.Shape, s.Pen), escape(s.Name))
+		if s.Summary != "" {
+			html.WriteString(": " + escape(s.Summary))
+		}
 	}
-	return entries
+	html.WriteString("</ul>")
+	return template.HTML(html.String())
 }
 
 // PlotStyle returns the data area's height and its range of time, as assets/charts.css takes them.
@@ -63,6 +60,7 @@ func (f *figure) Bands() template.HTML {
 		return ""
 	}
 	var html strings.Builder
+	html.WriteString(`<div class="bands">`)
 	for _, period := range f.Periods {
 		if period.FromS == nil || period.ToS == nil {
 			continue
@@ -73,6 +71,7 @@ func (f *figure) Bands() template.HTML {
 		}
 		fmt.Fprintf(&html, `<span%s style="--start:%.3f;--end:%.3f"></span>`, class, *period.FromS, *period.ToS)
 	}
+	html.WriteString("</div>")
 	return template.HTML(html.String())
 }
 
@@ -86,8 +85,7 @@ func (f *figure) YLabels() template.HTML { return axisLabels("bottom", f.frame.T
 func axisLabels(side string, ticks []panel.Tick) template.HTML {
 	var html strings.Builder
 	for _, tick := range ticks {
-		label := template.HTMLEscapeString(view.Safe(tick.Label))
-		fmt.Fprintf(&html, `<span style="%s:%.4g%%">%s</span>`, side, 100*tick.At, label)
+		fmt.Fprintf(&html, `<span style="%s:%.3g%%">%s</span>`, side, 100*tick.At, escape(tick.Label))
 	}
 	return template.HTML(html.String())
 }
@@ -96,10 +94,9 @@ func axisLabels(side string, ticks []panel.Tick) template.HTML {
 func (f *figure) SVG() template.HTML {
 	// These are the data area's size on a desktop, in points. The script redraws the paths for the real size.
 	const pointsWide, pointsHigh = 830, 140
-	svg := fmt.Appendf(nil, `<svg viewBox="0 0 %d %d" preserveAspectRatio="none" aria-hidden="true">`, viewWidth, viewHeight)
-	for _, layer := range f.Layers() {
-		svg = fmt.Appendf(svg, `<path %s data-series="%d" data-shape="%s" d="`,
-			penAttributes(layer.Shape, layer.Pen), layer.Series, layer.Shape)
+	svg := fmt.Appendf(nil, `<svg viewBox="0 0 %d %d" preserveAspectRatio="none">`, viewWidth, viewHeight)
+	for _, layer := range f.layers {
+		svg = fmt.Appendf(svg, `<path %s d="`, penAttributes(layer.Shape, layer.Pen))
 		least := panel.Point{X: layer.Pen.Width / pointsWide, Y: 1.0 / pointsHigh}
 		svg = appendPathData(svg, f.frame.Outlines(layer, least))
 		svg = append(svg, `"/>`...)
@@ -145,7 +142,7 @@ func appendPair(data []byte, dx, dy int64) []byte {
 }
 
 // penAttributes returns the class and the style with which assets/charts.css draws a pen.
-func penAttributes(shape panel.Shape, pen panel.Pen) template.HTMLAttr {
+func penAttributes(shape panel.Shape, pen panel.Pen) string {
 	class := "line"
 	switch {
 	case shape == panel.Dots:
@@ -155,12 +152,14 @@ func penAttributes(shape panel.Shape, pen panel.Pen) template.HTMLAttr {
 	case pen.IsDashed:
 		class = "line dashed"
 	}
-	attributes := fmt.Sprintf(`class="%s" style="--light:#%06x;--dark:#%06x;--pt:%.2g`,
-		class, pen.Colour.Light, pen.Colour.Dark, pen.Width)
+	attributes := fmt.Sprintf(`class="%s" style="--light:#%06x;--dark:#%06x`, class, pen.Colour.Light, pen.Colour.Dark)
+	if shape == panel.Dots || shape.IsLine() {
+		attributes += fmt.Sprintf(";--pt:%.2g", pen.Width)
+	}
 	if pen.Fade > 0 {
 		attributes += fmt.Sprintf(";opacity:%.2g", 1-pen.Fade)
 	}
-	return template.HTMLAttr(attributes + `"`)
+	return attributes + `"`
 }
 
 // chartGroup is what the script needs to zoom some figures together. Its members, and those of the types in it, are
@@ -183,6 +182,12 @@ type chartData struct {
 	Top                 float64      `json:"top"`
 	AreCardsUpperBounds bool         `json:"areCardsUpperBounds"`
 	Series              []seriesData `json:"series"`
+	Layers              []layerData  `json:"layers"`
+}
+
+type layerData struct {
+	Series int         `json:"series"`
+	Shape  panel.Shape `json:"shape"`
 }
 
 type seriesData struct {
@@ -249,6 +254,9 @@ func (f *figure) data() chartData {
 			Name: view.Safe(s.Name), Owner: view.Safe(s.Owner), Unit: s.Unit, Shape: s.Shape, Width: s.Pen.Width,
 			Strip: s.Strip, Segments: columnsOf(s.Segments), Exact: columnsOf(s.Exact),
 		})
+	}
+	for _, layer := range f.layers {
+		chart.Layers = append(chart.Layers, layerData{Series: layer.Series, Shape: layer.Shape})
 	}
 	return chart
 }

@@ -4,11 +4,13 @@
 //
 //  1. The templates in assets/ write all the text and tables, and each chart as a static SVG. So a page reads and
 //     prints without JavaScript.
-//  2. The numbers behind the charts are added as JSON, and the modules in script/ are joined into one script. Both
-//     are stored compressed, which halves the size of a typical page.
+//  2. The numbers behind the charts are added as JSON, and the modules in script/ are joined into one script. They
+//     are stored compressed, as is the style of what the script adds.
 //  3. The few lines of script/loader.js unpack those. The script then adds zooming, sorting and the like.
 //
-// The Go code prepares every value that a template shows, so that the templates only lay those values out.
+// The Go code prepares every value that a template shows, so that the templates only lay those values out. It also
+// writes the parts that repeat hundreds of times on a page, such as a table's cells and an axis' labels, because a
+// template takes several times as long, and a batch writes thousands of pages.
 package html
 
 import (
@@ -30,7 +32,7 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-//go:embed assets script/*.js
+//go:embed assets script/*.js script/*.css
 var embedded embed.FS
 
 // render writes one of the pages' templates.
@@ -40,10 +42,12 @@ func render(w io.Writer, name string, data any) error {
 
 // templates are parsed on first use, because most commands write no page.
 var templates = sync.OnceValue(func() *template.Template {
-	style := template.CSS(bundledStyle())
+	style := template.CSS(bundledStyle("assets/*.css"))
 	loader := stripScript(readEmbedded(loaderPath))
 	script := bundledScript()
-	packedScript := pack([]byte(script), newCompressor(gzip.BestCompression))
+	compressor := newCompressor(gzip.BestCompression)
+	packedScript := pack([]byte(script), compressor)
+	packedStyle := pack([]byte(bundledStyle("script/*.css")), compressor)
 	// The browser refuses to load anything, and to run any script but these two.
 	policy := "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src " +
 		scriptHash(loader) + " " + scriptHash(script)
@@ -52,6 +56,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"style":        func() template.CSS { return style },
 		"loader":       func() template.JS { return template.JS(loader) },
 		"packedScript": func() template.HTML { return packedScript },
+		"packedStyle":  func() template.HTML { return packedStyle },
 		"policy":       func() string { return policy },
 		"whatIsACard":  func() string { return view.WhatIsACard },
 		"verdictName":  view.VerdictName,
@@ -77,12 +82,13 @@ func readEmbedded(pattern string) string {
 	return strings.ReplaceAll(all.String(), "\r", "") // A checkout on Windows may have changed the line ends.
 }
 
-// bundledStyle joins the style sheets, without their comments and layout.
-func bundledStyle() string {
+// bundledStyle joins the style sheets that match a pattern, without their comments and layout.
+func bundledStyle(pattern string) string {
 	const comment, lineBreak = `/\*(?s:.*?)\*/`, `\n *`
-	css := regexp.MustCompile(comment).ReplaceAllString(readEmbedded("assets/*.css"), "")
+	css := regexp.MustCompile(comment).ReplaceAllString(readEmbedded(pattern), "")
 	css = regexp.MustCompile(lineBreak).ReplaceAllString(css, " ")
-	return regexp.MustCompile(` *([{};]) *`).ReplaceAllString(css, "$1")
+	css = regexp.MustCompile(` *([{};]) *|([:,]) `).ReplaceAllString(css, "$1$2")
+	return strings.ReplaceAll(css, ";}", "}")
 }
 
 // bundledScript joins the modules into one script, so that building g1refine needs no JavaScript tools. The modules
@@ -99,6 +105,7 @@ func stripScript(source string) string {
 		`^ *//.*\n`,
 		`/\*\*(?s:.*?)\*/\n?`,
 		`^ +`,
+		` // .*`,
 	}, "|"))
 	return unneeded.ReplaceAllString(source, "")
 }
@@ -132,19 +139,14 @@ type command struct{ Lead, Text string }
 // link leads to an element of the page. With the script, following it also puts State into the page's address.
 type link struct{ Anchor, State string }
 
-// facts is a list of labelled sentences. A label is left out where it would repeat the one above.
-type facts []view.Fact
-
-func newFacts(all []view.Fact) facts {
-	list := make(facts, len(all))
-	for i, fact := range all {
-		list[i].Text = view.Safe(fact.Text)
-		if i == 0 || fact.Label != all[i-1].Label {
-			list[i].Label = view.Safe(fact.Label)
-		}
-	}
-	return list
+// Attributes returns the link's attributes for an a element.
+func (l *link) Attributes() template.HTMLAttr {
+	return template.HTMLAttr(`href="#` + escape(l.Anchor) + `" data-state="` + escape(l.State) + `"`)
 }
+
+// escape makes any text safe to stand in an element, or in a quoted attribute. Every text that Go code writes as HTML
+// must pass through it.
+func escape(text string) string { return template.HTMLEscapeString(view.Safe(text)) }
 
 // warningTexts returns the first of a result's warnings.
 func warningTexts(warnings []result.Warning) []string {

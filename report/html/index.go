@@ -49,7 +49,7 @@ type indexRow struct {
 	// Findings has each finding of any run once, at its highest severity.
 	Findings []result.Finding
 	Outliers []string
-	Figures  []cell
+	Figures  cells
 	// Worst is the run that the name links to. Runs lists all of them, if there are several.
 	Worst indexRun
 	Runs  []indexRun
@@ -119,7 +119,7 @@ func (x *index) worstRun(c *result.Case) *result.Run {
 func (x *index) outliersOf(run *result.Run) []string { return x.ranked[x.rank[run]].Outliers }
 
 // splitCaseRow takes a row of [view.Cases] apart. The name is its first element, and the verdict its last.
-func splitCaseRow[T any](row []T) (name T, figures []T, verdict T) {
+func splitCaseRow[Row ~[]T, T any](row Row) (name T, figures Row, verdict T) {
 	return row[0], row[1 : len(row)-1], row[len(row)-1]
 }
 
@@ -128,7 +128,11 @@ var jdkColumn = view.Column{Name: "JDK", IsText: true}
 // columns returns the columns of [view.Cases], with the verdict and the findings beside the name, and the JDK last.
 func (x *index) columns() []view.Column {
 	name, figures, verdict := splitCaseRow(x.figures.Columns)
-	return slices.Concat([]view.Column{name, verdict, {Name: "findings", IsText: true}}, figures, []view.Column{jdkColumn})
+	return slices.Concat(
+		[]view.Column{name, verdict, {Name: "findings", IsText: true}},
+		figures,
+		[]view.Column{jdkColumn},
+	)
 }
 
 func (x *index) rows(from, to int) iter.Seq[indexRow] {
@@ -146,15 +150,20 @@ func (x *index) row(i int) indexRow {
 	name, figures, verdict := splitCaseRow(cellsOf(x.figures.Columns, x.figures.Rows[i]))
 	worst := x.worstRun(c)
 	row := indexRow{
-		Name: name.Text, FullName: view.Safe(c.Name), Verdict: c.Verdict, VerdictText: verdict.Text,
+		Name: view.Safe(name.Text), FullName: view.Safe(c.Name), Verdict: c.Verdict, VerdictText: verdict.Text,
 		Releases: strconv.Itoa(worst.Releases.First) + "-" + view.Text(worst.Releases.Last, strconv.Itoa),
-		Figures:  append(figures, cell{Text: view.Safe(view.JDK(worst)), IsText: true}),
+		Figures:  append(figures, cell{Text: view.JDK(worst), IsText: true}),
 		Findings: findingsOf(c.MeasuredRuns()),
 	}
 	var numbers []string
 	for j, run := range c.Runs {
 		numbers = append(numbers, strconv.Itoa(run.Number))
-		entry := indexRun{Number: run.Number, Links: asURLs(x.links[run.Number]), Name: c.RunName(j), Verdict: run.Verdict}
+		entry := indexRun{
+			Number:  run.Number,
+			Links:   asURLs(x.links[run.Number]),
+			Name:    c.RunName(j),
+			Verdict: run.Verdict,
+		}
 		if test := run.Test; test != nil && test.Score != nil && test.Unit != nil {
 			entry.Score = view.Safe(units.Number(*test.Score) + " " + *test.Unit)
 		}

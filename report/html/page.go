@@ -157,7 +157,7 @@ func newArticle(run *result.Run, runCount int, arguments []string) (*article, er
 		Verdict:     run.Verdict,
 		VerdictText: run.VerdictText,
 		CostHeading: view.CostHeading(run),
-		Cost:        newFacts(view.Cost(run)),
+		Cost:        view.Cost(run),
 	}
 	a.Workers = newSortableTable(a.Anchor+".workers", view.Workers(run))
 	if err := a.addCharts(); err != nil {
@@ -197,7 +197,7 @@ func (a *article) addCharts() error {
 			}
 		}
 	}
-	a.MissingCharts = gaps{Items: newFacts(missing), Commands: a.commandsFor(needs...)}
+	a.MissingCharts = gaps{Items: missing, Commands: a.commandsFor(needs...)}
 	var err error
 	a.ChartData, err = packChartGroup(overTime, a.run.Timeline)
 	return err
@@ -242,14 +242,18 @@ func (a *article) addOverview() {
 	if !a.HasWorkers {
 		overview = append(overview, view.PauseFacts(a.run)...)
 	}
-	a.Overview = newFacts(overview)
+	a.Overview = overview
 }
 
 func (a *article) addPlan() {
 	var steps []step
 	for i, s := range a.run.Plan {
 		steps = append(steps, step{
-			Number: i + 1, Text: s.Text, Flags: strings.Join(s.Flags, " "), Command: s.Command, TradeOff: view.TradeOff(&s),
+			Number:   i + 1,
+			Text:     s.Text,
+			Flags:    strings.Join(s.Flags, " "),
+			Command:  s.Command,
+			TradeOff: view.TradeOff(&s),
 		})
 	}
 	short := len(a.run.ShortPlan())
@@ -280,7 +284,7 @@ func (a *article) addPeriods() {
 		name.Text = fmt.Sprintf("%d: %s", i+1, name.Text) // The charts' bands have the same numbers.
 		name.Link = a.linkTo(period.FromS, period.ToS, panel.KindCost, panel.KindRate, panel.KindPauses)
 	}
-	a.PeriodReasons = newFacts(view.PeriodReasons(a.run))
+	a.PeriodReasons = view.PeriodReasons(a.run)
 }
 
 func (a *article) addFindings() {
@@ -293,7 +297,7 @@ func (a *article) addFindings() {
 		}
 		a.Findings = append(a.Findings, finding{
 			ID: f.ID, Title: f.Title, Severity: f.Severity,
-			Brief: newFacts(view.FindingInBrief(f)), InFull: newFacts(view.FindingInFull(f)),
+			Brief: view.FindingInBrief(f), InFull: view.FindingInFull(f),
 			Chart: a.linkTo(fromS, toS, panel.Kind(f.Chart)),
 		})
 	}
@@ -309,7 +313,7 @@ func (a *article) addWorstPauses() {
 		p := &a.run.Pauses.Worst[i]
 		s := story{
 			Anchor: fmt.Sprintf("%s-pause-%d", a.Anchor, i+1), Name: view.PauseName(p), Heading: view.PauseHeading(p),
-			EndS: p.TimeS, Ms: p.Ms, Facts: newFacts(view.PauseStory(p)), Phases: newTable(view.PausePhases(p)),
+			EndS: p.TimeS, Ms: p.Ms, Facts: view.PauseStory(p), Phases: newTable(view.PausePhases(p)),
 		}
 		a.Stories = append(a.Stories, s)
 
@@ -333,9 +337,9 @@ func (a *article) addDetails() {
 		a.Notes = append(a.Notes, run.Pauses.Notes...)
 	}
 	if a.HasWorkers {
-		a.Details = newFacts(view.Facts(run))
+		a.Details = view.Facts(run)
 	} else {
-		a.Details = newFacts(view.PauseDetails(run))
+		a.Details = view.PauseDetails(run)
 	}
 	a.DetailTables = []*table{
 		newSortableTable(a.Anchor+".spans", view.Spans(run)),
@@ -350,5 +354,5 @@ func (a *article) addDetails() {
 		unassessed = append(unassessed, view.Fact{Label: rule.ID, Text: units.Sentence(rule.Reason)})
 		needs = append(needs, rule.Need)
 	}
-	a.NotAssessed = gaps{Items: newFacts(unassessed), Commands: a.commandsFor(needs...)}
+	a.NotAssessed = gaps{Items: unassessed, Commands: a.commandsFor(needs...)}
 }

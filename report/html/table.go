@@ -2,6 +2,8 @@ package html
 
 import (
 	"fmt"
+	"html/template"
+	"strings"
 
 	"github.com/g1refine/g1refine/report/internal/view"
 )
@@ -15,8 +17,8 @@ type table struct {
 	Wraps   bool
 	Caption string
 	Head    tableHead
-	Rows    [][]cell
-	Footer  []cell
+	Rows    []cells
+	Footer  cells
 	Legend  []string
 }
 
@@ -33,6 +35,9 @@ type columnGroup struct {
 	Span int
 }
 
+// cells are the cells of one row.
+type cells []cell
+
 type cell struct {
 	Text string
 	// IsText is false for a number, which is set to the right.
@@ -46,7 +51,12 @@ func newTable(t *view.Table) *table {
 	if t == nil {
 		return nil
 	}
-	out := &table{Caption: t.Caption, Head: newTableHead(t.Columns), Footer: cellsOf(t.Columns, t.Footer), Legend: t.Legend}
+	out := &table{
+		Caption: t.Caption,
+		Head:    newTableHead(t.Columns),
+		Footer:  cellsOf(t.Columns, t.Footer),
+		Legend:  t.Legend,
+	}
 	for _, row := range t.Rows {
 		out.Rows = append(out.Rows, cellsOf(t.Columns, row))
 	}
@@ -64,7 +74,10 @@ func newSortableTable(key string, t *view.Table) *table {
 	out.Key = key
 	if len(out.Rows) > mostRows {
 		out.Rows = out.Rows[:mostRows]
-		out.Legend = append(out.Legend, fmt.Sprintf("These are the first %d rows. The summary command lists all.", mostRows))
+		out.Legend = append(
+			out.Legend,
+			fmt.Sprintf("These are the first %d rows. The summary command lists all.", mostRows),
+		)
 	}
 	return out
 }
@@ -94,10 +107,48 @@ func newTableHead(columns []view.Column) tableHead {
 	return head
 }
 
-func cellsOf(columns []view.Column, texts []string) []cell {
-	cells := make([]cell, len(texts))
+func cellsOf(columns []view.Column, texts []string) cells {
+	row := make(cells, len(texts))
 	for i, text := range texts {
-		cells[i] = cell{Text: view.Safe(text), IsText: columns[i].IsText}
+		row[i] = cell{Text: text, IsText: columns[i].IsText}
 	}
-	return cells
+	return row
+}
+
+// HTML returns the row's cells. It leaves out their end tags, as HTML allows.
+func (row cells) HTML() template.HTML {
+	var html strings.Builder
+	for _, c := range row {
+		if c.IsText {
+			html.WriteString(`<td class="text">`)
+		} else {
+			html.WriteString(`<td>`)
+		}
+		if c.Link != nil {
+			fmt.Fprintf(&html, `<a %s>%s</a>`, c.Link.Attributes(), escape(c.Text))
+		} else {
+			html.WriteString(escape(c.Text))
+		}
+	}
+	return template.HTML(html.String())
+}
+
+// facts is a list of labelled sentences.
+type facts []view.Fact
+
+// HTML returns the list, or nothing if it is empty. A label is left out where it would repeat the one above.
+func (list facts) HTML() template.HTML {
+	if len(list) == 0 {
+		return ""
+	}
+	var html strings.Builder
+	html.WriteString("<dl>")
+	for i, fact := range list {
+		if i == 0 || fact.Label != list[i-1].Label {
+			html.WriteString("<dt>" + escape(fact.Label))
+		}
+		html.WriteString("<dd>" + escape(fact.Text))
+	}
+	html.WriteString("</dl>")
+	return template.HTML(html.String())
 }

@@ -67,7 +67,7 @@ export class ChartGroup {
    * @param {HTMLElement} item
    */
   addLegendButton(item) {
-    const name = item.dataset.name ?? "";
+    const name = one(item, "span").textContent;
     const button = element("button", { type: "button", title: "Hide or show" }, ...item.childNodes);
     button.addEventListener("click", () => {
       const hidden = this.hiddenNames();

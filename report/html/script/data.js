@@ -43,6 +43,7 @@
  * @property {number} top the value at the top edge while the whole run is shown
  * @property {boolean} areCardsUpperBounds
  * @property {Series[]} series
+ * @property {{series: number, shape: Shape}[]} layers what each path of its SVG draws
  */
 
 /**

@@ -87,10 +87,9 @@ export class Figure {
    */
   drawPaths(view, top, pixels) {
     const box = /** @type {SVGSVGElement} */ (this.plot.querySelector("svg")).viewBox.baseVal;
-    for (const path of all(this.plot, "path")) {
-      const index = Number(path.dataset.series);
+    const paths = all(this.plot, "path");
+    for (const [i, { series: index, shape }] of this.chart.layers.entries()) {
       const series = this.chart.series[index];
-      const shape = /** @type {Shape} */ (path.dataset.shape);
       const isExtremes = shape !== series.shape;
       /** @type {Placing} */
       const placing = {
@@ -99,7 +98,7 @@ export class Figure {
         leastWidth: isExtremes ? 0 : (leastBarPixels(series, pixels) * box.width) / pixels,
         leastHeight: box.height / 140,
       };
-      path.setAttribute("d", pathData(shape, this.shown[index], placing));
+      paths[i].setAttribute("d", pathData(shape, this.shown[index], placing));
     }
   }
 

@@ -22,8 +22,8 @@ type curve [curvePoints]float64
 func (b buckets) smoothed(x Axis, leastWeight float64) *curve {
 	step := (x.To - x.From) / curvePoints
 	longGap := (x.To - x.From) / 6
-	var times []float64
-	var filled []result.Bucket
+	times := make([]float64, 0, len(b.series))
+	filled := make([]result.Bucket, 0, len(b.series))
 	for i, bucket := range b.series {
 		if bucket.Weight > 0 && isFinite(bucket.Sum) {
 			times = append(times, b.startS+(float64(i)+0.5)*b.stepS)

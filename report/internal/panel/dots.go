@@ -27,7 +27,10 @@ func (s *scene) cloudOf(w result.WorkerTimeline, name string, colour Colour, mos
 		c.exactDots = []Segment{}
 		for _, span := range s.spansInDetails(w) {
 			if span.Rate > 0 {
-				c.exactDots = append(c.exactDots, Segment{From: span.FromS, To: span.ToS, Value: span.Rate, Cards: span.Cards})
+				c.exactDots = append(
+					c.exactDots,
+					Segment{From: span.FromS, To: span.ToS, Value: span.Rate, Cards: span.Cards},
+				)
 			}
 		}
 	}

@@ -50,7 +50,11 @@ var timePanels = []struct {
 	{KindHeap, Panel{Title: "Heap in use", Unit: "MB", Height: 0.8}, (*scene).heapInUse},
 	{KindHeap, Panel{ID: "allocation", Title: "Allocation rate", Unit: "MB/s", Height: 0.45}, (*scene).allocationRate},
 	{KindBacklog, Panel{Title: "Dirty cards not yet refined", Height: 1}, (*scene).backlog},
-	{KindBacklog, Panel{ID: "threads", Title: "Number of workers running", Unit: "workers", Height: 0.5}, (*scene).threads},
+	{
+		KindBacklog,
+		Panel{ID: "threads", Title: "Number of workers running", Unit: "workers", Height: 0.5},
+		(*scene).threads,
+	},
 	{KindBalance, Panel{Title: "Cards dirtied and refined", Unit: "cards/ms", Height: 1}, (*scene).balance},
 	{KindCPU, Panel{Title: "Measured CPU use", Unit: "CPUs", Height: 1}, (*scene).measuredCPU},
 	{
@@ -171,7 +175,9 @@ func (s *scene) missingWork() *Missing {
 	case cards != nil && *cards == 0, neverSwept:
 		return &Missing{Reason: "The refinement workers refined no cards in this run."}
 	case len(s.Workers) > 0:
-		return &Missing{Reason: "The workers' bursts of work cannot be timed: each is cut off, or too short for the log's clock."}
+		return &Missing{
+			Reason: "The workers' bursts of work cannot be timed: each is cut off, or too short for the log's clock.",
+		}
 	case cards == nil && s.Stats != nil && s.Stats.Concurrent != nil:
 		return &Missing{Reason: "The log has none of the workers that --worker asks for."}
 	case s.Design == result.DesignZones && s.Stats == nil:

@@ -201,7 +201,8 @@ func (p *Panel) addSide(q quantity, label string, colour Colour, scenes []*scene
 		}
 	}
 	if len(curves) > 1 {
-		p.Caption = "Each line is the smoothed median of one side's runs. Its band reaches from the lowest run to the highest."
+		p.Caption = "Each line is the smoothed median of one side's runs. " +
+			"Its band reaches from the lowest run to the highest."
 	}
 	p.addCurves(line, curves...)
 }

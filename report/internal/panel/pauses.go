@@ -93,7 +93,8 @@ func appendPauses(segments []Segment, pauses []result.PauseDetail, value pauseVa
 	for i := range pauses {
 		pause := &pauses[i]
 		if v, ok := value(pause); ok {
-			segments = append(segments, Segment{From: pause.ToS - pause.Ms/1000, To: pause.ToS, Value: v, GCID: pause.GCID})
+			fromS := pause.ToS - pause.Ms/1000
+			segments = append(segments, Segment{From: fromS, To: pause.ToS, Value: v, GCID: pause.GCID})
 		}
 	}
 	return segments

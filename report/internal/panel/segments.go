@@ -60,7 +60,9 @@ func (b buckets) rates() []Segment {
 
 // maxima returns the largest value of each bucket.
 func (b buckets) maxima() []Segment {
-	return b.segments(func(bucket result.Bucket) (Segment, bool) { return Segment{Value: bucket.Max}, bucket.Count > 0 })
+	return b.segments(
+		func(bucket result.Bucket) (Segment, bool) { return Segment{Value: bucket.Max}, bucket.Count > 0 },
+	)
 }
 
 // largestEvents is like maxima for separate events, such as pauses. It joins no neighbours, and says how many events
@@ -73,7 +75,13 @@ func (b buckets) largestEvents() []Segment {
 
 // segments makes a segment of each bucket that has a value, and joins equal neighbours.
 func (b buckets) segments(segmentOf func(result.Bucket) (Segment, bool)) []Segment {
-	var segments []Segment
+	filled := 0
+	for i := range b.series {
+		if b.series[i].Weight > 0 {
+			filled++
+		}
+	}
+	segments := slices.Grow([]Segment(nil), filled)
 	for i, bucket := range b.series {
 		s, hasValue := segmentOf(bucket)
 		// A damaged log can give a figure that is not a number. That is a gap too.
