@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"strings"
+	"time"
 
 	"github.com/g1refine/g1refine/refine"
 )
@@ -37,4 +38,14 @@ func ExampleAnalyzer() {
 	run := analyzer.Result().Runs[0]
 	fmt.Println(*run.Total.RefinedCards, "cards in", *run.Total.BusyMs, "ms; verdict", run.Verdict)
 	// Output: 1308 cards in 1.904 ms; verdict unknown
+}
+
+func ExampleAnalyzeWith() {
+	options := refine.Options{From: refine.AtUptime(time.Hour)}
+	result, err := refine.AnalyzeWith(context.Background(), options, "../testdata/releases/jdk21.log")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(result.Runs), "runs:", result.WhyNoRuns())
+	// Output: 0 runs: out-of-range
 }

@@ -30,7 +30,11 @@ func checkAnalysis(t *testing.T, text string) {
 		t.Fatal(err)
 	}
 	for _, run := range res.Runs {
-		if words := run.VerdictText + strings.Join(findingWords(run), " "); strings.Contains(words, "NaN") || strings.Contains(words, "Inf") {
+		if words := run.VerdictText + strings.Join(
+			findingWords(run),
+			" ",
+		); strings.Contains(words, "NaN") ||
+			strings.Contains(words, "Inf") {
 			t.Fatal(words)
 		}
 	}
@@ -70,9 +74,15 @@ func FuzzAnalyzer(f *testing.F) {
 
 func FuzzHarness(f *testing.F) {
 	const jvm = "[0.100s] Deactivated worker 0, cards: 1, refined 2, rate 3.00c/ms\n"
-	f.Add("#Test Results (version 2)\nexecStatus=Passed. Fine\ntest=a/B.java\n#section:main\n" + jvm + "[0.2s] Stopping 1\n\n...\n")
-	f.Add("# JMH version: 1\n# Benchmark: a.B.c\n# Parameters: (x = 1)\n# Fork: 1 of 1\n# Warmup Iteration 1: " + jvm + "1.0 ns/op\n" +
-		"Iteration 1: 2,0 ±(99.9%) 0.1 ns/op\n ·gc.count: ≈ 0 counts\n\nBenchmark (x) Mode Cnt Score Error Units\nB.c 1 avgt 2 1.5 ± 0.1 ns/op\n")
+	f.Add("#Test Results (version 2)\nexecStatus=Passed. Fine\ntest=a/B.java\n#section:script_messages\n" +
+		life(1, 1) + "#section:main\nMode: agentvm\n" + jvm + "[0.2s] Stopping 1\n\n...\n")
+	f.Add("TEST: A.java\nTEST JDK: /jdk\nACTION: main -- Passed.\n" + jvm + "TEST RESULT: Passed.\n")
+	f.Add("# JMH version: 1\n# Benchmark: a.B.c\n# Parameters: (x = 1)\n# Fork: 1 of 1\n" +
+		"# Warmup Iteration 1: " + jvm + "1.0 ns/op\n" +
+		"Iteration 1: 2,0 ±(99.9%) 0.1 ns/op\n ·gc.count: ≈ 0 counts\n\n" +
+		"Benchmark (x) Mode Cnt Score Error Units\nB.c 1 avgt 2 1.5 ± 0.1 ns/op\n")
+	f.Add(jvm + "Recorded by g1refine: test={\"name\":\"a\"}\nRecorded by g1refine: beside=a\n" +
+		"Recorded by g1refine: helper=probe\n" + life(1, 1))
 	f.Fuzz(checkAnalysis)
 }
 

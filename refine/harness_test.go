@@ -27,7 +27,8 @@ func TestJMHForks(t *testing.T) {
 		}
 		// Its iterations print 1099.479 and 714.736 ns/op, after 1551.568 in warm-up, and the table 914.161.
 		test := runs[0].Test
-		if *test.Score != (1099.479+714.736)/2 || *test.Warmup.Score != 1551.568 || *test.BenchmarkScore != 914.161 || *test.Unit != "ns/op" {
+		if *test.Score != (1099.479+714.736)/2 || *test.Warmup.Score != 1551.568 || *test.BenchmarkScore != 914.161 ||
+			*test.Unit != "ns/op" {
 			t.Errorf("%s: %v %v", name, *test.Score, *test.Warmup.Score)
 		}
 		for metric, want := range map[string]result.Metric{
@@ -60,8 +61,10 @@ o.o.b.Alloc.small:·gc.alloc.rate   a, b      N/A       8  thrpt         ≈ 10�
 o.o.b.Alloc.small:·gc.count        a, b      N/A       8  thrpt            ≈ 0          counts
 o.o.b.Alloc.small                  a, b      N/A       9  thrpt         99.000          ops/us
 `))
-	if got := test.Test; *got.Score != 12.5 || got.Profile["gc.alloc.rate"].Score != 1e-4 || got.Profile["gc.count"].Unit != "counts" ||
-		got.Label() != "org.openjdk.bench.Alloc.small kind=a, b size=8" || *test.Build != "fastdebug" {
+	got := test.Test
+	if *got.Score != 12.5 || got.Profile["gc.alloc.rate"].Score != 1e-4 || got.Profile["gc.count"].Unit != "counts" ||
+		got.Label() != "org.openjdk.bench.Alloc.small kind=a, b size=8" ||
+		*test.Build != "fastdebug" {
 		t.Errorf("%+v", got)
 	}
 }
@@ -72,7 +75,12 @@ func TestJtregsCutIsAGapAndSpoilsNoNumber(t *testing.T) {
 	if !strings.Contains(res.Warnings[0].Message, "javatest.maxOutputSize") {
 		t.Error(res.Warnings)
 	}
-	cutInNumber := strings.Replace(text, "Concurrent refinement: wanted 2, cards: 13056, predicted: 529801, time\n", "Activated worker 9, current: 13\n", 1)
+	cutInNumber := strings.Replace(
+		text,
+		"Concurrent refinement: wanted 2, cards: 13056, predicted: 529801, time\n",
+		"Activated worker 9, current: 13\n",
+		1,
+	)
 	if run := onlyRun(t, analyzeText(t, cutInNumber)); cutInNumber == text || len(run.Workers) != 2 {
 		t.Errorf("%d workers", len(run.Workers))
 	}
@@ -176,7 +184,11 @@ func TestHelpersAreRunsOnRequest(t *testing.T) {
 func TestATestInAnAgentHasTheProbesHeader(t *testing.T) {
 	res := analyzePaths(t, logs+"harness/jtreg-agentvm.tar.gz")
 	wantOutline(t, res, "1 Same.java: 12", "2 Same2.java: 2")
-	wantHelpers(t, res, map[result.HelperRole]int{result.HelperProbe: 2, result.HelperBuildTool: 2, result.HelperAgent: 2})
+	wantHelpers(
+		t,
+		res,
+		map[result.HelperRole]int{result.HelperProbe: 2, result.HelperBuildTool: 2, result.HelperAgent: 2},
+	)
 	for _, run := range res.Runs {
 		if run.JDK == nil || *run.JDK != "17.0.15+6-Debian-1deb12u1" || *run.Config.CPUs != 2 {
 			t.Errorf("%s: %+v", run.Title(), run.Config)
@@ -215,7 +227,10 @@ func TestAFaultInAHelpersLinesIsNoWarning(t *testing.T) {
 
 func TestAHelpersLinesAreNotTheFilesRefinementLines(t *testing.T) {
 	const pause = "[1.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(64M) 2.000ms\n"
-	res := analyzeText(t, "#Test Results (version 2)\ntest=A.java\n#section:compile\n"+life(1, 10)+"#section:main\n"+pause)
+	res := analyzeText(
+		t,
+		"#Test Results (version 2)\ntest=A.java\n#section:compile\n"+life(1, 10)+"#section:main\n"+pause,
+	)
 	wantOutline(t, res, "1 A.java: 1")
 	if in := res.Inputs[0]; in.RefinementLines != 0 || in.Reason.Code != result.ReasonLevelTooLow {
 		t.Errorf("%+v", in)
@@ -235,7 +250,8 @@ func TestAScoreSurvivesABuildToolsPrefix(t *testing.T) {
 	for _, prefix := range []string{"[info] ", "[INFO] ", "     [java] ", "09:00:00.000 [QUIET] [system.out] "} {
 		text := strings.ReplaceAll(testLog(t, "harness/jmh-sbt-prefix.txt"), "[info] ", prefix)
 		test := onlyRun(t, analyzeText(t, text)).Test
-		if *test.Score != (100+110)/2 || *test.Measurement.Score != *test.Score || test.Profile["gc.count"].Score != 1+1 {
+		if *test.Score != (100+110)/2 || *test.Measurement.Score != *test.Score ||
+			test.Profile["gc.count"].Score != 1+1 {
 			t.Errorf("%q: %+v", prefix, test)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -88,7 +87,7 @@ func findingOf(run *result.Run, id string) *result.Finding {
 	return nil
 }
 
-// synthetic writes a log by hand, for what no real one at hand shows.
+// synthetic builds a log for a case that no real log in testdata shows.
 type synthetic struct {
 	strings.Builder
 	ms, gc int
@@ -106,7 +105,7 @@ func (s *synthetic) header(version string, cpus, workers int) *synthetic {
 	return s
 }
 
-// interval is the time from one pause of JDK 21 to the next, with a budget of 20 ms.
+// interval is what happens from one pause of JDK 21 to the next. The budget for pending cards is 20 ms.
 type interval struct {
 	ms, workerCards, mutatorCards int
 	rate, costMs                  float64
@@ -114,6 +113,7 @@ type interval struct {
 
 var calm = interval{ms: 2000, workerCards: 50_000, rate: 1000, costMs: 15}
 
+// repeat adds the same interval again and again, for about the given time.
 func (s *synthetic) repeat(seconds int, in interval) *synthetic {
 	for end := s.ms + seconds*1000; s.ms < end; s.gc++ {
 		busy := float64(in.workerCards) / in.rate
@@ -121,15 +121,31 @@ func (s *synthetic) repeat(seconds int, in interval) *synthetic {
 		s.line("gc,refine", "Activated worker 0, current: 60000")
 		s.line("gc,refine", "Concurrent refinement: wanted 1, cards: 60000, predicted: 70000, time: 60.00ms")
 		s.ms += int(busy)
-		s.line("gc,refine", fmt.Sprintf("Deactivated worker 0, cards: 10000, refined %d, rate %.2fc/ms", in.workerCards, in.rate))
+		s.line(
+			"gc,refine",
+			fmt.Sprintf("Deactivated worker 0, cards: 10000, refined %d, rate %.2fc/ms", in.workerCards, in.rate),
+		)
 		gc := fmt.Sprintf("GC(%d) ", s.gc)
 		s.line("gc,refine,stats", gc+fmt.Sprintf("Mutator refinement: %d.00ms, refined: %d, precleaned: 0, dirtied: %d",
 			in.mutatorCards/1000, in.mutatorCards, in.mutatorCards+in.workerCards+10_000))
-		s.line("gc,refine,stats", gc+fmt.Sprintf("Concurrent refinement: %.2fms, refined: %d, precleaned: 0, dirtied: 0", busy, in.workerCards))
+		s.line(
+			"gc,refine,stats",
+			gc+fmt.Sprintf(
+				"Concurrent refinement: %.2fms, refined: %d, precleaned: 0, dirtied: 0",
+				busy,
+				in.workerCards,
+			),
+		)
 		s.ms += 30
-		s.line("gc,ergo,refine", gc+fmt.Sprintf("GC refinement: goal: 12000 + 0 / 20.00ms, actual: 10000 / %.2fms, ", in.costMs))
+		s.line(
+			"gc,ergo,refine",
+			gc+fmt.Sprintf("GC refinement: goal: 12000 + 0 / 20.00ms, actual: 10000 / %.2fms, ", in.costMs),
+		)
 		s.line("gc,ergo,refine", gc+"New pending cards target: 12000")
-		s.line("gc", gc+fmt.Sprintf("Pause Young (Normal) (G1 Evacuation Pause) 700M->100M(1024M) %.3fms", max(30, in.costMs)))
+		s.line(
+			"gc",
+			gc+fmt.Sprintf("Pause Young (Normal) (G1 Evacuation Pause) 700M->100M(1024M) %.3fms", max(30, in.costMs)),
+		)
 	}
 	return s
 }
@@ -137,22 +153,19 @@ func (s *synthetic) repeat(seconds int, in interval) *synthetic {
 // analyzePath reads a file under testdata, which may be compressed.
 func analyzePath(tb testing.TB, name string, opts refine.Options) *result.Result {
 	tb.Helper()
-	listing, err := input.List(tb.Context(), []string{logs + name}, input.Options{})
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer listing.Close()
-	res, err := refine.AnalyzeListing(tb.Context(), listing, opts)
+	res, err := refine.AnalyzeWith(tb.Context(), opts, logs+name)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return res
 }
 
-func uptime(tb testing.TB, text string) (b refine.Bound) {
+// uptime parses a bound of a time range.
+func uptime(tb testing.TB, text string) refine.Bound {
 	tb.Helper()
-	if err := b.UnmarshalText([]byte(text)); err != nil {
+	bound, err := refine.ParseBound(text)
+	if err != nil {
 		tb.Fatal(err)
 	}
-	return b
+	return bound
 }

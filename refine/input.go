@@ -64,8 +64,8 @@ func (in *inputFile) keepProbeHeader(events []logparse.Event) {
 	for i := range events {
 		e := &events[i]
 		if record.IsHeader(e.Kind) && !e.Kind.OpensLog() {
-			in.probeHeader = slices.DeleteFunc(in.probeHeader, func(old *logparse.Event) bool { return old.Kind == e.Kind })
-			in.probeHeader = append(in.probeHeader, e.Clone())
+			isSameKind := func(old *logparse.Event) bool { return old.Kind == e.Kind }
+			in.probeHeader = append(slices.DeleteFunc(in.probeHeader, isSameKind), e.Clone())
 		}
 	}
 }

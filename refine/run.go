@@ -48,7 +48,8 @@ func (r *run) isLeftOutHelper() bool {
 	return r.isCopy || r.role != result.NoHelper && !r.analyzer.opts.Helpers
 }
 
-// Add gives the events to the figures. It does so all at once unless each event must be looked at.
+// Add gives the JVM's next events to the figures. It does so all at once, unless a time range or an observer
+// needs to look at each event.
 func (r *run) Add(batch stream.Batch) (err error) {
 	r.analyzer.runs.last = r
 	r.noteInput()
@@ -103,6 +104,7 @@ func (r *run) addEach(batch stream.Batch) error {
 	return nil
 }
 
+// addOne takes a slice of one event, which spares it a copy.
 func (r *run) addOne(path string, event []logparse.Event) error {
 	e := &event[0]
 	if e.Kind.IsDetail() {
@@ -121,8 +123,10 @@ func (r *run) addOne(path string, event []logparse.Event) error {
 	return r.analyzer.observe(r, e, r.figures.At.IsCurrent)
 }
 
+// End is called by the stream when the JVM's log has ended.
 func (r *run) End() { r.analyzer.runs.end(r) }
 
+// missCollections notes that the log lacks count collections just before e.
 func (r *run) missCollections(e *logparse.Event, count uint32) {
 	r.timeRange.moveTo(e, &r.figures.At.Clock)
 	if !r.timeRange.isInside() {

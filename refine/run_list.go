@@ -282,7 +282,7 @@ func (l *runList) addEnded(ended endedRun) {
 	if !isStarted {
 		ended.result()
 	}
-	at, _ := slices.BinarySearchFunc(l.ended, ended.number, func(e endedRun, number int) int { return e.number - number })
+	at, _ := slices.BinarySearchFunc(l.ended, ended, func(a, b endedRun) int { return a.number - b.number })
 	l.ended = slices.Insert(l.ended, at, ended)
 }
 

@@ -65,7 +65,8 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) (*result.Resul
 		}
 	}
 	if len(set.Siblings) > 0 {
-		a.warnings.Add(result.WarningRotatedSiblings, record.Place{Path: set.Files[0].Path}, siblingsMessage(set.Siblings))
+		file := record.Place{Path: set.Files[0].Path}
+		a.warnings.Add(result.WarningRotatedSiblings, file, siblingsMessage(set.Siblings))
 	}
 	if err := a.Close(); err != nil {
 		return nil, err
@@ -224,7 +225,8 @@ func (m *merger) startTasks(ctx context.Context, sets []input.Set, tasks chan<- 
 		}
 		// A member of an archive must not wait: an earlier member may need the archive's reader, which it holds.
 		sharesArchive := len(sets) > 1 && strings.Contains(set.Files[0].Path, "!/")
-		t := &setTask{set: set, mayWait: opts.TakeRun != nil && !sharesArchive, ended: make(chan endedRun, maxRunsAhead)}
+		mayWait := opts.TakeRun != nil && !sharesArchive
+		t := &setTask{set: set, mayWait: mayWait, ended: make(chan endedRun, maxRunsAhead)}
 		tasks <- t
 		readers.Go(func() error {
 			t.analyze(ctx, opts)

@@ -178,7 +178,8 @@ func (a *Analyzer) warnOfLine(e *logparse.Event) {
 	case logparse.KindTruncated:
 		// Other files than logs often end without a newline, and are not cut short.
 		if a.stream.RefinementLines > 0 || a.runs.last != nil {
-			a.warnings.Add(result.WarningTruncated, at, "this line was left out, because it has no end and may be cut short")
+			a.warnings.Add(result.WarningTruncated, at,
+				"this line was left out, because it has no end and may be cut short")
 		}
 	case logparse.KindLineTooLong:
 		a.warnings.Add(result.WarningLineTooLong, at, "a line longer than 1 MiB was skipped")

@@ -40,19 +40,27 @@ func TestTakenRunsAreFinishedAndThoseOfTheResult(t *testing.T) {
 	for _, jobs := range []int{1, 3} {
 		taken := 0
 		got := analyzeListing(t, nil, refine.Options{Jobs: jobs, TakeRun: func(run *result.Run) {
-			// Compared now, so that a JMH score that came later would show.
+			// The run is compared at once, so that a JMH score that arrived after it was taken would be missed.
 			if diff := cmp.Diff(want.Runs[taken], run, cmp.AllowUnexported(result.Test{})); diff != "" {
 				t.Errorf("%d jobs, run %d: %s", jobs, run.Number, diff)
 			}
 			taken++
 		}}, paths...)
-		if taken != len(want.Runs) || len(got.Runs) > 0 || !cmp.Equal(got.Inputs, want.Inputs) || !cmp.Equal(got.Warnings, want.Warnings) {
-			t.Errorf("%d jobs: %d of %d runs taken, %d kept, %v", jobs, taken, len(want.Runs), len(got.Runs), got.Warnings)
+		if taken != len(want.Runs) || len(got.Runs) > 0 || !cmp.Equal(got.Inputs, want.Inputs) ||
+			!cmp.Equal(got.Warnings, want.Warnings) {
+			t.Errorf(
+				"%d jobs: %d of %d runs taken, %d kept, %v",
+				jobs,
+				taken,
+				len(want.Runs),
+				len(got.Runs),
+				got.Warnings,
+			)
 		}
 	}
 }
 
-// life is a JVM's log, up to its shutdown, in which it refines so many cards.
+// life returns the log of a JVM that refines the given number of cards, without its shutdown.
 func life(pid, cards int) string {
 	return fmt.Sprintf("[0.001s][%d][1][info][gc] Using G1\n"+
 		"[5.000s][%[1]d][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined %d, rate 1.00c/ms\n", pid, cards)
@@ -74,7 +82,8 @@ func (r *jvmAtATime) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n := copy(p, r.lives[i])
-	if r.lives[i] = r.lives[i][n:]; r.lives[i] == "" {
+	r.lives[i] = r.lives[i][n:]
+	if r.lives[i] == "" {
 		r.given.Add(1)
 	}
 	return n, nil
@@ -139,7 +148,7 @@ func TestAFleetThatShutsDownAtOnceKeepsItsRuns(t *testing.T) {
 
 func TestALateShutdownLineMakesNoRun(t *testing.T) {
 	const others = 200
-	text := life(1, 1) + life(2, 2) + stopping(2, 0) // the first goes on, and must not keep the second open
+	text := life(1, 1) + life(2, 2) + stopping(2, 0) // The first goes on, and must not keep the second open.
 	for pid := 3; pid < 3+others; pid++ {
 		text += life(pid, pid)
 	}
@@ -148,7 +157,11 @@ func TestALateShutdownLineMakesNoRun(t *testing.T) {
 	if len(runs) != 2+others || runs[0].Gaps != 1 || runs[1].Gaps != 0 {
 		t.Errorf("%d runs; the first two have %d and %d gaps", len(runs), runs[0].Gaps, runs[1].Gaps)
 	}
-	if reused := analyzeText(t, text+life(2, 9)+stopping(2, 0)).Runs; len(reused) != 3+others || *reused[2+others].EndS != 6 {
+	if reused := analyzeText(
+		t,
+		text+life(2, 9)+stopping(2, 0),
+	).Runs; len(reused) != 3+others ||
+		*reused[2+others].EndS != 6 {
 		t.Errorf("%d runs once the pid is used again", len(reused))
 	}
 }
@@ -158,12 +171,13 @@ func TestAnInputAmongOthersHoldsFewRunsBack(t *testing.T) {
 	stdin := &jvmAtATime{lives: slices.Repeat([]string{life(7, 1)}, jvms)}
 	taken, held := 0, 0
 	analyzeListing(t, stdin, refine.Options{Jobs: 2, TakeRun: func(run *result.Run) {
-		if taken++; run.Number != taken {
+		taken++
+		if run.Number != taken {
 			t.Fatalf("run %d came as number %d", run.Number, taken)
 		}
 		held = max(held, int(stdin.given.Load())-taken)
 	}}, logs+"releases/jdk21.log", "-", logs+"releases/jdk27.log")
-	if taken != jvms+2 || held > 300 { // 256, and a few blocks
+	if taken != jvms+2 || held > 150 { // It may get 64 runs ahead, and a few blocks are being decoded.
 		t.Errorf("%d runs taken, with up to %d held back", taken, held)
 	}
 }
@@ -171,7 +185,10 @@ func TestAnInputAmongOthersHoldsFewRunsBack(t *testing.T) {
 func TestLargeMembersOfATarDoNotWaitForEachOther(t *testing.T) {
 	const members, jvms = 4, 400
 	// Over 4 MB, so that it is read straight from the archive.
-	text := strings.Repeat(life(7, 1)+strings.Repeat("[5.000s][7][1][info][gc,heap] "+strings.Repeat("x", 80)+"\n", 100), jvms)
+	text := strings.Repeat(
+		life(7, 1)+strings.Repeat("[5.000s][7][1][info][gc,heap] "+strings.Repeat("x", 80)+"\n", 100),
+		jvms,
+	)
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	var err error
@@ -181,7 +198,7 @@ func TestLargeMembersOfATarDoNotWaitForEachOther(t *testing.T) {
 		err = errors.Join(err, writeErr)
 	}
 	path := filepath.Join(t.TempDir(), "logs.tar")
-	if err = errors.Join(err, w.Close()); err != nil || os.WriteFile(path, archive.Bytes(), 0o600) != nil {
+	if err := errors.Join(err, w.Close(), os.WriteFile(path, archive.Bytes(), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	taken := 0

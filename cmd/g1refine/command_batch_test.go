@@ -12,7 +12,8 @@ import (
 	"testing"
 )
 
-const tinyLog = "[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 100, rate 1.00c/ms\n"
+const tinyLog = "[1.000s] Activated worker 0, current: 9\n" +
+	"[1.100s] Deactivated worker 0, cards: 1, refined 100, rate 1.00c/ms\n"
 
 func TestBatch(t *testing.T) {
 	t.Chdir(t.TempDir())
@@ -23,17 +24,29 @@ func TestBatch(t *testing.T) {
 	_, err = io.WriteString(member, tinyLog)
 	must(t, errors.Join(err, zipper.Close()))
 	for name, text := range map[string]string{
-		"a/gc.log": tinyLog, "b/gc.log": read(t, testdata("scenarios/jdk17-one-worker.log")), "b/notes.txt": "words\n",
-		"bad.gz": "\x1f\x8b\x08 cut", "more.zip": archive.String(), "out/mine.txt": tinyLog, "out/runs/mine.html": "mine",
+		"a/gc.log":           tinyLog,
+		"b/gc.log":           read(t, testdata("scenarios/jdk17-one-worker.log")),
+		"b/notes.txt":        "words\n",
+		"bad.gz":             "\x1f\x8b\x08 cut",
+		"more.zip":           archive.String(),
+		"out/mine.txt":       tinyLog,
+		"out/runs/mine.html": "mine",
 	} {
 		write(t, name, text)
 	}
-	g1refine(t, "batch", "-o", "out", ".").want(t, exitInputOutput, "3 runs in 5 files", "bad.gz", "b/gc.log", "critical")
+	g1refine(
+		t,
+		"batch",
+		"-o",
+		"out",
+		".",
+	).want(t, exitInputOutput, "3 runs in 5 files", "bad.gz", "b/gc.log", "critical")
 	first, index := read(t, "out/summary.json"), read(t, "out/index.html")
 	if pages := filesIn(t, "out/runs/*.g1refine.*"); len(pages) != 6 || len(filesIn(t, "../*escaped*")) > 0 {
 		t.Error(pages)
 	}
-	if !strings.Contains(index, "this is not a GC log") || strings.Index(index, ">b/gc.log<") > strings.Index(index, ">a/gc.log<") {
+	if !strings.Contains(index, "this is not a GC log") ||
+		strings.Index(index, ">b/gc.log<") > strings.Index(index, ">a/gc.log<") {
 		t.Error("the index lacks the file without a run, or the worst run is not first")
 	}
 	rows, err := csv.NewReader(strings.NewReader(read(t, "out/summary.csv"))).ReadAll()
@@ -42,10 +55,22 @@ func TestBatch(t *testing.T) {
 	}
 
 	g1refine(t, "batch", "-o", "out", "--no-pages", "--jobs", "1", ".").want(t, exitInputOutput)
-	if read(t, "out/summary.json") != first || len(filesIn(t, "out/runs/*")) != 1 || read(t, "out/runs/mine.html") != "mine" {
+	if read(t, "out/summary.json") != first || len(filesIn(t, "out/runs/*")) != 1 ||
+		read(t, "out/runs/mine.html") != "mine" {
 		t.Error("a second batch gave another result, kept stale pages, or touched a file that is not ours")
 	}
-	g1refine(t, "batch", "-o", "out", "--no-pages", "--include", "*.log", "--exclude", "b", ".").want(t, 0, "2 runs in 2 files")
+	g1refine(
+		t,
+		"batch",
+		"-o",
+		"out",
+		"--no-pages",
+		"--include",
+		"*.log",
+		"--exclude",
+		"b",
+		".",
+	).want(t, 0, "2 runs in 2 files")
 }
 
 func TestBatchRefusesToReplaceAStrangersFile(t *testing.T) {
@@ -64,7 +89,10 @@ func TestBatchRemovesWhatAKilledOneLeft(t *testing.T) {
 	}
 	write(t, "out/runs/.g1refine-mine.tmp", "mine")
 	g1refine(t, "batch", "-o", "out", ".").want(t, 0, "1 run in 1 file")
-	if left := append(filesIn(t, "out/.*.tmp"), filesIn(t, "out/runs/.*.tmp")...); len(left) != 1 || read(t, left[0]) != "mine" {
+	if left := append(
+		filesIn(t, "out/.*.tmp"),
+		filesIn(t, "out/runs/.*.tmp")...); len(left) != 1 ||
+		read(t, left[0]) != "mine" {
 		t.Error("left behind:", left)
 	}
 }
@@ -83,15 +111,28 @@ func wellFormed(t *testing.T, text string) {
 func TestTextFromOutsideStaysText(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const name = "=1+1<img src=x>\x1b[31m\"|&\xff日本.log"
-	log := "[0.001s][info][gc,init] Version: @SUM(A1)<script>x</script>\x07 (release)\n[0.5s][debug][gc,refine] <b>\x1b]0;x\n" +
-		read(t, testdata("awkward/selector-trace-jdk21.log"))
+	log := "[0.001s][info][gc,init] Version: @SUM(A1)<script>x</script>\x07 (release)\n" +
+		"[0.5s][debug][gc,refine] <b>\x1b]0;x\n" +
+		read(
+			t,
+			testdata("awkward/selector-trace-jdk21.log"),
+		)
 	if os.WriteFile(name, []byte(log), 0o600) != nil {
 		t.Skip("this file system refuses such a name")
 	}
 	outputs := map[string]string{}
 	for _, line := range []string{
-		"summary", "diagnose --format markdown", "summary --format csv", "events --format csv", "check --junit junit.xml",
-		"plot -o p.svg", "plot -o p.png", "plot -o p.pdf", "report -o r.html", "batch -o out", "compare " + jdk21,
+		"summary",
+		"diagnose --format markdown",
+		"summary --format csv",
+		"events --format csv",
+		"check --junit junit.xml",
+		"plot -o p.svg",
+		"plot -o p.png",
+		"plot -o p.pdf",
+		"report -o r.html",
+		"batch -o out",
+		"compare " + jdk21,
 	} {
 		o := g1refine(t, append(strings.Fields(line), name)...)
 		outputs[line] = o.stdout + o.stderr
@@ -99,15 +140,18 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 			t.Errorf("%s: %+v", line, o)
 		}
 	}
-	for _, path := range append(filesIn(t, "out/runs/*.html"), "junit.xml", "p.svg", "r.html", "out/index.html", "out/summary.csv", "out/workers.csv") {
+	written := []string{"junit.xml", "p.svg", "r.html", "out/index.html", "out/summary.csv", "out/workers.csv"}
+	for _, path := range append(written, filesIn(t, "out/runs/*.html")...) {
 		outputs[path] = read(t, path)
 	}
 	for what, text := range outputs {
 		isMarkup := strings.HasSuffix(what, "ml") && !strings.Contains(what, " ") || what == "p.svg"
-		if strings.ContainsAny(text, "\x1b\x07") || isMarkup && (strings.Contains(text, "<img") || strings.Contains(text, "<script>x")) {
+		if strings.ContainsAny(text, "\x1b\x07") ||
+			isMarkup && (strings.Contains(text, "<img") || strings.Contains(text, "<script>x")) {
 			t.Errorf("%s has live text", what)
 		}
-		if strings.Contains(what, "csv") && (strings.Contains(text, `"=1`) || strings.Contains(text, ",@SUM") || !strings.Contains(text, "'=1+1")) {
+		if strings.Contains(what, "csv") &&
+			(strings.Contains(text, `"=1`) || strings.Contains(text, ",@SUM") || !strings.Contains(text, "'=1+1")) {
 			t.Errorf("%s has a formula", what)
 		}
 	}

@@ -106,7 +106,8 @@ func TestFailedForksAreNotBlamedOnLogging(t *testing.T) {
 
 func TestHarnessOutputPassesAgainstItsOwnResult(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, input := range []string{jtregOtherVM, jtregAgentVM, jmhCases, testdata("harness/jmh-benchmark-fails.txt.gz")} {
+	failedForks := testdata("harness/jmh-benchmark-fails.txt.gz")
+	for _, input := range []string{jtregOtherVM, jtregAgentVM, jmhCases, failedForks} {
 		for _, flags := range [][]string{nil, {"--helpers"}} {
 			g1refine(t, append([]string{"--format", "json", "-o", "base.json", input}, flags...)...).want(t, exitDone)
 			g1refine(t, append([]string{"check", "--baseline", "base.json", input}, flags...)...).want(t, exitDone)

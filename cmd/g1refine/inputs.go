@@ -89,7 +89,8 @@ func (f *inputFlags) job(outputs ...string) job {
 func (a *app) list(ctx context.Context, j job) (*input.Listing, error) {
 	if len(j.paths) == 0 {
 		if !a.hasPipedStdin() {
-			return nil, usageError(`no input: give a log, as in "g1refine gc.log", or pipe one in; see "g1refine --help"`)
+			return nil, usageError(
+				`no input: give a log, as in "g1refine gc.log", or pipe one in; see "g1refine --help"`)
 		}
 		j.paths = []string{"-"}
 	}

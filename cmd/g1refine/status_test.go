@@ -18,11 +18,18 @@ var jdk21 = testdata("releases/jdk21.log")
 func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, cause := range map[string]string{
-		"awkward/selector-info-jdk21.log": "empty", "awkward/selector-gc-star-jdk21.log": "level is too low",
-		"awkward/parallel-gc.log": "Parallel, not G1", "awkward/jdk8.log": "JDK 8", "workload/Churn.java": "not a GC log",
+		"awkward/selector-info-jdk21.log":    "empty",
+		"awkward/selector-gc-star-jdk21.log": "level is too low",
+		"awkward/parallel-gc.log":            "Parallel, not G1",
+		"awkward/jdk8.log":                   "JDK 8",
+		"workload/Churn.java":                "not a GC log",
 	} {
-		for _, command := range []string{"summary", "diagnose", "events -o e", "plot -o p.png", "report -o r.html", "check"} {
-			g1refine(t, append(strings.Fields(command), testdata(name))...).want(t, exitNoRefinement, cause, refine.LogOption)
+		for _, command := range []string{
+			"summary", "diagnose", "events -o e", "plot -o p.png", "report -o r.html", "check",
+		} {
+			g1refine(
+				t,
+				append(strings.Fields(command), testdata(name))...).want(t, exitNoRefinement, cause, refine.LogOption)
 		}
 	}
 	if left := filesIn(t, "*"); len(left) != 3 || !strings.Contains(read(t, "r.html"), "selector-gc-star-jdk21.log") {
@@ -34,19 +41,42 @@ func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
 
 func TestALogOfPausesBesideOneOfRefinementGetsTheOption(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, command := range []string{"summary --format json", "diagnose -o d", "events", "plot -o p.png", "report -o r.html"} {
-		g1refine(t, append(strings.Fields(command), caffeineGCStar, jdk21)...).want(t, exitDone, "run the JVM with this option", refine.LogOption)
+	for _, command := range []string{
+		"summary --format json", "diagnose -o d", "events", "plot -o p.png", "report -o r.html",
+	} {
+		g1refine(
+			t,
+			append(
+				strings.Fields(command),
+				caffeineGCStar,
+				jdk21,
+			)...).want(t, exitDone, "run the JVM with this option", refine.LogOption)
 	}
 }
 
 func TestWrongUsage(t *testing.T) {
 	for line, message := range map[string]string{
-		"": "no input", "--nonsense @": "unknown flag", "--format yaml @": "must be one of", "--from soon @": "neither an uptime",
-		"--from 9s --to 1s @": "later than", "--run 0 @": "counts from 1", "--run 2 @": "no run 2", "--worker x @": "--worker", "--cpus 0 @": "1 or more",
-		"plot -o rates.gif @": ".png, .svg or .pdf", "plot @": "--output", "check --max-mutator-share 30 @": "from 0 to 1",
-		"check --min-rate NaN @": "0 or more", "--include [ @": "not a valid glob", "compare @": "other", "compare a=@ a=@": "one side",
-		"record -o x.log": "either --pid", "record -o x.log --pid 0": "over 0", "record -o x-%p.log -- java": "%p",
-		"watch --listen a:b:c @": "give a port", "watch --interval 0s @": "at least",
+		"":                               "no input",
+		"--nonsense @":                   "unknown flag",
+		"--format yaml @":                "must be one of",
+		"--from soon @":                  "neither an uptime",
+		"--from 9s --to 1s @":            "later than",
+		"--run 0 @":                      "counts from 1",
+		"--run 2 @":                      "no run 2",
+		"--worker x @":                   "--worker",
+		"--cpus 0 @":                     "1 or more",
+		"plot -o rates.gif @":            ".png, .svg or .pdf",
+		"plot @":                         "--output",
+		"check --max-mutator-share 30 @": "from 0 to 1",
+		"check --min-rate NaN @":         "0 or more",
+		"--include [ @":                  "not a valid glob",
+		"compare @":                      "other",
+		"compare a=@ a=@":                "one side",
+		"record -o x.log":                "either --pid",
+		"record -o x.log --pid 0":        "over 0",
+		"record -o x-%p.log -- java":     "%p",
+		"watch --listen a:b:c @":         "give a port",
+		"watch --interval 0s @":          "at least",
 	} {
 		g1refine(t, strings.Fields(strings.ReplaceAll(line, "@", jdk21))...).want(t, exitUsage, message)
 	}
@@ -54,7 +84,8 @@ func TestWrongUsage(t *testing.T) {
 
 func TestHelpAndVersion(t *testing.T) {
 	g1refine(t, "--version").want(t, 0, "commit")
-	for _, command := range strings.Fields("summary diagnose pauses plot report events compare batch check watch record completion") {
+	const commands = "summary diagnose pauses plot report events compare batch check watch record completion"
+	for command := range strings.FieldsSeq(commands) {
 		g1refine(t, command, "--help").want(t, 0, "Examples:", "g1refine "+command)
 	}
 }
@@ -70,8 +101,22 @@ func TestStdinAndRuns(t *testing.T) {
 	if len(result.Runs) != 1 || result.Runs[0].Number != 2 || *result.Runs[0].Total.RefinedCards != 1801147 {
 		t.Errorf("%+v", result.Runs)
 	}
-	events := g1refine(t, "events", "--run", "3", "--worker", "1", testdata("awkward/jdk8.log"), testdata("awkward/restarted")).want(t, 0).stdout
-	if got := strings.Count(events, `"kind":"activated"`); got != 7 || strings.Contains(events, `"run":2`) { // from expected.json
+	events := g1refine(
+		t,
+		"events",
+		"--run",
+		"3",
+		"--worker",
+		"1",
+		testdata("awkward/jdk8.log"),
+		testdata("awkward/restarted"),
+	).want(t, 0).
+		stdout
+	if got := strings.Count(
+		events,
+		`"kind":"activated"`,
+	); got != 7 ||
+		strings.Contains(events, `"run":2`) { // from expected.json
 		t.Errorf("%d activations", got)
 	}
 }
@@ -99,8 +144,13 @@ func TestAnInputIsNeverOverwritten(t *testing.T) {
 	write(t, "base.json", g1refine(t, "--format", "json", "logs").stdout)
 	must(t, os.Symlink("logs/gc.svg", "link.svg"))
 	for _, line := range []string{
-		"-o logs/gc.svg logs/gc.svg", "plot -o link.svg logs", "events -o logs/../logs/gc.svg logs", "report -o link.svg logs/*",
-		"check --junit link.svg logs", "check --baseline base.json -o base.json logs", "compare -o link.svg base.json logs",
+		"-o logs/gc.svg logs/gc.svg",
+		"plot -o link.svg logs",
+		"events -o logs/../logs/gc.svg logs",
+		"report -o link.svg logs/*",
+		"check --junit link.svg logs",
+		"check --baseline base.json -o base.json logs",
+		"compare -o link.svg base.json logs",
 	} {
 		g1refine(t, strings.Fields(line)...).want(t, exitUsage, "is an input")
 	}
@@ -116,7 +166,12 @@ func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
 func TestAClosedPipeEndsQuietlyButHidesNoFailure(t *testing.T) {
 	for command, want := range map[string]int{"events": 0, "summary": 0, "check": exitCheckFailed} {
 		var stderr strings.Builder
-		if got := run(t.Context(), []string{command, jdk21}, environment{stdout: closedPipe{}, stderr: &stderr}); got != want || stderr.Len() > 0 {
+		if got := run(
+			t.Context(),
+			[]string{command, jdk21},
+			environment{stdout: closedPipe{}, stderr: &stderr},
+		); got != want ||
+			stderr.Len() > 0 {
 			t.Errorf("%s: %d, %s", command, got, &stderr)
 		}
 	}
@@ -133,7 +188,11 @@ func TestAnInterruptLeavesNoPartialFile(t *testing.T) {
 		_, _ = io.WriteString(w, text) // returns once it is read; the pipe then stays silent
 		signals <- os.Interrupt
 	}()
-	status := run(t.Context(), []string{"events", "-o", "events.ndjson"}, environment{r, io.Discard, io.Discard, signals})
+	status := run(
+		t.Context(),
+		[]string{"events", "-o", "events.ndjson"},
+		environment{r, io.Discard, io.Discard, signals},
+	)
 	if left := filesIn(t, "*"); status != 130 || len(left) != 1 || read(t, "events.ndjson") != "old" {
 		t.Errorf("status %d, files %v", status, left)
 	}
@@ -142,12 +201,29 @@ func TestAnInterruptLeavesNoPartialFile(t *testing.T) {
 func TestCheckFailsANamedLogThatTheRangeLeavesOut(t *testing.T) {
 	short, long := testdata("releases/jdk21.log"), testdata("scenarios/jdk21-default.log") // 3.3 s and 5.2 s
 	g1refine(t, "check", "--from", "4s", "--min-rate", "1", long).want(t, 0)
-	g1refine(t, "check", "--from", "4s", "--min-rate", "1", short, long).want(t, exitCheckFailed, "no refinement lines in the time range")
+	g1refine(
+		t,
+		"check",
+		"--from",
+		"4s",
+		"--min-rate",
+		"1",
+		short,
+		long,
+	).want(t, exitCheckFailed, "no refinement lines in the time range")
 }
 
 func TestJUnitNamesARotatedSetAndNotItsOldestFile(t *testing.T) {
 	set := testdata("one-run/rotated")
-	g1refine(t, "check", "--min-rate", "1", "--junit", "-", set).want(t, 0, `classname="`+filepath.Join(set, "gc.log")+`"`)
+	g1refine(
+		t,
+		"check",
+		"--min-rate",
+		"1",
+		"--junit",
+		"-",
+		set,
+	).want(t, 0, `classname="`+filepath.Join(set, "gc.log")+`"`)
 }
 
 func TestCheckWithABaselineAndAConfig(t *testing.T) {
@@ -163,7 +239,8 @@ func TestCheckWithABaselineAndAConfig(t *testing.T) {
 	g1refine(t, "check", "--config", "limits.json", "new").want(t, exitCheckFailed, "1 of 2 checks failed")
 	g1refine(t, "check", "--config", "limits.json", "--max-mutator-share", "0.5", "new").want(t, 0)
 	const limit = `{"max-mutator-share": 0.1}`
-	for _, savedOnWindows := range []string{"\ufeff" + limit + "\r\n", "\xff\xfe" + strings.Join(strings.Split(limit, ""), "\x00") + "\x00"} {
+	inUTF16 := "\xff\xfe" + strings.Join(strings.Split(limit, ""), "\x00") + "\x00"
+	for _, savedOnWindows := range []string{"\ufeff" + limit + "\r\n", inUTF16} {
 		write(t, "marked.json", savedOnWindows)
 		g1refine(t, "check", "--config", "marked.json", "new").want(t, exitCheckFailed, "1 of 1 check failed")
 	}

@@ -129,11 +129,12 @@ func TestOutputMayComeInPiecesOfAnySize(t *testing.T) {
 }
 
 func TestAForkThatLostAScoreHasNone(t *testing.T) {
+	withoutCount := strings.Replace(twoForks, "2 iterations", "", 1)
 	for lost, text := range map[string]string{
-		"the first score":          strings.Replace(twoForks, "10.000 ops/s", "", 1),
-		"the last score":           strings.Replace(twoForks, "20.000 ops/s", "", 1),
-		"a score and a title":      strings.Replace(twoForks, "10.000 ops/s\nIteration   2: ", "", 1),
-		"the first title, unknown": strings.NewReplacer("Iteration   1: 10.000", "", "2 iterations", "").Replace(twoForks),
+		"the first score":     strings.Replace(twoForks, "10.000 ops/s", "", 1),
+		"the last score":      strings.Replace(twoForks, "20.000 ops/s", "", 1),
+		"a score and a title": strings.Replace(twoForks, "10.000 ops/s\nIteration   2: ", "", 1),
+		"the first title":     strings.Replace(withoutCount, "Iteration   1: 10.000", "", 1),
 	} {
 		wantEqual(t, lost, scoresOf(outputOf(text)), []string{"none of 25", "35 of 25"})
 	}
@@ -196,13 +197,19 @@ func TestEachJtregSectionSaysWhatItsJVMIsFor(t *testing.T) {
 		"main": result.NoHelper, "driver": result.NoHelper, "junit": result.NoHelper, "testng": result.NoHelper,
 		"shell": result.NoHelper,
 	} {
-		wantEqual(t, section, read(&h, "#section:"+section+"\ntest=the test's own output"), map[Boundary][]int{NewJVM: {1}})
+		wantEqual(
+			t,
+			section,
+			read(&h, "#section:"+section+"\ntest=the test's own output"),
+			map[Boundary][]int{NewJVM: {1}},
+		)
 		context := h.Context()
 		wantEqual(t, section, context.Role, want)
 		if context.Test.Name != "gc/g1/TestA.java#id0" || *context.Test.Status != "failed" || context.IsAgent {
 			t.Errorf("%s: %+v", section, context.Test)
 		}
-		if read(&h, "Mode: agentvm"); !h.Context().IsAgent {
+		read(&h, "Mode: agentvm")
+		if !h.Context().IsAgent {
 			t.Errorf("%s is not in an agent", section)
 		}
 	}
@@ -229,7 +236,8 @@ func TestAnApplicationsTextIsNoHarness(t *testing.T) {
 	if boundaries := read(&h, text); len(boundaries) > 0 || h.IsActive() {
 		t.Errorf("boundaries: %v", boundaries)
 	}
-	if read(&h, "# Benchmark: my own"); h.Context().IsOutsideFork {
+	read(&h, "# Benchmark: my own")
+	if h.Context().IsOutsideFork {
 		t.Error("one line makes the application JMH's launcher")
 	}
 }

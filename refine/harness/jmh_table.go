@@ -95,7 +95,8 @@ func (j *jmhReader) readTableRow(line string) bool {
 	row.Metric = metric
 	forks := j.table.forksOf(row)
 	if row.secondary == "" {
-		j.scores = append(j.scores, JMHScore{Benchmark: row.benchmark, Mode: row.mode, Score: row.Score, Unit: row.Unit})
+		score := JMHScore{Benchmark: row.benchmark, Mode: row.mode, Score: row.Score, Unit: row.Unit}
+		j.scores = append(j.scores, score)
 		setBenchmarkScore(forks, row.Metric)
 		for _, fork := range forks {
 			fork.Mode = &row.mode
@@ -170,7 +171,8 @@ var (
 		`^(?:[≈?] )?(-?\d+(?:[.,]\d+)?|10⁻[⁰¹²³⁴⁵⁶⁷⁸⁹]+)(?: +\S+? *\S*\d)? +(\pL\S*)$`)
 	// toGoNumber rewrites a decimal comma and a power of ten as strconv expects them.
 	toGoNumber = strings.NewReplacer(",", ".", "10⁻", "1e-",
-		"⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
+		"⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4",
+		"⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
 	// keptProfile matches the results of -prof gc that a test keeps. Older versions of JMH put a middle dot
 	// before the name, in whichever encoding the console has.
 	keptProfile = regexp.MustCompile(`^[^\w\s]*(gc\.(?:alloc\.rate|alloc\.rate\.norm|count|time))$`)

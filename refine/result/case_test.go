@@ -11,7 +11,11 @@ func fork(number int, size string) *Run {
 	return &Run{
 		Number: number, Verdict: VerdictHealthy, Sources: []string{"jmh.txt"},
 		Test: &Test{
-			Harness: HarnessJMH, Name: "a.B.c", Params: map[string]string{"size": size}, Mode: new("avgt"), Fork: &number,
+			Harness: HarnessJMH,
+			Name:    "a.B.c",
+			Params:  map[string]string{"size": size},
+			Mode:    new("avgt"),
+			Fork:    &number,
 		},
 	}
 }
@@ -29,7 +33,12 @@ func TestACasesFiguresAreOverAllItsTime(t *testing.T) {
 	short, long, warmup := fork(1, "1"), fork(2, "1"), fork(3, "1")
 	short.StartS, short.EndS = new(5.0), new(15.0)
 	short.Total = Work{RefinedCards: new(uint64(1000)), Rate: &Rate{Mean: 100}} // 10 ms
-	short.Cost = Cost{StoppedShare: new(0.4), ApplicationShare: new(0.8), WorkersThreads: new(2.0), WorkersMeasured: true}
+	short.Cost = Cost{
+		StoppedShare:     new(0.4),
+		ApplicationShare: new(0.8),
+		WorkersThreads:   new(2.0),
+		WorkersMeasured:  true,
+	}
 	long.StartS, long.EndS = new(0.0), new(30.0)
 	long.Total = Work{RefinedCards: new(uint64(9000)), Rate: &Rate{Mean: 300}} // 30 ms
 	long.Cost = Cost{StoppedShare: new(0.2), WorkersThreads: new(1.0), WorkersMeasured: true}
@@ -118,8 +127,15 @@ func TestNoTwoCasesHaveOneName(t *testing.T) {
 		names = append(names, c.Name)
 	}
 	want := []string{
-		"a.B.c size=1", "a.B.c size=2 (avgt)", "a.B.c size=2 (ss)", "a.B.c size=3 (JDK 21)",
-		"a.B.c size=3 (JDK 21 fastdebug)", "a.B.c size=1 (helper: probe)", "gc.log (run 8)", "gc.log (run 9)", "other.log",
+		"a.B.c size=1",
+		"a.B.c size=2 (avgt)",
+		"a.B.c size=2 (ss)",
+		"a.B.c size=3 (JDK 21)",
+		"a.B.c size=3 (JDK 21 fastdebug)",
+		"a.B.c size=1 (helper: probe)",
+		"gc.log (run 8)",
+		"gc.log (run 9)",
+		"other.log",
 	}
 	if !slices.Equal(names, want) {
 		t.Errorf("got  %q\nwant %q", names, want)

@@ -1,5 +1,10 @@
-// Package result is the data that an analysis gives, and its JSON form. A figure
-// that the log does not support is a nil pointer, never a zero.
+// Package result is the data that an analysis gives, and its JSON form.
+//
+// A [Result] has an [Input] for each file, a [Warning] for each kind of fault in a file, and a [Run] for each
+// JVM. A figure that the log does not support is a nil pointer, never a zero. A field whose name ends in S or
+// Ms is in seconds or milliseconds, and a rate is in cards per millisecond.
+//
+// [Load] reads a saved result, and [Cases] groups runs by their test or benchmark.
 package result
 
 // Schema is the version of the JSON form of [Result].
@@ -16,43 +21,50 @@ type Result struct {
 // Design is one of the three ways in which HotSpot has run refinement.
 type Design string
 
-// Designs, told from the wording of the lines.
+// Designs. A run's design is known from the formats of its log messages.
 const (
+	// DesignUnknown means that the log has no message that belongs to one design only.
 	DesignUnknown Design = "unknown"
-	// DesignZones switches workers on at thresholds (JDK 9 to 19).
+	// DesignZones starts each worker when the dirty cards pass a threshold of its own (JDK 9 to 19).
 	DesignZones Design = "zones"
-	// DesignTarget runs as many workers as a target backlog needs (JDK 20 to 25).
+	// DesignTarget runs as many workers as it takes to reach a target by the next pause (JDK 20 to 25).
 	DesignTarget Design = "target"
-	// DesignSweeps has a pool sweep a second card table (from JDK 26).
+	// DesignSweeps has a pool of workers sweep a second card table (from JDK 26).
 	DesignSweeps Design = "sweeps"
 )
 
 // Run is what the input shows of one JVM's life.
 type Run struct {
 	// Number counts runs across all inputs, from 1.
-	Number  int      `json:"run"`
+	Number int `json:"run"`
+	// Sources are the paths of the files that have the run's lines, in the order in which they were read.
 	Sources []string `json:"sources"`
-	// Origin is the carrier's label, the host and the pid, as far as they are logged.
+	// Origin tells JVMs in one file apart. It has the container's or service's name, the host and the pid,
+	// as far as they are logged.
 	Origin *string `json:"origin"`
-	JDK    *string `json:"jdk"`
+	// JDK is the version in the log's header, such as "21.0.10+7".
+	JDK *string `json:"jdk"`
 	// Build is "release", "fastdebug" or "slowdebug".
 	Build  *string `json:"build"`
 	Design Design  `json:"design"`
-	// Releases are those that the header, or else the wording, allows.
+	// Releases are the JDKs that the log may be from, by its header or else by its messages' formats.
 	Releases Releases `json:"releases"`
 	Config   Config   `json:"config"`
-	// StartS and EndS are uptimes if IsUptime, or else count from the run's first line.
+	// StartS and EndS are the times of the first line and the last. They are uptimes if IsUptime is set, and
+	// otherwise count from the first line. They are nil if the lines have no times.
 	StartS   *float64 `json:"start_s"`
 	EndS     *float64 `json:"end_s"`
 	IsUptime bool     `json:"is_uptime"`
 	// StartTime is the wall-clock time of StartS, in RFC 3339.
 	StartTime *string `json:"start_time"`
-	Test      *Test   `json:"test"`
+	// Test is nil unless the JVM ran a jtreg test or a JMH benchmark.
+	Test *Test `json:"test"`
 	// Helper is nil for the application's or the test's own JVM. Other JVMs are runs only on request.
 	Helper *HelperRole `json:"helper"`
 
+	// Workers is in the order of their ids. It is empty if the log has no lines about single workers.
 	Workers []Worker `json:"workers"`
-	// Total is the sum of Workers or, without worker lines, what stats or sweep lines give.
+	// Total is the sum of Workers. Without those, it comes from the JVM's own totals or from its sweeps.
 	Total      Work       `json:"total"`
 	Stats      *Stats     `json:"stats"`
 	Sweeps     *Sweeps    `json:"sweeps"`
@@ -61,25 +73,28 @@ type Run struct {
 	Backlog    *Backlog   `json:"backlog"`
 	Controller Controller `json:"controller"`
 	CPU        *CPU       `json:"cpu"`
-	// Cost is all nil in a result that was saved without it.
+	// Cost is what cards cost the application. Its fields are all nil in a result that was saved without it.
 	Cost Cost `json:"cost"`
-	// Stores are from a recording made with --blame, the weightiest first.
+	// Stores are the fields that dirtied cards, the largest share first. Only a recording made with --blame
+	// has them.
 	Stores []Store `json:"stores"`
 	// StoreSampling says what Stores are based on. It is nil without them, and in recordings of older releases.
 	StoreSampling *StoreSampling `json:"store_sampling"`
-	// Interleaved says that these figures blend JVMs whose lines could not be told apart,
-	// or are from pieces of one JVM's log that came out of order.
+	// Interleaved reports that the figures cannot be trusted: they mix JVMs whose lines could not be told
+	// apart, or come from pieces of one JVM's log that were out of order.
 	Interleaved bool `json:"interleaved"`
-	// Gaps counts the places where lines are known to be missing, and LostLines the lines, where told.
+	// Gaps counts the places where lines are known to be missing. LostLines counts those lines, if the log
+	// says how many there were.
 	Gaps      uint64  `json:"gaps"`
 	LostLines *uint64 `json:"lost_lines"`
 
 	Verdict Verdict `json:"verdict"`
 	// VerdictText is the verdict in plain words, with what cards cost in pauses.
-	VerdictText string       `json:"verdict_text"`
-	Findings    []Finding    `json:"findings"`
+	VerdictText string    `json:"verdict_text"`
+	Findings    []Finding `json:"findings"`
+	// NotAssessed lists the rules that could not be applied, because the log lacks their evidence.
 	NotAssessed []Unassessed `json:"not_assessed"`
-	// Periods are in order. Plan is what to try, best first.
+	// Periods divides the run into times of similar behaviour, in order. Plan is what to try, best first.
 	Periods []Period `json:"periods"`
 	Plan    []Step   `json:"plan"`
 	// Notes say what is estimated or missing, and why.
@@ -137,7 +152,7 @@ func (r *Run) Brief() *Run {
 // Releases is a range of JDK releases.
 type Releases struct {
 	First int `json:"first"`
-	// Last is nil for "and later".
+	// Last is nil if the range includes all later releases.
 	Last *int `json:"last"`
 }
 
@@ -149,20 +164,24 @@ func (r *Run) Seconds() *float64 {
 	return new(*r.EndS - *r.StartS)
 }
 
-// MutatorShare is the application threads' part of all refined cards. It is 0
-// where the log shows that application threads refined nothing, or that they cannot.
+// MutatorShare returns the application threads' share of all refined cards, from 0 to 1, or nil if the log
+// does not say. It is 0 if they refined nothing, and from JDK 26, where they never refine.
 func (r *Run) MutatorShare() *float64 {
 	switch {
-	case r.Design == DesignSweeps, r.Stats != nil && r.Stats.Mutator != nil && r.Stats.Mutator.RefinedCards == 0:
+	case r.Design == DesignSweeps:
 		return new(0.0)
 	case r.Stats == nil:
 		return nil
+	case r.Stats.Mutator != nil && r.Stats.Mutator.RefinedCards == 0:
+		return new(0.0)
 	default:
 		return r.Stats.MutatorShare
 	}
 }
 
-// CardsPerUnit turns the backlog and the zones into cards. It is over 1 where they are in buffers, which makes cards an upper estimate.
+// CardsPerUnit returns the factor that turns the figures in Backlog and in the controller's zones into cards.
+// It is over 1 for a JDK that logs them in buffers. A buffer may be partly full, so the product is then an
+// upper estimate.
 func (r *Run) CardsPerUnit() float64 {
 	if b := r.Backlog; b != nil && b.Unit != nil && *b.Unit == "buffers" {
 		return float64(r.Config.CardsPerBuffer())
@@ -170,7 +189,7 @@ func (r *Run) CardsPerUnit() float64 {
 	return 1
 }
 
-// RateKind says what a run's rate is. Rates of different kinds are not like for like.
+// RateKind says in words how the run's rate was measured. Rates of different kinds cannot be compared.
 func (r *Run) RateKind() string {
 	kind := "logged"
 	switch {

@@ -24,24 +24,29 @@ const (
 type Test struct {
 	// Harness is "jtreg" or "jmh".
 	Harness string `json:"harness"`
-	Name    string `json:"name"`
+	// Name is jtreg's, such as "gc/g1/TestA.java#id0", or the benchmark's method with its class and package.
+	Name string `json:"name"`
 	// Status is jtreg's: "passed", "failed", "error" or "not run". A JMH fork has one only if it failed.
-	Status *string           `json:"status"`
+	Status *string `json:"status"`
+	// Params has the values of a benchmark's parameters, by name.
 	Params map[string]string `json:"params"`
-	Fork   *int              `json:"fork"`
+	// Fork counts a benchmark's forks from 1. It is nil for jtreg, and for a benchmark run without forks.
+	Fork *int `json:"fork"`
 	// Mode is JMH's: "thrpt", "avgt", "sample" or "ss". Each mode of a benchmark is a test of its own.
 	// It is nil for jtreg, and in a result that was saved without it.
 	Mode *string `json:"mode"`
 	// IsWarmupFork marks a fork whose results JMH discards.
 	IsWarmupFork bool `json:"is_warmup_fork"`
-	// Score is the mean of this fork's measured iterations, and BenchmarkScore JMH's figure for all forks.
+	// Score is the mean of this fork's measured iterations. It is nil unless all of them could be read.
+	// BenchmarkScore is JMH's figure for all forks. Both are in Unit, such as "ns/op".
 	Score          *float64 `json:"score"`
 	BenchmarkScore *float64 `json:"benchmark_score"`
 	Unit           *string  `json:"unit"`
 	// Profile has this fork's results of -prof gc, by name, such as "gc.alloc.rate".
-	Profile     map[string]Metric `json:"profile"`
-	Warmup      *Phase            `json:"warmup"`
-	Measurement *Phase            `json:"measurement"`
+	Profile map[string]Metric `json:"profile"`
+	// Warmup and Measurement divide a fork's life at the start of its first measured iteration.
+	Warmup      *Phase `json:"warmup"`
+	Measurement *Phase `json:"measurement"`
 }
 
 // Metric is a result of a JMH profiler.
@@ -52,16 +57,20 @@ type Metric struct {
 
 // Phase is what happened in a fork's warm-up iterations, or in its measured ones.
 type Phase struct {
-	Iterations   int      `json:"iterations"`
-	Score        *float64 `json:"score"`
+	Iterations int `json:"iterations"`
+	// Score is the mean of the iterations' scores.
+	Score *float64 `json:"score"`
+	// RefinedCards and Rate are the refinement workers'.
 	RefinedCards *uint64  `json:"refined_cards"`
 	Rate         *float64 `json:"rate"`
-	MutatorCards *uint64  `json:"mutator_cards"`
-	Pauses       *uint64  `json:"pauses"`
-	PauseMs      *float64 `json:"pause_ms"`
+	// MutatorCards is how many cards application threads refined.
+	MutatorCards *uint64 `json:"mutator_cards"`
+	// Pauses counts the GC pauses, and PauseMs is their total length.
+	Pauses  *uint64  `json:"pauses"`
+	PauseMs *float64 `json:"pause_ms"`
 }
 
-// Label names the test with its parameters, which is how runs are matched across results.
+// Label returns the test's name followed by its parameters, such as "demo.Store.put size=10".
 func (t *Test) Label() string {
 	label := t.Name
 	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
@@ -70,7 +79,8 @@ func (t *Test) Label() string {
 	return label
 }
 
-// Title names a run for people: by its test, or else by its first file.
+// Title returns a name for the run that people will recognise: that of its test, or else of its first file.
+// Several runs may have the same title. [Cases] gives names that are unique.
 func (r *Run) Title() string {
 	var title string
 	switch {
