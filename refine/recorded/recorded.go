@@ -4,7 +4,7 @@
 //	[1000123456ns][info][g1refine] Sampled by g1refine: thread 4711 cpu 12.345ms wait 3.210ms name G1 Refine#0
 //	Lost by g1refine: the JVM rotated lines away unread
 //
-// The first is a [Fact] about the JVM, the second a [Sample] of its CPU time, and the third the [GapLine].
+// The first is a [Fact] about the JVM, the second a [Sample] of its CPU time, and the third marks a gap.
 //
 // This package writes all three, and parses the text of a fact. Package logparse recognises the lines themselves, as
 // it does HotSpot's, and this package's tests hold the two together.
@@ -31,6 +31,9 @@ import (
 // GapLine marks a place where the JVM overwrote some of its lines before they could be copied to the recording.
 const GapLine = "Lost by g1refine: the JVM rotated lines away unread\n"
 
+// OverwrittenLine begins a log whose earlier lines were lost, because another program wrote over its file.
+const OverwrittenLine = "Lost by g1refine: another program wrote over the earlier lines\n"
+
 const factPrefix = "Recorded by g1refine: "
 
 // Fact is something that is known about a JVM, and that the JVM does not log. It is written as "name=value".
@@ -55,9 +58,15 @@ const SetByUserFlag = "SetByUser"
 // FlagOrigin says where the user set a flag, such as "command line" or "environment".
 type FlagOrigin struct{ Flag, Origin string }
 
-// Beside begins each file of a recording other than the one that the user named, and is that file's base name.
-// It shows which files belong together, so that "record --force" removes no others.
-type Beside string
+// Beside is the first line of each file of a recording. It shows which files belong together, so that
+// "record --force" removes no others.
+type Beside struct {
+	// File is the base name of the file that the user asked for.
+	File string
+	// PID is the JVM's process id. It is 0 in recordings from before it was added. In those, the file that the user
+	// asked for has no such line.
+	PID int
+}
 
 // Helper says that the JVM is not the application but, for example, its launcher. The value is the JVM's role.
 type Helper string
@@ -87,11 +96,20 @@ func (f Version) nameAndValue() (string, string)       { return versionName, str
 func (f CPUs) nameAndValue() (string, string)          { return cpusName, strconv.FormatUint(uint64(f), 10) }
 func (f Flag) nameAndValue() (string, string)          { return f.Name, f.Value }
 func (f FlagOrigin) nameAndValue() (string, string)    { return originName, f.Flag + ":" + f.Origin }
-func (f Beside) nameAndValue() (string, string)        { return besideName, url.QueryEscape(string(f)) }
 func (f Helper) nameAndValue() (string, string)        { return helperName, string(f) }
 func (f Test) nameAndValue() (string, string)          { return testName, encodeJSON(f) }
 func (f Store) nameAndValue() (string, string)         { return storeName, encodeJSON(f) }
 func (f StoreSampling) nameAndValue() (string, string) { return storeSamplingName, encodeJSON(f) }
+
+// pidSeparator comes between the two parts of a [Beside]. The escaped name before it has no space.
+const pidSeparator = " pid "
+
+func (f Beside) nameAndValue() (string, string) {
+	if f.PID == 0 {
+		return besideName, url.QueryEscape(f.File)
+	}
+	return besideName, url.QueryEscape(f.File) + pidSeparator + strconv.Itoa(f.PID)
+}
 
 // Lines returns a line for each fact.
 func Lines(facts ...Fact) []byte {
@@ -128,8 +146,10 @@ func Parse(text string) Fact {
 			return FlagOrigin{Flag: flag, Origin: origin}
 		}
 	case besideName:
-		if file, err := url.QueryUnescape(value); err == nil {
-			return Beside(file)
+		escaped, number, _ := strings.Cut(value, pidSeparator)
+		if file, err := url.QueryUnescape(escaped); err == nil {
+			pid, _ := strconv.Atoi(number) // It is 0 if there is none.
+			return Beside{File: file, PID: pid}
 		}
 	case helperName:
 		return Helper(value)

@@ -65,7 +65,7 @@ func TestEveryFactIsReadBack(t *testing.T) {
 		Flag{"MaxHeapSize", "1073741824"},
 		Flag{SetByUserFlag, ""},
 		FlagOrigin{"NewSize", "command line"},
-		Beside(`my "gc" [1].log`),
+		Beside{File: `my "gc" [1] pid 2.log`, PID: 4711},
 		Helper("launcher"),
 		StoreSampling{Seconds: 9.5, Cards: 700, OwnerSearch: &result.OwnerSearch{FoundShare: 0.5}},
 	} {
@@ -89,7 +89,7 @@ func TestStoredLinesKeepTheirMeaning(t *testing.T) {
 	for text, want := range map[string]Fact{
 		"cpus=2":                          CPUs(2),
 		"origin=MaxHeapSize:command line": FlagOrigin{"MaxHeapSize", "command line"},
-		"beside=my+gc.log":                Beside("my gc.log"),
+		"beside=my+gc.log":                Beside{File: "my gc.log"},
 		"SetByUser=NewSize,MaxNewSize":    Flag{SetByUserFlag, "NewSize,MaxNewSize"},
 		`store={"class":"Object[]","field":null,"share":0.5}`: Store{Class: "Object[]", Share: 0.5},
 	} {

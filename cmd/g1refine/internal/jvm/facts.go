@@ -12,67 +12,101 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
+	"github.com/g1refine/g1refine/refine/jvmflags"
 	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// facts are what a JVM says of itself when asked, and does not log.
+// This file asks a JVM about itself with diagnostic commands, and parses the answers.
+
+// facts are what a JVM says about itself when it is asked, and does not log.
 type facts struct {
-	version, cpus string
-	release       int // 0 if it does not say
-	// program is the main class or jar, with its arguments. Those may be secret, so it is not recorded.
-	program string
-	// extraFlags are kept besides the usual ones.
-	extraFlags []string
-	// Config has the flags, and the origins of those that the user set.
-	result.Config
+	version string
+	// release is the JDK's feature release, such as 21. It and cpus are 0 if the JVM does not say.
+	release int
+	cpus    uint64
+	// javaCommand is the main class or jar, with its arguments. Those may be secret, so it is never recorded.
+	javaCommand string
+	// config has the flags that are to be recorded, and the origins of those that the user set.
+	config result.Config
 }
 
+// These match parts of the answers to the commands that are named beside them.
 var (
-	versionLine    = regexp.MustCompile(`VM version (\S+)`)
-	releaseLine    = regexp.MustCompile(`(?m)^JDK (\d+)`)
-	programLine    = regexp.MustCompile(`(?m)^java_command: ([^\r\n]*)`)
-	cpusLine       = regexp.MustCompile(`CPUs: \d+ total, (\d+) available|initial active (\d+)`)
-	otherCollector = regexp.MustCompile(` Use((?:Serial|Parallel|ConcMarkSweep|Z|Shenandoah|Epsilon)GC) +:?= true`)
-	buildWord      = regexp.MustCompile(`vm_info:(.*(fastdebug|slowdebug))?`)
+	versionLine     = regexp.MustCompile(`VM version (\S+)`)                                      // VM.version
+	releaseLine     = regexp.MustCompile(`(?m)^JDK (\d+)`)                                        // VM.version
+	javaCommandLine = regexp.MustCompile(`(?m)^java_command: ([^<\r\n][^\r\n]*)`)                 // VM.command_line
+	jvmArgsLine     = regexp.MustCompile(`(?m)^jvm_args: (.*)`)                                   // VM.command_line
+	cpusLine        = regexp.MustCompile(`CPUs: \d+ total, (\d+) available|initial active (\d+)`) // VM.info
+	buildLine       = regexp.MustCompile(`vm_info:(.*(fastdebug|slowdebug))?`)                    // VM.info
+
+	// flagLine has a flag's type, name, value, kind and origin, as in "uintx NewRatio = 2 {product} {default}".
+	flagLine = regexp.MustCompile(`(?m)^ *\w+ +(\w+) +:?= (.*?) *\{[^{}]*\}(?: *\{([^{}]*)\})?\r?$`)
+	// userOrigin matches the origins that mean that the user set the flag.
+	userOrigin = regexp.MustCompile(`command line|environment|config file|management|attach|jimage`)
 )
+
+// recordedFlag matches the flags that every recording has: those that bear on the cost of cards.
+var recordedFlag = regexp.MustCompile(`^(` + strings.Join([]string{
+	`G1\w*Refinement\w*`, "G1RSetUpdatingPauseTimePercent", "G1UpdateBufferSize", "G1ConcRSLogCacheSize",
+	"GCCardSizeInBytes", "G1HeapRegionSize", "G1RSetRegionEntries",
+	"MaxGCPauseMillis", "ParallelGCThreads", "MaxTenuringThreshold", "G1IHOP", "InitiatingHeapOccupancyPercent",
+	"NewSize", "MaxNewSize", "NewRatio", "G1NewSizePercent", "G1MaxNewSizePercent", "InitialHeapSize", "MaxHeapSize",
+}, "|") + `)$`)
 
 var errNotG1 = errors.New("only G1 has concurrent refinement")
 
-// fetchFacts also sets the clock. None of its commands stops the JVM's threads.
+// fetchFacts sets p.facts, and tells p.log the JVM's uptime. None of its commands stops the JVM's threads.
 func (p *Process) fetchFacts(ctx context.Context) error {
-	answers := map[string]string{}
-	for _, command := range []string{"VM.version", "VM.flags -all", "VM.command_line", "VM.uptime"} {
-		answer, err := p.client.Ask(ctx, command)
-		if err != nil {
+	var version, allFlags, commandLine, uptime string
+	for _, question := range []struct {
+		command string
+		answer  *string
+	}{
+		{"VM.version", &version},
+		{"VM.flags -all", &allFlags},
+		{"VM.command_line", &commandLine},
+		{"VM.uptime", &uptime},
+	} {
+		var err error
+		if *question.answer, err = p.client.Ask(ctx, question.command); err != nil {
 			return err
 		}
-		answers[command] = answer
 	}
-	p.log.observeAnswer(answers["VM.uptime"])
-	p.facts.program = submatch(programLine, answers["VM.command_line"])
+	p.log.observeAnswer(uptime)
+	p.facts.javaCommand = submatch(javaCommandLine, commandLine)
 
-	release, _ := strconv.Atoi(submatch(releaseLine, answers["VM.version"]))
+	pid := p.client.PID
+	release, _ := strconv.Atoi(submatch(releaseLine, version))
 	if release > 0 && release <= 8 {
-		return fmt.Errorf("JVM %d is JDK 8 or older, which has no unified logging; it takes JDK 9 or later", p.client.PID)
+		return fmt.Errorf("JVM %d is JDK 8 or older, which has no -Xlog; recording needs JDK 9 or later", pid)
 	}
-	config := parseFlags(answers["VM.flags -all"], answers["VM.command_line"])
+	config := parseFlags(allFlags, commandLine)
 	if len(config.Flags) == 0 {
-		return fmt.Errorf("JVM %d gave no flags: %s", p.client.PID, attach.Excerpt(answers["VM.flags -all"]))
+		return fmt.Errorf("JVM %d did not list its flags, but answered: %s", pid, attach.Excerpt(allFlags))
 	}
 	if config.Flags["UseG1GC"] != "true" {
-		other := cmp.Or(submatch(otherCollector, answers["VM.flags -all"]), "another collector")
-		return fmt.Errorf("JVM %d does not use G1 but %s; %w", p.client.PID, other, errNotG1)
+		return fmt.Errorf("JVM %d does not use G1 but %s; %w", pid, collectorOf(config.Flags), errNotG1)
 	}
 	addLockedFlags(config.Flags, release)
 	maps.DeleteFunc(config.Flags, func(name, _ string) bool {
-		return !keptFlag.MatchString(name) && !slices.Contains(p.facts.extraFlags, name)
+		return !recordedFlag.MatchString(name) && !slices.Contains(p.extraFlags, name)
 	})
-	p.facts.version, p.facts.release, p.facts.Config = submatch(versionLine, answers["VM.version"]), release, config
+	p.facts.version = submatch(versionLine, version)
+	p.facts.release = release
+	p.facts.config = config
 	return nil
 }
 
-// submatch returns whichever group matched, or "".
+// addInfo takes the answer to VM.info, which has the rest of what a JVM logs when it starts.
+func (f *facts) addInfo(info string) {
+	f.cpus, _ = strconv.ParseUint(submatch(cpusLine, info), 10, 64)
+	if build := buildLine.FindStringSubmatch(info); build != nil && f.version != "" {
+		f.version += " (" + cmp.Or(build[2], "release") + ")"
+	}
+}
+
+// submatch returns the first group of the pattern that is not empty in its first match, or "".
 func submatch(pattern *regexp.Regexp, text string) string {
 	if match := pattern.FindStringSubmatch(text); match != nil {
 		return cmp.Or(match[1:]...)
@@ -80,45 +114,49 @@ func submatch(pattern *regexp.Regexp, text string) string {
 	return ""
 }
 
-var (
-	// A line of VM.flags has the type, name, value, kind and origin: "uintx NewRatio = 2 {product} {default}".
-	flagLine = regexp.MustCompile(`(?m)^ *\w+ +(\w+) +:?= (.*?) *\{[^{}]*\}(?: *\{([^{}]*)\})?\r?$`)
-	keptFlag = regexp.MustCompile(`^(G1\w*Refinement\w*|G1RSetUpdatingPauseTimePercent|G1UpdateBufferSize|MaxGCPauseMillis|ParallelGCThreads|` +
-		`GCCardSizeInBytes|(Max)?NewSize|NewRatio|G1(Max)?NewSizePercent|InitialHeapSize|MaxHeapSize|MaxTenuringThreshold|G1HeapRegionSize|` +
-		`G1ConcRSLogCacheSize|G1IHOP|InitiatingHeapOccupancyPercent)$`)
-	userOrigin    = regexp.MustCompile(`command line|environment|config file|management|attach|jimage`)
-	argumentsLine = regexp.MustCompile(`(?m)^jvm_args: (.*)`)
-	argumentName  = regexp.MustCompile(`(?:^| )(?:-XX:[+-]?(\w+)|(-Xm[nsx]))`)
+// collectorOf names the collector of a JVM that does not use G1.
+func collectorOf(flags map[string]string) string {
+	for _, name := range []string{"SerialGC", "ParallelGC", "ConcMarkSweepGC", "ZGC", "ShenandoahGC", "EpsilonGC"} {
+		if flags["Use"+name] == "true" {
+			return name
+		}
+	}
+	return "another collector"
+}
 
-	flagsOfShorthand = map[string][]string{"-Xmn": {"NewSize", "MaxNewSize"}, "-Xms": {"InitialHeapSize"}, "-Xmx": {"MaxHeapSize"}}
-)
-
-// parseFlags reads the answers to "VM.flags -all" and VM.command_line. It needs the latter because a flag from an
-// option variable loses its origin when the JVM rounds it, and hides that it was on the command line too, which is what counts.
-func parseFlags(all, commandLine string) result.Config {
-	given := map[string]int{}
-	for _, argument := range argumentName.FindAllStringSubmatch(submatch(argumentsLine, commandLine), -1) {
-		for _, name := range append(flagsOfShorthand[argument[2]], argument[1]) {
-			given[name]++
+// parseFlags reads the answers to "VM.flags -all" and "VM.command_line".
+//
+// The first has each flag's origin, but that is not enough, for two reasons. A flag from an option variable loses its
+// origin when the JVM rounds its value. And a flag that was also on the command line shows only the variable, although
+// the command line is what counts for G1. So the arguments are searched for the flag too.
+func parseFlags(allFlags, commandLine string) result.Config {
+	timesGiven := map[string]int{}
+	for argument := range strings.FieldsSeq(submatch(jvmArgsLine, commandLine)) {
+		for _, setting := range jvmflags.ParseArg(argument) {
+			timesGiven[string(setting.Name)]++
 		}
 	}
 	config := result.Config{Flags: map[string]string{}, FlagOrigins: map[string]string{}}
-	for _, line := range flagLine.FindAllStringSubmatch(all, -1) {
-		name, origin := line[1], userOrigin.FindString(line[3])
-		config.Flags[name] = line[2]
-		if given[name] > 1 {
+	for _, line := range flagLine.FindAllStringSubmatch(allFlags, -1) {
+		name, value, origin := line[1], line[2], userOrigin.FindString(line[3])
+		config.Flags[name] = value
+		switch {
+		case timesGiven[name] > 1:
 			config.FlagOrigins[name] = "command line"
-		} else if given[name] == 1 || origin != "" {
-			config.FlagOrigins[name] = cmp.Or(origin, "environment")
+		case origin != "":
+			config.FlagOrigins[name] = origin
+		case timesGiven[name] == 1:
+			config.FlagOrigins[name] = "environment"
 		}
 	}
 	return config
 }
 
-// addLockedFlags adds the experimental and diagnostic flags that a JVM hides until they are unlocked.
-// Nobody can have set a locked flag, so it has its default, which is known for releases up to 27.
+// addLockedFlags adds the experimental and diagnostic flags that a JVM hides until they are unlocked. Nobody can have
+// set a locked flag, so it has its default. The defaults are known only for the releases that we have checked.
 func addLockedFlags(flags map[string]string, release int) {
-	if release < 9 || release > 27 {
+	const firstChecked, lastChecked = 9, 27
+	if release < firstChecked || release > lastChecked {
 		return
 	}
 	flags["G1NewSizePercent"] = cmp.Or(flags["G1NewSizePercent"], "5")
@@ -128,25 +166,30 @@ func addLockedFlags(flags map[string]string, release int) {
 	}
 }
 
+// ignoredFlags returns the flags that the user set in a place where this JVM's G1 does not look.
+func (f *facts) ignoredFlags() []string { return f.config.IgnoredFlags(f.release) }
+
 // lines returns the facts as they are written to a recording.
 func (f *facts) lines() []byte {
-	var all, flags []recorded.Fact
+	var general, flags []recorded.Fact
 	if f.version != "" {
-		all = append(all, recorded.Version(f.version))
+		general = append(general, recorded.Version(f.version))
 	}
-	if cpus, err := strconv.ParseUint(f.cpus, 10, 64); err == nil {
-		all = append(all, recorded.CPUs(cpus))
+	if f.cpus > 0 {
+		general = append(general, recorded.CPUs(f.cpus))
 	}
 	var setByUser []string
-	for _, name := range slices.Sorted(maps.Keys(f.Flags)) {
-		flags = append(flags, recorded.Flag{Name: name, Value: f.Flags[name]})
-		if origin, isSet := f.FlagOrigins[name]; isSet {
-			flags = append(flags, recorded.FlagOrigin{Flag: name, Origin: origin})
-			if !slices.Contains(f.IgnoredFlags(f.release), name) {
-				setByUser = append(setByUser, name)
-			}
+	for _, name := range slices.Sorted(maps.Keys(f.config.Flags)) {
+		flags = append(flags, recorded.Flag{Name: name, Value: f.config.Flags[name]})
+		origin, isSet := f.config.FlagOrigins[name]
+		if !isSet {
+			continue
+		}
+		flags = append(flags, recorded.FlagOrigin{Flag: name, Origin: origin})
+		if !slices.Contains(f.ignoredFlags(), name) {
+			setByUser = append(setByUser, name)
 		}
 	}
-	all = append(all, recorded.Flag{Name: recorded.SetByUserFlag, Value: strings.Join(setByUser, ",")})
-	return recorded.Lines(append(all, flags...)...)
+	general = append(general, recorded.Flag{Name: recorded.SetByUserFlag, Value: strings.Join(setByUser, ",")})
+	return recorded.Lines(slices.Concat(general, flags)...)
 }

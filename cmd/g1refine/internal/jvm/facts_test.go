@@ -24,8 +24,8 @@ ccstrlist OnError                                  = echo {a} b                 
 )
 
 func TestFlagsAndWhoSetThem(t *testing.T) {
-	f := facts{version: "17.0.18+8 (release)", release: 17, Config: parseFlags(someFlags, commandLine)}
-	addLockedFlags(f.Flags, 17)
+	f := facts{version: "17.0.18+8 (release)", release: 17, config: parseFlags(someFlags, commandLine)}
+	addLockedFlags(f.config.Flags, 17)
 	want := `Recorded by g1refine: version=17.0.18+8 (release)
 Recorded by g1refine: SetByUser=G1RSetUpdatingPauseTimePercent,InitialHeapSize,OnError
 Recorded by g1refine: ErrorFile=
@@ -51,8 +51,9 @@ Recorded by g1refine: UseG1GC=true
 func TestAFlagGivenBothWaysIsHeeded(t *testing.T) {
 	const all = "size_t NewSize = 9437184 {product} {environment}\n"
 	for arguments, ignored := range map[string]int{"-XX:NewSize=9m": 1, "-XX:NewSize=8m -XX:NewSize=9m": 0} {
-		if f := (facts{release: 21, Config: parseFlags(all, "jvm_args: "+arguments)}); len(f.IgnoredFlags(f.release)) != ignored {
-			t.Error(arguments, f.FlagOrigins)
+		f := facts{release: 21, config: parseFlags(all, "jvm_args: "+arguments)}
+		if len(f.ignoredFlags()) != ignored {
+			t.Error(arguments, f.config.FlagOrigins)
 		}
 	}
 }
@@ -92,9 +93,10 @@ func TestTheClockTakesTheLatestUptimeSeen(t *testing.T) {
 func FuzzParseFlags(f *testing.F) {
 	f.Add(someFlags, commandLine)
 	f.Fuzz(func(t *testing.T, all, commandLine string) {
-		known := facts{Config: parseFlags(all, commandLine)}
-		if lines := bytes.Count(known.lines(), []byte("\n")) - bytes.Count(known.lines(), []byte("\nRecorded by g1refine: origin=")); lines > len(known.Flags)+1 {
-			t.Errorf("%d lines for %d flags", lines, len(known.Flags))
+		known := facts{config: parseFlags(all, commandLine)}
+		origins := bytes.Count(known.lines(), []byte("\nRecorded by g1refine: origin="))
+		if lines := bytes.Count(known.lines(), []byte("\n")) - origins; lines > len(known.config.Flags)+1 {
+			t.Errorf("%d lines for %d flags", lines, len(known.config.Flags))
 		}
 	})
 }

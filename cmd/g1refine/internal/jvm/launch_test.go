@@ -15,12 +15,14 @@ import (
 func runScript(t *testing.T, l Launch, script string) (status int, stdout string) {
 	t.Helper()
 	var out strings.Builder
-	l.Command, l.Log, l.Stdout = []string{"sh", "-c", script}, filepath.Join(t.TempDir(), "gc.log"), &out
-	status, _, err := l.Run(t.Context())
+	l.Command = []string{"sh", "-c", script}
+	l.Log = filepath.Join(t.TempDir(), "gc.log")
+	l.Stdout = &out
+	outcome, err := l.Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return status, strings.TrimSpace(out.String())
+	return outcome.Status, strings.TrimSpace(out.String())
 }
 
 func TestFlagsFollowTheUsersOwn(t *testing.T) {
@@ -39,9 +41,8 @@ func TestAnIsolatedCommandLeavesNothingBehind(t *testing.T) {
 		script string
 		status int
 	}{
-		"it ends":             {0, "sleep 600 & echo $!", 0},
-		"it is asked to":      {time.Second, "sleep 600 & echo $!; wait", 128 + 15},
-		"it ignores the call": {time.Second, "trap '' TERM; sleep 600 & echo $!; wait", 128 + 9},
+		"it ends":        {0, "sleep 600 & echo $!", 0},
+		"it is asked to": {time.Second, "sleep 600 & echo $!; wait", 128 + 15},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

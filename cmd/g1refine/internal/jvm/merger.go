@@ -3,6 +3,7 @@ package jvm
 import (
 	"bytes"
 	"io"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -10,63 +11,79 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/recording"
 )
 
-// merger puts our notes among a JVM's lines, in the order of their times. After a fault it writes nothing more.
+// merger puts our own lines, called notes, among a JVM's lines in the order of their times.
+//
+// The JVM's lines are read up to a tenth of a second after they were logged, so a note waits until a later line of the
+// JVM's has come. For example, a sample taken at 5.00 s is written between the JVM's lines of 4.98 s and 5.03 s.
+//
+// Its methods are safe for concurrent use. After a failed write it writes nothing more.
 type merger struct {
 	out io.Writer
 
-	mu sync.Mutex
-	// origin is when the JVM started, by our clock; both count the system's monotonic time. Any uptime that we
-	// learn is already past, so the earliest origin seen is the best, and a note is never ahead of the JVM.
-	origin time.Time
-	// notes wait for the JVM's earlier lines, which are read a little after they are logged.
-	notes   []note
-	reached time.Duration
-	err     error
+	mu sync.Mutex // guards the rest
+	// jvmStart is when the JVM started, by our clock. Both clocks count the system's monotonic time. Any uptime that
+	// we learn of is already in the past, so the earliest start that we work out is the best, and a note is never
+	// ahead of the JVM.
+	jvmStart time.Time
+	// jvmUptime is that of the JVM's latest line.
+	jvmUptime time.Duration
+	// notes has those that wait, the oldest first.
+	notes []note
+	err   error
 }
 
 type note struct {
-	at    time.Duration
-	lines []byte
+	uptime time.Duration
+	lines  []byte
 }
 
-// longestWait is how long a note waits in a JVM that logs nothing.
-const longestWait = 500 * time.Millisecond
+// maxNoteWait is how long a note waits if the JVM logs nothing. It is written when the next note comes after that.
+const maxNoteWait = 500 * time.Millisecond
 
 // Write takes whole lines of the JVM's.
 func (m *merger) Write(lines []byte) (int, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if last := recording.LastUptime(lines); last > 0 {
-		m.reached = last
+		m.jvmUptime = last
 		m.observe(last)
 	}
-	start, end := 0, 0
+	written, examined := 0, 0
 	for line := range bytes.Lines(lines) {
-		if len(m.notes) == 0 || m.notes[0].at >= m.reached {
+		if len(m.notes) == 0 || m.notes[0].uptime >= m.jvmUptime { // No note is due among these lines.
 			break
 		}
-		if at := recording.LastUptime(line); at > m.notes[0].at {
-			m.write(lines[start:end])
-			m.writeNotesBefore(at)
-			start = end
+		if uptime := recording.LastUptime(line); uptime > m.notes[0].uptime {
+			m.write(lines[written:examined])
+			written = examined
+			m.writeNotesBefore(uptime)
 		}
-		end += len(line)
+		examined += len(line)
 	}
-	m.write(lines[start:])
+	m.write(lines[written:])
 	return len(lines), m.err
 }
 
-func (m *merger) note(at time.Duration, lines []byte) error {
+// addNote takes whole lines of ours that belong at this uptime. It returns the error of any earlier write.
+func (m *merger) addNote(uptime time.Duration, lines []byte) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.writeNotesBefore(at - longestWait)
-	m.notes = append(m.notes, note{at, lines})
+	m.writeNotesBefore(uptime - maxNoteWait)
+	m.notes = append(m.notes, note{uptime: uptime, lines: lines})
 	return m.err
 }
 
-func (m *merger) writeNotesBefore(at time.Duration) {
-	for ; len(m.notes) > 0 && m.notes[0].at < at; m.notes = m.notes[1:] {
+// writeAllNotes writes the notes without waiting for the JVM.
+func (m *merger) writeAllNotes() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.writeNotesBefore(math.MaxInt64)
+}
+
+func (m *merger) writeNotesBefore(uptime time.Duration) {
+	for len(m.notes) > 0 && m.notes[0].uptime < uptime {
 		m.write(m.notes[0].lines)
+		m.notes = m.notes[1:]
 	}
 }
 
@@ -76,13 +93,14 @@ func (m *merger) write(lines []byte) {
 	}
 }
 
+// observe takes an uptime that the JVM has reached by now.
 func (m *merger) observe(uptime time.Duration) {
-	if origin := time.Now().Add(-uptime); m.origin.IsZero() || origin.Before(m.origin) {
-		m.origin = origin
+	if start := time.Now().Add(-uptime); m.jvmStart.IsZero() || start.Before(m.jvmStart) {
+		m.jvmStart = start
 	}
 }
 
-// observeAnswer reads VM.uptime's "12.345 s", which is rounded, and has a comma in some locales.
+// observeAnswer takes the answer to VM.uptime, such as "12.345 s". That is rounded, and has a comma in some locales.
 func (m *merger) observeAnswer(answer string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -91,8 +109,9 @@ func (m *merger) observeAnswer(answer string) {
 	}
 }
 
-func (m *merger) uptimeAt(t time.Time) (uptime time.Duration, ok bool) {
+// uptimeAt returns the JVM's uptime at a moment, if the JVM's start is known and was before that.
+func (m *merger) uptimeAt(moment time.Time) (uptime time.Duration, isKnown bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return t.Sub(m.origin), !m.origin.IsZero() && t.After(m.origin)
+	return moment.Sub(m.jvmStart), !m.jvmStart.IsZero() && moment.After(m.jvmStart)
 }

@@ -2,7 +2,6 @@ package jvm
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -29,7 +28,7 @@ func TestNotesLandAmongTheJVMsLinesByTime(t *testing.T) {
 			unread.WriteString(line)
 		case ms%2 == 1 && random.IntN(100) == 0:
 			want.WriteString(line)
-			if err := log.note(at, []byte(line)); err != nil {
+			if err := log.addNote(at, []byte(line)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -38,7 +37,7 @@ func TestNotesLandAmongTheJVMsLinesByTime(t *testing.T) {
 		}
 	}
 	read()
-	log.writeNotesBefore(math.MaxInt64)
+	log.writeAllNotes()
 	if got.String() != want.String() {
 		t.Error("the lines are out of order")
 	}

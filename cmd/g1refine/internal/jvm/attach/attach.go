@@ -1,8 +1,14 @@
 // Package attach sends diagnostic commands to a running HotSpot JVM, and refuses where that could harm it.
 //
-// A JVM takes commands on a Unix socket, which it opens when it gets SIGQUIT and finds a trigger file.
-// That signal kills most other programs and a JVM with -Xrs, and makes a JVM that will not open
-// the socket print a thread dump. So it is sent only to a process that is seen to be safe.
+// A JVM takes commands on a Unix socket, which it does not open until it is asked to. On Linux that goes like this:
+//
+//  1. If the socket /tmp/.java_pidN is there, we connect to it (socket.go).
+//  2. Otherwise we check in /proc that the process is safe to signal (safety.go). SIGQUIT ends most programs, and also
+//     a JVM that runs with -Xrs. A JVM that will not open the socket prints a thread dump instead.
+//  3. We make the trigger file /tmp/.attach_pidN, and send SIGQUIT. The JVM finds that file and opens the socket.
+//
+// N is the pid that the JVM knows itself by, and /tmp is the JVM's own, which may be in a container (target.go).
+// Other systems have no /proc, so there the JDK's jcmd does the work, after a simpler check (jcmd.go).
 package attach
 
 import (
@@ -18,19 +24,37 @@ import (
 // ErrNotListening means that the JVM has not opened its socket, though it may yet.
 var ErrNotListening = errors.New("it does not listen for commands")
 
+// These are the reasons for refusing to attach. Each follows "cannot attach to process N: ".
+var (
+	errNotAJVM    = errors.New("it is not a JVM")
+	errNativeHost = errors.New("it is a native program that embeds a JVM, and attaching takes the signal SIGQUIT, " +
+		"which could end it; add -XX:+StartAttachListener to its JVM's options, so that no signal is needed")
+	errNoSignals = errors.New("attaching takes the signal SIGQUIT, which could end it; either it runs with -Xrs and " +
+		"its socket in /tmp has been deleted, or it is still starting, or it is not HotSpot 9 or later")
+	errNoSignalsByJcmd = errors.New("it runs with -Xrs, so jcmd would end it if its socket has been deleted")
+	errDisabled        = errors.New("it runs with -XX:+DisableAttachMechanism, and would print a thread dump; " +
+		`start it under "g1refine record --" instead`)
+	errSocketGone = errors.New("its socket in /tmp has been deleted, and this JDK may print a thread dump instead " +
+		"of opening another")
+	errMayBeDisabled = errors.New("it has no performance counters that show whether attaching is allowed, and if " +
+		`not it would print a thread dump; if you know that it is allowed, run "jcmd PID VM.version" once, ` +
+		"or start it with -XX:+StartAttachListener")
+)
+
 // Client talks to one JVM.
 type Client struct {
 	PID int
-	// MayWake lets it signal a JVM that does not listen yet.
+	// MayWake allows it to signal a JVM that does not listen yet.
 	MayWake bool
 
-	jcmd string // its path, once the JVM has been found safe for it
+	// jcmd is the path of that tool, once the JVM has been found safe for it.
+	jcmd string
 }
 
-// answerTimeout allows for a long pause, during which a JVM answers nothing.
+// answerTimeout allows for a long GC pause, during which a JVM answers nothing.
 const answerTimeout = 60 * time.Second
 
-// Ask returns the answer to a command such as "VM.flags -all". Some commands give their errors as answers.
+// Ask returns the answer to a command such as "VM.flags -all". Some commands give their errors as ordinary answers.
 func (c *Client) Ask(ctx context.Context, command string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()

@@ -3,9 +3,12 @@
 package attach
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
 func TestJcmdGetsNoneOfTheUsersOptions(t *testing.T) {
@@ -15,7 +18,7 @@ func TestJcmdGetsNoneOfTheUsersOptions(t *testing.T) {
 	for _, name := range []string{"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"} {
 		t.Setenv(name, "-Xlog:gc:file=app.log")
 	}
-	client := Client{PID: 4711}
+	client := Client{PID: 1 << 30} // No process has this pid.
 	if _, err := client.askByJcmd(t.Context(), "VM.version"); err == nil {
 		t.Fatal("there is no jcmd yet")
 	}
@@ -31,5 +34,11 @@ esac
 	}
 	if answer, err := client.askByJcmd(t.Context(), "VM.flags -all"); answer != "VM.flags -all []\n" || err != nil {
 		t.Errorf("%q, %v", answer, err)
+	}
+
+	// This test's own process stands in for a program that embeds a JVM.
+	host := Client{PID: os.Getpid()}
+	if _, err := host.askByJcmd(t.Context(), "VM.version"); proc.CanSee() && !errors.Is(err, errNativeHost) {
+		t.Errorf("a native host gives %v", err)
 	}
 }

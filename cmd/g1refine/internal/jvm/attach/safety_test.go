@@ -13,7 +13,7 @@ func TestWithoutCountersOnlyOptionsInSightAllowASignal(t *testing.T) {
 		"java -XX:+PerfDisableSharedMem -XX:+DisableAttachMechanism App":                  errDisabled,
 		`java '-XX:+Disable'"AttachMechanism" -XX:-UsePerfData App`:                       errDisabled,
 		"java -XX:+PerfDisableSharedMem -XX:Flags=.hotspotrc +DisableAttachMechanism App": errDisabled,
-		"java App": errMayBeClosed,
+		"java App": errMayBeDisabled,
 	} {
 		if got := checkOptions(splitOptions(options), false); !errors.Is(got, want) {
 			t.Errorf("%s: %v, want %v", options, got, want)

@@ -16,21 +16,22 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
-// maxCommand is the longest argument that HotSpot's listener takes.
-const maxCommand = 1024
+// maxCommandBytes is the longest argument that HotSpot's listener takes.
+const maxCommandBytes = 1024
 
 // askBySocket speaks version 1 of the attach protocol, which every JDK takes. A request is the
 // version, an operation and three arguments, each ended by NUL. The reply is a status line and the output.
 func (c *Client) askBySocket(ctx context.Context, command string) (string, error) {
-	if len(command) > maxCommand {
-		return "", fmt.Errorf("a JVM takes commands of up to %d bytes; use a shorter path", maxCommand)
+	if len(command) > maxCommandBytes {
+		return "", fmt.Errorf("a JVM takes commands of up to %d bytes; use a shorter path", maxCommandBytes)
 	}
 	conn, err := c.connect(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = conn.Close() }() // the reply has been read
-	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
+	defer func() { _ = conn.Close() }() // The reply has been read by then.
+	stopWatching := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
+	defer stopWatching()
 
 	name, _, _ := strings.Cut(command, " ")
 	if _, err := io.WriteString(conn, "1\x00jcmd\x00"+command+"\x00\x00\x00"); err != nil {
@@ -42,13 +43,15 @@ func (c *Client) askBySocket(ctx context.Context, command string) (string, error
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("it did not answer %s: %w", name, ctx.Err())
 	case err != nil || status == "":
-		return "", fmt.Errorf("it hung up on %s, as a JVM does when it ends, or on another user or group", name)
+		return "", fmt.Errorf("it closed the connection during %s; a JVM does that when it ends, "+
+			"or if g1refine runs as another user or group", name)
 	case status != "0":
 		return "", fmt.Errorf("%s failed: %s", name, Excerpt(answer))
 	}
 	return answer, nil
 }
 
+// connect carries out the steps in the package's comment.
 func (c *Client) connect(ctx context.Context) (net.Conn, error) {
 	t, err := inspect(c.PID)
 	if err != nil {
@@ -67,13 +70,14 @@ func (c *Client) connect(ctx context.Context) (net.Conn, error) {
 	return t.dial(ctx)
 }
 
-// dial checks who answers, since a socket may be left over, or be that of a JVM with the same pid in another container.
+// dial connects to the JVM's socket. It checks who answers, because the socket may be that of a JVM with the same pid
+// in another container that shares the directory.
 func (t *target) dial(ctx context.Context) (net.Conn, error) {
 	temp, err := t.openTempDir()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = temp.Close() }() // only a directory
+	defer func() { _ = temp.Close() }() // Closing a directory loses nothing.
 	conn, peer, err := temp.dial(ctx, t.socket)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -86,26 +90,27 @@ func (t *target) dial(ctx context.Context) (net.Conn, error) {
 	return conn, nil
 }
 
+// wakeTimeout is how long a JVM may take to open its socket.
 const wakeTimeout = 20 * time.Second
 
 // wake makes the JVM open its socket. It cannot be cancelled: a JVM that gets to the signal
 // and finds the trigger file gone prints a thread dump.
 func (t *target) wake() error {
-	temp, err := t.openTempDir() // a JVM that was still starting may only now show where that is
+	temp, err := t.openTempDir() // A JVM that was still starting may only now show where that is.
 	if err != nil {
 		return err
 	}
-	defer func() { _ = temp.Close() }() // only a directory
+	defer func() { _ = temp.Close() }() // Closing a directory loses nothing.
 	err = temp.create(t.trigger)
 	if errors.Is(err, fs.ErrExist) {
-		// Another tool is attaching, and a second signal would bring a thread dump; or the file is left over.
+		// The file may be left over. But if another tool is attaching, a second signal would cause a thread dump.
 		if t.awaitSocket(temp, 2*time.Second) {
 			return nil
 		}
 		err = errors.Join(temp.Remove(t.trigger), temp.create(t.trigger))
 	}
 	if err != nil {
-		return fmt.Errorf("cannot ask it to listen, which takes a %s that it can write: %w", temp.Path, err)
+		return fmt.Errorf("attaching needs a file in %s, which the JVM's user cannot write: %w", temp.Path, err)
 	}
 	if !t.awaitSocket(temp, 0) {
 		err = proc.Signal(t.PID, syscall.SIGQUIT)
@@ -113,11 +118,11 @@ func (t *target) wake() error {
 	if err == nil && !t.awaitSocket(temp, wakeTimeout) && proc.IsAlive(t.PID) {
 		return fmt.Errorf("it did not open %s within %s; it may be in a long pause", t.socket, wakeTimeout)
 	}
-	_ = temp.Remove(t.trigger) // the JVM has no more use for it, and another tool may have removed it
+	_ = temp.Remove(t.trigger) // The JVM has no more use for it, and another tool may have removed it.
 	return err
 }
 
-// create makes a file as the JVM's user, since the JVM ignores anyone else's trigger.
+// create makes an empty file as the JVM's user, since the JVM ignores anyone else's trigger file.
 func (d *TempDir) create(name string) error {
 	return d.AsUser(func() error {
 		file, err := d.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -125,10 +130,13 @@ func (d *TempDir) create(name string) error {
 	})
 }
 
+// awaitSocket reports whether the JVM's socket is there, or appears within the timeout.
 func (t *target) awaitSocket(temp *TempDir, timeout time.Duration) bool {
-	for end := time.Now().Add(timeout); ; time.Sleep(10 * time.Millisecond) {
-		if _, err := temp.Lstat(t.socket); err == nil || !proc.IsAlive(t.PID) || time.Now().After(end) {
-			return err == nil
-		}
-	}
+	exists := false
+	proc.Await(timeout, func() bool {
+		_, err := temp.Lstat(t.socket)
+		exists = err == nil
+		return exists || !proc.IsAlive(t.PID)
+	})
+	return exists
 }

@@ -34,9 +34,6 @@ func Ending() []os.Signal {
 	return signals
 }
 
-// Terminate asks a process to end.
-var Terminate os.Signal = syscall.SIGTERM
-
 // IsAlive reports whether a process is running. One that has ended is not, even before its parent has collected it.
 func IsAlive(pid int) bool {
 	if err := syscall.Kill(pid, 0); err != nil && !errors.Is(err, syscall.EPERM) {

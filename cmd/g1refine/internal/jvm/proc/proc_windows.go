@@ -12,9 +12,6 @@ import (
 // Ending returns Ctrl-C, and what stands for a closed console or a shutdown.
 func Ending() []os.Signal { return []os.Signal{os.Interrupt, syscall.SIGTERM} }
 
-// Terminate ends a process, since Windows has no way to ask.
-var Terminate = os.Kill
-
 // IsAlive reports whether a process is running.
 func IsAlive(pid int) bool {
 	handle, err := syscall.OpenProcess(syscall.SYNCHRONIZE, false, uint32(pid))
