@@ -198,7 +198,7 @@ func (a streamSink) Gap(e *logparse.Event, affected []stream.Run) error {
 	case lost.IsKnown:
 		message = fmt.Sprintf("journald suppressed %d messages; raise LogRateLimitBurst, or log to a file", lost.Value)
 	case len(e.Text()) > 0:
-		message = "some lines are missing, because the JVM overwrote them before g1refine could copy them"
+		message = "some lines are missing, because they were overwritten before g1refine could save them"
 	default:
 		message = "jtreg cut the middle out of the test's output; to keep all of it, give jtreg the option " +
 			"-J-Djavatest.maxOutputSize=100000000"

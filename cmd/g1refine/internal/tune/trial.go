@@ -88,11 +88,11 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 	ctx, cancel := context.WithTimeoutCause(ctx, e.timeLeft(), errOutOfTime)
 	defer cancel()
 	began := time.Now()
-	status, logs, err := launch.Run(ctx)
+	outcome, err := launch.Run(ctx)
 	elapsed := time.Since(began)
-	r := receipt{Seconds: elapsed.Seconds(), WasStopped: launch.Limit > 0 && elapsed >= launch.Limit}
-	for _, path := range logs {
-		r.Logs, r.Programs = append(r.Logs, filepath.Base(path)), append(r.Programs, parseProgram(launch.Program(path)))
+	r := receipt{Seconds: elapsed.Seconds(), WasStopped: outcome.WasStopped}
+	for _, log := range outcome.Logs {
+		r.Logs, r.Programs = append(r.Logs, filepath.Base(log.Path)), append(r.Programs, parseProgram(log.JavaCommand))
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -101,9 +101,9 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 		return r, err
 	case r.WasStopped && launch.Limit != e.For:
 		return r, failed(dir, "had not ended after %s, and was stopped", units.Duration(launch.Limit.Seconds()))
-	case !r.WasStopped && status != 0:
-		return r, failed(dir, "ended with status %d", status)
-	case len(logs) == 0:
+	case !r.WasStopped && outcome.Status != 0:
+		return r, failed(dir, "ended with status %d", outcome.Status)
+	case len(outcome.Logs) == 0:
 		return r, failed(dir, "started no JVM that logged: it failed to start, or does not use the java launcher of JDK 9 or later with our JDK_JAVA_OPTIONS")
 	}
 	return r, nil
