@@ -314,7 +314,7 @@ func TestOtherJVMsBesideJMHsOutputStayRuns(t *testing.T) {
 
 func TestARecordingSaysWhatEachJVMWasFor(t *testing.T) {
 	facts := func(facts ...recorded.Fact) string { return string(recorded.Lines(facts...)) }
-	beside, helper := recorded.Beside("gc.log"), recorded.Helper(result.HelperLauncher)
+	beside, helper := recorded.Beside{File: "gc.log"}, recorded.Helper(result.HelperLauncher)
 	fork := life(1, 10) + facts(recorded.Test{Harness: result.HarnessJMH, Name: "a.B.c", Score: new(7.0)})
 	for name, launcher := range map[string]string{
 		"at its start": facts(beside, helper) + life(2, 20),
