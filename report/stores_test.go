@@ -23,9 +23,16 @@ func tomcatStores() *result.Blame {
 	const session = "org.apache.catalina.session.StandardSession"
 	owner := func(share float64, value string, path ...string) result.Owner {
 		return result.Owner{
-			Class: session, Field: "attributes", Share: share, YoungShare: 1,
-			Path:   append([]string{session + ".attributes"}, path...),
-			Values: []result.StoredValue{{Class: value, Share: 0.8}, {Class: "int[]", Share: 0.16}, {Class: "a.Rare", Share: 0.04}},
+			Class:      session,
+			Field:      "attributes",
+			Share:      share,
+			YoungShare: 1,
+			Path:       append([]string{session + ".attributes"}, path...),
+			Values: []result.StoredValue{
+				{Class: value, Share: 0.8},
+				{Class: "int[]", Share: 0.16},
+				{Class: "a.Rare", Share: 0.04},
+			},
 		}
 	}
 	const node = "java.util.concurrent.ConcurrentHashMap$Node"
@@ -40,9 +47,16 @@ func tomcatStores() *result.Blame {
 				Owners: []result.Owner{owner(1, "java.util.Date", node+".val")},
 			},
 			{
-				Class: "java.lang.Object[]", Share: 0.4, Margin: 0.04, IsInContainer: true,
-				Values: []result.StoredValue{{Class: "a.b.AnExceedinglyLongNameForAClass", Share: 1}},
-				Owners: []result.Owner{owner(0.75, "java.lang.String", "java.util.ArrayDeque.elements", "java.lang.Object[]")},
+				Class:         "java.lang.Object[]",
+				Share:         0.4,
+				Margin:        0.04,
+				IsInContainer: true,
+				Values: []result.StoredValue{
+					{Class: "a.b.AnExceedinglyAndNeedlesslyLongNameForAClass", Share: 1},
+				},
+				Owners: []result.Owner{
+					owner(0.75, "java.lang.String", "java.util.ArrayDeque.elements", "java.lang.Object[]"),
+				},
 			},
 			{Class: "a.Pool", Field: new("holder"), IsStatic: true, Share: 0.06, Margin: 0.01, IsInferred: true},
 			{Class: "a.Noise", Field: new("one"), Share: 0.006, Margin: 0.01},
@@ -81,7 +95,7 @@ func TestStoresAsCSV(t *testing.T) {
 	out := writtenStores(t, tomcatStores(), report.Style{Format: report.CSV})
 	for _, want := range []string{
 		"class,field,static,share,margin,young_share,values,inferred,owners\n",
-		"java.lang.Object[],,false,0.4,0.04,0,a.b.AnExceedinglyLongNameForAClass 1,false," +
+		"java.lang.Object[],,false,0.4,0.04,0,a.b.AnExceedinglyAndNeedlesslyLongNameForAClass 1,false," +
 			"org.apache.catalina.session.StandardSession.attributes 0.75\n",
 		"a.Pool,holder,true,0.06,0.01,0,,true,\n",
 	} {

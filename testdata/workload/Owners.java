@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
  *   15%  Owners.VISITS    a ConcurrentHashMap in a static field
  *   10%  Owners.SCRATCH   an array in a ThreadLocal
  *
- * Usage: java -Xms512m -Xmx512m Owners SECONDS
+ * Usage: java -Xms512m -Xmx512m Owners SECONDS [ENTRIES]
  */
 public final class Owners {
     static final class Shop {
@@ -33,7 +33,7 @@ public final class Owners {
     static volatile Object garbage;
 
     public static void main(String[] args) throws InterruptedException {
-        int n = 500_000;
+        int n = args.length > 1 ? Integer.parseInt(args[1]) : 500_000;
         Integer[] keys = new Integer[n];
         for (int i = 0; i < n; i++) {
             keys[i] = i;

@@ -14,11 +14,11 @@ import (
 // StoresHeading is the title of the table of [Stores].
 const StoresHeading = "Fields whose stores dirty the cards"
 
-// These are the widest that two columns of the table of stores get. They leave the first column at least 28 of the
+// These are the widest that two columns of the table of stores get. They leave the first column at least 20 of the
 // 100 columns of a terminal.
 const (
 	maxWrittenWidth = 32
-	maxStoredWidth  = 24
+	maxStoredWidth  = 30
 )
 
 // Stores returns a row for each field to look at, led by the owner where there is one, or nil if there are no stores.

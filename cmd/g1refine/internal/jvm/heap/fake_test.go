@@ -240,8 +240,18 @@ func newFakeJVM(f flavour) *fakeJVM {
 	j.addClass(objectClass, "", 16)
 	j.addClass("java/lang/Class", objectClass, 32)
 	j.addClass("a/Base", objectClass, 24, reference("link", linkOffset, 0))
-	j.addClass(nodeClass, "a/Base", nodeSize,
-		reference("next", nextOffset, 0), fakeField{"count", "J", countOffset, 0}, reference("last", staticOffset, static))
+	j.addClass(
+		nodeClass,
+		"a/Base",
+		nodeSize,
+		reference(
+			"next",
+			nextOffset,
+			0,
+		),
+		fakeField{"count", "J", countOffset, 0},
+		reference("last", staticOffset, static),
+	)
 	j.addArrayClass(arrayClass)
 
 	for i, tag := range []uint64{oldTag, oldTag, freeTag, freeTag, freeTag, freeTag, survivorTag, edenTag} {
@@ -325,11 +335,19 @@ func (j *fakeJVM) publish() {
 
 		"IntConstantEntryArrayStride": 16, "IntConstantEntryValueOffset": 8,
 		"IntConstants": tableOf(map[string]int64{
-			"HeapRegionType::OldMask": oldTag, "HeapRegionType::EdenTag": edenTag, "HeapRegionType::SurvTag": survivorTag,
-			"HeapRegionType::StartsHumongousTag": startsTag, "HeapRegionType::ContinuesHumongousTag": continuesTag,
-			"Klass::_lh_array_tag_shift": 30, "Klass::_lh_array_tag_obj_value": -2, "Klass::_lh_array_tag_type_value": -1,
-			"JVM_ACC_FIELD_INTERNAL": 1024, "FIELDINFO_TAG_SIZE": 2, "markWord::klass_shift": 42,
-			"FieldInfo::FieldFlags::_ff_injected": 1, "FieldInfo::FieldFlags::_ff_generic": 2,
+			"HeapRegionType::OldMask":               oldTag,
+			"HeapRegionType::EdenTag":               edenTag,
+			"HeapRegionType::SurvTag":               survivorTag,
+			"HeapRegionType::StartsHumongousTag":    startsTag,
+			"HeapRegionType::ContinuesHumongousTag": continuesTag,
+			"Klass::_lh_array_tag_shift":            30,
+			"Klass::_lh_array_tag_obj_value":        -2,
+			"Klass::_lh_array_tag_type_value":       -1,
+			"JVM_ACC_FIELD_INTERNAL":                1024,
+			"FIELDINFO_TAG_SIZE":                    2,
+			"markWord::klass_shift":                 42,
+			"FieldInfo::FieldFlags::_ff_injected":   1,
+			"FieldInfo::FieldFlags::_ff_generic":    2,
 		}),
 	})
 }

@@ -361,7 +361,8 @@ func TestAStoppedJVMIsCalledStopped(t *testing.T) {
 			j.plant()
 		}
 	})
-	if len(res.Warnings) != 1 || !strings.Contains(res.Warnings[0].Message, "stopped for 2 s") || *res.DirtyingRate < 9 {
+	if len(res.Warnings) != 1 || !strings.Contains(res.Warnings[0].Message, "stopped for 2 s") ||
+		*res.DirtyingRate < 9 {
 		t.Errorf("%v, with %v cards/ms", res.Warnings, *res.DirtyingRate)
 	}
 }

@@ -128,8 +128,8 @@ func (r *reservoir) take() []*ownerSample {
 // ownerFinder runs the searches for one JVM. It searches now and then while the JVM is watched, because written objects
 // die or move, and because the JVM may end at any time. Its methods are for the sampler's goroutine.
 type ownerFinder struct {
-	// walker is the searches' own.
-	walker     *walker
+	// search belongs to another goroutine while running is not nil.
+	search     *search
 	containers containers
 	// timeLimit is the longest that one search may take.
 	timeLimit time.Duration
@@ -143,15 +143,14 @@ type ownerFinder struct {
 }
 
 type backgroundSearch struct {
-	search *search
-	stop   context.CancelFunc
+	stop context.CancelFunc
 	// took delivers the search's duration when it has ended.
 	took chan time.Duration
 }
 
 func newOwnerFinder(l *layout, opts Options, seed uint64) *ownerFinder {
 	return &ownerFinder{
-		walker:     newWalker(l),
+		search:     newSearch(l, opts.LookThrough),
 		containers: opts.LookThrough,
 		timeLimit:  cmp.Or(opts.SearchLimit, DefaultSearchLimit),
 		random:     rand.New(rand.NewPCG(seed, 1)),
@@ -185,7 +184,7 @@ func (f *ownerFinder) poll(ctx context.Context) {
 	if f.running != nil {
 		select {
 		case took := <-f.running.took:
-			f.collect(f.running.search, f.running.search.samples, took)
+			f.collect(took)
 			f.running.stop()
 			f.running = nil
 			interval := min(max(time.Since(f.began)/4, minSearchInterval), maxSearchInterval)
@@ -197,70 +196,49 @@ func (f *ownerFinder) poll(ctx context.Context) {
 	if time.Now().Before(f.nextSearch) || len(f.reservoir.samples) == 0 {
 		return
 	}
-	// It is finish that stops the search, and not the end of the watch, since finish takes over its open samples.
+	// The end of the watch does not stop the search. It is finish that does, and then goes on with it.
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), f.timeLimit)
-	running := &backgroundSearch{
-		search: newSearch(f.walker, f.containers, f.reservoir.take()),
-		stop:   stop,
-		took:   make(chan time.Duration, 1),
-	}
-	f.running = running
-	go func() {
-		began := time.Now()
-		running.search.run(ctx)
-		running.took <- time.Since(began)
-	}()
+	samples := f.reservoir.take()
+	took := make(chan time.Duration, 1)
+	f.running = &backgroundSearch{stop: stop, took: took}
+	go func() { took <- f.timedSearch(ctx, samples) }()
+}
+
+func (f *ownerFinder) timedSearch(ctx context.Context, samples []*ownerSample) time.Duration {
+	began := time.Now()
+	f.search.run(ctx, samples)
+	return time.Since(began)
 }
 
 // finish searches for the samples that are left, until the time limit or until ctx is done.
 // It calls onSearch first, unless there is nothing to search for.
 func (f *ownerFinder) finish(ctx context.Context, onSearch func(limit time.Duration)) {
-	samples := f.reservoir.take()
+	var took time.Duration
 	if f.running != nil {
 		f.running.stop()
-		took := <-f.running.took
-		var settled []*ownerSample
-		for _, sample := range f.running.search.samples {
-			if sample.isOpen() {
-				samples = append(samples, sample)
-			} else {
-				settled = append(settled, sample)
-			}
-		}
-		if f.walker.hasEnded() {
-			settled = f.running.search.samples
-		}
-		f.collect(f.running.search, settled, took)
+		took = <-f.running.took
 		f.running = nil
 	}
-	if len(samples) == 0 || f.walker.hasEnded() {
-		return
+	samples := f.reservoir.take()
+	if len(samples)+len(f.search.samples) > 0 && !f.search.hasEnded() {
+		onSearch(f.timeLimit)
+		ctx, stop := context.WithTimeout(ctx, f.timeLimit)
+		defer stop()
+		took += f.timedSearch(ctx, samples)
 	}
-	onSearch(f.timeLimit)
-	ctx, stop := context.WithTimeout(ctx, f.timeLimit)
-	defer stop()
-	began := time.Now()
-	last := newSearch(f.walker, f.containers, samples)
-	last.run(ctx)
-	f.collect(last, samples, time.Since(began))
+	f.collect(took)
 }
 
-// collect adds the outcome of a search to the tally.
-func (f *ownerFinder) collect(s *search, samples []*ownerSample, took time.Duration) {
+// collect adds the outcome of a search to the tally, and prepares for the next.
+func (f *ownerFinder) collect(took time.Duration) {
+	defer f.search.reset()
 	f.tally.searchTime += took
 	// A search that the JVM's end has cut short has found only the easy owners. Earlier searches stand for it better.
-	if s.hasEnded() && len(f.tally.sites) > 0 {
+	if f.search.hasEnded() && len(f.tally.sites) > 0 {
 		return
 	}
-	var usedBytes uint64
-	regions, _ := s.regionsWithReferences()
-	for _, r := range regions {
-		usedBytes += r.top - r.bottom
-	}
-	if usedBytes > 0 {
-		f.tally.heapShare = max(f.tally.heapShare, min(1, float64(s.bytesCircled)/float64(usedBytes)))
-	}
-	for _, sample := range samples {
+	f.tally.heapShare = max(f.tally.heapShare, f.search.circledShare())
+	for _, sample := range f.search.samples {
 		f.tally.add(sample)
 	}
 }

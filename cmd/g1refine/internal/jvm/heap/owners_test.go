@@ -105,13 +105,14 @@ func TestTheApplicationsOwnFieldNeedsNoOwner(t *testing.T) {
 // searchFor prepares a search for the first slot of an object.
 func (j *fakeJVM) searchFor(t *testing.T, written uint64, lookThrough ...string) (*search, *ownerSample) {
 	t.Helper()
-	w := newWalker(j.layout(t))
-	first, ok := w.slotAt(w.readObject(written), written+16)
+	s := newSearch(j.layout(t), lookThrough)
+	first, ok := s.slotAt(s.readObject(written), written+16)
 	if !ok {
 		t.Fatal("the object has no slot")
 	}
 	sample := &ownerSample{written: first, cards: 1}
-	return newSearch(w, lookThrough, []*ownerSample{sample}), sample
+	s.samples = []*ownerSample{sample}
+	return s, sample
 }
 
 // describe returns a sample's path, with the kind of its owner.
@@ -221,11 +222,11 @@ func TestWhatCountsAsAnOwner(t *testing.T) {
 			want:  "thread-local java.lang.Thread.threadLocals" + entryValue + array,
 		},
 		"the holder of a short list": {
-			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Shop", j.newChain(held, 50)) },
+			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Shop", j.newChain(held, 200)) },
 			want:  "a.Shop.prices > java.util.HashMap$Node.next" + array,
 		},
 		"not the holder of a long list": {
-			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Shop", j.newChain(held, 100)) },
+			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Shop", j.newChain(held, 300)) },
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -237,7 +238,7 @@ func TestWhatCountsAsAnOwner(t *testing.T) {
 				held := j.newArray(spareOldAt, objectsClass, 0, 0)
 				test.build(j, held)
 				s, sample := j.searchFor(t, held, test.lookThrough...)
-				s.run(t.Context())
+				s.run(t.Context(), nil)
 				if got := sample.describe(); got != test.want || sample.state != sampleExhausted {
 					t.Errorf("%q in state %d, want %q", got, sample.state, test.want)
 				}
@@ -277,10 +278,48 @@ func TestAPathIsCheckedBeforeItIsReported(t *testing.T) {
 		}
 		j.newObject(nodesAt, "a/Shop", hashMap)
 		test.change(j, held, hashMap)
-		s.run(t.Context())
+		s.run(t.Context(), nil)
 		if sample.rank != noOwner || sample.state != test.want {
 			t.Errorf("%s: %q in state %d", name, sample.describe(), sample.state)
 		}
+	}
+}
+
+func TestALaterSearchStartsFromTheSharedPaths(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	j.addContainerClasses()
+	hashMap, entries := j.newMap(10)
+	shop := j.newObject(nodesAt, "a/Shop", hashMap)
+	j.newMirror(survivorAt, "a/Shop", shop)
+	s, _ := j.searchFor(t, entries[0])
+	_, second := j.searchFor(t, entries[2])
+	s.run(t.Context(), []*ownerSample{second})
+
+	s.reset()
+	_, third := j.searchFor(t, entries[4])
+	if s.run(t.Context(), []*ownerSample{third}); third.owner.field != "prices" || s.bytesCircled > 0 {
+		t.Errorf("%q, after a scan of %d bytes", third.describe(), s.bytesCircled)
+	}
+
+	j.write(shop+16, 0)
+	j.write(shop+24, hashMap)
+	_, fourth := j.searchFor(t, entries[6])
+	if s.run(t.Context(), []*ownerSample{fourth}); fourth.owner.field != "stock" {
+		t.Errorf("%q, after the map has changed hands", fourth.describe())
+	}
+}
+
+// The written entry is in a long list, and in a table whose map is far away.
+func TestAListIsNotFollowedWhileThereIsAWayOut(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	j.addContainerClasses()
+	written := j.newObject(spareOldAt, entryClass)
+	table := j.newArray(spareOldAt, entriesClass, written)
+	j.newChain(written, 200)
+	j.newMirror(survivorAt, "a/Shop", j.newObject(survivorAt, mapClass, table))
+	s, sample := j.searchFor(t, written)
+	if s.run(t.Context(), nil); sample.rank != bestOwner || len(s.nodes) > 10 {
+		t.Errorf("%q, through %d objects", sample.describe(), len(s.nodes))
 	}
 }
 

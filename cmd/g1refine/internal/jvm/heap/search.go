@@ -4,15 +4,16 @@ package heap
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 )
 
 const (
-	// maxNodesPerSample limits the objects that are followed for one sample. It is enough for any balanced tree.
-	maxNodesPerSample = 64
-	// maxNodes bounds the memory of a search, to about 30 MB.
-	maxNodes = 1 << 16
+	// maxNodesPerSample limits the objects that are followed for one sample. It is enough for a tree or a skip list.
+	maxNodesPerSample = 256
+	// maxNodes bounds the memory of a search, to about 15 MB.
+	maxNodes = 48 << 10
 	// An object may have millions of references to it. These limit the ones that are examined, the ones that are kept,
 	// and the kept ones that come from the same field.
 	maxHitsPerNode   = 128
@@ -53,10 +54,13 @@ type search struct {
 	// skipUntil is the end of a humongous array of numbers that the scan is passing over.
 	skipUntil    uint64
 	includesEden bool
-	bytesCircled uint64
+	// bytesCircled is how much the circular scan has read, and oldBytes how much the old generation has to read.
+	bytesCircled, oldBytes uint64
 	// lastCollection is the count of collections at the last review.
-	lastCollection     uint64
+	lastCollection uint64
+	// These are buffers, which are kept to save allocations.
 	chunk, blockBuffer []byte
+	steps              []step
 }
 
 // node is an object on the way from a written object to its owner.
@@ -72,6 +76,8 @@ type node struct {
 	// It is 0 until the object becomes a target.
 	giveUpAt             uint64
 	lastReview, lastWalk int
+	// paths counts the checked paths that lead through the object.
+	paths int
 }
 
 // link is a step from an object to its holder. It is real for as long as its slot holds its value.
@@ -129,12 +135,11 @@ func (l *link) rank() rank {
 	}
 }
 
-func newSearch(w *walker, c containers, samples []*ownerSample) *search {
-	w.expire()
+func newSearch(l *layout, c containers) *search {
+	w := newWalker(l)
 	return &search{
 		walker:      w,
 		containers:  c,
-		samples:     samples,
 		nodes:       map[uint64]*node{},
 		targets:     &addressFilter{},
 		chunk:       make([]byte, 256<<10),
@@ -142,12 +147,33 @@ func newSearch(w *walker, c containers, samples []*ownerSample) *search {
 	}
 }
 
-// run searches until every sample is settled, ctx is done or the JVM has ended. It leaves its findings in the samples.
-func (s *search) run(ctx context.Context) {
+// reset prepares for a new set of samples. It keeps the objects that several paths have shared, such as a large map and
+// its owner, since those take longest to find. Their links are checked again whenever they are used.
+func (s *search) reset() {
+	s.samples = nil
+	s.bytesCircled = 0
+	maps.DeleteFunc(s.nodes, func(_ uint64, n *node) bool { return n.paths < 2 })
+	for _, n := range s.nodes {
+		n.holders = slices.DeleteFunc(n.holders, func(l link) bool { return s.nodes[l.holder.at] != l.holder })
+		n.paths = 0
+		n.hits = 0
+	}
+}
+
+// run adds some samples, and searches until all are settled, ctx is done or the JVM has ended. It leaves its findings
+// in the samples. If it is called again, it goes on where it stopped.
+func (s *search) run(ctx context.Context, samples []*ownerSample) {
+	s.samples = append(s.samples, samples...)
+	s.includesEden = false
+	s.expire()
 	if !s.followNear(ctx) {
 		return
 	}
-	_, humongous := s.regionsWithReferences()
+	regions, humongous := s.regionsWithReferences()
+	s.oldBytes = 0
+	for _, r := range regions {
+		s.oldBytes += r.top - r.bottom
+	}
 	for _, o := range humongous {
 		s.scan(ctx, o.at, o.end)
 	}
@@ -181,14 +207,15 @@ func (s *search) retryWithEden() bool {
 		return false
 	}
 	s.includesEden = true
-	for _, n := range s.nodes {
-		n.giveUpAt = 0
-	}
 	isAnyReopened := false
 	for _, sample := range s.samples {
-		if sample.state == sampleExhausted && sample.rank == noOwner {
-			sample.state = sampleRetried
-			isAnyReopened = true
+		if sample.state != sampleExhausted || sample.rank != noOwner {
+			continue
+		}
+		sample.state = sampleRetried
+		isAnyReopened = true
+		for _, step := range s.reachable(sample) {
+			step.node.giveUpAt = 0
 		}
 	}
 	return isAnyReopened
@@ -213,19 +240,15 @@ func (s *search) review() (fresh []*node, isOpen bool) {
 		if !sample.isOpen() {
 			continue
 		}
-		hasTargets := false
-		for _, step := range steps {
-			if !s.isWorthScanningFor(step) {
-				continue
-			}
-			hasTargets = true
-			s.addTarget(step.node)
-			if !step.node.isNearSearched {
-				step.node.isNearSearched = true
-				fresh = append(fresh, step.node)
+		targets := s.targetsAmong(steps)
+		for _, n := range targets {
+			s.addTarget(n)
+			if !n.isNearSearched {
+				n.isNearSearched = true
+				fresh = append(fresh, n)
 			}
 		}
-		if hasTargets || mustRetry || !s.settle(sample) {
+		if len(targets) > 0 || mustRetry || !s.settle(sample) {
 			isOpen = true
 		}
 	}
@@ -238,14 +261,23 @@ type step struct {
 	// via is the link that leads to the node, from the step with the index previous. The first step has neither.
 	via      *link
 	previous int
+	// A chain is a run of objects of one class that are linked by one field, as in a list. chain is the index of the
+	// step at which this one's chain starts, and chainLinks is the number of links since then.
+	chain, chainLinks int
+}
+
+// isContinuedBy reports whether a link from a step's object goes on with the step's chain.
+func (s step) isContinuedBy(l *link) bool {
+	return isChainLink(l.slot, s.node) && (s.chainLinks == 0 || s.via.slot.site == l.slot.site)
 }
 
 // reachable returns the steps from a sample's written object along the known links, the nearest first.
+// The list is valid until the next call.
 func (s *search) reachable(sample *ownerSample) []step {
 	s.walks++
 	first := s.nodeFor(sample.written.holder)
 	first.lastWalk = s.walks
-	steps := []step{{node: first}}
+	steps := append(s.steps[:0], step{node: first})
 	for i := 0; i < len(steps); i++ {
 		if steps[i].via != nil && steps[i].via.role.endsPath() {
 			continue
@@ -253,15 +285,56 @@ func (s *search) reachable(sample *ownerSample) []step {
 		holders := steps[i].node.holders
 		for j := range holders {
 			via := &holders[j]
+			next := step{node: via.holder, via: via, previous: i, chain: len(steps)}
+			if last := steps[i]; last.isContinuedBy(via) {
+				next.chain = last.chain
+				next.chainLinks = last.chainLinks + 1
+			}
 			if via.role.endsPath() {
-				steps = append(steps, step{via.holder, via, i})
+				steps = append(steps, next)
 			} else if via.holder.lastWalk != s.walks && len(steps) < maxNodesPerSample {
 				via.holder.lastWalk = s.walks
-				steps = append(steps, step{via.holder, via, i})
+				steps = append(steps, next)
 			}
 		}
 	}
+	s.steps = steps
 	return steps
+}
+
+// targetsAmong returns the nodes that the scan should look for. A chain can be endless, and there is usually a
+// shorter way: an entry of an LRU cache is held by its neighbours, but also by a map. So a chain is followed only while
+// no way out of it is being tried, and beyond its first few links only when nothing else is left.
+func (s *search) targetsAmong(steps []step) (targets []*node) {
+	// These two are indexed by a chain's first step.
+	hasLinks, hasWayOut := make([]bool, len(steps)), make([]bool, len(steps))
+	for _, step := range steps {
+		if step.chainLinks > 0 {
+			hasLinks[step.chain] = true
+		}
+		if !s.isWorthScanningFor(step) {
+			continue
+		}
+		for chain := step.chain; chain > 0; {
+			chain = steps[steps[chain].previous].chain
+			hasWayOut[chain] = true
+		}
+	}
+	const firstFewLinks = 6
+	var farTargets []*node
+	for _, step := range steps {
+		switch {
+		case !s.isWorthScanningFor(step) || hasLinks[step.chain] && hasWayOut[step.chain]:
+		case step.chainLinks <= firstFewLinks:
+			targets = append(targets, step.node)
+		default:
+			farTargets = append(farTargets, step.node)
+		}
+	}
+	if len(targets) == 0 {
+		return farTargets
+	}
+	return targets
 }
 
 // isWorthScanningFor reports whether more references to a step's object could improve a sample's owner.
@@ -276,13 +349,24 @@ func (s *search) isWorthScanningFor(step step) bool {
 	return true
 }
 
+// countPath notes that a checked path leads through a node. A thread-local's entry takes its key along, which is kept
+// even if the path did not use it.
+func (n *node) countPath() {
+	n.paths++
+	for _, l := range n.holders {
+		if l.role == threadLocalKey {
+			l.holder.paths++
+		}
+	}
+}
+
 func (n *node) isFull() bool { return n.hits >= maxHitsPerNode || len(n.holders) >= maxLinksPerNode }
 
 func (s *search) addTarget(n *node) {
-	n.lastReview = s.reviews
-	if n.giveUpAt == 0 {
+	if isNew := n.giveUpAt == 0 || n.lastReview < s.reviews-1; isNew {
 		n.giveUpAt = s.regionsVisited + s.regionCount()
 	}
+	n.lastReview = s.reviews
 	s.targets.add(s.object.reference.encode(n.at))
 }
 
@@ -316,6 +400,10 @@ func (s *search) takeBestOwner(sample *ownerSample, steps []step) bool {
 		return false
 	default:
 		sample.setOwner(path, bestRank)
+		steps[0].node.countPath()
+		for _, step := range path {
+			step.node.countPath()
+		}
 	}
 	return true
 }
@@ -390,8 +478,8 @@ func (s *search) linkToThreadLocal(entry *node) {
 	}
 }
 
-// scanNear scans the memory around an object. It also scans the objects of the same class that it refers to, since
-// the nodes of trees and lists point back at their holders.
+// scanNear scans the memory around an object. If the object is a node of a tree or a list that points back at its
+// holder, that is scanned too.
 func (s *search) scanNear(ctx context.Context, n *node) {
 	r := s.readRegion(n.at)
 	if r.kind != startsHumongous {
@@ -401,8 +489,11 @@ func (s *search) scanNear(ctx context.Context, n *node) {
 		return
 	}
 	for _, field := range s.fieldSlots(n.object) {
-		if other := s.readReference(field.at); s.couldBeObject(other) && s.klassOf(other) == n.class.at {
-			s.scan(ctx, other, other+n.end-n.at)
+		if !slices.Contains(backPointers, field.field.name) {
+			continue
+		}
+		if holder := s.readReference(field.at); s.couldBeObject(holder) {
+			s.scan(ctx, holder, holder+n.end-n.at)
 		}
 	}
 }
@@ -430,6 +521,14 @@ func (s *search) circleOn(ctx context.Context) {
 		}
 		s.regionsVisited++
 	}
+}
+
+// circledShare returns the share of the old generation that the circular scan has read for these samples.
+func (s *search) circledShare() float64 {
+	if s.bytesCircled == 0 {
+		return 0
+	}
+	return min(1, float64(s.bytesCircled)/float64(s.oldBytes))
 }
 
 // scan looks for the targets' addresses in a range of the heap.
@@ -470,8 +569,11 @@ func (s *search) examine(at, value uint64) {
 	if fromSameField >= maxLinksPerField || role == insideContainer && leadsAway(found, n) {
 		return
 	}
-	// At the limit, the paths that are nearly done may still be finished.
-	if len(s.nodes) < maxNodes || s.nodes[found.holder.at] != nil || role.endsPath() && len(s.nodes) < 2*maxNodes {
+	limit := maxNodes
+	if isChainLink(found, n) {
+		limit = maxNodes * 3 / 4 // Long lists must leave room for the other paths.
+	}
+	if len(s.nodes) < limit || s.nodes[found.holder.at] != nil {
 		n.holders = append(n.holders, link{slot: found, value: value, holder: s.nodeFor(found.holder), role: role})
 	}
 }
@@ -493,11 +595,18 @@ func isWeak(s slot) bool {
 	return s.field.declaredBy == referenceClass && s.site.class != "java.lang.ref.SoftReference"
 }
 
-// leadsAway reports whether a slot links two nodes of a tree or a list in the direction that leads away from the
-// container's root. Following such links would only visit ever more of the container's other nodes.
+// isChainLink reports whether a slot links two objects of one class, as in a list or a tree.
+func isChainLink(s slot, held *node) bool { return s.holder.class.at == held.class.at }
+
+// backPointers are the usual names of the field by which a node of a tree or a list points at the node that holds it.
+var backPointers = []string{"parent", "prev", "previous"}
+
+// leadsAway reports whether a slot's holder is further from the container's root than the node that it points at.
+// Following such links would only visit ever more of the container's nodes. The same goes for the links that keep a
+// LinkedHashMap's entries in order, since its table holds them all.
 func leadsAway(s slot, held *node) bool {
-	return s.holder.class.at == held.class.at &&
-		slices.Contains([]string{"parent", "prev", "previous", "before", "after"}, s.field.name)
+	isBackPointer := isChainLink(s, held) && slices.Contains(backPointers, s.field.name)
+	return isBackPointer || s.field.declaredBy == "java.util.LinkedHashMap$Entry"
 }
 
 // containers lists the packages and classes that are looked through, beside arrays and the JDK's own classes.
