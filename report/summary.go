@@ -39,9 +39,13 @@ func layOutSummary(p page, run *result.Run, s setting) {
 	layOutHeading(p, run, s)
 	p.facts(view.TestFacts(run))
 	workers := view.Workers(run)
+	if workers != nil && s.Details {
+		workers.Legend = view.SpreadLegend(run) // the notes below have the rest, in full
+	}
 	p.table(workers)
 	if workers == nil && !s.Details {
-		p.aside(nonEmpty(run.WorkersNote))
+		p.separate()
+		p.paragraph(run.WorkersNote)
 		p.facts(view.FactsWithoutWorkers(run))
 	}
 	// Where no line names a worker, as from JDK 26, CPU time is all that is known of each.
@@ -56,10 +60,15 @@ func layOutSummary(p page, run *result.Run, s setting) {
 	if s.Details {
 		p.titles(run.Findings)
 	}
+	layOutHint(p, run, s, workers != nil)
+}
 
-	// The short summary has one hint: the next thing to do. Only a missing table of workers adds a second.
-	lacksWorkers := workers == nil || (len(run.Workers) == 0 && run.Design != result.DesignSweeps)
-	if s.Details || lacksWorkers || run.VerdictNeed() == result.NeedLogging {
+// layOutHint ends a summary with the next thing to do. That is one thing, unless
+// the run needs attention and more logging would also add the workers' figures.
+func layOutHint(p page, run *result.Run, s setting, hasTable bool) {
+	// From JDK 26 no log names a worker, so a table with only the total is whole.
+	hasWorkers := hasTable && (len(run.Workers) > 0 || run.Design == result.DesignSweeps)
+	if s.Details || !hasWorkers || run.VerdictNeed() == result.NeedLogging {
 		offerLogging(p, run.NotLogged, run.SuggestedLogging, s)
 	}
 	if needsAttention(run) {
@@ -74,11 +83,7 @@ func layOutSummaryDetails(p page, run *result.Run) {
 	p.table(view.Spans(run))
 	p.table(view.Phases(run))
 	p.facts(view.Facts(run))
-	notes := run.Notes
-	if view.Workers(run) != nil { // its legend has this note
-		notes = slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return note == run.WorkersNote })
-	}
-	p.facts(view.Each("Note", notes))
+	p.facts(view.Each("Note", run.Notes))
 }
 
 func layOutHeading(p page, run *result.Run, s setting) {
@@ -93,14 +98,6 @@ func layOutCost(p page, run *result.Run, s setting) {
 	case s.isFirst:
 		p.aside([]string{view.WhatIsACard})
 	}
-}
-
-// nonEmpty returns a list of one sentence, or none if it is empty.
-func nonEmpty(sentence string) []string {
-	if sentence == "" {
-		return nil
-	}
-	return []string{sentence}
 }
 
 // offerLogging gives the option that would add what is not logged, if there is one.
@@ -136,7 +133,7 @@ func layOutManySummaries(p page, runs []*result.Run, style Style) {
 	}
 }
 
-// layOutCases returns the cases of its table.
+// layOutCases shows the table of many runs, and returns the cases that are its rows.
 func layOutCases(p page, runs []*result.Run) []*result.Case {
 	cases := result.Cases(runs)
 	p.heading(units.Plural(len(runs), "JVM run"))

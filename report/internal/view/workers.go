@@ -48,18 +48,35 @@ func Workers(run *result.Run) *Table {
 		}, rateCells(w.Rate)...)
 	})
 
-	t.explain(run.WorkersNote != "", run.WorkersNote)
-	t.explain(run.Total.Rate != nil && run.Total.Rate.ByCards != nil,
-		"10%, 50% and 90% of the cards were refined more slowly than p10, p50 and p90.")
-	t.explain(IsRateEstimated(run),
-		"This JDK logs no rates, so they are estimated from how long each worker was active.")
-	t.explain(run.Total.CardsEstimated, "The JVM counts buffers of up to "+units.Count(run.Config.CardsPerBuffer())+
-		" cards, so the numbers of cards may be too high.")
-	t.explain(run.Gaps > 0, "Lines are missing from the log, so the totals are too low.")
-	quota := Text(run.CPU, quotaText)
-	t.explain(quota != "", quota)
-	t.explain(isDebugBuild(run), "This is a debug build, whose rates cannot be compared with those of a release build.")
+	t.Legend = slices.Concat(nonEmpty(run.WorkersNote), SpreadLegend(run), workerCaveats(run))
 	return t.trimmed()
+}
+
+// SpreadLegend is the part of the legend of [Workers] that a run's notes and facts do not repeat.
+func SpreadLegend(run *result.Run) []string {
+	if run.Total.Rate == nil || run.Total.Rate.ByCards == nil {
+		return nil
+	}
+	return []string{"10%, 50% and 90% of the cards were refined more slowly than p10, p50 and p90."}
+}
+
+// workerCaveats says in short why the workers' figures may mislead.
+func workerCaveats(run *result.Run) []string {
+	var caveats []string
+	if IsRateEstimated(run) {
+		caveats = append(caveats, "This JDK logs no rates, so they are estimated from how long each worker was active.")
+	}
+	if run.Total.CardsEstimated {
+		caveats = append(caveats, "The JVM counts buffers of up to "+units.Count(run.Config.CardsPerBuffer())+
+			" cards, so the numbers of cards may be too high.")
+	}
+	if run.Gaps > 0 {
+		caveats = append(caveats, "Lines are missing from the log, so the totals may be too low.")
+	}
+	if isDebugBuild(run) {
+		caveats = append(caveats, "This is a debug build, whose rates cannot be compared with a release build's.")
+	}
+	return append(caveats, nonEmpty(Text(run.CPU, quotaText))...)
 }
 
 // addWorkRows adds a row for each worker, and a footer for their total.
@@ -85,16 +102,12 @@ func rateCells(rate *result.Rate) []string {
 
 // Spans returns the workers' figures that [Workers] leaves out, or nil if there are none.
 func Spans(run *result.Run) *Table {
-	caption := "Spans of work"
-	legend := "A span runs from when a worker is activated or resumed until it is deactivated or paused. " +
-		"An idle span refined nothing. These percentiles count each working span once, however few cards it refined."
-	rates := Estimated("cards/ms of a span", IsRateEstimated(run))
+	caption, span := "Spans of work", "span"
 	if run.Design == result.DesignSweeps {
-		caption = "Sweeps"
-		legend = "These percentiles count each sweep once, however few cards it refined."
-		rates = "cards/ms of a sweep"
+		caption, span = "Sweeps", "sweep"
 	}
-	t := &Table{Caption: caption, Legend: []string{legend}, Columns: []Column{
+	rates := Estimated("cards/ms of a "+span, IsRateEstimated(run))
+	t := &Table{Caption: caption, Columns: []Column{
 		{Name: "worker", IsText: true},
 		{Name: "spans"},
 		{Name: "idle"},
@@ -119,7 +132,11 @@ func Spans(run *result.Run) *Table {
 		}
 		return cells
 	})
+	t.explain(run.Total.Spans != nil, "A span runs from when a worker is activated or resumed "+
+		"until it is deactivated or paused. An idle span refined nothing.")
 	t.explain(run.Total.ActiveMs != nil, "Active time is the spans' length, less the pauses inside them.")
+	t.explain(run.Total.Rate != nil && run.Total.Rate.P50 != nil,
+		"In these percentiles each "+span+" that did any work counts once, however few cards it refined.")
 	return t.trimmed()
 }
 
