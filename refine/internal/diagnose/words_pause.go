@@ -83,7 +83,9 @@ func partOfPause(ms float64, p *record.Pause) string {
 	return fmt.Sprintf("%s (%s of the pause)", units.Millis(ms), units.Percent(share))
 }
 
+// cardTimeSentence says how long a pause scanned cards and, if that matters, which kind they were.
 func cardTimeSentence(p *record.Pause, c *record.Collection) string {
+	const negligibleShare = 0.02
 	times := cardTimesOf(c)
 	pending := "dirty cards that were not yet refined"
 	if c.IncludesHotCards {
@@ -98,6 +100,12 @@ func cardTimeSentence(p *record.Pause, c *record.Collection) string {
 		return fmt.Sprintf("Scanning cards took only %s.", partOfPause(times.allMs.Value, p))
 	case !times.pendingMs.IsKnown:
 		return fmt.Sprintf("Scanning cards took %s.", partOfPause(times.allMs.Value, p))
+	case times.rememberedMs() < negligibleShare*times.allMs.Value:
+		return fmt.Sprintf("Scanning cards took %s, nearly all of it for %s.",
+			partOfPause(times.allMs.Value, p), pending)
+	case times.pendingMs.Value < negligibleShare*times.allMs.Value:
+		return fmt.Sprintf("Scanning cards took %s, nearly all of it for cards from remembered sets.",
+			partOfPause(times.allMs.Value, p))
 	default:
 		return fmt.Sprintf("Scanning cards took %s: %s for cards from remembered sets, and %s for %s.",
 			partOfPause(times.allMs.Value, p), units.Millis(times.rememberedMs()),
