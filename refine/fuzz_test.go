@@ -30,11 +30,8 @@ func checkAnalysis(t *testing.T, text string) {
 		t.Fatal(err)
 	}
 	for _, run := range res.Runs {
-		if words := run.VerdictText + strings.Join(
-			findingWords(run),
-			" ",
-		); strings.Contains(words, "NaN") ||
-			strings.Contains(words, "Inf") {
+		words := run.VerdictText + strings.Join(findingWords(run), " ")
+		if strings.Contains(words, "NaN") || strings.Contains(words, "Inf") {
 			t.Fatal(words)
 		}
 	}

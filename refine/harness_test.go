@@ -75,12 +75,8 @@ func TestJtregsCutIsAGapAndSpoilsNoNumber(t *testing.T) {
 	if !strings.Contains(res.Warnings[0].Message, "javatest.maxOutputSize") {
 		t.Error(res.Warnings)
 	}
-	cutInNumber := strings.Replace(
-		text,
-		"Concurrent refinement: wanted 2, cards: 13056, predicted: 529801, time\n",
-		"Activated worker 9, current: 13\n",
-		1,
-	)
+	cutInNumber := strings.Replace(text, "Concurrent refinement: wanted 2, cards: 13056, predicted: 529801, time\n",
+		"Activated worker 9, current: 13\n", 1)
 	if run := onlyRun(t, analyzeText(t, cutInNumber)); cutInNumber == text || len(run.Workers) != 2 {
 		t.Errorf("%d workers", len(run.Workers))
 	}
@@ -184,11 +180,9 @@ func TestHelpersAreRunsOnRequest(t *testing.T) {
 func TestATestInAnAgentHasTheProbesHeader(t *testing.T) {
 	res := analyzePaths(t, logs+"harness/jtreg-agentvm.tar.gz")
 	wantOutline(t, res, "1 Same.java: 12", "2 Same2.java: 2")
-	wantHelpers(
-		t,
-		res,
-		map[result.HelperRole]int{result.HelperProbe: 2, result.HelperBuildTool: 2, result.HelperAgent: 2},
-	)
+	wantHelpers(t, res, map[result.HelperRole]int{
+		result.HelperProbe: 2, result.HelperBuildTool: 2, result.HelperAgent: 2,
+	})
 	for _, run := range res.Runs {
 		if run.JDK == nil || *run.JDK != "17.0.15+6-Debian-1deb12u1" || *run.Config.CPUs != 2 {
 			t.Errorf("%s: %+v", run.Title(), run.Config)
@@ -227,10 +221,8 @@ func TestAFaultInAHelpersLinesIsNoWarning(t *testing.T) {
 
 func TestAHelpersLinesAreNotTheFilesRefinementLines(t *testing.T) {
 	const pause = "[1.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(64M) 2.000ms\n"
-	res := analyzeText(
-		t,
-		"#Test Results (version 2)\ntest=A.java\n#section:compile\n"+life(1, 10)+"#section:main\n"+pause,
-	)
+	text := "#Test Results (version 2)\ntest=A.java\n#section:compile\n" + life(1, 10) + "#section:main\n" + pause
+	res := analyzeText(t, text)
 	wantOutline(t, res, "1 A.java: 1")
 	if in := res.Inputs[0]; in.RefinementLines != 0 || in.Reason.Code != result.ReasonLevelTooLow {
 		t.Errorf("%+v", in)

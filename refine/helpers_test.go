@@ -121,31 +121,19 @@ func (s *synthetic) repeat(seconds int, in interval) *synthetic {
 		s.line("gc,refine", "Activated worker 0, current: 60000")
 		s.line("gc,refine", "Concurrent refinement: wanted 1, cards: 60000, predicted: 70000, time: 60.00ms")
 		s.ms += int(busy)
-		s.line(
-			"gc,refine",
-			fmt.Sprintf("Deactivated worker 0, cards: 10000, refined %d, rate %.2fc/ms", in.workerCards, in.rate),
-		)
+		s.line("gc,refine", fmt.Sprintf("Deactivated worker 0, cards: 10000, refined %d, rate %.2fc/ms",
+			in.workerCards, in.rate))
 		gc := fmt.Sprintf("GC(%d) ", s.gc)
 		s.line("gc,refine,stats", gc+fmt.Sprintf("Mutator refinement: %d.00ms, refined: %d, precleaned: 0, dirtied: %d",
 			in.mutatorCards/1000, in.mutatorCards, in.mutatorCards+in.workerCards+10_000))
-		s.line(
-			"gc,refine,stats",
-			gc+fmt.Sprintf(
-				"Concurrent refinement: %.2fms, refined: %d, precleaned: 0, dirtied: 0",
-				busy,
-				in.workerCards,
-			),
-		)
+		s.line("gc,refine,stats", gc+fmt.Sprintf("Concurrent refinement: %.2fms, refined: %d, precleaned: 0, dirtied: 0",
+			busy, in.workerCards))
 		s.ms += 30
-		s.line(
-			"gc,ergo,refine",
-			gc+fmt.Sprintf("GC refinement: goal: 12000 + 0 / 20.00ms, actual: 10000 / %.2fms, ", in.costMs),
-		)
+		s.line("gc,ergo,refine", gc+fmt.Sprintf("GC refinement: goal: 12000 + 0 / 20.00ms, actual: 10000 / %.2fms, ",
+			in.costMs))
 		s.line("gc,ergo,refine", gc+"New pending cards target: 12000")
-		s.line(
-			"gc",
-			gc+fmt.Sprintf("Pause Young (Normal) (G1 Evacuation Pause) 700M->100M(1024M) %.3fms", max(30, in.costMs)),
-		)
+		s.line("gc", gc+fmt.Sprintf("Pause Young (Normal) (G1 Evacuation Pause) 700M->100M(1024M) %.3fms",
+			max(30, in.costMs)))
 	}
 	return s
 }

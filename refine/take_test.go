@@ -48,14 +48,8 @@ func TestTakenRunsAreFinishedAndThoseOfTheResult(t *testing.T) {
 		}}, paths...)
 		if taken != len(want.Runs) || len(got.Runs) > 0 || !cmp.Equal(got.Inputs, want.Inputs) ||
 			!cmp.Equal(got.Warnings, want.Warnings) {
-			t.Errorf(
-				"%d jobs: %d of %d runs taken, %d kept, %v",
-				jobs,
-				taken,
-				len(want.Runs),
-				len(got.Runs),
-				got.Warnings,
-			)
+			t.Errorf("%d jobs: %d of %d runs taken, %d kept, %v",
+				jobs, taken, len(want.Runs), len(got.Runs), got.Warnings)
 		}
 	}
 }
@@ -157,11 +151,8 @@ func TestALateShutdownLineMakesNoRun(t *testing.T) {
 	if len(runs) != 2+others || runs[0].Gaps != 1 || runs[1].Gaps != 0 {
 		t.Errorf("%d runs; the first two have %d and %d gaps", len(runs), runs[0].Gaps, runs[1].Gaps)
 	}
-	if reused := analyzeText(
-		t,
-		text+life(2, 9)+stopping(2, 0),
-	).Runs; len(reused) != 3+others ||
-		*reused[2+others].EndS != 6 {
+	reused := analyzeText(t, text+life(2, 9)+stopping(2, 0)).Runs
+	if len(reused) != 3+others || *reused[2+others].EndS != 6 {
 		t.Errorf("%d runs once the pid is used again", len(reused))
 	}
 }
@@ -185,10 +176,8 @@ func TestAnInputAmongOthersHoldsFewRunsBack(t *testing.T) {
 func TestLargeMembersOfATarDoNotWaitForEachOther(t *testing.T) {
 	const members, jvms = 4, 400
 	// Over 4 MB, so that it is read straight from the archive.
-	text := strings.Repeat(
-		life(7, 1)+strings.Repeat("[5.000s][7][1][info][gc,heap] "+strings.Repeat("x", 80)+"\n", 100),
-		jvms,
-	)
+	padding := "[5.000s][7][1][info][gc,heap] " + strings.Repeat("x", 80) + "\n"
+	text := strings.Repeat(life(7, 1)+strings.Repeat(padding, 100), jvms)
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	var err error

@@ -6,10 +6,13 @@ import (
 	"encoding/csv"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
 )
 
 const tinyLog = "[1.000s] Activated worker 0, current: 9\n" +
@@ -34,13 +37,8 @@ func TestBatch(t *testing.T) {
 	} {
 		write(t, name, text)
 	}
-	g1refine(
-		t,
-		"batch",
-		"-o",
-		"out",
-		".",
-	).want(t, exitInputOutput, "3 runs in 5 files", "bad.gz", "b/gc.log", "critical")
+	g1refine(t, "batch", "-o", "out", ".").
+		want(t, exitInputOutput, "3 runs in 5 files", "bad.gz", "b/gc.log", "critical")
 	first, index := read(t, "out/summary.json"), read(t, "out/index.html")
 	if pages := filesIn(t, "out/runs/*.g1refine.*"); len(pages) != 6 || len(filesIn(t, "../*escaped*")) > 0 {
 		t.Error(pages)
@@ -59,18 +57,8 @@ func TestBatch(t *testing.T) {
 		read(t, "out/runs/mine.html") != "mine" {
 		t.Error("a second batch gave another result, kept stale pages, or touched a file that is not ours")
 	}
-	g1refine(
-		t,
-		"batch",
-		"-o",
-		"out",
-		"--no-pages",
-		"--include",
-		"*.log",
-		"--exclude",
-		"b",
-		".",
-	).want(t, 0, "2 runs in 2 files")
+	g1refine(t, "batch", "-o", "out", "--no-pages", "--include", "*.log", "--exclude", "b", ".").
+		want(t, 0, "2 runs in 2 files")
 }
 
 func TestBatchRefusesToReplaceAStrangersFile(t *testing.T) {
@@ -89,10 +77,8 @@ func TestBatchRemovesWhatAKilledOneLeft(t *testing.T) {
 	}
 	write(t, "out/runs/.g1refine-mine.tmp", "mine")
 	g1refine(t, "batch", "-o", "out", ".").want(t, 0, "1 run in 1 file")
-	if left := append(
-		filesIn(t, "out/.*.tmp"),
-		filesIn(t, "out/runs/.*.tmp")...); len(left) != 1 ||
-		read(t, left[0]) != "mine" {
+	left := append(filesIn(t, "out/.*.tmp"), filesIn(t, "out/runs/.*.tmp")...)
+	if len(left) != 1 || read(t, left[0]) != "mine" {
 		t.Error("left behind:", left)
 	}
 }
@@ -113,10 +99,7 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 	const name = "=1+1<img src=x>\x1b[31m\"|&\xff日本.log"
 	log := "[0.001s][info][gc,init] Version: @SUM(A1)<script>x</script>\x07 (release)\n" +
 		"[0.5s][debug][gc,refine] <b>\x1b]0;x\n" +
-		read(
-			t,
-			testdata("awkward/selector-trace-jdk21.log"),
-		)
+		read(t, testdata("awkward/selector-trace-jdk21.log"))
 	if os.WriteFile(name, []byte(log), 0o600) != nil {
 		t.Skip("this file system refuses such a name")
 	}
@@ -168,5 +151,45 @@ func BenchmarkBatchWithPages(b *testing.B) {
 		if status := run(b.Context(), args, environment{stdout: io.Discard, stderr: io.Discard}); status != 0 {
 			b.Fatal("the status is", status)
 		}
+	}
+}
+
+func TestABatchPageSuggestsACommandThatReadsItsOwnRun(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var archive bytes.Buffer
+	zipper := zip.NewWriter(&archive)
+	for _, name := range []string{"gc[1].log", "gc1.log"} {
+		member, err := zipper.Create(name)
+		must(t, err)
+		_, err = io.WriteString(member, tinyLog)
+		must(t, err)
+	}
+	must(t, zipper.Close())
+	write(t, "logs.zip", archive.String())
+	arguments := append([]string{"--format", "json"}, argumentsFor([]string{"logs.zip!/gc[1].log"})...)
+	runs := load(t, g1refine(t, arguments...).want(t, exitDone).stdout).Runs
+	if len(runs) != 1 || runs[0].Sources[0] != "logs.zip!/gc[1].log" {
+		t.Errorf("%q gives %d runs", arguments, len(runs))
+	}
+}
+
+func TestTwoBatchesCannotShareADirectory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	first, err := claimBatchDir(new(atomicfile.Writer), "out")
+	must(t, err)
+	g1refine(t, "batch", "--no-pages", "-o", "out", jdk21).want(t, exitInputOutput, "another g1refine command")
+	first.guard.Release()
+	g1refine(t, "batch", "--no-pages", "-o", "out", jdk21).want(t, exitDone)
+}
+
+func TestBatchPrintsOnlyTheWorstOfManyTests(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i := range 22 {
+		write(t, fmt.Sprintf("logs/calm%d.log", i), tinyLog)
+	}
+	write(t, "logs/worst.log", read(t, testdata("scenarios/jdk17-one-worker.log")))
+	o := g1refine(t, "batch", "--no-pages", "-o", "out", "logs").want(t, exitDone, "worst.log", "3 more rows")
+	if rows := strings.Count(o.stdout, "calm"); rows != 20-1 {
+		t.Errorf("%d calm logs in\n%s", rows, o.stdout)
 	}
 }

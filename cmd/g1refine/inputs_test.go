@@ -17,16 +17,8 @@ func TestMessagesSpeakOfLaterRunsToo(t *testing.T) {
 	write(t, "c.log.0", strings.Join(lines[:5], ""))
 	write(t, "c.log", strings.Join(lines[5:], ""))
 	write(t, "d.log", "")
-	o := g1refine(
-		t,
-		"--format",
-		"csv",
-		"a.log",
-		"b.log",
-		"c.log.0",
-		"c.log",
-		"d.log",
-	).want(t, 0, "b.log: This log lacks", "d.log: no refinement lines")
+	o := g1refine(t, "--format", "csv", "a.log", "b.log", "c.log.0", "c.log", "d.log").
+		want(t, 0, "b.log: This log lacks", "d.log: no refinement lines")
 	if strings.Contains(o.stderr, "c.log.0") {
 		t.Error(o.stderr)
 	}
@@ -36,12 +28,8 @@ func TestMessagesSpeakOfLaterRunsToo(t *testing.T) {
 func TestOnlyADashIsCalledStdin(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "x-", "")
-	g1refineWith(
-		t,
-		strings.NewReader(""),
-		"x-",
-		"-",
-	).want(t, exitNoRefinement, " x-: no refinement lines", " stdin: no refinement lines")
+	g1refineWith(t, strings.NewReader(""), "x-", "-").
+		want(t, exitNoRefinement, " x-: no refinement lines", " stdin: no refinement lines")
 }
 
 func TestALogOfPausesAloneIsARunInEveryCommand(t *testing.T) {

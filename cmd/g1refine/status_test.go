@@ -27,9 +27,8 @@ func TestNoRefinementLinesNameTheCauseAndTheOption(t *testing.T) {
 		for _, command := range []string{
 			"summary", "diagnose", "events -o e", "plot -o p.png", "report -o r.html", "check",
 		} {
-			g1refine(
-				t,
-				append(strings.Fields(command), testdata(name))...).want(t, exitNoRefinement, cause, refine.LogOption)
+			g1refine(t, append(strings.Fields(command), testdata(name))...).
+				want(t, exitNoRefinement, cause, refine.LogOption)
 		}
 	}
 	if left := filesIn(t, "*"); len(left) != 3 || !strings.Contains(read(t, "r.html"), "selector-gc-star-jdk21.log") {
@@ -44,13 +43,8 @@ func TestALogOfPausesBesideOneOfRefinementGetsTheOption(t *testing.T) {
 	for _, command := range []string{
 		"summary --format json", "diagnose -o d", "events", "plot -o p.png", "report -o r.html",
 	} {
-		g1refine(
-			t,
-			append(
-				strings.Fields(command),
-				caffeineGCStar,
-				jdk21,
-			)...).want(t, exitDone, "run the JVM with this option", refine.LogOption)
+		g1refine(t, append(strings.Fields(command), caffeineGCStar, jdk21)...).
+			want(t, exitDone, "run the JVM with this option", refine.LogOption)
 	}
 }
 
@@ -101,22 +95,10 @@ func TestStdinAndRuns(t *testing.T) {
 	if len(result.Runs) != 1 || result.Runs[0].Number != 2 || *result.Runs[0].Total.RefinedCards != 1801147 {
 		t.Errorf("%+v", result.Runs)
 	}
-	events := g1refine(
-		t,
-		"events",
-		"--run",
-		"3",
-		"--worker",
-		"1",
-		testdata("awkward/jdk8.log"),
-		testdata("awkward/restarted"),
-	).want(t, 0).
-		stdout
-	if got := strings.Count(
-		events,
-		`"kind":"activated"`,
-	); got != 7 ||
-		strings.Contains(events, `"run":2`) { // from expected.json
+	noRuns, threeRuns := testdata("awkward/jdk8.log"), testdata("awkward/restarted")
+	events := g1refine(t, "events", "--run", "3", "--worker", "1", noRuns, threeRuns).want(t, 0).stdout
+	got := strings.Count(events, `"kind":"activated"`)
+	if got != 7 || strings.Contains(events, `"run":2`) { // The 7 is from expected.json.
 		t.Errorf("%d activations", got)
 	}
 }
@@ -166,12 +148,8 @@ func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
 func TestAClosedPipeEndsQuietlyButHidesNoFailure(t *testing.T) {
 	for command, want := range map[string]int{"events": 0, "summary": 0, "check": exitCheckFailed} {
 		var stderr strings.Builder
-		if got := run(
-			t.Context(),
-			[]string{command, jdk21},
-			environment{stdout: closedPipe{}, stderr: &stderr},
-		); got != want ||
-			stderr.Len() > 0 {
+		got := run(t.Context(), []string{command, jdk21}, environment{stdout: closedPipe{}, stderr: &stderr})
+		if got != want || stderr.Len() > 0 {
 			t.Errorf("%s: %d, %s", command, got, &stderr)
 		}
 	}
@@ -185,14 +163,11 @@ func TestAnInterruptLeavesNoPartialFile(t *testing.T) {
 	signals := make(chan os.Signal)
 	text := read(t, jdk21)
 	go func() {
-		_, _ = io.WriteString(w, text) // returns once it is read; the pipe then stays silent
+		_, _ = io.WriteString(w, text) // It returns once all is read. The pipe then stays silent.
 		signals <- os.Interrupt
 	}()
-	status := run(
-		t.Context(),
-		[]string{"events", "-o", "events.ndjson"},
-		environment{r, io.Discard, io.Discard, signals},
-	)
+	env := environment{stdin: r, stdout: io.Discard, stderr: io.Discard, signals: signals}
+	status := run(t.Context(), []string{"events", "-o", "events.ndjson"}, env)
 	if left := filesIn(t, "*"); status != 130 || len(left) != 1 || read(t, "events.ndjson") != "old" {
 		t.Errorf("status %d, files %v", status, left)
 	}
@@ -201,29 +176,14 @@ func TestAnInterruptLeavesNoPartialFile(t *testing.T) {
 func TestCheckFailsANamedLogThatTheRangeLeavesOut(t *testing.T) {
 	short, long := testdata("releases/jdk21.log"), testdata("scenarios/jdk21-default.log") // 3.3 s and 5.2 s
 	g1refine(t, "check", "--from", "4s", "--min-rate", "1", long).want(t, 0)
-	g1refine(
-		t,
-		"check",
-		"--from",
-		"4s",
-		"--min-rate",
-		"1",
-		short,
-		long,
-	).want(t, exitCheckFailed, "no refinement lines in the time range")
+	g1refine(t, "check", "--from", "4s", "--min-rate", "1", short, long).
+		want(t, exitCheckFailed, "no refinement lines in the time range")
 }
 
 func TestJUnitNamesARotatedSetAndNotItsOldestFile(t *testing.T) {
 	set := testdata("one-run/rotated")
-	g1refine(
-		t,
-		"check",
-		"--min-rate",
-		"1",
-		"--junit",
-		"-",
-		set,
-	).want(t, 0, `classname="`+filepath.Join(set, "gc.log")+`"`)
+	g1refine(t, "check", "--min-rate", "1", "--junit", "-", set).
+		want(t, 0, `classname="`+filepath.Join(set, "gc.log")+`"`)
 }
 
 func TestCheckWithABaselineAndAConfig(t *testing.T) {

@@ -197,12 +197,8 @@ func TestEachJtregSectionSaysWhatItsJVMIsFor(t *testing.T) {
 		"main": result.NoHelper, "driver": result.NoHelper, "junit": result.NoHelper, "testng": result.NoHelper,
 		"shell": result.NoHelper,
 	} {
-		wantEqual(
-			t,
-			section,
-			read(&h, "#section:"+section+"\ntest=the test's own output"),
-			map[Boundary][]int{NewJVM: {1}},
-		)
+		boundaries := read(&h, "#section:"+section+"\ntest=the test's own output")
+		wantEqual(t, section, boundaries, map[Boundary][]int{NewJVM: {1}})
 		context := h.Context()
 		wantEqual(t, section, context.Role, want)
 		if context.Test.Name != "gc/g1/TestA.java#id0" || *context.Test.Status != "failed" || context.IsAgent {
