@@ -75,8 +75,8 @@ func TestLiveRecordsHaveWhatEachIntervalAdded(t *testing.T) {
 		}
 		return line.String()
 	}
-	wantMatches(t, record(firstRound+staleStats, report.JSON), `"cpu":null`)
-	wantMatches(t, record(secondRound, report.Text), ` cards\.pool=8000 `,
+	wantMatches(t, record(firstRound+staleStats, report.JSON), `"pauses":1,"pause_ms":20,"cpu":null`)
+	wantMatches(t, record(secondRound, report.Text), ` cards\.pool=8000 `, ` pauses=0 pause_ms=0 `,
 		` sampled_ms=2000 cpu_ms\.0=500 wait_ms\.0=1000 cpu_ms\.control=20 wait_ms\.control=0 `+
 			`pause_threads_cpu_ms=40 process_cpu_ms=3000 throttled_ms=300 `)
 	wantMatches(

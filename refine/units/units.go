@@ -121,9 +121,6 @@ func Millis(ms float64) string {
 	return Number(ms) + " ms"
 }
 
-// Seconds writes a time in seconds to the millisecond, as in "1,234.568 s".
-func Seconds(s float64) string { return humanize.Commaf(math.Round(s*1000)/1000) + " s" }
-
 // Lengths of time, in seconds.
 const (
 	minute = 60

@@ -35,7 +35,6 @@ func TestNumbersAreWrittenForPeople(t *testing.T) {
 		{CPUsOf(0.376, new(2.0)), "0.38 CPUs (of 2)"},
 		{CPUsOf(0.376, nil), "0.38 CPUs"},
 		{Megabytes(1024), "1,024 MB"},
-		{Seconds(1234.5678), "1,234.568 s"},
 		{Uptime(0), "0s"},
 		{Uptime(0.008), "0s"},
 		{ExactUptime(1234.5), "1234.500s"},

@@ -303,15 +303,3 @@ func TradeOff(step *result.Step) string {
 	}
 	return "Trade-off: " + step.Price + "."
 }
-
-// Account returns the parts of the cost as a table, or nil if the log shows none of them.
-func Account(c *result.Cost) *Table {
-	t := &Table{Columns: []Column{{Name: "Cost of card processing", IsText: true}, {IsText: true}}}
-	for _, part := range Cost(&result.Run{Cost: *c}) {
-		t.Rows = append(t.Rows, []string{part.Label, part.Text})
-	}
-	return t.trimmed()
-}
-
-// AccountRemarks returns the sentences that go under [Account].
-func AccountRemarks(c *result.Cost) []string { return CostRemarks(&result.Run{Cost: *c}) }

@@ -120,17 +120,21 @@ func Spans(run *result.Run) *Table {
 		{Name: "max", Group: rates},
 	}}
 	t.addWorkRows(run, func(w *result.Work) []string {
-		cells := []string{
+		var rate result.Rate
+		if w.Rate != nil {
+			rate = *w.Rate
+		}
+		return []string{
 			units.Maybe(w.Spans, units.Count),
 			units.Maybe(w.IdleSpans, units.Count),
 			units.Maybe(w.RefinedBuffers, units.Count),
 			units.Maybe(w.ActiveMs, units.Whole),
+			units.Maybe(rate.Min, units.Whole),
+			units.Maybe(rate.P50, units.Whole),
+			units.Maybe(rate.P90, units.Whole),
+			units.Maybe(rate.P99, units.Whole),
+			units.Maybe(rate.Max, units.Whole),
 		}
-		figures := RateFigures(w.Rate)
-		for _, percentile := range figures[1:] {
-			cells = append(cells, units.Maybe(percentile, units.Whole))
-		}
-		return cells
 	})
 	t.explain(run.Total.Spans != nil, "A span runs from when a worker is activated or resumed "+
 		"until it is deactivated or paused. An idle span refined nothing.")
@@ -143,14 +147,6 @@ func Spans(run *result.Run) *Table {
 // IsRateEstimated reports whether a run's rates are worked out from the log's clock, because the JVM logs none.
 func IsRateEstimated(run *result.Run) bool {
 	return run.Total.Rate != nil && run.Total.Rate.Basis == result.BasisEstimated
-}
-
-// RateFigures returns a rate's mean, and its min, p50, p90, p99 and max over spans. All are nil if the rate is.
-func RateFigures(rate *result.Rate) [6]*float64 {
-	if rate == nil {
-		return [6]*float64{}
-	}
-	return [6]*float64{&rate.Mean, rate.Min, rate.P50, rate.P90, rate.P99, rate.Max}
 }
 
 // CPU returns each refinement thread's CPU time, and its rate by that time beside its rate by elapsed time.
