@@ -28,7 +28,7 @@ func TestScenarios(t *testing.T) {
 	for name, c := range map[string]struct{ must, mustNot, says string }{
 		"jdk17-quiet":            {must: "unknown", says: "gc+phases=debug"},
 		"jdk17-wide-zones":       {"attention", "over-budget", "17% of the run's time"},
-		"jdk17-narrow-zones":     {"refinement-cost", "mutator-refinement", "of G1's budget"},
+		"jdk17-narrow-zones":     {"refinement-cost", "mutator-refinement", "against G1's budget"},
 		"jdk17-one-worker":       {saturatedOrMutator, "over-budget", "all of them were busy"},
 		"jdk17-disabled":         {"refinement-disabled mutator-refinement", "", "no workers"},
 		"jdk21-quiet":            {must: "unknown", says: "gc+phases=debug"},

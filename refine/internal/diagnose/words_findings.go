@@ -64,8 +64,9 @@ func somePauses(count, total float64) string {
 }
 
 var costlyCardsWords = &ruleWords{
-	threshold: "Cards in GC pauses are over one of their two thresholds, and over-budget does not explain half " +
-		"of their time.",
+	threshold: fmt.Sprintf("Scanning cards in GC pauses takes at least %s of the time, or makes a third of the "+
+		"pauses miss their goal. Less than half of that time is far over G1's budget for dirty cards.",
+		units.Percent(periods.Thresholds[periods.Stopped])),
 	describe: func(a *analysis, f *finding) description {
 		c := &f.totals.Cards
 		cards := "scanning cards"
@@ -172,9 +173,9 @@ var coarseSetsWords = &ruleWords{
 }
 
 var mutatorRefinementWords = &ruleWords{
-	threshold: fmt.Sprintf("Application threads are over their threshold. Under it, this is info if they refine at "+
-		"least %s of the cards and spend at least %s on that.",
-		units.Percent(minMutatorShare), units.CPUs(minMutatorCPUs)),
+	threshold: fmt.Sprintf("Application threads spend at least %s refining cards. Below that, it is only noted if "+
+		"they refine at least %s of the cards and spend at least %s.",
+		units.CPUs(periods.Thresholds[periods.Application]), units.Percent(minMutatorShare), units.CPUs(minMutatorCPUs)),
 	describe: func(a *analysis, f *finding) description {
 		d := description{
 			title: a.costClause(periods.Application, &f.scope),
@@ -231,7 +232,8 @@ func (a *analysis) workersWaitSentence(t *periods.Totals) string {
 }
 
 var refinementCostWords = &ruleWords{
-	threshold: "The refinement workers are over their threshold.",
+	threshold: fmt.Sprintf("The refinement workers use at least %s of the JVM's CPUs.",
+		units.Percent(periods.Thresholds[periods.Workers])),
 	describe: func(a *analysis, f *finding) description {
 		t := f.totals
 		d := description{
@@ -248,8 +250,8 @@ var refinementCostWords = &ruleWords{
 			d.addEvidence("The figure is elapsed time, so it includes any time that they waited for a CPU.")
 		}
 		if t.Budget.BudgetMs > 0 {
-			d.addEvidence("The dirty cards that they leave take %s of G1's budget for such cards in pauses.",
-				units.Percent(t.Budget.Ms/t.Budget.BudgetMs))
+			d.addEvidence("The dirty cards that they leave take %s of the average pause, against G1's budget of %s.",
+				units.Millis(t.Budget.Ms/t.Budget.Count), units.Millis(t.Budget.MeanBudgetMs()))
 		}
 		return d
 	},
@@ -258,7 +260,8 @@ var refinementCostWords = &ruleWords{
 		case applicationStoresID:
 			return "The application dirties " + a.shareOfDirtied(c.share) + " of the cards; the GC dirties the rest."
 		case gcMadeCardsID:
-			return "The GC itself dirties " + a.shareOfDirtied(c.share) + " of the cards, when it moves objects."
+			return "The GC dirties cards itself (" + a.shareOfDirtied(c.share) + " of them) " +
+				"when it moves objects that old objects point to."
 		default:
 			return units.Percent(c.share) +
 				" of the workers' time goes on passing over clean cards to find the dirty ones."
@@ -325,7 +328,7 @@ var rateDropWords = &ruleWords{
 	describe: func(a *analysis, f *finding) description {
 		t := f.totals
 		d := description{
-			title: fmt.Sprintf("a worker refines only %s cards/ms, down from %s",
+			title: fmt.Sprintf("a worker refines only %s cards/ms, down from an earlier average of %s",
 				units.Whole(t.Work().Rate()), units.Whole(a.beforeDrop(t).Work().Rate())),
 			explanation: "Either the workers got less CPU time, or each card took more of it.",
 		}
