@@ -16,10 +16,10 @@ import (
 // plotCommand draws a chart of some runs as a picture.
 type plotCommand struct {
 	inputFlags
-	Output   string `short:"o" required:"" placeholder:"FILE" help:"The picture to write: a .png, .svg or .pdf file."`
-	Kind     string `enum:"${plotKinds}" default:"rate" help:"The chart to draw: one of ${enum}."`
-	Title    string `placeholder:"TEXT" help:"A title to use in place of the logs' names."`
-	Overlay  bool   `help:"Draw the inputs on the same axes, each as one side. LABEL=PATH names a side."`
+	Output   string `short:"o" required:"" placeholder:"FILE" help:"Write the picture to this .png, .svg or .pdf file."`
+	Kind     string `enum:"${plotKinds}" default:"rate" help:"Draw this kind of chart from the list above."`
+	Title    string `placeholder:"TEXT" help:"Put this title on the picture, in place of the logs' names."`
+	Overlay  bool   `help:"Draw the inputs on the same axes. Paths given as LABEL=PATH share a line for each label."`
 	LogScale bool   `help:"Use a logarithmic scale for the values."`
 }
 
@@ -27,7 +27,7 @@ type plotCommand struct {
 const plotKinds = "rate,cost,pauses,heap,timeline,backlog,balance,cpu,prediction,distribution,overview"
 
 func (*plotCommand) Help() string {
-	return `The kinds of chart:
+	return `Draws one chart of each run in the logs. These are the kinds:
 
   rate          how fast each refinement worker scans dirty cards
   cost          what cards cost in GC pauses, application threads and workers

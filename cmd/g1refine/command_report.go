@@ -15,10 +15,14 @@ import (
 // reportCommand writes all that is known of some runs on one page.
 type reportCommand struct {
 	inputFlags
-	Output string `short:"o" required:"" placeholder:"FILE.html" help:"The page to write."`
+	Output string `short:"o" required:"" placeholder:"FILE.html" help:"Write the page to this file."`
 }
 
-func (*reportCommand) Help() string { return examples("g1refine report -o report.html gc.log") }
+func (*reportCommand) Help() string {
+	return "Writes one HTML file with the verdict, what to try, charts that zoom, and why the longest pauses were slow. " +
+		"The file needs no network, so it can be mailed or attached to a ticket.\n\n" +
+		examples("g1refine report -o report.html gc.log")
+}
 
 // worstPausesOnAPage is how many of a run's longest pauses its page explains.
 const worstPausesOnAPage = 10

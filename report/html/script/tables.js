@@ -75,7 +75,7 @@ export function sortedRows(rows, order) {
  * @param {string} text
  */
 function numberIn(text) {
-  const plain = text.replace(/[<≤≥~,]/g, "");
+  const plain = text.replace(/[<≤≥~*,]/g, "");
   const time = /^(?:(\d+)h)?(?:(\d+)m)?(?:([\d.]+)s)?$/.exec(plain);
   if (!time) return Number.parseFloat(plain);
   const [, hours = 0, minutes = 0, seconds = 0] = time;

@@ -33,6 +33,7 @@ func (s *scene) timeInPauses(p *Panel) {
 }
 
 func (s *scene) applicationCPUs(p *Panel) {
+	p.Caption = "G1 makes them help when its own threads fall behind."
 	s.addBars(p, "", Pen{Colour: applicationColour}, scaled(s.Timeline.ApplicationRefining, 1.0/percentPerCPU))
 	switch {
 	case s.Design == result.DesignSweeps:
@@ -47,10 +48,11 @@ func (s *scene) applicationCPUs(p *Panel) {
 }
 
 func (s *scene) workerCPUs(p *Panel) {
+	p.Caption = "These are G1's own threads for refinement."
 	cpus := s.Timeline.RefinementCPU
 	if len(cpus) == 0 {
 		cpus = s.threadsAtWork(s.allWork)
-		p.Caption = "This includes any time that they waited for a CPU."
+		p.addToCaption("Their time includes any wait for a CPU.")
 	}
 	if available := s.Cost.CPUs; available != nil {
 		p.addToCaption("The JVM had " + units.Amount(*available, "CPU") + ".")
@@ -87,6 +89,7 @@ func (s *scene) heapInUse(p *Panel) {
 	if s.Pauses != nil {
 		width = min(max(600/float64(s.Pauses.Count), 3), 5)
 	}
+	p.add(Series{Shape: Line, Pen: Pen{Colour: grey, Fade: 0.5, Width: 0.7}, Segments: s.heapSawtooth()})
 	before := Series{Name: "before a pause", Shape: Dots, Pen: Pen{Colour: tan, Width: width}}
 	s.addPerPause(p, before, t.HeapBeforeMB, func(d *result.PauseDetail) (float64, bool) {
 		return float64(d.HeapBeforeMB.Value), d.HeapBeforeMB.IsKnown
@@ -100,6 +103,26 @@ func (s *scene) heapInUse(p *Panel) {
 		return
 	}
 	p.addSteps("size of the heap", limitPen, held(s.buckets(t.HeapCommittedMB).maxima(), p.X.To))
+}
+
+// heapSawtooth returns the corners of a line that joins the heap in use before and after each pause. It returns none
+// if the pauses are too many for the line to be followed, or if some may be missing from the log.
+func (s *scene) heapSawtooth() []Segment {
+	const mostPauses = 200
+	pauses := s.Timeline.EveryPause
+	if len(pauses) > mostPauses || s.Gaps > 0 {
+		return nil
+	}
+	var corners []Segment
+	for _, pause := range pauses {
+		if pause.HeapBeforeMB.IsKnown && pause.HeapAfterMB.IsKnown {
+			middleS := pause.ToS - pause.Ms/2000
+			corners = append(corners,
+				Segment{From: middleS, To: middleS, Value: float64(pause.HeapBeforeMB.Value)},
+				Segment{From: middleS, To: middleS, Value: float64(pause.HeapAfterMB.Value)})
+		}
+	}
+	return corners
 }
 
 func (s *scene) allocationRate(p *Panel) {

@@ -52,7 +52,7 @@ var timePanels = []struct {
 	{KindBacklog, Panel{Title: "Dirty cards not yet refined", Height: 1}, (*scene).backlog},
 	{
 		KindBacklog,
-		Panel{ID: "threads", Title: "Number of workers running", Unit: "workers", Height: 0.5},
+		Panel{ID: "threads", Title: "Refinement workers running", Unit: "threads", Height: 0.5},
 		(*scene).threads,
 	},
 	{KindBalance, Panel{Title: "Cards dirtied and refined", Unit: "cards/ms", Height: 1}, (*scene).balance},

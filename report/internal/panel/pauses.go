@@ -60,6 +60,7 @@ func (s *scene) shadePauses(p *Panel) {
 		series.Segments = appendPauses(nil, every, fullHeight)
 	} else {
 		series.Exact = s.pausesInDetails(fullHeight)
+		series.Summary = "zoom in to see"
 	}
 	p.add(series)
 }

@@ -232,7 +232,7 @@ func boxPanel(axisLabel string, scale Scale, names []string, rates []*result.Rat
 	}
 	boxPen := Pen{Colour: workersColour, Fade: 0.6, Width: 1}
 	p.add(Series{Name: "80% of the cards were refined at these rates", Shape: Ranges, Pen: boxPen, Segments: boxes})
-	p.addSteps("median card", Pen{Colour: workersColour, Width: 1.5}, medians)
+	p.addSteps("median", Pen{Colour: workersColour, Width: 1.5}, medians)
 	p.add(Series{Name: "mean", Shape: Dots, Pen: Pen{Colour: ink, Width: dotWidth(len(rates))}, Segments: means})
 	return p
 }
