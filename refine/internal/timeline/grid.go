@@ -50,20 +50,33 @@ func (g *grid) eachSeries(visit func(*result.Series)) {
 func (g *grid) index(at time.Duration) int {
 	offset := max(0, at-g.origin)
 	for offset>>g.widthShift >= maxBuckets {
-		g.eachSeries(func(s *result.Series) {
-			if len(*s) > 0 {
-				*s = s.Merged(2)
-			}
-		})
+		g.eachSeries(mergePairs)
 		g.widthShift++
 	}
 	return int(offset >> g.widthShift)
 }
 
+// mergePairs halves the number of a series' buckets. It works in place, so that the series can grow again for free.
+func mergePairs(s *result.Series) {
+	old := *s
+	*s = old[:0]
+	for i, bucket := range old {
+		s.Add(i/2, bucket)
+	}
+}
+
+// addBucket merges b into bucket i. A series gets all its room at once, which is cheaper than growing into it.
+func addBucket(s *result.Series, i int, b result.Bucket) {
+	if *s == nil {
+		*s = make(result.Series, 0, maxBuckets)
+	}
+	s.Add(i, b)
+}
+
 // sample adds one reading to a series.
 func (g *grid) sample(s *result.Series, at time.Duration, v float64) {
 	i := g.index(at)
-	s.Add(i, result.Bucket{Sum: v, Weight: 1, Min: v, Max: v, Count: 1})
+	addBucket(s, i, result.Bucket{Sum: v, Weight: 1, Min: v, Max: v, Count: 1})
 }
 
 func (g *grid) sampleMs(s *result.Series, at time.Duration, ms calc.Optional[float64]) {
@@ -83,7 +96,7 @@ func (g *grid) spread(s *result.Series, from, to time.Duration, whole result.Buc
 	last := g.index(to) // This comes first, because it may make the buckets wider.
 	first := g.index(min(from, to))
 	if first == last {
-		s.Add(last, whole)
+		addBucket(s, last, whole)
 		return
 	}
 	for i := first; i <= last; i++ {
@@ -96,7 +109,7 @@ func (g *grid) spread(s *result.Series, from, to time.Duration, whole result.Buc
 		part := whole
 		part.Sum *= share
 		part.Weight *= share
-		s.Add(i, part)
+		addBucket(s, i, part)
 	}
 }
 
