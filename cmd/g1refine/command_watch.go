@@ -31,7 +31,7 @@ type watchCommand struct {
 	Interval time.Duration `default:"1s" help:"How often to refresh the table or, if the output is piped, print a line."`
 
 	Listen string `placeholder:"ADDR" help:"Serve Prometheus metrics at /metrics. A port alone listens on 127.0.0.1."`
-	Format string `enum:"text,json" default:"text" help:"The format of the lines and of the summary: ${enum}."`
+	Format string `enum:"text,json" default:"text" help:"Write text or json."`
 }
 
 func (*watchCommand) Help() string {

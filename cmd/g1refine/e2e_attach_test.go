@@ -82,13 +82,13 @@ func (r runningJVM) outputs(t *testing.T) string {
 func TestE2ERecordARunningJVM(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		jvm := j.startChurn(t, "-XX:G1ConcRefinementThreads=3")
-		jvm.record(t).want(t, 0, "Verdict")
+		jvm.record(t).want(t, 0, summarised)
 		before := jvm.outputs(t)
 		if strings.Contains(before, "g1refine-") {
 			t.Error("logging is still on:", before)
 		}
 
-		g1refine(t, "record", "-o", "my gc.log", "--pid", jvm.pid, "--for", "2s").want(t, 0, "Verdict")
+		g1refine(t, "record", "-o", "my gc.log", "--pid", jvm.pid, "--for", "2s").want(t, 0, summarised)
 		r := runIn(t, "my gc.log")
 		if r.Releases.First != j.release || r.JDK == nil || r.Config.CPUs == nil || *r.Config.RefinementWorkers != 3 {
 			t.Errorf("%+v", r.Config)
@@ -122,7 +122,7 @@ func TestE2ERecordLeavesAJVMsOwnLogsUntouched(t *testing.T) {
 		}
 		before := archives()
 		jvm := j.startChurn(t)
-		jvm.record(t).want(t, 0, "Verdict")
+		jvm.record(t).want(t, 0, summarised)
 		jvm.wantUnharmed(t)
 		if diff := cmp.Diff(before, archives()); diff != "" {
 			t.Error(diff)
@@ -163,7 +163,7 @@ func TestE2ERecordAttachesOnlyWhereItIsSafe(t *testing.T) {
 					must(t, os.Remove(jvm.socket()))
 				}
 				if c.refusal == "" {
-					jvm.record(t).want(t, 0, "Verdict")
+					jvm.record(t).want(t, 0, summarised)
 				} else {
 					jvm.record(t).want(t, exitInputOutput, c.refusal)
 				}

@@ -277,7 +277,7 @@ func TestE2ERecordAJVMThatIsNotOurs(t *testing.T) {
 				if !regexp.MustCompile(`(?m)^` + churn.pid + ` +\d+ +Churn$`).MatchString(g1refine(t, "record").want(t, 0).stdout) {
 					t.Error("it is not listed")
 				}
-				churn.record(t).want(t, 0, "Verdict")
+				churn.record(t).want(t, 0, summarised)
 				wantSamplesInOrder(t, "gc.log")
 				must(t, os.Remove("gc.log"))
 				open, _ := exec.CommandContext(t.Context(), "ls", "-l", "/proc/"+churn.pid+"/fd").Output() // one may close meanwhile
@@ -313,7 +313,7 @@ func TestE2ERecordACommandThatChangesItsUser(t *testing.T) {
 		j.classes = dir
 		said := sh(t, "env", slices.Concat(become("54321"), []string{"--inh-caps=+setuid,+setgid", "--ambient-caps=+setuid,+setgid"},
 			[]string{"./g1refine", "record", "-o", "gc.log", "--"}, become("65534"), j.churn("2"))...)
-		if left := filesIn(t, "g1refine-*"); left != nil || !strings.Contains(said, "Verdict") || !strings.Contains(read(t, "gc.log"), "Sampled by") {
+		if left := filesIn(t, "g1refine-*"); left != nil || !strings.Contains(said, summarised) || !strings.Contains(read(t, "gc.log"), "Sampled by") {
 			t.Error(said, left)
 		}
 	})
@@ -377,7 +377,7 @@ func TestE2EAFullDiskEndsTheRecording(t *testing.T) {
 func TestE2EARecordingStopsAtItsLimit(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		churn := j.startChurn(t, "-Xmn8m")
-		g1refine(t, "record", "-o", "gc.log", "--max-size", "300kB", "--pid", churn.pid).want(t, 0, "size limit of 300 kB", "Verdict")
+		g1refine(t, "record", "-o", "gc.log", "--max-size", "300kB", "--pid", churn.pid).want(t, 0, "size limit of 300 kB", summarised)
 		if size := len(read(t, "gc.log")); size > 300e3 || size < 290e3 {
 			t.Error(size, "bytes")
 		}
@@ -409,7 +409,7 @@ func TestE2EAnotherTemporaryDirectory(t *testing.T) {
 				must(t, err)
 				t.Cleanup(func() { must(t, os.RemoveAll(temp)) })
 				churn := j.startChurn(t, counters, "-XX:AltTempDir="+temp)
-				churn.record(t).want(t, 0, "Verdict")
+				churn.record(t).want(t, 0, summarised)
 				churn.wantUnharmed(t)
 				if left := append(filesIn(t, temp+"/.attach*"), filesIn(t, temp+"/g1refine*")...); left != nil {
 					t.Error("left behind:", left)
