@@ -3,6 +3,8 @@ package refine_test
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -142,5 +144,24 @@ func TestAFileThatIsNoGCLogIsToldWhatItIs(t *testing.T) {
 	withPauses := application + testLog(t, "awkward/selector-gc-star-jdk21.log") + dump
 	if reason := analyzeText(t, withPauses).Inputs[0].Reason; reason.Code != "level-too-low" {
 		t.Errorf("a GC log among other text: %+v", reason)
+	}
+}
+
+func TestADamagedFileCountsAsRead(t *testing.T) {
+	whole, err := os.ReadFile(logs + "apps/jgrapht-jdk21.log.gz")
+	path := filepath.Join(t.TempDir(), "cut.log.gz")
+	if err := errors.Join(err, os.WriteFile(path, whole[:len(whole)/2], 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	res, err := refine.Analyze(t.Context(), path)
+	if err != nil || len(res.Runs) != 1 || res.Inputs[0].Error == nil {
+		t.Errorf("%v: %+v", err, res.Inputs)
+	}
+}
+
+func TestAJVMThatIsNoRunTakesNoNumber(t *testing.T) {
+	res := analyzeText(t, testLog(t, "awkward/parallel-gc.log")+testLog(t, "releases/jdk21.log"))
+	if number := onlyRun(t, res).Number; number != 1 {
+		t.Error(number)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
@@ -321,5 +323,53 @@ func TestARecordingSaysWhatEachJVMWasFor(t *testing.T) {
 		if alone := analyzeText(t, launcher); alone.WhyNoRuns() != result.ReasonHelpersOnly {
 			t.Errorf("alone, a launcher that says so %s: %q", name, alone.WhyNoRuns())
 		}
+	}
+}
+
+func TestAForksPhasesHaveTheirOwnFigures(t *testing.T) {
+	var log synthetic
+	log.WriteString("# JMH version: 1.37\n# Benchmark: a.B.c\n# Fork: 1 of 1\n")
+	log.header("21", 2, 2).WriteString("# Warmup Iteration   1: 1.0 ns/op\n")
+	log.repeat(2, interval{ms: 1000, workerCards: 10_000, mutatorCards: 1000, rate: 100})
+	log.WriteString("Iteration   1: 2.0 ns/op\n")
+	log.repeat(3, interval{ms: 1000, workerCards: 50_000, mutatorCards: 4000, rate: 500})
+
+	// Each interval lasts a second, and ends in a pause of 30 ms.
+	test := onlyRun(t, analyzeText(t, log.String())).Test
+	want := []*result.Phase{{
+		Iterations: 1, Score: new(1.0), RefinedCards: new(uint64(2 * 10_000)), Rate: new(100.0),
+		MutatorCards: new(uint64(2 * 1000)), Pauses: new(uint64(2)), PauseMs: new(2 * 30.0),
+	}, {
+		Iterations: 1, Score: new(2.0), RefinedCards: new(uint64(3 * 50_000)), Rate: new(500.0),
+		MutatorCards: new(uint64(3 * 4000)), Pauses: new(uint64(3)), PauseMs: new(3 * 30.0),
+	}}
+	if diff := cmp.Diff(want, []*result.Phase{test.Warmup, test.Measurement}); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAForkWhoseFirstLineComesLateIsNotJMHsOwnJVM(t *testing.T) {
+	res := analyzeText(t, "# JMH version: 1.37\n# Benchmark: a.B.c\n# Fork: 1 of 1\nIteration   1: 2.0 ns/op\n"+
+		"[5.000s][trace][gc,refine] Deactivated worker 0, cards: 1, refined 10, rate 1.00c/ms\n")
+	wantOutline(t, res, "1 a.B.c fork 1: 0")
+}
+
+func TestAJVMOfItsOwnTakesNothingFromTheProbe(t *testing.T) {
+	var probe synthetic
+	res := analyzeText(t, "#Test Results (version 2)\ntest=A.java\n#section:script_messages\n"+
+		probe.header("21", 2, 2).String()+"#section:main\nMode: othervm\n"+stopping(1, 0))
+	if jdk := onlyRun(t, res).JDK; jdk != nil {
+		t.Errorf("a JVM with options of its own has the probe's header, from JDK %s", *jdk)
+	}
+}
+
+func TestALeftOutHelperKeepsItsPlaceAmongTheRuns(t *testing.T) {
+	text := "#Test Results (version 2)\ntest=A.java\n"
+	for i, section := range []string{"compile", "main", "main", "compile", "main"} {
+		text += "#section:" + section + "\n" + life(i+1, i+1)
+	}
+	want := []result.LeftOutHelper{{Role: result.HelperBuildTool}, {Role: result.HelperBuildTool, RunsBefore: 2}}
+	if got := analyzeText(t, text).Inputs[0].Helpers; !slices.Equal(got, want) {
+		t.Error(got)
 	}
 }

@@ -126,8 +126,8 @@ func (s *synthetic) repeat(seconds int, in interval) *synthetic {
 		gc := fmt.Sprintf("GC(%d) ", s.gc)
 		s.line("gc,refine,stats", gc+fmt.Sprintf("Mutator refinement: %d.00ms, refined: %d, precleaned: 0, dirtied: %d",
 			in.mutatorCards/1000, in.mutatorCards, in.mutatorCards+in.workerCards+10_000))
-		s.line("gc,refine,stats", gc+fmt.Sprintf("Concurrent refinement: %.2fms, refined: %d, precleaned: 0, dirtied: 0",
-			busy, in.workerCards))
+		s.line("gc,refine,stats", gc+fmt.Sprintf(
+			"Concurrent refinement: %.2fms, refined: %d, precleaned: 0, dirtied: 0", busy, in.workerCards))
 		s.ms += 30
 		s.line("gc,ergo,refine", gc+fmt.Sprintf("GC refinement: goal: 12000 + 0 / 20.00ms, actual: 10000 / %.2fms, ",
 			in.costMs))
