@@ -45,12 +45,38 @@ func TestRealLinesAreNeverDropped(t *testing.T) {
 		"same-fingerprint.log": "1 runs, 2000 cards, []",
 	} {
 		res := analyzePaths(t, logs+"order/"+name)
-		if got := fmt.Sprintf("%d runs, %d cards, [%s]", len(res.Runs), sum(cardsByRun(res)), warningCodes(res)); got != want {
+		got := fmt.Sprintf("%d runs, %d cards, [%s]", len(res.Runs), sum(cardsByRun(res)), warningCodes(res))
+		if got != want {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
-	if got := cardsByRun(analyzePaths(t, logs+"order/restarted-ring.tar.gz")); !slices.Equal(got, []uint64{2_533_521, 2_559_868, 2_555_027}) {
+	got := cardsByRun(analyzePaths(t, logs+"order/restarted-ring.tar.gz"))
+	if !slices.Equal(got, []uint64{2_533_521, 2_559_868, 2_555_027}) {
 		t.Errorf("the ring's runs have %v cards", got)
+	}
+}
+
+// The JVMs of ring-of-restarts ran for 20, 22, 24, 26, 28 and 30 pauses, in that order.
+func TestARingOfRestartsIsOrderedByItsFilesTimes(t *testing.T) {
+	res := analyzePaths(t, logs+"order/ring-of-restarts.tar.gz")
+	var pauses []uint64
+	for _, run := range res.Runs {
+		pauses = append(pauses, run.Pauses.Count)
+	}
+	if !slices.Equal(pauses, []uint64{20, 22, 24, 26, 28, 30}) || len(res.Warnings) > 0 {
+		t.Errorf("the runs have %v pauses, and the warnings are %v", pauses, res.Warnings)
+	}
+}
+
+// The second JVM of killed-twice begins at line 1865.
+func TestTwoKilledJVMsInOneFileGetAWarning(t *testing.T) {
+	text := testLog(t, "order/killed-twice.log.gz")
+	res := analyzeText(t, text)
+	if warningCodes(res) != result.WarningMaybeRestart || res.Warnings[0].Line != 1865 {
+		t.Errorf("the warnings are %v", res.Warnings)
+	}
+	if first := analyzeText(t, strings.Join(linesOf(text)[:1864], "")); len(first.Warnings) > 0 {
+		t.Errorf("the first JVM alone has the warnings %v", first.Warnings)
 	}
 }
 
@@ -72,7 +98,9 @@ func TestLogsWithoutARepeatLoseNoLine(t *testing.T) {
 	forms := map[string]func(string) string{
 		"as logged":     func(text string) string { return text },
 		"with no clock": func(text string) string { return uptime.ReplaceAllString(text, "") },
-		"workers alone": func(text string) string { return without(text, "GC(", "Using G1", "gc,init", "Initial Ref", "gc,heap") },
+		"workers alone": func(text string) string {
+			return without(text, "GC(", "Using G1", "gc,init", "Initial Ref", "gc,heap")
+		},
 	}
 	for name, lives := range steadyLives(t) {
 		for form, change := range forms {
@@ -96,9 +124,12 @@ func TestLogsWithoutARepeatLoseNoLine(t *testing.T) {
 				// Only a clock and a header show where a ring has wrapped. Elsewhere, no card may be lost all the same.
 				res := analyzeFiles(t, files, int(seed%2)*random.IntN(len(files)))
 				got := cardsByRun(res)
-				if sum(got) != sum(want) || slices.ContainsFunc(res.Warnings, isDuplicate) || seed%2 == 0 && !slices.Equal(got, want) ||
-					form == "as logged" && !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
-					t.Errorf("%s %s, in files of %d lines, seed %d: %v, want %v; %s", name, form, size, seed, got, want, warningCodes(res))
+				losesLines := sum(got) != sum(want) || slices.ContainsFunc(res.Warnings, isDuplicate)
+				losesOrder := seed%2 == 0 && !slices.Equal(got, want)
+				hasSameRuns := slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+				if losesLines || losesOrder || form == "as logged" && !hasSameRuns {
+					t.Errorf("%s %s, in files of %d lines, seed %d: %v, want %v; %s", name, form, size, seed, got,
+						want, warningCodes(res))
 				}
 			}
 		}
@@ -151,19 +182,24 @@ func TestAClockThatJumpsInsideASpan(t *testing.T) {
 	steady := strings.ReplaceAll(jumped, "T17:", "T16:")
 	want := onlyRun(t, analyzeText(t, steady))
 	for name, text := range map[string]string{
-		"an hour on": jumped, "an hour back": strings.ReplaceAll(jumped, "T17:", "T15:"), "a minute on": strings.ReplaceAll(jumped, "T17:09", "T16:10"),
+		"an hour on":   jumped,
+		"an hour back": strings.ReplaceAll(jumped, "T17:", "T15:"),
+		"a minute on":  strings.ReplaceAll(jumped, "T17:09", "T16:10"),
 	} {
 		res := analyzeText(t, text)
 		got := onlyRun(t, res)
-		if warningCodes(res) != "clock-step" || *got.Total.RefinedCards != cardsIn(steady) || got.Verdict != want.Verdict ||
-			math.Abs(got.Total.Rate.Mean/465-1) > 0.03 || math.Abs(*got.Pauses.PausedShare / *want.Pauses.PausedShare - 1) > 0.05 {
+		if warningCodes(res) != "clock-step" || *got.Total.RefinedCards != cardsIn(steady) ||
+			got.Verdict != want.Verdict ||
+			math.Abs(got.Total.Rate.Mean/465-1) > 0.03 ||
+			math.Abs(*got.Pauses.PausedShare / *want.Pauses.PausedShare - 1) > 0.05 {
 			t.Errorf("%s: %+v, %s, %v", name, got.Total.Rate, got.Verdict, res.Warnings)
 		}
 	}
 }
 
 func TestOnlyASpanOutOfAllProportionIsNotTimed(t *testing.T) {
-	const usual = "[1.000s] Activated worker 0, current: 9\n[2.000s] Deactivated worker 0, cards: 1, refined 500000, rate 500.00c/ms\n"
+	const usual = "[1.000s] Activated worker 0, current: 9\n" +
+		"[2.000s] Deactivated worker 0, cards: 1, refined 500000, rate 500.00c/ms\n"
 	for _, c := range []struct {
 		before         string
 		seconds, cards int
@@ -174,18 +210,21 @@ func TestOnlyASpanOutOfAllProportionIsNotTimed(t *testing.T) {
 		{"", 60, 180_000, true}, {"", 60, 18_000, false}, // 3 and 0.3 cards/ms
 	} {
 		// A suspended JVM's own timer runs on, so the rate that it logs is as wrong.
-		res := analyzeText(t, c.before+fmt.Sprintf("[3.000s] Activated worker 1, current: 9\n[%d.000s] Deactivated worker 1, cards: 1, refined %d, rate %.2fc/ms\n",
+		res := analyzeText(t, c.before+fmt.Sprintf("[3.000s] Activated worker 1, current: 9\n"+
+			"[%d.000s] Deactivated worker 1, cards: 1, refined %d, rate %.2fc/ms\n",
 			3+c.seconds, c.cards, float64(c.cards)/float64(1000*c.seconds)))
 		workers := onlyRun(t, res).Workers
 		w := workers[len(workers)-1]
-		if (w.ActiveMs != nil) != c.isTimed || (w.Rate != nil) != c.isTimed || (len(res.Warnings) == 0) != c.isTimed || *w.RefinedCards != uint64(c.cards) {
+		if (w.ActiveMs != nil) != c.isTimed || (w.Rate != nil) != c.isTimed || (len(res.Warnings) == 0) != c.isTimed ||
+			*w.RefinedCards != uint64(c.cards) {
 			t.Errorf("%d cards in %d s: %+v, %v", c.cards, c.seconds, w, res.Warnings)
 		}
 	}
 }
 
 func TestARunsNumberDependsOnNoOption(t *testing.T) {
-	paths := []string{logs + "awkward/selector-gc-star-jdk21.log", logs + "awkward/parallel-gc.log", logs + "awkward/restarted", logs + "awkward/two-jvms.log"}
+	paths := []string{logs + "awkward/selector-gc-star-jdk21.log", logs + "awkward/parallel-gc.log", logs +
+		"awkward/restarted", logs + "awkward/two-jvms.log"}
 	numbers := func(opts refine.Options) map[int]string {
 		sources := map[int]string{}
 		for _, run := range analyzeListing(t, nil, opts, paths...).Runs {
@@ -195,7 +234,11 @@ func TestARunsNumberDependsOnNoOption(t *testing.T) {
 	}
 	want := numbers(refine.Options{Jobs: 1})
 	for _, opts := range []refine.Options{
-		{Jobs: 4}, {Run: 3}, {OnPause: func(int, *result.Pause) error { return nil }}, {To: uptime(t, "0.1")}, {Jobs: 4, To: uptime(t, "0.1")},
+		{Jobs: 4},
+		{Run: 3},
+		{OnPause: func(int, *result.Pause) error { return nil }},
+		{To: uptime(t, "0.1")},
+		{Jobs: 4, To: uptime(t, "0.1")},
 	} {
 		got := numbers(opts)
 		for number, source := range got {

@@ -16,7 +16,7 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// joinFiles is cat, or grep -H if withNames.
+// joinFiles joins files as cat does or, with withNames, as grep -H does.
 func joinFiles(t *testing.T, withNames bool, patterns ...string) string {
 	t.Helper()
 	var text strings.Builder
@@ -73,7 +73,9 @@ func TestPiecesOutOfOrderMayAlsoLeapForwards(t *testing.T) {
 }
 
 func TestPiecesOutOfOrderNeedNotStartWithTheNewest(t *testing.T) {
-	for _, name := range []string{"scenarios/jdk17-narrow-zones.log", "scenarios/jdk21-default.log", "scenarios/jdk27-quiet.log"} {
+	for _, name := range []string{
+		"scenarios/jdk17-narrow-zones.log", "scenarios/jdk21-default.log", "scenarios/jdk27-quiet.log",
+	} {
 		lines := linesOf(testLog(t, name))
 		// The first two are "cat gc.log.* gc.log" on a ring that has wrapped.
 		for _, order := range [][]int{{4, 1, 2, 3, 5}, {4, 0, 1, 2, 3, 5}, {0, 2, 3, 4, 1, 5}} {
@@ -87,7 +89,9 @@ func TestPiecesOutOfOrderNeedNotStartWithTheNewest(t *testing.T) {
 }
 
 func TestARestartAfterALogsLastPartIsInOrder(t *testing.T) {
-	for _, name := range []string{"one-run/decorators/default.log", "one-run/decorators/none.log", "awkward/selector-trace-jdk21.log"} {
+	for _, name := range []string{
+		"one-run/decorators/default.log", "one-run/decorators/none.log", "awkward/selector-trace-jdk21.log",
+	} {
 		lines := linesOf(testLog(t, name))
 		res := analyzeText(t, strings.Join(lines[len(lines)*3/4:], "")+anotherJVM(strings.Join(lines, "")))
 		if len(res.Runs) != 2 || strings.Contains(warningCodes(res), "out-of-order") {
@@ -99,7 +103,8 @@ func TestARestartAfterALogsLastPartIsInOrder(t *testing.T) {
 func TestLabelsTellJVMsApartUnlessTheyAreFilesOfOneSet(t *testing.T) {
 	pid := regexp.MustCompile(`(?m)^(\[[\d.]+s\])\[2169(\d)\]`)
 	for _, label := range []string{"gc.log.1733$2:$1", "gc.log.1733$2.0:$1", "web.$2 | $1", "$1[10.0.0.$2]"} {
-		res := analyzeText(t, pid.ReplaceAllString(testLog(t, "awkward/two-jvms.log"), strings.ReplaceAll(label, "$2", "${2}")))
+		res := analyzeText(t,
+			pid.ReplaceAllString(testLog(t, "awkward/two-jvms.log"), strings.ReplaceAll(label, "$2", "${2}")))
 		if got := slices.Sorted(slices.Values(cardsByRun(res))); !slices.Equal(got, twoJVMsCards) {
 			t.Errorf("%s: %v", label, got)
 		}
@@ -108,7 +113,8 @@ func TestLabelsTellJVMsApartUnlessTheyAreFilesOfOneSet(t *testing.T) {
 
 func TestSternsPodsAreRunsOfTheirOwn(t *testing.T) {
 	res := analyzePaths(t, logs+"faults/stern.log")
-	if got := slices.Sorted(slices.Values(cardsByRun(res))); !slices.Equal(got, []uint64{577_265, 1_082_356}) || len(res.Warnings) > 0 {
+	got := slices.Sorted(slices.Values(cardsByRun(res)))
+	if !slices.Equal(got, []uint64{577_265, 1_082_356}) || len(res.Warnings) > 0 {
 		t.Fatal(got, res.Warnings)
 	}
 	if res.Runs[0].Pauses.Count != 21 || res.Runs[1].Pauses.Count != 21 {
@@ -118,9 +124,12 @@ func TestSternsPodsAreRunsOfTheirOwn(t *testing.T) {
 
 func TestWrappedLogsReadAsTheCleanOnes(t *testing.T) {
 	for wrapped, clean := range map[string]string{
-		"html-escaped.log": "jdk21-default.log", "quoted.dumpstream": "jdk17-one-worker.log", "middle-column.tsv": "jdk17-one-worker.log",
+		"html-escaped.log":  "jdk21-default.log",
+		"quoted.dumpstream": "jdk17-one-worker.log",
+		"middle-column.tsv": "jdk17-one-worker.log",
 	} {
-		if diff := differenceFromClean(analyzePaths(t, logs+"scenarios/"+clean), analyzePaths(t, logs+"faults/"+wrapped)); diff != "" {
+		diff := differenceFromClean(analyzePaths(t, logs+"scenarios/"+clean), analyzePaths(t, logs+"faults/"+wrapped))
+		if diff != "" {
 			t.Errorf("%s: %s", wrapped, diff)
 		}
 	}
@@ -129,10 +138,11 @@ func TestWrappedLogsReadAsTheCleanOnes(t *testing.T) {
 func TestALevelIsNoLabelAndAMarkedPauseCounts(t *testing.T) {
 	text := testLog(t, "scenarios/jdk21-default.log")
 	for name, changed := range map[string]string{
-		"a column of levels": regexp.MustCompile(`(?m)^\[[\d.]+s\]\[(\w+)`).ReplaceAllString(text, "10:00:00 | $1 | $0"),
-		"a remark":           strings.Replace(text, " 42.747ms", " 42.747ms  <-- this one", 1),
-		"bold pauses":        regexp.MustCompile(`.* Pause Young .*ms`).ReplaceAllString(text, "**$0**"),
-		"dashes":             strings.ReplaceAll(text, "->", "–>"),
+		"a column of levels": regexp.MustCompile(`(?m)^\[[\d.]+s\]\[(\w+)`).ReplaceAllString(text,
+			"10:00:00 | $1 | $0"),
+		"a remark":    strings.Replace(text, " 42.747ms", " 42.747ms  <-- this one", 1),
+		"bold pauses": regexp.MustCompile(`.* Pause Young .*ms`).ReplaceAllString(text, "**$0**"),
+		"dashes":      strings.ReplaceAll(text, "->", "–>"),
 	} {
 		if diff := differenceFromClean(analyzeText(t, text), analyzeText(t, changed)); diff != "" || changed == text {
 			t.Errorf("%s: %s", name, diff)
@@ -142,7 +152,8 @@ func TestALevelIsNoLabelAndAMarkedPauseCounts(t *testing.T) {
 
 func TestAPauseThatCannotBeReadIsNotLostInSilence(t *testing.T) {
 	const pauses = 33
-	res := analyzeText(t, strings.ReplaceAll(testLog(t, "scenarios/jdk21-default.log"), " Pause ", " <mark>Pause</mark> "))
+	res := analyzeText(t,
+		strings.ReplaceAll(testLog(t, "scenarios/jdk21-default.log"), " Pause ", " <mark>Pause</mark> "))
 	if warningCodes(res) != "unrecognized" || res.Warnings[0].Count != pauses || res.Inputs[0].UnrecognizedLines != 0 {
 		t.Errorf("%+v", res.Warnings)
 	}
@@ -153,7 +164,8 @@ func TestMoreJVMsAtOnceThanTheLimit(t *testing.T) {
 		var text strings.Builder
 		for round := 1; round <= 3; round++ {
 			for pid := 1; pid <= jvms; pid++ {
-				fmt.Fprintf(&text, "[%d.000s][%d][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined 1, rate 1.00c/ms\n", round, pid)
+				fmt.Fprintf(&text, "[%d.000s][%d][2][trace][gc,refine] "+
+					"Deactivated worker 0, cards: 1, refined 1, rate 1.00c/ms\n", round, pid)
 			}
 		}
 		res := analyzeText(t, text.String())
@@ -169,9 +181,11 @@ func TestALongLivedJVMOutlastsManyThatNeverLogTheirEnd(t *testing.T) {
 	var text strings.Builder
 	text.WriteString(life(1, 1))
 	for pid := 2; pid < 2+others; pid++ {
-		fmt.Fprintf(&text, life(pid, 1)+"[%d.000s][1][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined 1, rate 1.00c/ms\n", 5+pid)
+		fmt.Fprintf(&text, life(pid,
+			1)+"[%d.000s][1][2][trace][gc,refine] Deactivated worker 0, cards: 1, refined 1, rate 1.00c/ms\n", 5+pid)
 	}
-	if res := analyzeText(t, text.String()); len(res.Runs) != 1+others || cardsByRun(res)[0] != 1+others || len(res.Warnings) > 0 {
+	res := analyzeText(t, text.String())
+	if len(res.Runs) != 1+others || cardsByRun(res)[0] != 1+others || len(res.Warnings) > 0 {
 		t.Errorf("%d runs, %v", len(res.Runs), res.Warnings)
 	}
 }
@@ -198,11 +212,12 @@ func (r *lookingReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func TestLookingWhileAQuestionIsOpenDoesNotSettleIt(t *testing.T) {
+func TestTakingAResultWhileLinesWaitChangesNothing(t *testing.T) {
 	text := testLog(t, "awkward/two-jvms.log")
 	want, lines := analyzeText(t, text), linesOf(text)
 	looked := refine.NewAnalyzer(refine.Options{Jobs: 1})
-	if err := looked.Read(t.Context(), "gc.log", &lookingReader{lines: slices.Clone(lines), analyzer: looked}); err != nil {
+	err := looked.Read(t.Context(), "gc.log", &lookingReader{lines: slices.Clone(lines), analyzer: looked})
+	if err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(want, looked.Result()); diff != "" {
@@ -226,8 +241,10 @@ func TestAQuietJVMWithThreadIDsCanBeWatched(t *testing.T) {
 	var lines []string
 	for id := range 5 {
 		lines = append(lines,
-			fmt.Sprintf("[%d0.000s][101][info][gc] GC(%[1]d) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 1.000ms\n", id+1),
-			fmt.Sprintf("[%d1.000s][102][trace][gc,refine] Deactivated worker 0, cards: 1, refined 10, rate 1.00c/ms\n", id+1))
+			fmt.Sprintf("[%d0.000s][101][info][gc] GC(%[1]d) "+
+				"Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) 1.000ms\n", id+1),
+			fmt.Sprintf("[%d1.000s][102][trace][gc,refine] "+
+				"Deactivated worker 0, cards: 1, refined 10, rate 1.00c/ms\n", id+1))
 	}
 	a := refine.NewAnalyzer(refine.Options{Jobs: 1})
 	reader := &lookingReader{lines: lines, analyzer: a}
@@ -240,19 +257,24 @@ func TestAQuietJVMWithThreadIDsCanBeWatched(t *testing.T) {
 }
 
 func TestNothingIsTimedAcrossAMarkedGap(t *testing.T) {
-	for _, isMarked := range []bool{false, true} {
+	for isMarked, want := range map[bool]string{
+		false: "30 cards, 1100 ms, 0 gaps, [], <nil>",
+		true:  "30 cards, 100 ms, 1 gaps, [gap], <nil>",
+	} {
 		a := refine.NewAnalyzer(refine.Options{})
 		err := a.Read(t.Context(), "gc.log.0", strings.NewReader(
-			"[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 10, rate 1.00c/ms\n"+
+			"[1.000s] Activated worker 0, current: 9\n"+
+				"[1.100s] Deactivated worker 0, cards: 1, refined 10, rate 1.00c/ms\n"+
 				"[2.000s] Activated worker 0, current: 9\n"))
 		if isMarked {
 			a.MarkGap("gc.log")
 		}
-		err = errors.Join(err, a.Read(t.Context(), "gc.log", strings.NewReader("[3.000s] Deactivated worker 0, cards: 1, refined 20, rate 1.00c/ms\n")))
+		err = errors.Join(err, a.Read(t.Context(), "gc.log",
+			strings.NewReader("[3.000s] Deactivated worker 0, cards: 1, refined 20, rate 1.00c/ms\n")))
 		res := a.Result()
 		run := onlyRun(t, res)
-		got := fmt.Sprintf("%d cards, %v ms, %d gaps, [%s], %v", *run.Total.RefinedCards, *run.Total.ActiveMs, run.Gaps, warningCodes(res), err)
-		want := map[bool]string{false: "30 cards, 1100 ms, 0 gaps, [], <nil>", true: "30 cards, 100 ms, 1 gaps, [gap], <nil>"}[isMarked]
+		got := fmt.Sprintf("%d cards, %v ms, %d gaps, [%s], %v", *run.Total.RefinedCards, *run.Total.ActiveMs,
+			run.Gaps, warningCodes(res), err)
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -18,7 +18,7 @@ import (
 
 func linesOf(text string) []string { return slices.Collect(strings.Lines(text)) }
 
-// analyzeFiles reads the pieces as a rotated set, whose ring is at ringStart for the first.
+// analyzeFiles reads the pieces as a rotated set. The first gets the number ringStart, and the numbers wrap around.
 func analyzeFiles(t *testing.T, pieces []string, ringStart int) *result.Result {
 	t.Helper()
 	dir := t.TempDir()
@@ -36,7 +36,7 @@ func analyzeFiles(t *testing.T, pieces []string, ringStart int) *result.Result {
 
 // differenceFromClean is empty if got has the clean log's runs, and warns of nothing else than duplicates.
 func differenceFromClean(clean, got *result.Result) string {
-	warnings := slices.DeleteFunc(slices.Clone(got.Warnings), func(w result.Warning) bool { return w.Code == "duplicate" })
+	warnings := slices.DeleteFunc(slices.Clone(got.Warnings), isDuplicate)
 	if len(warnings) != len(clean.Warnings) || len(got.Runs) != len(clean.Runs) {
 		return fmt.Sprintf("%d runs, %.600s", len(got.Runs), fmt.Sprint(got.Warnings))
 	}
@@ -49,7 +49,8 @@ func differenceFromClean(clean, got *result.Result) string {
 // totalsOf leaves out what names a file or a line.
 func totalsOf(res *result.Result) (totals []any) {
 	for _, r := range res.Runs {
-		totals = append(totals, r.JDK, r.StartS, r.EndS, r.Total.RefinedCards, r.Total.BusyMs, r.Stats, r.Sweeps, r.Verdict, r.Gaps)
+		totals = append(totals, r.JDK, r.StartS, r.EndS, r.Total.RefinedCards, r.Total.BusyMs, r.Stats, r.Sweeps,
+			r.Verdict, r.Gaps)
 		if r.StartS != nil { // without a clock, one idle span is like another
 			totals = append(totals, r.Workers, r.Total, r.Controller)
 		}
@@ -67,7 +68,7 @@ var logsToCut = []string{
 	"scenarios/jdk17-one-worker.log", "scenarios/jdk17-narrow-zones.log", "releases/jdk11.log", "releases/jdk27.log",
 }
 
-// leastOverlaps is for a log in which a span really comes twice in a millisecond: see TestLinesThatAreAlikeCanBeReal.
+// leastOverlaps has the shortest overlap to try, for a log in which a span really comes twice in a millisecond.
 var leastOverlaps = map[string]int{"releases/jdk11.log": 12}
 
 // cutWithRepeats cuts lines into pieces, of which some start inside the one before, and some come twice.
@@ -76,7 +77,8 @@ func cutWithRepeats(random *rand.Rand, lines []string, leastOverlap int) (pieces
 	for from, to := 0, 0; to < len(lines); {
 		to = min(len(lines), to+shortest+random.IntN(len(lines)/2))
 		for range 1 + random.IntN(4)/3 {
-			pieces, bounds = append(pieces, strings.Join(lines[from:to], "")), append(bounds, [2]int{from, to})
+			pieces = append(pieces, strings.Join(lines[from:to], ""))
+			bounds = append(bounds, [2]int{from, to})
 		}
 		overlap := random.IntN(1 + []int{0, 10, 150, 150, to - from}[random.IntN(5)])
 		if overlap > 0 {
@@ -96,12 +98,17 @@ func TestOverlappingAndRepeatedPiecesGiveTheCleanResult(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(i), seed))
 			pieces, bounds := cutWithRepeats(random, lines, leastOverlaps[name])
 			asFiles := analyzeFiles(t, pieces, random.IntN(10))
-			asFiles.Warnings = slices.CompactFunc(slices.DeleteFunc(asFiles.Warnings, isDuplicate), func(a, b result.Warning) bool { return a.Code == b.Code })
-			for form, got := range map[string]*result.Result{"joined": analyzeText(t, strings.Join(pieces, "")), "as files": asFiles} {
-				// Without a clock, some repeats cannot be proved. They are warned of unless they are slight, and no line is lost.
+			// Each file has its own warnings, where the clean log has each once.
+			isSameCode := func(a, b result.Warning) bool { return a.Code == b.Code }
+			asFiles.Warnings = slices.CompactFunc(slices.DeleteFunc(asFiles.Warnings, isDuplicate), isSameCode)
+			joined := analyzeText(t, strings.Join(pieces, ""))
+			for form, got := range map[string]*result.Result{"joined": joined, "as files": asFiles} {
+				// Without a clock, some repeats cannot be proved. They are warned of unless they are slight, and no
+				// line is lost.
 				run := got.Runs[0]
 				isInDoubt := run.StartS == nil && *run.Total.RefinedCards >= oneRunCards && run.Pauses.Count == 30 &&
-					(strings.Contains(warningCodes(got), "maybe-duplicate") || *run.Total.RefinedCards < oneRunCards+100)
+					(strings.Contains(warningCodes(got),
+						"maybe-duplicate") || *run.Total.RefinedCards < oneRunCards+100)
 				if diff := differenceFromClean(clean, got); diff != "" && !isInDoubt {
 					t.Errorf("%s, lines %v %s: %s", name, bounds, form, diff)
 				}
@@ -121,7 +128,8 @@ func TestTwoFilesThatShareTwentyLines(t *testing.T) {
 }
 
 func TestARepeatOfLinesLongPast(t *testing.T) {
-	text := new(synthetic).header("21", 8, 8).repeat(10_000, calm).String() // 40,000 lines, far more than are remembered
+	// 40,000 lines, far more than are remembered.
+	text := new(synthetic).header("21", 8, 8).repeat(10_000, calm).String()
 	clean, lines := analyzeText(t, text), linesOf(text)
 	part := func(from, to int) string { return strings.Join(lines[from:to], "") }
 	for name, pieces := range map[string][]string{
@@ -132,14 +140,16 @@ func TestARepeatOfLinesLongPast(t *testing.T) {
 		"a stretch, then more": {part(0, 20_000), part(5001, 5100), part(20_000, len(lines))},
 		"two lines, then more": {part(0, 20_000), part(5002, 5004), part(20_000, len(lines))},
 	} {
-		if got := analyzeFiles(t, pieces, 0); differenceFromClean(clean, got) != "" || !slices.ContainsFunc(got.Warnings, isDuplicate) {
+		got := analyzeFiles(t, pieces, 0)
+		if differenceFromClean(clean, got) != "" || !slices.ContainsFunc(got.Warnings, isDuplicate) {
 			t.Errorf("%s, as files: %v %s", name, got.Warnings, differenceFromClean(clean, got))
 		}
 		joined := analyzeText(t, strings.Join(pieces, ""))
 		if name == "its start again" { // which reads as a restart, with a gap
 			continue
 		}
-		if last := joined.Runs[len(joined.Runs)-1]; !strings.Contains(warningCodes(joined), "out-of-order") || last.Verdict != result.VerdictUnknown {
+		last := joined.Runs[len(joined.Runs)-1]
+		if !strings.Contains(warningCodes(joined), "out-of-order") || last.Verdict != result.VerdictUnknown {
 			t.Errorf("%s, joined: %s, %v", name, last.Verdict, joined.Warnings)
 		}
 	}
@@ -152,7 +162,8 @@ func TestARepeatOfLinesLongPast(t *testing.T) {
 	}
 }
 
-// twoOutputs merges two outputs of one JVM, the second up to lag lines behind. It leaves out lines for which second gives "".
+// twoOutputs merges two outputs of one JVM, the second up to lag lines behind. It leaves out lines for which second
+// gives "".
 func twoOutputs(random *rand.Rand, lines []string, lag int, second func(string) string) string {
 	var text strings.Builder
 	for len(lines) > 0 {
@@ -169,7 +180,12 @@ func twoOutputs(random *rand.Rand, lines []string, lag int, second func(string) 
 func TestLinesOfTwoOutputsCountOnce(t *testing.T) {
 	same := func(line string) string { return line }
 	twice := func(line string) string { return line + line }
-	onlyPauses := func(line string) string { return map[bool]string{true: line}[strings.Contains(line, "GC(")] }
+	onlyPauses := func(line string) string {
+		if strings.Contains(line, "GC(") {
+			return line
+		}
+		return ""
+	}
 	decorators := regexp.MustCompile(`^(\[[^\]]*\])+`)
 	otherClock := func(line string) string { return decorators.ReplaceAllString(line, "[1767225600000ms][info]") }
 	for i, name := range slices.Concat(logsToCut, []string{"releases/jdk10.log", "releases/jdk26.log"}) {
@@ -179,13 +195,21 @@ func TestLinesOfTwoOutputsCountOnce(t *testing.T) {
 			name   string
 			lag    int
 			second func(string) string
-		}{{"in step", 1, same}, {"lagging", 8, same}, {"a third output", 1, twice}, {"narrower", 1, onlyPauses}, {"another clock", 1, otherClock}} {
-			if c.name == "another clock" && !strings.Contains(name, "jdk") || c.name == "narrower" && strings.Contains(name, "selector") {
+		}{
+			{"in step", 1, same},
+			{"lagging", 8, same},
+			{"a third output", 1, twice},
+			{"narrower", 1, onlyPauses},
+			{"another clock", 1, otherClock},
+		} {
+			if c.name == "another clock" && !strings.Contains(name, "jdk") ||
+				c.name == "narrower" && strings.Contains(name, "selector") {
 				continue
 			}
 			got := analyzeText(t, twoOutputs(rand.New(rand.NewPCG(uint64(i), 0)), linesOf(text), c.lag, c.second))
 			diff := differenceFromClean(clean, got)
-			// Like lines of one millisecond may change places, and a third output is known only after some lines. Neither shows in cards.
+			// Equal lines of one millisecond may change places, and a third output is noticed only after some lines.
+			// Neither changes the cards.
 			if (c.lag > 1 || c.name == "a third output") && len(got.Runs) == 1 {
 				diff = cmp.Diff(cardsByRun(clean), cardsByRun(got)) + cmp.Diff(clean.Runs[0].Stats, got.Runs[0].Stats)
 			}
@@ -199,7 +223,8 @@ func TestLinesOfTwoOutputsCountOnce(t *testing.T) {
 func TestLinesThatAreAlikeCanBeReal(t *testing.T) {
 	const buffers = "[1.000s] Activated worker 0, on threshold: 3, current: 4\n" +
 		"[1.000s] Deactivated worker 0, off threshold: 2, current: 2, processed: 2\n"
-	const idle = "Activated worker 0, current: 9\nConcurrent refinement: wanted 0, cards: 9, predicted: 9, time: 3600000.00ms\n" +
+	const idle = "Activated worker 0, current: 9\n" +
+		"Concurrent refinement: wanted 0, cards: 9, predicted: 9, time: 3600000.00ms\n" +
 		"Deactivated worker 0, cards: 9, refined 0, rate 0.00c/ms\n"
 	const cards = "[1.%03[1]ds] Activated worker 0, on threshold: 768, current: 1024\n" +
 		"[1.%03[1]ds] Deactivated worker 0, off threshold: 512, current: 512, refined cards: 512\n"

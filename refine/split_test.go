@@ -29,21 +29,25 @@ var twoJVMsCards = []uint64{279375, 841713}
 
 func TestARestartBeginsANewRun(t *testing.T) {
 	for name, cards := range map[string]uint64{
-		"one-run/decorators/default.log": oneRunCards, "one-run/decorators/none.log": oneRunCards, "one-run/decorators/time.log": oneRunCards,
+		"one-run/decorators/default.log":     oneRunCards,
+		"one-run/decorators/none.log":        oneRunCards,
+		"one-run/decorators/time.log":        oneRunCards,
 		"one-run/decorators/uptimenanos.log": oneRunCards, "one-run/wrapped/application-output.log": oneRunCards,
 		"awkward/selector-trace-jdk21.log": traceCards, "releases/jdk09.log": 1794304,
 	} {
 		text := testLog(t, name)
-		for _, text := range []string{text, without(text, "Using G1", "CardTable", "Version", "CPUs", "Workers: ", "Initial Ref", "region size")} {
+		headless := without(text, "Using G1", "CardTable", "Version", "CPUs", "Workers: ", "Initial Ref", "region size")
+		for _, text := range []string{text, headless} {
 			res := analyzeText(t, text+anotherJVM(text)+text)
-			if got := cardsByRun(res); !slices.Equal(got, []uint64{cards, cards, cards}) || strings.Contains(warningCodes(res), "interleaved") {
+			got := cardsByRun(res)
+			if !slices.Equal(got, []uint64{cards, cards, cards}) || strings.Contains(warningCodes(res), "interleaved") {
 				t.Errorf("%s: %v, %s", name, got, warningCodes(res))
 			}
 		}
 	}
 }
 
-func TestDisorderAndClockChangesDoNot(t *testing.T) {
+func TestLateLinesAndClockChangesBeginNoNewRun(t *testing.T) {
 	const span = "Deactivated worker 0, cards: 1, refined 10, rate 1.00c/ms\n"
 	for _, c := range []struct {
 		leads    []string
@@ -52,12 +56,17 @@ func TestDisorderAndClockChangesDoNot(t *testing.T) {
 	}{
 		{[]string{"[0.500s]", "[0.200s]", "[0.600s]"}, 0.4, ""},
 		{[]string{"[100.000s]", "[98.500s]", "[101.000s]"}, 2.5, ""},
-		{[]string{"[2026-10-25T02:59:59.000+0200]", "[2026-10-25T02:00:00.000+0100]", "[2026-10-25T02:00:01.000+0100]"}, 2, ""},
-		{[]string{"[2026-10-25T12:00:00.000+0000]", "[2026-10-25T11:00:00.000+0000]", "[2026-10-25T11:00:01.000+0000]"}, 1, "clock-step"},
-		{[]string{"[2026-10-25T12:00:00.000+0000][5.000s]", "[2026-10-25T11:00:00.000+0000][6.000s]", "[2026-10-25T11:00:01.000+0000][7.000s]"}, 2, ""},
+		{[]string{"[2026-10-25T02:59:59.000+0200]", "[2026-10-25T02:00:00.000+0100]",
+			"[2026-10-25T02:00:01.000+0100]"}, 2, ""},
+		{[]string{"[2026-10-25T12:00:00.000+0000]", "[2026-10-25T11:00:00.000+0000]",
+			"[2026-10-25T11:00:01.000+0000]"}, 1, "clock-step"},
+		{[]string{"[2026-10-25T12:00:00.000+0000][5.000s]", "[2026-10-25T11:00:00.000+0000][6.000s]",
+			"[2026-10-25T11:00:01.000+0000][7.000s]"}, 2, ""},
 	} {
 		res := analyzeText(t, strings.Join(c.leads, " "+span)+" "+span)
-		if run := onlyRun(t, res); *run.Total.RefinedCards != 30 || fmt.Sprintf("%.3f", *run.Seconds()) != fmt.Sprintf("%.3f", c.seconds) || warningCodes(res) != c.warnings {
+		run := onlyRun(t, res)
+		if *run.Total.RefinedCards != 30 || fmt.Sprintf("%.3f", *run.Seconds()) != fmt.Sprintf("%.3f", c.seconds) ||
+			warningCodes(res) != c.warnings {
 			t.Errorf("%v: %v s, %v", c.leads, *run.Seconds(), res.Warnings)
 		}
 	}
@@ -75,18 +84,21 @@ func TestJVMsOnOneStream(t *testing.T) {
 		"no header":         without(text, "Using G1", "gc,init", "Initial Ref"),
 	} {
 		res := analyzeText(t, dressed)
-		if got := slices.Sorted(slices.Values(cardsByRun(res))); !slices.Equal(got, twoJVMsCards) || len(res.Warnings) > 0 {
+		got := slices.Sorted(slices.Values(cardsByRun(res)))
+		if !slices.Equal(got, twoJVMsCards) || len(res.Warnings) > 0 {
 			t.Errorf("%s: %v, %v", name, got, res.Warnings)
 		}
 	}
+	oneIsOlder := regexp.MustCompile(`(?m)^\[(.*s\]\[21696)`).ReplaceAllString(text, "[50$1")
 	for name, dressed := range map[string]string{
 		"nothing":                 pid.ReplaceAllString(text, "$1"),
 		"nothing, and no pauses":  without(pid.ReplaceAllString(text, "$1"), "GC("),
-		"nothing, ages far apart": pid.ReplaceAllString(regexp.MustCompile(`(?m)^\[(.*s\]\[21696)`).ReplaceAllString(text, "[50$1"), "$1"),
+		"nothing, ages far apart": pid.ReplaceAllString(oneIsOlder, "$1"),
 	} {
 		res := analyzeText(t, dressed)
 		last := res.Runs[len(res.Runs)-1]
-		if !strings.Contains(warningCodes(res), "interleaved") || last.Verdict != result.VerdictUnknown || len(res.Runs) > 4 {
+		if !strings.Contains(warningCodes(res), "interleaved") || last.Verdict != result.VerdictUnknown ||
+			len(res.Runs) > 4 {
 			t.Errorf("told apart by %s: %d runs, %s, %v", name, len(res.Runs), last.Verdict, res.Warnings)
 		}
 	}
@@ -136,7 +148,9 @@ func TestCheckRefusesABlendAndANamedLogWithoutLines(t *testing.T) {
 	}
 	paths := []string{logs + "awkward/selector-info-jdk21.log", logs + "releases/jdk21.log"}
 	res := analyzePaths(t, paths...)
-	if named, found := failures(compare.Check(res, compare.Limits{Required: paths})), failures(compare.Check(res, compare.Limits{})); named == "" || found != "" {
+	named, found := failures(compare.Check(res, compare.Limits{Required: paths})),
+		failures(compare.Check(res, compare.Limits{}))
+	if named == "" || found != "" {
 		t.Errorf("%q, %q", named, found)
 	}
 }

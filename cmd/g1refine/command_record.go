@@ -42,9 +42,9 @@ type recordCommand struct {
 }
 
 func (*recordCommand) Help() string {
-	return "It switches on the GC logging that g1refine needs, in a running JVM or in every JVM that a command starts, " +
-		"and prints a summary at the end. If a command starts several JVMs, FILE is the application's log, and the " +
-		"others get their process id in the name, as in gc-4711.log. " +
+	return "It switches on the GC logging that g1refine needs, in a running JVM or in every JVM that a command " +
+		"starts, and prints a summary at the end. If a command starts several JVMs, FILE is the application's log, " +
+		"and the others get their process id in the name, as in gc-4711.log. " +
 		"With no arguments, it lists the running JVMs that use G1.\n\n" +
 		examples(
 			"g1refine record -o gc.log -- java -jar app.jar",
@@ -213,7 +213,8 @@ func (c *recordCommand) summariseLaunch(ctx context.Context, a *app, outcome jvm
 
 	switch {
 	case len(applications) > 1:
-		a.inform(fmt.Sprintf("the application ran in %d JVMs, whose logs are %s", len(applications), nameSome(applications)))
+		a.inform(fmt.Sprintf("the application ran in %d JVMs, whose logs are %s",
+			len(applications), nameSome(applications)))
 	case len(helpers) > 0:
 		a.inform("the application's log is " + main)
 	}
@@ -241,7 +242,8 @@ func nameSome(paths []string) string {
 func (a *app) tellOfLostName(writer, wanted, actual string) {
 	log := a.log.Level(zerolog.WarnLevel)
 	log.Warn().Str("path", actual).Msg(report.Plain(
-		fmt.Sprintf("%s writes %s itself, so that file was left alone; the recording is in %s", writer, wanted, actual)))
+		fmt.Sprintf("%s writes %s itself, so that file was left alone; the recording is in %s",
+			writer, wanted, actual)))
 }
 
 // blameFunc returns what --blame runs beside each JVM, or nil without that flag.

@@ -13,7 +13,8 @@ import (
 func TestRecordPassesOnStreamsStatusAndOptions(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("JDK_JAVA_OPTIONS", "-Dmine=1")
-	o := g1refineWith(t, strings.NewReader("piped"), "record", "-o", "gc.log", "--", "sh", "-c", `cat; echo " $JDK_JAVA_OPTIONS"; exit 7`)
+	o := g1refineWith(t, strings.NewReader("piped"), "record", "-o", "gc.log", "--", "sh", "-c",
+		`cat; echo " $JDK_JAVA_OPTIONS"; exit 7`)
 	o.want(t, 7, "no JVM wrote a log")
 	if !strings.HasPrefix(o.stdout, "piped -Dmine=1 '-Xlog:gc,") || len(filesIn(t, "*")) > 0 {
 		t.Errorf("%+v", o)
@@ -28,9 +29,11 @@ func TestRecordPassesOnStreamsStatusAndOptions(t *testing.T) {
 func TestACommandThatCannotStartIsNamed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "script", "#!/bin/sh\n")
-	g1refine(t, "record", "-o", "out", "--", "./script").want(t, exitInputOutput, "cannot run ./script: permission denied")
+	g1refine(t, "record", "-o", "out", "--", "./script").want(t, exitInputOutput,
+		"cannot run ./script: permission denied")
 	if runtime.GOOS == "linux" {
-		g1refine(t, "blame", "-o", "out", "--", "./script").want(t, exitInputOutput, "cannot run ./script: permission denied")
+		g1refine(t, "blame", "-o", "out", "--", "./script").want(t, exitInputOutput,
+			"cannot run ./script: permission denied")
 	}
 }
 

@@ -28,15 +28,15 @@ type watchCommand struct {
 	PID  *int32 `name:"pid" placeholder:"N" help:"Watch the running JVM that has this process id, in place of a file."`
 	rangeFlags
 
-	Interval time.Duration `default:"1s" help:"How often to refresh the table or, if the output is piped, print a line."`
+	Interval time.Duration `default:"1s" help:"Refresh the table this often. Piped output gets a line each time."`
 
 	Listen string `placeholder:"ADDR" help:"Serve Prometheus metrics at /metrics. A port alone listens on 127.0.0.1."`
 	Format string `enum:"text,json" default:"text" help:"Write text or json."`
 }
 
 func (*watchCommand) Help() string {
-	return "Ctrl-C ends it and prints a summary. With --pid it switches on the GC logging that it needs, and switches " +
-		"that off again at the end. With no arguments, it lists the running JVMs that use G1.\n\n" +
+	return "Ctrl-C ends it and prints a summary. With --pid it switches on the GC logging that it needs, and " +
+		"switches that off again at the end. With no arguments, it lists the running JVMs that use G1.\n\n" +
 		examples(
 			"g1refine watch --pid 4711",
 			"g1refine watch gc.log",
@@ -219,7 +219,9 @@ func (c *watchCommand) display(a *app, live *report.Live, analyzer *refine.Analy
 func (c *watchCommand) drawTable(terminal io.Writer, fd int, live *report.Live, res *result.Result) error {
 	const defaultWidth, defaultHeight = 100, 40
 	width, height, _ := term.GetSize(fd) // They are 0 if the terminal does not say.
-	lines := live.Screen(c.name(), res, cmp.Or(width, defaultWidth), cmp.Or(height, defaultHeight), wantsColour(terminal))
+	width = cmp.Or(width, defaultWidth)
+	height = cmp.Or(height, defaultHeight)
+	lines := live.Screen(c.name(), res, width, height, wantsColour(terminal))
 	const endOfLine = clearLine + "\n"
 	_, err := io.WriteString(terminal, toTop+strings.Join(lines, endOfLine)+endOfLine+clearBelow)
 	return err

@@ -112,13 +112,18 @@ func TestWatchEqualsSummaryThroughRotationAndRestart(t *testing.T) {
 	must(t, err)
 	must(t, file.Close())
 	must(t, os.Rename("gc.log", "gc.log.0"))
-	write(t, "gc.log", text[cut:]+"[0.001s][info][gc] Using G1\n"+strings.Replace(text, "Using G1", "", 1)) // another JVM, not a copy
+	// Another JVM, not a copy.
+	write(t, "gc.log", text[cut:]+"[0.001s][info][gc] Using G1\n"+strings.Replace(text, "Using G1", "", 1))
 
 	// Twice what expected.json has for worker 0.
 	metrics := w.await(t, `g1refine_refined_cards_total{worker="3"} 249344`)
 	for _, series := range []string{
-		`g1refine_refined_cards_total{worker="0"} 736724`, `g1refine_busy_seconds_total{worker="0"} 1.32838`, `g1refine_activations_total{worker="0"} 80`,
-		"g1refine_mutator_refined_cards_total 666404", "g1refine_backlog_cards 78443", "g1refine_target_cards", "g1refine_lost_lines_total 0",
+		`g1refine_refined_cards_total{worker="0"} 736724`, `g1refine_busy_seconds_total{worker="0"} 1.32838`,
+		`g1refine_activations_total{worker="0"} 80`,
+		"g1refine_mutator_refined_cards_total 666404",
+		"g1refine_backlog_cards 78443",
+		"g1refine_target_cards",
+		"g1refine_lost_lines_total 0",
 	} {
 		if !strings.Contains(metrics, series) {
 			t.Errorf("no %s in\n%s", series, metrics)
@@ -145,7 +150,9 @@ func TestPipedWatchPrintsPairsAndThenTheSummary(t *testing.T) {
 	signals := make(chan os.Signal, 1)
 	signals <- os.Interrupt // what has been written is still read
 	var stdout strings.Builder
-	if status := run(t.Context(), []string{"watch", "--interval", "1h", jdk21}, environment{nil, &stdout, io.Discard, signals}); status != 0 {
+	status := run(t.Context(), []string{"watch", "--interval", "1h", jdk21},
+		environment{nil, &stdout, io.Discard, signals})
+	if status != 0 {
 		t.Fatal("the status is", status)
 	}
 	record, summary, _ := strings.Cut(stdout.String(), "\n")
@@ -158,7 +165,8 @@ func TestPipedWatchPrintsPairsAndThenTheSummary(t *testing.T) {
 		t.Error(record, err)
 	}
 	// From expected.json. Worker 0 took 664.19 ms, and 368,362 / 664.19 = 554.6.
-	want := map[string]string{"cards.0": "368362", "cards.3": "124672", "mutator_cards": "333202", "lines": strconv.Itoa(strings.Count(read(t, jdk21), "\n")), "cpu_ms.0": ""}
+	want := map[string]string{"cards.0": "368362", "cards.3": "124672", "mutator_cards": "333202",
+		"lines": strconv.Itoa(strings.Count(read(t, jdk21), "\n")), "cpu_ms.0": ""}
 	for name, value := range want {
 		if pairs[name] != value {
 			t.Errorf("%s is not %q in %s", name, value, record)

@@ -71,7 +71,8 @@ func (r runningJVM) wantUnharmed(t *testing.T) {
 // outputs asks a real jcmd, which must not see the option variables.
 func (r runningJVM) outputs(t *testing.T) string {
 	t.Helper()
-	answer := sh(t, "env", "-u", "JAVA_TOOL_OPTIONS", "-u", "JDK_JAVA_OPTIONS", "-u", "_JAVA_OPTIONS", "jcmd", r.pid, "VM.log", "list")
+	answer := sh(t, "env", "-u", "JAVA_TOOL_OPTIONS", "-u", "JDK_JAVA_OPTIONS", "-u", "_JAVA_OPTIONS", "jcmd", r.pid,
+		"VM.log", "list")
 	_, list, _ := strings.Cut(answer, "Log output configuration")
 	if !strings.Contains(list, "own.log") {
 		t.Fatal(answer)
@@ -95,8 +96,10 @@ func TestE2ERecordARunningJVM(t *testing.T) {
 		}
 		wantSamplesInOrder(t, "my gc.log")
 		g1refine(t, "record", "-o", "my gc.log", "--pid", jvm.pid, "--for", "1s").want(t, exitInputOutput, "--force")
-		g1refine(t, "record", "-o", "own.log", "--force", "--pid", jvm.pid, "--for", "1s").want(t, exitInputOutput, "already logs")
-		g1refine(t, "record", "-o", "no/dir/gc.log", "--pid", jvm.pid, "--for", "1s").want(t, exitInputOutput, "cannot write")
+		g1refine(t, "record", "-o", "own.log", "--force", "--pid", jvm.pid, "--for", "1s").want(t, exitInputOutput,
+			"already logs")
+		g1refine(t, "record", "-o", "no/dir/gc.log", "--pid", jvm.pid, "--for", "1s").want(t, exitInputOutput,
+			"cannot write")
 		if after := jvm.outputs(t); after != before {
 			t.Errorf("the JVM's outputs were%s\nand are%s", before, after)
 		}
@@ -150,7 +153,8 @@ func TestE2ERecordAttachesOnlyWhereItIsSafe(t *testing.T) {
 		"no attach, from a file":          {flags: []string{"@options"}, refusal: noAttach},
 		"no attach and no counters":       {flags: []string{noCounters}, variable: noAttach, refusal: noAttach},
 		"no counters, and a file in play": {flags: []string{noCounters, "@options"}, refusal: "thread dump"},
-		"another collector":               {flags: []string{"-XX:-UseG1GC", "-XX:+UseSerialGC"}, refusal: "does not use G1"},
+		"another collector": {flags: []string{"-XX:-UseG1GC", "-XX:+UseSerialGC"},
+			refusal: "does not use G1"},
 	}
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		for name, c := range cases {
@@ -192,7 +196,9 @@ func TestE2EWatchARunningJVM(t *testing.T) {
 		// A reader that goes away, as head does, must not leave logging on.
 		reader, writer := io.Pipe()
 		must(t, reader.CloseWithError(syscall.EPIPE))
-		if status := run(t.Context(), []string{"watch", "--pid", jvm.pid, "--interval", "50ms"}, environment{nil, writer, io.Discard, nil}); status != 0 {
+		status := run(t.Context(), []string{"watch", "--pid", jvm.pid, "--interval", "50ms"},
+			environment{nil, writer, io.Discard, nil})
+		if status != 0 {
 			t.Error("the status is", status)
 		}
 		if after := jvm.outputs(t); after != before || len(filesIn(t, ring)) > 0 {

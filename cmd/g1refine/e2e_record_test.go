@@ -42,7 +42,9 @@ func background(t *testing.T, command ...string) *exec.Cmd {
 
 func needsRoot(t *testing.T) {
 	t.Helper()
-	if output, err := exec.CommandContext(t.Context(), "unshare", "-mpf", "setpriv", "--reuid=65534", "true").CombinedOutput(); err != nil {
+	output,
+		err := exec.CommandContext(t.Context(), "unshare", "-mpf", "setpriv", "--reuid=65534", "true").CombinedOutput()
+	if err != nil {
 		t.Skipf("making namespaces and changing users takes root, unshare and setpriv: %v %s", err, output)
 	}
 }
@@ -75,7 +77,9 @@ func TestE2EEveryEndSwitchesLoggingOff(t *testing.T) {
 			awaitText(t, name, "Sampled by")
 			return cmd
 		}
-		for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGUSR1, syscall.SIGSEGV} {
+		for _, sig := range []syscall.Signal{
+			syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGUSR1, syscall.SIGSEGV,
+		} {
 			cmd := start(fmt.Sprintf("%d.log", sig))
 			dir := churn.wantBoundedRing(t, "4 of 4096K")
 			must(t, cmd.Process.Signal(sig))
@@ -106,7 +110,8 @@ func TestE2EEveryEndSwitchesLoggingOff(t *testing.T) {
 
 // daemon returns a script that leaves Churn running and then does the rest, and a function that finds that JVM.
 func (j testJVM) daemon(t *testing.T, rest string) (script string, find func() runningJVM) {
-	script = "setsid " + strings.Join(j.churn("300", "-Xlog:gc:file=own.log"), " ") + " >out 2>&1 & echo $! >pid; " + rest
+	script = "setsid " + strings.Join(j.churn("300", "-Xlog:gc:file=own.log"), " ") + " >out 2>&1 & echo $! >pid; " +
+		rest
 	return script, func() runningJVM {
 		awaitText(t, "own.log", "Pause Full")
 		pid, err := strconv.Atoi(strings.TrimSpace(read(t, "pid")))
@@ -175,7 +180,8 @@ func jvmLines(text string) (lines []string) {
 // wantAllLinesOf compares them sorted, as two threads' lines can reach two outputs in different orders.
 func wantAllLinesOf(t *testing.T, whole, recorded []string) {
 	t.Helper()
-	if whole, recorded = slices.Sorted(slices.Values(whole)), slices.Sorted(slices.Values(recorded)); len(whole) < 100 || !slices.Equal(whole, recorded) {
+	whole, recorded = slices.Sorted(slices.Values(whole)), slices.Sorted(slices.Values(recorded))
+	if len(whole) < 100 || !slices.Equal(whole, recorded) {
 		t.Errorf("%d lines are recorded, and the JVM's own output has %d", len(recorded), len(whole))
 	}
 }
@@ -193,7 +199,8 @@ func TestE2EARecordingHasEveryLine(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		t.Setenv("TMPDIR", t.TempDir())
 		// As JMH does, the script gives our option a second time.
-		script := `eval "exec ` + j.java + ` $JDK_JAVA_OPTIONS ` + strings.Join(j.churn("3", "-Xmn16m", "'"+secondOutput+"'")[1:], " ") + `"`
+		script := `eval "exec ` + j.java + ` $JDK_JAVA_OPTIONS ` +
+			strings.Join(j.churn("3", "-Xmn16m", "'"+secondOutput+"'")[1:], " ") + `"`
 		o := g1refine(t, "record", "-q", "-o", "gc.log.gz", "--", "sh", "-c", script).want(t, 0)
 		if left := filesIn(t, os.TempDir()+"/g1refine*"); !strings.HasPrefix(o.stdout, "allocated") || left != nil {
 			t.Error(o.stdout, left)
@@ -212,7 +219,8 @@ func TestE2EARunningJVMsRecordingHasEveryLineOrAGap(t *testing.T) {
 		awaitGrowth := func(path string, bytes int64) {
 			before, err := os.Stat(path)
 			must(t, err)
-			for now, end := before, time.Now().Add(5*time.Minute); now.Size() < before.Size()+bytes; time.Sleep(100 * time.Millisecond) {
+			end := time.Now().Add(5 * time.Minute)
+			for now := before; now.Size() < before.Size()+bytes; time.Sleep(100 * time.Millisecond) {
 				if now, err = os.Stat(path); err != nil || time.Now().After(end) {
 					t.Fatal(path, "does not grow", err)
 				}
@@ -222,7 +230,8 @@ func TestE2EARunningJVMsRecordingHasEveryLineOrAGap(t *testing.T) {
 		recorded, whole := jvmLines(read(t, "gc.log")), jvmLines(read(t, "whole.txt"))
 		between := func(lines []string) []string {
 			from, to := uptimeOf(t, recorded[50]), uptimeOf(t, recorded[len(recorded)-5000])
-			return slices.DeleteFunc(slices.Clone(lines[:len(lines)-1]), func(line string) bool { return uptimeOf(t, line) < from || uptimeOf(t, line) > to })
+			isOutside := func(line string) bool { return uptimeOf(t, line) < from || uptimeOf(t, line) > to }
+			return slices.DeleteFunc(slices.Clone(lines[:len(lines)-1]), isOutside)
 		}
 		wantAllLinesOf(t, between(whole), between(recorded))
 
@@ -231,7 +240,8 @@ func TestE2EARunningJVMsRecordingHasEveryLineOrAGap(t *testing.T) {
 		must(t, cmd.Process.Signal(syscall.SIGCONT))
 		must(t, cmd.Process.Signal(syscall.SIGTERM))
 		must(t, cmd.Wait())
-		if res := load(t, g1refine(t, "--format", "json", "gc.log").stdout); len(res.Runs) != 1 || len(res.Warnings) != 1 || res.Warnings[0].Code != "gap" {
+		res := load(t, g1refine(t, "--format", "json", "gc.log").stdout)
+		if len(res.Runs) != 1 || len(res.Warnings) != 1 || res.Warnings[0].Code != "gap" {
 			t.Error(len(res.Runs), res.Warnings)
 		}
 	})
@@ -251,37 +261,46 @@ func TestE2ERecordAJVMThatIsNotOurs(t *testing.T) {
 		must(t, err)
 		// The container has a /tmp and pids of its own. The JDK keeps its path, which is opened to every user.
 		must(t, os.Mkdir("tmp", 0o700))
-		container := fmt.Sprintf(`set -e; jdk=%s; umask 022; mount -t tmpfs none tmp; mkdir tmp/jdk; mount --rbind $jdk tmp/jdk
+		container := fmt.Sprintf(`set -e; jdk=%s; umask 022
+			mount -t tmpfs none tmp; mkdir tmp/jdk; mount --rbind $jdk tmp/jdk
 			cp %s/* tmp; chmod a+r tmp/*.class; echo -cp /tmp >tmp/options; mount --rbind tmp /tmp; cd /tmp
 			dir=$jdk
 			while [ $dir != / ]; do
 				dir=$(dirname $dir)
-				if [ -d $dir ] && [ -n "$(find $dir -maxdepth 0 ! -perm -001)" ]; then mount -t tmpfs -o mode=755 none $dir; fi
+				if [ -d $dir ] && [ -n "$(find $dir -maxdepth 0 ! -perm -001)" ]; then
+					mount -t tmpfs -o mode=755 none $dir
+				fi
 			done
 			mkdir -p $jdk; mount --rbind /tmp/jdk $jdk; exec "$@"`, filepath.Dir(filepath.Dir(launcher)), j.classes)
 		for name, user := range map[string][]string{
-			"root":             nil,
-			"another user":     {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"},
-			"a nameless uid":   {"setpriv", "--reuid=1000660000", "--regid=0", "--clear-groups"},
-			"a user namespace": {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "unshare", "--map-user=4711", "--map-group=4711"},
+			"root":           nil,
+			"another user":   {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"},
+			"a nameless uid": {"setpriv", "--reuid=1000660000", "--regid=0", "--clear-groups"},
+			"a user namespace": {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "unshare",
+				"--map-user=4711", "--map-group=4711"},
 		} {
 			t.Run(name, func(t *testing.T) {
 				if exec.CommandContext(t.Context(), "env", append(user, "true")...).Run() != nil {
 					t.Skip("the system does not allow", user)
 				}
-				box := background(t, slices.Concat([]string{"unshare", "-mpf", "--kill-child", "--mount-proc", "sh", "-c", container, "sh"}, user,
-					[]string{launcher, "-XX:+UseG1GC", "-Xmx600m", "-Xlog:gc:file=own.log", "@options", "Churn", "300", "1", "0.3"})...)
+				box := background(t, slices.Concat([]string{"unshare", "-mpf", "--kill-child", "--mount-proc", "sh",
+					"-c", container, "sh"}, user,
+					[]string{launcher, "-XX:+UseG1GC", "-Xmx600m", "-Xlog:gc:file=own.log", "@options", "Churn", "300",
+						"1", "0.3"})...)
 				churn := runningJVM{pid: childJVM(t, box)}
 				theirTmp := "/proc/" + churn.pid + "/root/tmp/"
 				awaitText(t, theirTmp+"own.log", "Pause Full")
-				if !regexp.MustCompile(`(?m)^` + churn.pid + ` +\d+ +Churn$`).MatchString(g1refine(t, "record").want(t, 0).stdout) {
+				listed := g1refine(t, "record").want(t, 0).stdout
+				if !regexp.MustCompile(`(?m)^` + churn.pid + ` +\d+ +Churn$`).MatchString(listed) {
 					t.Error("it is not listed")
 				}
 				churn.record(t).want(t, 0, summarised)
 				wantSamplesInOrder(t, "gc.log")
 				must(t, os.Remove("gc.log"))
-				open, _ := exec.CommandContext(t.Context(), "ls", "-l", "/proc/"+churn.pid+"/fd").Output() // one may close meanwhile
-				if left := append(filesIn(t, theirTmp+"g1refine*"), filesIn(t, theirTmp+".attach*")...); left != nil || strings.Contains(string(open), "g1refine-") {
+				// One may close meanwhile.
+				open, _ := exec.CommandContext(t.Context(), "ls", "-l", "/proc/"+churn.pid+"/fd").Output()
+				left := append(filesIn(t, theirTmp+"g1refine*"), filesIn(t, theirTmp+".attach*")...)
+				if left != nil || strings.Contains(string(open), "g1refine-") {
 					t.Errorf("left behind: %v\n%s", left, open)
 				}
 				if strings.Contains(read(t, "printed"), "thread dump") {
@@ -311,9 +330,11 @@ func TestE2ERecordACommandThatChangesItsUser(t *testing.T) {
 		t.Chdir(dir)
 		t.Setenv("TMPDIR", dir)
 		j.classes = dir
-		said := sh(t, "env", slices.Concat(become("54321"), []string{"--inh-caps=+setuid,+setgid", "--ambient-caps=+setuid,+setgid"},
-			[]string{"./g1refine", "record", "-o", "gc.log", "--"}, become("65534"), j.churn("2"))...)
-		if left := filesIn(t, "g1refine-*"); left != nil || !strings.Contains(said, summarised) || !strings.Contains(read(t, "gc.log"), "Sampled by") {
+		said := sh(t, "env",
+			slices.Concat(become("54321"), []string{"--inh-caps=+setuid,+setgid", "--ambient-caps=+setuid,+setgid"},
+				[]string{"./g1refine", "record", "-o", "gc.log", "--"}, become("65534"), j.churn("2"))...)
+		left := filesIn(t, "g1refine-*")
+		if left != nil || !strings.Contains(said, summarised) || !strings.Contains(read(t, "gc.log"), "Sampled by") {
 			t.Error(said, left)
 		}
 	})
@@ -329,9 +350,11 @@ func TestE2EARingThatCannotBeSwitchedOffGoesWithItsJVM(t *testing.T) {
 			waitForText(t.Context(), "printed", "may still log")
 			signals <- syscall.SIGTERM
 		}()
-		args := append([]string{"record", "-o", "gc.log", "--max-size", "50kB", "--"}, j.churn("120", "-Xmn8m", "-XX:+DisableAttachMechanism")...)
+		args := append([]string{"record", "-o", "gc.log", "--max-size", "50kB", "--"},
+			j.churn("120", "-Xmn8m", "-XX:+DisableAttachMechanism")...)
 		run(t.Context(), args, environment{nil, printed, printed, signals})
-		if left := filesIn(t, os.TempDir()+"/g1refine-*"); left != nil || !strings.Contains(read(t, "printed"), "may still log") {
+		left := filesIn(t, os.TempDir()+"/g1refine-*")
+		if left != nil || !strings.Contains(read(t, "printed"), "may still log") {
 			t.Error(read(t, "printed"), left)
 		}
 	})
@@ -344,7 +367,8 @@ func childJVM(t *testing.T, parent *exec.Cmd) string {
 		jvms, err := jvm.List()
 		must(t, err)
 		for _, j := range jvms {
-			if status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", j.PID)); strings.Contains(string(status), fmt.Sprintf("PPid:\t%d\n", parent.Process.Pid)) {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", j.PID))
+			if strings.Contains(string(status), fmt.Sprintf("PPid:\t%d\n", parent.Process.Pid)) {
 				return strconv.Itoa(j.PID)
 			}
 		}
@@ -359,9 +383,12 @@ func TestE2EAFullDiskEndsTheRecording(t *testing.T) {
 	command := builtCommand(t)
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		must(t, os.Mkdir("small", 0o700))
-		for _, c := range []struct{ temp, output string }{{".", "small/gc.log"}, {".", "small/gc.log.zst"}, {"small", "gc.log"}} {
+		for _, c := range []struct{ temp, output string }{
+			{".", "small/gc.log"}, {".", "small/gc.log.zst"}, {"small", "gc.log"},
+		} {
 			// The JVM runs until record has said that the log stopped.
-			const script = `mount -t tmpfs -o size=256k none small; "$@" 2>said; echo "status $?" >>said; cat "$0" >kept`
+			const script = `mount -t tmpfs -o size=256k none small
+				"$@" 2>said; echo "status $?" >>said; cat "$0" >kept`
 			const untilSaid = `"$@" & while kill -0 $! && ! grep -q stops said; do sleep 0.1; done; kill $!; wait`
 			sh(t, "unshare", slices.Concat([]string{"-m", "sh", "-c", script, c.output, "env", "TMPDIR=" + c.temp,
 				command, "record", "-o", c.output, "--", "sh", "-c", untilSaid, "sh"}, j.churn("120", "-Xmn8m"))...)
@@ -377,7 +404,8 @@ func TestE2EAFullDiskEndsTheRecording(t *testing.T) {
 func TestE2EARecordingStopsAtItsLimit(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		churn := j.startChurn(t, "-Xmn8m")
-		g1refine(t, "record", "-o", "gc.log", "--max-size", "300kB", "--pid", churn.pid).want(t, 0, "size limit of 300 kB", summarised)
+		g1refine(t, "record", "-o", "gc.log", "--max-size", "300kB", "--pid", churn.pid).want(t, 0,
+			"size limit of 300 kB", summarised)
 		if size := len(read(t, "gc.log")); size > 300e3 || size < 290e3 {
 			t.Error(size, "bytes")
 		}
@@ -389,7 +417,8 @@ func TestE2EAFailedStartReplacesNothing(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		write(t, "gc.log", "old")
 		for _, wrong := range []string{"-XX:+NoSuchFlag", "NoSuchClass"} {
-			g1refine(t, "record", "--force", "-o", "gc.log", "--", j.java, "-XX:+UseG1GC", wrong).want(t, 1, "no file was changed")
+			g1refine(t, "record", "--force", "-o", "gc.log", "--", j.java, "-XX:+UseG1GC", wrong).want(t, 1,
+				"no file was changed")
 		}
 		if read(t, "gc.log") != "old" || len(filesIn(t, "*")) != 1 {
 			t.Error(filesIn(t, "*"))
@@ -423,7 +452,8 @@ func TestE2ERecordTellsOfAnIgnoredYoungSize(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		t.Setenv("JAVA_TOOL_OPTIONS", "-XX:NewSize=301m")
 		o := g1refine(t, append([]string{"record", "-o", "gc.log", "--"}, j.churn("1")...)...).want(t, 0)
-		firstMB, _ := strconv.Atoi(regexp.MustCompile(`GC\(0\) Pause.* (\d+)M->`).FindStringSubmatch(read(t, "gc.log"))[1])
+		firstMB,
+			_ := strconv.Atoi(regexp.MustCompile(`GC\(0\) Pause.* (\d+)M->`).FindStringSubmatch(read(t, "gc.log"))[1])
 		if isHeeded := firstMB > 150; isHeeded == strings.Contains(o.stderr, "G1 ignores NewSize here") {
 			t.Errorf("the first collection came at %d MB, and we said %s", firstMB, o.stderr)
 		}

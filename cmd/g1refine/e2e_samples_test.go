@@ -17,11 +17,13 @@ import (
 
 var (
 	jvmLine    = regexp.MustCompile(`^\[(\d+ns) *\]\[\w+ *\]\[gc[\w, ]*\]`)
-	sampleLine = regexp.MustCompile(`^\[(\d+ns)\]\[info\]\[g1refine\] Sampled by g1refine: (thread \d+ cpu \S+ wait \S+ name G1 Refi[\w .#]+|process cpu .*, cpus [\d.]+)\n`)
-	factLine   = regexp.MustCompile(`^Recorded by g1refine: (\w+)=(.*)\n`)
+	sampleLine = regexp.MustCompile(`^\[(\d+ns)\]\[info\]\[g1refine\] Sampled by g1refine: ` +
+		`(thread \d+ cpu \S+ wait \S+ name G1 Refi[\w .#]+|process cpu .*, cpus [\d.]+)\n`)
+	factLine = regexp.MustCompile(`^Recorded by g1refine: (\w+)=(.*)\n`)
 )
 
-// wantSamplesInOrder checks that no line is torn, and that no sample is ahead of the JVM's next line, or far behind its last.
+// wantSamplesInOrder checks that no line is torn, and that no sample is ahead of the JVM's next line, or far behind its
+// last.
 func wantSamplesInOrder(t *testing.T, path string) {
 	t.Helper()
 	// A busy machine can hold a writer up between reading the clock and writing.
@@ -56,7 +58,8 @@ func wantSamplesInOrder(t *testing.T, path string) {
 // cpuAtExit adds up the seconds under the heading of the JVM's own summary.
 func cpuAtExit(t *testing.T, log string) (ms float64) {
 	t.Helper()
-	times := regexp.MustCompile(`Concurrent (?:refinement|RS) threads times \(s\)\n((?:.*\] +(?:Control )?[\d. ]+(?:Workers)?\n)+)`).FindStringSubmatch(log)
+	times := regexp.MustCompile(`Concurrent (?:refinement|RS) threads times \(s\)\n` +
+		`((?:.*\] +(?:Control )?[\d. ]+(?:Workers)?\n)+)`).FindStringSubmatch(log)
 	if times == nil {
 		t.Fatal("the log has no summary at exit")
 	}
@@ -88,7 +91,8 @@ func besideABusyNeighbour(t *testing.T) []string {
 	status, err := self.NewStatus()
 	must(t, err)
 	pin := []string{"taskset", "-c", strconv.FormatUint(status.CpusAllowedList[0], 10)}
-	neighbour := exec.CommandContext(t.Context(), pin[0], append(pin[1:], "sh", "-c", "while kill -0 $PPID; do :; done")...)
+	neighbour := exec.CommandContext(t.Context(), pin[0],
+		append(pin[1:], "sh", "-c", "while kill -0 $PPID; do :; done")...)
 	must(t, neighbour.Start())
 	t.Cleanup(func() { _ = neighbour.Wait() }) // the test's end kills it
 	return pin
@@ -109,8 +113,10 @@ func TestE2ESampledCPUIsTheJVMsOwn(t *testing.T) {
 				if cpu == nil || cpu.Basis != "sampled" || cpu.WaitMs == nil || cpu.CPUs == nil {
 					t.Fatalf("%+v", cpu)
 				}
-				t.Logf("sampled %.0f ms, and %.0f ms of waiting; the JVM says %.0f ms", cpu.RefinementMs, *cpu.WaitMs, own)
-				if own == 0 || math.Abs(cpu.RefinementMs-own) > max(0.05*own, 30+msBetweenReadings(t, read(t, "gc.log"))) {
+				t.Logf("sampled %.0f ms, and %.0f ms of waiting; the JVM says %.0f ms", cpu.RefinementMs, *cpu.WaitMs,
+					own)
+				if own == 0 ||
+					math.Abs(cpu.RefinementMs-own) > max(0.05*own, 30+msBetweenReadings(t, read(t, "gc.log"))) {
 					t.Error("the two do not agree")
 				}
 				// With Churn and the neighbour on its CPU, a worker waits for about twice as long as it runs.
@@ -136,22 +142,27 @@ func recordedFacts(t *testing.T, path string) map[string]string {
 func TestE2ERecordedFlagsAreTheJVMsOwn(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		t.Setenv("JAVA_TOOL_OPTIONS", "-XX:MaxGCPauseMillis=70")
-		o := g1refine(t, append([]string{"record", "-q", "-o", "gc.log", "--"}, j.churn("1", "-Xmn99m")...)...).want(t, 0)
+		o := g1refine(t, append([]string{"record", "-q", "-o", "gc.log", "--"}, j.churn("1", "-Xmn99m")...)...).want(t,
+			0)
 		if !regexp.MustCompile(`^allocated \d+ MB\n$`).MatchString(o.stdout) {
 			t.Error("the JVM's output is", o.stdout)
 		}
 		facts := recordedFacts(t, "gc.log")
-		if facts["SetByUser"] != "G1RSetUpdatingPauseTimePercent,InitialHeapSize,MaxGCPauseMillis,MaxHeapSize,MaxNewSize,NewSize" {
+		const set = "G1RSetUpdatingPauseTimePercent,InitialHeapSize,MaxGCPauseMillis,MaxHeapSize,MaxNewSize,NewSize"
+		if facts["SetByUser"] != set {
 			t.Error("set by the user:", facts["SetByUser"])
 		}
 
-		command := j.churn("0", "-Xmn99m", "-XX:+UnlockExperimentalVMOptions", "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintFlagsFinal")
+		command := j.churn("0", "-Xmn99m", "-XX:+UnlockExperimentalVMOptions", "-XX:+UnlockDiagnosticVMOptions",
+			"-XX:+PrintFlagsFinal")
 		printed := map[string]string{}
-		for _, flag := range regexp.MustCompile(`(\w+) += (\S+)`).FindAllStringSubmatch(sh(t, command[0], command[1:]...), -1) {
+		flagsFinal := sh(t, command[0], command[1:]...)
+		for _, flag := range regexp.MustCompile(`(\w+) += (\S+)`).FindAllStringSubmatch(flagsFinal, -1) {
 			printed[flag[1]] = flag[2]
 		}
-		for name := range strings.FieldsSeq(`G1ConcRefinementThreads ParallelGCThreads G1UseConcRefinement G1RSetUpdatingPauseTimePercent MaxGCPauseMillis
-			G1ConcRefinementGreenZone G1UseAdaptiveConcRefinement NewSize MaxNewSize G1NewSizePercent G1MaxNewSizePercent InitialHeapSize MaxHeapSize`) {
+		for name := range strings.FieldsSeq(`G1ConcRefinementThreads ParallelGCThreads G1UseConcRefinement
+			G1RSetUpdatingPauseTimePercent MaxGCPauseMillis G1ConcRefinementGreenZone G1UseAdaptiveConcRefinement
+			NewSize MaxNewSize G1NewSizePercent G1MaxNewSizePercent InitialHeapSize MaxHeapSize`) {
 			if facts[name] != printed[name] {
 				t.Errorf("%s is recorded as %q, and is %q", name, facts[name], printed[name])
 			}
@@ -161,7 +172,8 @@ func TestE2ERecordedFlagsAreTheJVMsOwn(t *testing.T) {
 
 func TestE2EAJVMThatTakesNoCommandsIsStillSampled(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
-		o := g1refine(t, slices.Concat([]string{"record", "-o", "gc.log", "--"}, j.churn("2", "-XX:+DisableAttachMechanism"))...)
+		o := g1refine(t,
+			slices.Concat([]string{"record", "-o", "gc.log", "--"}, j.churn("2", "-XX:+DisableAttachMechanism"))...)
 		o.want(t, 0, "the recording lacks the JVM's flags")
 		if strings.Count(o.stdout, "\n") != 1 {
 			t.Error("the JVM's output is", o.stdout)

@@ -75,7 +75,8 @@ func TestEveryFactIsReadBack(t *testing.T) {
 
 func TestAnyNameIsReadBack(t *testing.T) {
 	for _, name := range []string{
-		"a.B$C", "java.lang.Object[][]", "a.B$$Lambda/0x000078", "größe.类", "😀", strings.Repeat("long.", 2000) + "N",
+		"a.B$C", "java.lang.Object[][]", "a.B$$Lambda/0x000078", "größe.类", "😀",
+		strings.Repeat("long.", 2000) + "N",
 		`a"b\c`, "<b>&amp;", "a\nb\x1b[0m", "Pause Young} [1.0s][info][gc] Using Serial", "a\u00a0b\u200b–\\_",
 	} {
 		for _, fact := range factsNamed(name) {
@@ -100,7 +101,9 @@ func TestStoredLinesKeepTheirMeaning(t *testing.T) {
 }
 
 func TestADamagedFactIsNil(t *testing.T) {
-	for _, text := range []string{"cpus=two", "origin=NewSize", "beside=%", `store={"class":"A`, "store={}", "test={}"} {
+	for _, text := range []string{
+		"cpus=two", "origin=NewSize", "beside=%", `store={"class":"A`, "store={}", "test={}",
+	} {
 		if fact := Parse(text); fact != nil {
 			t.Errorf("%s gives %#v", text, fact)
 		}

@@ -1,4 +1,5 @@
-// Package atomicfile writes a file whole or not at all.
+// Package atomicfile writes a file whole or not at all. The content goes to a temporary file in the same directory,
+// which is renamed only when all of it has been written. So a failure or Ctrl-C leaves an older file as it was.
 package atomicfile
 
 import (
@@ -16,15 +17,17 @@ import (
 	"syscall"
 )
 
-// Writer writes files, and can take back those that are under way.
+// Writer writes files, and can abandon those that are unfinished. The zero value is ready, and safe for concurrent use.
 type Writer struct {
-	mu        sync.Mutex
-	temporary map[*os.File]bool
-	abandoned bool
+	mu sync.Mutex // guards the rest
+	// temporary has the files that are being written.
+	temporary   map[*os.File]bool
+	isAbandoned bool
 }
 
 var errAbandoned = errors.New("interrupted")
 
+// temporaryName matches the names that [Writer.create] gives.
 var temporaryName = regexp.MustCompile(`^\.g1refine-[A-Z2-7]{10}\.tmp$`)
 
 // IsTemporary reports whether a base name is that of an unfinished file.
@@ -49,14 +52,14 @@ func RemoveLeftovers(dir string) error {
 func (w *Writer) Abandon() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.abandoned = true
+	w.isAbandoned = true
 	for file := range w.temporary {
 		discard(file)
 	}
 }
 
 func discard(file *os.File) {
-	_ = file.Close() // it may be closed already, and its content is unwanted
+	_ = file.Close() // It may be closed already, and its content is unwanted.
 	_ = os.Remove(file.Name())
 }
 
@@ -72,9 +75,11 @@ func (w *Writer) WriteUnsynced(path string, fill func(io.Writer) error) error {
 	return describe(path, w.write(path, fill, func(*os.File) error { return nil }))
 }
 
-// describe names the file that was asked for, in place of the temporary one. A fault of another file is fill's own, and stays.
+// describe returns err with the path that was asked for in place of the temporary file's. An error about any other file
+// is fill's own, and stays as it is.
 func describe(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && (pathErr.Path == path || IsTemporary(filepath.Base(pathErr.Path))) {
+	pathErr, ok := errors.AsType[*fs.PathError](err)
+	if ok && (pathErr.Path == path || IsTemporary(filepath.Base(pathErr.Path))) {
 		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
 	}
 	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
@@ -83,7 +88,8 @@ func describe(path string, err error) error {
 	return err
 }
 
-func (w *Writer) write(path string, fill func(io.Writer) error, settle func(*os.File) error) error {
+// write is [Writer.Write], with flush to call before the file is renamed.
+func (w *Writer) write(path string, fill func(io.Writer) error, flush func(*os.File) error) error {
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -93,18 +99,18 @@ func (w *Writer) write(path string, fill func(io.Writer) error, settle func(*os.
 		return cmp.Or(fillBuffered(file, fill), file.Close())
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+		path = target // A link stays, and what it leads to is replaced.
 	}
 	file, err := w.create(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
 	if statErr == nil {
-		_ = file.Chmod(old.Mode().Perm()) // not every file system has modes
+		_ = file.Chmod(old.Mode().Perm()) // Not every file system has modes.
 	}
 	err = fillBuffered(file, fill)
 	if err == nil {
-		err = settle(file)
+		err = flush(file)
 	}
 	return w.finish(file, path, cmp.Or(err, file.Close()))
 }
@@ -117,23 +123,25 @@ func fillBuffered(file *os.File, fill func(io.Writer) error) error {
 	return buffered.Flush()
 }
 
-// syncFile comes before the rename, or a crash could leave the name on an empty file.
-// Some file systems also tell of a full disk only here.
+// syncFile waits until a file is on the disk. Without that, a crash after the rename could leave an empty file under
+// the name. Some file systems also report a full disk only here.
 func syncFile(file *os.File) error {
 	err := file.Sync()
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
-		return nil // the file system has no such call
+		return nil // The file system has no such call.
 	}
 	return err
 }
 
+// create makes a temporary file in dir.
 func (w *Writer) create(dir string) (*os.File, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.abandoned {
+	if w.isAbandoned {
 		return nil, errAbandoned
 	}
-	file, err := os.OpenFile(filepath.Join(dir, ".g1refine-"+rand.Text()[:10]+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	name := ".g1refine-" + rand.Text()[:10] + ".tmp"
+	file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
@@ -144,11 +152,12 @@ func (w *Writer) create(dir string) (*os.File, error) {
 	return file, nil
 }
 
+// finish renames a closed temporary file to path or, if writing it ended in err, removes it.
 func (w *Writer) finish(file *os.File, path string, err error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	delete(w.temporary, file)
-	if w.abandoned {
+	if w.isAbandoned {
 		err = errAbandoned
 	}
 	if err == nil {

@@ -25,7 +25,8 @@ func TestAFileIsReplacedWholeOrNotAtAll(t *testing.T) {
 			return errors.Join(err, c.then())
 		})
 		got, _ := os.ReadFile("out")
-		if entries, _ := os.ReadDir("."); string(got) != c.want || len(entries) != 1 || (err == nil) != (c.text == c.want) {
+		entries, _ := os.ReadDir(".")
+		if string(got) != c.want || len(entries) != 1 || (err == nil) != (c.text == c.want) {
 			t.Errorf("%d bytes among %d files: %v", len(got), len(entries), err)
 		}
 	}
@@ -34,7 +35,9 @@ func TestAFileIsReplacedWholeOrNotAtAll(t *testing.T) {
 func TestAFaultNamesItsOwnFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	var w Writer
-	for path, want := range map[string]string{"out": "open input: ", "missing/out": "cannot write missing/out: ", ".": "cannot write .: "} {
+	for path, want := range map[string]string{
+		"out": "open input: ", "missing/out": "cannot write missing/out: ", ".": "cannot write .: ",
+	} {
 		err := w.Write(path, func(io.Writer) error {
 			_, err := os.ReadFile("input")
 			return err
@@ -68,7 +71,8 @@ func TestOnlyOurOwnLeftoversAreRemoved(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = errors.Join(file.Close(), os.WriteFile(".g1refine-notes.tmp", nil, 0o600), RemoveLeftovers("."), RemoveLeftovers("missing"))
+	err = errors.Join(file.Close(), os.WriteFile(".g1refine-notes.tmp", nil, 0o600), RemoveLeftovers("."),
+		RemoveLeftovers("missing"))
 	if entries, _ := os.ReadDir("."); err != nil || len(entries) != 1 || entries[0].Name() != ".g1refine-notes.tmp" {
 		t.Errorf("%v, leaving %v", err, entries)
 	}

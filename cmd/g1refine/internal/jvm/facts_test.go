@@ -8,17 +8,18 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// Lines as JDK 17 answers, run with _JAVA_OPTIONS=-XX:MaxNewSize=99m and -Xms600m.
+// These are answers of JDK 17, with fewer spaces. It was run with
+// _JAVA_OPTIONS=-XX:MaxNewSize=99m and -Xms600m.
 const (
 	someFlags = `[Global flags]
-    ccstr ErrorFile                                =                                           {product} {default}
-     uint G1ConcRefinementThreads                  = 2                                         {product} {ergonomic}
-    uintx G1RSetUpdatingPauseTimePercent           = 5                                         {product} {config file}
-   size_t InitialHeapSize                          = 629145600                                 {product} {command line, ergonomic}
-   size_t MaxNewSize                               = 104857600                                 {product} {ergonomic}
-   size_t NewSize                                  = 1363144                                   {product} {default}
-ccstrlist OnError                                  = echo {a} b                                {product} {environment}
-     bool UseG1GC                                  = true                                   {ARCH product} {ergonomic}
+    ccstr ErrorFile                                =                             {product} {default}
+     uint G1ConcRefinementThreads                  = 2                           {product} {ergonomic}
+    uintx G1RSetUpdatingPauseTimePercent           = 5                           {product} {config file}
+   size_t InitialHeapSize                          = 629145600                   {product} {command line, ergonomic}
+   size_t MaxNewSize                               = 104857600                   {product} {ergonomic}
+   size_t NewSize                                  = 1363144                     {product} {default}
+ccstrlist OnError                                  = echo {a} b                  {product} {environment}
+     bool UseG1GC                                  = true                     {ARCH product} {ergonomic}
 `
 	commandLine = "VM Arguments:\njvm_args: -Xms600m -Dx=-XX:NewSize -XX:MaxNewSize=99m \njava_command: App -Xmn1g\n"
 )

@@ -286,7 +286,7 @@ func (r *recorder) claim(ownPID int) bool {
 	return isNew
 }
 
-// startRecording records one JVM in the background. It never signals the JVM, which listens for commands from its start.
+// startRecording records one JVM in the background. It never signals the JVM, which listens from its start.
 func (r *recorder) startRecording(ctx context.Context, found ring.Ring) {
 	pid := found.Writer()
 	jvm := &launchedJVM{file: r.files.Add(found.OwnPID)}

@@ -151,7 +151,8 @@ func TestBesideFinishesBeforeTheCommandIsEnded(t *testing.T) {
 		t.Skip("without /proc, jcmd would be asked about the stand-in")
 	}
 	// The stand-in for a JVM only keeps its ring open.
-	const standIn = `ring=${JDK_JAVA_OPTIONS#*file=\"}; exec 3>"${ring%%%p*}$$"; echo "[5ns] Pause " >&3; exec sleep 600`
+	const standIn = `ring=${JDK_JAVA_OPTIONS#*file=\"}; exec 3>"${ring%%%p*}$$"
+		echo "[5ns] Pause " >&3; exec sleep 600`
 	ctx, timeIsUp := context.WithCancel(t.Context())
 	wasAlive := false
 	l := Launch{Command: []string{"sh", "-c", standIn}, Log: filepath.Join(t.TempDir(), "gc.log")}

@@ -15,7 +15,8 @@ func TestLoggingThatStaysOnIsToldInOneLineWithItsCause(t *testing.T) {
 	cancel()
 	deaf := Process{client: attach.Client{PID: os.Getpid()}}
 	text := deaf.stopLogging(ctx, &ring.Dir{Name: "ring", Path: "/tmp/ring"}).Error()
-	if !strings.Contains(text, "may still log to /tmp/ring") || !strings.Contains(text, "cannot attach") || strings.Contains(text, "\n") {
+	if !strings.Contains(text, "may still log to /tmp/ring") || !strings.Contains(text, "cannot attach") ||
+		strings.Contains(text, "\n") {
 		t.Errorf("%q", text)
 	}
 }

@@ -143,7 +143,7 @@ func List() ([]Listed, error) {
 			continue
 		}
 		effectiveUID := int(status.UIDs[1])
-		jvms = append(jvms, Listed{PID: process.PID, UID: effectiveUID, Program: programOf(proc.Arguments(process.PID))})
+		jvms = append(jvms, Listed{PID: process.PID, UID: effectiveUID, Program: ProgramOf(process.PID)})
 	}
 	slices.SortFunc(jvms, func(a, b Listed) int { return cmp.Compare(a.PID, b.PID) })
 	return jvms, nil

@@ -122,7 +122,7 @@ func checkOptions(options []string, isAbsenceExplained bool) error {
 	case isAbsenceExplained || has("+PerfDisableSharedMem") || has("-UsePerfData"):
 		return nil
 	default:
-		// No option that we can see has switched the counters off. So there are others, which may also forbid attaching.
+		// No option that we can see switched the counters off. So there are others, which may forbid attaching.
 		return errMayBeDisabled
 	}
 }

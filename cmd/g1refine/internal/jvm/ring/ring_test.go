@@ -82,7 +82,8 @@ func TestNoLinkOrPipeIsRead(t *testing.T) {
 }
 
 func TestARingIsCopiedFromItsStartAndDrained(t *testing.T) {
-	for rotated, want := range map[int]string{3: "a\nb\nc\n", 2: recorded.GapLine + "a\nb\nc\n"} { // a full ring may have gone round
+	// A full ring may have gone round.
+	for rotated, want := range map[int]string{3: "a\nb\nc\n", 2: recorded.GapLine + "a\nb\nc\n"} {
 		dir := makeIn(t, tempRoot(t))
 		r := dir.Ring(7)
 		for _, file := range [][2]string{{".0", "a\n"}, {".1", "b\n"}, {"", "c\ntorn"}} {

@@ -47,7 +47,8 @@ func (p fakeProc) write(name, text string) {
 }
 
 func stat(userTicks, systemTicks int) string {
-	return fmt.Sprintf("1 (a (b) c) S 0 0 0 0 0 0 0 0 0 0 %d %d 0 0 20 0 3 0 777 900%s", userTicks, systemTicks, strings.Repeat(" 0", 29))
+	return fmt.Sprintf("1 (a (b) c) S 0 0 0 0 0 0 0 0 0 0 %d %d 0 0 20 0 3 0 777 900%s", userTicks, systemTicks,
+		strings.Repeat(" 0", 29))
 }
 
 func (p fakeProc) thread(id int, name, schedstat string) {
@@ -162,7 +163,8 @@ func TestControlGroups(t *testing.T) {
 	}{
 		"version 2, limited above": {
 			"0::/pod/app", "/", "cgroup2 cgroup2 rw",
-			map[string]string{"pod/app/cpu.max": "max 100000", "pod/app/cpu.stat": "throttled_usec 0", "pod/cpu.max": "150000 100000"},
+			map[string]string{"pod/app/cpu.max": "max 100000", "pod/app/cpu.stat": "throttled_usec 0",
+				"pod/cpu.max": "150000 100000"},
 			"pod/cpu.stat", "throttled_usec 1000", "throttled_usec 251000", 1.5,
 		},
 		"version 1, in a container": {
@@ -171,7 +173,10 @@ func TestControlGroups(t *testing.T) {
 			"cpu.stat", "throttled_time 1000000", "throttled_time 251000000", 0.5,
 		},
 		"seen from another container": {
-			"0::/../app", "/", "cgroup2 cgroup2 rw", map[string]string{"../%d/root/sys/fs/cgroup/cpu.max": "50000 100000"},
+			"0::/../app",
+			"/",
+			"cgroup2 cgroup2 rw",
+			map[string]string{"../%d/root/sys/fs/cgroup/cpu.max": "50000 100000"},
 			"../%d/root/sys/fs/cgroup/cpu.stat", "throttled_usec 0", "throttled_usec 250000", 0.5,
 		},
 		"a quota over the affinity": {
@@ -182,7 +187,8 @@ func TestControlGroups(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newFakeProc(t)
 			p.write("%d/cgroup", c.groups)
-			p.write("self/mountinfo", "1 0 0:1 / / rw - ext4 /dev/a rw\n2 1 0:2 "+c.root+" "+p.path("cg")+" rw - "+c.kind)
+			p.write("self/mountinfo",
+				"1 0 0:1 / / rw - ext4 /dev/a rw\n2 1 0:2 "+c.root+" "+p.path("cg")+" rw - "+c.kind)
 			for file, text := range c.files {
 				p.write("cg/"+file, text)
 			}
@@ -202,6 +208,7 @@ func TestOfflineCPUsAreNotAvailable(t *testing.T) {
 		p := newFakeProc(t)
 		p.write("stat", "cpu0 1 0 0 0 0 0 0 0 0 0\ncpu1 1 0 0 0 0 0 0 0 0 0")
 		p.write("%d/status", "Cpus_allowed_list:\t"+allowed)
-		p.wantLines(p.sampler(), "process cpu 950.000ms, pause threads cpu 0.000ms wait 0.000ms, throttled nanms, cpus "+want)
+		p.wantLines(p.sampler(),
+			"process cpu 950.000ms, pause threads cpu 0.000ms wait 0.000ms, throttled nanms, cpus "+want)
 	}
 }
