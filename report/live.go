@@ -68,14 +68,13 @@ func (l *Live) advance(res *result.Result) liveInterval {
 
 // Screen returns the lines to show on a terminal of the given size.
 func (l *Live) Screen(path string, res *result.Result, width, height int, colour bool) []string {
-	const narrowest = 3 * labelWidth
 	// otherLines is the room kept for what is above and below the table's rows, apart from the findings.
 	const otherLines = 13
 
 	interval := l.advance(res)
 	var text bytes.Buffer
 	p := newTextPage(&text, colour)
-	p.width = max(min(width, pageWidth), narrowest)
+	p.fitTerminal(width)
 	p.heading(fmt.Sprintf("Watching %s: %s read. Press Ctrl-C to stop and see a summary.",
 		path, units.Plural(interval.total.Lines, "line")))
 	if len(res.Runs) == 0 {

@@ -36,6 +36,8 @@ type Style struct {
 	Format Format
 	// Colour allows ANSI colours in Text.
 	Colour bool
+	// Width, if not 0, is that of the terminal. Text is wrapped to it, within limits.
+	Width int
 	// Details adds what a GC engineer needs to the short output that anyone can read.
 	Details bool
 	// Arguments are those that make another command read the same input, so that a hint can give
@@ -86,7 +88,11 @@ type page interface {
 func newPage(w io.Writer, style Style) (page, error) {
 	switch style.Format {
 	case Text:
-		return newTextPage(w, style.Colour), nil
+		p := newTextPage(w, style.Colour)
+		if style.Width > 0 {
+			p.fitTerminal(style.Width)
+		}
+		return p, nil
 	case Markdown:
 		return markdownPage{newBlocks(w)}, nil
 	default:

@@ -151,3 +151,16 @@ func TestOnlyARunAmongSeveralIsNumbered(t *testing.T) {
 		}
 	}
 }
+
+func TestTextFitsANarrowTerminal(t *testing.T) {
+	res := analyzed(t, "releases/jdk21.log", 1, refine.Options{})
+	for _, width := range []int{1, 72, 80, 300} {
+		widest := 0
+		for line := range strings.Lines(summaryOf(t, res, Style{Format: Text, Width: width, Details: true})) {
+			widest = max(widest, widthOf(strings.TrimSuffix(line, "\n")))
+		}
+		if width > 1 && (widest > min(width, pageWidth) || widest < min(width, pageWidth)-5) {
+			t.Errorf("in %d columns, the widest line has %d", width, widest)
+		}
+	}
+}

@@ -18,6 +18,8 @@ const (
 	pageWidth = 100
 	// labelWidth is the room for a short label, such as a severity, beside its text.
 	labelWidth = 12
+	// widestLabel is the most room that the label of a fact gets.
+	widestLabel = pageWidth / 3
 )
 
 // indent sets what belongs to a heading apart from it.
@@ -106,6 +108,12 @@ func newTextPage(w io.Writer, colour bool) *textPage {
 	return &textPage{blocks: newBlocks(w), colour: colour, width: pageWidth}
 }
 
+// fitTerminal narrows the page for a narrow terminal, but keeps room for text beside the widest label.
+func (p *textPage) fitTerminal(width int) {
+	const narrowest = widestLabel + 17
+	p.width = max(narrowest, min(width, pageWidth))
+}
+
 // paint gives text an ANSI attribute, if the page has colour.
 func (p *textPage) paint(attribute, text string) string {
 	if !p.colour || attribute == plain || text == "" {
@@ -168,7 +176,7 @@ func (p *textPage) section(title string, severity result.Severity, facts []view.
 
 // factsBehind lines the facts' texts up beside their labels. A label that repeats the one before is left out.
 func (p *textPage) factsBehind(lead string, facts []view.Fact) {
-	const gap, widestLabel = 2, pageWidth / 3
+	const gap = 2
 	labels := make([]string, len(facts))
 	margin := 0
 	for i, fact := range facts {
@@ -294,15 +302,19 @@ func fit(t *view.Table, width int) grid {
 		}
 		t.Drop(column)
 	}
+	if !t.Columns[0].IsText {
+		return measure(t, narrowGap)
+	}
+	var g grid
 	for _, gap := range []int{wideGap, narrowGap} {
-		g := measure(t, gap)
+		g = measure(t, gap)
 		room := g.widths[0] - (g.width() - width)
-		if t.Columns[0].IsText && room >= widthOf(t.Columns[0].Name) {
-			g.widths[0] = room
-			return g
+		g.widths[0] = max(room, widthOf(t.Columns[0].Name))
+		if g.width() <= width {
+			break
 		}
 	}
-	return measure(t, narrowGap)
+	return g
 }
 
 // mostExpendable returns the index of the column to drop first, or -1 if none may be dropped.

@@ -22,29 +22,29 @@ import (
 // commandLine lists the commands. A command with the tag ends-on-signal receives signals itself, so that it
 // can finish its work when it is interrupted. Any other is simply abandoned.
 type commandLine struct {
-	Summary  summaryCommand  `cmd:"" group:"logs" default:"withargs" help:"${summary}"`
-	Diagnose diagnoseCommand `cmd:"" group:"logs" help:"${diagnose}"`
-	Pauses   pausesCommand   `cmd:"" group:"logs" help:"${pauses}"`
-	Report   reportCommand   `cmd:"" group:"logs" help:"${report}"`
-	Plot     plotCommand     `cmd:"" group:"logs" help:"${plot}"`
-	Events   eventsCommand   `cmd:"" group:"logs" help:"${events}"`
+	Summary  summaryCommand  `cmd:"" group:"logs" default:"withargs"`
+	Diagnose diagnoseCommand `cmd:"" group:"logs"`
+	Pauses   pausesCommand   `cmd:"" group:"logs"`
+	Report   reportCommand   `cmd:"" group:"logs"`
+	Plot     plotCommand     `cmd:"" group:"logs"`
+	Events   eventsCommand   `cmd:"" group:"logs"`
 
-	Compare compareCommand `cmd:"" group:"many" help:"${compare}"`
-	Batch   batchCommand   `cmd:"" group:"many" help:"${batch}"`
-	Check   checkCommand   `cmd:"" group:"many" help:"${check}"`
+	Compare compareCommand `cmd:"" group:"many"`
+	Batch   batchCommand   `cmd:"" group:"many"`
+	Check   checkCommand   `cmd:"" group:"many"`
 
-	Record recordCommand `cmd:"" group:"jvm" ends-on-signal:"" help:"${record}"`
-	Watch  watchCommand  `cmd:"" group:"jvm" ends-on-signal:"" help:"${watch}"`
-	Blame  blameCommand  `cmd:"" group:"jvm" ends-on-signal:"" help:"${blame}"`
-	Tune   tuneCommand   `cmd:"" group:"jvm" ends-on-signal:"" help:"${tune}"`
+	Record recordCommand `cmd:"" group:"jvm" ends-on-signal:""`
+	Watch  watchCommand  `cmd:"" group:"jvm" ends-on-signal:""`
+	Blame  blameCommand  `cmd:"" group:"jvm" ends-on-signal:""`
+	Tune   tuneCommand   `cmd:"" group:"jvm" ends-on-signal:""`
 
-	Completion completionCommand `cmd:"" group:"other" help:"${completion}"`
+	Completion completionCommand `cmd:"" group:"other"`
 
 	globalFlags
 }
 
 // commandSummaries has the line that --help shows for each command.
-var commandSummaries = kong.Vars{
+var commandSummaries = map[string]string{
 	"summary":    "Show what each refinement worker did, what cards cost, and the verdict (the default).",
 	"diagnose":   "Explain why cards cost what they do, and what to try.",
 	"pauses":     "Explain why the longest GC pauses were slow.",
@@ -119,9 +119,7 @@ func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, er
 	isHandled := false
 	parser, err := kong.New(cli,
 		kong.Name("g1refine"),
-		kong.Description(description),
 		kong.ExplicitGroups(commandGroups),
-		commandSummaries,
 		kong.Vars{"version": versionText(), "plotKinds": plotKinds},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.Configuration(loadLimits),
@@ -131,6 +129,12 @@ func parse(args []string, cli *commandLine, stdout io.Writer) (*kong.Context, er
 	)
 	if err != nil {
 		return nil, err
+	}
+
+	// These texts are set only now, because kong.New would search them for variables with a slow regexp.
+	parser.Model.Help = description
+	for _, command := range parser.Model.Children {
+		command.Help = commandSummaries[command.Name]
 	}
 
 	// A completion script runs the command without arguments.

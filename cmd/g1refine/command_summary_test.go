@@ -1,6 +1,7 @@
 package main
 
 import (
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -110,4 +111,17 @@ func TestAPeriodsTimesCanBeGivenToFromAndTo(t *testing.T) {
 func TestAUsageErrorNamesTheCommandsOwnHelp(t *testing.T) {
 	g1refine(t, "pauses", "--nothing").want(t, exitUsage, `see "g1refine pauses --help"`)
 	g1refine(t, "--nothing").want(t, exitUsage, `see "g1refine --help"`)
+}
+
+func TestHelpSumsUpEveryCommand(t *testing.T) {
+	help := g1refine(t, "--help").unwrapped().want(t, exitDone, "called a card")
+	for command := range reflect.TypeFor[commandLine]().Fields() {
+		name := strings.ToLower(command.Name)
+		if _, isCommand := command.Tag.Lookup("cmd"); isCommand && commandSummaries[name] == "" {
+			t.Errorf("%s has no summary", name)
+		}
+	}
+	for name, summary := range commandSummaries {
+		help.want(t, exitDone, name+" "+summary)
+	}
 }

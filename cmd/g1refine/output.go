@@ -101,6 +101,16 @@ func (a *app) writeAndConclude(
 	return a.conclude(res, j.opts)
 }
 
+// style returns how to write a format to a path. Only a terminal gets colour and its own width.
+func (a *app) style(path, format string) report.Style {
+	style := report.Style{Format: report.Format(format)}
+	if fd, ok := terminalOf(a.stdout); ok && isStdout(path) {
+		style.Colour = wantsColour(a.stdout)
+		style.Width, _, _ = term.GetSize(fd) // 0 stands for unknown
+	}
+	return style
+}
+
 // pageStyle is [app.style] for a command whose text suggests other commands to run on the same input.
 func (a *app) pageStyle(inputs *inputFlags, path, format string, details bool) report.Style {
 	style := a.style(path, format)
