@@ -10,7 +10,6 @@ import (
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
-	"github.com/g1refine/g1refine/report"
 )
 
 // rangeFlags choose the part of each log to analyse, and supply what a log may not say.
@@ -178,9 +177,4 @@ func (a *app) wantsProgress(opts refine.Options) bool {
 	}
 	printsWhileReading := opts.Observer != nil || opts.OnPause != nil
 	return !printsWhileReading || !isTerminal(a.stdout)
-}
-
-// style returns how to write format to output, which is a path or stdout.
-func (a *app) style(output, format string) report.Style {
-	return report.Style{Format: report.Format(format), Colour: isStdout(output) && wantsColour(a.stdout)}
 }
