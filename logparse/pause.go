@@ -2,21 +2,21 @@ package logparse
 
 import "github.com/g1refine/g1refine/logparse/internal/scan"
 
-// PauseKind groups G1's pauses across the titles that releases give them.
+// PauseKind is the kind of a G1 pause. It is the same for the different titles that releases give such a pause.
 type PauseKind uint8
 
-// Kinds of pause.
+// The kinds of pause.
 const (
-	PauseUnknown PauseKind = iota
-	PauseYoung
-	PauseConcurrentStart
-	PauseMixed
-	PauseFull
-	PauseRemark
-	PauseCleanup
+	PauseUnknown         PauseKind = iota
+	PauseYoung                     // It collects the young generation.
+	PauseConcurrentStart           // It does that, and starts concurrent marking.
+	PauseMixed                     // It collects the young generation and some old regions.
+	PauseFull                      // It compacts the whole heap.
+	PauseRemark                    // It finishes concurrent marking.
+	PauseCleanup                   // It chooses the old regions for the mixed pauses that follow.
 )
 
-// Longer titles come before the shorter ones they start with.
+// pauseTitles lists how each title starts. A longer start comes before any shorter one that it begins with.
 var pauseTitles = [...]struct {
 	title string
 	kind  PauseKind
@@ -32,7 +32,7 @@ var pauseTitles = [...]struct {
 	{"Cleanup", PauseCleanup},
 }
 
-// PauseKindOf classifies the text of a [KindPause] or [KindPauseStart] event.
+// PauseKindOf returns the kind of a pause, given the text of its [KindPause] or [KindPauseStart] event.
 func PauseKindOf(title []byte) PauseKind {
 	for _, known := range &pauseTitles {
 		if scan.HasAt(title, 0, known.title) {
@@ -42,28 +42,41 @@ func PauseKindOf(title []byte) PauseKind {
 	return PauseUnknown
 }
 
-// pauseTitleEnd passes a title such as "Full (System.gc())" at b[start]. It returns -1
-// for one that is not G1's.
+// pauseTitleEnd returns where the title that starts at b[start] ends, or -1 if that is not the title of a G1 pause.
+// A title is one of pauseTitles and then any number of causes in brackets, as in "Full (System.gc())".
 func pauseTitleEnd(b []byte, start int) int {
 	end := -1
 	for _, known := range &pauseTitles {
 		if scan.HasAt(b, start, known.title) {
-			end = max(end, start+len(known.title))
+			end = start + len(known.title)
+			break
 		}
 	}
+	for end >= 0 && scan.HasAt(b, end, " (") {
+		closing := closingBracket(b, end+1)
+		if closing < 0 {
+			break
+		}
+		end = closing + 1
+	}
+	return end
+}
+
+// closingBracket returns the index of the bracket that closes the one at b[open], or -1 if none does.
+func closingBracket(b []byte, open int) int {
 	depth := 0
-	for at := end; at >= 0 && at < len(b) && (depth > 0 || scan.HasAt(b, end, " (")); at++ {
-		switch b[at] {
+	for i := open; i < len(b); i++ {
+		switch b[i] {
 		case '(':
 			depth++
 		case ')':
 			depth--
-			if depth == 0 {
-				end = at + 1
-			}
+		}
+		if depth == 0 {
+			return i
 		}
 	}
-	return end
+	return -1
 }
 
 // String returns the name that results use.
@@ -75,8 +88,8 @@ func (k PauseKind) String() string {
 	return names[k]
 }
 
-// Evacuates reports whether the pause is a young or mixed collection: the
-// kinds that scan pending cards and print refinement statistics.
+// Evacuates reports whether the pause is a young or mixed one. Only those scan cards, and print the JVM's totals of
+// refinement.
 func (k PauseKind) Evacuates() bool {
 	return k == PauseYoung || k == PauseConcurrentStart || k == PauseMixed
 }

@@ -2,13 +2,20 @@ package logparse
 
 import "slices"
 
+// This file and wordings_details.go list every message that is read. [wording] explains the syntax of a template.
+// A test checks that each example fits its own template and no other, and writes docs/wordings.csv from the list.
+
+// The tags that the JVM gives a message. They only document it: a line is recognised by its text, with or without tags.
 const (
 	tagsRefine = "gc,refine"
 	tagsStats  = "gc,refine,stats"
 	tagsErgo   = "gc,ergo,refine"
 	tagsInit   = "gc,init"
 	tagsPhases = "gc,phases"
+)
 
+// Pieces that several templates share.
+const (
 	sweepSteps = "{text:Cycle|Global Card Table Swap|Java Thread CT swap|GC Thread CT swap|" +
 		"Snapshot Heap|Table Step|Complete Work}"
 	sweepCounts = " (scanned {scanned_cards} clean {clean_cards} ({_}%) not_clean {refined_cards} ({_}%) " +
@@ -25,9 +32,10 @@ const (
 	exceeded     = "~{exceeded_goal:|(exceeded goal)}"
 )
 
-// declared is every wording. No message may fit two wordings.
+// declared has every message format. No message may fit two of them.
 var declared = slices.Concat(runWordings, detailWordings)
 
+// runWordings has the formats of the events that make up a run, which the events command prints.
 var runWordings = []wording{
 	// Workers.
 	{kind: KindActivated, tags: tagsRefine, first: 9, last: 9,
@@ -46,15 +54,18 @@ var runWordings = []wording{
 		template: "Deactivated {worker}, off threshold: {threshold}, current: {pending}, processed: {refined_buffers}",
 		example:  "Deactivated 0, off threshold: 2, current: 2, processed: 10"},
 	{kind: KindDeactivated, tags: tagsRefine, first: 10, last: 13,
-		template: "Deactivated worker {worker}, off threshold: {threshold}, current: {pending}, processed: {refined_buffers}",
-		example:  "Deactivated worker 1, off threshold: 4, current: 2, processed: 7"},
+		template: "Deactivated worker {worker}, off threshold: {threshold}, current: {pending}, " +
+			"processed: {refined_buffers}",
+		example: "Deactivated worker 1, off threshold: 4, current: 2, processed: 7"},
 	{kind: KindDeactivated, tags: tagsRefine, first: 14, last: 14,
 		template: "Deactivated worker {worker}, off threshold: {threshold}, current: {pending}, " +
 			"refined cards: {refined_cards}, total refined cards: {lifetime_refined_cards}",
-		example: "Deactivated worker 0, off threshold: 512, current: 256, refined cards: 768, total refined cards: 9216"},
+		example: "Deactivated worker 0, off threshold: 512, current: 256, refined cards: 768, " +
+			"total refined cards: 9216"},
 	{kind: KindDeactivated, tags: tagsRefine, first: 15, last: 17,
-		template: "Deactivated worker {worker}, off threshold: {threshold}, current: {pending}, refined cards: {refined_cards}",
-		example:  "Deactivated worker 2, off threshold: 2644, current: 2560, refined cards: 512"},
+		template: "Deactivated worker {worker}, off threshold: {threshold}, current: {pending}, " +
+			"refined cards: {refined_cards}",
+		example: "Deactivated worker 2, off threshold: 2644, current: 2560, refined cards: 512"},
 	{kind: KindDeactivated, tags: tagsRefine, first: 18, last: 19,
 		template: "Deactivated worker {worker}, off threshold: {threshold}, cards: {pending}, " +
 			"refined {refined_cards}, rate {rate}c/ms",
@@ -94,24 +105,28 @@ var runWordings = []wording{
 		example: "Generate dirty cards rate: 700.63 cards/ms dirtying time 81.07 (start 940.48 end 1021.56 " +
 			"yield 0.00) dirtied 56801 (pending 56801 during_gc 0)"},
 	{kind: KindSweepStats, tags: tagsStats, first: 26,
-		template: "Refinement: sweep: {duration_ms}ms, yield: {yield_ms}ms refined: {refined_cards}, dirtied: {dirtied_cards}",
-		example:  "Refinement: sweep: 33.52ms, yield: 0.00ms refined: 29986, dirtied: 29986"},
+		template: "Refinement: sweep: {duration_ms}ms, yield: {yield_ms}ms refined: {refined_cards}, " +
+			"dirtied: {dirtied_cards}",
+		example: "Refinement: sweep: 33.52ms, yield: 0.00ms refined: 29986, dirtied: 29986"},
 
 	// The controller.
 	{kind: KindInitialZones, tags: tagsErgo, first: 9, last: 19,
-		template: "Initial Refinement Zones: green: {green}, yellow: {yellow}, red: {red}, min yellow size: {min_yellow_size}",
-		example:  "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8"},
+		template: "Initial Refinement Zones: green: {green}, yellow: {yellow}, red: {red}, " +
+			"min yellow size: {min_yellow_size}",
+		example: "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8"},
 	{kind: KindZones, tags: tagsErgo, first: 9, last: 19,
 		template: "Updated Refinement Zones: green: {green}, yellow: {yellow}, red: {red}",
 		example:  "Updated Refinement Zones: green: 5, yellow: 15, red: 25"},
 	{kind: KindCardCost, tags: tagsErgo, first: 9, last: 13,
 		template: "Updating Refinement Zones: update_rs time: {cost_ms}ms, update_rs buffers: {pending}, " +
 			"update_rs goal time: {budget_ms}ms",
-		example: "Updating Refinement Zones: update_rs time: 1.945ms, update_rs buffers: 12, update_rs goal time: 4.995ms"},
+		example: "Updating Refinement Zones: update_rs time: 1.945ms, update_rs buffers: 12, " +
+			"update_rs goal time: 4.995ms"},
 	{kind: KindCardCost, tags: tagsErgo, first: 14, last: 19,
 		template: "Updating Refinement Zones: logged cards scan time: {cost_ms}ms, processed cards: {pending}, " +
 			"goal time: {budget_ms}ms",
-		example: "Updating Refinement Zones: logged cards scan time: 1.485ms, processed cards: 2322, goal time: 4.997ms"},
+		example: "Updating Refinement Zones: logged cards scan time: 1.485ms, processed cards: 2322, " +
+			"goal time: 4.997ms"},
 	{kind: KindCardCost, tags: tagsErgo, first: 14, last: 19,
 		template: "Concurrent refinement times: Logged Cards Scan time goal: {budget_ms}ms " +
 			"Logged Cards Scan time: {cost_ms}ms HCC time: {hot_cards_ms}ms",
@@ -141,11 +156,13 @@ var runWordings = []wording{
 		template: "Unchanged pending cards target: {target_cards}",
 		example:  "Unchanged pending cards target: 51962"},
 	{kind: KindTarget, tags: tagsErgo, first: 26,
-		template: "Unchanged pending cards target: {target_cards} (processed {pending} minimum {minimum_cards} time {cost_ms})",
-		example:  "Unchanged pending cards target: 64841 (processed 354 minimum 512 time 0.25)"},
+		template: "Unchanged pending cards target: {target_cards} (processed {pending} minimum {minimum_cards} " +
+			"time {cost_ms})",
+		example: "Unchanged pending cards target: 64841 (processed 354 minimum 512 time 0.25)"},
 	{kind: KindWanted, tags: tagsRefine, first: 20, last: 25,
-		template: "Concurrent refinement: wanted {threads}, cards: {pending}, predicted: {predicted_cards}, time: {until_gc_ms}ms",
-		example:  "Concurrent refinement: wanted 2, cards: 1, predicted: 213722, time: 128.94ms"},
+		template: "Concurrent refinement: wanted {threads}, cards: {pending}, predicted: {predicted_cards}, " +
+			"time: {until_gc_ms}ms",
+		example: "Concurrent refinement: wanted 2, cards: 1, predicted: 213722, time: 128.94ms"},
 	{kind: KindWanted, tags: tagsRefine, first: 26,
 		template: "Concurrent refinement: wanted {threads}, pending cards: {pending} (pending-from-gc {gc_cards}), " +
 			"predicted: {predicted_cards}, goal {target_cards}, time-until-next-gc: {until_gc_ms}ms " +
@@ -170,15 +187,19 @@ var runWordings = []wording{
 		template: "Concurrent Refine Sweep Using {threads} of {max_threads} Workers",
 		example:  "Concurrent Refine Sweep Using 1 of 4 Workers"},
 	{kind: KindAdjustOnly, tags: tagsRefine, first: 26,
-		template: "Concurrent Refine Adjust Only (#threads wanted: {threads} adjustment_needed: {adjustment_needed:false|true} " +
+		template: "Concurrent Refine Adjust Only (#threads wanted: {threads} adjustment_needed: " +
+			"{adjustment_needed:false|true} " +
 			"wait_for_heap_lock: {wait_for_heap_lock:false|true}) {duration_ms}ms",
-		example: "Concurrent Refine Adjust Only (#threads wanted: 2 adjustment_needed: true wait_for_heap_lock: true) 0.00ms"},
+		example: "Concurrent Refine Adjust Only (#threads wanted: 2 adjustment_needed: true wait_for_heap_lock: " +
+			"true) 0.00ms"},
 	{kind: KindSweep, tags: tagsRefine, first: 26, last: 26,
-		template: "Refinement took {duration_ms}ms (pre-sweep {pre_sweep_ms}ms card refine {card_refine_ms})" + sweepCounts,
-		example:  "Refinement took 11.12ms (pre-sweep 5.14ms card refine 5.36)" + sweepCountsExample},
+		template: "Refinement took {duration_ms}ms (pre-sweep {pre_sweep_ms}ms card refine " +
+			"{card_refine_ms})" + sweepCounts,
+		example: "Refinement took 11.12ms (pre-sweep 5.14ms card refine 5.36)" + sweepCountsExample},
 	{kind: KindSweep, tags: tagsRefine, first: 27,
-		template: "Refinement took {duration_ms}ms (pre-sweep {pre_sweep_ms}ms card refine {card_refine_ms}ms)" + sweepCounts,
-		example:  "Refinement took 11.12ms (pre-sweep 5.14ms card refine 5.36ms)" + sweepCountsExample},
+		template: "Refinement took {duration_ms}ms (pre-sweep {pre_sweep_ms}ms card refine " +
+			"{card_refine_ms}ms)" + sweepCounts,
+		example: "Refinement took 11.12ms (pre-sweep 5.14ms card refine 5.36ms)" + sweepCountsExample},
 	{kind: KindSweepInterrupted, tags: tagsRefine, first: 26, commonplace: true,
 		template: "{text:Continue existing work|Create work from scratch}",
 		example:  "Continue existing work"},
@@ -192,16 +213,18 @@ var runWordings = []wording{
 		template: "Yielded from card table sweeping for {yield_ms}ms, no GC inbetween, continue",
 		example:  "Yielded from card table sweeping for 0.41ms, no GC inbetween, continue"},
 	{kind: KindControlState, tags: tagsRefine, first: 26,
-		template: "G1 Refine Control {text:active (Activated)|active (Resumed)|inactive (Paused)|inactive (Deactivated)}",
-		example:  "G1 Refine Control inactive (Deactivated)"},
+		template: "G1 Refine Control " +
+			"{text:active (Activated)|active (Resumed)|inactive (Paused)|inactive (Deactivated)}",
+		example: "G1 Refine Control inactive (Deactivated)"},
 	{kind: KindStopping, tags: tagsRefine, first: 26,
 		template: "Stopping G1 Refine Control",
 		example:  "Stopping G1 Refine Control"},
 
 	// The header.
 	{kind: KindCollector, tags: "gc", first: 9, commonplace: true,
-		template: "Using {text:G1|Parallel|Serial|Concurrent Mark Sweep|The Z Garbage Collector|Shenandoah|Epsilon|Epsilon GC}",
-		example:  "Using G1"},
+		template: "Using " +
+			"{text:G1|Parallel|Serial|Concurrent Mark Sweep|The Z Garbage Collector|Shenandoah|Epsilon|Epsilon GC}",
+		example: "Using G1"},
 	{kind: KindRegionSize, tags: "gc,heap", first: 9, last: 14, commonplace: true,
 		template: "Heap region size: {size}M",
 		example:  "Heap region size: 1M"},
@@ -229,9 +252,11 @@ var runWordings = []wording{
 		template: "Pause {text} {heap_before_mb}M->{heap_after_mb}M({heap_mb}M) {duration_ms}ms",
 		example:  "GC(19) Pause Young (Normal) (G1 Evacuation Pause) 429M->173M(1024M) 26.835ms"},
 	{kind: KindPhase, phase: PhaseUpdateRS, tags: tagsPhases, first: 9, last: 13,
-		template: "Update RS (ms):~Min:~{_}, Avg:~{cost_ms}, Max:~{max_ms}, Diff:~{_}, Sum:~{sum_ms}, Workers: {threads}",
-		example:  "GC(3)     Update RS (ms):           Min:  1.9, Avg:  2.0, Max:  2.1, Diff:  0.2, Sum:  4.0, Workers: 2"},
-	{kind: KindPhase, phase: PhaseLogBuffers, tags: tagsPhases, first: 14,
+		template: "Update RS (ms):~Min:~{_}, Avg:~{cost_ms}, Max:~{max_ms}, Diff:~{_}, Sum:~{sum_ms}, " +
+			"Workers: {threads}",
+		example: "GC(3)     Update RS (ms):           Min:  1.9, Avg:  2.0, Max:  2.1, Diff:  0.2, Sum:  4.0, " +
+			"Workers: 2"},
+	{kind: KindPhase, phase: PhaseLogBuffers, tags: tagsPhases, first: 14, last: 25,
 		template: "{text:Log Buffers} (ms):" + threadTimes,
 		example:  "GC(3)     Log Buffers (ms):" + threadTimesExample},
 	{kind: KindPhase, phase: PhaseScanHeapRoots, tags: tagsPhases, first: 14,
@@ -241,7 +266,7 @@ var runWordings = []wording{
 		template: "{text:Merge Refinement Table}: {duration_ms}ms",
 		example:  "GC(3)     Merge Refinement Table: 0.08ms"},
 
-	// Not from the collector.
+	// Lines that say that others were lost: from -Xlog:async, journald, jtreg and g1refine itself.
 	{kind: KindGap, first: 17,
 		template: "{lost_lines}" + asyncDropped,
 		example:  "3833 messages dropped due to async logging"},
@@ -254,6 +279,8 @@ var runWordings = []wording{
 	{kind: KindGap,
 		template: "Lost by g1refine: {text}",
 		example:  "Lost by g1refine: the JVM rotated lines away unread"},
+
+	// The facts that "g1refine record" adds; see package recorded.
 	{kind: KindRecordedFact,
 		template: "Recorded by g1refine: {text}",
 		example:  "Recorded by g1refine: G1ConcRefinementThreads=4"},

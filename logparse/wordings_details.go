@@ -8,7 +8,8 @@ const (
 		"wait {pause_wait_ms}{_:|ms}, throttled {throttled_ms}{_:|ms}"
 )
 
-// detailWordings has the wordings of the kinds that are [Kind.IsDetail].
+// detailWordings has the formats of the kinds for which [Kind.IsDetail] is true. Those of the phase rows are made from
+// the table in phase.go.
 var detailWordings = append([]wording{
 	// Pauses.
 	{kind: KindPauseCPU, tags: "gc,cpu", first: 9,
@@ -68,12 +69,13 @@ var detailWordings = append([]wording{
 		example:  "Ignoring option G1ConcRefinementGreenZone; support was removed in 20.0"},
 	{kind: kindDeprecatedOption, first: 9,
 		template: "Option {word} was deprecated in version {*}",
-		example:  "Option G1RSetRegionEntries was deprecated in version 18.0 and will likely be removed in a future release."},
+		example: "Option G1RSetRegionEntries was deprecated in version 18.0 and will likely be removed in a " +
+			"future release."},
 	{kind: kindUnknownOption, first: 9,
 		template: "Unrecognized VM option '{_:|+|-}{word}{*}",
 		example:  "Unrecognized VM option 'G1ConcRefinementGreenZone=3'"},
 
-	// Its end.
+	// The JVM's exit.
 	{kind: KindMetaspaceUsage, tags: "gc,heap,exit", first: 9, commonplace: true,
 		template: "Metaspace ~used {_}K, {*}",
 		example:  " Metaspace       used 1725K, committed 1920K, reserved 1114112K"},
@@ -84,8 +86,10 @@ var detailWordings = append([]wording{
 		example:  "Sampled by g1refine: thread 4711 cpu 12.345ms wait 3.210ms name G1 Refine#0"},
 	{kind: KindProcessSample, tags: tagsOwn,
 		template: processSample + ", cpus {usable_cpus}",
-		example:  "Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait 2.000ms, throttled nanms, cpus 2.00"},
+		example: "Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait 2.000ms, " +
+			"throttled nanms, cpus 2.00"},
 	{kind: KindProcessSample, tags: tagsOwn,
 		template: processSample + " in {throttled_periods} of {periods} periods, cpus {usable_cpus}",
-		example:  "Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait 2.000ms, throttled 9.000ms in 3 of 10 periods, cpus 0.50"},
+		example: "Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait 2.000ms, " +
+			"throttled 9.000ms in 3 of 10 periods, cpus 0.50"},
 }, phaseWordings()...)

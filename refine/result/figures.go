@@ -1,40 +1,45 @@
 package result
 
-// Worker is one refinement thread.
+// Worker is one refinement worker, by its own lines. JDK 9 to 25 log those.
 type Worker struct {
 	ID int `json:"id"`
 	Work
 }
 
-// Work is what a worker, or all of them, did.
+// Work is what one worker did, or all of them together.
 type Work struct {
+	// Activations counts the times that a worker was woken. A span is one burst of work, from being woken or resumed
+	// to going back to sleep or stopping for a safepoint. IdleSpans counts the spans that refined no card.
 	Activations  *uint64 `json:"activations"`
 	Spans        *uint64 `json:"spans"`
 	IdleSpans    *uint64 `json:"idle_spans"`
 	RefinedCards *uint64 `json:"refined_cards"`
-	// RefinedBuffers is what JDK 9 to 13 log; RefinedCards is then an upper estimate.
+	// RefinedBuffers is what JDK 9 to 13 log in place of cards. RefinedCards then assumes that every buffer was full,
+	// and CardsEstimated is true.
 	RefinedBuffers *uint64 `json:"refined_buffers"`
 	CardsEstimated bool    `json:"cards_estimated"`
-	// Share is the part of all workers' cards, from 0 to 1.
+	// Share is RefinedCards as a share of all workers' cards, from 0 to 1.
 	Share *float64 `json:"share"`
-	// BusyMs is cards over logged rate, summed over spans.
+	// BusyMs is the time spent refining: each span's cards divided by its logged rate, summed over the spans.
 	BusyMs *float64 `json:"busy_ms"`
 	// ActiveMs is the spans' length by the log's clock, less the pauses inside them.
 	ActiveMs *float64 `json:"active_ms"`
 	Rate     *Rate    `json:"rate"`
 }
 
-// Basis says where a rate's time comes from.
+// Basis says where the time in a rate comes from.
 type Basis string
 
-// Bases of a rate.
+// The bases of a rate.
 const (
-	BasisLogged    Basis = "logged"
+	// BasisLogged is the time that the JVM measured, which is [Work.BusyMs].
+	BasisLogged Basis = "logged"
+	// BasisEstimated is the spans' length by the log's clock, for JDK 9 to 17, which log no rate.
 	BasisEstimated Basis = "estimated"
 )
 
-// Rate is in cards per millisecond of one thread. Mean is cards over time; the
-// rest are over working spans, and nil where the clock is too coarse for those.
+// Rate is how many cards one thread refines per millisecond. Mean is all cards divided by all time. Min, Max and the
+// percentiles count each span that has work once, and are nil where the log's clock is too coarse to time a span.
 type Rate struct {
 	Basis Basis    `json:"basis"`
 	Mean  float64  `json:"mean"`
@@ -55,58 +60,63 @@ type RateSpread struct {
 	P90 float64 `json:"p90"`
 }
 
-// Stats are the JVM's own totals.
+// Stats holds the JVM's own totals, which it logs from JDK 15.
 type Stats struct {
+	// Concurrent is what the workers refined, and Mutator is what application threads refined.
 	Concurrent *Effort `json:"concurrent"`
 	Mutator    *Effort `json:"mutator"`
-	// DirtiedCards is what the application dirtied.
+	// DirtiedCards counts the cards that the application dirtied.
 	DirtiedCards *uint64 `json:"dirtied_cards"`
-	// DirtyingRate is in cards per millisecond between pauses.
+	// DirtyingRate is those cards per millisecond of the time between pauses.
 	DirtyingRate *float64 `json:"dirtying_rate"`
-	// GCMadeCards is what pauses dirtied: logged from JDK 26, and estimated before.
+	// GCMadeCards counts the cards that the GC dirtied itself. It is logged from JDK 26, and estimated before.
 	GCMadeCards     *uint64 `json:"gc_made_cards"`
 	GCMadeEstimated bool    `json:"gc_made_estimated"`
-	// MutatorShare is the application threads' part of all refined cards, from 0 to 1.
-	// Before JDK 15 it is their part of the buffers in the remembered-set summary.
+	// MutatorShare is the application threads' share of all refined cards, from 0 to 1.
+	// Before JDK 15 it is their share of the buffers in the remembered-set summary.
 	MutatorShare *float64 `json:"mutator_share"`
 }
 
-// Effort is cards refined, and the thread time that took.
+// Effort is some refined cards, the time that threads took for them, and the cards per millisecond.
 type Effort struct {
 	RefinedCards uint64   `json:"refined_cards"`
 	Ms           float64  `json:"ms"`
 	Rate         *float64 `json:"rate"`
 }
 
-// Sweeps are the pool's passes over the card table, from JDK 26.
+// Sweeps sums up the sweeps of JDK 26 and later, in each of which the workers pass over the card table together.
 type Sweeps struct {
+	// Of Count sweeps, a pause cut Interrupted short. They looked at ScannedCards, of which RefinedCards were not
+	// clean, and they lasted WallMs.
 	Count        uint64   `json:"count"`
 	Interrupted  *uint64  `json:"interrupted"`
 	ScannedCards *uint64  `json:"scanned_cards"`
 	RefinedCards *uint64  `json:"refined_cards"`
 	WallMs       *float64 `json:"wall_ms"`
-	// CardRefineMs is the thread time spent on dirty cards, not on finding them.
+	// CardRefineMs is the threads' time on dirty cards, without the time to find those.
 	CardRefineMs *float64 `json:"card_refine_ms"`
-	// PoolRate is refined cards over WallMs: that of all threads together.
+	// PoolRate is RefinedCards divided by WallMs, which is the rate of all threads together.
 	PoolRate *float64 `json:"pool_rate"`
 	Threads  *Spread  `json:"threads"`
-	// CycleWallMs is the timed cycles' length, CycleMs that less the pauses inside them, and CycleShare its part of the run.
+	// A cycle is a sweep with its preparation. CycleWallMs is the cycles' length, CycleMs is that less the pauses
+	// inside them, and CycleShare is CycleMs as a share of the run's time.
 	CycleWallMs *float64 `json:"cycle_wall_ms"`
 	CycleMs     *float64 `json:"cycle_ms"`
 	CycleShare  *float64 `json:"cycle_share"`
 }
 
-// Pauses covers every kind of pause.
+// Pauses sums up a run's pauses of every kind.
 type Pauses struct {
 	PauseTotals
 	ByKind []PausesOfKind `json:"by_kind"`
-	// PausedShare is their part of the run's length, from 0 to 1.
+	// PausedShare is TotalMs as a share of the run's time, from 0 to 1. It leaves out any time for which lines are
+	// missing.
 	PausedShare *float64   `json:"paused_share"`
 	P50Ms       *float64   `json:"p50_ms"`
 	P99Ms       *float64   `json:"p99_ms"`
 	CardBasis   *CardBasis `json:"card_basis"`
-	// YoungMB stands in for the young generation's size: what is allocated before a young or mixed pause, or freed by it if that is more.
-	// LiveMB is the heap in use after the last pause.
+	// YoungMB estimates the young generation's size: the mean of what was allocated before each young or mixed pause,
+	// or of what the pause freed if that is more. LiveMB is the heap in use after the last pause.
 	YoungMB *float64 `json:"young_mb"`
 	LiveMB  *float64 `json:"live_mb"`
 	// AllocationRate is how fast the heap filled between pauses, in MB per second of the run.
@@ -115,67 +125,69 @@ type Pauses struct {
 	RegionMB *float64 `json:"region_mb"`
 	// HeapPreTouched reports whether the JVM ran with -XX:+AlwaysPreTouch.
 	HeapPreTouched *bool `json:"heap_pre_touched"`
-	// Worst are the longest, longest first.
+	// Worst lists the longest pauses, the longest first.
 	Worst []Pause `json:"worst"`
-	// Notes say what the log cannot show of them.
+	// Notes has sentences on how far these figures can be trusted.
 	Notes []string `json:"notes"`
 	// NotLogged names what more logging would add that helps to explain a pause, the most useful first.
 	NotLogged []string `json:"not_logged"`
 }
 
-// PausesOfKind covers one kind: "young", "concurrent-start", "mixed", "full", "remark" or "cleanup".
+// PausesOfKind sums up the pauses of one kind: "young", "concurrent-start", "mixed", "full", "remark" or "cleanup".
 type PausesOfKind struct {
 	Kind string `json:"kind"`
 	PauseTotals
 }
 
-// PauseTotals sums some pauses.
+// PauseTotals sums up some pauses.
 type PauseTotals struct {
 	Count   uint64  `json:"count"`
 	TotalMs float64 `json:"total_ms"`
 	MeanMs  float64 `json:"mean_ms"`
 	MaxMs   float64 `json:"max_ms"`
-	// PendingCardsMs is the JVM's estimate of what cards cost in them, and CardShare that over TotalMs.
+	// PendingCardsMs sums [Pause.PendingCardsMs], and CardShare is that as a share of TotalMs.
 	PendingCardsMs *float64 `json:"card_ms"`
 	CardShare      *float64 `json:"card_share"`
 }
 
-// CardCost sets what pending cards cost in a pause against the budget for them.
+// CardCost holds G1's own figure for pending cards, [Pause.PendingCardsMs], against G1's budget for them.
 type CardCost struct {
+	// Count pauses have that figure. MeanMs and MaxMs are of the figure, and BudgetMs is the mean budget.
 	Count    uint64   `json:"count"`
 	MeanMs   float64  `json:"mean_ms"`
 	MaxMs    float64  `json:"max_ms"`
 	BudgetMs *float64 `json:"budget_ms"`
-	// Ratio is all cost over all budget; it is nil for a budget of 0.
+	// Ratio is the sum of the figures divided by the sum of the budgets. It is nil if the budget is 0.
 	Ratio *float64 `json:"ratio"`
 	// OverTwice counts the pauses that cost more than twice the budget.
 	OverTwice *uint64 `json:"over_twice"`
 }
 
-// Backlog is the length of the queue of dirty cards.
+// Backlog is the number of dirty cards that wait to be refined.
 type Backlog struct {
 	// Unit is "cards" or "buffers", or nil if no line tells. Zones are in it too.
 	Unit *string `json:"unit"`
-	// Max is the most at any time; AtPause is what pauses found.
+	// Max is the largest backlog that was logged, Last is the last, and AtPause has those that pauses found.
 	Max     uint64  `json:"max"`
 	Last    uint64  `json:"last"`
 	AtPause *Spread `json:"at_pause"`
 }
 
-// Controller is what the JVM aimed for.
+// Controller holds the aims of G1's controller, which decides how many workers run.
 type Controller struct {
-	// Zones are the last ones logged.
+	// Zones has the last zones that were logged, up to JDK 19. From JDK 20, the controller has a target for the
+	// backlog instead, and wants as many threads as that needs.
 	Zones         *Zones  `json:"zones"`
 	TargetCards   *Spread `json:"target_cards"`
 	WantedThreads *Spread `json:"wanted_threads"`
-	// NextGCRatio is the median of predicted over actual time to the next collection, from JDK 20.
+	// NextGCRatio is the time to the next pause as predicted, divided by the actual time. It is a median, from JDK 20.
 	NextGCRatio *float64 `json:"next_gc_ratio"`
-	// Predicted counts the collections that it covers, and CameEarly those that came in under half the time predicted.
+	// Predicted counts the pauses that it covers, and CameEarly those that came in under half the predicted time.
 	Predicted *uint64 `json:"predicted"`
 	CameEarly *uint64 `json:"came_early"`
 }
 
-// Zones are the backlogs at which workers start, all run, and application threads join in.
+// Zones has three backlogs. At Green the first worker starts, at Yellow all run, and at Red application threads help.
 type Zones struct {
 	Green  uint64 `json:"green"`
 	Yellow uint64 `json:"yellow"`

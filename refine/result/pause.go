@@ -1,17 +1,17 @@
 package result
 
-// CardBasis says where the cost of cards in a pause comes from.
+// CardBasis says where [Pause.PendingCardsMs] comes from.
 type CardBasis string
 
-// Bases of card cost.
+// The bases of that figure.
 const (
-	// CardBasisLogged is the controller's own figure.
+	// CardBasisLogged means that G1 logged it.
 	CardBasisLogged CardBasis = "logged"
-	// CardBasisPhases is worked out from the phase rows, as HotSpot does it.
+	// CardBasisPhases means that it was worked out from the phase rows, by the formula that G1 uses.
 	CardBasisPhases CardBasis = "phases"
 )
 
-// Pause is one pause, with the interval before it.
+// Pause is one pause, with what happened since the pause before.
 type Pause struct {
 	GCID *uint64 `json:"gc_id"`
 	// TimeS is when it ended, which is the time on its line, on the clock of [Run.StartS].
@@ -20,7 +20,7 @@ type Pause struct {
 	Kind  string  `json:"kind"`
 	Title string  `json:"title"`
 	Ms    float64 `json:"ms"`
-	// Path and Line are where its line is. They are not saved, so that one log gives one JSON however it is carried.
+	// Path and Line locate its line. They are not saved, so that a log gives the same JSON however it is wrapped.
 	Path string `json:"-"`
 	Line int64  `json:"-"`
 
@@ -34,10 +34,10 @@ type Pause struct {
 	// spent on the hot card cache, which holds the cards that are dirtied most often.
 	BudgetMs   *float64 `json:"budget_ms"`
 	HotCardsMs *float64 `json:"hot_cards_ms"`
-	// FoundCards were pending, and TargetCards were meant to be: up to JDK 19, the yellow zone.
+	// FoundCards counts the pending cards, and TargetCards is how many G1 aimed for: up to JDK 19, the yellow zone.
 	FoundCards  *uint64 `json:"found_cards"`
 	TargetCards *uint64 `json:"target_cards"`
-	// CardsEstimated says that those two are buffers x [Config.CardsPerBuffer] (JDK 9 to 13).
+	// CardsEstimated reports whether those two are buffers times [Config.CardsPerBuffer], as on JDK 9 to 13.
 	CardsEstimated bool `json:"cards_estimated"`
 
 	// CPUMs is the process's CPU time during the pause (User + Sys), and SysMs is the kernel's part of it.
@@ -52,15 +52,15 @@ type Pause struct {
 	// LogDelayMs is the time from the first phase row, which the JVM logs once the work of a young or mixed pause is
 	// done, to the pause's last line. It is long when writing the log is slow.
 	LogDelayMs *float64 `json:"log_delay_ms"`
-	// Phases are in the order logged.
+	// Phases has each top-level phase, followed by the steps within it that took at least 1% of the pause.
 	Phases []PausePhase `json:"phases"`
 
-	// Before is nil for a pause that handles no cards, or if the log says nothing of it.
+	// Before is nil for a pause that handles no cards, or if the log says nothing of the time before it.
 	Before *Interval `json:"before"`
 
-	// Causes are the ids of why it took as long as it did, the weightiest first.
+	// Causes has the ids of the reasons for its length, the most important first.
 	Causes []string `json:"causes"`
-	// Reasons say so with the evidence, a sentence each, or else say that the log does not show why.
+	// Reasons gives them as sentences with their evidence, or else says that the log does not show why.
 	Reasons []string `json:"reasons"`
 }
 
@@ -75,28 +75,29 @@ type PausePhase struct {
 	IsPart bool `json:"is_part"`
 }
 
-// Interval is the time from one collection to the next.
+// Interval is the time from the end of one young or mixed pause to the start of the next.
 type Interval struct {
 	Ms *float64 `json:"ms"`
-	// DirtiedCards were made by the application, and LeftCards were pending when the last pause ended.
+	// DirtiedCards counts the cards that the application dirtied, and LeftCards those that the last pause left pending.
 	DirtiedCards *uint64 `json:"dirtied_cards"`
 	LeftCards    *uint64 `json:"left_cards"`
-	// DirtiedAtLeast says that the pause cut a sweep short, and the JVM left what that had refined out of DirtiedCards.
+	// DirtiedAtLeast reports whether DirtiedCards is only a lower bound. From JDK 26, the JVM leaves out the cards of
+	// a sweep that the pause cut short.
 	DirtiedAtLeast bool `json:"dirtied_at_least"`
 	// Workers and Mutators are what the refinement threads and the application's threads refined.
 	Workers  *Effort `json:"workers"`
 	Mutators *Effort `json:"mutators"`
-	// BusyThreads is the workers' time over the interval's.
+	// BusyThreads is how many workers were refining on average.
 	BusyThreads *float64 `json:"busy_threads"`
 	// WantedThreads is the most that the controller wanted.
 	WantedThreads *uint64 `json:"wanted_threads"`
-	// Prediction is the controller's last before the pause.
+	// Prediction is the controller's last that still left the workers time to act.
 	Prediction *Prediction `json:"prediction"`
-	// NextGCRatio is the median of predicted over actual time to this pause.
+	// NextGCRatio is the median, over the controller's predictions, of the predicted time divided by the actual time.
 	NextGCRatio *float64 `json:"next_gc_ratio"`
 }
 
-// Prediction is what the controller expected, and when the pause really came.
+// Prediction is the time to the next pause as the controller expected it, and as it turned out.
 type Prediction struct {
 	NextGCMs float64  `json:"next_gc_ms"`
 	ActualMs *float64 `json:"actual_ms"`

@@ -28,8 +28,9 @@ type header struct {
 	isG1, namesOtherCollector bool
 
 	version, build string
-	// The message formats so far allow the releases from minRelease to maxRelease. A maximum of 0 means "and later".
-	minRelease, maxRelease int
+	// byRefinement has the releases that the formats of the refinement lines allow, and byAnyLine those that phase rows
+	// and the header allow as well.
+	byRefinement, byAnyLine releaseRange
 
 	cpus, parallelWorkers, refinementWorkers calc.Optional[uint64]
 	// logsParallelWorkers reports whether the header has the line that "Concurrent Refinement Workers" would follow.
@@ -56,7 +57,10 @@ func (h *header) add(e *logparse.Event, at record.Place) {
 			h.workersPlace = at
 		}
 		h.hasRefinement = true
-		h.narrowReleases(e.Releases())
+		h.byRefinement.narrow(e.Releases())
+	}
+	if e.IsRefinement() || e.Kind == logparse.KindPhase || e.Kind == logparse.KindRegionSize {
+		h.byAnyLine.narrow(e.Releases())
 	}
 	h.hasCardRows = h.hasCardRows || e.Kind == logparse.KindPhase
 	h.hasStart = h.hasStart || e.Kind.OpensLog()
@@ -108,29 +112,33 @@ func (h *header) setVersion(text string) {
 	}
 }
 
-// narrowReleases takes the releases that use a line's format. It ignores a bound that contradicts the lines before,
-// as that of a torn line may.
-func (h *header) narrowReleases(first, last int) {
-	isOpenEnded := h.maxRelease == 0
-	if first > h.minRelease && (isOpenEnded || first <= h.maxRelease) {
-		h.minRelease = first
+// releaseRange is a range of JDK releases. A last of 0 means "and later", so the zero value allows every release.
+type releaseRange struct{ first, last int }
+
+// narrow takes the releases that use a line's format. It ignores a bound that contradicts the lines before, as that of
+// a torn line may.
+func (r *releaseRange) narrow(first, last int) {
+	isOpenEnded := r.last == 0
+	if first > r.first && (isOpenEnded || first <= r.last) {
+		r.first = first
 	}
-	if last != 0 && last >= h.minRelease && (isOpenEnded || last < h.maxRelease) {
-		h.maxRelease = last
+	if last != 0 && last >= r.first && (isOpenEnded || last < r.last) {
+		r.last = last
 	}
 }
 
-// isAtMost reports whether the message formats rule out every release after the given one.
-func (h *header) isAtMost(release int) bool { return h.maxRelease != 0 && h.maxRelease <= release }
+func (r *releaseRange) isAtLeast(release int) bool { return r.first >= release }
+
+func (r *releaseRange) isAtMost(release int) bool { return r.last != 0 && r.last <= release }
 
 // design goes by the message formats and not by the version, because vendors backport a design with its messages.
 func (h *header) design() result.Design {
 	switch {
-	case h.minRelease >= 26:
+	case h.byRefinement.isAtLeast(26):
 		return result.DesignSweeps
-	case h.isAtMost(19):
+	case h.byRefinement.isAtMost(19):
 		return result.DesignZones
-	case h.minRelease >= 20 && h.isAtMost(25):
+	case h.byRefinement.isAtLeast(20) && h.byRefinement.isAtMost(25):
 		return result.DesignTarget
 	default:
 		return result.DesignUnknown
@@ -146,9 +154,9 @@ const (
 // backlogUnit returns the unit of the backlog and the zones, or "" if no message format tells.
 func (h *header) backlogUnit() string {
 	switch {
-	case h.isAtMost(13):
+	case h.byRefinement.isAtMost(13):
 		return unitBuffers
-	case h.minRelease >= 14:
+	case h.byRefinement.isAtLeast(14):
 		return unitCards
 	default:
 		return ""
@@ -162,9 +170,9 @@ func (h *header) releases() result.Releases {
 	if release, err := strconv.Atoi(h.version[:digits]); err == nil && release >= firstWithUnifiedLogging {
 		return result.Releases{First: release, Last: new(release)}
 	}
-	releases := result.Releases{First: max(h.minRelease, firstWithUnifiedLogging)}
-	if h.maxRelease != 0 {
-		releases.Last = new(h.maxRelease)
+	releases := result.Releases{First: max(h.byAnyLine.first, firstWithUnifiedLogging)}
+	if h.byAnyLine.last != 0 {
+		releases.Last = new(h.byAnyLine.last)
 	}
 	return releases
 }

@@ -211,7 +211,8 @@ func (r *Run) explainTotals() string {
 		reasons.addIf(hasFullGC && difference > afterLastPause+minShare*difference,
 			"A Full GC resets the JVM's totals without printing them.")
 	} else {
-		reasons.addIf(r.workers.running > 0, "A worker reports its cards only when it stops, and some were still running.")
+		reasons.addIf(r.workers.running > 0,
+			"A worker reports its cards only when it stops, and some were still running.")
 		reasons.addIf(!r.isFromStart(), "The JVM's first totals cover time before the first line that was read.")
 	}
 	reasons.addIf(r.gaps > 0, "Some lines are missing.")

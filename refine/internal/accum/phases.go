@@ -64,7 +64,7 @@ func (p *openPause) addTimedRow(e *logparse.Event) {
 	}
 	p.rows.addTimes(phase, row)
 	if row.maxMs > 0 || phase.IsTopLevel() {
-		p.Phases.Add(record.ParallelPhase(phase, row.meanMs, row.maxMs, row.sumMs, max(1, threads.Value)))
+		p.Phases.Add(record.ParallelPhase(phase, row.meanMs, row.maxMs, row.sumMs))
 	}
 	if phase == logparse.PhaseObjectCopy {
 		p.Threads = p.Threads.Or(threads)

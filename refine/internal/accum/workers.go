@@ -207,7 +207,7 @@ func (r *Run) closeSpan(e *logparse.Event) {
 		sp.HasWork = true
 		sp.Work = record.Effort{Cards: float64(cards), Ms: float64(cards) / loggedRate}
 		sp.Rate = loggedRate
-	case sp.IsTimed && r.header.minRelease < firstReleaseWithRate:
+	case sp.IsTimed && !r.header.byRefinement.isAtLeast(firstReleaseWithRate):
 		sp.HasWork = true
 		sp.Work = record.Effort{Cards: float64(cards), Ms: calc.Milliseconds(active)}
 		if active >= minTicks*r.At.Tick() {

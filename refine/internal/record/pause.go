@@ -61,22 +61,18 @@ func (p *Pause) HeapGrewMB() uint64 {
 // and halves the size of a pause's record.
 type PhaseTime struct {
 	Phase            logparse.Phase
-	threads          uint16
 	ms, maxMs, sumMs float32
 }
 
 // SerialPhase returns the row of a phase that has one time.
 func SerialPhase(phase logparse.Phase, ms float64) PhaseTime {
-	return ParallelPhase(phase, ms, ms, ms, 1)
+	return ParallelPhase(phase, ms, ms, ms)
 }
 
 // ParallelPhase returns the row of a phase that each GC thread times for itself.
-func ParallelPhase(phase logparse.Phase, meanMs, maxMs, sumMs float64, threads uint64) PhaseTime {
+func ParallelPhase(phase logparse.Phase, meanMs, maxMs, sumMs float64) PhaseTime {
 	narrow := func(ms float64) float32 { return float32(min(ms, math.MaxFloat32)) }
-	return PhaseTime{
-		Phase: phase, threads: uint16(min(threads, math.MaxUint16)),
-		ms: narrow(meanMs), maxMs: narrow(maxMs), sumMs: narrow(sumMs),
-	}
+	return PhaseTime{Phase: phase, ms: narrow(meanMs), maxMs: narrow(maxMs), sumMs: narrow(sumMs)}
 }
 
 // Ms returns the phase's length or, for a parallel phase, the threads' mean time in it.
@@ -86,12 +82,6 @@ func (t PhaseTime) Ms() float64 { return calc.Round(float64(t.ms), 2) }
 func (t PhaseTime) MaxMs() calc.Optional[float64] {
 	return calc.KnownIf(t.Phase.IsParallel(), calc.Round(float64(t.maxMs), 2))
 }
-
-// SumMs returns the time of all threads in the phase, added up.
-func (t PhaseTime) SumMs() float64 { return calc.Round(float64(t.sumMs), 2) }
-
-// Threads returns how many threads the row covers.
-func (t PhaseTime) Threads() uint64 { return uint64(t.threads) }
 
 // PhaseTimes lists a pause's timed phases. Each top-level phase comes before the steps within it.
 // It is an array and not a slice, so that a pause's record can be copied and needs no allocation.
@@ -128,11 +118,6 @@ func (p *PhaseTimes) All() []PhaseTime { return p.list[:p.count] }
 // Sum adds up the [PhaseTime.Ms] of the given phases. A phase that is not logged counts as 0.
 func (p *PhaseTimes) Sum(phases ...logparse.Phase) float64 {
 	return p.total(phases, func(t PhaseTime) float32 { return t.ms })
-}
-
-// Max adds up the slowest thread's time in each of the given phases.
-func (p *PhaseTimes) Max(phases ...logparse.Phase) float64 {
-	return p.total(phases, func(t PhaseTime) float32 { return t.maxMs })
 }
 
 // ThreadMs adds up the time of all threads in the given phases.

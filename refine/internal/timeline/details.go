@@ -24,8 +24,9 @@ const (
 type detail struct {
 	// span has only the times if this is a pause.
 	span result.SpanDetail
-	// pause is nil for a span. Spans are far more common, so a pointer keeps the list small.
-	pause *result.PauseDetail
+	// pause is set if isPause. It is held by value, so that a pause needs no allocation.
+	isPause bool
+	pause   result.PauseDetail
 }
 
 // window is the time around one of the longest pauses.
@@ -59,7 +60,7 @@ func (k *detailKeeper) clone() detailKeeper {
 
 func (k *detailKeeper) add(d detail) {
 	at := len(k.recent)
-	for d.pause != nil && at > k.searched && d.span.ToS < k.recent[at-1].span.ToS {
+	for d.isPause && at > k.searched && d.span.ToS < k.recent[at-1].span.ToS {
 		at--
 	}
 	k.recent = slices.Insert(k.recent, at, d)
@@ -73,7 +74,7 @@ func (k *detailKeeper) add(d detail) {
 func (k *detailKeeper) searchForLongPauses(end int) {
 	for i := k.searched; i < end; i++ {
 		d := k.recent[i]
-		if d.pause == nil {
+		if !d.isPause {
 			continue
 		}
 		if len(k.windows) == keptPauses && d.pause.Ms <= k.windows[keptPauses-1].pauseMs {
@@ -132,8 +133,8 @@ func (k *detailKeeper) finish(fromS, toS float64) []result.Detail {
 func detailsBetween(fromS, toS float64, details []detail) result.Detail {
 	out := result.Detail{FromS: fromS, ToS: toS}
 	for _, d := range details {
-		if d.pause != nil {
-			out.Pauses = append(out.Pauses, *d.pause)
+		if d.isPause {
+			out.Pauses = append(out.Pauses, d.pause)
 		} else {
 			out.Spans = append(out.Spans, d.span)
 		}

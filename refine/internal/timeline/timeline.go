@@ -300,7 +300,8 @@ func (b *Builder) addPause(iv *record.Interval) {
 		pause.PendingCardsMs = c.PendingCardsMs
 		pause.Found = calc.KnownIf(c.Found.IsKnown, float64(c.Found.Value))
 	}
-	b.details.add(detail{span: result.SpanDetail{FromS: pause.ToS - p.Ms/1000, ToS: pause.ToS}, pause: &pause})
+	times := result.SpanDetail{FromS: pause.ToS - p.Ms/1000, ToS: pause.ToS}
+	b.details.add(detail{span: times, isPause: true, pause: pause})
 	b.pauses++
 	if b.pauses <= maxSinglePauses {
 		b.out.EveryPause = append(b.out.EveryPause, pause)

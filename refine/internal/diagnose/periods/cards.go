@@ -7,110 +7,166 @@ import (
 	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/jvmflags"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 const (
-	// DefaultGoalMs is G1's pause goal, which stands in where the flags were not recorded.
-	DefaultGoalMs = 200
-	// LargePart is the part of a pause from which cards are a reason for its missing the goal.
+	// LargePart is the share of a pause from which cards count as a reason for its missing the goal.
 	LargePart = 1.0 / 3
 	// LargeCoarseShare is the share of the scanned cards from which coarse remembered sets matter.
 	LargeCoarseShare = 0.25
+	// wastedShare is the [Totals.RescannedShare] from which refinement saves little pause time. It is well under 1
+	// because the count flatters refinement: a card that is written to often is refined many times, but if it were
+	// left dirty, the pause would scan it only once.
+	wastedShare = 1.0 / 3
 )
 
-// Cards sums the time that young and mixed pauses spent on cards of both kinds.
+// Cards sums up the cards of young and mixed pauses, and the time that those pauses spent on them.
 type Cards struct {
-	// Of the Pauses, WithRows have phase rows, WithPending the pending cards' cost, and WithCost either.
-	Pauses, WithRows, WithPending, WithCost float64
-	// LengthMs is the pauses' own.
-	LeastMs, MostMs, PendingMs, LengthMs float64
-	// Missed counts the pauses over their goal of which cards were a large part, and MayHaveMissed those of which they may have been.
-	Missed, MayHaveMissed float64
-	// OverGoal counts all the pauses that were over their goal.
-	OverGoal float64
-	// PendingMs sums G1's own figure for pending cards, and PendingWallMs is their part of LeastMs.
-	PendingWallMs float64
-	// Scanned counts the cards that pauses with phase rows scanned, and Found the pending ones among them.
-	Scanned, Found float64
-	// CoarseCards estimates those that were scanned only because of coarse remembered sets, and CoarseMs their part
-	// of LeastMs. WithCoarseCount counts the pauses that log such entries, even if there were none, and CoarsePauses
-	// those in which they made up [LargeCoarseShare] of the scanned cards.
-	CoarseCards, CoarseMs, WithCoarseCount, CoarsePauses float64
-	// Starved counts the pauses that were short of CPU, and StarvedMs is the part of LeastMs that they spent without one.
+	// Pauses counts the young and mixed pauses, and LengthMs sums their lengths.
+	Pauses, LengthMs float64
+	// Of those pauses, WithRows have phase rows, WithPending have G1's figure for pending cards, and WithCost either.
+	WithRows, WithPending, WithCost float64
+
+	// LeastMs and MostMs bound the time that cards added to the pauses; see [record.Interval.AllCardsBounds].
+	LeastMs, MostMs float64
+	// PendingWallMs is the pending cards' part of LeastMs. PendingCardsMs sums G1's own figure for those cards, which is
+	// a mean over the GC threads, and so is smaller wherever some threads were idle.
+	PendingWallMs, PendingCardsMs float64
+
+	// OverGoal counts the pauses that were longer than their goal. Missed counts those of which cards are known to be
+	// a [LargePart], and MayHaveMissed those of which they may be.
+	OverGoal, Missed, MayHaveMissed float64
+	// Starved counts the pauses that were short of CPU, and StarvedMs is the part of LeastMs spent waiting for one.
 	Starved, StarvedMs float64
-	// Refined counts the cards refined before young pauses with phase rows, and Rescanned those that the pauses scanned anyway.
+
+	// Scanned counts the cards that the pauses scanned, and Found the pending ones among them.
+	Scanned, Found float64
+	// CoarseCards estimates the cards that were scanned only because of coarse remembered sets. WithCoarseCount counts
+	// the pauses whose rows tell of those.
+	CoarseCards, WithCoarseCount float64
+	// Refined counts the cards that were refined before young pauses, and Rescanned those that the pauses scanned
+	// all the same. Both cover only pauses with phase rows, on JDK 15 to 25.
 	Refined, Rescanned float64
 }
 
-// HasRows reports whether so few pauses lack phase rows, as one at the edge of a log may, that LeastMs is the whole cost.
-func (s *Cards) HasRows() bool { return s.Pauses-s.WithRows <= min(s.WithRows, max(1, s.Pauses/100)) }
-
-func count(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
+// addInterval counts an interval that ends in a collection.
 func (s *Cards) addInterval(iv *record.Interval) {
 	c := &iv.Collection
 	least, most := iv.AllCardsBounds()
-	missed := func(cardsMs float64) float64 {
-		return count(iv.HasPause && iv.Pause.Ms > cmp.Or(c.GoalMs, DefaultGoalMs) && cardsMs >= LargePart*iv.Pause.Ms)
-	}
 	s.Pauses++
-	s.WithRows += count(c.AllCardsMs.IsKnown)
-	s.WithPending += count(c.PendingCardsMs.IsKnown)
-	s.WithCost += count(least.IsKnown)
+	s.WithRows += oneIf(c.AllCardsMs.IsKnown)
+	s.WithPending += oneIf(c.PendingCardsMs.IsKnown)
+	s.WithCost += oneIf(least.IsKnown)
 	s.LeastMs += least.Value
 	s.MostMs += max(least.Value, most.Value)
-	s.PendingMs += c.PendingCardsMs.Value
 	s.PendingWallMs += c.PendingWallMs.Or(c.PendingCardsMs).Value
-	s.OverGoal += count(iv.HasPause && iv.Pause.Ms > cmp.Or(c.GoalMs, DefaultGoalMs))
-	if c.Scanned.IsKnown {
-		s.Scanned += float64(c.Scanned.Value)
-		s.Found += float64(min(c.FoundCards().Value, c.Scanned.Value))
+	s.PendingCardsMs += c.PendingCardsMs.Value
+
+	if pauseMs := iv.Pause.Ms; iv.HasPause {
+		s.LengthMs += pauseMs
+		if pauseMs > cmp.Or(c.GoalMs, jvmflags.DefaultPauseGoalMs) {
+			s.OverGoal++
+			s.Missed += oneIf(least.Value >= LargePart*pauseMs)
+			s.MayHaveMissed += oneIf(most.Value >= LargePart*pauseMs)
+		}
 	}
-	s.CoarseCards += c.CoarseCards.Value
-	s.CoarseMs += c.CoarseShare() * least.Value
-	s.WithCoarseCount += count(c.CoarseCards.IsKnown)
-	s.CoarsePauses += count(c.CoarseShare() >= LargeCoarseShare)
-	s.LengthMs += count(iv.HasPause) * iv.Pause.Ms
-	s.Missed += missed(least.Value)
-	s.MayHaveMissed += missed(most.Value)
 	if causes.CPUStarved.Holds(iv) {
 		s.Starved++
 		s.StarvedMs += least.Value * causes.IdleShare(&iv.Pause)
 	}
-	// A mixed pause also scans what was remembered long ago.
-	if c.HasMutators && c.Scanned.IsKnown && c.Found.IsKnown && c.Kind != logparse.PauseMixed && c.CoarseShare() < LargeCoarseShare {
-		refined := c.Workers.Cards + c.Mutators.Cards
-		s.Refined += refined
-		s.Rescanned += min(refined, max(0, float64(c.Scanned.Value)-float64(c.Found.Value)))
+	if c.Scanned.IsKnown {
+		s.addScannedCards(c)
 	}
 }
 
-// RescannedShare is the part of the refined cards that the next pause scanned anyway. From JDK 26 the sweeps
-// count them, and those that a sweep finds marked already are left out, or each would count once for every sweep.
+func (s *Cards) addScannedCards(c *record.Collection) {
+	scanned := float64(c.Scanned.Value)
+	found := min(scanned, float64(c.FoundCards().Value))
+	s.Scanned += scanned
+	s.Found += found
+	s.CoarseCards += c.CoarseCards.Value
+	s.WithCoarseCount += oneIf(c.CoarseCards.IsKnown)
+
+	// The cards that a young pause scans besides the pending ones were refined since the pause before. That is not so
+	// for a mixed pause, which scans cards of any age, nor where coarse entries add cards that were never dirty.
+	scansOtherCards := c.Kind == logparse.PauseMixed || c.CoarseShare() >= LargeCoarseShare
+	if c.HasMutators && c.Found.IsKnown && !scansOtherCards {
+		refined := c.Workers.Cards + c.Mutators.Cards
+		s.Refined += refined
+		s.Rescanned += min(refined, scanned-found)
+	}
+}
+
+func (s *Cards) add(other *Cards) {
+	s.Pauses += other.Pauses
+	s.LengthMs += other.LengthMs
+	s.WithRows += other.WithRows
+	s.WithPending += other.WithPending
+	s.WithCost += other.WithCost
+	s.LeastMs += other.LeastMs
+	s.MostMs += other.MostMs
+	s.PendingWallMs += other.PendingWallMs
+	s.PendingCardsMs += other.PendingCardsMs
+	s.OverGoal += other.OverGoal
+	s.Missed += other.Missed
+	s.MayHaveMissed += other.MayHaveMissed
+	s.Starved += other.Starved
+	s.StarvedMs += other.StarvedMs
+	s.Scanned += other.Scanned
+	s.Found += other.Found
+	s.CoarseCards += other.CoarseCards
+	s.WithCoarseCount += other.WithCoarseCount
+	s.Refined += other.Refined
+	s.Rescanned += other.Rescanned
+}
+
+// HasRows reports whether LeastMs is the whole cost, because the pauses have phase rows. One pause may lack them, as
+// one at the edge of a log often does, or one pause in a hundred; but never more than have them.
+func (s *Cards) HasRows() bool {
+	without := s.Pauses - s.WithRows
+	return without <= max(1, s.Pauses/100) && without <= s.WithRows
+}
+
+// RescannedShare returns the share of the refined cards that the next pause scanned all the same. It is unknown for
+// few cards, and where coarse remembered sets hide the count.
+//
+// From JDK 26 the sweeps count these cards. Those that a sweep finds marked already are left out, or else each would
+// count once for every sweep that passes it.
 func (t *Totals) RescannedShare() calc.Optional[float64] {
-	const fewCards = 10_000
-	refined, rescanned := t.Cards.Refined+t.Sweeps.Refined-t.Sweeps.StillToCollectionSet, t.Cards.Rescanned+t.Sweeps.ToCollectionSet
-	return calc.Optional[float64]{Value: calc.Round(min(1, calc.Divide(rescanned, refined)), 6), IsKnown: refined >= fewCards && t.CoarseShare().Value < LargeCoarseShare}
+	const minRefined = 10_000
+	refined := t.Cards.Refined + t.Sweeps.Refined - t.Sweeps.StillToCollectionSet
+	rescanned := t.Cards.Rescanned + t.Sweeps.ToCollectionSet
+	if refined < minRefined || t.coarseShare().Value >= LargeCoarseShare {
+		return calc.Optional[float64]{}
+	}
+	return calc.Known(calc.Round(min(1, rescanned/refined), 6))
 }
 
-// WastedShare is the rescanned share from which refining buys little. A card that stays dirty is scanned once however
-// often it is written, so the count flatters refinement: at 43%, switching it off changed no pause of JGraphT's.
-const WastedShare = 1.0 / 3
+// IsRefiningWasted reports whether pauses scan so many of the refined cards again that refining hardly shortens them.
+func (t *Totals) IsRefiningWasted() bool { return t.RescannedShare().Value >= wastedShare }
 
-// IsRefiningWasted reports whether pauses scan so many of the refined cards anyway that refining hardly shortens them.
-func (t *Totals) IsRefiningWasted() bool {
-	share := t.RescannedShare()
-	return share.IsKnown && share.Value >= WastedShare
-}
-
-// CoarseShare estimates the share of the scanned cards that were scanned only because of coarse remembered sets.
-// It is known where the pauses count coarse entries, which those of JDK 14 to 17 do.
-func (t *Totals) CoarseShare() calc.Optional[float64] {
+// coarseShare is [Scale.CoarseShare] for JDK 14 to 17, whose pauses count coarse entries.
+func (t *Totals) coarseShare() calc.Optional[float64] {
 	c := &t.Cards
 	return calc.KnownIf(c.WithCoarseCount > 0, calc.Round(calc.Divide(c.CoarseCards, c.Scanned), 6))
+}
+
+// PendingCost sets G1's own figure for pending cards against its budget. It is nil if no pause has that figure.
+func (t *Totals) PendingCost() *result.CardCost {
+	if t.Cards.WithPending == 0 {
+		return nil
+	}
+	cost := &result.CardCost{
+		Count:  uint64(t.Cards.WithPending),
+		MeanMs: calc.RoundMs(t.Cards.PendingCardsMs / t.Cards.WithPending),
+		MaxMs:  calc.RoundMs(t.Peak.Ms),
+	}
+	if b := &t.Budget; b.Count > 0 {
+		cost.BudgetMs = new(calc.RoundMs(b.MeanBudgetMs()))
+		cost.Ratio = calc.Quotient(b.Ms, b.BudgetMs, 3)
+		cost.OverTwice = new(uint64(b.OverTwice))
+	}
+	return cost
 }

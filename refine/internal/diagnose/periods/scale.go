@@ -6,6 +6,29 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
+// Scale holds what is needed, besides a stretch's own sums, to turn those sums into a cost: which kinds of line the
+// run's log has, and how many CPUs the JVM had.
+type Scale struct {
+	// CPUs is 0 if it is not known.
+	CPUs float64
+	// GoalMs is the pause goal, or 0 unless it was recorded.
+	GoalMs float64
+	// These report whether the log has the lines for each part. If it does, a stretch without them had no such cost.
+	LogsPauses, LogsWorkers, LogsApplication bool
+	// CPUPerBusy is the share of the workers' elapsed time that was CPU time, if the JVM's summary shows that.
+	CPUPerBusy calc.Optional[float64]
+	// ApplicationThreads and WorkerThreads are how many CPUs each used for refining, on average. They are set where
+	// the log has only one figure for the whole run, which then stands for every stretch of it.
+	ApplicationThreads, WorkerThreads calc.Optional[float64]
+	// MinSeconds is how long a cost must last; see [Scale.Levels]. [Cutter.Finish] sets it.
+	MinSeconds float64
+
+	// runCoarseShare is the whole run's [Scale.CoarseShare], for a JDK whose pauses do not count coarse entries.
+	// [Cutter.Finish] works it out from the next two, which are from the remembered-set summary.
+	runCoarseShare               calc.Optional[float64]
+	coarsenings, summarisedCards calc.Optional[uint64]
+}
+
 // NewScale works out from a finished run which parts of the cost its log shows.
 func NewScale(run *result.Run, facts *record.Facts) Scale {
 	stats := calc.OrZero(run.Stats)
@@ -67,8 +90,9 @@ func estimateApplicationThreads(run *result.Run, facts *record.Facts) calc.Optio
 // estimateCoarseShare returns the share of a run's scanned cards that coarse remembered sets explain, for JDK 10 to
 // 13, where only the summary counts coarsenings. A card gets into a remembered set by being refined, or by being
 // pending at a pause. What pauses scanned from remembered sets beyond all those cards is put down to coarsening.
-func (s *Scale) estimateCoarseShare(whole *Totals) calc.Optional[float64] {
-	c := &whole.Cards
+func (s *Scale) estimateCoarseShare(startup, steady *Totals) calc.Optional[float64] {
+	c := startup.Cards
+	c.add(&steady.Cards)
 	switch {
 	case !s.coarsenings.IsKnown || c.Scanned == 0:
 		return calc.Optional[float64]{}
@@ -79,46 +103,4 @@ func (s *Scale) estimateCoarseShare(whole *Totals) calc.Optional[float64] {
 	}
 	unexplained := c.Scanned - c.Found - float64(s.summarisedCards.Value)
 	return calc.Known(calc.Round(max(0, unexplained)/c.Scanned, 6))
-}
-
-// RunCost returns the cost of a whole run, given the sum of all its intervals. It also covers the work that belongs
-// to no interval, such as sweeps after the last pause and CPU time before the first sample.
-func (s *Scale) RunCost(whole *Totals, run *result.Run, facts *record.Facts) result.Cost {
-	withAllSweeps := *whole
-	withAllSweeps.Sweeps = facts.Sweeps
-	cost := s.Cost(&withAllSweeps)
-	cost.Coarsenings = facts.Coarsenings.Pointer()
-	if run.Pauses != nil && run.Pauses.PausedShare == nil { // One pause alone gives no share of the time.
-		cost.StoppedShare, cost.StoppedShareAtMost = nil, nil
-	}
-	if mutator := calc.OrZero(run.Stats).Mutator; mutator != nil {
-		cost.ApplicationMs = new(mutator.Ms)
-	}
-	cpuElapsedMs := measuredMs(run.CPU)
-	coversMostOfRun := cpuElapsedMs >= 1000*whole.Seconds/2
-	if cpuElapsedMs > 0 && (cost.WorkersMs == nil || coversMostOfRun) {
-		cost.WorkersMs = new(run.CPU.RefinementMs)
-		cost.WorkersMeasured = true
-		cost.WorkersThreads = calc.Share(run.CPU.RefinementMs, cpuElapsedMs)
-		cost.WorkersShare = run.CPU.Share
-	}
-	return cost
-}
-
-// PendingCost sets G1's own figure for pending cards against its budget. It is nil if no pause has that figure.
-func (t *Totals) PendingCost() *result.CardCost {
-	if t.Cards.WithPending == 0 {
-		return nil
-	}
-	cost := &result.CardCost{
-		Count:  uint64(t.Cards.WithPending),
-		MeanMs: calc.RoundMs(t.Cards.PendingMs / t.Cards.WithPending),
-		MaxMs:  calc.RoundMs(t.Peak.Ms),
-	}
-	if b := &t.Budget; b.Count > 0 {
-		cost.BudgetMs = new(calc.RoundMs(b.MeanBudgetMs()))
-		cost.Ratio = calc.Quotient(b.Ms, b.BudgetMs, 3)
-		cost.OverTwice = new(uint64(b.OverTwice))
-	}
-	return cost
 }

@@ -31,7 +31,7 @@ func cut(seed uint64, seconds int, threads func(second int) float64) (*Cutter, f
 func TestASteadyRunIsOneStretchAndLosesNothing(t *testing.T) {
 	for seed := range uint64(20) {
 		cutter, cards := cut(seed, 40+200*int(seed), func(int) float64 { return 1 })
-		if stretches := cutter.Finish(&Scale{}).Stretches; len(stretches) != 1 || stretches[0].Stats.Workers.Cards != cards {
+		if stretches := cutter.Finish(&Scale{}).Segments; len(stretches) != 1 || stretches[0].Stats.Workers.Cards != cards {
 			t.Errorf("seed %d: %d stretches", seed, len(stretches))
 		}
 	}
@@ -48,7 +48,7 @@ func TestTenBusyMinutesSurviveAWeekOfDaysAndNights(t *testing.T) {
 	if len(cutter.pieces)+len(cutter.spare) > maxPieces {
 		t.Errorf("%d pieces are kept", len(cutter.pieces)+len(cutter.spare))
 	}
-	stretches := cutter.Finish(&Scale{}).Stretches
+	stretches := cutter.Finish(&Scale{}).Segments
 	isBusy := func(t *Totals) bool { return t.From == from*time.Second && t.To == to*time.Second }
 	if periods := (&Scale{CPUs: 20, LogsWorkers: true}).Group(stretches); len(periods) > 4 || !slices.ContainsFunc(periods, isBusy) {
 		t.Errorf("%d periods", len(periods))
@@ -68,7 +68,7 @@ func TestAShortStretchMustDifferMore(t *testing.T) {
 			}
 			return 0.1
 		})
-		if got := len(cutter.Finish(&Scale{}).Stretches); got != c.stretches {
+		if got := len(cutter.Finish(&Scale{}).Segments); got != c.stretches {
 			t.Errorf("%+v: %d stretches", c, got)
 		}
 	}
