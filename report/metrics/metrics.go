@@ -102,7 +102,7 @@ func (s sink) runCounters(c result.Counters) {
 		"Time spent in GC pauses.")
 	s.counter("cost_pause_seconds", seconds(c.AllCardsMs), nil,
 		"Time that cards have added to GC pauses. Without gc+phases=debug, only dirty cards not yet refined count.")
-	s.counter("cost_pending_seconds", seconds(c.PendingCardsMs), nil,
+	s.counter("cost_pending_seconds", seconds(c.PendingWallMs), nil,
 		"Time that GC pauses have spent on dirty cards not yet refined.")
 }
 

@@ -152,7 +152,7 @@ func (a *analysis) judgeParts() {
 		outcome := &a.parts[part]
 		hasEnoughTime := a.lackOfTime(part) == lacksNothing
 		mayBeOver := false
-		for _, segment := range a.Stretches {
+		for _, segment := range a.Segments {
 			level := a.scale.Levels(segment)[part]
 			mayBeOver = mayBeOver || level == periods.MaybeOverThreshold
 			if level == periods.OverThreshold && hasEnoughTime {

@@ -100,7 +100,7 @@ func (a *analysis) applyRules() (findings []*finding, skipped []skippedRule) {
 func (a *analysis) apply(r *rule) *finding {
 	f := &finding{rule: r, severity: result.SeverityInfo}
 	if r.holdsIn != nil {
-		f.segments = filter(a.Stretches, func(t *periods.Totals) bool { return r.holdsIn(a, t) })
+		f.segments = filter(a.Segments, func(t *periods.Totals) bool { return r.holdsIn(a, t) })
 		if f.segments == nil {
 			return nil
 		}
@@ -108,7 +108,7 @@ func (a *analysis) apply(r *rule) *finding {
 		if !r.holds(a) {
 			return nil
 		}
-		f.segments = a.Stretches
+		f.segments = a.Segments
 	}
 
 	costly := filter(f.segments, func(t *periods.Totals) bool {
@@ -232,7 +232,7 @@ type scope struct {
 // wholeScope returns the scope of the whole run, start-up included.
 func (a *analysis) wholeScope() scope {
 	s := scope{
-		covered: a.Stretches, totals: periods.Sum(a.Startup, a.Steady), cost: a.run.Cost, isWholeRun: true, episodes: 1,
+		covered: a.Segments, totals: periods.Sum(a.Startup, a.Steady), cost: a.run.Cost, isWholeRun: true, episodes: 1,
 	}
 	if a.hasClock() {
 		s.extent = timeSpan{*a.run.StartS, *a.run.EndS}
@@ -245,8 +245,8 @@ func (a *analysis) wholeScope() scope {
 // the cost that the sentence is about.
 func (a *analysis) scopeOf(segments []*periods.Totals, stated ...periods.Part) scope {
 	s := scope{covered: segments, totals: periods.Sum(segments...)}
-	hasAll := len(segments) == len(a.Stretches)
-	followsStartup := segments[0] == a.Stretches[0] && !a.isStartupApart
+	hasAll := len(segments) == len(a.Segments)
+	followsStartup := segments[0] == a.Segments[0] && !a.isStartupApart
 	hasStartup := followsStartup && !a.wouldStartupMislead(s.totals, stated...)
 	if hasStartup && hasAll {
 		return a.wholeScope()
@@ -263,12 +263,12 @@ func (a *analysis) scopeOf(segments []*periods.Totals, stated ...periods.Part) s
 	var episode timeSpan
 	previous := -1
 	for _, segment := range segments {
-		index := slices.Index(a.Stretches, segment)
+		index := slices.Index(a.Segments, segment)
 		span := a.spanOf(segment.From, segment.To)
 		if index == 0 && hasStartup {
 			span.fromS = *a.run.StartS
 		}
-		if index == len(a.Stretches)-1 {
+		if index == len(a.Segments)-1 {
 			span.toS = *a.run.EndS
 		}
 		if s.episodes == 0 {

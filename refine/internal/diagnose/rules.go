@@ -87,7 +87,7 @@ func rememberedShare(t *periods.Totals) float64 {
 // excessShare returns the share of that time that is due to dirty cards far over their budget.
 // The budget is in G1's own figure, so the excess is first taken as a share of that figure.
 func excessShare(t *periods.Totals) float64 {
-	return pendingShare(t) * calc.Divide(t.Budget.ExcessMs, t.Cards.PendingMs)
+	return pendingShare(t) * calc.Divide(t.Budget.ExcessMs, t.Cards.PendingCardsMs)
 }
 
 // minUnevenness is the [unevenness] from which it is worth mentioning.
@@ -97,10 +97,10 @@ const minUnevenness = 3
 // Both times are known for the dirty cards. It returns 0 if theirs are too short for the log's precision.
 func unevenness(t *periods.Totals) float64 {
 	const minMeanMs = 0.1
-	if t.Cards.PendingMs < minMeanMs*t.Cards.Pauses {
+	if t.Cards.PendingCardsMs < minMeanMs*t.Cards.Pauses {
 		return 0
 	}
-	return calc.Divide(t.Cards.PendingWallMs, t.Cards.PendingMs)
+	return calc.Divide(t.Cards.PendingWallMs, t.Cards.PendingCardsMs)
 }
 
 func costlyCardsCauses(a *analysis, t *periods.Totals) []cause {
@@ -114,7 +114,7 @@ func costlyCardsCauses(a *analysis, t *periods.Totals) []cause {
 	if a.isRefinementOff() {
 		found = append(found, cause{causes.Disabled.ID, pending})
 	} else {
-		budgeted := pending * calc.Divide(t.Budget.BudgetMs, t.Cards.PendingMs)
+		budgeted := pending * calc.Divide(t.Budget.BudgetMs, t.Cards.PendingCardsMs)
 		found = append(found, cause{withinBudgetID, min(pending-excessShare(t), budgeted)})
 	}
 	found = append(found, cause{overBudgetID, excessShare(t)})
@@ -334,7 +334,7 @@ var rateDrop = &rule{
 // beforeDrop returns the sum of the segments before t, without those in which the rate had already dropped.
 func (a *analysis) beforeDrop(t *periods.Totals) *periods.Totals {
 	sum := new(periods.Totals)
-	for _, earlier := range a.Stretches {
+	for _, earlier := range a.Segments {
 		if earlier.From < t.From && earlier.HasRate() && !isSlower(earlier, sum) {
 			sum.Add(earlier)
 		}

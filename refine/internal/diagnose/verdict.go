@@ -93,8 +93,8 @@ func (a *analysis) locateTrouble(v *verdict) {
 	}
 	v.worst = all[0]
 	// Segments are compared, and not spans of time, so that start-up makes no difference.
-	begins := func(c *costlyPart) int { return slices.Index(a.Stretches, c.covered[0]) }
-	ends := func(c *costlyPart) int { return slices.Index(a.Stretches, c.covered[len(c.covered)-1]) }
+	begins := func(c *costlyPart) int { return slices.Index(a.Segments, c.covered[0]) }
+	ends := func(c *costlyPart) int { return slices.Index(a.Segments, c.covered[len(c.covered)-1]) }
 	earliest := slices.MinFunc(all, func(c, d *costlyPart) int { return begins(c) - begins(d) })
 	latest := slices.MaxFunc(all, func(c, d *costlyPart) int { return ends(c) - ends(d) })
 	switch {
@@ -117,7 +117,7 @@ func (a *analysis) isLongestPauseAnOutlier(worst *costlyPart) bool {
 	if iv == nil || !iv.IsTimed || iv.IsStartup || !isAboutPauses(worst.part) {
 		return false
 	}
-	isInTrouble := slices.ContainsFunc(a.Stretches, func(segment *periods.Totals) bool {
+	isInTrouble := slices.ContainsFunc(a.Segments, func(segment *periods.Totals) bool {
 		return segment.From < iv.To && iv.To <= segment.To && a.isOver(segment, a.costlyParts...)
 	})
 	cardsMs, _ := iv.AllCardsBounds()
@@ -169,7 +169,7 @@ func (a *analysis) hasOtherLongPauses() bool {
 
 // groupPeriods joins the segments into periods, and decides whether start-up is one of its own.
 func (a *analysis) groupPeriods() {
-	a.grouped = a.scale.Group(a.Stretches)
+	a.grouped = a.scale.Group(a.Segments)
 	a.isStartupApart = len(a.grouped) == 0 || a.hasClock() && a.wouldStartupMislead(a.grouped[0])
 }
 
@@ -221,7 +221,7 @@ func (a *analysis) measurePeriod(p *result.Period, t *periods.Totals) {
 		p.CPUShare = p.Cost.WorkersShare
 	}
 	if t.Cards.WithPending > 0 {
-		p.CardShare = calc.Share(min(t.Cards.PendingMs, t.PausedMs), t.PausedMs)
+		p.CardShare = calc.Share(min(t.Cards.PendingCardsMs, t.PausedMs), t.PausedMs)
 	}
 	p.DirtyingRate = calc.Rate(t.Stats.Dirtied, t.Stats.BetweenMs)
 }
@@ -256,7 +256,7 @@ func (a *analysis) judgePeriod(p *result.Period, t *periods.Totals, findings []*
 	switch {
 	case over != nil:
 		p.Verdict = result.VerdictAttention
-	case p.IsStartup || !a.isShownHealthy(t, filter(a.Stretches, isInside)):
+	case p.IsStartup || !a.isShownHealthy(t, filter(a.Segments, isInside)):
 		p.Verdict = result.VerdictUnknown
 	default:
 		p.Verdict = result.VerdictHealthy

@@ -40,7 +40,7 @@ func estimateBacklog(c *record.Collection, assumedCards, measuredRate float64) {
 
 // addRow adds the row of a phase that two threads share.
 func addRow(p *record.Pause, phase logparse.Phase, meanMs, maxMs float64) {
-	p.Phases.Add(record.ParallelPhase(phase, meanMs, maxMs, 2*meanMs, 2))
+	p.Phases.Add(record.ParallelPhase(phase, meanMs, maxMs, 2*meanMs))
 }
 
 func addEvacuation(p *record.Pause, ms float64) {
