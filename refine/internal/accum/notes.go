@@ -37,6 +37,7 @@ func clockJumpMessage(length time.Duration) string {
 const (
 	lacksWorkers     = "each worker's cards and rate"
 	lacksSweeps      = "the cards and rate of the refinement workers"
+	lacksEachSweep   = "what each sweep of the card table did"
 	lacksTotals      = "the JVM's totals of dirtied and refined cards"
 	lacksPauses      = "the GC pauses"
 	lacksPhases      = "the phases of each pause"
@@ -140,8 +141,10 @@ func (r *Run) notLogged(out *result.Run, lacksWorkerLines bool) []string {
 
 	missing := textList{}
 	missing.addIf(lacksWorkerLines, lacksWorkers)
-	missing.addIf(out.Design == result.DesignSweeps && r.sweeps.count == 0 && r.sweeps.cycles+r.sweeps.reports > 0,
-		lacksSweeps)
+	if sweeps := &r.sweeps; sweeps.count == 0 {
+		missing.addIf(sweeps.reports > 0, lacksEachSweep)
+		missing.addIf(sweeps.reports == 0 && sweeps.cycles > 0, lacksSweeps)
+	}
 	missing.addIf(out.StartS == nil, lacksTimes)
 	missing.addIf(mayHaveCollected && out.Pauses == nil, lacksPauses)
 	missing.addIf(out.Cost.StoppedShareAtMost != nil && out.Verdict == result.VerdictUnknown, lacksPhases)

@@ -114,10 +114,12 @@ func (r *Run) pausesResult() *result.Pauses {
 		P99Ms:          new(t.lengths.Percentile(99)),
 		YoungMB:        calc.Quotient(t.youngMB, t.youngOrMixed, 1),
 		LiveMB:         new(float64(t.usedMB.Value)),
-		AllocationRate: calc.Quotient(t.allocatedMB, t.allocatingSeconds, 1),
 		HeapPreTouched: r.header.isPreTouched.Pointer(),
 		Notes:          t.notes(),
 		NotLogged:      r.notLoggedOfPauses(),
+	}
+	if t.youngOrMixed > 0 { // The moment between a Remark and its Cleanup says nothing about the rate.
+		out.AllocationRate = calc.Quotient(t.allocatedMB, t.allocatingSeconds, 1)
 	}
 	if bytes := r.header.regionBytes.Value; bytes > 0 {
 		out.RegionMB = new(float64(bytes) / megabyte)
