@@ -19,7 +19,7 @@ func plainSituation(part periods.Part) *situation {
 	t.Seconds, t.Collections, t.YoungMB = 100, 100, 100*50
 	t.Cards = periods.Cards{
 		Pauses: 100, WithRows: 100, WithPending: 100, WithCost: 100,
-		LengthMs: 10_000, LeastMs: 2000, PendingMs: 2000, PendingWallMs: 2000,
+		LengthMs: 10_000, LeastMs: 2000, PendingCardsMs: 2000, PendingWallMs: 2000,
 	}
 	t.Budget = periods.Budget{Count: 100, Ms: 2000, BudgetMs: 2000}
 	t.Control.WithTarget = 100
