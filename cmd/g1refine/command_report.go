@@ -48,6 +48,9 @@ func (c *reportCommand) arguments(run *result.Run, runCount int) []string {
 	if runCount > 1 || c.RunNumber != nil {
 		arguments = runFlag(run.Number)
 	}
+	if c.CPUs != nil {
+		arguments = append(arguments, "--cpus="+strconv.Itoa(int(*c.CPUs)))
+	}
 	if c.Helpers {
 		arguments = append(arguments, "--helpers")
 	}

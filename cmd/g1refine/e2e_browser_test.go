@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// browser is headless Chromium. At the test's end it fails if a page asked for anything but itself, or its script failed.
+// browser is headless Chromium. It fails the test if a page asks for anything but itself, or if its script throws.
 type browser struct {
 	t   *testing.T
 	ctx context.Context //nolint:containedctx // chromedp keeps the browser in its context
@@ -45,7 +45,9 @@ func newBrowser(t *testing.T) browser {
 			if err != nil {
 				return
 			}
-			if url := request.Request.URL; !strings.HasPrefix(url, "data:") && (!strings.HasPrefix(url, "file:") || !strings.Contains(url, ".html")) {
+			url := request.Request.URL
+			isPage := strings.HasPrefix(url, "file:") && strings.Contains(url, ".html")
+			if !isPage && !strings.HasPrefix(url, "data:") {
 				t.Error("the page asked for", url)
 			}
 		}
@@ -73,24 +75,62 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	must(b.t, chromedp.Do(b.ctx, steps...))
 }
 
-// open loads a page anew, even if the one at hand differs only after the #.
-func (b browser) open(path string) {
+// load loads a page anew, even if the one at hand differs only after the #.
+func (b browser) load(path string) {
 	b.t.Helper()
 	b.do(chromedp.Navigate("data:,"), chromedp.Navigate("file://"+path))
 }
 
-// helpers are for the tests' expressions: an element, its visible text, and the texts of all that are shown.
-const helpers = `const $ = s => document.querySelector(s), text = s => $(s).innerText.replace(/\s+/g, " ").trim(),
-	texts = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility()).map(e => e.textContent);`
+// open loads a page, and waits for its script to start.
+func (b browser) open(path string) {
+	b.t.Helper()
+	b.load(path)
+	b.waitForScript()
+}
+
+func (b browser) waitForScript() {
+	b.t.Helper()
+	b.want(`$("html").className`, "interactive")
+}
+
+// run evaluates an expression for its effect.
+func (b browser) run(expression string) {
+	b.t.Helper()
+	_, err := evaluate[bool](b, "("+expression+", true)")
+	must(b.t, err)
+}
+
+// get returns an expression's value as text.
+func (b browser) get(expression string) string {
+	b.t.Helper()
+	text, err := evaluate[string](b, "String("+expression+")")
+	must(b.t, err)
+	return text
+}
+
+// becomePhone makes the window a phone's, with touch in place of a mouse.
+func (b browser) becomePhone() {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(375, 800, chromedp.EmulateMobile, chromedp.EmulateTouch))
+}
+
+// helpers are functions that the tests' expressions can use.
+const helpers = `
+	const $ = selector => document.querySelector(selector);
+	const box = selector => $(selector).getBoundingClientRect();
+	const text = selector => $(selector).innerText.replace(/\s+/g, " ").trim();
+	const shown = selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility());
+	const texts = selector => shown(selector).map(e => e.textContent.trim());`
 
 func evaluate[T any](b browser, expression string) (T, error) {
 	return chromedp.Run(b.ctx, chromedp.Evaluate[T]("(async () => {"+helpers+"return "+expression+"})()", chromedp.EvalAwaitPromise))
 }
 
-// waitFor waits until an expression's text passes. The limit is long, for busy machines; a page that works never meets it.
+// waitFor waits until an expression's text passes, and returns that text. The time limit is long, for the sake of
+// busy machines. A page that works never reaches it.
 func (b browser) waitFor(expression, wanted string, passes func(got string) bool) string {
 	b.t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); ; time.Sleep(20 * time.Millisecond) {
 		got, err := evaluate[string](b, "String("+expression+")")
 		if err == nil && passes(got) {
 			return got
@@ -113,6 +153,8 @@ func (b browser) wantText(selector string, texts ...string) string {
 		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(got, text) })
 	})
 }
+
+var waitLimit = 8 * time.Second
 
 type point struct{ x, y float64 }
 
@@ -188,7 +230,13 @@ func (b browser) tabTo(selector string) {
 
 func (b browser) back() {
 	b.t.Helper()
-	_, err := evaluate[bool](b, "(setTimeout(() => history.back()), true)")
+	b.run("setTimeout(() => history.back())")
+}
+
+func (b browser) disableScripts() {
+	b.t.Helper()
+	disabled := emulation.SetScriptExecutionDisabledParams{Value: true}
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, disabled)
 	must(b.t, err)
 }
 

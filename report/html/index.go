@@ -221,7 +221,7 @@ func helpersText(inputs []result.Input) string {
 // inputsWithoutRun returns a table of the inputs that gave no run, with those that could not be read first. It is nil
 // if there are none.
 func inputsWithoutRun(inputs []result.Input) *table {
-	const mostRows = 1000
+	const mostInputs = 1000
 	var unreadable, others [][]string
 	for _, in := range inputs {
 		if in.Error != nil {
@@ -237,8 +237,8 @@ func inputsWithoutRun(inputs []result.Input) *table {
 	if len(t.Rows) == 0 {
 		return nil
 	}
-	if more := len(t.Rows) - mostRows; more > 0 {
-		t.Rows = t.Rows[:mostRows]
+	if more := len(t.Rows) - mostInputs; more > 0 {
+		t.Rows = t.Rows[:mostInputs]
 		t.Legend = []string{"There are " + units.Count(more) + " more, which summary.json lists."}
 	}
 	return newWrappingTable(t)

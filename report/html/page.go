@@ -88,7 +88,9 @@ type article struct {
 	// ShortPlan and RestOfPlan are the steps to try. Without any, MoreData says how to get a log that shows more.
 	ShortPlan, RestOfPlan []step
 	MoreData              []command
-	Stores                *table
+	// Stores is the table from blame, and StoreDetails has the whole names and paths behind its rows.
+	Stores       *table
+	StoreDetails []storeDetail
 
 	Charts        chartsByKind
 	Periods       *table
@@ -120,6 +122,11 @@ type step struct {
 	// Number counts the steps from 1.
 	Number                         int
 	Text, Flags, Command, TradeOff string
+}
+
+type storeDetail struct {
+	Heading string
+	Facts   facts
 }
 
 type finding struct {
@@ -268,9 +275,13 @@ func (a *article) addPlan() {
 
 func (a *article) addStores() {
 	a.Stores = newWrappingTable(view.Stores(a.run.Stores))
-	if a.Stores != nil {
-		a.Stores.Caption = view.StoresHeading
-		a.Stores.Legend = append(a.Stores.Legend, view.StoreNotes(a.run)...)
+	if a.Stores == nil {
+		return
+	}
+	a.Stores.Caption = view.StoresHeading
+	a.Stores.Legend = append(a.Stores.Legend, view.StoreNotes(a.run)...)
+	for _, row := range result.TabulateStores(a.run.Stores).Head(mostRows).Rows {
+		a.StoreDetails = append(a.StoreDetails, storeDetail{Heading: view.StoreHeading(&row), Facts: view.StoreFacts(&row)})
 	}
 }
 

@@ -8,6 +8,9 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
+// mostRows is how many rows of a long table a page shows, so that it stays small.
+const mostRows = 256
+
 // table is a [view.Table] as a page shows it.
 type table struct {
 	// Key names the table's order in the page's address. A table without a key cannot be sorted.
@@ -63,10 +66,8 @@ func newTable(t *view.Table) *table {
 	return out
 }
 
-// newSortableTable is like newTable for a table that may be long. It keeps only the first rows, so that the page
-// stays small.
+// newSortableTable is like newTable for a table that may be long. It keeps only the first rows.
 func newSortableTable(key string, t *view.Table) *table {
-	const mostRows = 256
 	out := newTable(t)
 	if out == nil {
 		return nil
