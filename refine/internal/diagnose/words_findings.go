@@ -175,7 +175,8 @@ var coarseSetsWords = &ruleWords{
 var mutatorRefinementWords = &ruleWords{
 	threshold: fmt.Sprintf("Application threads spend at least %s refining cards. Below that, it is only noted if "+
 		"they refine at least %s of the cards and spend at least %s.",
-		units.CPUs(periods.Thresholds[periods.Application]), units.Percent(minMutatorShare), units.CPUs(minMutatorCPUs)),
+		units.CPUs(periods.Thresholds[periods.Application]),
+		units.Percent(minMutatorShare), units.CPUs(minMutatorCPUs)),
 	describe: func(a *analysis, f *finding) description {
 		d := description{
 			title: a.costClause(periods.Application, &f.scope),
