@@ -8,6 +8,8 @@ import (
 
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/gate"
+	"github.com/g1refine/g1refine/refine/rank"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -50,11 +52,11 @@ func findingWords(run *result.Run) (words []string) {
 
 func checkJudging(t *testing.T, res *result.Result) {
 	t.Helper()
-	limits := compare.Limits{FailOn: result.SeverityWarning, MinRate: new(1.0), MaxBacklog: new(1.0), Baseline: res}
-	if outcomes := compare.Check(res, limits); len(outcomes) < max(1, len(res.Runs)) {
+	limits := gate.Limits{FailOn: result.SeverityWarning, MinRate: new(1.0), MaxBacklog: new(1.0), Baseline: res}
+	if outcomes := gate.Check(res, limits); len(outcomes) < max(1, len(res.Runs)) {
 		t.Fatalf("%d outcomes for %d runs", len(outcomes), len(res.Runs))
 	}
-	compare.Rank(res.Runs)
+	rank.Runs(res.Runs)
 	compare.Compare([]compare.Side{{Label: "a", Runs: res.Runs}, {Label: "b", Runs: res.Runs}})
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/gate"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -143,13 +143,13 @@ func TestARestartShowsByItsIDsAloneUnderAWallClock(t *testing.T) {
 
 func TestCheckRefusesABlendAndANamedLogWithoutLines(t *testing.T) {
 	blend := analyzeText(t, regexp.MustCompile(`\[2169.\]`).ReplaceAllString(testLog(t, "awkward/two-jvms.log"), ""))
-	if got := failures(compare.Check(blend, compare.Limits{MinRate: new(1.0)})); !strings.Contains(got, "blend") {
+	if got := failures(gate.Check(blend, gate.Limits{MinRate: new(1.0)})); !strings.Contains(got, "several JVMs") {
 		t.Error(got)
 	}
 	paths := []string{logs + "awkward/selector-info-jdk21.log", logs + "releases/jdk21.log"}
 	res := analyzePaths(t, paths...)
-	named, found := failures(compare.Check(res, compare.Limits{Required: paths})),
-		failures(compare.Check(res, compare.Limits{}))
+	named, found := failures(gate.Check(res, gate.Limits{Required: paths})),
+		failures(gate.Check(res, gate.Limits{}))
 	if named == "" || found != "" {
 		t.Errorf("%q, %q", named, found)
 	}

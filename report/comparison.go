@@ -8,7 +8,7 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// Comparisons writes sides against their base, as Text, Markdown or JSON.
+// Comparisons writes each side against its base, and then the advice, as Text, Markdown or JSON.
 func Comparisons(w io.Writer, comparisons []compare.Comparison, style Style) error {
 	if style.Format == JSON {
 		return newJSONEncoder(w, "").Encode(struct {
@@ -20,23 +20,33 @@ func Comparisons(w io.Writer, comparisons []compare.Comparison, style Style) err
 		for i := range comparisons {
 			c := &comparisons[i]
 			for side := 1; side < len(c.Sides); side++ {
-				t := view.ComparedTable(c, side)
-				for column := range t.Columns {
-					t.Columns[column].Name = shortLabel(t.Columns[column].Name)
-				}
-				p.heading(view.ComparedHeading(c, side))
-				p.table(t)
-				p.facts(append([]view.Fact{view.Conclusion(&c.Sides[side])}, view.ComparedFacts(c, side)...))
+				writeSide(p, c, side)
 			}
 			p.facts(view.ComparedNotes(c))
-			advise(p, c)
+			writeAdvice(p, c)
 		}
 	})
 }
 
-// Advice writes a row for each side of an advised comparison, and ends with its advice and flags, as Text or
-// Markdown. Its JSON is that of [Comparisons].
-func Advice(w io.Writer, c *compare.Comparison, style Style) error {
+// writeSide writes one side's conclusion, the figures that decide it, and then the figures that only explain it.
+func writeSide(p page, c *compare.Comparison, side int) {
+	p.heading(view.ComparedHeading(c, side))
+	p.facts([]view.Fact{view.Conclusion(&c.Sides[side])})
+	for _, table := range []*view.Table{view.DecidingFigures(c, side), view.OtherFigures(c, side)} {
+		if table == nil {
+			continue
+		}
+		for i := range table.Columns {
+			table.Columns[i].Name = shortLabel(table.Columns[i].Name)
+		}
+		p.table(table)
+	}
+	p.facts(view.ComparedFacts(c, side))
+}
+
+// Experiment writes what tune found, as Text or Markdown: a row for each candidate, the advice, and last the flags to
+// paste. Its JSON is that of [Comparisons].
+func Experiment(w io.Writer, c *compare.Comparison, style Style) error {
 	if style.Format == JSON {
 		return Comparisons(w, []compare.Comparison{*c}, style)
 	}
@@ -45,11 +55,11 @@ func Advice(w io.Writer, c *compare.Comparison, style Style) error {
 			p.table(view.Candidates(c))
 		}
 		p.facts(view.CandidateFacts(c))
-		advise(p, c)
+		writeAdvice(p, c)
 	})
 }
 
-func advise(p page, c *compare.Comparison) {
+func writeAdvice(p page, c *compare.Comparison) {
 	p.facts(view.Offers(c))
 	p.subheading(c.Advice, "")
 	if flags := view.KeptFlags(c); flags != "" {
@@ -57,12 +67,12 @@ func advise(p page, c *compare.Comparison) {
 	}
 }
 
-// shortLabel keeps the end of a path, which is what tells two apart.
+// shortLabel fits a side's label into the heading of a column. It keeps the end, which is what tells two paths apart.
 func shortLabel(label string) string {
-	const width = 16
+	const width, ellipsis = 16, "..."
 	label = view.Safe(label)
 	if excess := columns.StringWidth(label) - width; excess > 0 {
-		return columns.TruncateLeft(label, excess+len("..."), "...")
+		return columns.TruncateLeft(label, excess+len(ellipsis), ellipsis)
 	}
 	return label
 }

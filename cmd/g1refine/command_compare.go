@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/logparse/input"
+	"github.com/g1refine/g1refine/refine/advice"
 	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
@@ -18,21 +19,25 @@ import (
 )
 
 type compareCommand struct {
-	Base   string   `arg:"" help:"The side to compare with: a log, a saved JSON result, or a directory, archive or glob of them."`
-	Others []string `arg:"" name:"other" help:"The other sides. label=path names a side; paths with one label are one side."`
+	Base   string   `arg:"" help:"The base, which the others are compared with: a log, a saved JSON result, or a directory, archive or glob of them."`
+	Others []string `arg:"" name:"other" help:"The other sides. Write label=path to name a side. Paths with the same label form one side."`
 	rangeFlags
 	outputFlag
-	Format *string `enum:"text,json,markdown,html" placeholder:"FORMAT" help:"One of ${enum}. The default is text, or html for -o FILE.html."`
+	Format *string `enum:"text,json,markdown,html" placeholder:"FORMAT" help:"Write text, json, markdown or html. The default is text, or html for -o FILE.html."`
 }
 
 func (*compareCommand) Help() string {
-	return examples("g1refine compare jdk17.log jdk21.log", "g1refine compare before=baseline.json 'after=runs/*.log'",
-		"g1refine compare --from 30s -o comparison.html old=old-logs/ new=new-logs/")
+	return "A side is the runs of one configuration. Each side is compared with the first, and needs at least 4 runs " +
+		"for a change to be told from noise.\n\n" + examples(
+		"g1refine compare jdk17.log jdk21.log",
+		"g1refine compare before=baseline.json 'after=runs/*.log'",
+		"g1refine compare --from 30s -o comparison.html old=old-logs/ new=new-logs/",
+	)
 }
 
 const (
 	htmlFormat = "html"
-	// chartedRuns is as many of a side as the page draws.
+	// chartedRuns is how many of each side's runs the page draws.
 	chartedRuns = 8
 )
 
@@ -56,15 +61,17 @@ func splitLabel(argument string) (label, path string) {
 	return label, path
 }
 
-// groupByLabel gathers the paths of each side. One without a label is a side of its own, named by its path.
+// groupByLabel returns the label and the paths of each side that the arguments name. Paths with one label are one side.
+// A path without a label is a side of its own, which is named by that path.
 func groupByLabel(arguments []string) (labels []string, paths [][]string) {
 	for _, argument := range arguments {
 		label, path := splitLabel(argument)
-		i := slices.Index(labels, label)
-		if i < 0 {
-			i, labels, paths = len(labels), append(labels, cmp.Or(label, path)), append(paths, nil)
+		if i := slices.Index(labels, label); i >= 0 {
+			paths[i] = append(paths[i], path)
+			continue
 		}
-		paths[i] = append(paths[i], path)
+		labels = append(labels, cmp.Or(label, path))
+		paths = append(paths, []string{path})
 	}
 	return labels, paths
 }
@@ -79,29 +86,36 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 	}
 	labels, paths := groupByLabel(append([]string{c.Base}, c.Others...))
 	if len(labels) < 2 {
-		return usageError("all paths have one label, so there is only one side")
+		return usageError("all paths have the same label, so there is only one side")
 	}
+
+	// An unreadable file sets the exit status, but the comparison goes ahead while every side has a run.
+	var inputErr error
 	sides := make([]compare.Side, len(labels))
-	var status error
-	for i := range sides {
+	for i, label := range labels {
 		res, err := a.readSide(ctx, job{paths: paths[i], opts: opts, outputs: []string{c.Output}})
 		if err != nil {
 			return err
 		}
 		err = a.concludeOnPauses(res, opts)
-		sides[i] = compare.Side{Label: labels[i], Runs: res.Runs}
 		if len(res.Runs) == 0 {
 			return err
 		}
-		status = cmp.Or(status, err)
+		inputErr = cmp.Or(inputErr, err)
+		sides[i] = compare.Side{Label: label, Paths: paths[i], Runs: res.Runs}
+	}
+
+	comparisons := compare.Compare(sides)
+	for i := range comparisons {
+		advice.Give(&comparisons[i], advice.NoGoal)
 	}
 	err = a.write(c.Output, func(w io.Writer) error {
 		if c.format() == htmlFormat {
-			return html.Comparisons(w, compare.Compare(sides), sides)
+			return html.Comparisons(w, comparisons, sides)
 		}
-		return report.Comparisons(w, compare.Compare(sides), a.style(c.Output, c.format()))
+		return report.Comparisons(w, comparisons, a.style(c.Output, c.format()))
 	})
-	return cmp.Or(err, status)
+	return cmp.Or(err, inputErr)
 }
 
 // readSide analyses the logs among a job's files, and loads the saved results.
@@ -120,14 +134,21 @@ func (a *app) readSide(ctx context.Context, j job) (*result.Result, error) {
 		return isSaved
 	})
 	if saved != nil && (j.opts.From.IsSet() || j.opts.To.IsSet() || j.opts.Workers != nil) {
-		return nil, usageError(saved[0].Path + " is a saved result, which --from, --to and --worker cannot cut; give its log")
+		return nil, usageError(saved[0].Path + " is a saved result, so --from, --to and --worker " +
+			"cannot select a part of it; give the log itself")
+	}
+	// Charts need whole runs. Without charts, each run is cut down to its figures as soon as it is finished.
+	var briefs []*result.Run
+	if j.opts.Timelines == 0 {
+		j.opts.TakeRun = func(run *result.Run) { briefs = append(briefs, compare.Brief(run)) }
 	}
 	res, err := a.analyzeListing(ctx, listing, j.opts)
 	if err != nil {
 		return nil, err
 	}
+	res.Runs = append(res.Runs, briefs...)
 	for _, file := range saved {
-		loaded, err := loadResult(file)
+		loaded, err := loadResult(file, compare.Brief)
 		if err != nil {
 			return nil, err
 		}
@@ -136,9 +157,10 @@ func (a *app) readSide(ctx context.Context, j job) (*result.Result, error) {
 	return res, nil
 }
 
-func loadResult(file *input.File) (res *result.Result, err error) {
+// loadResult reads a saved result, and keeps of each run only what shrink returns.
+func loadResult(file *input.File, shrink func(*result.Run) *result.Run) (res *result.Result, err error) {
 	err = file.Read(func(r io.Reader) error {
-		res, err = result.Load(r)
+		res, err = result.LoadFigures(r, shrink)
 		return err
 	})
 	if err != nil {

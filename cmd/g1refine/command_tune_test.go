@@ -66,7 +66,7 @@ func starts(t *testing.T) string {
 func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
 	withFakeJVM(t)
 	args := tuneArgs("--timeout 2s --try=-XX:+Fast --try=-XX:+Crash --try=-XX:+Hang --try=-XX:+Ignored")
-	o := g1refine(t, args...).want(t, exitDone, "so 20 take about", "Keep -XX:+Fast: score rises from 100 to 200")
+	o := g1refine(t, args...).want(t, exitDone, "for 4 rounds", "Keep -XX:+Fast: the score rises from 100 to 200")
 	if lines := strings.Split(o.stdout, "\n"); strings.TrimSpace(lines[len(lines)-2]) != "-XX:+Fast" {
 		t.Error("the last line is not the flags:", o.stdout)
 	}
@@ -130,7 +130,7 @@ func TestTuneKeepsOthersOutAndGoesOnAfterASignal(t *testing.T) {
 	if status := run(t.Context(), args, environment{nil, &stdout, &stderr, signals}); status != 130 || !strings.Contains(stderr.String(), "goes on from there") {
 		t.Fatal(status, &stderr)
 	}
-	(<-second).want(t, exitInputOutput, "another tune is at work in out")
+	(<-second).want(t, exitInputOutput, "another g1refine command is using it")
 	pid, err := strconv.Atoi(strings.TrimSpace(read(t, "held")))
 	must(t, err)
 	for wait := 0; isRunning(pid); wait++ {
@@ -140,7 +140,7 @@ func TestTuneKeepsOthersOutAndGoesOnAfterASignal(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	write(t, "released", "")
-	g1refine(t, args...).want(t, exitDone, "held 2 runs already", "too-few-runs")
+	g1refine(t, args...).want(t, exitDone, "held 2 runs already", "too few runs")
 	if got := starts(t); got != "base Fast Hold base Hold" {
 		t.Error(got)
 	}
@@ -156,7 +156,7 @@ func TestTuneStopsWhereCardsCostNextToNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "quiet.log", "[0.001s][info][gc] Using G1\n[10.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(64M) 30.000ms\n")
 	t.Setenv("LOG", "quiet.log")
-	g1refine(t, tuneArgs("")...).want(t, exitDone, "at most 15 min", "give --for if", "Keep what you have: no flag for cards can win much", "0.3%")
+	g1refine(t, tuneArgs("")...).want(t, exitDone, "at most 15 min", "give --for if", "Keep what you have: cards cost this JVM so little", "0.3%")
 	if got := starts(t); got != "base" || len(tuned(t).Sides) != 1 {
 		t.Error(got)
 	}
@@ -168,7 +168,12 @@ func TestTuneConfirmsTheBestOfSeveralOnFreshRuns(t *testing.T) {
 	if c := tuned(t); !slices.Equal(c.Sides[2].Rounds, []int{5, 6, 7, 8}) || c.Sides[1].Dropped == "" {
 		t.Errorf("%+v", c.Sides)
 	}
-	// A second sitting finds all that it needs.
+	// With --runs, the candidates' first four rounds decide, and no others are used.
+	g1refine(t, tuneArgs("--runs 4 --try=-Dx --try=-XX:+Fast")...).want(t, exitDone, "Keep -XX:+Fast")
+	if c := tuned(t); !slices.Equal(c.Sides[0].Rounds, []int{1, 2, 3, 4}) || c.Sides[1].Dropped != "" {
+		t.Errorf("%+v", c.Sides)
+	}
+	// Running the same experiment again finds all that it needs in the directory.
 	must(t, os.Remove("starts"))
 	g1refine(t, tuneArgs("--try=-Dx --try=-XX:+Fast")...).want(t, exitDone, "Keep -XX:+Fast")
 	if _, err := os.Stat("starts"); err == nil {
@@ -264,7 +269,7 @@ func TestTuneKeepsWhatWasProvedBeforeTheTimeRanOut(t *testing.T) {
 	withFakeJVM(t)
 	args := tuneArgs("--runs 20 --max-time 15s --try=-XX:+Fast")
 	args[len(args)-1] = `touch starts; [ $(wc -l <starts) -lt 10 ] || exec sleep 60` + fakeJVM
-	g1refine(t, args...).want(t, exitDone, "The time was too short", "Keep -XX:+Fast: score rises")
+	g1refine(t, args...).want(t, exitDone, "The time was too short", "Keep -XX:+Fast: the score rises")
 }
 
 func TestTuneSaysThatAnIdleJVMNeverCollected(t *testing.T) {

@@ -19,7 +19,7 @@ func TestE2ETuneFindsTheCureForAPlantedFault(t *testing.T) {
 			t.Skip("the fault is planted on JDK 15 to 19, where the application takes over the workers' load and logs it")
 		}
 		command := j.churn("1", "-Xmn100m", "-XX:G1ConcRefinementThreads=0")
-		o := g1refine(t, slices.Concat([]string{"tune", "-o", "out", "--max-time", "90s", "--"}, command)...).want(t, exitDone, "racing")
+		o := g1refine(t, slices.Concat([]string{"tune", "-o", "out", "--max-time", "90s", "--"}, command)...).want(t, exitDone, "candidates for at most")
 		c := tuned(t)
 		row := c.Metrics[slices.IndexFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.ID == "mutator_time" })]
 		if !strings.Contains(c.Sides[1].Label, "G1ConcRefinementThreads=") || row.Values[1] == nil || *row.Values[1].Change > -0.25 {

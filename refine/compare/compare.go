@@ -1,37 +1,57 @@
-// Package compare sets runs against each other and against limits: it compares
-// configurations and concludes, ranks many runs, and gates them.
+// Package compare sets the runs of several configurations against those of the first, and concludes for each whether
+// it is better or worse. A configuration with its runs is called a side, and the first side is the base.
+//
+// A comparison is made in four steps:
+//
+//  1. Runs that would mislead are left out: JMH's warm-up forks, and runs that mix the lines of several JVMs. Sides
+//     that hold several tests are split, and compared test by test (compare.go).
+//  2. Every figure is read from every run (figures.go), and becomes a row with each side's median and change (rows.go).
+//  3. A few of the figures, those that an application's users feel, decide. Each is tested for a clear change
+//     (assess.go), with one of the two statistical tests in statistics.go.
+//  4. A side is better if it has only clear gains, worse if it has only clear costs, and a trade-off if it has both.
+//
+// For example, a side whose four runs pause for 5% of the time, against the base's 10%, has a clear gain. If its p99
+// pause has also risen from 90 to 200 ms, it has a clear cost too, and the conclusion is a trade-off.
+//
+// The sentences are all in sentences.go. Choosing which side to keep is the job of package advice.
 package compare
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/g1refine/g1refine/refine/internal/measure"
 	"github.com/g1refine/g1refine/refine/result"
-	"github.com/g1refine/g1refine/refine/units"
 )
 
 // Side is the runs of one configuration.
 type Side struct {
 	Label string
+	// Paths are the files, directories or globs that the user gave for this side, if any.
+	Paths []string
 	Runs  []*result.Run
 
-	// The rest is for a caller that started the JVMs, and so knows more than their logs.
+	// The other fields are for a caller that started the JVMs itself, and so knows more than their logs say.
+	// Each of the lists is nil, or has an element for each run.
 
-	// Flags are those that were tried.
+	// Flags are the JVM arguments that were tried.
 	Flags []string
-	// Score takes the place of any scores in Runs.
+	// Score replaces any JMH scores in Runs.
 	Score *Score
-	// RunTimes are in seconds, one for each run of a command that ends when its work is done.
-	RunTimes []float64
-	// Rounds has the round of each run. A run is then compared only with the base's of the same round, so that drift cancels.
+	// RunSeconds is how long each run took, for a command that ends when its work is done.
+	RunSeconds []float64
+	// Rounds has the round of each run. A run is then compared only with the base's run of the same round,
+	// so that a change in the machine's speed over time cancels out.
 	Rounds []int
-	// Dropped says why a screening left the side out. It cannot be kept, since runs that chose among many prove nothing.
+	// Rivals is how many other sides were tested on these same rounds, for the best of all to be picked.
+	// Each is one more chance of a gain by luck, so the test of a gain is made stricter.
+	Rivals int
+	// Dropped, if not "", says why the side is out of the running.
 	Dropped string
-	// Failure says why the configuration could not be measured.
+	// Failure, if not "", says why the configuration could not be measured.
 	Failure string
 }
 
-// Score is the user's own figure, with a value for each run of a side.
+// Score is the user's own measure of speed, with a value for each run of a side.
 type Score struct {
 	Values        []float64
 	Unit          string
@@ -41,153 +61,245 @@ type Score struct {
 // Comparison sets sides against the first of them, the base.
 type Comparison struct {
 	// Test is the test or benchmark that these runs share, if the sides hold several.
-	Test    *string        `json:"test"`
+	Test *string `json:"test"`
+	// Command is the command that was run, if the comparison is the outcome of an experiment.
+	Command []string       `json:"command,omitempty"`
 	Sides   []ComparedSide `json:"sides"`
 	Metrics []ComparedRow  `json:"metrics"`
-	// Config has the logged settings that differ.
+	// Config has the settings in which the sides differ.
 	Config []ConfigDifference `json:"config"`
-	// Caveats say what cannot be concluded.
+	// Caveats are sentences on what cannot be concluded.
 	Caveats []string `json:"caveats"`
-	// Advice says what to keep, and Keep is that side's label, or "" for the base.
+	// LacksFlags means that some run is no recording, so that the sides may differ in flags that are not shown.
+	LacksFlags bool `json:"-"`
+
+	// Package advice fills in the other fields.
+
+	// Advice says what to keep, and why. Keep is that side's label, or "" for the base.
 	Advice string `json:"advice,omitempty"`
 	Keep   string `json:"keep,omitempty"`
-	// Offers has the best side for each goal that the advice does not serve best.
+	// Offers has the best side for each goal that the kept side does not serve best.
 	Offers []Offer `json:"offers,omitempty"`
 }
 
-// ComparedSide is a side's conclusion, verdicts and findings. A finding counts if at least half of its runs have it.
+// IsExperiment reports whether the sides were run in rounds, as tune runs them.
+func (c *Comparison) IsExperiment() bool { return len(c.Sides) > 0 && c.Sides[0].Rounds != nil }
+
+// Offer is the best side for a goal, with the reasons in a sentence or two.
+type Offer struct {
+	Goal  string `json:"goal"`
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
+
+// ComparedSide is what a comparison says of one side.
 type ComparedSide struct {
 	Label    string           `json:"label"`
 	Runs     int              `json:"runs"`
 	Verdicts []result.Verdict `json:"verdicts"`
-	Findings []string         `json:"findings"`
-	// Gained and Lost are against the base, among the rules that both could assess. They decide nothing.
+	// Findings has the ids of the findings that at least half of the runs have.
+	Findings []string `json:"findings"`
+	// Gained has the findings that the base lacks, and Lost those that only the base has. They decide nothing.
 	Gained []string `json:"findings_gained"`
 	Lost   []string `json:"findings_lost"`
-	// Conclusion is nil for the base. Summary gives its grounds in a sentence.
+	// Conclusion is nil for the base. Summary gives the reasons for it.
 	Conclusion *Conclusion `json:"conclusion"`
 	Summary    string      `json:"summary,omitempty"`
-	// The rest is as in the [Side].
+
+	// Paths, Flags, Rounds, Dropped and Failure are as in the [Side].
+	Paths   []string `json:"paths,omitempty"`
 	Flags   []string `json:"flags,omitempty"`
 	Rounds  []int    `json:"rounds,omitempty"`
 	Dropped string   `json:"dropped,omitempty"`
 	Failure *string  `json:"failure,omitempty"`
+
+	// Assessment has the changes that the conclusion rests on. It is the zero value for the base.
+	Assessment Assessment `json:"-"`
+	// PauseGoal says how the side's pauses stand against the JVM's own goal.
+	PauseGoal PauseGoal `json:"-"`
 }
 
-// ConfigDifference is a setting, with its value on each side.
-type ConfigDifference struct {
-	Name   string   `json:"name"`
-	Values []string `json:"values"`
-}
-
-// Compare sets sides against the first. Sides that hold several tests are compared test by test.
+// Compare sets sides against the first. It returns one comparison, or one for each test if any side holds several.
 func Compare(sides []Side) []Comparison {
-	sides = keepRuns(sides, func(r *result.Run) bool { return !isWarmupFork(r) })
-	all := runsOf(sides)
-	testOf := testNamer(all)
-	holdsSeveral := func(side Side) bool { return len(distinct(side.Runs, testOf)) > 1 }
-	if !slices.ContainsFunc(sides, holdsSeveral) {
-		return []Comparison{Advise(sides, "")}
+	measured := make([]Side, len(sides))
+	lists := make([][]*result.Run, len(sides))
+	for i, side := range sides {
+		measured[i] = side.without((*result.Run).IsWarmupFork)
+		lists[i] = measured[i].Runs
 	}
-	var comparisons []Comparison
-	for _, test := range distinct(all, testOf) {
-		c := Advise(keepRuns(sides, func(r *result.Run) bool { return testOf(r) == test }), "")
-		if test != "" {
-			c.Test = &test
+
+	// indexes has, for each test and each side, the indexes of that side's runs of that test.
+	indexes := map[string][][]int{}
+	var tests []string
+	holdsSeveral := false
+	names := measure.NewTestNames(lists...)
+	for i, side := range measured {
+		for j, run := range side.Runs {
+			test := names.Of(run)
+			if indexes[test] == nil {
+				indexes[test] = make([][]int, len(sides))
+				tests = append(tests, test)
+			}
+			indexes[test][i] = append(indexes[test][i], j)
+			holdsSeveral = holdsSeveral || len(indexes[test][i]) <= j
 		}
-		comparisons = append(comparisons, c)
+	}
+	if !holdsSeveral {
+		return []Comparison{Workload(measured)}
+	}
+
+	comparisons := make([]Comparison, len(tests))
+	for t, test := range tests {
+		ofTest := make([]Side, len(sides))
+		for i, side := range measured {
+			ofTest[i] = side.pick(indexes[test][i])
+		}
+		comparisons[t] = Workload(ofTest)
+		if test != "" {
+			comparisons[t].Test = &test
+		}
 	}
 	return comparisons
 }
 
-func runsOf(sides []Side) (all []*result.Run) {
-	for _, side := range sides {
-		all = append(all, side.Runs...)
-	}
-	return all
-}
-
-// keepRuns leaves out runs, with all that a side has for each.
-func keepRuns(sides []Side, keep func(*result.Run) bool) []Side {
-	kept := slices.Clone(sides)
-	for i := range kept {
-		s := &kept[i]
-		if s.Score != nil {
-			s.Score = &Score{keepOf(s.Runs, s.Score.Values, keep), s.Score.Unit, s.Score.LowerIsBetter}
-		}
-		s.Runs, s.RunTimes, s.Rounds = filter(s.Runs, keep), keepOf(s.Runs, s.RunTimes, keep), keepOf(s.Runs, s.Rounds, keep)
-	}
-	return kept
-}
-
-func keepOf[T any](runs []*result.Run, values []T, keep func(*result.Run) bool) (kept []T) {
-	for i, v := range values {
-		if keep(runs[i]) {
-			kept = append(kept, v)
-		}
-	}
-	return kept
-}
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
-// Advise compares configurations of one workload, and says which to keep for a goal, or for none.
-func Advise(sides []Side, goal Goal) Comparison {
+// Workload compares sides whose runs are all of one workload.
+func Workload(sides []Side) Comparison {
 	c := Comparison{Metrics: []ComparedRow{}, Caveats: []string{}}
 	if len(sides) == 0 {
 		return c
 	}
-	sides = c.setBlendsAside(sides)
-	c.Config = configDifferences(sides)
-	hasTooFew := func(s Side) bool {
-		return s.Failure+s.Dropped == "" && !canBeSignificant(len(sides[0].Runs), len(s.Runs))
+	sides = c.leaveOutInterleaved(sides)
+	c.Config = Differences(sides)
+	read := make([]*sideFigures, len(sides))
+	for i, side := range sides {
+		read[i] = readFigures(side)
 	}
-	if slices.ContainsFunc(sides[1:], hasTooFew) {
-		c.Caveats = append(c.Caveats, "With so few runs, change cannot be told from noise: identical runs of one "+
-			"application can differ by 12% in rate and 25% in pause time. Give at least 4 runs a side.")
+	c.addCaveats(read)
+
+	base := read[0]
+	c.Sides = append(c.Sides, describeSide(base.Side, base.Side))
+	for _, side := range read[1:] {
+		compared := describeSide(base.Side, side.Side)
+		compared.Assessment = assess(base, side)
+		compared.Conclusion = new(compared.Assessment.Conclusion())
+		compared.Summary = summarize(side.Side, compared.Assessment)
+		c.Sides = append(c.Sides, compared)
 	}
-	if slices.ContainsFunc(sides[1:], func(s Side) bool { return s.Rounds == nil && differInLength(sides[0], s) }) {
-		c.Caveats = append(c.Caveats, "The runs differ in length, so they are compared by shares and rates, and not by totals.")
+	for _, f := range rowFigures {
+		c.addRow(f, read)
 	}
-	if slices.ContainsFunc(sides, func(s Side) bool { return len(modesOf(s.Runs)) > 1 }) {
-		c.Caveats = append(c.Caveats, "The benchmark's modes are pooled, since a saved result does not name them. Save it again from its log.")
-	}
-	hasFlags := func(r *result.Run) bool { return len(r.Config.Flags) > 0 }
-	if slices.ContainsFunc(sides, func(s Side) bool { return s.Rounds == nil && len(filter(s.Runs, hasFlags)) < len(s.Runs) }) {
-		c.Caveats = append(c.Caveats, "A JVM's own log does not record its flags, so the sides may differ in more than is shown. "+
-			"This adds them: g1refine record -o gc.log -- java ...")
-	}
-	for _, m := range compared {
-		c.addRow(m, sides)
-	}
-	c.Sides = []ComparedSide{compareFindings(sides[0], sides[0])}
-	var weighed []effects
-	for _, side := range sides[1:] {
-		weighed = append(weighed, weigh(sides[0], side))
-		c.conclude(weighed[len(weighed)-1])
-	}
-	c.advise(sides[0], weighed, goal)
 	return c
 }
 
-func isBlend(r *result.Run) bool { return r.Interleaved }
-
-// setBlendsAside leaves a side its blends of JVMs only if it has nothing else to show.
-func (c *Comparison) setBlendsAside(sides []Side) []Side {
+// leaveOutInterleaved removes the runs that mix several JVMs, unless a side would have no runs left to show.
+func (c *Comparison) leaveOutInterleaved(sides []Side) []Side {
 	sides = slices.Clone(sides)
 	for i, side := range sides {
-		switch single := slices.DeleteFunc(slices.Clone(side.Runs), isBlend); len(single) {
+		clean := side.without(isInterleaved)
+		switch len(clean.Runs) {
 		case len(side.Runs):
 		case 0:
-			c.Caveats = append(c.Caveats, fmt.Sprintf("The figures of %s blend several JVMs whose lines cannot be told apart, "+
-				"so no change is given. Log with the pid decorator, or to a file for each JVM.", side.Label))
+			c.Caveats = append(c.Caveats, allInterleavedCaveat(side.Label))
 		default:
-			sides[i] = keepRuns(sides[i:i+1], func(r *result.Run) bool { return !isBlend(r) })[0]
-			c.Caveats = append(c.Caveats, fmt.Sprintf("Left out of %s: %s in which several JVMs blend, since their lines cannot be told apart.",
-				side.Label, units.Plural(len(side.Runs)-len(single), "run")))
+			sides[i] = clean
+			c.Caveats = append(c.Caveats, someInterleavedCaveat(side.Label, len(side.Runs)-len(clean.Runs)))
 		}
 	}
 	return sides
+}
+
+func isInterleaved(run *result.Run) bool { return run.Interleaved }
+
+// addCaveats notes what limits the comparison as a whole.
+func (c *Comparison) addCaveats(sides []*sideFigures) {
+	base := sides[0]
+	var hasTooFewRuns, hasOtherLength, poolsModes bool
+	for _, side := range sides[1:] {
+		isInTheRunning := side.Failure == "" && side.Dropped == ""
+		if isInTheRunning && !canBeSignificant(len(base.Runs), len(side.Runs)) {
+			hasTooFewRuns = true
+		}
+		if side.Rounds == nil && differInLength(base, side) {
+			hasOtherLength = true
+		}
+	}
+	lacksFlags := func(run *result.Run) bool { return len(run.Config.Flags) == 0 }
+	for _, side := range sides {
+		if len(side.modes) > 1 {
+			poolsModes = true
+		}
+		if side.Rounds == nil && slices.ContainsFunc(side.Runs, lacksFlags) {
+			c.LacksFlags = true
+		}
+	}
+
+	if hasTooFewRuns {
+		c.Caveats = append(c.Caveats, tooFewRunsCaveat)
+	}
+	if hasOtherLength {
+		c.Caveats = append(c.Caveats, otherLengthCaveat)
+	}
+	if poolsModes {
+		c.Caveats = append(c.Caveats, pooledModesCaveat)
+	}
+	if c.LacksFlags {
+		c.Caveats = append(c.Caveats, lacksFlagsCaveat)
+	}
+}
+
+// without returns the side without the runs for which leaveOut is true.
+func (s Side) without(leaveOut func(*result.Run) bool) Side {
+	if !slices.ContainsFunc(s.Runs, leaveOut) {
+		return s
+	}
+	var kept []int
+	for i, run := range s.Runs {
+		if !leaveOut(run) {
+			kept = append(kept, i)
+		}
+	}
+	return s.pick(kept)
+}
+
+// pick returns the side with only the runs at the given indexes, and all else that it has for those runs.
+func (s Side) pick(indexes []int) Side {
+	s.Runs = pickElements(s.Runs, indexes)
+	s.RunSeconds = pickElements(s.RunSeconds, indexes)
+	s.Rounds = pickElements(s.Rounds, indexes)
+	if s.Score != nil {
+		score := *s.Score
+		score.Values = pickElements(score.Values, indexes)
+		s.Score = &score
+	}
+	return s
+}
+
+// pickElements returns the elements at the given indexes. A nil list stays nil.
+func pickElements[T any](list []T, indexes []int) []T {
+	if list == nil {
+		return nil
+	}
+	picked := make([]T, len(indexes))
+	for i, index := range indexes {
+		picked[i] = list[index]
+	}
+	return picked
+}
+
+// Brief returns a copy of a run with only what a comparison reads, which takes a small part of the memory.
+func Brief(run *result.Run) *result.Run {
+	brief := run.Brief()
+	brief.Workers = nil
+	brief.Config.Flags = run.Config.Flags
+	for i := range brief.Findings {
+		brief.Findings[i].Title = ""
+	}
+	brief.NotAssessed = make([]result.Unassessed, len(run.NotAssessed))
+	for i, rule := range run.NotAssessed {
+		brief.NotAssessed[i].ID = rule.ID
+	}
+	if run.Pauses != nil {
+		brief.Pauses.ByKind = run.Pauses.ByKind
+	}
+	return brief
 }

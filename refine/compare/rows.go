@@ -2,34 +2,38 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
 
-	"github.com/g1refine/g1refine/refine/internal/num"
+	"github.com/g1refine/g1refine/refine/internal/measure"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 )
 
-// ComparedRow is one figure, with a value for each side: nil where its logs do not give it.
+// ComparedRow is one figure, with a value for each side. A value is nil where the side's logs do not give the figure.
 type ComparedRow struct {
 	ID     string           `json:"id"`
 	Name   string           `json:"name"`
 	Unit   string           `json:"unit"`
 	Values []*ComparedValue `json:"values"`
-	// Decides says that a side's conclusion rests on this figure.
+	// Decides means that the conclusion of some side rests on this figure.
 	Decides bool `json:"decides"`
 }
+
+// Number writes a value of the row as sentences do, but without its unit. A share keeps its percent sign.
+func (r *ComparedRow) Number(value float64) string { return measure.Number(value, r.Unit) }
+
+// UnitName returns the unit of [ComparedRow.Number] as people see it, or "" if it needs none.
+func (r *ComparedRow) UnitName() string { return measure.UnitName(r.Unit) }
 
 // Significance says whether a change can be told from noise.
 type Significance string
 
-// Significances.
+// These are the significances.
 const (
 	SignificanceChanged Significance = "changed"
 	SignificanceNoise   Significance = "noise"
 	// SignificanceTooFewRuns means that no outcome could be significant with so few runs.
 	SignificanceTooFewRuns Significance = "too-few-runs"
-	// SignificanceUnlike means that the figures are not measured alike, so no change is given.
+	// SignificanceUnlike means that the figures are not measured in the same way, so that no change is given.
 	SignificanceUnlike Significance = "not-comparable"
 )
 
@@ -39,87 +43,100 @@ type ComparedValue struct {
 	Min    float64 `json:"min"`
 	Max    float64 `json:"max"`
 	Runs   int     `json:"runs"`
-	// Base is the base's figure over this side's rounds alone, where the base has run in others too.
+	// Typical is the value that tables and sentences show. Change is always the ratio of two of these, less 1.
+	//
+	// It is the median, unless the runs were made in rounds. Then the base's is the geometric mean of all its runs.
+	// Another side's is the base's times the ratio between the two in a typical round, which is the side's own
+	// geometric mean if it ran in every round.
+	Typical float64 `json:"typical"`
+	// Base is the base's figure over this side's rounds alone, where the base has run in other rounds too.
 	Base *ComparedValue `json:"base,omitempty"`
-	// Change is relative to the base: 0.1 is 10% more. Runs in rounds are compared round by round, and others by their medians.
+	// Change is relative to the base: 0.1 is 10% more.
 	Change *float64 `json:"change"`
-	// P is from a two-sided test against the base: a paired t-test for runs in rounds, else a Mann-Whitney U test.
+	// P is the two-sided p-value of "no change": from a paired t-test for runs in rounds, else a Mann-Whitney U test.
 	P            *float64      `json:"p"`
 	Significance *Significance `json:"significance"`
-	// Effect is set where a deciding figure has moved by enough to count.
+	// Effect is set where a deciding figure has clearly changed.
 	Effect *Effect `json:"effect"`
 }
 
-func summarize(s sample) *ComparedValue {
-	return &ComparedValue{Median: num.Round(s.median(), 6), Min: s.values[0], Max: s.values[len(s.values)-1], Runs: len(s.values)}
+// figureDecimals is how many decimals of a figure the JSON has.
+const figureDecimals = 6
+
+func newValue(s sample) *ComparedValue {
+	return &ComparedValue{
+		Median:  calc.Round(s.Median(), figureDecimals),
+		Min:     s.Values[0],
+		Max:     s.Values[len(s.Values)-1],
+		Runs:    len(s.Values),
+		Typical: calc.Round(s.typical(), figureDecimals),
+	}
 }
 
-func (c *Comparison) addRow(m *measure, sides []Side) {
-	row := ComparedRow{ID: m.id, Name: m.name, Values: make([]*ComparedValue, len(sides))}
-	base := m.sampleSide(sides[0])
-	var unlike []string
+// addRow adds a figure's row, unless no side has the figure. The sides must have been assessed.
+func (c *Comparison) addRow(m *measure.Measure, sides []*sideFigures) {
+	row := ComparedRow{ID: m.ID, Name: m.Name, Values: make([]*ComparedValue, len(sides))}
+	base := sides[0]
+	var unlike []*sideFigures
 	for i, side := range sides {
-		s := m.sampleSide(side)
-		if len(s.values) == 0 {
+		if side.sample(m).IsEmpty() {
 			continue
 		}
-		v := summarize(s)
-		row.Values[i], row.Unit = v, cmp.Or(row.Unit, s.unit)
-		if i == 0 {
+		value := newValue(side.sample(m))
+		row.Values[i] = value
+		row.Unit = cmp.Or(row.Unit, side.sample(m).unit)
+		if side == base {
 			continue
 		}
-		switch p, isAlike := m.pair(sides[0], side); {
-		case isAlike:
-			v.test(p)
-			if len(p.base.values) < len(base.values) {
-				v.Base = summarize(p.base)
-			}
-		case len(p.base.values) > 0:
-			v.Significance = new(SignificanceUnlike)
-			if !s.isLike(base) && side.Rounds == nil {
-				unlike = append(unlike, side.Label+" is "+strings.Join(s.kinds, " or "))
+		p, isComparable := pairUp(m, base, side)
+		if isComparable {
+			value.setChange(p, base.sample(m))
+			row.markDeciding(value, c.Sides[i].Assessment)
+		} else if !p.base.IsEmpty() {
+			value.Significance = new(SignificanceUnlike)
+			// In an experiment, a candidate such as a new card size is meant to change how some figures are counted.
+			if !p.hasOneMethod() && side.Rounds == nil {
+				unlike = append(unlike, side)
 			}
 		}
 	}
 	if unlike != nil {
-		c.Caveats = append(c.Caveats, fmt.Sprintf("Not like for like, so no change is given for %q: %s is %s; %s.",
-			m.name, sides[0].Label, strings.Join(base.kinds, " or "), strings.Join(unlike, "; ")))
+		c.Caveats = append(c.Caveats, unlikeCaveat(m, base, unlike))
 	}
 	if slices.ContainsFunc(row.Values, func(v *ComparedValue) bool { return v != nil }) {
 		c.Metrics = append(c.Metrics, row)
 	}
 }
 
-// pair reports whether both sides have the figure, and measure it alike.
-func (m *measure) pair(base, side Side) (p pair, isAlike bool) {
-	p = newPair(m.sampleSide(base), m.sampleSide(side))
-	return p, len(p.base.values) > 0 && len(p.other.values) > 0 && p.other.isLike(p.base) &&
-		!slices.ContainsFunc(slices.Concat(side.Runs, base.Runs), isBlend) &&
-		(m.ofSide == nil || !differInMode(base, side)) && (!m.isTotal || !differInLength(base, side))
-}
-
-// differInMode is needed beside the scores' units, since JMH gives times of several meanings in one unit.
-func differInMode(a, b Side) bool {
-	return len(slices.DeleteFunc(modesOf(slices.Concat(a.Runs, b.Runs)), func(mode string) bool { return mode == "" })) > 1
-}
-
-// differInLength reports whether totals would say more of the runs' lengths than of the JVMs.
-func differInLength(a, b Side) bool {
-	const tolerance = 0.1
-	x, y := measureRunLength.sample(a.Runs), measureRunLength.sample(b.Runs)
-	return len(x.values) > 0 && len(y.values) > 0 && math.Abs(x.median()-y.median()) > tolerance*x.median()
-}
-
-func (v *ComparedValue) test(p pair) {
-	from, to := p.ends()
-	v.Change = num.Share(to-from, from)
+// setChange fills in how the value differs from the base. allOfBase has the base's values from every round.
+func (v *ComparedValue) setChange(p pair, allOfBase sample) {
+	baseCenter, sideCenter := p.centers()
+	v.Change = calc.Share(sideCenter-baseCenter, baseCenter)
+	v.Typical = calc.Round(p.typicalOfSide(allOfBase.typical()), figureDecimals)
+	if len(p.base.Values) < len(allOfBase.Values) {
+		v.Base = newValue(p.base)
+	}
 	if !p.canBeTested() {
 		v.Significance = new(SignificanceTooFewRuns)
 		return
 	}
-	chance := p.chance(0)
-	v.P, v.Significance = new(num.Round(chance, 4)), new(SignificanceNoise)
-	if chance < significanceLevel {
+	pValue := p.pValue(0)
+	v.P = new(calc.Round(pValue, 4))
+	v.Significance = new(SignificanceNoise)
+	if pValue < significanceLevel {
 		v.Significance = new(SignificanceChanged)
+	}
+}
+
+// markDeciding notes, in the row and in one side's value, what that side's assessment made of the figure.
+func (r *ComparedRow) markDeciding(value *ComparedValue, assessment Assessment) {
+	for _, change := range assessment.Changes {
+		if change.ID != r.ID {
+			continue
+		}
+		r.Decides = true
+		if change.Effect != EffectNone {
+			value.Effect = &change.Effect
+		}
 	}
 }

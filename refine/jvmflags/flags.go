@@ -16,6 +16,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -131,6 +132,9 @@ func (n Name) LastRelease() int { return definitions[n].last }
 // SizesHeap reports whether the flag sets the size of the heap or of a part of it.
 // A value that suits one JVM can keep a JVM with a smaller heap from starting.
 func (n Name) SizesHeap() bool { return definitions[n].sizesHeap }
+
+// IsSize reports whether the flag's name marks it as a size. Of those, the ones that reach a megabyte are in bytes.
+func (n Name) IsSize() bool { return strings.HasSuffix(string(n), "Size") }
 
 // RenamedTo returns the flag that this one sets in newer releases, or "" if it has not been renamed.
 func (n Name) RenamedTo() Name { return definitions[n].renamedTo }

@@ -59,6 +59,9 @@ func Describe(run *result.Run) JVM {
 	if jvm.HeapMB == 0 && run.Config.HeapMB != nil {
 		jvm.HeapMB = float64(*run.Config.HeapMB)
 	}
+	if jvm.RegionMB == 0 && run.Pauses != nil && run.Pauses.RegionMB != nil {
+		jvm.RegionMB = *run.Pauses.RegionMB
+	}
 	if run.Pauses != nil && run.Pauses.YoungMB != nil {
 		jvm.MeasuredYoungMB = *run.Pauses.YoungMB
 	}

@@ -1,9 +1,10 @@
 package view
 
+// This file has the tables and sentences of compare, and after them those of tune.
+
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,8 +18,9 @@ import (
 // ComparedHeading names a side and the base.
 func ComparedHeading(c *compare.Comparison, side int) string {
 	base, other := &c.Sides[0], &c.Sides[side]
-	heading := fmt.Sprintf("%s (%s) against %s (%s)", other.Label, units.Plural(other.Runs, "run"), base.Label, units.Plural(base.Runs, "run"))
-	if IsExperiment(c) {
+	heading := fmt.Sprintf("%s (%s) against %s (%s)",
+		other.Label, units.Plural(other.Runs, "run"), base.Label, units.Plural(base.Runs, "run"))
+	if c.IsExperiment() {
 		heading = fmt.Sprintf("%s against the base, in %s", other.Label, units.Plural(other.Runs, "round"))
 	}
 	if c.Test != nil {
@@ -27,37 +29,127 @@ func ComparedHeading(c *compare.Comparison, side int) string {
 	return heading
 }
 
-// ComparedTable sets a side's figures against the base's: those that decide come first, with a star.
+// Conclusion gives a side's conclusion with the reasons for it.
+func Conclusion(side *compare.ComparedSide) Fact {
+	return Fact{Label: "Conclusion", Text: units.Sentence(SideStatus(side)) + " " + side.Summary}
+}
+
+// SideStatus says in a few words what became of a side. It is "" for the base.
+func SideStatus(side *compare.ComparedSide) string {
+	switch {
+	case side.Conclusion == nil:
+		return ""
+	case side.Failure != nil:
+		return "failed"
+	case side.Dropped != "" && side.Runs == 0:
+		return "not tried"
+	case side.Dropped != "":
+		return "dropped"
+	case *side.Conclusion == compare.ConclusionNoDifference:
+		return "no difference"
+	case *side.Conclusion == compare.ConclusionTooFewRuns:
+		return "too few runs"
+	default:
+		return string(*side.Conclusion)
+	}
+}
+
+// DecidingFigures returns the table of the figures that a side's conclusion rests on, or nil if there are none.
+func DecidingFigures(c *compare.Comparison, side int) *Table {
+	return figuresTable(c, side, "Figures that decide", decidingRows(c))
+}
+
+// OtherFigures returns the table of the figures that only explain a side's conclusion, or nil if there are none.
+func OtherFigures(c *compare.Comparison, side int) *Table {
+	var rows []*compare.ComparedRow
+	for i := range c.Metrics {
+		if !c.Metrics[i].Decides {
+			rows = append(rows, &c.Metrics[i])
+		}
+	}
+	return figuresTable(c, side, "Figures that explain", rows)
+}
+
+// ComparedTable is [DecidingFigures] and [OtherFigures] as one table.
 func ComparedTable(c *compare.Comparison, side int) *Table {
-	t := &Table{Columns: []Column{{IsText: true}, {Name: c.Sides[0].Label}, {Name: c.Sides[side].Label}, {Name: "change"}, {IsText: true}}}
-	if len(c.Sides[side].Flags) > 0 { // they are in the heading, and too long for a column
-		t.Columns[2].Name = "tried"
+	t := cmp.Or(DecidingFigures(c, side), &Table{})
+	if others := OtherFigures(c, side); others != nil {
+		t.Columns, t.Rows = others.Columns, append(t.Rows, others.Rows...)
 	}
-	var others [][]string
-	for _, row := range c.Metrics {
-		if row.Values[0] == nil && row.Values[side] == nil {
-			continue
-		}
-		base, v := row.Values[0], row.Values[side]
-		if v != nil && v.Base != nil {
-			base = v.Base
-		}
-		change, remark := changeCells(v, row.Decides)
-		cells := []string{rowName(&row), spreadCell(base, &row), spreadCell(v, &row), change, remark}
-		if row.Decides {
-			cells[0] += " *"
-			t.Rows = append(t.Rows, cells)
-		} else {
-			others = append(others, cells)
-		}
-	}
-	t.Rows = append(t.Rows, others...)
 	return t
 }
 
-// Conclusion gives a side's conclusion with its grounds.
-func Conclusion(side *compare.ComparedSide) Fact {
-	return Fact{Label: "Conclusion", Text: conclusionOf(side) + ". " + side.Summary}
+func figuresTable(c *compare.Comparison, side int, caption string, rows []*compare.ComparedRow) *Table {
+	sideName := c.Sides[side].Label
+	if c.IsExperiment() {
+		sideName = "candidate" // Its flags are in the heading, and too long for a column.
+	}
+	t := &Table{Caption: caption, Columns: []Column{
+		{Name: "figure", IsText: true}, {Name: c.Sides[0].Label}, {Name: sideName}, {Name: "change"}, {IsText: true},
+	}}
+	for _, row := range rows {
+		base, value := row.Values[0], row.Values[side]
+		if base == nil && value == nil {
+			continue
+		}
+		name := row.Name
+		if unit := row.UnitName(); unit != "" {
+			name += " (" + unit + ")"
+		}
+		change, remark := changeCells(value, row.Decides)
+		t.Rows = append(t.Rows, []string{name, spreadCell(base, row), spreadCell(value, row), change, remark})
+	}
+	if t.Rows == nil {
+		return nil
+	}
+	return t
+}
+
+func typicalCell(v *compare.ComparedValue, row *compare.ComparedRow) string {
+	if v == nil {
+		return units.Absent
+	}
+	return row.Number(v.Typical)
+}
+
+// spreadCell gives a value, and how far the furthest of its runs is from their median.
+func spreadCell(v *compare.ComparedValue, row *compare.ComparedRow) string {
+	text := typicalCell(v, row)
+	if v != nil && v.Runs > 1 && v.Median > 0 {
+		furthest := max(v.Max-v.Median, v.Median-v.Min)
+		text += fmt.Sprintf(" ±%.0f%%", 100*furthest/v.Median)
+	}
+	return text
+}
+
+// changeCells gives a value's change against the base, and what the statistical test made of it.
+func changeCells(v *compare.ComparedValue, decides bool) (change, remark string) {
+	if v == nil || v.Significance == nil {
+		return units.Absent, ""
+	}
+	change = units.Maybe(v.Change, compare.PercentChange)
+	switch {
+	case *v.Significance == compare.SignificanceUnlike:
+		return units.Absent, "not comparable"
+	case v.P == nil:
+		return change, "may be noise"
+	case v.Effect != nil:
+		return change, fmt.Sprintf("%s (%s)", *v.Effect, pValueText(*v.P))
+	case decides:
+		// A low p-value is not enough for a deciding figure, so showing it would only confuse.
+		return change, "no clear change"
+	case *v.Significance == compare.SignificanceNoise:
+		return change, fmt.Sprintf("noise (%s)", pValueText(*v.P))
+	default:
+		return change, fmt.Sprintf("changed (%s)", pValueText(*v.P))
+	}
+}
+
+func pValueText(p float64) string {
+	if p < 0.001 {
+		return "p<0.001"
+	}
+	return fmt.Sprintf("p=%.3f", p)
 }
 
 // ComparedFacts says how a side's verdicts, findings and settings differ from the base's.
@@ -71,184 +163,209 @@ func ComparedFacts(c *compare.Comparison, side int) []Fact {
 		facts = append(facts, Fact{Label: "Findings", Text: "gone: " + strings.Join(other.Lost, ", ")})
 	}
 	for _, setting := range c.Config {
-		if setting.Values[0] != setting.Values[side] {
-			facts = append(facts, Fact{Label: "Differs", Text: setting.Name + ": " + setting.Values[0] + " -> " + setting.Values[side]})
+		if before, after := setting.Values[0], setting.Values[side]; before != after {
+			facts = append(facts, Fact{Label: "Settings", Text: setting.Name + ": " + before + " -> " + after})
 		}
 	}
 	return facts
 }
 
-// ComparedNotes gives a comparison's caveats, and the key to its tables.
+// verdictsText gives the one verdict of a side's runs, or else how many runs have each.
+func verdictsText(verdicts []result.Verdict) string {
+	counts := map[result.Verdict]int{}
+	for _, verdict := range verdicts {
+		counts[verdict]++
+	}
+	var parts []string
+	for _, verdict := range []result.Verdict{result.VerdictAttention, result.VerdictHealthy, result.VerdictUnknown} {
+		name := strings.ToLower(VerdictName(verdict))
+		switch counts[verdict] {
+		case 0:
+		case len(verdicts):
+			return name
+		default:
+			parts = append(parts, fmt.Sprintf("%s in %s", name, units.Plural(counts[verdict], "run")))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no run")
+}
+
+// ComparedNotes gives the key to a comparison's tables, and its caveats.
 func ComparedNotes(c *compare.Comparison) []Fact {
 	var notes []Fact
-	if slices.ContainsFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.Decides }) {
-		notes = append(notes, Fact{Label: "Key", Text: "* marks the figures that decide. Findings and the other figures only explain."})
+	if slices.ContainsFunc(c.Sides, func(side compare.ComparedSide) bool { return side.Runs > 1 }) {
+		notes = append(notes, Fact{
+			Label: "Key",
+			Text: "Each figure is the median of a side's runs, and ± is how far the furthest run is from it. " +
+				"p is the chance that noise alone would make a change so large.",
+		})
 	}
 	return append(notes, Each("Note", c.Caveats)...)
 }
 
 // IsExperiment reports whether the sides are candidates that were run in rounds.
-func IsExperiment(c *compare.Comparison) bool { return len(c.Sides) > 0 && c.Sides[0].Rounds != nil }
+func IsExperiment(c *compare.Comparison) bool { return c.IsExperiment() }
 
 // KeptFlags returns the flags that the advice says to keep, or "".
 func KeptFlags(c *compare.Comparison) string {
-	if i := slices.IndexFunc(c.Sides, func(s compare.ComparedSide) bool { return s.Label == c.Keep }); i >= 0 {
-		return strings.Join(c.Sides[i].Flags, " ")
+	for _, side := range c.Sides {
+		if side.Label == c.Keep {
+			return strings.Join(side.Flags, " ")
+		}
 	}
 	return ""
 }
 
-// Offers gives the best side for each other goal.
+// Offers gives the best side for each goal that the advice does not serve best.
 func Offers(c *compare.Comparison) []Fact {
-	return FactsOf(c.Offers, func(o compare.Offer) (string, string) { return "For " + string(o.Goal), o.Text })
+	return FactsOf(c.Offers, func(o compare.Offer) (label, text string) {
+		return "For " + strings.Replace(o.Goal, "cpu", "CPU", 1), o.Text
+	})
 }
 
-// candidateColumns are those that [Candidates] may have, in order, by the figures' ids.
-var candidateColumns = []struct{ id, name string }{
-	{"score", "score"}, {"run_time", "time"}, {"cpu_per_op", "CPU"}, {"process_cpu", "CPU"}, {"gc_cpu", "GC CPU"}, {"refinement_cpu", "refining"},
-	{"mutator_time", "app refines"}, {"pause_per_op", "paused"}, {"paused_share", "paused"}, {"pause_p50", "p50"}, {"pause_p99", "p99"}, {"young_size", "young"},
+// decidingColumn describes how tune's table shows a figure that may decide.
+type decidingColumn struct {
+	id, heading string
+	// meaning explains the heading. It is "" where the heading speaks for itself.
+	meaning string
 }
 
-var flagClutter = regexp.MustCompile(`-XX:\+Unlock\w+ |-XX:(?:G1ConcRefinement(\w+Zone))?`)
+// decidingColumns has every figure that may decide, the most important first.
+var decidingColumns = []decidingColumn{
+	{"score", "score", ""},
+	{"run_time", "run time", ""},
+	{"cpu_per_op", "CPU", "CPU is the CPU time of the whole process."},
+	{"process_cpu", "CPU", "CPU is how many CPUs the whole process keeps busy."},
+	{"gc_cpu", "GC CPU", "GC CPU is how many CPUs refinement and pauses keep busy."},
+	{"refinement_cpu", "workers", "Workers is how many CPUs the refinement workers keep busy."},
+	{"pause_per_op", "paused", "Paused is the time in all GC pauses."},
+	{"paused_share", "paused", "Paused is the share of the time in GC pauses."},
+	{"pause_p50", "median", "Median and p99 are the lengths of single pauses."},
+	{"pause_mean", "mean", "Mean and longest are the lengths of single pauses."},
+	{"pause_p99", "p99", ""},
+	{"pause_max", "longest", ""},
+	{"mutator_time", "refining", "Refining is the time that application threads spend refining cards."},
+}
 
-// Candidates has the base's deciding figures, and a row for each side that was tried, with how it changes them.
+// columnOf returns the index of a row's figure in [decidingColumns].
+func columnOf(row *compare.ComparedRow) int {
+	return slices.IndexFunc(decidingColumns, func(column decidingColumn) bool { return column.id == row.ID })
+}
+
+// decidingRows returns the rows of the figures that decide, the most important first.
+func decidingRows(c *compare.Comparison) []*compare.ComparedRow {
+	var rows []*compare.ComparedRow
+	for i := range c.Metrics {
+		if c.Metrics[i].Decides {
+			rows = append(rows, &c.Metrics[i])
+		}
+	}
+	slices.SortFunc(rows, func(a, b *compare.ComparedRow) int { return columnOf(a) - columnOf(b) })
+	return rows
+}
+
+// Candidates returns tune's table. Its first row has the base's deciding figures with their units. Each other row has a
+// candidate and its changes to them. The kept candidate comes first, and those that were dropped or failed last.
 func Candidates(c *compare.Comparison) *Table {
-	t := &Table{Columns: []Column{{IsText: true}, {Name: "runs"}}}
-	for i := range c.Sides {
-		t.Rows = append(t.Rows, []string{conclusionOf(&c.Sides[i]), strconv.Itoa(c.Sides[i].Runs)})
+	t := &Table{Columns: []Column{{Name: "candidate", IsText: true}, {Name: "outcome", IsText: true}, {Name: "runs"}}}
+	rows := decidingRows(c)
+	legend := []string{
+		"The base is your command unchanged. Each percentage below it is a candidate's change in a typical round. " +
+			"A change in brackets is too small or too uncertain to count.",
 	}
-	for _, column := range candidateColumns {
-		i := slices.IndexFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.ID == column.id && (row.Decides || row.Unit == "MB") })
-		if i < 0 {
-			continue
-		}
-		row := &c.Metrics[i]
-		t.Columns = append(t.Columns, Column{Name: column.name})
-		for side, v := range row.Values {
-			cell := medianCell(v, row)
-			if side > 0 && v != nil && row.Decides {
-				if v.Change != nil {
-					cell = fmt.Sprintf("%+.0f%%", math.Round(100**v.Change)+0) // adding 0 turns -0 into 0
-				}
-				if v.Effect == nil {
-					cell = "(" + cell + ")"
-				}
-			}
-			t.Rows[side] = append(t.Rows[side], cell)
+	for _, row := range rows {
+		column := decidingColumns[columnOf(row)]
+		t.Columns = append(t.Columns, Column{Name: column.heading})
+		if column.meaning != "" {
+			legend = append(legend, column.meaning)
 		}
 	}
-	t.Columns = append(t.Columns, Column{IsText: true})
-	for i, side := range c.Sides[1:] {
-		t.Rows[i+1] = append(t.Rows[i+1], flagClutter.ReplaceAllString(side.Label, "$1"))
+	t.Legend = []string{strings.Join(append(legend, operationLegend(rows)...), " ")}
+
+	for _, i := range candidateOrder(c) {
+		side := &c.Sides[i]
+		cells := []string{shortFlags(side.Label), SideStatus(side), strconv.Itoa(side.Runs)}
+		for _, row := range rows {
+			cells = append(cells, candidateCell(row, i))
+		}
+		t.Rows = append(t.Rows, cells)
 	}
-	t.Rows[0] = append(t.Rows[0], "")
-	place := func(row []string) int { return slices.Index([]string{"dropped", "failed", "not tried"}, row[0]) }
-	slices.SortStableFunc(t.Rows[1:], func(a, b []string) int { return place(a) - place(b) })
 	return t
 }
 
-// CandidateFacts gives the key to [Candidates], why any failed, and the caveats.
-func CandidateFacts(c *compare.Comparison) []Fact {
-	var facts []Fact
-	var meanings []string
-	for _, column := range candidateColumns[1:] {
-		for _, row := range c.Metrics {
-			if row.ID == column.id && (row.Decides || row.Unit == "MB") {
-				meanings = append(meanings, column.name+": "+rowName(&row))
-			}
+// operationLegend explains the units that some figures have if the work done is known.
+func operationLegend(rows []*compare.ComparedRow) []string {
+	for _, row := range rows {
+		if row.ID == "pause_per_op" && row.Unit == "µs/op" {
+			return []string{"An op is one of the operations that the score counts."}
 		}
 	}
-	if len(c.Sides) > 1 {
-		facts = append(facts, Fact{Label: "Key", Text: "The base's medians, and each side's change against the base, round by round. " +
-			"One in brackets is no clear change. " + units.Sentence(strings.Join(meanings, "; "))})
+	return nil
+}
+
+// candidateOrder returns the indexes of the sides in the order of tune's table.
+func candidateOrder(c *compare.Comparison) []int {
+	group := func(i int) int {
+		switch side := &c.Sides[i]; {
+		case i == 0:
+			return 0
+		case side.Label == c.Keep:
+			return 1
+		case side.Failure != nil:
+			return 4
+		case side.Dropped == "":
+			return 2
+		case side.Runs > 0:
+			return 3
+		default:
+			return 5
+		}
 	}
+	order := make([]int, len(c.Sides))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(group(a)-group(b), c.Sides[b].Runs-c.Sides[a].Runs)
+	})
+	return order
+}
+
+// candidateCell gives the base's value with its unit, or another side's change.
+func candidateCell(row *compare.ComparedRow, side int) string {
+	v := row.Values[side]
+	if v == nil {
+		return units.Absent
+	}
+	cell := strings.TrimSpace(row.Number(v.Typical) + " " + row.UnitName())
+	if side == 0 {
+		return cell
+	}
+	// A change from a base of 0 is no percentage, so the value itself stays.
+	if v.Change != nil {
+		cell = compare.PercentChange(*v.Change)
+	}
+	if v.Effect == nil {
+		return "(" + cell + ")"
+	}
+	return cell
+}
+
+// flagClutter matches the parts of a candidate's flags that a reader of the table can do without.
+var flagClutter = regexp.MustCompile(`-XX:\+Unlock\w+ |-XX:(?:G1ConcRefinement(\w+Zone))?`)
+
+func shortFlags(label string) string { return flagClutter.ReplaceAllString(label, "$1") }
+
+// CandidateFacts says why any candidate failed, and why one that looks better was dropped. It ends with the caveats.
+func CandidateFacts(c *compare.Comparison) []Fact {
+	var facts []Fact
 	for _, side := range c.Sides {
-		if side.Failure != nil {
+		switch {
+		case side.Failure != nil:
 			facts = append(facts, Fact{Label: "Failed", Text: side.Label + ". " + side.Summary})
+		case side.Dropped != "" && *side.Conclusion == compare.ConclusionBetter:
+			facts = append(facts, Fact{Label: "Dropped", Text: side.Label + ". " + side.Dropped})
 		}
 	}
 	return append(facts, Each("Note", c.Caveats)...)
-}
-
-func conclusionOf(side *compare.ComparedSide) string {
-	switch {
-	case side.Failure != nil:
-		return "failed"
-	case side.Conclusion == nil:
-		return side.Label
-	case side.Dropped != "" && side.Runs == 0:
-		return "not tried"
-	case side.Dropped != "":
-		return "dropped"
-	default:
-		return string(*side.Conclusion)
-	}
-}
-
-func rowName(row *compare.ComparedRow) string {
-	switch row.Unit {
-	case "", "share", "ratio":
-		return row.Name
-	case "CPUs":
-		return row.Name + ", of a core"
-	case "threads":
-		return row.Name + ", of a thread"
-	default:
-		return row.Name + ", " + row.Unit
-	}
-}
-
-func medianCell(v *compare.ComparedValue, row *compare.ComparedRow) string {
-	switch {
-	case v == nil:
-		return units.Absent
-	case row.Unit == "share" || row.Unit == "CPUs" || row.Unit == "threads":
-		return units.Percent(v.Median)
-	case row.ID == "pause_count":
-		return units.Whole(v.Median)
-	default:
-		return units.Number(v.Median)
-	}
-}
-
-// spreadCell adds how far the furthest run is from the median.
-func spreadCell(v *compare.ComparedValue, row *compare.ComparedRow) string {
-	text := medianCell(v, row)
-	if v != nil && v.Runs > 1 && v.Median > 0 {
-		text += fmt.Sprintf(" ±%.0f%%", 100*max(v.Max-v.Median, v.Median-v.Min)/v.Median)
-	}
-	return text
-}
-
-func changeCells(v *compare.ComparedValue, decides bool) (change, remark string) {
-	if v == nil || v.Significance == nil {
-		return units.Absent, ""
-	}
-	change = units.Maybe(v.Change, func(change float64) string { return fmt.Sprintf("%+.1f%%", 100*change) })
-	switch {
-	case *v.Significance == compare.SignificanceUnlike:
-		return units.Absent, "not like for like"
-	case v.P == nil:
-		return change, "may be noise"
-	case v.Effect != nil:
-		return change, fmt.Sprintf("%s (p=%.3f)", *v.Effect, *v.P)
-	case decides: // its test asks for more than a low p
-		return change, "no clear change"
-	case *v.Significance == compare.SignificanceNoise:
-		return "~", fmt.Sprintf("noise (p=%.3f)", *v.P)
-	default:
-		return change, fmt.Sprintf("changed (p=%.3f)", *v.P)
-	}
-}
-
-func verdictsText(verdicts []result.Verdict) string {
-	var parts []string
-	for _, verdict := range slices.Compact(slices.Sorted(slices.Values(verdicts))) {
-		n := len(slices.DeleteFunc(slices.Clone(verdicts), func(v result.Verdict) bool { return v != verdict }))
-		if n == len(verdicts) {
-			return string(verdict)
-		}
-		parts = append(parts, fmt.Sprintf("%d %s", n, verdict))
-	}
-	return cmp.Or(strings.Join(parts, ", "), "no run")
 }

@@ -1,7 +1,15 @@
 package tune
 
+// This file keeps an experiment's directory. Nothing in it is ever removed, and a finished trial is never run again:
+//
+//	tune.json                     the command, which must stay the same
+//	result.json, index.html       the outcome
+//	base/3/                       the base's trial in round 3
+//	try-NewSize-205m-1a2b3c/3/    a candidate's trial in round 3: gc.log, output.txt and run.json
+
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,104 +17,115 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/dirguard"
 )
 
-// The files of an experiment's directory. Only these are ever written over, and nothing is removed.
+// These are the files at the top of an experiment's directory.
 const (
-	ResultFile = "result.json"
-	PageFile   = "index.html"
-	// workloadFile says what the runs are of.
+	ResultFile   = "result.json"
+	PageFile     = "index.html"
 	workloadFile = "tune.json"
-	lockFile     = ".tune.lock"
+	// candidatePrefix starts the name of each candidate's directory.
+	candidatePrefix = "try-"
 )
 
-// The files of one run, which has a directory of its own, named by its side and its round.
+// These are the files of one trial.
 const (
 	logFile    = "gc.log"
 	outputFile = "output.txt"
-	// receiptFile is written last, and only for a run that came to a good end.
+	// receiptFile is written last, and only for a trial that succeeded.
 	receiptFile = "run.json"
 )
 
-// workload is what must be the same for runs to be added to earlier ones.
+// workload is what must be the same for new trials to be added to earlier ones.
 type workload struct {
 	Command []string `json:"command"`
 	For     string   `json:"for"`
 }
 
-// receipt is what is known of a finished run besides its logs and output.
+// receipt is what is known of a finished trial besides its logs and its output.
 type receipt struct {
 	Seconds float64 `json:"seconds"`
-	// WasStopped says that the run was ended at its time, and did not end by itself.
+	// WasStopped means that the trial was ended by --for, and did not end by itself.
 	WasStopped bool `json:"was_stopped"`
-	// Logs are file names, in the order that the JVMs started. Programs has what each ran, and is nil in the first format.
-	Logs     []string  `json:"logs"`
+	// Logs has the name of each JVM's log, in the order in which the JVMs started.
+	Logs []string `json:"logs"`
+	// Programs says what each of those JVMs ran. It is nil in a directory of the first release.
 	Programs []program `json:"programs"`
 }
 
-// Claim makes the directory, or checks that it is this experiment's, and keeps others out until it is released.
+// Claim makes the directory, or checks that it is this experiment's. It keeps other commands out until it is released.
 func (e *Experiment) Claim() (release func(), err error) {
-	if err := e.checkDir(); err != nil { // before a lock is left in a stranger's directory
+	guard, err := dirguard.Claim(e.Dir, dirguard.Owner{
+		Command: "tune", Marker: workloadFile, Writes: isExperimentFile, Wrote: e.hasOurContent,
+	})
+	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(e.Dir, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", e.Dir, err)
+	if err := e.recordWorkload(); err != nil {
+		guard.Release()
+		return nil, err
 	}
-	lock := flock.New(filepath.Join(e.Dir, lockFile))
-	if isOurs, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", e.Dir, err)
-	} else if !isOurs {
-		return nil, fmt.Errorf("another tune is at work in %s; wait for it, or choose another directory", e.Dir)
-	}
-	release = func() { _ = lock.Unlock() } // our end would unlock it too
-	if err = e.checkDir(); err == nil {
-		err = e.writeJSON(filepath.Join(e.Dir, workloadFile), workload{e.Command, e.For.String()})
-	}
-	if err != nil {
-		release()
-	}
-	return release, err
+	return guard.Release, nil
 }
 
-func (e *Experiment) checkDir() error {
-	entries, _ := os.ReadDir(e.Dir) // it need not exist yet
-	var before workload
-	isClaimed := readJSON(filepath.Join(e.Dir, workloadFile), &before) == nil && len(before.Command) > 0
-	if _, err := time.ParseDuration(before.For); err != nil {
-		isClaimed = false
-	}
-	marks := map[string]string{ResultFile: `"advice":`, PageFile: `<meta name="generator" content="g1refine">`}
-	for _, entry := range entries {
-		name, isOurs := filepath.Join(e.Dir, entry.Name()), isClaimed
-		if mark, ok := marks[entry.Name()]; ok {
-			text, _ := os.ReadFile(name) // what cannot be read is not proved ours
-			isOurs = isOurs && bytes.Contains(text, []byte(mark))
-		} else if entry.Name() != workloadFile && entry.Name() != baseLabel && !strings.HasPrefix(entry.Name(), candidatePrefix) {
-			continue
-		}
-		if !isOurs {
-			return fmt.Errorf("%s is there, and tune did not write it; move it, or choose another directory", name)
-		}
-	}
-	// Without a finished run, the command was wrong and has been corrected.
-	if isSame := slices.Equal(before.Command, e.Command) && before.For == e.For.String(); !isSame && e.rounds("*/*/"+receiptFile) != nil {
-		return fmt.Errorf("%s holds runs of %q with --for %s; choose another directory", e.Dir, strings.Join(before.Command, " "), before.For)
-	}
-	return nil
+func isExperimentFile(name string) bool {
+	return name == ResultFile || name == PageFile || name == workloadFile || isSideDir(name)
 }
 
-// rounds returns the numbers of the runs' directories that match a pattern, in order.
-func (e *Experiment) rounds(pattern string) (rounds []int) {
-	names, _ := fs.Glob(os.DirFS(e.Dir), pattern) // the patterns are valid
-	for _, name := range names {
-		parts := strings.Split(name, "/")
-		if round, err := strconv.Atoi(parts[1]); err == nil && round > 0 && (parts[0] == baseLabel || strings.HasPrefix(parts[0], candidatePrefix)) {
+func isSideDir(name string) bool { return name == baseLabel || strings.HasPrefix(name, candidatePrefix) }
+
+// hasOurContent reports whether a file at the top of the directory looks as tune writes it.
+func (e *Experiment) hasOurContent(name string) bool {
+	contains := func(mark string) bool {
+		text, err := os.ReadFile(filepath.Join(e.Dir, name))
+		return err == nil && bytes.Contains(text, []byte(mark))
+	}
+	switch name {
+	case ResultFile:
+		return contains(`"advice":`)
+	case PageFile:
+		return contains(`<meta name="generator" content="g1refine">`)
+	case workloadFile:
+		stored, err := readJSON[workload](filepath.Join(e.Dir, name))
+		_, durationErr := time.ParseDuration(stored.For)
+		return err == nil && durationErr == nil && len(stored.Command) > 0
+	default:
+		return true
+	}
+}
+
+// recordWorkload writes the workload's file, unless the directory has finished trials of another workload.
+// If it has none, the earlier command was a mistake that the user has now corrected.
+func (e *Experiment) recordWorkload() error {
+	file := filepath.Join(e.Dir, workloadFile)
+	current := workload{Command: e.Command, For: e.For.String()}
+	if hasTrials := len(e.rounds("*/*/"+receiptFile)) > 0; hasTrials {
+		stored, err := readJSON[workload](file)
+		if err != nil {
+			return err
+		}
+		if !slices.Equal(stored.Command, current.Command) || stored.For != current.For {
+			return fmt.Errorf("%s holds runs of %q with --for %s; choose another directory",
+				e.Dir, strings.Join(stored.Command, " "), stored.For)
+		}
+	}
+	return writeJSON(e, file, current)
+}
+
+// rounds returns the round of each trial whose path below the directory matches a pattern, sorted.
+func (e *Experiment) rounds(pattern string) []int {
+	paths, _ := fs.Glob(os.DirFS(e.Dir), pattern) // Glob fails only for a malformed pattern.
+	var rounds []int
+	for _, match := range paths {
+		parts := strings.Split(match, "/")
+		if round, err := strconv.Atoi(parts[1]); err == nil && round > 0 && isSideDir(parts[0]) {
 			rounds = append(rounds, round)
 		}
 	}
@@ -114,44 +133,74 @@ func (e *Experiment) rounds(pattern string) (rounds []int) {
 	return rounds
 }
 
-func (e *Experiment) newRound() int { return slices.Max(append(e.rounds("*/*"), 0)) + 1 }
-
-func (e *Experiment) storedRounds(c Candidate) []int {
-	ofBase := e.rounds(path.Join(baseLabel, "*", receiptFile))
-	rounds := slices.DeleteFunc(e.rounds(path.Join(c.dirName(), "*", receiptFile)), func(round int) bool { return !slices.Contains(ofBase, round) })
-	return slices.DeleteFunc(rounds, func(round int) bool { return e.wasAddedLater(c, round) })
+// newRound returns the number after that of the last round, whether or not that round was finished.
+func (e *Experiment) newRound() int {
+	rounds := e.rounds("*/*")
+	if len(rounds) == 0 {
+		return 1
+	}
+	return rounds[len(rounds)-1] + 1
 }
 
-// wasAddedLater is for the first format, which numbered the runs of each side and not the rounds. There
-// a run is no part of a round if it began only after the base's next had ended, or the side's one before was none.
+// storedRounds returns the rounds in which both a candidate and the base have a finished trial.
+func (e *Experiment) storedRounds(c Candidate) []int {
+	ofBase := e.rounds(path.Join(baseLabel, "*", receiptFile))
+	return filter(e.rounds(path.Join(c.dirName(), "*", receiptFile)), func(round int) bool {
+		return slices.Contains(ofBase, round) && !e.wasAddedLater(c, round)
+	})
+}
+
+// wasAddedLater reports whether a trial in a directory of the first release ran at another time than the base's trial
+// of the same number. That release numbered each side's trials from 1, also for a candidate that was added days later.
+// It shows in that the trial, or an earlier one of its side, began only after the base's next trial had ended.
 func (e *Experiment) wasAddedLater(c Candidate, round int) bool {
-	var r receipt
 	own := filepath.Join(e.trialDir(c, round), receiptFile)
-	if readJSON(own, &r) != nil || r.Programs != nil {
+	r, err := readJSON[receipt](own)
+	if err != nil || r.Programs != nil {
 		return false
 	}
-	ended, err := os.Stat(own)
-	next, nextErr := os.Stat(filepath.Join(e.trialDir(Candidate{}, round+1), receiptFile))
-	return err == nil && nextErr == nil && ended.ModTime().Sub(next.ModTime()).Seconds() >= r.Seconds || e.wasAddedLater(c, round-1)
+	ownEnd, ownErr := os.Stat(own)
+	nextBaseEnd, nextErr := os.Stat(filepath.Join(e.trialDir(Candidate{}, round+1), receiptFile))
+	if ownErr == nil && nextErr == nil && ownEnd.ModTime().Sub(nextBaseEnd.ModTime()).Seconds() >= r.Seconds {
+		return true
+	}
+	return e.wasAddedLater(c, round-1)
 }
 
 func (e *Experiment) trialDir(c Candidate, round int) string {
 	return filepath.Join(e.Dir, c.dirName(), strconv.Itoa(round))
 }
 
-func readJSON[T workload | receipt](path string, into *T) error {
-	text, err := os.ReadFile(path)
+var unfitForName = regexp.MustCompile(`(-XX:|[^A-Za-z0-9])+`)
+
+// dirName returns the name of a side's directory. For a candidate it is the readable end of its label, and then a hash,
+// since +Flag and -Flag would otherwise have the same name.
+func (c Candidate) dirName() string {
+	const maxReadable = 48
+	if c.isBase() {
+		return baseLabel
+	}
+	readable := strings.Trim(unfitForName.ReplaceAllString(c.label(), "-"), "-")
+	readable = readable[max(0, len(readable)-maxReadable):]
+	hash := sha256.Sum256([]byte(c.label()))
+	return fmt.Sprintf("%s%s-%x", candidatePrefix, readable, hash[:3])
+}
+
+// readJSON refuses a member that it does not know, so that another program's file is not taken for ours.
+func readJSON[T workload | receipt](file string) (T, error) {
+	var value T
+	text, err := os.ReadFile(file)
 	if err != nil {
-		return err
+		return value, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	if err := decoder.Decode(&value); err != nil {
+		return value, fmt.Errorf("%s: %w", file, err)
 	}
-	return nil
+	return value, nil
 }
 
-func (e *Experiment) writeJSON(path string, value any) error { // encoding/json's signature
-	return e.Files.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
+func writeJSON[T workload | receipt](e *Experiment, file string, value T) error {
+	return e.Files.Write(file, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }

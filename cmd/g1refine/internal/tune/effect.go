@@ -1,171 +1,171 @@
 package tune
 
+// This file checks a candidate against the flags that its JVM really ran with. A JVM accepts many arguments that then
+// have no effect, and such a candidate would pass for one that makes no difference.
+
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/g1refine/g1refine/refine/jvmflags"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// setting is the value that an option asks of one of HotSpot's flags.
-type setting struct{ name, value string }
-
-var shorthands = map[string][]string{"-Xmn": {"NewSize", "MaxNewSize"}, "-Xms": {"InitialHeapSize"}, "-Xmx": {"MaxHeapSize"}}
-
-// aliases has the old names that set another flag where the JVM has it, and keep their own value.
-var aliases = map[string]string{"InitiatingHeapOccupancyPercent": "G1IHOP"}
-
-// settingsOf is nil for an option, such as a property, of which the JVM's flags show nothing.
-func settingsOf(option string) (settings []setting) {
-	for _, name := range shorthands[option[:min(4, len(option))]] {
-		settings = append(settings, setting{name, option[4:]})
-	}
-	flag, isFlag := strings.CutPrefix(option, "-XX:")
-	name, value, hasValue := strings.Cut(flag, "=")
-	switch {
-	case isFlag && hasValue:
-		return []setting{{name, value}}
-	case isFlag && strings.IndexAny(flag, "+-") == 0:
-		return []setting{{flag[1:], strconv.FormatBool(flag[0] == '+')}}
-	default:
-		return settings
-	}
-}
-
-// flagNames returns the flags whose real values show whether some candidates took effect.
-func flagNames(candidates ...Candidate) (names []string) {
+// flagsToRecord returns the names of the flags whose real values show whether some candidates took effect.
+func flagsToRecord(candidates ...Candidate) []string {
+	var names []string
 	for _, c := range candidates {
-		for _, option := range slices.DeleteFunc(c.options(), isUnlock) {
-			for _, s := range settingsOf(option) {
-				names = append(names, s.name, cmp.Or(aliases[s.name], s.name))
+		for _, arg := range slices.DeleteFunc(c.args(), jvmflags.IsUnlock) {
+			for _, setting := range jvmflags.ParseArg(arg) {
+				names = append(names, string(setting.Name))
+				if renamed := setting.Name.RenamedTo(); renamed != "" {
+					names = append(names, string(renamed))
+				}
 			}
 		}
 	}
 	return names
 }
 
-func isUnlock(option string) bool { return strings.HasPrefix(option, "-XX:+Unlock") }
-
-var sizePattern = regexp.MustCompile(`^\d+[kKmMgGtT]$`)
-
-func parseAmount(text string) (float64, bool) {
-	if sizePattern.MatchString(text) {
-		bytes, err := humanize.ParseBytes(text + "iB")
-		return float64(bytes), err == nil
-	}
-	amount, err := strconv.ParseFloat(text, 64)
-	return amount, err == nil
+// effect is what a JVM made of a candidate.
+type effect struct {
+	// taken counts the arguments that took effect. Another JDK counts as one.
+	taken int
+	// missed has a clause for each argument that did not, which says why.
+	missed []string
+	// unchecked has the arguments of which the JVM's flags show nothing, such as system properties.
+	unchecked []string
+	// remarks are clauses about arguments that took effect, but perhaps not as the user expects.
+	remarks []string
 }
 
-// isMetBy allows for the JVM's rounding: of sizes to whole regions, and of a region to a power of two.
-func (s setting) isMetBy(actual string) bool {
-	wanted, isAmount := parseAmount(s.value)
-	got, gotAmount := parseAmount(actual)
-	switch {
-	case !isAmount || !gotAmount:
-		return s.value == actual
-	case s.name == "G1HeapRegionSize":
-		return got > wanted/2 && got < 2*wanted
-	case strings.HasSuffix(s.name, "Size") && wanted >= megabyte:
-		return math.Abs(got-wanted) <= wanted/10
-	default:
-		return got == wanted
-	}
-}
+// isNone reports whether the candidate is known to have changed nothing.
+func (e effect) isNone() bool { return e.missed != nil && e.taken == 0 && e.unchecked == nil }
 
-// overriders has the flags that keep their value but are not used, if the user has set one of some others.
-var overriders = map[string][]string{
-	"NewRatio":             {"NewSize", "MaxNewSize"},
-	"G1NewSizePercent":     {"NewSize", "NewRatio"},
-	"G1MaxNewSizePercent":  {"MaxNewSize", "NewRatio"},
-	"InitialRAMPercentage": {"InitialHeapSize"},
-	"MaxRAMPercentage":     {"MaxHeapSize"},
-}
-
-// overriderOf returns the flag that a run heeds in place of this one, or "".
-func overriderOf(name string, run *result.Run) string {
-	for _, other := range overriders[name] {
-		if (setUp{run}).isSet(other) && overriderOf(other, run) == "" {
-			return other
+// effectOn checks a candidate against its own run. baseRun shows what the flags are without it.
+func (c Candidate) effectOn(run, baseRun *result.Run) effect {
+	var e effect
+	flags, baseFlags := jvmflags.Of(run), jvmflags.Of(baseRun)
+	for _, arg := range slices.DeleteFunc(c.args(), jvmflags.IsUnlock) {
+		settings := jvmflags.ParseArg(arg)
+		if settings == nil || !flags.AreRecorded() {
+			e.unchecked = append(e.unchecked, arg)
+		} else {
+			e.checkArg(settings, flags, baseFlags)
 		}
+	}
+	if c.jdk != nil {
+		e.checkJDK(c.jdk, run)
+	}
+	return e
+}
+
+// checkArg checks the settings of one argument. -Xmn has two, and has missed if either of them has.
+func (e *effect) checkArg(settings []jvmflags.Setting, flags, baseFlags jvmflags.Flags) {
+	for _, setting := range settings {
+		if reason := whyMissed(setting, flags, baseFlags); reason != "" {
+			e.missed = append(e.missed, reason)
+			return
+		}
+	}
+	e.taken++
+	if remark := remarkOn(settings[0], flags); remark != "" && !slices.Contains(e.remarks, remark) {
+		e.remarks = append(e.remarks, remark)
+	}
+}
+
+func (e *effect) checkJDK(wanted *jdk, run *result.Run) {
+	switch {
+	case run.JDK == nil:
+		e.unchecked = append(e.unchecked, "the JDK")
+	case withoutBuild(*run.JDK) != wanted.version:
+		e.missed = append(e.missed, fmt.Sprintf("the JVM was %s and not %s; a script must find java by JAVA_HOME or PATH",
+			withoutBuild(*run.JDK), wanted.version))
+	default:
+		e.taken++
+	}
+}
+
+// whyMissed returns a clause that says why a setting took no effect, or "" if it did.
+func whyMissed(setting jvmflags.Setting, flags, baseFlags jvmflags.Flags) string {
+	if _, isRenamed := flags.Text(setting.Name.RenamedTo()); isRenamed {
+		setting.Name = setting.Name.RenamedTo()
+	}
+	name := setting.Name
+	_, exists := flags.Text(name)
+	wanted, _ := setting.Number()
+	initialHeap, hasInitialHeap := flags.Number(jvmflags.InitialHeapSize)
+	switch {
+	case !exists:
+		return fmt.Sprintf("this JVM has no flag %s", name)
+	case name == jvmflags.NewSize && hasInitialHeap && wanted > initialHeap:
+		return "the young generation cannot outgrow the heap, which starts at " + sizeText(initialHeap) + " (-Xms)"
+	case !hasValue(flags, setting) && !wasRoundedToRegions(setting, flags, baseFlags):
+		return fmt.Sprintf("the JVM ran with %s=%s", name, valueText(flags, name))
+	case slices.Contains(flags.Ignored(), name):
+		return fmt.Sprintf("this JVM heeds %s only on its command line", name)
+	case flags.OverriddenBy(name) != "":
+		return fmt.Sprintf("the JVM ignores %s, since %s is set too", name, flags.OverriddenBy(name))
+	default:
+		return ""
+	}
+}
+
+// hasValue reports whether a flag has the value that a setting asks for. The JVM rounds a region to a power of two, and
+// other sizes a little.
+func hasValue(flags jvmflags.Flags, setting jvmflags.Setting) bool {
+	wanted, isNumber := setting.Number()
+	actual, isActualNumber := flags.Number(setting.Name)
+	switch {
+	case !isNumber || !isActualNumber:
+		text, _ := flags.Text(setting.Name)
+		return text == setting.Value
+	case setting.Name == jvmflags.G1HeapRegionSize:
+		return actual > wanted/2 && actual < 2*wanted
+	case setting.Name.IsSize() && wanted >= jvmflags.Megabyte:
+		return math.Abs(actual-wanted) <= wanted/10
+	default:
+		return actual == wanted
+	}
+}
+
+// wasRoundedToRegions reports whether a size has moved from the base's in the right direction, and to within one region
+// of what was asked for. With regions of 32 MB, for example, 50 MB becomes 64 MB.
+func wasRoundedToRegions(setting jvmflags.Setting, flags, baseFlags jvmflags.Flags) bool {
+	wanted, _ := setting.Number()
+	actual, _ := flags.Number(setting.Name)
+	before, isInBase := baseFlags.Number(setting.Name)
+	hasMovedRight := isInBase && (actual-before)*(wanted-before) > 0
+	isWithinRegion := math.Abs(actual-wanted) < flags.NumberOrDefault(jvmflags.G1HeapRegionSize)
+	return actual >= jvmflags.Megabyte && hasMovedRight && isWithinRegion
+}
+
+// remarkOn returns a clause about a setting that took effect in a way that may surprise, or "".
+func remarkOn(setting jvmflags.Setting, flags jvmflags.Flags) string {
+	switch setting.Name {
+	case jvmflags.G1HeapRegionSize:
+		if wanted, _ := setting.Number(); wanted != flags.NumberOrDefault(setting.Name) {
+			return "the JVM rounds regions to " + valueText(flags, setting.Name)
+		}
+	case jvmflags.NewSize, jvmflags.MaxNewSize:
+		least, most := flags.NumberOrDefault(jvmflags.NewSize), flags.NumberOrDefault(jvmflags.MaxNewSize)
+		if flags.IsSetByUser(jvmflags.NewSize) && flags.IsSetByUser(jvmflags.MaxNewSize) && most > 1.1*least {
+			return "the young generation's size is not fixed, but between " + sizeText(least) + " and " + sizeText(most)
+		}
+	default:
 	}
 	return ""
 }
 
-// effect is what a JVM made of a candidate. The lists hold clauses for people.
-type effect struct {
-	taken                      int
-	missed, unchecked, remarks []string
+// valueText returns a recorded flag's value for a sentence.
+func valueText(flags jvmflags.Flags, name jvmflags.Name) string {
+	if name.IsSize() && flags.Megabytes(name) >= 1 {
+		return sizeText(flags.NumberOrDefault(name))
+	}
+	text, _ := flags.Text(name)
+	return text
 }
 
-// add checks one setting against what a JVM ran with, and what the base's did.
-func (e *effect) add(s setting, run, base setUp) {
-	if _, isAliased := run.Config.Flags[aliases[s.name]]; isAliased {
-		s.name = aliases[s.name]
-	}
-	actual, isKnown := run.Config.Flags[s.name]
-	wanted, _ := parseAmount(s.value)
-	got, before, initialHeap := run.flag(s.name, 0), base.flag(s.name, wanted), run.flag("InitialHeapSize", math.Inf(1))
-	if strings.HasSuffix(s.name, "Size") && got >= megabyte {
-		actual = inMB(got)
-	}
-	isRounded := (got-before)*(wanted-before) > 0 && math.Abs(got-wanted) < run.flag("G1HeapRegionSize", 0)
-	switch {
-	case !isKnown:
-		e.missed = append(e.missed, "this JVM has no flag "+s.name)
-	case s.name == "NewSize" && wanted > initialHeap:
-		e.missed = append(e.missed, "the young generation cannot outgrow the heap, which starts at "+inMB(initialHeap)+" (-Xms)")
-	case !s.isMetBy(run.Config.Flags[s.name]) && (!isRounded || got < megabyte):
-		e.missed = append(e.missed, fmt.Sprintf("the JVM ran with %s=%s", s.name, actual))
-	case slices.Contains(run.Config.IgnoredFlags(run.Releases.First), s.name):
-		e.missed = append(e.missed, "this JVM heeds "+s.name+" only on its command line")
-	case overriderOf(s.name, run.Run) != "":
-		e.missed = append(e.missed, fmt.Sprintf("the JVM ignores %s, since %s is set too", s.name, overriderOf(s.name, run.Run)))
-	default:
-		e.taken++
-		least, most := run.flag("NewSize", 0), run.flag("MaxNewSize", 0)
-		if s.name == "G1HeapRegionSize" && got != wanted {
-			e.remarks = append(e.remarks, "the JVM rounds regions to "+actual)
-		} else if strings.HasSuffix(s.name, "NewSize") && run.isSet("NewSize") && run.isSet("MaxNewSize") && most > 1.1*least {
-			e.remarks = []string{"the young generation's size is not fixed, but between " + inMB(least) + " and " + inMB(most)}
-		}
-	}
-}
-
-func inMB(bytes float64) string { return units.Number(bytes/megabyte) + " MB" }
-
-func (c Candidate) effectOn(run, base *result.Run) (e effect) {
-	for _, option := range slices.DeleteFunc(c.options(), isUnlock) {
-		settings := settingsOf(option)
-		if settings == nil || len(run.Config.Flags) == 0 {
-			e.unchecked = append(e.unchecked, option)
-			continue
-		}
-		// -Xmn is missed if either of its halves is.
-		before := e
-		for _, s := range settings {
-			if e.add(s, setUp{run}, setUp{base}); len(e.missed) > len(before.missed) {
-				e.taken = before.taken
-				break
-			}
-		}
-	}
-	switch {
-	case c.jdk == nil:
-	case run.JDK == nil:
-		e.unchecked = append(e.unchecked, "the JDK")
-	case withoutBuild(*run.JDK) != c.jdk.version:
-		e.missed = append(e.missed, fmt.Sprintf("the JVM was %s and not %s; a script must find java by JAVA_HOME or PATH", withoutBuild(*run.JDK), c.jdk.version))
-	default:
-		e.taken++
-	}
-	return e
-}
+func sizeText(bytes float64) string { return units.Number(bytes/jvmflags.Megabyte) + " MB" }

@@ -8,11 +8,12 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-func given(options string) Candidate {
-	return Candidate{moves: []*move{{options: strings.Fields(options)}}}
+// given returns the candidate for the value of a --try.
+func given(args string) Candidate {
+	return Candidate{changes: []*change{{args: strings.Fields(args)}}}
 }
 
-// ranWith makes a run with the usual flags of a 1 GB heap, but for some of the form name=value.
+// ranWith returns a run with the usual flags of a 1 GB heap, except for those given as name=value.
 func ranWith(release int, flags string) *result.Run {
 	r := &result.Run{Releases: result.Releases{First: release, Last: &release}}
 	r.Config.Flags = map[string]string{
@@ -27,10 +28,10 @@ func ranWith(release int, flags string) *result.Run {
 	return r
 }
 
-// The flags are what JVMs of these releases report.
+// The flags are as real JVMs report them. Each result lists what was taken, missed, unchecked and remarked on.
 func TestEffect(t *testing.T) {
 	for _, c := range []struct{ options, flags, want string }{
-		{"-Xmn410m", "NewSize=432013312 MaxNewSize=432013312", "{2 [] [] []}"},
+		{"-Xmn410m", "NewSize=432013312 MaxNewSize=432013312", "{1 [] [] []}"},
 		{"-XX:NewSize=50m", "NewSize=67108864 G1HeapRegionSize=33554432", "{1 [] [] []}"},
 		{"-Xmn410m", "NewSize=432013312 MaxNewSize=900000000", "{0 [the JVM ran with MaxNewSize=858 MB] [] []}"},
 		{"-XX:NewSize=300m", "NewSize=314572800 InitialHeapSize=67108864", "{0 [the young generation cannot outgrow the heap, which starts at 64 MB (-Xms)] [] []}"},

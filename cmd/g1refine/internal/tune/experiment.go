@@ -1,5 +1,23 @@
-// Package tune runs a command as it is and with candidate flags, in rounds, to find which to keep.
-// Every run stays in a directory, so that an experiment that was cut short can go on.
+// Package tune runs a command unchanged and with candidate flags, to find out which flags are worth keeping.
+//
+// The unchanged command is the base. One run of the command is a trial. A round is one trial of the base and one of
+// each candidate that is still in the running, and a trial is only ever compared with the base's of the same round.
+//
+// An [Experiment] goes through these steps:
+//
+//  1. It runs the base once. That shows how long a trial takes, which of the command's JVMs to judge (jvms.go), and
+//     which tuning options could help (candidates.go).
+//  2. It screens the candidates for a few rounds, and drops the weakest after each (search.go, ranking.go).
+//  3. It tries the best in combination, and with bolder values.
+//  4. It confirms a few finalists in new rounds. Only those decide, since a winner of a screening was often lucky.
+//
+// For example, 15 candidates run in round 1, the best 10 in round 2, 6 in round 3 and 4 in round 4. Two of those are
+// then tried together. The pair and the better of its two parts start again from nothing in the confirmation.
+//
+// The search knows nothing of processes or files: it asks a [bench] for trials, and the tests give it a simulated one.
+// The real bench launches the command (trial.go), reads what it printed (output.go), checks that the flags took effect
+// (effect.go), and keeps every trial in a directory, so that an experiment can be continued (directory.go).
+// Packages compare and advice do the statistics and choose what to keep, and outcome.go adds tune's own caveats.
 package tune
 
 import (
@@ -14,7 +32,7 @@ import (
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/advice"
 	"github.com/g1refine/g1refine/refine/units"
 )
 
@@ -22,77 +40,84 @@ import (
 type Experiment struct {
 	Dir     string
 	Command []string
-	// Candidates, if there are none, are searched for among the levers.
+	// Candidates are the changes to try. If there are none, the experiment searches among the tuning options.
 	Candidates []Candidate
-	Goal       compare.Goal
-	// Runs is how many decide on a side. With 0 it is as many as that takes, within bounds.
-	Runs int
-	// MaxTime bounds the whole. With 0, a search has its default and given candidates take as long as they need.
+	Goal       advice.Goal
+	// Rounds, if not 0, is the exact number of rounds. Otherwise there are as many as it takes to decide.
+	Rounds int
+	// MaxTime bounds the whole experiment. With 0, a search has a default, and given candidates have no bound.
 	MaxTime time.Duration
-	// For, if not 0, ends a run in good order. A run that passes Timeout has hung; 0 derives it from the base's runs.
-	For, Timeout time.Duration
-	From, To     refine.Bound
-	// Score finds the user's figure in the output. Without it, JMH's is taken if there is one.
+	// For, if not 0, is when to end each trial, for a command that does not end by itself.
+	For time.Duration
+	// Timeout is when a trial counts as hung. With 0 it follows from the length of the base's trials.
+	Timeout time.Duration
+	// From and To select the part of each trial whose pauses and CPU time are judged.
+	From, To refine.Bound
+	// Score finds the user's measure of speed in the command's output. Without it, JMH's is taken if there is one.
 	Score         *regexp.Regexp
 	LowerIsBetter bool
-	// JVM is the one to judge, counting from 1 as they start in the first run. With 0 it is the one that pauses most.
+	// JVM is the JVM to judge, counted from 1 in the order in which they start. With 0 the experiment chooses.
 	JVM int
 
 	Files *atomicfile.Writer
-	// Tell is given what the user should know, a line at a time.
+	// Tell receives each message for the user.
 	Tell func(string)
-	// Progress is told of each run as it starts, and how long the whole experiment should take, or 0.
+	// Progress is told of each trial as it starts, and how long the whole experiment should take, or 0.
 	Progress func(step string, whole time.Duration)
 
 	began    time.Time
 	forecast time.Duration
-	judged   *judged
-	// base has the runs with nothing changed, and recalled counts the runs that came from the directory.
-	base     []*trial
-	recalled int
+	judged   *judgedJVM
+	// baseTrials are all trials of the unchanged command so far.
+	baseTrials []*trial
+	// storedTrials counts the trials that were read from the directory, and not run.
+	storedTrials int
 }
 
-// A search takes at most defaultTime, or as long as defaultRuns take if that is more.
+// A search takes at most defaultTime, or as long as defaultTrials trials if that is longer.
 const (
-	defaultTime = 15 * time.Minute
-	defaultRuns = 30
+	defaultTime   = 15 * time.Minute
+	defaultTrials = 30
 )
 
-// Run does the runs that the directory lacks, and concludes. It fails only if the
-// command as it is does, or the directory: a candidate's failure is part of the outcome.
+// Run does the trials that the directory lacks, and concludes. It fails only if the unchanged command fails, or if the
+// directory cannot be used. A candidate's failure is part of the outcome.
 func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
-	e.began, e.forecast = time.Now(), e.MaxTime
+	e.began = time.Now()
+	e.forecast = e.MaxTime
 	isSearch := len(e.Candidates) == 0
 	if isSearch && e.MaxTime == 0 {
-		e.Tell(fmt.Sprintf("searching for at most %s, or as long as %d runs take if that is more; --max-time changes that", length(defaultTime), defaultRuns))
+		e.Tell(fmt.Sprintf("the search takes at most %s, or %d runs if those take longer; --max-time changes that",
+			durationText(defaultTime), defaultTrials))
 	}
-	if cmp.Or(e.For, e.Timeout, e.MaxTime) == 0 {
+	if e.For == 0 && e.Timeout == 0 && e.MaxTime == 0 {
 		e.Tell("each run lasts until the command ends; give --for if it never does")
 	}
-	take := func(c Candidate, round int, step string) (*trial, error) { return e.take(ctx, c, round, step) }
-	s := newSearch(bench{take, e.storedRounds, e.newRound, e.timeLeft}, e.Goal, e.Runs)
-	first, err := e.firstRun(s)
+
+	s := newSearch(bench{
+		trial:        func(c Candidate, round int, step string) (*trial, error) { return e.trial(ctx, c, round, step) },
+		storedRounds: e.storedRounds,
+		newRound:     e.newRound,
+		timeLeft:     e.timeLeft,
+	}, e.Goal, e.Rounds)
+	first, err := e.firstTrial(s)
 	if errors.Is(err, errOutOfTime) {
 		return nil, errors.New("the command had not ended within --max-time; raise that, or give --for")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	s.add(s.sides[0], first)
-	if first.wasStarved() && e.recalled == 0 {
-		e.Tell("the machine is busy, which blurs the result; stop other work if you can")
+	s.add(s.base, first)
+	if first.lackedCPU() && e.storedTrials == 0 {
+		e.Tell("the machine is busy, which makes the results noisy; stop other work if you can")
 	}
-	each := time.Duration(first.Seconds * float64(time.Second))
-	switch {
-	case !isSearch:
-		runs := (len(e.Candidates) + 1) * s.leastRounds
-		e.forecast = min(time.Duration(runs)*each, cmp.Or(e.MaxTime, math.MaxInt64))
-		e.Tell(fmt.Sprintf("a run takes %s, so %d take about %s; more may follow, to confirm the best", length(each), runs, length(time.Duration(runs)*each)))
+
+	if !isSearch {
+		e.announceTry(first, s.leastRounds())
 		s.try(e.Candidates)
-	case !costsNextToNothing(first.run):
-		e.MaxTime = cmp.Or(e.MaxTime, max(defaultTime, defaultRuns*each))
-		e.forecast = e.MaxTime
-		e.Tell(fmt.Sprintf("%s; a run takes %s; racing %s, for at most %s", cardsCost(first.run), length(each), units.Plural(len(levers(first.run)), "candidate"), length(e.MaxTime)))
-		s.explore(levers)
+	} else if !costsLittle(first.run) {
+		e.announceSearch(first)
+		s.explore(candidatesFor)
 	}
 	if s.err != nil && !errors.Is(s.err, errOutOfTime) {
 		return nil, s.err
@@ -100,75 +125,114 @@ func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
 	return e.outcome(s), nil
 }
 
-func length(d time.Duration) string { return units.Duration(d.Seconds()) }
-
-// firstRun shows which JVM to judge, how long the rest will take, and what there is to try.
-// A command that starts several JVMs is run twice for that, since it may build only the first time.
-func (e *Experiment) firstRun(s *search) (*trial, error) {
-	for attempt, stored := 0, e.storedRounds(Candidate{}); ; attempt++ {
-		round := e.newRound()
-		if s.openRound = round; attempt < len(stored) {
-			round, s.openRound = stored[attempt], 0
-		}
-		t, err := s.trial(Candidate{}, round, "first run")
-		if err != nil || len(t.Logs) == 1 || attempt > 0 {
-			return t, err
-		}
-		if e.base = nil; e.JVM == 0 {
-			e.judged = nil
-		}
+// announceTry tells the user how long the given candidates will take.
+func (e *Experiment) announceTry(first *trial, rounds int) {
+	whole := time.Duration((len(e.Candidates)+1)*rounds) * first.length()
+	e.forecast = whole
+	if e.MaxTime > 0 {
+		e.forecast = min(whole, e.MaxTime)
 	}
+	message := fmt.Sprintf("a run takes %s, so expect about %s for %s",
+		durationText(first.length()), durationText(whole), units.Plural(rounds, "round"))
+	if e.Rounds == 0 {
+		message += "; more rounds may follow, to confirm the best"
+	}
+	e.Tell(message)
+}
+
+// announceSearch sets the time that the search has, and tells the user.
+func (e *Experiment) announceSearch(first *trial) {
+	e.MaxTime = cmp.Or(e.MaxTime, max(defaultTime, defaultTrials*first.length()))
+	e.forecast = e.MaxTime
+	e.Tell(costClause(first.run))
+	e.Tell(fmt.Sprintf("a run takes %s; trying %s for at most %s", durationText(first.length()),
+		units.Plural(len(candidatesFor(first.run)), "candidate"), durationText(e.MaxTime)))
+}
+
+func durationText(d time.Duration) string { return units.Duration(d.Seconds()) }
+
+// firstTrial returns the base's first trial. A command that starts several JVMs is run twice, and the first run is set
+// aside, because such a command often builds the application only the first time.
+func (e *Experiment) firstTrial(s *search) (*trial, error) {
+	stored := e.storedRounds(Candidate{})
+	runBase := func(attempt int) (*trial, error) {
+		if attempt < len(stored) {
+			return s.trial(Candidate{}, stored[attempt], "first run")
+		}
+		s.openRound = e.newRound()
+		return s.trial(Candidate{}, s.openRound, "first run")
+	}
+	t, err := runBase(0)
+	if err != nil || len(t.Logs) == 1 {
+		return t, err
+	}
+	e.baseTrials = nil
+	if e.JVM == 0 {
+		e.judged = nil
+	}
+	return runBase(1)
 }
 
 func (e *Experiment) timeLeft() time.Duration {
 	return cmp.Or(e.MaxTime, math.MaxInt64) - time.Since(e.began)
 }
 
-// take returns a run, unless it would measure something else than it claims to.
-func (e *Experiment) take(ctx context.Context, c Candidate, round int, step string) (*trial, error) {
-	t, err := e.storedOrNew(ctx, c, round, step)
-	if err == nil && len(e.base) > 0 {
-		err = e.admit(c, t)
+// trial returns a candidate's trial in a round. A candidate's own fault is returned as a [failure].
+func (e *Experiment) trial(ctx context.Context, c Candidate, round int, step string) (*trial, error) {
+	t, err := e.loadOrRun(ctx, c, round, step)
+	if err == nil && len(e.baseTrials) > 0 {
+		err = e.checkAgainstBase(c, t)
 	}
 	_, isFailure := errors.AsType[failure](err)
-	switch isBase := c.label() == baseLabel; {
-	case isFailure && isBase:
+	switch {
+	case isFailure && c.isBase():
 		return nil, fmt.Errorf("with nothing changed, the command %w", err)
 	case isFailure:
-		e.Tell(fmt.Sprintf("giving up %s: the command %s", c.label(), err))
-	case err == nil && isBase:
-		e.base = append(e.base, t)
+		e.Tell(fmt.Sprintf("giving up on %s: the command %s", c.label(), err))
+	case err == nil && c.isBase():
+		e.baseTrials = append(e.baseTrials, t)
 	}
 	return t, err
 }
 
-func (e *Experiment) admit(c Candidate, t *trial) error {
-	if effect := c.effectOn(t.run, e.base[0].run); effect.missed != nil && effect.taken == 0 && effect.unchecked == nil {
+// checkAgainstBase returns a [failure] if a trial does not measure what it claims to.
+func (e *Experiment) checkAgainstBase(c Candidate, t *trial) error {
+	first := e.baseTrials[0]
+	if effect := c.effectOn(t.run, first.run); effect.isNone() {
 		return failure("ran without the change, which did not take effect: " + units.List(effect.missed))
 	}
-	if had := e.base[0].score != nil; had != (t.score != nil) {
+	if (first.score == nil) != (t.score == nil) {
 		return failure("printed a JMH result in only some of its runs")
 	}
+	if c.isBase() {
+		return nil
+	}
 	for _, crash := range t.crashes {
-		if c.label() != baseLabel && !slices.Contains(e.baseCrashes(), crash) {
-			return failed(e.trialDir(c, t.round), "reported a crash (%s) that it does not with nothing changed", crash)
+		if !slices.Contains(e.baseCrashes(), crash) {
+			return failureIn(e.trialDir(c, t.round), "reported a crash ("+crash+") that it does not with nothing changed")
 		}
 	}
 	return nil
 }
 
-func (e *Experiment) baseCrashes() (all []string) {
-	for _, t := range e.base {
-		all = append(all, t.crashes...)
+// baseCrashes returns each kind of crash that the unchanged command has reported.
+func (e *Experiment) baseCrashes() []string {
+	var crashes []string
+	for _, t := range e.baseTrials {
+		crashes = append(crashes, t.crashes...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(all)))
+	slices.Sort(crashes)
+	return slices.Compact(crashes)
 }
 
-// limit is when to stop a run, or 0 for never.
-func (e *Experiment) limit() time.Duration {
-	if e.For > 0 || e.Timeout > 0 || len(e.base) == 0 {
-		return cmp.Or(e.For, e.Timeout)
+// trialLimit returns when to stop the next trial, or 0 for never.
+func (e *Experiment) trialLimit() time.Duration {
+	if given := cmp.Or(e.For, e.Timeout); given > 0 || len(e.baseTrials) == 0 {
+		return given
 	}
-	longest := slices.MaxFunc(e.base, func(a, b *trial) int { return cmp.Compare(a.Seconds, b.Seconds) })
-	return time.Duration(math.Round(3*longest.Seconds+30)) * time.Second
+	var longest time.Duration
+	for _, t := range e.baseTrials {
+		longest = max(longest, t.length())
+	}
+	return (3*longest + 30*time.Second).Round(time.Second)
 }

@@ -1,12 +1,16 @@
 package tune
 
+// This file turns a finished search into its outcome, and has the sentences that tune adds to a comparison.
+
 import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/g1refine/g1refine/refine/advice"
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/harness"
+	"github.com/g1refine/g1refine/refine/jvmflags"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -14,121 +18,199 @@ import (
 // Outcome is what an experiment found.
 type Outcome struct {
 	Comparison compare.Comparison
-	// Finalists are the sides that were not dropped, after the base.
+	// Finalists are the base and the candidates that were not dropped, with their runs for charts.
 	Finalists []compare.Side
 }
 
+// outcome compares all sides with the base, and gives the advice.
 func (s *search) outcome() *Outcome {
-	var sides []compare.Side
-	for _, d := range s.sides {
-		sides = append(sides, s.compared(d))
+	sides := []compare.Side{s.measured(s.base)}
+	for _, d := range s.candidates {
+		measured := s.measured(d)
+		if d.hasFailed() {
+			measured.Failure = fmt.Sprintf("The command %s.", d.failure)
+		} else if !d.isFinalist {
+			measured.Dropped = s.whyDropped(d)
+		}
+		sides = append(sides, measured)
 	}
-	o := &Outcome{Comparison: compare.Advise(sides, s.goal)}
-	o.Finalists = slices.DeleteFunc(sides, func(side compare.Side) bool { return side.Dropped != "" })
+	o := &Outcome{Comparison: compare.Workload(sides)}
+	advice.Give(&o.Comparison, s.goal)
+	o.Finalists = filter(sides, func(side compare.Side) bool { return side.Dropped == "" })
 	return o
 }
 
+func (s *search) whyDropped(d *side) string {
+	rounds := units.Plural(len(d.trials), "round")
+	switch {
+	case !d.hasTrials():
+		return "There was no time to try it."
+	case d.droppedFor != nil && d.droppedFor.isPartOf(d.Candidate):
+		return fmt.Sprintf("It did no better than %s alone.", d.droppedFor.label())
+	case d.droppedFor != nil:
+		return fmt.Sprintf("It was dropped after %s for %s, which gained at least as much.", rounds, d.droppedFor.label())
+	case s.isWinner(d):
+		return fmt.Sprintf("It did well in %s, but there was no time to confirm it.", rounds)
+	case d.assessment.Conclusion() == compare.ConclusionBetter:
+		return fmt.Sprintf("It was dropped after %s, since its gain is not the one that --goal asks for.", rounds)
+	default:
+		return fmt.Sprintf("It was dropped after %s.", rounds)
+	}
+}
+
+// outcome adds to the search's outcome what only the experiment knows.
 func (e *Experiment) outcome(s *search) *Outcome {
 	o := s.outcome()
 	c := &o.Comparison
-	if run := e.base[0].run; len(s.sides) == 1 {
-		c.Advice = "Keep what you have: no flag for cards can win much, since " + cardsCost(run) + ". --try takes your own."
-		if run.Pauses == nil {
+	c.Command = e.Command
+	first := e.baseTrials[0]
+	switch {
+	case len(s.candidates) == 0:
+		c.Advice = "Keep what you have: cards cost this JVM so little that there are no flags to try. " +
+			units.Sentence(costClause(first.run)) + " To test flags of your own, give --try."
+		if first.run.Pauses == nil {
 			c.Caveats = append(c.Caveats, "The JVM never collected while it was judged. If it was idle, put it under load.")
 		}
-	} else if s.isOutOfTime || s.err != nil {
-		c.Caveats = append(c.Caveats, "The time was too short for all the runs that were wanted. With a longer --max-time, the same command goes on from here.")
-		if !slices.ContainsFunc(s.sides, func(d *side) bool { return d.isFinalist && len(d.trials) >= min(s.leastRounds, decisiveRounds) }) {
-			c.Advice = fmt.Sprintf("Keep what you have for now: nothing could be confirmed in the time. That alone takes %s for one candidate.",
-				units.Duration(2*decisiveRounds*e.base[0].Seconds))
+	case s.wasCutShort || s.err != nil:
+		c.Caveats = append(c.Caveats, "The time was too short for all the runs that were wanted. "+
+			"With a longer --max-time, the same command goes on from here.")
+		wasDecided := func(d *side) bool { return d.isFinalist && len(d.trials) >= min(s.leastRounds(), decisiveRounds) }
+		if !slices.ContainsFunc(s.candidates, wasDecided) {
+			c.Advice = "Keep what you have for now: nothing could be confirmed in the time. " +
+				"Confirming one candidate alone takes " + durationText(2*decisiveRounds*first.length()) + "."
 		}
 	}
-	if strings.Contains(c.Keep, "G1ConcRefinementGreenZone") {
-		c.Caveats = append(c.Caveats, "Drop the zones' flags when you upgrade: JDK 20 ignores them, and JDK 24 refuses to start.")
+	if i := slices.IndexFunc(s.candidates, func(d *side) bool { return d.label() == c.Keep }); i >= 0 {
+		c.Caveats = append(c.Caveats, upgradeCaveats(s.candidates[i].args())...)
 	}
-	c.Caveats = slices.Concat(c.Caveats, e.caveatsOnCommand(len(s.sides) > 1), e.caveatsOnMachine(), e.caveatsOnEffect(s.sides[1:]))
+	if len(s.candidates) > 0 {
+		c.Caveats = append(c.Caveats, scoreCaveats(first.score)...)
+	}
+	c.Caveats = slices.Concat(c.Caveats, e.commandCaveats(), e.machineCaveats(), e.effectCaveats(s.candidates))
 	return o
 }
 
-// cardsCost gives the known lines of a run's account as a clause.
-func cardsCost(r *result.Run) string {
-	c := &r.Cost
-	lines := []string{"stop the application for " + units.Percent(valueOf(c.StoppedShare)) + " of the time"}
-	if c.StoppedShareAtMost != nil {
-		lines[0] = "stop the application for at most " + units.Percent(*c.StoppedShareAtMost) + " of the time"
+// costClause says what cards cost in a run, as far as that is known.
+func costClause(run *result.Run) string {
+	cost := &run.Cost
+	share := units.Percent(firstKnown(cost.StoppedShare))
+	if cost.StoppedShareAtMost != nil {
+		share = "at most " + units.Percent(*cost.StoppedShareAtMost)
 	}
-	if valueOf(c.ApplicationShare) > 0 {
-		lines = append(lines, "take "+units.Percent(*c.ApplicationShare)+" of one of its threads")
+	parts := []string{share + " of the run's time in GC pauses"}
+	if firstKnown(cost.ApplicationShare) > 0 {
+		parts = append(parts, units.CPUs(*cost.ApplicationShare)+" in application threads")
 	}
-	if c.WorkersShare != nil {
-		lines = append(lines, "keep workers on "+units.Percent(*c.WorkersShare)+" of the CPUs")
+	if cost.WorkersThreads != nil {
+		parts = append(parts, units.CPUs(*cost.WorkersThreads)+" in refinement workers")
 	}
-	return "cards " + units.List(lines)
+	return "card processing takes " + units.List(parts)
 }
 
-func (e *Experiment) caveatsOnCommand(hasCandidates bool) (caveats []string) {
-	first := e.base[0]
-	switch {
-	case !hasCandidates:
-	case first.score == nil:
-		caveats = append(caveats, "There is no score. If the command works flat out for a fixed time, give --score: "+
-			"when it gets faster, it pauses more and uses more CPU, which then looks like a cost alone.")
-	case first.score.parts > 1:
-		caveats = append(caveats, fmt.Sprintf("The score is the geometric mean of JMH's %d results.", first.score.parts))
-	}
-	if crashes := e.baseCrashes(); len(crashes) > 0 {
-		caveats = append(caveats, fmt.Sprintf("With nothing changed, the command reports a crash (%s), so its runs may not do the whole job.", units.List(crashes)))
-	}
-	if len(first.Logs) > 1 {
-		caveats = append(caveats, fmt.Sprintf("The command starts %d JVMs. Pauses and CPU are those of number %d, which runs %s; --jvm chooses another.",
-			len(first.Logs), 1+e.judged.placeIn(first.Programs), cmp.Or(e.judged.Name, "a program that it did not name")))
-	}
-	if hasUnseenDaemon(first.Programs) {
-		caveats = append(caveats, units.Sentence(unseenDaemon))
-	}
-	return caveats
-}
-
-const unseenDaemon = "a build daemon that is already running cannot get the flags; stop it, or pass --no-daemon"
-
-// wasStarved reports whether others had the CPUs. A JVM's threads also wait for each other, but then it is using them.
-func (t *trial) wasStarved() bool {
-	const enoughMs = 50
-	c := t.run.CPU
-	return c != nil && c.RefinementMs > enoughMs && valueOf(c.WaitMs) > c.RefinementMs &&
-		valueOf(c.ProcessMs) < 0.7*1000*valueOf(c.CPUs)*(valueOf(c.ToS)-valueOf(c.FromS))
-}
-
-func (e *Experiment) caveatsOnMachine() (caveats []string) {
-	if n := len(e.base) - len(slices.DeleteFunc(slices.Clone(e.base), (*trial).wasStarved)); 3*n >= len(e.base) {
-		caveats = append(caveats, fmt.Sprintf("The machine was busy: in %d of the base's %s, refinement waited for a CPU for longer than it ran. "+
-			"That blurs scores and pauses, and favours flags that save CPU.", n, units.Plural(len(e.base), "run")))
-	}
-	if e.recalled > 0 {
-		caveats = append(caveats, fmt.Sprintf("The directory held %s already, each judged against the base of its own sitting. "+
-			"If what the command does has changed since, choose a new directory.", units.Plural(e.recalled, "run")))
-	}
-	return caveats
-}
-
-func (e *Experiment) caveatsOnEffect(sides []*side) (caveats []string) {
-	var unchecked []string
-	for _, d := range sides {
-		if d.failure != "" || len(d.trials) == 0 {
-			continue
-		}
-		effect := d.effectOn(d.trials[0].run, e.base[0].run)
-		if unchecked = append(unchecked, effect.unchecked...); effect.missed != nil {
-			caveats = append(caveats, fmt.Sprintf("Part of %s did not take effect: %s.", d.label(), units.List(effect.missed)))
-		}
-		for _, remark := range effect.remarks {
-			if d.isFinalist {
-				caveats = append(caveats, fmt.Sprintf("With %s, %s.", d.label(), remark))
+// upgradeCaveats warns if a later JDK has dropped any of the flags that the user is advised to keep.
+func upgradeCaveats(args []string) []string {
+	var retired []string
+	lastRelease := 0
+	for _, arg := range args {
+		for _, setting := range jvmflags.ParseArg(arg) {
+			if name := setting.Name; name.IsRetired() {
+				retired = append(retired, string(name))
+				lastRelease = min(cmp.Or(lastRelease, name.LastRelease()), name.LastRelease())
 			}
 		}
 	}
-	if unchecked = slices.Compact(slices.Sorted(slices.Values(unchecked))); unchecked != nil {
-		caveats = append(caveats, fmt.Sprintf("Whether %s took effect could not be checked with the JVM.", units.List(unchecked)))
+	if retired == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("Remove %s when you upgrade beyond JDK %d. "+
+		"Later releases first ignore such a flag, and then refuse to start with it.", units.List(retired), lastRelease)}
+}
+
+func scoreCaveats(s *score) []string {
+	switch {
+	case s == nil:
+		return []string{"There is no score. If the command works as fast as it can for a fixed time, give --score. " +
+			"When such a command gets faster it pauses more and uses more CPU, and without a score that looks like a cost."}
+	case s.jmhResults > 1:
+		return []string{fmt.Sprintf("The score is the geometric mean of JMH's %d results.", s.jmhResults)}
+	default:
+		return nil
+	}
+}
+
+const daemonAdvice = "a build daemon that is already running cannot get the flags, so stop it or pass --no-daemon"
+
+func (e *Experiment) commandCaveats() []string {
+	var caveats []string
+	first := e.baseTrials[0]
+	if crashes := e.baseCrashes(); len(crashes) > 0 {
+		caveats = append(caveats, fmt.Sprintf(
+			"With nothing changed, the command reports a crash (%s), so its runs may not do the whole job.",
+			units.List(crashes)))
+	}
+	if len(first.Logs) > 1 {
+		caveats = append(caveats, fmt.Sprintf(
+			"The command starts %d JVMs. Pauses and CPU time are those of number %d, which runs %s; --jvm chooses another.",
+			len(first.Logs), 1+e.judged.indexIn(first.Programs), cmp.Or(e.judged.Name, "a program that it did not name")))
+	}
+	if harness.HasUnseenDaemon(namesOf(first.Programs)) {
+		caveats = append(caveats, units.Sentence(daemonAdvice))
+	}
+	return caveats
+}
+
+// lackedCPU reports whether other processes took the CPUs during a trial: refinement waited for a CPU for longer than
+// it ran. A JVM's threads also wait for each other, but then the JVM itself uses most of the CPUs.
+func (t *trial) lackedCPU() bool {
+	const (
+		leastRefinementMs = 50
+		busyShare         = 0.7
+	)
+	cpu := t.run.CPU
+	if cpu == nil || cpu.RefinementMs <= leastRefinementMs {
+		return false
+	}
+	elapsedMs := 1000 * (firstKnown(cpu.ToS) - firstKnown(cpu.FromS))
+	availableMs := elapsedMs * firstKnown(cpu.CPUs)
+	return firstKnown(cpu.WaitMs) > cpu.RefinementMs && firstKnown(cpu.ProcessMs) < busyShare*availableMs
+}
+
+func (e *Experiment) machineCaveats() []string {
+	var caveats []string
+	if starved := len(filter(e.baseTrials, (*trial).lackedCPU)); 3*starved >= len(e.baseTrials) {
+		caveats = append(caveats, fmt.Sprintf(
+			"The machine was busy: in %d of the base's %s, refinement waited for a CPU for longer than it ran. "+
+				"That makes scores and pauses noisy, and favours flags that save CPU.",
+			starved, units.Plural(len(e.baseTrials), "run")))
+	}
+	if e.storedTrials > 0 {
+		caveats = append(caveats, fmt.Sprintf(
+			"The directory held %s already. Each is compared only with a run of the base from the same round. "+
+				"If the application has changed since, choose a new directory.", units.Plural(e.storedTrials, "run")))
+	}
+	return caveats
+}
+
+// effectCaveats says where a candidate took effect only in part, in a surprising way, or could not be checked.
+func (e *Experiment) effectCaveats(candidates []*side) []string {
+	var caveats, unchecked []string
+	for _, d := range candidates {
+		if d.hasFailed() || !d.hasTrials() {
+			continue
+		}
+		effect := d.effectOn(d.trials[0].run, e.baseTrials[0].run)
+		unchecked = append(unchecked, effect.unchecked...)
+		if effect.missed != nil {
+			caveats = append(caveats, fmt.Sprintf("Part of %s did not take effect: %s.", d.label(), units.List(effect.missed)))
+		}
+		if d.isFinalist && effect.remarks != nil {
+			caveats = append(caveats, fmt.Sprintf("With %s, %s.", d.label(), units.List(effect.remarks)))
+		}
+	}
+	if unchecked != nil {
+		slices.Sort(unchecked)
+		caveats = append(caveats, fmt.Sprintf("The JVM's flags cannot show whether %s took effect.",
+			units.List(slices.Compact(unchecked))))
 	}
 	return caveats
 }

@@ -8,15 +8,16 @@ import (
 	"testing"
 )
 
-func outputOf(text, pattern string) (o output) {
-	for line := range strings.Lines(text) {
-		o.add(line, regexp.MustCompile(pattern))
+func outputOf(text, pattern string) *output {
+	o := &output{scorePattern: regexp.MustCompile(pattern)}
+	for line := range strings.SplitSeq(text, "\n") {
+		o.addLine([]byte(line))
 	}
 	return o
 }
 
 func TestJMHScores(t *testing.T) {
-	const head = "Benchmark  (size)  Mode  Cnt  Score  Error  Units\n"
+	const head = "# JMH version: 1.37\n# Run complete. Total time: 00:00:01\nBenchmark  (size)  Mode  Cnt  Score  Error  Units\n"
 	for table, want := range map[string]score{
 		"A.b  1  thrpt  5  12.500 ±  1.000  ops/s\nA.b:gc.alloc.rate  1  thrpt  5  99.000 ± 1.000  MB/sec": {"", 12.5, 1, "ops/s", false},
 		"A.b  1  ss  241,111  ms/op":                                              {"", 241.111, 1, "ms/op", true}, // one iteration, German locale
@@ -26,7 +27,7 @@ func TestJMHScores(t *testing.T) {
 	} {
 		o := outputOf(head+"A.old  1  avgt  2  1.000  ns/op\n"+head+table, "$^")
 		got := o.jmhScore()
-		if got == nil || math.Abs(got.value-want.value) > 1e-9 || got.unit != want.unit || got.lowerIsBetter != want.lowerIsBetter || got.parts != want.parts {
+		if got == nil || math.Abs(got.jmhMean-want.jmhMean) > 1e-9 || got.unit != want.unit || got.lowerIsBetter != want.lowerIsBetter || got.jmhResults != want.jmhResults {
 			t.Errorf("%s: %+v, want %+v", table, got, want)
 		}
 	}
@@ -35,15 +36,15 @@ func TestJMHScores(t *testing.T) {
 func TestARealJMHTable(t *testing.T) {
 	o, err := readOutput("../../../../testdata/tests/jmh/four-benchmarks.txt", nil)
 	want := math.Pow(241.111*4207.172*779.839*2516.248, 0.25)
-	if got := o.jmhScore(); err != nil || math.Abs(got.value-want) > 1e-6 || !got.lowerIsBetter {
+	if got := o.jmhScore(); err != nil || math.Abs(got.jmhMean-want) > 1e-6 || !got.lowerIsBetter {
 		t.Errorf("%+v, want %v; %v", got, want, err)
 	}
 }
 
 func TestTheLastMatchIsTheScore(t *testing.T) {
 	o := outputOf("ops=1\nops=2 ops=3\nPicked up _JAVA_OPTIONS: -Dops=4\n", `ops=(\d+)`)
-	if *o.match != "3" {
-		t.Error(*o.match)
+	if *o.scoreText != "3" {
+		t.Error(*o.scoreText)
 	}
 }
 
@@ -54,14 +55,14 @@ func TestAllScoresAreReadOneWay(t *testing.T) {
 	} {
 		s := newSearch(bench{}, "", 0)
 		for text := range strings.FieldsSeq(texts) {
-			s.add(s.sides[0], &trial{score: &score{text: text}})
+			s.add(s.base, &trial{score: &score{text: text}})
 		}
-		if got := fmt.Sprint(s.compared(s.sides[0]).Score.Values); got != want {
+		if got := fmt.Sprint(s.measured(s.base).Score.Values); got != want {
 			t.Errorf("%s: %s, want %s", texts, got, want)
 		}
 	}
 	for _, text := range []string{"", "NaN", "Infinity", "12 ms", "1,2,3"} {
-		if s := (&score{text: text}); !math.IsNaN(s.read(s.provesDecimalComma())) {
+		if s := (&score{text: text}); !math.IsNaN(s.number(s.provesDecimalComma())) {
 			t.Errorf("%q is a number", text)
 		}
 	}
@@ -71,7 +72,7 @@ func FuzzOutput(f *testing.F) {
 	f.Add("Benchmark Mode Score\nA.b thrpt 5 12.5 ± 1.0 ops/s\nA.c ss 0.001 s/op\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		o := outputOf(text, `x(\d)?`)
-		if s := o.jmhScore(); len(o.tail) > tailLines || s != nil && math.IsNaN(s.value) {
+		if s := o.jmhScore(); len(o.tail) > tailLines || s != nil && math.IsNaN(s.jmhMean) {
 			t.Errorf("%+v", o)
 		}
 	})

@@ -2,207 +2,371 @@ package tune
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
+	"github.com/g1refine/g1refine/refine/advice"
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/jvmflags"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// search races candidates beside the base, and confirms the best on fresh runs.
+// bench is all that a search knows of the command and the directory.
+type bench struct {
+	// trial returns a candidate's trial in a round, and runs it if it is not stored. step tells the user what it is for.
+	trial func(c Candidate, round int, step string) (*trial, error)
+	// storedRounds returns the rounds, from earlier uses of the directory, that both a candidate and the base finished.
+	storedRounds func(c Candidate) []int
+	// newRound returns a number that no round has had.
+	newRound func() int
+	timeLeft func() time.Duration
+}
+
+var errOutOfTime = errors.New("out of time")
+
+// side is the base or a candidate, with the trials that it is judged by.
+type side struct {
+	Candidate
+	trials []*trial
+	// assessment compares those trials with the base's. It is brought up to date after each round.
+	assessment compare.Assessment
+	// unusedRounds are the stored rounds that the side has yet to use.
+	unusedRounds []int
+	// failure is "" unless a trial failed, which ends the side.
+	failure failure
+	// isFinalist means that the side may be kept.
+	isFinalist bool
+	// droppedFor, if not nil, is the side that made this one needless.
+	droppedFor *side
+}
+
+func (d *side) hasRun(round int) bool {
+	return slices.ContainsFunc(d.trials, func(t *trial) bool { return t.round == round })
+}
+
+func (d *side) hasFailed() bool { return d.failure != "" }
+
+// search decides which trials to run. Its methods take and return a field, which is a list of candidates' sides.
 type search struct {
 	bench
-	goal compare.Goal
-	// A finalist gets the least rounds, and up to the most while the answer is in doubt.
-	leastRounds, mostRounds int
+	goal advice.Goal
+	// exactRounds, if not 0, is how many rounds the user asked for.
+	exactRounds int
 
-	// sides has the base first.
-	sides []*side
-	// openRound is that of the base's first run, until candidates have joined it. It is 0 if that run was a stored one.
-	openRound, freshRounds int
-	hasDecimalComma        bool
-	// err ends the search.
-	err         error
-	isOutOfTime bool
+	base       *side
+	candidates []*side
+	// openRound is the round of the base's first trial, until candidates have joined it. It is 0 if that was stored.
+	openRound int
+	// newRounds counts the rounds that were run, and trialCount the trials that were run or read.
+	newRounds, trialCount int
+	// hasDecimalComma means that some score has shown that the command writes 1.5 as 1,5.
+	hasDecimalComma bool
+	// wasCutShort means that some trial was left out for lack of time.
+	wasCutShort bool
+	// err, once set, ends the search.
+	err error
 }
 
-// newSearch takes the runs that decide on a side, or 0 for as many as that takes.
-func newSearch(b bench, goal compare.Goal, runs int) *search {
-	return &search{bench: b, goal: goal, leastRounds: cmp.Or(runs, decisiveRounds), mostRounds: cmp.Or(runs, mostRounds), sides: []*side{{}}}
+func newSearch(b bench, goal advice.Goal, exactRounds int) *search {
+	return &search{bench: b, goal: goal, exactRounds: exactRounds, base: &side{}}
 }
-
-// heat is a round of a screening: it is for the best few of those that have some merit.
-type heat struct {
-	few   int
-	merit float64
-}
-
-var (
-	everyone = heat{math.MaxInt, math.Inf(-1)}
-	// One run says little, so the first cut is mild.
-	screening = []heat{everyone, {11, -6}, {6, -1}, {4, 0}}
-	combining = []heat{everyone, {3, 0}, {2, 1}}
-)
 
 const (
-	// decisiveRounds is the fewest that can tell a change from noise.
+	// decisiveRounds is the fewest rounds that can tell a change from noise.
 	decisiveRounds = 4
-	// mostRounds is where a doubt that remains is not worth more runs.
+	// mostRounds is where a doubt that remains is not worth more rounds.
 	mostRounds = 30
-	// Each generation joins the best so far with other winners, or takes it further.
-	generations, offspring = 2, 4
+	// A search combines candidates this many times, and makes at most so many new ones each time.
+	combiningSteps, mostCombinations = 2, 4
 )
 
-// try gives each candidate the same rounds. If one is then chosen among several, it must be confirmed.
+// A schedule says how many candidates may run in each round of a screening. Its last number holds for any later round.
+type schedule []int
+
+const everyone = math.MaxInt
+
+var (
+	// One trial says little, so the first cut is mild.
+	singlesSchedule      = schedule{everyone, 10, 6, 4}
+	combinationsSchedule = schedule{everyone, 3, 2}
+	// The user's own candidates are never cut during the screening.
+	givenSchedule = schedule{everyone}
+)
+
+// leastRounds returns how many rounds every finalist gets.
+func (s *search) leastRounds() int { return cmp.Or(s.exactRounds, decisiveRounds) }
+
+// try tests the user's own candidates.
 func (s *search) try(candidates []Candidate) {
 	field := s.enter(candidates)
-	if len(field) > 1 {
-		s.race("trying", field, slices.Repeat([]heat{everyone}, s.leastRounds))
-		field = s.ranked(field, everyone)
+	if s.exactRounds > 0 {
+		s.decideInExactRounds(field, givenSchedule)
+		return
 	}
-	if len(field) > 1 && s.leastRounds >= decisiveRounds {
-		field = s.finalists()
+	if len(field) > 1 {
+		field = s.screen("trying", field, givenSchedule, decisiveRounds)
+	}
+	// A candidate that is alone was not chosen for its trials, so they still count.
+	if len(field) > 1 {
+		field = s.chooseFinalists(field)
 	}
 	s.confirm(field)
 }
 
-// explore finds the best that the levers for a run can do, alone and together.
-func (s *search) explore(levers func(*result.Run) []Candidate) {
-	singles := s.enter(levers(s.sides[0].trials[0].run))
-	s.race("screening", singles, screening)
-	for range generations {
-		best := s.ranked(s.leading(), heat{1, 1})
-		if best == nil {
+// explore finds the best that the tuning options can do, alone and together. optionsFor returns those that suit a run.
+func (s *search) explore(optionsFor func(*result.Run) []Candidate) {
+	singles := s.enter(optionsFor(s.base.trials[0].run))
+	if s.exactRounds > 0 {
+		s.decideInExactRounds(singles, singlesSchedule)
+		return
+	}
+	contenders := s.screen("screening", singles, singlesSchedule, len(singlesSchedule))
+	for range combiningSteps {
+		combinations := s.enter(s.combine(contenders, singles, optionsFor))
+		survivors := s.screen("combining", combinations, combinationsSchedule, len(combinationsSchedule))
+		contenders = append(contenders, filter(survivors, (*side).hasTrials)...)
+	}
+	finalists := s.chooseFinalists(contenders)
+	s.confirm(finalists)
+	s.preferFewerFlags(finalists)
+}
+
+func (d *side) hasTrials() bool { return len(d.trials) > 0 }
+
+// combine returns new candidates that build on the best of the contenders, the likeliest first.
+func (s *search) combine(contenders, singles []*side, optionsFor func(*result.Run) []Candidate) []Candidate {
+	leaders := s.shortlist(contenders)
+	if len(leaders) == 0 {
+		return nil
+	}
+	best := leaders[0]
+	next := best.bolderVariants()
+	for _, partner := range s.rank(singles) {
+		if s.isSteadilyBetter(partner, s.base) && best.canAdd(partner.Candidate) {
+			next = append(next, best.plus(partner.Candidate))
+		}
+	}
+	for _, other := range leaders[1:] {
+		next = append(next, other.bolderVariants()...)
+	}
+	// One cost can hide another. For example, workers look idle between pauses that come back to back. So the best
+	// candidate's own run may call for options that the base's did not.
+	for _, option := range optionsFor(best.trials[0].run) {
+		// Young sizes follow the measured one, so every run would give new ones.
+		isNew := !s.hasEntered(option) && option.changes[0].knob != jvmflags.KnobYoungSize
+		if isNew && best.canAdd(option) {
+			next = append(next, best.plus(option))
+		}
+	}
+	next = slices.DeleteFunc(next, s.hasEntered)
+	return next[:min(len(next), mostCombinations)]
+}
+
+// screen runs a field for some rounds, cuts it as the schedule says, and returns the sides that are left.
+// It leaves enough time for a confirmation. If there is no time for even one round, it returns the field as it is.
+func (s *search) screen(step string, field []*side, sizes schedule, rounds int) []*side {
+	for i := range rounds {
+		next := s.fit(s.survivors(field, sizes.size(i)), s.trialsLeft()-s.confirmationTrials())
+		if len(next) == 0 {
 			break
 		}
-		next := best[0].further()
-		for _, winner := range s.ranked(singles, heat{math.MaxInt, 1}) {
-			if s.beats(winner, s.sides[0]) {
-				next = append(next, best[0].with(winner.Candidate)...)
-			}
-		}
-		// One cost can hide another: workers are idle between pauses that come back to back.
-		for _, lever := range slices.DeleteFunc(levers(best[0].trials[0].run), s.hasEntered) {
-			if lever.moves[0].knob != youngKnob { // its sizes differ a little with every run
-				next = append(next, best[0].with(lever)...)
-			}
-		}
-		next = slices.DeleteFunc(next, s.hasEntered)
-		s.race("combining", s.enter(next[:min(len(next), offspring)]), combining)
+		field = next
+		s.runRound(fmt.Sprintf("%s, round %d of %d", step, i+1, rounds), field)
 	}
-	finalists := s.finalists()
-	s.confirm(slices.Clone(finalists))
-	// Fewer flags are better advice, where more did not show their worth.
+	return slices.DeleteFunc(slices.Clone(field), (*side).hasFailed)
+}
+
+func (sizes schedule) size(round int) int { return sizes[min(round, len(sizes)-1)] }
+
+// confirmationTrials returns how many trials to save for the confirmation: a third of all that fit in the time, and at
+// least enough for one finalist.
+func (s *search) confirmationTrials() int {
+	return max(2*decisiveRounds, (s.trialCount+s.trialsLeft())/3)
+}
+
+// decideInExactRounds runs the number of rounds that the user asked for, and lets those same rounds decide.
+// The choice among the candidates is then allowed for by a stricter test: see [compare.Side.Rivals].
+func (s *search) decideInExactRounds(field []*side, sizes schedule) {
+	for i := range s.exactRounds {
+		laterTrials := 2 * (s.exactRounds - i - 1) // enough for the base and one candidate
+		next := s.fit(s.survivors(field, sizes.size(i)), max(s.trialsLeft()-laterTrials, min(2, s.trialsLeft())))
+		if len(next) == 0 {
+			break
+		}
+		field = next
+		s.runRound(fmt.Sprintf("round %d of %d", i+1, s.exactRounds), field)
+	}
+	for _, d := range filter(field, (*side).hasTrials) {
+		d.isFinalist = true
+	}
+}
+
+// confirm gives each finalist the decisive rounds, and more while the answer for it is in doubt.
+func (s *search) confirm(finalists []*side) {
 	for _, d := range finalists {
-		d.isFinalist = !slices.ContainsFunc(finalists, func(simpler *side) bool {
-			return simpler.isPartOf(d.Candidate) && simpler.standings[s.goal].IsProved && !s.beats(d, simpler)
-		})
+		d.isFinalist = true
 	}
-}
-
-// beats reports whether a side served some goal better than a rival in nearly all of their rounds, which luck alone rarely does.
-func (s *search) beats(d, rival *side) bool {
-	rounds, wins := 0, map[compare.Goal]int{}
-	for _, t := range d.trials {
-		if rival.hasRun(t.round) {
-			rounds++
-			for goal, standing := range compare.Stand(s.compared(rival), s.compared(&side{trials: []*trial{t}}), s.goal.Wanted()) {
-				if standing.Merit >= 0.5 {
-					wins[goal]++
-				}
-			}
+	for field := finalists; s.err == nil; {
+		field = s.fit(filter(field, s.needsAnotherRound), s.trialsLeft())
+		if len(field) == 0 {
+			return
 		}
+		s.runRound(fmt.Sprintf("confirming, round %d", len(field[0].trials)+1), field)
 	}
-	return rounds > 1 && slices.ContainsFunc(s.goal.Wanted(), func(goal compare.Goal) bool { return wins[goal] >= rounds-rounds/5 })
 }
 
-func (s *search) race(step string, field []*side, heats []heat) {
-	for i, h := range heats {
-		// If most look bad after one round, the base's one run was lucky. That round still ranks them, but counts no further.
-		next, regardless := s.ranked(field, h), s.ranked(field, heat{h.few, everyone.merit})
-		if i == 1 && 2*len(next) < len(regardless) {
-			field = afresh(s.fit(regardless, s.spareRuns()))
-		} else {
-			field = s.fit(next, s.spareRuns())
+func (s *search) needsAnotherRound(d *side) bool {
+	rounds := len(d.trials)
+	if d.hasFailed() || rounds >= mostRounds {
+		return false
+	}
+	// Rounds alternate in their order, so only an even number of them is fair.
+	return rounds < decisiveRounds || rounds%2 == 1 || s.isInDoubt(d)
+}
+
+func (s *search) hasEntered(c Candidate) bool {
+	return slices.ContainsFunc(s.candidates, func(d *side) bool { return d.label() == c.label() })
+}
+
+// enter makes a side of each candidate that has none yet, and returns those sides.
+func (s *search) enter(candidates []Candidate) []*side {
+	var field []*side
+	for _, c := range candidates {
+		if s.hasEntered(c) {
+			continue
 		}
-		s.round(fmt.Sprintf("%s, round %d of %d", step, i+1, len(heats)), field)
-	}
-}
-
-// merit is less for a side of several parts, so that one which adds nothing does not ride along by luck.
-func (d *side) merit(goal compare.Goal) float64 {
-	merit := d.standings[goal].Merit
-	return merit - float64(max(0, len(d.moves)-1))*max(1, merit/10)
-}
-
-// ranked returns the best for each goal, then the second best for each, and so on.
-func (s *search) ranked(field []*side, h heat) (ranked []*side) {
-	for place := range field {
-		for _, goal := range s.goal.Wanted() {
-			d := slices.SortedStableFunc(slices.Values(field), func(a, b *side) int { return cmp.Compare(b.merit(goal), a.merit(goal)) })[place]
-			if d.failure == "" && d.merit(goal) >= h.merit && !slices.Contains(ranked, d) {
-				ranked = append(ranked, d)
-			}
-		}
-	}
-	return ranked[:min(len(ranked), h.few)]
-}
-
-// leading returns the sides that have stayed in the race for more than a round, or else all that have run.
-func (s *search) leading() []*side {
-	for _, least := range []int{2, 1} {
-		if field := slices.DeleteFunc(slices.Clone(s.sides[1:]), func(d *side) bool { return len(d.trials) < least }); len(field) > 0 {
-			return field
-		}
-	}
-	return nil
-}
-
-// finalists are the best few, as time allows. They start afresh: the runs that chose them were lucky more often than not.
-func (s *search) finalists() []*side {
-	field := s.ranked(s.leading(), heat{max(2, len(s.goal.Wanted())-1), 1})
-	for _, whole := range field { // a combination must be seen beside one of its parts
-		isPart := func(d *side) bool { return d.isPartOf(whole.Candidate) }
-		if !slices.ContainsFunc(field, isPart) {
-			field = append(field, s.ranked(slices.DeleteFunc(s.leading(), func(d *side) bool { return !isPart(d) }), heat{1, 1})...)
-		}
-	}
-	if s.leading() == nil { // there was no time to screen, so the likeliest gets what there is
-		field = slices.Clone(s.sides[1:min(2, len(s.sides))])
-	}
-	return afresh(s.fit(field, s.runsLeft()/s.leastRounds))
-}
-
-func afresh(field []*side) []*side {
-	for _, d := range field {
-		d.trials = nil
+		d := &side{Candidate: c, unusedRounds: s.storedRounds(c)}
+		s.candidates = append(s.candidates, d)
+		field = append(field, d)
 	}
 	return field
 }
 
-// confirm looks at the runs only after an even number of rounds, since those take turns in order.
-func (s *search) confirm(field []*side) {
+// runRound gives each side of a field one more trial, and assesses it again. A side that has a stored round uses that,
+// with the base's trial of the same round. The others share a new round.
+func (s *search) runRound(step string, field []*side) {
+	toRun := []*side{s.base}
 	for _, d := range field {
-		d.isFinalist = true
-	}
-	for len(field) > 0 && s.err == nil {
-		field = slices.DeleteFunc(field, func(d *side) bool {
-			rounds := len(d.trials)
-			return d.failure != "" || rounds >= s.mostRounds || rounds >= s.leastRounds && rounds%2 == 0 && !s.isInDoubt(d)
-		})
-		if field = s.fit(field, s.runsLeft()); len(field) > 0 {
-			s.round(fmt.Sprintf("confirming, round %d", len(field[0].trials)+1), field)
+		if len(d.unusedRounds) == 0 {
+			toRun = append(toRun, d)
+			continue
 		}
+		s.take(s.base, d.unusedRounds[0], step)
+		s.take(d, d.unusedRounds[0], step)
+		d.unusedRounds = d.unusedRounds[1:]
+	}
+	if len(toRun) > 1 {
+		round := s.openRound
+		if round == 0 {
+			round = s.newRound()
+		}
+		s.openRound = 0
+		s.newRounds++
+		// Every other round is in reverse, so that a machine that gets steadily faster or slower favours no side.
+		if s.newRounds%2 == 0 {
+			slices.Reverse(toRun)
+		}
+		for _, d := range toRun {
+			s.take(d, round, step)
+		}
+	}
+	base := s.measured(s.base)
+	for _, d := range field {
+		d.assessment = compare.Assess(base, s.measured(d))
 	}
 }
 
-// isInDoubt reports whether more rounds may yet make a side the best for a goal. Other goals than the user's get half as many.
-func (s *search) isInDoubt(d *side) bool {
-	return slices.ContainsFunc(s.goal.Wanted(), func(goal compare.Goal) bool {
-		isSettled := slices.ContainsFunc(s.sides[1:], func(r *side) bool {
-			return r.isFinalist && r.standings[goal].IsProved && r.merit(goal) >= d.merit(goal) && !d.isPartOf(r.Candidate)
-		})
-		return d.standings[goal].IsPromising && !isSettled && (goal == s.goal || len(d.trials) < s.mostRounds/2)
-	})
+// take gives a side its trial in a round, unless it has that already.
+func (s *search) take(d *side, round int, step string) {
+	if s.err != nil || d.hasRun(round) {
+		return
+	}
+	t, err := s.trial(d.Candidate, round, step)
+	fault, isFailure := errors.AsType[failure](err)
+	switch {
+	case isFailure && d != s.base:
+		d.failure = fault
+	case err != nil:
+		s.err = err
+	default:
+		s.add(d, t)
+	}
+}
+
+func (s *search) add(d *side, t *trial) {
+	d.trials = append(d.trials, t)
+	s.trialCount++
+	if t.score != nil && t.score.provesDecimalComma() {
+		s.hasDecimalComma = true
+	}
+}
+
+// fit returns as much of a field as a round of so many trials has room for, the base's trial included.
+// A side with a stored round takes no time, and always fits.
+func (s *search) fit(field []*side, trials int) []*side {
+	var fitting []*side
+	room := trials - 1
+	for _, d := range field {
+		switch {
+		case len(d.unusedRounds) > 0:
+			fitting = append(fitting, d)
+		case room > 0:
+			room--
+			fitting = append(fitting, d)
+		default:
+			s.wasCutShort = true
+		}
+	}
+	return fitting
+}
+
+// trialsLeft returns how many more trials fit in the time, if they take a little longer than the base's have so far.
+func (s *search) trialsLeft() int {
+	const margin = 1.1
+	if s.err != nil {
+		return 0
+	}
+	var totalSeconds float64
+	for _, t := range s.base.trials {
+		totalSeconds += t.Seconds
+	}
+	meanSeconds := totalSeconds / float64(len(s.base.trials))
+	return int(min(s.timeLeft().Seconds()/(margin*meanSeconds), math.MaxInt32/2))
+}
+
+// measured returns a side's trials in the form that package compare takes.
+func (s *search) measured(d *side) compare.Side {
+	measured := compare.Side{Label: d.label(), Flags: d.args(), Rounds: []int{}}
+	if d.hasFailed() {
+		return measured
+	}
+	if s.exactRounds > 0 {
+		measured.Rivals = max(0, len(filter(s.candidates, (*side).hasTrials))-1)
+	}
+	for _, t := range d.trials {
+		measured.Runs = append(measured.Runs, t.run)
+		measured.Rounds = append(measured.Rounds, t.round)
+		measured.RunSeconds = append(measured.RunSeconds, t.Seconds)
+		if t.score == nil {
+			continue
+		}
+		if measured.Score == nil {
+			measured.Score = &compare.Score{Unit: t.score.unit, LowerIsBetter: t.score.lowerIsBetter}
+		}
+		measured.Score.Values = append(measured.Score.Values, t.score.number(s.hasDecimalComma))
+	}
+	// If --for ended every trial, their lengths say nothing about speed.
+	endedByItself := func(t *trial) bool { return !t.WasStopped }
+	if !slices.ContainsFunc(d.trials, endedByItself) {
+		measured.RunSeconds = nil
+	}
+	return measured
+}
+
+// filter returns a new list of the elements for which keep is true.
+func filter[T any](list []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(element T) bool { return !keep(element) })
 }

@@ -1,8 +1,13 @@
 package tune
 
+// These tests run whole searches on a simulated command. Its noise is real: each trial is one of a workload's identical
+// runs, drawn at random, and then changed by what the test says that its flags do.
+
 import (
 	"encoding/csv"
 	"fmt"
+	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -11,14 +16,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/g1refine/g1refine/refine/advice"
 	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// figures are those of one run. CPU is in cores.
-type figures struct{ seconds, score, cpu, paused, p50, p99 float64 }
+// figures are those of one simulated trial.
+type figures struct{ seconds, score, cpus, pausedShare, p50Ms, p99Ms float64 }
 
-// realRuns has, by workload, runs that differ in nothing.
+// realRuns returns, for each workload, runs that differ in nothing but chance.
 func realRuns(t *testing.T) map[string][]figures {
 	t.Helper()
 	text, err := os.ReadFile("../../../../testdata/results/identical-runs.csv")
@@ -32,7 +38,8 @@ func realRuns(t *testing.T) map[string][]figures {
 	runs := map[string][]figures{}
 	for _, row := range rows[1:] {
 		var f figures
-		if _, err := fmt.Sscan(strings.Join(row[1:], " "), &f.seconds, &f.score, &f.cpu, &f.paused, &f.p50, &f.p99); err != nil {
+		_, err := fmt.Sscan(strings.Join(row[1:], " "), &f.seconds, &f.score, &f.cpus, &f.pausedShare, &f.p50Ms, &f.p99Ms)
+		if err != nil {
 			t.Fatal(err)
 		}
 		runs[row[0]] = append(runs[row[0]], f)
@@ -40,153 +47,294 @@ func realRuns(t *testing.T) map[string][]figures {
 	return runs
 }
 
-// world is a command without a JVM: each run is a real one drawn at random, and changed by what its flags do.
-type world struct {
+// effects says what each JVM argument does to a trial.
+type effects map[string]func(*figures)
+
+func faster(factor float64) func(*figures) { return func(f *figures) { f.score *= factor } }
+
+// simulation is a [bench] without a JVM.
+type simulation struct {
 	runs    []figures
+	effects effects
 	random  *rand.Rand
-	effects map[string]func(*figures)
-	maxTime time.Duration
+	goal    advice.Goal
+	// exactRounds is as for --runs.
+	exactRounds int
+	maxTime     time.Duration
 
 	spent  time.Duration
 	rounds int
 }
 
-func (w *world) trial(c Candidate, round int, _ string) (*trial, error) {
+func simulate(runs []figures, effects effects) *simulation {
+	return &simulation{runs: runs, effects: effects, random: rand.New(rand.NewPCG(1, 2)), maxTime: defaultTime}
+}
+
+func (w *simulation) trial(c Candidate, round int, _ string) (*trial, error) {
 	f := w.runs[w.random.IntN(len(w.runs))]
-	for _, option := range c.options() {
-		if effect := w.effects[option]; effect != nil {
+	for _, arg := range c.args() {
+		if effect := w.effects[arg]; effect != nil {
 			effect(&f)
 		}
 	}
-	w.spent += time.Duration(f.seconds * float64(time.Second))
-	return &trial{
-		receipt: receipt{Seconds: f.seconds}, round: round, score: &score{text: strconv.FormatFloat(f.score, 'f', 1, 64)},
+	t := &trial{
+		receipt: receipt{Seconds: f.seconds},
+		round:   round,
+		score:   &score{text: strconv.FormatFloat(f.score, 'f', 1, 64)},
 		run: &result.Run{
-			StartS: new(0.0), EndS: &f.seconds, CPU: &result.CPU{ProcessMs: new(1000 * f.cpu * f.seconds)},
-			Pauses: &result.Pauses{PausedShare: &f.paused, P50Ms: &f.p50, P99Ms: &f.p99},
+			StartS: new(0.0),
+			EndS:   &f.seconds,
+			CPU:    &result.CPU{ProcessMs: new(1000 * f.cpus * f.seconds)},
+			Pauses: &result.Pauses{PausedShare: &f.pausedShare, P50Ms: &f.p50Ms, P99Ms: &f.p99Ms},
 		},
-	}, nil
+	}
+	w.spent += t.length()
+	return t, nil
 }
 
-func (w *world) search(goal compare.Goal, run func(*search)) compare.Comparison {
-	w.spent, w.rounds = 0, 1
+// search does the base's first trial, lets run do the rest, and returns the outcome.
+func (w *simulation) search(run func(*search)) compare.Comparison {
+	w.spent = 0
+	w.rounds = 1
 	s := newSearch(bench{
-		trial: w.trial, storedRounds: func(Candidate) []int { return nil },
-		newRound: func() int { w.rounds++; return w.rounds }, timeLeft: func() time.Duration { return w.maxTime - w.spent },
-	}, goal, 0)
+		trial:        w.trial,
+		storedRounds: func(Candidate) []int { return nil },
+		newRound: func() int {
+			w.rounds++
+			return w.rounds
+		},
+		timeLeft: func() time.Duration { return w.maxTime - w.spent },
+	}, w.goal, w.exactRounds)
 	s.openRound = 1
-	s.take(s.sides[0], 1, "")
+	s.take(s.base, 1, "")
 	run(s)
 	return s.outcome().Comparison
 }
 
-func explore(s *search) {
-	s.explore(func(*result.Run) []Candidate { return levers(costly(21, "", 50, 200)) })
+// count returns in how many of some searches the outcome passes a test.
+func (w *simulation) count(searches int, run func(*search), passes func(compare.Comparison) bool) int {
+	passed := 0
+	for range searches {
+		if passes(w.search(run)) {
+			passed++
+		}
+	}
+	return passed
 }
+
+// exploring returns a search among the options for a JDK release.
+func exploring(release int) func(*search) {
+	return func(s *search) {
+		s.explore(func(*result.Run) []Candidate { return candidatesFor(costly(release, "")) })
+	}
+}
+
+// trying returns a test of the given arguments, each as a candidate of its own.
+func trying(args ...string) func(*search) {
+	var candidates []Candidate
+	for _, arg := range args {
+		candidates = append(candidates, given(arg))
+	}
+	return func(s *search) { s.try(candidates) }
+}
+
+// keeps returns a test for an outcome that keeps all of the arguments, or anything at all if there are none.
+func keeps(args ...string) func(compare.Comparison) bool {
+	return func(c compare.Comparison) bool {
+		isMissing := func(arg string) bool { return !slices.Contains(strings.Fields(c.Keep), arg) }
+		return c.Keep != "" && !slices.ContainsFunc(args, isMissing)
+	}
+}
+
+const (
+	refinementOff = "-XX:-G1UseConcRefinement"
+	largerYoung   = "-XX:NewSize=205m"
+	largestYoung  = "-XX:NewSize=409m"
+	tenureAtOnce  = "-XX:MaxTenuringThreshold=0"
+)
 
 func TestFlagsThatDoNothingAreKeptInUnderTwoPercentOfSearches(t *testing.T) {
 	const searches = 50
-	var six []Candidate
-	for i := range 6 {
-		six = append(six, given(fmt.Sprint("-Dx=", i)))
-	}
-	for name, run := range map[string]func(*search){"a search": explore, "six given": func(s *search) { s.try(six) }, "one given": func(s *search) { s.try(six[:1]) }} {
+	six := trying("-Da", "-Db", "-Dc", "-Dd", "-De", "-Df")
+	for name, c := range map[string]struct {
+		run         func(*search)
+		exactRounds int
+	}{
+		"a search": {exploring(21), 0}, "six given": {six, 0}, "one given": {trying("-Da"), 0},
+		"a search in four rounds": {exploring(21), 4}, "six given in four rounds": {six, 4},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			kept, all := 0, 0
-			for workload, runs := range realRuns(t) {
-				w, before := world{runs: runs, random: rand.New(rand.NewPCG(1, 2)), maxTime: defaultTime}, kept
-				for range searches {
-					if all++; w.search("", run).Keep != "" {
-						kept++
-					}
-				}
-				t.Logf("%s: %d of %d", workload, kept-before, searches)
+			workloads := realRuns(t)
+			kept := 0
+			for _, workload := range slices.Sorted(maps.Keys(workloads)) {
+				w := simulate(workloads[workload], nil)
+				w.exactRounds = c.exactRounds
+				kept += w.count(searches, c.run, keeps())
 			}
+			all := searches * len(workloads)
+			t.Logf("kept in %d of %d", kept, all)
 			if 50*kept >= all {
-				t.Errorf("kept in %d of %d", kept, all)
+				t.Fail()
 			}
 		})
 	}
 }
 
 func TestASearchFindsWhatWasPlanted(t *testing.T) {
-	const off, young, larger, tenuring = "-XX:-G1UseConcRefinement", "-XX:NewSize=205m", "-XX:NewSize=410m", "-XX:MaxTenuringThreshold=0"
-	faster := func(by float64) func(*figures) { return func(f *figures) { f.score *= by } }
+	const searches = 40
 	for name, c := range map[string]struct {
-		goal    compare.Goal
-		effects map[string]func(*figures)
+		goal    advice.Goal
+		effects effects
 		want    []string
 	}{
-		"less CPU": {"", map[string]func(*figures){off: func(f *figures) { f.cpu *= 0.73 }}, []string{off}},
-		"further":  {"", map[string]func(*figures){young: faster(1.6), larger: faster(2.4)}, []string{larger}},
-		"together": {compare.GoalThroughput, map[string]func(*figures){young: faster(1.5), tenuring: faster(1.5)}, []string{young, tenuring}},
-		"pauses":   {compare.GoalPauses, map[string]func(*figures){young: faster(1.2), tenuring: func(f *figures) { f.p99 *= 0.4 }}, []string{tenuring}},
+		"less CPU": {advice.NoGoal, effects{refinementOff: func(f *figures) { f.cpus *= 0.73 }}, []string{refinementOff}},
+		"bolder":   {advice.NoGoal, effects{largerYoung: faster(1.6), largestYoung: faster(2.4)}, []string{largestYoung}},
+		"together": {
+			advice.Throughput, effects{largerYoung: faster(1.5), tenureAtOnce: faster(1.5)},
+			[]string{largerYoung, tenureAtOnce},
+		},
+		"pauses": {
+			advice.Pauses, effects{largerYoung: faster(1.2), tenureAtOnce: func(f *figures) { f.p99Ms *= 0.4 }},
+			[]string{tenureAtOnce},
+		},
 	} {
-		const searches = 40
-		w, found := world{runs: realRuns(t)["jgrapht-quiet"], random: rand.New(rand.NewPCG(3, 4)), effects: c.effects, maxTime: defaultTime}, 0
-		for range searches {
-			keep := strings.Fields(w.search(c.goal, explore).Keep)
-			if !slices.ContainsFunc(c.want, func(option string) bool { return !slices.Contains(keep, option) }) {
-				found++
-			}
+		w := simulate(realRuns(t)["jgrapht-quiet"], c.effects)
+		w.goal = c.goal
+		found := w.count(searches, exploring(21), keeps(c.want...))
+		t.Logf("%s: found in %d of %d", name, found, searches)
+		if 4*found < 3*searches {
+			t.Fail()
 		}
-		if t.Logf("%s: found in %d of %d", name, found, searches); 4*found < 3*searches {
+	}
+}
+
+// zooKeeper returns a simulation of ZooKeeper on JDK 17, with the effects that its flags were measured to have.
+// A run takes 15 s. Its score varies by scoreNoise, as a standard deviation, and its pauses vary by more than that.
+func zooKeeper(scoreNoise float64) *simulation {
+	random := rand.New(rand.NewPCG(3, 4))
+	vary := func(value, deviation float64) float64 { return value * math.Exp(deviation*random.NormFloat64()) }
+	var runs []figures
+	for range 200 {
+		speed := vary(1, scoreNoise)
+		runs = append(runs, figures{
+			seconds: 15, score: 20_000 * speed, cpus: vary(1.7, 0.01),
+			pausedShare: vary(0.05*speed, 0.06), p50Ms: vary(12, 0.05), p99Ms: vary(30, 0.15),
+		})
+	}
+	scale := func(score, pauseTime, p50, p99 float64) func(*figures) {
+		return func(f *figures) {
+			f.score *= score
+			f.pausedShare *= pauseTime * score
+			f.p50Ms *= p50
+			f.p99Ms *= p99
+		}
+	}
+	return simulate(runs, effects{
+		tenureAtOnce:                 scale(1.01, 0.43, 0.69, 0.71),
+		"-XX:MaxTenuringThreshold=1": scale(1, 0.85, 0.95, 0.95),
+		largerYoung:                  scale(1.03, 0.61, 1.28, 1.15),
+		largestYoung:                 scale(1.03, 0.5, 1.6, 1.4),
+		"-XX:G1HeapRegionSize=8m":    scale(1, 1.09, 1.13, 1.15),
+	})
+}
+
+// The best flag for ZooKeeper leaves its score alone, so noise in the other candidates' scores must not push it out.
+func TestAClearGainInPausesIsNotLostToNoiseInTheScore(t *testing.T) {
+	const searches = 60
+	isFinalist := func(c compare.Comparison) bool {
+		return slices.ContainsFunc(c.Sides, func(side compare.ComparedSide) bool {
+			return side.Dropped == "" && slices.Contains(side.Flags, tenureAtOnce)
+		})
+	}
+	isAdvised := func(c compare.Comparison) bool { return strings.Contains(fmt.Sprint(c.Advice, c.Offers), tenureAtOnce) }
+	for _, c := range []struct {
+		scoreNoise float64
+		// leastKept is lower with more noise, since 15 minutes then cannot always show that the score is no worse.
+		leastKept int
+	}{{0.02, 54}, {0.05, 36}, {0.10, 15}} {
+		confirmed := zooKeeper(c.scoreNoise).count(searches, exploring(17), isFinalist)
+		advised := zooKeeper(c.scoreNoise).count(searches, exploring(17), isAdvised)
+		kept := zooKeeper(c.scoreNoise).count(searches, exploring(17), keeps(tenureAtOnce))
+		t.Logf("noise %v: of %d, a finalist in %d, advised in %d, kept in %d", c.scoreNoise, searches, confirmed, advised, kept)
+		if confirmed < searches || advised < searches*9/10 || kept < c.leastKept {
 			t.Fail()
 		}
 	}
 }
 
 func TestASearchNeverKeepsASlowerSide(t *testing.T) {
+	slower := effects{"-Dslow": func(f *figures) {
+		f.score *= 0.61
+		f.cpus *= 0.3
+		f.pausedShare *= 0.3
+	}}
 	for workload, runs := range realRuns(t) {
-		w := world{runs: runs, random: rand.New(rand.NewPCG(5, 6)), maxTime: defaultTime}
-		w.effects = map[string]func(*figures){"-Dslow": func(f *figures) { f.score, f.cpu, f.paused = f.score*0.61, f.cpu*0.3, f.paused*0.3 }}
-		for range 100 {
-			if c := w.search("", func(s *search) { s.try([]Candidate{given("-Dslow")}) }); c.Keep != "" {
-				t.Fatal(workload, c.Advice)
-			}
+		if kept := simulate(runs, slower).count(100, trying("-Dslow"), keeps()); kept > 0 {
+			t.Errorf("%s: kept %d times", workload, kept)
 		}
 	}
 }
 
-func TestASearchKeepsToItsTimeAndDecidesOnFreshRuns(t *testing.T) {
-	for _, runs := range []time.Duration{1, 5, 11, 14, 30, 60, 500} {
-		w := world{runs: []figures{{10, 100, 1, 0.1, 10, 20}}, random: rand.New(rand.NewPCG(7, 8)), maxTime: runs * 10 * time.Second}
-		w.effects = map[string]func(*figures){"-XX:NewSize=205m": func(f *figures) { f.score *= 2 }}
-		c := w.search("", explore)
-		if w.spent > w.maxTime || (c.Keep == "-XX:NewSize=205m") != (runs >= 11) {
-			t.Errorf("in the time of %d runs, it took %s: %s", runs, w.spent, c.Advice)
+// steady is a workload without any noise.
+var steady = []figures{{seconds: 10, score: 100, cpus: 1, pausedShare: 0.1, p50Ms: 10, p99Ms: 20}}
+
+func TestASearchKeepsToItsTimeAndDecidesOnNewRounds(t *testing.T) {
+	for _, trials := range []time.Duration{1, 5, 11, 14, 30, 60, 500} {
+		w := simulate(steady, effects{largerYoung: faster(2)})
+		w.maxTime = trials * 10 * time.Second
+		c := w.search(exploring(21))
+		if w.spent > w.maxTime || (c.Keep == largerYoung) != (trials >= 11) {
+			t.Errorf("in the time of %d trials, it took %s: %s", trials, w.spent, c.Advice)
 		}
-		lastDropped := 0
+		lastScreened := 0
 		for _, side := range c.Sides {
 			if side.Dropped != "" {
-				lastDropped = slices.Max(append(side.Rounds, lastDropped))
+				lastScreened = slices.Max(append(side.Rounds, lastScreened))
 			}
 		}
 		for _, side := range c.Sides {
-			if side.Label == c.Keep && (side.Runs < 4 || slices.Min(side.Rounds) <= lastDropped) {
-				t.Errorf("%d runs: decided in rounds %v, and screened up to %d", runs, side.Rounds, lastDropped)
+			if side.Label == c.Keep && (side.Runs != 4 || slices.Min(side.Rounds) <= lastScreened) {
+				t.Errorf("%d trials: decided in rounds %v, and screened up to %d", trials, side.Rounds, lastScreened)
 			}
 		}
 	}
 }
 
-// The machine gets busy just after the first run, against which the whole first round is judged.
-func TestALuckyRunOfTheBaseDropsNoWinner(t *testing.T) {
-	const searches, young = 40, "-XX:NewSize=205m"
-	w, found := world{runs: realRuns(t)["jgrapht-quiet"], random: rand.New(rand.NewPCG(9, 10)), maxTime: defaultTime}, 0
-	w.effects = map[string]func(*figures){young: func(f *figures) { f.score *= 1.3 }}
-	for range searches {
-		c := w.search("", func(s *search) {
-			first := s.sides[0].trials[0]
-			first.score.text = fmt.Sprint(2.5 * first.score.read(false))
-			explore(s)
-		})
-		if strings.Contains(c.Keep, young) {
-			found++
+func TestExactRoundsAreAllThatIsRun(t *testing.T) {
+	for name, run := range map[string]func(*search){"a search": exploring(21), "given": trying("-Da", largerYoung, "-Db")} {
+		for _, rounds := range []int{1, 4, 5} {
+			w := simulate(steady, effects{largerYoung: faster(2)})
+			w.exactRounds = rounds
+			c := w.search(run)
+			if w.rounds != rounds || c.Sides[0].Runs != rounds || (c.Keep == largerYoung) != (rounds >= 4) {
+				t.Errorf("%s with --runs %d took %d rounds: %s", name, rounds, w.rounds, c.Advice)
+			}
 		}
 	}
-	if t.Logf("found in %d of %d", found, searches); 4*found < 3*searches {
+}
+
+func TestAFlagThatAddsNothingIsLeftOutOfTheAdvice(t *testing.T) {
+	// Either flag alone gives the whole gain.
+	doubled := func(f *figures) { f.score = 200 }
+	c := simulate(steady, effects{largerYoung: doubled, tenureAtOnce: doubled}).search(exploring(21))
+	if len(strings.Fields(c.Keep)) != 1 {
+		t.Error(c.Advice)
+	}
+}
+
+// The machine gets busy just after the first trial, which the whole first round is compared with.
+func TestALuckyTrialOfTheBaseDropsNoWinner(t *testing.T) {
+	const searches = 40
+	w := simulate(realRuns(t)["jgrapht-quiet"], effects{largerYoung: faster(1.3)})
+	afterLuck := func(s *search) {
+		first := s.base.trials[0].score
+		first.text = fmt.Sprint(2.5 * first.number(false))
+		exploring(21)(s)
+	}
+	found := w.count(searches, afterLuck, keeps(largerYoung))
+	t.Logf("found in %d of %d", found, searches)
+	if 4*found < 3*searches {
 		t.Fail()
 	}
 }

@@ -14,8 +14,9 @@ import (
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
-	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/harness"
+	"github.com/g1refine/g1refine/refine/jvmflags"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -24,51 +25,59 @@ import (
 type trial struct {
 	receipt
 	round int
-	// run is that of the JVM which is judged.
-	run     *result.Run
+	// run is the analysis of the JVM that is judged.
+	run *result.Run
+	// score is nil if the command printed none.
 	score   *score
 	crashes []string
 }
 
-// failure is a fault of the command, and not of the experiment. It reads as a clause about the command.
+func (t *trial) length() time.Duration { return time.Duration(t.Seconds * float64(time.Second)) }
+
+// failure is a fault of the command, as opposed to one of tune or of the machine.
+// Its text completes a sentence that starts with "The command".
 type failure string
 
 func (f failure) Error() string { return string(f) }
 
-func (e *Experiment) storedOrNew(ctx context.Context, c Candidate, round int, step string) (*trial, error) {
-	dir, t := e.trialDir(c, round), &trial{round: round}
-	if err := readJSON(filepath.Join(dir, receiptFile), &t.receipt); err == nil {
-		e.recalled++
-		return t, e.readTrial(ctx, dir, t)
-	} else if !errors.Is(err, fs.ErrNotExist) {
+// failureIn returns a failure that also quotes the end of what the command printed in a trial's directory.
+func failureIn(dir, text string) failure {
+	path := filepath.Join(dir, outputFile)
+	if printed, err := readOutput(path, nil); err == nil && printed.tail != nil {
+		text += fmt.Sprintf(`; %s ends with "%s"`, path, strings.Join(printed.tail, " / "))
+	}
+	return failure(text)
+}
+
+// loadOrRun returns a trial from the directory, and first runs it if it is not there.
+func (e *Experiment) loadOrRun(ctx context.Context, c Candidate, round int, step string) (*trial, error) {
+	dir := e.trialDir(c, round)
+	stored, err := readJSON[receipt](filepath.Join(dir, receiptFile))
+	if err == nil {
+		e.storedTrials++
+		return e.readTrial(ctx, dir, round, stored)
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+
 	e.Progress(step+": "+c.label(), e.forecast)
-	err := os.MkdirAll(dir, 0o777)
-	if err == nil {
-		t.receipt, err = e.launch(ctx, c, dir)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
 	}
-	if err == nil { // a run that cannot be read is not finished
-		err = e.readTrial(ctx, dir, t)
-	}
+	finished, err := e.launch(ctx, c, dir)
 	if err != nil {
 		return nil, err
 	}
-	return t, e.writeJSON(filepath.Join(dir, receiptFile), t.receipt)
-}
-
-// yields reports whether an option is to give way to a JVM's own, which keeps sizes off the build tools: they set theirs,
-// and do not start with -Xms over -Xmx. A young generation that the judged JVM sets itself has to be overruled.
-func (e *Experiment) yields(option string) bool {
-	if len(e.base) == 0 || e.judged.isBuildTool() || !slices.ContainsFunc(e.base[0].Programs, program.isBuildTool) {
-		return false
+	// A trial that cannot be read gets no receipt, so that it is not taken for a finished one later.
+	t, err := e.readTrial(ctx, dir, round, finished)
+	if err != nil {
+		return nil, err
 	}
-	own := setUp{e.base[0].run}
-	return slices.ContainsFunc(settingsOf(option), func(s setting) bool {
-		return strings.HasSuffix(s.name, "HeapSize") || strings.HasSuffix(s.name, "NewSize") && !own.isSet("NewSize") && !own.isSet("MaxNewSize")
-	})
+	return t, writeJSON(e, filepath.Join(dir, receiptFile), t.receipt)
 }
 
+// launch runs the command with a candidate's changes, and records its JVMs and its output in a directory.
 func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (receipt, error) {
 	log, err := filepath.Abs(filepath.Join(dir, logFile))
 	if err != nil {
@@ -78,137 +87,213 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 	if err != nil {
 		return receipt{}, err
 	}
-	defer func() { _ = printed.Close() }() // only the command writes to it
-	command, env := c.jdk.adapt(e.Command)
-	launch := jvm.Launch{
-		Command: command, Env: env, Flags: slices.DeleteFunc(c.options(), e.yields), ExtraFlags: flagNames(append([]Candidate{c}, e.Candidates...)...),
-		Defaults: slices.DeleteFunc(c.options(), func(option string) bool { return !e.yields(option) }),
-		Log:      log, Limit: e.limit(), Isolate: true, Stdout: printed, Stderr: printed,
+	defer func() { _ = printed.Close() }() // Only the command writes to it.
+	launch := &jvm.Launch{
+		Flags:      c.args(),
+		ExtraFlags: flagsToRecord(append([]Candidate{c}, e.Candidates...)...),
+		Log:        log,
+		Limit:      e.trialLimit(),
+		Isolate:    true,
+		Stdout:     printed,
+		Stderr:     printed,
+		Tell:       e.Tell,
 	}
+	launch.Command, launch.Env = c.jdk.adapt(e.Command)
+	stopAiming, err := e.aimHeapFlags(launch)
+	if err != nil {
+		return receipt{}, err
+	}
+	defer stopAiming()
+
 	ctx, cancel := context.WithTimeoutCause(ctx, e.timeLeft(), errOutOfTime)
 	defer cancel()
 	began := time.Now()
-	outcome, err := launch.Run(ctx)
-	elapsed := time.Since(began)
-	r := receipt{Seconds: elapsed.Seconds(), WasStopped: outcome.WasStopped}
-	for _, log := range outcome.Logs {
-		r.Logs, r.Programs = append(r.Logs, filepath.Base(log.Path)), append(r.Programs, parseProgram(log.JavaCommand))
+	status, logs, err := launch.Run(ctx)
+	r := receipt{Seconds: time.Since(began).Seconds(), WasStopped: launch.Exit.WasStopped}
+	for _, path := range logs {
+		r.Logs = append(r.Logs, filepath.Base(path))
+		r.Programs = append(r.Programs, parseProgram(launch.Program(path)))
 	}
 	switch {
 	case ctx.Err() != nil:
 		return r, context.Cause(ctx)
 	case err != nil:
 		return r, err
-	case r.WasStopped && launch.Limit != e.For:
-		return r, failed(dir, "had not ended after %s, and was stopped", units.Duration(launch.Limit.Seconds()))
-	case !r.WasStopped && outcome.Status != 0:
-		return r, failed(dir, "ended with status %d", outcome.Status)
-	case len(outcome.Logs) == 0:
-		return r, failed(dir, "started no JVM that logged: it failed to start, or does not use the java launcher of JDK 9 or later with our JDK_JAVA_OPTIONS")
+	case r.WasStopped && e.For == 0:
+		return r, failureIn(dir, "had not ended after "+durationText(launch.Limit)+", and was stopped")
+	case !r.WasStopped && status != 0:
+		return r, failureIn(dir, fmt.Sprintf("ended with status %d", status))
+	case len(logs) == 0:
+		return r, failureIn(dir, "started no JVM that logged; either none could start, or it is not started by "+
+			"the java command of JDK 9 or later, with JDK_JAVA_OPTIONS passed on")
+	default:
+		return r, nil
 	}
-	return r, nil
 }
 
-// failed adds the end of what the command printed.
-func failed(dir, format string, args ...any) failure { // fmt's signature
-	text, path := fmt.Sprintf(format, args...), filepath.Join(dir, outputFile)
-	if printed, err := readOutput(path, nil); err == nil && printed.tail != nil {
-		text += fmt.Sprintf(`; %s ends with "%s"`, path, strings.Join(printed.tail, " / "))
+// aimHeapFlags changes a launch so that the flags which size the heap reach only the JVM that is judged. Otherwise an
+// -Xms that suits the application would keep a launcher with a small -Xmx from starting. The caller must call stop
+// when the command has ended.
+func (e *Experiment) aimHeapFlags(launch *jvm.Launch) (stop func(), err error) {
+	startsSeveralJVMs := len(e.baseTrials) > 0 && len(e.baseTrials[0].Logs) > 1
+	if !startsSeveralJVMs || !slices.ContainsFunc(launch.Flags, sizesHeap) {
+		return func() {}, nil
 	}
-	return failure(text)
+	// An experimental flag must follow its unlocking, wherever it is put.
+	heapArgs := filter(launch.Flags, func(arg string) bool { return sizesHeap(arg) || jvmflags.IsUnlock(arg) })
+	otherArgs := slices.DeleteFunc(slices.Clone(launch.Flags), sizesHeap)
+	mustOverride := e.judgedSetsAnyOf(heapArgs)
+
+	if !canGateJVMs() || e.judged.Name == "" {
+		// The next best thing is to let each JVM's own sizes win over ours. Build tools set theirs.
+		if !mustOverride {
+			launch.Flags = otherArgs
+			launch.Defaults = heapArgs
+		}
+		return func() {}, nil
+	}
+	basePrograms := e.baseTrials[0].Programs
+	g, err := openGate(heapArgs, func(p program) bool { return e.judged.mayBe(p, basePrograms) })
+	if err != nil {
+		return nil, fmt.Errorf("cannot pass heap flags to one JVM alone: %w", err)
+	}
+	launch.Flags = otherArgs
+	launch.Defaults = g.launcherArgs()
+	if mustOverride {
+		launch.Env = append(launch.Env, g.overridingVariable())
+	}
+	return g.close, nil
 }
 
-func (e *Experiment) readTrial(ctx context.Context, dir string, t *trial) error {
+func sizesHeap(arg string) bool {
+	return slices.ContainsFunc(jvmflags.ParseArg(arg), func(s jvmflags.Setting) bool { return s.Name.SizesHeap() })
+}
+
+// judgedSetsAnyOf reports whether the command itself gives the judged JVM a value for any flag of some arguments.
+func (e *Experiment) judgedSetsAnyOf(args []string) bool {
+	own := jvmflags.Of(e.baseTrials[0].run)
+	for _, arg := range args {
+		for _, setting := range jvmflags.ParseArg(arg) {
+			// A flag that the base's recording lacks may have been set.
+			_, isRecorded := own.Text(setting.Name)
+			if !jvmflags.IsUnlock(arg) && (!isRecorded || own.Origin(setting.Name) != "" || own.IsSetByUser(setting.Name)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// readTrial reads the output and the judged JVM's log of a trial that has ended.
+func (e *Experiment) readTrial(ctx context.Context, dir string, round int, r receipt) (*trial, error) {
+	t := &trial{receipt: r, round: round}
 	printed, err := readOutput(filepath.Join(dir, outputFile), e.Score)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	t.crashes = printed.crashes
-	if t.WasStopped { // threads often throw as their JVM shuts down
-		t.crashes = slices.DeleteFunc(t.crashes, func(crash string) bool { return strings.HasSuffix(crash, "Exception") })
+	if t.WasStopped {
+		// Threads often throw an exception as their JVM shuts down. An error is still a crash.
+		t.crashes = filter(t.crashes, func(crash string) bool { return !strings.HasSuffix(crash, "Exception") })
 	}
-	if t.score, err = e.scoreOf(&printed, dir); err != nil {
-		return err
+	t.score, err = e.scoreOf(printed, dir)
+	if err != nil {
+		return nil, err
 	}
 	if len(t.Programs) != len(t.Logs) {
 		t.Programs = make([]program, len(t.Logs))
 	}
 	if e.judged == nil {
-		if e.JVM > len(t.Logs) || len(t.Logs) == 0 {
-			return failed(dir, "started %s, so there is no JVM %d to judge", units.Plural(len(t.Logs), "JVM"), max(1, e.JVM))
+		if err := e.chooseJVM(ctx, dir, t); err != nil {
+			return nil, err
 		}
-		e.judged = judgedAt(t.Programs, e.choose(ctx, dir, t))
 	}
-	if e.JVM == 0 && hasUnseenDaemon([]program{e.judged.program}) {
-		return failure("started only " + e.judged.Name + ", which is a client: " + unseenDaemon)
+	index := e.judged.indexIn(t.Programs)
+	if index < 0 {
+		return nil, failureIn(dir, "did not start the JVM that is judged ("+cmp.Or(e.judged.Name, "it has no name")+")")
 	}
-	place := e.judged.placeIn(t.Programs)
-	if place < 0 {
-		return failed(dir, "did not start the JVM that is judged (%s)", cmp.Or(e.judged.Name, "it has no name"))
+	t.run, err = e.readLog(ctx, filepath.Join(dir, t.Logs[index]))
+	if err != nil {
+		return nil, err
 	}
-	t.run, err = e.readLog(ctx, filepath.Join(dir, t.Logs[place]))
-	return err
+	return t, nil
 }
 
-// choose tells a script's workload from its build tools and its clients, by name and then by who pauses most.
-func (e *Experiment) choose(ctx context.Context, dir string, t *trial) int {
-	if e.JVM > 0 || len(t.Logs) == 1 {
-		return max(0, e.JVM-1)
+// chooseJVM settles which JVM is judged, from the base's first trial. Unless the user has chosen, it is the one that
+// pauses most among those that are no helpers.
+func (e *Experiment) chooseJVM(ctx context.Context, dir string, t *trial) error {
+	if e.JVM > len(t.Logs) || len(t.Logs) == 0 {
+		return failureIn(dir, fmt.Sprintf("started %s, so there is no JVM %d to judge",
+			units.Plural(len(t.Logs), "JVM"), max(1, e.JVM)))
 	}
-	weights := make([]float64, len(t.Logs))
+	if e.JVM > 0 {
+		e.judged = judgedAt(t.Programs, e.JVM-1)
+		return nil
+	}
+	roles := harness.Roles(namesOf(t.Programs))
+	chosen, mostPausedMs := 0, math.Inf(-1)
 	for i, name := range t.Logs {
-		run, err := e.readLog(ctx, filepath.Join(dir, name))
-		if err != nil || daemonClient.MatchString(t.Programs[i].Name) {
-			weights[i] = math.Inf(-1)
+		if roles[i] != result.NoHelper || len(t.Logs) == 1 || isDaemonClient(t.Programs[i]) {
 			continue
 		}
-		if run.Pauses != nil {
-			weights[i] = run.Pauses.TotalMs
+		// A JVM whose log cannot be read is chosen only if there is no other, so that its fault is the one reported.
+		pausedMs := -1.0
+		if run, err := e.readLog(ctx, filepath.Join(dir, name)); err == nil {
+			pausedMs = 0
+			if run.Pauses != nil {
+				pausedMs = run.Pauses.TotalMs
+			}
 		}
-		if t.Programs[i].isBuildTool() {
-			weights[i] = -1 / (1 + weights[i])
+		if pausedMs > mostPausedMs {
+			chosen = i
+			mostPausedMs = pausedMs
 		}
 	}
-	return slices.Index(weights, slices.Max(weights))
+	if isDaemonClient(t.Programs[chosen]) {
+		return failure("started only " + t.Programs[chosen].Name + ", which hands its work to a daemon; " + daemonAdvice)
+	}
+	e.judged = judgedAt(t.Programs, chosen)
+	return nil
 }
 
+func isDaemonClient(p program) bool { return harness.HasUnseenDaemon([]string{p.Name}) }
+
+// readLog analyses one JVM's log. A log that has no run is the command's [failure], unless the file cannot be read.
 func (e *Experiment) readLog(ctx context.Context, path string) (*result.Run, error) {
-	listing, err := input.List(ctx, []string{path}, input.Options{})
+	// Helpers is set because the user may choose any JVM, and the timeline is for the page's charts.
+	res, err := refine.AnalyzeWith(ctx, refine.Options{From: e.From, To: e.To, Helpers: true, Timelines: 1}, path)
 	if err != nil {
 		return nil, err
 	}
-	defer listing.Close()
-	all, err := refine.AnalyzeListing(ctx, listing, refine.Options{From: e.From, To: e.To, Timelines: 1})
-	if err != nil {
-		return nil, err
-	}
-	if len(all.Runs) > 0 {
-		return all.Runs[0], nil
-	}
-	switch in := all.Inputs[0]; {
-	case in.Error != nil:
-		return nil, fmt.Errorf("%s: %s", path, *in.Error)
-	case in.Reason != nil && in.Reason.Code == "other-collector":
+	dir := filepath.Dir(path)
+	switch res.WhyNoRuns() {
+	case "":
+		return res.Runs[0], nil
+	case result.ReasonUnreadable:
+		return nil, fmt.Errorf("%s: %w", path, res.Inputs[0].Err)
+	case result.ReasonOtherCollector:
 		return nil, failure("ran a JVM that does not use G1; -XX:+UseG1GC selects it")
-	case in.Reason != nil && in.Reason.Code == "empty":
-		return nil, failed(filepath.Dir(path), "ran a JVM that logged nothing: it failed to start, or -Xlog:disable undid the logging")
-	case e.From.IsSet() || e.To.IsSet():
+	case result.ReasonEmpty:
+		return nil, failureIn(dir, "ran a JVM that logged nothing; it failed to start, or -Xlog:disable undid the logging")
+	case result.ReasonOutOfRange:
 		return nil, failure("left nothing to measure between --from and --to in " + path)
 	default:
-		return nil, failed(filepath.Dir(path), "left nothing to measure in %s: the JVM neither collected nor refined", path)
+		return nil, failureIn(dir, "left nothing to measure in "+path+", since the JVM neither collected nor refined")
 	}
 }
 
+// scoreOf returns a trial's score, or nil if the user asked for none and JMH printed none.
 func (e *Experiment) scoreOf(printed *output, dir string) (*score, error) {
-	switch {
-	case e.Score == nil:
+	if e.Score == nil {
 		return printed.jmhScore(), nil
-	case printed.match == nil:
-		return nil, failed(dir, "printed nothing that --score matches")
 	}
-	s := &score{text: strings.TrimSpace(*printed.match), lowerIsBetter: e.LowerIsBetter}
-	if math.IsNaN(s.read(s.provesDecimalComma())) {
-		return nil, failure(fmt.Sprintf("printed %q where --score looks, which is no number; put the pattern's first group around the number", *printed.match))
+	if printed.scoreText == nil {
+		return nil, failureIn(dir, "printed nothing that --score matches")
+	}
+	s := &score{text: strings.TrimSpace(*printed.scoreText), lowerIsBetter: e.LowerIsBetter}
+	if math.IsNaN(s.number(s.provesDecimalComma())) {
+		return nil, failure(fmt.Sprintf("printed %q where --score looks, which is no number; "+
+			"put the pattern's first group around the number", *printed.scoreText))
 	}
 	return s, nil
 }

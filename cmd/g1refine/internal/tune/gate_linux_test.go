@@ -1,0 +1,50 @@
+package tune
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// fakeLauncher reads the gate's two files as the java launcher would, and prints the arguments that it found.
+// Its own first argument is its main class.
+const fakeLauncher = `read -r _ <"$PIPE"; cat "$ARGS"`
+
+func TestTheGateGivesArgumentsOnlyToChosenJVMs(t *testing.T) {
+	g, err := openGate([]string{"-Xms1g"}, func(p program) bool { return p.Name == "App" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for _, name := range []string{"App", "Launcher"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(fakeLauncher), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	start := func(name, want string) {
+		launcher := exec.CommandContext(t.Context(), "sh", name)
+		launcher.Dir = dir
+		launcher.Env = append(os.Environ(), "PIPE="+g.pipePath(), "ARGS="+g.argsPath())
+		if got, err := launcher.Output(); err != nil || strings.TrimSpace(string(got)) != want {
+			t.Errorf("%s got %q, want %q: %v", name, got, want, err)
+		}
+	}
+
+	start("Launcher", "")
+	start("App", "-Xms1g")
+	start("Launcher", "")
+
+	// Both start at once, as a server and its client do, and so wait on the same pipe.
+	var both sync.WaitGroup
+	both.Go(func() { start("App", "-Xms1g") })
+	both.Go(func() { start("Launcher", "") })
+	both.Wait()
+
+	g.close()
+	if _, err := os.Stat(g.dir); err == nil {
+		t.Error("the gate's files are left behind")
+	}
+}

@@ -1,0 +1,80 @@
+package tune
+
+import (
+	"strings"
+	"testing"
+)
+
+// programs takes the java_command of each JVM, with ";" between them.
+func programs(commands string) []program {
+	var all []program
+	for command := range strings.SplitSeq(commands, ";") {
+		all = append(all, parseProgram(command))
+	}
+	return all
+}
+
+func TestTheJudgedJVMIsKnownByWhatItRuns(t *testing.T) {
+	for _, c := range []struct {
+		first  string
+		judged int
+		later  string
+		want   int
+	}{
+		{"Build;Work;Idle", 1, "Work;Idle", 0},
+		{"App server;App client", 0, "App client;App server", 1},
+		{"bench.jar;ForkedMain 4001;ForkedMain 4002", 2, "bench.jar;ForkedMain 5001;ForkedMain 5002", 2},
+		{"/tmp/a b/app.jar x;Idle", 0, "Idle;/tmp/c d/app.jar y", 1},
+		{"Maven;/t/booter-20260101120000_3.jar a", 1, "Maven;/t/booter-20260101120500_3.jar b", 1},
+		{";;", 1, ";", 0},
+		{"Build;Work", 1, "Build", -1},
+	} {
+		if got := judgedAt(programs(c.first), c.judged).indexIn(programs(c.later)); got != c.want {
+			t.Errorf("%+v: got %d", c, got)
+		}
+	}
+}
+
+func TestAStartingJVMIsKnownByItsCommandLine(t *testing.T) {
+	files := map[string]string{
+		"options": "-cp \"/a b/lib.jar\" # App\n-Dx='y z'\n",
+		"whole":   "-Xmx1g\nApp server",
+	}
+	for _, c := range []struct {
+		// base has the JVMs of the base's trial, of which the last is judged.
+		base, args string
+		want       bool
+	}{
+		{"Launcher App;App server", "-Xmx128m -cp lib Launcher App", false},
+		{"Launcher App;App server", "-Xmx1g -cp Launcher App server", true},
+		{"Launcher App;App server", "--add-opens java.base/java.lang=ALL-UNNAMED App server", true},
+		{"Launcher App;App server", "@options App server", true},
+		{"Launcher App;App server", "@options Launcher App", false},
+		{"Launcher App;App server", "@whole", true},
+		{"Launcher App;App server", "-version", false},
+		{"App client;App server", "App client", false},
+		{"App client;App server", "App server", true},
+		{"Launcher;Fork 4001", "Fork 5001", true},
+		{"Launcher;/opt/app.jar", "-jar -Xmx1g /opt/app.jar", true},
+		{"Launcher;app/a.Main", "-p mods -m app/a.Main", true},
+		{"Launcher;app/a.Main", "--module=app/a.Main", true},
+		{"Launcher;jdk.compiler/com.sun.tools.javac.launcher.Main App.java", "App.java", true},
+	} {
+		base := programs(c.base)
+		starting := programOfArgs(strings.Fields(c.args), func(path string) string { return files[path] })
+		if got := judgedAt(base, len(base)-1).mayBe(starting, base); got != c.want {
+			t.Errorf("%+v: taken for %+v", c, starting)
+		}
+	}
+}
+
+func FuzzProgramOfArgs(f *testing.F) {
+	f.Add("-cp 'a b' @self \"x\\\" y\" # comment\nMain")
+	f.Fuzz(func(t *testing.T, text string) {
+		// A file that names itself must not be expanded for ever.
+		if p := programOfArgs([]string{"@self"}, func(string) string { return text }); strings.HasPrefix(p.Name, "@self") &&
+			!strings.Contains(text, "/") && !strings.Contains(text, "=") && !strings.Contains(text, `\`) {
+			t.Errorf("%q runs %+v", text, p)
+		}
+	})
+}

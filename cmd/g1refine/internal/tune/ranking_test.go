@@ -1,0 +1,100 @@
+package tune
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine/advice"
+	"github.com/g1refine/g1refine/refine/compare"
+)
+
+// assessed returns a side with the given changes after four rounds.
+func assessed(name string, changes ...compare.Change) *side {
+	return &side{Candidate: given(name), trials: make([]*trial, 4), assessment: compare.Assessment{Changes: changes}}
+}
+
+// unclear returns an improvement, or if negative a loss, that may be noise.
+func unclear(aspect compare.Aspect, improvement float64) compare.Change {
+	return compare.Change{Aspect: aspect, Improvement: improvement, IsTested: true}
+}
+
+// clearly returns an improvement, or if negative a loss, that is clear.
+func clearly(aspect compare.Aspect, improvement float64) compare.Change {
+	c := unclear(aspect, improvement)
+	c.Effect = compare.EffectGain
+	if improvement < 0 {
+		c.Effect = compare.EffectCost
+	}
+	return c
+}
+
+func namesOfSides(field []*side) string {
+	var names []string
+	for _, d := range field {
+		names = append(names, d.label())
+	}
+	return strings.Join(names, " ")
+}
+
+const (
+	speed     = compare.AspectSpeed
+	cpu       = compare.AspectCPU
+	pauseTime = compare.AspectPauseTime
+	median    = compare.AspectUsualPause
+)
+
+// These are the changes that a real search of ZooKeeper had measured when it chose its finalists.
+func TestZooKeepersBestFlagRanksFirst(t *testing.T) {
+	field := []*side{
+		assessed("regions", unclear(speed, 0.02), unclear(cpu, 0.01), unclear(pauseTime, -0.08), unclear(median, -0.12)),
+		assessed("one+young", unclear(speed, 0.01), unclear(cpu, 0.03), clearly(pauseTime, 0.46), clearly(median, -0.2)),
+		assessed("young", unclear(speed, 0.07), unclear(cpu, 0.07), clearly(pauseTime, 0.39), clearly(median, -0.22)),
+		assessed("zero+young", unclear(speed, 0.08), unclear(cpu, 0.09), unclear(pauseTime, 0.59), unclear(median, 0.09)),
+		assessed("zero", unclear(speed, -0.01), unclear(cpu, 0.01), clearly(pauseTime, 0.58), clearly(median, 0.29)),
+	}
+	s := newSearch(bench{}, advice.NoGoal, 0)
+	if got := namesOfSides(s.shortlist(field)); got != "zero zero+young" {
+		t.Error(got)
+	}
+	if got := namesOfSides(s.rank(field)); got != "zero zero+young young one+young regions" {
+		t.Error(got)
+	}
+}
+
+func TestAWinnerIsDroppedOnlyForOneThatBeatsIt(t *testing.T) {
+	winner := assessed("winner", clearly(pauseTime, 0.3), clearly(median, 0.2))
+	for _, c := range []struct {
+		rival *side
+		want  string
+	}{
+		{assessed("noisy", unclear(speed, 0.9)), "winner"},
+		{assessed("trade", clearly(pauseTime, 0.9), clearly(median, 0.9), clearly(cpu, -0.1)), "winner"},
+		{assessed("faster", clearly(speed, 0.1)), "faster winner"},
+		{assessed("unproved", clearly(pauseTime, 0.4), unclear(median, 0.4)), "unproved winner"},
+		{assessed("partly", clearly(pauseTime, 0.9), clearly(median, 0.19)), "partly winner"},
+		{assessed("better", clearly(pauseTime, 0.4), clearly(median, 0.2)), "better"},
+		{assessed("equal", clearly(pauseTime, 0.3), clearly(median, 0.2)), "winner"},
+	} {
+		s := newSearch(bench{}, advice.NoGoal, 0)
+		if got := namesOfSides(s.survivors([]*side{winner, c.rival}, 1)); got != c.want {
+			t.Errorf("beside %s: got %q, want %q", c.rival.label(), got, c.want)
+		}
+	}
+}
+
+func TestAGoalRanksByItsOwnFigures(t *testing.T) {
+	field := []*side{
+		assessed("slow", clearly(speed, -0.3), clearly(cpu, 0.9)),
+		assessed("calm", clearly(pauseTime, 0.6)),
+		assessed("tiny", unclear(cpu, 0.049)),
+		assessed("cheap", unclear(cpu, 0.05)),
+		assessed("cheaper", unclear(cpu, 0.2)),
+	}
+	s := newSearch(bench{}, advice.CPU, 0)
+	if got := namesOfSides(s.rank(field)); got != "cheaper cheap tiny calm slow" {
+		t.Error(got)
+	}
+	if got := namesOfSides(s.shortlist(field[:4])); got != "cheap" {
+		t.Error(got)
+	}
+}
