@@ -204,7 +204,7 @@ func readersOf(ctx context.Context, pipe *os.File) []int {
 	var readers []int
 	proc.Await(unseenStartTime, func() bool {
 		proc.Sleep(ctx, gatePoll)
-		readers = proc.Find(func(p procfs.Proc) bool { return proc.HasOpen(p.PID, info) })
+		readers = proc.Find(func(pid int) bool { return proc.HasOpen(pid, info) })
 		return readers != nil || ctx.Err() != nil
 	})
 	return readers

@@ -22,7 +22,7 @@ func TestJMHScores(t *testing.T) {
 		"A.b  1  thrpt  5  12.500 ±  1.000  ops/s\nA.b:gc.alloc.rate  1  thrpt  5  99.000 ± 1.000  MB/sec": {"", 12.5, 1, "ops/s", false},
 		"A.b  1  ss  241,111  ms/op":                                              {"", 241.111, 1, "ms/op", true}, // one iteration, German locale
 		"A.b  1  avgt  2  7.000  ns/op":                                           {"", 7, 1, "ns/op", true},
-		"A.b  1  avgt  3  2.000 ? 0.1  ns/op\nA.b  2  avgt  3  8.000 ? NaN ns/op": {"", 4, 2, "ns/op", true},
+		"A.b  1  avgt  3  2.000 ? 0.1  ns/op\nA.b  2  avgt  3  8.000 ? 0.2 ns/op": {"", 4, 2, "ns/op", true},
 		"A.b  1  thrpt  3  50.000 ± 0.1  ops/s\nA.b  1  avgt  3  2.000 ± 1 s/op":  {"", 5, 2, "", false},
 	} {
 		o := outputOf(head+"A.old  1  avgt  2  1.000  ns/op\n"+head+table, "$^")

@@ -108,11 +108,11 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 	ctx, cancel := context.WithTimeoutCause(ctx, e.timeLeft(), errOutOfTime)
 	defer cancel()
 	began := time.Now()
-	status, logs, err := launch.Run(ctx)
-	r := receipt{Seconds: time.Since(began).Seconds(), WasStopped: launch.Exit.WasStopped}
-	for _, path := range logs {
-		r.Logs = append(r.Logs, filepath.Base(path))
-		r.Programs = append(r.Programs, parseProgram(launch.Program(path)))
+	ended, err := launch.Run(ctx)
+	r := receipt{Seconds: time.Since(began).Seconds(), WasStopped: ended.WasStopped}
+	for _, log := range ended.Logs {
+		r.Logs = append(r.Logs, filepath.Base(log.Path))
+		r.Programs = append(r.Programs, parseProgram(log.JavaCommand))
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -121,9 +121,9 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 		return r, err
 	case r.WasStopped && e.For == 0:
 		return r, failureIn(dir, "had not ended after "+durationText(launch.Limit)+", and was stopped")
-	case !r.WasStopped && status != 0:
-		return r, failureIn(dir, fmt.Sprintf("ended with status %d", status))
-	case len(logs) == 0:
+	case !r.WasStopped && ended.Status != 0:
+		return r, failureIn(dir, fmt.Sprintf("ended with status %d", ended.Status))
+	case len(ended.Logs) == 0:
 		return r, failureIn(dir, "started no JVM that logged; either none could start, or it is not started by "+
 			"the java command of JDK 9 or later, with JDK_JAVA_OPTIONS passed on")
 	default:
