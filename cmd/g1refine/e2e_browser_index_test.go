@@ -126,6 +126,7 @@ func TestE2EIndexHasARowForEachBenchmarkCase(t *testing.T) {
 	b.open(page)
 	b.click("#runs .name summary")
 	b.want(smallTargets, "")
+	b.want(`getComputedStyle($("#runs tbody td:nth-last-child(2)"), "::before").content.trim()`, `"workers "`)
 }
 
 func TestE2EIndexOfManyRunsShowsAFewHundredAtOnce(t *testing.T) {

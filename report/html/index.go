@@ -123,7 +123,7 @@ func splitCaseRow[Row ~[]T, T any](row Row) (name T, figures Row, verdict T) {
 	return row[0], row[1 : len(row)-1], row[len(row)-1]
 }
 
-var jdkColumn = view.Column{Name: "JDK", IsText: true}
+var jdkColumn = view.Column{Name: "version", IsText: true}
 
 // columns returns the columns of [view.Cases], with the verdict and the findings beside the name, and the JDK last.
 func (x *index) columns() []view.Column {
@@ -152,7 +152,7 @@ func (x *index) row(i int) indexRow {
 	row := indexRow{
 		Name: view.Safe(name.Text), FullName: view.Safe(c.Name), Verdict: c.Verdict, VerdictText: verdict.Text,
 		Releases: strconv.Itoa(worst.Releases.First) + "-" + view.Text(worst.Releases.Last, strconv.Itoa),
-		Figures:  append(figures, cell{Text: view.JDK(worst), IsText: true}),
+		Figures:  append(figures, cell{Text: view.ShortJDK(worst), IsText: true}),
 		Findings: findingsOf(c.MeasuredRuns()),
 	}
 	var numbers []string

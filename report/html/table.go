@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"strings"
+	"unicode"
 
 	"github.com/g1refine/g1refine/report/internal/view"
 )
@@ -30,6 +31,24 @@ type tableHead struct {
 	// Groups is the row above the columns' names. It is empty if no column is in a group.
 	Groups  []columnGroup
 	Columns []view.Column
+}
+
+// Labels returns the columns' names as CSS properties. On a phone, they label the cells of a table that wraps.
+func (h tableHead) Labels() template.CSS {
+	var css strings.Builder
+	for i, column := range h.Columns {
+		fmt.Fprintf(&css, "--column-%d:'", i)
+		for _, char := range view.Safe(column.Name) {
+			// A name can come from a log, as a score's unit does, so all but letters are escaped.
+			if unicode.IsLetter(char) {
+				css.WriteRune(char)
+			} else {
+				fmt.Fprintf(&css, `\%x `, char)
+			}
+		}
+		css.WriteString("';")
+	}
+	return template.CSS(css.String())
 }
 
 // columnGroup heads Span neighbouring columns.

@@ -365,7 +365,7 @@ func (p *Panel) addRunDots(
 		slices.SortFunc(dots, byTime)
 		p.add(Series{Name: name, Shape: Dots, Pen: Pen{Colour: colour, Width: width}, Segments: dots})
 	}
-	add("outlier (dark rim)", ink, width+4, outliers)
+	add("outlier (a dot with a rim)", ink, width+4, outliers)
 	add("unknown", grey, width, byVerdict[result.VerdictUnknown])
 	add("healthy", blue, width, byVerdict[result.VerdictHealthy])
 	add("needs attention", vermillion, width, byVerdict[result.VerdictAttention])
