@@ -46,8 +46,8 @@ func JDK(run *result.Run) string {
 	}
 }
 
-// shortJDK is like [JDK] without the build number and the vendor's suffix.
-func shortJDK(run *result.Run) string {
+// ShortJDK is like [JDK] without the build number and the vendor's suffix.
+func ShortJDK(run *result.Run) string {
 	if run.JDK == nil {
 		return JDK(run)
 	}
@@ -67,7 +67,7 @@ func isDebugBuild(run *result.Run) bool { return run.Build != nil && *run.Build 
 
 // Description sums up the JVM and the time that the log covers, as in "JDK 21.0.10, 2 CPUs, 40 s".
 func Description(run *result.Run) string {
-	return join(", ", shortJDK(run), Text(run.Config.CPUs, counted("CPU")), timeCovered(run))
+	return join(", ", ShortJDK(run), Text(run.Config.CPUs, counted("CPU")), timeCovered(run))
 }
 
 // timeCovered gives the run's length, and its bounds too if the log does not begin with the JVM.
