@@ -3,6 +3,8 @@ package refine_test
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -371,5 +373,44 @@ func TestALeftOutHelperKeepsItsPlaceAmongTheRuns(t *testing.T) {
 	want := []result.LeftOutHelper{{Role: result.HelperBuildTool}, {Role: result.HelperBuildTool, RunsBefore: 2}}
 	if got := analyzeText(t, text).Inputs[0].Helpers; !slices.Equal(got, want) {
 		t.Error(got)
+	}
+}
+
+// runsObserved counts an observer's events by their file and run.
+type runsObserved map[string]int
+
+func (runsObserved) Flush() error { return nil }
+
+func (o runsObserved) Observe(r *refine.Record) error {
+	o[fmt.Sprint(filepath.Base(r.Path), " run ", r.Run)]++
+	return nil
+}
+
+func TestARecordedHelpersEventsReachNoObserver(t *testing.T) {
+	fileOf := func(pid int) string {
+		return string(recorded.Lines(recorded.Beside{File: "gc.log", PID: pid})) + life(pid, pid)
+	}
+	launcher := fileOf(1) + string(recorded.Lines(recorded.Helper(result.HelperLauncher)))
+	dir := t.TempDir()
+	for name, text := range map[string]string{"gc-1.log": launcher, "gc-2.log": fileOf(2), "gc.log": fileOf(3)} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	observed := runsObserved{}
+	res, err := refine.AnalyzeWith(t.Context(), refine.Options{Observer: observed}, dir)
+	if err != nil || !maps.Equal(observed, runsObserved{"gc-2.log run 1": 2, "gc.log run 2": 2}) {
+		t.Fatal(observed, err)
+	}
+	wantHelpers(t, res, map[result.HelperRole]int{result.HelperLauncher: 1})
+
+	// In concatenated files, the first JVM's role must not spread to the others.
+	joined := filepath.Join(dir, "joined.txt")
+	if err := os.WriteFile(joined, []byte(launcher+fileOf(2)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	res, err = refine.AnalyzeWith(t.Context(), refine.Options{Observer: observed}, joined)
+	if err != nil || *onlyRun(t, res).Total.RefinedCards != 2 {
+		t.Error(err)
 	}
 }

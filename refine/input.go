@@ -15,7 +15,7 @@ import (
 // refinement lines, and why it gave no run.
 type inputFile struct {
 	path, name string
-	// role is that of every JVM in the file, if the file's place shows it.
+	// role is that of every JVM in the file, if that is known before the file is read.
 	role        result.HelperRole
 	isBeingRead bool
 	err         error

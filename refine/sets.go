@@ -1,18 +1,23 @@
 package refine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/harness"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/internal/stream"
+	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 )
@@ -58,6 +63,9 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) (*result.Resul
 		}
 		a.beginInput(part.Path, part.Name, part.Duplicates)
 		a.reading.clues.head = part.Head()
+		if a.opts.Observer != nil || a.opts.OnPause != nil {
+			a.reading.role = cmp.Or(a.reading.role, recordedRole(ctx, part.File))
+		}
 		readErr := part.Read(func(r io.Reader) error { return a.decode(ctx, r) })
 		_ = a.endInput(readErr) // The result's input has the error.
 		if err := cmp.Or(a.callbackErr, ctx.Err()); err != nil {
@@ -72,6 +80,47 @@ func (a *Analyzer) analyzeSet(ctx context.Context, set input.Set) (*result.Resul
 		return nil, err
 	}
 	return a.Result(), nil
+}
+
+// recordingStart is how every file of a recording begins.
+var recordingStart = bytes.TrimSpace(recorded.Lines(recorded.Beside{}))
+
+// errEnough stops a reading that has found what it looked for.
+var errEnough = errors.New("enough has been read")
+
+// recordedRole reads ahead for the role of the JVM in one file of a recording. The recorder knows that role
+// only when the command has ended, so it is the file's last line. That is soon enough to leave a helper's run
+// out, but not to keep its events and pauses from a callback.
+func recordedRole(ctx context.Context, file *input.File) result.HelperRole {
+	isPipe := file.Size < 0
+	if isPipe || !bytes.HasPrefix(file.Head(), recordingStart) {
+		return result.NoHelper
+	}
+	role := result.NoHelper
+	findRole := func(events []logparse.Event) error {
+		for i := range events {
+			e := &events[i]
+			if e.Kind != logparse.KindRecordedFact {
+				continue
+			}
+			switch fact := recorded.Parse(string(e.Text())).(type) {
+			case recorded.Helper:
+				role = result.HelperRole(fact)
+			case recorded.Beside:
+				// The file that the user named is never a helper's, and concatenated files have no one role.
+				if fact.File == path.Base(file.Name) || e.Line > 1 {
+					role = result.NoHelper
+					return errEnough
+				}
+			}
+		}
+		return nil
+	}
+	_ = file.Peek(func(r io.Reader) error { // A fault in the file shows again when it is read.
+		_, err := logparse.Read(ctx, r, logparse.Options{}, findRole)
+		return err
+	})
+	return role
 }
 
 func siblingsMessage(siblings []string) string {
