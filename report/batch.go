@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/rank"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/view"
@@ -20,7 +20,7 @@ const (
 // BatchTotals writes what the batch command prints: how many runs there are, a table of the worst tests,
 // and what is wrong with the worst few. ranked has the result's runs, the worst first. index is the path of
 // the page that lists them all.
-func BatchTotals(w io.Writer, res *result.Result, ranked []compare.Ranked, index string, colour bool) error {
+func BatchTotals(w io.Writer, res *result.Result, ranked []rank.Run, index string, colour bool) error {
 	p := newTextPage(w, colour)
 	p.paragraph(view.Totals(res))
 	cases, worstRuns := casesWorstFirst(res.Runs, ranked)
@@ -32,7 +32,7 @@ func BatchTotals(w io.Writer, res *result.Result, ranked []compare.Ranked, index
 		p.paragraph("The table shows the worst, and leaves out " + units.Plural(more, "more row") + ".")
 	}
 
-	troubled := slices.DeleteFunc(worstRuns, func(run compare.Ranked) bool {
+	troubled := slices.DeleteFunc(worstRuns, func(run rank.Run) bool {
 		return run.Verdict != result.VerdictAttention && len(run.Outliers) == 0
 	})
 	for _, run := range troubled[:min(len(troubled), maxBatchExplained)] {
@@ -50,7 +50,7 @@ func BatchTotals(w io.Writer, res *result.Result, ranked []compare.Ranked, index
 }
 
 // casesWorstFirst groups runs into cases, and orders those by their worst run, which it returns for each.
-func casesWorstFirst(runs []*result.Run, ranked []compare.Ranked) (cases []*result.Case, worstRuns []compare.Ranked) {
+func casesWorstFirst(runs []*result.Run, ranked []rank.Run) (cases []*result.Case, worstRuns []rank.Run) {
 	caseOf := map[*result.Run]*result.Case{}
 	for _, c := range result.Cases(runs) {
 		for _, run := range c.Runs {

@@ -22,7 +22,7 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/dirguard"
 	"github.com/g1refine/g1refine/logparse/input"
-	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/rank"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 	"github.com/g1refine/g1refine/report/chart"
@@ -75,7 +75,7 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 	}
 	listing.Sets = nil // With thousands of files, this frees memory that the index needs.
 	res.Runs = append(res.Runs, b.briefs...)
-	ranked := compare.Rank(res.Runs)
+	ranked := rank.Runs(res.Runs)
 	if err := cmp.Or(b.writeSummaries(res, ranked), dir.removeStaleRunFiles(), pagesErr); err != nil {
 		return err
 	}
@@ -200,7 +200,7 @@ func (b *batch) writeRunFiles(run *result.Run, links html.Links, arguments []str
 }
 
 // writeSummaries writes the files that cover all runs, at the same time.
-func (b *batch) writeSummaries(res *result.Result, ranked []compare.Ranked) error {
+func (b *batch) writeSummaries(res *result.Result, ranked []rank.Run) error {
 	var writers errgroup.Group
 	for name, fill := range map[string]func(io.Writer) error{
 		jsonFile:    func(w io.Writer) error { return b.json.Write(w, res) },
