@@ -175,3 +175,26 @@ func TestE2ESuggestedFlagsAreAccepted(t *testing.T) {
 		}
 	})
 }
+
+// On a small machine most of 32 GC threads find no work. That must not hide what cards cost. The load dirties so many
+// cards for so small a young generation that they take several times the threshold, however busy the machine is.
+func TestE2ETheVerdictDoesNotDependOnTheGCThreads(t *testing.T) {
+	onEachJVM(t, func(t *testing.T, j testJVM) {
+		for _, threads := range []string{"2", "32"} {
+			log := "threads-" + threads + ".log"
+			sh(t, j.java, "-XX:+UseG1GC", "-Xms600m", "-Xmx600m", "-Xmn30m",
+				"-XX:ParallelGCThreads="+threads, "-XX:-UseDynamicNumberOfGCThreads",
+				"-Xlog:"+refine.LogSelectors+":file="+log+":"+refine.LogDecorators,
+				"-cp", j.classes, "Churn", "3", "1", "1")
+			run := load(t, g1refine(t, "--format", "json", log).want(t, 0).stdout).Runs[0]
+			isOverInPauses := slices.ContainsFunc(run.Periods, func(p result.Period) bool {
+				return slices.Contains(p.OverThreshold, result.ThresholdPauseTime)
+			})
+			t.Logf("%s threads: cards take %v of pause time, and %v of the run",
+				threads, *run.Cost.PauseShare, *run.Cost.StoppedShare)
+			if run.Verdict != result.VerdictAttention || !isOverInPauses {
+				t.Errorf("with %s GC threads: %s", threads, run.VerdictText)
+			}
+		}
+	})
+}

@@ -113,6 +113,7 @@ func (r *Run) dropInterval() {
 	r.intervals.isTiming = false
 	r.intervals.spans = record.Effort{}
 	r.collection.hasSince = false
+	r.collection.IsBesideGap = true
 	r.pauses.forgetLast()
 	r.decisions.forget()
 }

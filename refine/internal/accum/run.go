@@ -334,6 +334,7 @@ func (r *Run) CountGap(lostLines calc.Optional[uint64]) {
 // the last line, and makes sure that nothing is timed across the gap.
 func (r *Run) Interrupt() {
 	r.workers.forgetOpenSpans()
+	r.collection.IsBesideGap = true
 	r.endCollection(nil)
 	if iv := &r.intervals; iv.isTiming && iv.lastLineAt > iv.from {
 		r.endInterval(iv.lastLineAt, nil, nil)

@@ -31,6 +31,8 @@ type Collection struct {
 	IsTimed             bool
 	// IsPartial reports whether Since lies before the range analysed.
 	IsPartial bool
+	// IsBesideGap reports whether lines are missing just before the collection or inside it, so it may lack some.
+	IsBesideGap bool
 	// YoungMB estimates the size of the young generation.
 	YoungMB float64
 

@@ -28,6 +28,8 @@ type Cards struct {
 	Pauses, LengthMs float64
 	// Of those pauses, WithRows have phase rows, WithPending have G1's figure for pending cards, and WithCost either.
 	WithRows, WithPending, WithCost float64
+	// RowsInGap counts those that have no phase rows, but may have lost them in a gap.
+	RowsInGap float64
 
 	// LeastMs and MostMs bound the time that cards added to the pauses; see [record.Interval.AllCardsBounds].
 	LeastMs, MostMs float64
@@ -57,6 +59,7 @@ func (s *Cards) addInterval(iv *record.Interval) {
 	least, most := iv.AllCardsBounds()
 	s.Pauses++
 	s.WithRows += oneIf(c.AllCardsMs.IsKnown)
+	s.RowsInGap += oneIf(c.IsBesideGap && !c.AllCardsMs.IsKnown)
 	s.WithPending += oneIf(c.PendingCardsMs.IsKnown)
 	s.WithCost += oneIf(least.IsKnown)
 	s.LeastMs += least.Value
@@ -103,6 +106,7 @@ func (s *Cards) add(other *Cards) {
 	s.Pauses += other.Pauses
 	s.LengthMs += other.LengthMs
 	s.WithRows += other.WithRows
+	s.RowsInGap += other.RowsInGap
 	s.WithPending += other.WithPending
 	s.WithCost += other.WithCost
 	s.LeastMs += other.LeastMs
@@ -122,11 +126,12 @@ func (s *Cards) add(other *Cards) {
 	s.Rescanned += other.Rescanned
 }
 
-// HasRows reports whether LeastMs is the whole cost, because the pauses have phase rows. One pause may lack them, as
-// one at the edge of a log often does, or one pause in a hundred; but never more than have them.
+// HasRows reports whether LeastMs stands for the whole cost, because the pauses have phase rows. Pauses beside a gap
+// may lack them. So may one other, as one at the edge of a log often does, or one in a hundred. But the pauses without
+// rows must never outnumber those with them.
 func (s *Cards) HasRows() bool {
 	without := s.Pauses - s.WithRows
-	return without <= max(1, s.Pauses/100) && without <= s.WithRows
+	return without <= s.RowsInGap+max(1, s.Pauses/100) && without <= s.WithRows
 }
 
 // RescannedShare returns the share of the refined cards that the next pause scanned all the same. It is unknown for

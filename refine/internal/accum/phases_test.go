@@ -1,0 +1,272 @@
+package accum
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// wall returns a phase row that has one time.
+func wall(name string, ms float64) string {
+	return fmt.Sprintf("[1.000s] GC(3) %s: %.2fms\n", name, ms)
+}
+
+// threads returns the row of a phase in which each GC thread spent the given time.
+func threads(name string, ms ...float64) string {
+	var sum float64
+	for _, one := range ms {
+		sum += one
+	}
+	least, most := slices.Min(ms), slices.Max(ms)
+	return fmt.Sprintf("[1.000s] GC(3) %s (ms): Min: %.2f, Avg: %.2f, Max: %.2f, Diff: %.2f, Sum: %.2f, Workers: %d\n",
+		name, least, sum/float64(len(ms)), most, most-least, sum, len(ms))
+}
+
+// oneAnd returns the times of 32 threads, of which one differs from the rest.
+func oneAnd(oneMs, restMs float64) []float64 {
+	return append(slices.Repeat([]float64{restMs}, 31), oneMs)
+}
+
+// counted returns a row of counts.
+func counted(name string, sum int) string {
+	return fmt.Sprintf("[1.000s] GC(3) %s: Min: 0, Avg: 0.0, Max: 0, Diff: 0, Sum: %d, Workers: 2\n", name, sum)
+}
+
+// collectionOf returns the record of a young pause of 400 ms that has the given lines.
+func collectionOf(t *testing.T, lines ...string) record.Collection {
+	t.Helper()
+	return accumulate(t, strings.Join(lines, "")+youngPause(1, 3, 400)).collections()[0]
+}
+
+func TestScanningCostsTheWallClockTimeThatItAdds(t *testing.T) {
+	const scan, copying, codeRoots = "Scan Heap Roots", "Object Copy", "Code Root Scan"
+	for name, c := range map[string]struct {
+		evacuationMs float64
+		rows         []string
+		wantMs       float64
+	}{
+		"even work": {100, []string{threads(scan, 60, 60), threads(copying, 40, 40)}, 60},
+		"one thread scans while the others wait": {
+			297, []string{threads(scan, oneAnd(289, 2)...), threads(copying, oneAnd(6, 6)...)}, 289,
+		},
+		"one thread is late for another reason": {
+			297, []string{threads(scan, oneAnd(2, 2)...), threads(codeRoots, oneAnd(288, 1)...)}, 2,
+		},
+		// Without cards, the late thread would still have needed 288 ms.
+		"a slow scan hides behind a thread that is later still": {
+			297, []string{threads(scan, oneAnd(100, 2)...), threads(codeRoots, oneAnd(288, 1)...),
+				threads(copying, oneAnd(6, 6)...)}, 297 - 288,
+		},
+		// Both are busy throughout, so the 200 ms of scanning cost half of that.
+		"the thread that scans less copies more": {
+			200, []string{threads(scan, 150, 50), threads(copying, 50, 150)}, 200.0 / 2,
+		},
+		// The other work, 2 x (30 + 30) ms, would take 60 ms if it were shared evenly.
+		"other work of several kinds": {
+			140, []string{threads("Ext Root Scanning", 30, 30), threads(scan, 100, 20), threads(copying, 10, 50)}, 80,
+		},
+		// The threads never worked at the same time, so no row shows two at work. The whole evacuation does.
+		"the rows alone show one thread": {100, []string{threads(scan, 100, 0), threads(copying, 0, 100)}, 100.0 / 2},
+		"waiting is no work": {
+			100, []string{threads(scan, 95, 0), threads(copying, 5, 0), threads("Termination", 0, 100)}, 95,
+		},
+		// A step of 0.1 ms may be rounded, so it is no proof that 32 threads worked.
+		"a very short step": {
+			100, []string{threads("Ext Root Scanning", oneAnd(0.1, 0.1)...), threads(scan, oneAnd(50, 0)...),
+				threads(copying, oneAnd(96.8, 0)...)}, 50 / 1.5,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rows := wall("Merge Heap Roots", 0.5) + wall("Evacuate Collection Set", c.evacuationMs)
+			got := collectionOf(t, rows, strings.Join(c.rows, ""))
+			want(t, "the time on cards", got.AllCardsMs.Pointer(), 0.5+c.wantMs)
+		})
+	}
+}
+
+func TestTheRowsOfJDK21(t *testing.T) {
+	c := collectionOf(t,
+		wall("Merge Heap Roots", 5),
+		threads("Remembered Sets", 3, 1), counted("Dirty Cards", 7777), // This one is not the pending cards.
+		threads("Log Buffers", 4, 2), counted("Dirty Cards", 1000),
+		wall("Evacuate Collection Set", 70),
+		threads("Scan Heap Roots", 60, 20), counted("Scanned Cards", 3000),
+		threads("Object Copy", 5, 5),
+		wall("Merge Optional Heap Roots", 1),
+		wall("Evacuate Optional Collection Set", 12),
+		threads("Optional Scan Heap Roots", 10, 0), counted("Scanned Cards", 1000),
+		threads("Optional Object Copy", 4, 4),
+	)
+	want(t, "the pending cards", c.Found.Pointer(), 1000)
+	want(t, "the scanned cards", c.Scanned.Pointer(), 3000+1000)
+	// The first scan adds its slowest thread's 60 ms. The optional one adds the 12 ms less 4 ms of copying.
+	const allMs = 5 + 60 + 1 + 8
+	want(t, "the time on all cards", c.AllCardsMs.Pointer(), allMs)
+	// G1 goes by the means: Log Buffers, and a quarter of the two scans.
+	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 3+(40+5)/4.0)
+	// All threads spent 4 + 6 + 80 + 10 ms on cards. Of that, 6 ms and a quarter of the scans were for pending ones.
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), allMs*(6+90/4.0)/100)
+	if c.CostBasis != result.CardBasisPhases || c.CountsBuffers {
+		t.Errorf("%+v", c)
+	}
+}
+
+func TestTheRowsOfJDK11(t *testing.T) {
+	c := collectionOf(t,
+		wall("Evacuate Collection Set", 100),
+		threads("Update RS", 30, 10), counted("Processed Buffers", 4), counted("Scanned Cards", 1000),
+		threads("Scan RS", 60, 60), counted("Scanned Cards", 9000),
+		threads("Object Copy", 10, 10),
+	)
+	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 30+60)
+	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 20)
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), 90*40/160.0)
+	want(t, "the scanned cards", c.Scanned.Pointer(), 1000+9000)
+	want(t, "the pending cards", c.FoundCards().Pointer(), 4*256)
+	if c.IncludesHotCards {
+		t.Error("from JDK 11, Update RS leaves the hot card cache out")
+	}
+}
+
+func TestTheRowsOfJDK27(t *testing.T) {
+	o := accumulate(t, "[1.000s] GC(3) Generate dirty cards rate: 1.00 cards/ms dirtying time 10.00 "+
+		"(start 0.00 end 10.00 yield 0.00) dirtied 10 (pending 10 during_gc 3)\n"+
+		wall("Merge Heap Roots", 2)+wall("Merge Refinement Table", 1)+
+		wall("Evacuate Collection Set", 50)+
+		threads("Scan Heap Roots", 40, 40)+counted("Pending Cards", 100)+counted("Scanned Cards", 1000)+
+		threads("Flush Per-Thread State", 0.1)+counted("Pending Cards", 55)+counted("To-Young-Gen Cards", 900)+
+		youngPause(1, 3, 60))
+	c := o.collections()[0]
+	want(t, "the pending cards", c.Found.Pointer(), 100)
+	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 1+40/10.0)
+	want(t, "the cards that point to survivors", c.ToYoungCards.Pointer(), 900)
+	want(t, "the cards that the GC made", o.Stats.GCMadeCards, 3+900)
+}
+
+func TestG1sOwnFigureIsKeptBesideTheWallClockTime(t *testing.T) {
+	c := collectionOf(
+		t,
+		"[1.000s] GC(3) GC refinement: goal: 9000 + 0 / 20.00ms, actual: 8000 / 0.58ms,\n",
+		wall("Merge Heap Roots", 0),
+		threads("Log Buffers", oneAnd(0, 0)...),
+		counted("Dirty Cards", 8000),
+		wall(
+			"Evacuate Collection Set",
+			20,
+		),
+		threads("Scan Heap Roots", oneAnd(18, 0)...),
+		counted("Scanned Cards", 8000),
+	)
+	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 0.58)
+	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 18)
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), 18)
+}
+
+func TestCardsNeverCostMoreThanTheirPause(t *testing.T) {
+	rows := wall("Merge Heap Roots", 0.1) + threads("Scan Heap Roots", 0.1, 0.1)
+	c := accumulate(t, rows+youngPause(1, 3, 0.16)).collections()[0]
+	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 0.16)
+}
+
+func TestTopLevelRowsAloneDoNotGiveTheCost(t *testing.T) {
+	c := collectionOf(t, wall("Merge Heap Roots", 5), wall("Evacuate Collection Set", 70))
+	wantUnknown(t, "the time on all cards", c.AllCardsMs.Pointer())
+	wantUnknown(t, "G1's figure", c.PendingCardsMs.Pointer())
+}
+
+func TestCoarseEntriesExplainOnlyCardsThatNothingElseDoes(t *testing.T) {
+	for name, c := range map[string]struct {
+		header, kind string
+		entries      int
+		wantCards    float64
+	}{
+		"no entries":              {"", "Normal", 0, 0},
+		"regions of 1 MB":         {"", "Normal", 10, 10 * 2048},
+		"regions of 2 MB":         {"[0.001s] Using G1\n[0.001s] Heap Region Size: 2M\n", "Normal", 10, 10 * 4096},
+		"less what was refined":   {"", "Normal", 900, 100_000 - 1000 - 4000 - 20_000},
+		"a mixed pause's are old": {"", "Mixed", 900, 100_000 - 1000},
+	} {
+		got := accumulate(t, c.header+
+			"[1.000s] GC(3) Mutator refinement: 1.00ms, refined: 4000, precleaned: 0, dirtied: 25000\n"+
+			"[1.000s] GC(3) Concurrent refinement: 9.00ms, refined: 20000, precleaned: 0, dirtied: 0\n"+
+			threads("Remembered Sets", 1, 1)+counted("Merged Coarse", c.entries)+
+			threads("Log Buffers", 1, 1)+counted("Dirty Cards", 1000)+
+			threads("Scan Heap Roots", 9, 9)+counted("Scanned Cards", 100_000)+
+			"[1.000s] GC(3) Pause Young ("+c.kind+") (G1 Evacuation Pause) 30M->10M(64M) 20.000ms\n").collections()[0]
+		want(t, name, got.CoarseCards.Pointer(), c.wantCards)
+		want(t, name+", as a share", new(got.CoarseShare()), c.wantCards/100_000)
+	}
+}
+
+func TestTheHotCardCacheCanUseUpTheBudget(t *testing.T) {
+	c := collectionOf(t,
+		"[1.000s] GC(3) Adjust concurrent refinement thresholds (scanning the HCC expected to take longer than "+
+			"Update RS time goal).Update RS time goal: 20.00ms Scan HCC time: 27.50ms\n",
+		"[1.000s] GC(3) Updating Refinement Zones: update_rs time: 92.000ms, update_rs buffers: 203, "+
+			"update_rs goal time: 0.000ms\n")
+	want(t, "the budget that was left", c.BudgetMs.Pointer(), 0)
+	want(t, "the full budget", c.FullBudgetMs.Pointer(), 20)
+	want(t, "the hot card cache", c.HotCardsMs.Pointer(), 27.5)
+}
+
+func TestTheTimeBetweenAPausesOwnLines(t *testing.T) {
+	p := accumulate(t, `
+[30.010s] GC(7) Reference Processing: 0.1ms
+[30.020s] GC(7) Pre Evacuate Collection Set: 0.5ms
+[30.100s] GC(7) Other: 0.5ms
+`+youngPause(30.27, 7, 270)).pauses()[0]
+	want(t, "the delay", p.LogDelayMs.Pointer(), 270-20)
+}
+
+// phaseList describes the phases of the first pause, with a ">" before each step.
+func phaseList(o outcome) string {
+	var list []string
+	for _, phase := range o.intervals[0].PauseFigures().Phases {
+		text := fmt.Sprint(phase.Name, " ", phase.Ms)
+		if phase.MaxMs != nil {
+			text += fmt.Sprint(" max ", *phase.MaxMs)
+		}
+		if phase.IsPart {
+			text = ">" + text
+		}
+		list = append(list, text)
+	}
+	return strings.Join(list, ", ")
+}
+
+func TestThePhasesOfEachKindOfPause(t *testing.T) {
+	for _, c := range []struct{ log, want string }{
+		{
+			// A step is listed if its slowest thread took 1% of the pause.
+			wall("Evacuate Collection Set", 99) + threads("Ext Root Scanning", 0.99, 0.99) +
+				threads("Code Root Scan", 1, 0) + wall("Other", 0) + youngPause(1, 3, 100),
+			"Evacuate Collection Set 99, >Code Root Scan 0.5 max 1, Other 0",
+		},
+		{`
+[2.350s] GC(5) Finalize Marking 0.300ms
+[2.350s] GC(5) Reference Processing: 0.1ms
+[2.600s] GC(5) Class Unloading 248.540ms
+[2.600s] GC(5) Pause Remark 61M->19M(70M) 250.767ms
+`, "Finalize Marking 0.3, Class Unloading 248.54"},
+		{`
+[1.010s] GC(5) Phase 1: Reference Processing 4.000ms
+[1.020s] GC(5) Phase 1: Class Unloading and Cleanup 5.000ms
+[1.050s] GC(5) Phase 1: Mark live objects 50.000ms
+[1.100s] GC(5) Phase 4: Compact heap 50.000ms
+[1.100s] GC(5) Pause Full (System.gc()) 61M->19M(70M) 100.000ms
+`, "Phase 1: Mark live objects 50, >Phase 1: Reference Processing 4, >Phase 1: Class Unloading and Cleanup 5, " +
+			"Phase 4: Compact heap 50"},
+	} {
+		o := accumulate(t, c.log)
+		if got := phaseList(o); got != c.want {
+			t.Errorf("got  %s\nwant %s", got, c.want)
+		}
+		if p := o.pauses()[0]; p.LogDelayMs.IsKnown != p.Kind.Evacuates() {
+			t.Errorf("%s: only a young or mixed pause logs its phases after its work", p.Title)
+		}
+	}
+}
