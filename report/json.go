@@ -11,11 +11,11 @@ import (
 
 const jsonIndent = "  "
 
-// newJSONEncoder returns an encoder of indented JSON, whose lines after the first start with prefix.
-func newJSONEncoder(w io.Writer, prefix string) *json.Encoder {
+// newJSONEncoder returns an encoder of indented JSON that leaves <, > and & as they are.
+func newJSONEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(prefix, jsonIndent)
+	encoder.SetIndent("", jsonIndent)
 	return encoder
 }
 
@@ -72,10 +72,10 @@ func (o *jsonOutput[Shape]) Write(w io.Writer, res *result.Result) error {
 	frame := *res
 	frame.Runs = []*result.Run{}
 	if o.added == 0 {
-		return newJSONEncoder(w, "").Encode(&frame)
+		return newJSONEncoder(w).Encode(&frame)
 	}
 	var opening bytes.Buffer
-	if err := newJSONEncoder(&opening, "").Encode(&frame); err != nil {
+	if err := newJSONEncoder(&opening).Encode(&frame); err != nil {
 		return err
 	}
 	const closing = "]\n}\n"

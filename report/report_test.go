@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -40,7 +41,7 @@ func TestNumbersAreWrittenAsStrconvWould(t *testing.T) {
 		n := random.Int64N(1 << random.IntN(45))
 		for got, want := range map[string]string{
 			"u" + string(appendUint(nil, uint64(n))):           "u" + strconv.FormatInt(n, 10),
-			"t" + string(appendScaled(nil, -n, 1000)):          "t" + strconv.FormatFloat(float64(-n)/1e3, 'f', -1, 64),
+			"t" + string(appendThousandths(nil, -n)):           "t" + strconv.FormatFloat(float64(-n)/1e3, 'f', -1, 64),
 			"s" + string(appendSeconds(nil, time.Duration(n))): "s" + strconv.FormatFloat(float64(n)/1e9, 'f', -1, 64),
 		} {
 			if got != want {
@@ -67,7 +68,7 @@ func TestJSONInPartsEqualsJSONAtOnce(t *testing.T) {
 		if err := Summary(&got, res, Style{Format: JSON}); err != nil {
 			t.Fatal(err)
 		}
-		if err := newJSONEncoder(&want, "").Encode(res); err != nil {
+		if err := newJSONEncoder(&want).Encode(res); err != nil {
 			t.Fatal(err)
 		}
 		if len(res.Runs) != runs || got.String() != want.String() {
@@ -161,6 +162,31 @@ func TestTextFitsANarrowTerminal(t *testing.T) {
 		}
 		if width > 1 && (widest > min(width, pageWidth) || widest < min(width, pageWidth)-5) {
 			t.Errorf("in %d columns, the widest line has %d", width, widest)
+		}
+	}
+}
+
+func TestEventsKeepEveryDigitOfTheLog(t *testing.T) {
+	const line = "[1.250s][trace][gc,refine] Deactivated worker 3, cards: 7, refined 123456789012, rate 554.67c/ms\n"
+	for format, want := range map[Format][]string{
+		NDJSON: {`"time_s":1.25,`, `"worker":3,`, `"refined":123456789012`, `"rate":554.67`},
+		CSV:    {",1.25,", ",123456789012,", ",554.67"},
+		Trace:  {`"ts":1250000,`, `"refined":123456789012`, `"rate":554.67`},
+	} {
+		var text strings.Builder
+		events, err := NewEventWriter(&text, format)
+		if err != nil {
+			t.Fatal(err)
+		}
+		analyzer := refine.NewAnalyzer(refine.Options{Observer: events})
+		readErr := analyzer.Read(t.Context(), "gc.log", strings.NewReader(line))
+		if err := errors.Join(readErr, events.Close()); err != nil {
+			t.Fatal(err)
+		}
+		for _, part := range want {
+			if !strings.Contains(text.String(), part) {
+				t.Errorf("no %s in %s", part, &text)
+			}
 		}
 	}
 }
