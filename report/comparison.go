@@ -11,7 +11,7 @@ import (
 // Comparisons writes each side against its base, and then the advice, as Text, Markdown or JSON.
 func Comparisons(w io.Writer, comparisons []compare.Comparison, style Style) error {
 	if style.Format == JSON {
-		return newJSONEncoder(w, "").Encode(struct {
+		return newJSONEncoder(w).Encode(struct {
 			Schema      int                  `json:"schema"`
 			Comparisons []compare.Comparison `json:"comparisons"`
 		}{result.Schema, comparisons})

@@ -14,7 +14,7 @@ import (
 func Stores(w io.Writer, res *result.Blame, style Style) error {
 	switch style.Format {
 	case JSON:
-		return newJSONEncoder(w, "").Encode(res)
+		return newJSONEncoder(w).Encode(res)
 	case CSV:
 		return writeCSV(w, result.Store{}, res.Stores, storeRow)
 	}
