@@ -35,7 +35,7 @@ func TestAnOverlayHasALineForEachSide(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "both.svg")
 	g1refine(t, "plot", "--overlay", "--title", "My <patch>", "--from", "8s", "-o", out, "before=base-*", "after=new-size-[12]*", "after=new-size-[34]*").want(t, 0)
 	svg := read(t, out)
-	for _, pattern := range []string{`>My &lt;patch&gt;<`, `>JDK 27\.`, `>before: mean \d+ \(.* in 4 runs\)<`, `>after: mean \d+ \(.* in 4 runs\)<`, `>uptime, s<`} {
+	for _, pattern := range []string{`>My &lt;patch&gt;<`, `>JDK 27\.`, `>before: mean \d+ \(.* in 4 runs\)<`, `>after: mean \d+ \(.* in 4 runs\)<`, `>time since the JVM started \(s\)<`} {
 		if !regexp.MustCompile(pattern).MatchString(svg) {
 			t.Error("no", pattern)
 		}
@@ -51,6 +51,32 @@ func TestALegendHasTheWorkersMeans(t *testing.T) {
 	for _, w := range load(t, g1refine(t, "summary", "--format", "json", jdk21).stdout).Runs[0].Workers {
 		if want := fmt.Sprintf(">worker %d: mean %.0f<", w.ID, w.Rate.Mean); !strings.Contains(read(t, out), want) {
 			t.Error("no", want)
+		}
+	}
+}
+
+func TestPlotDrawsWhatALogHas(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "plot.svg")
+	g1refine(t, "plot", "-o", out, testdata("awkward/selector-debug-jdk21.log")).
+		want(t, 0, "backlog chart is drawn in place of the rate chart")
+	if svg := read(t, out); !strings.Contains(svg, ">Dirty cards not yet refined<") || strings.Contains(svg, ">Refinement rate<") {
+		t.Error("the picture lacks the backlog, or has an empty chart of rates")
+	}
+
+	// The chart of the heap needs no refinement lines.
+	g1refine(t, "plot", "--kind", "heap", "-o", out, testdata("apps/caffeine-jdk21.gc-star.log.gz")).want(t, 0)
+	if svg := read(t, out); !strings.Contains(svg, ">Heap in use<") || !strings.Contains(svg, ">Allocation rate<") {
+		t.Error("the picture lacks the heap or the allocation rate")
+	}
+}
+
+func TestPlotDrawsEveryKindThatItOffers(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "plot.svg")
+	help := g1refine(t, "plot", "--help").stdout
+	for kind := range strings.SplitSeq(plotKinds, ",") {
+		g1refine(t, "plot", "--kind", kind, "-o", out, jdk21).want(t, 0)
+		if !strings.Contains(help, "  "+kind+"  ") {
+			t.Error("--help does not explain", kind)
 		}
 	}
 }

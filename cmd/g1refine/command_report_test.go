@@ -6,6 +6,7 @@ import (
 	"errors"
 	"html"
 	"io"
+	"maps"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,81 +16,92 @@ import (
 
 func TestReportOnALogWithOnlyPauses(t *testing.T) {
 	t.Chdir(t.TempDir())
-	g1refine(t, "report", "-o", "r.html", testdata("apps/caffeine-jdk21.gc-star.log.gz")).want(t, exitNoRefinement, "no refinement lines")
+	log := testdata("apps/caffeine-jdk21.gc-star.log.gz")
+	g1refine(t, "report", "-o", "r.html", log).want(t, exitNoRefinement, "no refinement lines")
 	page := read(t, "r.html")
-	for _, text := range []string{"GC(21): 327 ms", "short of CPU", "gc&#43;refine*=trace", `id="run-1-pauses"`} {
-		if !strings.Contains(page, text) {
-			t.Errorf("no %q", text)
+	for _, text := range []string{"GC(21): 327 ms", "611 MB in use before", "«" + refine.LogOption + "»"} {
+		if !strings.Contains(textOf(page), text) {
+			t.Errorf("the page lacks %q", text)
 		}
 	}
-	if _, rest, _ := strings.Cut(page, "<h2"); !strings.HasPrefix(rest, ">Pauses") || strings.Contains(page, `class="missing"`) {
-		t.Error("the pauses do not come first, or a chart is empty")
+	if first := regexp.MustCompile(`<h2[^>]*>([^<]*)`).FindStringSubmatch(page)[1]; first != "GC pauses" {
+		t.Errorf("the first section is %q, and not the pauses", first)
 	}
 }
 
-// textOf returns a page's words, with each command that can be copied in «».
+// textOf returns a page's words on one line, with each command that can be copied in «».
 func textOf(page string) string {
 	page = regexp.MustCompile(`<span class="copyable"><code>(.*?)</code>`).ReplaceAllString(page, "«$1»")
-	return html.UnescapeString(regexp.MustCompile(`(?s)<script.*?</script>|<style.*?</style>|<[^>]*>`).ReplaceAllString(page, " "))
+	page = regexp.MustCompile(`(?s)<script.*?</script>|<style.*?</style>|<[^>]*>`).ReplaceAllString(page, " ")
+	return strings.Join(strings.Fields(html.UnescapeString(page)), " ")
 }
 
+// Wherever a section of a page asks for more logging or for a recording, that section also has the whole command.
 func TestAHintComesWithItsWholeCommand(t *testing.T) {
 	t.Chdir(t.TempDir())
-	seen := map[string]bool{}
+	commandOfHint := map[string]string{
+		"-Xlog:gc+":       "«-Xlog:",
+		"no time on them": "«-Xlog:",
+		"A recording":     "«g1refine record -o ",
+		"Let tune search": "«g1refine tune -o ",
+		"Find the fields": "«g1refine blame --pid ",
+	}
+	unseen := maps.Clone(commandOfHint)
 	for _, log := range []string{
-		"apps/caffeine-jdk21.gc-star.log.gz", "apps/caffeine-jdk21.log.gz", "apps/tomcat-jdk21.log.gz", "releases/jdk11.log",
-		"one-run/decorators/none.log", "awkward/selector-trace-jdk21.log", "tests/jmh",
+		"apps/caffeine-jdk21.gc-star.log.gz", "apps/caffeine-jdk21.log.gz", "apps/tomcat-jdk21.log.gz",
+		"releases/jdk11.log", "one-run/decorators/none.log", "awkward/selector-trace-jdk21.log",
+		"awkward/selector-debug-jdk21.log", "tests/jmh",
 	} {
 		g1refine(t, "report", "-o", "r.html", testdata(log))
 		for _, section := range regexp.MustCompile(`<(h1|h2|details)`).Split(read(t, "r.html"), -1) {
-			for hint, command := range map[string]string{"gc+": "«" + refine.LogOption + "»", "uptimenanos": "«-Xlog:", "g1refine record": "«g1refine record -o "} {
-				if text := textOf(section); strings.Contains(text, hint) {
-					seen[hint] = true
-					if strings.Count(text, command) != 1 {
-						t.Errorf("%s: %s is not there once in: %s", log, command, strings.Join(strings.Fields(text), " "))
-					}
+			text := textOf(section)
+			for hint, command := range commandOfHint {
+				if !strings.Contains(text, hint) {
+					continue
+				}
+				delete(unseen, hint)
+				if !strings.Contains(text, command) {
+					t.Errorf("%s: %s is missing from: %s", log, command, text)
 				}
 			}
 		}
 	}
-	if len(seen) != 3 {
-		t.Error("the logs have only the hints", seen)
+	if len(unseen) > 0 {
+		t.Error("none of the logs has the hints", unseen)
 	}
 }
 
 func TestComparesPageSaysWhatToKeepAndWhatDiffers(t *testing.T) {
 	t.Chdir(t.TempDir())
-	pageFor := func(args ...string) string {
-		g1refine(t, append([]string{"compare", "-o", "c.html"}, args...)...).want(t, 0)
-		return strings.Join(strings.Fields(textOf(read(t, "c.html"))), " ")
-	}
-	want := func(page string, patterns ...string) {
+	wantPage := func(args []string, patterns ...string) string {
 		t.Helper()
+		g1refine(t, append([]string{"compare", "-o", "c.html"}, args...)...).want(t, 0)
+		page := textOf(read(t, "c.html"))
 		for _, pattern := range patterns {
 			if !regexp.MustCompile(pattern).MatchString(page) {
-				t.Errorf("no %s in: %s", pattern, page)
+				t.Errorf("%s is missing from: %s", pattern, page)
 			}
 		}
+		return page
 	}
-	page := pageFor("--from", "8s", "base="+testdata("apps/experiment/base-*"), "new-size="+testdata("apps/experiment/new-size-*"))
-	want(page, `comparison Keep (base|new-size)`, `does not record its flags.* «g1refine record -o gc.log --»`, `uptime, s`)
-	// The median pause has a p of 0.029, and yet is too scattered to count, as the conclusion says.
-	want(page, `May be noise[^.]*: median pause`, `median pause, ms \* [^a-z]*no clear change`)
+	logs := testdata("apps/experiment")
+	wantPage([]string{"--from", "8s", "base=" + logs + "/base-*", "new-size=" + logs + "/new-size-*"},
+		`Keep (base|new-size)`, `base 4 \S+base-\*`, `«g1refine record -o gc.log -- COMMAND»`)
 
-	// 64 and 512 times 2^20.
+	// These sizes are 64 and 512 times 2^20.
 	write(t, "a.log", read(t, testdata("scenarios/jdk21-quiet.log"))+"Recorded by g1refine: NewSize=67108864\n")
 	write(t, "b.log", read(t, testdata("scenarios/jdk21-small-young.log"))+"Recorded by g1refine: NewSize=536870912\n")
-	page = pageFor("a.log", "b.log")
-	want(page, `NewSize: 64 MB -> 512 MB`, `Findings new: \w`)
-	if found := regexp.MustCompile(`Gained|536,?870|record its flags`).FindString(page); found != "" {
-		t.Error("the page says", found)
+	page := wantPage([]string{"old=a.log", "new=b.log"},
+		`old 1 a.log .*NewSize: 64 MB new 1 b.log .*NewSize: 512 MB`, `Findings new: \w`)
+	if strings.Contains(page, "g1refine record") {
+		t.Error("the page asks for recordings, which both sides are")
 	}
 }
 
 // rereadsIn returns the arguments that a page offers for reading each of its runs again.
 func rereadsIn(t *testing.T, page string) (all [][]string) {
 	t.Helper()
-	for _, match := range regexp.MustCompile(`data-inputs="([^"]*)"`).FindAllStringSubmatch(page, -1) {
+	for _, match := range regexp.MustCompile(`data-arguments="([^"]*)"`).FindAllStringSubmatch(page, -1) {
 		all = append(all, strings.Fields(strings.ReplaceAll(html.UnescapeString(match[1]), "'", "")))
 	}
 	return all

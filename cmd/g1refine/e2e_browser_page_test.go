@@ -107,7 +107,7 @@ func TestE2EPageNeverCutsOffBlamesTable(t *testing.T) {
 	for _, width := range []int64{320, 375, 701, 900, 1280} {
 		b.do(chromedp.EmulateViewport(width, 1000))
 		b.wantText(".stores td", "Implementation.items")
-		b.wantText(".stores", "90%", "Date", owner, "java.util.concurrent.ConcurrentHashMap$Node.val")
+		b.wantText(".stores", "90%", "Date", owner, "ConcurrentHashMap$Node.val")
 		b.want(`$(".stores .scroll").scrollWidth <= $(".stores .scroll").clientWidth`, "true")
 		b.want(`shown(".stores *").every(e => e.getBoundingClientRect().right <= innerWidth)`, "true")
 		b.keep(fmt.Sprintf("blame-%d.png", width), chromedp.CaptureScreenshot())

@@ -190,12 +190,9 @@ func describeSides(sides []compare.Side) string {
 // differingSettings returns a sentence for each setting, other than the JDK, in which the sides are known to differ.
 func differingSettings(sides []compare.Side) []string {
 	var sentences []string
-	for _, comparison := range compare.Compare(sides) {
-		for _, setting := range comparison.Config {
-			sentence := setting.Name + ": " + strings.Join(setting.Values, " vs ") + "."
-			if !slices.Contains(setting.Values, "not logged") && setting.Name != "JDK" && setting.Name != "design" && !slices.Contains(sentences, sentence) {
-				sentences = append(sentences, sentence)
-			}
+	for _, setting := range compare.Differences(sides) {
+		if setting.IsCertain && setting.Kind != compare.SettingRelease {
+			sentences = append(sentences, setting.Name+": "+strings.Join(setting.Values, " vs ")+".")
 		}
 	}
 	return sentences

@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"io"
@@ -41,8 +42,8 @@ type comparisonSection struct {
 
 // sideSection sets one side against the base.
 type sideSection struct {
-	Anchor, Heading, Summary, Flags string
-	Conclusion                      *compare.Conclusion
+	Anchor, Heading, Status, Summary, Flags string
+	Conclusion                              *compare.Conclusion
 	// Deciding has the figures that the conclusion rests on, and Others has the rest, which the page folds away.
 	Deciding, Others *table
 	Differences      facts
@@ -52,7 +53,10 @@ type sideSection struct {
 func Comparisons(w io.Writer, comparisons []compare.Comparison, sides []compare.Side) error {
 	page := comparisonPage{Title: "G1 refinement: comparison"}
 	for i := range comparisons {
-		page.Sections = append(page.Sections, newComparisonSection(&comparisons[i], fmt.Sprint("test-", i+1), sides))
+		if comparisons[i].IsExperiment() {
+			page.Title = "G1 refinement: flags that were tried"
+		}
+		page.Sections = append(page.Sections, newComparisonSection(&comparisons[i], fmt.Sprint("test-", i+1)))
 	}
 	// Runs of different tests have nothing to show on the same axes.
 	if len(comparisons) == 1 {
@@ -90,46 +94,78 @@ func (page *comparisonPage) addCharts(sides []compare.Side) error {
 	return err
 }
 
-func newComparisonSection(c *compare.Comparison, anchor string, sides []compare.Side) comparisonSection {
+func newComparisonSection(c *compare.Comparison, anchor string) comparisonSection {
 	section := comparisonSection{
-		Anchor: anchor, Test: view.Text(c.Test, strings.Clone),
-		Advice: c.Advice, KeptFlags: view.KeptFlags(c), Offers: view.Offers(c),
+		Anchor: anchor, Advice: c.Advice, KeptFlags: view.KeptFlags(c), Offers: view.Offers(c),
+		Command: view.ShellWords(c.Command),
 	}
-	if view.IsExperiment(c) {
-		section.Overview = newTable(view.Candidates(c))
+	if c.Test != nil {
+		section.Test = *c.Test
+	}
+	if c.IsExperiment() {
+		section.Overview = newWrappingTable(view.Candidates(c))
 		section.Notes = view.CandidateFacts(c)
 	} else {
-		section.Overview = sidesTable(c, sides)
+		section.Overview = newWrappingTable(sidesTable(c))
 		section.Notes = view.ComparedNotes(c)
 	}
-	for i, side := range c.Sides {
-		isMeasured := side.Failure == nil && side.Dropped == ""
-		if i == 0 || !isMeasured {
-			continue
+	if c.LacksFlags {
+		section.Commands = []command{{
+			Lead: "To have each side's flags shown here, record its runs. COMMAND is whatever starts the JVM:",
+			Text: "g1refine record -o gc.log -- COMMAND",
+		}}
+	}
+	for i := 1; i < len(c.Sides); i++ {
+		side := &c.Sides[i]
+		if side.Failure != nil || side.Dropped != "" {
+			continue // The overview has all that is known of it.
 		}
 		section.Sides = append(section.Sides, sideSection{
-			Anchor: fmt.Sprint(anchor, "-side-", i), Heading: view.ComparedHeading(c, i),
-			Summary: side.Summary, Flags: strings.Join(side.Flags, " "), Conclusion: side.Conclusion,
-			Deciding: newTable(view.ComparedTable(c, i)), Differences: view.ComparedFacts(c, i),
+			Anchor:      fmt.Sprint(anchor, "-side-", i),
+			Heading:     view.ComparedHeading(c, i),
+			Conclusion:  side.Conclusion,
+			Status:      view.SideStatus(side),
+			Summary:     side.Summary,
+			Flags:       view.ShellWords(side.Flags),
+			Deciding:    newTable(view.DecidingFigures(c, i)),
+			Others:      newTable(view.OtherFigures(c, i)),
+			Differences: view.ComparedFacts(c, i),
 		})
 	}
 	return section
 }
 
-// sidesTable says which files each side was read from.
-func sidesTable(c *compare.Comparison, sides []compare.Side) *table {
-	t := &view.Table{
-		Columns: []view.Column{{Name: "side", IsText: true}, {Name: "runs"}, {Name: "files", IsText: true}},
+// sidesTable says what each side of a comparison of logs is: its files, and the settings that set it apart.
+func sidesTable(c *compare.Comparison) *view.Table {
+	t := &view.Table{Columns: []view.Column{
+		{Name: "side", IsText: true},
+		{Name: "runs"},
+		{Name: "files", IsText: true},
+		{Name: "settings that differ", IsText: true},
+	}}
+	noDifference := "none"
+	if c.LacksFlags {
+		noDifference = "none that the logs show"
 	}
-	for i, side := range sides {
-		var files []string
-		for _, run := range side.Runs {
-			files = append(files, run.Sources...)
+	for i, side := range c.Sides {
+		var settings []string
+		for _, setting := range c.Config {
+			if setting.IsCertain {
+				settings = append(settings, setting.Name+": "+setting.Values[i])
+			}
 		}
-		t.Rows = append(
-			t.Rows,
-			[]string{side.Label, units.Count(c.Sides[min(i, len(c.Sides)-1)].Runs), strings.Join(files, ", ")},
-		)
+		t.Rows = append(t.Rows, []string{
+			side.Label, units.Count(side.Runs), pathsText(side.Paths), cmp.Or(strings.Join(settings, "; "), noDifference),
+		})
 	}
-	return newWrappingTable(t)
+	return t
+}
+
+// pathsText lists the first few of a side's paths.
+func pathsText(paths []string) string {
+	const most = 8
+	if len(paths) <= most {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/rank"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/panel"
@@ -69,25 +69,25 @@ type index struct {
 	// cases are in the order of their worst runs, and figures has a row for each.
 	cases   []*result.Case
 	figures *view.Table
-	// rank gives each run's place, from 0 for the worst.
-	rank   map[*result.Run]int
-	ranked []compare.Ranked
+	// places gives each run's place in ranked, from 0 for the worst.
+	places map[*result.Run]int
+	ranked []rank.Run
 	links  map[int]Links
 }
 
 // Index writes the index of a batch: a chart across the runs, a table with a row for each test, and the inputs that
 // gave no run. The rows are in the order of their worst runs in ranked. Links are by run number, and may be missing.
-func Index(w io.Writer, res *result.Result, ranked []compare.Ranked, links map[int]Links) error {
-	x := index{rank: map[*result.Run]int{}, ranked: ranked, links: links}
+func Index(w io.Writer, res *result.Result, ranked []rank.Run, links map[int]Links) error {
+	x := index{places: map[*result.Run]int{}, ranked: ranked, links: links}
 	runs := make([]*result.Run, len(ranked))
 	for i, r := range ranked {
 		runs[i] = r.Run
-		x.rank[r.Run] = i
+		x.places[r.Run] = i
 	}
 	slices.SortStableFunc(runs, func(a, b *result.Run) int { return cmp.Compare(a.Number, b.Number) })
 	x.cases = result.Cases(runs)
 	slices.SortFunc(x.cases, func(a, b *result.Case) int {
-		return cmp.Compare(x.rank[x.worstRun(a)], x.rank[x.worstRun(b)])
+		return cmp.Compare(x.places[x.worstRun(a)], x.places[x.worstRun(b)])
 	})
 
 	page := indexPage{
@@ -113,10 +113,10 @@ func Index(w io.Writer, res *result.Result, ranked []compare.Ranked, links map[i
 }
 
 func (x *index) worstRun(c *result.Case) *result.Run {
-	return slices.MinFunc(c.MeasuredRuns(), func(a, b *result.Run) int { return cmp.Compare(x.rank[a], x.rank[b]) })
+	return slices.MinFunc(c.MeasuredRuns(), func(a, b *result.Run) int { return cmp.Compare(x.places[a], x.places[b]) })
 }
 
-func (x *index) outliersOf(run *result.Run) []string { return x.ranked[x.rank[run]].Outliers }
+func (x *index) outliersOf(run *result.Run) []string { return x.ranked[x.places[run]].Outliers }
 
 // splitCaseRow takes a row of [view.Cases] apart. The name is its first element, and the verdict its last.
 func splitCaseRow[Row ~[]T, T any](row Row) (name T, figures Row, verdict T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/g1refine/g1refine/refine"
-	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/rank"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
 	"github.com/g1refine/g1refine/report/internal/panel"
@@ -63,7 +63,7 @@ func Write(w io.Writer, res *result.Result, opts Options) error {
 	if len(res.Runs) == 1 {
 		page.Title += ": " + res.Runs[0].Title()
 	} else {
-		for _, ranked := range compare.Rank(res.Runs) {
+		for _, ranked := range rank.Runs(res.Runs) {
 			page.Contents = append(page.Contents, articleOf[ranked.Run])
 		}
 	}
@@ -97,12 +97,13 @@ type article struct {
 	PeriodReasons facts
 	// HasWorkers reports whether the log has refinement lines. Without them, the pauses come before the findings.
 	HasWorkers bool
-	// NoRate says why a log with refinement lines has no chart of rates.
-	NoRate   string
-	Workers  *table
-	Findings []finding
-	Stories  []story
-	Worst    *table
+	// NoRate says why a log with refinement lines has no chart of rates, and NoRateCommands how to get one.
+	NoRate         string
+	NoRateCommands []command
+	Workers        *table
+	Findings       []finding
+	Stories        []story
+	Worst          *table
 
 	// MissingCharts and NotAssessed list what the log cannot show.
 	MissingCharts, NotAssessed gaps
@@ -193,6 +194,7 @@ func (a *article) addCharts() error {
 				needs = append(needs, p.Missing.Need)
 				if kind == panel.KindRate && a.run.Design != result.DesignUnknown {
 					a.NoRate = p.Missing.Reason
+					a.NoRateCommands = a.commandsFor(p.Missing.Need)
 				}
 				continue
 			}
