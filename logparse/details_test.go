@@ -11,22 +11,41 @@ import (
 
 func TestDetails(t *testing.T) {
 	const at = "[1.000s][debug][gc,phases] GC(3) "
-	for line, want := range map[string]string{
-		at + "User=0,20s Sys=0,01s Real=0,33s":                                                 "pause_cpu gc=3 user_s=0.2 system_s=0.01 real_s=0.33",
-		at + "Using 2 workers of 4 for full compaction":                                        `pause_workers gc=3 threads=2 max_threads=4 "full compaction"`,
-		at + "    Log Buffers (ms):              skipped":                                      "phase_time gc=3 <Log Buffers>",
-		at + "      Dirty Cards                  skipped":                                      "phase_count gc=3 <Dirty Cards>",
-		at + "      Dirty Cards  Min: 7, Avg:  7.0, Max: 7, Diff: 0, Sum: 7, Workers: 1":       "phase_count gc=3 <Dirty Cards> threads=1 sum=7",
-		"GC(3)   Pre Evacuate Collection Set: 0.1ms":                                           "phase_time gc=3 <Pre Evacuate Collection Set> duration_ms=0.1",
-		"OpenJDK 64-Bit Server VM warning: Ignoring option G1A_b; support was removed in 20.0": `obsolete_option "G1A_b"`,
-		"Unrecognized VM option 'G1ConcRefinementGreenZone=3'":                                 `unknown_option "G1ConcRefinementGreenZone"`,
-
-		"[1000123456ns][info][g1refine] Sampled by g1refine: thread 4711 cpu 12.345ms wait nanms name G1 Refi..kers#0":  `thread_sample thread_id=4711 cpu_ms=12.345 "G1 Refi..kers#0"`,
-		"Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait nan, throttled 0.000ms, cpus 1.50": "process_sample cpu_ms=950 pause_cpu_ms=80.1 throttled_ms=0 usable_cpus=1.5",
-
-		"The request took 0.46": "",
-		"Time in Other: 0.4ms":  "",
+	for _, c := range []struct{ line, want string }{
+		{at + "User=0,20s Sys=0,01s Real=0,33s", "pause_cpu gc=3 user_s=0.2 system_s=0.01 real_s=0.33"},
+		{
+			at + "Using 2 workers of 4 for full compaction",
+			`pause_workers gc=3 threads=2 max_threads=4 "full compaction"`,
+		},
+		{at + "    Log Buffers (ms):              skipped", "phase_time gc=3 <Log Buffers>"},
+		{at + "      Dirty Cards                  skipped", "phase_count gc=3 <Dirty Cards>"},
+		{
+			at + "      Dirty Cards  Min: 7, Avg:  7.0, Max: 7, Diff: 0, Sum: 7, Workers: 1",
+			"phase_count gc=3 <Dirty Cards> threads=1 sum=7",
+		},
+		{"GC(3)   Pre Evacuate Collection Set: 0.1ms", "phase_time gc=3 <Pre Evacuate Collection Set> duration_ms=0.1"},
+		{at + "Class Unloading 248,541ms", "phase_time gc=3 <Class Unloading> duration_ms=248.541"},
+		{at + "Phase 4: Compact heap 7.500ms", "phase_time gc=3 <Phase 4: Compact heap> duration_ms=7.5"},
+		{
+			"OpenJDK 64-Bit Server VM warning: Ignoring option G1A_b; support was removed in 20.0",
+			`obsolete_option "G1A_b"`,
+		},
+		{"Unrecognized VM option 'G1ConcRefinementGreenZone=3'", `unknown_option "G1ConcRefinementGreenZone"`},
+		{
+			"[1000123456ns][info][g1refine] Sampled by g1refine: thread 4711 cpu 12.345ms wait nanms " +
+				"name G1 Refi..kers#0",
+			`thread_sample thread_id=4711 cpu_ms=12.345 "G1 Refi..kers#0"`,
+		},
+		{
+			"Sampled by g1refine: process cpu 950.000ms, pause threads cpu 80.100ms wait nan, " +
+				"throttled 0.000ms, cpus 1.50",
+			"process_sample cpu_ms=950 pause_cpu_ms=80.1 throttled_ms=0 usable_cpus=1.5",
+		},
+		{"The request took 0.46", ""},
+		{"Time in Other: 0.4ms", ""},
+		{"Finished Class Unloading 0.4ms", ""},
 	} {
+		line, want := c.line, c.want
 		events := eventsOf(t, line+"\n")
 		if got := strings.Join(meanings(events), ""); got != want {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
@@ -49,7 +68,8 @@ func TestThreadTimesOfALargeMachine(t *testing.T) {
 
 func TestHeapCapacity(t *testing.T) {
 	for size, want := range map[string]uint64{"8192K": 8 << 20, "1536M": 3 << 29, "2G": 2 << 30, "99999999999999G": 0} {
-		if got, ok := eventsOf(t, "[0.01s][info][gc,init] Heap Min Capacity: "+size+"\n")[0].Capacity(); got != want || ok != (want > 0) {
+		if got, ok := eventsOf(t, "[0.01s][info][gc,init] Heap Min Capacity: "+size+"\n")[0].Capacity(); got != want ||
+			ok != (want > 0) {
 			t.Errorf("%s is %d, %v", size, got, ok)
 		}
 	}
@@ -82,7 +102,12 @@ func TestPhasesOfEveryRelease(t *testing.T) {
 			}
 		}
 		if len(want) < 100 || !slices.Equal(got, want) {
-			t.Errorf("JDK %s, %d lines: %s", release, len(want), firstDifference(strings.Join(got, "\n"), strings.Join(want, "\n")))
+			t.Errorf(
+				"JDK %s, %d lines: %s",
+				release,
+				len(want),
+				firstDifference(strings.Join(got, "\n"), strings.Join(want, "\n")),
+			)
 		}
 	}
 }

@@ -39,7 +39,11 @@ func logsWithPhaseRows(t *testing.T, patterns ...string) []string {
 		}
 		for _, path := range paths {
 			name := strings.TrimPrefix(filepath.ToSlash(path), logs)
-			if text := testLog(t, name); strings.Contains(text, "Scan RS (ms)") || strings.Contains(text, "Scan Heap Roots (ms)") {
+			if text := testLog(
+				t,
+				name,
+			); strings.Contains(text, "Scan RS (ms)") ||
+				strings.Contains(text, "Scan Heap Roots (ms)") {
 				names = append(names, name)
 			}
 		}

@@ -23,7 +23,8 @@ func matchJSON(t *testing.T, path string, want, got json.RawMessage) {
 		for key := range wantObject {
 			matchJSON(t, path+"."+key, wantObject[key], gotObject[key])
 		}
-	case json.Unmarshal(want, &wantList) == nil && json.Unmarshal(got, &gotList) == nil && len(wantList) == len(gotList):
+	case json.Unmarshal(want, &wantList) == nil && json.Unmarshal(got, &gotList) == nil &&
+		len(wantList) == len(gotList):
 		for i := range wantList {
 			matchJSON(t, fmt.Sprintf("%s[%d]", path, i), wantList[i], gotList[i])
 		}
@@ -67,7 +68,11 @@ func TestRealLogsMatchAnIndependentReader(t *testing.T) {
 	for name, want := range expected(t) {
 		res := analyzePaths(t, logs+name)
 		matchRuns(t, name, want, res)
-		if got, isHoled := warningCodes(res), strings.Contains(name, "dropped") || strings.Contains(name, "Overflow"); (got == "gap") != isHoled || !isHoled && got != "" {
+		if got, isHoled := warningCodes(
+			res,
+		), strings.Contains(name, "dropped") ||
+			strings.Contains(name, "Overflow"); (got == "gap") != isHoled ||
+			!isHoled && got != "" {
 			t.Errorf("%s has the warnings %v", name, res.Warnings)
 		}
 	}
@@ -90,10 +95,13 @@ func TestOneRunReadsTheSameInEveryForm(t *testing.T) {
 			continue
 		}
 		// The JVM's first line is at 0.013 s, and its last "Stopping" at 3.29 s or so.
-		if length := *run.Seconds(); math.Abs(length-*runOf(t, "one-run/decorators/default.log").Seconds()) > 0.002 || len(res.Warnings) > 0 {
+		if length := *run.Seconds(); math.Abs(length-*runOf(t, "one-run/decorators/default.log").Seconds()) > 0.002 ||
+			len(res.Warnings) > 0 {
 			t.Errorf("%s lasts %v s, with the warnings %v", path, length, res.Warnings)
 		}
-		if wantUptime := !regexp.MustCompile(`/(time|timemillis|timenanos|utctime-pid-tags)\.log`).MatchString(filepath.ToSlash(path)); run.IsUptime != wantUptime || !wantUptime && *run.StartS != 0 {
+		if wantUptime := !regexp.MustCompile(`/(time|timemillis|timenanos|utctime-pid-tags)\.log`).
+			MatchString(filepath.ToSlash(path)); run.IsUptime != wantUptime ||
+			!wantUptime && *run.StartS != 0 {
 			t.Errorf("%s starts at %v, uptime %v", path, *run.StartS, run.IsUptime)
 		}
 	}
@@ -112,8 +120,15 @@ func TestWorkersAddUpToTheJVMsOwnStatsBetweenPauses(t *testing.T) {
 			}
 			if runs := analyzeText(t, since.String()).Runs; found != nil && len(runs) == 1 && len(runs[0].Workers) > 0 {
 				ms, _ := strconv.ParseFloat(found[1], 64)
-				if total := runs[0].Total; fmt.Sprint(*total.RefinedCards) != found[2] || math.Abs(*total.BusyMs-ms) > 0.05 {
-					t.Errorf("JDK %d: workers refined %d cards in %v ms before %s", release, *total.RefinedCards, *total.BusyMs, line)
+				if total := runs[0].Total; fmt.Sprint(*total.RefinedCards) != found[2] ||
+					math.Abs(*total.BusyMs-ms) > 0.05 {
+					t.Errorf(
+						"JDK %d: workers refined %d cards in %v ms before %s",
+						release,
+						*total.RefinedCards,
+						*total.BusyMs,
+						line,
+					)
 				}
 				compared++
 			}
@@ -126,10 +141,14 @@ func TestWorkersAddUpToTheJVMsOwnStatsBetweenPauses(t *testing.T) {
 }
 
 func TestEstimatesComeCloseToTheJVMsOwnRate(t *testing.T) {
-	for _, name := range []string{"releases/jdk17.log", "scenarios/jdk17-narrow-zones.log", "scenarios/jdk17-one-worker.log", "scenarios/jdk17-quiet.log"} {
+	for _, name := range []string{
+		"releases/jdk17.log", "scenarios/jdk17-narrow-zones.log", "scenarios/jdk17-one-worker.log",
+		"scenarios/jdk17-quiet.log",
+	} {
 		run := runOf(t, name)
 		rate, own := run.Total.Rate, float64(run.Stats.Concurrent.RefinedCards)/run.Stats.Concurrent.Ms
-		if rate.Basis != result.BasisEstimated || rate.Mean > 1.01*own || rate.Mean < 0.88*own || rate.P50 != nil || run.Total.BusyMs != nil {
+		if rate.Basis != result.BasisEstimated || rate.Mean > 1.01*own || rate.Mean < 0.88*own || rate.P50 != nil ||
+			run.Total.BusyMs != nil {
 			t.Errorf("%s: %+v against the JVM's %v", name, rate, own)
 		}
 	}

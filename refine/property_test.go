@@ -70,7 +70,11 @@ func writeDisguised(t *testing.T, random *rand.Rand, lines []string, dir string)
 	t.Helper()
 	cuts := []int{0, len(lines)}
 	for range random.IntN(5) {
-		cuts = append(cuts, random.IntN([]int{30, len(lines), len(lines)}[random.IntN(3)]), len(lines)-random.IntN(10)*random.IntN(2))
+		cuts = append(
+			cuts,
+			random.IntN([]int{30, len(lines), len(lines)}[random.IntN(3)]),
+			len(lines)-random.IntN(10)*random.IntN(2),
+		)
 	}
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)
@@ -101,7 +105,8 @@ func TestDisguisesLeaveTheResultUnchanged(t *testing.T) {
 	}
 	for i, name := range []string{
 		"one-run/decorators/default.log", "one-run/decorators/time.log", "one-run/decorators/uptimenanos.log",
-		"scenarios/jdk17-one-worker.log", "awkward/decimal-comma-jdk27.log", "releases/jdk09.log", "awkward/selector-trace-jdk21.log",
+		"scenarios/jdk17-one-worker.log", "awkward/decimal-comma-jdk27.log", "releases/jdk09.log",
+		"awkward/selector-trace-jdk21.log",
 	} {
 		want := analyzePaths(t, logs+name)
 		lines := strings.Split(strings.TrimSuffix(testLog(t, name), "\n"), "\n")
@@ -110,7 +115,15 @@ func TestDisguisesLeaveTheResultUnchanged(t *testing.T) {
 			writeDisguised(t, rand.New(rand.NewPCG(uint64(i), seed)), lines, dir)
 			got := analyzePaths(t, dir)
 			if diff := cmp.Diff(want.Runs, got.Runs, ignorePlaces); diff != "" || len(got.Warnings) > 0 {
-				t.Errorf("%s, seed %d: %d runs, %v, from %+v\n%.1500s", name, seed, len(got.Runs), got.Warnings, got.Inputs, diff)
+				t.Errorf(
+					"%s, seed %d: %d runs, %v, from %+v\n%.1500s",
+					name,
+					seed,
+					len(got.Runs),
+					got.Warnings,
+					got.Inputs,
+					diff,
+				)
 			}
 		}
 	}
@@ -121,7 +134,11 @@ const disguisesPerLog = 15
 func TestResultsDoNotDependOnJobs(t *testing.T) {
 	var want []byte
 	for _, jobs := range []int{1, 2, 7} {
-		listing, err := input.List(t.Context(), []string{logs + "awkward", logs + "tests", logs + "releases"}, input.Options{})
+		listing, err := input.List(
+			t.Context(),
+			[]string{logs + "awkward", logs + "tests", logs + "releases"},
+			input.Options{},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -147,13 +164,19 @@ func TestLookingAtAResultChangesNothing(t *testing.T) {
 		}
 		a.Result()
 	}
-	if diff := cmp.Diff(analyzeWith(t, text, opts), a.Result(), cmpopts.IgnoreFields(result.Finding{}, "Line"), cmpopts.IgnoreFields(result.Pause{}, "Line")); diff != "" {
+	if diff := cmp.Diff(
+		analyzeWith(t, text, opts),
+		a.Result(),
+		cmpopts.IgnoreFields(result.Finding{}, "Line"),
+		cmpopts.IgnoreFields(result.Pause{}, "Line"),
+	); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestNothingIsAllocatedPerLine(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if info, ok := debug.ReadBuildInfo(); ok &&
+		slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("a build with the race detector allocates where others do not")
 	}
 	allocations := func(seconds int) (count uint64, lines int64) {

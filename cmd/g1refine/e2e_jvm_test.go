@@ -36,9 +36,18 @@ type testJVM struct {
 	release       int
 }
 
-// churn's small budget keeps the workers busy on every design: with the default, a fast machine leaves them nothing to refine.
+// churn returns a command that keeps the workers busy on every JDK. Its budget for pending cards is small, because
+// with the default a fast machine leaves the workers nothing to refine.
 func (j testJVM) churn(seconds string, flags ...string) []string {
-	fixed := []string{j.java, "-XX:+UseG1GC", "-Xms600m", "-Xmx600m", "-XX:G1RSetUpdatingPauseTimePercent=1", "-cp", j.classes}
+	fixed := []string{
+		j.java,
+		"-XX:+UseG1GC",
+		"-Xms600m",
+		"-Xmx600m",
+		"-XX:G1RSetUpdatingPauseTimePercent=1",
+		"-cp",
+		j.classes,
+	}
 	return slices.Concat(fixed, flags, []string{"Churn", seconds, "1", "0.3"})
 }
 
@@ -71,8 +80,18 @@ func TestE2ERecordACommand(t *testing.T) {
 		t.Setenv("JDK_JAVA_OPTIONS", "-Xlog:gc:file=mine.log")
 		must(t, os.Mkdir("it's a dir", 0o700))
 		churn := strings.Join(j.churn("1.5"), " ")
-		o := g1refine(t, "record", "-o", "it's a dir/my gc.log", "--", "sh", "-c", churn+"; "+churn+"; exit 5").want(t, 5)
-		if strings.Count(o.stdout, "allocated") != 2 || strings.Count(o.stderr, "Verdict") != 2 || !strings.Contains(read(t, "mine.log"), "Pause") {
+		o := g1refine(
+			t,
+			"record",
+			"-o",
+			"it's a dir/my gc.log",
+			"--",
+			"sh",
+			"-c",
+			churn+"; "+churn+"; exit 5",
+		).want(t, 5)
+		if strings.Count(o.stdout, "allocated") != 2 || strings.Count(o.stderr, "Verdict") != 2 ||
+			!strings.Contains(read(t, "mine.log"), "Pause") {
 			t.Errorf("%+v", o)
 		}
 		logs := filesIn(t, "it's a dir/*")
@@ -94,7 +113,11 @@ func TestE2ERecordPassesOnASignal(t *testing.T) {
 		}()
 		stderr, err := os.Create("stderr")
 		must(t, err)
-		status := run(t.Context(), append([]string{"record", "-o", "gc.log", "--"}, j.churn("120")...), environment{nil, stderr, stderr, signals})
+		status := run(
+			t.Context(),
+			append([]string{"record", "-o", "gc.log", "--"}, j.churn("120")...),
+			environment{nil, stderr, stderr, signals},
+		)
 		if status != 143 || !strings.Contains(read(t, "stderr"), "Verdict") {
 			t.Error(status, read(t, "stderr"))
 		}
@@ -124,15 +147,30 @@ func TestE2EWatchEqualsSummaryThroughRotation(t *testing.T) {
 		w := startWatching(t, "gc.log")
 		// The second output has the same lines, unrotated. Clocks are read once for both.
 		logging := "-Xlog:" + refine.LogSelectors + ":file=%s:uptimenanos,level,tags:%s"
-		command := j.churn("4", fmt.Sprintf(logging, "gc.log", "filesize=8k,filecount=40"), fmt.Sprintf(logging, "whole.txt", "filecount=0"))
+		command := j.churn(
+			"4",
+			fmt.Sprintf(logging, "gc.log", "filesize=8k,filecount=40"),
+			fmt.Sprintf(logging, "whole.txt", "filecount=0"),
+		)
 		sh(t, command[0], command[1:]...)
 		w.await(t, "g1refine_refined_cards_total")
 		res, recorded := w.stop(t)
 		whole := runIn(t, "whole.txt")
-		if rotated := filesIn(t, "gc.log.*"); len(rotated) < 3 || len(res.Runs) != 1 || len(res.Warnings) > 0 || recorded != *whole.Total.RefinedCards {
-			t.Fatalf("%d rotations, %d runs, %d cards recorded, %v", len(rotated), len(res.Runs), recorded, res.Warnings)
+		if rotated := filesIn(
+			t,
+			"gc.log.*",
+		); len(rotated) < 3 || len(res.Runs) != 1 || len(res.Warnings) > 0 ||
+			recorded != *whole.Total.RefinedCards {
+			t.Fatalf(
+				"%d rotations, %d runs, %d cards recorded, %v",
+				len(rotated),
+				len(res.Runs),
+				recorded,
+				res.Warnings,
+			)
 		}
-		if got := res.Runs[0]; *got.Total.RefinedCards != *whole.Total.RefinedCards || got.Pauses.TotalMs != whole.Pauses.TotalMs {
+		if got := res.Runs[0]; *got.Total.RefinedCards != *whole.Total.RefinedCards ||
+			got.Pauses.TotalMs != whole.Pauses.TotalMs {
 			t.Errorf("%d cards, want %d", *got.Total.RefinedCards, *whole.Total.RefinedCards)
 		}
 		if len(filesIn(t, "gc.log.*")) < 40 { // the ring did not go round, so the files hold just what was watched
@@ -151,7 +189,12 @@ func TestE2ESuggestedFlagsAreAccepted(t *testing.T) {
 				headless.WriteString(lines.Text() + "\n")
 			}
 		}
-		runs = append(runs, load(t, g1refineWith(t, strings.NewReader(headless.String()), "--cpus", "2", "--format", "json").stdout).Runs...)
+		runs = append(
+			runs,
+			load(
+				t,
+				g1refineWith(t, strings.NewReader(headless.String()), "--cpus", "2", "--format", "json").stdout,
+			).Runs...)
 	}
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		tried := map[string]bool{}
@@ -163,7 +206,17 @@ func TestE2ESuggestedFlagsAreAccepted(t *testing.T) {
 				for _, remedy := range f.Remedies {
 					if key := strings.Join(remedy.Flags, " "); key != "" && !tried[key] {
 						tried[key] = true
-						if output := sh(t, j.java, slices.Concat([]string{"-XX:+UseG1GC", "-Xmx1g"}, remedy.Flags, []string{"-version"})...); strings.Contains(output, "warning") {
+						if output := sh(
+							t,
+							j.java,
+							slices.Concat(
+								[]string{"-XX:+UseG1GC", "-Xmx1g"},
+								remedy.Flags,
+								[]string{"-version"},
+							)...); strings.Contains(
+							output,
+							"warning",
+						) {
 							t.Errorf("%s: %s", key, output)
 						}
 					}

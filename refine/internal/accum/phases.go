@@ -291,7 +291,7 @@ func (v *evacuation) countThreads(row rowTimes) {
 //     working threads, and at most the time of the thread that scanned longest.
 //
 // For example, take an evacuation of 297 ms in which 32 threads each copy objects for 6 ms and scan cards for 2 ms.
-// If one of them scans cards for 289 ms instead, step 2 gives 7 ms, and cards added 289 ms. If it spends 288 ms on
+// If one of them scans cards for 289 ms instead, step 2 gives 6 ms, and cards added 289 ms. If it spends 288 ms on
 // code roots, step 2 gives 288 ms, and cards added 2 ms.
 func (v *evacuation) scanWallMs() float64 {
 	if !v.wallMs.IsKnown {

@@ -68,7 +68,14 @@ func TestSamplesOutsideTheBucketsStillCount(t *testing.T) {
 	for _, v := range []float64{1e300, 0, 5} {
 		h.Add(v)
 	}
-	if low, middle, high := h.Percentile(1), h.Percentile(50), h.Percentile(99); low != 0 || middle != 5 || high != 1e300 {
+	if low, middle, high := h.Percentile(
+		1,
+	), h.Percentile(
+		50,
+	), h.Percentile(
+		99,
+	); low != 0 || middle != 5 ||
+		high != 1e300 {
 		t.Errorf("the percentiles are %v, %v and %v", low, middle, high)
 	}
 }

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -20,12 +21,30 @@ type feed struct {
 }
 
 func (f *feed) span(worker int, from, to time.Duration) {
-	f.AddSpan(worker, &record.Span{From: from, To: to, IsTimed: true, HasWork: true, Work: record.Effort{Cards: 100, Ms: 1}, Rate: 100})
-	f.spans = append(f.spans, result.SpanDetail{Worker: worker, FromS: from.Seconds(), ToS: to.Seconds(), Cards: 100, Rate: 100})
+	f.AddSpan(
+		worker,
+		&record.Span{
+			From:    from,
+			To:      to,
+			IsTimed: true,
+			HasWork: true,
+			Work:    record.Effort{Cards: 100, Ms: 1},
+			Rate:    100,
+		},
+	)
+	f.spans = append(
+		f.spans,
+		result.SpanDetail{Worker: worker, FromS: from.Seconds(), ToS: to.Seconds(), Cards: 100, Rate: 100},
+	)
 }
 
 func (f *feed) pause(end time.Duration, ms float64) {
-	f.AddInterval(&record.Interval{HasPause: true, Pause: record.Pause{Kind: logparse.PauseYoung, End: end, IsTimed: true, Ms: ms}})
+	f.AddInterval(
+		&record.Interval{
+			HasPause: true,
+			Pause:    record.Pause{Kind: logparse.PauseYoung, End: end, IsTimed: true, Ms: ms},
+		},
+	)
 	f.pauses = append(f.pauses, result.PauseDetail{Kind: logparse.PauseYoung, ToS: end.Seconds(), Ms: ms})
 }
 
@@ -47,18 +66,23 @@ func TestDetailsHaveEverythingAroundTheWorstPauses(t *testing.T) {
 				t.Fatalf("%d events are held", held)
 			}
 		}
-		worst := slices.SortedFunc(slices.Values(f.pauses), func(a, b result.PauseDetail) int { return int(1e9 * (b.Ms - a.Ms)) })[:10]
+		longestFirst := func(a, b result.PauseDetail) int { return cmp.Compare(b.Ms, a.Ms) }
+		worst := slices.SortedFunc(slices.Values(f.pauses), longestFirst)[:10]
 		timeline := f.Result(time.Duration(seconds) * time.Second)
 
 		covers := func(from, to float64) bool {
-			return slices.ContainsFunc(timeline.Details, func(d result.Detail) bool { return d.FromS <= max(from, 0) && to <= d.ToS })
+			return slices.ContainsFunc(
+				timeline.Details,
+				func(d result.Detail) bool { return d.FromS <= max(from, 0) && to <= d.ToS },
+			)
 		}
 		for _, p := range worst {
 			if !covers(p.ToS-2, p.ToS) {
 				t.Errorf("%d s: no detail leads up to the pause at %v s", seconds, p.ToS)
 			}
 		}
-		if covers(0, float64(seconds)) != (seconds == 20) || (len(timeline.EveryPause) == seconds) != (seconds <= maxSinglePauses) {
+		if covers(0, float64(seconds)) != (seconds == 20) ||
+			(len(timeline.EveryPause) == seconds) != (seconds <= maxSinglePauses) {
 			t.Errorf("%d s: %d details, and %d single pauses", seconds, len(timeline.Details), len(timeline.EveryPause))
 		}
 		f.checkWhole(t, timeline.Details)
@@ -80,7 +104,8 @@ func TestTheLongestPauseKeepsItsDetailsWhenRoomIsShort(t *testing.T) {
 		spans += len(d.Spans)
 	}
 	// 17 * 7 % 40 is 39.
-	if spans > maxDetails || !slices.ContainsFunc(details, func(d result.Detail) bool { return d.FromS < 17.46 && d.ToS > 17.5 }) {
+	if spans > maxDetails ||
+		!slices.ContainsFunc(details, func(d result.Detail) bool { return d.FromS < 17.46 && d.ToS > 17.5 }) {
 		t.Errorf("%d spans in %d details", spans, len(details))
 	}
 	f.checkWhole(t, details)
@@ -116,7 +141,15 @@ func TestManyWorkersAreGroupedInNarrowBuckets(t *testing.T) {
 		next, seconds := first, 0.0
 		for _, w := range timeline.Workers {
 			if w.ID != next || len(w.Rate) > timeline.Len {
-				t.Errorf("%d workers: %d to %d come after %d, in %d of %d buckets", count, w.ID, w.LastID, next-1, len(w.Rate), timeline.Len)
+				t.Errorf(
+					"%d workers: %d to %d come after %d, in %d of %d buckets",
+					count,
+					w.ID,
+					w.LastID,
+					next-1,
+					len(w.Rate),
+					timeline.Len,
+				)
 			}
 			next = w.LastID + 1
 			for _, b := range w.Rate {

@@ -33,8 +33,8 @@ type Cards struct {
 
 	// LeastMs and MostMs bound the time that cards added to the pauses; see [record.Interval.AllCardsBounds].
 	LeastMs, MostMs float64
-	// PendingWallMs is the pending cards' part of LeastMs. PendingCardsMs sums G1's own figure for those cards, which is
-	// a mean over the GC threads, and so is smaller wherever some threads were idle.
+	// PendingWallMs is the pending cards' part of LeastMs. PendingCardsMs sums G1's own figure for those cards.
+	// That is a mean over the GC threads, and so is smaller wherever some threads were idle.
 	PendingWallMs, PendingCardsMs float64
 
 	// OverGoal counts the pauses that were longer than their goal. Missed counts those of which cards are known to be

@@ -226,7 +226,7 @@ func TestTheRescannedShare(t *testing.T) {
 	}{
 		"a young pause":                      {totalsOf(quarter), 5000.0 / 20_000},
 		"a mixed pause does not count":       {totalsOf(quarter, scanning(mixed, 21_000, 0)), 0.25},
-		"no more than was refined":           {totalsOf(quarter, scanning(young, 99_000, 0)), (5000 + 20_000) / 40_000.0},
+		"no more than was refined":           {totalsOf(quarter, scanning(young, 99_000, 0)), 25_000 / 40_000.0},
 		"a pause with coarse entries is out": {repeated(9, quarter, scanning(young, 16_000, 4000)), 0.25},
 	} {
 		want(t, name, c.totals.RescannedShare().Pointer(), c.want)

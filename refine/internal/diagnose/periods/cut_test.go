@@ -20,7 +20,12 @@ func cut(seed uint64, seconds int, threads func(second int) float64) (*Cutter, f
 		iv.From, iv.To = time.Duration(second)*time.Second, time.Duration(second+2)*time.Second
 		ms := math.Round(2000 * threads(second) * (0.5 + random.Float64()))
 		iv.Collection = record.Collection{
-			Since: iv.From, Began: iv.To, Ended: iv.To, IsTimed: true, HasStats: true, Workers: record.Effort{Cards: 500 * ms, Ms: ms},
+			Since:    iv.From,
+			Began:    iv.To,
+			Ended:    iv.To,
+			IsTimed:  true,
+			HasStats: true,
+			Workers:  record.Effort{Cards: 500 * ms, Ms: ms},
 		}
 		cards += 500 * ms
 		cutter.Add(&iv)
@@ -31,7 +36,10 @@ func cut(seed uint64, seconds int, threads func(second int) float64) (*Cutter, f
 func TestASteadyRunIsOneStretchAndLosesNothing(t *testing.T) {
 	for seed := range uint64(20) {
 		cutter, cards := cut(seed, 40+200*int(seed), func(int) float64 { return 1 })
-		if segments := cutter.Finish(&Scale{}).Segments; len(segments) != 1 || segments[0].Stats.Workers.Cards != cards {
+		if segments := cutter.Finish(
+			&Scale{},
+		).Segments; len(segments) != 1 ||
+			segments[0].Stats.Workers.Cards != cards {
 			t.Errorf("seed %d: %d segments", seed, len(segments))
 		}
 	}
@@ -50,7 +58,10 @@ func TestTenBusyMinutesSurviveAWeekOfDaysAndNights(t *testing.T) {
 	}
 	segments := cutter.Finish(&Scale{}).Segments
 	isBusy := func(t *Totals) bool { return t.From == from*time.Second && t.To == to*time.Second }
-	if periods := (&Scale{CPUs: 20, LogsWorkers: true}).Group(segments); len(periods) > 4 || !slices.ContainsFunc(periods, isBusy) {
+	if periods := (&Scale{CPUs: 20, LogsWorkers: true}).Group(
+		segments,
+	); len(periods) > 4 ||
+		!slices.ContainsFunc(periods, isBusy) {
 		t.Errorf("%d periods", len(periods))
 	}
 }
