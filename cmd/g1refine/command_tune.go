@@ -45,10 +45,10 @@ type tuneCommand struct {
 func (*tuneCommand) Help() string {
 	return "This runs your command unchanged and with candidate flags, round after round, and says which flags to keep.\n\n" +
 		examples(
-		"g1refine tune -o results -- java -jar bench.jar",
-		"g1refine tune -o results --goal pauses --max-time 1h --for 60s --from 20s -- ./serve-and-load.sh",
-		"g1refine tune -o results --try=-Xmn400m --try=/opt/jdk-25 --score 'ops/s=([0-9]+)' -- ./load-test.sh",
-	)
+			"g1refine tune -o results -- java -jar bench.jar",
+			"g1refine tune -o results --goal pauses --max-time 1h --for 60s --from 20s -- ./serve-and-load.sh",
+			"g1refine tune -o results --try=-Xmn400m --try=/opt/jdk-25 --score 'ops/s=([0-9]+)' -- ./load-test.sh",
+		)
 }
 
 func (c *tuneCommand) validate() error {

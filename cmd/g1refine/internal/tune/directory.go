@@ -79,7 +79,9 @@ func isExperimentFile(name string) bool {
 	return name == ResultFile || name == PageFile || name == workloadFile || isSideDir(name)
 }
 
-func isSideDir(name string) bool { return name == baseLabel || strings.HasPrefix(name, candidatePrefix) }
+func isSideDir(name string) bool {
+	return name == baseLabel || strings.HasPrefix(name, candidatePrefix)
+}
 
 // hasOurContent reports whether a file at the top of the directory looks as tune writes it.
 func (e *Experiment) hasOurContent(name string) bool {
