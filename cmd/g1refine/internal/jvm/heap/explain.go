@@ -67,8 +67,8 @@ func (b *watchedBlock) becameDirty(card uint64) bool {
 //  2. It was clean, is not dirty, and has a new reference into another region. So it was dirtied and then refined
 //     between the copies, and counts once.
 //  3. It was not clean, and has gained a reference to a new object; see [sampler.youngStoreCards].
-//  4. It was dirty, is dirty, and has a new reference into another region. Such a card may be written so often that
-//     it is never seen clean. It counts as often as G1 cleaned dirty cards during the period.
+//  4. It was not clean, is still not, and has another new reference into another region. Such a card may be written so
+//     often that it is never seen clean. It counts as often as G1 cleaned such cards during the period.
 func (s *sampler) explainBlock(b *watchedBlock, p period) []sighting {
 	changedWords := s.changedWords(b)
 	if !s.mayHaveStores(b, changedWords) {
@@ -76,29 +76,47 @@ func (s *sampler) explainBlock(b *watchedBlock, p period) []sighting {
 	}
 	objects := s.objectsIn(b.at, b.before)
 	changes := s.changesByCard(b, objects, changedWords)
-	oncePerGap := b.weight * float64(p.length) / float64(b.gap)
-	cleanings := p.pauses + s.refinement.perSecond()*p.length.Seconds()
+	once := b.timesPerSighting(p)
 
 	var sightings []sighting
 	for card := range uint64(len(b.cardsBefore)) {
 		stores := s.crossRegion(changes[card])
 		switch {
 		case b.becameDirty(card):
-			sightings = append(sightings, s.explainDirtied(b, card, objects, changes[card], oncePerGap)...)
+			sightings = append(sightings, s.explainDirtied(b, card, objects, changes[card], once))
 		case len(stores) == 0:
 		case b.cardsBefore[card] == cleanCard:
-			sightings = append(sightings, s.sightingOfOne(stores, oncePerGap))
+			sightings = append(sightings, s.sightingOfOne(stores, once))
 		default:
-			if youngStores, cards := s.youngStoreCards(b, card, stores); cards > 0 {
-				seen := s.sightingOfOne(youngStores, cards*oncePerGap)
-				seen.wasPending = true
+			if seen := s.explainRewritten(b, card, stores, p); seen.cards > 0 {
 				sightings = append(sightings, seen)
-			} else if b.cardsBefore[card] == dirtyCard && b.cardsAfter[card] == dirtyCard && cleanings > 0 {
-				sightings = append(sightings, s.sightingOfOne(stores, b.weight*cleanings))
 			}
 		}
 	}
 	return sightings
+}
+
+// timesPerSighting returns the number of cards that one which is written during a block's gap stands for.
+func (b *watchedBlock) timesPerSighting(p period) float64 {
+	return b.weight * float64(p.length) / float64(b.gap)
+}
+
+// explainRewritten covers a card that was not clean, and has had some stores. The sighting may count for no cards.
+func (s *sampler) explainRewritten(b *watchedBlock, card uint64, stores []change, p period) sighting {
+	if youngStores, cards := s.youngStoreCards(b, card, stores); cards > 0 {
+		seen := s.sightingOfOne(youngStores, cards*b.timesPerSighting(p))
+		seen.wasPending = true
+		return seen
+	}
+	switch before, after := b.cardsBefore[card], b.cardsAfter[card]; {
+	case before == dirtyCard && after == dirtyCard:
+		return s.sightingOfOne(stores, b.weight*(p.pauses+s.refinement.perSecond()*p.length.Seconds()))
+	case before == after: // From JDK 26, refinement leaves alone a card that waits for the next pause.
+		seen := s.sightingOfOne(stores, b.weight*p.pauses)
+		seen.wasPending = true
+		return seen
+	}
+	return sighting{}
 }
 
 // changedWords returns the offsets of the reference-sized words that differ between a block's copies.
@@ -227,26 +245,26 @@ func (s *sampler) kindOfRegion(address uint64) regionKind {
 // explainDirtied explains a card that was seen to become dirty, by the best evidence that there is.
 func (s *sampler) explainDirtied(
 	b *watchedBlock, card uint64, objects []object, changes []change, cards float64,
-) []sighting {
+) sighting {
 	if stores := s.crossRegion(changes); len(stores) > 0 {
-		return []sighting{s.sightingOfOne(stores, cards)}
+		return s.sightingOfOne(stores, cards)
 	}
 	// A reference that is now null, or points into its own region, may have pointed elsewhere in between.
 	// Also, an array copy dirties every card that it writes, whatever the values are.
 	if len(changes) > 0 {
-		return []sighting{s.sightingOfOne(changes, cards)}
+		return s.sightingOfOne(changes, cards)
 	}
 	from := b.at + card*s.heap.cardSize
 	candidates, isComplete := s.writableSlots(objects, from, from+s.heap.cardSize)
 	switch {
 	case !isComplete:
-		return []sighting{{evidence: unparsed, cards: cards}}
+		return sighting{evidence: unparsed, cards: cards}
 	case len(candidates) == 0:
-		return []sighting{{evidence: noField, cards: cards}}
+		return sighting{evidence: noField, cards: cards}
 	}
 	likeliest := s.inference.likeliest(candidates)
 	chosen := likeliest[s.random.IntN(len(likeliest))]
-	return []sighting{{evidence: inferredField, slot: chosen, cards: cards}}
+	return sighting{evidence: inferredField, slot: chosen, cards: cards}
 }
 
 // writableSlots returns the slots that a store could have marked the card from one address to another for: the

@@ -323,6 +323,20 @@ func TestAListIsNotFollowedWhileThereIsAWayOut(t *testing.T) {
 	}
 }
 
+// The way out of the list is a dead end, which takes a whole circle to learn. Then the list is taken up again.
+func TestAListIsTakenUpAgainAfterADeadEnd(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	j.addContainerClasses()
+	written := j.newObject(spareOldAt, entryClass)
+	head := j.newChain(written, 3)
+	j.newArray(spareOldAt, entriesClass, head)
+	j.newMirror(survivorAt, "a/Shop", j.newChain(head, 1))
+	s, sample := j.searchFor(t, written)
+	if s.run(t.Context(), nil); sample.rank != bestOwner {
+		t.Errorf("%q", sample.describe())
+	}
+}
+
 func TestNoPathIsTakenDuringAPause(t *testing.T) {
 	j := newFakeJVM(flavour{})
 	j.addContainerClasses()

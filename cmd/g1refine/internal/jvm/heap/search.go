@@ -72,9 +72,10 @@ type node struct {
 	// hits counts the places where the object's address was found.
 	hits           int
 	isNearSearched bool
-	// giveUpAt is the value of regionsVisited at which the whole heap has been scanned for the object.
-	// It is 0 until the object becomes a target.
+	// giveUpAt is the value of regionsVisited at which the whole heap will have been scanned for the object, if it
+	// stays a target. It is 0 until the object becomes one. isGivenUp reports that this has happened.
 	giveUpAt             uint64
+	isGivenUp            bool
 	lastReview, lastWalk int
 	// paths counts the checked paths that lead through the object.
 	paths int
@@ -215,7 +216,7 @@ func (s *search) retryWithEden() bool {
 		sample.state = sampleRetried
 		isAnyReopened = true
 		for _, step := range s.reachable(sample) {
-			step.node.giveUpAt = 0
+			step.node.searchAgain()
 		}
 	}
 	return isAnyReopened
@@ -268,7 +269,7 @@ type step struct {
 
 // isContinuedBy reports whether a link from a step's object goes on with the step's chain.
 func (s step) isContinuedBy(l *link) bool {
-	return isChainLink(l.slot, s.node) && (s.chainLinks == 0 || s.via.slot.site == l.slot.site)
+	return l.holder.class.at == s.node.class.at && (s.chainLinks == 0 || s.via.slot.site == l.slot.site)
 }
 
 // reachable returns the steps from a sample's written object along the known links, the nearest first.
@@ -340,7 +341,10 @@ func (s *search) targetsAmong(steps []step) (targets []*node) {
 // isWorthScanningFor reports whether more references to a step's object could improve a sample's owner.
 func (s *search) isWorthScanningFor(step step) bool {
 	n := step.node
-	if n.giveUpAt != 0 && s.regionsVisited >= n.giveUpAt || n.isFull() {
+	if s.isUnderWay(n) && s.regionsVisited >= n.giveUpAt {
+		n.isGivenUp = true
+	}
+	if n.isGivenUp || n.isFull() {
 		return false
 	}
 	if step.via != nil && step.via.role.endsPath() {
@@ -362,8 +366,17 @@ func (n *node) countPath() {
 
 func (n *node) isFull() bool { return n.hits >= maxHitsPerNode || len(n.holders) >= maxLinksPerNode }
 
+// isUnderWay reports whether a node has been a target without a break since its giveUpAt was set.
+func (s *search) isUnderWay(n *node) bool { return n.giveUpAt != 0 && n.lastReview >= s.reviews-1 }
+
+// searchAgain gives a node a whole new circle of the scan.
+func (n *node) searchAgain() {
+	n.giveUpAt = 0
+	n.isGivenUp = false
+}
+
 func (s *search) addTarget(n *node) {
-	if isNew := n.giveUpAt == 0 || n.lastReview < s.reviews-1; isNew {
+	if !s.isUnderWay(n) {
 		n.giveUpAt = s.regionsVisited + s.regionCount()
 	}
 	n.lastReview = s.reviews
@@ -412,7 +425,7 @@ func (s *search) takeBestOwner(sample *ownerSample, steps []step) bool {
 func (s *search) dropLink(n *node, broken *link) {
 	at := broken.slot.at
 	n.holders = slices.DeleteFunc(n.holders, func(l link) bool { return l.slot.at == at })
-	n.giveUpAt = 0
+	n.searchAgain()
 	n.isNearSearched = false
 	n.hits += maxHitsPerNode / 8 // This ends the search for an object whose holders keep changing.
 }
