@@ -57,15 +57,13 @@ func (b *watchedBlock) hasChanged(card, cardSize uint64) bool {
 	return !bytes.Equal(b.cardData(card, cardSize))
 }
 
-func (b *watchedBlock) becameDirty(card uint64) bool {
-	return b.cardsBefore[card] == cleanCard && b.cardsAfter[card] == dirtyCard
-}
+func (b *watchedBlock) becameDirty(card uint64) bool { return b.timesDirtied[card] > 0 }
 
 // explainBlock returns the sightings in a block. A card counts in one of four ways:
 //
-//  1. It was clean, and is dirty. It counts once, whether or not a changed reference explains it.
-//  2. It was clean, is not dirty, and has a new reference into another region. So it was dirtied and then refined
-//     between the copies, and counts once.
+//  1. It was seen to go from clean to dirty. It counts each time, whether or not a changed reference explains it.
+//  2. It was clean, and has a new reference into another region. So it was dirtied and then refined between two
+//     looks, and counts once.
 //  3. It was not clean, and has gained a reference to a new object; see [sampler.youngStoreCards].
 //  4. It was not clean, is still not, and has another new reference into another region. Such a card may be written so
 //     often that it is never seen clean. It counts as often as G1 cleaned such cards during the period.
@@ -83,7 +81,8 @@ func (s *sampler) explainBlock(b *watchedBlock, p period) []sighting {
 		stores := s.crossRegion(changes[card])
 		switch {
 		case b.becameDirty(card):
-			sightings = append(sightings, s.explainDirtied(b, card, objects, changes[card], once))
+			cards := once * float64(b.timesDirtied[card])
+			sightings = append(sightings, s.explainDirtied(b, card, objects, changes[card], cards))
 		case len(stores) == 0:
 		case b.cardsBefore[card] == cleanCard:
 			sightings = append(sightings, s.sightingOfOne(stores, once))

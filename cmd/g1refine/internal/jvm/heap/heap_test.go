@@ -35,7 +35,8 @@ func wantShares(t *testing.T, res *result.Blame, want map[string]float64) {
 		}
 	}
 	for _, store := range res.Stores {
-		if _, isWanted := want[store.Name()]; !isWanted {
+		// Now and then a store writes the value that was there, and so has to be inferred.
+		if _, isWanted := want[store.Name()]; !isWanted && (!store.IsInferred || store.Share > 0.005) {
 			t.Errorf("%s has %v, and is innocent", store.Name(), store.Share)
 		}
 	}
@@ -143,12 +144,27 @@ func TestStoresThatAreUndoneAreInferred(t *testing.T) {
 			}
 			j.store(j.anyElement(), j.anyNode())
 		})
-		res.Stores = slices.DeleteFunc(res.Stores, func(s result.Store) bool { return s.Share < 0.005 })
 		wantShares(t, res, want)
 		if owner := storeNamed(res, "a.Lock.owner"); !owner.IsInferred || len(owner.Values) > 0 {
 			t.Errorf("%+v", owner)
 		}
 	}
+}
+
+// Refinement cleans every card 10 ms after it was dirtied, and no pause comes.
+func TestUndoneStoresAreSeenThoughRefinementIsQuick(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	locks := j.addLocks(fakeField{"owner", "Ljava/lang/Thread;", 16, 0})
+	var queue []uint64
+	res := j.blame(t, 10*time.Second, func(int) {
+		lock, element := locks[j.random.IntN(len(locks))]+16, j.anyElement()
+		j.mark(lock)
+		j.store(element, j.anyNode())
+		for queue = append(queue, lock, element); len(queue) > 2*10; queue = queue[1:] {
+			*j.card(queue[0]) = cleanCard
+		}
+	})
+	wantShares(t, res, map[string]float64{"a.Lock.owner": 0.5, baseArray: 0.5})
 }
 
 func TestCardsWithNoWritableFieldAreUnexplained(t *testing.T) {

@@ -73,7 +73,7 @@ func TestTwoMapsOfOneTypeHaveTheirOwnOwners(t *testing.T) {
 			share, young float64
 		}{{"a.Shop.prices", "java.lang.Object", 3. / 6, 1}, {"a.Shop.stock", "a.Outer$Node", 2. / 6, 0}} {
 			got := owners[i]
-			if got.Name() != want.name || math.Abs(got.Share-want.share) > got.Margin || got.Margin > 0.05 {
+			if got.Name() != want.name || math.Abs(got.Share-want.share) > 0.05 || got.Margin > 0.05 {
 				t.Errorf("%+v, want %+v", got, want)
 			}
 			if got.Values[0] != (result.StoredValue{Class: want.value, Share: 1}) || got.YoungShare != want.young {

@@ -127,6 +127,11 @@ type watchedBlock struct {
 	// cardsRead is when cardsBefore were read, and gap is the time from then until cardsAfter were.
 	cardsRead time.Time
 	gap       time.Duration
+	// timesDirtied counts, for each card, how often it was seen to go from clean to dirty.
+	timesDirtied []uint8
+	// The first look at the cards after cardsBefore shows how fast refinement cleans them.
+	cardsAtFirstLook []byte
+	timeToFirstLook  time.Duration
 }
 
 // round watches some blocks for one gap, and counts the cards that were written. It must start between pauses, when
@@ -136,10 +141,8 @@ type watchedBlock struct {
 // A store writes the reference first and its card afterwards. So the cards are read within the two copies of the data:
 // then a lasting store whose card is seen to become dirty is also seen in the data.
 func (s *sampler) round(collection uint64) bool {
-	began := s.system.now()
 	blocks := s.copyBlocks(s.survey.pick(int(s.blocksPerRound), s.random))
-	s.system.sleep(s.gap - s.system.now().Sub(began))
-	if !s.copyAgain(blocks) || s.hasCollectedSince(collection) {
+	if !s.followCards(blocks, collection) {
 		return false
 	}
 
@@ -199,14 +202,15 @@ func (s *sampler) copyBlocks(picks []pickedBlock) []*watchedBlock {
 		size := min(s.blockSize, r.top-pick.at)
 		cardCount := (size + s.heap.cardSize - 1) / s.heap.cardSize
 		block := &watchedBlock{
-			pickedBlock: pick,
-			before:      buffer[:size],
-			after:       buffer[s.blockSize:][:size],
-			cardsBefore: make([]byte, cardCount),
-			cardsAfter:  make([]byte, cardCount),
+			pickedBlock:  pick,
+			before:       buffer[:size],
+			after:        buffer[s.blockSize:][:size],
+			cardsBefore:  make([]byte, cardCount),
+			timesDirtied: make([]uint8, cardCount),
 		}
 		if s.fill(block.before, block.at) && s.readCards(block.cardsBefore, cardsAt, block.at) {
 			block.cardsRead = s.system.now()
+			block.cardsAfter = block.cardsBefore
 			blocks = append(blocks, block)
 			buffer = buffer[2*s.blockSize:]
 		}
@@ -214,17 +218,45 @@ func (s *sampler) copyBlocks(picks []pickedBlock) []*watchedBlock {
 	return blocks
 }
 
-// copyAgain takes the second copies, and reports whether all could be read.
-func (s *sampler) copyAgain(blocks []*watchedBlock) bool {
-	cardsAt := s.cardsAt()
-	for _, block := range blocks {
-		if !s.readCards(block.cardsAfter, cardsAt, block.at) {
+// followCards waits out the gap. If refinement is quick, it looks at the blocks' cards several times meanwhile, so that
+// none is dirtied and cleaned unseen. That costs little beside a copy of the data. It reports false if a pause came.
+func (s *sampler) followCards(blocks []*watchedBlock, collection uint64) bool {
+	const looksPerCardLife = 8
+	cardLives := s.gap.Seconds() * s.refinement.perSecond()
+	looks := min(max(int(cardLives*looksPerCardLife), 1), looksPerCardLife, int(s.gap/minGap))
+	for look := 1; ; look++ {
+		s.system.sleep(s.gap / time.Duration(looks))
+		cardsAt := s.cardsAt()
+		for _, block := range blocks {
+			if !s.lookAtCards(block, cardsAt) || look == looks && !s.fill(block.after, block.at) {
+				return false
+			}
+		}
+		if s.hasCollectedSince(collection) {
 			return false
 		}
-		block.gap = max(s.system.now().Sub(block.cardsRead), time.Microsecond)
-		if !s.fill(block.after, block.at) {
-			return false
+		if look == looks {
+			return true
 		}
+	}
+}
+
+// lookAtCards reads a block's cards again, and counts those that have become dirty since the last look.
+func (s *sampler) lookAtCards(b *watchedBlock, cardsAt uint64) bool {
+	cards := make([]byte, len(b.cardsBefore))
+	if !s.readCards(cards, cardsAt, b.at) {
+		return false
+	}
+	b.gap = max(s.system.now().Sub(b.cardsRead), time.Microsecond)
+	for i, card := range cards {
+		if b.cardsAfter[i] == cleanCard && card == dirtyCard {
+			b.timesDirtied[i]++
+		}
+	}
+	b.cardsAfter = cards
+	if b.cardsAtFirstLook == nil {
+		b.cardsAtFirstLook = cards
+		b.timeToFirstLook = b.gap
 	}
 	return true
 }
@@ -233,13 +265,11 @@ func (s *sampler) copyAgain(blocks []*watchedBlock) bool {
 func (s *sampler) adjust(succeeded bool, cpuTime time.Duration) {
 	// A long gap sees more stores, but is more likely to meet a pause. These factors let about one round in eight fail.
 	const afterSuccess, afterPause = 1.1, 0.5
-	// The gap must also be short against the life of a dirty card, or cards would be dirtied and refined unseen.
-	const gapsPerCardLife = 8
 	seconds := s.gap.Seconds() * afterPause
 	if succeeded {
 		seconds = s.gap.Seconds() * afterSuccess
 	}
-	seconds = min(seconds, 1/(gapsPerCardLife*s.refinement.perSecond()))
+	seconds = min(seconds, 1/s.refinement.perSecond()) // It is also no longer than the life of a dirty card.
 	s.gap = min(max(time.Duration(seconds*float64(time.Second)), minGap), maxGap)
 
 	// A round should use the CPU time that its gap earns. Then one gap follows the next, and few bursts are missed.
@@ -251,7 +281,7 @@ func (s *sampler) adjust(succeeded bool, cpuTime time.Duration) {
 
 // cleaningRate estimates how often refinement cleans a dirty card, as a moving mean over the last few seconds.
 type cleaningRate struct {
-	// cleaned sums, over rounds, the share of the dirty cards that were cleaned. seconds sums those rounds' gaps.
+	// cleaned sums, over rounds, the share of the dirty cards that were cleaned. seconds sums the time that took.
 	cleaned, seconds float64
 }
 
@@ -270,8 +300,8 @@ func (r *cleaningRate) observe(blocks []*watchedBlock, cardSize uint64, elapsed 
 				continue
 			}
 			dirty += block.weight
-			gaps += block.weight * block.gap.Seconds()
-			if block.cardsAfter[i] != dirtyCard {
+			gaps += block.weight * block.timeToFirstLook.Seconds()
+			if block.cardsAtFirstLook[i] != dirtyCard {
 				cleaned += block.weight
 			}
 		}
