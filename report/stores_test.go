@@ -72,10 +72,11 @@ func TestTheTableOfStoresLeadsWithTheOwner(t *testing.T) {
 			t.Errorf("too wide: %s", line)
 		}
 	}
+	const owner = "org.apache.catalina.session.StandardSession.attributes"
 	words := strings.Join(strings.Fields(out), " ")
 	for _, want := range []string{
-		"org.apache.catalina.session.StandardSession.attributes 50% 2% ConcurrentHashMap$Node.val Date, int[] (young) " +
-			"org.apache.catalina.session.StandardSession.attributes 30% 3% ArrayDeque.elements[] String, int[] (young) " +
+		owner + " 50% 2% ConcurrentHashMap$Node.val Date, int[] (young) " +
+			owner + " 30% 3% ArrayDeque.elements[] String, int[] (young) " +
 			"java.lang.Object[] 10% 1% (no owner found) ...",
 		"LongNameForAClass static a.Pool.holder 6% 1% this field not seen (inferred) 2 smaller rows 1% Share is",
 		"Inferred means", "No field explains 3% of the cards.",

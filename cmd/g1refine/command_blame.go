@@ -24,23 +24,23 @@ import (
 type blameCommand struct {
 	PID *int32 `name:"pid" placeholder:"N" help:"Watch the running JVM that has this process id."`
 
-	For  time.Duration `placeholder:"DURATION" help:"Watch for this long (default for --pid: 10s). A command is then ended."`
-	From time.Duration `placeholder:"DURATION" help:"Leave out this much of a command's start. The first 2s always are."`
+	For time.Duration `placeholder:"DURATION" help:"Watch for this long (default with --pid: 10s). A command is ended."`
 
-	LookThrough []string      `placeholder:"PACKAGE" help:"Treat this package like the JDK's: name the fields that hold its objects."`
-	SearchFor   time.Duration `placeholder:"DURATION" default:"10s" help:"Search for owners for at most this long after the watch."`
+	From time.Duration `placeholder:"DURATION" help:"Leave out this much of a command's start, such as 30s."`
+	lookThroughFlag
+	SearchFor time.Duration `placeholder:"DURATION" default:"10s" help:"Search for owners for at most this long."`
 
 	Details bool `help:"Also show the whole path from each owner to the written field."`
 	outputFlag
-	Format string `enum:"text,json,csv,markdown" default:"text" help:"One of ${enum}."`
+	Format string `enum:"text,json,csv,markdown" default:"text" help:"Write text, json, csv or markdown."`
 
-	Command []string `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --. Its output goes to stderr."`
+	Command []string `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --."`
 }
 
 func (*blameCommand) Help() string {
 	return "It reads the JVM's memory and changes nothing. Only the names of classes and fields come out. " +
 		"Where the stores go into a collection or an array, it names the owner: your own field that holds it. " +
-		"It needs Linux.\n\n" +
+		"It needs Linux. A JVM's first 2 s are left out, and a command's own output goes to stderr.\n\n" +
 		examples(
 			"g1refine blame --pid 4711",
 			"g1refine blame --pid 4711 --look-through com.google.common --details",
@@ -50,6 +50,23 @@ func (*blameCommand) Help() string {
 
 // defaultWatch is how long a running JVM is watched without --for.
 const defaultWatch = 10 * time.Second
+
+// lookThroughFlag is shared by blame and "record --blame".
+type lookThroughFlag struct {
+	LookThrough []string `placeholder:"PACKAGE" help:"Blame the fields that hold this library's objects, not its own."`
+}
+
+// checkLookThrough checks the names, and takes off an ending such as ".*".
+func (f *lookThroughFlag) checkLookThrough() error {
+	for i, name := range f.LookThrough {
+		f.LookThrough[i] = strings.TrimRight(strings.TrimSpace(name), ".*")
+		if !javaName.MatchString(f.LookThrough[i]) {
+			return usageError(fmt.Sprintf("--look-through takes a package or a class, such as com.google.common, "+
+				"and %q is neither", name))
+		}
+	}
+	return nil
+}
 
 // javaName matches the name of a package or a class.
 var javaName = regexp.MustCompile(`^[\pL\pN_$]+(\.[\pL\pN_$]+)*$`)
@@ -68,17 +85,10 @@ func (c *blameCommand) check() error {
 	case c.SearchFor <= 0:
 		return usageError("--search-for takes a duration over 0, such as 60s")
 	}
-	for i, name := range c.LookThrough {
-		c.LookThrough[i] = strings.TrimRight(strings.TrimSpace(name), ".*")
-		if !javaName.MatchString(c.LookThrough[i]) {
-			return usageError(fmt.Sprintf("--look-through takes a package or a class, such as com.google.common, "+
-				"and %q is neither", name))
-		}
-	}
 	if c.PID != nil {
 		c.For = cmp.Or(c.For, defaultWatch)
 	}
-	return nil
+	return c.checkLookThrough()
 }
 
 func (c *blameCommand) Run(ctx context.Context, a *app) error {

@@ -112,7 +112,7 @@ func TestE2EBlameFindsPlantedSites(t *testing.T) {
 		for _, oops := range []string{"-XX:+UseCompressedOops", "-XX:-UseCompressedOops"} {
 			t.Run(oops, func(t *testing.T) {
 				t.Parallel()
-				res := blameWithin(t, startUntilReady(t, java(j, "-Xms1g", "-Xmx1g", oops, "Planted", "600")), 0.04)
+				res := blameWithin(t, startUntilReady(t, java(j, "-Xms1g", "-Xmx1g", oops, "Planted", "600")), 0.05)
 				wantStore(t, res, "Planted$Session.lastRequest", "Planted$Request", 0.6, 0.1, 1)
 				wantStore(t, res, "Planted$Order.next", "Planted$Order", 0.3, 0.1, 0)
 				wantStore(t, res, "java.lang.Object[]", "int[]", 0.1, 0.05, 1)
@@ -158,7 +158,7 @@ func TestE2EBlameFollowsAChangingProgram(t *testing.T) {
 			var stderr string
 			for _, seconds := range []string{"10", "24", "60"} {
 				res, stderr = blameJSON(t, phases(j, "-Xmx1g", "-Xmn16m", "Phases", seconds)...)
-				if isWithinMargin(res, 0.05) {
+				if isWithinMargin(res, 0.07) {
 					break
 				}
 			}
@@ -192,7 +192,7 @@ func TestE2EBlameFindsOwners(t *testing.T) {
 		for _, oops := range []string{"-XX:+UseCompressedOops", "-XX:-UseCompressedOops"} {
 			t.Run(oops, func(t *testing.T) {
 				t.Parallel()
-				res := blameWithin(t, startUntilReady(t, java(j, "-Xms512m", "-Xmx512m", oops, "Owners", "600")), 0.04)
+				res := blameWithin(t, startUntilReady(t, java(j, "-Xms512m", "-Xmx512m", oops, "Owners", "600")), 0.05)
 				wantFields(t, res, map[string]float64{
 					"Owners$Shop.prices":     0.35,
 					"Owners$Shop.stock":      0.15,

@@ -55,7 +55,9 @@ func Stores(stores []result.Store) *Table {
 
 // storesLegend explains the columns, and those of the marks that the rows have.
 func storesLegend(rows []result.StoreRow) []string {
-	legend := []string{"Share is of all the cards that the application dirtied, and ± is its margin at 95% confidence."}
+	legend := []string{
+		"Share is of all the cards that the application dirtied, and ± is its margin at 95% confidence.",
+	}
 	add := func(applies func(result.StoreRow) bool, sentence string) {
 		if slices.ContainsFunc(rows, applies) {
 			legend = append(legend, sentence)

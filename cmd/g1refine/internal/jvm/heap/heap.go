@@ -12,7 +12,7 @@
 //     the fields that lie on it (explain.go, objects.go).
 //  5. Weight each such sighting by the blocks and the time that it stands for, and add them up by field (tally.go).
 //  6. Where the written object is part of a container such as a HashMap, follow references backwards to the
-//     application's field that holds the container (owners.go, search.go).
+//     application's field that holds the container (owners.go, search.go, scan.go, containers.go).
 //
 // For example, a round watches 10 of 1,000 equally likely blocks for 4 ms, and 8 ms of the application's time have
 // passed since the round before. One card becomes dirty, and on it a HashMap$Node's value has changed. That sighting

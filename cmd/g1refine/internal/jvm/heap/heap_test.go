@@ -272,7 +272,8 @@ func TestAClassThatReplacesAnUnloadedOneHasItsOwnName(t *testing.T) {
 
 // The 50 hot cards are cleaned every 25 ms and are dirty again at once, which makes 2 cards a millisecond.
 func TestAHotCardCountsAsOftenAsItIsCleaned(t *testing.T) {
-	for name, clean := range map[string]func(*fakeJVM){"pauses": (*fakeJVM).collect, "refinement": (*fakeJVM).cleanCards} {
+	cleaners := map[string]func(*fakeJVM){"pauses": (*fakeJVM).collect, "refinement": (*fakeJVM).cleanCards}
+	for name, clean := range cleaners {
 		t.Run(name, func(t *testing.T) {
 			j := newFakeJVM(flavour{})
 			res := j.blame(t, 10*time.Second, func(ms int) {

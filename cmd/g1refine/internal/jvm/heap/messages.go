@@ -25,8 +25,8 @@ var (
 	errNotHotSpot = errors.New("it is not a 64-bit HotSpot JVM, so it has no G1 heap that g1refine can read")
 	errStarting   = errors.New("the JVM had not finished starting")
 	errNotG1      = errors.New("it does not use G1; run it with -XX:+UseG1GC")
-	errStopped    = errors.New("the JVM is stopped, by a signal such as Ctrl-Z or by a debugger, so it stores nothing; " +
-		`let it run, for example with "kill -CONT", and try again`)
+	errStopped    = errors.New("the JVM is stopped, by a signal such as Ctrl-Z or by a debugger, " +
+		`so it stores nothing; let it run, for example with "kill -CONT", and try again`)
 	errPermission = errors.New("permission denied; run g1refine as the JVM's user or as root, which in a container " +
 		"needs CAP_SYS_PTRACE. If kernel.yama.ptrace_scope is 1, let g1refine start the JVM: give its command after --")
 )

@@ -85,9 +85,9 @@ func (s *ownerSample) setOwner(path []step, r rank) {
 // samplesPerSearch gives an owner's share a margin of about 3 points. A scan takes hardly longer for more targets.
 const samplesPerSearch = 1000
 
-// reservoir keeps a bounded sample of weighted sightings, by Duffield, Lund and Thorup's priority sampling. A sighting's
-// priority is its weight divided by a uniform random number. Those with the highest priorities are kept, and each then
-// stands for at least the highest priority that was dropped. Sums of weights stay unbiased.
+// reservoir keeps a bounded sample of weighted sightings, by Duffield, Lund and Thorup's priority sampling.
+// A sighting's priority is its weight divided by a uniform random number. Those with the highest priorities are kept,
+// and each then stands for at least the highest priority that was dropped. Sums of weights stay unbiased.
 type reservoir struct {
 	samples        []*ownerSample
 	highestDropped float64
@@ -296,7 +296,8 @@ func (t *ownerTally) add(sample *ownerSample) {
 	}
 	owner.add(sample.cards, sample.batch)
 	owner.values.add(sample.value, sample.cards)
-	if path := strings.Join(sample.path, pathSeparator); len(owner.cardsByPath) < maxPaths || owner.cardsByPath[path] > 0 {
+	path := strings.Join(sample.path, pathSeparator)
+	if len(owner.cardsByPath) < maxPaths || owner.cardsByPath[path] > 0 {
 		owner.cardsByPath[path] += sample.cards
 	}
 }

@@ -206,8 +206,10 @@ func TestWhatCountsAsAnOwner(t *testing.T) {
 			want:        "a.Shop.prices > lib.sub.Bag.items" + array,
 		},
 		"the holder of a subclass of a container": {
-			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "a/Cache", held)) },
-			want:  "a.Shop.prices > a.Cache.table" + array,
+			build: func(j *fakeJVM, held uint64) {
+				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "a/Cache", held))
+			},
+			want: "a.Shop.prices > a.Cache.table" + array,
 		},
 		"a subclass of a container that has no holder": {
 			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Cache", held) },

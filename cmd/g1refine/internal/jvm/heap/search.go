@@ -6,7 +6,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 )
 
 const (
@@ -46,7 +45,7 @@ type search struct {
 	nodes map[uint64]*node
 	// targets has the addresses that the scan looks for now.
 	targets *addressFilter
-	// reviews and walks count the calls of review and reachable. A node notes the last of each that met it.
+	// reviews and walks count the calls of review and reachable.
 	reviews, walks int
 
 	// regionsVisited counts the regions that the circular scan has passed. It starts at the bottom of the heap.
@@ -63,6 +62,18 @@ type search struct {
 	steps              []step
 }
 
+func newSearch(l *layout, c containers) *search {
+	w := newWalker(l)
+	return &search{
+		walker:      w,
+		containers:  c,
+		nodes:       map[uint64]*node{},
+		targets:     &addressFilter{},
+		chunk:       make([]byte, 256<<10),
+		blockBuffer: make([]byte, w.blockSize),
+	}
+}
+
 // node is an object on the way from a written object to its owner.
 type node struct {
 	object
@@ -74,11 +85,31 @@ type node struct {
 	isNearSearched bool
 	// giveUpAt is the value of regionsVisited at which the whole heap will have been scanned for the object, if it
 	// stays a target. It is 0 until the object becomes one. isGivenUp reports that this has happened.
-	giveUpAt             uint64
-	isGivenUp            bool
+	giveUpAt  uint64
+	isGivenUp bool
+	// lastReview is the last review that made the node a target, and lastWalk the last call of reachable that met it.
 	lastReview, lastWalk int
 	// paths counts the checked paths that lead through the object.
 	paths int
+}
+
+func (n *node) isFull() bool { return n.hits >= maxHitsPerNode || len(n.holders) >= maxLinksPerNode }
+
+// searchAgain gives a node a whole new circle of the scan.
+func (n *node) searchAgain() {
+	n.giveUpAt = 0
+	n.isGivenUp = false
+}
+
+// countPath notes that a checked path leads through a node. A thread-local's entry takes its key along, which is kept
+// even if the path did not use it.
+func (n *node) countPath() {
+	n.paths++
+	for _, l := range n.holders {
+		if l.role == threadLocalKey {
+			l.holder.paths++
+		}
+	}
 }
 
 // link is a step from an object to its holder. It is real for as long as its slot holds its value.
@@ -87,65 +118,6 @@ type link struct {
 	value  uint64
 	holder *node
 	role   role
-}
-
-// role says what a link means for the path that it is on.
-type role uint8
-
-const (
-	// insideContainer is an array's element, or a field of a class that is looked through.
-	insideContainer role = iota
-	// threadLocalKey leads from an entry of a thread's map to its ThreadLocal, whose holder is the better owner.
-	threadLocalKey
-	// inheritedField is a field that an application's class inherits from a container, such as the table of a subclass
-	// of HashMap. The path goes on, but this field is the owner if no better one is found.
-	inheritedField
-	// otherRoot ends a path outside the application's own fields: at Thread.threadLocals, at a static field of a class
-	// that is looked through, or at a variable that a lambda has captured.
-	otherRoot
-	// applicationField ends a path at a field that the application declares.
-	applicationField
-)
-
-func (r role) endsPath() bool { return r >= otherRoot }
-
-// rank orders the owners that are found for one sample.
-type rank uint8
-
-const (
-	noOwner rank = iota
-	// lesserOwner is an inheritedField or an otherRoot.
-	lesserOwner
-	// unreferencedOwner is an applicationField of an object that nothing is known to refer to. The object may be
-	// garbage, or be held only by a local variable.
-	unreferencedOwner
-	// bestOwner is an applicationField that is static, or whose object is referred to. It ends the search for a sample.
-	bestOwner
-)
-
-func (l *link) rank() rank {
-	switch {
-	case l.role < inheritedField:
-		return noOwner
-	case l.role < applicationField:
-		return lesserOwner
-	case l.slot.site.isStatic || l.holder.isReferenced:
-		return bestOwner
-	default:
-		return unreferencedOwner
-	}
-}
-
-func newSearch(l *layout, c containers) *search {
-	w := newWalker(l)
-	return &search{
-		walker:      w,
-		containers:  c,
-		nodes:       map[uint64]*node{},
-		targets:     &addressFilter{},
-		chunk:       make([]byte, 256<<10),
-		blockBuffer: make([]byte, w.blockSize),
-	}
 }
 
 // reset prepares for a new set of samples. It keeps the objects that several paths have shared, such as a large map and
@@ -339,6 +311,7 @@ func (s *search) targetsAmong(steps []step) (targets []*node) {
 }
 
 // isWorthScanningFor reports whether more references to a step's object could improve a sample's owner.
+// It gives the object up if its circle of the scan has just ended.
 func (s *search) isWorthScanningFor(step step) bool {
 	n := step.node
 	if s.isUnderWay(n) && s.regionsVisited >= n.giveUpAt {
@@ -353,27 +326,8 @@ func (s *search) isWorthScanningFor(step step) bool {
 	return true
 }
 
-// countPath notes that a checked path leads through a node. A thread-local's entry takes its key along, which is kept
-// even if the path did not use it.
-func (n *node) countPath() {
-	n.paths++
-	for _, l := range n.holders {
-		if l.role == threadLocalKey {
-			l.holder.paths++
-		}
-	}
-}
-
-func (n *node) isFull() bool { return n.hits >= maxHitsPerNode || len(n.holders) >= maxLinksPerNode }
-
 // isUnderWay reports whether a node has been a target without a break since its giveUpAt was set.
 func (s *search) isUnderWay(n *node) bool { return n.giveUpAt != 0 && n.lastReview >= s.reviews-1 }
-
-// searchAgain gives a node a whole new circle of the scan.
-func (n *node) searchAgain() {
-	n.giveUpAt = 0
-	n.isGivenUp = false
-}
 
 func (s *search) addTarget(n *node) {
 	if !s.isUnderWay(n) {
@@ -456,252 +410,4 @@ func (s *search) isStillThere(o object) bool {
 
 func (s *search) stillHolds(l *link) bool {
 	return s.readReference(l.slot.at) == l.value && s.isStillThere(l.slot.holder)
-}
-
-// nodeFor returns the node of an object, which it adds if there is none.
-func (s *search) nodeFor(o object) *node {
-	n := s.nodes[o.at]
-	if n != nil && n.end == o.end && n.class.at == o.class.at {
-		return n
-	}
-	n = &node{object: o}
-	s.nodes[o.at] = n
-	if o.class.name == threadLocalEntry {
-		s.linkToThreadLocal(n)
-	}
-	return n
-}
-
-const (
-	threadLocalEntry = "java.lang.ThreadLocal$ThreadLocalMap$Entry"
-	referenceClass   = "java.lang.ref.Reference"
-)
-
-// linkToThreadLocal links an entry of a thread's map to its key. An entry is a weak reference to that ThreadLocal.
-func (s *search) linkToThreadLocal(entry *node) {
-	for _, key := range s.fieldSlots(entry.object) {
-		value := s.readReference(key.at)
-		if key.field.name != "referent" || !s.couldBeObject(value) {
-			continue
-		}
-		if threadLocal := s.readObject(value); threadLocal.class != nil && threadLocal.class.name != threadLocalEntry {
-			toKey := link{slot: key, value: value, holder: s.nodeFor(threadLocal), role: threadLocalKey}
-			entry.holders = append(entry.holders, toKey)
-		}
-	}
-}
-
-// scanNear scans the memory around an object. If the object is a node of a tree or a list that points back at its
-// holder, that is scanned too.
-func (s *search) scanNear(ctx context.Context, n *node) {
-	r := s.readRegion(n.at)
-	if r.kind != startsHumongous {
-		s.scan(ctx, max(r.bottom+nearBytes, n.at)-nearBytes, min(r.top, n.at+nearBytes))
-	}
-	if n.class.isArray() {
-		return
-	}
-	for _, field := range s.fieldSlots(n.object) {
-		if !slices.Contains(backPointers, field.field.name) {
-			continue
-		}
-		if holder := s.readReference(field.at); s.couldBeObject(holder) {
-			s.scan(ctx, holder, holder+n.end-n.at)
-		}
-	}
-}
-
-// circleOn moves the circular scan on by one step.
-func (s *search) circleOn(ctx context.Context) {
-	const maxRegionsPerStep = 256
-	limit := s.bytesCircled + bytesPerStep
-	for n := uint64(0); n < min(maxRegionsPerStep, s.regionCount()) && s.bytesCircled < limit; n++ {
-		r := s.readRegion(s.heap.bottom + s.regionsVisited%s.regionCount()*s.heap.regionSize)
-		if r.kind != continuesHumongous {
-			s.skipUntil = 0
-		}
-		if r.kind == startsHumongous {
-			if o := s.readObject(r.bottom); o.class != nil && !s.canHoldReferences(o) {
-				s.skipUntil = o.end
-			}
-		}
-		if r.bottom >= s.skipUntil && (r.kind != edenRegion || s.includesEden) {
-			s.scan(ctx, r.bottom, r.top)
-			if ctx.Err() != nil {
-				return
-			}
-			s.bytesCircled += r.top - r.bottom
-		}
-		s.regionsVisited++
-	}
-}
-
-// circledShare returns the share of the old generation that the circular scan has read for these samples.
-func (s *search) circledShare() float64 {
-	if s.bytesCircled == 0 {
-		return 0
-	}
-	return min(1, float64(s.bytesCircled)/float64(s.oldBytes))
-}
-
-// scan looks for the targets' addresses in a range of the heap.
-func (s *search) scan(ctx context.Context, from, to uint64) {
-	format := s.object.reference
-	for at := from; at < to && ctx.Err() == nil; at += uint64(len(s.chunk)) {
-		data := s.chunk[:min(uint64(len(s.chunk)), to-at)]
-		s.fill(data, at)
-		for offset := s.targets.find(data, 0, format.width); offset < len(data); {
-			s.examine(at+uint64(offset), format.decode(data[offset:]))
-			offset = s.targets.find(data, offset+int(format.width), format.width)
-		}
-	}
-}
-
-// examine looks at a word that may hold a target's address, and adds a link if it is a reference to the target.
-func (s *search) examine(at, value uint64) {
-	n := s.nodes[value]
-	if n == nil || n.lastReview != s.reviews || n.isFull() {
-		return
-	}
-	if slices.ContainsFunc(n.holders, func(l link) bool { return l.slot.at == at }) {
-		return
-	}
-	n.hits++
-	found, ok := s.slotInHeap(at)
-	if !ok || found.holder.at == n.at || isWeak(found) {
-		return
-	}
-	n.isReferenced = true
-	fromSameField := 0
-	for _, l := range n.holders {
-		if l.slot.site == found.site {
-			fromSameField++
-		}
-	}
-	role := s.containers.roleOf(found)
-	if fromSameField >= maxLinksPerField || role == insideContainer && leadsAway(found, n) {
-		return
-	}
-	limit := maxNodes
-	if isChainLink(found, n) {
-		limit = maxNodes * 3 / 4 // Long lists must leave room for the other paths.
-	}
-	if len(s.nodes) < limit || s.nodes[found.holder.at] != nil {
-		n.holders = append(n.holders, link{slot: found, value: value, holder: s.nodeFor(found.holder), role: role})
-	}
-}
-
-// slotInHeap returns the slot at an address, and reports whether there is one.
-func (s *search) slotInHeap(at uint64) (slot, bool) {
-	block := s.blockStart(s.blockIndex(at))
-	data := s.blockBuffer[:at+s.object.reference.width-block]
-	s.fill(data, block)
-	holder, ok := objectAround(s.objectsIn(block, data), at)
-	if !ok {
-		return slot{}, false
-	}
-	return s.slotAt(holder, at)
-}
-
-// isWeak reports whether a slot refers to an object without keeping it alive.
-func isWeak(s slot) bool {
-	return s.field.declaredBy == referenceClass && s.site.class != "java.lang.ref.SoftReference"
-}
-
-// isChainLink reports whether a slot links two objects of one class, as in a list or a tree.
-func isChainLink(s slot, held *node) bool { return s.holder.class.at == held.class.at }
-
-// backPointers are the usual names of the field by which a node of a tree or a list points at the node that holds it.
-var backPointers = []string{"parent", "prev", "previous"}
-
-// leadsAway reports whether a slot's holder is further from the container's root than the node that it points at.
-// Following such links would only visit ever more of the container's nodes. The same goes for the links that keep a
-// LinkedHashMap's entries in order, since its table holds them all.
-func leadsAway(s slot, held *node) bool {
-	isBackPointer := isChainLink(s, held) && slices.Contains(backPointers, s.field.name)
-	return isBackPointer || s.field.declaredBy == "java.util.LinkedHashMap$Entry"
-}
-
-// containers lists the packages and classes that are looked through, beside arrays and the JDK's own classes.
-type containers []string
-
-var jdkPackages = []string{"java", "javax", "jdk", "sun", "com.sun"}
-
-// includes reports whether a class is a container's. A name covers its sub-packages and its nested classes.
-func (c containers) includes(class string) bool {
-	isWithin := func(name string) bool {
-		rest, ok := strings.CutPrefix(class, name)
-		return ok && (rest == "" || rest[0] == '.' || rest[0] == '$')
-	}
-	return strings.HasSuffix(class, "[]") || slices.ContainsFunc(jdkPackages, isWithin) || slices.ContainsFunc(c, isWithin)
-}
-
-// needsOwner reports whether a written site says too little by itself.
-func (c containers) needsOwner(s site) bool { return !s.isStatic && c.includes(s.class) }
-
-func (c containers) roleOf(s slot) role {
-	isContainer := c.includes(s.site.class)
-	switch {
-	case isThreadLocalMap(s), isContainer && s.site.isStatic:
-		return otherRoot
-	case isContainer:
-		return insideContainer
-	case strings.Contains(s.site.class, "$$Lambda"):
-		return otherRoot
-	case c.includes(s.field.declaredBy):
-		return inheritedField
-	default:
-		return applicationField
-	}
-}
-
-// isThreadLocalMap reports whether a slot is where a thread keeps the values of its thread-locals.
-func isThreadLocalMap(s slot) bool {
-	return s.field.declaredBy == "java.lang.Thread" &&
-		(s.field.name == "threadLocals" || s.field.name == "inheritableThreadLocals")
-}
-
-// addressFilter is a set of stored references that may also claim some that were never added. It has one bit for each
-// value of a reference's lower bits. Nearly every word of the heap is ruled out by one look at it, and it is small
-// enough to stay in a CPU's cache.
-type addressFilter struct {
-	bits [filterWords]uint64
-}
-
-const filterWords = 1 << 15
-
-func (f *addressFilter) clear() { clear(f.bits[:]) }
-
-// filterKey spreads the significant bits of a stored reference. An uncompressed one always ends in three zeros.
-func filterKey(stored uint64) uint32 { return uint32(stored) * 0x9e3779b1 >> 11 }
-
-func (f *addressFilter) add(stored uint64) {
-	key := filterKey(stored)
-	f.bits[key/64] |= 1 << (key % 64)
-}
-
-func (f *addressFilter) mayHave(stored uint64) bool {
-	key := filterKey(stored)
-	return f.bits[key/64]&(1<<(key%64)) != 0
-}
-
-// find returns the offset of the first word of data, from an offset on, that may be in the set. It returns len(data)
-// if there is none. width is the size of a word.
-func (f *addressFilter) find(data []byte, offset int, width uint64) int {
-	rest := data[offset:]
-	if width == 8 {
-		for len(rest) >= 8 && !f.mayHave(le.Uint64(rest)) {
-			rest = rest[8:]
-		}
-		return len(data) - len(rest)
-	}
-	// Taking four words at a time lets the CPU overlap their look-ups.
-	for len(rest) >= 16 && !f.mayHave(uint64(le.Uint32(rest))) && !f.mayHave(uint64(le.Uint32(rest[4:]))) &&
-		!f.mayHave(uint64(le.Uint32(rest[8:]))) && !f.mayHave(uint64(le.Uint32(rest[12:]))) {
-		rest = rest[16:]
-	}
-	for len(rest) >= 4 && !f.mayHave(uint64(le.Uint32(rest))) {
-		rest = rest[4:]
-	}
-	return len(data) - len(rest)
 }
