@@ -37,6 +37,7 @@ type recordCommand struct {
 	MaxSize byteSize `placeholder:"SIZE" help:"Stop recording when the files reach this size in all (default: 2GB)."`
 	Blame   bool     `help:"Also record which fields dirty the cards. This puts names of your classes in the log."`
 	Force   bool     `help:"Replace an earlier recording in FILE. A file that the command writes is never replaced."`
+	lookThroughFlag
 
 	Command []string `arg:"" optional:"" passthrough:"partial" help:"The command to run, after --."`
 }
@@ -81,8 +82,10 @@ func (c *recordCommand) check() error {
 		return usageError("leave %p out of -o: if there are several JVMs, their process ids are added anyway")
 	case unwrittenFormat.MatchString(c.Output):
 		return usageError("record cannot write that format; to compress the log, end its name in .gz or .zst")
+	case len(c.LookThrough) > 0 && !c.Blame:
+		return usageError("--look-through goes with --blame")
 	}
-	return nil
+	return c.checkLookThrough()
 }
 
 func (c *recordCommand) Run(ctx context.Context, a *app) error {
@@ -252,7 +255,7 @@ func (c *recordCommand) blameFunc(a *app) jvm.BesideFunc {
 		return nil
 	}
 	return func(ctx context.Context, pid int) []recorded.Fact {
-		blame, err := heap.Sample(ctx, pid, heap.Options{})
+		blame, err := heap.Sample(ctx, pid, heap.Options{LookThrough: c.LookThrough})
 		if err != nil {
 			a.warn("the recording lacks the fields that dirty cards: " + err.Error())
 			return nil
