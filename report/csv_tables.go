@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/rank"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report/internal/view"
 )
@@ -104,12 +104,12 @@ func workerRow(row *csvRow, worker workerFigures) {
 }
 
 // RunsCSV writes a row for each run, in the order of their numbers.
-func RunsCSV(w io.Writer, runs []compare.Ranked) error {
-	inOrder := slices.SortedFunc(slices.Values(runs), func(a, b compare.Ranked) int { return a.Number - b.Number })
-	return writeCSV(w, compare.Ranked{Run: &result.Run{}}, inOrder, runRow)
+func RunsCSV(w io.Writer, runs []rank.Run) error {
+	inOrder := slices.SortedFunc(slices.Values(runs), func(a, b rank.Run) int { return a.Number - b.Number })
+	return writeCSV(w, rank.Run{Run: &result.Run{}}, inOrder, runRow)
 }
 
-func runRow(row *csvRow, run compare.Ranked) {
+func runRow(row *csvRow, run rank.Run) {
 	findings := make([]string, len(run.Findings))
 	for i, f := range run.Findings {
 		findings[i] = f.ID + ":" + string(f.Severity)

@@ -20,7 +20,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/rank"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/report"
 	"github.com/g1refine/g1refine/report/metrics"
@@ -223,7 +223,7 @@ func TestEveryColumnOfRunsIsInTheJSON(t *testing.T) {
 	res := distinctResult()
 	m := membersOf(t, res)
 	var table bytes.Buffer
-	must(t, report.RunsCSV(&table, []compare.Ranked{{Run: res.Runs[0], Outliers: []string{"slow, too", "long"}}}))
+	must(t, report.RunsCSV(&table, []rank.Run{{Run: res.Runs[0], Outliers: []string{"slow, too", "long"}}}))
 	wantRow(t, &table, 1,
 		m.cells(t, "", identityColumns+` build design start_s end_s verdict helper sweeps=sweeps/count
 			backlog_max=backlog/max backlog_unit=backlog/unit next_gc_ratio=controller/next_gc_ratio`),
@@ -278,7 +278,7 @@ func TestEveryColumnOfPausesIsInTheJSON(t *testing.T) {
 
 func TestAFigureThatIsAbsentGivesAnEmptyCell(t *testing.T) {
 	var table bytes.Buffer
-	must(t, report.RunsCSV(&table, []compare.Ranked{{Run: &result.Run{Number: 1}}}))
+	must(t, report.RunsCSV(&table, []rank.Run{{Run: &result.Run{Number: 1}}}))
 	_, row, _ := strings.Cut(table.String(), "\n")
 	if cells := strings.Fields(strings.ReplaceAll(row, ",", " ")); !slices.Equal(cells, []string{"1", "false"}) {
 		t.Errorf("a run without figures has more than its number and cards_estimated: %q", cells)

@@ -122,7 +122,8 @@ func TestTheLiveScreenFitsItsTerminal(t *testing.T) {
 	}
 	// Worker 0 refines 368,362 cards in each copy. It has the highest rate, with an interval of no work between.
 	screen := strings.Join(lines, "\n")
-	if len(lines) > 23 || !strings.Contains(screen, "736,724  368,362   555  555") || !strings.Contains(screen, "█·█") {
+	hasWorker0 := strings.Contains(screen, "736,724  368,362   555  555") && strings.Contains(screen, "█·█")
+	if len(lines) > 23 || !hasWorker0 {
 		t.Error(screen)
 	}
 }
@@ -169,9 +170,9 @@ func TestTextFitsANarrowTerminal(t *testing.T) {
 func TestEventsKeepEveryDigitOfTheLog(t *testing.T) {
 	const line = "[1.250s][trace][gc,refine] Deactivated worker 3, cards: 7, refined 123456789012, rate 554.67c/ms\n"
 	for format, want := range map[Format][]string{
-		NDJSON: {`"time_s":1.25,`, `"worker":3,`, `"refined":123456789012`, `"rate":554.67`},
+		NDJSON: {`"time_s":1.25,`, `"worker":3,`, `"refined_cards":123456789012`, `"rate":554.67`},
 		CSV:    {",1.25,", ",123456789012,", ",554.67"},
-		Trace:  {`"ts":1250000,`, `"refined":123456789012`, `"rate":554.67`},
+		Trace:  {`"ts":1250000,`, `"refined_cards":123456789012`, `"rate":554.67`},
 	} {
 		var text strings.Builder
 		events, err := NewEventWriter(&text, format)

@@ -64,7 +64,8 @@ func TestTextFitsAHundredColumnsWithoutColour(t *testing.T) {
 		"[90000.000s] Deactivated worker 100, cards: 1, refined 987654321987, rate 12345.00c/ms\n"
 	text := g1refineWith(t, strings.NewReader(hugeFigures), "--details").want(t, 0).stdout
 	text += g1refine(t, "compare", testdata("releases"), testdata("scenarios")).want(t, 0).stdout
-	for _, line := range []string{"summary", "summary --details", "diagnose", "diagnose --details", "pauses --details"} {
+	commands := []string{"summary", "summary --details", "diagnose", "diagnose --details", "pauses --details"}
+	for _, line := range commands {
 		text += onEveryLog(t, line).want(t, 0).stdout
 	}
 	for line := range strings.Lines(text) {
@@ -73,7 +74,8 @@ func TestTextFitsAHundredColumnsWithoutColour(t *testing.T) {
 		words := strings.TrimSpace(line)
 		isToCopy := strings.HasPrefix(words, "-X") || strings.HasPrefix(words, "g1refine ")
 		isTooWide := utf8.RuneCountInString(line) > 100 && !isToCopy
-		if isTooWide || strings.Contains(line, "\x1b") || strings.Contains(line, "NaN") || strings.Contains(line, "%!") {
+		isGarbled := strings.Contains(line, "NaN") || strings.Contains(line, "%!")
+		if isTooWide || isGarbled || strings.Contains(line, "\x1b") {
 			t.Errorf("%q", line)
 		}
 	}

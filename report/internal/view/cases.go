@@ -123,9 +123,13 @@ func commonPrefix(cases []*result.Case) string {
 	for _, c := range cases[1:] {
 		own := directoryOrPackage(c)
 		for !strings.HasPrefix(own, prefix) {
-			// Take off the last element, with its separator at the end.
-			prefix = prefix[:strings.LastIndexAny(prefix[:len(prefix)-1], "/.")+1]
+			// Take off the last element. A prefix ends in its own separator, "/" or ".".
+			last := len(prefix) - 1
+			prefix = prefix[:strings.LastIndexByte(prefix[:last], prefix[last])+1]
 		}
+	}
+	if prefix == "/" {
+		return ""
 	}
 	return prefix
 }

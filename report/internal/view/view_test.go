@@ -155,7 +155,9 @@ func TestPeriodsMarkTheFigureThatNeedsAttention(t *testing.T) {
 	}
 	run := &result.Run{Cost: cost}
 	for i, over := range [][]result.Threshold{
-		{result.ThresholdPauseGoal}, {result.ThresholdPauseTime, result.ThresholdWorkers}, {result.ThresholdApplication},
+		{result.ThresholdPauseGoal},
+		{result.ThresholdPauseTime, result.ThresholdWorkers},
+		{result.ThresholdApplication},
 	} {
 		const dayS = 86400
 		run.Periods = append(run.Periods, result.Period{
@@ -237,4 +239,17 @@ func TestCasesHaveTheirFiguresOverTheirForks(t *testing.T) {
 		"Stores.old size=0.5 | 1-3 | 105 | ~500 | ≥18% | 0.16 | 0.27 | attention (1 of 3)",
 		"Stop.now | 4, 9 | - | - | - | - | - | unknown",
 	)
+}
+
+func TestNamesLoseOnlyWholeDirectories(t *testing.T) {
+	for _, c := range []struct{ first, second, want string }{
+		{"logs/v1.2/gc.log", "logs/v1.3/gc.log", "logs/"},
+		{"logs/gc.log (run 1)", "logs/gc.log (run 2)", "logs/"},
+		{"/a/gc.log", "/b/gc.log", ""},
+		{"a/gc.log", "gc.log", ""},
+	} {
+		if got := commonPrefix([]*result.Case{{Name: c.first}, {Name: c.second}}); got != c.want {
+			t.Errorf("%s and %s share %q, want %q", c.first, c.second, got, c.want)
+		}
+	}
 }
