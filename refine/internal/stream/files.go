@@ -227,15 +227,15 @@ func sortedByClock(files []*probedFile) []*probedFile {
 	})
 }
 
-// onlyOrderByModTimes returns the order that the files' modification times allow, among the ring's cuts and
-// logrotate's order. It reports false unless they allow exactly one.
+// onlyOrderByModTimes returns the order in which the files' modification times never go back, among the ring's cuts
+// and logrotate's order. It reports false unless there is exactly one, and the times are plausible for it.
 func (o *ordering) onlyOrderByModTimes(r ring) (only sequence, ok bool) {
-	precision := modTimePrecision(r.rotated)
-	allowed := 0
+	byModTime := func(a, b *probedFile) int { return a.ModTime.Compare(b.ModTime) }
+	found := 0
 	consider := func(files []*probedFile, dir direction) {
-		if allowed < 2 && fitsModTimes(files, precision) && !slices.Equal(files, only.files) {
+		if found < 2 && slices.IsSortedFunc(files, byModTime) && !slices.Equal(files, only.files) {
 			only = o.join(files, dir)
-			allowed++
+			found++
 		}
 	}
 	for newest := range r.rotated {
@@ -244,7 +244,7 @@ func (o *ordering) onlyOrderByModTimes(r ring) (only sequence, ok bool) {
 	if !o.numbers[0] { // logrotate begins at 1.
 		consider(r.reversed(), asLogrotateCounts)
 	}
-	return only, allowed == 1
+	return only, found == 1 && hasPlausibleModTimes(only.files)
 }
 
 // modTimePrecision returns how far the files' modification times may have been rounded. A tar archive keeps whole
@@ -259,18 +259,17 @@ func modTimePrecision(files []*probedFile) time.Duration {
 	return 2 * usualDisorder
 }
 
-// fitsModTimes reports whether the files can have been written in this order, and last modified when they say.
-//
-// The times must never go back. They must also leave room for what each file covers: a file with a minute of log
-// cannot have ended a second after the file before it. That rules out the times that copying gives to files.
-func fitsModTimes(files []*probedFile, precision time.Duration) bool {
+// hasPlausibleModTimes reports whether files that were written in this order can have been last modified when they say.
+// The times must leave room for what each file covers: a file with a minute of log cannot have ended a second after
+// the file before it. That rules out the times that copying gives to files.
+func hasPlausibleModTimes(files []*probedFile) bool {
+	precision := modTimePrecision(files)
 	// earliestEnd is the earliest that the file at hand can have got its last line.
 	earliestEnd := files[0].ModTime
-	for i, f := range files[1:] {
-		previous := files[i]
-		if previous.ModTime.IsZero() || f.ModTime.Before(previous.ModTime) {
-			return false
-		}
+	if earliestEnd.IsZero() {
+		return false
+	}
+	for _, f := range files[1:] {
 		if isUptime(f.start.clock) && f.end.time > f.start.time {
 			earliestEnd = earliestEnd.Add(f.end.time - f.start.time)
 		}

@@ -319,6 +319,7 @@ func TestModificationTimesOrderARingOfRestarts(t *testing.T) {
 		{"exact times that leave too little room", "log.0 log.1 log", []float64{11.5, 1.5, 22.5},
 			"|log.0 |log.1 |log"},
 		{"equal times", jvmRing, []float64{0, 0, 0, 0, 0, 0}, uncertain},
+		{"equal times in a small ring", "log.0 log.1 log", []float64{0, 0, 0}, "|log.0 |log.1 |log"},
 		{"the times of a copy", jvmRing, []float64{0.4, 0.5, 0.1, 0.2, 0.3, 0.6}, uncertain},
 		{"a current file that is not the newest", jvmRing, []float64{60, 80, 0, 20, 40, 10}, uncertain},
 		{"a ring that is not full", "log.0 log.1 log.2 log.3 log", []float64{0, 0, 0, 0, 0},

@@ -21,9 +21,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -59,21 +61,34 @@ type Set struct {
 	old map[string]fs.FileInfo
 }
 
-// New checks that a recording can be written to path, and changes nothing yet. overwrite allows it to replace an
-// earlier recording. maxBytes limits all files together, and 0 means the default.
-func New(path string, overwrite bool, maxBytes int64) (*Set, error) {
+// setAt returns a set that knows only how its files are named.
+func setAt(path string) *Set {
 	s := &Set{
 		path:      path,
 		extension: filepath.Ext(path),
 		compress:  compressors[strings.ToLower(filepath.Ext(path))],
-		maxBytes:  cmp.Or(maxBytes, defaultMaxBytes),
 		old:       map[string]fs.FileInfo{},
 	}
 	if s.compress != nil {
 		s.extension = filepath.Ext(strings.TrimSuffix(path, s.extension)) + s.extension
 	}
 	s.stem = strings.TrimSuffix(path, s.extension)
+	return s
+}
 
+// OtherLogs returns the logs of further JVMs that were recorded with "-o path", sorted by name. It lists the
+// directory, so call it for few paths.
+func OtherLogs(path string) []string {
+	s := setAt(path)
+	s.findOlderLogs(true)
+	return slices.Sorted(maps.Keys(s.old))
+}
+
+// New checks that a recording can be written to path, and changes nothing yet. overwrite allows it to replace an
+// earlier recording. maxBytes limits all files together, and 0 means the default.
+func New(path string, overwrite bool, maxBytes int64) (*Set, error) {
+	s := setAt(path)
+	s.maxBytes = cmp.Or(maxBytes, defaultMaxBytes)
 	if info, err := os.Lstat(path); err == nil {
 		if !info.Mode().IsRegular() {
 			return nil, fmt.Errorf("cannot write %s: it exists, and is not a regular file", path)

@@ -146,6 +146,9 @@ func TestAKeptCopyOfARecordingIsNotReplaced(t *testing.T) {
 	must(t, os.Rename("gc.log", "gc-1.log"))
 	// This is how the release before the pid was recorded began a further JVM's log.
 	must(t, os.WriteFile("gc-99.log", []byte("Recorded by g1refine: beside=gc.log\n"), 0o600))
+	if got := OtherLogs("gc.log"); !slices.Equal(got, []string{"gc-99.log"}) {
+		t.Error("the other logs are", got)
+	}
 	if got := record(t, "gc.log", pause, false, 4712); got != "gc-1.log gc.log" {
 		t.Error(got)
 	}
