@@ -28,14 +28,14 @@ func Outcomes(w io.Writer, outcomes []gate.Outcome, colour bool) error {
 		}
 	}
 	if len(skipped) > 0 {
-		p.line(fmt.Sprintf("%s: the inputs lack %d of the baseline's tests or logs, such as %s",
-			p.paint(yellow, "skipped"), len(skipped), view.Safe(skipped[0])))
+		p.line(fmt.Sprintf("%s: the inputs lack %s of the baseline's tests or logs, such as %s",
+			p.paint(yellow, "skipped"), units.Count(len(skipped)), view.Safe(skipped[0])))
 	}
 	checks := units.Plural(len(outcomes)-len(skipped), "check")
 	if failed == 0 {
 		p.line(p.paint(green, "ok") + ": " + checks + " passed")
 	} else {
-		p.line(fmt.Sprintf("%d of %s failed", failed, checks))
+		p.line(units.Count(failed) + " of " + checks + " failed")
 	}
 	return p.flush()
 }

@@ -260,7 +260,7 @@ func TestTuneTouchesOnlyItsOwn(t *testing.T) {
 
 func TestTuneEndsAtItsMaxTime(t *testing.T) {
 	withFakeJVM(t)
-	g1refine(t, tuneArgs("--max-time 5s --try=-XX:+Hang")...).want(t, exitDone, "nothing could be confirmed in the time", "alone takes")
+	g1refine(t, tuneArgs("--max-time 5s --try=-XX:+Hang")...).want(t, exitDone, "nothing could be confirmed in the time", "one candidate takes")
 	g1refine(t, "tune", "-o", "other", "--max-time", "100ms", "--", "sleep", "60").want(t, exitInputOutput, "within --max-time")
 }
 

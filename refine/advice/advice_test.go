@@ -131,7 +131,7 @@ func TestEachGoalsGainComesFromItsOwnFigures(t *testing.T) {
 		{Aspect: compare.AspectUsualPause, Improvement: 0.45},
 		{Aspect: compare.AspectLongPause, Improvement: -0.15},
 	}}
-	// The mean gain in pauses is 0.3, which is 3 times the 0.1 that is worth having.
+	// The best gain in pauses less the worst loss is 0.45, which is 3 times the 0.15 that is worth having.
 	for goal, want := range map[advice.Goal]float64{advice.Throughput: -4, advice.CPU: 2, advice.Pauses: 3, advice.NoGoal: 3} {
 		if got := goal.Gain(a); math.Abs(got-want) > 1e-9 {
 			t.Errorf("%q: got %v, want %v", goal, got, want)
@@ -154,6 +154,26 @@ func TestWhatSpoilsAClearGain(t *testing.T) {
 		}}
 		if got := c.goal.IsProved(a); got != c.isProved {
 			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestSidesAreOrderedByTheirClearChanges(t *testing.T) {
+	clearly := func(aspect compare.Aspect, improvement float64) compare.Change {
+		return compare.Change{Aspect: aspect, Improvement: improvement, Effect: compare.EffectGain}
+	}
+	// For pauses, 30% in one of the three figures counts as 10%.
+	bestFirst := []compare.Assessment{
+		{Changes: []compare.Change{clearly(compare.AspectSpeed, 0.06)}},
+		{Changes: []compare.Change{clearly(compare.AspectCPU, 0.11), clearly(compare.AspectLongPause, 0.3)}},
+		{Changes: []compare.Change{clearly(compare.AspectCPU, 0.2)}},
+		{Changes: []compare.Change{clearly(compare.AspectPauseTime, 0.57)}},
+		{Changes: []compare.Change{{Aspect: compare.AspectSpeed, Improvement: 0.9}}},
+		{},
+	}
+	for i := 1; i < len(bestFirst); i++ {
+		if advice.NoGoal.Compare(bestFirst[i-1], bestFirst[i]) <= 0 {
+			t.Errorf("%+v is not before %+v", bestFirst[i-1], bestFirst[i])
 		}
 	}
 }

@@ -35,8 +35,11 @@ func (g Goal) Parts() []Goal {
 // A gain is worth having from these sizes on, as a share of the figure.
 const (
 	worthwhileCPUGain   = 0.05
-	worthwhilePauseGain = 0.10
+	worthwhilePauseGain = 0.15
 )
+
+// pauseAspects are those that the goal [Pauses] is about.
+var pauseAspects = []compare.Aspect{compare.AspectPauseTime, compare.AspectUsualPause, compare.AspectLongPause}
 
 // Gain returns how much a side seems to gain for the goal, however few its runs. It is in multiples of the least gain
 // that is worth having. Each specific goal goes by its own figures alone, so that noise in one figure cannot hide a
@@ -49,10 +52,14 @@ func (g Goal) Gain(a compare.Assessment) float64 {
 	case CPU:
 		return a.Of(compare.AspectCPU).Improvement / worthwhileCPUGain
 	case Pauses:
-		sum := a.Of(compare.AspectPauseTime).Improvement +
-			a.Of(compare.AspectUsualPause).Improvement +
-			a.Of(compare.AspectLongPause).Improvement
-		return sum / 3 / worthwhilePauseGain
+		// This is the best gain among the three figures, less the worst loss. Their mean would hide a gain in one of
+		// them behind the noise of the other two.
+		var gain, loss float64
+		for _, aspect := range pauseAspects {
+			gain = max(gain, a.Of(aspect).Improvement)
+			loss = max(loss, -a.Of(aspect).Improvement)
+		}
+		return (gain - loss) / worthwhilePauseGain
 	default:
 		return max(Throughput.Gain(a), CPU.Gain(a), Pauses.Gain(a))
 	}
@@ -82,9 +89,7 @@ func (g Goal) IsGained(a compare.Assessment) bool {
 	case Pauses:
 		// Short pauses matter most, so no other gain makes up for a rise in the longest ones.
 		areLongestLonger := a.Of(compare.AspectLongPause).Thresholds <= -1
-		isAnyBetter := isBetter(compare.AspectLongPause) || isBetter(compare.AspectUsualPause) ||
-			isBetter(compare.AspectPauseTime)
-		return isAnyBetter && !areLongestLonger
+		return slices.ContainsFunc(pauseAspects, isBetter) && !areLongestLonger
 	default:
 		return Throughput.IsGained(a) || len(a.Gains()) > 0 && !hasCost(a)
 	}
@@ -101,21 +106,40 @@ func hasCost(a compare.Assessment) bool {
 func (g Goal) IsProved(a compare.Assessment) bool { return g.IsGained(a) && !a.MayBeSlower }
 
 // Compare returns a positive number if a serves the goal better than b, a negative one if worse, and otherwise 0.
-// For [NoGoal] only clear gains count: first the gain in speed, and then those in CPU and pauses added up.
+// It goes by clear changes, and by the [Goal.Gain] only where those are equal.
+// For [NoGoal], speed comes first, and then the changes in CPU time and in pauses added up.
 func (g Goal) Compare(a, b compare.Assessment) int {
-	if g != NoGoal {
-		return cmp.Compare(g.Gain(a), g.Gain(b))
+	byClearChanges := cmp.Compare(g.clearImprovement(a), g.clearImprovement(b))
+	if g == NoGoal {
+		byClearChanges = cmp.Or(cmp.Compare(Throughput.clearImprovement(a), Throughput.clearImprovement(b)), byClearChanges)
 	}
-	return cmp.Or(
-		cmp.Compare(Throughput.clearGain(a), Throughput.clearGain(b)),
-		cmp.Compare(CPU.clearGain(a)+Pauses.clearGain(a), CPU.clearGain(b)+Pauses.clearGain(b)),
-	)
+	return cmp.Or(byClearChanges, cmp.Compare(g.Gain(a), g.Gain(b)))
 }
 
-// clearGain returns the [Goal.Gain] if it is clear, and otherwise 0.
-func (g Goal) clearGain(a compare.Assessment) float64 {
-	if !g.IsGained(a) {
+// clearImprovement returns the improvement for a goal, counting only the figures that have clearly changed.
+// For pauses it is the mean of their three figures.
+func (g Goal) clearImprovement(a compare.Assessment) float64 {
+	ifClear := func(aspect compare.Aspect) float64 {
+		if change := a.Of(aspect); change.Effect != compare.EffectNone {
+			return change.Improvement
+		}
 		return 0
 	}
-	return g.Gain(a)
+	switch g {
+	case Throughput:
+		if gain, isClear := speedGain(a); isClear {
+			return gain
+		}
+		return ifClear(compare.AspectSpeed)
+	case CPU:
+		return ifClear(compare.AspectCPU)
+	case Pauses:
+		var sum float64
+		for _, aspect := range pauseAspects {
+			sum += ifClear(aspect)
+		}
+		return sum / float64(len(pauseAspects))
+	default:
+		return CPU.clearImprovement(a) + Pauses.clearImprovement(a)
+	}
 }

@@ -12,7 +12,7 @@ import (
 // These caveats apply to a comparison as a whole.
 const (
 	tooFewRunsCaveat = "With so few runs, a change cannot be told from noise. Identical runs of one application can " +
-		"differ by 25% in pause time. Give each side at least 4 runs."
+		"differ by 25% in pause time. It takes at least 4 runs of each configuration."
 	otherLengthCaveat = "The runs differ in length, so they are compared by shares and rates, not by totals."
 	pooledModesCaveat = "The benchmark's JMH modes are taken together, because a saved result does not name them. " +
 		"Save the result again from its log."

@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prometheus/procfs"
-
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
@@ -212,12 +210,8 @@ func readersOf(ctx context.Context, pipe *os.File) []int {
 
 // programOfProcess returns the program that a java launcher is about to run.
 func programOfProcess(pid int) program {
-	process, err := procfs.NewProc(pid)
-	if err != nil {
-		return program{}
-	}
-	args, err := process.CmdLine()
-	if err != nil || len(args) == 0 {
+	args := proc.Arguments(pid)
+	if len(args) == 0 {
 		return program{}
 	}
 	return programOfArgs(args[1:], func(path string) string {

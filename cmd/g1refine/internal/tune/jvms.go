@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
 	"github.com/g1refine/g1refine/refine/harness"
 )
 
@@ -101,38 +102,19 @@ func (j *judgedJVM) mayBe(starting program, basePrograms []program) bool {
 	return starting == j.program || j.hasNameOf(starting) && !slices.Contains(basePrograms, starting)
 }
 
-// optionsWithValue lists the options of the java command whose value is the next argument.
-var optionsWithValue = []string{
-	"-cp", "-classpath", "--class-path", "-p", "--module-path", "--upgrade-module-path", "--add-modules",
-	"--limit-modules", "--add-exports", "--add-opens", "--add-reads", "--patch-module", "--enable-native-access",
-	"--source", "-d", "--describe-module",
-}
-
 // programOfArgs returns the program that the java command will run with these arguments, or the zero value if there is
 // none. readFile returns the text of a file that an argument of the form @file names.
 func programOfArgs(args []string, readFile func(path string) string) program {
-	isValue := false
-	for len(args) > 0 {
-		arg := args[0]
-		args = args[1:]
-		if path, isFile := strings.CutPrefix(arg, "@"); isFile {
-			// The launcher does not expand a file that another file names.
-			inFile := filter(splitArgFile(readFile(path)), func(arg string) bool { return !strings.HasPrefix(arg, "@") })
-			args = append(inFile, args...)
-			continue
-		}
-		module, isModule := strings.CutPrefix(arg, "--module=")
-		switch {
-		case isValue:
-			isValue = false
-		case isModule || !strings.HasPrefix(arg, "-"):
-			// After -jar and -m too, the program is the first argument that is no option.
-			return parseProgram(strings.Join(append([]string{module}, args...), " "))
-		default:
-			isValue = slices.Contains(optionsWithValue, arg)
+	commandLine := []string{"java"}
+	for _, arg := range args {
+		// The launcher expands such a file only among its own options, and not among the program's arguments.
+		if path, isFile := strings.CutPrefix(arg, "@"); isFile && jvm.JavaCommandOf(commandLine) == "" {
+			commandLine = append(commandLine, splitArgFile(readFile(path))...)
+		} else {
+			commandLine = append(commandLine, arg)
 		}
 	}
-	return program{}
+	return parseProgram(jvm.JavaCommandOf(commandLine))
 }
 
 // argFileToken matches a comment or an argument in an @file. An argument may have quoted parts, which can hold spaces.

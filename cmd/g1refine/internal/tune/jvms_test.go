@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -68,13 +69,13 @@ func TestAStartingJVMIsKnownByItsCommandLine(t *testing.T) {
 	}
 }
 
-func FuzzProgramOfArgs(f *testing.F) {
-	f.Add("-cp 'a b' @self \"x\\\" y\" # comment\nMain")
+func FuzzSplitArgFile(f *testing.F) {
+	f.Add("-cp 'a b' \"x\\\" y\" # comment\nMain")
 	f.Fuzz(func(t *testing.T, text string) {
-		// A file that names itself must not be expanded for ever.
-		if p := programOfArgs([]string{"@self"}, func(string) string { return text }); strings.HasPrefix(p.Name, "@self") &&
-			!strings.Contains(text, "/") && !strings.Contains(text, "=") && !strings.Contains(text, `\`) {
-			t.Errorf("%q runs %+v", text, p)
+		// Without quotes and comments, a file is only split at white space.
+		want := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n\f\r", r) })
+		if got := splitArgFile(text); !strings.ContainsAny(text, `"'#`) && !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	})
 }

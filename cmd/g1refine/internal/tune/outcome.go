@@ -77,7 +77,7 @@ func (e *Experiment) outcome(s *search) *Outcome {
 		wasDecided := func(d *side) bool { return d.isFinalist && len(d.trials) >= min(s.leastRounds(), decisiveRounds) }
 		if !slices.ContainsFunc(s.candidates, wasDecided) {
 			c.Advice = "Keep what you have for now: nothing could be confirmed in the time. " +
-				"Confirming one candidate alone takes " + durationText(2*decisiveRounds*first.length()) + "."
+				"Confirming one candidate takes " + durationText(2*decisiveRounds*first.length()) + "."
 		}
 	}
 	if i := slices.IndexFunc(s.candidates, func(d *side) bool { return d.label() == c.Keep }); i >= 0 {
@@ -179,7 +179,7 @@ func (e *Experiment) machineCaveats() []string {
 	var caveats []string
 	if starved := len(filter(e.baseTrials, (*trial).lackedCPU)); 3*starved >= len(e.baseTrials) {
 		caveats = append(caveats, fmt.Sprintf(
-			"The machine was busy: in %d of the base's %s, refinement waited for a CPU for longer than it ran. "+
+			"The machine was busy: in %d of %s of the base, refinement waited for a CPU for longer than it ran. "+
 				"That makes scores and pauses noisy, and favours flags that save CPU.",
 			starved, units.Plural(len(e.baseTrials), "run")))
 	}

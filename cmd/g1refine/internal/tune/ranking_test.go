@@ -70,7 +70,7 @@ func TestAWinnerIsDroppedOnlyForOneThatBeatsIt(t *testing.T) {
 		{assessed("noisy", unclear(speed, 0.9)), "winner"},
 		{assessed("trade", clearly(pauseTime, 0.9), clearly(median, 0.9), clearly(cpu, -0.1)), "winner"},
 		{assessed("faster", clearly(speed, 0.1)), "faster winner"},
-		{assessed("unproved", clearly(pauseTime, 0.4), unclear(median, 0.4)), "unproved winner"},
+		{assessed("unproved", clearly(pauseTime, 0.4), unclear(median, 0.4)), "winner unproved"},
 		{assessed("partly", clearly(pauseTime, 0.9), clearly(median, 0.19)), "partly winner"},
 		{assessed("better", clearly(pauseTime, 0.4), clearly(median, 0.2)), "better"},
 		{assessed("equal", clearly(pauseTime, 0.3), clearly(median, 0.2)), "winner"},

@@ -241,7 +241,7 @@ func zooKeeper(scoreNoise float64) *simulation {
 
 // The best flag for ZooKeeper leaves its score alone, so noise in the other candidates' scores must not push it out.
 func TestAClearGainInPausesIsNotLostToNoiseInTheScore(t *testing.T) {
-	const searches = 60
+	const searches = 40
 	isFinalist := func(c compare.Comparison) bool {
 		return slices.ContainsFunc(c.Sides, func(side compare.ComparedSide) bool {
 			return side.Dropped == "" && slices.Contains(side.Flags, tenureAtOnce)
@@ -252,12 +252,16 @@ func TestAClearGainInPausesIsNotLostToNoiseInTheScore(t *testing.T) {
 		scoreNoise float64
 		// leastKept is lower with more noise, since 15 minutes then cannot always show that the score is no worse.
 		leastKept int
-	}{{0.02, 54}, {0.05, 36}, {0.10, 15}} {
-		confirmed := zooKeeper(c.scoreNoise).count(searches, exploring(17), isFinalist)
-		advised := zooKeeper(c.scoreNoise).count(searches, exploring(17), isAdvised)
-		kept := zooKeeper(c.scoreNoise).count(searches, exploring(17), keeps(tenureAtOnce))
-		t.Logf("noise %v: of %d, a finalist in %d, advised in %d, kept in %d", c.scoreNoise, searches, confirmed, advised, kept)
-		if confirmed < searches || advised < searches*9/10 || kept < c.leastKept {
+	}{{0.02, 38}, {0.05, 32}, {0.10, 16}} {
+		w := zooKeeper(c.scoreNoise)
+		var outcomes []compare.Comparison
+		for range searches {
+			outcomes = append(outcomes, w.search(exploring(17)))
+		}
+		confirmed, advised := len(filter(outcomes, isFinalist)), len(filter(outcomes, isAdvised))
+		kept := len(filter(outcomes, keeps(tenureAtOnce)))
+		t.Logf("noise %v: a finalist in %d, advised in %d and kept in %d", c.scoreNoise, confirmed, advised, kept)
+		if min(confirmed, advised) < searches*95/100 || kept < c.leastKept {
 			t.Fail()
 		}
 	}

@@ -124,8 +124,8 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 	case !r.WasStopped && ended.Status != 0:
 		return r, failureIn(dir, fmt.Sprintf("ended with status %d", ended.Status))
 	case len(ended.Logs) == 0:
-		return r, failureIn(dir, "started no JVM that logged; either none could start, or it is not started by "+
-			"the java command of JDK 9 or later, with JDK_JAVA_OPTIONS passed on")
+		return r, failureIn(dir, "started no JVM that logged; either the JVM failed to start, or it is not run "+
+			"by the java command of JDK 9 or later with JDK_JAVA_OPTIONS passed on")
 	default:
 		return r, nil
 	}
