@@ -192,7 +192,7 @@ func TestCheckWithABaselineAndAConfig(t *testing.T) {
 	write(t, "new/gc.log", read(t, testdata("scenarios/jdk21-default.log")))
 	g1refine(t, "--format", "json", "-o", "base.json", "old").want(t, 0)
 	g1refine(t, "check", "--baseline", "base.json", "old").want(t, 0, "ok")
-	g1refine(t, "check", "--baseline", "base.json", "new").want(t, exitCheckFailed, "mutator share is 33%, limit 5%")
+	g1refine(t, "check", "--baseline", "base.json", "new").want(t, exitCheckFailed, "is 32.9%, and the limit is 5%")
 	g1refine(t, "compare", "base.json", "new").want(t, 0, "mutator-refinement")
 
 	write(t, "limits.json", `{"max_mutator_share": 0.1, "fail-on": "critical"}`)

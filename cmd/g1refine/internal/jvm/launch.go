@@ -293,7 +293,7 @@ func (r *recorder) startRecording(ctx context.Context, found ring.Ring) {
 	r.mu.Lock()
 	r.jvms = append(r.jvms, jvm)
 	r.mu.Unlock()
-	r.identify(jvm, javaCommandOf(proc.Arguments(pid))) // A launcher may end before it can be asked.
+	r.identify(jvm, JavaCommandOf(proc.Arguments(pid))) // A launcher may end before it can be asked.
 
 	process := &Process{
 		Warn:         r.warn,

@@ -182,8 +182,8 @@ func programOf(commandLine []string) string {
 	return commandLine[0]
 }
 
-// javaCommandOf returns what a JVM with this command line would give as its java_command, or "" if that is unclear.
-func javaCommandOf(commandLine []string) string {
+// JavaCommandOf returns what a JVM with this command line would give as its java_command, or "" if that is unclear.
+func JavaCommandOf(commandLine []string) string {
 	return strings.Join(programAndArguments(commandLine), " ")
 }
 
