@@ -74,8 +74,9 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	listing.Sets = nil // With thousands of files, this frees memory that the index needs.
-	res.Runs = append(res.Runs, b.briefs...)
+	res.Runs = append(res.Runs, b.briefs.runs...)
 	ranked := rank.Runs(res.Runs)
+	b.briefs.restoreTitles(ranked[:min(len(ranked), maxRunsWithTitles)])
 	if err := cmp.Or(b.writeSummaries(res, ranked), dir.removeStaleRunFiles(), pagesErr); err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 //
 // A batch makes much garbage. While its live heap is small, the collector may let the heap grow to several
 // times that, or it would run for nearly every page. With many runs the live heap is large, and the usual
-// doubling would waste memory, so it may then grow by only a third.
+// doubling would waste memory, so it may then grow by only a quarter or so.
 func paceGarbageCollector() (restore func()) {
 	const smallHeapPercent, leastLimitBytes, interval = 400, 90 << 20, 50 * time.Millisecond
 	oldPercent := debug.SetGCPercent(smallHeapPercent)
@@ -103,8 +104,8 @@ func paceGarbageCollector() (restore func()) {
 		liveHeap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		for ctx.Err() == nil {
 			metrics.Read(liveHeap)
-			// The limit covers all the runtime's memory, of which about a fifth is not the heap's objects.
-			limit := max(leastLimitBytes, int64(liveHeap[0].Value.Uint64())*5/3)
+			// The limit covers all the runtime's memory, of which about a sixth is not the heap's objects.
+			limit := max(leastLimitBytes, int64(liveHeap[0].Value.Uint64())*3/2)
 			debug.SetMemoryLimit(min(limit, oldLimit))
 			select {
 			case <-ctx.Done():
@@ -128,7 +129,7 @@ type batch struct {
 
 	json, workersCSV report.Output
 	pageWriters      errgroup.Group
-	briefs           []*result.Run
+	briefs           briefRuns
 	// links has the files of each run that has a page, by the run's number.
 	links map[int]html.Links
 	// runsInFile counts the runs so far that have lines in each file.
@@ -141,6 +142,7 @@ func newBatch(dir *batchDir, command *batchCommand, jobs int) *batch {
 		command:    command,
 		json:       report.NewSummary(report.Style{Format: report.JSON}),
 		workersCSV: report.NewWorkersCSV(),
+		briefs:     briefRuns{shared: map[string][]result.Finding{}, titles: map[*result.Run][]string{}},
 		links:      map[int]html.Links{},
 		runsInFile: map[string]int{},
 	}
@@ -152,7 +154,7 @@ func newBatch(dir *batchDir, command *batchCommand, jobs int) *batch {
 func (b *batch) add(run *result.Run) {
 	b.json.Add(run)
 	b.workersCSV.Add(run)
-	b.briefs = append(b.briefs, run.Brief())
+	b.briefs.add(run)
 	if b.command.NoPages {
 		return
 	}
@@ -168,6 +170,52 @@ func (b *batch) add(run *result.Run) {
 		arguments = append([]string{"--helpers"}, arguments...)
 	}
 	b.pageWriters.Go(func() error { return b.writeRunFiles(run, links, arguments) })
+}
+
+// briefRuns keeps a brief copy of each run of a batch.
+//
+// Half of such a copy's memory is its findings, which differ from those of thousands of other runs only in the
+// figures in their titles. So runs with the same findings share one list without titles, and the titles are
+// kept aside until it is known which runs are the worst.
+type briefRuns struct {
+	runs []*result.Run
+	// shared has each list of findings by their ids and severities.
+	shared map[string][]result.Finding
+	titles map[*result.Run][]string
+}
+
+// maxRunsWithTitles is how many of the worst runs show their findings' titles in the index. The others show
+// only the findings' ids and severities there.
+const maxRunsWithTitles = 2000
+
+func (b *briefRuns) add(run *result.Run) {
+	brief := run.Brief()
+	var key strings.Builder
+	titles := make([]string, len(brief.Findings))
+	for i := range brief.Findings {
+		finding := &brief.Findings[i]
+		fmt.Fprintln(&key, finding.ID, finding.Severity)
+		titles[i] = finding.Title
+		finding.Title = ""
+	}
+	if findings, isKnown := b.shared[key.String()]; isKnown {
+		brief.Findings = findings
+	} else {
+		b.shared[key.String()] = brief.Findings
+	}
+	b.titles[brief] = titles
+	b.runs = append(b.runs, brief)
+}
+
+// restoreTitles gives the worst runs their findings' titles back, and forgets all others.
+func (b *briefRuns) restoreTitles(worst []rank.Run) {
+	for _, run := range worst {
+		run.Findings = slices.Clone(run.Findings)
+		for i, title := range b.titles[run.Run] {
+			run.Findings[i].Title = title
+		}
+	}
+	b.titles = nil
 }
 
 // globSpecials matches the characters that a glob takes literally only after a backslash.
@@ -199,18 +247,16 @@ func (b *batch) writeRunFiles(run *result.Run, links html.Links, arguments []str
 	)
 }
 
-// writeSummaries writes the files that cover all runs, at the same time.
+// writeSummaries writes the files that cover all runs. It writes one at a time, because with thousands of runs
+// each takes much memory. A file that cannot be written does not stop the others.
 func (b *batch) writeSummaries(res *result.Result, ranked []rank.Run) error {
-	var writers errgroup.Group
-	for name, fill := range map[string]func(io.Writer) error{
-		jsonFile:    func(w io.Writer) error { return b.json.Write(w, res) },
-		runsFile:    func(w io.Writer) error { return report.RunsCSV(w, ranked) },
-		workersFile: func(w io.Writer) error { return b.workersCSV.Write(w, res) },
-		indexFile:   func(w io.Writer) error { return html.Index(w, res, ranked, b.links) },
-	} {
-		writers.Go(func() error { return b.dir.files.Write(b.dir.path(name), fill) })
-	}
-	return writers.Wait()
+	write := func(name string, fill func(io.Writer) error) error { return b.dir.files.Write(b.dir.path(name), fill) }
+	return cmp.Or(
+		write(jsonFile, func(w io.Writer) error { return b.json.Write(w, res) }),
+		write(workersFile, func(w io.Writer) error { return b.workersCSV.Write(w, res) }),
+		write(runsFile, func(w io.Writer) error { return report.RunsCSV(w, ranked) }),
+		write(indexFile, func(w io.Writer) error { return html.Index(w, res, ranked, b.links) }),
+	)
 }
 
 // The names in a batch's directory.

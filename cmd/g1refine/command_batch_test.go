@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/atomicfile"
+	"github.com/g1refine/g1refine/refine/rank"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 const tinyLog = "[1.000s] Activated worker 0, current: 9\n" +
@@ -191,5 +193,20 @@ func TestBatchPrintsOnlyTheWorstOfManyTests(t *testing.T) {
 	o := g1refine(t, "batch", "--no-pages", "-o", "out", "logs").want(t, exitDone, "worst.log", "3 more rows")
 	if rows := strings.Count(o.stdout, "calm"); rows != 20-1 {
 		t.Errorf("%d calm logs in\n%s", rows, o.stdout)
+	}
+}
+
+func TestRunsWithTheSameFindingsKeepTheirOwnTitles(t *testing.T) {
+	briefs := newBatch(nil, nil, 1).briefs
+	severities := []result.Severity{result.SeverityWarning, result.SeverityWarning, result.SeverityCritical}
+	for i, severity := range severities {
+		finding := result.Finding{ID: "costly-cards", Severity: severity, Title: fmt.Sprint(i)}
+		briefs.add(&result.Run{Findings: []result.Finding{finding}})
+	}
+	briefs.restoreTitles(rank.Runs(briefs.runs))
+	for i, run := range briefs.runs {
+		if got := run.Findings[0]; got.Title != fmt.Sprint(i) || got.Severity != severities[i] {
+			t.Errorf("run %d has %+v", i, got)
+		}
 	}
 }

@@ -154,3 +154,14 @@ func TestABatchOfUnlikeBenchmarksHasNoOutlier(t *testing.T) {
 		t.Errorf("%d rows: %v", len(rows), err)
 	}
 }
+
+func TestARecordingsNamedFileLeadsToItsOtherJVMs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "gc.log", tinyLog)
+	write(t, "gc-2.log", tinyLog) // Only its name is like that of a recording's file.
+	write(t, "gc-14315.log", "Recorded by g1refine: beside=gc.log\n"+tinyLog)
+	g1refine(t, "diagnose", "gc.log").want(t, exitDone, "recorded beside gc.log, in gc-14315.log;")
+	if o := g1refine(t, "diagnose", ".").want(t, exitDone); strings.Contains(o.stderr, "recorded beside") {
+		t.Error(o.stderr)
+	}
+}

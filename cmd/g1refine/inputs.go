@@ -73,6 +73,8 @@ type job struct {
 	opts  refine.Options
 	// outputs are the files that the command will write. None of them may be an input.
 	outputs []string
+	// isOwnRecording reports that the command has just recorded the files, and names their other JVMs itself.
+	isOwnRecording bool
 }
 
 func (f *inputFlags) job(outputs ...string) job {
@@ -109,6 +111,9 @@ func (a *app) list(ctx context.Context, j job) (*input.Listing, error) {
 			listing.Close()
 			return nil, overwriteError(output)
 		}
+	}
+	if len(j.paths) == 1 && !j.isOwnRecording {
+		a.tellOtherRecordedLogs(j.paths[0])
 	}
 	return listing, nil
 }

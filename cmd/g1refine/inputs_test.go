@@ -47,7 +47,7 @@ func TestALogOfPausesAloneIsARunInEveryCommand(t *testing.T) {
 		{"batch -o out", "1 run", exitNoRefinement},
 		{"pauses", "GC(21)", exitDone},
 		{"plot --kind pauses -o pauses.svg", "", exitDone},
-		{"compare " + caffeineGCStar, "7.1%", exitDone},
+		{"compare " + caffeineGCStar, "7.11%", exitDone},
 	} {
 		o := g1refine(t, append(strings.Fields(c.arguments), caffeineGCStar)...).want(t, c.status, c.shows)
 		if strings.Contains(o.stderr, "error") || strings.Count(o.stderr, refine.LogOption) > 1 {

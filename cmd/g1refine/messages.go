@@ -10,6 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/recording"
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/result"
 	"github.com/g1refine/g1refine/refine/units"
@@ -96,6 +97,23 @@ func (a *app) tellHelpers(res *result.Result) {
 		message += " (" + strings.Join(kinds, ", ") + ")"
 	}
 	a.log.Info().Str("code", "helpers").Msg(message + "; --helpers includes them")
+}
+
+// tellOtherRecordedLogs points from the file that was named to "g1refine record" to those of the same
+// command's other JVMs, such as JMH's later forks. It says nothing for any other path.
+func (a *app) tellOtherRecordedLogs(path string) {
+	const shown = 5
+	others := recording.OtherLogs(path)
+	if len(others) == 0 {
+		return
+	}
+	names := others
+	if len(others) > shown {
+		names = append(others[:shown:shown], units.Plural(len(others)-shown, "more file"))
+	}
+	message := "other JVMs were recorded beside " + path + ", in " + units.List(names) +
+		"; name those files to read them"
+	a.log.Info().Str("code", "other-logs").Msg(report.Plain(message))
 }
 
 // tellMissingLogging says what more the first run that lacks something should log. It is for outputs that

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Case is a jtreg test, or a JMH benchmark with one choice of parameters and mode, together with its runs.
@@ -95,7 +96,7 @@ func Cases(runs []*Run) []*Case {
 	for _, c := range cases {
 		c.addUp()
 	}
-	nameCases(cases)
+	nameCases(slices.Clone(cases))
 	return cases
 }
 
@@ -129,6 +130,7 @@ func jdkAndBuild(run *Run) string {
 
 // nameCases gives each case the shortest name that no other has. It starts from the test's label or the
 // log's path. Where names are the same, it adds what differs: the mode, the JDK, and last the run's number.
+// It reorders cases.
 func nameCases(cases []*Case) {
 	for _, c := range cases {
 		first := c.Runs[0]
@@ -148,23 +150,25 @@ func nameCases(cases []*Case) {
 }
 
 // qualifyNames adds a qualifier to the names of cases that share a name but differ in that qualifier.
+// It sorts cases by name, to bring those together.
 func qualifyNames(cases []*Case, qualifierOf func(first *Run) string) {
-	firstQualifier := map[string]string{}
-	differs := map[string]bool{}
-	for _, c := range cases {
-		qualifier := qualifierOf(c.Runs[0])
-		if first, isSeen := firstQualifier[c.Name]; !isSeen {
-			firstQualifier[c.Name] = qualifier
-		} else if first != qualifier {
-			differs[c.Name] = true
+	slices.SortFunc(cases, func(a, b *Case) int { return strings.Compare(a.Name, b.Name) })
+	for len(cases) > 0 {
+		count := 1
+		for count < len(cases) && cases[count].Name == cases[0].Name {
+			count++
 		}
-	}
-	for _, c := range cases {
-		if !differs[c.Name] {
+		namesakes := cases[:count]
+		cases = cases[count:]
+
+		first := qualifierOf(namesakes[0].Runs[0])
+		if !slices.ContainsFunc(namesakes[1:], func(c *Case) bool { return qualifierOf(c.Runs[0]) != first }) {
 			continue
 		}
-		if qualifier := qualifierOf(c.Runs[0]); qualifier != "" {
-			c.Name += " (" + qualifier + ")"
+		for _, c := range namesakes {
+			if qualifier := qualifierOf(c.Runs[0]); qualifier != "" {
+				c.Name += " (" + qualifier + ")"
+			}
 		}
 	}
 }
