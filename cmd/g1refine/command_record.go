@@ -269,7 +269,7 @@ func (c *recordCommand) blameFunc(a *app) jvm.BesideFunc {
 
 // summariseRecording writes the summary of logs that have just been recorded.
 func (a *app) summariseRecording(ctx context.Context, logs []string, out io.Writer) error {
-	res, err := a.analyze(ctx, job{paths: logs})
+	res, err := a.analyze(ctx, job{paths: logs, isOwnRecording: true})
 	if err != nil {
 		return err
 	}
