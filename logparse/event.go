@@ -95,9 +95,9 @@ func (e *Event) value(slot uint8) (uint64, bool) {
 // Count returns a field as a whole number, and whether the line gives it. A decimal field, such as
 // [FieldRate], is rounded to the nearest whole number that is not negative.
 func (e *Event) Count(f Field) (uint64, bool) {
-	bits, ok := e.value(e.format().slots[f%maxFields])
+	bits, ok := e.value(wordings[e.wording].slots[f%maxFields])
 	if f.IsDecimal() {
-		return uint64(max(0, math.Round(math.Float64frombits(bits)))), ok
+		bits = uint64(max(0, math.Float64frombits(bits)+0.5))
 	}
 	return bits, ok
 }
@@ -105,7 +105,7 @@ func (e *Event) Count(f Field) (uint64, bool) {
 // Decimal returns any field as a float, and whether the line gives it. The result is always finite,
 // because a logged nan or inf counts as not given.
 func (e *Event) Decimal(f Field) (float64, bool) {
-	bits, ok := e.value(e.format().slots[f%maxFields])
+	bits, ok := e.value(wordings[e.wording].slots[f%maxFields])
 	if f.IsDecimal() {
 		return math.Float64frombits(bits), ok
 	}
