@@ -24,6 +24,7 @@ func (*eventsCommand) Help() string {
 
 func (c *eventsCommand) Run(ctx context.Context, a *app) error {
 	j := c.job(c.Output)
+	j.opts.WorstPauses = 1 // none is shown, and explaining each takes time
 	listing, err := a.list(ctx, j)
 	if err != nil {
 		return err

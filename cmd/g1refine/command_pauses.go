@@ -55,6 +55,7 @@ func (c *pausesCommand) wants(pause *result.Pause) bool {
 
 // stream writes a row of CSV for each pause, as the pause is read.
 func (c *pausesCommand) stream(ctx context.Context, a *app, j job) error {
+	j.opts.WorstPauses = 1 // every pause has its row, so the longest need not be explained again
 	listing, err := a.list(ctx, j)
 	if err != nil {
 		return err
