@@ -225,6 +225,12 @@ func (c *recordCommand) summariseLaunch(ctx context.Context, a *app, outcome jvm
 		a.inform("the summary leaves out launchers, build tools and other helper JVMs, which were recorded in " +
 			nameSome(helpers))
 	}
+	for _, log := range outcome.Logs {
+		if log.Role == result.NoHelper && log.RunningPID != 0 {
+			a.warn(fmt.Sprintf("the command has left JVM %d running in the background, and its recording has ended; "+
+				`to record more, run "g1refine record -o FILE --pid %[1]d"`, log.RunningPID))
+		}
+	}
 	if outcome.IsNameLost {
 		a.tellOfLostName("the command", c.Output, main)
 	}

@@ -142,6 +142,9 @@ func TestE2EAJVMThatOutlivesTheCommand(t *testing.T) {
 					g1refine(t, "record", "-o", "next.log", "--", "true")
 				}
 				daemon.wantNothingOfOurs(t)
+				if said := read(t, "printed"); sig == 0 && !strings.Contains(said, "left JVM "+daemon.pid+" running") {
+					t.Error("nothing says that the JVM runs on:", said)
+				}
 				if left := filesIn(t, os.TempDir()+"/g1refine-*/gc*"); left != nil {
 					t.Error("left behind:", left)
 				}

@@ -337,3 +337,19 @@ func TestModificationTimesOrderARingOfRestarts(t *testing.T) {
 		}
 	}
 }
+
+func TestModificationTimesNeverBreakUpAJVM(t *testing.T) {
+	inTree(t, files{
+		"gc.log.0": header + pauses(0, 1),
+		"gc.log.1": pauses(2, 3),
+		"gc.log":   header + slower(pauses(0, 1)),
+	})
+	// The first file was edited later.
+	for name, seconds := range map[string]int64{"gc.log.1": 0, "gc.log.0": 100, "gc.log": 200} {
+		modified := time.Unix(1767225600+seconds, 0)
+		must(t, os.Chtimes(name, modified, modified))
+	}
+	if got := orderOf(t, "."); got != "|log.0 log.1 |log" {
+		t.Error(got)
+	}
+}

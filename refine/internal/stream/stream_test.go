@@ -164,6 +164,7 @@ func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
 	cases{
 		{"an overlap", "600 duplicate", ticks(0, 500) + ticks(497, 600)},
 		{"a piece inside", "600 duplicate", ticks(0, 500) + ticks(200, 300) + ticks(500, 600)},
+		{"two pieces inside", "600 duplicate", ticks(0, 500) + ticks(300, 310) + ticks(100, 110) + ticks(500, 600)},
 		{"an overlap that is remembered", "11000 duplicate", ticks(50_000, 60_000) + ticks(52_000, 61_000)},
 		{"one that is not", "20000? out-of-order", ticks(50_000, 60_000) + ticks(51_000, 61_000)},
 		{"a whole log that is not", "9001 9001? out-of-order", life(9000) + life(9000)},
@@ -357,5 +358,54 @@ func TestASilenceMayHideARestart(t *testing.T) {
 		{"a log with GC ids", "7", life + span(3000, 0, 768) + pause},
 		{"a log with a pid", "6", strings.ReplaceAll(life+span(3000, 0, 768), "ms] ", "ms][7][1] ")},
 		{"a log with uptimes", "3", opening(0, 0) + closing(1, 1) + opening(3000, 0)},
+	}.run(t)
+}
+
+func TestGCIDsShowARestartOfAShortRun(t *testing.T) {
+	cases{
+		{"id 0 again, early in life", "3 1", pause(300, 0) + pause(600, 1) + pause(900, 2) + pause(440, 0)},
+		{"too late in life for that", "4? out-of-order",
+			pause(300, 0) + pause(600, 1) + pause(900, 2) + pause(460, 0)},
+		{"after too few collections", "3? out-of-order", pause(300, 0) + pause(900, 1) + pause(440, 0)},
+		{"a log that lacks only its first pause, and that pause", "3? 1? out-of-order",
+			pause(9000, 1) + pause(9500, 2) + pause(20_000, 3) + pause(8500, 0)},
+	}.run(t)
+}
+
+func TestAWorkerMayStartAgainAfterTheClockIsSetBack(t *testing.T) {
+	start := func(ms int) string {
+		return fmt.Sprintf("[%dms] Activated worker 0, on threshold: 9, current: %d\n", 1767225600000+ms, ms)
+	}
+	cases{
+		{"a step back", "2 clock-step", start(5000) + start(3900)},
+		{"a late line", "2 gap", start(5000) + start(4100)},
+	}.run(t)
+}
+
+func TestAPausesDetailDoesNotMoveTheClock(t *testing.T) {
+	detail := at(30_000, "GC(0) User=0.01s Sys=0.00s Real=0.01s")
+	cases{
+		{"a detail far ahead", "4", pause(1000, 0) + closing(1001, 1) + detail + closing(5000, 2)},
+		{"another line as far ahead", "3 1", pause(1000, 0) + closing(1001, 1) + closing(30_000, 3) + closing(5000, 2)},
+	}.run(t)
+}
+
+func TestAThirdOutputsCopiesAreDroppedToo(t *testing.T) {
+	// Without a clock, nothing but the known outputs shows that a line which says this little is a copy.
+	twice := each(0, 3, func(id int) string { return strings.Repeat(pause(noClock, id), 2) })
+	other := at(noClock, "Concurrent refinement: wanted 0, cards: 9, predicted: 9, time: 30.00ms")
+	cases{
+		{"two outputs", "4 duplicate", twice + other + other},
+		{"three", "4 duplicate", twice + other + other + other},
+	}.run(t)
+}
+
+func TestThreeThreadsShowThatLoneNumbersAreThreadIDs(t *testing.T) {
+	threads := by("[7]", pause(1000, 0)) + by("[8]", opening(1001, 0))
+	// The last line would prove pids, and so make the waiting lines other JVMs', if they still waited.
+	proof := by("[8]", pause(1003, 1))
+	cases{
+		{"two threads", "1 2", threads + proof},
+		{"three", "3 1", threads + by("[9]", opening(1002, 1)) + proof},
 	}.run(t)
 }

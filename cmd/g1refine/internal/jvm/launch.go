@@ -78,6 +78,8 @@ type Log struct {
 	Role        result.HelperRole
 	// IsMain reports whether this is the log that [Launch.Log] was meant for.
 	IsMain bool
+	// RunningPID is the JVM's pid if the command has left it running, and otherwise 0.
+	RunningPID int
 }
 
 // StartError is the error of [Launch.Run] for a command that could not be started.
@@ -207,6 +209,8 @@ type recorder struct {
 // launchedJVM is one of the JVMs that a command has started.
 type launchedJVM struct {
 	file *recording.File
+	// pid is 0 if the JVM had ended when it was found, or if /proc does not show it.
+	pid int
 	// javaCommand is as in [Log]. It is guarded by [recorder.mu].
 	javaCommand string
 	// uptime is how long the JVM was recorded for. It is set when it has ended.
@@ -289,7 +293,7 @@ func (r *recorder) claim(ownPID int) bool {
 // startRecording records one JVM in the background. It never signals the JVM, which listens from its start.
 func (r *recorder) startRecording(ctx context.Context, found ring.Ring) {
 	pid := found.Writer()
-	jvm := &launchedJVM{file: r.files.Add(found.OwnPID)}
+	jvm := &launchedJVM{file: r.files.Add(found.OwnPID), pid: pid}
 	r.mu.Lock()
 	r.jvms = append(r.jvms, jvm)
 	r.mu.Unlock()
@@ -382,6 +386,9 @@ func (r *recorder) finish(exit proc.Exit) (Outcome, error) {
 	for i, jvm := range r.jvms {
 		if path := jvm.file.Path(); path != "" {
 			log := Log{Path: path, JavaCommand: jvm.javaCommand, Role: roles[i], IsMain: jvm == main}
+			if jvm.pid != 0 && proc.IsAlive(jvm.pid) {
+				log.RunningPID = jvm.pid
+			}
 			outcome.Logs = append(outcome.Logs, log)
 		}
 	}

@@ -200,46 +200,54 @@ var takeOvers = map[string]func(path string) error{
 	},
 }
 
+// writes is how often [wantBothFiles] writes to the recording.
+const writes = 2
+
 func TestTheCommandsOwnFileIsNeverReplaced(t *testing.T) {
-	const writes = 2
 	for how, takeOver := range takeOvers {
 		for _, extension := range []string{".log", ".gz"} {
 			// The command's write comes before our first, between our two, or after our last.
 			for moment := range writes + 1 {
 				for _, hasOld := range []bool{false, true} {
 					t.Run(fmt.Sprint(how, extension, moment, hasOld), func(t *testing.T) {
-						t.Chdir(t.TempDir())
-						path := "gc" + extension
-						if hasOld {
-							record(t, path, pause, false, 1, 2)
-						}
-						set, err := New(path, hasOld, 0)
-						must(t, err)
-						file := set.Add(7)
-						for step := range writes + 1 {
-							if step == moment {
-								must(t, takeOver(path))
-							}
-							if step < writes {
-								write(t, file, pause)
-							}
-						}
-						must(t, errors.Join(file.Close(), set.Finish(file, false)))
-
-						if own, _ := os.ReadFile(path); string(own) != theirs || !set.IsNameLost() {
-							t.Errorf("the command's file has %q", own)
-						}
-						if got := logOf(t, "gc-7"+extension); got != pause+pause || file.Path() != "gc-7"+extension {
-							t.Errorf("the recording is in %s, and has %q", file.Path(), got)
-						}
-						_, err = os.Stat(path + ".0")
-						if isOldRotated := hasOld && moment == 0; err == nil && !isOldRotated {
-							t.Error("the recording is also among the command's rotated files")
-						}
+						wantBothFiles(t, takeOver, extension, moment, hasOld)
 					})
 				}
 			}
 		}
+	}
+}
+
+// wantBothFiles records one JVM, while takeOver writes the named file after moment of our writes. hasOld says that
+// the recording replaces an earlier one.
+func wantBothFiles(t *testing.T, takeOver func(string) error, extension string, moment int, hasOld bool) {
+	t.Chdir(t.TempDir())
+	path := "gc" + extension
+	if hasOld {
+		record(t, path, pause, false, 1, 2)
+	}
+	set, err := New(path, hasOld, 0)
+	must(t, err)
+	file := set.Add(7)
+	for step := range writes + 1 {
+		if step == moment {
+			must(t, takeOver(path))
+		}
+		if step < writes {
+			write(t, file, pause)
+		}
+	}
+	must(t, errors.Join(file.Close(), set.Finish(file, false)))
+
+	if own, _ := os.ReadFile(path); string(own) != theirs || !set.IsNameLost() {
+		t.Errorf("the command's file has %q", own)
+	}
+	if got := logOf(t, "gc-7"+extension); got != pause+pause || file.Path() != "gc-7"+extension {
+		t.Errorf("the recording is in %s, and has %q", file.Path(), got)
+	}
+	_, err = os.Stat(path + ".0")
+	if isOldRotated := hasOld && moment == 0; err == nil && !isOldRotated {
+		t.Error("the recording is also among the command's rotated files")
 	}
 }
 
