@@ -23,7 +23,8 @@ func TestPlotSaysWhenAPDFHasNoTemporaryDirectory(t *testing.T) {
 	for _, name := range []string{"TMPDIR", "TMP"} {
 		t.Setenv(name, filepath.Join(dir, "missing"))
 	}
-	g1refine(t, "plot", "-o", filepath.Join(dir, "p.pdf"), jdk21).want(t, exitInputOutput, "cannot draw a PDF", "TMPDIR")
+	out := filepath.Join(dir, "p.pdf")
+	g1refine(t, "plot", "-o", out, jdk21).want(t, exitInputOutput, "cannot draw a PDF", "TMPDIR")
 	if left := filesIn(t, filepath.Join(dir, "*")); left != nil {
 		t.Error("left behind:", left)
 	}
@@ -33,9 +34,16 @@ func TestPlotSaysWhenAPDFHasNoTemporaryDirectory(t *testing.T) {
 func TestAnOverlayHasALineForEachSide(t *testing.T) {
 	t.Chdir(testdata("apps/experiment"))
 	out := filepath.Join(t.TempDir(), "both.svg")
-	g1refine(t, "plot", "--overlay", "--title", "My <patch>", "--from", "8s", "-o", out, "before=base-*", "after=new-size-[12]*", "after=new-size-[34]*").want(t, 0)
+	g1refine(t, "plot", "--overlay", "--title", "My <patch>", "--from", "8s", "-o", out,
+		"before=base-*", "after=new-size-[12]*", "after=new-size-[34]*").want(t, 0)
 	svg := read(t, out)
-	for _, pattern := range []string{`>My &lt;patch&gt;<`, `>JDK 27\.`, `>before: mean \d+ \(.* in 4 runs\)<`, `>after: mean \d+ \(.* in 4 runs\)<`, `>time since the JVM started \(s\)<`} {
+	for _, pattern := range []string{
+		`>My &lt;patch&gt;<`,
+		`>JDK 27\.`,
+		`>before: mean \d+ \(.* in 4 runs\)<`,
+		`>after: mean \d+ \(.* in 4 runs\)<`,
+		`>time since the JVM started \(s\)<`,
+	} {
 		if !regexp.MustCompile(pattern).MatchString(svg) {
 			t.Error("no", pattern)
 		}
@@ -59,13 +67,15 @@ func TestPlotDrawsWhatALogHas(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "plot.svg")
 	g1refine(t, "plot", "-o", out, testdata("awkward/selector-debug-jdk21.log")).
 		want(t, 0, "backlog chart is drawn in place of the rate chart")
-	if svg := read(t, out); !strings.Contains(svg, ">Dirty cards not yet refined<") || strings.Contains(svg, ">Refinement rate<") {
+	svg := read(t, out)
+	if !strings.Contains(svg, ">Dirty cards not yet refined<") || strings.Contains(svg, ">Refinement rate<") {
 		t.Error("the picture lacks the backlog, or has an empty chart of rates")
 	}
 
 	// The chart of the heap needs no refinement lines.
 	g1refine(t, "plot", "--kind", "heap", "-o", out, testdata("apps/caffeine-jdk21.gc-star.log.gz")).want(t, 0)
-	if svg := read(t, out); !strings.Contains(svg, ">Heap in use<") || !strings.Contains(svg, ">Allocation rate<") {
+	svg = read(t, out)
+	if !strings.Contains(svg, ">Heap in use<") || !strings.Contains(svg, ">Allocation rate<") {
 		t.Error("the picture lacks the heap or the allocation rate")
 	}
 }

@@ -19,9 +19,10 @@ type reportCommand struct {
 }
 
 func (*reportCommand) Help() string {
-	return "Writes one HTML file with the verdict, what to try, charts that zoom, and why the longest pauses were slow. " +
-		"The file needs no network, so it can be mailed or attached to a ticket.\n\n" +
-		examples("g1refine report -o report.html gc.log")
+	return `Writes one HTML file with the verdict, what to try, charts that zoom, and why the longest pauses were slow.
+The file needs no network, so it can be mailed or attached to a ticket.
+
+` + examples("g1refine report -o report.html gc.log")
 }
 
 // worstPausesOnAPage is how many of a run's longest pauses its page explains.

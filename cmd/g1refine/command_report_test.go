@@ -111,7 +111,9 @@ func TestAPagesCommandReadsItsOwnRun(t *testing.T) {
 	t.Chdir(t.TempDir())
 	var archive bytes.Buffer
 	zipper := zip.NewWriter(&archive)
-	for name, log := range map[string]string{"a/gc.log": tinyLog, "b/gc.log": read(t, testdata("awkward/two-jvms.log"))} {
+	for name, log := range map[string]string{
+		"a/gc.log": tinyLog, "b/gc.log": read(t, testdata("awkward/two-jvms.log")),
+	} {
 		member, err := zipper.Create(name)
 		must(t, err)
 		_, err = io.WriteString(member, log)

@@ -56,8 +56,8 @@ func (b browser) wantWhole() {
 // wantInSight waits for all of an element to be in the window, and clear of the toolbar.
 func (b browser) wantInSight(selector string) {
 	b.t.Helper()
-	b.want(fmt.Sprintf(`box(%q).top >= 0 &&
-		box(%[1]q).bottom <= Math.min(innerHeight, $(".toolbar").hidden ? Infinity : box(".toolbar").top)`, selector), "true")
+	const floor = `Math.min(innerHeight, $(".toolbar").hidden ? Infinity : box(".toolbar").top)`
+	b.want(fmt.Sprintf("box(%q).top >= 0 && box(%[1]q).bottom <= %s", selector, floor), "true")
 }
 
 // link waits until the address has the reader's place, and returns the part from the # on.
@@ -98,7 +98,8 @@ func TestE2EPageNamesTheChartsThatItLacks(t *testing.T) {
 func TestE2EPageNeverCutsOffBlamesTable(t *testing.T) {
 	const owner = "org.apache.catalina.session.AnExceptionallyLongNameForAStandardSessionImplementation"
 	const store = `{"class":"java.util.concurrent.ConcurrentHashMap$Node","field":"val","share":0.9,"margin":0.01,` +
-		`"owners":[{"class":"` + owner + `","field":"items","share":1,"values":[{"class":"java.util.Date","share":1}]}]}`
+		`"owners":[{"class":"` + owner + `","field":"items","share":1,` +
+		`"values":[{"class":"java.util.Date","share":1}]}]}`
 	log := filepath.Join(t.TempDir(), "blamed.log")
 	write(t, log, read(t, filepath.Join(root, h2Log))+"Recorded by g1refine: store="+store+"\n")
 	page, b := pageOf(t, log), newBrowser(t)
@@ -293,7 +294,13 @@ func TestE2EPageTellsAPausesStory(t *testing.T) {
 	b.run(`$("#run-1-pauses").scrollIntoView()`)
 	b.keep("pause.png", chromedp.CaptureScreenshot())
 	b.hover(pausesPlot, 0.93)
-	b.wantText(readout, "young pause: 327 ms GC(21)", "scanning cards not yet refined: 228 ms", "to 80.103 s", "budget for cards not yet refined: 20 ms")
+	b.wantText(
+		readout,
+		"young pause: 327 ms GC(21)",
+		"scanning cards not yet refined: 228 ms",
+		"to 80.103 s",
+		"budget for cards not yet refined: 20 ms",
+	)
 
 	b.run(`$("#run-1-pauses").scrollIntoView()`)
 	b.open(page + b.link())
@@ -336,7 +343,7 @@ func TestE2EPageLegendAndCopy(t *testing.T) {
 	page, b := pageOf(t, jdk21), newBrowser(t)
 	b.open(page)
 	colours := func(chart string) string {
-		return `[...new Set([...document.querySelectorAll("#run-1-` + chart + ` path:not([style*='#777777'], [style*='#222222'])")]
+		return `[...new Set(shown("#run-1-` + chart + ` path:not([style*='#777777'], [style*='#222222'])")
 			.filter(p => p.getAttribute("d")).map(p => p.style.getPropertyValue("--light")))].sort()`
 	}
 	b.want(colours("rate"), "#0072b2,#00b3a4,#06305c,#7fa800")
@@ -347,13 +354,14 @@ func TestE2EPageLegendAndCopy(t *testing.T) {
 	b.want(colours("timeline"), "#0072b2,#00b3a4,#06305c")
 
 	b.click("[data-key='run-1.workers'] tr:last-child th:nth-child(3)")
-	b.want(`texts("[data-key='run-1.workers'] tbody td:nth-child(3)")`, "124,672,155,424,170,737,368,362") // from expected.json
+	const cards = `texts("[data-key='run-1.workers'] tbody td:nth-child(3)").join(" ")`
+	b.want(cards, "124,672 155,424 170,737 368,362") // These are from expected.json.
 
 	b.open(pageOf(t, h2Log))
 	b.tabTo(".copyable button")
 	b.do(chromedp.KeyEvent("\r"))
 	b.wantText(".copyable", "Copied")
-	b.want(`(document.body.prepend(document.createElement("textarea")), $("textarea").focus(), true)`, "true")
+	b.run(`document.body.prepend(document.createElement("textarea")), $("textarea").focus()`)
 	b.do(chromedp.KeyEvent(kb.Insert, chromedp.KeyModifiers(chromedp.ModifierShift)))
 	b.want(`$("textarea").value === $(".copyable code").textContent`, "true")
 }
@@ -363,7 +371,8 @@ func monthLog() string {
 	var log strings.Builder
 	start := time.Date(2026, 3, 1, 12, 0, 0, 0, time.FixedZone("", 2*3600))
 	line := func(s int, text string) {
-		fmt.Fprintf(&log, "[%s][%d.000s] %s\n", start.Add(time.Duration(s)*time.Second).Format("2006-01-02T15:04:05.000-0700"), s, text)
+		date := start.Add(time.Duration(s) * time.Second).Format("2006-01-02T15:04:05.000-0700")
+		fmt.Fprintf(&log, "[%s][%d.000s] %s\n", date, s, text)
 	}
 	for i := range 30 * 864 {
 		line(100*i, "Activated worker 0, current: 9")
@@ -373,7 +382,8 @@ func monthLog() string {
 			if i == 10_000 {
 				ms = 900
 			}
-			line(100*i+50, fmt.Sprintf("GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) %d.000ms", i/2, ms))
+			const pause = "GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(9M) %d.000ms"
+			line(100*i+50, fmt.Sprintf(pause, i/2, ms))
 		}
 	}
 	return log.String()
@@ -385,7 +395,7 @@ func TestE2EPageOfAMonth(t *testing.T) {
 	page, b := pageOf(t, log), newBrowser(t)
 	b.open(page)
 	labels := "Mar 6,Mar 11,Mar 16,Mar 21,Mar 26,Mar 31"
-	b.want(`texts("#run-1-timeline .x span")`, labels)
+	b.want(`texts("#run-1-timeline .x b")`, labels)
 	for label := range strings.SplitSeq(labels, ",") {
 		if !strings.Contains(read(t, page), ">"+label+"<") {
 			t.Error("without the script, the axis lacks", label)
@@ -417,7 +427,11 @@ func TestE2EPagesKeepNamesAsText(t *testing.T) {
 	g1refine(t, "batch", "-o", dir+"/out", log).want(t, 0)
 	g1refine(t, "compare", "-o", dir+"/compare.html", `</script><img src>=`+log, "b="+jdk21).want(t, 0)
 	b := newBrowser(t)
-	for page, text := range map[string]string{pageOf(t, log): name, dir + "/out/index.html": name, dir + "/compare.html": "</script><img src>"} {
+	for page, text := range map[string]string{
+		pageOf(t, log):          name,
+		dir + "/out/index.html": name,
+		dir + "/compare.html":   "</script><img src>",
+	} {
 		b.open(page)
 		b.wantText("main", text)
 		b.want(`document.images.length`, "0")
@@ -458,7 +472,8 @@ func TestE2EPageOnAPhoneCoversNothingAndHasLargeTargets(t *testing.T) {
 	b.becomePhone()
 	b.open(page + "#run-1.view=13.700_13.900&at=run-1-pauses")
 	b.want(`box(".stories").top < innerHeight && box(".toolbar").top > box(".stories").bottom`, "true")
-	b.want(`shown("main *").filter(e => ["sticky", "fixed"].includes(getComputedStyle(e).position) && !e.closest("table"))`, "")
+	const floating = `shown("main :not(table *)").filter(e => /sticky|fixed/.test(getComputedStyle(e).position))`
+	b.want(floating, "")
 	b.want(smallTargets, "")
 	b.keep("phone-pause.png", chromedp.CaptureScreenshot())
 	b.swipe("#run-1-timeline .x-label button", [2]float64{0.5, 0.5})
@@ -473,7 +488,8 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 		"index": dir + "/index.html", "pauses": dir + "/pauses.html", "compare": dir + "/compare.html",
 	}
 	g1refine(t, "batch", "-o", dir, "testdata/tests").want(t, 0)
-	g1refine(t, "report", "-o", pages["pauses"], "testdata/apps/caffeine-jdk21.gc-star.log.gz").want(t, exitNoRefinement)
+	const onlyPauses = "testdata/apps/caffeine-jdk21.gc-star.log.gz"
+	g1refine(t, "report", "-o", pages["pauses"], onlyPauses).want(t, exitNoRefinement)
 	g1refine(t, "compare", "--from", "8s", "-o", pages["compare"],
 		"base=testdata/apps/experiment/base-*", "new-size=testdata/apps/experiment/new-size-*").want(t, 0)
 	b := newBrowser(t)
@@ -483,14 +499,15 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 			b.do(chromedp.EmulateViewport(width, 1000))
 			b.open(page)
 			b.want(`document.documentElement.scrollWidth <= innerWidth`, "true")
-			b.want(`innerWidth < 1280 || [...document.querySelectorAll(".scroll")].every(box => box.scrollWidth <= box.clientWidth)`, "true")
-			b.want(`getComputedStyle(document.body).backgroundColor === "rgb(255, 255, 255)"`, fmt.Sprint(theme == "light"))
+			b.want(`innerWidth < 1280 || shown(".scroll").every(e => e.scrollWidth <= e.clientWidth)`, "true")
+			const isWhite = `getComputedStyle(document.body).backgroundColor === "rgb(255, 255, 255)"`
+			b.want(isWhite, fmt.Sprint(theme == "light"))
 			b.keep(name+"-"+theme+".png", chromedp.FullScreenshot(100))
 		}
 	}
 
 	b.open(pages["compare"])
-	b.want(`texts(".x-label span").at(-1) + " from " + text(".x span")`, "time since the JVM started (s) from 10")
+	b.want(`texts(".x-label span").at(-1) + " from " + text(".x b")`, "time since the JVM started (s) from 10")
 	b.hover("#chart-1 svg", 0.5)
 	b.wantText(readout, "base:", "new-size:")
 
@@ -503,7 +520,10 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 
 	b.disableScripts()
 	b.load(pages["pauses"])
-	b.want(`[texts("button").length, texts(".story h3").length, $("#run-1-pauses path").getBBox().width > 1400]`, "0,10,true")
+	b.want(
+		`[texts("button").length, texts(".story h3").length, $("#run-1-pauses path").getBBox().width > 1400]`,
+		"0,10,true",
+	)
 	b.wantText("main", "GC(21): 327 ms", "MB in use before")
 	b.wantText(".first code", "-Xlog:gc", "gc+phases=debug")
 	b.load(pages["run"])

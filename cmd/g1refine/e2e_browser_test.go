@@ -28,8 +28,13 @@ type browser struct {
 
 func newBrowser(t *testing.T) browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	options := append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(2*time.Minute),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+	)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -123,14 +128,15 @@ const helpers = `
 	const texts = selector => shown(selector).map(e => e.textContent.trim());`
 
 func evaluate[T any](b browser, expression string) (T, error) {
-	return chromedp.Run(b.ctx, chromedp.Evaluate[T]("(async () => {"+helpers+"return "+expression+"})()", chromedp.EvalAwaitPromise))
+	script := "(async () => {" + helpers + "return " + expression + "})()"
+	return chromedp.Run(b.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
 }
 
 // waitFor waits until an expression's text passes, and returns that text. The time limit is long, for the sake of
 // busy machines. A page that works never reaches it.
 func (b browser) waitFor(expression, wanted string, passes func(got string) bool) string {
 	b.t.Helper()
-	for deadline := time.Now().Add(waitLimit); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		got, err := evaluate[string](b, "String("+expression+")")
 		if err == nil && passes(got) {
 			return got
@@ -153,8 +159,6 @@ func (b browser) wantText(selector string, texts ...string) string {
 		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(got, text) })
 	})
 }
-
-var waitLimit = 8 * time.Second
 
 type point struct{ x, y float64 }
 
@@ -203,9 +207,11 @@ func (b browser) swipe(selector string, fingers ...[2]float64) {
 		points := []*input.TouchPoint{}
 		for i, finger := range fingers {
 			part := finger[0] + progress*(finger[1]-finger[0])
-			points = append(points, &input.TouchPoint{X: left.x + part*(right.x-left.x), Y: left.y, ID: new(float64(i))})
+			x := left.x + part*(right.x-left.x)
+			points = append(points, &input.TouchPoint{X: x, Y: left.y, ID: new(float64(i))})
 		}
-		_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: points})
+		event := input.DispatchTouchEventParams{Type: kind, TouchPoints: points}
+		_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, event)
 		must(b.t, err)
 	}
 	touch("touchStart", 0, fingers)

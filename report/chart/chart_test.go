@@ -34,6 +34,12 @@ func runOf(tb testing.TB, text string) *result.Run {
 	return nil
 }
 
+// burst returns the lines of one burst of work, of 500 cards.
+func burst(second, worker, rate int) string {
+	return fmt.Sprintf("[%d.000s] Activated worker %d, current: 9\n", second, worker) +
+		fmt.Sprintf("[%d.900s] Deactivated worker %d, cards: 1, refined 500, rate %d.00c/ms\n", second, worker, rate)
+}
+
 func logged(tb testing.TB, name string) *result.Run {
 	tb.Helper()
 	data, err := os.ReadFile("../../testdata/" + name)
@@ -85,9 +91,7 @@ func TestAChartThatALogLacksGivesWayToOneThatItHas(t *testing.T) {
 func TestAPNGKeepsItsColours(t *testing.T) {
 	var manyWorkers strings.Builder
 	for i := range 2000 {
-		fmt.Fprintf(&manyWorkers, "[%d.000s] Activated worker %d, current: 9\n", i, i%32)
-		const line = "[%d.900s] Deactivated worker %d, cards: 1, refined 500, rate %d.00c/ms\n"
-		fmt.Fprintf(&manyWorkers, line, i, i%32, 500+i*i%700)
+		manyWorkers.WriteString(burst(i, i%32, 500+i*i%700))
 	}
 	// One rasterizer draws them all, as in a batch.
 	r := newRasterizer()
@@ -155,11 +159,12 @@ func TestFormatsAndLabels(t *testing.T) {
 		}
 	}
 	picture := drawn(t, Options{Format: "png"}, run)
-	if _, err := png.Decode(
-		strings.NewReader(picture),
-	); err != nil ||
-		picture != drawn(t, Options{Format: "png"}, run) {
-		t.Error("the PNG is broken, or differs from run to run:", err)
+	if _, err := png.Decode(strings.NewReader(picture)); err != nil {
+		t.Error("the PNG is broken:", err)
+	}
+	drawn(t, Options{Kind: "cost"}, run) // This leaves other pixels in the buffers that are reused.
+	if picture != drawn(t, Options{Format: "png"}, run) {
+		t.Error("the same run gives another PNG the second time")
 	}
 	if !strings.HasPrefix(drawn(t, Options{Kind: "overview", Format: "pdf"}, run), "%PDF") {
 		t.Error("not a PDF")
@@ -182,34 +187,18 @@ func TestFaintColoursKeepTheirHueInAPDF(t *testing.T) {
 }
 
 func TestAnOverlayNamesOnlyWhatIsKnownToDiffer(t *testing.T) {
-	const span = "[1.000s] Activated worker 0, current: 9\n[1.100s] Deactivated worker 0, cards: 1, refined 500, rate 5.00c/ms\n"
 	const recorded = "Recorded by g1refine: MaxGCPauseMillis=200\n"
-	plain, deduplicating := runOf(
-		t,
-		recorded+span,
-	), runOf(
-		t,
-		recorded+"Recorded by g1refine: UseStringDeduplication=true\n"+span,
-	)
+	plain := runOf(t, recorded+burst(1, 0, 5))
+	deduplicating := runOf(t, recorded+"Recorded by g1refine: UseStringDeduplication=true\n"+burst(1, 0, 5))
 	deduplicating.Number = 2
 	opts := Options{Format: "svg", Overlay: true}
-	if svg := drawn(
-		t,
-		opts,
-		plain,
-		deduplicating,
-	); !strings.Contains(svg, "UseStringDeduplication: not set vs true.") ||
-		strings.Contains(svg, "MaxGC") {
-		t.Error("a flag that only one side sets is not named, or one that both do is")
+
+	svg := drawn(t, opts, plain, deduplicating)
+	if !strings.Contains(svg, "UseStringDeduplication: not set vs true.") || strings.Contains(svg, "MaxGC") {
+		t.Error("a flag that only one side sets is not named, or one that both set is")
 	}
-	if svg := drawn(
-		t,
-		opts,
-		logged(t, "releases/jdk11.log"),
-		logged(t, "releases/jdk17.log"),
-		deduplicating,
-	); strings.Contains(svg, "Dedup") ||
-		strings.Contains(svg, "CPUs:") {
+	svg = drawn(t, opts, logged(t, "releases/jdk11.log"), logged(t, "releases/jdk17.log"), deduplicating)
+	if strings.Contains(svg, "Dedup") || strings.Contains(svg, "CPUs:") {
 		t.Error("what a log does not say counts as a difference")
 	}
 }
@@ -217,12 +206,7 @@ func TestAnOverlayNamesOnlyWhatIsKnownToDiffer(t *testing.T) {
 func TestALogScaleSpacesRatiosEvenly(t *testing.T) {
 	var log strings.Builder
 	for i, rate := range []int{10, 100, 1000, 10_000} {
-		fmt.Fprintf(
-			&log,
-			"[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n",
-			i,
-			rate,
-		)
+		log.WriteString(burst(i, 0, rate))
 	}
 	svg := drawn(t, Options{Format: "svg", LogScale: true}, runOf(t, log.String()))
 	heightOf := func(label string) (y float64) {
@@ -233,16 +217,8 @@ func TestALogScaleSpacesRatiosEvenly(t *testing.T) {
 		y, _ = strconv.ParseFloat(match[1], 64)
 		return y
 	}
-	if low, high := heightOf(
-		"10",
-	)-heightOf(
-		"100",
-	), heightOf(
-		"1,000",
-	)-heightOf(
-		"10,000",
-	); low < 50 ||
-		math.Abs(low-high) > 0.1 {
+	low, high := heightOf("10")-heightOf("100"), heightOf("1,000")-heightOf("10,000")
+	if low < 50 || math.Abs(low-high) > 0.1 {
 		t.Errorf("the decades take %v and %v points", low, high)
 	}
 }
@@ -254,11 +230,8 @@ func TestAnOverlaySaysWhenRatesAreUnlike(t *testing.T) {
 		logged(t, "one-run/decorators/none.log"),
 	}
 	for _, kind := range kinds {
-		if svg := drawn(
-			t,
-			Options{Kind: kind, Format: "svg", Overlay: true},
-			runs...); kind != "timeline" &&
-			!strings.Contains(svg, "cannot be compared") {
+		svg := drawn(t, Options{Kind: kind, Format: "svg", Overlay: true}, runs...)
+		if kind != "timeline" && !strings.Contains(svg, "cannot be compared") {
 			t.Errorf("%s does not say so", kind)
 		}
 	}
@@ -266,15 +239,14 @@ func TestAnOverlaySaysWhenRatesAreUnlike(t *testing.T) {
 
 // The plotting library hangs or panics on some ranges, so no log may lead to one.
 func FuzzCharts(f *testing.F) {
-	f.Add(
-		"[1.000s] Deactivated worker 4095, cards: 18446744073709551614, refined 18446744073709551614, rate 0.000000001c/ms\n",
-	)
-	f.Add(
-		"[0.000s] Updated Refinement Zones: green: 0, yellow: 0, red: 0\n[999999999.000s] GC(1) Pause Remark 0M->0M(0M) 99999999999999.000ms\n",
-	)
-	f.Add(
-		"[4000000000000000000ns] Version: 1 (release)\n[4000000000000000001ns] Concurrent refinement: wanted 18446744073709551614, cards: 0, predicted: 0, time: -nanms\n",
-	)
+	const largest = "18446744073709551614"
+	f.Add("[1.000s] Deactivated worker 4095, cards: " + largest + ", refined " + largest + ", rate 0.000000001c/ms\n")
+	f.Add(`[0.000s] Updated Refinement Zones: green: 0, yellow: 0, red: 0
+[999999999.000s] GC(1) Pause Remark 0M->0M(0M) 99999999999999.000ms
+`)
+	f.Add(`[4000000000000000000ns] Version: 1 (release)
+[4000000000000000001ns] Concurrent refinement: wanted ` + largest + `, cards: 0, predicted: 0, time: -nanms
+`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if run := runOf(t, text); run != nil {
 			for _, kind := range kinds {

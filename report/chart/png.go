@@ -16,8 +16,6 @@ import (
 const (
 	bytesPerPixel = 4
 	paletteSize   = 256
-	// white is the background, as the four bytes of a pixel. It is always entry 0 of the palette.
-	white = 0xFFFFFFFF
 )
 
 // pngEncoder writes a chart as a PNG with a palette. Such a file has a third of the bytes of a full-colour one and
@@ -31,14 +29,14 @@ const (
 //  3. Fill the palette with cells, as [choosePalette] describes. Many charts have so few cells that all fit.
 //  4. Draw each cell with the nearest colour of the palette.
 //
-// The file is put together here because image/png can only use the standard library's compressor, which takes
-// about three times as long.
+// The file is put together here because image/png can only use the standard library's compressor, which is slower on
+// the long runs of one colour that a chart has.
 type pngEncoder struct {
 	// cellNumbers has, for each possible cell, 1 + its index in cells, or 0 if the picture has no such colour.
 	cellNumbers [16 * 16 * 16]uint16
 	cells       []colourCell
-	// inked lists the pixels that are not white.
-	inked []inkedPixel
+	// inked lists where the image is not white, so that the white need be passed only once.
+	inked []pixelRun
 	// rows is the image as PNG stores it: each row is a filter type, 0 for none, and a palette index for each pixel.
 	rows       []byte
 	compressed bytes.Buffer
@@ -55,11 +53,8 @@ type colourCell struct {
 	distance int
 }
 
-type inkedPixel struct {
-	// offset is the pixel's place in pngEncoder.rows.
-	offset uint32
-	cell   uint16
-}
+// pixelRun is the pixels of row y from one x up to another.
+type pixelRun struct{ y, from, to int32 }
 
 // encode writes an opaque image.
 func (e *pngEncoder) encode(w io.Writer, img *image.RGBA) error {
@@ -70,8 +65,13 @@ func (e *pngEncoder) encode(w io.Writer, img *image.RGBA) error {
 	size := (1 + width) * height
 	e.rows = slices.Grow(e.rows[:0], size)[:size]
 	clear(e.rows)
-	for _, pixel := range e.inked {
-		e.rows[pixel.offset] = e.cells[pixel.cell].nearest
+	for _, run := range e.inked {
+		pixels := img.Pix[int(run.y)*img.Stride:]
+		indexes := e.rows[int(run.y)*(1+width)+1:]
+		for x := run.from; x < run.to; x++ {
+			cellNumber := e.cellNumbers[cellOf(pixels[x*bytesPerPixel:])]
+			indexes[x] = e.cells[cellNumber-1].nearest
+		}
 	}
 	e.compressRows()
 
@@ -100,10 +100,12 @@ func (e *pngEncoder) countColours(img *image.RGBA) {
 	width := img.Rect.Dx()
 	for y := range img.Rect.Dy() {
 		row := img.Pix[y*img.Stride:][:width*bytesPerPixel]
-		for x := nextInked(row, 0); x < width; x = nextInked(row, x+1) {
-			pixel := row[x*bytesPerPixel:]
-			cell := e.count(int(pixel[0]), int(pixel[1]), int(pixel[2]))
-			e.inked = append(e.inked, inkedPixel{offset: uint32(y*(1+width) + 1 + x), cell: cell})
+		for x := nextInked(row, 0); x < width; x = nextInked(row, x) {
+			from := x
+			for ; x < width && !isWhite(row[x*bytesPerPixel:]); x++ {
+				e.count(row[x*bytesPerPixel:])
+			}
+			e.inked = append(e.inked, pixelRun{y: int32(y), from: int32(from), to: int32(x)})
 		}
 	}
 }
@@ -116,11 +118,14 @@ func nextInked(row []byte, x int) int {
 	for len(rest) >= stride && areEightWhite(rest) {
 		rest = rest[stride:]
 	}
-	for len(rest) > 0 && binary.LittleEndian.Uint32(rest) == white {
+	for len(rest) > 0 && isWhite(rest) {
 		rest = rest[bytesPerPixel:]
 	}
 	return (len(row) - len(rest)) / bytesPerPixel
 }
+
+// isWhite reports whether the first of some pixels has the background colour, which is entry 0 of every palette.
+func isWhite(pixels []byte) bool { return binary.LittleEndian.Uint32(pixels) == math.MaxUint32 }
 
 // areEightWhite reports whether all the bits of the first eight pixels are set.
 func areEightWhite(pixels []byte) bool {
@@ -129,19 +134,23 @@ func areEightWhite(pixels []byte) bool {
 	return bits == math.MaxUint64
 }
 
-// count adds a pixel to its cell, and returns the cell's index.
-func (e *pngEncoder) count(red, green, blue int) uint16 {
-	number := &e.cellNumbers[red>>4<<8|green>>4<<4|blue>>4]
+// cellOf returns the place in cellNumbers of the first of some pixels: the upper four bits of its red, green and blue.
+func cellOf(pixels []byte) int {
+	return int(pixels[2]>>4) | int(pixels[1]>>4)<<4 | int(pixels[0]>>4)<<8
+}
+
+// count adds the first of some pixels to its cell.
+func (e *pngEncoder) count(pixels []byte) {
+	number := &e.cellNumbers[cellOf(pixels)]
 	if *number == 0 {
 		e.cells = append(e.cells, colourCell{})
 		*number = uint16(len(e.cells))
 	}
 	cell := &e.cells[*number-1]
 	cell.pixels++
-	cell.red += red
-	cell.green += green
-	cell.blue += blue
-	return *number - 1
+	cell.red += int(pixels[0])
+	cell.green += int(pixels[1])
+	cell.blue += int(pixels[2])
 }
 
 // choosePalette returns a palette, and sets each cell's nearest entry.

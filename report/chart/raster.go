@@ -136,7 +136,7 @@ func (c *rasterCanvas) stamp(mask *image.Alpha, offset image.Point) {
 }
 
 // glyphShifts is the number of positions within a pixel that a glyph is drawn for, so that letters are spaced evenly.
-const glyphShifts = 4
+const glyphShifts = 2
 
 type glyphKey struct {
 	size  vg.Length

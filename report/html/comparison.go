@@ -111,7 +111,7 @@ func newComparisonSection(c *compare.Comparison, anchor string) comparisonSectio
 	}
 	if c.LacksFlags {
 		section.Commands = []command{{
-			Lead: "To have each side's flags shown here, record its runs. COMMAND is whatever starts the JVM:",
+			Lead: "To record a run, with whatever starts its JVM in place of COMMAND:",
 			Text: "g1refine record -o gc.log -- COMMAND",
 		}}
 	}
@@ -154,9 +154,8 @@ func sidesTable(c *compare.Comparison) *view.Table {
 				settings = append(settings, setting.Name+": "+setting.Values[i])
 			}
 		}
-		t.Rows = append(t.Rows, []string{
-			side.Label, units.Count(side.Runs), pathsText(side.Paths), cmp.Or(strings.Join(settings, "; "), noDifference),
-		})
+		differences := cmp.Or(strings.Join(settings, "; "), noDifference)
+		t.Rows = append(t.Rows, []string{side.Label, units.Count(side.Runs), pathsText(side.Paths), differences})
 	}
 	return t
 }

@@ -24,12 +24,21 @@ type figure struct {
 	Anchor string
 	// Periods are drawn as numbered bands, if there are several.
 	Periods []result.Period
-	frame   panel.Frame
-	layers  []panel.Layer
+	// UsesAxisBelow is set for a figure that has no x axis of its own, because it is stacked on another.
+	UsesAxisBelow bool
+	frame         panel.Frame
+	layers        []panel.Layer
 }
 
 func newFigure(p *panel.Panel, anchor string) *figure {
 	return &figure{Panel: p, Anchor: anchor, frame: p.Frame(), layers: p.Layers()}
+}
+
+// stack lets some figures share the x axis of the last.
+func stack(figures []*figure) {
+	for i, f := range figures {
+		f.UsesAxisBelow = i < len(figures)-1
+	}
 }
 
 // The size of every data area in the SVG's own units. One unit is less than a pixel on a desktop.
@@ -85,7 +94,7 @@ func (f *figure) YLabels() template.HTML { return axisLabels("bottom", f.frame.T
 func axisLabels(side string, ticks []panel.Tick) template.HTML {
 	var html strings.Builder
 	for _, tick := range ticks {
-		fmt.Fprintf(&html, `<span style="%s:%.3g%%">%s</span>`, side, 100*tick.At, escape(tick.Label))
+		fmt.Fprintf(&html, `<b style="%s:%.3g%%">%s</b>`, side, 100*tick.At, escape(tick.Label))
 	}
 	return template.HTML(html.String())
 }

@@ -128,11 +128,8 @@ var jdkColumn = view.Column{Name: "version", IsText: true}
 // columns returns the columns of [view.Cases], with the verdict and the findings beside the name, and the JDK last.
 func (x *index) columns() []view.Column {
 	name, figures, verdict := splitCaseRow(x.figures.Columns)
-	return slices.Concat(
-		[]view.Column{name, verdict, {Name: "findings", IsText: true}},
-		figures,
-		[]view.Column{jdkColumn},
-	)
+	lead := []view.Column{name, verdict, {Name: "findings", IsText: true}}
+	return slices.Concat(lead, figures, []view.Column{jdkColumn})
 }
 
 func (x *index) rows(from, to int) iter.Seq[indexRow] {

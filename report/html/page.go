@@ -118,6 +118,8 @@ type article struct {
 // chartsByKind has a run's figures that have something to draw, by the name of their [panel.Kind].
 type chartsByKind map[string][]*figure
 
+func (c chartsByKind) of(kind panel.Kind) []*figure { return c[string(kind)] }
+
 // step is one step of the plan.
 type step struct {
 	// Number counts the steps from 1.
@@ -199,13 +201,16 @@ func (a *article) addCharts() error {
 				continue
 			}
 			f := newFigure(p, a.Anchor+"-"+p.ID)
-			a.Charts[string(kind)] = append(a.Charts[string(kind)], f)
+			a.Charts[string(kind)] = append(a.Charts.of(kind), f)
 			if kind != panel.KindDistribution {
 				f.Periods = a.run.Periods
 				overTime = append(overTime, f)
 			}
 		}
 	}
+	stack(a.Charts.of(panel.KindCost))
+	stack(slices.Concat(a.Charts.of(panel.KindPauses), a.Charts.of(panel.KindTimeline)))
+	stack(a.Charts.of(panel.KindHeap))
 	a.MissingCharts = gaps{Items: missing, Commands: a.commandsFor(needs...)}
 	var err error
 	a.ChartData, err = packChartGroup(overTime, a.run.Timeline)
@@ -232,7 +237,7 @@ func (a *article) commandsFor(needs ...result.Need) []command {
 // zooms, if it is given both ends of a range of time.
 func (a *article) linkTo(fromS, toS *float64, kinds ...panel.Kind) *link {
 	for _, kind := range kinds {
-		figures := a.Charts[string(kind)]
+		figures := a.Charts.of(kind)
 		if len(figures) == 0 {
 			continue
 		}
@@ -246,7 +251,7 @@ func (a *article) linkTo(fromS, toS *float64, kinds ...panel.Kind) *link {
 }
 
 func (a *article) addOverview() {
-	a.HasWorkers = a.Workers != nil || a.NoRate != "" || len(a.Charts[string(panel.KindRate)]) > 0
+	a.HasWorkers = a.Workers != nil || a.NoRate != "" || len(a.Charts.of(panel.KindRate)) > 0
 	overview := view.TestFacts(a.run)
 	if !a.HasWorkers {
 		overview = append(overview, view.PauseFacts(a.run)...)
@@ -283,7 +288,8 @@ func (a *article) addStores() {
 	a.Stores.Caption = view.StoresHeading
 	a.Stores.Legend = append(a.Stores.Legend, view.StoreNotes(a.run)...)
 	for _, row := range result.TabulateStores(a.run.Stores).Head(mostRows).Rows {
-		a.StoreDetails = append(a.StoreDetails, storeDetail{Heading: view.StoreHeading(&row), Facts: view.StoreFacts(&row)})
+		detail := storeDetail{Heading: view.StoreHeading(&row), Facts: view.StoreFacts(&row)}
+		a.StoreDetails = append(a.StoreDetails, detail)
 	}
 }
 

@@ -94,10 +94,8 @@ func newSortableTable(key string, t *view.Table) *table {
 	out.Key = key
 	if len(out.Rows) > mostRows {
 		out.Rows = out.Rows[:mostRows]
-		out.Legend = append(
-			out.Legend,
-			fmt.Sprintf("These are the first %d rows. The summary command lists all.", mostRows),
-		)
+		note := fmt.Sprintf("These are the first %d rows. The summary command lists all.", mostRows)
+		out.Legend = append(out.Legend, note)
 	}
 	return out
 }

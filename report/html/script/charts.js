@@ -41,7 +41,7 @@ export class ChartGroup {
     for (const figure of this.figures) {
       figure.root.classList.add("live");
       for (const item of all(figure.root, ".legend li")) this.addLegendButton(item);
-      one(figure.root, ".x-label").append(element("button", { type: "button" }, "Reset zoom"));
+      figure.root.querySelector(".x-label")?.append(element("button", { type: "button" }, "Reset zoom"));
       addPointers(this, figure);
       addKeys(this, figure);
     }

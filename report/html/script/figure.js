@@ -31,6 +31,11 @@ export class Figure {
     this.root = one(document, `#${chart.anchor}`);
     this.plot = one(this.root, ".plot");
     /**
+     * A figure that is stacked on another has no time axis of its own.
+     * @type {HTMLElement | undefined}
+     */
+    this.timeAxis = all(this.root, ".x")[0];
+    /**
      * For each of the chart's series, the segments that are drawn now.
      * @type {Segment[][]}
      */
@@ -57,8 +62,10 @@ export class Figure {
     this.drawPaths(view, top, pixels);
     this.plot.style.setProperty("--from", String(view.from));
     this.plot.style.setProperty("--to", String(view.to));
-    labelAxis(one(this.root, ".x"), "left", timeTicks(group, view, pixels));
-    one(this.root, ".x-label span").textContent = axisCaption(group, view);
+    if (this.timeAxis) {
+      labelAxis(this.timeAxis, "left", timeTicks(group, view, pixels));
+      one(this.root, ".x-label span").textContent = axisCaption(group, view);
+    }
     if (chart.scale !== "lanes" && !isLog) {
       labelAxis(one(this.root, ".y"), "bottom", valueTicks(top, this.plot.clientHeight));
     }
@@ -133,7 +140,7 @@ function leastBarPixels(series, pixels) {
  * @param {Tick[]} ticks
  */
 function labelAxis(axis, side, ticks) {
-  axis.replaceChildren(...ticks.map(({ at, label }) => element("span", { style: `${side}:${100 * at}%` }, label)));
+  axis.replaceChildren(...ticks.map(({ at, label }) => element("b", { style: `${side}:${100 * at}%` }, label)));
 }
 
 /**

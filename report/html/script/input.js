@@ -1,7 +1,6 @@
 // What a mouse, fingers and the keyboard do to a chart.
 
 import { clamp } from "./data.js";
-import { one } from "./dom.js";
 import { nextValueTime } from "./readout.js";
 
 /** @import { ChartGroup } from "./charts.js" */
@@ -18,7 +17,7 @@ import { nextValueTime } from "./readout.js";
  */
 export function addPointers(charts, figure) {
   new Dragging(charts, figure, figure.plot, "select").listen();
-  new Dragging(charts, figure, one(figure.root, ".x"), "pan").listen();
+  if (figure.timeAxis) new Dragging(charts, figure, figure.timeAxis, "pan").listen();
 }
 
 /** The pointers that are down on one area of a chart. */

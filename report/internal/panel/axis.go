@@ -99,11 +99,8 @@ func (a Axis) Ticks(room int) []Tick {
 		return a.every(timeStep(least), 0, durationLabel)
 	case MarkClock:
 		step := timeStep(least)
-		return a.every(
-			step,
-			math.Mod(a.LocalZero(), day),
-			func(x float64) string { return clockLabel(a.wall(x), step) },
-		)
+		label := func(x float64) string { return clockLabel(a.wall(x), step) }
+		return a.every(step, math.Mod(a.LocalZero(), day), label)
 	default:
 		return a.every(roundStep(least), 0, numberLabel)
 	}

@@ -85,6 +85,9 @@ func (s *scene) measuredCPU(p *Panel) {
 func (s *scene) heapInUse(p *Panel) {
 	t := s.Timeline
 	p.Caption = "A pause frees the difference between its two dots."
+	if t.EveryPause == nil {
+		p.Caption = "There are too many pauses to draw, so each dot is the highest of those near it."
+	}
 	width := 3.0
 	if s.Pauses != nil {
 		width = min(max(600/float64(s.Pauses.Count), 3), 5)

@@ -27,10 +27,8 @@ func (s *scene) cloudOf(w result.WorkerTimeline, name string, colour Colour, mos
 		c.exactDots = []Segment{}
 		for _, span := range s.spansInDetails(w) {
 			if span.Rate > 0 {
-				c.exactDots = append(
-					c.exactDots,
-					Segment{From: span.FromS, To: span.ToS, Value: span.Rate, Cards: span.Cards},
-				)
+				dot := Segment{From: span.FromS, To: span.ToS, Value: span.Rate, Cards: span.Cards}
+				c.exactDots = append(c.exactDots, dot)
 			}
 		}
 	}
@@ -57,7 +55,8 @@ func (s *scene) dotsCaption() string {
 	if s.hasDotForEachSpan() {
 		return "Each dot is one burst of work; larger dots refined more cards. A line is a moving average."
 	}
-	return "Each dot sums up a short time; larger dots refined more cards. A line is a moving average."
+	return "Each dot sums up a short time, and its faint bar reaches from the slowest burst of work to the fastest. " +
+		"Larger dots refined more cards. A line is a moving average."
 }
 
 // hasCoarseClock reports whether single bursts of work are too short for the log's clock to give their rates.

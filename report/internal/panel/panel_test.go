@@ -80,17 +80,19 @@ func TestTimeLabels(t *testing.T) {
 	}
 }
 
-// spansAt writes a log with a span each second, at a rate of 0 for none.
-func spansAt(seconds int, rate func(second int) int) io.Reader {
+// burst returns the lines of one burst of work that lasts a tenth of a second.
+func burst(second, worker, cards, rate int) string {
+	return fmt.Sprintf("[%d.000s] Activated worker %d, current: 9\n", second, worker) +
+		fmt.Sprintf("[%d.100s] Deactivated worker %d, cards: 1, refined %d, rate %d.00c/ms\n",
+			second, worker, cards, rate)
+}
+
+// spansAt returns a log with a burst of 500 cards each second, except in those for which the rate is 0.
+func spansAt(seconds int, rateAt func(second int) int) io.Reader {
 	var log strings.Builder
 	for second := range seconds {
-		if r := rate(second); r > 0 {
-			fmt.Fprintf(
-				&log,
-				"[%d.000s] Activated worker 0, current: 9\n[%[1]d.100s] Deactivated worker 0, cards: 1, refined 500, rate %d.00c/ms\n",
-				second,
-				r,
-			)
+		if rate := rateAt(second); rate > 0 {
+			log.WriteString(burst(second, 0, 500, rate))
 		}
 	}
 	return strings.NewReader(log.String())
@@ -134,13 +136,12 @@ func TestALineIsCardsOverTime(t *testing.T) {
 }
 
 func TestTheRateOfARealApplicationIsOneLineOverItsSpans(t *testing.T) {
-	for _, name := range []string{"apps/caffeine-jdk21.log.gz", "apps/zookeeper-jdk17.log.gz", "scenarios/jdk21-h2.log"} {
-		p := Of(logged(t, name), ScaleLinear, "rate")[0]
-		if lines := len(
-			linesNamed(p, "worker 0"),
-		); lines != 1 || !strings.Contains(p.Caption, "Each dot is one burst of work") ||
-			len(p.Frame().Ticks()) < 4 {
-			t.Errorf("%s: %d lines, %d labels, and %s", name, lines, len(p.Frame().Ticks()), p.Caption)
+	logs := []string{"apps/caffeine-jdk21.log.gz", "apps/zookeeper-jdk17.log.gz", "scenarios/jdk21-h2.log"}
+	for _, name := range logs {
+		p := Of(logged(t, name), ScaleLinear, KindRate)[0]
+		lines, labels := len(linesNamed(p, "worker 0")), len(p.Frame().Ticks())
+		if lines != 1 || labels < 4 || !strings.Contains(p.Caption, "Each dot is one burst of work") {
+			t.Errorf("%s: %d lines, %d labels, and %q", name, lines, labels, p.Caption)
 		}
 	}
 }
@@ -158,22 +159,28 @@ func TestASideIsItsMedianWithinItsRange(t *testing.T) {
 }
 
 func TestAnOverlaysAxisSaysWhatItCounts(t *testing.T) {
-	from := func(start int) compare.Side {
-		return compare.Side{
-			Runs: []*result.Run{
-				runOf(t, spansAt(start+100, func(second int) int { return 500 * min(max(second-start+1, 0), 1) })),
-			},
-		}
+	sideFrom := func(start int) compare.Side {
+		log := spansAt(start+100, func(second int) int {
+			if second < start {
+				return 0
+			}
+			return 500
+		})
+		return compare.Side{Runs: []*result.Run{runOf(t, log)}}
 	}
-	for label, starts := range map[string][2]int{"time since the JVM started (s)": {8, 9}, "time since the first line read of each run (s)": {8, 400}} {
-		p := Overlay([]compare.Side{from(starts[0]), from(starts[1])}, ScaleLinear, "rate")[0]
-		first := p.Series[len(p.Series)-1].Segments[0] // of the second side's line, whose steps are 0.63 s
-		want := 0.0
-		if starts[1] == 9 {
-			want = 9
-		}
-		if p.X.Label != label || math.Abs(first.From-want) > 0.63 {
-			t.Errorf("%s: the second side begins at %v", p.X.Label, first.From)
+	for _, test := range []struct {
+		secondStart int
+		label       string
+		drawnFrom   float64
+	}{
+		{9, "time since the JVM started (s)", 9},
+		{400, "time since the first line read of each run (s)", 0},
+	} {
+		p := Overlay([]compare.Side{sideFrom(8), sideFrom(test.secondStart)}, ScaleLinear, KindRate)[0]
+		const stepS = 0.63 // The line has 160 steps in about 100 s.
+		secondLine := p.Series[len(p.Series)-1].Segments
+		if p.X.Label != test.label || math.Abs(secondLine[0].From-test.drawnFrom) > stepS {
+			t.Errorf("%s: the second side begins at %v", p.X.Label, secondLine[0].From)
 		}
 	}
 }
@@ -187,7 +194,12 @@ func TestTheCostChartAddsUpToTheCost(t *testing.T) {
 			t.Errorf("%s: %v ms, want %v", name, got, cardsMs)
 		}
 	}
-	for _, name := range []string{"apps/caffeine-jdk21.log.gz", "apps/jgrapht-jdk21.log.gz", "releases/jdk17.log", "releases/jdk27.log"} {
+	for _, name := range []string{
+		"apps/caffeine-jdk21.log.gz",
+		"apps/jgrapht-jdk21.log.gz",
+		"releases/jdk17.log",
+		"releases/jdk27.log",
+	} {
 		run := logged(t, name)
 		panels := Of(run, ScaleLinear, "cost")
 		for i, want := range []float64{*run.Cost.ApplicationMs, *run.Cost.WorkersMs} {
@@ -202,13 +214,7 @@ func TestEveryLineHasAColourOfItsOwn(t *testing.T) {
 	for _, workers := range []int{8, 9, 32, 640} {
 		var log strings.Builder
 		for i := range 2000 {
-			fmt.Fprintf(
-				&log,
-				"[%d.000s] Activated worker %d, current: 9\n[%[1]d.900s] Deactivated worker %[2]d, cards: 1, refined 500, rate %d.00c/ms\n",
-				i,
-				i%workers,
-				500+i,
-			)
+			log.WriteString(burst(i, i%workers, 500, 500+i))
 		}
 		p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, "rate")[0]
 		colours := map[Colour]bool{}
@@ -227,7 +233,12 @@ func TestAThingHasOneColourAndNoneIsAWorkers(t *testing.T) {
 		return math.Hypot(channel(0), math.Hypot(channel(8), channel(16)))
 	}
 	colours := map[string]Colour{}
-	for _, name := range []string{"causes/many-workers-jdk17.log.gz", "causes/pinned-jdk21.log.gz", "scenarios/jdk21-h2-small-young.log", "releases/jdk27.log"} {
+	for _, name := range []string{
+		"causes/many-workers-jdk17.log.gz",
+		"causes/pinned-jdk21.log.gz",
+		"scenarios/jdk21-h2-small-young.log",
+		"releases/jdk27.log",
+	} {
 		for _, p := range Of(logged(t, name), ScaleLinear, append(slices.Clone(KindsOverTime), KindDistribution)...) {
 			for _, s := range p.Series {
 				thing := cmp.Or(s.Name, p.Title)
@@ -257,13 +268,12 @@ func TestAThingHasOneColourAndNoneIsAWorkers(t *testing.T) {
 // These logs have no phase rows, so pending cards are all that they show of the cost.
 func TestAnOverlayShowsTheCostOfPendingCards(t *testing.T) {
 	run := logged(t, "apps/caffeine-jdk21.log.gz")
-	panels := Drawn(Overlay([]compare.Side{{Label: "a", Runs: []*result.Run{run}}}, ScaleLinear, "cost"))
-	line := segmentsNamed(t, panels[1], "a")
-	if got := area(
-		line,
-	) / (line[len(line)-1].To - line[0].From) / 100; !strings.Contains(panels[1].Title, "not yet refined") ||
-		math.Abs(got / *run.Cost.StoppedShare - 1) > 0.1 {
-		t.Errorf("%s: %v of the time, want %v", panels[1].Title, got, *run.Cost.StoppedShare)
+	p := Drawn(Overlay([]compare.Side{{Label: "a", Runs: []*result.Run{run}}}, ScaleLinear, KindCost))[1]
+	line := segmentsNamed(t, p, "a")
+	share := area(line) / (line[len(line)-1].To - line[0].From) / 100
+	want := *run.Cost.StoppedShare
+	if !strings.Contains(p.Title, "not yet refined") || math.Abs(share/want-1) > 0.1 {
+		t.Errorf("%s: %v of the time, want %v", p.Title, share, want)
 	}
 }
 
@@ -273,16 +283,17 @@ func TestTheCPUChartAddsUpToTheSamples(t *testing.T) {
 	for s := range 11 { // each second, 250 ms running and 500 ms waiting
 		const line = "[%d.000s][info][g1refine] Sampled by g1refine: "
 		fmt.Fprintf(&log, line+"thread 7 cpu %d.000ms wait %d.000ms name G1 Refine#0\n", s, 250*s, 500*s)
-		fmt.Fprintf(
-			&log,
-			line+"process cpu %d.000ms, pause threads cpu 0.000ms wait 0.000ms, throttled 0.000ms, cpus 2.00\n",
-			s,
-			1500*s,
-		)
+		fmt.Fprintf(&log, line+"process cpu %d.000ms, pause threads cpu 0.000ms wait 0.000ms, "+
+			"throttled 0.000ms, cpus 2.00\n", s, 1500*s)
 	}
 	log.WriteString("[10.000s][trace][gc,refine] Deactivated worker 0, cards: 1, refined 500, rate 5.00c/ms\n")
 	p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, "cpu")[0]
-	for name, want := range map[string]float64{"refinement workers running": 2.5, "refinement workers waiting": 5, "whole process": 15, "CPUs available": 20} {
+	for name, want := range map[string]float64{
+		"refinement workers running": 2.5,
+		"refinement workers waiting": 5,
+		"whole process":              15,
+		"CPUs available":             20,
+	} {
 		if got := area(segmentsNamed(t, p, name)); math.Abs(got-want) > want/100 {
 			t.Errorf("%s: %v CPU seconds, want %v", name, got, want)
 		}
@@ -290,13 +301,14 @@ func TestTheCPUChartAddsUpToTheSamples(t *testing.T) {
 }
 
 func TestThePredictionChartHasBothTimes(t *testing.T) {
-	p := Of(runOf(t, strings.NewReader(`[1.000s] Concurrent refinement: wanted 0, cards: 9, predicted: 99, time: 5000.00ms
+	const log = `[1.000s] Concurrent refinement: wanted 0, cards: 9, predicted: 99, time: 5000.00ms
 [2.000s] GC(0) GC refinement: goal: 9 + 0 / 2.00ms, actual: 9 / 1.00ms,
 [2.000s] GC(0) Pause Young 9M->1M(9M) 100.000ms
-`)), ScaleLinear, "prediction")[0]
+`
+	p := Of(runOf(t, strings.NewReader(log)), ScaleLinear, KindPrediction)[0]
+	predicted, actual := segmentsNamed(t, p, "predicted by G1")[0], segmentsNamed(t, p, "actual")[0]
 	// The pause began at 1.9 s.
-	if predicted, actual := segmentsNamed(t, p, "predicted by G1")[0], segmentsNamed(t, p, "actual")[0]; predicted.Value != 5000 ||
-		actual.Value != 900 {
+	if predicted.Value != 5000 || actual.Value != 900 {
 		t.Error(predicted, actual)
 	}
 }
@@ -351,8 +363,7 @@ func TestTheSpreadOfRatesIsWeightedByCards(t *testing.T) {
 		if i%5 == 0 {
 			cards, rate = 1, 20_000
 		}
-		fmt.Fprintf(&log, "[%d.000s] Activated worker 0, current: 9\n", i)
-		fmt.Fprintf(&log, "[%d.100s] Deactivated worker 0, cards: 1, refined %d, rate %d.00c/ms\n", i, cards, rate)
+		log.WriteString(burst(i, 0, cards, rate))
 	}
 	p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, KindDistribution)[0]
 	if box := p.Series[0].Segments[0]; math.Abs(box.Low-400) > 4 || math.Abs(box.High-600) > 6 {

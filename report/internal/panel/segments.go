@@ -60,9 +60,9 @@ func (b buckets) rates() []Segment {
 
 // maxima returns the largest value of each bucket.
 func (b buckets) maxima() []Segment {
-	return b.segments(
-		func(bucket result.Bucket) (Segment, bool) { return Segment{Value: bucket.Max}, bucket.Count > 0 },
-	)
+	return b.segments(func(bucket result.Bucket) (Segment, bool) {
+		return Segment{Value: bucket.Max}, bucket.Count > 0
+	})
 }
 
 // largestEvents is like maxima for separate events, such as pauses. It joins no neighbours, and says how many events

@@ -85,13 +85,8 @@ func (s *scene) addWorkerCurves(p *Panel, width float64) {
 		if at >= 0 && w.LastID == w.ID {
 			overall = s.Workers[at].Rate
 		}
-		s.addRateCurve(
-			p,
-			workerName(w),
-			Pen{Colour: workerColour(s.Timeline.Workers, i), Width: width},
-			overall,
-			w.Rate,
-		)
+		pen := Pen{Colour: workerColour(s.Timeline.Workers, i), Width: width}
+		s.addRateCurve(p, workerName(w), pen, overall, w.Rate)
 	}
 }
 
@@ -122,10 +117,8 @@ func (s *scene) lanes(p *Panel) {
 		bars := s.buckets(percentBusy).atMost(mostBars / len(workers)).means()
 		series.Segments = slices.DeleteFunc(bars, func(bar Segment) bool { return bar.Value == 0 })
 		for _, span := range s.spansInDetails(w) {
-			series.Exact = append(
-				series.Exact,
-				Segment{From: span.FromS, To: span.ToS, Value: allTheTime, Cards: span.Cards},
-			)
+			bar := Segment{From: span.FromS, To: span.ToS, Value: allTheTime, Cards: span.Cards}
+			series.Exact = append(series.Exact, bar)
 		}
 		p.Lanes = append(p.Lanes, lane)
 		p.add(series)
@@ -193,9 +186,7 @@ func (s *scene) distribution(scale Scale) *Panel {
 	}
 	switch {
 	case s.Total.Rate == nil && s.Design == result.DesignSweeps && s.Stats == nil:
-		p.Missing = s.missing(
-			evidence{what: "the time that the workers spend refining", selector: "gc+refine+stats=debug"},
-		)
+		p.Missing = s.missing(evidence{what: "the workers' time spent refining", selector: "gc+refine+stats=debug"})
 	case len(p.Series) == 0:
 		p.Missing = s.missingWork()
 	case s.Design == result.DesignSweeps:
