@@ -82,7 +82,12 @@ func TestLoadRefusesWhatItCannotRead(t *testing.T) {
 	}
 
 	broken := errors.New("the disk failed")
-	if _, err := result.Load(io.MultiReader(strings.NewReader(manyRuns), iotest.ErrReader(broken))); !errors.Is(err, broken) {
+	if _, err := result.Load(
+		io.MultiReader(strings.NewReader(manyRuns), iotest.ErrReader(broken)),
+	); !errors.Is(
+		err,
+		broken,
+	) {
 		t.Error(err)
 	}
 }

@@ -12,7 +12,11 @@ func TestCheckTakesAGlobAsTheShellWould(t *testing.T) {
 	write(t, "g/good.log", read(t, testdata("apps/lucene-jdk25.log.gz")))
 	write(t, "g/empty.log", "[0.001s][info][gc] Using G1\n")
 	for _, inputs := range []string{"g/empty.log g/good.log", "g/*.log", "./g/*.log", "**/*.log", "g/{empty,good}.log"} {
-		g1refine(t, strings.Fields("check "+inputs)...).want(t, exitCheckFailed, "empty.log): input: it has no refinement lines")
+		g1refine(
+			t,
+			strings.Fields(
+				"check "+inputs,
+			)...).want(t, exitCheckFailed, "empty.log): input: it has no refinement lines")
 	}
 	for _, inputs := range []string{"g", "[g]", "g/good*"} { // a file that is merely found need have no run
 		g1refine(t, "check", inputs).want(t, exitDone)
@@ -21,15 +25,40 @@ func TestCheckTakesAGlobAsTheShellWould(t *testing.T) {
 
 func TestJUnitNamesDoNotDependOnTheOutcome(t *testing.T) {
 	t.Chdir(t.TempDir())
-	healthy, troubled := read(t, testdata("causes/steady-jdk17.log.gz")), read(t, testdata("scenarios/jdk17-one-worker.log"))
+	healthy, troubled := read(
+		t,
+		testdata("causes/steady-jdk17.log.gz"),
+	), read(
+		t,
+		testdata("scenarios/jdk17-one-worker.log"),
+	)
 	write(t, "gc.log", healthy)
 	g1refine(t, "--format", "json", "-o", "base.json", "gc.log").want(t, exitDone)
 	cases := func(log string, status int) []string {
 		write(t, "gc.log", log)
-		g1refine(t, "check", "--junit", "j.xml", "--fail-on", "warning", "--max-mutator-share", "0.1", "--baseline", "base.json", "gc.log").want(t, status)
+		g1refine(
+			t,
+			"check",
+			"--junit",
+			"j.xml",
+			"--fail-on",
+			"warning",
+			"--max-mutator-share",
+			"0.1",
+			"--baseline",
+			"base.json",
+			"gc.log",
+		).want(t, status)
 		return regexp.MustCompile(`<testcase [^>]*>|tests="\d+"`).FindAllString(read(t, "j.xml"), -1)
 	}
-	if passing, failing := cases(healthy, exitDone), cases(troubled, exitCheckFailed); !slices.Equal(passing, failing) || len(passing) < 5 {
+	if passing, failing := cases(
+		healthy,
+		exitDone,
+	), cases(
+		troubled,
+		exitCheckFailed,
+	); !slices.Equal(passing, failing) ||
+		len(passing) < 5 {
 		t.Errorf("passing: %q\nfailing: %q", passing, failing)
 	}
 	for _, finding := range []string{"mutator-refinement", "workers-saturated"} {

@@ -20,7 +20,14 @@ func TestCompareConcludesInEveryFormat(t *testing.T) {
 }
 
 func TestCompareSaysWhatToKeepAndWhatItCannotKnow(t *testing.T) {
-	o := g1refine(t, "compare", "--from", "8s", "young="+testdata("apps/experiment/new-size-*"), "small="+testdata("apps/experiment/base-*"))
+	o := g1refine(
+		t,
+		"compare",
+		"--from",
+		"8s",
+		"young="+testdata("apps/experiment/new-size-*"),
+		"small="+testdata("apps/experiment/base-*"),
+	)
 	o.want(t, exitDone, "Keep young", "time paused for cards", "estimated young generation")
 	deciding, others, _ := strings.Cut(o.stdout, "Figures that explain")
 	if !strings.Contains(deciding, "median pause (ms)") || strings.Contains(others, "median pause (ms)") {
@@ -29,7 +36,12 @@ func TestCompareSaysWhatToKeepAndWhatItCannotKnow(t *testing.T) {
 	if strings.Contains(deciding, "changed (") {
 		t.Error("a deciding figure must be a gain, a cost or no clear change:", deciding)
 	}
-	g1refine(t, "compare", testdata("releases/jdk21.log"), testdata("releases/jdk22.log")).want(t, exitDone, "does not log its flags")
+	g1refine(
+		t,
+		"compare",
+		testdata("releases/jdk21.log"),
+		testdata("releases/jdk22.log"),
+	).want(t, exitDone, "does not log its flags")
 }
 
 func TestCompareTakesAResultOfTheFirstRelease(t *testing.T) {

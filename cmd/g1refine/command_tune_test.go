@@ -77,7 +77,11 @@ func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
 	if c.Keep != "-XX:+Fast" || *c.Sides[1].Conclusion != "better" || len(filesIn(t, "out/*/*/gc.log")) != 4+4+1 {
 		t.Errorf("%+v", c.Sides[1])
 	}
-	if page := read(t, "out/index.html"); !strings.Contains(page, "Unrecognized VM option") || !strings.Contains(page, "score rises from 100 to 200") {
+	if page := read(
+		t,
+		"out/index.html",
+	); !strings.Contains(page, "Unrecognized VM option") ||
+		!strings.Contains(page, "score rises from 100 to 200") {
 		t.Error("the page lacks the failure or the advice")
 	}
 	for i, want := range []string{`status 1; out/try-Crash`, "had not ended after 2 s", "did not take effect: this JVM has no flag Ignored"} {
@@ -88,7 +92,9 @@ func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
 
 	// The same runs can be judged again, and added to.
 	must(t, os.Remove("starts"))
-	g1refine(t, tuneArgs("--try=-XX:+Fast --lower-is-better --runs 5")...).want(t, exitDone, "worse", "Keep what you have")
+	g1refine(
+		t,
+		tuneArgs("--try=-XX:+Fast --lower-is-better --runs 5")...).want(t, exitDone, "worse", "Keep what you have")
 	if got := starts(t); got != "base Fast" {
 		t.Error(got)
 	}
@@ -100,10 +106,17 @@ func TestTuneKeepsNoFlagThatKillsAThread(t *testing.T) {
 	t.Setenv("ALWAYS", `Exception in thread "main" java.io.EOFException`)
 	g1refine(t, tuneArgs("--try=-XX:+Die --try=-XX:+Fast")...).want(t, exitDone, "Keep -XX:+Fast")
 	c := tuned(t)
-	if failure := c.Sides[1].Failure; failure == nil || !strings.Contains(*failure, "crash (java.lang.OutOfMemoryError)") {
+	if failure := c.Sides[1].Failure; failure == nil ||
+		!strings.Contains(*failure, "crash (java.lang.OutOfMemoryError)") {
 		t.Error(c.Sides[1].Summary)
 	}
-	if caveats := strings.Join(c.Caveats, " "); !strings.Contains(caveats, "With nothing changed, the command reports a crash (java.io.EOFException)") {
+	if caveats := strings.Join(
+		c.Caveats,
+		" ",
+	); !strings.Contains(
+		caveats,
+		"With nothing changed, the command reports a crash (java.io.EOFException)",
+	) {
 		t.Error(caveats)
 	}
 }
@@ -112,7 +125,16 @@ func TestTuneKeepsNoFlagThatKillsAThread(t *testing.T) {
 func TestTuneShowsWhyAScriptsJVMDidNotStart(t *testing.T) {
 	t.Chdir(t.TempDir())
 	script := findLog + `; : >"$log"; echo "Unrecognized VM option" >&2`
-	g1refine(t, "tune", "-o", "out", "--", "sh", "-c", script).want(t, exitInputOutput, "failed to start", `ends with "Unrecognized VM option"`)
+	g1refine(
+		t,
+		"tune",
+		"-o",
+		"out",
+		"--",
+		"sh",
+		"-c",
+		script,
+	).want(t, exitInputOutput, "failed to start", `ends with "Unrecognized VM option"`)
 }
 
 func TestTuneKeepsOthersOutAndGoesOnAfterASignal(t *testing.T) {
@@ -127,7 +149,12 @@ func TestTuneKeepsOthersOutAndGoesOnAfterASignal(t *testing.T) {
 	}()
 	args := tuneArgs("--runs 1 --try=-XX:+Fast --try=-XX:+Hold")
 	var stdout, stderr strings.Builder
-	if status := run(t.Context(), args, environment{nil, &stdout, &stderr, signals}); status != 130 || !strings.Contains(stderr.String(), "goes on from there") {
+	if status := run(
+		t.Context(),
+		args,
+		environment{nil, &stdout, &stderr, signals},
+	); status != 130 ||
+		!strings.Contains(stderr.String(), "goes on from there") {
 		t.Fatal(status, &stderr)
 	}
 	(<-second).want(t, exitInputOutput, "another g1refine command is using it")
@@ -154,9 +181,17 @@ func isRunning(pid int) bool {
 
 func TestTuneStopsWhereCardsCostNextToNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, "quiet.log", "[0.001s][info][gc] Using G1\n[10.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(64M) 30.000ms\n")
+	write(
+		t,
+		"quiet.log",
+		"[0.001s][info][gc] Using G1\n[10.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(64M) 30.000ms\n",
+	)
 	t.Setenv("LOG", "quiet.log")
-	g1refine(t, tuneArgs("")...).want(t, exitDone, "at most 15 min", "give --for if", "Keep what you have: cards cost this JVM so little", "0.3%")
+	g1refine(
+		t,
+		tuneArgs(
+			"",
+		)...).want(t, exitDone, "at most 15 min", "give --for if", "Keep what you have: cards cost this JVM so little", "0.3%")
 	if got := starts(t); got != "base" || len(tuned(t).Sides) != 1 {
 		t.Error(got)
 	}
@@ -218,7 +253,8 @@ func TestTuneOpensADirectoryOfTheFirstRelease(t *testing.T) {
 	args := []string{"tune", "-o", "out", "--score", `allocated (\d+)`, "--runs", "4", "--try=-Xmn200m"}
 	g1refine(t, append(args, "--", "sh", "run.sh")...).want(t, exitDone, "held 8 runs already")
 	// The scores in its output.txt files.
-	if scores := tuned(t).Metrics[5]; scores.ID != "score" || scores.Values[0].Median != 712.5 || scores.Values[1].Median != 175.5 {
+	if scores := tuned(t).Metrics[5]; scores.ID != "score" || scores.Values[0].Median != 712.5 ||
+		scores.Values[1].Median != 175.5 {
 		t.Errorf("%+v", scores)
 	}
 	g1refine(t, append(args, "--try=-Dlater=1", "--", "sh", "run.sh")...).want(t, exitDone)
@@ -260,8 +296,22 @@ func TestTuneTouchesOnlyItsOwn(t *testing.T) {
 
 func TestTuneEndsAtItsMaxTime(t *testing.T) {
 	withFakeJVM(t)
-	g1refine(t, tuneArgs("--max-time 5s --try=-XX:+Hang")...).want(t, exitDone, "nothing could be confirmed in the time", "one candidate takes")
-	g1refine(t, "tune", "-o", "other", "--max-time", "100ms", "--", "sleep", "60").want(t, exitInputOutput, "within --max-time")
+	g1refine(
+		t,
+		tuneArgs(
+			"--max-time 5s --try=-XX:+Hang",
+		)...).want(t, exitDone, "nothing could be confirmed in the time", "one candidate takes")
+	g1refine(
+		t,
+		"tune",
+		"-o",
+		"other",
+		"--max-time",
+		"100ms",
+		"--",
+		"sleep",
+		"60",
+	).want(t, exitInputOutput, "within --max-time")
 }
 
 // The eleventh start hangs, so five of the twenty rounds are done.
@@ -274,7 +324,11 @@ func TestTuneKeepsWhatWasProvedBeforeTheTimeRanOut(t *testing.T) {
 
 func TestTuneSaysThatAnIdleJVMNeverCollected(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, "idle.log", "[0.001s][info][gc] Using G1\n"+linesWith(t, testdata("releases/jdk17.log"), "Initial Refinement|Stopping"))
+	write(
+		t,
+		"idle.log",
+		"[0.001s][info][gc] Using G1\n"+linesWith(t, testdata("releases/jdk17.log"), "Initial Refinement|Stopping"),
+	)
 	t.Setenv("LOG", "idle.log")
 	o := g1refine(t, "tune", "-o", "out", "--", "sh", "-c", fakeJVM).want(t, exitDone, "never collected")
 	if strings.Contains(o.stdout, "no score") {
@@ -291,7 +345,14 @@ func TestTuneRefuses(t *testing.T) {
 		g1refine(t, strings.Fields("tune -o out "+line)...).want(t, exitUsage, want)
 	}
 	g1refine(t, "tune", "-o", "out", "--", "no-such-command").want(t, exitNotFound, "no such command")
-	g1refine(t, "tune", "-o", "out", "--", "false").want(t, exitInputOutput, "with nothing changed, the command ended with status 1")
+	g1refine(
+		t,
+		"tune",
+		"-o",
+		"out",
+		"--",
+		"false",
+	).want(t, exitInputOutput, "with nothing changed, the command ended with status 1")
 	g1refine(t, "tune", "-o", "out", "--", "true").want(t, exitInputOutput, "started no JVM")
 	g1refine(t, tuneArgs("--score nowhere")...).want(t, exitInputOutput, "nothing that --score matches")
 	g1refine(t, tuneArgs("--from 1h")...).want(t, exitInputOutput, "between --from and --to")

@@ -75,14 +75,21 @@ func TestWithoutAScoreASideThatAllocatesLessIsNotKept(t *testing.T) {
 	collecting := func(s compare.Side, collections uint64) compare.Side {
 		for _, run := range s.Runs {
 			run.Pauses.YoungMB = new(50.0)
-			run.Pauses.ByKind = []result.PausesOfKind{{Kind: "young", PauseTotals: result.PauseTotals{Count: collections}}}
+			run.Pauses.ByKind = []result.PausesOfKind{
+				{Kind: "young", PauseTotals: result.PauseTotals{Count: collections}},
+			}
 		}
 		return s
 	}
 	base := collecting(side("base", sidetest.Unchanged), 100)
 	for collections, keep := range map[uint64]string{91: "cheap", 89: ""} {
 		cheap := collecting(side("cheap", func(f *figures) { f.ProcessCPUs = 1 }), collections)
-		if c := advised(advice.NoGoal, base, cheap); c.Keep != keep || strings.Contains(c.Advice, "allocates less") != (keep == "") {
+		if c := advised(
+			advice.NoGoal,
+			base,
+			cheap,
+		); c.Keep != keep ||
+			strings.Contains(c.Advice, "allocates less") != (keep == "") {
 			t.Error(c.Advice)
 		}
 	}
@@ -115,10 +122,18 @@ func TestEachGoalHasItsBest(t *testing.T) {
 	for _, run := range sides[3].Runs {
 		run.Config.Flags = map[string]string{"MaxGCPauseMillis": "20"}
 	}
-	if text := advised(advice.NoGoal, sides...).Offers[1].Text; !strings.Contains(text, "the JVM's pause goal of 20 ms") {
+	if text := advised(advice.NoGoal, sides...).Offers[1].Text; !strings.Contains(
+		text,
+		"the JVM's pause goal of 20 ms",
+	) {
 		t.Error(text)
 	}
-	if c := advised(advice.NoGoal, sides[0], sides[2]); c.Keep != "" || !strings.Contains(c.Advice, "trade-offs on offer") {
+	if c := advised(
+		advice.NoGoal,
+		sides[0],
+		sides[2],
+	); c.Keep != "" ||
+		!strings.Contains(c.Advice, "trade-offs on offer") {
 		t.Error(c.Advice)
 	}
 }

@@ -290,6 +290,8 @@ func pickElements[T any](list []T, indexes []int) []T {
 func Brief(run *result.Run) *result.Run {
 	brief := run.Brief()
 	brief.Workers = nil
+	brief.Sweeps = nil
+	brief.Controller = result.Controller{}
 	brief.Config.Flags = run.Config.Flags
 	for i := range brief.Findings {
 		brief.Findings[i].Title = ""

@@ -26,7 +26,9 @@ var (
 
 func compared(sides ...compare.Side) compare.Comparison { return compare.Compare(sides)[0] }
 
-func conclusion(sides ...compare.Side) compare.Conclusion { return *compared(sides...).Sides[1].Conclusion }
+func conclusion(sides ...compare.Side) compare.Conclusion {
+	return *compared(sides...).Sides[1].Conclusion
+}
 
 func valueOf(t *testing.T, c compare.Comparison, id string, side int) *compare.ComparedValue {
 	t.Helper()
@@ -171,7 +173,8 @@ func TestMannWhitneyTellsChangeFromNoise(t *testing.T) {
 
 	// Half of the threshold is 25, so every run of the side must be over 1,045.
 	for lowest, want := range map[float64]compare.Effect{1046: compare.EffectGain, 1044: compare.EffectNone} {
-		if got := compare.Assess(base, scored("b", lowest, 1100, 1100, 1200)).Of(compare.AspectSpeed); got.Effect != want {
+		if got := compare.Assess(base, scored("b", lowest, 1100, 1100, 1200)).
+			Of(compare.AspectSpeed); got.Effect != want {
 			t.Errorf("with a lowest score of %v: %+v", lowest, got)
 		}
 	}
@@ -179,7 +182,13 @@ func TestMannWhitneyTellsChangeFromNoise(t *testing.T) {
 	few := scored("b", 100, 100, 100)
 	few.Runs = few.Runs[:3]
 	c = compared(base, few)
-	if v := valueOf(t, c, "score", 1); *c.Sides[1].Conclusion != "too-few-runs" || v.P != nil || !hasCaveat(c, "noise") {
+	if v := valueOf(
+		t,
+		c,
+		"score",
+		1,
+	); *c.Sides[1].Conclusion != "too-few-runs" || v.P != nil ||
+		!hasCaveat(c, "noise") {
 		t.Errorf("%+v", v)
 	}
 }
@@ -266,7 +275,13 @@ func TestTheBaseHasOneFigureThatEveryChangeAgreesWith(t *testing.T) {
 			t.Errorf("%s %+v", c.Sides[i+1].Summary, v)
 		}
 	}
-	if v := valueOf(t, c, "score", 2); valueOf(t, c, "score", 0).Typical != 200 || v.Median != 480 || v.Base.Median != 400 {
+	if v := valueOf(
+		t,
+		c,
+		"score",
+		2,
+	); valueOf(t, c, "score", 0).Typical != 200 || v.Median != 480 ||
+		v.Base.Median != 400 {
 		t.Errorf("%+v", v)
 	}
 }
@@ -300,7 +315,8 @@ func TestCardsOfAnotherSizeAreNotCompared(t *testing.T) {
 			t.Error(id)
 		}
 	}
-	if flag := c.Config[1]; fmt.Sprint(flag.Values) != "[16 MB 32 MB 48 MB]" || flag.Kind != compare.SettingFlag || c.LacksFlags {
+	if flag := c.Config[1]; fmt.Sprint(flag.Values) != "[16 MB 32 MB 48 MB]" || flag.Kind != compare.SettingFlag ||
+		c.LacksFlags {
 		t.Error(c.Config, c.Caveats)
 	}
 	// One of these two merely does not log its card size.
@@ -313,7 +329,8 @@ func TestRatesOfOtherDesignsAreNotCompared(t *testing.T) {
 	for _, other := range []string{"releases/jdk17.log", "releases/jdk27.log"} {
 		c := compared(logged(t, "releases/jdk21.log", refine.Options{}), logged(t, other, refine.Options{}))
 		v := valueOf(t, c, "rate", 1)
-		if *v.Significance != compare.SignificanceUnlike || v.Change != nil || !hasCaveat(c, "not measured in the same way") {
+		if *v.Significance != compare.SignificanceUnlike || v.Change != nil ||
+			!hasCaveat(c, "not measured in the same way") {
 			t.Errorf("%s: %+v", other, c)
 		}
 		if c.Config[0].Name != "JDK" || !c.LacksFlags || c.Metrics[0].ID != "pause_total" {
@@ -377,7 +394,12 @@ func TestNoiseIsRarelyTakenForChangeAndALargeChangeIsFound(t *testing.T) {
 		return count
 	}
 	if same, doubled := countNoDifference(1), countNoDifference(2); same < 0.9*trials || doubled > 0.1*trials {
-		t.Errorf("of %d trials, no difference in %d of equal sides, and in %d with twice the p99", trials, same, doubled)
+		t.Errorf(
+			"of %d trials, no difference in %d of equal sides, and in %d with twice the p99",
+			trials,
+			same,
+			doubled,
+		)
 	}
 }
 
@@ -392,12 +414,14 @@ func TestTheCaffeineExperiment(t *testing.T) {
 	}
 	for _, form := range []string{"as analysed", "as saved before percentiles were kept"} {
 		c := compared(sides...)
-		if c.Sides[0].Conclusion != nil || *c.Sides[1].Conclusion != "no-difference" || *c.Sides[2].Conclusion != "trade-off" {
+		if c.Sides[0].Conclusion != nil || *c.Sides[1].Conclusion != "no-difference" ||
+			*c.Sides[2].Conclusion != "trade-off" {
 			t.Errorf("%s: %+v", form, c.Sides)
 		}
 		// The base's pause lines add up to 25.0, 25.6, 29.1 and 32.2% of the time, and new-size's to 11.9, 13.6, 16.5 and 17.6%.
 		base, larger := valueOf(t, c, "paused_share", 0), valueOf(t, c, "paused_share", 2)
-		if !isNear(base.Median, 0.274, 0.005) || !isNear(larger.Median, 0.150, 0.005) || *larger.Effect != compare.EffectGain {
+		if !isNear(base.Median, 0.274, 0.005) || !isNear(larger.Median, 0.150, 0.005) ||
+			*larger.Effect != compare.EffectGain {
 			t.Errorf("%s: %+v %+v", form, base, larger)
 		}
 		if goal := c.Sides[2].PauseGoal; goal != (compare.PauseGoal{MissedRuns: 4, Ms: 200}) {
@@ -439,17 +463,24 @@ func TestInterleavedRunsAreNotCompared(t *testing.T) {
 		run.Interleaved = true
 	}
 	c := compared(other, base)
-	if valueOf(t, c, "paused_share", 1).Change != nil || *c.Sides[1].Conclusion != "too-few-runs" || !hasCaveat(c, "mixes") {
+	if valueOf(t, c, "paused_share", 1).Change != nil || *c.Sides[1].Conclusion != "too-few-runs" ||
+		!hasCaveat(c, "mixes") {
 		t.Error(c.Sides[1], c.Caveats)
 	}
 }
 
 func TestBenchmarksAreKeptApart(t *testing.T) {
 	comparisons := compare.Compare([]compare.Side{
-		logged(t, "tests/jmh/two-forks.txt", refine.Options{}), logged(t, "tests/jmh/four-benchmarks.txt", refine.Options{}),
+		logged(
+			t,
+			"tests/jmh/two-forks.txt",
+			refine.Options{},
+		),
+		logged(t, "tests/jmh/four-benchmarks.txt", refine.Options{}),
 	})
 	c := comparisons[0]
-	if len(comparisons) != 4 || *c.Test != "bench.Rewire.oldToOld writes=1" || c.Sides[0].Runs != 2 || c.Sides[1].Runs != 1 {
+	if len(comparisons) != 4 || *c.Test != "bench.Rewire.oldToOld writes=1" || c.Sides[0].Runs != 2 ||
+		c.Sides[1].Runs != 1 {
 		t.Errorf("%d comparisons, the first %+v", len(comparisons), c.Sides)
 	}
 }

@@ -24,12 +24,15 @@ func BaselineBrief(run *result.Run) *result.Run {
 		Build:       run.Build,
 		Design:      run.Design,
 		Config:      result.Config{CardBytes: run.Config.CardBytes},
-		Total:       result.Work{Rate: run.Total.Rate, CardsEstimated: run.Total.CardsEstimated},
+		Total:       result.Work{CardsEstimated: run.Total.CardsEstimated},
 		Stats:       run.Stats,
 		CardCost:    run.CardCost,
 		Backlog:     run.Backlog,
 		Interleaved: run.Interleaved,
 		Verdict:     run.Verdict,
+	}
+	if rate := run.Total.Rate; rate != nil {
+		brief.Total.Rate = &result.Rate{Basis: rate.Basis, Mean: rate.Mean}
 	}
 	if run.Config.CardsPerBuffer() != result.DefaultCardsPerBuffer {
 		brief.Config.Flags = run.Config.Flags

@@ -124,7 +124,9 @@ func Check(current *result.Result, limits Limits) []Outcome {
 // That takes a small part of the memory.
 func (l *Limits) Brief(run *result.Run) *result.Run {
 	brief := BaselineBrief(run)
-	brief.Cost = run.Cost
+	if l.MaxStoppedShare != nil || l.MaxApplicationShare != nil {
+		brief.Cost = run.Cost
+	}
 	brief.SuggestedLogging = run.SuggestedLogging
 	brief.NotLogged = run.NotLogged
 	if l.MaxCPUShare != nil {
@@ -226,7 +228,9 @@ func (l numericLimit) message(value string) string {
 }
 
 // isWithin reports whether a value is no worse than a bound.
-func isWithin(m *measure.Measure, value, bound float64) bool { return (value-bound)*float64(m.Worse) <= 0 }
+func isWithin(m *measure.Measure, value, bound float64) bool {
+	return (value-bound)*float64(m.Worse) <= 0
+}
 
 // isEstimated reports whether a figure that the run has is worked out from others, and not logged.
 func isEstimated(m *measure.Measure, run *result.Run) bool {

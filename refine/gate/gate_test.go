@@ -104,7 +104,10 @@ func logsAt(names string) *result.Result {
 	rate := 100.0
 	for name := range strings.FieldsSeq(names) {
 		res.Inputs = append(res.Inputs, result.Input{Path: name, Name: name, RefinementLines: 1})
-		res.Runs = append(res.Runs, &result.Run{Sources: []string{name}, Total: result.Work{Rate: &result.Rate{Mean: rate}}})
+		res.Runs = append(
+			res.Runs,
+			&result.Run{Sources: []string{name}, Total: result.Work{Rate: &result.Rate{Mean: rate}}},
+		)
 		rate *= 2
 	}
 	return res
@@ -180,7 +183,8 @@ func TestTestsMatchByNameWhereverTheirFilesAre(t *testing.T) {
 	outcomes := gate.Check(analyze(t, "tests/jtreg/gc/g1/TestTwoRuns.jtr"), gate.Limits{Baseline: analyze(t, "tests")})
 	// There are four figures for each of the two runs, and the baseline's other tests are skipped.
 	checked := slices.DeleteFunc(slices.Clone(outcomes), func(o gate.Outcome) bool { return o.Skipped })
-	if len(checked) != 8 || len(outcomes) == 8 || slices.ContainsFunc(checked, func(o gate.Outcome) bool { return !o.Passed }) {
+	if len(checked) != 8 || len(outcomes) == 8 ||
+		slices.ContainsFunc(checked, func(o gate.Outcome) bool { return !o.Passed }) {
 		t.Error(outcomes)
 	}
 }
@@ -233,7 +237,12 @@ func TestEveryInputPassesAgainstItsOwnResult(t *testing.T) {
 			if err != nil {
 				t.Fatal(path, err)
 			}
-			wantFailure(t, path, failures(res, gate.Limits{Baseline: baseline, Required: []string{testdata + path}}), "")
+			wantFailure(
+				t,
+				path,
+				failures(res, gate.Limits{Baseline: baseline, Required: []string{testdata + path}}),
+				"",
+			)
 		}
 	}
 }

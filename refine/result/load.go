@@ -1,6 +1,7 @@
 package result
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -37,27 +38,50 @@ func Load(r io.Reader) (*Result, error) {
 
 // LoadFigures is like [Load] for a caller that needs only a few figures of each of many runs.
 //
-// It skips each run's workers, periods, plan, notes and stores. It passes the rest to shrink as soon as it is read, and
-// keeps only the run that shrink returns. So its memory depends on what is kept, and not on the size of the file.
+// It skips each run's lists and prose: workers, worst pauses, periods, plan, notes and stores, and all of a finding but
+// its id and severity. It passes the rest to shrink as soon as it is read, and keeps only the run that shrink returns.
+// So its memory depends on what is kept, and not on the size of the file.
 func LoadFigures(r io.Reader, shrink func(*Run) *Run) (*Result, error) {
 	return load(r, func(decoder *jsontext.Decoder) (*Run, error) {
-		// A field of the outer struct hides the embedded one with the same JSON name.
-		var figures struct {
-			Run
-			Workers skipped `json:"workers"`
-			Periods skipped `json:"periods"`
-			Plan    skipped `json:"plan"`
-			Notes   skipped `json:"notes"`
-			Stores  skipped `json:"stores"`
-		}
+		var figures runFigures
 		if err := json.UnmarshalDecode(decoder, &figures); err != nil {
 			return nil, err
 		}
-		if err := figures.finishLoading(); err != nil {
+		run := figures.run()
+		if err := run.finishLoading(); err != nil {
 			return nil, err
 		}
-		return shrink(&figures.Run), nil
+		return shrink(run), nil
 	})
+}
+
+// runFigures is a [Run] as [LoadFigures] reads it. Each of its fields hides the embedded one with the same JSON name.
+type runFigures struct {
+	Run
+	Pauses *struct {
+		Pauses
+		Worst skipped `json:"worst"`
+	} `json:"pauses"`
+	Findings []struct {
+		ID       string   `json:"id"`
+		Severity Severity `json:"severity"`
+	} `json:"findings"`
+	Workers skipped `json:"workers"`
+	Periods skipped `json:"periods"`
+	Plan    skipped `json:"plan"`
+	Notes   skipped `json:"notes"`
+	Stores  skipped `json:"stores"`
+}
+
+func (f *runFigures) run() *Run {
+	run := &f.Run
+	if f.Pauses != nil {
+		run.Pauses = &f.Pauses.Pauses
+	}
+	for _, finding := range f.Findings {
+		run.Findings = append(run.Findings, Finding{ID: finding.ID, Severity: finding.Severity})
+	}
+	return run
 }
 
 // skipped is a JSON value that is checked, but not kept.
@@ -72,8 +96,10 @@ func (*skipped) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 // load reads a result as a stream, and has readRun read each of its runs. It does not use encoding/json, which needs
 // the whole text in memory and passes over it twice.
 func load(r io.Reader, readRun func(*jsontext.Decoder) (*Run, error)) (*Result, error) {
+	const bufferBytes = 256 << 10
 	// PowerShell's > writes UTF-16.
-	text := &lineCounter{reader: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+	utf8 := transform.NewReader(bufio.NewReaderSize(r, bufferBytes), unicode.BOMOverride(transform.Nop))
+	text := &lineCounter{reader: utf8}
 	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	res := &Result{Inputs: []Input{}, Warnings: []Warning{}, Runs: []*Run{}}
 	err := res.readMembers(decoder, readRun)

@@ -99,7 +99,7 @@ var (
 		},
 	}
 	CostInApplication = &Measure{
-		ID: "mutator_time", Name: "refining by application threads", Unit: UnitThreads, Worse: MoreIsWorse, Slack: 0.05,
+		ID: "mutator_time", Name: "time that application threads refine", Unit: UnitThreads, Worse: MoreIsWorse, Slack: 0.05,
 		Of: func(run *result.Run) *float64 { return run.Cost.ApplicationShare },
 		Method: func(run *result.Run) string {
 			if run.Cost.ApplicationEstimated {
@@ -136,7 +136,7 @@ var (
 
 // RefinementCPUShare is the refinement threads' measured share of all the CPU time that the JVM could have used.
 var RefinementCPUShare = &Measure{
-	Name: "refinement's share of all CPUs", Unit: UnitShare, Worse: MoreIsWorse,
+	Name: "share of all CPUs that refinement uses", Unit: UnitShare, Worse: MoreIsWorse,
 	Of: func(run *result.Run) *float64 { return calc.OrZero(run.CPU).Share },
 }
 
@@ -189,12 +189,12 @@ var (
 // These figures describe the pending cards: the dirty cards that refinement had not reached when a pause began.
 var (
 	MeanBacklog = &Measure{
-		ID: "backlog_at_pause", Name: "mean count of unrefined cards at a pause", Unit: "cards", Worse: MoreIsWorse,
+		ID: "backlog_at_pause", Name: "mean unrefined backlog at a pause", Unit: "cards", Worse: MoreIsWorse,
 		Slack: 1024, Method: cardCountMethod,
 		Of: ofBacklog(func(s *result.Spread) float64 { return s.Mean }),
 	}
 	PeakBacklog = &Measure{
-		Name: "largest count of unrefined cards at a pause", Unit: "cards", Worse: MoreIsWorse,
+		Name: "largest unrefined backlog at a pause", Unit: "cards", Worse: MoreIsWorse,
 		Of: ofBacklog(func(s *result.Spread) float64 { return float64(s.Max) }),
 	}
 	PendingCardsTime = &Measure{

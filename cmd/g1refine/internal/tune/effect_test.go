@@ -58,7 +58,11 @@ func TestEffect(t *testing.T) {
 	}
 	run := &result.Run{JDK: new("21.0.10+7-LTS")}
 	for version, want := range map[string]int{"21.0.10": 1, "21.0.1": 0} {
-		if got := (Candidate{jdk: &jdk{version: version}}).effectOn(run, run); got.taken != want || len(got.missed) != 1-want {
+		if got := (Candidate{jdk: &jdk{version: version}}).effectOn(
+			run,
+			run,
+		); got.taken != want ||
+			len(got.missed) != 1-want {
 			t.Errorf("%s: %v", version, got)
 		}
 	}

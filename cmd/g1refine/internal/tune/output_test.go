@@ -27,7 +27,9 @@ func TestJMHScores(t *testing.T) {
 	} {
 		o := outputOf(head+"A.old  1  avgt  2  1.000  ns/op\n"+head+table, "$^")
 		got := o.jmhScore()
-		if got == nil || math.Abs(got.jmhMean-want.jmhMean) > 1e-9 || got.unit != want.unit || got.lowerIsBetter != want.lowerIsBetter || got.jmhResults != want.jmhResults {
+		if got == nil || math.Abs(got.jmhMean-want.jmhMean) > 1e-9 || got.unit != want.unit ||
+			got.lowerIsBetter != want.lowerIsBetter ||
+			got.jmhResults != want.jmhResults {
 			t.Errorf("%s: %+v, want %+v", table, got, want)
 		}
 	}

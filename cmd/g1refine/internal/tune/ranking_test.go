@@ -46,10 +46,28 @@ const (
 // These are the changes that a real search of ZooKeeper had measured when it chose its finalists.
 func TestZooKeepersBestFlagRanksFirst(t *testing.T) {
 	field := []*side{
-		assessed("regions", unclear(speed, 0.02), unclear(cpu, 0.01), unclear(pauseTime, -0.08), unclear(median, -0.12)),
-		assessed("one+young", unclear(speed, 0.01), unclear(cpu, 0.03), clearly(pauseTime, 0.46), clearly(median, -0.2)),
+		assessed(
+			"regions",
+			unclear(speed, 0.02),
+			unclear(cpu, 0.01),
+			unclear(pauseTime, -0.08),
+			unclear(median, -0.12),
+		),
+		assessed(
+			"one+young",
+			unclear(speed, 0.01),
+			unclear(cpu, 0.03),
+			clearly(pauseTime, 0.46),
+			clearly(median, -0.2),
+		),
 		assessed("young", unclear(speed, 0.07), unclear(cpu, 0.07), clearly(pauseTime, 0.39), clearly(median, -0.22)),
-		assessed("zero+young", unclear(speed, 0.08), unclear(cpu, 0.09), unclear(pauseTime, 0.59), unclear(median, 0.09)),
+		assessed(
+			"zero+young",
+			unclear(speed, 0.08),
+			unclear(cpu, 0.09),
+			unclear(pauseTime, 0.59),
+			unclear(median, 0.09),
+		),
 		assessed("zero", unclear(speed, -0.01), unclear(cpu, 0.01), clearly(pauseTime, 0.58), clearly(median, 0.29)),
 	}
 	s := newSearch(bench{}, advice.NoGoal, 0)

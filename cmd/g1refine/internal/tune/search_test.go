@@ -38,7 +38,15 @@ func realRuns(t *testing.T) map[string][]figures {
 	runs := map[string][]figures{}
 	for _, row := range rows[1:] {
 		var f figures
-		_, err := fmt.Sscan(strings.Join(row[1:], " "), &f.seconds, &f.score, &f.cpus, &f.pausedShare, &f.p50Ms, &f.p99Ms)
+		_, err := fmt.Sscan(
+			strings.Join(row[1:], " "),
+			&f.seconds,
+			&f.score,
+			&f.cpus,
+			&f.pausedShare,
+			&f.p50Ms,
+			&f.p99Ms,
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
