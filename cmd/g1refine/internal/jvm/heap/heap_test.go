@@ -295,13 +295,12 @@ func TestAHotCardCountsAsOftenAsItIsCleaned(t *testing.T) {
 // As from JDK 26, the nodes' cards are marked for the next pause at all times, so no store makes one dirty.
 func TestYoungStoresCountOnCardsThatPausesKeepMarked(t *testing.T) {
 	j := newFakeJVM(flavour{isNew: true})
-	const waitsForPause = 2
 	var written []uint64
 	res := j.blame(t, 4*time.Second, func(ms int) {
 		if ms%20 == 1 {
 			j.collect()
 			for at := uint64(nodesAt); at < nodesAt+regionSize; at += cardSize {
-				*j.card(at) = waitsForPause
+				*j.card(at) = waitingCard
 			}
 			for _, at := range written {
 				j.write(at, survivorAt)

@@ -339,6 +339,36 @@ func TestAListIsTakenUpAgainAfterADeadEnd(t *testing.T) {
 	}
 }
 
+// The written entry is in the middle of a tree that is one long branch, and each entry is far from the next.
+func TestATreeIsClimbedByItsParents(t *testing.T) {
+	j := newFakeJVM(flavour{})
+	j.addContainerClasses()
+	const treeEntry = "java/util/TreeMap$Entry"
+	j.addClass(treeEntry, objectClass, 2*nearBytes, reference("left", 16, 0), reference("parent", 24, 0))
+	entries := []uint64{j.newObject(spareOldAt, treeEntry)}
+	j.newMirror(spareOldAt, "a/Shop", entries[0])
+	for i := range 20 {
+		entries = append(entries, j.newObject(spareOldAt, treeEntry, 0, entries[i]))
+		j.write(entries[i]+16, entries[i+1])
+	}
+	s, sample := j.searchFor(t, entries[5])
+	if s.run(t.Context(), nil); sample.rank != bestOwner || s.nodes[entries[6]] != nil {
+		t.Errorf("%q, through %d objects", sample.describe(), len(s.nodes))
+	}
+}
+
+func TestASampleThatHasMovedIsLeftOutOfTheShares(t *testing.T) {
+	tally := ownerTally{sites: map[site]*siteOwners{}}
+	for batch := range 4 {
+		tally.add(&ownerSample{cards: 3, batch: batch, state: sampleExhausted, rank: bestOwner})
+		tally.add(&ownerSample{cards: 1, batch: batch, state: sampleExhausted})
+		tally.add(&ownerSample{cards: 9, batch: batch, state: sampleMoved})
+	}
+	if owners := tally.sites[site{}].result(); len(owners) != 1 || owners[0].Share != 3./4 {
+		t.Errorf("%+v", owners)
+	}
+}
+
 func TestNoPathIsTakenDuringAPause(t *testing.T) {
 	j := newFakeJVM(flavour{})
 	j.addContainerClasses()
