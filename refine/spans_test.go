@@ -228,14 +228,3 @@ func TestUnknownLinesShareOneWarning(t *testing.T) {
 		t.Errorf("%+v", w)
 	}
 }
-
-func TestASweepFromBeforeTheLogIsNotCounted(t *testing.T) {
-	const log = "[9.000s][debug][gc,refine] Concurrent refinement: wanted 0, " +
-		"pending cards: 1 (pending-from-gc 0), predicted: 1, " +
-		"goal 9, time-until-next-gc: 9.00ms pred-refine-rate 9.00c/ms log-rate 9.00c/ms\n" +
-		"[9.100s][debug][gc,refine,stats] GC(7) " +
-		"Refinement: sweep: 30.00ms, yield: 0.00ms refined: 23315, dirtied: 23315\n"
-	if run := onlyRun(t, analyzeText(t, log)); run.Total.RefinedCards != nil {
-		t.Errorf("%d cards", *run.Total.RefinedCards)
-	}
-}

@@ -270,3 +270,12 @@ func TestThePhasesOfEachKindOfPause(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRowsOfJDK10IncludeTheHotCardCache(t *testing.T) {
+	o := accumulate(t, threads("Update RS", 3, 3)+threads("Object Copy", 1, 1, 1)+threads("Parallel Redirty", 1)+
+		"[1.000s] GC(3) Pause Young (G1 Evacuation Pause) 30M->10M(64M) 20.000ms\n")
+	want(t, "the threads, by the row on copying", o.pauses()[0].Threads.Pointer(), 3)
+	if !o.collections()[0].IncludesHotCards || len(o.Pauses.Notes) != 1 {
+		t.Errorf("the notes are %q", o.Pauses.Notes)
+	}
+}

@@ -20,6 +20,8 @@ type outcome struct {
 	facts     record.Facts
 	intervals []record.Interval
 	warnings  record.Warnings
+	// run is the finished Run itself.
+	run *Run
 }
 
 // accumulate gives a log to a Run, as package refine does.
@@ -69,6 +71,7 @@ func accumulateFrom(t *testing.T, from time.Duration, log string) outcome {
 	if err != nil {
 		t.Fatal(err)
 	}
+	o.run = r
 	o.Run, o.facts = r.Finish()
 	r.Annotate(o.Run)
 	return o
@@ -281,13 +284,18 @@ func TestStartUp(t *testing.T) {
 		const line = "[%.3fs] Concurrent refinement: wanted 0, cards: 1, predicted: 1, time: %.2fms\n"
 		return fmt.Sprintf(line, atS, predictedMs)
 	}
+	wallClockPause := func(second, id int) string {
+		return fmt.Sprintf("[2026-12-25T12:00:0%d.000+0000]%s", second, youngPause(0, id, 1)[len("[0.000s]"):])
+	}
 	for name, c := range map[string]struct {
 		log          string
 		startupCount int
 	}{
 		// The middle of the third interval is at 1.75 s, and that of the fourth at 2.45 s.
-		"two seconds":       {start + pauses(0, 6, 0.7), 3},
-		"ten pauses":        {start + pauses(0, 20, 0.05), 10},
+		"two seconds": {start + pauses(0, 6, 0.7), 3},
+		"ten pauses":  {start + pauses(0, 20, 0.05), 10},
+		// Without an uptime or the header, only the GC ids tell the JVM's age.
+		"a wall clock":      {wallClockPause(1, 8) + wallClockPause(4, 9) + wallClockPause(9, 10), 2},
 		"a late excerpt":    {pauses(50, 6, 0.1), 0},
 		"a prediction":      {start + youngPause(3, 0, 1) + wanted(4, 900) + youngPause(5, 1, 1), 1},
 		"no prediction yet": {start + youngPause(3, 0, 1) + wanted(4, 0) + youngPause(5, 1, 1), 2},
@@ -316,6 +324,9 @@ func TestMessageFormatsNarrowTheReleases(t *testing.T) {
 		{buffers, "10 to 13", result.DesignZones},
 		{rate + buffers, "20 to 25", result.DesignTarget},
 		{"[0.001s] Version: 21.0.10+7 (release)\n" + rate, "21 to 21", result.DesignTarget},
+		{"[1.000s] Concurrent refinement rate: 4.00 cards/ms\n", "15 to 25", result.DesignUnknown},
+		{"[1.000s] New pending cards target: 4\n", "20 to 0", result.DesignUnknown},
+		{"[0.001s] Heap region size: 1M\n" + youngPause(1, 0, 1), "9 to 14", result.DesignUnknown},
 		{"[1.000s] Concurrent Refine Cycle 4.000ms\n", "26 to 0", result.DesignSweeps},
 		{"[1.000s] GC(1) Update RS" + row, "9 to 13", result.DesignUnknown},
 		{"[1.000s] GC(1) Log Buffers" + row, "14 to 25", result.DesignUnknown},
@@ -376,5 +387,106 @@ func TestWhatALogLacks(t *testing.T) {
 		if got := accumulate(t, c.log).NotLogged; !slices.Equal(got, c.want) {
 			t.Errorf("%slacks %q, want %q", c.log, got, c.want)
 		}
+	}
+}
+
+func TestWhichLogsAreRunsOfG1(t *testing.T) {
+	pause := func(title string) string { return "[1.000s] GC(0) Pause " + title + " 30M->10M(64M) 1.000ms\n" }
+	for log, want := range map[string]bool{
+		pause("Young (G1 Evacuation Pause)"):                                  true,
+		pause("Young (Normal) (GCLocker Initiated GC)"):                       true,
+		pause("Mixed (GCLocker Initiated GC)"):                                true,
+		pause("Cleanup"):                                                      true,
+		pause("Remark"):                                                       false,
+		pause("Young (Allocation Failure)"):                                   false,
+		"[0.001s] Using G1\n":                                                 false,
+		"[0.001s] Using G1\n" + pause("Full (System.gc())"):                   true,
+		"[0.001s] Using Shenandoah\n" + pause("Cleanup"):                      false,
+		wall("Other", 1) + youngPauseOfAnyCollector:                           true,
+		"[1.000s] GC(3) Class Unloading 1.000ms\n" + youngPauseOfAnyCollector: false,
+		threads("Scan Heap Roots", 1, 1):                                      true,
+		"[1.000s] Stopping 0\n":                                               true,
+	} {
+		if got := accumulate(t, log).run.IsRun(); got != want {
+			t.Errorf("%sis a run: %v", log, got)
+		}
+		if got := accumulateFrom(t, time.Hour, log).run.IsRun(); got != want && !strings.Contains(log, "Other") {
+			t.Errorf("%sis a run, outside the range: %v", log, got)
+		}
+	}
+}
+
+const youngPauseOfAnyCollector = "[1.000s] GC(3) Pause Young (Allocation Failure) 30M->10M(64M) 1.000ms\n"
+
+func TestTheJVMsSetUp(t *testing.T) {
+	logged := accumulate(t, `
+[0.001s] CardTable entry size: 1024
+[0.001s] Using G1
+[0.001s] Version: 21.0.10+7 (fastdebug)
+[0.001s] CPUs: 8 total, 16 available
+[0.001s] Heap Region Size: 4M
+[0.001s] Heap Initial Capacity: 512M
+[0.001s] Heap Max Capacity: 2G
+[0.001s] Parallel Workers: 7
+[0.001s] Concurrent Refinement Workers: 3
+`+youngPause(1, 0, 1))
+	recorded := accumulate(t, `
+Recorded by g1refine: version=21.0.10+7 (fastdebug)
+Recorded by g1refine: cpus=8
+Recorded by g1refine: GCCardSizeInBytes=1024
+Recorded by g1refine: G1HeapRegionSize=4194304
+Recorded by g1refine: InitialHeapSize=536870912
+Recorded by g1refine: ParallelGCThreads=7
+Recorded by g1refine: G1ConcRefinementThreads=3
+`+youngPause(1, 0, 1))
+	for _, o := range []outcome{logged, recorded} {
+		want(t, "the CPUs", o.Config.CPUs, 8)
+		want(t, "the card size", o.Config.CardBytes, 1024)
+		want(t, "the region size", o.Pauses.RegionMB, 4)
+		want(t, "the initial heap", o.facts.InitialHeap.Pointer(), 512<<20)
+		want(t, "the GC threads", o.Config.ParallelWorkers, 7)
+		want(t, "the workers", &o.collections()[0].MaxWorkers, 3)
+		if *o.JDK != "21.0.10+7" || *o.Build != "fastdebug" || !o.facts.HasWorkers {
+			t.Errorf("JDK %s, a %s build", *o.JDK, *o.Build)
+		}
+	}
+	if logged.facts.IsRecorded || !logged.facts.HasStart || !recorded.facts.IsRecorded || recorded.facts.HasStart {
+		t.Errorf("%+v\n%+v", logged.facts, recorded.facts)
+	}
+	before15 := accumulate(t, "[0.001s] Heap region size: 2M\n"+youngPause(1, 0, 1))
+	want(t, "the region size before JDK 15", before15.Pauses.RegionMB, 2)
+}
+
+func TestFixedZonesGetTheirBudgetFromTheRecordedFlags(t *testing.T) {
+	o := accumulate(t, `
+Recorded by g1refine: G1UseAdaptiveConcRefinement=false
+Recorded by g1refine: MaxGCPauseMillis=50
+Recorded by g1refine: G1RSetUpdatingPauseTimePercent=30
+`+threads("Update RS", 4, 4)+youngPause(1, 3, 10))
+	c := o.collections()[0]
+	want(t, "the budget", c.BudgetMs.Pointer(), 50*0.3)
+	want(t, "the goal", &c.GoalMs, 50)
+	if !o.facts.HasFixedZones || *o.Pauses.CardBasis != result.CardBasisPhases {
+		t.Errorf("%+v", o.facts)
+	}
+}
+
+func TestAFigureThatNeedsTwoKindsOfLineIsUnknownWithOne(t *testing.T) {
+	const mutator = "[1.000s] GC(0) Mutator refinement: 1.00ms, refined: 100, precleaned: 0, dirtied: 50\n"
+	const cost = "[1.000s] GC(0) GC refinement: goal: 1 + 0 / 20.00ms, actual: 100 / 3.00ms,\n"
+	const wanted = "[0.500s] Concurrent refinement: wanted 0, cards: 1, predicted: 1, time: 900.00ms\n"
+	pause := youngPause(1, 0, 1)
+	wantUnknown(t, "the GC's cards without the cards found", accumulate(t, mutator+pause).Stats.GCMadeCards)
+	wantUnknown(t, "the GC's cards without totals", accumulate(t, cost+pause).collections()[0].GCMade.Pointer())
+	wantUnknown(t, "the share without the workers' line", accumulate(t, mutator+pause).Stats.MutatorShare)
+	wantUnknown(t, "the ratio without the pause's start", accumulate(t, wanted+cost).Controller.NextGCRatio)
+	remark := "[2.000s] GC(1) Pause Remark 9M->1M(9M) 1.000ms\n"
+	wantUnknown(t, "the basis without the pause's own line", accumulate(t, cost+remark).Pauses.CardBasis)
+}
+
+func TestADetailDoesNotMoveTheClock(t *testing.T) {
+	o := accumulate(t, youngPause(1, 0, 1)+youngPause(5, 1, 1)+"[4.000s] Pre-touch: Disabled\n")
+	if o.run.At.Now != 5*time.Second || o.run.At.Line != 3 {
+		t.Errorf("the cursor is at %v, on line %d", o.run.At.Now, o.run.At.Line)
 	}
 }

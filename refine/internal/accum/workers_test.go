@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -28,6 +30,8 @@ func TestWorkersWithALoggedRate(t *testing.T) {
 	want(t, "the mean rate", &first.Rate.Mean, 3000.0/11)
 	wantUnknown(t, "the active time of a span without a start", o.Workers[1].ActiveMs)
 	want(t, "all cards", o.Total.RefinedCards, 4000)
+	want(t, "all activations", o.Total.Activations, 2)
+	want(t, "all idle spans", o.Total.IdleSpans, 1)
 	want(t, "all spans", o.Total.Spans, 4)
 	want(t, "all active time", o.Total.ActiveMs, 15)
 	want(t, "the mean rate of all", &o.Total.Rate.Mean, 4000.0/(11+4))
@@ -123,13 +127,19 @@ func TestTheJVMsOwnTotals(t *testing.T) {
 	want(t, "the GC's cards", s.GCMadeCards, 0+(3000+19_000+500-18_000))
 	want(t, "the total without worker lines", o.Total.RefinedCards, 26_000)
 	want(t, "its rate", &o.Total.Rate.Mean, 500)
+	wantProgress := Progress{
+		Cards: 26_000, Rated: record.Effort{Cards: 26_000, Ms: 52}, MutatorCards: 4000, Pauses: 2, PauseMs: 200,
+	}
+	if got := o.run.Progress(); got != wantProgress || !o.Stats.GCMadeEstimated {
+		t.Errorf("the progress is %+v", got)
+	}
 
 	// Without the JVM's start, the time that the first totals cover is unknown.
 	want(t, "the rate of dirtying in an excerpt", accumulate(t, log).Stats.DirtyingRate, 18_000.0/900)
 }
 
 func TestARangeLeavesOutTheTimeOfTotalsThatReachBeforeIt(t *testing.T) {
-	o := accumulateFrom(t, 1500_000_000, "[0.000s] Using G1\n"+youngPause(1, 0, 100)+
+	o := accumulateFrom(t, 1500*time.Millisecond, "[0.000s] Using G1\n"+youngPause(1, 0, 100)+
 		totalsLines(1.9, 1, 90_000, 0, 0, 90_000)+youngPause(2, 1, 100)+
 		totalsLines(2.9, 2, 9000, 0, 0, 9000)+youngPause(3, 2, 100))
 	if c := o.collections(); len(c) != 2 || !c[0].IsPartial || c[1].IsPartial {
@@ -162,14 +172,14 @@ func TestDecisionsAreHeldToThePauseThatCame(t *testing.T) {
 		wanted(1.100, 2, 899, 900)+ // 3
 		wanted(1.200, 2, 900, 51)+ // 0.255
 		wanted(1.300, 1, 2000, 50)+ // 0.5
-		wanted(1.320, 1, 2000, 320)+ // 4
+		wanted(1.320, 2, 100, 320)+ // 4
 		wanted(1.370, 2, 100, 30)+ // 1
 		youngPause(1.5, 0, 100))
 	d := o.collections()[0].Decisions
 	want(t, "the decisions", &d.Count, 6)
 	want(t, "the final ones", &d.Final, 2)
 	want(t, "their time in force", &d.FinalMs, 20+30)
-	want(t, "the others that wanted every worker", &d.AllWanted, 2)
+	want(t, "the others that wanted every worker", &d.AllWanted, 3)
 	want(t, "those that left cards to application threads", &d.Handovers, 2)
 	want(t, "the most workers wanted", &d.PeakWanted, 2)
 	want(t, "the median ratio", d.NextGCRatio.Pointer(), (1+3)/2.0)
@@ -179,7 +189,7 @@ func TestDecisionsAreHeldToThePauseThatCame(t *testing.T) {
 	want(t, "the backlog after the lull", &d.AfterLull.Backlog, 899)
 	want(t, "the run's ratio", o.Controller.NextGCRatio, 2)
 	want(t, "the pauses that came early", o.Controller.CameEarly, 0)
-	want(t, "the mean of the threads wanted", &o.Controller.WantedThreads.Mean, 8.0/6)
+	want(t, "the mean of the threads wanted", &o.Controller.WantedThreads.Mean, 9.0/6)
 }
 
 func TestAPauseIsJudgedByTheZonesBeforeIt(t *testing.T) {
@@ -227,6 +237,8 @@ func TestSweeps(t *testing.T) {
 	want(t, "the unfinished sweeps", &first.Sweeps.Unfinished, 1)
 	want(t, "the cards that point into the collection set", &o.facts.Sweeps.ToCollectionSet, 2*300)
 	want(t, "those that were known to", &o.facts.Sweeps.StillToCollectionSet, 2*200)
+	want(t, "the cards that the GC left pending", first.GCMade.Pointer(), 0)
+	want(t, "the cards in a reading of progress", new(o.run.Progress().Cards), 6000)
 	want(t, "the workers' cards before the second pause", &o.collections()[1].Workers.Cards, 0)
 }
 
@@ -275,6 +287,10 @@ func TestTheRememberedSetSummaryOfJDK11(t *testing.T) {
 	want(t, "all cards", o.facts.SummarisedCards.Pointer(), 2000*256)
 	want(t, "the coarsenings", o.facts.Coarsenings.Pointer(), 609_365)
 	want(t, "the run's end", o.EndS, 9)
+	want(t, "the end of the time that it covers", o.CPU.ToS, 9)
+	if !o.facts.HasWholeSummary {
+		t.Error("the summary covers the whole run")
+	}
 }
 
 func TestANoteSaysWhyTheTwoCountsOfCardsDiffer(t *testing.T) {
@@ -290,6 +306,98 @@ func TestANoteSaysWhyTheTwoCountsOfCardsDiffer(t *testing.T) {
 		); got != wantNote ||
 			!got && len(notes) > 0 {
 			t.Errorf("with %d cards after the last pause, the notes are %q", lateCards, notes)
+		}
+	}
+}
+
+func TestASweepFromBeforeTheLogIsNotCounted(t *testing.T) {
+	const wanted = "[9.000s] Concurrent refinement: wanted 0, pending cards: 1 (pending-from-gc 0), predicted: 1, " +
+		"goal 9, time-until-next-gc: 9.00ms pred-refine-rate 9.00c/ms log-rate 9.00c/ms\n"
+	const stats = "[9.100s] GC(7) Refinement: sweep: 30.00ms, yield: 0.00ms refined: 23315, dirtied: 23315\n"
+	// The controller's line shows that a sweep inside the log would have had a line of its own.
+	wantUnknown(t, "the cards", accumulate(t, wanted+stats).Total.RefinedCards)
+	want(t, "the cards where sweeps have no lines", accumulate(t, stats).Total.RefinedCards, 23_315)
+}
+
+func TestCPUTimeFromStartUpIsInNoInterval(t *testing.T) {
+	sample := func(second, cpuMs int) string {
+		return fmt.Sprintf("[%d.000s] Sampled by g1refine: process cpu %d.000ms, pause threads cpu 0.000ms "+
+			"wait 0.000ms, throttled nanms, cpus 2.00\n", second, cpuMs)
+	}
+	// Start-up ends with the first pause. The first round of samples lies mostly before that, and the second after.
+	o := accumulate(
+		t,
+		"[0.000s] Using G1\n"+youngPause(1.9, 0, 1)+sample(2, 4000)+sample(3, 4500)+youngPause(3.5, 1, 1),
+	)
+	want(t, "the run's CPU time", o.CPU.ProcessMs, 4500)
+	want(t, "that of the second interval", &o.intervals[1].CPU.ProcessMs, 500)
+}
+
+func TestPeriodicSummariesAreAddedUp(t *testing.T) {
+	summary := func(second int, times string) string {
+		return fmt.Sprintf("[%d.000s] Before GC RS summary\n[%[1]d.000s] Concurrent refinement threads times (s)\n"+
+			"[%[1]d.000s] %s\n", second, times)
+	}
+	log := "[0.001s] Using G1\n" + summary(1, "0.10 0.00") + summary(2, "0.20 0.05") + summary(3, "0.40 0.00")
+	whole := accumulate(t, log)
+	want(t, "the CPU time", &whole.CPU.RefinementMs, 100+250+400)
+	if whole.facts.HasWholeSummary {
+		t.Error("periodic summaries miss the time after the last pause")
+	}
+	// The summary at 2 s covers time before the range.
+	ranged := accumulateFrom(t, 1500*time.Millisecond, log).CPU
+	want(t, "the CPU time in a range", &ranged.RefinementMs, 400)
+	want(t, "the start of that time", ranged.FromS, 2)
+}
+
+func TestALongTimeWithoutAPauseKeepsEveryDecisionsCount(t *testing.T) {
+	var log strings.Builder
+	for i := range 1000 {
+		const line = "[%.3fs] Concurrent refinement: wanted 1, cards: 1, predicted: 1, time: 40.00ms\n"
+		fmt.Fprintf(&log, line, float64(i)/20)
+	}
+	o := accumulate(t, log.String()+youngPause(50.1, 0, 100))
+	d := o.collections()[0].Decisions
+	want(t, "the decisions", &d.Count, 1000)
+	want(t, "their time in force", &d.FinalMs, 1000*50)
+	if d.Lull != (record.Decision{}) || cap(o.run.decisions.kept) > 2*maxKeptDecisions {
+		t.Errorf("a decision that was dropped is no missed one: %+v", d.Lull)
+	}
+}
+
+func TestSweepsByTheirCyclesAlone(t *testing.T) {
+	o := accumulate(t, `
+[1.000s] Concurrent Refine Complete Work 0.010ms
+[1.000s] Concurrent Refine Cycle 10.000ms
+[2.000s] Concurrent Refine Cycle 20.000ms
+[3.000s] Concurrent Refine Cycle 30.000ms
+`)
+	want(t, "the sweeps", &o.Sweeps.Count, 3)
+	want(t, "those that did not complete", o.Sweeps.Interrupted, 3-1)
+	want(t, "their length", o.Sweeps.CycleWallMs, 10+20+30)
+	wantUnknown(t, "their cards", o.Total.RefinedCards)
+	if !o.facts.HasWorkers {
+		t.Error("a cycle shows that there are workers")
+	}
+}
+
+func TestAJumpOfTheClockIsTakenOutOfAnIntervalThatHasEnded(t *testing.T) {
+	o := accumulate(t, "[0.000s] Using G1\n[0.900s] Activated worker 0, on threshold: 9, current: 10\n"+
+		youngPause(3601, 0, 100)+"[3601.000s] GC(0) User=0.10s Sys=0.00s Real=0.10s\n"+
+		"[3601.000s] Deactivated worker 0, off threshold: 9, current: 8, refined cards: 2000\n")
+	want(t, "the pause's share", o.Pauses.PausedShare, 100.0/1000)
+	if o.facts.IsDiluted {
+		t.Error("the interval should have waited for the open span")
+	}
+}
+
+func TestTheKindOfClock(t *testing.T) {
+	for decorator, isUptime := range map[string]bool{
+		"[0.014s]": true, "[14242744ns]": true, "[576117394914ns]": false, "[2026-12-25T15:57:48.725+0530]": false,
+	} {
+		o := accumulate(t, decorator+" Using G1\n")
+		if o.IsUptime != isUptime || (*o.StartS == 0) == isUptime {
+			t.Errorf("%s starts at %v s, and is an uptime: %v", decorator, *o.StartS, o.IsUptime)
 		}
 	}
 }

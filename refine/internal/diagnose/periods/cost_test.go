@@ -165,6 +165,8 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		return iv
 	}
 	missed, met := missing(10), withRows(0)
+	mayHaveMissed := withoutRows(1)
+	mayHaveMissed.Pause.Ms = 201
 	for name, c := range map[string]struct {
 		part   Part
 		totals *Totals
@@ -179,6 +181,7 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		"less than that":            {Workers, totalsOf(refining(0, 399)), UnderThreshold},
 		"4 of 12 miss the goal":     {Goal, repeated(8, met, missed, missed, missed, missed), OverThreshold},
 		"4 of 13 miss it":           {Goal, repeated(9, met, missed, missed, missed, missed), UnderThreshold},
+		"all miss it, without rows": {Goal, repeated(12, mayHaveMissed), MaybeOverThreshold},
 		"3 of 3 miss it":            {Goal, repeated(3, missed), UnderThreshold},
 		"all miss it, not by cards": {Goal, repeated(12, missing(9.9)), UnderThreshold},
 	} {
@@ -295,5 +298,87 @@ func TestTotalsOfAnUnknownLengthOfTimeAreLeftOut(t *testing.T) {
 	totals := totalsOf(afterGap, partial, refining(10, 20))
 	if totals.Stats.Mutators.Ms != 10 || totals.Collections != 1 || totals.Cards.Pauses != 3 {
 		t.Errorf("%+v", totals.Sums)
+	}
+}
+
+func TestAStretchWithoutAPauseCostsNothingOnlyIfPausesAreLogged(t *testing.T) {
+	quiet := totalsOf(&record.Interval{To: time.Second, IsTimed: true, Place: record.Place{Line: 1}})
+	for name, c := range map[string]struct {
+		run     result.Run
+		facts   record.Facts
+		isKnown bool
+	}{
+		"other times have pauses":  {result.Run{Pauses: new(result.Pauses)}, record.Facts{}, true},
+		"a recording had none":     {result.Run{}, record.Facts{IsRecorded: true}, true},
+		"a plain log has none":     {result.Run{}, record.Facts{}, false},
+		"their lines are left out": {result.Run{}, record.Facts{IsRecorded: true, Collections: 1}, false},
+	} {
+		scale := NewScale(&c.run, &c.facts)
+		if got := scale.Cost(quiet).StoppedShare; (got != nil) != c.isKnown || got != nil && *got != 0 {
+			t.Errorf("%s: the share is %v", name, got)
+		}
+	}
+}
+
+func TestTheWorkersCPUTimeFromTheSummary(t *testing.T) {
+	summary := func(toS float64) *result.Run {
+		return &result.Run{CPU: &result.CPU{
+			Basis: result.CPUBasisRemsetSummary, FromS: new(0.0), ToS: &toS, RefinementMs: 600, CPUs: new(2.0),
+		}}
+	}
+	whole := repeated(10, refining(0, 200))
+
+	scale := NewScale(summary(10), &record.Facts{WorkersSeen: 1, HasWholeSummary: true, BusyMs: 2000})
+	want(t, "the CPU time in each millisecond of work", scale.CPUPerBusy.Pointer(), 600.0/2000)
+	scale = NewScale(summary(10), new(record.Facts))
+	want(t, "the CPUs where nothing else tells of workers", scale.WorkerThreads.Pointer(), 600.0/10_000)
+
+	// A summary of only part of the run stands for the whole if it covers half.
+	facts := record.Facts{WorkersSeen: 1, BusyMs: 2000}
+	for toS, wantCPUs := range map[float64]float64{5: 600.0 / 5000, 4.9: 2000.0 / 10_000} {
+		run := summary(toS)
+		scale = NewScale(run, &facts)
+		want(t, "the run's CPUs", scale.RunCost(whole, run, &facts).WorkersThreads, wantCPUs)
+	}
+}
+
+func TestTheWorkersRateNeedsEnoughWork(t *testing.T) {
+	for name, c := range map[string]struct {
+		totals *Totals
+		want   bool
+	}{
+		"100 ms in 10 s": {repeated(10, refining(0, 10)), true},
+		"99 ms":          {totalsOf(refining(0, 99)), false},
+		"180 ms in 20 s": {repeated(20, refining(0, 9)), false},
+	} {
+		if got := c.totals.HasRate(); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestWhatACollectionAddsToTheTotals(t *testing.T) {
+	iv := refining(10, 1800)
+	c := &iv.Collection
+	c.YoungMB = 50
+	c.Dirtied = 9000
+	c.GCMade = calc.Known(1000.0)
+	c.ToYoungCards = calc.Known[uint64](2000)
+	c.MaxWorkers = 2
+	c.Found = calc.Known[uint64](5000)
+	c.Target = calc.Known[uint64](1000)
+	c.Decisions = record.Decisions{Count: 18, AllWanted: 17, Final: 1, PeakWanted: 2}
+	totals := repeated(2, iv)
+	want(t, "the young generation", &totals.YoungMB, 2*50)
+	want(t, "the rate of dirtying", new(totals.Stats.DirtyingRate()), 9000.0/900)
+	want(t, "the GC's share of the cards", new(totals.Stats.GCMadeShare()), 3000.0/12_000)
+	want(t, "the application threads' share", new(totals.Stats.MutatorShare()), 1000.0/901_000)
+	want(t, "their time, by its reasons", new(totals.Stats.SaturatedMutatorMs+totals.Stats.FinalMutatorMs), 2*10)
+	wantControl := Control{
+		WithTarget: 2, OverTarget: 2, UsedAll: 2, Saturated: 2, SaturatedBacklog: 10_000, SaturatedTarget: 2000,
+		Decisions: 36, AllWanted: 34, Final: 2,
+	}
+	if totals.Control != wantControl || totals.PeakWanted != 2 {
+		t.Errorf("%+v", totals.Control)
 	}
 }

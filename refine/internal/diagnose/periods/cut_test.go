@@ -157,3 +157,13 @@ func TestNoMoreThanSixPeriodsAreShown(t *testing.T) {
 		t.Errorf("%d segments make %d periods", len(cut.Segments), len(periods))
 	}
 }
+
+func TestALongTimeWithoutCollectionsIsEvidenceToo(t *testing.T) {
+	quiet := &Totals{Sums: Sums{Seconds: 30}}
+	for collections, want := range map[float64]float64{1: 30.0 / 15, 60: 30 / (4 * 0.5)} {
+		neighbour := &Totals{Sums: Sums{Seconds: 30, Collections: collections}}
+		if got := quiet.evidenceBeside(neighbour); got != want {
+			t.Errorf("beside %v collections, 30 s count as %v observations, want %v", collections, got, want)
+		}
+	}
+}
