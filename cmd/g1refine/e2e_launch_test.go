@@ -147,7 +147,9 @@ func TestE2EJMHsForksKeepTheirNamesAndScores(t *testing.T) {
 				System.out.println("Iteration   1: " + 100 * fork + ".000 ops/s\n");
 			}`)
 		write(t, "classes/META-INF/BenchmarkList", "")
-		writeScript(t, "run.sh", fmt.Sprintf(`%s -XX:+UseG1GC -cp classes demo.Runner "$@"`, j.java))
+		// With FORK the JVM needs no spawn helper, which does not work in every repackaged JDK.
+		writeScript(t, "run.sh",
+			j.java+` -XX:+UseG1GC -Djdk.lang.Process.launchMechanism=FORK -cp classes demo.Runner "$@"`)
 		// The fork's command is in a file of its own, so that only the classes show that this is JMH.
 		fork := []string{j.java, "-XX:+UseG1GC", "-cp", "classes:" + j.classes, "org.openjdk.jmh.runner.ForkedMain"}
 		write(t, "fork", strings.Join(fork, " "))
