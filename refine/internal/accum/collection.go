@@ -54,7 +54,7 @@ func (r *Run) enterCollection(e *logparse.Event) *openCollection {
 
 // addPause takes a pause's own line, which the JVM logs as the pause ends.
 func (r *Run) addPause(e *logparse.Event) {
-	r.pause.complete(e, &r.At)
+	r.pause.complete(e, &r.At, &r.titles)
 	p := &r.pause.Pause
 	p.CPUs = r.cpus()
 	p.HeapPreTouched = r.header.isPreTouched
@@ -142,7 +142,7 @@ func (r *Run) endCollection(pause *record.Pause) {
 
 // addSetupTo copies into a collection what the rules need to know of the JVM, since they see one record at a time.
 func (r *Run) addSetupTo(c *record.Collection) {
-	c.CostBasis = result.CardBasisLogged
+	c.PendingBasis = result.CardBasisLogged
 	c.CountsBuffers = r.header.backlogUnit() == unitBuffers
 	c.CardsPerBuffer = r.header.cardsPerBuffer()
 	c.GoalMs = r.header.goalMs
@@ -176,7 +176,7 @@ func (r *Run) addPhaseRowsTo(c *record.Collection) {
 
 	if !c.PendingCardsMs.IsKnown { // The controller's own line is not logged.
 		c.PendingCardsMs = rows.pendingCardsMs()
-		c.CostBasis = result.CardBasisPhases
+		c.PendingBasis = result.CardBasisPhases
 		c.BudgetMs = c.BudgetMs.Or(r.header.budgetOfFixedZones())
 		// JDK 11 took the hot card cache out of Update RS.
 		c.IncludesHotCards = rows.hasUpdateRS && hasOwnLine && !hasTitleOfJDK11(r.pause.Title)
@@ -215,6 +215,9 @@ func coarseCards(c *record.Collection, cardsPerRegion uint64) calc.Optional[floa
 
 // addDecisionsTo fills in the controller's decisions since the collection before.
 func (r *Run) addDecisionsTo(c *record.Collection) {
+	if r.decisions.sums.Count == 0 {
+		return
+	}
 	// Only the pause's own line tells when the pause began.
 	if r.extent.isTimed && c.Kind != logparse.PauseUnknown {
 		c.Decisions = r.decisions.compareWithPause(c.Began, r.Timeline)

@@ -84,7 +84,7 @@ func (t *pauseTotals) addCollection(c *record.Collection) {
 		return
 	}
 	t.hasBudget = t.hasBudget || c.BudgetMs.IsKnown
-	t.hasLoggedCost = t.hasLoggedCost || c.CostBasis == result.CardBasisLogged
+	t.hasLoggedCost = t.hasLoggedCost || c.PendingBasis == result.CardBasisLogged
 	t.includesHotCards = t.includesHotCards || c.IncludesHotCards
 	calc.AddAmount(&t.byKind[c.Kind].pendingCardsMs, c.PendingCardsMs)
 }

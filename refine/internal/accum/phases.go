@@ -71,13 +71,23 @@ func (p *openPause) addTimedRow(e *logparse.Event) {
 	}
 }
 
-// complete fills in what the pause's own line, e, says.
-func (p *openPause) complete(e *logparse.Event, at *record.Cursor) {
-	p.selectFor(e)
-	// A run has few different titles. With those shared, a pause allocates nothing.
+// titleCache shares the texts of pauses' titles. A run has few different ones, so a pause then allocates nothing.
+type titleCache struct{ last string }
+
+func (c *titleCache) get(text []byte) string {
 	const maxTitleLength = 200
+	text = text[:min(len(text), maxTitleLength)]
+	if string(text) != c.last {
+		c.last = unique.Make(string(text)).Value()
+	}
+	return c.last
+}
+
+// complete fills in what the pause's own line, e, says.
+func (p *openPause) complete(e *logparse.Event, at *record.Cursor, titles *titleCache) {
+	p.selectFor(e)
 	title := e.Text()
-	p.Title = unique.Make(string(title[:min(len(title), maxTitleLength)])).Value()
+	p.Title = titles.get(title)
 	p.Kind = logparse.PauseKindOf(title)
 	p.FailedEvacuation = p.FailedEvacuation || strings.Contains(p.Title, "(Evacuation Failure")
 	p.Ms = calc.AmountOf(e, logparse.FieldDurationMs).Value

@@ -110,7 +110,7 @@ func TestTheRowsOfJDK21(t *testing.T) {
 	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 3+(40+5)/4.0)
 	// All threads spent 4 + 6 + 80 + 10 ms on cards. Of that, 6 ms and a quarter of the scans were for pending ones.
 	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), allMs*(6+90/4.0)/100)
-	if c.CostBasis != result.CardBasisPhases || c.CountsBuffers {
+	if c.PendingBasis != result.CardBasisPhases || c.CountsBuffers {
 		t.Errorf("%+v", c)
 	}
 }

@@ -77,6 +77,7 @@ type Run struct {
 	pause      openPause
 	collection openCollection
 	intervals  intervals
+	titles     titleCache
 
 	// seenFormats marks the message formats of which a further line says nothing new about the JVM's set-up.
 	seenFormats [256]bool

@@ -76,8 +76,8 @@ type Collection struct {
 	// PendingCardsMs is G1's own figure for the pending cards, and BudgetMs is what G1 allows for them. The figure is a
 	// mean over the GC threads, so idle threads lower it. Compare it with the budget, and never with AllCardsMs.
 	PendingCardsMs, BudgetMs calc.Optional[float64]
-	// CostBasis says whether PendingCardsMs was logged, or was worked out from the phase rows.
-	CostBasis result.CardBasis
+	// PendingBasis says whether PendingCardsMs was logged, or was worked out from the phase rows.
+	PendingBasis result.CardBasis
 	// IncludesHotCards reports whether PendingCardsMs includes the hot card cache, as the rows of JDK 9 and 10 do.
 	IncludesHotCards bool
 	// HotCardsMs is the time spent on the hot card cache, which G1 takes off the budget up to JDK 20. Where that left

@@ -61,7 +61,7 @@ func (c *Collection) addFigures(out *result.Pause) {
 	out.AllCardsMs = calc.RoundedMs(c.AllCardsMs)
 	out.PendingCardsMs = calc.RoundedMs(c.PendingCardsMs)
 	if c.PendingCardsMs.IsKnown {
-		out.CardBasis = new(c.CostBasis)
+		out.CardBasis = new(c.PendingBasis)
 	}
 	out.BudgetMs = c.BudgetMs.Pointer()
 	out.HotCardsMs = calc.RoundedMs(c.HotCardsMs)

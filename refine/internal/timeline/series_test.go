@@ -79,13 +79,13 @@ func TestACollectionsCardsAreSpreadOverTheTimeBeforeIt(t *testing.T) {
 		Since: time.Second, Began: 2900 * time.Millisecond, Ended: 3 * time.Second, IsTimed: true,
 		HasStats: true, HasMutators: true, Dirtied: 8000, GCMade: calc.Known(1000.0),
 		ToYoungCards: calc.Known[uint64](3000),
-		Workers:      record.Effort{Cards: 6000, Ms: 12}, Mutators: record.Effort{Cards: 2000, Ms: 100},
+		Workers:      record.Effort{Cards: 6000, Ms: 12}, Mutators: record.Effort{Cards: 1000, Ms: 100},
 	})
 	out := b.Result(3 * time.Second)
 	wantAt(t, out, "the dirtied cards", out.Dirtied, 2, 8000/2000)
 	wantAt(t, out, "the GC's cards", out.GCMade, 2, (1000+3000)/2000)
 	wantAt(t, out, "the workers' cards", out.ByWorkers, 2, 6000/2000)
-	wantAt(t, out, "the application threads' cards", out.ByMutators, 2, 2000/2000)
+	wantAt(t, out, "the application threads' cards", out.ByMutators, 2, 1000.0/2000)
 	wantAt(t, out, "their time", out.ApplicationRefining, 2, 100*100/2000)
 	wantAt(t, out, "a worker's rate", out.ThreadRate, 2, 6000/12)
 }
