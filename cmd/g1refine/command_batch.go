@@ -95,7 +95,7 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 // times that, or it would run for nearly every page. With many runs the live heap is large, and the usual
 // doubling would waste memory, so it may then grow by only a quarter or so.
 func paceGarbageCollector() (restore func()) {
-	const smallHeapPercent, leastLimitBytes, interval = 400, 90 << 20, 50 * time.Millisecond
+	const smallHeapPercent, leastLimitBytes, interval = 400, 112 << 20, 50 * time.Millisecond
 	oldPercent := debug.SetGCPercent(smallHeapPercent)
 	oldLimit := debug.SetMemoryLimit(-1) // A negative limit only reads the current one.
 	ctx, stop := context.WithCancel(context.Background())
