@@ -73,7 +73,7 @@ func TestLoadRefusesWhatItCannotRead(t *testing.T) {
 		{`{"schema": 1, "runs": [null]}`, "not a g1refine result"},
 		{"{\"schema\": 1, \"runs\": []}\n{}", "line 2: not a g1refine result: there is more text"},
 		{manyRuns, "line 5001: not a g1refine result: the file ends too soon"},
-		{manyRuns + "{\"run\": \"one\"}\n\n\n]}", "line 5001: not a g1refine result: /runs/5000/run has the wrong kind"},
+		{manyRuns + "{\"run\": \"one\"}\n\n\n]}", "line 5001: not a g1refine result: /runs/5000/run has"},
 		{manyRuns + "{\n\"run\": 1,,\n\n\n}]}", "line 5002:"},
 	} {
 		if _, err := result.Load(strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {

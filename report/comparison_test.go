@@ -71,7 +71,8 @@ func TestAComparisonsTableShowsMediansAndTheirChange(t *testing.T) {
 	if err := report.Comparisons(&out, compare.Compare(sides), report.Style{Format: report.Text}); err != nil {
 		t.Fatal(err)
 	}
-	want := "Figures that decide figure old new change score 100 ±10% 150 ±20% +50% gain (p=0.029) pause time (µs/op)"
+	want := "Figures that decide figure old new change " +
+		"score 100 ±10% 150 ±20% +50% gain (p=0.029) pause time (µs/op)"
 	if !strings.Contains(wordsOf(out.String()), want) {
 		t.Errorf("no %q in\n%s", want, &out)
 	}

@@ -11,7 +11,9 @@ func TestCheckTakesAGlobAsTheShellWould(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "g/good.log", read(t, testdata("apps/lucene-jdk25.log.gz")))
 	write(t, "g/empty.log", "[0.001s][info][gc] Using G1\n")
-	for _, inputs := range []string{"g/empty.log g/good.log", "g/*.log", "./g/*.log", "**/*.log", "g/{empty,good}.log"} {
+	for _, inputs := range []string{
+		"g/empty.log g/good.log", "g/*.log", "./g/*.log", "**/*.log", "g/{empty,good}.log",
+	} {
 		g1refine(
 			t,
 			strings.Fields(
@@ -68,8 +70,9 @@ func TestJUnitNamesDoNotDependOnTheOutcome(t *testing.T) {
 	}
 }
 
-func TestCheckHoldsTheAccountOfCost(t *testing.T) {
-	// Cards stop the first for 8.1% of the time. The second has no phase rows: pending cards take 3% of its time, and pauses 7.1%.
+func TestCheckLimitsTheCostOfCards(t *testing.T) {
+	// Cards stop the first for 8.1% of the time.
+	// The second has no phase rows: pending cards take 3% of its time, and pauses 7.1%.
 	const whole, bounded = "apps/jgrapht-jdk21.log.gz", "apps/caffeine-jdk21.log.gz"
 	for _, c := range []struct {
 		log, limit string

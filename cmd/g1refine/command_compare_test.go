@@ -9,8 +9,9 @@ func TestCompareConcludesInEveryFormat(t *testing.T) {
 	t.Chdir(t.TempDir())
 	sides := []string{"base=" + testdata("apps/experiment/base-*"), "young=" + testdata("apps/experiment/new-size-*")}
 	for options, want := range map[string]string{
-		"": "Conclusion  Trade-off", "--format json": `"conclusion": "trade-off"`, "--format markdown": "**Conclusion:** Trade-off",
-		"--format html": "<svg", "-o page.html": "",
+		"": "Conclusion  Trade-off", "--format json": `"conclusion": "trade-off"`,
+		"--format markdown": "**Conclusion:** Trade-off",
+		"--format html":     "<svg", "-o page.html": "",
 	} {
 		g1refine(t, append(strings.Fields("compare --from 8s "+options), sides...)...).want(t, exitDone, want)
 	}

@@ -43,7 +43,7 @@ type tuneCommand struct {
 }
 
 func (*tuneCommand) Help() string {
-	return "This runs your command unchanged and with candidate flags, round after round, and says which flags to keep.\n\n" +
+	return "This runs your command many times, unchanged and with candidate flags, and says which to keep.\n\n" +
 		examples(
 			"g1refine tune -o results -- java -jar bench.jar",
 			"g1refine tune -o results --goal pauses --max-time 1h --for 60s --from 20s -- ./serve-and-load.sh",
@@ -139,9 +139,8 @@ func (c *tuneCommand) Run(ctx context.Context, a *app) error {
 		return c.publish(a, outcome)
 	}
 	if signal, wasSignalled := errors.AsType[exitError](context.Cause(ctx)); wasSignalled {
-		return exitError{
-			signal.status, "stopped; the finished runs are in " + c.Output + ", and the same command goes on from there",
-		}
+		message := "stopped; the finished runs are in " + c.Output + ", and the same command goes on from there"
+		return exitError{signal.status, message}
 	}
 	return err
 }

@@ -84,7 +84,9 @@ func TestTuneTakesTurnsAndOutlivesFailures(t *testing.T) {
 		!strings.Contains(page, "score rises from 100 to 200") {
 		t.Error("the page lacks the failure or the advice")
 	}
-	for i, want := range []string{`status 1; out/try-Crash`, "had not ended after 2 s", "did not take effect: this JVM has no flag Ignored"} {
+	for i, want := range []string{
+		`status 1; out/try-Crash`, "had not ended after 2 s", "did not take effect: this JVM has no flag Ignored",
+	} {
 		if side := c.Sides[2+i]; side.Failure == nil || !strings.Contains(*side.Failure, want) {
 			t.Errorf("%s: no %q in %s", side.Label, want, side.Summary)
 		}
@@ -184,14 +186,16 @@ func TestTuneStopsWhereCardsCostNextToNothing(t *testing.T) {
 	write(
 		t,
 		"quiet.log",
-		"[0.001s][info][gc] Using G1\n[10.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(64M) 30.000ms\n",
+		"[0.001s][info][gc] Using G1\n"+
+			"[10.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(64M) 30.000ms\n",
 	)
 	t.Setenv("LOG", "quiet.log")
 	g1refine(
 		t,
 		tuneArgs(
 			"",
-		)...).want(t, exitDone, "at most 15 min", "give --for if", "Keep what you have: cards cost this JVM so little", "0.3%")
+		)...).want(t, exitDone, "at most 15 min", "give --for if",
+		"Keep what you have: cards cost this JVM so little", "0.3%")
 	if got := starts(t); got != "base" || len(tuned(t).Sides) != 1 {
 		t.Error(got)
 	}
@@ -226,7 +230,7 @@ func TestTuneDoesNotCreditDriftToALaterCandidate(t *testing.T) {
 	}
 }
 
-// The release ran "sh run.sh" with -Xmn200m beside the base, and with -Dlater=1 in a second sitting.
+// The release ran "sh run.sh" with -Xmn200m beside the base, and with -Dlater=1 when it was run again.
 func TestTuneOpensADirectoryOfTheFirstRelease(t *testing.T) {
 	withFakeJVM(t)
 	file, err := os.Open(testdata("results/6a66702/tune.tar.gz"))
@@ -271,7 +275,8 @@ func TestTuneOpensADirectoryOfTheFirstRelease(t *testing.T) {
 func TestTuneTouchesOnlyItsOwn(t *testing.T) {
 	const ours = `{"command":["true"],"for":"0s"}`
 	for _, files := range []map[string]string{
-		{"index.html": "mine"}, {"base/1/notes": "mine"}, {"tune.json": `{"threads":8}`, "index.html": "mine", "base/1/notes": "mine"},
+		{"index.html": "mine"}, {"base/1/notes": "mine"},
+		{"tune.json": `{"threads":8}`, "index.html": "mine", "base/1/notes": "mine"},
 		{"tune.json": `{}`}, {"tune.json": ""}, {"tune.json": `{"command":["true"],"for":"0s","threads":8}`},
 		{"tune.json": ours, "index.html": "mine"}, {"tune.json": ours, "result.json": "{}"},
 	} {
@@ -339,8 +344,10 @@ func TestTuneSaysThatAnIdleJVMNeverCollected(t *testing.T) {
 func TestTuneRefuses(t *testing.T) {
 	withFakeJVM(t)
 	for line, want := range map[string]string{
-		"": "after --", "--runs 0 -- true": "--runs", "--score ( -- true": "--score", "--try=no/jdk -- true": "nor the path of a JDK",
-		"--goal money -- true": "throughput", "--lower-is-better -- true": "describes --score", "--for 1s --timeout 1s -- true": "together",
+		"": "after --", "--runs 0 -- true": "--runs", "--score ( -- true": "--score",
+		"--try=no/jdk -- true": "nor the path of a JDK",
+		"--goal money -- true": "throughput", "--lower-is-better -- true": "describes --score",
+		"--for 1s --timeout 1s -- true": "together",
 	} {
 		g1refine(t, strings.Fields("tune -o out "+line)...).want(t, exitUsage, want)
 	}

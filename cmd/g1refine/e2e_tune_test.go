@@ -28,7 +28,8 @@ func TestE2ETuneFindsTheCureForAPlantedFault(t *testing.T) {
 				command,
 			)...).want(t, exitDone, "candidates for at most")
 		c := tuned(t)
-		row := c.Metrics[slices.IndexFunc(c.Metrics, func(row compare.ComparedRow) bool { return row.ID == "mutator_time" })]
+		isRefining := func(row compare.ComparedRow) bool { return row.ID == "mutator_time" }
+		row := c.Metrics[slices.IndexFunc(c.Metrics, isRefining)]
 		if !strings.Contains(c.Sides[1].Label, "G1ConcRefinementThreads=") || row.Values[1] == nil ||
 			*row.Values[1].Change > -0.25 {
 			t.Error(o.stdout)
@@ -36,18 +37,21 @@ func TestE2ETuneFindsTheCureForAPlantedFault(t *testing.T) {
 	})
 }
 
-// The first JVM runs only once, and pauses most. The last is idle, and would not start with the candidate's -Xms.
+// The first JVM runs only once, and pauses most. The last is an idle build tool,
+// which would not start with the candidate's -Xms.
 func TestE2ETuneJudgesTheWorkloadAmongOtherJVMs(t *testing.T) {
 	onEachJVM(t, func(t *testing.T, j testJVM) {
 		const tool = "org.apache.tools.ant.Main"
 		write(
 			t,
 			"Main.java",
-			"package org.apache.tools.ant; public class Main { public static void main(String[] a) throws Exception { Thread.sleep(1500); } }",
+			"package org.apache.tools.ant; public class Main { "+
+				"public static void main(String[] a) throws Exception { Thread.sleep(1500); } }",
 		)
 		sh(t, "javac", "--release", "9", "-d", ".", "Main.java")
 		script := fmt.Sprintf(
-			"set -e; [ -e built ] || { %s; touch built; }; %s -XX:+UseG1GC -Xmx1g -cp %s Churn 1 1 0.3; %[2]s -Xms64m -Xmx64m -cp . %[4]s",
+			"set -e; [ -e built ] || { %s; touch built; }; "+
+				"%s -XX:+UseG1GC -Xmx1g -cp %s Churn 1 1 0.3; %[2]s -Xms64m -Xmx64m -cp . %[4]s",
 			strings.Join(j.churn("2", "-Xmn8m"), " "),
 			j.java,
 			j.classes,

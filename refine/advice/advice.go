@@ -58,7 +58,9 @@ func best(sides []*compare.ComparedSide, goal Goal) *compare.ComparedSide {
 	if len(sides) == 0 {
 		return nil
 	}
-	return slices.MaxFunc(sides, func(a, b *compare.ComparedSide) int { return goal.Compare(a.Assessment, b.Assessment) })
+	return slices.MaxFunc(sides, func(a, b *compare.ComparedSide) int {
+		return goal.Compare(a.Assessment, b.Assessment)
+	})
 }
 
 // The rest of this file is the sentences.

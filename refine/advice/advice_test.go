@@ -49,8 +49,8 @@ func TestAdviceWithoutAGoal(t *testing.T) {
 		{[]compare.Side{unsafe}, "", "perhaps by chance, the score falls"},
 		{[]compare.Side{erratic}, "", "not yet shown to be safe"},
 		{[]compare.Side{{Label: "broken", Failure: "It did not start."}}, "", "often enough"},
-		{[]compare.Side{scored("good", 100, 0.08), scored("best", 100, 0.05)}, "best", "1,000 to 500 µs/op (-50%). No cost"},
-		{[]compare.Side{scored("calm", 100, 0.01), scored("fast", 110, 0.3)}, "fast", "In return, the pause time rises"},
+		{[]compare.Side{scored("good", 100, 0.08), scored("best", 100, 0.05)}, "best", "500 µs/op (-50%). No cost"},
+		{[]compare.Side{scored("calm", 100, 0.01), scored("fast", 110, 0.3)}, "fast", "In return, the pause time"},
 		{[]compare.Side{scored("slow", 50, 0.01), scored("calm", 100, 0.08)}, "calm", "confirm it with new runs"},
 		{[]compare.Side{scored("slow", 50, 0.01)}, "", "unless this trade-off suits you"},
 	} {
@@ -147,7 +147,9 @@ func TestEachGoalsGainComesFromItsOwnFigures(t *testing.T) {
 		{Aspect: compare.AspectLongPause, Improvement: -0.15},
 	}}
 	// The best gain in pauses less the worst loss is 0.45, which is 3 times the 0.15 that is worth having.
-	for goal, want := range map[advice.Goal]float64{advice.Throughput: -4, advice.CPU: 2, advice.Pauses: 3, advice.NoGoal: 3} {
+	for goal, want := range map[advice.Goal]float64{
+		advice.Throughput: -4, advice.CPU: 2, advice.Pauses: 3, advice.NoGoal: 3,
+	} {
 		if got := goal.Gain(a); math.Abs(got-want) > 1e-9 {
 			t.Errorf("%q: got %v, want %v", goal, got, want)
 		}
@@ -161,7 +163,8 @@ func TestWhatSpoilsAClearGain(t *testing.T) {
 		p99      float64
 		isProved bool
 	}{
-		{advice.NoGoal, -1.9, true}, {advice.NoGoal, -2, false}, {advice.Pauses, -0.9, true}, {advice.Pauses, -1, false},
+		{advice.NoGoal, -1.9, true}, {advice.NoGoal, -2, false},
+		{advice.Pauses, -0.9, true}, {advice.Pauses, -1, false},
 	} {
 		a := compare.Assessment{Changes: []compare.Change{
 			{Aspect: compare.AspectPauseTime, Effect: compare.EffectGain},

@@ -2,7 +2,7 @@
 //
 // The choice depends on a [Goal]. A side is kept only if it is proved for that goal: the runs show a clear gain, and
 // rule out that the application got slower. Among several such sides, the one with the largest gain is kept. Without a
-// goal, a side that trades one thing for another is only offered, because the user must decide whether that is worth it.
+// goal, a side that trades one thing for another is only offered, because the user must weigh the two.
 package advice
 
 import (
@@ -111,7 +111,8 @@ func (g Goal) IsProved(a compare.Assessment) bool { return g.IsGained(a) && !a.M
 func (g Goal) Compare(a, b compare.Assessment) int {
 	byClearChanges := cmp.Compare(g.clearImprovement(a), g.clearImprovement(b))
 	if g == NoGoal {
-		byClearChanges = cmp.Or(cmp.Compare(Throughput.clearImprovement(a), Throughput.clearImprovement(b)), byClearChanges)
+		bySpeed := cmp.Compare(Throughput.clearImprovement(a), Throughput.clearImprovement(b))
+		byClearChanges = cmp.Or(bySpeed, byClearChanges)
 	}
 	return cmp.Or(byClearChanges, cmp.Compare(g.Gain(a), g.Gain(b)))
 }

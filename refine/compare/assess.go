@@ -88,7 +88,8 @@ type Change struct {
 	// From and To are the typical values of the base and of the side, as the rows have them.
 	From, To float64
 	// Improvement is the change for the better, as a share of the larger of the two values. It is negative for a change
-	// for the worse, and 0 for one that is within the figure's slack. For runs in rounds it is that of the median round.
+	// for the worse, and 0 for one that is within the figure's slack.
+	// For runs in rounds it is that of the median round.
 	Improvement float64
 	// Thresholds is the change for the better in multiples of the smallest change that counts.
 	Thresholds float64

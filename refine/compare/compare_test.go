@@ -90,7 +90,8 @@ func TestChangesThatDoNotCount(t *testing.T) {
 			func(f *figures) { f.PausedShare = 0.001 }, func(f *figures) { f.PausedShare = 0.002 },
 		},
 		"the same for each operation": {
-			func(f *figures) { f.Score = 10; f.PausedShare = 0.001 }, func(f *figures) { f.Score = 10; f.PausedShare = 0.002 },
+			func(f *figures) { f.Score = 10; f.PausedShare = 0.001 },
+			func(f *figures) { f.Score = 10; f.PausedShare = 0.002 },
 		},
 		"0.01 CPUs more": {func(f *figures) { f.ProcessCPUs = 0.01 }, func(f *figures) { f.ProcessCPUs = 0.02 }},
 	} {
@@ -292,7 +293,8 @@ func TestDescribeKeepsEnoughDigitsForItsPercentage(t *testing.T) {
 		{Name: "share of time paused", Unit: "share", From: 0.1234, To: 0},
 		{Name: "refining", Unit: "threads", From: 0, To: 1234.5},
 	})
-	want := "the median pause rises from 1.05 to 1.25 ms (+19%), the share of time paused falls from 12.3% to 0% (-100%) " +
+	want := "the median pause rises from 1.05 to 1.25 ms (+19%), " +
+		"the share of time paused falls from 12.3% to 0% (-100%) " +
 		"and the refining rises from 0 to 1,235 CPUs"
 	if got != want {
 		t.Error(got)
@@ -418,7 +420,8 @@ func TestTheCaffeineExperiment(t *testing.T) {
 			*c.Sides[2].Conclusion != "trade-off" {
 			t.Errorf("%s: %+v", form, c.Sides)
 		}
-		// The base's pause lines add up to 25.0, 25.6, 29.1 and 32.2% of the time, and new-size's to 11.9, 13.6, 16.5 and 17.6%.
+		// The base's pause lines add up to 25.0, 25.6, 29.1 and 32.2% of the time,
+		// and new-size's to 11.9, 13.6, 16.5 and 17.6%.
 		base, larger := valueOf(t, c, "paused_share", 0), valueOf(t, c, "paused_share", 2)
 		if !isNear(base.Median, 0.274, 0.005) || !isNear(larger.Median, 0.150, 0.005) ||
 			*larger.Effect != compare.EffectGain {
@@ -438,7 +441,8 @@ func TestTheCaffeineExperiment(t *testing.T) {
 
 func TestBriefRunsGiveTheSameComparison(t *testing.T) {
 	var whole, brief []compare.Side
-	for _, glob := range []string{"scenarios/jdk21-*", "faults/throttled.log", "releases/jdk1*", "tests/jmh/two-forks.txt"} {
+	globs := []string{"scenarios/jdk21-*", "faults/throttled.log", "releases/jdk1*", "tests/jmh/two-forks.txt"}
+	for _, glob := range globs {
 		s := logged(t, glob, refine.Options{})
 		whole = append(whole, s)
 		s.Runs = slices.Clone(s.Runs)

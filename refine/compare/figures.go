@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/g1refine/g1refine/refine/internal/measure"
 	"github.com/g1refine/g1refine/refine/internal/calc"
+	"github.com/g1refine/g1refine/refine/internal/measure"
 	"github.com/g1refine/g1refine/refine/result"
 )
 

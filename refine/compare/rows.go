@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/g1refine/g1refine/refine/internal/measure"
 	"github.com/g1refine/g1refine/refine/internal/calc"
+	"github.com/g1refine/g1refine/refine/internal/measure"
 )
 
 // ComparedRow is one figure, with a value for each side. A value is nil where the side's logs do not give the figure.

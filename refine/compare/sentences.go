@@ -63,7 +63,9 @@ func summarize(side Side, a Assessment) string {
 	if sentences == nil {
 		sentences = append(sentences, "None of the deciding figures has clearly changed.")
 	}
-	isLargeButUnclear := func(c Change) bool { return c.IsTested && c.Effect == EffectNone && math.Abs(c.Thresholds) >= 2 }
+	isLargeButUnclear := func(c Change) bool {
+		return c.IsTested && c.Effect == EffectNone && math.Abs(c.Thresholds) >= 2
+	}
 	if unclear := a.where(isLargeButUnclear); len(unclear) > 0 {
 		sentences = append(sentences, "This may be noise, and more runs would tell: "+Describe(unclear)+".")
 	}

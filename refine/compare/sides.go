@@ -56,7 +56,9 @@ var loggedSettings = []setting{
 	{"design", SettingRelease, func(r *result.Run) string { return string(r.Design) }},
 	{"CPUs", SettingLogged, func(r *result.Run) string { return countText(r.Config.CPUs, "") }},
 	{"parallel workers", SettingLogged, func(r *result.Run) string { return countText(r.Config.ParallelWorkers, "") }},
-	{"refinement workers", SettingLogged, func(r *result.Run) string { return countText(r.Config.RefinementWorkers, "") }},
+	{"refinement workers", SettingLogged, func(r *result.Run) string {
+		return countText(r.Config.RefinementWorkers, "")
+	}},
 	{"card size", SettingLogged, func(r *result.Run) string { return countText(r.Config.CardBytes, " bytes") }},
 	{"heap", SettingLogged, func(r *result.Run) string { return countText(r.Config.HeapMB, " MB") }},
 	{"card budget", SettingLogged, cardBudgetText},

@@ -39,7 +39,8 @@ func BaselineBrief(run *result.Run) *result.Run {
 	}
 	if t := run.Test; t != nil {
 		brief.Test = &result.Test{
-			Harness: t.Harness, Name: t.Name, Params: t.Params, Fork: t.Fork, Mode: t.Mode, IsWarmupFork: t.IsWarmupFork,
+			Harness: t.Harness, Name: t.Name, Params: t.Params,
+			Fork: t.Fork, Mode: t.Mode, IsWarmupFork: t.IsWarmupFork,
 		}
 	}
 	return brief
@@ -211,7 +212,8 @@ func failAll(outcomes []Outcome, message string) {
 func checkFigure(m *measure.Measure, before, now measure.Sample, tolerance float64) (passed bool, message string) {
 	was := before.Median()
 	if now.IsEmpty() {
-		return false, fmt.Sprintf("the %s was %s and is now unknown, so the log cannot answer this", m.Name, m.Text(was))
+		return false, fmt.Sprintf("the %s was %s and is now unknown, so the log cannot answer this",
+			m.Name, m.Text(was))
 	}
 	if !slices.Equal(now.Methods, before.Methods) {
 		return false, fmt.Sprintf("the %s cannot be compared: it is now %s, and was %s",

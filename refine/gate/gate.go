@@ -111,7 +111,8 @@ func Check(current *result.Result, limits Limits) []Outcome {
 	outcomes = append(outcomes, checkInputs(current, &limits)...)
 	if outcomes == nil && len(current.Runs) == 0 {
 		outcomes = append(outcomes, Outcome{
-			Subject: "no run", Place: "all inputs", Limit: inputLimit, Message: "there are no refinement lines to check",
+			Subject: "no run", Place: "all inputs", Limit: inputLimit,
+			Message: "there are no refinement lines to check",
 		})
 	}
 	if limits.Baseline != nil {
@@ -218,7 +219,8 @@ func (l numericLimit) checkRange(least *float64, most float64) (passed bool, mes
 	case least != nil && *least > *l.bound:
 		return false, l.message("at least " + fourDecimals(*least))
 	default:
-		return false, l.message("at most "+fourDecimals(most)) + ", so the log cannot answer this without gc+phases=debug"
+		const why = ", so the log cannot answer this without gc+phases=debug"
+		return false, l.message("at most "+fourDecimals(most)) + why
 	}
 }
 

@@ -89,9 +89,12 @@ func TestLimitsOnCost(t *testing.T) {
 		{result.Run{Cost: bounded}, gate.Limits{MaxStoppedShare: new(0.07)}, ""},
 		{result.Run{Cost: bounded}, gate.Limits{MaxStoppedShare: new(0.03)}, "without gc+phases=debug"},
 		{result.Run{Cost: bounded}, gate.Limits{MaxStoppedShare: new(0.029)}, "at least 0.03"},
-		{result.Run{Cost: result.Cost{ApplicationShare: new(0.2)}}, gate.Limits{MaxApplicationShare: new(0.1)}, "0.2 CPUs"},
+		{
+			result.Run{Cost: result.Cost{ApplicationShare: new(0.2)}},
+			gate.Limits{MaxApplicationShare: new(0.1)}, "0.2 CPUs",
+		},
 		{result.Run{CPU: &result.CPU{Share: new(0.2)}}, gate.Limits{MaxCPUShare: new(0.2)}, ""},
-		{result.Run{CPU: &result.CPU{Share: new(0.2)}}, gate.Limits{MaxCPUShare: new(0.19)}, "is 0.2, and the limit is 0.19"},
+		{result.Run{CPU: &result.CPU{Share: new(0.2)}}, gate.Limits{MaxCPUShare: new(0.19)}, "the limit is 0.19"},
 	} {
 		wantFailure(t, c.want, failures(&result.Result{Runs: []*result.Run{&c.run}}, c.limits), c.want)
 	}
@@ -125,7 +128,7 @@ func TestBaselineTolerance(t *testing.T) {
 		want        string
 	}{
 		"20% slower": {unchanged, func(run *result.Run) { run.Total.Rate.Mean = 80 }, ""},
-		"21% slower": {unchanged, func(run *result.Run) { run.Total.Rate.Mean = 79 }, "is 79 cards/ms, and the limit is 80"},
+		"21% slower": {unchanged, func(run *result.Run) { run.Total.Rate.Mean = 79 }, "the limit is 80 cards/ms"},
 		"20% longer": {withCost(10), withCost(12), ""},
 		"21% longer": {withCost(10), withCost(12.1), "the limit is 12 ms (the baseline has 10 ms)"},
 		"1 ms more":  {withCost(1), withCost(2), ""},

@@ -38,7 +38,7 @@ var (
 		ID: "young_size", Name: "estimated young generation", Unit: "MB",
 		Of: ofPauses(func(p *result.Pauses) *float64 { return p.YoungMB }),
 	}
-	// Allocation is the rate at which the application allocates, estimated from how often it fills the young generation.
+	// Allocation is the allocation rate, estimated from how often the young generation fills up.
 	Allocation = &Measure{Name: "allocation rate", Unit: "MB/s", Of: allocationRate}
 )
 
@@ -99,8 +99,9 @@ var (
 		},
 	}
 	CostInApplication = &Measure{
-		ID: "mutator_time", Name: "time that application threads refine", Unit: UnitThreads, Worse: MoreIsWorse, Slack: 0.05,
-		Of: func(run *result.Run) *float64 { return run.Cost.ApplicationShare },
+		ID: "mutator_time", Name: "time that application threads refine", Unit: UnitThreads, Worse: MoreIsWorse,
+		Slack: 0.05,
+		Of:    func(run *result.Run) *float64 { return run.Cost.ApplicationShare },
 		Method: func(run *result.Run) string {
 			if run.Cost.ApplicationEstimated {
 				return "estimated"

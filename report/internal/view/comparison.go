@@ -70,15 +70,7 @@ func OtherFigures(c *compare.Comparison, side int) *Table {
 	return figuresTable(c, side, "Figures that explain", rows)
 }
 
-// ComparedTable is [DecidingFigures] and [OtherFigures] as one table.
-func ComparedTable(c *compare.Comparison, side int) *Table {
-	t := cmp.Or(DecidingFigures(c, side), &Table{})
-	if others := OtherFigures(c, side); others != nil {
-		t.Columns, t.Rows = others.Columns, append(t.Rows, others.Rows...)
-	}
-	return t
-}
-
+// figuresTable sets one side against the base in some rows. It returns nil if neither has any of the figures.
 func figuresTable(c *compare.Comparison, side int, caption string, rows []*compare.ComparedRow) *Table {
 	sideName := c.Sides[side].Label
 	if c.IsExperiment() {
@@ -202,9 +194,6 @@ func ComparedNotes(c *compare.Comparison) []Fact {
 	}
 	return append(notes, Each("Note", c.Caveats)...)
 }
-
-// IsExperiment reports whether the sides are candidates that were run in rounds.
-func IsExperiment(c *compare.Comparison) bool { return c.IsExperiment() }
 
 // KeptFlags returns the flags that the advice says to keep, or "".
 func KeptFlags(c *compare.Comparison) string {

@@ -44,13 +44,18 @@ func TestCandidatesBearOnTheRunsCosts(t *testing.T) {
 			[]string{off, smallCards, entries},
 		},
 		"JDK 27": {
-			costly(27, ""), []string{off, smallCards, ":NewSize=205m\n", "MaxNewSize=25m", "RegionSize=8m", "Threads=1"},
+			costly(27, ""),
+			[]string{off, smallCards, ":NewSize=205m\n", "MaxNewSize=25m", "RegionSize=8m", "Threads=1"},
 			[]string{zones, hotCards, "NewSize=409m", "Threads=4"},
 		},
-		"no workers":     {costly(21, "G1ConcRefinementThreads=0"), []string{"Threads=2"}, []string{off, "Percent"}},
-		"idle CPUs":      {costly(21, "ParallelGCThreads=8"), []string{"Threads=8", "Threads=4"}, nil},
-		"only pauses":    {withCost(21, result.Cost{StoppedShare: new(0.01)}), []string{lowerBudget}, []string{off, higherBudget}},
-		"only workers":   {withCost(21, result.Cost{WorkersShare: new(0.01)}), []string{off}, []string{lowerBudget, "MaxNewSize"}},
+		"no workers": {costly(21, "G1ConcRefinementThreads=0"), []string{"Threads=2"}, []string{off, "Percent"}},
+		"idle CPUs":  {costly(21, "ParallelGCThreads=8"), []string{"Threads=8", "Threads=4"}, nil},
+		"only pauses": {
+			withCost(21, result.Cost{StoppedShare: new(0.01)}), []string{lowerBudget}, []string{off, higherBudget},
+		},
+		"only workers": {
+			withCost(21, result.Cost{WorkersShare: new(0.01)}), []string{off}, []string{lowerBudget, "MaxNewSize"},
+		},
 		"application":    {withCost(21, result.Cost{ApplicationShare: new(0.01)}), []string{off, "Threads=4"}, nil},
 		"coarsened sets": {withCost(17, result.Cost{Coarsenings: new(uint64(1))}), []string{entries}, nil},
 	} {

@@ -81,7 +81,8 @@ func (e *effect) checkJDK(wanted *jdk, run *result.Run) {
 	case run.JDK == nil:
 		e.unchecked = append(e.unchecked, "the JDK")
 	case withoutBuild(*run.JDK) != wanted.version:
-		e.missed = append(e.missed, fmt.Sprintf("the JVM was %s and not %s; a script must find java by JAVA_HOME or PATH",
+		e.missed = append(e.missed, fmt.Sprintf(
+			"the JVM was %s and not %s; a script must find java by JAVA_HOME or PATH",
 			withoutBuild(*run.JDK), wanted.version))
 	default:
 		e.taken++

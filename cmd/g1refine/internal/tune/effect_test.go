@@ -34,15 +34,28 @@ func TestEffect(t *testing.T) {
 		{"-Xmn410m", "NewSize=432013312 MaxNewSize=432013312", "{1 [] [] []}"},
 		{"-XX:NewSize=50m", "NewSize=67108864 G1HeapRegionSize=33554432", "{1 [] [] []}"},
 		{"-Xmn410m", "NewSize=432013312 MaxNewSize=900000000", "{0 [the JVM ran with MaxNewSize=858 MB] [] []}"},
-		{"-XX:NewSize=300m", "NewSize=314572800 InitialHeapSize=67108864", "{0 [the young generation cannot outgrow the heap, which starts at 64 MB (-Xms)] [] []}"},
-		{"-XX:NewSize=10m", "NewSize=10485760 MaxNewSize=25165824 SetByUser=NewSize,MaxNewSize", "{1 [] [] [the young generation's size is not fixed, but between 10 MB and 24 MB]}"},
+		{
+			"-XX:NewSize=300m", "NewSize=314572800 InitialHeapSize=67108864",
+			"{0 [the young generation cannot outgrow the heap, which starts at 64 MB (-Xms)] [] []}",
+		},
+		{
+			"-XX:NewSize=10m", "NewSize=10485760 MaxNewSize=25165824 SetByUser=NewSize,MaxNewSize",
+			"{1 [] [] [the young generation's size is not fixed, but between 10 MB and 24 MB]}",
+		},
 		{"-XX:G1HeapRegionSize=3m", "G1HeapRegionSize=4194304", "{1 [] [] [the JVM rounds regions to 4 MB]}"},
 		{"-XX:InitiatingHeapOccupancyPercent=30", "InitiatingHeapOccupancyPercent=45 G1IHOP=30", "{1 [] [] []}"},
 		{"-XX:InitiatingHeapOccupancyPercent=30", "InitiatingHeapOccupancyPercent=30", "{1 [] [] []}"},
-		{"-XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement", "G1UseConcRefinement=true", "{0 [the JVM ran with G1UseConcRefinement=true] [] []}"},
+		{
+			"-XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement", "G1UseConcRefinement=true",
+			"{0 [the JVM ran with G1UseConcRefinement=true] [] []}",
+		},
 		{"-XX:G1ConcRefinementThreads=2 -XX:MaxRAMPercentage=50", "MaxRAMPercentage=50.000000", "{2 [] [] []}"},
 		{"-XX:G1ConcRefinementThreads=3 -Dx=1", "", "{0 [the JVM ran with G1ConcRefinementThreads=2] [-Dx=1] []}"},
-		{"-XX:NewRatio=1 -XX:G1MaxNewSizePercent=30", "NewRatio=1 G1MaxNewSizePercent=30 SetByUser=G1MaxNewSizePercent,NewRatio,NewSize", "{1 [the JVM ignores NewRatio, since NewSize is set too] [] []}"},
+		{
+			"-XX:NewRatio=1 -XX:G1MaxNewSizePercent=30",
+			"NewRatio=1 G1MaxNewSizePercent=30 SetByUser=G1MaxNewSizePercent,NewRatio,NewSize",
+			"{1 [the JVM ignores NewRatio, since NewSize is set too] [] []}",
+		},
 		{"-XX:G1ConcRefinementGreenZone=9", "", "{0 [this JVM has no flag G1ConcRefinementGreenZone] [] []}"},
 	} {
 		if got := fmt.Sprint(given(c.options).effectOn(ranWith(21, c.flags), ranWith(21, ""))); got != c.want {

@@ -209,7 +209,8 @@ func (e *Experiment) checkAgainstBase(c Candidate, t *trial) error {
 	}
 	for _, crash := range t.crashes {
 		if !slices.Contains(e.baseCrashes(), crash) {
-			return failureIn(e.trialDir(c, t.round), "reported a crash ("+crash+") that it does not with nothing changed")
+			text := "reported a crash (" + crash + ") that it does not report with nothing changed"
+			return failureIn(e.trialDir(c, t.round), text)
 		}
 	}
 	return nil

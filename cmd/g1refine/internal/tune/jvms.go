@@ -72,8 +72,8 @@ func (p program) lookalikes(programs []program) []int {
 // judgedJVM says which of a trial's JVMs is measured.
 type judgedJVM struct {
 	program
-	// laterLookalikes is how many JVMs with the same program start after it. Counting from the end is safer than from the
-	// start, because work that is done in only some trials, such as a build, comes first.
+	// laterLookalikes is how many JVMs with the same program start after it. Counting from the end is the safer
+	// way, because work that is done in only some trials, such as a build, comes first.
 	laterLookalikes int
 }
 

@@ -48,7 +48,8 @@ func (s *search) whyDropped(d *side) string {
 	case d.droppedFor != nil && d.droppedFor.isPartOf(d.Candidate):
 		return fmt.Sprintf("It did no better than %s alone.", d.droppedFor.label())
 	case d.droppedFor != nil:
-		return fmt.Sprintf("It was dropped after %s for %s, which gained at least as much.", rounds, d.droppedFor.label())
+		return fmt.Sprintf("It was dropped after %s for %s, which gained at least as much.",
+			rounds, d.droppedFor.label())
 	case s.isWinner(d):
 		return fmt.Sprintf("It did well in %s, but there was no time to confirm it.", rounds)
 	case d.assessment.Conclusion() == compare.ConclusionBetter:
@@ -69,12 +70,14 @@ func (e *Experiment) outcome(s *search) *Outcome {
 		c.Advice = "Keep what you have: cards cost this JVM so little that there are no flags to try. " +
 			units.Sentence(costClause(first.run)) + " To test flags of your own, give --try."
 		if first.run.Pauses == nil {
-			c.Caveats = append(c.Caveats, "The JVM never collected while it was judged. If it was idle, put it under load.")
+			c.Caveats = append(c.Caveats,
+				"The JVM never collected while it was judged. If it was idle, put it under load.")
 		}
 	case s.wasCutShort || s.err != nil:
 		c.Caveats = append(c.Caveats, "The time was too short for all the runs that were wanted. "+
 			"With a longer --max-time, the same command goes on from here.")
-		wasDecided := func(d *side) bool { return d.isFinalist && len(d.trials) >= min(s.leastRounds(), decisiveRounds) }
+		enoughRounds := min(s.leastRounds(), decisiveRounds)
+		wasDecided := func(d *side) bool { return d.isFinalist && len(d.trials) >= enoughRounds }
 		if !slices.ContainsFunc(s.candidates, wasDecided) {
 			c.Advice = "Keep what you have for now: nothing could be confirmed in the time. " +
 				"Confirming one candidate takes " + durationText(2*decisiveRounds*first.length()) + "."
@@ -130,7 +133,8 @@ func scoreCaveats(s *score) []string {
 	switch {
 	case s == nil:
 		return []string{"There is no score. If the command works as fast as it can for a fixed time, give --score. " +
-			"When such a command gets faster it pauses more and uses more CPU, and without a score that looks like a cost."}
+			"When such a command gets faster it pauses more and uses more CPU. " +
+			"Without a score, that looks like a cost."}
 	case s.jmhResults > 1:
 		return []string{fmt.Sprintf("The score is the geometric mean of JMH's %d results.", s.jmhResults)}
 	default:
@@ -149,9 +153,10 @@ func (e *Experiment) commandCaveats() []string {
 			units.List(crashes)))
 	}
 	if len(first.Logs) > 1 {
+		name := cmp.Or(e.judged.Name, "a program that it did not name")
 		caveats = append(caveats, fmt.Sprintf(
-			"The command starts %d JVMs. Pauses and CPU time are those of number %d, which runs %s; --jvm chooses another.",
-			len(first.Logs), 1+e.judged.indexIn(first.Programs), cmp.Or(e.judged.Name, "a program that it did not name")))
+			"The command starts %d JVMs. Pauses and CPU time are those of number %d, which runs %s. "+
+				"--jvm chooses another.", len(first.Logs), 1+e.judged.indexIn(first.Programs), name))
 	}
 	if harness.HasUnseenDaemon(namesOf(first.Programs)) {
 		caveats = append(caveats, units.Sentence(daemonAdvice))
@@ -201,7 +206,8 @@ func (e *Experiment) effectCaveats(candidates []*side) []string {
 		effect := d.effectOn(d.trials[0].run, e.baseTrials[0].run)
 		unchecked = append(unchecked, effect.unchecked...)
 		if effect.missed != nil {
-			caveats = append(caveats, fmt.Sprintf("Part of %s did not take effect: %s.", d.label(), units.List(effect.missed)))
+			caveats = append(caveats,
+				fmt.Sprintf("Part of %s did not take effect: %s.", d.label(), units.List(effect.missed)))
 		}
 		if d.isFinalist && effect.remarks != nil {
 			caveats = append(caveats, fmt.Sprintf("With %s, %s.", d.label(), units.List(effect.remarks)))

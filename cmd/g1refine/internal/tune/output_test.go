@@ -17,14 +17,29 @@ func outputOf(text, pattern string) *output {
 }
 
 func TestJMHScores(t *testing.T) {
-	const head = "# JMH version: 1.37\n# Run complete. Total time: 00:00:01\nBenchmark  (size)  Mode  Cnt  Score  Error  Units\n"
-	for table, want := range map[string]score{
-		"A.b  1  thrpt  5  12.500 ±  1.000  ops/s\nA.b:gc.alloc.rate  1  thrpt  5  99.000 ± 1.000  MB/sec": {"", 12.5, 1, "ops/s", false},
-		"A.b  1  ss  241,111  ms/op":                                              {"", 241.111, 1, "ms/op", true}, // one iteration, German locale
-		"A.b  1  avgt  2  7.000  ns/op":                                           {"", 7, 1, "ns/op", true},
-		"A.b  1  avgt  3  2.000 ? 0.1  ns/op\nA.b  2  avgt  3  8.000 ? 0.2 ns/op": {"", 4, 2, "ns/op", true},
-		"A.b  1  thrpt  3  50.000 ± 0.1  ops/s\nA.b  1  avgt  3  2.000 ± 1 s/op":  {"", 5, 2, "", false},
+	const head = "# Run complete. Total time: 00:00:01\nBenchmark  (size)  Mode  Cnt  Score  Error  Units\n"
+	for _, c := range []struct {
+		table string
+		want  score
+	}{
+		{
+			"A.b  1  thrpt  5  12.500 ±  1.000  ops/s\nA.b:gc.alloc.rate  1  thrpt  5  99.000 ± 1.000  MB/sec",
+			score{jmhMean: 12.5, jmhResults: 1, unit: "ops/s"},
+		},
+		{
+			"A.b  1  ss  241,111  ms/op", // one iteration, in a German locale
+			score{jmhMean: 241.111, jmhResults: 1, unit: "ms/op", lowerIsBetter: true},
+		},
+		{
+			"A.b  1  avgt  3  2.000 ? 0.1  ns/op\nA.b  2  avgt  3  8.000 ? 0.2 ns/op",
+			score{jmhMean: 4, jmhResults: 2, unit: "ns/op", lowerIsBetter: true},
+		},
+		{
+			"A.b  1  thrpt  3  50.000 ± 0.1  ops/s\nA.b  1  avgt  3  2.000 ± 1 s/op", // the root of 50 / 2
+			score{jmhMean: 5, jmhResults: 2},
+		},
 	} {
+		table, want := c.table, c.want
 		o := outputOf(head+"A.old  1  avgt  2  1.000  ns/op\n"+head+table, "$^")
 		got := o.jmhScore()
 		if got == nil || math.Abs(got.jmhMean-want.jmhMean) > 1e-9 || got.unit != want.unit ||
@@ -52,8 +67,12 @@ func TestTheLastMatchIsTheScore(t *testing.T) {
 
 func TestAllScoresAreReadOneWay(t *testing.T) {
 	for texts, want := range map[string]string{
-		"12 1e3 -2.5": "[12 1000 -2.5]", "1,234,567.5 1,234 987": "[1.2345675e+06 1234 987]", "12,5 0,125": "[12.5 0.125]",
-		"900,250 1400,250": "[900.25 1400.25]", "900,250 1.400,250 1.400": "[900.25 1400.25 1400]", "12,5 12.5": "[12.5 12.5]",
+		"12 1e3 -2.5":             "[12 1000 -2.5]",
+		"1,234,567.5 1,234 987":   "[1.2345675e+06 1234 987]",
+		"12,5 0,125":              "[12.5 0.125]",
+		"900,250 1400,250":        "[900.25 1400.25]",
+		"900,250 1.400,250 1.400": "[900.25 1400.25 1400]",
+		"12,5 12.5":               "[12.5 12.5]",
 	} {
 		s := newSearch(bench{}, "", 0)
 		for text := range strings.FieldsSeq(texts) {

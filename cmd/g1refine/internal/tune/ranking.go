@@ -10,8 +10,8 @@ package tune
 //     With --goal there is only that goal's order.
 //  3. A candidate that is clearly slower than the base ranks last.
 //
-// For example, suppose that A cuts pause time by 58% in all four rounds, and that its score is 1% lower. B's score is 8%
-// higher, which may be noise. A is a winner, and B is the best by speed, so the ranking is A, B. No score of B's can
+// For example, suppose that A cuts pause time by 58% in all four rounds, and that its score is 1% lower. B's score is
+// 8% higher, which may be noise. A is a winner, and B is the best by speed, so the ranking is A, B. No score of B's can
 // push A out unless B also cuts pause time by as much.
 
 import (
@@ -45,20 +45,26 @@ func beats(a, b *side) bool {
 }
 
 // winners returns a field's winners that no other beats, the best first. Of two that beat each other, the first stays.
-// It notes in each beaten winner which side beat it.
 func (s *search) winners(field []*side) []*side {
 	all := filter(field, s.isWinner)
 	slices.SortStableFunc(all, func(a, b *side) int { return s.goal.Compare(b.assessment, a.assessment) })
 	var unbeaten []*side
 	for _, d := range all {
-		d.droppedFor = nil
-		if i := slices.IndexFunc(unbeaten, func(other *side) bool { return beats(other, d) }); i >= 0 {
-			d.droppedFor = unbeaten[i]
-		} else {
+		if !slices.ContainsFunc(unbeaten, func(other *side) bool { return beats(other, d) }) {
 			unbeaten = append(unbeaten, d)
 		}
 	}
 	return unbeaten
+}
+
+// noteBeaten notes in each winner that is no finalist which of the finalists beats it, so that the user can be told.
+func (s *search) noteBeaten(finalists []*side) {
+	for _, d := range filter(s.candidates, s.isWinner) {
+		i := slices.IndexFunc(finalists, func(finalist *side) bool { return s.isWinner(finalist) && beats(finalist, d) })
+		if i >= 0 && !slices.Contains(finalists, d) {
+			d.droppedFor = finalists[i]
+		}
+	}
 }
 
 func (d *side) isClearlySlower() bool {
@@ -155,10 +161,10 @@ func (s *search) chooseFinalists(contenders []*side) []*side {
 	}
 	finalists := s.fit(strong, s.trialsLeft()/decisiveRounds)
 	finalists = appendNew(finalists, s.fit(appendNew(strong, shortlist...), s.trialsLeft()/(2*decisiveRounds))...)
+	s.noteBeaten(finalists)
 	for _, d := range finalists {
 		d.trials = nil
 		d.assessment = compare.Assessment{}
-		d.droppedFor = nil
 	}
 	return finalists
 }

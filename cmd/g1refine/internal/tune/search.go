@@ -16,7 +16,8 @@ import (
 
 // bench is all that a search knows of the command and the directory.
 type bench struct {
-	// trial returns a candidate's trial in a round, and runs it if it is not stored. step tells the user what it is for.
+	// trial returns a candidate's trial in a round, and runs it if it is not stored.
+	// step tells the user what the trial is for.
 	trial func(c Candidate, round int, step string) (*trial, error)
 	// storedRounds returns the rounds, from earlier uses of the directory, that both a candidate and the base finished.
 	storedRounds func(c Candidate) []int
@@ -202,6 +203,7 @@ func (s *search) decideInExactRounds(field []*side, sizes schedule) {
 	for _, d := range filter(field, (*side).hasTrials) {
 		d.isFinalist = true
 	}
+	s.noteBeaten(field)
 }
 
 // confirm gives each finalist the decisive rounds, and more while the answer for it is in doubt.

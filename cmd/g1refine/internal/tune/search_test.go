@@ -196,8 +196,12 @@ func TestASearchFindsWhatWasPlanted(t *testing.T) {
 		effects effects
 		want    []string
 	}{
-		"less CPU": {advice.NoGoal, effects{refinementOff: func(f *figures) { f.cpus *= 0.73 }}, []string{refinementOff}},
-		"bolder":   {advice.NoGoal, effects{largerYoung: faster(1.6), largestYoung: faster(2.4)}, []string{largestYoung}},
+		"less CPU": {
+			advice.NoGoal, effects{refinementOff: func(f *figures) { f.cpus *= 0.73 }}, []string{refinementOff},
+		},
+		"bolder": {
+			advice.NoGoal, effects{largerYoung: faster(1.6), largestYoung: faster(2.4)}, []string{largestYoung},
+		},
 		"together": {
 			advice.Throughput, effects{largerYoung: faster(1.5), tenureAtOnce: faster(1.5)},
 			[]string{largerYoung, tenureAtOnce},
@@ -255,7 +259,9 @@ func TestAClearGainInPausesIsNotLostToNoiseInTheScore(t *testing.T) {
 			return side.Dropped == "" && slices.Contains(side.Flags, tenureAtOnce)
 		})
 	}
-	isAdvised := func(c compare.Comparison) bool { return strings.Contains(fmt.Sprint(c.Advice, c.Offers), tenureAtOnce) }
+	isAdvised := func(c compare.Comparison) bool {
+		return strings.Contains(fmt.Sprint(c.Advice, c.Offers), tenureAtOnce)
+	}
 	for _, c := range []struct {
 		scoreNoise float64
 		// leastKept is lower with more noise, since 15 minutes then cannot always show that the score is no worse.
@@ -314,7 +320,9 @@ func TestASearchKeepsToItsTimeAndDecidesOnNewRounds(t *testing.T) {
 }
 
 func TestExactRoundsAreAllThatIsRun(t *testing.T) {
-	for name, run := range map[string]func(*search){"a search": exploring(21), "given": trying("-Da", largerYoung, "-Db")} {
+	for name, run := range map[string]func(*search){
+		"a search": exploring(21), "given": trying("-Da", largerYoung, "-Db"),
+	} {
 		for _, rounds := range []int{1, 4, 5} {
 			w := simulate(steady, effects{largerYoung: faster(2)})
 			w.exactRounds = rounds
@@ -348,5 +356,21 @@ func TestALuckyTrialOfTheBaseDropsNoWinner(t *testing.T) {
 	t.Logf("found in %d of %d", found, searches)
 	if 4*found < 3*searches {
 		t.Fail()
+	}
+}
+
+func TestTheOutcomeSaysWhyAWinnerWasDropped(t *testing.T) {
+	pausing := func(factor float64) func(*figures) { return func(f *figures) { f.pausedShare *= factor } }
+	cheap := func(f *figures) { f.cpus *= 0.9 }
+	w := simulate(steady, effects{"-Dgood": pausing(0.7), "-Dbest": pausing(0.4), "-Dcheap": cheap})
+	c := w.search(trying("-Dgood", "-Dbest", "-Dcheap"))
+	if c.Keep != "-Dbest" || !strings.Contains(c.Sides[1].Dropped, "for -Dbest") || c.Sides[3].Dropped != "" {
+		t.Errorf("kept %s; the others: %q, %q", c.Keep, c.Sides[1].Dropped, c.Sides[3].Dropped)
+	}
+
+	// There is time for the 16 trials of the screening, and then to confirm only one candidate.
+	w.maxTime = 26 * 10 * time.Second
+	if c := w.search(trying("-Dgood", "-Dbest", "-Dcheap")); c.Keep != "-Dbest" {
+		t.Error(c.Advice)
 	}
 }

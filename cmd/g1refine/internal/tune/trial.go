@@ -172,11 +172,12 @@ func sizesHeap(arg string) bool {
 // judgedSetsAnyOf reports whether the command itself gives the judged JVM a value for any flag of some arguments.
 func (e *Experiment) judgedSetsAnyOf(args []string) bool {
 	own := jvmflags.Of(e.baseTrials[0].run)
-	for _, arg := range args {
+	for _, arg := range filter(args, sizesHeap) {
 		for _, setting := range jvmflags.ParseArg(arg) {
 			// A flag that the base's recording lacks may have been set.
 			_, isRecorded := own.Text(setting.Name)
-			if !jvmflags.IsUnlock(arg) && (!isRecorded || own.Origin(setting.Name) != "" || own.IsSetByUser(setting.Name)) {
+			isSet := own.Origin(setting.Name) != "" || own.IsSetByUser(setting.Name)
+			if isSet || !isRecorded {
 				return true
 			}
 		}
@@ -250,7 +251,8 @@ func (e *Experiment) chooseJVM(ctx context.Context, dir string, t *trial) error 
 		}
 	}
 	if isDaemonClient(t.Programs[chosen]) {
-		return failure("started only " + t.Programs[chosen].Name + ", which hands its work to a daemon; " + daemonAdvice)
+		client := t.Programs[chosen].Name
+		return failure("started only " + client + ", which hands its work to a daemon; " + daemonAdvice)
 	}
 	e.judged = judgedAt(t.Programs, chosen)
 	return nil
@@ -274,7 +276,8 @@ func (e *Experiment) readLog(ctx context.Context, path string) (*result.Run, err
 	case result.ReasonOtherCollector:
 		return nil, failure("ran a JVM that does not use G1; -XX:+UseG1GC selects it")
 	case result.ReasonEmpty:
-		return nil, failureIn(dir, "ran a JVM that logged nothing; it failed to start, or -Xlog:disable undid the logging")
+		return nil, failureIn(dir, "ran a JVM that logged nothing; it failed to start, "+
+			"or -Xlog:disable undid the logging")
 	case result.ReasonOutOfRange:
 		return nil, failure("left nothing to measure between --from and --to in " + path)
 	default:
