@@ -153,7 +153,7 @@ func BenchmarkPNG(b *testing.B) {
 func TestFormatsAndLabels(t *testing.T) {
 	run := logged(t, "releases/jdk17.log")
 	svg := drawn(t, Options{Format: "svg"}, run)
-	for _, label := range []string{"cards/ms, estimated", "time since the JVM started (s)", "1,000"} {
+	for _, label := range []string{"Estimated refinement rate", "cards/ms", "time since the JVM started (s)", "1,000"} {
 		if !strings.Contains(svg, ">"+label+"<") {
 			t.Errorf("no label %q", label)
 		}

@@ -24,6 +24,7 @@ func (s *scene) addBars(p *Panel, name string, pen Pen, series result.Series) {
 
 func (s *scene) timeInPauses(p *Panel) {
 	t := s.Timeline
+	p.Caption = "Short pauses are averaged over the time between them."
 	s.addBars(p, "all GC pauses", Pen{Colour: grey, Fade: 0.65}, t.Stopped)
 	s.addBars(p, allCardsName, Pen{Colour: allCardsColour}, t.StoppedForCards)
 	s.addBars(p, pendingCardsName, Pen{Colour: pendingCardsColour}, t.StoppedForPending)
@@ -133,5 +134,7 @@ func (s *scene) allocationRate(p *Panel) {
 	s.addBars(p, "", Pen{Colour: tan}, s.Timeline.AllocationRate)
 	if len(p.Series) == 0 {
 		p.Missing = s.missing(evidence{what: "two GC pauses in a row", selector: "gc"})
+	} else if p.peak() == 0 {
+		p.Missing = &Missing{Reason: "The heap did not grow between the pauses of this log."}
 	}
 }

@@ -51,12 +51,17 @@ func (s *scene) hasDotForEachSpan() bool {
 	return t.Details[0].FromS <= s.axis.From && s.axis.To <= t.Details[0].ToS+roundingS
 }
 
-func (s *scene) dotsCaption() string {
+// dotsCaption explains the dots that a panel has of this run.
+func (s *scene) dotsCaption(p *Panel) string {
+	const rest = "; larger dots refined more cards. A line is a moving average."
 	if s.hasDotForEachSpan() {
-		return "Each dot is one burst of work; larger dots refined more cards. A line is a moving average."
+		return "Each dot is one burst of work" + rest
 	}
-	return "Each dot sums up a short time, and its faint bar reaches from the slowest burst of work to the fastest. " +
-		"Larger dots refined more cards. A line is a moving average."
+	caption := "Each dot sums up a short time" + rest
+	if slices.ContainsFunc(p.Layers(), func(layer Layer) bool { return layer.Shape == Ranges }) {
+		caption += " A faint bar reaches from the slowest burst of work to the fastest."
+	}
+	return caption
 }
 
 // hasCoarseClock reports whether single bursts of work are too short for the log's clock to give their rates.

@@ -197,7 +197,7 @@ func (p *Panel) addSide(q quantity, label string, colour Colour, scenes []*scene
 			only := scenes[0]
 			dots := only.cloudOf(only.allWorkers(), label, colour, curvePoints).dots
 			p.addClouds(cloud{name: label, colour: colour, dots: dots})
-			p.Caption = cmp.Or(p.Caption, only.dotsCaption())
+			p.Caption = cmp.Or(p.Caption, only.dotsCaption(p))
 		}
 	}
 	if len(curves) > 1 {

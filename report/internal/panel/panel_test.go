@@ -385,3 +385,35 @@ func TestBarsThatTouchMakeOneOutline(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+// Worker 0 is busy for 1 ms of each second: 500 cards at 500 cards/ms.
+func TestALaneShowsTheShareOfTimeThatAWorkerWasBusy(t *testing.T) {
+	p := Of(runOf(t, spansAt(100, func(int) int { return 500 })), ScaleLinear, KindTimeline)[0]
+	if busyMs := 10 * area(segmentsNamed(t, p, "worker 0")); math.Abs(busyMs-100) > 1 {
+		t.Errorf("the bars add up to %v ms, want 100", busyMs)
+	}
+}
+
+func TestADotsAreaFollowsItsCards(t *testing.T) {
+	var log strings.Builder
+	for i := range 100 {
+		log.WriteString(burst(i, 0, []int{4000, 1000}[i%2], 500))
+	}
+	widths := map[float64]float64{}
+	for _, s := range Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, KindRate)[0].Series {
+		if s.Shape == Dots {
+			widths[s.Segments[0].Cards] = s.Pen.Width
+		}
+	}
+	if len(widths) != 2 || math.Abs(widths[4000]/widths[1000]-2) > 0.01 {
+		t.Errorf("four times the cards must give twice the width, but the widths are %v", widths)
+	}
+}
+
+func TestTheViewOfAPauseStartsBeforeThePreviousOne(t *testing.T) {
+	pause := &result.Pause{TimeS: new(10.0), Ms: 100, Before: &result.Interval{Ms: new(1850.0)}}
+	// The view has the pause, the 1,850 ms before it, half a pause more, and a twentieth of all that after it.
+	if from, to := Around(&result.Run{}, pause); math.Abs(from-8)+math.Abs(to-10.1) > 1e-9 {
+		t.Errorf("the view is from %v s to %v s, want 8 to 10.1", from, to)
+	}
+}

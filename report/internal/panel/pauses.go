@@ -60,7 +60,7 @@ func (s *scene) shadePauses(p *Panel) {
 		series.Segments = appendPauses(nil, every, fullHeight)
 	} else {
 		series.Exact = s.pausesInDetails(fullHeight)
-		series.Summary = "zoom in to see"
+		series.Summary = "shaded once you zoom in"
 	}
 	p.add(series)
 }

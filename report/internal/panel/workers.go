@@ -26,12 +26,12 @@ func (s *scene) rate(p *Panel) {
 	const mostDots = 1300
 	t := s.Timeline
 	if view.IsRateEstimated(s.Run) {
-		p.Title, p.Unit = "Estimated refinement rate", "cards/ms, estimated"
+		p.Title = "Estimated refinement rate"
 	}
 	addMeanOfWorkers := func(name string) {
 		s.addRateCurve(p, name, Pen{Colour: workersColour, Width: curveWidth}, s.Total.Rate, s.allWork)
 	}
-	const meanName = "one worker, on average"
+	const meanName = "per worker"
 	switch {
 	case len(t.Workers) > len(workerColours):
 		// Dots in so many colours could not be told apart.
@@ -59,7 +59,7 @@ func (s *scene) rate(p *Panel) {
 		p.Missing = s.missingWork()
 		return
 	}
-	p.Caption = s.dotsCaption()
+	p.Caption = s.dotsCaption(p)
 	p.setSpikesAside()
 	s.shadePauses(p)
 }
@@ -182,7 +182,7 @@ func (s *scene) distribution(scale Scale) *Panel {
 	}
 	p := boxPanel("worker", scale, append(names, "all"), append(rates, s.Total.Rate))
 	if view.IsRateEstimated(s.Run) {
-		p.Title, p.Unit = "Spread of the estimated refinement rate", "cards/ms, estimated"
+		p.Title = "Spread of the estimated refinement rate"
 	}
 	switch {
 	case s.Total.Rate == nil && s.Design == result.DesignSweeps && s.Stats == nil:
