@@ -359,7 +359,7 @@ func TestAFullGCFillsTheChartOfTimeInPauses(t *testing.T) {
 func TestTheSpreadOfRatesIsWeightedByCards(t *testing.T) {
 	var log strings.Builder
 	for i := range 1000 {
-		cards, rate := 500, 400+i%2*200
+		cards, rate := 500, 400+i%3*100
 		if i%5 == 0 {
 			cards, rate = 1, 20_000
 		}
@@ -368,6 +368,9 @@ func TestTheSpreadOfRatesIsWeightedByCards(t *testing.T) {
 	p := Of(runOf(t, strings.NewReader(log.String())), ScaleLinear, KindDistribution)[0]
 	if box := p.Series[0].Segments[0]; math.Abs(box.Low-400) > 4 || math.Abs(box.High-600) > 6 {
 		t.Errorf("the box is %+v, want 400 to 600", box)
+	}
+	if median := segmentsNamed(t, p, "median")[0].Value; math.Abs(median-500) > 5 {
+		t.Errorf("the median is %v, want 500", median)
 	}
 }
 
