@@ -104,7 +104,7 @@ Exit status:
   1  A run failed "g1refine check".
   2  The command line is wrong.
   3  An input could not be read, or an output could not be written.
-  4  No input has refinement lines (for pauses and compare, nor G1 pauses).`
+  4  No input has refinement lines. For pauses and compare, G1 pauses are enough.`
 
 // examples formats a command's examples for its help.
 func examples(lines ...string) string { return "Examples:\n\n  " + strings.Join(lines, "\n  ") }

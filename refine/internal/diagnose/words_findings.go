@@ -213,9 +213,8 @@ var mutatorRefinementWords = &ruleWords{
 			return fmt.Sprintf("Up to %s of their refining comes just before pauses: G1 makes application threads "+
 				"help whenever it expects a pause within 50 ms.", units.Percent(c.share))
 		case control.Decisions > 0:
-			return fmt.Sprintf("The refinement workers cannot keep up alone: G1 asked for all of them "+
-				"%s of the %s that it checked.",
-				units.Count(control.AllWanted), units.Plural(control.Decisions, "time"))
+			return fmt.Sprintf("The refinement workers cannot keep up alone: G1 needed all of them in %s of its %s.",
+				units.Count(control.AllWanted), units.Plural(control.Decisions, "check"))
 		default:
 			return fmt.Sprintf("The refinement workers cannot keep up alone: all of them were busy before %s.",
 				somePauses(control.UsedAll, f.totals.Collections))
@@ -259,7 +258,8 @@ var refinementCostWords = &ruleWords{
 	cause: func(a *analysis, _ *finding, c cause) string {
 		switch c.id {
 		case applicationStoresID:
-			return "The application dirties " + a.shareOfDirtied(c.share) + " of the cards; the GC dirties the rest."
+			return "The workers have many cards to scan. The application dirties " + a.shareOfDirtied(c.share) +
+				" of them by storing references, and the GC dirties the rest."
 		case gcMadeCardsID:
 			return "The GC dirties cards itself (" + a.shareOfDirtied(c.share) + " of them) " +
 				"when it moves objects that old objects point to."
@@ -285,8 +285,9 @@ var gcMadeCardsWords = &ruleWords{
 		stats := &f.totals.Stats
 		d := description{
 			title: "the GC itself dirties " + a.shareOfDirtied(stats.GCMadeShare()) + " of the cards",
-			explanation: "When an old object points to a young one that survives a pause, the GC dirties its card " +
-				"again. This repeats in every pause, until the young object is promoted to the old generation.",
+			explanation: "When the application has stored a young object in an old one, and the young one survives a " +
+				"pause, the GC dirties that card again. This repeats in every pause, until the young object is " +
+				"promoted to the old generation.",
 		}
 		d.addEvidence("The application dirtied %s cards, and the GC %s.",
 			units.Count(stats.Dirtied), units.Count(stats.GCMade))

@@ -239,8 +239,8 @@ func saturationEvidence(iv *record.Interval) string {
 		return fmt.Sprintf("the %s refined for %s of the %s before the pause",
 			units.Plural(c.MaxWorkers, "worker"), units.Percent(min(1, use)), units.Millis(c.BetweenMs()))
 	case c.Decisions.AllWanted > 0:
-		return fmt.Sprintf("G1 asked for every worker %s of the %s that it checked before the pause",
-			units.Count(c.Decisions.AllWanted), units.Plural(c.Decisions.Count, "time"))
+		return fmt.Sprintf("G1 needed every worker in %s of its %s before the pause",
+			units.Count(c.Decisions.AllWanted), units.Plural(c.Decisions.Count, "check"))
 	default:
 		return fmt.Sprintf("the pause began with %s still refining", someWorkers(c.RunningWorkers, c.MaxWorkers))
 	}
@@ -253,7 +253,7 @@ func cameEarlyEvidence(iv *record.Interval) string {
 	if c.MaxWorkers == 0 || d.Wanted < c.MaxWorkers {
 		outcome = "ran " + someWorkers(d.Wanted, c.MaxWorkers)
 	}
-	return fmt.Sprintf("with %s to go, G1 thought that it had %s, and so %s",
+	return fmt.Sprintf("%s before the pause, G1 expected it in %s, and so %s",
 		units.Millis(d.ActualMs), units.Millis(d.PredictedMs), outcome)
 }
 

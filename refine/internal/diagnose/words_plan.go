@@ -161,7 +161,7 @@ var optionWords = map[*jvmflags.Option]func(*step) optionWording{
 			setting: "Your present threshold lets more objects die young, at the cost of that rescanning.",
 		}
 		if s.value > 0 {
-			w.caveat = "A threshold of 0 is worth trying too."
+			w.caveat = "The flag is the number of pauses that an object must survive first, and 0 is worth trying too."
 		}
 		return w
 	},

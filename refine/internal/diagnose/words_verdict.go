@@ -168,7 +168,7 @@ func (a *analysis) costClause(part periods.Part, s *scope) string {
 	default:
 		cpus := units.Maybe(cost.WorkersThreads, func(v float64) string { return units.CPUsOf(v, cost.CPUs) })
 		if !cost.WorkersMeasured {
-			cpus = "up to " + cpus
+			cpus = "at most " + cpus
 		}
 		return "refinement workers use " + cpus
 	}
@@ -263,34 +263,34 @@ var lackWords = map[lack]lackWording{
 		"take the log again without losing lines"},
 	lacksPauses: {result.NeedLogging,
 		"the GC pauses are not in the log",
-		"log gc and gc+phases=debug too"},
+		"add gc and gc+phases=debug to the -Xlog option"},
 	lacksPhases: {result.NeedLogging,
 		"the GC pauses are long enough to matter, but the log does not show how much of them goes on cards",
-		"log gc+phases=debug too"},
+		"add gc+phases=debug to the -Xlog option"},
 	lacksStats: {result.NeedLogging,
-		"the log does not show how much refining application threads do",
-		"log gc+refine*=trace too"},
+		"the log does not show whether application threads spend time on refinement",
+		"add gc+refine*=trace to the -Xlog option"},
 	lacksSummary: {result.NeedLogging,
-		"before JDK 15, the JVM reports the refining that application threads do only as it exits",
+		"before JDK 15, the JVM reports only as it exits how much the application threads refined",
 		"log gc+remset+exit=trace and gc+refine=debug, until the JVM exits"},
 	lacksStatsOrSummary: {result.NeedLogging,
-		"the log does not show how much refining application threads do",
-		"log gc+refine*=trace too and, before JDK 15, gc+remset+exit=trace until the JVM exits"},
+		"the log does not show whether application threads spend time on refinement",
+		"add gc+refine*=trace to the -Xlog option and, before JDK 15, log gc+remset+exit=trace until the JVM exits"},
 	lacksExit: {result.NeedLongerLog,
-		"before JDK 15, the JVM reports the refining that application threads do only as it exits",
+		"before JDK 15, the JVM reports only as it exits how much the application threads refined",
 		"record until the JVM exits"},
 	lacksLastPause: {result.NeedLongerLog,
 		"application threads may have refined many cards, but no pause followed in which the JVM would report that",
 		"log a longer run"},
 	lacksWorkLines: {result.NeedLogging,
 		"the log does not show all that the refinement workers did",
-		"log gc+refine*=trace too"},
+		"add gc+refine*=trace to the -Xlog option"},
 	lacksCPUs: {result.NeedCPUs,
 		"the refinement workers are busy, but the log does not say how many CPUs the JVM has",
 		"give their number with --cpus N"},
 	lacksBudget: {result.NeedLogging,
 		"the log does not show how many dirty cards G1 planned to leave for each pause",
-		"log gc+ergo+refine=trace too"},
+		"add gc+ergo+refine=trace to the -Xlog option"},
 	lacksBudgetOfFixedZones: {result.NeedRecording,
 		"this JDK does not log its budget for dirty cards while the refinement zones are fixed",
 		"use g1refine record, which reads it from the JVM's flags"},
@@ -302,7 +302,7 @@ var lackWords = map[lack]lackWording{
 		"use g1refine record, which reads that from the JVM's flags"},
 	lacksCardOrigin: {result.NeedLogging,
 		"the log does not show whether the application or the GC dirtied the cards",
-		"log gc+refine*=trace and gc+phases=debug too"},
+		"add gc+refine*=trace and gc+phases=debug to the -Xlog option"},
 	lacksCardOriginBefore15: {
 		problem: "before JDK 15, the JVM does not log whether the application or the GC dirtied the cards"},
 	lacksCoarsening: {result.NeedLogging,

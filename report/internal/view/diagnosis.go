@@ -70,8 +70,10 @@ func pauseCostText(c *result.Cost) string {
 		return ofPauses
 	case ofPauses == "":
 		return ofRun + " of the run's time, which is all of the young and mixed pauses"
+	case isPendingOnly(c):
+		return ofRun + " of the run's time goes on cards (" + ofPauses + "); the log has only part of this cost"
 	default:
-		return ofRun + " of the run's time (" + ofPauses + ")"
+		return ofRun + " of the run's time goes on cards (" + ofPauses + ")"
 	}
 }
 
@@ -80,9 +82,9 @@ func applicationCostText(run *result.Run) string {
 	case run.Design == result.DesignSweeps:
 		return "none (from JDK 26 they never refine)"
 	case run.Cost.ApplicationEstimated:
-		return phrase("about %s", run.Cost.ApplicationShare, units.CPUs)
+		return phrase("about %s spent refining cards", run.Cost.ApplicationShare, units.CPUs)
 	default:
-		return Text(run.Cost.ApplicationShare, units.CPUs)
+		return phrase("%s spent refining cards", run.Cost.ApplicationShare, units.CPUs)
 	}
 }
 
@@ -97,7 +99,7 @@ func workersCostText(c *result.Cost) string {
 	}
 	cpus := units.CPUsOf(*c.WorkersThreads, c.CPUs)
 	if isWorkersUpperBound(c) {
-		return "up to " + cpus + ", as this includes any wait for a CPU"
+		return "at most " + cpus + ", since the log counts waiting for a CPU as work"
 	}
 	return cpus
 }
@@ -179,7 +181,7 @@ func PeriodFigures(run *result.Run) *Table {
 		[]Column{
 			{Name: "over goal", Group: "pauses"},
 			{Name: "dirtied", Group: "cards/ms", Expendable: 1},
-			{Name: "refined", Group: "cards/ms", Expendable: 1},
+			{Name: "a worker", Group: "cards/ms", Expendable: 1},
 		},
 	)}
 	isAnyOverGoal := run.Cost.OverGoal != nil && *run.Cost.OverGoal > 0
@@ -193,8 +195,9 @@ func PeriodFigures(run *result.Run) *Table {
 	t.explain(true, costLegend)
 	t.explain(run.Cost.ApplicationEstimated, estimateLegend)
 	t.explain(isAnyOverGoal, goalText(&run.Cost))
+	t.explain(isAnyOverGoal, "Pauses over the goal need attention only if cards make a third of all pauses miss it.")
 	t.explain(hasRates,
-		"Cards/ms is how fast the application dirtied cards, and how fast one busy worker refined them.")
+		"Cards/ms is how fast the whole application dirtied cards, and how fast one busy worker refined them.")
 	return t.trimmed()
 }
 

@@ -121,7 +121,8 @@ func Pauses(run *result.Run) *Table {
 		t.Rows = append(t.Rows, row(kind.Kind, &kind.PauseTotals))
 	}
 	t.explain(run.Pauses.PendingCardsMs != nil,
-		"Pending cards are dirty cards not yet refined. Their time is G1's own estimate, a mean over the GC threads.")
+		"Pending cards are dirty cards not yet refined. Their time here is G1's own estimate, a mean over the GC "+
+			"threads. The cost of card processing is higher, because a pause waits for its slowest thread.")
 	return t.trimmed()
 }
 
@@ -231,7 +232,7 @@ func LongestParallelPhase(p *result.Pause) *result.PausePhase {
 }
 
 func phaseText(phase result.PausePhase) string {
-	return phase.Name + ": " + units.Millis(phase.Ms) + " a thread on average" +
+	return phase.Name + ": " + units.Millis(phase.Ms) + " per GC thread on average" +
 		phrase(", %s on the slowest (Max)", phase.MaxMs, units.Millis)
 }
 
@@ -257,7 +258,7 @@ func pendingCostText(p *result.Pause) string {
 	}
 	return source + ", the cards not yet refined took each GC thread " +
 		units.Millis(*p.PendingCardsMs) + " on average" +
-		phrase(", against a budget of %s", p.BudgetMs, units.Millis) + "."
+		phrase(", against a budget of %s", p.BudgetMs, units.Millis) + ". The pause itself has to wait for the slowest thread."
 }
 
 func intervalText(before *result.Interval) string {

@@ -15,7 +15,8 @@ import (
 
 // WhatIsACard explains the terms that every output uses, to a reader who knows Java but not G1.
 const WhatIsACard = "A card is a small block of the heap, which becomes dirty when a reference is stored in it. " +
-	"GC pauses must scan dirty cards; refinement scans them earlier, while the application runs."
+	"GC pauses must scan such cards. Refinement scans them earlier, while the application runs, " +
+	"so that a pause can skip those that point to nothing it moves."
 
 // Heading names a run. It gives the run's number too, unless the run is the first and only one of runCount.
 func Heading(run *result.Run, runCount int) string {

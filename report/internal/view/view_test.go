@@ -124,8 +124,8 @@ func TestCostSaysHowExactEachPartIs(t *testing.T) {
 		Basis: new(result.CostPhases), StoppedShare: new(0.081), PauseShare: new(0.47), ApplicationShare: new(0.09),
 		WorkersThreads: new(0.38), WorkersShare: new(0.19), CPUs: new(2.0), WorkersMeasured: true,
 	}}),
-		"GC pauses: 8.1% of the run's time (47% of all pause time)",
-		"Application threads: 0.09 CPUs",
+		"GC pauses: 8.1% of the run's time goes on cards (47% of all pause time)",
+		"Application threads: 0.09 CPUs spent refining cards",
 		"Refinement workers: 0.38 CPUs (of 2)",
 	)
 	wantFacts(t, Cost(&result.Run{Cost: result.Cost{
@@ -139,9 +139,10 @@ func TestCostSaysHowExactEachPartIs(t *testing.T) {
 		ApplicationEstimated: true,
 		WorkersThreads:       new(0.38),
 	}}),
-		"GC pauses: 3% to 7% of the run's time (at least 42% of all pause time)",
-		"Application threads: about 0.09 CPUs",
-		"Refinement workers: up to 0.38 CPUs, as this includes any wait for a CPU",
+		"GC pauses: 3% to 7% of the run's time goes on cards (at least 42% of all pause time); "+
+			"the log has only part of this cost",
+		"Application threads: about 0.09 CPUs spent refining cards",
+		"Refinement workers: at most 0.38 CPUs, since the log counts waiting for a CPU as work",
 	)
 	wantFacts(t, Cost(&result.Run{Cost: result.Cost{StoppedShareAtMost: new(0.19)}}),
 		"GC pauses: at most 19% of the run's time, which is all of the young and mixed pauses")
@@ -167,7 +168,7 @@ func TestPeriodsMarkTheFigureThatNeedsAttention(t *testing.T) {
 	}
 	wantRows(t, PeriodFigures(run),
 		"period | verdict | cost of card processing: GC pauses | cost of card processing: application | "+
-			"cost of card processing: workers | pauses: over goal | cards/ms: dirtied | cards/ms: refined",
+			"cost of card processing: workers | pauses: over goal | cards/ms: dirtied | cards/ms: a worker",
 		"360h to 360h30m | attention | 1.4% | 0.02 | 0.30 | *10 | 50 | 60",
 		"360h30m to 361h | attention | *1.4% | 0.02 | *0.30 | 10 | 50 | 60",
 		"361h to 361h30m | attention | 1.4% | *0.02 | 0.30 | 10 | 50 | 60",
@@ -204,7 +205,7 @@ func TestAPauseShowsItsHeapItsSysAndItsSlowestThread(t *testing.T) {
 		"Why: Two.",
 		"Heap: 900 MB in use before, 500 MB after, of 2,048 MB",
 		"CPU time: 3,500 ms in the JVM (User), 12,290 ms in the kernel (Sys), with 32 GC threads",
-		"Longest phase: Scan Heap Roots: 11 ms a thread on average, 280 ms on the slowest (Max)",
+		"Longest phase: Scan Heap Roots: 11 ms per GC thread on average, 280 ms on the slowest (Max)",
 	)
 	wantRows(t, PausePhases(pause),
 		"phase | ms | ms of a GC thread: mean | ms of a GC thread: Max",

@@ -57,7 +57,8 @@ func SpreadLegend(run *result.Run) []string {
 	if run.Total.Rate == nil || run.Total.Rate.ByCards == nil {
 		return nil
 	}
-	return []string{"10%, 50% and 90% of the cards were refined more slowly than p10, p50 and p90."}
+	return []string{"A higher rate is faster. The slowest tenth of the cards was refined at p10 or less, " +
+		"half at p50 or less, and the fastest tenth at p90 or more."}
 }
 
 // workerCaveats says in short why the workers' figures may mislead.
@@ -65,6 +66,9 @@ func workerCaveats(run *result.Run) []string {
 	var caveats []string
 	if IsRateEstimated(run) {
 		caveats = append(caveats, "This JDK logs no rates, so they are estimated from how long each worker was active.")
+	}
+	if run.Cost.WorkersMeasured && run.Total.RefinedCards != nil {
+		caveats = append(caveats, "These times include any wait for a CPU, so they can exceed the CPU time below.")
 	}
 	if run.Total.CardsEstimated {
 		caveats = append(caveats, "The JVM counts buffers of up to "+units.Count(run.Config.CardsPerBuffer())+
@@ -180,6 +184,8 @@ func CPU(run *result.Run) *Table {
 	total := result.ThreadCPU{Name: "total", CPUMs: cpu.RefinementMs, WaitMs: cpu.WaitMs, Rate: cpu.Rate}
 	t.Footer = cpuRow(total, run.Total.Rate)
 	t.explain(cpu.WaitMs != nil, "A waiting thread is ready to run, but has no CPU.")
+	t.explain(cpu.Rate != nil && run.Design == result.DesignSweeps,
+		"The total rate is that of the workers, without the control thread's time.")
 	return t.trimmed()
 }
 
