@@ -107,11 +107,10 @@ func (a *app) tellOtherRecordedLogs(path string) {
 	if len(others) == 0 {
 		return
 	}
-	names := others
-	if len(others) > shown {
-		names = append(others[:shown:shown], units.Plural(len(others)-shown, "more file"))
+	if more := len(others) - shown; more > 0 {
+		others = append(others[:shown], units.Plural(more, "more file"))
 	}
-	message := "other JVMs were recorded beside " + path + ", in " + units.List(names) +
+	message := "other JVMs were recorded beside " + path + ", in " + units.List(others) +
 		"; name those files to read them"
 	a.log.Info().Str("code", "other-logs").Msg(report.Plain(message))
 }
