@@ -131,15 +131,20 @@ func (r *Run) notes(out *result.Run) []string {
 
 // notLogged names what more logging would add to a run that has refinement lines, the most useful first.
 func (r *Run) notLogged(out *result.Run, lacksWorkerLines bool) []string {
-	// A run that ended before its first collection lacks the lines of a pause whatever its logging.
-	isExcerpt := !r.header.hasStart && !r.isRecorded()
-	mayHaveCollected := out.Pauses != nil || r.collection.endedCount > 0 || isExcerpt
+	missing := textList{}
+	needsPhases := out.Cost.StoppedShareAtMost != nil && out.Verdict == result.VerdictUnknown
+	if r.isRecorded() { // It has every useful line, except that the first recordings had no phase rows.
+		missing.addIf(needsPhases, lacksPhases)
+		return missing
+	}
+
+	// A run that ended before its first young or mixed pause lacks the lines of one, whatever its logging.
+	mayHaveCollected := r.collection.endedCount > 0 || !r.header.hasStart
 	isFrom15 := out.Releases.First >= 15
 	mayBeFrom15 := out.Releases.Last == nil || *out.Releases.Last >= 15
 	hasBudget := out.CardCost != nil && out.CardCost.BudgetMs != nil || r.controller.pausesWithoutTarget > 0
 	rate := out.Total.Rate
 
-	missing := textList{}
 	missing.addIf(lacksWorkerLines, lacksWorkers)
 	if sweeps := &r.sweeps; sweeps.count == 0 {
 		missing.addIf(sweeps.reports > 0, lacksEachSweep)
@@ -147,7 +152,7 @@ func (r *Run) notLogged(out *result.Run, lacksWorkerLines bool) []string {
 	}
 	missing.addIf(out.StartS == nil, lacksTimes)
 	missing.addIf(mayHaveCollected && out.Pauses == nil, lacksPauses)
-	missing.addIf(out.Cost.StoppedShareAtMost != nil && out.Verdict == result.VerdictUnknown, lacksPhases)
+	missing.addIf(needsPhases, lacksPhases)
 	if mayHaveCollected && !r.stats.hasLines() {
 		missing.addIf(isFrom15, lacksTotals)
 		missing.addIf(!isFrom15 && mayBeFrom15, lacksTotals+fromJDK15Comment)

@@ -1,7 +1,6 @@
 package accum
 
 import (
-	"slices"
 	"strings"
 	"time"
 	"unique"
@@ -54,20 +53,13 @@ func (p *openPause) addTimedRow(e *logparse.Event) {
 		p.hasRows = true
 		p.firstRowAt, p.firstRowClock = e.Time()
 	}
-	// A row that says "skipped" has no numbers, and counts as 0. Update RS has its mean in FieldCostMs.
-	ms := calc.AmountOf(e, logparse.FieldDurationMs).Or(calc.AmountOf(e, logparse.FieldCostMs)).Value
-	row := rowTimes{meanMs: ms, maxMs: ms, sumMs: ms}
-	threads := calc.CountOf(e, logparse.FieldThreads)
-	if threads.IsKnown {
-		row.maxMs = max(row.meanMs, calc.AmountOf(e, logparse.FieldMaxMs).Value)
-		row.sumMs = max(row.maxMs, calc.AmountOf(e, logparse.FieldSumMs).Value)
-	}
+	row := timesOf(e)
 	p.rows.addTimes(phase, row)
 	if row.maxMs > 0 || phase.IsTopLevel() {
 		p.Phases.Add(record.ParallelPhase(phase, row.meanMs, row.maxMs, row.sumMs))
 	}
 	if phase == logparse.PhaseObjectCopy {
-		p.Threads = p.Threads.Or(threads)
+		p.Threads = p.Threads.Or(calc.CountOf(e, logparse.FieldThreads))
 	}
 }
 
@@ -112,6 +104,20 @@ func (p *openPause) complete(e *logparse.Event, at *record.Cursor, titles *title
 // rowTimes are the times of one phase row: the mean over the GC threads, the slowest thread's, and their sum.
 // For a phase that has one time, all three are that time.
 type rowTimes struct{ meanMs, maxMs, sumMs float64 }
+
+// timesOf reads a row. One that says "skipped" has no numbers, and counts as 0.
+func timesOf(e *logparse.Event) rowTimes {
+	meanMs, ok := e.Decimal(logparse.FieldDurationMs)
+	if !ok {
+		meanMs, _ = e.Decimal(logparse.FieldCostMs) // Update RS has its mean there.
+	}
+	maxMs, _ := e.Decimal(logparse.FieldMaxMs)
+	sumMs, _ := e.Decimal(logparse.FieldSumMs)
+	// The JVM works "Other" out by subtraction, which can leave it under 0.
+	meanMs = max(0, meanMs)
+	maxMs = max(meanMs, maxMs)
+	return rowTimes{meanMs: meanMs, maxMs: maxMs, sumMs: max(maxMs, sumMs)}
+}
 
 func (t *rowTimes) add(other rowTimes) {
 	t.meanMs += other.meanMs
@@ -183,19 +189,24 @@ func (c *cardRows) addTimes(phase logparse.Phase, row rowTimes) {
 	}
 }
 
-// scanPhases are the phases whose "Scanned Cards" rows count the cards that a pause scanned.
-var scanPhases = []logparse.Phase{
-	logparse.PhaseScanHeapRoots, logparse.PhaseOptionalScanHeapRoots,
-	logparse.PhaseUpdateRS, logparse.PhaseScanRS, logparse.PhaseOptionalScanRS,
+// scansCards reports whether a phase's counts are of the cards that the pause scanned.
+func scansCards(phase logparse.Phase) bool {
+	switch phase {
+	case logparse.PhaseScanHeapRoots, logparse.PhaseOptionalScanHeapRoots,
+		logparse.PhaseUpdateRS, logparse.PhaseScanRS, logparse.PhaseOptionalScanRS:
+		return true
+	default:
+		return false
+	}
 }
 
 // addCount takes a row of counts. The same name means different things under different parents.
 func (c *cardRows) addCount(parent, phase logparse.Phase, sum uint64) {
 	var total *calc.Optional[uint64]
-	switch inScan := slices.Contains(scanPhases, parent); {
-	case phase == logparse.PhaseScannedCards && inScan:
+	switch {
+	case phase == logparse.PhaseScannedCards && scansCards(parent):
 		total = &c.scanned
-	case phase == logparse.PhasePendingCards && inScan,
+	case phase == logparse.PhasePendingCards && scansCards(parent),
 		phase == logparse.PhaseDirtyCards && parent == logparse.PhaseLogBuffers,
 		phase == logparse.PhaseProcessedBuffers && parent == logparse.PhaseUpdateRS:
 		total = &c.pending

@@ -380,6 +380,8 @@ func TestWhatALogLacks(t *testing.T) {
 		{fmt.Sprintf(version, 21) + pause, []string{lacksWorkers, lacksPhases}},
 		{fmt.Sprintf(version, 27) + pause, []string{lacksSweeps, lacksPhases}},
 		{fmt.Sprintf(version, 21) + totals + pause, []string{lacksWorkers, lacksBudget}},
+		{fmt.Sprintf(version, 21) + worker + "[1.000s] GC(0) Pause Full (System.gc()) 9M->1M(9M) 5.000ms\n", nil},
+		{"Recorded by g1refine: MaxGCPauseMillis=200\n" + worker + pause, nil},
 		{worker, []string{lacksPauses, lacksTotals, lacksBudget}},
 		{buffers, []string{lacksPauses, lacksBudget}}, // JDK 10 to 13 have no totals to log.
 		{fmt.Sprintf(version, 21) + worker, nil},      // It ended before its first pause.
