@@ -31,8 +31,24 @@ func TestE2EReleaseRunsWithTheCheckoutGone(t *testing.T) {
 	must(t, os.RemoveAll("clone"))
 
 	for _, binary := range []string{"./g1refine", "installed/g1refine"} {
-		output := sh(t, binary, "gc.log") + sh(t, binary, "--version") + sh(t, binary, "plot", "-o", "rates.png", "gc.log")
-		if !strings.Contains(output, "819,195") || !strings.Contains(output, "commit "+head) || !strings.HasPrefix(read(t, "rates.png"), "\x89PNG") {
+		output := sh(
+			t,
+			binary,
+			"gc.log",
+		) + sh(
+			t,
+			binary,
+			"--version",
+		) + sh(
+			t,
+			binary,
+			"plot",
+			"-o",
+			"rates.png",
+			"gc.log",
+		)
+		if !strings.Contains(output, "819,195") || !strings.Contains(output, "commit "+head) ||
+			!strings.HasPrefix(read(t, "rates.png"), "\x89PNG") {
 			t.Errorf("%s: %s", binary, output)
 		}
 	}
@@ -51,7 +67,11 @@ func TestE2ETheLibraryExamplesRunAsAModuleOfTheirOwn(t *testing.T) {
 		t.Fatalf("%d examples", len(programs))
 	}
 	t.Chdir(t.TempDir())
-	write(t, "go.mod", "module example\n\ngo 1.26.0\n\nrequire github.com/g1refine/g1refine v0.0.0\n\nreplace github.com/g1refine/g1refine => "+root+"\n")
+	write(
+		t,
+		"go.mod",
+		"module example\n\ngo 1.26.0\n\nrequire github.com/g1refine/g1refine v0.0.0\n\nreplace github.com/g1refine/g1refine => "+root+"\n",
+	)
 	write(t, "go.sum", read(t, root+"/go.sum"))
 	for i, program := range programs {
 		write(t, "main.go", program[1])
@@ -73,7 +93,8 @@ func TestE2ECompletion(t *testing.T) {
 		write(t, "script", g1refine(t, "completion", shell).want(t, 0).stdout)
 		prepare := map[string]string{"zsh": "compdef() { :; }; "}[shell]
 		output := sh(t, shell, "-c", prepare+"source ./script; "+ask)
-		if !strings.Contains(output, "backlog") || !strings.Contains(output, "balance") || strings.Contains(output, "rate") {
+		if !strings.Contains(output, "backlog") || !strings.Contains(output, "balance") ||
+			strings.Contains(output, "rate") {
 			t.Errorf("%s offers %q", shell, output)
 		}
 	}

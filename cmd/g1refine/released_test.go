@@ -8,20 +8,27 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 // Each release made a recording, and saved its result.
-var releases = []string{"eb45b75", "6a66702"}
+var releases = []string{"eb45b75", "6a66702", "0ade7ae"}
 
 func TestARecordingOfEachReleaseOpensWhole(t *testing.T) {
 	for _, release := range releases {
 		t.Chdir(testdata("results/" + release))
 		o := g1refine(t, "--format", "json", "recording.log.gz").want(t, exitDone)
 		then, now := load(t, read(t, "result.json")).Runs[0], load(t, o.stdout).Runs[0]
-		if o.stderr != "" || *now.JDK != *then.JDK || len(then.Config.Flags) == 0 || !maps.Equal(now.Config.Flags, then.Config.Flags) {
+		if o.stderr != "" || *now.JDK != *then.JDK || len(then.Config.Flags) == 0 ||
+			!maps.Equal(now.Config.Flags, then.Config.Flags) {
 			t.Errorf("%s: JDK %s with %v\n%s", release, *now.JDK, now.Config.Flags, o.stderr)
 		}
-		if diff := cmp.Diff(then.Workers, now.Workers) + cmp.Diff(then.Stats, now.Stats) + cmp.Diff(then.CPU, now.CPU); diff != "" {
+		addedSince := cmpopts.IgnoreFields(result.Rate{}, "ByCards")
+		diff := cmp.Diff(then.Workers, now.Workers, addedSince) + cmp.Diff(then.Stats, now.Stats) +
+			cmp.Diff(then.CPU, now.CPU)
+		if diff != "" {
 			t.Errorf("%s:\n%s", release, diff)
 		}
 	}
@@ -30,13 +37,21 @@ func TestARecordingOfEachReleaseOpensWhole(t *testing.T) {
 func TestAResultOfEachReleaseIsABaseline(t *testing.T) {
 	for _, release := range releases {
 		t.Chdir(testdata("results/" + release))
-		g1refine(t, "check", "--baseline", "result.json", "--tolerance", "0.01", "recording.log.gz").want(t, exitDone, "checks passed")
+		g1refine(
+			t,
+			"check",
+			"--baseline",
+			"result.json",
+			"--tolerance",
+			"0.01",
+			"recording.log.gz",
+		).want(t, exitDone, "checks passed")
 		g1refine(t, "compare", "result.json", "recording.log.gz").want(t, exitDone, "share of time paused")
 	}
 }
 
 func TestAResultOfEachReleaseKeepsEveryValue(t *testing.T) {
-	for _, name := range []string{"schema1.json", "eb45b75/result.json", "6a66702/result.json"} {
+	for _, name := range []string{"schema1.json", "eb45b75/result.json", "6a66702/result.json", "0ade7ae/result.json"} {
 		saved := read(t, testdata("results/"+name))
 		again, err := json.Marshal(load(t, saved))
 		must(t, err)

@@ -21,7 +21,8 @@ type advice struct {
 	cures func(*situation) bool
 	// value, if set, returns the value to try. By default that is the option's first.
 	value func(*situation) float64
-	// burdens are the parts that it moves the cost to. It is not offered if one of them is the larger already.
+	// burdens are the parts that the option moves the cost to. It is not offered if one of those is further over
+	// its threshold than the part that it would relieve.
 	burdens []periods.Part
 
 	// isUserSetting reports whether the user has set what the option changes.
@@ -128,7 +129,8 @@ var growRegions = &advice{
 	isUserSetting: setByUser(jvmflags.G1HeapRegionSize),
 }
 
-// Advice that changes how many of the cards are refined. Each of these has an opposite among the others.
+// Advice that changes how many of the cards are refined. Each has an opposite among the others, as lowering
+// the budget is the opposite of raising it.
 
 // wouldMoreRefiningHelp reports whether refining more cards can lower the situation's part of the cost.
 // In a pause it removes only the dirty cards, and only those that the pause would not scan anyway.
@@ -146,7 +148,7 @@ func (s *situation) budget() *periods.Budget {
 	return &s.totals.Budget
 }
 
-// isBudgetUnused reports whether pauses could take twice as many dirty cards as they are left.
+// isBudgetUnused reports whether dirty cards take less than half of their budget.
 func (s *situation) isBudgetUnused() bool { return s.budget().Ms < s.budget().BudgetMs/2 }
 
 func (a *analysis) isBudgetRecorded() bool {

@@ -49,6 +49,9 @@ func unless(isThere bool, missing lack) lack {
 	return missing
 }
 
+// lackIf returns the given lack if the evidence is missing, and otherwise lacksNothing.
+func lackIf(isMissing bool, missing lack) lack { return unless(!isMissing, missing) }
+
 // unlessLogged is like [unless], for lines that the JVM prints in each collection. A JVM that never
 // collected has no such lines whatever it was told to log, so what it lacks is a longer run.
 func (a *analysis) unlessLogged(isThere bool, missing lack) lack {
@@ -103,10 +106,10 @@ func (a *analysis) lackOfPart(part periods.Part, mayBeOver bool) lack {
 	case part == periods.Application:
 		return cmp.Or(a.lackOfApplicationTime(), time)
 	case part == periods.Workers:
-		return cmp.Or(a.lackOfWorkersTime(), time, unless(!mayBeOver, lacksCPUs))
+		return cmp.Or(a.lackOfWorkersTime(), time, lackIf(mayBeOver, lacksCPUs))
 	default:
 		pauses := a.unlessLogged(a.scale.LogsPauses, lacksPauses)
-		return cmp.Or(pauses, time, unless(!mayBeOver || a.Steady.Cards.HasRows(), lacksPhases))
+		return cmp.Or(pauses, time, lackIf(mayBeOver && !a.Steady.Cards.HasRows(), lacksPhases))
 	}
 }
 

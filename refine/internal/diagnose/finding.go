@@ -80,7 +80,7 @@ type finding struct {
 // applyRules returns the findings, the most severe first, and the rules that lack their evidence.
 func (a *analysis) applyRules() (findings []*finding, skipped []skippedRule) {
 	for _, r := range rules {
-		missing := unless(!a.run.Interleaved, lacksOrder)
+		missing := lackIf(a.run.Interleaved, lacksOrder)
 		if missing == lacksNothing && r.needs != nil {
 			missing = r.needs(a)
 		}

@@ -57,7 +57,8 @@ var costlyCards = &rule{
 }
 
 const (
-	// frequentGapMs is the time between pauses under which the final stretch is a large part of that time.
+	// frequentGapMs is the time between pauses under which the last 50 ms before a pause, when G1 makes
+	// application threads refine, are over a tenth of that time.
 	frequentGapMs = 10 * record.ControlPeriodMs
 	// crowdedGapMs is the time between pauses under which the controller cannot act at all.
 	crowdedGapMs = 2 * record.ControlPeriodMs
@@ -161,7 +162,7 @@ func isOverBudget(t *periods.Totals) bool {
 	return b.FarOver >= max(minFarOverPauses, minFarOverShare*b.Count) && b.ExcessMs >= minExcessShare*b.BudgetMs
 }
 
-// isMostlyExcess reports whether pauses would spend half as long on cards if they kept to their budget.
+// isMostlyExcess reports whether pauses would spend at most half as long on cards if they kept to their budget.
 func isMostlyExcess(t *periods.Totals) bool { return excessShare(t) >= 0.5 }
 
 var coarseSets = &rule{

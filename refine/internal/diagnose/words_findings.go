@@ -390,7 +390,8 @@ var obsoleteFlagWords = &ruleWords{
 }
 
 var ignoredYoungSizeWords = &ruleWords{
-	threshold: "Up to JDK 25, a recording shows that NewSize, MaxNewSize or NewRatio was not set on the command line.",
+	threshold: "Up to JDK 25, a recording shows that NewSize, MaxNewSize or NewRatio was set somewhere " +
+		"other than the command line, such as in JAVA_TOOL_OPTIONS.",
 	describe: func(a *analysis, _ *finding) description {
 		d := description{
 			title: "G1 ignores " + a.ignoredSizeFlags(),

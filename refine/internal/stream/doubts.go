@@ -49,7 +49,7 @@ const (
 		"each run's own figures are not affected; add the time decorator, or copy logs with their times (cp -p)"
 )
 
-// doubts has the signs that a JVM's lines are not one JVM's, in order and once each.
+// doubts records the signs that a JVM's lines mix several JVMs, are out of order, or are repeated.
 type doubts struct {
 	start      position
 	startPlace record.Place
@@ -60,13 +60,13 @@ type doubts struct {
 	doubleStarts     int // starts of a worker that was running
 	firstConflict    record.Place
 
-	// wentBackAt is where its lines first went back to an earlier part of its life.
+	// wentBackAt is where the lines first went back to an earlier part of the JVM's life.
 	wentBackAt record.Place
-	// isPiece reports that its lines were found to be of the same JVM as one of its predecessors' lines.
+	// isPiece reports that these lines were found to be from the same JVM as those of an earlier run.
 	isPiece bool
-	// openingDigest is the digest of its first lines, and latestDigest that of its latest ones.
+	// openingDigest is the digest of the JVM's first lines, and latestDigest that of its latest ones.
 	openingDigest, latestDigest uint64
-	// awaitedDigest, if not 0, is the digest of some of its predecessor's lines. If the same lines turn up in this
+	// awaitedDigest, if not 0, is the digest of some of the previous JVM's lines. If the same lines turn up in this
 	// JVM, the two overlap. latestDigest is kept up only while there is one.
 	awaitedDigest uint64
 
@@ -75,7 +75,7 @@ type doubts struct {
 	// doubtfulLines counts the lines that equal earlier ones, and were handed on for want of proof.
 	doubtfulLines int
 
-	// firstThreshold is the activation threshold in its first line that has one (up to JDK 19), or 0.
+	// firstThreshold is the activation threshold in the first line that has one (up to JDK 19), or 0.
 	firstThreshold uint64
 	// silence is the length of the first silence that may hide a restart, or 0. silenceEnd is the line after it.
 	silence    time.Duration
@@ -84,7 +84,7 @@ type doubts struct {
 
 func (d *doubts) noteConflict(place record.Place) { d.firstConflict = cmp.Or(d.firstConflict, place) }
 
-// IsJumbled reports whether the lines are so far from one JVM's, in order and once each, that no verdict can be given.
+// IsJumbled reports whether the lines are so mixed, disordered or repeated that no verdict can be given.
 func (j *JVM) IsJumbled() bool {
 	return j.isInterleaved() || j.isOutOfOrder() || j.doubtfulLines > j.lines/20
 }
@@ -135,8 +135,8 @@ func (j *JVM) isOutOfOrder() bool {
 	}
 }
 
-// succeed notes that j's lines come straight after the end of before's, from the same writer.
-func (j *JVM) succeed(before *JVM, recent *window) {
+// noteSuccessorOf notes that j's lines come straight after the end of before's, from the same writer.
+func (j *JVM) noteSuccessorOf(before *JVM, recent *window) {
 	before.isPiece = before.isSameJVMAsPredecessor()
 	if before.isPiece {
 		j.writer.hasPieces = true
@@ -230,7 +230,7 @@ const minRestartSilence = time.Second
 
 // cannotShowRestart reports whether the log so far has none of the things that would show a restart.
 func (j *JVM) cannotShowRestart() bool {
-	return j.clock.Kind == logparse.ClockWall && !j.collections.last.isKnown && len(j.header) == 0 && !j.hasIDs
+	return j.clock.Kind == logparse.ClockWall && !j.collections.last.isKnown && len(j.header) == 0 && !j.hasPIDOrTID
 }
 
 // checkSilence notes a silence before e that may hide a restart. Call it before the clock has moved to e.

@@ -16,10 +16,10 @@ import (
 //
 //  1. holdIfSeenBefore makes a line a candidate, if it is at a discontinuity and equals one of the recent lines.
 //  2. extendCandidate adds the next lines, for as long as they equal the lines that followed that original.
-//  3. If the candidate catches up with the last line that was handed on, and isProvedDuplicate, it is dropped.
+//  3. If the candidate catches up with the last line that was handed on and canDropCandidate agrees, it is dropped.
 //     That is the usual overlap: A B C, then B C D.
 //  4. If a line differs first, resolveCandidate decides. The candidate is dropped if it is a whole piece from the
-//     middle of the log, and isProvedDuplicate: A B C D, then B C, then E. Otherwise it is handed on.
+//     middle of the log, as in A B C D, then B C, then E, and canDropCandidate agrees. Otherwise it is handed on.
 
 const (
 	// similarStartLines is how many of its first lines a JVM may be expected to log just as the last one did.
@@ -108,7 +108,7 @@ func (s *Stream) extendCandidate(e *logparse.Event) bool {
 	}
 	c.originals = slices.DeleteFunc(c.originals, func(original int) bool { return !continues(original) })
 	c.events = append(c.events, *e.Clone())
-	if s.hasCaughtUp() && s.isProvedDuplicate() {
+	if s.hasCaughtUp() && s.canDropCandidate() {
 		s.dropCandidate()
 	}
 	return true
@@ -123,7 +123,7 @@ func (s *Stream) resolveCandidate(next *logparse.Event) error {
 	}
 	isWholePiece := s.endsLikeAPiece(next)
 	isOfSameJVM := c.original() >= c.jvm.firstLine
-	if !s.hasCaughtUp() && isOfSameJVM && isWholePiece && s.isProvedDuplicate() {
+	if !s.hasCaughtUp() && isOfSameJVM && isWholePiece && s.canDropCandidate() {
 		s.dropCandidate()
 		return nil
 	}
@@ -239,8 +239,9 @@ func (s *Stream) gatherEvidence() evidence {
 	return found
 }
 
-// isProvedDuplicate reports whether neither this JVM nor a new one can have logged the candidate's lines anew.
-func (s *Stream) isProvedDuplicate() bool {
+// canDropCandidate reports whether the candidate can be dropped. It can if neither this JVM nor a new one can have
+// logged its lines a second time, or if no figure depends on them.
+func (s *Stream) canDropCandidate() bool {
 	c := s.candidate
 	found := s.gatherEvidence()
 	hasClock := c.jvm.clock.Kind != logparse.ClockNone
@@ -260,7 +261,7 @@ func (s *Stream) isProvedDuplicate() bool {
 	}
 }
 
-// isProvedWithoutClock is the part of [Stream.isProvedDuplicate] for a log without times. It needs more evidence,
+// isProvedWithoutClock is the part of [Stream.canDropCandidate] for a log without times. It needs more evidence,
 // because equal lines are common there, and a lost or misplaced file also puts one of them out of turn.
 func (s *Stream) isProvedWithoutClock(found evidence) bool {
 	c := s.candidate

@@ -310,9 +310,9 @@ type link struct {
 
 // distance is how far one file's start is past another's end. A field is 0 if it is not known.
 type distance struct {
-	time   time.Duration
-	ids    int64
-	hasIDs bool
+	time     time.Duration
+	ids      int64
+	hasGCIDs bool
 }
 
 func distanceBetween(a, b *probedFile) distance {
@@ -321,7 +321,7 @@ func distanceBetween(a, b *probedFile) distance {
 		d.time = b.start.time - a.end.time
 	}
 	if a.end.id.isKnown && b.start.id.isKnown {
-		d.hasIDs = true
+		d.hasGCIDs = true
 		d.ids = b.start.id.value - a.end.id.value
 	}
 	return d
@@ -357,7 +357,7 @@ func (o *ordering) link(a, b *probedFile, dir direction) link {
 
 	isLongerThanShutdown := b.lastLines.count > digestLines/2
 	stopsSameWorker := b.endsInShutdown && b.lastWorker == a.lastWorker
-	leavesNoRoom := d.isSmall() && d.hasIDs && d.ids <= 0
+	leavesNoRoom := d.isSmall() && d.hasGCIDs && d.ids <= 0
 	switch {
 	case a.endsInShutdown && (isLongerThanShutdown || stopsSameWorker):
 		// b is hardly the rest of a's shutdown. The stream will see from its lines whether it is a new JVM.
@@ -382,7 +382,7 @@ func (o *ordering) costOfNewJVM(a, b *probedFile) float64 {
 
 // cannotContinue reports whether b cannot be what the JVM of a wrote next, even with files missing between them.
 func cannotContinue(a, b *probedFile, d distance) bool {
-	idsFollow := d.hasIDs && d.ids <= maxGCIDStep
+	idsFollow := d.hasGCIDs && d.ids <= maxGCIDStep
 	switch {
 	case d.ids < 0:
 		return true
@@ -417,7 +417,7 @@ func startedAtOtherTimes(a, b *probedFile, d distance) bool {
 		return false
 	case d.time < -usualDisorder:
 		return true
-	case d.hasIDs:
+	case d.hasGCIDs:
 		return d.ids > maxGCIDStep
 	default:
 		return offset >= a.end.time // The second JVM started after the first one's last line.

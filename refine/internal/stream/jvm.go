@@ -31,8 +31,8 @@ type JVM struct {
 	lines, bodyLines int
 
 	isDecorated bool
-	// hasIDs reports whether its lines have a pid or a thread id.
-	hasIDs bool
+	// hasPIDOrTID reports whether its lines have a pid or a thread id.
+	hasPIDOrTID bool
 	// startsAtHeader reports whether its first line is one that only a JVM that has just started logs.
 	startsAtHeader bool
 	// header has the kinds of header line seen. A JVM logs each once.

@@ -4,8 +4,10 @@
 // and a JVM may log to two outputs that end in the same file. The stream sorts that out, and hands each JVM's events
 // forward to a [Run]. It asks the later stages nothing.
 //
-// One rule holds throughout: a line is dropped only if it is proved to be a duplicate. In doubt, every line is
-// counted and a warning says why.
+// One rule holds throughout: a line that could change a figure is dropped as a duplicate only if that is proved. In
+// doubt, every line is counted and a warning says why. The stream also leaves out lines that belong to no run:
+// an application's text that merely looks like a JVM's, details before a run's first line, and the late lines of
+// a JVM that has been ended.
 //
 // # The steps
 //

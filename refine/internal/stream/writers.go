@@ -177,14 +177,14 @@ func (s *Stream) begin(e *logparse.Event) (*JVM, error) {
 		writer:         w,
 		expiry:         math.MaxInt,
 		firstLine:      s.recent.count,
-		hasIDs:         hasPID || hasLoneID,
+		hasPIDOrTID:    hasPID || hasLoneID,
 		startsAtHeader: e.Kind.OpensLog(),
 		doubts:         doubts{start: positionOf(e), startPlace: s.placeOf(e)},
 	}
 	s.recent.markAsSeen(e, jvm) // Its copy may be the very next line.
 
 	if before := w.current; before != nil && before.run != nil {
-		jvm.succeed(before, &s.recent)
+		jvm.noteSuccessorOf(before, &s.recent)
 		if before.startsAtHeader && jvm.startsAtHeader { // Two headers are certainly two JVMs.
 			s.end(before)
 		} else {
