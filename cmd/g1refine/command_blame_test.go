@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/heap"
 	"github.com/g1refine/g1refine/refine/result"
 )
@@ -81,5 +83,34 @@ func TestBlameReportsOnTheApplicationsJVM(t *testing.T) {
 	unreadable := &watchedJVM{pid: 2, program: "a.Job", err: errors.New("it does not use G1")}
 	if _, err := chooseApplication([]*watchedJVM{jvm(1, launcher, 900), unreadable}); !errors.Is(err, unreadable.err) {
 		t.Errorf("the launcher stands in for an application that cannot be read: %v", err)
+	}
+}
+
+// The release saved result.json from the same recording, which it had made of Planted with "record --blame".
+func TestAnOlderRecordingWithStoresOpensWhole(t *testing.T) {
+	t.Chdir(testdata("results/0ade7ae"))
+	o := g1refine(t, "--format", "json", "recording.log.gz").want(t, exitDone)
+	then, now := load(t, read(t, "result.json")).Runs[0], load(t, o.stdout).Runs[0]
+	if diff := cmp.Diff(then.Stores, now.Stores); diff != "" || len(now.Stores) != 3 || o.stderr != "" {
+		t.Errorf("%d stores\n%s%s", len(now.Stores), diff, o.stderr)
+	}
+	if fields := now.FieldsToChange(); len(fields) != 3 || fields[0].Name != "Planted$Session.lastRequest" {
+		t.Errorf("%+v", fields)
+	}
+	g1refine(t, "diagnose", "--details", "recording.log.gz").want(t, exitDone, "Planted$Session.lastRequest")
+}
+
+func TestARecordedOwnerLeadsTheDiagnosis(t *testing.T) {
+	const owner = "Views$Customer.recentViews"
+	path := testdata("blame/views-deque.log.gz")
+	g1refine(t, "diagnose", path).want(t, exitDone, owner, "ArrayDeque.elements[]")
+	run := load(t, g1refine(t, "--format", "json", path).stdout).Runs[0]
+	want := []string{owner, "java.util.ArrayDeque.elements", "java.lang.Object[]"}
+	if diff := cmp.Diff(want, run.Stores[0].Owners[0].Path); diff != "" {
+		t.Error(diff)
+	}
+	// The JVM logged 102 cards a millisecond, and the sampling estimated 109.
+	if share := *run.SampledShareOfJVMCount(); share < 1.05 || share > 1.08 {
+		t.Errorf("the sampling saw %v times the JVM's count", share)
 	}
 }

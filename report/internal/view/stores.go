@@ -33,7 +33,7 @@ func Stores(stores []result.Store) *Table {
 		{Name: "field", IsText: true},
 		{Name: "share"},
 		{Name: "±"},
-		{Name: "the stores go into", IsText: true},
+		{Name: "written inside it", IsText: true},
 		{Name: "what is stored", IsText: true},
 	}}
 	for _, row := range rows.Rows {
@@ -46,8 +46,12 @@ func Stores(stores []result.Store) *Table {
 		})
 	}
 	if rows.FoldedRows > 0 {
-		label := units.Plural(rows.FoldedRows, "smaller row")
+		label := units.Plural(rows.FoldedRows, "other field")
 		t.Rows = append(t.Rows, []string{label, units.Percent(rows.FoldedShare), "", "", ""})
+	}
+	if !slices.ContainsFunc(rows.Rows, isInContainer) {
+		const writtenColumn = 3
+		t.Drop(writtenColumn)
 	}
 	t.Legend = storesLegend(rows.Rows)
 	return t
@@ -56,25 +60,28 @@ func Stores(stores []result.Store) *Table {
 // storesLegend explains the columns, and those of the marks that the rows have.
 func storesLegend(rows []result.StoreRow) []string {
 	legend := []string{
-		"Share is of all the cards that the application dirtied, and ± is its margin at 95% confidence.",
+		"Share is of all the cards that the application dirtied, give or take ± percentage points.",
 	}
 	add := func(applies func(result.StoreRow) bool, sentence string) {
 		if slices.ContainsFunc(rows, applies) {
 			legend = append(legend, sentence)
 		}
 	}
-	add(func(r result.StoreRow) bool { return r.Owner != nil },
-		"Where the stores go into a collection or an array, the row names the field that holds it.")
+	add(isInContainer,
+		"Where a collection or an array is written, the row names its owner: the application's field that holds it.")
 	add(func(r result.StoreRow) bool { return lacksOwner(&r) },
 		"No owner is found for an object that is garbage by now, is held only by a local variable, "+
 			"or lies far down a linked list.")
 	add(func(r result.StoreRow) bool { return isMostlyYoung(&r) && !r.Store.IsInferred },
-		"Young objects cost most to store, since each pause scans their cards until they die or are promoted.")
+		"A reference to a young object costs most, since each pause scans its card until the object dies "+
+			"or is promoted.")
 	add(func(r result.StoreRow) bool { return r.Store.IsInferred },
 		"Inferred means that the cards became dirty but no reference was seen to change, as when a lock is taken "+
 			"and released, or an array is copied. The field is then a likely one among those on the cards.")
 	return legend
 }
+
+func isInContainer(row result.StoreRow) bool { return row.Owner != nil || row.Store.IsInContainer }
 
 func lacksOwner(row *result.StoreRow) bool { return row.Owner == nil && row.Store.IsInContainer }
 
@@ -94,16 +101,14 @@ func leadingField(row *result.StoreRow) string {
 	return row.Name()
 }
 
-// writtenField says where a row's stores go. An array inside a container is named by the container's field for it,
+// writtenField says what is written inside a row's owner. An array inside a container is named by the container's field for it,
 // since "ArrayDeque.elements[]" says more than "Object[]".
 func writtenField(row *result.StoreRow) string {
 	switch store := row.Store; {
 	case lacksOwner(row):
 		return "(no owner found)"
-	case row.Owner == nil && store.Field == nil:
-		return "this array"
 	case row.Owner == nil:
-		return "this field"
+		return "(the field itself)"
 	case store.Field != nil:
 		return withoutPackage(store.Class) + "." + *store.Field
 	}
@@ -191,7 +196,7 @@ func StoreFacts(row *result.StoreRow) []Fact {
 
 // BlameNotes returns the sentences that belong under the table of the blame command.
 func BlameNotes(blame *result.Blame) []string {
-	notes := []string{fmt.Sprintf("The shares are estimated from %s, seen in %s.",
+	notes := []string{fmt.Sprintf("The shares are estimated from %s, seen in %s. A JVM's first 2 s never count.",
 		units.Plural(blame.Cards, "dirtied card"), units.Duration(blame.Seconds))}
 	if share := blame.UnexplainedShare; share != nil && *share > 0 {
 		notes = append(notes, "No field explains "+units.Percent(*share)+" of the cards.")

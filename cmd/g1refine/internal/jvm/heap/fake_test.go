@@ -201,9 +201,10 @@ func (j *fakeJVM) newObject(region uint64, class string, values ...uint64) uint6
 	return at
 }
 
-func (j *fakeJVM) newArray(region uint64, class string, elements ...uint64) uint64 {
+// newArray allocates an array in the spare region.
+func (j *fakeJVM) newArray(class string, elements ...uint64) uint64 {
 	length := uint64(len(elements))
-	at := j.putHeader(j.allocate(region, (arrayHeader+length*j.width()+7)&^7), class, length)
+	at := j.putHeader(j.allocate(spareOldAt, (arrayHeader+length*j.width()+7)&^7), class, length)
 	for i, element := range elements {
 		j.write(j.element(at, uint64(i)), element)
 	}
@@ -425,12 +426,12 @@ func (j *fakeJVM) layout(t testing.TB) *layout {
 }
 
 // blame watches an application for some simulated time, and then searches for the owners.
-func (j *fakeJVM) blame(t testing.TB, d time.Duration, application func(ms int), lookThrough ...string) *result.Blame {
+func (j *fakeJVM) blame(t testing.TB, d time.Duration, application func(ms int)) *result.Blame {
 	t.Helper()
 	l := j.layout(t)
 	j.application = application
 	seed := j.random.Uint64()
-	finder := newOwnerFinder(l, Options{LookThrough: lookThrough, SearchLimit: time.Hour}, seed)
+	finder := newOwnerFinder(l, Options{SearchLimit: time.Hour}, seed)
 	s := newSampler(l, j, seed)
 	s.onSighting = finder.offer
 	for end := j.elapsed + d; j.elapsed < end; {

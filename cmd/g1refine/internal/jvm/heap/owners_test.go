@@ -41,7 +41,7 @@ func (j *fakeJVM) newMap(size int) (hashMap uint64, entries []uint64) {
 		buckets = append(buckets, first)
 		entries = append(entries, first, second)
 	}
-	table := j.newArray(spareOldAt, entriesClass, buckets...)
+	table := j.newArray(entriesClass, buckets...)
 	j.newObject(spareOldAt, "a/Padding")
 	return j.newObject(spareOldAt, mapClass, table), entries
 }
@@ -237,7 +237,7 @@ func TestWhatCountsAsAnOwner(t *testing.T) {
 				j.addClass("java/lang/ref/Reference", objectClass, 24, reference("referent", 16, 0))
 				j.addClass("lib/sub/Bag", objectClass, 24, reference("items", 16, 0))
 				j.addClass("a/Cache", mapClass, 24)
-				held := j.newArray(spareOldAt, objectsClass, 0, 0)
+				held := j.newArray(objectsClass, 0, 0)
 				test.build(j, held)
 				s, sample := j.searchFor(t, held, test.lookThrough...)
 				s.run(t.Context(), nil)
@@ -270,7 +270,7 @@ func TestAPathIsCheckedBeforeItIsReported(t *testing.T) {
 	} {
 		j := newFakeJVM(flavour{})
 		j.addContainerClasses()
-		held := j.newArray(spareOldAt, objectsClass, 0, 0)
+		held := j.newArray(objectsClass, 0, 0)
 		hashMap := j.newObject(survivorAt, mapClass, held)
 		s, sample := j.searchFor(t, held)
 		s.followNear(t.Context())
@@ -316,7 +316,7 @@ func TestAListIsNotFollowedWhileThereIsAWayOut(t *testing.T) {
 	j := newFakeJVM(flavour{})
 	j.addContainerClasses()
 	written := j.newObject(spareOldAt, entryClass)
-	table := j.newArray(spareOldAt, entriesClass, written)
+	table := j.newArray(entriesClass, written)
 	j.newChain(written, 200)
 	j.newMirror(survivorAt, "a/Shop", j.newObject(survivorAt, mapClass, table))
 	s, sample := j.searchFor(t, written)
@@ -331,7 +331,7 @@ func TestAListIsTakenUpAgainAfterADeadEnd(t *testing.T) {
 	j.addContainerClasses()
 	written := j.newObject(spareOldAt, entryClass)
 	head := j.newChain(written, 3)
-	j.newArray(spareOldAt, entriesClass, head)
+	j.newArray(entriesClass, head)
 	j.newMirror(survivorAt, "a/Shop", j.newChain(head, 1))
 	s, sample := j.searchFor(t, written)
 	if s.run(t.Context(), nil); sample.rank != bestOwner {
@@ -372,7 +372,7 @@ func TestASampleThatHasMovedIsLeftOutOfTheShares(t *testing.T) {
 func TestNoPathIsTakenDuringAPause(t *testing.T) {
 	j := newFakeJVM(flavour{})
 	j.addContainerClasses()
-	held := j.newArray(spareOldAt, objectsClass, 0, 0)
+	held := j.newArray(objectsClass, 0, 0)
 	j.newMirror(spareOldAt, "a/Shop", held)
 	s, sample := j.searchFor(t, held)
 	j.setCollecting(true)
@@ -389,7 +389,7 @@ func TestNoPathIsTakenDuringAPause(t *testing.T) {
 func finderWithSamples(t *testing.T, count int) (*fakeJVM, *ownerFinder, *result.Blame) {
 	j := newFakeJVM(flavour{})
 	j.addContainerClasses()
-	held := j.newArray(spareOldAt, objectsClass, 0, 0)
+	held := j.newArray(objectsClass, 0, 0)
 	j.newMirror(nodesAt, "a/Shop", held)
 	_, sample := j.searchFor(t, held)
 	finder := newOwnerFinder(j.layout(t), Options{SearchLimit: time.Hour}, 1)

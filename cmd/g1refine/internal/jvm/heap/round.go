@@ -20,7 +20,7 @@ const (
 	// minRoundCPU keeps the fixed cost of a round small beside its useful work.
 	minRoundCPU = time.Millisecond / 2
 	// maxRoundBytes limits the size of the blocks that one round watches.
-	maxRoundBytes = 4 << 20
+	maxRoundBytes = 8 << 20
 )
 
 // system is what the sampler needs of the operating system. Tests supply one whose time is simulated.

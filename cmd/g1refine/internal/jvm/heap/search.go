@@ -250,7 +250,8 @@ func (s *search) reachable(sample *ownerSample) []step {
 	s.walks++
 	first := s.nodeFor(sample.written.holder)
 	first.lastWalk = s.walks
-	steps := append(s.steps[:0], step{node: first})
+	steps := s.steps[:0]
+	steps = append(steps, step{node: first})
 	for i := 0; i < len(steps); i++ {
 		if steps[i].via != nil && steps[i].via.role.endsPath() {
 			continue
