@@ -8,7 +8,7 @@ import (
 	"github.com/g1refine/g1refine/report/internal/view"
 )
 
-// Comparisons writes each side against its base, and then the advice, as Text, Markdown or JSON.
+// Comparisons writes each side against its base, with the advice, as Text, Markdown or JSON.
 func Comparisons(w io.Writer, comparisons []compare.Comparison, style Style) error {
 	if style.Format == JSON {
 		return newJSONEncoder(w).Encode(struct {
@@ -23,15 +23,24 @@ func Comparisons(w io.Writer, comparisons []compare.Comparison, style Style) err
 				writeSide(p, c, side)
 			}
 			p.facts(view.ComparedNotes(c))
-			writeAdvice(p, c)
+			if !isPair(c) {
+				writeAdvice(p, c)
+			}
 		}
 	})
 }
 
+// isPair reports whether there are just two sides. The advice then goes with the one conclusion, at the top.
+func isPair(c *compare.Comparison) bool { return len(c.Sides) == 2 }
+
 // writeSide writes one side's conclusion, the figures that decide it, and then the figures that only explain it.
 func writeSide(p page, c *compare.Comparison, side int) {
 	p.heading(view.ComparedHeading(c, side))
-	p.facts([]view.Fact{view.Conclusion(&c.Sides[side])})
+	answer := []view.Fact{view.Conclusion(&c.Sides[side])}
+	if isPair(c) && c.BriefAdvice != "" {
+		answer = append(answer, view.Fact{Label: "Advice", Text: c.BriefAdvice})
+	}
+	p.facts(answer)
 	for _, table := range []*view.Table{view.DecidingFigures(c, side), view.OtherFigures(c, side)} {
 		if table == nil {
 			continue

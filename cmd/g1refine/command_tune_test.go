@@ -336,7 +336,7 @@ func TestTuneSaysThatAnIdleJVMNeverCollected(t *testing.T) {
 	)
 	t.Setenv("LOG", "idle.log")
 	o := g1refine(t, "tune", "-o", "out", "--", "sh", "-c", fakeJVM).want(t, exitDone, "never collected")
-	if strings.Contains(o.stdout, "no score") {
+	if strings.Contains(o.stdout, "--score") {
 		t.Error("a score is asked for, though nothing was compared:", o.stdout)
 	}
 }

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/g1refine/g1refine/refine/units"
 )
 
-// Give fills in a comparison's Advice, Keep and Offers.
+// Give fills in a comparison's Advice, BriefAdvice, Keep and Offers.
 func Give(c *compare.Comparison, goal Goal) {
 	if len(c.Sides) == 0 {
 		return
@@ -35,15 +36,21 @@ func Give(c *compare.Comparison, goal Goal) {
 	case kept != nil:
 		c.Keep = kept.Label
 		c.Advice = keepText(c, kept)
+		c.BriefAdvice = sentences("Keep "+kept.Label+".", pauseGoalWarning(c, kept))
 	case closest == nil:
 		c.Advice = noGainText(c, goal)
-	case slices.Contains(named, closest):
-		c.Advice = keepBase(c) + ", unless one of the trade-offs on offer suits you. " +
-			"Nothing was faster, and every gain had a cost."
-	case len(closest.Assessment.Costs()) == 0 && closest.Assessment.MayBeSlower:
-		c.Advice = keepBase(c) + " for now. One change gains, but is not yet shown to be safe. " + offerText(c, closest)
+		c.BriefAdvice = c.Advice
 	default:
-		c.Advice = keepBase(c) + ", unless this trade-off suits you. " + offerText(c, closest)
+		lead := keepBase(c) + ", unless this trade-off suits you."
+		if a := closest.Assessment; len(a.Costs()) == 0 && a.MayBeSlower {
+			lead = keepBase(c) + " for now. One change gains, but is not yet shown to be safe."
+		}
+		c.Advice = sentences(lead, offerText(c, closest))
+		c.BriefAdvice = sentences(lead, doubtAboutSpeed(closest.Assessment), pauseGoalWarning(c, closest))
+		if slices.Contains(named, closest) {
+			c.Advice = keepBase(c) + ", unless one of the trade-offs on offer suits you. " +
+				"Nothing was faster, and every gain had a cost."
+		}
 	}
 }
 
@@ -72,8 +79,13 @@ func keepBase(c *compare.Comparison) string {
 	return "Keep " + c.Sides[0].Label
 }
 
+// sentences joins the sentences that are not empty.
+func sentences(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(sentence string) bool { return sentence == "" }), " ")
+}
+
 func keepText(c *compare.Comparison, side *compare.ComparedSide) string {
-	text := pauseGoalWarning(c, side) + "Keep " + side.Label + ": " + gainsAndCosts(side.Assessment)
+	text := sentences(pauseGoalWarning(c, side), "Keep "+side.Label+": "+gainsAndCosts(side.Assessment))
 	// An experiment allows for that luck itself.
 	if !c.IsExperiment() && len(c.Sides) > 2 {
 		text += " The best of several sides may be best by luck, so confirm it with new runs."
@@ -82,7 +94,7 @@ func keepText(c *compare.Comparison, side *compare.ComparedSide) string {
 }
 
 func offerText(c *compare.Comparison, side *compare.ComparedSide) string {
-	return pauseGoalWarning(c, side) + "With " + side.Label + ", " + gainsAndCosts(side.Assessment)
+	return sentences("With "+side.Label+", "+gainsAndCosts(side.Assessment), pauseGoalWarning(c, side))
 }
 
 func noGainText(c *compare.Comparison, goal Goal) string {
@@ -108,37 +120,50 @@ func noGainText(c *compare.Comparison, goal Goal) string {
 
 // gainsAndCosts ends a sentence with a side's gains, and adds sentences for all that counts against them.
 func gainsAndCosts(a compare.Assessment) string {
-	sentences := []string{compare.Describe(a.Gains()) + "."}
-	costs := a.Costs()
-	if len(costs) > 0 {
-		sentences = append(sentences, "In return, "+compare.Describe(costs)+".")
+	var costs, possibleCosts string
+	if changes := a.Costs(); len(changes) > 0 {
+		costs = "In return, " + compare.Describe(changes) + "."
 	}
-	speed := a.Of(compare.AspectSpeed)
-	switch possible := a.PossibleCosts(); {
-	case a.AllocatesLess:
-		sentences = append(sentences, "But the application allocates less each second, so it may get less done.")
-	case len(possible) > 0:
-		sentences = append(sentences, "Also, though perhaps by chance, "+compare.Describe(possible)+".")
-	case a.MayBeSlower && speed.Effect == compare.EffectNone:
-		sentences = append(sentences, "But the runs vary too much to rule out that the "+speed.Name+" is worse.")
-	case len(costs) == 0:
-		sentences = append(sentences, "No cost was measured.")
+	if changes := a.PossibleCosts(); len(changes) > 0 {
+		possibleCosts = "Also, though perhaps by chance, " + compare.Describe(changes) + "."
 	}
-	return strings.Join(sentences, " ")
+	against := sentences(costs, possibleCosts, doubtAboutSpeed(a))
+	return sentences(compare.Describe(a.Gains())+".", cmp.Or(against, "No cost was measured."))
 }
 
-// pauseGoalWarning returns a sentence to put before any advice for a side that misses the JVM's pause goal, or "".
+// doubtAboutSpeed returns a sentence that says why a side may be slower, or "" if it is not or if it clearly is.
+func doubtAboutSpeed(a compare.Assessment) string {
+	switch speed := a.Of(compare.AspectSpeed); {
+	case a.AllocatesLess:
+		return "The application allocates less each second, so it may get less done."
+	case a.MayBeSlower && speed.Effect == compare.EffectNone:
+		return "The runs do not rule out that the " + speed.Name + " is worse."
+	default:
+		return ""
+	}
+}
+
+// pauseGoalWarning returns a sentence for a side that misses the JVM's pause goal more often than the base, or "".
 func pauseGoalWarning(c *compare.Comparison, side *compare.ComparedSide) string {
+	base := &c.Sides[0]
 	goal := side.PauseGoal
-	if goal.MissedRuns == 0 {
+	// This compares the two shares of missed runs, without dividing.
+	if goal.MissedRuns*base.Runs <= base.PauseGoal.MissedRuns*side.Runs {
 		return ""
 	}
 	whose := "G1's default"
 	if goal.IsRecorded {
 		whose = "the JVM's"
 	}
-	base := &c.Sides[0]
-	return fmt.Sprintf("Take care: the p99 pause is over %s pause goal of %s in %d of %s with %s (base: %d of %d). ",
+	return fmt.Sprintf(
+		"Take care: the p99 pause is over %s pause goal of %s in %d of %s with %s, and in %d of %d with %s.",
 		whose, units.Millis(goal.Ms), goal.MissedRuns, units.Plural(side.Runs, "run"), side.Label,
-		base.PauseGoal.MissedRuns, base.Runs)
+		base.PauseGoal.MissedRuns, base.Runs, baseName(c))
+}
+
+func baseName(c *compare.Comparison) string {
+	if c.IsExperiment() {
+		return "nothing changed"
+	}
+	return c.Sides[0].Label
 }

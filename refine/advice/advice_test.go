@@ -195,3 +195,15 @@ func TestSidesAreOrderedByTheirClearChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestThereIsNoWarningOfAPauseGoalThatTheBaseMissesAsOften(t *testing.T) {
+	base := side("old", func(f *figures) { f.P99Ms = 300 })
+	cheaper := side("new", func(f *figures) { f.P99Ms = 300; f.ProcessCPUs = 1 })
+	if c := advised(advice.NoGoal, base, cheaper); c.BriefAdvice != "Keep new." {
+		t.Error(c.BriefAdvice)
+	}
+	base.Runs[0].Pauses.P99Ms = new(200.0)
+	if c := advised(advice.NoGoal, base, cheaper); !strings.Contains(c.BriefAdvice, "in 3 of 4 with old") {
+		t.Error(c.BriefAdvice)
+	}
+}

@@ -78,6 +78,8 @@ type Comparison struct {
 	// Advice says what to keep, and why. Keep is that side's label, or "" for the base.
 	Advice string `json:"advice,omitempty"`
 	Keep   string `json:"keep,omitempty"`
+	// BriefAdvice is the advice without the gains and costs, for showing right beside a side's Summary.
+	BriefAdvice string `json:"-"`
 	// Offers has the best side for each goal that the kept side does not serve best.
 	Offers []Offer `json:"offers,omitempty"`
 }

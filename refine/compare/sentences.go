@@ -67,7 +67,7 @@ func summarize(side Side, a Assessment) string {
 		return c.IsTested && c.Effect == EffectNone && math.Abs(c.Thresholds) >= 2
 	}
 	if unclear := a.where(isLargeButUnclear); len(unclear) > 0 {
-		sentences = append(sentences, "This may be noise, and more runs would tell: "+Describe(unclear)+".")
+		sentences = append(sentences, "It may be only chance that "+Describe(unclear)+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -212,7 +212,7 @@ var (
 		Of: ofPauses(func(p *result.Pauses) *float64 { return p.CardShare }),
 	}
 	OverBudget = &Measure{
-		ID: "cost_over_budget", Name: "use of G1's budget for unrefined cards", Unit: UnitRatio, Worse: MoreIsWorse,
+		ID: "cost_over_budget", Name: "multiple of the budget for unrefined cards", Unit: UnitRatio, Worse: MoreIsWorse,
 		Slack: 0.1,
 		Of:    func(run *result.Run) *float64 { return calc.OrZero(run.CardCost).Ratio },
 	}

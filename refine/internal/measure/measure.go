@@ -68,10 +68,8 @@ func Number(value float64, unit string) string {
 // UnitName returns the word that follows a [Number], or "" if none does.
 func UnitName(unit string) string {
 	switch unit {
-	case UnitShare:
+	case UnitShare, UnitRatio:
 		return ""
-	case UnitRatio:
-		return "times"
 	case UnitThreads:
 		return UnitCPUs
 	default:

@@ -131,7 +131,7 @@ func changeCells(v *compare.ComparedValue, decides bool) (change, remark string)
 		// A low p-value is not enough for a deciding figure, so showing it would only confuse.
 		return change, "no clear change"
 	case *v.Significance == compare.SignificanceNoise:
-		return change, fmt.Sprintf("noise (%s)", pValueText(*v.P))
+		return change, fmt.Sprintf("no clear change (%s)", pValueText(*v.P))
 	default:
 		return change, fmt.Sprintf("changed (%s)", pValueText(*v.P))
 	}
@@ -188,11 +188,22 @@ func ComparedNotes(c *compare.Comparison) []Fact {
 	if slices.ContainsFunc(c.Sides, func(side compare.ComparedSide) bool { return side.Runs > 1 }) {
 		notes = append(notes, Fact{
 			Label: "Key",
-			Text: "Each figure is the median of a side's runs, and ± is how far the furthest run is from it. " +
-				"p is the chance that noise alone would make a change so large.",
+			Text: "Each figure is the median of a side's runs, and ± is how far the furthest run is from it, " +
+				"as a percentage of that median. p is the chance that noise alone would make a change so large.",
 		})
 	}
-	return append(notes, Each("Note", c.Caveats)...)
+	return append(notes, numberedNotes(c.Caveats)...)
+}
+
+// numberedNotes gives each of several notes a label of its own, so that they do not read as one paragraph.
+func numberedNotes(texts []string) []Fact {
+	notes := Each("Note", texts)
+	if len(notes) > 1 {
+		for i := range notes {
+			notes[i].Label = "Note " + strconv.Itoa(i+1)
+		}
+	}
+	return notes
 }
 
 // KeptFlags returns the flags that the advice says to keep, or "".
@@ -259,8 +270,8 @@ func Candidates(c *compare.Comparison) *Table {
 	t := &Table{Columns: []Column{{Name: "candidate", IsText: true}, {Name: "outcome", IsText: true}, {Name: "runs"}}}
 	rows := decidingRows(c)
 	legend := []string{
-		"The base is your command unchanged. Each percentage below it is a candidate's change in a typical round. " +
-			"A change in brackets is too small or too uncertain to count.",
+		"The base is your command unchanged. A percentage is a candidate's change against it, averaged over the " +
+			"rounds in which both ran. " + bracketsLegend(c),
 	}
 	for _, row := range rows {
 		column := decidingColumns[columnOf(row)]
@@ -280,6 +291,15 @@ func Candidates(c *compare.Comparison) *Table {
 		t.Rows = append(t.Rows, cells)
 	}
 	return t
+}
+
+// bracketsLegend explains the brackets around a change.
+func bracketsLegend(c *compare.Comparison) string {
+	wasTested := func(side compare.ComparedSide) bool { return side.Assessment.IsTested() }
+	if !slices.ContainsFunc(c.Sides, wasTested) {
+		return "Every change is in brackets, because fewer than 4 runs cannot show that it is more than chance."
+	}
+	return "Brackets mark a change that is too small to matter, or that the runs do not show to be more than chance."
 }
 
 // operationLegend explains the units that some figures have if the work done is known.
@@ -356,5 +376,5 @@ func CandidateFacts(c *compare.Comparison) []Fact {
 			facts = append(facts, Fact{Label: "Dropped", Text: side.Label + ". " + side.Dropped})
 		}
 	}
-	return append(facts, Each("Note", c.Caveats)...)
+	return append(facts, numberedNotes(c.Caveats)...)
 }

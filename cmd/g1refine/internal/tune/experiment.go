@@ -94,6 +94,11 @@ func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
 		e.Tell("each run lasts until the command ends; give --for if it never does")
 	}
 
+	if e.Rounds > 0 && e.Rounds < decisiveRounds {
+		e.Tell(fmt.Sprintf("--runs %d gives figures but no conclusion; that takes at least %d rounds",
+			e.Rounds, decisiveRounds))
+	}
+
 	s := newSearch(bench{
 		trial:        func(c Candidate, round int, step string) (*trial, error) { return e.trial(ctx, c, round, step) },
 		storedRounds: e.storedRounds,
@@ -108,6 +113,9 @@ func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
 		return nil, err
 	}
 	s.add(s.base, first)
+	if s.openRound != 0 {
+		e.Tell("the first run took " + durationText(first.length()) + ", and counts as the base's run in round 1")
+	}
 	if first.lackedCPU() && e.storedTrials == 0 {
 		e.Tell("the machine is busy, which makes the results noisy; stop other work if you can")
 	}
@@ -132,8 +140,7 @@ func (e *Experiment) announceTry(first *trial, rounds int) {
 	if e.MaxTime > 0 {
 		e.forecast = min(whole, e.MaxTime)
 	}
-	message := fmt.Sprintf("a run takes %s, so expect about %s for %s",
-		durationText(first.length()), durationText(whole), units.Plural(rounds, "round"))
+	message := fmt.Sprintf("expect about %s for %s", durationText(whole), units.Plural(rounds, "round"))
 	if e.Rounds == 0 {
 		message += "; more rounds may follow, to confirm the best"
 	}
@@ -145,7 +152,7 @@ func (e *Experiment) announceSearch(first *trial) {
 	e.MaxTime = cmp.Or(e.MaxTime, max(defaultTime, defaultTrials*first.length()))
 	e.forecast = e.MaxTime
 	e.Tell(costClause(first.run))
-	e.Tell(fmt.Sprintf("a run takes %s; trying %s for at most %s", durationText(first.length()),
+	e.Tell(fmt.Sprintf("trying %s for at most %s",
 		units.Plural(len(candidatesFor(first.run)), "candidate"), durationText(e.MaxTime)))
 }
 

@@ -132,9 +132,9 @@ func upgradeCaveats(args []string) []string {
 func scoreCaveats(s *score) []string {
 	switch {
 	case s == nil:
-		return []string{"There is no score. If the command works as fast as it can for a fixed time, give --score. " +
-			"When such a command gets faster it pauses more and uses more CPU. " +
-			"Without a score, that looks like a cost."}
+		return []string{"Throughput was not measured. If the command works as fast as it can for a fixed time, use " +
+			"--score to read its throughput from its output. Otherwise getting more done only looks like more " +
+			"pauses and more CPU time."}
 	case s.jmhResults > 1:
 		return []string{fmt.Sprintf("The score is the geometric mean of JMH's %d results.", s.jmhResults)}
 	default:

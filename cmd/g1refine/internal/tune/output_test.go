@@ -17,7 +17,8 @@ func outputOf(text, pattern string) *output {
 }
 
 func TestJMHScores(t *testing.T) {
-	const head = "# Run complete. Total time: 00:00:01\nBenchmark  (size)  Mode  Cnt  Score  Error  Units\n"
+	const head = "# JMH version: 1.37\n# Run complete. Total time: 00:00:01\n" +
+		"Benchmark  (size)  Mode  Cnt  Score  Error  Units\n"
 	for _, c := range []struct {
 		table string
 		want  score

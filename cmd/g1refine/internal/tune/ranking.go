@@ -60,7 +60,7 @@ func (s *search) winners(field []*side) []*side {
 // noteBeaten notes in each winner that is no finalist which of the finalists beats it, so that the user can be told.
 func (s *search) noteBeaten(finalists []*side) {
 	for _, d := range filter(s.candidates, s.isWinner) {
-		i := slices.IndexFunc(finalists, func(finalist *side) bool { return s.isWinner(finalist) && beats(finalist, d) })
+		i := slices.IndexFunc(finalists, func(other *side) bool { return s.isWinner(other) && beats(other, d) })
 		if i >= 0 && !slices.Contains(finalists, d) {
 			d.droppedFor = finalists[i]
 		}
