@@ -290,7 +290,7 @@ func TestE2EPageTellsAPausesStory(t *testing.T) {
 	}
 	b.want(`texts(".story h3").length`, "1")
 	b.wantInSight(".story:not([hidden])")
-	b.do(chromedp.EmulateViewport(1280, 860))
+	b.do(chromedp.EmulateViewport(1280, 950))
 	b.run(`$("#run-1-pauses").scrollIntoView()`)
 	b.keep("pause.png", chromedp.CaptureScreenshot())
 	b.hover(pausesPlot, 0.93)

@@ -191,7 +191,7 @@ func squaredDistance(a, b color.RGBA) int {
 
 // compressRows fills compressed from rows. Neither the level, which is valid, nor a buffer can cause an error.
 func (e *pngEncoder) compressRows() {
-	const level = 5 // The levels below are hardly faster, and those above hardly smaller.
+	const level = 2 // Level 5 would save a twentieth of the bytes, and make a batch a tenth slower.
 	e.compressed.Reset()
 	if e.compressor == nil {
 		e.compressor, _ = zlib.NewWriterLevel(&e.compressed, level)

@@ -23,6 +23,7 @@ import (
 	"io"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -68,13 +69,13 @@ var templates = sync.OnceValue(func() *template.Template {
 // loaderPath is the one module that is stored as plain text, and is no part of the bundle.
 const loaderPath = "script/loader.js"
 
-// readEmbedded joins the embedded files that match a pattern, in order of name. Neither call in it can fail, because
-// the patterns are constants and the files are in memory.
-func readEmbedded(pattern string) string {
+// readEmbedded joins the embedded files that match a pattern, in order of name, apart from some. It cannot fail,
+// because the patterns are constants and the files are in memory.
+func readEmbedded(pattern string, except ...string) string {
 	paths, _ := fs.Glob(embedded, pattern)
 	var all strings.Builder
 	for _, path := range paths {
-		if path != loaderPath || pattern == loaderPath {
+		if !slices.Contains(except, path) {
 			text, _ := embedded.ReadFile(path)
 			all.Write(text)
 		}
@@ -94,17 +95,17 @@ func bundledStyle(pattern string) string {
 // bundledScript joins the modules into one script, so that building g1refine needs no JavaScript tools. The modules
 // then share one scope: their top-level names must differ, and none may use another before main runs.
 func bundledScript() string {
-	return stripScript(readEmbedded("script/*.js")) + "main();\n"
+	return stripScript(readEmbedded("script/*.js", loaderPath)) + "main();\n"
 }
 
-// stripScript removes a module's imports, exports, comments and indentation.
+// stripScript removes a module's imports, exports, comments, indentation and blank lines.
 func stripScript(source string) string {
 	unneeded := regexp.MustCompile("(?m)" + strings.Join([]string{
 		`^import [^;]*;\n`,
 		`^export (\{\};)?`,
 		`^ *//.*\n`,
 		`/\*\*(?s:.*?)\*/\n?`,
-		`^ +`,
+		`^ +|^\n`,
 		` // .*`,
 	}, "|"))
 	return unneeded.ReplaceAllString(source, "")

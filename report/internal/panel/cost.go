@@ -24,7 +24,7 @@ func (s *scene) addBars(p *Panel, name string, pen Pen, series result.Series) {
 
 func (s *scene) timeInPauses(p *Panel) {
 	t := s.Timeline
-	p.Caption = "Short pauses are averaged over the time between them."
+	p.Caption = "Except for a Full GC, a pause is averaged over the time before it."
 	s.addBars(p, "all GC pauses", Pen{Colour: grey, Fade: 0.65}, t.Stopped)
 	s.addBars(p, allCardsName, Pen{Colour: allCardsColour}, t.StoppedForCards)
 	s.addBars(p, pendingCardsName, Pen{Colour: pendingCardsColour}, t.StoppedForPending)

@@ -31,7 +31,6 @@ func (b buckets) smoothed(x Axis, leastWeight float64) *curve {
 		}
 	}
 	width := bellWidth(times, filled, step, longGap)
-	reach := 8 * width // The bell is as good as 0 further out.
 
 	var c curve
 	for i := range c {
@@ -40,6 +39,8 @@ func (b buckets) smoothed(x Axis, leastWeight float64) *curve {
 		if isInGap(times, at-step/2, at+step/2, longGap) {
 			continue
 		}
+		// Four widths further out than the nearest bucket, the bell is under a thousandth of what it is there.
+		reach := distanceToNearest(times, at) + 4*width
 		var sum, weight float64
 		first, _ := slices.BinarySearch(times, at-reach)
 		for j := first; j < len(times) && times[j] < at+reach; j++ {
@@ -77,6 +78,13 @@ func bellWidth(times []float64, filled []result.Bucket, step, longGap float64) f
 	typicalGap := squaredGaps / max(gaps, step)
 	heavyBuckets := weights * weights / squaredWeights
 	return max(2.5*step, 0.7*typicalGap, 1.5*gaps/heavyBuckets)
+}
+
+// distanceToNearest returns how far a time is from the nearest of at least one sorted time.
+func distanceToNearest(times []float64, at float64) float64 {
+	next, _ := slices.BinarySearch(times, at)
+	before, after := times[max(next-1, 0)], times[min(next, len(times)-1)]
+	return min(math.Abs(at-before), math.Abs(after-at))
 }
 
 // isInGap reports whether the range from..to lies outside some sorted times, or between two that are far apart.

@@ -293,7 +293,7 @@ func (m RateMethod) String() string {
 	text := "logged by the JVM"
 	switch {
 	case m.isPerSweep:
-		text = "taken over whole sweeps, which also pass over clean cards"
+		text = "an average that includes the time to skip clean cards"
 	case m.isFromBuffers:
 		text = "estimated from buffer counts and the log's clock"
 	case m.isFromClock:
