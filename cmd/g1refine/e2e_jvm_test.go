@@ -90,7 +90,7 @@ func TestE2ERecordACommand(t *testing.T) {
 			"-c",
 			churn+"; "+churn+"; exit 5",
 		).want(t, 5)
-		if strings.Count(o.stdout, "allocated") != 2 || strings.Count(o.stderr, "Verdict") != 2 ||
+		if strings.Count(o.stdout, "allocated") != 2 || strings.Count(o.stderr, "Cost of card processing") != 2 ||
 			!strings.Contains(read(t, "mine.log"), "Pause") {
 			t.Errorf("%+v", o)
 		}
@@ -118,7 +118,7 @@ func TestE2ERecordPassesOnASignal(t *testing.T) {
 			append([]string{"record", "-o", "gc.log", "--"}, j.churn("120")...),
 			environment{nil, stderr, stderr, signals},
 		)
-		if status != 143 || !strings.Contains(read(t, "stderr"), "Verdict") {
+		if status != 143 || !strings.Contains(read(t, "stderr"), "Cost of card processing") {
 			t.Error(status, read(t, "stderr"))
 		}
 	})

@@ -18,7 +18,7 @@ type openCollection struct {
 	isOpen bool
 	// hasSince reports whether Since is known, which it is not at the start of an excerpt or after a gap.
 	hasSince bool
-	// sweptGCMade counts the pending cards that the last pause made, as the sweeps' lines give them from JDK 26.
+	// sweptGCMade counts the pending cards that the last pause dirtied, as JDK 26 and later log them.
 	sweptGCMade float64
 
 	// These two outlast a collection. lastID is that of the last one that ended, or of a later Full GC.
@@ -73,7 +73,8 @@ func (r *Run) addPause(e *logparse.Event) {
 		r.pauses.addYoungSize(youngMB)
 		r.endCollection(p)
 	case p.Kind == logparse.PauseFull:
-		// A Full GC resets the JVM's totals without printing them, so the next collection's count from here.
+		// A Full GC resets the JVM's totals without printing them. So the totals in the next young or mixed pause
+		// cover only the time from here.
 		r.endCollection(nil)
 		r.decisions.unreportedHandovers += r.decisions.sums.Handovers
 		r.restartCollection(r.At.Now)
@@ -189,7 +190,7 @@ func (r *Run) addPhaseRowsTo(c *record.Collection) {
 	if hasOwnLine { // The rows are rounded, so they can add up to more than a very short pause.
 		c.AllCardsMs.Value = min(c.AllCardsMs.Value, r.pause.Ms)
 	}
-	if share := rows.pendingShare(); share.IsKnown {
+	if share := rows.pendingShareOfTime(); share.IsKnown {
 		c.PendingWallMs = calc.Known(share.Value * c.AllCardsMs.Value)
 	} else if c.PendingCardsMs.IsKnown {
 		c.PendingWallMs = calc.Known(min(c.PendingCardsMs.Value, c.AllCardsMs.Value))

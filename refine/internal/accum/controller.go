@@ -256,6 +256,13 @@ func (d *decisions) forget() {
 
 // compareWithPause completes the sums, given the time at which the collection really began. It also puts each
 // prediction on the chart, which may be nil.
+//
+// It picks out the two decisions by which package causes tells whether a wrong prediction kept the workers idle:
+//
+//   - The decisive one is the last that came a control period or more before the pause. A later one leaves the workers
+//     no time to act.
+//   - The lull is the last that put the workers to rest. Either it wanted none, or the next decision came so much later
+//     that the controller must have slept through one. The second can be seen only if no decision was dropped.
 func (d *decisions) compareWithPause(began time.Duration, chart *timeline.Builder) record.Decisions {
 	sums := d.sums
 	d.addFinalTime(&sums, began)
@@ -265,8 +272,8 @@ func (d *decisions) compareWithPause(began time.Duration, chart *timeline.Builde
 		kept.ActualMs = calc.Milliseconds(max(0, began-kept.at))
 		if i > 0 {
 			previous := sums.Last
-			missedLook := hasKeptAll && previous.ActualMs-kept.ActualMs >= record.MissedLookMs
-			if previous.Wanted == 0 || missedLook {
+			hasSlept := hasKeptAll && previous.ActualMs-kept.ActualMs >= record.MissedLookMs
+			if previous.Wanted == 0 || hasSlept {
 				sums.Lull = previous
 				sums.AfterLull = kept.Decision
 			}

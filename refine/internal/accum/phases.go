@@ -228,8 +228,8 @@ func (c *cardRows) allCardsMs() calc.Optional[float64] {
 	return calc.KnownIf(hasAllRows, c.mergeMs+c.initial.scanWallMs()+c.optional.scanWallMs())
 }
 
-// pendingScanShare returns the pending cards' share of the scanned cards, from JDK 14.
-func (c *cardRows) pendingScanShare() calc.Optional[float64] {
+// pendingShareOfCards returns the pending cards' share of the scanned cards, from JDK 14.
+func (c *cardRows) pendingShareOfCards() calc.Optional[float64] {
 	switch {
 	case !c.hasPendingMerge || !c.pending.IsKnown || !c.scanned.IsKnown:
 		return calc.Optional[float64]{}
@@ -249,19 +249,19 @@ func (c *cardRows) pendingCardsMs() calc.Optional[float64] {
 	if c.hasUpdateRS {
 		return calc.Known(c.updateRS.meanMs)
 	}
-	share := c.pendingScanShare()
+	share := c.pendingShareOfCards()
 	scanMs := c.initial.scan.meanMs + c.optional.scan.meanMs
 	return calc.KnownIf(share.IsKnown, c.pendingMerge.meanMs+share.Value*scanMs)
 }
 
-// pendingShare returns the pending cards' share of the time that all GC threads together spent on cards. It goes by
-// the rows' sums, to which idle threads add nothing.
-func (c *cardRows) pendingShare() calc.Optional[float64] {
+// pendingShareOfTime returns the pending cards' share of the time that all GC threads together spent on cards. It goes
+// by the rows' sums, to which idle threads add nothing.
+func (c *cardRows) pendingShareOfTime() calc.Optional[float64] {
 	scanMs := c.initial.scan.sumMs + c.optional.scan.sumMs
 	if c.hasUpdateRS {
 		return calc.Known(calc.Divide(c.updateRS.sumMs, scanMs))
 	}
-	share := c.pendingScanShare()
+	share := c.pendingShareOfCards()
 	allMs := c.pendingMerge.sumMs + c.otherMergeSumMs + scanMs
 	if !share.IsKnown || allMs == 0 {
 		return share

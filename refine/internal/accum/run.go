@@ -1,6 +1,7 @@
-// Package accum adds up the events of one JVM. It gives the run's figures, and a [record.Interval] for each stretch
-// of time between two pauses, from which package periods works out the cost and package diagnose the verdict.
-// It measures and never judges, and its memory does not grow with the log.
+// Package accum adds up the events of one JVM. It gives the run's figures, and divides the run into
+// [record.Interval]s, from which package periods works out the cost and package diagnose the verdict. Every pause ends
+// an interval. So do a gap, the end of the log, and the end of a span that comes a second or more into an interval.
+// The package measures and never judges, and its memory does not grow with the log.
 //
 // A [Run] is a state machine that takes events in the order of the log:
 //
@@ -331,8 +332,9 @@ func (r *Run) CountGap(lostLines calc.Optional[uint64]) {
 	calc.AddCount(&r.lostLines, lostLines)
 }
 
-// Interrupt is for a gap that lies between the last line and the next. It ends the collection and the interval at
-// the last line, and makes sure that nothing is timed across the gap.
+// Interrupt takes a gap whose place is known: it lies between the last line and the next, as when the log says that
+// lines were dropped. The time up to the last line still counts, so the collection and the interval end there.
+// Nothing is timed across the gap.
 func (r *Run) Interrupt() {
 	r.workers.forgetOpenSpans()
 	r.collection.IsBesideGap = true
@@ -343,7 +345,8 @@ func (r *Run) Interrupt() {
 	r.dropInterval()
 }
 
-// BreakTiming is for a gap that lies somewhere since the last pause. It leaves the time since then out of the run.
+// BreakTiming takes a gap whose place is not known, because only a jump in the GC ids shows it. It lies somewhere in
+// the open interval, so unlike [Run.Interrupt], this leaves all of that interval's time out of the run.
 func (r *Run) BreakTiming() {
 	r.workers.forgetOpenSpans()
 	r.dropInterval()

@@ -11,7 +11,7 @@ import (
 // young or mixed pause, for the time since the last one. Later releases print them after each sweep too.
 type statsTotals struct {
 	concurrent, mutator reportedWork
-	// rates has the workers' rate by these lines, for a log that has no line of a single worker.
+	// rates has the workers' rate by these lines, which stands in where the log has no lines for each worker.
 	rates workTotals
 	// dirtied counts the cards that the application dirtied, and gcMade those that pauses did.
 	dirtied, gcMade calc.Optional[uint64]

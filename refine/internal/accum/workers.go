@@ -240,10 +240,12 @@ func (s *workerSet) countBuffers(w *worker, e *logparse.Event) uint64 {
 }
 
 // A span shows a jump of the clock if it is longer than longSpan, and jumpSlowdown times slower than the run has been.
-// Until the run has a rate, assumedRate stands in for it, in cards per millisecond. Real rates are in the hundreds.
+// Until the run has minRatedMs of work, assumedRate stands in for its rate, in cards per millisecond. Real rates are in
+// the hundreds.
 const (
 	longSpan     = 2 * time.Second
 	jumpSlowdown = 50
+	minRatedMs   = 100
 	assumedRate  = 50
 )
 
@@ -253,7 +255,7 @@ func (s *workerSet) hasClockJump(w *worker, length time.Duration, cards uint64) 
 		return true
 	}
 	rate := float64(assumedRate)
-	if all := s.rated(); all.Ms >= minTicks { // That is enough even for a clock that counts milliseconds.
+	if all := s.rated(); all.Ms >= minRatedMs {
 		rate = all.Rate()
 	}
 	return calc.Milliseconds(length) > jumpSlowdown*float64(cards)/rate

@@ -24,23 +24,25 @@ const (
 
 // Cards sums up the cards of young and mixed pauses, and the time that those pauses spent on them.
 type Cards struct {
-	// Pauses counts the young and mixed pauses, and LengthMs sums their lengths.
-	Pauses, LengthMs float64
+	// Pauses counts the young and mixed pauses, and PauseLengthMs sums their lengths.
+	Pauses, PauseLengthMs float64
 	// Of those pauses, WithRows have phase rows, WithPending have G1's figure for pending cards, and WithCost either.
 	WithRows, WithPending, WithCost float64
 	// RowsInGap counts those that have no phase rows, but may have lost them in a gap.
 	RowsInGap float64
 
-	// LeastMs and MostMs bound the time that cards added to the pauses; see [record.Interval.AllCardsBounds].
-	LeastMs, MostMs float64
-	// PendingWallMs is the pending cards' part of LeastMs. PendingCardsMs sums G1's own figure for those cards.
+	// CardsMsAtLeast and CardsMsAtMost bound the time that cards added to the pauses; see
+	// [record.Interval.AllCardsBounds].
+	CardsMsAtLeast, CardsMsAtMost float64
+	// PendingWallMs is the pending cards' part of CardsMsAtLeast. PendingCardsMs sums G1's own figure for those cards.
 	// That is a mean over the GC threads, and so is smaller wherever some threads were idle.
 	PendingWallMs, PendingCardsMs float64
 
 	// OverGoal counts the pauses that were longer than their goal. Missed counts those of which cards are known to be
 	// a [LargePart], and MayHaveMissed those of which they may be.
 	OverGoal, Missed, MayHaveMissed float64
-	// Starved counts the pauses that were short of CPU, and StarvedMs is the part of LeastMs spent waiting for one.
+	// Starved counts the pauses that were short of CPU, and StarvedMs is the part of CardsMsAtLeast spent waiting for
+	// one.
 	Starved, StarvedMs float64
 
 	// Scanned counts the cards that the pauses scanned, and Found the pending ones among them.
@@ -62,13 +64,13 @@ func (s *Cards) addInterval(iv *record.Interval) {
 	s.RowsInGap += oneIf(c.IsBesideGap && !c.AllCardsMs.IsKnown)
 	s.WithPending += oneIf(c.PendingCardsMs.IsKnown)
 	s.WithCost += oneIf(least.IsKnown)
-	s.LeastMs += least.Value
-	s.MostMs += max(least.Value, most.Value)
+	s.CardsMsAtLeast += least.Value
+	s.CardsMsAtMost += max(least.Value, most.Value)
 	s.PendingWallMs += c.PendingWallMs.Or(c.PendingCardsMs).Value
 	s.PendingCardsMs += c.PendingCardsMs.Value
 
 	if pauseMs := iv.Pause.Ms; iv.HasPause {
-		s.LengthMs += pauseMs
+		s.PauseLengthMs += pauseMs
 		if pauseMs > cmp.Or(c.GoalMs, jvmflags.DefaultPauseGoalMs) {
 			s.OverGoal++
 			s.Missed += oneIf(least.Value >= LargePart*pauseMs)
@@ -104,13 +106,13 @@ func (s *Cards) addScannedCards(c *record.Collection) {
 
 func (s *Cards) add(other *Cards) {
 	s.Pauses += other.Pauses
-	s.LengthMs += other.LengthMs
+	s.PauseLengthMs += other.PauseLengthMs
 	s.WithRows += other.WithRows
 	s.RowsInGap += other.RowsInGap
 	s.WithPending += other.WithPending
 	s.WithCost += other.WithCost
-	s.LeastMs += other.LeastMs
-	s.MostMs += other.MostMs
+	s.CardsMsAtLeast += other.CardsMsAtLeast
+	s.CardsMsAtMost += other.CardsMsAtMost
 	s.PendingWallMs += other.PendingWallMs
 	s.PendingCardsMs += other.PendingCardsMs
 	s.OverGoal += other.OverGoal
@@ -126,9 +128,9 @@ func (s *Cards) add(other *Cards) {
 	s.Rescanned += other.Rescanned
 }
 
-// HasRows reports whether LeastMs stands for the whole cost, because the pauses have phase rows. Pauses beside a gap
-// may lack them. So may one other, as one at the edge of a log often does, or one in a hundred. But the pauses without
-// rows must never outnumber those with them.
+// HasRows reports whether CardsMsAtLeast stands for the whole cost, because the pauses have phase rows. Pauses beside a
+// gap may lack them. So may one other, as one at the edge of a log often does, or one in a hundred. But the pauses
+// without rows must never outnumber those with them.
 func (s *Cards) HasRows() bool {
 	without := s.Pauses - s.WithRows
 	return without <= s.RowsInGap+max(1, s.Pauses/100) && without <= s.WithRows

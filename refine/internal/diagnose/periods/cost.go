@@ -14,10 +14,10 @@ import (
 // Part is one of the ways in which card processing costs the application. Each is measured as a share of something.
 type Part int
 
-// The parts of the cost. Goal is the same cost as Stopped, seen pause by pause.
+// The parts of the cost. Goal is the same cost as PauseTime, seen pause by pause.
 const (
-	// Stopped is the share of the time for which cards keep the application in GC pauses.
-	Stopped Part = iota
+	// PauseTime is the share of the time for which cards keep the application in GC pauses.
+	PauseTime Part = iota
 	// Goal is the share of the young and mixed pauses that miss their goal, with cards a [LargePart] of each.
 	Goal
 	// Application is the application threads' time on refining, as a share of one CPU.
@@ -29,7 +29,7 @@ const (
 )
 
 // Thresholds has the share from which each part needs attention.
-var Thresholds = [Parts]float64{Stopped: 0.05, Goal: 1.0 / 3, Application: 0.05, Workers: 0.10}
+var Thresholds = [Parts]float64{PauseTime: 0.05, Goal: 1.0 / 3, Application: 0.05, Workers: 0.10}
 
 // minMissedGoals is the fewest pauses that can reach the threshold for [Goal], however few pauses there are.
 const minMissedGoals = 4
@@ -62,7 +62,7 @@ func unknown(overMs float64) bounds { return bounds{most: math.Inf(1), overMs: o
 // shares returns the bounds of each part in a stretch.
 func (s *Scale) shares(t *Totals) [Parts]bounds {
 	return [Parts]bounds{
-		Stopped:     s.stoppedShare(t),
+		PauseTime:   s.pauseTimeShare(t),
 		Goal:        s.goalShare(t),
 		Application: s.applicationShare(t),
 		Workers:     s.workersShare(t),
@@ -72,15 +72,15 @@ func (s *Scale) shares(t *Totals) [Parts]bounds {
 // showsPauses reports whether the log shows a stretch's young and mixed pauses, by any kind of line.
 func (s *Scale) showsPauses(t *Totals) bool { return s.LogsPauses || t.Cards.Pauses > 0 }
 
-func (s *Scale) stoppedShare(t *Totals) bounds {
+func (s *Scale) pauseTimeShare(t *Totals) bounds {
 	ms := t.elapsedMs()
 	if !s.showsPauses(t) || ms == 0 {
 		return unknown(ms)
 	}
 	b := unknown(ms)
-	b.least = min(1, s.withinPauses(t, t.Cards.LeastMs)/ms)
+	b.least = min(1, s.withinPauses(t, t.Cards.CardsMsAtLeast)/ms)
 	if s.LogsPauses || t.Cards.HasRows() { // G1's figure for pending cards alone is no upper bound.
-		b.most = min(1, s.withinPauses(t, t.Cards.MostMs)/ms)
+		b.most = min(1, s.withinPauses(t, t.Cards.CardsMsAtMost)/ms)
 	}
 	return b
 }
@@ -199,7 +199,7 @@ func (s *Scale) Cost(t *Totals) result.Cost {
 
 func (s *Scale) fillPauseCost(cost *result.Cost, t *Totals) {
 	c := &t.Cards
-	allMs := s.withinPauses(t, c.LeastMs)
+	allMs := s.withinPauses(t, c.CardsMsAtLeast)
 	pendingMs := s.withinPauses(t, c.PendingWallMs)
 	hadNoPause := c.Pauses == 0 && s.LogsPauses
 	isKnown := c.WithCost > 0 || hadNoPause
@@ -218,7 +218,7 @@ func (s *Scale) fillPauseCost(cost *result.Cost, t *Totals) {
 		if c.WithPending > 0 {
 			cost.RememberedShare = calc.Share(max(0, allMs-pendingMs), t.PausedMs)
 		}
-	} else if share := s.stoppedShare(t); share.isKnown() {
+	} else if share := s.pauseTimeShare(t); share.isKnown() {
 		cost.StoppedShareAtMost = calc.Share(share.most, 1)
 	}
 }

@@ -172,9 +172,9 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		totals *Totals
 		want   Level
 	}{
-		"5% in pauses":              {Stopped, totalsOf(withRows(50)), OverThreshold},
-		"4.9% in pauses":            {Stopped, totalsOf(withRows(49)), UnderThreshold},
-		"4.9% to 10% in pauses":     {Stopped, totalsOf(withoutRows(49)), MaybeOverThreshold},
+		"5% in pauses":              {PauseTime, totalsOf(withRows(50)), OverThreshold},
+		"4.9% in pauses":            {PauseTime, totalsOf(withRows(49)), UnderThreshold},
+		"4.9% to 10% in pauses":     {PauseTime, totalsOf(withoutRows(49)), MaybeOverThreshold},
 		"0.05 CPUs":                 {Application, totalsOf(refining(50, 0)), OverThreshold},
 		"0.049 CPUs":                {Application, totalsOf(refining(49, 0)), UnderThreshold},
 		"a tenth of 4 CPUs":         {Workers, totalsOf(refining(0, 400)), OverThreshold},

@@ -301,7 +301,7 @@ const (
 	applicationFigure
 	dirtyingFigure
 	cardsPerPauseFigure
-	stoppedFigure
+	pauseTimeFigure
 	rateFigure
 	figureCount
 )
@@ -321,7 +321,7 @@ const (
 // updateBehaviour works out the behaviour from the sums. It adds a floor to each figure before it takes the
 // logarithm, so that a figure that is too small to matter makes no cut even if it doubles.
 func (t *Totals) updateBehaviour() {
-	const busyFloor, applicationFloor, dirtyingFloor, cardsFloorMs, stoppedFloor = 0.15, 0.03, 100, 10, 0.02
+	const busyFloor, applicationFloor, dirtyingFloor, cardsFloorMs, pauseTimeFloor = 0.15, 0.03, 100, 10, 0.02
 	b := &t.behaviour
 	for i := range b {
 		b[i] = math.NaN()
@@ -332,8 +332,8 @@ func (t *Totals) updateBehaviour() {
 		b[dirtyingFigure] = math.Log2(t.Stats.DirtyingRate() + dirtyingFloor)
 	}
 	if t.Cards.WithCost > 0 {
-		b[cardsPerPauseFigure] = math.Log2(t.Cards.LeastMs/t.Cards.WithCost + cardsFloorMs)
-		b[stoppedFigure] = math.Log2(calc.Divide(t.Cards.LeastMs, t.elapsedMs()) + stoppedFloor)
+		b[cardsPerPauseFigure] = math.Log2(t.Cards.CardsMsAtLeast/t.Cards.WithCost + cardsFloorMs)
+		b[pauseTimeFigure] = math.Log2(calc.Divide(t.Cards.CardsMsAtLeast, t.elapsedMs()) + pauseTimeFloor)
 	}
 	if t.HasRate() {
 		b[rateFigure] = math.Log2(t.Work().Rate()+1) / -math.Log2(RateDrop)

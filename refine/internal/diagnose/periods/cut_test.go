@@ -123,7 +123,7 @@ func TestACostOverAThresholdIsNotAveragedAway(t *testing.T) {
 		}
 		return withRows(40)
 	})
-	isOver := func(segment *Totals) bool { return scale.Levels(segment)[Stopped] == OverThreshold }
+	isOver := func(segment *Totals) bool { return scale.Levels(segment)[PauseTime] == OverThreshold }
 	if isOver(cut.Steady) || !slices.ContainsFunc(cut.Segments, isOver) {
 		t.Errorf("none of %d segments is over the threshold", len(cut.Segments))
 	}
@@ -145,7 +145,8 @@ func TestStartUpIsSetAside(t *testing.T) {
 		iv.IsStartup = second == 0 || second == 2 // The third pause shows that there was no prediction yet.
 		return iv
 	})
-	if cut.Startup.Cards.LeastMs != 30 || cut.Steady.Cards.LeastMs != 70 || cut.Steady.From != 3*time.Second {
+	if cut.Startup.Cards.CardsMsAtLeast != 30 || cut.Steady.Cards.CardsMsAtLeast != 70 ||
+		cut.Steady.From != 3*time.Second {
 		t.Errorf("start-up lasts until %v, and the rest begins at %v", cut.Startup.To, cut.Steady.From)
 	}
 }
