@@ -34,7 +34,7 @@ type advice struct {
 
 // adviceFor lists the advice for each part of the cost. Options that did best in experiments come first.
 var adviceFor = [periods.Parts][]*advice{
-	periods.Stopped: {
+	periods.PauseTime: {
 		growRememberedSets, growRegions, enableWorkers, freeZones, addWorkers, growYoung, tenureSooner, lowerBudget,
 	},
 	periods.Goal: {
@@ -93,7 +93,7 @@ var growYoung = &advice{
 			isFinalStretch := t.Stats.Mutators.Ms > 0 && t.Stats.FinalMutatorMs >= leadingShare*t.Stats.Mutators.Ms
 			return s.arePausesFrequent() && isFinalStretch
 		}
-		return s.arePausesFrequent() || t.Cards.PendingWallMs >= minPendingShareOfPause*t.Cards.LengthMs
+		return s.arePausesFrequent() || t.Cards.PendingWallMs >= minPendingShareOfPause*t.Cards.PauseLengthMs
 	},
 	cures:         (*situation).arePausesFrequent,
 	isUserSetting: setByUser(jvmflags.NewSize, jvmflags.MaxNewSize),

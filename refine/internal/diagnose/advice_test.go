@@ -19,7 +19,7 @@ func plainSituation(part periods.Part) *situation {
 	t.Seconds, t.Collections, t.YoungMB = 100, 100, 100*50
 	t.Cards = periods.Cards{
 		Pauses: 100, WithRows: 100, WithPending: 100, WithCost: 100,
-		LengthMs: 10_000, LeastMs: 2000, PendingCardsMs: 2000, PendingWallMs: 2000,
+		PauseLengthMs: 10_000, CardsMsAtLeast: 2000, PendingCardsMs: 2000, PendingWallMs: 2000,
 	}
 	t.Budget = periods.Budget{Count: 100, Ms: 2000, BudgetMs: 2000}
 	t.Control.WithTarget = 100
@@ -67,7 +67,7 @@ func saturate(s *situation, ms float64) {
 
 // Each case sets one value, first so that the advice is offered, and then just so that it is not.
 func TestEachConditionOfTheAdviceFromBothSides(t *testing.T) {
-	const pauses, application, workers = periods.Stopped, periods.Application, periods.Workers
+	const pauses, application, workers = periods.PauseTime, periods.Application, periods.Workers
 	check := func(name string, adv *advice, part periods.Part, yes, no float64, set func(*situation, float64)) {
 		t.Helper()
 		for value, want := range map[float64]bool{yes: true, no: false} {
@@ -166,7 +166,7 @@ func TestAKnobIsTurnedOnlyOneWay(t *testing.T) {
 
 func TestMoreCPUIsOfferedFromAQuarterOfTheTimeOnCards(t *testing.T) {
 	for starvedMs, want := range map[float64]bool{490: false, 510: true} {
-		s := plainSituation(periods.Stopped)
+		s := plainSituation(periods.PauseTime)
 		s.totals.Cards.StarvedMs = starvedMs
 		var p planner
 		p.addOtherSteps(s)
@@ -178,7 +178,7 @@ func TestMoreCPUIsOfferedFromAQuarterOfTheTimeOnCards(t *testing.T) {
 
 func TestTheRegionSizeComesFromTheLogOrElseFromTheHeap(t *testing.T) {
 	for heapMB, want := range map[uint64]float64{0: 1, 1000: 1, 8191: 1, 8192: 2, 32_768: 8, 1 << 20: 32} {
-		s := plainSituation(periods.Stopped)
+		s := plainSituation(periods.PauseTime)
 		s.run.Config.HeapMB = new(heapMB)
 		if got := s.describeJVM().RegionMB; got != want {
 			t.Errorf("a heap of %d MB has regions of %v MB, want %v", heapMB, got, want)
@@ -222,10 +222,10 @@ func TestHowManyPausesAVerdictNeeds(t *testing.T) {
 		{1, 3, 3, lacksNothing}, {0.9, 3, 3, lacksLength}, {1, 2, 4, lacksLength},
 		{1, 1, 5, lacksNothing}, {1, 0, 10, lacksLength},
 	} {
-		s := plainSituation(periods.Stopped)
+		s := plainSituation(periods.PauseTime)
 		s.run.StartS = new(0.0)
 		s.Steady.Seconds, s.Steady.Cards.Pauses, s.Collections = c.seconds, c.afterStartup, c.inAll
-		if got := s.lackOfTime(periods.Stopped); got != c.want {
+		if got := s.lackOfTime(periods.PauseTime); got != c.want {
 			t.Errorf("%+v: %v", c, got)
 		}
 	}
@@ -237,7 +237,7 @@ func TestFullGCsComeFirstOnlyIfTheyRecurAndCostMoreThanCards(t *testing.T) {
 		count         uint64
 		cardsMs, want float64
 	}{{2, 1900, 0.2}, {1, 1900, 0}, {2, 2100, 0}} {
-		s := plainSituation(periods.Stopped)
+		s := plainSituation(periods.PauseTime)
 		full := result.PausesOfKind{Kind: "full", PauseTotals: result.PauseTotals{Count: c.count, TotalMs: 2000}}
 		s.run.Pauses = &result.Pauses{
 			PauseTotals: result.PauseTotals{TotalMs: 4000}, PausedShare: new(0.4), ByKind: []result.PausesOfKind{full},

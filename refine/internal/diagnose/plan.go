@@ -183,7 +183,7 @@ func (s *situation) isLarger(other periods.Part) bool {
 // doPausesMissGoal reports whether pauses often miss their goal for cards, or on average for any reason.
 func (a *analysis) doPausesMissGoal() bool {
 	cards := &a.Steady.Cards
-	return a.isEverOver(periods.Goal) || cards.LengthMs > a.goalMs()*cards.Pauses
+	return a.isEverOver(periods.Goal) || cards.PauseLengthMs > a.goalMs()*cards.Pauses
 }
 
 // addOtherSteps adds the steps for a situation that are not tuning options.
@@ -229,7 +229,7 @@ func (s *situation) isShortOfCPU() bool {
 // arePausesStarved reports whether waiting for a CPU is a leading cause of what cards cost in pauses.
 func (s *situation) arePausesStarved() bool {
 	cards := &s.totals.Cards
-	return isAboutPauses(s.part) && cards.StarvedMs >= leadingShare*cards.LeastMs
+	return isAboutPauses(s.part) && cards.StarvedMs >= leadingShare*cards.CardsMsAtLeast
 }
 
 // addTest moves all but the first options out of the short plan, and adds the command that tests those first

@@ -35,24 +35,24 @@ const (
 )
 
 var (
-	pauseParts  = []periods.Part{periods.Stopped, periods.Goal}
+	pauseParts  = []periods.Part{periods.PauseTime, periods.Goal}
 	threadParts = []periods.Part{periods.Application, periods.Workers}
 )
 
-func isAboutPauses(part periods.Part) bool { return part == periods.Stopped || part == periods.Goal }
+func isAboutPauses(part periods.Part) bool { return part == periods.PauseTime || part == periods.Goal }
 
 // Rules about what cards cost in pauses.
 
 var costlyCards = &rule{
 	id: "costly-cards", chart: "cost", parts: pauseParts, statesCost: true, words: costlyCardsWords,
 	needs: func(a *analysis) lack {
-		return unless(a.isEverOver(pauseParts...), cmp.Or(a.parts[periods.Stopped].lack, a.parts[periods.Goal].lack))
+		return unless(a.isEverOver(pauseParts...), cmp.Or(a.parts[periods.PauseTime].lack, a.parts[periods.Goal].lack))
 	},
 	holdsIn: func(a *analysis, t *periods.Totals) bool {
 		isLeftToOverBudget := isOverBudget(t) && isMostlyExcess(t)
 		return a.isOver(t, pauseParts...) && !isLeftToOverBudget
 	},
-	amount: func(t *periods.Totals) float64 { return t.Cards.LeastMs },
+	amount: func(t *periods.Totals) float64 { return t.Cards.CardsMsAtLeast },
 	causes: costlyCardsCauses,
 }
 
@@ -69,12 +69,12 @@ func meanGapMs(t *periods.Totals) float64 {
 	if t.Seconds == 0 {
 		return math.Inf(1)
 	}
-	return max(0, 1000*t.Seconds-t.Cards.LengthMs) / max(1, t.Cards.Pauses)
+	return max(0, 1000*t.Seconds-t.Cards.PauseLengthMs) / max(1, t.Cards.Pauses)
 }
 
 // pendingShare returns the share of the pauses' time on cards that went on dirty cards not yet refined.
 func pendingShare(t *periods.Totals) float64 {
-	return min(1, calc.Divide(t.Cards.PendingWallMs, t.Cards.LeastMs))
+	return min(1, calc.Divide(t.Cards.PendingWallMs, t.Cards.CardsMsAtLeast))
 }
 
 // rememberedShare returns the share of that time that went on cards from remembered sets, or 0 if it is unknown.
@@ -107,7 +107,7 @@ func unevenness(t *periods.Totals) float64 {
 func costlyCardsCauses(a *analysis, t *periods.Totals) []cause {
 	var found []cause
 	// Pauses come fast in any start-up, so their spacing is judged where they are costly.
-	costly := periods.Sum(a.parts[periods.Stopped].over...)
+	costly := periods.Sum(a.parts[periods.PauseTime].over...)
 	if !a.isRefinementOff() && max(meanGapMs(costly), meanGapMs(t)) < crowdedGapMs {
 		found = append(found, cause{frequentPausesID, 1})
 	}
@@ -128,7 +128,7 @@ func costlyCardsCauses(a *analysis, t *periods.Totals) []cause {
 		remembered -= coarse
 	}
 	found = append(found, cause{rememberedSetsID, remembered})
-	return append(found, cause{causes.CPUStarved.ID, calc.Divide(t.Cards.StarvedMs, t.Cards.LeastMs)})
+	return append(found, cause{causes.CPUStarved.ID, calc.Divide(t.Cards.StarvedMs, t.Cards.CardsMsAtLeast)})
 }
 
 var overBudget = &rule{
@@ -241,7 +241,7 @@ var refinementCost = &rule{
 const minGCMadeShare, minGCMadeCards = 0.5, 100_000
 
 var gcMadeCards = &rule{
-	id: gcMadeCardsID, chart: "balance", parts: []periods.Part{periods.Stopped, periods.Goal, periods.Workers},
+	id: gcMadeCardsID, chart: "balance", parts: []periods.Part{periods.PauseTime, periods.Goal, periods.Workers},
 	words: gcMadeCardsWords,
 	needs: (*analysis).lackOfCardOrigin,
 	holdsIn: func(_ *analysis, t *periods.Totals) bool {
@@ -255,7 +255,7 @@ const minSaturatedShare = 0.25
 
 var workersSaturated = &rule{
 	id: causes.Saturated.ID, chart: "backlog", words: workersSaturatedWords,
-	parts: []periods.Part{periods.Stopped, periods.Goal, periods.Application},
+	parts: []periods.Part{periods.PauseTime, periods.Goal, periods.Application},
 	needs: func(a *analysis) lack {
 		if a.isRefinementOff() {
 			return lacksNothing
@@ -374,7 +374,7 @@ func harderCardsShare(before, after *periods.Totals) float64 {
 
 var refinementDisabled = &rule{
 	id: causes.Disabled.ID, chart: "balance", words: refinementDisabledWords,
-	parts:  []periods.Part{periods.Stopped, periods.Goal, periods.Application},
+	parts:  []periods.Part{periods.PauseTime, periods.Goal, periods.Application},
 	needs:  func(a *analysis) lack { return a.lackOfWorkerCount(a.isRefinementOff() || a.HasWorkers) },
 	holds:  (*analysis).isRefinementOff,
 	causes: func(*analysis, *periods.Totals) []cause { return []cause{{causes.Disabled.ID, 1}} },

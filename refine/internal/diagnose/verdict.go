@@ -123,7 +123,7 @@ func (a *analysis) isLongestPauseAnOutlier(worst *costlyPart) bool {
 	cardsMs, _ := iv.AllCardsBounds()
 	troubled := &worst.totals.Cards
 	return !isInTrouble && cardsMs.Value >= periods.LargePart*iv.Pause.Ms &&
-		iv.Pause.Ms >= farLonger*calc.Divide(troubled.LengthMs, troubled.Pauses)
+		iv.Pause.Ms >= farLonger*calc.Divide(troubled.PauseLengthMs, troubled.Pauses)
 }
 
 // looksOverThreshold reports whether a reader who holds a cost's figures against the thresholds finds one over.
@@ -131,7 +131,7 @@ func looksOverThreshold(c *result.Cost) bool {
 	isOver := func(share *float64, part periods.Part) bool {
 		return share != nil && *share >= periods.Thresholds[part]
 	}
-	return isOver(cmp.Or(c.StoppedShareAtMost, c.StoppedShare), periods.Stopped) ||
+	return isOver(cmp.Or(c.StoppedShareAtMost, c.StoppedShare), periods.PauseTime) ||
 		isOver(c.ApplicationShare, periods.Application) || isOver(c.WorkersShare, periods.Workers)
 }
 
@@ -164,7 +164,7 @@ func (a *analysis) hasOtherLongPauses() bool {
 	if a.run.Pauses == nil || a.run.Pauses.PausedShare == nil || !t.Cards.HasRows() {
 		return false
 	}
-	return t.PausedMs-t.Cards.LeastMs >= notablePauseShare*1000*max(1, t.Seconds)
+	return t.PausedMs-t.Cards.CardsMsAtLeast >= notablePauseShare*1000*max(1, t.Seconds)
 }
 
 // groupPeriods joins the segments into periods, and decides whether start-up is one of its own.
@@ -228,7 +228,7 @@ func (a *analysis) measurePeriod(p *result.Period, t *periods.Totals) {
 
 // thresholdNames gives each part the name that its threshold has in results.
 var thresholdNames = [periods.Parts]result.Threshold{
-	periods.Stopped:     result.ThresholdPauseTime,
+	periods.PauseTime:   result.ThresholdPauseTime,
 	periods.Goal:        result.ThresholdPauseGoal,
 	periods.Application: result.ThresholdApplication,
 	periods.Workers:     result.ThresholdWorkers,

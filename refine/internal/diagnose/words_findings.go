@@ -66,7 +66,7 @@ func somePauses(count, total float64) string {
 var costlyCardsWords = &ruleWords{
 	threshold: fmt.Sprintf("Scanning cards in GC pauses takes at least %s of the time, or makes a third of the "+
 		"pauses miss their goal. Less than half of that time is far over G1's budget for dirty cards.",
-		units.Percent(periods.Thresholds[periods.Stopped])),
+		units.Percent(periods.Thresholds[periods.PauseTime])),
 	describe: func(a *analysis, f *finding) description {
 		c := &f.totals.Cards
 		cards := "scanning cards"
@@ -74,15 +74,16 @@ var costlyCardsWords = &ruleWords{
 			cards = "scanning just the dirty cards that were not yet refined"
 		}
 		d := description{
-			title: fmt.Sprintf("%s takes %s of the average %s", cards, units.Millis(c.LeastMs/c.Pauses), a.pauseNoun()),
+			title: fmt.Sprintf("%s takes %s of the average %s",
+				cards, units.Millis(c.CardsMsAtLeast/c.Pauses), a.pauseNoun()),
 			explanation: "A pause must scan two kinds of card: dirty cards that refinement has not reached yet, " +
 				"and cards in remembered sets, which refinement found to point into the memory being collected.",
 		}
-		if c.LengthMs > 0 {
-			d.title += ", which lasts " + units.Millis(c.LengthMs/c.Pauses)
+		if c.PauseLengthMs > 0 {
+			d.title += ", which lasts " + units.Millis(c.PauseLengthMs/c.Pauses)
 		}
 		d.addEvidence("That adds up to %s in %s.",
-			units.Millis(c.LeastMs), units.Plural(c.Pauses, a.pauseNoun()))
+			units.Millis(c.CardsMsAtLeast), units.Plural(c.Pauses, a.pauseNoun()))
 		if factor := unevenness(f.totals); factor >= minUnevenness {
 			d.addEvidence("A few GC threads do most of the scanning while the others wait, so it adds about %s "+
 				"times as long to a pause as the average thread spends on it.", units.Whole(factor))

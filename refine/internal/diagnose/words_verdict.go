@@ -135,7 +135,7 @@ func (a *analysis) periodSentence(p *result.Period, t *periods.Totals, over []pe
 func (a *analysis) costClause(part periods.Part, s *scope) string {
 	cost, cards := &s.cost, &s.totals.Cards
 	switch part {
-	case periods.Stopped:
+	case periods.PauseTime:
 		share := units.Maybe(cost.StoppedShare, units.Percent)
 		if !cards.HasRows() {
 			share = "at least " + share
