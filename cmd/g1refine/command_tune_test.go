@@ -233,26 +233,7 @@ func TestTuneDoesNotCreditDriftToALaterCandidate(t *testing.T) {
 // The release ran "sh run.sh" with -Xmn200m beside the base, and with -Dlater=1 when it was run again.
 func TestTuneOpensADirectoryOfTheFirstRelease(t *testing.T) {
 	withFakeJVM(t)
-	file, err := os.Open(testdata("results/6a66702/tune.tar.gz"))
-	must(t, err)
-	defer func() { must(t, file.Close()) }()
-	unzipped, err := gzip.NewReader(file)
-	must(t, err)
-	stored := map[string]string{}
-	for archive := tar.NewReader(unzipped); ; {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		must(t, err)
-		text, err := io.ReadAll(archive)
-		must(t, err)
-		write(t, header.Name, string(text))
-		must(t, os.Chtimes(header.Name, header.ModTime, header.ModTime))
-		if strings.Count(header.Name, "/") == 3 {
-			stored[header.Name] = string(text)
-		}
-	}
+	stored := unpackTuneDirectory(t, "6a66702")
 	write(t, "run.sh", strings.ReplaceAll(fakeJVM, "ops/s=", "allocated "))
 	args := []string{"tune", "-o", "out", "--score", `allocated (\d+)`, "--runs", "4", "--try=-Xmn200m"}
 	g1refine(t, append(args, "--", "sh", "run.sh")...).want(t, exitDone, "held 8 runs already")
@@ -266,7 +247,7 @@ func TestTuneOpensADirectoryOfTheFirstRelease(t *testing.T) {
 		t.Error(got)
 	}
 	for name, text := range stored {
-		if read(t, name) != text {
+		if isOfARun := strings.Count(name, "/") == 3; isOfARun && read(t, name) != text {
 			t.Error(name, "has changed")
 		}
 	}
@@ -364,4 +345,54 @@ func TestTuneRefuses(t *testing.T) {
 	g1refine(t, tuneArgs("--score nowhere")...).want(t, exitInputOutput, "nothing that --score matches")
 	g1refine(t, tuneArgs("--from 1h")...).want(t, exitInputOutput, "between --from and --to")
 	g1refine(t, tuneArgs("--jvm 2")...).want(t, exitInputOutput, "no JVM 2")
+}
+
+// unpackTuneDirectory unpacks the directory that a release made, and returns the text of each of its files.
+func unpackTuneDirectory(t *testing.T, release string) map[string]string {
+	t.Helper()
+	file, err := os.Open(testdata("results/" + release + "/tune.tar.gz"))
+	must(t, err)
+	defer func() { must(t, file.Close()) }()
+	unzipped, err := gzip.NewReader(file)
+	must(t, err)
+	stored := map[string]string{}
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		must(t, err)
+		text, err := io.ReadAll(archive)
+		must(t, err)
+		write(t, header.Name, string(text))
+		must(t, os.Chtimes(header.Name, header.ModTime, header.ModTime))
+		stored[header.Name] = string(text)
+	}
+	return stored
+}
+
+// The release ran "sh run.sh" in four rounds, with -XX:MaxTenuringThreshold=0 beside the base.
+func TestTuneGoesOnInADirectoryWithRounds(t *testing.T) {
+	withFakeJVM(t)
+	stored := unpackTuneDirectory(t, "0ade7ae")
+	write(t, "run.sh", strings.ReplaceAll(fakeJVM, "ops/s=", "allocated "))
+	args := []string{
+		"tune", "-o", "out", "--score", `allocated (\d+)`, "--runs", "4", "--try=-XX:MaxTenuringThreshold=0",
+	}
+	g1refine(t, append(args, "--", "sh", "run.sh")...).want(t, exitDone, "held 8 runs already")
+
+	// The score is the one that the release saved.
+	var saved struct{ Comparisons []compare.Comparison }
+	must(t, json.Unmarshal([]byte(stored["out/result.json"]), &saved))
+	isScore := func(row compare.ComparedRow) bool { return row.ID == "score" }
+	then, now := saved.Comparisons[0].Metrics, tuned(t).Metrics
+	wanted, got := then[slices.IndexFunc(then, isScore)].Values[1], now[slices.IndexFunc(now, isScore)].Values[1]
+	if got.Median != wanted.Median || *got.Change != *wanted.Change || *got.P != *wanted.P {
+		t.Errorf("the score is %+v, and was %+v", got, wanted)
+	}
+
+	g1refine(t, append(args, "--try=-Dlater=1", "--", "sh", "run.sh")...).want(t, exitDone)
+	if rounds := tuned(t).Sides[2].Rounds; !slices.Equal(rounds, []int{5, 6, 7, 8}) {
+		t.Error(rounds)
+	}
 }

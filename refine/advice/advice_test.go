@@ -168,7 +168,7 @@ func TestWhatSpoilsAClearGain(t *testing.T) {
 	} {
 		a := compare.Assessment{Changes: []compare.Change{
 			{Aspect: compare.AspectPauseTime, Effect: compare.EffectGain},
-			{Aspect: compare.AspectLongPause, Thresholds: c.p99},
+			{Aspect: compare.AspectLongPause, GainInThresholds: c.p99},
 		}}
 		if got := c.goal.IsProved(a); got != c.isProved {
 			t.Errorf("%+v", c)

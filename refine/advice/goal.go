@@ -70,8 +70,8 @@ func (g Goal) Gain(a compare.Assessment) float64 {
 func speedGain(a compare.Assessment) (gain float64, isClear bool) {
 	speed := a.Of(compare.AspectSpeed)
 	refining := a.Of(compare.AspectApplicationRefining)
-	hasSpeedChanged := speed.Thresholds <= -1 || speed.Thresholds >= 1
-	if hasSpeedChanged || refining.Thresholds < 1 {
+	hasSpeedChanged := speed.GainInThresholds <= -1 || speed.GainInThresholds >= 1
+	if hasSpeedChanged || refining.GainInThresholds < 1 {
 		return speed.Improvement, speed.Effect == compare.EffectGain
 	}
 	return a.FreedShare, a.FreedShare > 0 && refining.Effect == compare.EffectGain
@@ -88,7 +88,7 @@ func (g Goal) IsGained(a compare.Assessment) bool {
 		return isBetter(compare.AspectCPU)
 	case Pauses:
 		// Short pauses matter most, so no other gain makes up for a rise in the longest ones.
-		areLongestLonger := a.Of(compare.AspectLongPause).Thresholds <= -1
+		areLongestLonger := a.Of(compare.AspectLongPause).GainInThresholds <= -1
 		return slices.ContainsFunc(pauseAspects, isBetter) && !areLongestLonger
 	default:
 		return Throughput.IsGained(a) || len(a.Gains()) > 0 && !hasCost(a)
@@ -98,7 +98,7 @@ func (g Goal) IsGained(a compare.Assessment) bool {
 // hasCost reports whether any figure is clearly worse, or so much worse that noise is too hopeful an explanation.
 func hasCost(a compare.Assessment) bool {
 	return slices.ContainsFunc(a.Changes, func(c compare.Change) bool {
-		return c.Effect == compare.EffectCost || c.Thresholds <= -2
+		return c.Effect == compare.EffectCost || c.GainInThresholds <= -2
 	})
 }
 

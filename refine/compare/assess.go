@@ -61,7 +61,8 @@ type decidingFigure struct {
 // SpeedThreshold is the smallest change in speed that counts.
 const SpeedThreshold = 0.05
 
-// decidingFigures has the best figure for each aspect before its fallbacks.
+// decidingFigures has the best figure for each aspect before its fallbacks. Usually one figure decides for an aspect,
+// but without CPU time per operation two do for CPU: that of the whole process, and that of the GC.
 var decidingFigures = []decidingFigure{
 	{score, AspectSpeed, SpeedThreshold, nil},
 	{runTime, AspectSpeed, SpeedThreshold, score},
@@ -88,11 +89,11 @@ type Change struct {
 	// From and To are the typical values of the base and of the side, as the rows have them.
 	From, To float64
 	// Improvement is the change for the better, as a share of the larger of the two values. It is negative for a change
-	// for the worse, and 0 for one that is within the figure's slack.
+	// for the worse, and 0 for one that is too small to matter in absolute terms, such as under 1 ms.
 	// For runs in rounds it is that of the median round.
 	Improvement float64
-	// Thresholds is the change for the better in multiples of the smallest change that counts.
-	Thresholds float64
+	// GainInThresholds is the change for the better in multiples of the smallest change that counts.
+	GainInThresholds float64
 	// IsTested means that there were enough runs to test the change.
 	IsTested bool
 	Effect   Effect
@@ -147,8 +148,8 @@ func assess(base, side *sideFigures) Assessment {
 // For example, the threshold for the median pause is 15%. If the base's is 40 ms, a side must be at 34 ms or less,
 // and its runs must show that it is under 37 ms.
 //
-// Testing against no change at all would not do for step 2. With four runs a side that test passes by chance for one
-// figure in 35, and a noisy figure then passes step 1 as well. Over six figures, that is too many false conclusions.
+// Testing against no change at all would not do for step 2. With four runs on each side, such a test passes by
+// chance 1 time in 35, and a noisy figure then passes step 1 as well. Over six figures, that happens too often.
 func (f decidingFigure) change(p pair, base, side *sideFigures) (c Change, smallest float64) {
 	c = Change{Aspect: f.aspect, ID: f.ID, Name: f.Name, Unit: p.base.unit, IsTested: p.canBeTested()}
 	c.From = base.sample(f.Measure).typical()
@@ -162,16 +163,16 @@ func (f decidingFigure) change(p pair, base, side *sideFigures) (c Change, small
 		return c, smallest
 	}
 	c.Improvement = p.improvement()
-	c.Thresholds = -float64(p.base.worse) * difference / smallest
+	c.GainInThresholds = -p.base.worse.Sign() * difference / smallest
 	if !c.IsTested {
 		return c, smallest
 	}
 
 	half := math.Copysign(smallest/2, difference)
 	switch {
-	case c.Thresholds <= -1 && p.isClearlyBeyond(half, difference, significanceLevel):
+	case c.GainInThresholds <= -1 && p.isClearlyBeyond(half, difference, significanceLevel):
 		c.Effect = EffectCost
-	case c.Thresholds >= 1 && p.isClearlyBeyond(half, difference, gainLevel(p, side.Rivals)):
+	case c.GainInThresholds >= 1 && p.isClearlyBeyond(half, difference, gainLevel(p, side.Rivals)):
 		c.Effect = EffectGain
 	}
 	return c, smallest
@@ -205,10 +206,10 @@ func gainLevel(p pair, rivals int) float64 {
 // as less than half of the smallest change slower, and a test must rule out the whole of it with 90% confidence.
 func mayBeSlower(p pair, speed Change, smallest float64) bool {
 	const twoSidedLevel = 0.2
-	if speed.Thresholds <= -0.5 {
+	if speed.GainInThresholds <= -0.5 {
 		return true
 	}
-	worse := float64(p.base.worse)
+	worse := p.base.worse.Sign()
 	return smallest > 0 && !p.isClearlyBeyond(worse*smallest, -worse, twoSidedLevel)
 }
 
@@ -263,7 +264,7 @@ func (a Assessment) Costs() []Change {
 
 // PossibleCosts returns the figures that are worse by enough to count, but whose test could not tell that from noise.
 func (a Assessment) PossibleCosts() []Change {
-	return a.where(func(c Change) bool { return c.IsTested && c.Effect == EffectNone && c.Thresholds <= -1 })
+	return a.where(func(c Change) bool { return c.IsTested && c.Effect == EffectNone && c.GainInThresholds <= -1 })
 }
 
 func (a Assessment) where(keep func(Change) bool) []Change {

@@ -509,3 +509,58 @@ func TestModesAndWarmupForksAreKeptApart(t *testing.T) {
 		t.Error(c.Caveats)
 	}
 }
+
+func TestFallbackFiguresHaveThresholdsToo(t *testing.T) {
+	// Each run has only the one figure, and runs for 100 s.
+	for id, set := range map[string]func(run *result.Run, value float64){
+		"pause_mean": func(run *result.Run, ms float64) { run.Pauses.MeanMs = ms },
+		"pause_max":  func(run *result.Run, ms float64) { run.Pauses.MaxMs = ms },
+		"refinement_cpu": func(run *result.Run, value float64) {
+			run.CPU = &result.CPU{RefinementMs: 1000 * value}
+		},
+	} {
+		with := func(value float64) compare.Side {
+			s := side(id, unchanged)
+			for _, run := range s.Runs {
+				run.Pauses = &result.Pauses{}
+				run.CPU = nil
+				set(run, value)
+			}
+			return s
+		}
+		for value, want := range map[float64]compare.Conclusion{114: "no-difference", 116: "worse"} {
+			if got := conclusion(with(100), with(value)); got != want {
+				t.Errorf("%s from 100 to %v: %s", id, value, got)
+			}
+		}
+	}
+}
+
+func TestCPUUseIsOverTheTimeThatWasSampled(t *testing.T) {
+	sampled := side("a", unchanged)
+	for _, run := range sampled.Runs {
+		run.CPU = &result.CPU{RefinementMs: 5000, FromS: new(30.0), ToS: new(50.0)}
+	}
+	if v := valueOf(t, compared(sampled, sampled), "refinement_cpu", 0); v.Median != 0.25 {
+		t.Errorf("5 s of CPU time in 20 s: %+v", v)
+	}
+}
+
+func TestAllocationIsNotJudgedFromFewCollections(t *testing.T) {
+	collecting := func(collections uint64) compare.Side {
+		s := side("a", unchanged)
+		for _, run := range s.Runs {
+			run.Pauses.YoungMB = new(50.0)
+			run.Pauses.ByKind = []result.PausesOfKind{
+				{Kind: "mixed", PauseTotals: result.PauseTotals{Count: collections}},
+				{Kind: "remark", PauseTotals: result.PauseTotals{Count: 5}},
+			}
+		}
+		return s
+	}
+	for collections, want := range map[uint64]bool{20: true, 19: false} {
+		if got := compare.Assess(collecting(100), collecting(collections)).AllocatesLess; got != want {
+			t.Errorf("%d collections against 100: %v", collections, got)
+		}
+	}
+}

@@ -21,12 +21,12 @@ const (
 )
 
 func allInterleavedCaveat(label string) string {
-	return fmt.Sprintf("The log of %s mixes several JVMs whose lines cannot be told apart, so no change is given. "+
-		"Log with the pid decorator, or to a file for each JVM.", label)
+	return fmt.Sprintf("The log of %s mixes several JVMs or has its lines out of order, so no change is given. "+
+		"The warning on that log says which, and what to do.", label)
 }
 
 func someInterleavedCaveat(label string, runs int) string {
-	return fmt.Sprintf("The comparison leaves out %s of %s, where the lines of several JVMs are mixed.",
+	return fmt.Sprintf("The comparison leaves out %s of %s, whose log mixes several JVMs or is out of order.",
 		units.Plural(runs, "run"), label)
 }
 
@@ -64,7 +64,7 @@ func summarize(side Side, a Assessment) string {
 		sentences = append(sentences, "None of the deciding figures has clearly changed.")
 	}
 	isLargeButUnclear := func(c Change) bool {
-		return c.IsTested && c.Effect == EffectNone && math.Abs(c.Thresholds) >= 2
+		return c.IsTested && c.Effect == EffectNone && math.Abs(c.GainInThresholds) >= 2
 	}
 	if unclear := a.where(isLargeButUnclear); len(unclear) > 0 {
 		sentences = append(sentences, "It may be only chance that "+Describe(unclear)+".")

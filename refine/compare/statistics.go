@@ -88,7 +88,7 @@ func (p pair) improvement() float64 {
 		if base == side {
 			return 0
 		}
-		return float64(p.base.worse) * (base - side) / max(math.Abs(base), math.Abs(side))
+		return p.base.worse.Sign() * (base - side) / max(math.Abs(base), math.Abs(side))
 	}
 	if p.rounds == nil {
 		return between(p.centers())
@@ -161,6 +161,7 @@ func (p pair) canBeTested() bool { return canBeSignificant(len(p.base.Values), l
 
 // canBeSignificant reports whether two samples of these sizes would differ significantly if they did not overlap at
 // all. That happens in 2 of the (n+m choose n) ways to order their values: for 4 and 4, in 2 of 70.
+// A t-test of paired runs could pass with fewer, but it is held to the same minimum.
 func canBeSignificant(n, m int) bool {
 	return min(n, m) > 1 && 2/mathx.Choose(n+m, n) <= significanceLevel
 }

@@ -196,7 +196,7 @@ func checkGroup(runs, baseRuns []*result.Run, tolerance float64) []Outcome {
 	case isMixed:
 		failAll(outcomes, interleavedMessage)
 	case wasMixed:
-		failAll(outcomes, "the baseline's log mixes the lines of several JVMs, so it cannot serve as a baseline")
+		failAll(outcomes, "the baseline's log mixes several JVMs or is out of order, so it cannot serve as a baseline")
 	}
 	return outcomes
 }
@@ -219,7 +219,7 @@ func checkFigure(m *measure.Measure, before, now measure.Sample, tolerance float
 		return false, fmt.Sprintf("the %s cannot be compared: it is now %s, and was %s",
 			m.Name, now.MethodsText(), before.MethodsText())
 	}
-	limit := was + float64(m.Worse)*max(tolerance*was, m.Slack)
+	limit := was + m.Worse.Sign()*max(tolerance*was, m.Slack)
 	message = fmt.Sprintf("the %s is %s, and the limit is %s (the baseline has %s)",
 		m.Name, m.Text(now.Median()), m.Text(max(0, limit)), m.Text(was))
 	return isWithin(m, now.Median(), limit), message

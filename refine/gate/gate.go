@@ -93,7 +93,7 @@ const (
 	baselineLimit = "baseline"
 )
 
-const interleavedMessage = "the log mixes the lines of several JVMs, so it cannot be held to a limit"
+const interleavedMessage = "the log mixes several JVMs or is out of order, so it cannot be held to a limit"
 
 // Check holds every run to the limits. An input that could not be read fails too.
 func Check(current *result.Result, limits Limits) []Outcome {
@@ -231,7 +231,7 @@ func (l numericLimit) message(value string) string {
 
 // isWithin reports whether a value is no worse than a bound.
 func isWithin(m *measure.Measure, value, bound float64) bool {
-	return (value-bound)*float64(m.Worse) <= 0
+	return (value-bound)*m.Worse.Sign() <= 0
 }
 
 // isEstimated reports whether a figure that the run has is worked out from others, and not logged.

@@ -249,3 +249,14 @@ func TestEveryInputPassesAgainstItsOwnResult(t *testing.T) {
 		}
 	}
 }
+
+func TestForksAreComparedByMediansAndOtherRunsOneByOne(t *testing.T) {
+	for harness, want := range map[string]string{result.HarnessJMH: "", "jtreg": "is 100 cards/ms"} {
+		before, now := logsAt("a b"), logsAt("a b")
+		for _, run := range slices.Concat(before.Runs, now.Runs) {
+			run.Test = &result.Test{Harness: harness, Name: "test"}
+		}
+		slices.Reverse(now.Runs)
+		wantFailure(t, harness, failures(now, gate.Limits{Baseline: before}), want)
+	}
+}

@@ -98,7 +98,7 @@ func markOutliers(peers []*result.Run, m *measure.Measure, outliers map[*result.
 	allowed := max(outlierDeviations*robustDeviation(sample), outlierShare*median, 2*m.Slack)
 	for _, run := range peers {
 		value := m.Of(run)
-		if value == nil || (*value-median)*float64(m.Worse) <= allowed {
+		if value == nil || (*value-median)*m.Worse.Sign() <= allowed {
 			continue
 		}
 		outliers[run] = append(outliers[run], fmt.Sprintf("the %s is %s, against a median of %s in %d similar runs",

@@ -31,8 +31,11 @@ type Measure struct {
 	Method func(*result.Run) string
 }
 
-// Direction is the sign of a change for the worse, so that a change multiplied by it is positive if it is bad.
-type Direction float64
+// Direction says which way a figure gets worse.
+type Direction int
+
+// Sign returns the sign of a change for the worse, so that a change multiplied by it is positive if it is bad.
+func (d Direction) Sign() float64 { return float64(d) }
 
 // These are the directions. A neutral figure only explains others.
 const (

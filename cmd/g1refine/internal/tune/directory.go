@@ -39,7 +39,7 @@ const (
 const (
 	logFile    = "gc.log"
 	outputFile = "output.txt"
-	// receiptFile is written last, and only for a trial that succeeded.
+	// receiptFile is written last, once the command has ended well and its log could be read.
 	receiptFile = "run.json"
 )
 

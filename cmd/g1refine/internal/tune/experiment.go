@@ -11,12 +11,15 @@
 //  3. It tries the best in combination, and with bolder values.
 //  4. It confirms a few finalists in new rounds. Only those decide, since a winner of a screening was often lucky.
 //
+// With --runs, it stops after that many rounds of step 2, and those rounds decide.
+//
 // For example, 15 candidates run in round 1, the best 10 in round 2, 6 in round 3 and 4 in round 4. Two of those are
 // then tried together. The pair and the better of its two parts start again from nothing in the confirmation.
 //
 // The search knows nothing of processes or files: it asks a [bench] for trials, and the tests give it a simulated one.
 // The real bench launches the command (trial.go), reads what it printed (output.go), checks that the flags took effect
 // (effect.go), and keeps every trial in a directory, so that an experiment can be continued (directory.go).
+// Where the command starts several JVMs, argfilter.go keeps heap flags from all but the judged one.
 // Packages compare and advice do the statistics and choose what to keep, and outcome.go adds tune's own caveats.
 package tune
 
@@ -43,7 +46,7 @@ type Experiment struct {
 	// Candidates are the changes to try. If there are none, the experiment searches among the tuning options.
 	Candidates []Candidate
 	Goal       advice.Goal
-	// Rounds, if not 0, is the exact number of rounds. Otherwise there are as many as it takes to decide.
+	// Rounds, if not 0, is the exact number of rounds, from --runs. Otherwise there are as many as it takes.
 	Rounds int
 	// MaxTime bounds the whole experiment. With 0, a search has a default, and given candidates have no bound.
 	MaxTime time.Duration
@@ -80,8 +83,8 @@ const (
 	defaultTrials = 30
 )
 
-// Run does the trials that the directory lacks, and concludes. It fails only if the unchanged command fails, or if the
-// directory cannot be used. A candidate's failure is part of the outcome.
+// Run does the trials that the directory lacks, and concludes. It fails if the unchanged command fails or does not end
+// within MaxTime, if the directory cannot be used, or if ctx is done. A candidate's failure is part of the outcome.
 func (e *Experiment) Run(ctx context.Context) (*Outcome, error) {
 	e.began = time.Now()
 	e.forecast = e.MaxTime

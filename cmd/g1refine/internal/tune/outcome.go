@@ -19,6 +19,7 @@ import (
 type Outcome struct {
 	Comparison compare.Comparison
 	// Finalists are the base and the candidates that were not dropped, with their runs for charts.
+	// A candidate that failed is among them, without runs.
 	Finalists []compare.Side
 }
 

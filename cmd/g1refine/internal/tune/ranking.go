@@ -36,17 +36,17 @@ func (s *search) isWinner(d *side) bool {
 // beats reports whether one winner is clearly better in every figure in which another is, and by at least as much.
 func beats(a, b *side) bool {
 	for _, gain := range b.assessment.Gains() {
-		same := a.assessment.Of(gain.Aspect)
-		if same.Effect != compare.EffectGain || same.Improvement < b.assessment.Of(gain.Aspect).Improvement {
+		isAsLarge := func(own compare.Change) bool { return own.ID == gain.ID && own.Improvement >= gain.Improvement }
+		if !slices.ContainsFunc(a.assessment.Gains(), isAsLarge) {
 			return false
 		}
 	}
 	return true
 }
 
-// winners returns a field's winners that no other beats, the best first. Of two that beat each other, the first stays.
-func (s *search) winners(field []*side) []*side {
-	all := filter(field, s.isWinner)
+// winners returns the winners that no other beats, the best first. Of two that beat each other, the first stays.
+func (s *search) winners(sides []*side) []*side {
+	all := filter(sides, s.isWinner)
 	slices.SortStableFunc(all, func(a, b *side) int { return s.goal.Compare(b.assessment, a.assessment) })
 	var unbeaten []*side
 	for _, d := range all {
@@ -71,9 +71,9 @@ func (d *side) isClearlySlower() bool {
 	return d.assessment.Of(compare.AspectSpeed).Effect == compare.EffectCost
 }
 
-// orderFor returns the sides of a field that may serve a goal, with the largest gain first.
-func orderFor(goal advice.Goal, field []*side) []*side {
-	order := filter(field, func(d *side) bool { return !d.hasFailed() && !d.isClearlySlower() })
+// orderFor returns the sides that may serve a goal, with the largest gain first.
+func orderFor(goal advice.Goal, sides []*side) []*side {
+	order := filter(sides, func(d *side) bool { return !d.hasFailed() && !d.isClearlySlower() })
 	slices.SortStableFunc(order, func(a, b *side) int {
 		return cmp.Compare(goal.Gain(b.assessment), goal.Gain(a.assessment))
 	})
@@ -108,40 +108,37 @@ func appendNew(list []*side, sides ...*side) []*side {
 	return list
 }
 
-// rank puts a field in order by the rule above, and leaves out the sides that have failed.
+// rank puts sides in order by the rule above, and leaves out the sides that have failed.
 // Sides without a trial keep their order, in which the likeliest options are first.
-func (s *search) rank(field []*side) []*side {
-	field = filter(field, func(d *side) bool { return !d.hasFailed() })
+func (s *search) rank(sides []*side) []*side {
+	sides = filter(sides, func(d *side) bool { return !d.hasFailed() })
 	var orders [][]*side
 	for _, goal := range s.goal.Parts() {
-		orders = append(orders, orderFor(goal, field))
+		orders = append(orders, orderFor(goal, sides))
 	}
-	ranked := appendNew(s.winners(field), s.inTurns(orders)...)
-	return appendNew(ranked, field...)
+	ranked := appendNew(s.winners(sides), s.inTurns(orders)...)
+	return appendNew(ranked, sides...)
 }
 
-// survivors returns the best of a field: so many, or all its winners if those are more.
-func (s *search) survivors(field []*side, size int) []*side {
-	if size == everyone && !slices.ContainsFunc(field, (*side).hasTrials) {
-		return slices.Clone(field)
-	}
-	ranked := s.rank(field)
-	return ranked[:min(len(ranked), max(size, len(s.winners(field))))]
+// survivors returns the best sides: so many, or all the winners if those are more.
+func (s *search) survivors(sides []*side, size int) []*side {
+	ranked := s.rank(sides)
+	return ranked[:min(len(ranked), max(size, len(s.winners(sides))))]
 }
 
 // shortlist returns the sides that are worth more rounds, the best first: the winners, and for each goal the best one
 // or two whose gain is large enough to matter.
-func (s *search) shortlist(field []*side) []*side {
+func (s *search) shortlist(sides []*side) []*side {
 	perGoal := 2
 	if s.goal == advice.NoGoal {
 		perGoal = 1
 	}
 	var orders [][]*side
 	for _, goal := range s.goal.Parts() {
-		order := filter(orderFor(goal, field), func(d *side) bool { return goal.Gain(d.assessment) >= worthwhileGain })
+		order := filter(orderFor(goal, sides), func(d *side) bool { return goal.Gain(d.assessment) >= worthwhileGain })
 		orders = append(orders, order[:min(len(order), perGoal)])
 	}
-	return appendNew(s.winners(field), s.inTurns(orders)...)
+	return appendNew(s.winners(sides), s.inTurns(orders)...)
 }
 
 // chooseFinalists returns the sides to confirm, and clears their trials: the trials that chose them were lucky more
@@ -169,16 +166,16 @@ func (s *search) chooseFinalists(contenders []*side) []*side {
 	return finalists
 }
 
-// withParts adds, for each combination in a field, the best of its parts, to show whether all its flags are needed.
-func (s *search) withParts(field []*side) []*side {
-	for _, whole := range field {
+// withParts adds the best part of each combination among the sides. That shows whether all its flags are needed.
+func (s *search) withParts(sides []*side) []*side {
+	for _, whole := range sides {
 		isPart := func(d *side) bool { return d.isPartOf(whole.Candidate) }
-		if !slices.ContainsFunc(field, isPart) {
+		if !slices.ContainsFunc(sides, isPart) {
 			best := s.shortlist(filter(s.candidates, isPart))
-			field = append(field, best[:min(1, len(best))]...)
+			sides = append(sides, best[:min(1, len(best))]...)
 		}
 	}
-	return field
+	return sides
 }
 
 // preferFewerFlags drops each combination that did no better than a part of it which is proved.

@@ -50,7 +50,7 @@ func (d *side) hasRun(round int) bool {
 
 func (d *side) hasFailed() bool { return d.failure != "" }
 
-// search decides which trials to run. Its methods take and return a field, which is a list of candidates' sides.
+// search decides which trials to run. A list of sides in its methods never includes the base.
 type search struct {
 	bench
 	goal advice.Goal
@@ -102,19 +102,19 @@ func (s *search) leastRounds() int { return cmp.Or(s.exactRounds, decisiveRounds
 
 // try tests the user's own candidates.
 func (s *search) try(candidates []Candidate) {
-	field := s.enter(candidates)
+	sides := s.enter(candidates)
 	if s.exactRounds > 0 {
-		s.decideInExactRounds(field, givenSchedule)
+		s.decideInExactRounds(sides, givenSchedule)
 		return
 	}
-	if len(field) > 1 {
-		field = s.screen("trying", field, givenSchedule, decisiveRounds)
+	if len(sides) > 1 {
+		sides = s.screen("trying", sides, givenSchedule, decisiveRounds)
 	}
 	// A candidate that is alone was not chosen for its trials, so they still count.
-	if len(field) > 1 {
-		field = s.chooseFinalists(field)
+	if len(sides) > 1 {
+		sides = s.chooseFinalists(sides)
 	}
-	s.confirm(field)
+	s.confirm(sides)
 }
 
 // explore finds the best that the tuning options can do, alone and together. optionsFor returns those that suit a run.
@@ -166,18 +166,18 @@ func (s *search) combine(contenders, singles []*side, optionsFor func(*result.Ru
 	return next[:min(len(next), mostCombinations)]
 }
 
-// screen runs a field for some rounds, cuts it as the schedule says, and returns the sides that are left.
-// It leaves enough time for a confirmation. If there is no time for even one round, it returns the field as it is.
-func (s *search) screen(step string, field []*side, sizes schedule, rounds int) []*side {
+// screen runs sides for some rounds, cuts them as the schedule says, and returns those that are left.
+// It leaves enough time for a confirmation. If there is no time for even one round, it returns them all.
+func (s *search) screen(step string, sides []*side, sizes schedule, rounds int) []*side {
 	for i := range rounds {
-		next := s.fit(s.survivors(field, sizes.size(i)), s.trialsLeft()-s.confirmationTrials())
+		next := s.fit(s.survivors(sides, sizes.size(i)), s.trialsLeft()-s.confirmationTrials())
 		if len(next) == 0 {
 			break
 		}
-		field = next
-		s.runRound(fmt.Sprintf("%s, round %d of %d", step, i+1, rounds), field)
+		sides = next
+		s.runRound(fmt.Sprintf("%s, round %d of %d", step, i+1, rounds), sides)
 	}
-	return slices.DeleteFunc(slices.Clone(field), (*side).hasFailed)
+	return slices.DeleteFunc(slices.Clone(sides), (*side).hasFailed)
 }
 
 func (sizes schedule) size(round int) int { return sizes[min(round, len(sizes)-1)] }
@@ -190,20 +190,20 @@ func (s *search) confirmationTrials() int {
 
 // decideInExactRounds runs the number of rounds that the user asked for, and lets those same rounds decide.
 // The choice among the candidates is then allowed for by a stricter test: see [compare.Side.Rivals].
-func (s *search) decideInExactRounds(field []*side, sizes schedule) {
+func (s *search) decideInExactRounds(sides []*side, sizes schedule) {
 	for i := range s.exactRounds {
 		laterTrials := 2 * (s.exactRounds - i - 1) // enough for the base and one candidate
-		next := s.fit(s.survivors(field, sizes.size(i)), max(s.trialsLeft()-laterTrials, min(2, s.trialsLeft())))
+		next := s.fit(s.survivors(sides, sizes.size(i)), max(s.trialsLeft()-laterTrials, min(2, s.trialsLeft())))
 		if len(next) == 0 {
 			break
 		}
-		field = next
-		s.runRound(fmt.Sprintf("round %d of %d", i+1, s.exactRounds), field)
+		sides = next
+		s.runRound(fmt.Sprintf("round %d of %d", i+1, s.exactRounds), sides)
 	}
-	for _, d := range filter(field, (*side).hasTrials) {
+	for _, d := range filter(sides, (*side).hasTrials) {
 		d.isFinalist = true
 	}
-	s.noteBeaten(field)
+	s.noteBeaten(sides)
 }
 
 // confirm gives each finalist the decisive rounds, and more while the answer for it is in doubt.
@@ -211,12 +211,12 @@ func (s *search) confirm(finalists []*side) {
 	for _, d := range finalists {
 		d.isFinalist = true
 	}
-	for field := finalists; s.err == nil; {
-		field = s.fit(filter(field, s.needsAnotherRound), s.trialsLeft())
-		if len(field) == 0 {
+	for sides := finalists; s.err == nil; {
+		sides = s.fit(filter(sides, s.needsAnotherRound), s.trialsLeft())
+		if len(sides) == 0 {
 			return
 		}
-		s.runRound(fmt.Sprintf("confirming, round %d", len(field[0].trials)+1), field)
+		s.runRound(fmt.Sprintf("confirming, round %d", len(sides[0].trials)+1), sides)
 	}
 }
 
@@ -235,23 +235,23 @@ func (s *search) hasEntered(c Candidate) bool {
 
 // enter makes a side of each candidate that has none yet, and returns those sides.
 func (s *search) enter(candidates []Candidate) []*side {
-	var field []*side
+	var sides []*side
 	for _, c := range candidates {
 		if s.hasEntered(c) {
 			continue
 		}
 		d := &side{Candidate: c, unusedRounds: s.storedRounds(c)}
 		s.candidates = append(s.candidates, d)
-		field = append(field, d)
+		sides = append(sides, d)
 	}
-	return field
+	return sides
 }
 
-// runRound gives each side of a field one more trial, and assesses it again. A side that has a stored round uses that,
+// runRound gives each of the sides one more trial, and assesses it again. A side that has a stored round uses that,
 // with the base's trial of the same round. The others share a new round.
-func (s *search) runRound(step string, field []*side) {
+func (s *search) runRound(step string, sides []*side) {
 	toRun := []*side{s.base}
-	for _, d := range field {
+	for _, d := range sides {
 		if len(d.unusedRounds) == 0 {
 			toRun = append(toRun, d)
 			continue
@@ -276,7 +276,7 @@ func (s *search) runRound(step string, field []*side) {
 		}
 	}
 	base := s.measured(s.base)
-	for _, d := range field {
+	for _, d := range sides {
 		d.assessment = compare.Assess(base, s.measured(d))
 	}
 }
@@ -306,12 +306,12 @@ func (s *search) add(d *side, t *trial) {
 	}
 }
 
-// fit returns as much of a field as a round of so many trials has room for, the base's trial included.
-// A side with a stored round takes no time, and always fits.
-func (s *search) fit(field []*side, trials int) []*side {
+// fit returns as many of the sides as a round of so many trials has room for, the base's trial included.
+// A side with a stored round takes no time, and always fits. If any side is left out, fit sets wasCutShort.
+func (s *search) fit(sides []*side, trials int) []*side {
 	var fitting []*side
 	room := trials - 1
-	for _, d := range field {
+	for _, d := range sides {
 		switch {
 		case len(d.unusedRounds) > 0:
 			fitting = append(fitting, d)

@@ -374,3 +374,64 @@ func TestTheOutcomeSaysWhyAWinnerWasDropped(t *testing.T) {
 		t.Error(c.Advice)
 	}
 }
+
+func TestSidesTakeTurnsAndExactRoundsCountTheirRivals(t *testing.T) {
+	w := simulate(steady, nil)
+	w.exactRounds = 3
+	var order []string
+	w.search(func(s *search) {
+		s.trial = func(c Candidate, round int, step string) (*trial, error) {
+			order = append(order, c.label())
+			return w.trial(c, round, step)
+		}
+		trying("a", "b")(s)
+		if rivals := s.measured(s.candidates[0]).Rivals; rivals != 1 {
+			t.Errorf("%d rivals", rivals)
+		}
+	})
+	// The base has had its trial of round 1 already.
+	if got := strings.Join(order, " "); got != "a b b a base base a b" {
+		t.Error(got)
+	}
+}
+
+// There are 11 candidates. In the shorter time, 28 trials leave the 14 that are a third of the 42 which fit.
+func TestScreeningKeepsToItsScheduleAndSavesAThirdOfTheTime(t *testing.T) {
+	for trials, want := range map[time.Duration]string{500: "[11 10 6 4]", 44: "[11 10 4]"} {
+		w := simulate(steady, nil)
+		w.maxTime = trials * 10 * time.Second
+		var candidatesInRound []int
+		for _, side := range w.search(exploring(21)).Sides[1:] {
+			for _, round := range side.Rounds {
+				if round > len(candidatesInRound) {
+					candidatesInRound = append(candidatesInRound, 0)
+				}
+				candidatesInRound[round-1]++
+			}
+		}
+		if got := fmt.Sprint(candidatesInRound); got != want {
+			t.Errorf("in the time of %d trials: got %s, want %s", trials, got, want)
+		}
+	}
+}
+
+func TestAFailedCandidateIsNotRunAgain(t *testing.T) {
+	for _, exactRounds := range []int{0, 4} {
+		w := simulate(steady, nil)
+		w.exactRounds = exactRounds
+		attempts := 0
+		w.search(func(s *search) {
+			s.trial = func(c Candidate, round int, step string) (*trial, error) {
+				if c.isBase() {
+					return w.trial(c, round, step)
+				}
+				attempts++
+				return nil, failure("did not start")
+			}
+			trying("a", "b")(s)
+		})
+		if attempts != 2 || w.rounds != 1 {
+			t.Errorf("with --runs %d: %d attempts in %d rounds", exactRounds, attempts, w.rounds)
+		}
+	}
+}

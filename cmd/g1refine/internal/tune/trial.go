@@ -144,7 +144,7 @@ func (e *Experiment) aimHeapFlags(launch *jvm.Launch) (stop func(), err error) {
 	otherArgs := slices.DeleteFunc(slices.Clone(launch.Flags), sizesHeap)
 	mustOverride := e.judgedSetsAnyOf(heapArgs)
 
-	if !canGateJVMs() || e.judged.Name == "" {
+	if !canFilterArgs() || e.judged.Name == "" {
 		// The next best thing is to let each JVM's own sizes win over ours. Build tools set theirs.
 		if !mustOverride {
 			launch.Flags = otherArgs
@@ -153,16 +153,16 @@ func (e *Experiment) aimHeapFlags(launch *jvm.Launch) (stop func(), err error) {
 		return func() {}, nil
 	}
 	basePrograms := e.baseTrials[0].Programs
-	g, err := openGate(heapArgs, func(p program) bool { return e.judged.mayBe(p, basePrograms) })
+	f, err := startArgFilter(heapArgs, func(p program) bool { return e.judged.mayBe(p, basePrograms) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot pass heap flags to one JVM alone: %w", err)
 	}
 	launch.Flags = otherArgs
-	launch.Defaults = g.launcherArgs()
+	launch.Defaults = f.launcherArgs()
 	if mustOverride {
-		launch.Env = append(launch.Env, g.overridingVariable())
+		launch.Env = append(launch.Env, f.overridingVariable())
 	}
-	return g.close, nil
+	return f.close, nil
 }
 
 func sizesHeap(arg string) bool {

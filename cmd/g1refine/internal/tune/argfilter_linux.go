@@ -7,8 +7,8 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
-// canGateJVMs reports whether this system has what a [gate] needs.
-func canGateJVMs() bool { return proc.CanSee() }
+// canFilterArgs reports whether this system has what an [argFilter] needs.
+func canFilterArgs() bool { return proc.CanSee() }
 
 func makePipe(path string) error { return syscall.Mkfifo(path, 0o644) }
 

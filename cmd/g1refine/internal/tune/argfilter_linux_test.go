@@ -9,12 +9,12 @@ import (
 	"testing"
 )
 
-// fakeLauncher reads the gate's two files as the java launcher would, and prints the arguments that it found.
+// fakeLauncher reads the filter's two files as the java launcher would, and prints the arguments that it found.
 // Its own first argument is its main class.
 const fakeLauncher = `read -r _ <"$PIPE"; cat "$ARGS"`
 
-func TestTheGateGivesArgumentsOnlyToChosenJVMs(t *testing.T) {
-	g, err := openGate([]string{"-Xms1g"}, func(p program) bool { return p.Name == "App" })
+func TestTheFilterGivesArgumentsOnlyToChosenJVMs(t *testing.T) {
+	f, err := startArgFilter([]string{"-Xms1g"}, func(p program) bool { return p.Name == "App" })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +27,7 @@ func TestTheGateGivesArgumentsOnlyToChosenJVMs(t *testing.T) {
 	start := func(name, want string) {
 		launcher := exec.CommandContext(t.Context(), "sh", name)
 		launcher.Dir = dir
-		launcher.Env = append(os.Environ(), "PIPE="+g.pipePath(), "ARGS="+g.argsPath())
+		launcher.Env = append(os.Environ(), "PIPE="+f.pipePath(), "ARGS="+f.argsPath())
 		if got, err := launcher.Output(); err != nil || strings.TrimSpace(string(got)) != want {
 			t.Errorf("%s got %q, want %q: %v", name, got, want, err)
 		}
@@ -43,8 +43,8 @@ func TestTheGateGivesArgumentsOnlyToChosenJVMs(t *testing.T) {
 	both.Go(func() { start("Launcher", "") })
 	both.Wait()
 
-	g.close()
-	if _, err := os.Stat(g.dir); err == nil {
-		t.Error("the gate's files are left behind")
+	f.close()
+	if _, err := os.Stat(f.dir); err == nil {
+		t.Error("the filter's files are left behind")
 	}
 }

@@ -13,20 +13,20 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
-// gate gives some arguments to only the chosen JVMs among all that a command starts.
+// argFilter gives some arguments to only the chosen JVMs among all that a command starts.
 //
 // Environment variables are the only way into a JVM that a script starts, and every JVM gets the same ones. So the
 // variable names two files for the java launcher to read its arguments from: "@pipe @args".
 //
 //  1. The first is a named pipe. A launcher that opens it has to wait there.
-//  2. The gate finds that process in /proc, and reads from its command line which program it is about to run.
-//  3. The gate fills the second file with the arguments if that program is chosen, and empties it if not.
+//  2. The filter finds that process in /proc, and reads from its command line which program it is about to run.
+//  3. The filter fills the second file with the arguments if that program is chosen, and empties it if not.
 //     Before it changes the file, it waits until the JVMs that it let through earlier have read it.
-//  4. The gate closes the pipe without writing to it, and the launcher goes on to read the second file.
+//  4. The filter closes the pipe without writing to it, and the launcher goes on to read the second file.
 //
 // For example, spark-submit first starts a launcher with -Xmx128m, which finds the file empty. Then it starts the
 // application, which finds -Xms2g in it.
-type gate struct {
+type argFilter struct {
 	dir      string
 	args     []string
 	isChosen func(program) bool
@@ -41,156 +41,156 @@ type gate struct {
 }
 
 const (
-	// gatePoll is how often the gate looks for a waiting launcher.
-	gatePoll = 10 * time.Millisecond
-	// gatePatience is how long it waits for a JVM to read its arguments.
-	gatePatience = 10 * time.Second
+	// pollInterval is how often the filter looks for a waiting launcher.
+	pollInterval = 10 * time.Millisecond
+	// maxStartTime is how long it waits for a JVM to read its arguments.
+	maxStartTime = 10 * time.Second
 	// unseenStartTime is how long it looks for a launcher's process, and then allows one that it cannot see to start.
 	unseenStartTime = time.Second
 )
 
-// openGate starts a gate, which serves launchers until it is closed.
-func openGate(args []string, isChosen func(program) bool) (*gate, error) {
+// startArgFilter starts a filter, which serves launchers until it is closed.
+func startArgFilter(args []string, isChosen func(program) bool) (*argFilter, error) {
 	dir, err := os.MkdirTemp("", "g1refine-flags-")
 	if err != nil {
 		return nil, err
 	}
-	g := &gate{dir: dir, args: args, isChosen: isChosen}
-	if err := g.makeFiles(); err != nil {
+	f := &argFilter{dir: dir, args: args, isChosen: isChosen}
+	if err := f.makeFiles(); err != nil {
 		_ = os.RemoveAll(dir) // The first error is the one to report.
 		return nil, err
 	}
 	var ctx context.Context
-	ctx, g.stop = context.WithCancel(context.Background())
-	g.serving.Go(func() { g.serve(ctx) })
-	return g, nil
+	ctx, f.stop = context.WithCancel(context.Background())
+	f.serving.Go(func() { f.serve(ctx) })
+	return f, nil
 }
 
-func (g *gate) makeFiles() error {
+func (f *argFilter) makeFiles() error {
 	// The command may switch to another user, who must be able to read the files.
-	if err := os.Chmod(g.dir, 0o755); err != nil {
+	if err := os.Chmod(f.dir, 0o755); err != nil {
 		return err
 	}
-	if err := g.writeArgs(nil); err != nil {
+	if err := f.writeArgs(nil); err != nil {
 		return err
 	}
-	return g.newPipe()
+	return f.newPipe()
 }
 
-func (g *gate) pipePath() string { return filepath.Join(g.dir, "pipe") }
-func (g *gate) argsPath() string { return filepath.Join(g.dir, "args") }
+func (f *argFilter) pipePath() string { return filepath.Join(f.dir, "pipe") }
+func (f *argFilter) argsPath() string { return filepath.Join(f.dir, "args") }
 
 // launcherArgs returns what to put before each java command's own arguments.
-func (g *gate) launcherArgs() []string { return []string{"@" + g.pipePath(), "@" + g.argsPath()} }
+func (f *argFilter) launcherArgs() []string { return []string{"@" + f.pipePath(), "@" + f.argsPath()} }
 
 // overridingVariable returns an environment variable that makes a JVM read the file again after its command line, so
 // that the arguments win over its own.
-func (g *gate) overridingVariable() string {
-	return fmt.Sprintf(`_JAVA_OPTIONS=%s "-XX:VMOptionsFile=%s"`, os.Getenv("_JAVA_OPTIONS"), g.argsPath())
+func (f *argFilter) overridingVariable() string {
+	return fmt.Sprintf(`_JAVA_OPTIONS=%s "-XX:VMOptionsFile=%s"`, os.Getenv("_JAVA_OPTIONS"), f.argsPath())
 }
 
-// close stops the gate and removes its files. No process of the command may be left.
-func (g *gate) close() {
-	g.stop()
-	g.serving.Wait()
-	_ = os.RemoveAll(g.dir) // The trial does not depend on it.
+// close stops the filter and removes its files. No process of the command may be left.
+func (f *argFilter) close() {
+	f.stop()
+	f.serving.Wait()
+	_ = os.RemoveAll(f.dir) // The trial does not depend on it.
 }
 
 // newPipe puts a new pipe in place of the old one, so that later launchers wait apart from those on the old one.
-func (g *gate) newPipe() error {
-	next := g.pipePath() + ".next"
+func (f *argFilter) newPipe() error {
+	next := f.pipePath() + ".next"
 	if err := makePipe(next); err != nil {
 		return err
 	}
-	return os.Rename(next, g.pipePath())
+	return os.Rename(next, f.pipePath())
 }
 
 // writeArgs replaces the file in one step, so that no JVM can see half of it.
-func (g *gate) writeArgs(args []string) error {
-	next := g.argsPath() + ".next"
+func (f *argFilter) writeArgs(args []string) error {
+	next := f.argsPath() + ".next"
 	if err := os.WriteFile(next, []byte(strings.Join(args, "\n")+"\n"), 0o644); err != nil {
 		return err
 	}
-	return os.Rename(next, g.argsPath())
+	return os.Rename(next, f.argsPath())
 }
 
-func (g *gate) serve(ctx context.Context) {
+func (f *argFilter) serve(ctx context.Context) {
 	for ctx.Err() == nil {
-		if pipe, err := openPipeIfAwaited(g.pipePath()); err == nil {
-			g.admit(ctx, pipe)
+		if pipe, err := openPipeIfAwaited(f.pipePath()); err == nil {
+			f.admit(ctx, pipe)
 		}
 		// Tools such as javac skip the pipe but read the file, so it is emptied as soon as possible.
-		if g.isFilled && !g.isAnyStarting() {
-			g.setFilled(ctx, false)
+		if f.isFilled && !f.isAnyStarting() {
+			f.setFilled(ctx, false)
 		}
-		proc.Sleep(ctx, gatePoll)
+		proc.Sleep(ctx, pollInterval)
 	}
 }
 
 // admit lets through the launchers that wait on a pipe, each with the file as it should find it.
-func (g *gate) admit(ctx context.Context, pipe *os.File) {
+func (f *argFilter) admit(ctx context.Context, pipe *os.File) {
 	// Without a new pipe the old one is used again, which only makes it likelier that launchers share it.
-	_ = g.newPipe()
+	_ = f.newPipe()
 	var chosen, others []int
 	for _, pid := range readersOf(ctx, pipe) {
-		if g.isChosen(programOfProcess(pid)) {
+		if f.isChosen(programOfProcess(pid)) {
 			chosen = append(chosen, pid)
 		} else {
 			others = append(others, pid)
 		}
 	}
 	release := func(pids []int) {
-		g.starting = append(g.starting, pids...)
+		f.starting = append(f.starting, pids...)
 		_ = pipe.Close() // Nothing was written.
 	}
 
 	switch {
 	case chosen == nil && others == nil:
 		// The launcher is hidden from us, as another user's is. It may be the chosen one, so it gets the arguments.
-		g.setFilled(ctx, true)
+		f.setFilled(ctx, true)
 		release(nil)
 		proc.Sleep(ctx, unseenStartTime)
 	case chosen == nil:
-		g.setFilled(ctx, false)
+		f.setFilled(ctx, false)
 		release(others)
 	case others == nil:
-		g.setFilled(ctx, true)
+		f.setFilled(ctx, true)
 		release(chosen)
 	default:
 		// Closing the pipe releases all its readers at once, so the others are held back by a signal meanwhile.
 		suspend(others)
-		g.setFilled(ctx, true)
+		f.setFilled(ctx, true)
 		release(chosen)
-		g.setFilled(ctx, false)
+		f.setFilled(ctx, false)
 		resume(others)
-		g.starting = append(g.starting, others...)
+		f.starting = append(f.starting, others...)
 	}
 }
 
 // setFilled fills or empties the file, once the JVMs that are meant to see its present content have read it.
 // If the file cannot be written, the check that a candidate's flags took effect reports that.
-func (g *gate) setFilled(ctx context.Context, isFilled bool) {
-	if g.isFilled == isFilled {
+func (f *argFilter) setFilled(ctx context.Context, isFilled bool) {
+	if f.isFilled == isFilled {
 		return
 	}
-	proc.Await(gatePatience, func() bool { return ctx.Err() != nil || !g.isAnyStarting() })
-	g.starting = nil
+	proc.Await(maxStartTime, func() bool { return ctx.Err() != nil || !f.isAnyStarting() })
+	f.starting = nil
 	var args []string
 	if isFilled {
-		args = g.args
+		args = f.args
 	}
-	if g.writeArgs(args) == nil {
-		g.isFilled = isFilled
+	if f.writeArgs(args) == nil {
+		f.isFilled = isFilled
 	}
 }
 
 // isAnyStarting reports whether some JVM that was let through may not have read the file yet.
 // A JVM starts its VM thread only after it has read all its arguments.
-func (g *gate) isAnyStarting() bool {
-	g.starting = slices.DeleteFunc(g.starting, func(pid int) bool {
+func (f *argFilter) isAnyStarting() bool {
+	f.starting = slices.DeleteFunc(f.starting, func(pid int) bool {
 		return !proc.IsAlive(pid) || proc.HasThread(pid, proc.VMThread)
 	})
-	return len(g.starting) > 0
+	return len(f.starting) > 0
 }
 
 // readersOf returns the other processes that have a pipe open. A reader shows in /proc only once it has woken up.
@@ -201,7 +201,7 @@ func readersOf(ctx context.Context, pipe *os.File) []int {
 	}
 	var readers []int
 	proc.Await(unseenStartTime, func() bool {
-		proc.Sleep(ctx, gatePoll)
+		proc.Sleep(ctx, pollInterval)
 		readers = proc.Find(func(pid int) bool { return proc.HasOpen(pid, info) })
 		return readers != nil || ctx.Err() != nil
 	})
