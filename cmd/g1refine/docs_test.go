@@ -15,6 +15,8 @@ var (
 	// In a console block, "$ g1refine ..." is run. Lines that follow it are what it prints.
 	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 	shellWord    = regexp.MustCompile(`(?:'[^']*'|[^\s'])+`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation  = regexp.MustCompile(`[^\w -]`)
 	localLink    = regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
 )
 
@@ -96,12 +98,24 @@ func TestDocsOtherCommandsParse(t *testing.T) {
 	}
 }
 
+// hasAnchor reports whether a page has a heading with this anchor. As on GitHub, a heading's anchor is its text in
+// lower case, without punctuation, and with hyphens for spaces.
+func hasAnchor(page, anchor string) bool {
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(match[1]), "")
+		if strings.ReplaceAll(words, " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
+}
+
 func TestDocsLinksLeadSomewhere(t *testing.T) {
 	for _, path := range docPages(t) {
 		for _, link := range localLink.FindAllStringSubmatch(read(t, path), -1) {
 			target := filepath.Join(filepath.Dir(path), gocmp.Or(link[1], filepath.Base(path)))
-			heading := regexp.MustCompile("(?im)^#+ " + strings.ReplaceAll(link[2], "-", ".") + "$")
-			if _, err := os.Stat(target); err != nil || link[2] != "" && !heading.MatchString(read(t, target)) {
+			anchor := link[2]
+			if _, err := os.Stat(target); err != nil || anchor != "" && !hasAnchor(read(t, target), anchor) {
 				t.Errorf("%s: %s leads nowhere", path, link[0])
 			}
 		}
