@@ -78,7 +78,8 @@ func TestTheTableOfStoresLeadsWithTheOwner(t *testing.T) {
 		owner + " 50% 2% ConcurrentHashMap$Node.val Date, int[] (young) " +
 			owner + " 30% 3% ArrayDeque.elements[] String, int[] (young) " +
 			"java.lang.Object[] 10% 1% (no owner found) ...",
-		"LongNameForAClass static a.Pool.holder 6% 1% (the field itself) not seen (inferred) 2 other fields 1% Share is",
+		"LongNameForAClass static a.Pool.holder 6% 1% (the field itself) not seen (inferred) " +
+			"2 other fields 1% Share is",
 		"Inferred means", "No field explains 3% of the cards.",
 		"after 10 s. It had read 40% of the old generation, and was done with 80% of the cards",
 		"StandardSession.attributes > java.util.ArrayDeque.elements > java.lang.Object[] Stored 80% java.lang.String",

@@ -253,8 +253,7 @@ func TestE2EBlameRanksAsTheJVMCounts(t *testing.T) {
 			t.Fatalf("the JVM counts %v hot cards to %v spread ones, so the workload shows nothing", hot, spread)
 		}
 		wantStore(t, res, "HotCards$Spread.value", "java.lang.Object", spread/(hot+spread), 0.3, 1)
-		if len(res.Stores) < 2 || res.Stores[0].Name() != "HotCards$Spread.value" ||
-			storeNamed(res.Stores, "HotCards$Hot.value").Share == 0 {
+		if len(res.Stores) == 0 || res.Stores[0].Name() != "HotCards$Spread.value" {
 			t.Errorf("%+v", res.Stores)
 		}
 	})

@@ -101,8 +101,8 @@ func leadingField(row *result.StoreRow) string {
 	return row.Name()
 }
 
-// writtenField says what is written inside a row's owner. An array inside a container is named by the container's field for it,
-// since "ArrayDeque.elements[]" says more than "Object[]".
+// writtenField says what is written inside a row's owner. An array inside a container is named by the container's
+// field for it, since "ArrayDeque.elements[]" says more than "Object[]".
 func writtenField(row *result.StoreRow) string {
 	switch store := row.Store; {
 	case lacksOwner(row):

@@ -39,6 +39,8 @@ func (l *layout) isReferenceArray(c *class) bool {
 type classFields struct {
 	// instance includes the inherited fields. The offsets of static fields count from the start of the class's mirror.
 	instance, static []field
+	// isSoftReference reports that the class is SoftReference or extends it.
+	isSoftReference bool
 	// stackSizeOffset is where a stack chunk has its size.
 	stackSizeOffset uint64
 	// isPartial reports that there may be further references: in flattened values, or in a table that did not parse.
@@ -53,6 +55,8 @@ type field struct {
 	declaredBy  string
 	isFinal     bool
 	holdsThread bool
+	// isWeak reports that the field does not keep its object alive. A soft reference does, while memory lasts.
+	isWeak bool
 }
 
 // classes reads classes, and keeps them by their addresses.
@@ -164,6 +168,9 @@ func (cs *classes) fieldsOf(c *class) *classFields {
 	const maxDepth = 256 // Damaged memory could make a class its own superclass.
 	declarer := c
 	for depth := 0; declarer != nil && depth < maxDepth; depth++ {
+		if declarer.name == "java.lang.ref.SoftReference" {
+			c.fields.isSoftReference = true
+		}
 		cs.addFields(c, declarer)
 		declarer = cs.class(cs.u64(declarer.at + cs.klass.super))
 	}
@@ -205,8 +212,10 @@ func (l *layout) addFields(c, declarer *class) {
 			isFinal:     row.access&accessFinal != 0,
 			holdsThread: signature == "Ljava/lang/Thread;",
 		}
+		isOfReference := f.declaredBy == "java.lang.ref.Reference"
+		f.isWeak = isOfReference && f.name == "referent" && !c.fields.isSoftReference
 		switch {
-		case f.declaredBy == "java.lang.ref.Reference" && f.name == "discovered":
+		case isOfReference && f.name == "discovered":
 			// Only the GC links objects through this field, and it does so while the application runs.
 		case row.access&accessStatic == 0:
 			c.fields.instance = append(c.fields.instance, f)

@@ -95,15 +95,8 @@ func (l *link) rank() rank {
 	}
 }
 
-const (
-	threadLocalEntry = "java.lang.ThreadLocal$ThreadLocalMap$Entry"
-	referenceClass   = "java.lang.ref.Reference"
-)
-
-// isWeak reports whether a slot refers to an object without keeping it alive.
-func isWeak(s slot) bool {
-	return s.field.declaredBy == referenceClass && s.site.class != "java.lang.ref.SoftReference"
-}
+// threadLocalEntry is the class that pairs a ThreadLocal with its value for one thread.
+const threadLocalEntry = "java.lang.ThreadLocal$ThreadLocalMap$Entry"
 
 // isChainLink reports whether a slot links two objects of one class, as in a list or a tree.
 func isChainLink(s slot, held *node) bool { return s.holder.class.at == held.class.at }

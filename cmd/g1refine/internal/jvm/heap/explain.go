@@ -74,7 +74,7 @@ func (s *sampler) explainBlock(b *watchedBlock, p period) []sighting {
 	}
 	objects := s.objectsIn(b.at, b.before)
 	changes := s.changesByCard(b, objects, changedWords)
-	once := b.timesPerSighting(p)
+	once := b.cardsPerSighting(p)
 
 	var sightings []sighting
 	for card := range uint64(len(b.cardsBefore)) {
@@ -95,15 +95,15 @@ func (s *sampler) explainBlock(b *watchedBlock, p period) []sighting {
 	return sightings
 }
 
-// timesPerSighting returns the number of cards that one which is written during a block's gap stands for.
-func (b *watchedBlock) timesPerSighting(p period) float64 {
+// cardsPerSighting returns the number of cards that one which is written during a block's gap stands for.
+func (b *watchedBlock) cardsPerSighting(p period) float64 {
 	return b.weight * float64(p.length) / float64(b.gap)
 }
 
 // explainRewritten covers a card that was not clean, and has had some stores. The sighting may count for no cards.
 func (s *sampler) explainRewritten(b *watchedBlock, card uint64, stores []change, p period) sighting {
 	if youngStores, cards := s.youngStoreCards(b, card, stores); cards > 0 {
-		seen := s.sightingOfOne(youngStores, cards*b.timesPerSighting(p))
+		seen := s.sightingOfOne(youngStores, cards*b.cardsPerSighting(p))
 		seen.wasPending = true
 		return seen
 	}
@@ -355,8 +355,8 @@ func (s *sampler) explainNewArray(array object) []sighting {
 	return sightings
 }
 
-// withValues fills in the class and the generation of each stored value. If a collection has come since there were so
-// many, the values may have moved, and they stay unknown.
+// withValues fills in the class and the generation of each stored value. collection is the JVM's count of collections
+// when the values were read. If that count has changed, the values may have moved, and they stay unknown.
 func (s *sampler) withValues(sightings []sighting, collection uint64) []sighting {
 	described := slices.Clone(sightings)
 	for i := range described {

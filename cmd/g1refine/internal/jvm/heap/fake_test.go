@@ -435,7 +435,7 @@ func (j *fakeJVM) blame(t testing.TB, d time.Duration, application func(ms int))
 	s := newSampler(l, j, seed)
 	s.onSighting = finder.offer
 	for end := j.elapsed + d; j.elapsed < end; {
-		s.step()
+		s.sampleOnce()
 	}
 	res := s.tally.result()
 	finder.finish(t.Context(), func(time.Duration) {})

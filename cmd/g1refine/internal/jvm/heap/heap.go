@@ -83,7 +83,7 @@ func watch(ctx context.Context, l *layout, sys system, opts Options, seed uint64
 	s := newSampler(l, sys, seed)
 	s.onSighting = finder.offer
 	for ctx.Err() == nil && !l.hasEnded() {
-		s.step()
+		s.sampleOnce()
 		finder.poll(ctx)
 	}
 	res := s.tally.result()

@@ -1,6 +1,7 @@
 package heap
 
-// This file knows HotSpot's names for its own structures. A new JDK that renames one needs a change here only.
+// This file knows HotSpot's names for its own structures. When a new JDK renames one, add the name to its call of
+// need. Only the names for reading the JVM's flags are elsewhere, in vmstructs.go.
 
 import (
 	"math/bits"

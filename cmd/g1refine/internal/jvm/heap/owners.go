@@ -37,8 +37,8 @@ const (
 	sampleOpen sampleState = iota
 	// sampleRetried means that the old generation gave no owner, and that the search goes on through eden.
 	sampleRetried
-	// sampleExhausted means that there is nothing more to be found.
-	sampleExhausted
+	// sampleDone means that the search has ended: with the best kind of owner, or with nothing more to scan for.
+	sampleDone
 	// sampleMoved means that the written object was moved or freed before an owner was found. Such a sample says
 	// nothing about owners, and is left out.
 	sampleMoved
@@ -55,7 +55,7 @@ func (s *ownerSample) isOpen() bool { return s.state <= sampleRetried }
 func (s *ownerSample) giveUpAsMoved() {
 	s.state = sampleMoved
 	if s.rank != noOwner {
-		s.state = sampleExhausted
+		s.state = sampleDone
 	}
 }
 
@@ -78,7 +78,7 @@ func (s *ownerSample) setOwner(path []step, r rank) {
 	// A run of one field, as in a list, is given once. Otherwise paths would differ by their length alone.
 	s.path = slices.Compact(append(s.path, s.written.site.String()))
 	if r == bestOwner {
-		s.state = sampleExhausted
+		s.state = sampleDone
 	}
 }
 

@@ -189,6 +189,14 @@ func TestWhatCountsAsAnOwner(t *testing.T) {
 				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "java/lang/ref/Reference", held))
 			},
 		},
+		"a subclass of SoftReference": {
+			build: func(j *fakeJVM, held uint64) {
+				j.addClass("java/lang/ref/SoftReference", "java/lang/ref/Reference", 24)
+				j.addClass("lib/SoftValue", "java/lang/ref/SoftReference", 24)
+				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "lib/SoftValue", held))
+			},
+			want: "a.Shop.prices > lib.SoftValue.referent" + array,
+		},
 		"a library's field": {
 			build: func(j *fakeJVM, held uint64) {
 				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "lib/sub/Bag", held))
@@ -241,7 +249,7 @@ func TestWhatCountsAsAnOwner(t *testing.T) {
 				test.build(j, held)
 				s, sample := j.searchFor(t, held, test.lookThrough...)
 				s.run(t.Context(), nil)
-				if got := sample.describe(); got != test.want || sample.state != sampleExhausted {
+				if got := sample.describe(); got != test.want || sample.state != sampleDone {
 					t.Errorf("%q in state %d, want %q", got, sample.state, test.want)
 				}
 			})
@@ -262,9 +270,9 @@ func TestAPathIsCheckedBeforeItIsReported(t *testing.T) {
 		change func(j *fakeJVM, held, hashMap uint64)
 		want   sampleState
 	}{
-		"a link is cut": {func(j *fakeJVM, _, hashMap uint64) { j.write(hashMap+16, 0) }, sampleExhausted},
+		"a link is cut": {func(j *fakeJVM, _, hashMap uint64) { j.write(hashMap+16, 0) }, sampleDone},
 		"a holder is freed": {
-			func(j *fakeJVM, _, _ uint64) { j.setRegion(survivorAt, freeTag, survivorAt) }, sampleExhausted,
+			func(j *fakeJVM, _, _ uint64) { j.setRegion(survivorAt, freeTag, survivorAt) }, sampleDone,
 		},
 		"the object has moved": {func(j *fakeJVM, held, _ uint64) { j.putHeader(held, mapClass, 0) }, sampleMoved},
 	} {
@@ -360,8 +368,8 @@ func TestATreeIsClimbedByItsParents(t *testing.T) {
 func TestASampleThatHasMovedIsLeftOutOfTheShares(t *testing.T) {
 	tally := ownerTally{sites: map[site]*siteOwners{}}
 	for batch := range 4 {
-		tally.add(&ownerSample{cards: 3, batch: batch, state: sampleExhausted, rank: bestOwner})
-		tally.add(&ownerSample{cards: 1, batch: batch, state: sampleExhausted})
+		tally.add(&ownerSample{cards: 3, batch: batch, state: sampleDone, rank: bestOwner})
+		tally.add(&ownerSample{cards: 1, batch: batch, state: sampleDone})
 		tally.add(&ownerSample{cards: 9, batch: batch, state: sampleMoved})
 	}
 	if owners := tally.sites[site{}].result(); len(owners) != 1 || owners[0].Share != 3./4 {

@@ -15,7 +15,7 @@ const (
 	// The gap is the time between a block's two copies. It stays between these bounds.
 	minGap = time.Millisecond / 2
 	maxGap = 40 * time.Millisecond
-	// maxRest is the longest wait between two rounds. It is also how late the end of a watch can be noticed.
+	// maxRest limits the mean wait between two rounds, so that the end of a watch is soon noticed.
 	maxRest = 200 * time.Millisecond
 	// minRoundCPU keeps the fixed cost of a round small beside its useful work.
 	minRoundCPU = time.Millisecond / 2
@@ -44,7 +44,7 @@ type sampler struct {
 	inference   inference
 	regionKinds map[uint64]regionKind
 	// onSighting is told of every card that is counted, with the batch that it went into.
-	onSighting func(card sighting, batch int)
+	onSighting func(seen sighting, batch int)
 
 	nextSurvey, lastLook time.Time
 	// gap and blocksPerRound are adjusted after each round.
@@ -78,8 +78,8 @@ func newSampler(l *layout, sys system, seed uint64) *sampler {
 	return s
 }
 
-// step does one round, unless the JVM is in a pause or is stopped. Then it rests for as long as the CPU shares ask.
-func (s *sampler) step() {
+// sampleOnce does one round, unless the JVM is in a pause or is stopped. Then it rests for as long as the CPU shares ask.
+func (s *sampler) sampleOnce() {
 	began := s.system.now()
 	sinceLastLook := began.Sub(s.lastLook)
 	s.lastLook = began
@@ -111,9 +111,9 @@ func (s *sampler) updateSurvey() {
 	clear(s.regionKinds)
 	for _, array := range s.survey.update() {
 		collection, _ := s.collections()
-		for _, card := range s.withValues(s.explainNewArray(array), collection) {
+		for _, seen := range s.withValues(s.explainNewArray(array), collection) {
 			s.tally.nextBatch() // The array was not found by chance, so the batches should not differ because of it.
-			s.count(card)
+			s.count(seen)
 		}
 	}
 	s.nextSurvey = began.Add(time.Duration(float64(s.system.threadCPUTime()-cpuBefore) / surveysCPUShare))
@@ -134,9 +134,9 @@ type watchedBlock struct {
 	timeToFirstLook  time.Duration
 }
 
-// round watches some blocks for one gap, and counts the cards that were written. It must start between pauses, when
-// there have been so many collections. It reports false if a pause came before the second copies were taken. Nothing
-// is counted then, since a pause changes references and cards too.
+// round watches some blocks for one gap, and counts the cards that were written. It must start between pauses, and
+// collection is the JVM's count of collections at that moment. It reports false if a pause came before the second
+// copies were taken. Nothing is counted then, since a pause changes references and cards too.
 //
 // A store writes the reference first and its card afterwards. So the cards are read within the two copies of the data:
 // then a lasting store whose card is seen to become dirty is also seen in the data.
@@ -152,14 +152,14 @@ func (s *sampler) round(collection uint64) bool {
 		clear(s.regionKinds)
 	}
 	s.refinement.observe(blocks, s.heap.cardSize, period.length)
-	var cards []sighting
+	var sightings []sighting
 	for _, block := range blocks {
-		cards = append(cards, s.explainBlock(block, period)...)
+		sightings = append(sightings, s.explainBlock(block, period)...)
 	}
 	s.tally.nextBatch()
 	s.tally.applicationTime += period.length
-	for _, card := range s.withValues(cards, collection) {
-		s.count(card)
+	for _, seen := range s.withValues(sightings, collection) {
+		s.count(seen)
 	}
 	return true
 }
@@ -185,9 +185,9 @@ func (s *sampler) takePeriod(collection uint64) period {
 	return p
 }
 
-func (s *sampler) count(card sighting) {
-	s.tally.add(card)
-	s.onSighting(card, s.tally.batch)
+func (s *sampler) count(seen sighting) {
+	s.tally.add(seen)
+	s.onSighting(seen, s.tally.batch)
 }
 
 // copyBlocks takes the first copies. It leaves out blocks that are no longer in the old generation.

@@ -27,11 +27,11 @@ func (s *search) scanNear(ctx context.Context, n *node) {
 	}
 }
 
-// circleOn moves the circular scan on by one step.
+// circleOn moves the circular scan on, as far as it goes between two reviews.
 func (s *search) circleOn(ctx context.Context) {
-	const maxRegionsPerStep = 256
-	limit := s.bytesCircled + bytesPerStep
-	for n := uint64(0); n < min(maxRegionsPerStep, s.regionCount()) && s.bytesCircled < limit; n++ {
+	const maxRegionsPerReview = 256
+	limit := s.bytesCircled + bytesPerReview
+	for n := uint64(0); n < min(maxRegionsPerReview, s.regionCount()) && s.bytesCircled < limit; n++ {
 		r := s.readRegion(s.heap.bottom + s.regionsVisited%s.regionCount()*s.heap.regionSize)
 		if r.kind != continuesHumongous {
 			s.skipUntil = 0
@@ -52,7 +52,8 @@ func (s *search) circleOn(ctx context.Context) {
 	}
 }
 
-// circledShare returns the share of the old generation that the circular scan has read for these samples.
+// circledShare returns how much the circular scan has read for these samples, as a share of the old generation's size.
+// That is approximate, since the scan also reads young regions, and it stays at 1 once the scan has gone around.
 func (s *search) circledShare() float64 {
 	if s.bytesCircled == 0 {
 		return 0
@@ -84,7 +85,7 @@ func (s *search) examine(at, value uint64) {
 	}
 	n.hits++
 	found, ok := s.slotInHeap(at)
-	if !ok || found.holder.at == n.at || isWeak(found) {
+	if !ok || found.holder.at == n.at || found.field.isWeak {
 		return
 	}
 	n.isReferenced = true

@@ -20,8 +20,8 @@ const (
 	maxLinksPerField = 3
 	// nearBytes is how far to each side of an object its holder is looked for first.
 	nearBytes = 16 << 10
-	// bytesPerStep is how much of the heap is scanned before the newly found holders are followed.
-	bytesPerStep = 16 << 20
+	// bytesPerReview is how much of the heap is scanned before the newly found holders are followed.
+	bytesPerReview = 16 << 20
 )
 
 // search finds the owners of some samples. Nothing in the heap points backwards, so the only way to find an object's
@@ -133,7 +133,7 @@ func (s *search) reset() {
 	}
 }
 
-// run adds some samples, and searches until all are settled, ctx is done or the JVM has ended. It leaves its findings
+// run adds some samples, and searches until all are done, ctx is done or the JVM has ended. It leaves its findings
 // in the samples. If it is called again, it goes on where it stopped.
 func (s *search) run(ctx context.Context, samples []*ownerSample) {
 	s.samples = append(s.samples, samples...)
@@ -182,7 +182,7 @@ func (s *search) retryWithEden() bool {
 	s.includesEden = true
 	isAnyReopened := false
 	for _, sample := range s.samples {
-		if sample.state != sampleExhausted || sample.rank != noOwner {
+		if sample.state != sampleDone || sample.rank != noOwner {
 			continue
 		}
 		sample.state = sampleRetried
@@ -195,7 +195,7 @@ func (s *search) retryWithEden() bool {
 }
 
 // review takes stock of the links that have been found. It gives each open sample the best owner that it can check,
-// settles the samples that can gain no more, and sets the targets for the others. It returns the targets whose
+// closes the samples that can gain no more, and sets the targets for the others. It returns the targets whose
 // surroundings have yet to be scanned, and reports whether any sample is still open.
 func (s *search) review() (fresh []*node, isOpen bool) {
 	if collection, _ := s.collections(); collection != s.lastCollection {
@@ -221,7 +221,7 @@ func (s *search) review() (fresh []*node, isOpen bool) {
 				fresh = append(fresh, n)
 			}
 		}
-		if len(targets) > 0 || mustRetry || !s.settle(sample) {
+		if len(targets) > 0 || mustRetry || !s.closeSample(sample) {
 			isOpen = true
 		}
 	}
@@ -279,6 +279,16 @@ func (s *search) reachable(sample *ownerSample) []step {
 // targetsAmong returns the nodes that the scan should look for. A chain can be endless, and there is usually a
 // shorter way: an entry of an LRU cache is held by its neighbours, but also by a map. So a chain is followed only while
 // no way out of it is being tried, and beyond its first few links only when nothing else is left.
+//
+// For example, the entry E0 was written, and these links have been found. An arrow points from a holder.
+//
+//	E2 -next-> E1 -next-> E0
+//	table ---> E1
+//
+// E0, E1 and E2 form one chain, which starts at E0. The table starts a chain of its own, and is a way out of the first.
+// While the table is worth scanning for, it is the only target. If it is given up, as the old table of a map that has
+// grown would be, the three entries become targets again. Had the scan found E3 to E9 too, those after E6 would wait
+// until E0 to E6 are given up.
 func (s *search) targetsAmong(steps []step) (targets []*node) {
 	// These two are indexed by a chain's first step.
 	hasLinks, hasWayOut := make([]bool, len(steps)), make([]bool, len(steps))
@@ -385,8 +395,8 @@ func (s *search) dropLink(n *node, broken *link) {
 	n.hits += maxHitsPerNode / 8 // This ends the search for an object whose holders keep changing.
 }
 
-// settle ends the search for a sample that has no targets left. It reports false if a pause got in the way.
-func (s *search) settle(sample *ownerSample) bool {
+// closeSample ends the search for a sample that has no targets left. It reports false if a pause got in the way.
+func (s *search) closeSample(sample *ownerSample) bool {
 	collection, _ := s.collections()
 	hasMoved := !s.isStillThere(sample.written.holder)
 	switch {
@@ -395,7 +405,7 @@ func (s *search) settle(sample *ownerSample) bool {
 	case hasMoved:
 		sample.giveUpAsMoved()
 	default:
-		sample.state = sampleExhausted
+		sample.state = sampleDone
 	}
 	return true
 }
