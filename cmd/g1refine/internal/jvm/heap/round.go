@@ -78,7 +78,7 @@ func newSampler(l *layout, sys system, seed uint64) *sampler {
 	return s
 }
 
-// sampleOnce does one round, unless the JVM is in a pause or is stopped. Then it rests for as long as the CPU shares ask.
+// sampleOnce does one round, unless the JVM is in a pause or is stopped. Then it rests, to keep to its share of a CPU.
 func (s *sampler) sampleOnce() {
 	began := s.system.now()
 	sinceLastLook := began.Sub(s.lastLook)
