@@ -54,7 +54,7 @@ fuzz:
 # Needs git, mawk, ripgrep, xz, bzip2, GNU time and 3 GB in TMPDIR. MB=100 is quicker.
 bench: build
 	testdata/workload/bench.sh bin/g1refine $(RELEASE) $(MB) $(ROUNDS)
-	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report
+	go test -run '^$$' -bench . -benchmem ./logparse ./refine ./report/...
 
 # Needs javac, and Debian's libjgrapht-java, libcaffeine-java, libhsqldb-java and liblucene8-java.
 searches: build

@@ -161,14 +161,14 @@ func (d *decoder) parseCutLine(line wrapper.Line) {
 // If the message has a trailer, textIfTorn is what is reported should it prove not to be whole.
 func (d *decoder) emitMatch(matched []byte, found *decorators, label, textIfTorn []byte) {
 	m := &d.matcher
-	format := &wordings[m.wording]
+	format := &formats[m.formatID]
 	if format.textSlot != 0 {
 		m.values[format.textSlot] = uint64(d.out.copyText(m.text()))
 	}
 	found.source = d.sourceOf(label, found.host)
 	d.matched = matched
 
-	e := d.emit(format.kind, m.wording)
+	e := d.emit(format.kind, m.formatID)
 	e.stamp = found.stamp
 	e.gcID = m.gcID
 	e.hasGC = m.hasGC
@@ -205,7 +205,7 @@ func (d *decoder) emit(kind Kind, format uint8) *Event {
 	e := &out.events[len(out.events)-1]
 	e.Line = d.line
 	e.Kind = kind
-	e.wording = format
+	e.formatID = format
 	e.batch = out
 	e.firstValue = uint32(len(out.values))
 	return e

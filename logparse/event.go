@@ -40,9 +40,9 @@ type Event struct {
 	gcID       uint32
 	// Kind says what the line reports.
 	Kind Kind
-	// wording is the index of its message format.
-	wording uint8
-	hasGC   bool
+	// formatID is the index of its message format.
+	formatID uint8
+	hasGC    bool
 	// trailer stands for any text that follows the message. See trailerAt.
 	trailer byte
 }
@@ -77,7 +77,7 @@ const (
 	isCut
 )
 
-func (e *Event) format() *wording { return &wordings[e.wording] }
+func (e *Event) format() *messageFormat { return &formats[e.formatID] }
 
 // value returns the bits in one of the event's slots, which count from 1, and whether the line
 // gives them. Slot 0 stands for a field that the message does not have.
@@ -95,7 +95,7 @@ func (e *Event) value(slot uint8) (uint64, bool) {
 // Count returns a field as a whole number, and whether the line gives it. A decimal field, such as
 // [FieldRate], is rounded to the nearest whole number that is not negative.
 func (e *Event) Count(f Field) (uint64, bool) {
-	bits, ok := e.value(wordings[e.wording].slots[f%maxFields])
+	bits, ok := e.value(formats[e.formatID].slots[f%maxFields])
 	if f.IsDecimal() {
 		bits = uint64(max(0, math.Float64frombits(bits)+0.5))
 	}
@@ -105,7 +105,7 @@ func (e *Event) Count(f Field) (uint64, bool) {
 // Decimal returns any field as a float, and whether the line gives it. The result is always finite,
 // because a logged nan or inf counts as not given.
 func (e *Event) Decimal(f Field) (float64, bool) {
-	bits, ok := e.value(wordings[e.wording].slots[f%maxFields])
+	bits, ok := e.value(formats[e.formatID].slots[f%maxFields])
 	if f.IsDecimal() {
 		return math.Float64frombits(bits), ok
 	}
@@ -184,8 +184,8 @@ func (e *Event) Source() string {
 	return e.source.Value()
 }
 
-// Wording returns a number for the line's message format. It may differ between builds.
-func (e *Event) Wording() uint8 { return e.wording }
+// FormatID returns a number for the line's message format. It may differ between builds.
+func (e *Event) FormatID() uint8 { return e.formatID }
 
 // Releases returns the first and last JDK releases that are known to use this line's message
 // format. The last is 0 for a format that is still in use.

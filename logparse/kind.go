@@ -206,7 +206,7 @@ func (k Kind) IsDetail() bool { return isDetailKind[k] }
 
 var isDetailKind = func() [256]bool {
 	var isDetail [256]bool
-	for _, w := range detailWordings {
+	for _, w := range detailFormats {
 		isDetail[w.kind] = true
 	}
 	return isDetail

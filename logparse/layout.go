@@ -207,7 +207,7 @@ func (l *layout) locateMessage(e *Event, m *matcher, line []byte, messageAt int)
 		}
 		return linetemplate.DigitsAt(at, min(end-at, linetemplate.MaxDigits)), end
 	}
-	l.event.messageHash = hashTerm(uint64(e.wording), hashWeights[formatWeight])
+	l.event.messageHash = hashTerm(uint64(e.formatID), hashWeights[formatWeight])
 	if e.hasGC {
 		l.gcID, _ = digitsAt(messageAt + len("GC("))
 	}

@@ -10,10 +10,10 @@ import (
 // last call of find that succeeded.
 type matcher struct {
 	message []byte
-	// wording is the index of the message's format.
-	wording uint8
-	gcID    uint32
-	hasGC   bool
+	// formatID is the index of the message's format.
+	formatID uint8
+	gcID     uint32
+	hasGC    bool
 	// values and positions say what each slot holds, and where in the message. Whatever is read
 	// but not kept goes to slot 0.
 	values    [1 + maxWidth]uint64
@@ -35,7 +35,7 @@ func (m *matcher) find(message []byte) bool {
 	var best uint8
 	bestEnd := -1
 	for _, candidate := range formatsByOpening[bucketOf(message[at:])] {
-		m.wording = candidate
+		m.formatID = candidate
 		m.end = m.fit(at)
 		if m.end == len(message) {
 			return true
@@ -48,7 +48,7 @@ func (m *matcher) find(message []byte) bool {
 	if bestEnd < 0 {
 		return false
 	}
-	m.wording = best
+	m.formatID = best
 	m.end = m.fit(at) // Later candidates have overwritten its values.
 	m.trailer = trailerAt(message, m.end)
 	return m.trailer != noTrailer
@@ -56,7 +56,7 @@ func (m *matcher) find(message []byte) bool {
 
 // text returns the text of a message whose format keeps one.
 func (m *matcher) text() []byte {
-	position := m.positions[wordings[m.wording].textSlot]
+	position := m.positions[formats[m.formatID].textSlot]
 	return m.message[position.from:position.to]
 }
 
@@ -80,7 +80,7 @@ func (m *matcher) readGCID(message []byte) int {
 // one of them does not fit.
 func (m *matcher) fit(at int) int {
 	message := m.message
-	format := &wordings[m.wording]
+	format := &formats[m.formatID]
 	for i := range format.steps {
 		step := &format.steps[i]
 		if !scan.HasAt(message, at, step.literal) {

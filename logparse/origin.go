@@ -57,7 +57,7 @@ func hashTerm(value, weight uint64) uint64 { return (value ^ value>>32) * weight
 
 // setMessageHash works out the hash of an event that was parsed in full.
 func (e *Event) setMessageHash() {
-	e.messageHash = hashTerm(uint64(e.wording), hashWeights[formatWeight])
+	e.messageHash = hashTerm(uint64(e.formatID), hashWeights[formatWeight])
 	e.messageHash += hashTerm(uint64(e.gcID), hashWeights[gcIDWeight])
 	textIndex := int(e.format().textSlot) - 1
 	for index, value := range e.values() {

@@ -205,7 +205,7 @@ func (p Phase) IsParallel() bool { return p.style() == parallel }
 // collectors share the names of some phases of Remark and of a Full GC.
 func (p Phase) IsOfEvacuation() bool { return p.style() >= topLevel && p.style() <= counted }
 
-// The templates of a row's numbers, each with an example.
+// The patterns of a row's numbers, each with an example.
 const (
 	threadTimes         = "~Min:~{_}, Avg:~{duration_ms}, Max:~{max_ms}, Diff:~{_}, Sum:~{sum_ms}, Workers: {threads}"
 	threadTimesExample  = "   Min: 0.11, Avg: 0.12, Max: 0.13, Diff: 0.02, Sum: 0.24, Workers: 2"
@@ -213,21 +213,21 @@ const (
 	threadCountsExample = "   Min: 1, Avg:  2.0, Max: 3, Diff: 2, Sum: 4, Workers: 2"
 )
 
-// phaseWordings returns the message formats of all phases. The few rows that the events command prints are a
-// [KindPhase], and are declared in runWordings instead.
-func phaseWordings() []wording {
-	// A template must not have a fixed digit, such as the one in "Phase 1", so a placeholder stands for it.
+// phaseFormats returns the message formats of all phases. The few rows that the events command prints are a
+// [KindPhase], and are declared in runFormats instead.
+func phaseFormats() []messageFormat {
+	// A pattern must not have a fixed digit, such as the one in "Phase 1", so a placeholder stands for it.
 	withoutDigits := strings.NewReplacer("1", "{_}", "2", "{_}", "3", "{_}", "4", "{_}", "5", "{_}")
-	var all []wording
+	var all []messageFormat
 	for p := phaseNone + 1; p < phaseLimit; p++ {
 		add := func(kind Kind, numbers, example string) {
-			all = append(all, wording{
+			all = append(all, messageFormat{
 				kind: kind, phase: p, tags: tagsPhases, first: phases[p].first, last: phases[p].last, commonplace: true,
-				template: withoutDigits.Replace(p.String()) + numbers,
-				example:  "GC(3)   " + p.String() + example,
+				pattern: withoutDigits.Replace(p.String()) + numbers,
+				example: "GC(3)   " + p.String() + example,
 			})
 		}
-		isDeclared := slices.ContainsFunc(runWordings, func(w wording) bool { return w.phase == p })
+		isDeclared := slices.ContainsFunc(runFormats, func(w messageFormat) bool { return w.phase == p })
 		switch p.style() {
 		case counted: // Up to JDK 22, some of these rows have no colon.
 			add(KindPhaseCount, "{_:|:}"+threadCounts, ":"+threadCountsExample)

@@ -71,7 +71,7 @@ func (d *decoder) searchDecorated(line, label []byte) bool {
 // build tool passed on. sbt and Maven put "[info] " before each, which looks like a JVM's level, and
 // JMH's "100.000 ns/op" then starts like a message of thread times.
 func (d *decoder) isBuildToolText(found *decorators) bool {
-	return !found.isJVM() && d.matcher.trailer != noTrailer && wordings[d.matcher.wording].commonplace
+	return !found.isJVM() && d.matcher.trailer != noTrailer && formats[d.matcher.formatID].commonplace
 }
 
 // looksLikePause reports whether a message has the GC id, the first word and the heap sizes of a
@@ -107,7 +107,7 @@ func (d *decoder) matchUndecorated(line []byte, at int, followsWords bool, label
 		return false
 	}
 	// An application's sentence may well have "Stopping 3" in its middle, or end in "Other: 5ms".
-	format := &wordings[d.matcher.wording]
+	format := &formats[d.matcher.formatID]
 	isDoubtful := format.commonplace && !d.matcher.hasGC
 	if isDoubtful && followsWords && (format.kind.IsDetail() || d.matcher.trailer == wordTrailer) {
 		return false

@@ -212,7 +212,7 @@ func init() {
 		addOpening(opening)
 	}
 	for index := range declared {
-		for _, opening := range wordings[index].openings() {
+		for _, opening := range formats[index].openings() {
 			addOpening(opening)
 			bucket := &formatsByOpening[bucketOf(padOpening(opening))]
 			if !slices.Contains(*bucket, uint8(index)) {
@@ -223,7 +223,7 @@ func init() {
 }
 
 // openings returns the texts that a message of this format can start with.
-func (w *wording) openings() []string {
+func (w *messageFormat) openings() []string {
 	first := &w.steps[0]
 	if first.choices == nil && len(first.literal) < shortOpeningLength {
 		return withEachDigit(first.literal) // So short a literal is followed by a number.

@@ -114,7 +114,7 @@ func (f *trailerFilter) releaseHeld() {
 			notice := Event{
 				Line:       e.Line,
 				Kind:       kind,
-				wording:    onlyText,
+				formatID:   onlyText,
 				batch:      e.batch,
 				firstValue: e.indexOfTextIfTorn(),
 			}

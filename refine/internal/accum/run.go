@@ -158,7 +158,7 @@ func (r *Run) arriveAt(e *logparse.Event) {
 		reading, _ := e.Time()
 		at.Follow(reading)
 	}
-	if !r.seenFormats[e.Wording()] {
+	if !r.seenFormats[e.FormatID()] {
 		r.noteSetup(e)
 	}
 	if at.IsCurrent {
@@ -172,7 +172,7 @@ func (r *Run) arriveAt(e *logparse.Event) {
 
 // noteSetup takes what a line says about the JVM's release and set-up.
 func (r *Run) noteSetup(e *logparse.Event) {
-	r.seenFormats[e.Wording()] = !record.IsHeader(e.Kind)
+	r.seenFormats[e.FormatID()] = !record.IsHeader(e.Kind)
 	r.header.add(e, r.At.Place)
 	if e.Kind.OpensLog() && !r.collection.hasSince {
 		r.collection.Since = r.At.Now

@@ -17,22 +17,22 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/wordings.csv")
 
-func TestEachExampleFitsItsOwnWordingAndNoOther(t *testing.T) {
+func TestEachExampleFitsItsOwnFormatAndNoOther(t *testing.T) {
 	for i, r := range declared {
 		message := []byte(r.example)
 		for j := range declared {
-			m := matcher{wording: uint8(j), message: message}
+			m := matcher{formatID: uint8(j), message: message}
 			start := scan.SkipSpaces(message, m.readGCID(message))
 			fits := m.fit(start) == len(message)
 			if fits != (i == j) {
-				t.Errorf("%q fits %q: %v", r.example, declared[j].template, fits)
+				t.Errorf("%q fits %q: %v", r.example, declared[j].pattern, fits)
 			}
 		}
 		if events := eventsOf(
 			t,
 			"[1.000s][debug]["+r.tags+" ] "+r.example+"\n",
 		); len(events) != 1 ||
-			int(events[0].wording) != i {
+			int(events[0].formatID) != i {
 			t.Errorf("%q was read as %v", r.example, meanings(events))
 		}
 	}
@@ -41,17 +41,17 @@ func TestEachExampleFitsItsOwnWordingAndNoOther(t *testing.T) {
 func TestTheTableKeepsToWhatDecodingAssumes(t *testing.T) {
 	digitInWord := regexp.MustCompile(`[^Gg]\d`)
 	if len(declared) > 250 {
-		t.Errorf("%d wordings do not fit a byte", len(declared))
+		t.Errorf("%d formats do not fit a byte", len(declared))
 	}
 	for i, r := range declared {
-		if wordings[i].width > maxWidth || fieldCount > maxFields {
-			t.Errorf("%q has too many fields", r.template)
+		if formats[i].width > maxWidth || fieldCount > maxFields {
+			t.Errorf("%q has too many fields", r.pattern)
 		}
-		if digitInWord.MatchString(r.template) {
-			t.Errorf("%q has a fixed digit that a line template would leave open", r.template)
+		if digitInWord.MatchString(r.pattern) {
+			t.Errorf("%q has a fixed digit that a line template would leave open", r.pattern)
 		}
 		if r.kind.String() == "" || r.last != 0 && r.last < r.first {
-			t.Errorf("%q has no kind's name, or its releases are reversed", r.template)
+			t.Errorf("%q has no kind's name, or its releases are reversed", r.pattern)
 		}
 	}
 }
@@ -142,12 +142,12 @@ func TestPauseKinds(t *testing.T) {
 	}
 }
 
-func TestDocsListEveryWording(t *testing.T) {
+func TestDocsListEveryFormat(t *testing.T) {
 	const path = "../docs/wordings.csv"
 	rows := [][]string{{"first_jdk", "last_jdk", "tags", "kind", "wording"}}
 	release := func(n int) string { return strings.TrimPrefix(strconv.Itoa(n), "0") }
 	for _, r := range declared {
-		rows = append(rows, []string{release(int(r.first)), release(int(r.last)), r.tags, r.kind.String(), r.template})
+		rows = append(rows, []string{release(int(r.first)), release(int(r.last)), r.tags, r.kind.String(), r.pattern})
 	}
 	var table bytes.Buffer
 	err := csv.NewWriter(&table).WriteAll(rows)

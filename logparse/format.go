@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// wording is the format of one message of the log. Its template is the message's text, with these
+// messageFormat is the format of one message of the log. Its pattern is the message's text, with these
 // placeholders for the parts that vary:
 //
 //	{name}       a number that is kept as the Field with that name
@@ -19,7 +19,7 @@ import (
 //	~            any number of spaces
 //
 // Any message may start with "GC(N) ", and spaces at its ends do not count.
-type wording struct {
+type messageFormat struct {
 	kind  Kind
 	phase Phase
 	// first and last are the JDK releases that use it. A last of 0 means that it is still in use.
@@ -43,10 +43,10 @@ type wording struct {
 	slots    [maxFields]uint8
 	textSlot uint8
 
-	tags, template, example string
+	tags, pattern, example string
 }
 
-// step is one piece of a compiled template: a literal text, and then whatever op says.
+// step is one piece of a compiled pattern: a literal text, and then whatever op says.
 type step struct {
 	literal string
 	op      op
@@ -76,14 +76,14 @@ const (
 	maxFields = 128
 )
 
-// These are the indexes of two formats without a template, for events that are no message.
+// These are the indexes of two formats without a pattern, for events that are no message.
 const (
 	noValues = 254
 	onlyText = 255
 )
 
-// wordings has the compiled formats. It is indexed by a byte, so a lookup needs no bounds check.
-var wordings = func() (table [256]wording) {
+// formats has the compiled formats. It is indexed by a byte, so a lookup needs no bounds check.
+var formats = func() (table [256]messageFormat) {
 	count := copy(table[:noValues], declared)
 	for i := range count {
 		table[i].compile()
@@ -92,39 +92,39 @@ var wordings = func() (table [256]wording) {
 	return table
 }()
 
-// compile turns the template into steps, and works out what follows from them.
-func (w *wording) compile() {
-	for rest := w.template; rest != ""; {
+// compile turns the pattern into steps, and works out what follows from them.
+func (m *messageFormat) compile() {
+	for rest := m.pattern; rest != ""; {
 		var next step
-		next, rest = w.compileStep(rest)
-		w.steps = append(w.steps, next)
+		next, rest = m.compileStep(rest)
+		m.steps = append(m.steps, next)
 	}
-	slices.Sort(w.fields)
-	w.refinement = strings.Contains(w.tags, ",refine") || w.kind == KindThreadFailed
+	slices.Sort(m.fields)
+	m.refinement = strings.Contains(m.tags, ",refine") || m.kind == KindThreadFailed
 
-	last := w.steps[len(w.steps)-1]
-	w.openEnded = last.slot != 0 && last.op != opChoice && last.op != opWord
+	last := m.steps[len(m.steps)-1]
+	m.openEnded = last.slot != 0 && last.op != opChoice && last.op != opWord
 	hasOptionalEnd := slices.Contains(last.choices, "")
-	startsAnother := slices.ContainsFunc(declared, func(other wording) bool {
-		return other.template != w.template && strings.HasPrefix(other.template, w.template)
+	startsAnother := slices.ContainsFunc(declared, func(other messageFormat) bool {
+		return other.pattern != m.pattern && strings.HasPrefix(other.pattern, m.pattern)
 	})
-	w.showsEnd = !w.openEnded && !hasOptionalEnd && !startsAnother
+	m.showsEnd = !m.openEnded && !hasOptionalEnd && !startsAnother
 }
 
-// compileStep compiles a template up to and including its first placeholder, and returns the rest.
-func (w *wording) compileStep(template string) (next step, rest string) {
-	at := strings.IndexAny(template, "{~")
+// compileStep compiles a pattern up to and including its first placeholder, and returns the rest.
+func (m *messageFormat) compileStep(pattern string) (next step, rest string) {
+	at := strings.IndexAny(pattern, "{~")
 	if at < 0 {
-		return step{literal: template}, ""
+		return step{literal: pattern}, ""
 	}
-	next.literal = template[:at]
-	if template[at] == '~' {
+	next.literal = pattern[:at]
+	if pattern[at] == '~' {
 		next.op = opSpaces
-		return next, template[at+1:]
+		return next, pattern[at+1:]
 	}
-	placeholder, rest, _ := strings.Cut(template[at+1:], "}")
+	placeholder, rest, _ := strings.Cut(pattern[at+1:], "}")
 	name, choices, isChoice := strings.Cut(placeholder, ":")
-	next.op, next.slot = w.compilePlaceholder(name)
+	next.op, next.slot = m.compilePlaceholder(name)
 	if isChoice {
 		next.op = opChoice
 		next.choices = strings.Split(choices, "|")
@@ -133,24 +133,24 @@ func (w *wording) compileStep(template string) (next step, rest string) {
 }
 
 // compilePlaceholder returns how to read the placeholder with this name, and the slot to keep it in.
-func (w *wording) compilePlaceholder(name string) (op, uint8) {
+func (m *messageFormat) compilePlaceholder(name string) (op, uint8) {
 	switch name {
 	case "_":
 		return opDecimal, 0
 	case "*":
 		return opText, 0
 	case "text":
-		return opText, w.addSlot(fieldText)
+		return opText, m.addSlot(fieldText)
 	case "word":
-		return opWord, w.addSlot(fieldText)
+		return opWord, m.addSlot(fieldText)
 	case "numbers":
-		return opNumbers, w.addSlot(fieldText)
+		return opNumbers, m.addSlot(fieldText)
 	}
 	field := fieldNamed(name)
 	if field.IsDecimal() {
-		return opDecimal, w.addSlot(field)
+		return opDecimal, m.addSlot(field)
 	}
-	return opCount, w.addSlot(field)
+	return opCount, m.addSlot(field)
 }
 
 func fieldNamed(name string) Field {
@@ -159,19 +159,19 @@ func fieldNamed(name string) Field {
 			return f
 		}
 	}
-	panic("logparse: a template names the unknown field " + name)
+	panic("logparse: a pattern names the unknown field " + name)
 }
 
 // addSlot gives a field the format's next slot, and returns that.
-func (w *wording) addSlot(f Field) uint8 {
-	w.width++
+func (m *messageFormat) addSlot(f Field) uint8 {
+	m.width++
 	if f == fieldText {
-		w.textSlot = w.width
-		return w.width
+		m.textSlot = m.width
+		return m.width
 	}
-	w.slots[f] = w.width
+	m.slots[f] = m.width
 	if f != fieldUnit {
-		w.fields = append(w.fields, f)
+		m.fields = append(m.fields, f)
 	}
-	return w.width
+	return m.width
 }
