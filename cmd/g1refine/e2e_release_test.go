@@ -70,7 +70,8 @@ func TestE2ETheLibraryExamplesRunAsAModuleOfTheirOwn(t *testing.T) {
 	write(
 		t,
 		"go.mod",
-		"module example\n\ngo 1.26.0\n\nrequire github.com/g1refine/g1refine v0.0.0\n\nreplace github.com/g1refine/g1refine => "+root+"\n",
+		"module example\n\ngo 1.26.0\n\nrequire github.com/g1refine/g1refine v0.0.0\n\n"+
+			"replace github.com/g1refine/g1refine => "+root+"\n",
 	)
 	write(t, "go.sum", read(t, root+"/go.sum"))
 	for i, program := range programs {

@@ -26,8 +26,9 @@ import (
 )
 
 const (
-	// MinLength and MaxLength are the lengths of the shortest and longest lines that have templates.
+	// MinLength is the length of the shortest line that can have a template.
 	MinLength = chunkLength
+	// MaxLength is the length of the longest.
 	MaxLength = 16 * chunkLength
 
 	// MaxOpenDigits is how many of a number's digits, counted from its end, a template leaves open.

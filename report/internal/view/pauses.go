@@ -258,7 +258,8 @@ func pendingCostText(p *result.Pause) string {
 	}
 	return source + ", the cards not yet refined took each GC thread " +
 		units.Millis(*p.PendingCardsMs) + " on average" +
-		phrase(", against a budget of %s", p.BudgetMs, units.Millis) + ". The pause itself has to wait for the slowest thread."
+		phrase(", against a budget of %s", p.BudgetMs, units.Millis) +
+		". The pause itself has to wait for the slowest thread."
 }
 
 func intervalText(before *result.Interval) string {
