@@ -158,7 +158,7 @@ func TestElapsedTimeIsOnlyAnUpperBoundOfCPUTime(t *testing.T) {
 	} {
 		run := runOf(t, name)
 		title := findingOf(run, "refinement-cost").Title
-		if strings.Contains(title, "at most") != want || (stepOf(run, "measure-cpu") != nil) != want {
+		if strings.Contains(title, "or wait for") != want || (stepOf(run, "measure-cpu") != nil) != want {
 			t.Errorf("%s: %s", name, title)
 		}
 	}

@@ -159,11 +159,11 @@ func TestNewestFirstReadsAsTheCleanLog(t *testing.T) {
 		t.Error(diff)
 	}
 	lines := linesOf(testLog(t, "releases/jdk21.log"))
-	for i, carrier := range carriers {
+	for i, wrapper := range wrappers {
 		random := rand.New(rand.NewPCG(uint64(i), 0))
 		var export []string
 		for _, line := range lines {
-			export = append(export, linesOf(carrier(random, strings.TrimSuffix(line, "\n")))...)
+			export = append(export, linesOf(wrapper(random, strings.TrimSuffix(line, "\n")))...)
 		}
 		slices.Reverse(export)
 		var packed bytes.Buffer
@@ -172,7 +172,7 @@ func TestNewestFirstReadsAsTheCleanLog(t *testing.T) {
 			t.Fatal(err)
 		}
 		if diff := differenceFromClean(clean, analyzeListing(t, &packed, refine.Options{}, "-")); diff != "" {
-			t.Errorf("carrier %d: %s", i, diff)
+			t.Errorf("wrapper %d: %s", i, diff)
 		}
 	}
 }

@@ -25,7 +25,7 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-var carriers = []func(random *rand.Rand, line string) string{
+var wrappers = []func(random *rand.Rand, line string) string{
 	func(_ *rand.Rand, line string) string { return line + "\n" },
 	func(_ *rand.Rand, line string) string { return strings.TrimRight(line, " ") + "\r\n\r\n" },
 	func(r *rand.Rand, line string) string {
@@ -78,11 +78,11 @@ func writeDisguised(t *testing.T, random *rand.Rand, lines []string, dir string)
 	}
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)
-	carrier, pieces, ringStart := carriers[random.IntN(len(carriers))], len(cuts)-1, random.IntN(10)
+	wrapper, pieces, ringStart := wrappers[random.IntN(len(wrappers))], len(cuts)-1, random.IntN(10)
 	for i := range pieces {
 		var text []byte
 		for _, line := range lines[cuts[i]:cuts[i+1]] {
-			text = append(text, carrier(random, line)...)
+			text = append(text, wrapper(random, line)...)
 		}
 		name := "gc.log"
 		if i < pieces-1 {

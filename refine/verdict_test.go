@@ -394,13 +394,13 @@ func TestAFindingForTheWholeRunHasTheRunsFigure(t *testing.T) {
 	run := p.run(t)
 	for id, want := range map[string]string{
 		"mutator-refinement": "Application threads spend 0.08 CPUs refining cards",
-		"refinement-cost":    "Refinement workers use at most 0.42 CPUs (of 2)",
+		"refinement-cost":    "Refinement workers use or wait for 0.42 CPUs (of 2)",
 	} {
 		if f := findingOf(run, id); f.Title != want || f.When != "throughout" {
 			t.Errorf("%s: %q, %s", id, f.Title, f.When)
 		}
 	}
-	if want := "Refinement workers use at most 0.42 CPUs (of 2)."; run.VerdictText != want ||
+	if want := "Refinement workers use or wait for 0.42 CPUs (of 2)."; run.VerdictText != want ||
 		*run.Cost.WorkersThreads != 0.42 {
 		t.Errorf("%v: %s", *run.Cost.WorkersThreads, run.VerdictText)
 	}
@@ -426,7 +426,7 @@ func TestTheVerdictSaysWhenTheTroubleBegins(t *testing.T) {
 	p := steadily(60, second{})
 	p.seconds = append(p.seconds, slices.Repeat([]second{{applicationMs: 100}}, 60)...)
 	p.seconds = append(p.seconds, slices.Repeat([]second{{workersMs: 900}}, 60)...)
-	const want = "From 120s on, refinement workers use at most 0.90 CPUs (of 2). " +
+	const want = "From 120s on, refinement workers use or wait for 0.90 CPUs (of 2). " +
 		"The trouble begins earlier: from 60s to 120s, application threads spend 0.10 CPUs refining cards."
 	if text := p.run(t).VerdictText; text != want {
 		t.Error(text)

@@ -564,3 +564,32 @@ func TestAllocationIsNotJudgedFromFewCollections(t *testing.T) {
 		}
 	}
 }
+
+// Half a CPU given back is 25% of two CPUs. The base is paused for 10% of the time.
+func TestMorePausingLowersTheFreedShareButLessDoesNotRaiseIt(t *testing.T) {
+	for pausedShare, want := range map[float64]float64{0.1: 0.25, 0.2: 0.15, 0.02: 0.25} {
+		relieved := side("b", func(f *figures) { f.ApplicationCPUs = 0; f.PausedShare = pausedShare })
+		if got := compare.Assess(side("a", unchanged), relieved).FreedShare; !isNear(got, want, 0.001) {
+			t.Errorf("paused for %v of the time: got %v, want %v", pausedShare, got, want)
+		}
+	}
+}
+
+// The side allocates half as much each second. That hints at less work done, unless the job clearly ends sooner.
+func TestAJobThatEndsSoonerMayAllocateLess(t *testing.T) {
+	job := func(seconds, collectionsPerSecond float64) compare.Side {
+		s := side("job", func(f *figures) { f.Seconds = seconds })
+		s.RunSeconds = []float64{seconds, seconds + 0.1, seconds + 0.2, seconds + 0.3}
+		collections := result.PauseTotals{Count: uint64(seconds * collectionsPerSecond)}
+		for _, run := range s.Runs {
+			run.Pauses.YoungMB = new(50.0)
+			run.Pauses.ByKind = []result.PausesOfKind{{Kind: "mixed", PauseTotals: collections}}
+		}
+		return s
+	}
+	for seconds, want := range map[float64]bool{100: true, 60: false} {
+		if got := compare.Assess(job(100, 2), job(seconds, 1)); got.AllocatesLess != want || got.MayBeSlower != want {
+			t.Errorf("%v s against 100 s: %+v", seconds, got)
+		}
+	}
+}

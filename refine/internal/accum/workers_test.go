@@ -401,3 +401,11 @@ func TestTheKindOfClock(t *testing.T) {
 		}
 	}
 }
+
+// The summary at exit covers the JVM's whole life, so it has CPU time from before the range.
+func TestARangeLeavesOutTheSummaryAtExit(t *testing.T) {
+	log := "[0.001s] Using G1\n" + youngPause(1, 0, 10) + youngPause(5, 1, 10) +
+		"[9.000s] Cumulative RS summary\n[9.000s] Concurrent RS threads times (s)\n[9.000s] 0.40 0.06\n"
+	want(t, "the whole run's CPU time", &accumulate(t, log).CPU.RefinementMs, 400+60)
+	wantUnknown(t, "the CPU time from 2 s on", accumulateFrom(t, 2*time.Second, log).CPU)
+}

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
 	"github.com/g1refine/g1refine/refine/internal/record"
@@ -151,6 +154,51 @@ func TestABurstHasFourFifthsOfTheAmountInUnderAThirdOfTheTime(t *testing.T) {
 			func(t *periods.Totals) float64 { return t.PausedMs })
 		if diff := cmp.Diff(c.want, got, cmp.AllowUnexported(timeSpan{})); diff != "" {
 			t.Errorf("%v: %s", c.amounts, diff)
+		}
+	}
+}
+
+// The rate falls from 400 to 100 cards/ms, and the cards per millisecond of CPU time from 800 to 400. So harder cards
+// explain half of the fall. The worker waits for 75% of its time, but waiting can explain only the other half.
+func TestWaitingExplainsOnlyWhatHarderCardsLeaveOfAFallingRate(t *testing.T) {
+	before, after := sampledWork(400, 0.5), sampledWork(100, 0.25)
+	before.Place.Line = 1
+	before.To = 10 * time.Second
+	after.From, after.To = 10*time.Second, 20*time.Second
+	after.CPU.WaitMs, after.CPU.WaitElapsedMs = 7500, 10_000
+	a := new(analysis)
+	a.Segments = []*periods.Totals{before, after}
+	want := []cause{{harderCardsID, 0.5}, {causes.CPUStarved.ID, 0.5}}
+	isSame := func(x, y cause) bool { return x.id == y.id && math.Abs(x.share-y.share) < 1e-9 }
+	if got := rateDrop.causes(a, after); !slices.EqualFunc(got, want, isSame) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// The pause takes 100 ms, and its one phase 30 ms. Without the wait for the log, 70 ms are unaccounted for.
+func TestAWaitForTheLogIsNotUnaccountedTime(t *testing.T) {
+	for delayMs, want := range map[float64]struct {
+		kind reasonKind
+		ms   float64
+	}{0: {reasonUnaccounted, 70}, 60: {reasonLongestPhase, 30}} {
+		p := &record.Pause{Ms: 100, LogDelayMs: calc.Known(delayMs)}
+		p.Phases.Add(record.SerialPhase(logparse.PhaseEvacuateCollectionSet, 30))
+		if got := phaseReasons(p); len(got) != 1 || got[0].kind != want.kind || got[0].ms != want.ms {
+			t.Errorf("with a wait of %v ms: got %+v, want %+v", delayMs, got, want)
+		}
+	}
+}
+
+// The pause takes 100 ms and gets 20 ms of CPU time, so the lack of a CPU explains 80 ms.
+func TestALackOfCPURanksByTheTimeThatItLost(t *testing.T) {
+	for referencesMs, want := range map[float64]string{
+		79: "cpu-starved reference-processing",
+		81: "reference-processing cpu-starved",
+	} {
+		iv := &record.Interval{HasPause: true, Pause: record.Pause{Ms: 100, CPUMs: calc.Known(20.0)}}
+		iv.Pause.Phases.Add(record.SerialPhase(logparse.PhaseReferenceProcessing, referencesMs))
+		if got := strings.Join(DescribePause(iv).Causes, " "); got != want {
+			t.Errorf("with %v ms on references: got %q, want %q", referencesMs, got, want)
 		}
 	}
 }

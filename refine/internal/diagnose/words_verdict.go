@@ -168,7 +168,7 @@ func (a *analysis) costClause(part periods.Part, s *scope) string {
 	default:
 		cpus := units.Maybe(cost.WorkersThreads, func(v float64) string { return units.CPUsOf(v, cost.CPUs) })
 		if !cost.WorkersMeasured {
-			cpus = "at most " + cpus
+			return "refinement workers use or wait for " + cpus
 		}
 		return "refinement workers use " + cpus
 	}

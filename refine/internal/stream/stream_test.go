@@ -409,3 +409,14 @@ func TestThreeThreadsShowThatLoneNumbersAreThreadIDs(t *testing.T) {
 		{"three", "3 1", threads + by("[9]", opening(1002, 1)) + proof},
 	}.run(t)
 }
+
+// The last line proves that the numbers are pids. Lines that have stopped waiting by then count as the first JVM's.
+func TestOnlyTheSecondNumbersOwnLinesEndALongWait(t *testing.T) {
+	start := by("[7]", closing(1, 1)) + by("[8]", opening(2, 1))
+	proof := by("[8]", pause(15_001, 0))
+	stopped := at(15_000, "Deactivated worker 1, cards: 4, refined 1, rate 1.00c/ms")
+	cases{
+		{"a line of the second number, 15 s later", "3 1", start + by("[8]", stopped) + proof},
+		{"one of the first number", "2 2", start + by("[7]", closing(15_000, 2)) + proof},
+	}.run(t)
+}

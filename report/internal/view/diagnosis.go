@@ -181,23 +181,24 @@ func PeriodFigures(run *result.Run) *Table {
 		[]Column{
 			{Name: "over goal", Group: "pauses"},
 			{Name: "dirtied", Group: "cards/ms", Expendable: 1},
-			{Name: "a worker", Group: "cards/ms", Expendable: 1},
+			{Name: "per worker", Group: "cards/ms", Expendable: 1},
 		},
 	)}
 	isAnyOverGoal := run.Cost.OverGoal != nil && *run.Cost.OverGoal > 0
-	var isAnyOverThreshold, hasRates bool
+	var isAnyOverThreshold, hasDirtyingRate, hasRate bool
 	for _, p := range run.Periods {
 		t.Rows = append(t.Rows, periodRow(&p, isAnyOverGoal))
 		isAnyOverThreshold = isAnyOverThreshold || len(p.OverThreshold) > 0
-		hasRates = hasRates || p.DirtyingRate != nil || p.Rate != nil
+		hasDirtyingRate = hasDirtyingRate || p.DirtyingRate != nil
+		hasRate = hasRate || p.Rate != nil
 	}
 	t.explain(isAnyOverThreshold, overThresholdMark+" marks why a period needs attention.")
 	t.explain(true, costLegend)
 	t.explain(run.Cost.ApplicationEstimated, estimateLegend)
 	t.explain(isAnyOverGoal, goalText(&run.Cost))
 	t.explain(isAnyOverGoal, "Pauses over the goal need attention only if cards make a third of all pauses miss it.")
-	t.explain(hasRates,
-		"Cards/ms is how fast the whole application dirtied cards, and how fast one busy worker refined them.")
+	t.explain(hasDirtyingRate, `"Dirtied" is how fast the whole application dirtied cards.`)
+	t.explain(hasRate, `"Per worker" is how fast one busy worker refined cards.`)
 	return t.trimmed()
 }
 

@@ -168,7 +168,7 @@ func TestPeriodsMarkTheFigureThatNeedsAttention(t *testing.T) {
 	}
 	wantRows(t, PeriodFigures(run),
 		"period | verdict | cost of card processing: GC pauses | cost of card processing: application | "+
-			"cost of card processing: workers | pauses: over goal | cards/ms: dirtied | cards/ms: a worker",
+			"cost of card processing: workers | pauses: over goal | cards/ms: dirtied | cards/ms: per worker",
 		"360h to 360h30m | attention | 1.4% | 0.02 | 0.30 | *10 | 50 | 60",
 		"360h30m to 361h | attention | *1.4% | 0.02 | *0.30 | 10 | 50 | 60",
 		"361h to 361h30m | attention | 1.4% | *0.02 | 0.30 | 10 | 50 | 60",

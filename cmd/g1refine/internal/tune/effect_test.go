@@ -80,3 +80,17 @@ func TestEffect(t *testing.T) {
 		}
 	}
 }
+
+// The JVM ran with 2 refinement threads. Its flags cannot show whether a system property changed anything.
+func TestACandidateChangedNothingOnlyIfEveryArgumentMissed(t *testing.T) {
+	run := ranWith(21, "")
+	for options, want := range map[string]bool{
+		"-XX:G1ConcRefinementThreads=3":                         true,
+		"-XX:G1ConcRefinementThreads=3 -Dx=1":                   false,
+		"-XX:G1ConcRefinementThreads=3 -XX:ParallelGCThreads=2": false,
+	} {
+		if got := given(options).effectOn(run, run).isNone(); got != want {
+			t.Errorf("%s: got %v, want %v", options, got, want)
+		}
+	}
+}

@@ -176,3 +176,18 @@ func TestAGainInOneFigureDoesNotBeatAGainInAnother(t *testing.T) {
 		t.Errorf("a beats b: %v; b beats a: %v; b beats b: %v", beats(a, b), beats(b, a), beats(b, b))
 	}
 }
+
+// The combination is proved to save 20% of the CPU time, and the other two finalists may save 10%.
+func TestAProvedCombinationLeavesOnlyItsOwnPartsInDoubt(t *testing.T) {
+	part, unrelated := assessed("part", unclear(cpu, 0.1)), assessed("unrelated", unclear(cpu, 0.1))
+	whole := assessed("whole", clearly(cpu, 0.2))
+	whole.Candidate = part.plus(given("rest"))
+	s := newSearch(bench{}, advice.CPU, 0)
+	s.candidates = []*side{whole, part, unrelated}
+	for _, d := range s.candidates {
+		d.isFinalist = true
+	}
+	if got := namesOfSides(filter(s.candidates, s.isInDoubt)); got != "part" {
+		t.Errorf("in doubt: got %q, want only the part", got)
+	}
+}
