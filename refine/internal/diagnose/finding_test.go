@@ -1,0 +1,219 @@
+package diagnose
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+// ruleForPauses returns a rule that holds everywhere, and explains what cards cost in pauses.
+func ruleForPauses(statesCost bool) *rule {
+	return &rule{
+		parts: pauseParts, statesCost: statesCost, holdsIn: func(*analysis, *periods.Totals) bool { return true },
+	}
+}
+
+// The first segment is quiet, and the second has the given weights.
+func TestAFindingsSeverityAndTimeFollowThePartsThatItExplains(t *testing.T) {
+	whole, second := timeSpan{1, 210.5}, timeSpan{110, 210.5}
+	for name, c := range map[string]struct {
+		statesCost bool
+		weights    [periods.Parts]float64
+		severity   result.Severity
+		weight     float64
+		extent     timeSpan
+	}{
+		"nothing is over":      {true, [...]float64{0.9, 0.9, 0, 0}, result.SeverityInfo, 0, whole},
+		"another part is over": {true, [...]float64{0, 0, 9, 0}, result.SeverityInfo, 0, whole},
+		"under four times":     {true, [...]float64{3.9, 2, 9, 0}, result.SeverityWarning, 3.9, second},
+		"four times":           {true, [...]float64{4, 0, 0, 0}, result.SeverityCritical, 4, second},
+		"the goal is further":  {true, [...]float64{1.5, 2, 0, 0}, result.SeverityWarning, 2, second},
+		"it only explains":     {false, [...]float64{9, 0, 0, 0}, result.SeverityWarning, 0, second},
+	} {
+		a := runOfSegments(100, 100)
+		for part, weight := range c.weights {
+			setWeight(a.Segments[1], periods.Part(part), weight)
+		}
+		judgeSegments(a)
+		f := a.apply(ruleForPauses(c.statesCost))
+		checkEqual(t, name, f.severity, c.severity)
+		checkEqual(t, name, f.weight, c.weight)
+		checkEqual(t, name, f.extent, c.extent)
+		checkEqual(t, name, len(f.segments), 2)
+	}
+}
+
+func TestAPartThatIsNotShownToBeOverAddsNoWeight(t *testing.T) {
+	a := runOfSegments(100)
+	setWeight(a.Segments[0], periods.PauseTime, 9)
+	setWeight(a.Segments[0], periods.Goal, 2)
+	judgeSegments(a)
+	a.parts[periods.PauseTime].over = nil
+	checkEqual(t, "weight", a.apply(ruleForPauses(true)).weight, 2)
+}
+
+func TestCausesFromATenthOfTheFindingsOwnTimeAreListedLargestFirst(t *testing.T) {
+	a := runOfSegments(100, 60)
+	setWeight(a.Segments[1], periods.PauseTime, 2)
+	judgeSegments(a)
+	r := ruleForPauses(true)
+	r.causes = func(_ *analysis, totals *periods.Totals) []cause {
+		checkEqual(t, "seconds", totals.Seconds, 60)
+		return []cause{{"a", 0.1}, {"b", 0.099}, {"c", 0.5}, {"d", 0.1}}
+	}
+	checkEqual(t, "causes", a.apply(r).causes, []cause{{"c", 0.5}, {"a", 0.1}, {"d", 0.1}})
+}
+
+func TestFindingsAreSortedBySeverityAndThenByWeight(t *testing.T) {
+	a := runOfSegments(100)
+	a.ThreadFailures.Count = 1
+	a.IgnoredFlags = []string{"G1ConcRefinementGreenZone"}
+	for part, weight := range [periods.Parts]float64{1.5, 0, 5, 2} {
+		setWeight(a.Segments[0], periods.Part(part), weight)
+	}
+	judgeSegments(a)
+	findings, _ := a.applyRules()
+	var ids []string
+	for _, f := range findings {
+		ids = append(ids, f.rule.id)
+	}
+	checkEqual(t, "findings", ids,
+		[]string{"mutator-refinement", "thread-creation-failed", "refinement-cost", "costly-cards", "obsolete-flag"})
+
+	a.run.Interleaved = true
+	findings, skipped := a.applyRules()
+	hasOtherLack := slices.ContainsFunc(skipped, func(s skippedRule) bool { return s.lack != lacksOrder })
+	if findings != nil || len(skipped) != len(rules) || hasOtherLack {
+		t.Errorf("mixed-up lines give %d findings, and skip %v", len(findings), skipped)
+	}
+}
+
+// The segments end at 30, 80, 90, 130 and 180 s. Start-up takes 9 s from 1 s, and the log ends at 180.5 s.
+func TestTheScopeOfSomeSegments(t *testing.T) {
+	type figures struct {
+		Seconds                     float64
+		IsWholeRun, IsAllButStartup bool
+		Episodes                    int
+		Longest, Extent             timeSpan
+	}
+	all := []int{0, 1, 2, 3, 4}
+	for name, c := range map[string]struct {
+		segments []int
+		isApart  bool
+		want     figures
+	}{
+		"all":              {all, false, figures{179, true, false, 1, timeSpan{1, 180.5}, timeSpan{1, 180.5}}},
+		"all but start-up": {all, true, figures{170, false, true, 1, timeSpan{10, 180.5}, timeSpan{10, 180.5}}},
+		"the first":        {[]int{0}, false, figures{29, false, false, 1, timeSpan{1, 30}, timeSpan{1, 30}}},
+		"the first, apart": {[]int{0}, true, figures{20, false, false, 1, timeSpan{10, 30}, timeSpan{10, 30}}},
+		"neighbours":       {[]int{1, 2}, false, figures{60, false, false, 1, timeSpan{30, 90}, timeSpan{30, 90}}},
+		"a longer first":   {[]int{1, 3}, false, figures{90, false, false, 2, timeSpan{30, 80}, timeSpan{30, 130}}},
+		"a longer last": {
+			[]int{0, 2, 4}, false, figures{89, false, false, 3, timeSpan{130, 180.5}, timeSpan{1, 180.5}},
+		},
+	} {
+		a := runOfSegments(20, 50, 10, 40, 50)
+		for _, segment := range append([]*periods.Totals{a.Startup}, a.Segments...) {
+			setWeight(segment, periods.PauseTime, 0.2) // 10 ms a second
+		}
+		judgeSegments(a)
+		a.isStartupApart = c.isApart
+		var covered []*periods.Totals
+		for _, i := range c.segments {
+			covered = append(covered, a.Segments[i])
+		}
+		s := a.scopeOf(covered)
+		got := figures{s.totals.Seconds, s.isWholeRun, s.isAllButStartup, s.episodes, s.longestEpisode, s.extent}
+		checkEqual(t, name, got, c.want)
+		checkEqual(t, name, *s.cost.PauseMs, 10*c.want.Seconds)
+	}
+}
+
+// Start-up and the time after it both last 9 s, so the weight of their sum is the mean of theirs.
+func TestStartUpIsLeftOutIfItCrossesAThresholdOrInflatesAStatedPartByHalf(t *testing.T) {
+	for name, c := range map[string]struct {
+		startup, after          float64
+		statesCost, wantLeftOut bool
+	}{
+		"1.45 times":           {3.8, 2, true, false},
+		"1.55 times":           {4.2, 2, true, true},
+		"but it is not stated": {4.2, 2, false, false},
+		"pushed over":          {1.5, 0.9, false, true},
+		"pulled under":         {0.5, 1.1, false, true},
+	} {
+		a := runOfSegments(9)
+		setWeight(a.Startup, periods.PauseTime, c.startup)
+		setWeight(a.Segments[0], periods.PauseTime, c.after)
+		a.judgeParts()
+		checkEqual(t, name, a.apply(ruleForPauses(c.statesCost)).isAllButStartup, c.wantLeftOut)
+	}
+}
+
+func TestASpanNeverBeginsBeforeTheLog(t *testing.T) {
+	checkEqual(t, "span", runOfSegments(100).spanOf(0, 2500*time.Millisecond), timeSpan{1, 2.5})
+}
+
+// The finding covers the last four segments. The first has far more of its amount, but is outside it.
+func TestAFindingPointsToItsOwnBurst(t *testing.T) {
+	a := runOfSegments(10, 10, 10, 10, 10)
+	for i, amount := range []float64{1000, 5, 80, 5, 10} {
+		a.Segments[i].Stats.GCMade = amount
+	}
+	r := &rule{
+		holdsIn: func(_ *analysis, t *periods.Totals) bool { return t != a.Segments[0] },
+		amount:  gcMadeCards.amount,
+	}
+	lookAt := func(f *finding) timeSpan {
+		fromS, toS := a.timeToLookAt(f)
+		return timeSpan{*fromS, *toS}
+	}
+	checkEqual(t, "the burst", lookAt(a.apply(r)), timeSpan{30, 40})
+	f := &finding{rule: r, scope: scope{longestEpisode: timeSpan{20, 40}, extent: timeSpan{20, 60}}}
+	checkEqual(t, "the longest episode", lookAt(f), timeSpan{20, 40})
+	a.ThreadFailures = record.Occurrences{From: 12 * time.Second, To: 15 * time.Second}
+	checkEqual(t, "the failures", lookAt(&finding{rule: threadCreationFailed}), timeSpan{12, 15})
+
+	a.run.StartS = nil
+	fromS, toS := a.timeToLookAt(a.apply(r))
+	checkEqual(t, "no clock", []*float64{fromS, toS}, []*float64{nil, nil})
+}
+
+func TestAFindingPointsToItsBestLineAndListsItsOwnRemedies(t *testing.T) {
+	a := runOfSegments(100)
+	a.FirstPlace = record.Place{Path: "gc.log.0", Line: 1}
+	a.DisabledAt = record.Place{Path: "gc.log.1", Line: 7}
+	a.ThreadFailures.First = record.Place{Path: "gc.log.2", Line: 8}
+	peaked := quietSegment(50, 10)
+	peaked.Peak.Place = record.Place{Path: "gc.log.3", Line: 9}
+	words := &ruleWords{describe: obsoleteFlagWords.describe}
+	a.IgnoredFlags = []string{"G1ConcRefinementGreenZone"}
+	for _, c := range []struct {
+		rule   *rule
+		totals *periods.Totals
+		want   record.Place
+	}{
+		{costlyCards, peaked, peaked.Place},
+		{costlyCards, new(periods.Totals), a.FirstPlace},
+		{overBudget, peaked, peaked.Peak.Place},
+		{overBudget, a.Startup, a.Startup.Place},
+		{refinementDisabled, peaked, a.DisabledAt},
+		{threadCreationFailed, peaked, a.ThreadFailures.First},
+	} {
+		r := *c.rule
+		r.words = words
+		f := &finding{rule: &r, severity: result.SeverityWarning, scope: a.wholeScope()}
+		f.totals = c.totals
+		plan := []*step{{}, {answers: []*finding{f}}}
+		steps := []result.Step{{Text: "another"}, {Text: "text", Flags: []string{"flag"}, Price: "price"}}
+		got := a.findingsResult([]*finding{f}, plan, steps)[0]
+		checkEqual(t, r.id, record.Place{Path: got.Path, Line: got.Line}, c.want)
+		checkEqual(t, r.id, []string{got.ID, got.Chart}, []string{r.id, r.chart})
+		checkEqual(t, r.id, []float64{*got.FromS, *got.ToS}, []float64{1, 110.5})
+		checkEqual(t, r.id, got.Severity, result.SeverityWarning)
+		checkEqual(t, r.id, got.Remedies, []result.Remedy{{Text: "text", Flags: []string{"flag"}, Price: "price"}})
+	}
+}

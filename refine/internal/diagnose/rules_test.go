@@ -1,0 +1,403 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/g1refine/g1refine/refine/internal/calc"
+	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
+	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
+)
+
+func TestEachRuleExplainsItsOwnPartsOfTheCost(t *testing.T) {
+	type traits struct {
+		ID, Chart, Repair    string
+		Parts                []periods.Part
+		StatesCost, Critical bool
+	}
+	const pause, goal, application, workers = periods.PauseTime, periods.Goal, periods.Application, periods.Workers
+	type parts = []periods.Part
+	var got []traits
+	for _, r := range rules {
+		got = append(got, traits{r.id, r.chart, r.repair, r.parts, r.statesCost, r.isAlwaysCritical})
+	}
+	checkEqual(t, "rules", got, []traits{
+		{"thread-creation-failed", "", "raise-thread-limit", nil, false, true},
+		{"over-budget", "pauses", "", parts{pause, goal}, true, false},
+		{"costly-cards", "cost", "", parts{pause, goal}, true, false},
+		{"mutator-refinement", "balance", "", parts{application}, true, false},
+		{"refinement-cost", "cost", "", parts{workers}, true, false},
+		{"ignored-young-size", "", "move-young-size", nil, false, false},
+		{"obsolete-flag", "", "replace-flags", nil, false, false},
+		{"refinement-disabled", "balance", "", parts{pause, goal, application}, false, false},
+		{"coarse-remembered-sets", "cost", "", parts{pause, goal}, false, false},
+		{"workers-saturated", "backlog", "", parts{pause, goal, application}, false, false},
+		{"gc-made-cards", "balance", "", parts{pause, goal, workers}, false, false},
+		{"rate-drop", "rate", "", parts{workers}, false, false},
+	})
+}
+
+// costlyRun returns 100 s in which cards take 8,000 ms of the pauses. Dirty cards take 6,000 ms of that, which is
+// 75%. G1's own figure for them is 4,000 ms, of which 800 ms are far over budget. The budgets add up to 2,000 ms.
+func costlyRun() (*analysis, *periods.Totals) {
+	a := runOfSegments(100)
+	t := a.Segments[0]
+	setWeight(t, periods.PauseTime, 1.6)
+	t.Cards.PendingWallMs, t.Cards.PendingCardsMs = 6000, 4000
+	t.Budget = periods.Budget{Count: 100, Ms: 4000, BudgetMs: 2000, FarOver: 10, ExcessMs: 800}
+	judgeSegments(a)
+	return a, t
+}
+
+func TestABurstIsSoughtInWhatTheRuleIsAbout(t *testing.T) {
+	_, totals := costlyRun()
+	totals.Stats.Mutators.Ms, totals.Stats.Workers.Ms = 700, 30_000
+	totals.Stats.GCMade, totals.Control.Saturated = 12_345, 17
+	for r, want := range map[*rule]float64{
+		costlyCards: 8000, overBudget: 800, mutatorRefinement: 700, refinementCost: 30, gcMadeCards: 12_345,
+		workersSaturated: 17,
+	} {
+		checkEqual(t, r.id, r.amount(totals), want)
+	}
+}
+
+func TestTheTimeOnCardsIsSharedOut(t *testing.T) {
+	_, totals := costlyRun()
+	checkEqual(t, "pending", pendingShare(totals), 6000.0/8000)
+	checkEqual(t, "remembered", rememberedShare(totals), 2000.0/8000)
+	checkEqual(t, "excess", excessShare(totals), 0.75*800/4000)
+	totals.Cards.WithRows = 0
+	checkEqual(t, "remembered without rows", rememberedShare(totals), 0)
+	totals.Cards.WithRows, totals.Cards.WithPending = 100, 0
+	checkEqual(t, "remembered without dirty cards", rememberedShare(totals), 0)
+	totals.Cards.PendingWallMs = 9000
+	checkEqual(t, "pending is at most all", pendingShare(totals), 1)
+}
+
+func TestUnevennessNeedsATenthOfAMillisecondInEachPause(t *testing.T) {
+	for meanMs, want := range map[float64]float64{4000: 6000.0 / 4000, 10: 6000.0 / 10, 9.9: 0} {
+		_, totals := costlyRun()
+		totals.Cards.PendingCardsMs = meanMs
+		checkEqual(t, "unevenness", unevenness(totals), want)
+	}
+}
+
+func TestTheMeanGapLeavesThePausesOut(t *testing.T) {
+	for _, c := range []struct{ seconds, pauses, pausesMs, want float64 }{
+		{10, 20, 2000, (10_000 - 2000) / 20}, {10, 0, 0, 10_000}, {1, 2, 1100, 0}, {0, 20, 2000, math.Inf(1)},
+	} {
+		totals := new(periods.Totals)
+		totals.Seconds, totals.Cards.Pauses, totals.Cards.PauseLengthMs = c.seconds, c.pauses, c.pausesMs
+		checkEqual(t, "gap", meanGapMs(totals), c.want)
+	}
+}
+
+func TestTheCausesOfCostlyCards(t *testing.T) {
+	const pending, excess = 0.75, 0.75 * 800 / 4000
+	within := cause{"within-budget", pending * 2000 / 4000}
+	over := cause{"over-budget", excess}
+	remembered := cause{"remembered-sets", 0.25}
+	for name, c := range map[string]struct {
+		change func(*analysis, *periods.Totals)
+		want   []cause
+	}{
+		"the budget is used up": {func(*analysis, *periods.Totals) {}, []cause{within, over, remembered}},
+		"the budget has room": {
+			func(_ *analysis, t *periods.Totals) { t.Budget.BudgetMs = 5000 },
+			[]cause{{"within-budget", pending - excess}, over, remembered},
+		},
+		"no workers, so frequent pauses do no harm": {
+			func(a *analysis, t *periods.Totals) { a.DisabledBy, t.Seconds = "a flag", 11 },
+			[]cause{{"refinement-disabled", pending}, over, remembered},
+		},
+		"coarsening explains all of the remembered sets": {
+			func(_ *analysis, t *periods.Totals) { setCoarse(t, 0.4) },
+			[]cause{within, over, {"coarse-remembered-sets", 0.25}},
+		},
+		"coarsening explains some of them": {
+			func(_ *analysis, t *periods.Totals) {
+				setCoarse(t, 0.25)
+				t.Cards.CardsMsAtLeast = 20_000 // dirty cards take 30%
+			},
+			[]cause{
+				{"within-budget", 0.3 * 2000 / 4000}, {"over-budget", 0.3 * 800 / 4000},
+				{"coarse-remembered-sets", 0.25}, {"remembered-sets", 0.7 - 0.25},
+			},
+		},
+		"too little coarsening": {
+			func(_ *analysis, t *periods.Totals) { setCoarse(t, 0.24) }, []cause{within, over, remembered},
+		},
+		"pauses wait for a CPU": {
+			func(_ *analysis, t *periods.Totals) { t.Cards.StarvedMs = 1000 },
+			[]cause{within, over, remembered, {"cpu-starved", 1000.0 / 8000}},
+		},
+	} {
+		a, totals := costlyRun()
+		c.change(a, totals)
+		got := filter(costlyCards.causes(a, totals), func(c cause) bool { return c.share != 0 })
+		checkEqual(t, name, got, c.want)
+	}
+}
+
+// The 100 pauses take 10 s, so in 20 s they are 100 ms apart.
+func TestPausesAreFrequentIfUnder100MsApartBothInTheFindingAndWhereTheyAreCostly(t *testing.T) {
+	for _, c := range []struct {
+		costlySeconds, findingSeconds float64
+		want                          bool
+	}{{19.9, 19.9, true}, {20, 19.9, false}, {19.9, 20, false}} {
+		a, costly := costlyRun()
+		covered := *costly
+		costly.Seconds, covered.Seconds = c.costlySeconds, c.findingSeconds
+		if slices.Contains(costlyCards.causes(a, &covered), cause{"frequent-pauses", 1}) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestHowManyPausesMustBeFarOverBudgetAndByHowMuch(t *testing.T) {
+	for _, c := range []struct {
+		pauses, farOver, excessMs float64
+		want                      bool
+	}{
+		{100, 5, 500, true}, {100, 4, 500, false}, {100, 5, 499, false}, {10, 2, 500, true}, {10, 1, 500, false},
+	} {
+		a, totals := costlyRun()
+		totals.Budget.Count, totals.Budget.FarOver, totals.Budget.ExcessMs = c.pauses, c.farOver, c.excessMs
+		if overBudget.holdsIn(a, totals) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+// All of the cards are dirty ones here, and G1's figure for them is 4,000 ms.
+func TestOverBudgetTakesOverFromCostlyCardsWhenHalfOfTheTimeIsExcess(t *testing.T) {
+	for _, c := range []struct {
+		farOver, excessMs float64
+		want              map[string]result.Severity
+	}{
+		{10, 2000, map[string]result.Severity{"over-budget": result.SeverityWarning}},
+		{10, 1990, map[string]result.Severity{
+			"over-budget": result.SeverityInfo, "costly-cards": result.SeverityWarning,
+		}},
+		{1, 2000, map[string]result.Severity{"costly-cards": result.SeverityWarning}},
+	} {
+		a, totals := costlyRun()
+		totals.Cards.PendingWallMs = 8000
+		totals.Budget.FarOver, totals.Budget.ExcessMs = c.farOver, c.excessMs
+		got := map[string]result.Severity{}
+		for _, f := range []*finding{a.apply(overBudget), a.apply(costlyCards)} {
+			if f != nil {
+				got[f.rule.id] = f.severity
+			}
+		}
+		checkEqual(t, "findings", got, c.want)
+	}
+}
+
+func TestEachCauseOfOverBudgetHasItsShareOfTheExcess(t *testing.T) {
+	a, totals := costlyRun()
+	var want []cause
+	for i, c := range causes.All {
+		totals.Budget.ByCause[i].FarOver, totals.Budget.ByCause[i].ExcessMs = 3, 8*float64(i)
+		want = append(want, cause{c.ID, 8 * float64(i) / 800})
+	}
+	checkEqual(t, "causes", overBudget.causes(a, totals), want)
+}
+
+func TestALittleRefiningByApplicationThreadsIsNotedFromThreeLimits(t *testing.T) {
+	for _, c := range []struct {
+		seconds, cards, ms float64
+		want               bool
+	}{
+		{100, 100, 1000, true},
+		{100, 99, 1000, false}, // under a tenth of the cards
+		{100, 100, 999, false}, // under 0.01 CPUs
+		{0.5, 100, 10, true},
+		{0.5, 100, 9, false}, // under 10 ms
+	} {
+		a := runOfSegments(c.seconds)
+		stats := &a.Segments[0].Stats
+		stats.Mutators, stats.Workers.Cards = record.Effort{Cards: c.cards, Ms: c.ms}, 900
+		if mutatorRefinement.holdsIn(a, a.Segments[0]) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestACostlyTimeHidesTheTimesInWhichThreadsRefineALittle(t *testing.T) {
+	for r, part := range map[*rule]periods.Part{
+		mutatorRefinement: periods.Application, refinementCost: periods.Workers, costlyCards: periods.Goal,
+	} {
+		a := runOfSegments(100, 100)
+		a.Segments[0].Stats.Mutators.Cards = 1e6
+		setWeight(a.Segments[0], part, 0.9)
+		setWeight(a.Segments[1], part, 1.1)
+		judgeSegments(a)
+		checkEqual(t, r.id, []bool{r.holdsIn(a, a.Segments[0]), r.holdsIn(a, a.Segments[1])}, []bool{false, true})
+	}
+}
+
+// Of the application threads' 2,000 ms, 1,200 ms are for lack of workers and 600 ms are in the final stretch.
+func TestWaitingForACPUExplainsNoMoreOfTheApplicationsRefiningThanSaturationDoes(t *testing.T) {
+	a := runOfSegments(100)
+	totals := a.Segments[0]
+	totals.Stats.Mutators.Ms, totals.Stats.SaturatedMutatorMs, totals.Stats.FinalMutatorMs = 2000, 1200, 600
+	for waiting, starved := range map[float64]float64{0.33: 0, 0.34: 0.34, 0.8: 0.6} {
+		setWaiting(totals, waiting)
+		checkEqual(t, "causes", mutatorRefinement.causes(a, totals),
+			[]cause{{"workers-saturated", 0.6}, {"cpu-starved", starved}, {"final-stretch", 0.3}})
+	}
+	a.DisabledBy = "a flag"
+	checkEqual(t, "no workers", mutatorRefinement.causes(a, totals), []cause{{"refinement-disabled", 1}})
+	checkEqual(t, "no workers", refinementDisabled.causes(a, totals), []cause{{"refinement-disabled", 1}})
+}
+
+func TestSaturatedWorkersMayAlsoBeShortOfCPU(t *testing.T) {
+	for waiting, starved := range map[float64]float64{0.3: 0, 0.4: 0.4} {
+		a := runOfSegments(100)
+		setWaiting(a.Steady, waiting)
+		checkEqual(t, "causes", workersSaturated.causes(a, a.Steady),
+			[]cause{{"workers-saturated", 1}, {"cpu-starved", starved}})
+	}
+}
+
+// Sweeps take 1,000 ms here.
+func TestTheCausesOfTheWorkersCost(t *testing.T) {
+	for name, c := range map[string]struct {
+		knowsOrigin              bool
+		dirtied, gcMade, dirtyMs float64
+		want                     []cause
+	}{
+		"both dirty cards":      {true, 700, 300, 510, []cause{{"application-stores", 0.7}, {"gc-made-cards", 0.3}}},
+		"only the GC does":      {true, 0, 300, 510, []cause{{"application-stores", 0}, {"gc-made-cards", 1}}},
+		"only the program does": {true, 700, 0, 510, []cause{{"application-stores", 1}, {"gc-made-cards", 0}}},
+		"no cards":              {true, 0, 0, 500, []cause{{"sweep-overhead", 0.5}}},
+		"an unknown origin":     {false, 700, 300, 200, []cause{{"sweep-overhead", 0.8}}},
+	} {
+		a := runOfSegments(100)
+		a.run.Stats = &result.Stats{GCMadeCards: calc.KnownIf(c.knowsOrigin, uint64(c.gcMade)).Pointer()}
+		a.Steady.Stats.Dirtied, a.Steady.Stats.GCMade = c.dirtied, c.gcMade
+		a.Steady.Sweeps = record.SweepTotals{ThreadMs: 1000, DirtyMs: c.dirtyMs}
+		checkEqual(t, name, refinementCost.causes(a, a.Steady), c.want)
+	}
+}
+
+func TestTheGCMustDirtyHalfOfTheCardsToBeMentioned(t *testing.T) {
+	for dirtied, want := range map[float64]bool{200_000: true, 200_001: false} {
+		totals := new(periods.Totals)
+		totals.Stats.GCMade, totals.Stats.Dirtied = 200_000, dirtied
+		checkEqual(t, "holds", gcMadeCards.holdsIn(nil, totals), want)
+	}
+}
+
+// Two workers have 200 s between them, of which a quarter is 50 s.
+func TestWorkersAreWantedButIdleUnderAQuarterOfTheirTime(t *testing.T) {
+	for _, c := range []struct {
+		seconds, busyMs, allWanted, mutatorCards float64
+		want                                     bool
+	}{
+		{100, 49_000, 1, 100, true}, {100, 50_000, 1, 100, false}, {100, 49_000, 0, 100, false},
+		{100, 49_000, 1, 99, false}, {0, 0, 1, 100, false},
+	} {
+		a := runOfSegments(c.seconds)
+		totals := a.Steady
+		totals.Stats.Workers = record.Effort{Cards: 900, Ms: c.busyMs}
+		totals.Stats.Mutators.Cards, totals.Control.AllWanted = c.mutatorCards, c.allWanted
+		if a.areWorkersWantedButIdle(totals) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+// The run lasts 100 s, but waiting was measured for only 60 s. So 0.05 CPUs of waiting are 3,000 ms.
+func TestSampledWaitingCountsFromATwentiethOfACPU(t *testing.T) {
+	for _, c := range []struct{ sampledMs, waitMs, want float64 }{
+		{100_000, 3000, 3000.0 / (3000 + 9000)}, {100_000, 2990, 0}, {40_000, 3000, 0},
+	} {
+		a := runOfSegments(100)
+		a.Steady.CPU = record.CPU{ElapsedMs: c.sampledMs, WaitElapsedMs: 60_000, WaitMs: c.waitMs, RefinementMs: 9000}
+		checkEqual(t, "waiting", a.waitShare(a.Steady), c.want)
+	}
+}
+
+func TestTheSummarysWaitingAppliesWhereTwoThirdsOfTheWorkWasDone(t *testing.T) {
+	for _, c := range []struct{ cpuPerBusy, busyMs, wholeRunMs, want float64 }{
+		{0.3, 6700, 10_000, 1 - 0.3},
+		{0.3, 6600, 10_000, 0},
+		{0.3, 5000, 5000, 1 - 0.3},
+		{0.3, 4900, 4900, 0}, // under 0.05 CPUs
+		{1.2, 6700, 10_000, 0},
+		{0, 6700, 10_000, 0}, // no summary
+	} {
+		a := runOfSegments(100)
+		a.scale.CPUPerBusy = calc.KnownIf(c.cpuPerBusy > 0, c.cpuPerBusy)
+		a.BusyMs, a.Steady.Stats.Workers.Ms = c.wholeRunMs, c.busyMs
+		checkEqual(t, "waiting", a.waitShare(a.Steady), c.want)
+	}
+}
+
+func TestARateMustFallTo60PercentAndStayThere(t *testing.T) {
+	for name, c := range map[string]struct {
+		seconds, rates []float64
+		want           []bool
+	}{
+		"60% for a minute":     {[]float64{100, 60, 100}, []float64{500, 300, 500}, []bool{false, true, false}},
+		"not so far":           {[]float64{100, 60, 100}, []float64{500, 305, 500}, []bool{false, false, false}},
+		"not so long":          {[]float64{100, 59, 100}, []float64{500, 300, 500}, []bool{false, false, false}},
+		"the last fifth":       {[]float64{80, 20}, []float64{500, 300}, []bool{false, true}},
+		"less than a fifth":    {[]float64{81, 19}, []float64{500, 300}, []bool{false, false}},
+		"a drop is no measure": {[]float64{60, 600, 60}, []float64{500, 100, 290}, []bool{false, true, true}},
+		"a slow start":         {[]float64{60, 600}, []float64{100, 500}, []bool{false, false}},
+		// The mean of the first two is 600 cards/ms, and 60% of that is 360.
+		"under the mean": {[]float64{60, 60, 60}, []float64{400, 800, 350}, []bool{false, false, true}},
+		"over the mean":  {[]float64{60, 60, 60}, []float64{400, 800, 370}, []bool{false, false, false}},
+	} {
+		a := runOfSegments(c.seconds...)
+		var got []bool
+		for i, segment := range a.Segments {
+			ms := 100 * segment.Seconds
+			segment.Stats.Workers = record.Effort{Cards: c.rates[i] * ms, Ms: ms}
+		}
+		for _, segment := range a.Segments {
+			got = append(got, rateDrop.holdsIn(a, segment))
+		}
+		checkEqual(t, name, got, c.want)
+	}
+}
+
+// 50 ms of work give no rate to compare.
+func TestARateDropNeedsEnoughWorkOnBothSides(t *testing.T) {
+	for _, ms := range [][2]float64{{50, 10_000}, {10_000, 50}} {
+		a := runOfSegments(100, 100)
+		a.Segments[0].Stats.Workers = record.Effort{Cards: 500 * ms[0], Ms: ms[0]}
+		a.Segments[1].Stats.Workers = record.Effort{Cards: 100 * ms[1], Ms: ms[1]}
+		checkEqual(t, "holds", rateDrop.holdsIn(a, a.Segments[1]), false)
+	}
+}
+
+func TestCardsPerCPUTimeNeedSamples(t *testing.T) {
+	totals := sampledWork(400, 0.2)
+	totals.SpanBusyMs = 5000
+	checkEqual(t, "sampled", cardsPerCPUMs(totals), 400*0.5/0.2)
+	totals.CPU.ElapsedMs = 4000
+	checkEqual(t, "sampled too briefly", cardsPerCPUMs(totals), 0)
+}
+
+func TestHarderCardsExplainBetweenNoneAndAllOfAFall(t *testing.T) {
+	// Cards per millisecond of CPU time fall eightfold, and the rate only fourfold.
+	checkEqual(t, "all", harderCardsShare(sampledWork(400, 0.5), sampledWork(100, 1)), 1)
+	checkEqual(t, "no fall", harderCardsShare(sampledWork(400, 0.5), sampledWork(400, 1)), 0)
+	checkEqual(t, "a small fall", harderCardsShare(sampledWork(600, 1), sampledWork(400, 1)), 1)
+}
+
+func TestOnlyFlagsForCardsCountAsObsolete(t *testing.T) {
+	a := runOfSegments(100)
+	a.IgnoredFlags = []string{"UseBiasedLocking"}
+	checkEqual(t, "another flag", obsoleteFlag.holds(a), false)
+	a.IgnoredFlags = append(a.IgnoredFlags, "G1ConcRefinementGreenZone")
+	checkEqual(t, "a flag for cards", obsoleteFlag.holds(a), true)
+	checkEqual(t, "flags", a.obsoleteFlags(), []string{"G1ConcRefinementGreenZone"})
+}
