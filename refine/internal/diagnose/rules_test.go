@@ -131,7 +131,7 @@ func TestTheCausesOfCostlyCards(t *testing.T) {
 			func(_ *analysis, t *periods.Totals) { setCoarse(t, 0.24) }, []cause{within, over, remembered},
 		},
 		"pauses wait for a CPU": {
-			func(_ *analysis, t *periods.Totals) { t.Cards.StarvedMs = 1000 },
+			func(_ *analysis, t *periods.Totals) { t.Cards.StarvedMs, t.Cards.CardsMsAtMost = 1000, 9000 },
 			[]cause{within, over, remembered, {"cpu-starved", 1000.0 / 8000}},
 		},
 	} {

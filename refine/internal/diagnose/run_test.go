@@ -64,6 +64,7 @@ func TestAPartIsWeighedOnlyWhereItIsOverItsThreshold(t *testing.T) {
 	checkEqual(t, "parts", a.costlyParts, []periods.Part{periods.Application, periods.Goal})
 	checkEqual(t, "weight", a.parts[periods.Application].weight, (100*2+300*6)/400)
 	checkEqual(t, "bounds in the first segment alone", a.parts[periods.PauseTime].lack, lacksPhases)
+	checkEqual(t, "a part that is under", a.parts[periods.Workers].lack, lacksNothing)
 }
 
 func TestHalfASecondIsTooShortToBeOverAThreshold(t *testing.T) {
@@ -72,4 +73,10 @@ func TestHalfASecondIsTooShortToBeOverAThreshold(t *testing.T) {
 	judgeSegments(a)
 	checkEqual(t, "parts", a.costlyParts, nil)
 	checkEqual(t, "lack", a.parts[periods.Application].lack, lacksLength)
+}
+
+func TestAnOpenRangeOfReleasesIsNotBeforeAny(t *testing.T) {
+	a := runOfSegments(100)
+	a.run.Releases.Last = nil
+	checkEqual(t, "before JDK 26", a.isBeforeJDK(26), false)
 }

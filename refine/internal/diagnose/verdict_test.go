@@ -170,6 +170,8 @@ func TestFullGCsAreMentionedFromATenthOfTheTime(t *testing.T) {
 		checkEqual(t, c.kind, a.judgeRun(nil).fullGCShare, c.want)
 		a.run.Pauses.PausedShare = nil
 		checkEqual(t, "without a clock", a.judgeRun(nil).fullGCShare, 0)
+		a.run.Pauses = nil
+		checkEqual(t, "without pauses", a.judgeRun(nil).fullGCShare, 0)
 	}
 }
 
@@ -302,12 +304,12 @@ func TestAPeriodsFigures(t *testing.T) {
 	}{
 		"all are known": {
 			func(_ *analysis, t *periods.Totals) {
-				t.Stats.Workers, t.Stats.Dirtied = record.Effort{Cards: 6e6, Ms: 12_300}, 9e6
+				t.Stats.Workers, t.Stats.Dirtied = record.Effort{Cards: 6e6, Ms: 12_340}, 9e6
 				t.Cards.PendingCardsMs, t.Cards.PendingWallMs, t.Cards.PauseLengthMs = 2000, 3000, 8000
 				t.CPU.ElapsedMs = 100_000
 			},
 			result.Period{
-				PausedShare: new(0.1), BusyThreads: new(0.123), Rate: new(487.805), // 6,000,000 / 12,300
+				PausedShare: new(0.1), BusyThreads: new(0.123), Rate: new(486.224), // 6,000,000 / 12,340
 				CPUShare: new(0.02), CardShare: new(2000.0 / 10_000), DirtyingRate: new(9e6 / 90_000),
 			},
 		},

@@ -259,6 +259,15 @@ func TestCPUTimeIsJudgedOnlyWhereItIsLoggedAndPreciseEnough(t *testing.T) {
 	}
 }
 
+func TestAnyRowOfWorkShowsWhyThreadsWereIdle(t *testing.T) {
+	p := &overTarget().Pause
+	p.CPUMs = calc.Known(100.0)
+	addRow(p, logparse.PhaseObjectCopy, 0.1, 0.1)
+	if IsIdleForUnknownReason(p) {
+		t.Error("the row shows that the threads had no work")
+	}
+}
+
 // Each row has a lag of 40 ms or more, in a pause of 100 ms.
 func TestALagCountsByWhetherItsPhaseIsPartOfEvacuation(t *testing.T) {
 	for name, c := range map[string]struct {

@@ -60,6 +60,7 @@ func TestEachFigureOfBehaviourIsTheLogarithmOfAValueAndItsFloor(t *testing.T) {
 	iv := refining(50, 200)
 	iv.Collection.Dirtied, iv.Collection.AllCardsMs.Value = 270_000, 40
 	totals := repeated(2, iv)
+	totals.Cards.CardsMsAtMost = 200 // the upper bound plays no part
 	totals.updateBehaviour()
 	for figure, wanted := range (behaviour{
 		busyWorkersFigure:   math.Log2(0.2 + 0.15),
@@ -116,9 +117,11 @@ func TestTheDifferenceThatKeepsNeighboursApartRisesIfOneIsShort(t *testing.T) {
 		{1000, 16, (1 + 3/20.0) * (20 / 16.0) * (20 / 16.0)},
 	} {
 		for factor, count := range map[float64]int{0.99: 1, 1.01: 2} {
-			pieces := copyForJoining([]*Totals{working(50, 0), working(c.seconds, factor*c.difference)})
-			if got := len(new(Scale).joinAlike(pieces, c.runSeconds)); got != count {
-				t.Errorf("%+v at %v: %d segments", c, factor, got)
+			long, short := working(50, 0), working(c.seconds, factor*c.difference)
+			for _, pieces := range [][]*Totals{{long, short}, {short, long}} {
+				if got := len(new(Scale).joinAlike(copyForJoining(pieces), c.runSeconds)); got != count {
+					t.Errorf("%+v at %v: %d segments", c, factor, got)
+				}
 			}
 		}
 	}
@@ -139,6 +142,20 @@ func TestAPieceIsJoinedIfItIsTooBriefToJudge(t *testing.T) {
 			}
 		}
 	}
+}
+
+// The threshold is 50 ms in each second, and none of these changes is large enough for a cut.
+func TestARowIsKeptWholeOnlyIfNoSegmentShowsItsLevel(t *testing.T) {
+	scale := &Scale{LogsPauses: true, MinSeconds: 10}
+	piece := func(seconds int, ms float64) *Totals { return repeated(seconds, withRows(ms)) }
+	checkSeconds(t, "alike", scale.segments([]*Totals{piece(20, 40), piece(30, 45)}, 50), 50)
+	checkSeconds(t, "averaged away",
+		scale.segments([]*Totals{piece(21, 41), piece(22, 40), piece(20, 52), piece(23, 40)}, 86), 21+22, 20, 23)
+	// The first piece is a segment over the threshold, so the shorter row needs none of its own.
+	overThreshold := piece(30, 500)
+	overThreshold.PausedMs = 30 * 500
+	checkSeconds(t, "shown elsewhere",
+		scale.segments([]*Totals{overThreshold, piece(40, 40), piece(20, 52)}, 90), 30, 40+20)
 }
 
 // A cost must last 4 s, so the row needs 200 ms on cards.
