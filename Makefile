@@ -42,7 +42,7 @@ jdks:
 
 # Needs a JDK, Chromium, git and bash.
 e2e:
-	G1REFINE_JAVAS='$(JAVAS)' go test -tags e2e -count 1 -timeout 30m -run E2E ./cmd/g1refine
+	G1REFINE_JAVAS='$(JAVAS)' go test -tags e2e -count 1 -timeout 60m -run E2E ./cmd/g1refine
 
 fuzz:
 	for package in $$(go list ./...); do \

@@ -26,6 +26,9 @@ func ProgramOf(javaCommand string) string {
 
 var absolutePath = regexp.MustCompile(`^([/\\]|[A-Za-z]:[/\\])`)
 
+// VersionProbe stands for the program of "java -version", which runs no class. Launcher scripts often start with it.
+const VersionProbe = "-version"
+
 // helperPrograms lists the programs that are known to be helpers. In a pattern, * stands for any text.
 // The first row that matches decides.
 var helperPrograms = []struct {
@@ -36,6 +39,7 @@ var helperPrograms = []struct {
 		"com.sun.tools.javac.launcher.*", // "java Main.java" compiles the application, and then runs it.
 	}},
 	{result.HelperProbe, []string{
+		VersionProbe,
 		"org.openjdk.jmh.runner.PrintPropertiesMain",
 		"com.sun.javatest.regtest.agent.GetJDKProperties",
 		"com.sun.javatest.regtest.agent.GetSystemProperty",

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/attach"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/ring"
+	"github.com/g1refine/g1refine/refine/harness"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func TestLoggingThatStaysOnIsToldInOneLineWithItsCause(t *testing.T) {
@@ -72,5 +75,16 @@ func TestNotesLandAmongTheJVMsLinesByTime(t *testing.T) {
 	log.writeAllNotes()
 	if got.String() != want.String() {
 		t.Error("the lines are out of order")
+	}
+}
+
+func TestAScriptsCheckOfTheVersionIsAHelper(t *testing.T) {
+	var programs []string
+	for _, command := range []string{"java -Xmx128m -version", "java --version", "java -cp a.jar App -version"} {
+		programs = append(programs, harness.ProgramOf(JavaCommandOf(strings.Fields(command))))
+	}
+	want := []result.HelperRole{result.HelperProbe, result.HelperProbe, result.NoHelper}
+	if got := harness.Roles(programs); !slices.Equal(got, want) {
+		t.Errorf("%q have the roles %q", programs, got)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/ring"
 	"github.com/g1refine/g1refine/refine"
+	"github.com/g1refine/g1refine/refine/harness"
 )
 
 // This file finds JVMs that are already running, and starts to record one.
@@ -162,6 +163,8 @@ func programAndArguments(commandLine []string) []string {
 	for i := 1; i < len(commandLine); i++ {
 		argument := strings.TrimPrefix(commandLine[i], "--module=")
 		switch {
+		case argument == "-version" || argument == "--version": // The launcher prints that, and runs nothing.
+			return []string{harness.VersionProbe}
 		case takesValue.MatchString(argument):
 			i++
 		case !strings.HasPrefix(argument, "-") && !strings.HasPrefix(argument, "@"):

@@ -99,7 +99,7 @@ var NoTimeBetweenPauses = &Cause{
 // so they are taken to have come at an even rate. The result means nothing unless ok is true.
 func SplitAtLastDecision(c *record.Collection) (before, after float64, ok bool) {
 	last, found := &c.Decisions.Last, float64(c.Found.Value)
-	ok = last.ActualMs > 0
+	ok = last.ActualMs > 0 && c.Found.IsKnown
 	after = found - float64(last.Backlog)
 	if c.Decisions.IsBacklogEstimated {
 		ok = ok && c.DirtyingRate.IsKnown
