@@ -205,6 +205,7 @@ func TestTheLengthOfAnOperationFollowsFromTheScoresUnit(t *testing.T) {
 		wantUnit      string
 	}{
 		{4, "ns/op", true, 2 * 0.004, "µs/op"},
+		{0.5, "ms/op", true, 2 * 500, "µs/op"},
 		{4, "us/op", true, 2 * 4, "µs/op"},
 		{4, "s/op", true, 2 * 4e6, "µs/op"},
 		{4, "min/op", true, 2 * 240e6, "µs/op"},

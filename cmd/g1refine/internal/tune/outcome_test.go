@@ -172,12 +172,15 @@ func TestASearchThatWasCutShortGivesAdviceOnlyIfAFinalistHadItsRounds(t *testing
 		s.exactRounds = c.exactRounds
 		s.wasCutShort = c.wasCutShort
 		s.err = c.err
-		e := &Experiment{baseTrials: s.base.trials}
+		e := &Experiment{baseTrials: []*trial{lasting(10)}}
 		o := e.outcome(s)
 		hasCaveat := strings.Contains(strings.Join(o.Comparison.Caveats, " "), "time was too short")
 		isNoneConfirmed := strings.Contains(o.Comparison.Advice, "Confirming one candidate takes 80 s.")
 		if hasCaveat != c.wantCaveat || isNoneConfirmed != c.wantNoneConfirmed {
 			t.Errorf("%s: %s %q", name, o.Comparison.Advice, o.Comparison.Caveats)
+		}
+		if !strings.Contains(strings.Join(o.Comparison.Caveats, " "), "Throughput was not measured") {
+			t.Errorf("%s: no caveat says that the score is missing", name)
 		}
 		if (len(o.Finalists) == 2) != c.isFinalist {
 			t.Errorf("%s: %d sides are finalists", name, len(o.Finalists))

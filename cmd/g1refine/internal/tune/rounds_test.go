@@ -378,3 +378,19 @@ func TestRoundsThatTheRivalLacksDoNotCountTowardsSteadiness(t *testing.T) {
 		t.Error("a side that won both shared rounds is not steadily better")
 	}
 }
+
+func TestWithoutAScreeningOnlyTheLikeliestCandidateIsAFinalist(t *testing.T) {
+	s := steadySearch(nil)
+	if got := namesOfSides(s.chooseFinalists(s.enter([]Candidate{given("a"), given("b")}))); got != "a" {
+		t.Error(got)
+	}
+}
+
+func TestASingleCandidateHasNoRivals(t *testing.T) {
+	s := steadySearch(nil)
+	s.exactRounds = 4
+	trying("a")(s)
+	if rivals := s.measured(s.candidates[0]).Rivals; rivals != 0 {
+		t.Errorf("%d rivals", rivals)
+	}
+}

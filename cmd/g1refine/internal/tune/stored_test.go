@@ -91,3 +91,14 @@ func TestTheJudgedJVMIsTheOneThatPausesMostUnlessTheUserChooses(t *testing.T) {
 		}
 	}
 }
+
+func TestACandidatesTrialIsCheckedAgainstTheBasesFirst(t *testing.T) {
+	e := &Experiment{Dir: t.TempDir(), Tell: func(string) {}, baseTrials: []*trial{lasting(10)}}
+	c := given("-Da")
+	storeTrial(t, e, c, 1, `{"seconds":10,"logs":["gc.log"],"programs":[]}`, 0)
+	writeFileIn(t, e.trialDir(c, 1), logFile, logWithPause(5))
+	writeFileIn(t, e.trialDir(c, 1), outputFile, "java.lang.OutOfMemoryError\n")
+	if _, err := e.trial(t.Context(), c, 1, ""); !strings.Contains(fmt.Sprint(err), "reported a crash") {
+		t.Errorf("the error is %v", err)
+	}
+}
