@@ -506,6 +506,7 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 		}
 	}
 
+	b.do(chromedp.EmulateViewport(1280, 1000))
 	b.open(pages["compare"])
 	b.want(`texts(".x-label span").at(-1) + " from " + text(".x b")`, "time since the JVM started (s) from 10")
 	b.hover("#chart-1 svg", 0.5)
@@ -514,7 +515,8 @@ func TestE2EPagesFitAndReadWithoutTheScript(t *testing.T) {
 	b.open(pages["runs"])
 	b.wantText("#top li", "Needs attention", "Run 2")
 	b.hover("#run-2-rate svg", 0.5)
-	b.want(`document.elementFromPoint(innerWidth / 2, 10).textContent`, "Run 2: "+h2Log)
+	const barAtTop = `document.elementFromPoint(innerWidth / 2, 10).closest(".whereabouts").textContent`
+	b.want(barAtTop, "Needs attention Run 2: "+h2Log+" All runs")
 	b.open(pages["runs"] + "#run-2.pause=GC(3)")
 	b.wantText("#run-2 .stories", "g1refine pauses --gc 3 --run 2 ")
 
