@@ -274,3 +274,26 @@ func TestAClockThatJumpsInALongSpanNeverPassesForHealth(t *testing.T) {
 		t.Errorf("the steady log's verdict is attention, and with a jump it is %v", verdicts)
 	}
 }
+
+// A new JVM starts with a low threshold, so a higher one after a silence shows that there was no restart.
+func TestARaisedThresholdAfterASilenceIsTheSameJVMs(t *testing.T) {
+	const (
+		activated   = "[2026-03-05T09:00:%06.3f+0000] Activated worker 0, on threshold: %d, current: 999\n"
+		deactivated = "[2026-03-05T09:00:%06.3f+0000] Deactivated worker 0, off threshold: 1, current: 1, " +
+			"refined cards: %d\n"
+	)
+	for threshold, wantsWarning := range map[int]bool{70: true, 900: false} {
+		var log strings.Builder
+		for i := range 50 {
+			fmt.Fprintf(&log, deactivated, 0.01*float64(i), 100+i)
+		}
+		fmt.Fprintf(&log, activated+deactivated, 0.6, 70, 0.7, 500)
+		fmt.Fprintf(&log, activated+deactivated, 5.6, threshold, 5.7, 600)
+		hasWarning := slices.ContainsFunc(analyzeText(t, log.String()).Warnings, func(w result.Warning) bool {
+			return w.Code == result.WarningMaybeRestart
+		})
+		if hasWarning != wantsWarning {
+			t.Errorf("with a threshold of %d, the warning is given: %v", threshold, hasWarning)
+		}
+	}
+}

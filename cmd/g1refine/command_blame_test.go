@@ -109,8 +109,8 @@ func TestARecordedOwnerLeadsTheDiagnosis(t *testing.T) {
 	if diff := cmp.Diff(want, run.Stores[0].Owners[0].Path); diff != "" {
 		t.Error(diff)
 	}
-	// The JVM logged 102 cards a millisecond, and the sampling estimated 109.
-	if share := *run.SampledShareOfJVMCount(); share < 1.05 || share > 1.08 {
+	// The JVM logged 29.1 cards a millisecond, and the sampling, which leaves out the first 2 s, estimated 16.5.
+	if share := *run.SampledShareOfJVMCount(); share < 0.56 || share > 0.58 {
 		t.Errorf("the sampling saw %v times the JVM's count", share)
 	}
 }

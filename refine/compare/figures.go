@@ -136,7 +136,7 @@ func (s *Side) score(i int) (value *float64, unit string) {
 }
 
 // secondsIn has JMH's units of time. Its scores are in units such as "ops/ms" for throughput and "ns/op" for time.
-var secondsIn = map[string]float64{"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60}
+var secondsIn = map[string]float64{"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "hr": 3600, "day": 86_400}
 
 // isLowerBetter reports whether the side's score is a time or a cost. All runs whose scores are compared share a unit.
 func (s *Side) isLowerBetter() bool {

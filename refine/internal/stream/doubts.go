@@ -238,10 +238,7 @@ func (j *JVM) cannotShowRestart() bool {
 // Up to JDK 19 a worker's line has its activation threshold, which a new JVM sets low and then raises. So a line with
 // a higher threshold than the log's first is the same JVM's.
 func (j *JVM) checkSilence(e *logparse.Event, place record.Place) {
-	threshold, _ := e.Count(logparse.FieldThreshold)
-	if e.Kind == logparse.KindActivated && workerOf(e) == 0 {
-		j.firstThreshold = cmp.Or(j.firstThreshold, threshold)
-	}
+	j.noteThreshold(e)
 	at, clock := e.Time()
 	silence := at - j.clock.Reading
 	if j.silence > 0 || !j.cannotShowRestart() || clock != logparse.ClockWall || silence <= minRestartSilence {
@@ -249,6 +246,7 @@ func (j *JVM) checkSilence(e *logparse.Event, place record.Place) {
 	}
 	// The first worker's line of any JVM is the activation of worker 0.
 	if roles[e.Kind] == roleWorker {
+		threshold, _ := e.Count(logparse.FieldThreshold)
 		isLikeFirst := e.Kind == logparse.KindActivated && workerOf(e) == 0 && threshold <= j.firstThreshold
 		if !isLikeFirst {
 			return
@@ -256,4 +254,11 @@ func (j *JVM) checkSilence(e *logparse.Event, place record.Place) {
 	}
 	j.silence = silence
 	j.silenceEnd = place
+}
+
+// noteThreshold keeps the threshold of the first activation of worker 0, for [JVM.checkSilence].
+func (j *JVM) noteThreshold(e *logparse.Event) {
+	if j.firstThreshold == 0 && e.Kind == logparse.KindActivated && workerOf(e) == 0 {
+		j.firstThreshold, _ = e.Count(logparse.FieldThreshold)
+	}
 }

@@ -240,7 +240,8 @@ func (s *Stream) extendBatch(events []logparse.Event, jvm *JVM) int {
 	}
 	previous = max(previous, jvm.clock.Reading) // If the first event is a detail, it has not moved the clock.
 	maxStep := time.Duration(math.MaxInt64)
-	if jvm.cannotShowRestart() {
+	mayHideRestart := jvm.cannotShowRestart()
+	if mayHideRestart {
 		maxStep = minRestartSilence // JVM.accept has to see the line after a silence.
 	}
 	origin := first.Origin()
@@ -256,6 +257,9 @@ func (s *Stream) extendBatch(events []logparse.Event, jvm *JVM) int {
 		if role == roleWorker {
 			if !jvm.workers.takeIfInTurn(e) {
 				break
+			}
+			if mayHideRestart {
+				jvm.noteThreshold(e)
 			}
 		} else if !jvm.isRoutine(e) || s.recent.markAsSeen(e, jvm) {
 			break
