@@ -21,7 +21,8 @@ func testLog(tb testing.TB, name string) string {
 	data, err := os.ReadFile(logs + name)
 	if err == nil && strings.HasSuffix(name, ".gz") {
 		var r io.Reader
-		if r, err = gzip.NewReader(bytes.NewReader(data)); err == nil {
+		r, err = gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
 			data, err = io.ReadAll(r)
 		}
 	}

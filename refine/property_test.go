@@ -90,7 +90,8 @@ func writeDisguised(t *testing.T, random *rand.Rand, lines []string, dir string)
 		}
 		encoded, encodeErr := encoders[random.IntN(len(encoders))](text)
 		data, err := compressors[random.IntN(len(compressors))](encoded)
-		if err = errors.Join(encodeErr, err, os.WriteFile(filepath.Join(dir, name), data, 0o600)); err != nil {
+		err = errors.Join(encodeErr, err, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

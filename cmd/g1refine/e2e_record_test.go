@@ -224,7 +224,8 @@ func TestE2EARunningJVMsRecordingHasEveryLineOrAGap(t *testing.T) {
 			must(t, err)
 			end := time.Now().Add(5 * time.Minute)
 			for now := before; now.Size() < before.Size()+bytes; time.Sleep(100 * time.Millisecond) {
-				if now, err = os.Stat(path); err != nil || time.Now().After(end) {
+				now, err = os.Stat(path)
+				if err != nil || time.Now().After(end) {
 					t.Fatal(path, "does not grow", err)
 				}
 			}

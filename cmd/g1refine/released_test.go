@@ -69,7 +69,8 @@ func leavesOf(t *testing.T, document json.RawMessage) map[string]string {
 	t.Helper()
 	var children map[string]json.RawMessage
 	var items []json.RawMessage
-	switch document = bytes.TrimSpace(document); document[0] {
+	document = bytes.TrimSpace(document)
+	switch document[0] {
 	case 'n':
 		return nil
 	case '{':

@@ -115,7 +115,8 @@ func (s *Stream) assign(e *logparse.Event, jvm *JVM) (*JVM, error) {
 		return nil, nil
 	case jvm == nil || jvm.isRestartedBy(e):
 		var err error
-		if jvm, err = s.begin(e); err != nil {
+		jvm, err = s.begin(e)
+		if err != nil {
 			return nil, err
 		}
 	case jvm.isOnEarlierClock(e):

@@ -69,7 +69,8 @@ func (p *Process) fetchFacts(ctx context.Context) error {
 		{"VM.uptime", &uptime},
 	} {
 		var err error
-		if *question.answer, err = p.client.Ask(ctx, question.command); err != nil {
+		*question.answer, err = p.client.Ask(ctx, question.command)
+		if err != nil {
 			return err
 		}
 	}

@@ -229,7 +229,8 @@ func newRecorder(ctx context.Context, l *Launch) (*recorder, error) {
 	rings, err := makeRingDir(ctx, os.TempDir())
 	if err != nil {
 		var secondErr error
-		if rings, secondErr = makeRingDir(ctx, filepath.Dir(l.Log)); secondErr != nil {
+		rings, secondErr = makeRingDir(ctx, filepath.Dir(l.Log))
+		if secondErr != nil {
 			return nil, fmt.Errorf("cannot make a directory for the JVMs' logs in %s: %w; set TMPDIR to another place",
 				os.TempDir(), err)
 		}

@@ -198,7 +198,8 @@ func openRegular(path string) (file *os.File, size int64) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, 0
 	}
-	if file, err = os.Open(path); err != nil {
+	file, err = os.Open(path)
+	if err != nil {
 		return nil, 0
 	}
 	return file, info.Size()

@@ -76,7 +76,8 @@ func (p *Process) Start(ctx context.Context) error {
 		return fmt.Errorf("cannot make a directory for the log of JVM %d: %w", p.client.PID, err)
 	}
 	p.ring = dir.Ring(proc.OwnPID(p.client.PID))
-	if err = p.startLogging(ctx, dir); err == nil {
+	err = p.startLogging(ctx, dir)
+	if err == nil {
 		return nil
 	}
 	stopErr := p.stopLogging(ctx, dir) // Logging may be half on.

@@ -129,7 +129,8 @@ func resolve(pid int, path string) (root *os.Root, within string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	if within, err = filepath.Rel(top, resolved); err != nil {
+	within, err = filepath.Rel(top, resolved)
+	if err != nil {
 		return nil, "", err
 	}
 	root, err = os.OpenRoot(top)

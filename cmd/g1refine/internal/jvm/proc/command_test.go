@@ -34,11 +34,13 @@ func startScript(t *testing.T, command Command, text string) script {
 	command.Args = []string{"sh", "-c", text}
 	command.Stdout = input
 	command.Tell = func(sentence string) { s.told <- sentence }
-	if s.Running, err = command.Start(ctx); err != nil {
+	s.Running, err = command.Start(ctx)
+	if err != nil {
 		t.Fatal(err)
 	}
 	line, _ := bufio.NewReader(output).ReadString('\n')
-	if s.child, err = strconv.Atoi(strings.TrimSpace(line)); err != nil {
+	s.child, err = strconv.Atoi(strings.TrimSpace(line))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return s

@@ -87,10 +87,12 @@ func open(parent *os.Root, parentPath, name string) (*Dir, error) {
 	if !os.SameFile(named, opened) {
 		return nil, errors.Join(fmt.Errorf("%s is a link", d.Path), root.Close())
 	}
-	if d.guard, err = dirguard.Lock(root); err != nil {
+	d.guard, err = dirguard.Lock(root)
+	if err != nil {
 		return nil, errors.Join(err, root.Close())
 	}
-	if d.parent, err = parent.OpenRoot("."); err != nil { // The caller closes its own.
+	d.parent, err = parent.OpenRoot(".")
+	if err != nil { // The caller closes its own.
 		d.guard.Release()
 		return nil, errors.Join(err, root.Close())
 	}
