@@ -10,12 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,7 +63,7 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 	if !c.NoPages {
 		j.opts.Timelines = maxTimelinesPerFile
 	}
-	defer paceGarbageCollector()()
+	defer batchPace.apply()()
 	res, err := a.analyzeListing(ctx, listing, j.opts)
 	pagesErr := b.pageWriters.Wait()
 	if err != nil {
@@ -87,38 +83,6 @@ func (c *batchCommand) Run(ctx context.Context, a *app) error {
 		return unreadableStatus(res) // The index lists the files without a run, so they need no warning.
 	}
 	return a.conclude(res, j.opts)
-}
-
-// paceGarbageCollector suits Go's collector to a batch, until the returned function is called.
-//
-// A batch makes much garbage. While its live heap is small, the collector may let the heap grow to several
-// times that, or it would run for nearly every page. With many runs the live heap is large, and the usual
-// doubling would waste memory, so it may then grow by only a quarter or so.
-func paceGarbageCollector() (restore func()) {
-	const smallHeapPercent, leastLimitBytes, interval = 400, 112 << 20, 50 * time.Millisecond
-	oldPercent := debug.SetGCPercent(smallHeapPercent)
-	oldLimit := debug.SetMemoryLimit(-1) // A negative limit only reads the current one.
-	ctx, stop := context.WithCancel(context.Background())
-	var pacer sync.WaitGroup
-	pacer.Go(func() {
-		liveHeap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		for ctx.Err() == nil {
-			metrics.Read(liveHeap)
-			// The limit covers all the runtime's memory, of which about a sixth is not the heap's objects.
-			limit := max(leastLimitBytes, int64(liveHeap[0].Value.Uint64())*3/2)
-			debug.SetMemoryLimit(min(limit, oldLimit))
-			select {
-			case <-ctx.Done():
-			case <-time.After(interval):
-			}
-		}
-	})
-	return func() {
-		stop()
-		pacer.Wait()
-		debug.SetGCPercent(oldPercent)
-		debug.SetMemoryLimit(oldLimit)
-	}
 }
 
 // batch takes runs one at a time, and keeps as little of each as the index needs. A run's page, and its

@@ -109,6 +109,9 @@ func (c *checkCommand) Run(ctx context.Context, a *app) error {
 			return err
 		}
 	}
+	if limits.Baseline != nil && len(limits.Baseline.Runs) >= manyRuns {
+		defer baselinePace.apply()()
+	}
 	var briefs []*result.Run
 	j.opts.TakeRun = func(run *result.Run) { briefs = append(briefs, limits.Brief(run)) }
 	res, err := a.analyze(ctx, j)

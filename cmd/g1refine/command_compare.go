@@ -81,7 +81,7 @@ func (c *compareCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	defer paceGarbageCollector()() // A side may have as many runs as a batch.
+	defer batchPace.apply()() // A side may have as many runs as a batch.
 	if c.format() == htmlFormat {
 		opts.Timelines = chartedRuns
 	}

@@ -8,6 +8,7 @@
 //   - cli.go lists the commands and parses the command line, and config.go reads flags from a file.
 //   - inputs.go has the flags that choose logs, and reads those logs.
 //   - output.go writes a command's result to stdout or to a file.
+//   - memory.go sets the pace of Go's garbage collector.
 //   - messages.go and progress.go write to stderr.
 package main
 

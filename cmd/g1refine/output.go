@@ -69,10 +69,15 @@ func (a *app) analyzeRuns(ctx context.Context, j job, take func(*result.Run)) (*
 // analyzeBriefly is like [app.analyzeListing], but its result has only a brief copy of each run.
 // The whole runs still go to opts.TakeRun, if that is set.
 func (a *app) analyzeBriefly(ctx context.Context, listing *input.Listing, opts refine.Options) (*result.Result, error) {
+	restorePace := func() {}
+	defer func() { restorePace() }()
 	var briefs []*result.Run
 	take := opts.TakeRun
 	opts.TakeRun = func(run *result.Run) {
 		briefs = append(briefs, run.Brief())
+		if len(briefs) == manyRuns {
+			restorePace = manyRunsPace.apply()
+		}
 		if take != nil {
 			take(run)
 		}
