@@ -145,7 +145,7 @@ func argumentsToRepeat(f *inputFlags) []string {
 	return asArguments(f.Inputs)
 }
 
-// canBeReadAgain is false for stdin and for a pipe.
+// canBeReadAgain reports whether another command could read the input at path too. It could not read stdin or a pipe.
 func canBeReadAgain(path string) bool {
 	info, err := os.Stat(path)
 	return path != "-" && err == nil && (info.Mode().IsRegular() || info.IsDir())

@@ -189,19 +189,41 @@ func (r *Run) CardsPerUnit() float64 {
 	return 1
 }
 
-// RateKind says in words how the run's rate was measured. Rates of different kinds cannot be compared.
-func (r *Run) RateKind() string {
-	kind := "logged"
-	switch {
-	case r.Design == DesignSweeps:
-		kind = "per sweep, with the time on clean cards"
-	case r.Total.CardsEstimated:
-		kind = "estimated from buffers and the clock"
-	case r.Total.Rate != nil && r.Total.Rate.Basis == BasisEstimated:
-		kind = "estimated from the clock"
+// RateMethod is how a run's refinement rate was measured. Only rates that were measured alike can be compared.
+// The zero value stands for the rate that a release build of the JVM logs for each worker.
+type RateMethod struct {
+	IsPerSweep, IsFromBuffers, IsFromClock bool
+	// DebugBuild is "fastdebug" or "slowdebug", or empty for a release build.
+	DebugBuild string
+}
+
+// RateMethod returns how the run's rate was measured.
+func (r *Run) RateMethod() RateMethod {
+	method := RateMethod{
+		IsPerSweep:    r.Design == DesignSweeps,
+		IsFromBuffers: r.Total.CardsEstimated,
+		IsFromClock:   r.Total.Rate != nil && r.Total.Rate.Basis == BasisEstimated,
 	}
 	if r.Build != nil && *r.Build != "release" {
-		kind += ", in a " + *r.Build + " build"
+		method.DebugBuild = *r.Build
+	}
+	return method
+}
+
+// RateKind puts the run's [RateMethod] into a few words.
+func (r *Run) RateKind() string {
+	method := r.RateMethod()
+	kind := "logged"
+	switch {
+	case method.IsPerSweep:
+		kind = "per sweep, with the time on clean cards"
+	case method.IsFromBuffers:
+		kind = "estimated from buffers and the clock"
+	case method.IsFromClock:
+		kind = "estimated from the clock"
+	}
+	if method.DebugBuild != "" {
+		kind += ", in a " + method.DebugBuild + " build"
 	}
 	return kind
 }

@@ -244,13 +244,13 @@ func (o *overlay) boxes() *Panel {
 
 // RatesCaveat returns a sentence on how the sides' rates were measured, or "" if all are as the JVM logged them.
 func RatesCaveat(sides []compare.Side) string {
-	var methods []RateMethod
+	var methods []result.RateMethod
 	var clauses []string
 	for _, side := range sides {
 		for _, run := range side.Runs {
 			if run.Total.Rate != nil {
-				methods = append(methods, RateMethodOf(run))
-				clauses = append(clauses, "for "+side.Label+" it is "+RateMethodOf(run).String())
+				methods = append(methods, run.RateMethod())
+				clauses = append(clauses, "for "+side.Label+" it is "+describeRateMethod(run.RateMethod()))
 			}
 		}
 	}
@@ -258,49 +258,26 @@ func RatesCaveat(sides []compare.Side) string {
 	switch {
 	case len(methods) > 1:
 		return "The sides' refinement rates cannot be compared: " + strings.Join(slices.Compact(clauses), "; ") + "."
-	case len(methods) == 1 && !methods[0].IsPlain():
-		return "The refinement rate is " + methods[0].String() + "."
+	case len(methods) == 1 && methods[0] != result.RateMethod{}:
+		return "The refinement rate is " + describeRateMethod(methods[0]) + "."
 	default:
 		return ""
 	}
 }
 
-// RateMethod is how a run's refinement rate was measured. Only rates that were measured alike can be compared.
-type RateMethod struct {
-	isPerSweep, isFromBuffers, isFromClock bool
-	// debugBuild is "fastdebug" or "slowdebug", or empty for a release build.
-	debugBuild string
-}
-
-// RateMethodOf returns how a run's rate was measured.
-func RateMethodOf(run *result.Run) RateMethod {
-	m := RateMethod{
-		isPerSweep:    run.Design == result.DesignSweeps,
-		isFromBuffers: run.Total.CardsEstimated,
-		isFromClock:   run.Total.Rate != nil && run.Total.Rate.Basis == result.BasisEstimated,
-	}
-	if run.Build != nil && *run.Build != "release" {
-		m.debugBuild = *run.Build
-	}
-	return m
-}
-
-// IsPlain reports whether the rate is the one that a release build of the JVM logs for each worker.
-func (m RateMethod) IsPlain() bool { return m == RateMethod{} }
-
-// String completes the sentence "The rate is ...".
-func (m RateMethod) String() string {
+// describeRateMethod completes the sentence "The rate is ...".
+func describeRateMethod(m result.RateMethod) string {
 	text := "logged by the JVM"
 	switch {
-	case m.isPerSweep:
+	case m.IsPerSweep:
 		text = "an average that includes the time to skip clean cards"
-	case m.isFromBuffers:
+	case m.IsFromBuffers:
 		text = "estimated from buffer counts and the log's clock"
-	case m.isFromClock:
+	case m.IsFromClock:
 		text = "estimated from the log's clock"
 	}
-	if m.debugBuild != "" {
-		text += ", in a " + m.debugBuild + " build"
+	if m.DebugBuild != "" {
+		text += ", in a " + m.DebugBuild + " build"
 	}
 	return text
 }
@@ -323,10 +300,10 @@ func Across(runs []*result.Run, isOutlier func(*result.Run) bool) []*Panel {
 		return run.Total.Rate.Mean, true
 	})
 
-	methods := map[RateMethod]bool{}
+	methods := map[result.RateMethod]bool{}
 	for _, run := range runs {
 		if run.Total.Rate != nil {
-			methods[RateMethodOf(run)] = true
+			methods[run.RateMethod()] = true
 		}
 		if run.Cost.Basis != nil && *run.Cost.Basis == result.CostPendingOnly {
 			pauses.Caption = "Some logs show only a part of this time."
