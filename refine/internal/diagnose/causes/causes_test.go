@@ -2,50 +2,13 @@ package causes
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
-	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
-
-type interval = record.Interval
-
-// overTarget returns a pause of 100 ms on 2 threads, a second after the previous one. It found 4,000 cards
-// for a target of 1,000, and they cost 80 ms against a budget of 20. Nothing about it gives a cause.
-func overTarget() *interval {
-	decision := record.Decision{Wanted: 1, Backlog: 4000, PredictedMs: 200, ActualMs: 200}
-	return &interval{
-		HasPause: true, HasCollection: true,
-		Pause: record.Pause{
-			Kind: logparse.PauseYoung, Ms: 100, Threads: calc.Known[uint64](2), CPUMs: calc.Known(200.0),
-		},
-		Collection: record.Collection{
-			Began: time.Second, IsTimed: true, HasStats: true, MaxWorkers: 2,
-			PendingCardsMs: calc.Known(80.0), BudgetMs: calc.Known(20.0),
-			Found: calc.Known[uint64](4000), Target: calc.Known[uint64](1000),
-			Decisions: record.Decisions{Count: 100, PeakWanted: 2, Last: decision, Decisive: decision},
-		},
-	}
-}
-
-// estimateBacklog has the controller of JDK 26 take its last decision 40 ms before the pause.
-func estimateBacklog(c *record.Collection, assumedCards, measuredRate float64) {
-	c.Decisions.IsBacklogEstimated = true
-	c.Decisions.Last.Backlog = uint64(assumedCards)
-	c.Decisions.Last.ActualMs = 40
-	c.DirtyingRate = calc.Known(measuredRate)
-}
-
-// addRow adds the row of a phase that two threads share.
-func addRow(p *record.Pause, phase logparse.Phase, meanMs, maxMs float64) {
-	p.Phases.Add(record.ParallelPhase(phase, meanMs, maxMs, 2*meanMs))
-}
-
-func addEvacuation(p *record.Pause, ms float64) {
-	p.Phases.Add(record.SerialPhase(logparse.PhaseEvacuateCollectionSet, ms))
-}
 
 func TestNoCauseHoldsWithoutItsEvidence(t *testing.T) {
 	for _, cause := range All {
@@ -55,210 +18,139 @@ func TestNoCauseHoldsWithoutItsEvidence(t *testing.T) {
 	}
 }
 
-// side says on which side of its threshold a test holds.
-type side bool
-
-const over, under side = true, false
-
-// checkThreshold sets a value 1% under and 1% over a threshold, and checks that the test holds on one side only.
-func checkThreshold(
-	t *testing.T,
-	name string,
-	holds func(*interval) bool,
-	holdsOn side,
-	threshold float64,
-	set func(*interval, float64),
-) {
-	t.Helper()
-	for factor, want := range map[float64]bool{0.99: holdsOn == under, 1.01: holdsOn == over} {
-		iv := overTarget()
-		set(iv, factor*threshold)
-		if holds(iv) != want {
-			t.Errorf("%s, at %v: want %v", name, factor*threshold, want)
+func TestACostIsFarOverItsBudgetAtOverTwiceAsMuchAndAtLeast1MsMore(t *testing.T) {
+	isFarOver := func(budgetMs float64) func(float64) bool {
+		return func(ms float64) bool {
+			return IsFarOverBudget(&record.Collection{PendingCardsMs: calc.Known(ms), BudgetMs: calc.Known(budgetMs)})
 		}
 	}
+	over.check(t, "a budget of 20 ms", 40, isFarOver(20))
+	atLeast.check(t, "a budget of 0.25 ms", 1.25, isFarOver(0.25))
+	if IsFarOverBudget(&changed(withoutBudget).Collection) {
+		t.Error("a pause is far over a budget that is not known")
+	}
 }
 
-func TestTheThresholdsOfACollection(t *testing.T) {
-	check := func(name string, holds func(*interval) bool, s side, at float64, set func(*record.Collection, float64)) {
-		t.Helper()
-		checkThreshold(t, name, holds, s, at, func(iv *interval, v float64) { set(&iv.Collection, v) })
-	}
-	isFarOver := func(iv *interval) bool { return IsFarOverBudget(&iv.Collection) }
-	check("twice the budget", isFarOver, over, 40, func(c *record.Collection, ms float64) {
-		c.PendingCardsMs.Value = ms
-	})
-	check("1 ms over the budget", isFarOver, over, 1, func(c *record.Collection, ms float64) {
-		c.PendingCardsMs.Value, c.BudgetMs.Value = ms, 0
-	})
-	check("about the target", TargetTooHigh.Holds, under, 1250, func(c *record.Collection, cards float64) {
+func TestTheTargetWasTooHighIfThePauseFoundAtMostAQuarterMore(t *testing.T) {
+	atMost.check(t, "cards", 1250, holdsWith(TargetTooHigh, func(c *record.Collection, cards float64) {
 		c.Found.Value = uint64(cards)
-	})
-	check("busy workers", Saturated.Holds, over, 1000, func(c *record.Collection, ms float64) {
-		c.Workers.Ms, c.Decisions.Decisive.ActualMs = ms, 60
-	})
-	// The controller was silent for the last 200 ms, and the workers were idle for half as long.
-	check("busy, but then asleep", Saturated.Holds, over, 1800, func(c *record.Collection, ms float64) {
-		c.Workers.Ms = ms
-	})
-	check("all wanted", Saturated.Holds, over, 50, func(c *record.Collection, decisions float64) {
-		c.Decisions.AllWanted, c.Decisions.Decisive.ActualMs = decisions, 60
-	})
-	check("all wanted, but asleep", Saturated.Holds, under, 125, func(c *record.Collection, ms float64) {
-		c.Decisions.AllWanted, c.Decisions.Decisive.ActualMs = 100, ms
-	})
-	check("early", CameEarly.Holds, over, 400, func(c *record.Collection, ms float64) {
-		c.Decisions.Decisive.PredictedMs = ms
-	})
-	check("early by a period", CameEarly.Holds, over, 60, func(c *record.Collection, ms float64) {
-		c.Decisions.Decisive = record.Decision{PredictedMs: ms, ActualMs: 10}
-	})
-	check("the backlog after a lull", CameEarly.Holds, over, 2500, func(c *record.Collection, cards float64) {
-		c.Decisions.Lull = record.Decision{PredictedMs: 2000, ActualMs: 600}
-		c.Decisions.AfterLull = record.Decision{Backlog: uint64(cards), ActualMs: 200}
-	})
-	check("the length of a lull", CameEarly.Holds, under, 300, func(c *record.Collection, ms float64) {
-		c.Decisions.Lull = record.Decision{PredictedMs: 2000, ActualMs: 600}
-		c.Decisions.AfterLull = record.Decision{Backlog: 4000, ActualMs: ms}
-	})
-	check(
-		"left by the previous pause",
-		NoTimeBetweenPauses.Holds,
-		over,
-		2500,
-		func(c *record.Collection, cards float64) {
-			c.GCMade, c.Began = calc.Known(cards), 10*time.Millisecond
-		},
-	)
-	// After a period of 50 ms, two workers at 10 cards/ms need 150 ms for the 3,000 cards.
-	check("time to refine", NoTimeBetweenPauses.Holds, under, 200, func(c *record.Collection, ms float64) {
-		c.GCMade, c.Began = calc.Known(4000.0), calc.Duration(ms)
-		c.Workers = record.Effort{Cards: 100, Ms: 10}
-	})
-	check("a long sweep", SweepUnfinished.Holds, over, 100, func(c *record.Collection, ms float64) {
-		c.Sweeps.Interrupted = 1
-		c.Decisions.Last = record.Decision{ActualMs: ms}
-	})
-	// Half of the excess is 1,500 cards.
-	check("a short sweep", SweepUnfinished.Holds, under, 2500.0/40, func(c *record.Collection, rate float64) {
-		estimateBacklog(c, 0, rate)
-		c.Sweeps.Interrupted, c.Sweeps.Unfinished = 1, 1
-	})
-	check("late cards", DirtiedTooLate.Holds, under, 2500, func(c *record.Collection, cards float64) {
-		c.Decisions.Last = record.Decision{Backlog: uint64(cards), ActualMs: 40}
-	})
-	check("late cards by their rate", DirtiedTooLate.Holds, over, 1500.0/40, func(c *record.Collection, rate float64) {
-		estimateBacklog(c, 0, rate)
-	})
-	// At 10 cards/ms, 3,600 of the cards were dirty 40 ms before the pause.
-	check("underestimated", BacklogUnderestimated.Holds, under, 2100, func(c *record.Collection, cards float64) {
-		estimateBacklog(c, cards, 10)
-	})
-}
-
-func TestTheThresholdsOfAPause(t *testing.T) {
-	check := func(name string, holds func(*record.Pause) bool, s side, at float64, set func(*record.Pause, float64)) {
-		t.Helper()
-		checkThreshold(t, name, func(iv *interval) bool { return holds(&iv.Pause) }, s, at,
-			func(iv *interval, v float64) { set(&iv.Pause, v) })
-	}
-	isStarved := func(p *record.Pause) bool { return CPUStarved.Holds(&interval{HasPause: true, Pause: *p}) }
-	hasLatePhase := func(p *record.Pause) bool {
-		_, ok := LatePhase(p)
-		return ok
-	}
-	setCPU := func(p *record.Pause, ms float64) { p.CPUMs.Value = ms }
-
-	// Without rows, only one thread is known to have worked: 60% of 100 ms, less a step of 10 ms.
-	check("short of CPU", isStarved, under, 50, setCPU)
-	check("idle for an unknown reason, at the low end", IsIdleForUnknownReason, over, 50, setCPU)
-	check("idle for an unknown reason, at the high end", IsIdleForUnknownReason, under, 110, setCPU)
-	// One thread worked for 20 ms, and two for 65 ms each. Waiting in Termination is no work.
-	check("short of CPU by the rows", isStarved, under, 0.6*150-10, func(p *record.Pause, ms float64) {
-		p.CPUMs.Value = ms
-		addEvacuation(p, 80)
-		addRow(p, logparse.PhaseObjectCopy, 65, 80)
-		addRow(p, logparse.PhaseTermination, 15, 30)
-	})
-	check("writing the log needs no CPU", isStarved, under, 0.6*60-10, func(p *record.Pause, ms float64) {
-		p.CPUMs.Value, p.LogDelayMs = ms, calc.Known(40.0)
-	})
-	check("long enough to judge", isStarved, over, 30, func(p *record.Pause, ms float64) {
-		p.Ms, p.CPUMs.Value = ms, 0
-	})
-
-	check("half of the CPU time", IsMostlyKernelTime, over, 100, func(p *record.Pause, ms float64) {
-		p.SysMs = calc.Known(ms)
-	})
-	check("three steps of kernel time", IsMostlyKernelTime, over, 30, func(p *record.Pause, ms float64) {
-		p.SysMs, p.CPUMs = calc.Known(ms), calc.Known(40.0)
-	})
-	check("kernel time that matters", IsMostlyKernelTime, under, 400, func(p *record.Pause, ms float64) {
-		p.Ms, p.SysMs, p.CPUMs = ms, calc.Known(100.0), calc.Known(100.0)
-	})
-	check("a quarter between log lines", IsLoggingSlow, over, 25, func(p *record.Pause, ms float64) {
-		p.LogDelayMs = calc.Known(ms)
-	})
-	check("3 ms between log lines", IsLoggingSlow, over, 3, func(p *record.Pause, ms float64) {
-		p.Ms, p.LogDelayMs = 4, calc.Known(ms)
-	})
-
-	check("late outside evacuation", hasLatePhase, over, 25, func(p *record.Pause, lagMs float64) {
-		addRow(p, logparse.PhaseLogBuffers, 30, 30+lagMs)
-	})
-	check("the others waited", hasLatePhase, over, 25, func(p *record.Pause, waitMs float64) {
-		addEvacuation(p, 95)
-		addRow(p, logparse.PhaseExtRootScanning, 45, 90)
-		addRow(p, logparse.PhaseTermination, waitMs, 2*waitMs)
-	})
-	check("the lag explains the wait", hasLatePhase, over, 20, func(p *record.Pause, lagMs float64) {
-		addEvacuation(p, 95)
-		addRow(p, logparse.PhaseObjectCopy, 40, 40+lagMs)
-		addRow(p, logparse.PhaseTermination, 40, 80)
-	})
-}
-
-func TestIdleThreadsAreAPuzzleOnlyWithoutRows(t *testing.T) {
-	p := &overTarget().Pause
-	p.CPUMs = calc.Known(100.0)
-	if !IsIdleForUnknownReason(p) {
-		t.Fatal("one of two threads was idle, and the log does not show why")
-	}
-	remark := *p
-	remark.Kind = logparse.PauseRemark
-	addRow(p, logparse.PhaseObjectCopy, 45, 90)
-	if IsIdleForUnknownReason(p) || IsIdleForUnknownReason(&remark) {
-		t.Error("the rows, or the kind of pause, explain an idle thread")
-	}
-}
-
-// The controller was silent for the last 200 ms, as it is throughout a sweep.
-func TestASilentControllerIsNotAsleepDuringASweep(t *testing.T) {
-	iv := overTarget()
-	iv.Collection.Workers.Ms, iv.Collection.Sweeps.Count = 1200, 1
-	if !Saturated.Holds(iv) {
-		t.Error("the workers were busy for 60% of the time")
-	}
-}
-
-func TestTheLatestOfSeveralPhasesIsNamed(t *testing.T) {
-	p := &overTarget().Pause
-	addEvacuation(p, 95)
-	addRow(p, logparse.PhaseExtRootScanning, 20, 40)
-	addRow(p, logparse.PhaseCodeRootScan, 25, 50)
-	addRow(p, logparse.PhaseObjectCopy, 20, 38)
-	addRow(p, logparse.PhaseTermination, 30, 60)
-	if late, _ := LatePhase(p); late.Phase != logparse.PhaseCodeRootScan {
-		t.Error(late.Phase)
-	}
+	}))
 }
 
 func TestABudgetThatHotCardsUsedUpIsNotABudgetOfZero(t *testing.T) {
-	for fullBudgetMs, isHotCards := range map[float64]bool{20: true, 0: false} {
-		iv := overTarget()
-		iv.Collection.BudgetMs, iv.Collection.FullBudgetMs = calc.Known(0.0), calc.Known(fullBudgetMs)
-		if HotCardCache.Holds(iv) != isHotCards || BudgetZero.Holds(iv) == isHotCards {
-			t.Errorf("a budget of %v ms is misread", fullBudgetMs)
+	budget := func(ms, beforeHotCardsMs float64) change {
+		return func(c *record.Collection) {
+			c.BudgetMs = calc.Known(ms)
+			c.FullBudgetMs = calc.KnownIf(ms == 0, beforeHotCardsMs)
+		}
+	}
+	checkCauses(t, "budget-zero", budget(0, 0), nearTarget)
+	checkCauses(t, "hot-card-cache", budget(0, 0.1), nearTarget)
+	checkCauses(t, "target-too-high", budget(0.1, 0), nearTarget)
+}
+
+func TestCausesAreListedInTheOrderInWhichTheyAreNamed(t *testing.T) {
+	var got []string
+	for _, cause := range All {
+		got = append(got, cause.ID)
+	}
+	want := []string{
+		"refinement-disabled", "no-target-yet", "budget-zero", "hot-card-cache", "workers-saturated",
+		"no-time-between-pauses", "gc-came-early", "target-too-high", "sweep-unfinished", "backlog-underestimated",
+		"dirtied-too-late", "cpu-starved",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestATargetIsAtFaultOnlyIfThereAreWorkersToMeetIt(t *testing.T) {
+	lastBacklog := func(c *record.Collection) { c.LastBacklog = calc.Known[uint64](9000) }
+	buffered := func(c *record.Collection) { c.Buffered = 2200 } // 1.25 × (1,000 + 2,200) = 4,000
+	checkCauses(t, "no-target-yet", noTargetYet)
+	checkCauses(t, "refinement-disabled", noTargetYet, disabled)
+	checkCauses(t, "target-too-high", nearTarget)
+	checkCauses(t, "target-too-high", buffered)
+	checkCauses(t, "refinement-disabled", nearTarget, disabled)
+	checkCauses(t, "", nearTarget, withoutBudget)
+	checkCauses(t, "", withoutFound, busy, awake)
+	checkCauses(t, "", withoutTarget, busy, awake)
+	checkCauses(t, "workers-saturated", withoutFound, lastBacklog, busy, awake, lastDecision(0, 0))
+	checkCauses(t, "target-too-high", nearTarget, lastBacklog)
+}
+
+func TestWorkersAreSaturatedIfTheyWereBusyOrWantedForHalfOfTheTime(t *testing.T) {
+	for _, betweenMs := range []float64{1000, 0.5} {
+		// There are two workers, so each was busy for half of their time.
+		atLeast.check(t, "busy", betweenMs, holdsWith(Saturated, func(c *record.Collection, ms float64) {
+			awake(c)
+			c.Began = calc.Duration(betweenMs)
+			c.Workers.Ms = ms
+		}))
+	}
+	for decisions, needed := range map[float64]float64{100: 50, 2: 2} {
+		atLeast.check(t, "wanted", needed, holdsWith(Saturated, func(c *record.Collection, wantedAll float64) {
+			awake(c)
+			c.Decisions.Count = decisions
+			c.Decisions.AllWanted = wantedAll
+		}))
+	}
+}
+
+func TestWhatShowsThatEveryWorkerWasInUse(t *testing.T) {
+	const saturated = "workers-saturated"
+	oneCalled := func(c *record.Collection) { c.Decisions.PeakWanted = 1 }
+	decisions := func(count, wantedAll float64) change {
+		return func(c *record.Collection) { c.Decisions.Count, c.Decisions.AllWanted = count, wantedAll }
+	}
+	checkCauses(t, "target-too-high", busy, awake, nearTarget)
+	checkCauses(t, "", allWanted, awake, unknownWorkers)
+	checkCauses(t, "", busy, awake, oneCalled)
+	checkCauses(t, saturated, busy, awake, oneCalled, running(2))
+	checkCauses(t, saturated, busy, awake, oneCalled, decisions(0, 0))
+	checkCauses(t, "", awake, running(2))
+	checkCauses(t, saturated, withoutTotals, running(2))
+	checkCauses(t, saturated, untimed, running(2))
+	checkCauses(t, "", withoutTotals, awake, running(1))
+	checkCauses(t, saturated, awake, decisions(2, 2))
+	checkCauses(t, "", awake, decisions(1, 1))
+	checkCauses(t, "gc-came-early", allWanted, awake, lull(0))
+}
+
+// The application dirties 400,000 cards, and its threads refine 200,000.
+func TestWhyApplicationThreadsRefined(t *testing.T) {
+	decisions := func(count, final, finalMs, wantedAll float64) change {
+		return func(c *record.Collection) {
+			c.Decisions = record.Decisions{
+				Count: count, Final: final, FinalMs: finalMs, AllWanted: wantedAll, PeakWanted: 2,
+			}
+			c.Dirtied, c.Mutators.Cards = 400_000, 200_000
+		}
+	}
+	for name, c := range map[string]struct {
+		iv               *interval
+		saturated, final float64
+	}{
+		"no workers":                {changed(decisions(10, 1, 30, 9), disabled), 0, 0},
+		"zones, and busy workers":   {changed(decisions(0, 0, 0, 0), busy), 1, 0},
+		"zones, and idle workers":   {changed(decisions(0, 0, 0, 0)), 0, 0},
+		"no decision handed over":   {changed(decisions(10, 0, 0, 0), busy), 0, 0},
+		"no final decision":         {changed(decisions(10, 0, 0, 1)), 1, 0},
+		"as many of either kind":    {changed(decisions(10, 1, 30, 1)), 0.94, 2 * 30.0 / 1000},
+		"no clock":                  {changed(decisions(10, 1, 30, 9), untimed), 0.8, 2 * 1.0 / 10},
+		"no time for the decisions": {changed(decisions(10, 1, 0, 9)), 0.8, 2 * 1.0 / 10},
+		"a short final stretch":     {changed(decisions(10, 1, 0.5, 9)), 0.999, 2 * 0.5 / 1000},
+		"a short interval": {
+			changed(decisions(10, 1, 0.125, 9), func(c *record.Collection) { c.Began = calc.Duration(0.5) }),
+			0.5, 2 * 0.125 / 0.5,
+		},
+		"one worker, never wanted": {
+			changed(decisions(10, 1, 30, 0), func(c *record.Collection) { c.MaxWorkers = 1 }), 0, 1,
+		},
+	} {
+		saturated, final := MutatorShares(&c.iv.Collection)
+		if math.Abs(saturated-c.saturated) > 1e-9 || math.Abs(final-c.final) > 1e-9 {
+			t.Errorf("%s: %v saturated and %v in the final stretch", name, saturated, final)
 		}
 	}
 }

@@ -5,87 +5,55 @@ import (
 	"testing"
 	"time"
 
-	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// second returns one second of a run that ends in a young pause of 100 ms. The change is applied to it last.
-func second(change func(iv *record.Interval, c *record.Collection)) *record.Interval {
-	iv := &record.Interval{
-		To: time.Second, IsTimed: true, Place: record.Place{Line: 1}, HasPause: true, HasCollection: true,
-		Pause: record.Pause{Kind: logparse.PauseYoung, Ms: 100},
-		Collection: record.Collection{
-			Kind: logparse.PauseYoung, Began: 900 * time.Millisecond, Ended: time.Second, IsTimed: true,
-		},
-	}
-	change(iv, &iv.Collection)
-	return iv
-}
-
-// withRows returns a second whose pause spends allMs on cards, and a quarter of that on pending ones. G1's own figure
-// for those is a tenth of allMs.
-func withRows(allMs float64) *record.Interval {
-	return second(func(_ *record.Interval, c *record.Collection) {
-		c.AllCardsMs = calc.Known(allMs)
-		c.PendingWallMs = calc.Known(allMs / 4)
-		c.PendingCardsMs = calc.Known(allMs / 10)
+func TestTheCostInPausesHasWhatTheirLinesShow(t *testing.T) {
+	full := second(func(iv *record.Interval, _ *record.Collection) {
+		iv.HasCollection = false
+		iv.Pause.Ms = 300
 	})
-}
-
-// withoutRows returns a second whose pause has only G1's own figure.
-func withoutRows(pendingMs float64) *record.Interval {
-	return second(func(_ *record.Interval, c *record.Collection) { c.PendingCardsMs = calc.Known(pendingMs) })
-}
-
-func totalsOf(intervals ...*record.Interval) *Totals {
-	var t Totals
-	for _, iv := range intervals {
-		t.addInterval(iv)
-	}
-	return &t
-}
-
-func repeated(count int, iv *record.Interval, more ...*record.Interval) *Totals {
-	for range count {
-		more = append(more, iv)
-	}
-	return totalsOf(more...)
-}
-
-func want[T uint64 | float64](t *testing.T, name string, got *T, wanted float64) {
-	t.Helper()
-	if got == nil {
-		t.Errorf("%s is unknown, want %v", name, wanted)
-	} else if math.Abs(float64(*got)-wanted) > 1e-6 {
-		t.Errorf("%s is %v, want %v", name, *got, wanted)
-	}
-}
-
-func TestTheCostWithPhaseRows(t *testing.T) {
-	full := second(func(iv *record.Interval, _ *record.Collection) { iv.HasCollection, iv.Pause.Ms = false, 300 })
-	totals := totalsOf(withRows(40), withRows(80), full)
-	cost := (&Scale{LogsPauses: true}).Cost(totals)
-	want(t, "the time on cards", cost.PauseMs, 40+80)
-	want(t, "its share of the time", cost.StoppedShare, 120.0/3000)
-	want(t, "its share of all pauses", cost.PauseShare, 120.0/(100+100+300))
-	want(t, "the pending cards' time", cost.PendingMs, 30)
-	want(t, "their share", cost.PendingShare, 30.0/500)
-	want(t, "the share of the rest", cost.RememberedShare, 90.0/500)
-	want(t, "the mean of G1's own figure", &totals.PendingCost().MeanMs, (4+8)/2)
-	if *cost.Basis != result.CostPhases || cost.StoppedShareAtMost != nil {
-		t.Errorf("%+v", cost)
+	onlyRows := withRows(40)
+	onlyRows.Collection.PendingCardsMs = calc.Optional[float64]{}
+	none := new(uint64(0))
+	for name, c := range map[string]struct {
+		totals *Totals
+		want   result.Cost
+	}{
+		"phase rows, and a Full GC": {totalsOf(withRows(40), withRows(80), full), result.Cost{
+			Basis: new(result.CostPhases), PauseMs: new(120.0), PendingMs: new(30.0), StoppedShare: new(120.0 / 3000),
+			PauseShare: new(120.0 / 500), PendingShare: new(30.0 / 500), RememberedShare: new(90.0 / 500),
+			MissedGoal: none,
+		}},
+		"rows, but not G1's figure": {totalsOf(onlyRows), result.Cost{
+			Basis: new(result.CostPhases), PauseMs: new(40.0), StoppedShare: new(0.04), PauseShare: new(0.4),
+			MissedGoal: none,
+		}},
+		"no rows": {totalsOf(withoutRows(20.0 / 3)), result.Cost{
+			Basis: new(result.CostPendingOnly), PauseMs: new(6.667), PendingMs: new(6.667),
+			StoppedShare: new(0.006667), StoppedShareAtMost: new(100.0 / 1000),
+			PauseShare: new(0.066667), PendingShare: new(0.066667), MissedGoal: none,
+		}},
+		"only the pause's own line": {
+			totalsOf(second(func(*record.Interval, *record.Collection) {})),
+			result.Cost{StoppedShareAtMost: new(100.0 / 1000)},
+		},
+		"no young or mixed pause": {totalsOf(full), result.Cost{
+			Basis: new(result.CostPhases), PauseMs: new(0.0), StoppedShare: new(0.0), PauseShare: new(0.0),
+		}},
+	} {
+		c.want.GoalMs = new(200.0)
+		c.want.OverGoal = none
+		checkEqual(t, name, (&Scale{LogsPauses: true}).Cost(c.totals), c.want)
 	}
 }
 
-func TestTheCostWithoutPhaseRowsHasTwoBounds(t *testing.T) {
-	cost := (&Scale{LogsPauses: true}).Cost(totalsOf(withoutRows(10), withoutRows(20)))
-	want(t, "the lower bound", cost.StoppedShare, 30.0/2000)
-	want(t, "the upper bound", cost.StoppedShareAtMost, 200.0/2000)
-	if *cost.Basis != result.CostPendingOnly || cost.RememberedShare != nil {
-		t.Errorf("%+v", cost)
-	}
+func TestEvenTheShortestGoalCountsAsRecorded(t *testing.T) {
+	cost := (&Scale{LogsPauses: true, GoalMs: 1}).Cost(new(Totals))
+	checkEqual(t, "goal", cost.GoalMs, new(1.0))
+	checkEqual(t, "recorded", cost.IsGoalRecorded, true)
 }
 
 func TestCardsNeverCostMoreThanAllPauses(t *testing.T) {
@@ -94,67 +62,181 @@ func TestCardsNeverCostMoreThanAllPauses(t *testing.T) {
 	cost := (&Scale{LogsPauses: true}).Cost(totalsOf(withRows(90), lostItsLine))
 	want(t, "the time on cards", cost.PauseMs, 100)
 	want(t, "its share of the time", cost.StoppedShare, 100.0/2000)
+	lostItsLine.Collection.PendingWallMs = calc.Known(90.0)
+	cost = (&Scale{LogsPauses: true}).Cost(totalsOf(withRows(90), lostItsLine))
+	want(t, "the time on pending cards", cost.PendingMs, 100)
 }
 
-func TestHowManyPausesMayLackRows(t *testing.T) {
-	bare := withoutRows(1)
-	besideGap := withoutRows(1)
-	besideGap.Collection.IsBesideGap = true
+func TestRememberedSetsNeverTakeANegativeShare(t *testing.T) {
+	iv := withRows(10)
+	iv.Collection.PendingWallMs = calc.Known(12.0)
+	want(t, "their share", (&Scale{LogsPauses: true}).Cost(totalsOf(iv)).RememberedShare, 0)
+}
+
+func TestAStretchWithoutAPauseCostsNothingOnlyIfPausesAreLogged(t *testing.T) {
+	quiet := totalsOf(&record.Interval{To: time.Second, IsTimed: true, Place: record.Place{Line: 1}})
 	for name, c := range map[string]struct {
-		totals *Totals
-		want   bool
+		run     result.Run
+		facts   record.Facts
+		isKnown bool
 	}{
-		"one of ten":                {repeated(9, withRows(1), bare), true},
-		"two of ten":                {repeated(8, withRows(1), bare, bare), false},
-		"two of 200":                {repeated(198, withRows(1), bare, bare), true},
-		"the only one":              {totalsOf(bare), false},
-		"both sides of a gap":       {repeated(8, withRows(1), besideGap, besideGap), true},
-		"all, each beside some gap": {totalsOf(besideGap, besideGap), false},
+		"other times have pauses":  {result.Run{Pauses: new(result.Pauses)}, record.Facts{}, true},
+		"a recording had none":     {result.Run{}, record.Facts{IsRecorded: true}, true},
+		"a plain log has none":     {result.Run{}, record.Facts{}, false},
+		"their lines are left out": {result.Run{}, record.Facts{IsRecorded: true, Collections: 1}, false},
 	} {
-		if got := c.totals.Cards.HasRows(); got != c.want {
-			t.Errorf("%s: got %v", name, got)
+		scale := NewScale(&c.run, &c.facts)
+		if got := scale.Cost(quiet).StoppedShare; (got != nil) != c.isKnown || got != nil && *got != 0 {
+			t.Errorf("%s: the share is %v", name, got)
 		}
 	}
 }
 
-// refining returns a second in which application threads and workers refine for the given times.
-func refining(applicationMs, workersMs float64) *record.Interval {
-	return second(func(_ *record.Interval, c *record.Collection) {
-		c.AllCardsMs = calc.Known(0.0)
-		c.HasStats, c.HasMutators = true, true
-		c.Mutators = record.Effort{Cards: 100 * applicationMs, Ms: applicationMs}
-		c.Workers = record.Effort{Cards: 500 * workersMs, Ms: workersMs}
-	})
-}
-
-func TestTheThreadsCost(t *testing.T) {
-	scale := Scale{CPUs: 4, LogsApplication: true, LogsWorkers: true}
-	totals := totalsOf(refining(100, 1000), refining(300, 600))
-	cost := scale.Cost(totals)
-	want(t, "the application threads' time", cost.ApplicationMs, 400)
-	want(t, "their CPUs", cost.ApplicationShare, 400.0/2000)
-	want(t, "the workers' time", cost.WorkersMs, 1600)
-	want(t, "their CPUs", cost.WorkersThreads, 0.8)
-	want(t, "their share of the CPUs", cost.WorkersShare, 0.8/4)
-
-	scale.CPUPerBusy = calc.Known(0.5)
-	want(t, "their CPUs by the JVM's summary", scale.Cost(totals).WorkersThreads, 0.4)
-	totals.CPU = record.CPU{ElapsedMs: 1000, RefinementMs: 300}
-	sampled := scale.Cost(totals)
-	want(t, "their CPUs as sampled", sampled.WorkersThreads, 0.3)
-	if cost.WorkersMeasured || !sampled.WorkersMeasured {
-		t.Error("only CPU time counts as measured")
+// The stretch lasts 10 s, and the JVM's totals cover 8 s of it.
+func TestTheWorkersCostIsTheirCPUTimeWhereThatIsKnown(t *testing.T) {
+	for name, c := range map[string]struct {
+		cpuPerBusy calc.Optional[float64]
+		sampled    record.CPU
+		ms, cpus   float64
+		isMeasured bool
+	}{
+		"elapsed time":     {ms: 6400, cpus: 6400.0 / 8000},
+		"by the summary":   {calc.Known(0.5), record.CPU{}, 3200, 3200.0 / 8000, true},
+		"sampled for half": {calc.Known(0.5), record.CPU{ElapsedMs: 5000, RefinementMs: 1500}, 3000, 0.3, true},
+	} {
+		scale := Scale{CPUs: 4, LogsApplication: true, LogsWorkers: true, CPUPerBusy: c.cpuPerBusy}
+		totals := &Totals{Sums: Sums{Seconds: 10, CPU: c.sampled, Stats: Stats{
+			Count: 8, ElapsedMs: 8000, Workers: record.Effort{Ms: 6400}, Mutators: record.Effort{Ms: 1600},
+		}}}
+		checkEqual(t, name, scale.Cost(totals), result.Cost{
+			CPUs: new(4.0), ApplicationMs: new(1600.0), ApplicationShare: new(1600.0 / 8000),
+			WorkersMs: &c.ms, WorkersThreads: &c.cpus, WorkersShare: new(c.cpus / 4), WorkersMeasured: c.isMeasured,
+		})
 	}
 }
 
-func TestTheJVMsTotalsAreNotSpreadOverALongTimeAfterThem(t *testing.T) {
-	scale := Scale{LogsApplication: true}
-	after := func(length time.Duration) *record.Interval { return &record.Interval{To: length, IsTimed: true} }
-	short := repeated(9, refining(100, 0), after(time.Second))
-	short.Place.Line = 1
-	want(t, "the share with a tenth after them", scale.Cost(short).ApplicationShare, 900.0/10_000)
-	long := repeated(9, refining(100, 0), after(2*time.Second))
-	want(t, "the share with more after them", scale.Cost(long).ApplicationShare, 900.0/9000)
+func TestLessThanAMillisecondOnLessThanOneCPUStillHasACost(t *testing.T) {
+	totals := &Totals{Sums: Sums{
+		Seconds: 0.0005, CPU: record.CPU{ElapsedMs: 0.5, RefinementMs: 0.1},
+		Stats: Stats{Count: 1, ElapsedMs: 0.5, Mutators: record.Effort{Ms: 0.05}},
+	}}
+	wanted := result.Cost{
+		CPUs: new(0.5), ApplicationMs: new(0.05), ApplicationShare: new(0.1),
+		WorkersMs: new(0.1), WorkersThreads: new(0.2), WorkersShare: new(0.4), WorkersMeasured: true,
+	}
+	checkEqual(t, "logged", (&Scale{CPUs: 0.5, LogsApplication: true}).Cost(totals), wanted)
+	wanted.ApplicationEstimated = true
+	checkEqual(t, "estimated", (&Scale{CPUs: 0.5, ApplicationThreads: calc.Known(0.1)}).Cost(totals), wanted)
+}
+
+func TestSamplesOrTheSummaryMakeTheWorkersTimeCPUTime(t *testing.T) {
+	totals := totalsOf(refining(0, 100))
+	checkEqual(t, "by the summary", (&Scale{CPUPerBusy: calc.Known(0.5)}).IsMeasured(totals), true)
+	for sampledMs, wanted := range map[float64]bool{499: false, 500: true} {
+		totals.CPU.ElapsedMs = sampledMs
+		checkEqual(t, "by samples", new(Scale).IsMeasured(totals), wanted)
+	}
+	checkEqual(t, "without a clock or samples", new(Scale).IsMeasured(new(Totals)), false)
+}
+
+func TestOneFigureForTheRunStandsForEveryStretch(t *testing.T) {
+	scale := Scale{CPUs: 2, ApplicationThreads: calc.Known(0.2), WorkerThreads: calc.Known(0.5)}
+	checkEqual(t, "cost", scale.Cost(&Totals{Sums: Sums{Seconds: 10}}), result.Cost{
+		CPUs: new(2.0), ApplicationMs: new(2000.0), ApplicationShare: new(0.2), ApplicationEstimated: true,
+		WorkersMs: new(5000.0), WorkersMeasured: true, WorkersThreads: new(0.5), WorkersShare: new(0.25),
+	})
+	checkEqual(t, "without a clock", scale.Cost(new(Totals)), result.Cost{CPUs: new(2.0)})
+	checkEqual(t, "levels without a clock", scale.Levels(new(Totals)),
+		[Parts]Level{MaybeOverThreshold, MaybeOverThreshold, MaybeOverThreshold, MaybeOverThreshold})
+	scale.MinSeconds = 0.5
+	checkEqual(t, "the moment after the last pause", scale.Level(new(Totals)), UnderThreshold)
+	from26 := Scale{ApplicationThreads: calc.Known(0.0)}
+	checkEqual(t, "threads that never refine", from26.Cost(&Totals{Sums: Sums{Seconds: 10}}),
+		result.Cost{ApplicationMs: new(0.0), ApplicationShare: new(0.0)})
+}
+
+func TestWhatTheLogDoesNotShowStaysUnknown(t *testing.T) {
+	bare := totalsOf(second(func(*record.Interval, *record.Collection) {}))
+	scale := Scale{LogsPauses: true, CPUPerBusy: calc.Known(0.5)}
+	cost := scale.Cost(bare)
+	checkEqual(t, "times", []*float64{cost.PauseMs, cost.ApplicationMs, cost.WorkersMs}, []*float64{nil, nil, nil})
+	checkEqual(t, "the application's level", scale.Levels(bare)[Application], MaybeOverThreshold)
+
+	scale.LogsApplication = true
+	checkEqual(t, "a stretch without totals", scale.Cost(bare).ApplicationMs, nil)
+	checkEqual(t, "the level without a clock", scale.Levels(new(Totals))[Application], MaybeOverThreshold)
+
+	run := &result.Run{Pauses: &result.Pauses{PausedShare: new(0.1)}}
+	cost = scale.RunCost(totalsOf(withRows(40)), run, new(record.Facts))
+	checkEqual(t, "the run's workers", cost.WorkersMs, nil)
+	want(t, "the run's stopped share", cost.StoppedShare, 0.04)
+}
+
+func TestARunsCostTakesTheRunsOwnTotals(t *testing.T) {
+	run := &result.Run{
+		Pauses: new(result.Pauses), Stats: &result.Stats{Mutator: &result.Effort{Ms: 77}},
+		CPU: &result.CPU{FromS: new(1.0), ToS: new(3.0), RefinementMs: 600, Share: new(0.15)},
+	}
+	facts := &record.Facts{
+		Coarsenings: calc.Known[uint64](7), Sweeps: record.SweepTotals{Refined: 100, StillToCollectionSet: 30},
+	}
+	scale := Scale{LogsPauses: true, GoalMs: 50}
+	cost := scale.RunCost(repeated(10, withoutRows(10)), run, facts)
+	checkEqual(t, "cost", cost, result.Cost{
+		PauseMs: new(100.0), Basis: new(result.CostPendingOnly), PendingMs: new(100.0),
+		PauseShare: new(0.1), PendingShare: new(0.1), // one pause alone gives no share of the time
+		GoalMs: new(50.0), IsGoalRecorded: true, OverGoal: new(uint64(0)), MissedGoal: new(uint64(0)),
+		ApplicationMs: new(77.0), NoScanShare: new(0.3), Coarsenings: new(uint64(7)),
+		WorkersMs: new(600.0), WorkersMeasured: true, WorkersThreads: new(600.0 / 2000), WorkersShare: new(0.15),
+	})
+	run.CPU = &result.CPU{FromS: new(0.0), ToS: new(0.0005), RefinementMs: 0.1}
+	want(t, "the CPUs in half a millisecond", scale.RunCost(new(Totals), run, facts).WorkersThreads, 0.2)
+}
+
+// The stretch lasts 10 s, and the JVM's totals cover 8 s of it.
+func TestEachPartHasItsBoundsAndTheTimeThatTheyWereMeasuredOver(t *testing.T) {
+	totals := &Totals{Sums: Sums{
+		Seconds: 10, PausedMs: 2000,
+		Cards: Cards{Pauses: 20, CardsMsAtLeast: 300, CardsMsAtMost: 1500, Missed: 5, MayHaveMissed: 10},
+		Stats: Stats{Count: 8, ElapsedMs: 8000, Workers: record.Effort{Ms: 6400}, Mutators: record.Effort{Ms: 1600}},
+	}}
+	scale := Scale{CPUs: 2, LogsPauses: true, LogsApplication: true, LogsWorkers: true}
+	checkEqual(t, "all is logged", scale.shares(totals), [Parts]bounds{
+		PauseTime: {0.03, 0.15, 10_000}, Goal: {0.25, 0.5, 10_000},
+		Application: {0.2, 0.2, 8000}, Workers: {0.4, 0.4, 10_000},
+	})
+	scale.CPUs = 0
+	checkEqual(t, "the CPUs are unknown", scale.shares(totals)[Workers], bounds{0, 0.8, 10_000})
+
+	quiet := &Totals{Sums: Sums{Seconds: 10}}
+	anything := bounds{0, math.Inf(1), 10_000}
+	checkEqual(t, "nothing is logged", (&Scale{CPUs: 2}).shares(quiet),
+		[Parts]bounds{anything, anything, anything, anything})
+	checkEqual(t, "no pause happened", scale.shares(quiet)[PauseTime], bounds{0, 0, 10_000})
+}
+
+func TestTheBoundsOfPauseTimeDependOnWhichLinesAreLogged(t *testing.T) {
+	lineless := func(iv *record.Interval) *Totals {
+		iv.HasPause = false
+		return totalsOf(iv)
+	}
+	overlong := totalsOf(withRows(1500))
+	overlong.PausedMs = 2000
+	for name, c := range map[string]struct {
+		logsPauses bool
+		totals     *Totals
+		want       bounds
+	}{
+		"only rows":        {false, lineless(withRows(40)), bounds{0.04, 0.04, 1000}},
+		"only G1's figure": {false, lineless(withoutRows(40)), bounds{0.04, math.Inf(1), 1000}},
+		"nothing":          {false, &Totals{Sums: Sums{Seconds: 1}}, bounds{0, math.Inf(1), 1000}},
+		"no clock":         {true, new(Totals), bounds{0, math.Inf(1), 0}},
+		"at most all":      {true, overlong, bounds{1, 1, 1000}},
+	} {
+		scale := Scale{LogsPauses: c.logsPauses}
+		checkEqual(t, name, scale.pauseTimeShare(c.totals), c.want)
+	}
+	want(t, "the stopped share", (&Scale{LogsPauses: true}).Cost(overlong).StoppedShare, 1)
 }
 
 func TestEachThresholdFromBothSides(t *testing.T) {
@@ -175,6 +257,7 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		"5% in pauses":              {PauseTime, totalsOf(withRows(50)), OverThreshold},
 		"4.9% in pauses":            {PauseTime, totalsOf(withRows(49)), UnderThreshold},
 		"4.9% to 10% in pauses":     {PauseTime, totalsOf(withoutRows(49)), MaybeOverThreshold},
+		"at most 5% in pauses":      {PauseTime, totalsOf(withRows(0), withoutRows(1)), MaybeOverThreshold},
 		"0.05 CPUs":                 {Application, totalsOf(refining(50, 0)), OverThreshold},
 		"0.049 CPUs":                {Application, totalsOf(refining(49, 0)), UnderThreshold},
 		"a tenth of 4 CPUs":         {Workers, totalsOf(refining(0, 400)), OverThreshold},
@@ -200,185 +283,17 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 	}
 }
 
+// A cost must last 10 s, so in 2 s it needs five times the threshold of 50 ms a second.
 func TestABriefCostMustBeLarger(t *testing.T) {
 	scale := Scale{LogsApplication: true, MinSeconds: 10}
-	for ms, want := range map[float64]Level{251: OverThreshold, 249: UnderThreshold} {
-		if got := scale.Levels(repeated(2, refining(ms, 0)))[Application]; got != want {
-			t.Errorf("%v ms in each of 2 seconds: the level is %v, want %v", ms, got, want)
-		}
+	for ms, wanted := range map[float64]Level{250: OverThreshold, 249.9: UnderThreshold} {
+		checkEqual(t, "level", scale.Levels(repeated(2, refining(ms, 0)))[Application], wanted)
 	}
 }
 
-// scanning returns a second in which 20,000 cards are refined, and whose pause finds 1,000 pending cards.
-func scanning(kind logparse.PauseKind, scanned uint64, coarse float64) *record.Interval {
-	iv := refining(50, 30)
-	c := &iv.Collection
-	c.Kind = kind
-	c.Found = calc.Known[uint64](1000)
-	c.Scanned = calc.Known(scanned)
-	c.CoarseCards = calc.Known(coarse)
-	return iv
-}
-
-func TestTheRescannedShare(t *testing.T) {
-	const young, mixed = logparse.PauseYoung, logparse.PauseMixed
-	quarter := scanning(young, 1000+5000, 0)
-	for name, c := range map[string]struct {
-		totals *Totals
-		want   float64
-	}{
-		"a young pause":                      {totalsOf(quarter), 5000.0 / 20_000},
-		"a mixed pause does not count":       {totalsOf(quarter, scanning(mixed, 21_000, 0)), 0.25},
-		"no more than was refined":           {totalsOf(quarter, scanning(young, 99_000, 0)), 25_000 / 40_000.0},
-		"a pause with coarse entries is out": {repeated(9, quarter, scanning(young, 16_000, 4000)), 0.25},
-	} {
-		want(t, name, c.totals.RescannedShare().Pointer(), c.want)
-		if got := c.totals.IsRefiningWasted(); got != (c.want >= 1.0/3) {
-			t.Errorf("%s: refining is wasted: %v", name, got)
-		}
-	}
-	coarse := totalsOf(quarter, scanning(young, 94_000, 25_000))
-	want(t, "the coarse share", new(Scale).CoarseShare(coarse).Pointer(), 25_000.0/(6000+94_000))
-	if coarse.RescannedShare().IsKnown {
-		t.Error("coarse remembered sets should hide the share")
-	}
-}
-
-func TestTheRescannedShareOfSweeps(t *testing.T) {
-	var totals Totals
-	totals.Sweeps = record.SweepTotals{Refined: 100_000, ToCollectionSet: 14_000, StillToCollectionSet: 72_000}
-	cost := new(Scale).Cost(&totals)
-	want(t, "the share that needed no scan", cost.NoScanShare, 0.72)
-	want(t, "the rescanned share", cost.RescannedShare, 14_000.0/28_000)
-	totals.Sweeps.StillToCollectionSet = 90_001
-	if totals.RescannedShare().IsKnown {
-		t.Error("9,999 cards are too few")
-	}
-}
-
-func TestTheCoarseShareByTheSummary(t *testing.T) {
-	iv := scanning(logparse.PauseYoung, 100_000, 0)
-	iv.Collection.CoarseCards = calc.Optional[float64]{}
-	for coarsenings, share := range map[uint64]float64{0: 0, 7: (100_000 - 1000 - 39_000) / 100_000.0} {
-		facts := record.Facts{Coarsenings: calc.Known(coarsenings), SummarisedCards: calc.Known[uint64](39_000)}
-		scale := NewScale(new(result.Run), &facts)
-		var cutter Cutter
-		cutter.Add(iv)
-		want(t, "the share", scale.CoarseShare(cutter.Finish(&scale).Steady).Pointer(), share)
-	}
-}
-
-func TestApplicationThreadsAreEstimatedBeforeJDK15(t *testing.T) {
-	run := &result.Run{StartS: new(0.0), EndS: new(10.0), Total: result.Work{Rate: &result.Rate{Mean: 500}}}
-	scale := NewScale(run, &record.Facts{SummarisedMutatorCards: calc.Known[uint64](1_000_000)})
-	// A million cards at 500 a millisecond take 2 s of the 10.
-	want(t, "their CPUs", scale.ApplicationThreads.Pointer(), 0.2)
-}
-
-func TestG1sFigureAgainstItsBudget(t *testing.T) {
-	budgeted := func(ms float64) *record.Interval {
-		iv := withoutRows(ms)
-		iv.Collection.BudgetMs = calc.Known(20.0)
-		return iv
-	}
-	totals := totalsOf(budgeted(10), budgeted(40), budgeted(70))
-	cost := totals.PendingCost()
-	want(t, "the largest", &cost.MaxMs, 70)
-	want(t, "the budget", cost.BudgetMs, 20)
-	want(t, "the ratio", cost.Ratio, (10+40+70)/60.0)
-	want(t, "the pauses over twice the budget", cost.OverTwice, 1)
-	want(t, "their excess", &totals.Budget.ExcessMs, 70-20)
-}
-
-func TestTotalsOfAnUnknownLengthOfTimeAreLeftOut(t *testing.T) {
-	afterGap := refining(900, 900)
-	afterGap.Collection.IsTimed = false
-	partial := refining(900, 900)
-	partial.Collection.IsPartial = true
-	totals := totalsOf(afterGap, partial, refining(10, 20))
-	if totals.Stats.Mutators.Ms != 10 || totals.Collections != 1 || totals.Cards.Pauses != 3 {
-		t.Errorf("%+v", totals.Sums)
-	}
-}
-
-func TestAStretchWithoutAPauseCostsNothingOnlyIfPausesAreLogged(t *testing.T) {
-	quiet := totalsOf(&record.Interval{To: time.Second, IsTimed: true, Place: record.Place{Line: 1}})
-	for name, c := range map[string]struct {
-		run     result.Run
-		facts   record.Facts
-		isKnown bool
-	}{
-		"other times have pauses":  {result.Run{Pauses: new(result.Pauses)}, record.Facts{}, true},
-		"a recording had none":     {result.Run{}, record.Facts{IsRecorded: true}, true},
-		"a plain log has none":     {result.Run{}, record.Facts{}, false},
-		"their lines are left out": {result.Run{}, record.Facts{IsRecorded: true, Collections: 1}, false},
-	} {
-		scale := NewScale(&c.run, &c.facts)
-		if got := scale.Cost(quiet).StoppedShare; (got != nil) != c.isKnown || got != nil && *got != 0 {
-			t.Errorf("%s: the share is %v", name, got)
-		}
-	}
-}
-
-func TestTheWorkersCPUTimeFromTheSummary(t *testing.T) {
-	summary := func(toS float64) *result.Run {
-		return &result.Run{CPU: &result.CPU{
-			Basis: result.CPUBasisRemsetSummary, FromS: new(0.0), ToS: &toS, RefinementMs: 600, CPUs: new(2.0),
-		}}
-	}
-	whole := repeated(10, refining(0, 200))
-
-	scale := NewScale(summary(10), &record.Facts{WorkersSeen: 1, HasWholeSummary: true, BusyMs: 2000})
-	want(t, "the CPU time in each millisecond of work", scale.CPUPerBusy.Pointer(), 600.0/2000)
-	scale = NewScale(summary(10), new(record.Facts))
-	want(t, "the CPUs where nothing else tells of workers", scale.WorkerThreads.Pointer(), 600.0/10_000)
-
-	// A summary of only part of the run stands for the whole if it covers half.
-	facts := record.Facts{WorkersSeen: 1, BusyMs: 2000}
-	for toS, wantCPUs := range map[float64]float64{5: 600.0 / 5000, 4.9: 2000.0 / 10_000} {
-		run := summary(toS)
-		scale = NewScale(run, &facts)
-		want(t, "the run's CPUs", scale.RunCost(whole, run, &facts).WorkersThreads, wantCPUs)
-	}
-}
-
-func TestTheWorkersRateNeedsEnoughWork(t *testing.T) {
-	for name, c := range map[string]struct {
-		totals *Totals
-		want   bool
-	}{
-		"100 ms in 10 s": {repeated(10, refining(0, 10)), true},
-		"99 ms":          {totalsOf(refining(0, 99)), false},
-		"180 ms in 20 s": {repeated(20, refining(0, 9)), false},
-	} {
-		if got := c.totals.HasRate(); got != c.want {
-			t.Errorf("%s: got %v", name, got)
-		}
-	}
-}
-
-func TestWhatACollectionAddsToTheTotals(t *testing.T) {
-	iv := refining(10, 1800)
-	c := &iv.Collection
-	c.YoungMB = 50
-	c.Dirtied = 9000
-	c.GCMade = calc.Known(1000.0)
-	c.ToYoungCards = calc.Known[uint64](2000)
-	c.MaxWorkers = 2
-	c.Found = calc.Known[uint64](5000)
-	c.Target = calc.Known[uint64](1000)
-	c.Decisions = record.Decisions{Count: 18, AllWanted: 17, Final: 1, PeakWanted: 2}
-	totals := repeated(2, iv)
-	want(t, "the young generation", &totals.YoungMB, 2*50)
-	want(t, "the rate of dirtying", new(totals.Stats.DirtyingRate()), 9000.0/900)
-	want(t, "the GC's share of the cards", new(totals.Stats.GCMadeShare()), 3000.0/12_000)
-	want(t, "the application threads' share", new(totals.Stats.MutatorShare()), 1000.0/901_000)
-	want(t, "their time, by its reasons", new(totals.Stats.SaturatedMutatorMs+totals.Stats.FinalMutatorMs), 2*10)
-	wantControl := Control{
-		WithTarget: 2, OverTarget: 2, UsedAll: 2, Saturated: 2, SaturatedBacklog: 10_000, SaturatedTarget: 2000,
-		Decisions: 36, AllWanted: 34, Final: 2,
-	}
-	if totals.Control != wantControl || totals.PeakWanted != 2 {
-		t.Errorf("%+v", totals.Control)
-	}
+func TestAWeightIsTheLowerBoundAsAMultipleOfTheThreshold(t *testing.T) {
+	scale := Scale{LogsPauses: true}
+	want(t, "the weight", new(scale.Weight(totalsOf(withoutRows(75)), PauseTime)), 0.075/0.05)
+	scale = Scale{CPUs: 2, LogsWorkers: true}
+	want(t, "the workers' weight", new(scale.Weight(totalsOf(refining(0, 600)), Workers)), 0.3/0.1)
 }

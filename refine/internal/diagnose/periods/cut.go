@@ -193,7 +193,8 @@ func (t *Totals) evidenceBeside(neighbour *Totals) float64 {
 }
 
 // worstRow finds the row pieces[from:to] with the worst level, and the shortest of several such rows. If none is worse
-// than toBeat, it returns that level. A long row need not be tried, since one of its parts is at least as bad.
+// than toBeat, it returns that level. A row is not extended once it is long enough for each half to be judged alone,
+// since a longer one is then hardly worse than its worst part.
 func (s *Scale) worstRow(pieces []*Totals, toBeat Level) (from, to int, level Level) {
 	const manyPauses = 24
 	level = toBeat
@@ -243,7 +244,6 @@ func copyForJoining(stretches []*Totals) []*Totals {
 	pieces := make([]*Totals, len(stretches))
 	for i, t := range stretches {
 		pieces[i] = new(*t)
-		pieces[i].keptLevel = UnderThreshold
 		pieces[i].updateBehaviour()
 	}
 	return pieces
@@ -252,10 +252,11 @@ func copyForJoining(stretches []*Totals) []*Totals {
 func anyTwo(_, _ *Totals) bool { return true }
 
 // join joins neighbours that mayJoin, the most alike first, until only wanted pieces are left or no two may be joined.
-// It changes the pieces. It returns those that are left, and spare with those that are no longer used appended.
+// There must be at least one piece, and join changes them. It returns those that are left, and spare with those that
+// are no longer used appended.
 func join(pieces []*Totals, wanted int, mayJoin func(a, b *Totals) bool, spare []*Totals) (left, unused []*Totals) {
 	// losses[i] says how much joining pieces i and i+1 would hide. It is infinite if they may not be joined.
-	losses := make([]float64, max(0, len(pieces)-1))
+	losses := make([]float64, len(pieces)-1)
 	updateLoss := func(i int) {
 		if i < 0 || i >= len(losses) {
 			return

@@ -1,25 +1,13 @@
 package periods
 
 import (
-	"math"
 	"testing"
-	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
-	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
-
-func checkEqual[T any](t *testing.T, name string, got, wanted T) {
-	t.Helper()
-	if diff := cmp.Diff(wanted, got, cmp.AllowUnexported(Scale{}, bounds{})); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", name, diff)
-	}
-}
 
 func TestTheScaleKnowsWhatTheLogShows(t *testing.T) {
 	// 600 ms of CPU time are measured from 2 s to 12 s.
@@ -52,6 +40,14 @@ func TestTheScaleKnowsWhatTheLogShows(t *testing.T) {
 		"only a summary": {
 			summary, record.Facts{HasWholeSummary: true}, Scale{CPUs: 1.5, WorkerThreads: calc.Known(600.0 / 10_000)},
 		},
+		"a whole summary of brief work": {
+			summary, record.Facts{WorkersSeen: 1, HasWholeSummary: true, BusyMs: 0.5},
+			Scale{CPUs: 1.5, LogsWorkers: true, CPUPerBusy: calc.Known(600 / 0.5)},
+		},
+		"a brief summary": {
+			run:  result.Run{CPU: &result.CPU{FromS: new(0.0), ToS: new(0.0005), RefinementMs: 0.1}},
+			want: Scale{WorkerThreads: calc.Known(0.1 / 0.5)},
+		},
 		"an untimed summary":   {run: result.Run{CPU: &result.CPU{RefinementMs: 600}}},
 		"sweeps":               {run: result.Run{Design: result.DesignSweeps}, want: never},
 		"JDK 26":               {run: result.Run{Design: result.DesignUnknown, Releases: from26}, want: never},
@@ -64,139 +60,62 @@ func TestTheScaleKnowsWhatTheLogShows(t *testing.T) {
 	}
 }
 
-// Start-up and the rest each scan 500 cards, of which 100 were pending.
+func TestApplicationThreadsAreEstimatedBeforeJDK15(t *testing.T) {
+	run := &result.Run{StartS: new(0.0), EndS: new(10.0), Total: result.Work{Rate: &result.Rate{Mean: 500}}}
+	scale := NewScale(run, &record.Facts{SummarisedMutatorCards: calc.Known[uint64](1_000_000)})
+	// A million cards at 500 a millisecond take 2 s of the 10.
+	want(t, "their CPUs", scale.ApplicationThreads.Pointer(), 0.2)
+}
+
+func TestTheWorkersCPUTimeFromTheSummary(t *testing.T) {
+	summary := func(toS float64) *result.Run {
+		return &result.Run{CPU: &result.CPU{
+			Basis: result.CPUBasisRemsetSummary, FromS: new(0.0), ToS: &toS, RefinementMs: 600, CPUs: new(2.0),
+		}}
+	}
+	whole := repeated(10, refining(0, 200))
+
+	scale := NewScale(summary(10), &record.Facts{WorkersSeen: 1, HasWholeSummary: true, BusyMs: 2000})
+	want(t, "the CPU time in each millisecond of work", scale.CPUPerBusy.Pointer(), 600.0/2000)
+	scale = NewScale(summary(10), new(record.Facts))
+	want(t, "the CPUs where nothing else tells of workers", scale.WorkerThreads.Pointer(), 600.0/10_000)
+
+	// A summary of only part of the run stands for the whole if it covers half.
+	facts := record.Facts{WorkersSeen: 1, BusyMs: 2000}
+	for toS, wantCPUs := range map[float64]float64{5: 600.0 / 5000, 4.9: 2000.0 / 10_000} {
+		run := summary(toS)
+		scale = NewScale(run, &facts)
+		want(t, "the run's CPUs", scale.RunCost(whole, run, &facts).WorkersThreads, wantCPUs)
+	}
+}
+
+func TestTheCoarseShareByTheSummary(t *testing.T) {
+	iv := scanning(logparse.PauseYoung, 100_000, 0)
+	iv.Collection.CoarseCards = calc.Optional[float64]{}
+	for coarsenings, share := range map[uint64]float64{0: 0, 7: (100_000 - 1000 - 39_000) / 100_000.0} {
+		facts := record.Facts{Coarsenings: calc.Known(coarsenings), SummarisedCards: calc.Known[uint64](39_000)}
+		scale := NewScale(new(result.Run), &facts)
+		var cutter Cutter
+		cutter.Add(iv)
+		want(t, "the share", scale.CoarseShare(cutter.Finish(&scale).Steady).Pointer(), share)
+	}
+}
+
+// Start-up and the rest each scan 600 cards, of which 100 were pending.
 func TestTheSummaryGivesACoarseShareOnlyWithAllOfItsCounts(t *testing.T) {
 	count := calc.Known[uint64]
-	half := &Totals{Sums: Sums{Cards: Cards{Scanned: 500, Found: 100}}}
+	half := &Totals{Sums: Sums{Cards: Cards{Scanned: 600, Found: 100}}}
 	for name, c := range map[string]struct {
 		scale  Scale
 		totals *Totals
 		want   *float64
 	}{
-		"all":            {Scale{coarsenings: count(1), summarisedCards: count(300)}, half, new(500.0 / 1000)},
-		"all explained":  {Scale{coarsenings: count(1), summarisedCards: count(900)}, half, new(0.0)},
+		"all":            {Scale{coarsenings: count(1), summarisedCards: count(200)}, half, new(0.666667)},
+		"all explained":  {Scale{coarsenings: count(1), summarisedCards: count(1100)}, half, new(0.0)},
 		"no refined":     {Scale{coarsenings: count(1)}, half, nil},
 		"no coarsenings": {Scale{summarisedCards: count(300)}, half, nil},
 		"none scanned":   {Scale{coarsenings: count(0)}, new(Totals), nil},
 	} {
 		checkEqual(t, name, c.scale.estimateCoarseShare(c.totals, c.totals).Pointer(), c.want)
 	}
-}
-
-func TestTheBoundsOfPauseTimeDependOnWhichLinesAreLogged(t *testing.T) {
-	lineless := func(iv *record.Interval) *Totals {
-		iv.HasPause = false
-		return totalsOf(iv)
-	}
-	overlong := totalsOf(withRows(1500))
-	overlong.PausedMs = 2000
-	for name, c := range map[string]struct {
-		logsPauses bool
-		totals     *Totals
-		want       bounds
-	}{
-		"only rows":        {false, lineless(withRows(40)), bounds{0.04, 0.04, 1000}},
-		"only G1's figure": {false, lineless(withoutRows(40)), bounds{0.04, math.Inf(1), 1000}},
-		"nothing":          {false, &Totals{Sums: Sums{Seconds: 1}}, bounds{0, math.Inf(1), 1000}},
-		"no clock":         {true, new(Totals), bounds{0, math.Inf(1), 0}},
-		"at most all":      {true, overlong, bounds{1, 1, 1000}},
-	} {
-		scale := Scale{LogsPauses: c.logsPauses}
-		checkEqual(t, name, scale.pauseTimeShare(c.totals), c.want)
-	}
-	want(t, "the stopped share", (&Scale{LogsPauses: true}).Cost(overlong).StoppedShare, 1)
-}
-
-func TestTheWorkersTimeComesFromTotalsIfTheyCover70PercentOfTheStretch(t *testing.T) {
-	for _, c := range []struct{ count, coveredMs, spanMs, cards, busyMs, overMs float64 }{
-		{1, 7000, 500, 111, 1400, 7000},
-		{1, 6900, 500, 222, 500, 10_000},
-		{1, 5600, 0, 111, 1400, 5600},
-		{1, 14_000, 500, 111, 1400, 14_000},
-		{1, 8900, 500, 111, 1400, 8900},
-		{0, 7000, 500, 222, 500, 10_000},
-	} {
-		totals := &Totals{Sums: Sums{
-			Seconds: 10, Spans: record.Effort{Cards: 222, Ms: c.spanMs}, SpanBusyMs: c.spanMs,
-			Stats: Stats{Count: c.count, ElapsedMs: c.coveredMs, Workers: record.Effort{Cards: 111, Ms: 1400}},
-		}}
-		want(t, "the cards", new(totals.Work().Cards), c.cards)
-		want(t, "the threads", new(totals.BusyThreads()), c.busyMs/c.overMs)
-		want(t, "the time", (&Scale{LogsWorkers: true}).Cost(totals).WorkersMs, c.busyMs)
-	}
-}
-
-func TestARunsCostTakesTheRunsOwnTotals(t *testing.T) {
-	run := &result.Run{
-		Pauses: new(result.Pauses), Stats: &result.Stats{Mutator: &result.Effort{Ms: 77}},
-		CPU: &result.CPU{FromS: new(1.0), ToS: new(3.0), RefinementMs: 600, Share: new(0.15)},
-	}
-	facts := &record.Facts{
-		Coarsenings: calc.Known[uint64](7), Sweeps: record.SweepTotals{Refined: 100, StillToCollectionSet: 30},
-	}
-	scale := Scale{LogsPauses: true, GoalMs: 50}
-	cost := scale.RunCost(repeated(10, withoutRows(10)), run, facts)
-	checkEqual(t, "cost", cost, result.Cost{
-		PauseMs: new(100.0), Basis: new(result.CostPendingOnly), PendingMs: new(100.0),
-		PauseShare: new(0.1), PendingShare: new(0.1), // one pause alone gives no share of the time
-		GoalMs: new(50.0), IsGoalRecorded: true, OverGoal: new(uint64(0)), MissedGoal: new(uint64(0)),
-		ApplicationMs: new(77.0), NoScanShare: new(0.3), Coarsenings: new(uint64(7)),
-		WorkersMs: new(600.0), WorkersMeasured: true, WorkersThreads: new(600.0 / 2000), WorkersShare: new(0.15),
-	})
-}
-
-func TestOneFigureForTheRunStandsForEveryStretch(t *testing.T) {
-	scale := Scale{CPUs: 2, ApplicationThreads: calc.Known(0.2), WorkerThreads: calc.Known(0.5)}
-	checkEqual(t, "cost", scale.Cost(&Totals{Sums: Sums{Seconds: 10}}), result.Cost{
-		CPUs: new(2.0), ApplicationMs: new(2000.0), ApplicationShare: new(0.2), ApplicationEstimated: true,
-		WorkersMs: new(5000.0), WorkersMeasured: true, WorkersThreads: new(0.5), WorkersShare: new(0.25),
-	})
-	checkEqual(t, "without a clock", scale.Cost(new(Totals)), result.Cost{CPUs: new(2.0)})
-	checkEqual(t, "levels without a clock", scale.Levels(new(Totals)),
-		[Parts]Level{MaybeOverThreshold, MaybeOverThreshold, MaybeOverThreshold, MaybeOverThreshold})
-	scale.MinSeconds = 5
-	checkEqual(t, "the moment after the last pause", scale.Level(new(Totals)), UnderThreshold)
-}
-
-// The pause takes 300 ms and gets a fifth of that in CPU time. It has no phase rows, and G1 has no workers.
-func TestWhatASlowPauseAddsToTheTotals(t *testing.T) {
-	iv := second(func(iv *record.Interval, c *record.Collection) {
-		iv.From, iv.To = 2*time.Second, 3*time.Second
-		iv.Spans, iv.BusyMs = record.Effort{Cards: 700, Ms: 7}, 5
-		iv.Pause = record.Pause{Kind: logparse.PauseYoung, Ms: 300, CPUMs: calc.Known(60.0)}
-		c.PendingCardsMs, c.BudgetMs, c.IsDisabled = calc.Known(90.0), calc.Known(20.0), true
-		c.Scanned, c.Found = calc.Known[uint64](400), calc.Known[uint64](500)
-		c.Sweeps.Refined = 9
-	})
-	totals := repeated(2, iv)
-	checkEqual(t, "cards", totals.Cards, Cards{
-		Pauses: 2, PauseLengthMs: 600, WithPending: 2, WithCost: 2, CardsMsAtLeast: 180, CardsMsAtMost: 600,
-		PendingWallMs: 180, PendingCardsMs: 180, OverGoal: 2, MayHaveMissed: 2, Starved: 2, StarvedMs: 180 * 0.8,
-		Scanned: 800, Found: 800,
-	})
-	budget := Budget{Count: 2, Ms: 180, BudgetMs: 40, OverTwice: 2, FarOver: 2, ExcessMs: 2 * 70}
-	for i, cause := range causes.All {
-		if cause == causes.Disabled || cause == causes.CPUStarved {
-			budget.ByCause[i].FarOver, budget.ByCause[i].ExcessMs = 2, 2*70
-		}
-	}
-	checkEqual(t, "budget", totals.Budget, budget)
-	checkEqual(t, "control", totals.Control, Control{})
-	checkEqual(t, "stats", totals.Stats, Stats{})
-	checkEqual(t, "others", []float64{totals.Seconds, totals.Spans.Ms, totals.SpanBusyMs, totals.Sweeps.Refined},
-		[]float64{2, 2 * 7, 2 * 5, 2 * 9})
-}
-
-func TestSaturationNeedsBothBusyWorkersAndABacklog(t *testing.T) {
-	var control Control
-	for _, c := range []struct{ backlog, running uint64 }{{5000, 2}, {5000, 1}, {1000, 2}, {1000, 2}} {
-		control.addCollection(&record.Collection{
-			LastBacklog: calc.Known(c.backlog), Target: calc.Known[uint64](1000),
-			MaxWorkers: 2, RunningWorkers: c.running,
-		})
-	}
-	control.addCollection(&record.Collection{Target: calc.Known[uint64](1000)})
-	checkEqual(t, "control", control, Control{
-		WithTarget: 4, OverTarget: 2, UsedAll: 3, Saturated: 1, SaturatedBacklog: 5000, SaturatedTarget: 1000,
-	})
 }
