@@ -133,16 +133,23 @@ func (p pair) pValue(offset float64) float64 {
 	return 0
 }
 
+// mannWhitney returns twice the smaller of the test's two one-sided p-values. The library's own two-sided test assumes
+// that U is distributed symmetrically, which it is not if the samples differ in size and some values are equal.
 func (p pair) mannWhitney(offset float64) float64 {
 	shifted := make([]float64, len(p.base.Values))
 	for i, value := range p.base.Values {
 		shifted[i] = value + offset
 	}
-	test, err := stats.MannWhitneyUTest(shifted, p.side.Values, stats.LocationDiffers)
+	return min(1, 2*pValueOfLess(shifted, p.side.Values), 2*pValueOfLess(p.side.Values, shifted))
+}
+
+// pValueOfLess returns the Mann-Whitney U test's one-sided p-value for "the values of a tend to be less than b's".
+func pValueOfLess(a, b []float64) float64 {
+	test, err := stats.MannWhitneyUTest(a, b, stats.LocationLess)
 	if err != nil {
 		return 1 // All the values are equal.
 	}
-	return min(test.P, 1)
+	return test.P
 }
 
 // isClearlyBeyond reports whether the side lies beyond base + offset in the direction of a sign, by a test at a level.

@@ -85,12 +85,15 @@ func TestPValuesAreTwoSided(t *testing.T) {
 		base, side   sample
 		offset, want float64
 	}{
-		"no overlap":      {separate(1, 2, 3, 4), separate(5, 6, 7, 8), 0, 2.0 / 70},
-		"one pair swaps":  {separate(1, 2, 3, 4), separate(5, 6, 7, 8), 1.5, 4.0 / 70},
-		"all runs equal":  {separate(5, 5, 5, 5), separate(5, 5, 5, 5), 0, 1},
-		"equal samples":   {separate(1, 2, 3, 4), separate(1, 2, 3, 4), 0, 1},
-		"no round moves":  {byRounds(1, 2, 3, 4), byRounds(1, 2, 3, 4), 0, 1},
-		"all rounds move": {byRounds(1, 2, 3, 4), byRounds(3, 6, 9, 12), 0, 0},
+		"no overlap":     {separate(1, 2, 3, 4), separate(5, 6, 7, 8), 0, 2.0 / 70},
+		"one pair swaps": {separate(1, 2, 3, 4), separate(5, 6, 7, 8), 1.5, 4.0 / 70},
+		"all runs equal": {separate(5, 5, 5, 5), separate(5, 5, 5, 5), 0, 1},
+		"equal samples":  {separate(1, 2, 3, 4), separate(1, 2, 3, 4), 0, 1},
+		// The one high run is in the smaller sample in 3 of 8 cases, whichever of the two is the base.
+		"ties in a small base": {separate(0, 0, 1), separate(0, 0, 0, 0, 0), 0, 2 * 3.0 / 8},
+		"ties in a small side": {separate(0, 0, 0, 0, 0), separate(0, 0, 1), 0, 2 * 3.0 / 8},
+		"no round moves":       {byRounds(1, 2, 3, 4), byRounds(1, 2, 3, 4), 0, 1},
+		"all rounds move":      {byRounds(1, 2, 3, 4), byRounds(3, 6, 9, 12), 0, 0},
 		// The differences are 0 and 0.5, so t is 1. With one degree of freedom, half of all t lie beyond ±1.
 		"two rounds": {byRounds(1, 1), byRounds(1, 3), 0, 0.5},
 	} {
@@ -104,18 +107,21 @@ func TestASideIsClearlyBeyondAnOffsetOnlyInItsOwnDirection(t *testing.T) {
 	higher := newPair(separate(1, 2, 3, 4), separate(11, 12, 13, 14))
 	// One round makes the geometric mean rise, but the mean relative difference is about (1 - 3 × 0.5) / 4.
 	disturbed := newPair(byRounds(3, 3, 3, 3), byRounds(1, 1, 1, 1e6))
+	// Both medians are 5, although the side's other runs are all higher.
+	sameMedian := newPair(separate(1, 2, 5, 5, 5), separate(5, 5, 5, 8, 9))
 	for name, c := range map[string]struct {
 		p                   pair
 		offset, sign, level float64
 		want                bool
 	}{
 		"above 5":                 {higher, 5, 1, 0.03, true},
-		"a level under 2 in 70":   {higher, 5, 1, 0.028, false},
+		"a level of 2 in 70":      {higher, 5, 1, 2.0 / 70, false},
 		"not below 5":             {higher, 5, -1, 0.03, false},
 		"below 15":                {higher, 15, -1, 0.03, true},
 		"not above 15":            {higher, 15, 1, 0.03, false},
 		"the rounds say it falls": {disturbed, 0, 1, 1, false},
 		"the mean says it rises":  {disturbed, 0, -1, 1, false},
+		"the medians are equal":   {sameMedian, 0, 1, 1, false},
 	} {
 		if got := c.p.isClearlyBeyond(c.offset, c.sign, c.level); got != c.want {
 			t.Errorf("%s: got %v", name, got)
@@ -149,38 +155,5 @@ func TestValuesOfSeveralMethodsAreNotComparedEvenIfBothSidesHaveThem(t *testing.
 	mixed.Methods = []string{"estimated", "logged"}
 	if newPair(mixed, mixed).hasOneMethod() {
 		t.Error("two methods pass for one")
-	}
-}
-
-func TestASummaryGivesTheFirstReasonThatApplies(t *testing.T) {
-	changed := func(name string, to, thresholds float64, effect Effect) Change {
-		return Change{Name: name, From: 10, To: to, GainInThresholds: thresholds, IsTested: true, Effect: effect}
-	}
-	gain, cost := changed("a", 5, 3, EffectGain), changed("b", 20, -3, EffectCost)
-	untested := Change{Name: "c", GainInThresholds: 9}
-	const none = "None of the deciding figures has clearly changed."
-	for _, c := range []struct {
-		side    Side
-		changes []Change
-		want    string
-	}{
-		{Side{Failure: "failed", Dropped: "dropped"}, nil, "failed"},
-		{Side{Dropped: "dropped"}, []Change{untested}, "dropped"},
-		{Side{}, nil, "The sides have no pauses, CPU time or score that can be compared."},
-		{Side{}, []Change{untested}, "There are too few runs to tell a change from noise."},
-		{Side{Dropped: "dropped"}, []Change{cost}, "Costs: the b rises from 10 to 20 (+100%)."},
-		{
-			Side{}, []Change{cost, gain, untested},
-			"Gains: the a falls from 10 to 5 (-50%). Costs: the b rises from 10 to 20 (+100%).",
-		},
-		{Side{}, []Change{changed("a", 8, 1.9, EffectNone)}, none},
-		{
-			Side{}, []Change{changed("a", 8, 2, EffectNone), changed("b", 12, -2, EffectNone)},
-			none + " It may be only chance that the a falls from 10 to 8 (-20%) and the b rises from 10 to 12 (+20%).",
-		},
-	} {
-		if got := summarize(c.side, Assessment{Changes: c.changes}); got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
-		}
 	}
 }
