@@ -213,7 +213,7 @@ func mayBeSlower(p pair, speed Change, smallest float64) bool {
 	return smallest > 0 && !p.isClearlyBeyond(worse*smallest, -worse, twoSidedLevel)
 }
 
-// allocatesLess reports whether the side allocates at least 10% less each second than the base.
+// allocatesLess reports whether the side allocates over 10% less each second than the base.
 // Without a score, a side that gets less done in a fixed time would otherwise only look cheaper.
 func allocatesLess(base, side *sideFigures) bool {
 	const threshold = 0.1

@@ -1,35 +1,14 @@
 package compare_test
 
 import (
-	"strings"
+	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/g1refine/g1refine/refine/compare"
 	"github.com/g1refine/g1refine/refine/internal/sidetest"
 	"github.com/g1refine/g1refine/refine/result"
 )
-
-// edited returns a side after a change to each of its runs.
-func edited(s compare.Side, edit func(*result.Run)) compare.Side {
-	for _, run := range s.Runs {
-		edit(run)
-	}
-	return s
-}
-
-// timed returns a side whose command took the given time to finish in each of its four runs.
-func timed(s compare.Side, seconds float64) compare.Side {
-	s.RunSeconds = []float64{seconds, seconds, seconds, seconds}
-	return s
-}
-
-func idsOf(changes []compare.Change) string {
-	var ids []string
-	for _, change := range changes {
-		ids = append(ids, change.ID)
-	}
-	return strings.Join(ids, " ")
-}
 
 func TestEachAspectIsJudgedByTheBestFigureThatBothSidesHave(t *testing.T) {
 	aspects := map[string]compare.Aspect{
@@ -71,6 +50,109 @@ func TestEachAspectIsJudgedByTheBestFigureThatBothSidesHave(t *testing.T) {
 	}
 }
 
+func TestEachDecidingFigureHasAThreshold(t *testing.T) {
+	for name, c := range map[string]struct {
+		threshold float64
+		worsen    func(f *figures, factor float64)
+	}{
+		"paused":      {0.10, func(f *figures, by float64) { f.PausedShare *= by }},
+		"p50":         {0.15, func(f *figures, by float64) { f.P50Ms *= by }},
+		"p99":         {0.15, func(f *figures, by float64) { f.P99Ms *= by }},
+		"GC CPU":      {0.15, func(f *figures, by float64) { f.RefinementCPUs *= by; f.PauseCPUs *= by }},
+		"process CPU": {0.05, func(f *figures, by float64) { f.ProcessCPUs *= by }},
+		"application": {0.25, func(f *figures, by float64) { f.ApplicationCPUs *= by }},
+		"score":       {0.05, func(f *figures, by float64) { f.Score = 1000 * (2 - by); f.ProcessCPUs *= 2 - by }},
+		"CPU per op":  {0.05, func(f *figures, by float64) { f.Score = 1000; f.ProcessCPUs *= by }},
+		"paused / op": {0.10, func(f *figures, by float64) { f.Score = 1000; f.PausedShare *= by }},
+	} {
+		for thresholds, want := range map[float64]compare.Conclusion{
+			1.01: "worse", 0.99: "no-difference", -0.99: "no-difference", -1.01: "better",
+		} {
+			base := side("a", func(f *figures) { c.worsen(f, 1) })
+			other := side("b", func(f *figures) { c.worsen(f, 1+thresholds*c.threshold) })
+			if got := conclusion(base, other); got != want {
+				t.Errorf("%s, worse by %v of its threshold: got %s, want %s", name, thresholds, got, want)
+			}
+		}
+	}
+}
+
+func TestFallbackFiguresHaveThresholdsToo(t *testing.T) {
+	// Each run has only the one figure, and runs for 100 s.
+	for id, set := range map[string]func(run *result.Run, value float64){
+		"pause_mean": func(run *result.Run, ms float64) { run.Pauses.MeanMs = ms },
+		"pause_max":  func(run *result.Run, ms float64) { run.Pauses.MaxMs = ms },
+		"refinement_cpu": func(run *result.Run, value float64) {
+			run.CPU = &result.CPU{RefinementMs: 1000 * value}
+		},
+	} {
+		with := func(value float64) compare.Side {
+			s := side(id, unchanged)
+			for _, run := range s.Runs {
+				run.Pauses = &result.Pauses{}
+				run.CPU = nil
+				set(run, value)
+			}
+			return s
+		}
+		for value, want := range map[float64]compare.Conclusion{114.9: "no-difference", 115.1: "worse"} {
+			if got := conclusion(with(100), with(value)); got != want {
+				t.Errorf("%s from 100 to %v: %s", id, value, got)
+			}
+		}
+	}
+}
+
+// The base scores 100, so the threshold is 5. A side may be slower from a loss of half of that.
+func TestAChangeOfExactlyTheThresholdCounts(t *testing.T) {
+	for _, c := range []struct {
+		score       float64
+		want        compare.Effect
+		mayBeSlower bool
+	}{
+		{105, compare.EffectGain, false},
+		{104.9, compare.EffectNone, false},
+		{97.6, compare.EffectNone, false},
+		{97.5, compare.EffectNone, true},
+		{95.1, compare.EffectNone, true},
+		{95, compare.EffectCost, true},
+	} {
+		a := compare.Assess(scored("a", 100, 100, 100, 100), scored("b", c.score, c.score, c.score, c.score))
+		if a.Of(compare.AspectSpeed).Effect != c.want || a.MayBeSlower != c.mayBeSlower {
+			t.Errorf("a score of %v: %+v", c.score, a)
+		}
+	}
+	for seconds, want := range map[float64]bool{80: false, 102.4: false, 102.6: true} {
+		a := compare.Assess(timed(side("a", unchanged), 100), timed(side("b", unchanged), seconds))
+		if a.MayBeSlower != want {
+			t.Errorf("%v s against 100 s: %+v", seconds, a)
+		}
+	}
+}
+
+func TestAChangeHasItsFiguresNameUnitAndTypicalValues(t *testing.T) {
+	pausing := func(ms float64) compare.Side {
+		return edited(side("", unchanged), func(run *result.Run) { run.Pauses.P50Ms = &ms })
+	}
+	for ms, want := range map[float64]compare.Change{
+		// The threshold is 15% of 40 ms, which is 6 ms.
+		28:   {To: 28, Improvement: 12.0 / 40, GainInThresholds: 12.0 / 6, Effect: compare.EffectGain},
+		64:   {To: 64, Improvement: -24.0 / 64, GainInThresholds: -24.0 / 6, Effect: compare.EffectCost},
+		41:   {To: 41},
+		41.5: {To: 41.5, Improvement: -1.5 / 41.5, GainInThresholds: -1.5 / 6},
+	} {
+		want.Aspect = compare.AspectUsualPause
+		want.ID = "pause_p50"
+		want.Name = "median pause"
+		want.Unit = "ms"
+		want.From = 40
+		want.IsTested = true
+		if got := compare.Assess(pausing(40), pausing(ms)).Of(compare.AspectUsualPause); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+}
+
 func TestAChangeIsCountedInThresholdsOrInLeastChangesIfThoseAreLarger(t *testing.T) {
 	pausing := func(ms float64) compare.Side { return side("", func(f *figures) { f.P50Ms = ms }) }
 	working := func(score, cpus float64) compare.Side {
@@ -104,29 +186,102 @@ func TestAChangeIsCountedInThresholdsOrInLeastChangesIfThoseAreLarger(t *testing
 	}
 }
 
-// The base scores 100, so the threshold is 5. A side may be slower from a loss of half of that.
-func TestAChangeOfExactlyTheThresholdCounts(t *testing.T) {
-	for _, c := range []struct {
-		score       float64
-		want        compare.Effect
-		mayBeSlower bool
-	}{
-		{105, compare.EffectGain, false},
-		{104.9, compare.EffectNone, false},
-		{97.6, compare.EffectNone, false},
-		{97.5, compare.EffectNone, true},
-		{95.1, compare.EffectNone, true},
-		{95, compare.EffectCost, true},
+// The base pauses only in the side's four rounds of its nine, so both medians of the share of time paused are 0.
+func TestAFigurePerOperationHasNoLeastChangeIfMostRunsHaveNoneOfIt(t *testing.T) {
+	pausing := func(shares ...float64) compare.Side {
+		var s compare.Side
+		for _, share := range shares {
+			figures{Seconds: 100, Score: 1e6, PausedShare: share}.AddRun(&s, func() float64 { return 1 })
+		}
+		return s
+	}
+	sides := sidetest.InRounds(pausing(0.1, 0.1, 0.1, 0.1, 0, 0, 0, 0, 0), pausing(0, 0, 0, 0))
+	got := compare.Assess(sides[0], sides[1]).Of(compare.AspectPauseTime)
+	if got.ID != "pause_per_op" || !isNear(got.GainInThresholds, 1/0.1, 1e-9) {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAChangeThatIsTinyOrOnlyMovesCPUTimeDoesNotCount(t *testing.T) {
+	for name, c := range map[string]struct{ base, other func(*figures) }{
+		"CPU that moves into pauses": {unchanged, func(f *figures) { f.RefinementCPUs = 0.05; f.PauseCPUs = 0.55 }},
+		"under 1 ms more":            {func(f *figures) { f.P50Ms = 0.5 }, func(f *figures) { f.P50Ms = 1.4 }},
+		"0.1% of the time more": {
+			func(f *figures) { f.PausedShare = 0.001 }, func(f *figures) { f.PausedShare = 0.002 },
+		},
+		"the same for each operation": {
+			func(f *figures) { f.Score = 10; f.PausedShare = 0.001 },
+			func(f *figures) { f.Score = 10; f.PausedShare = 0.002 },
+		},
+		"0.01 CPUs more": {func(f *figures) { f.ProcessCPUs = 0.01 }, func(f *figures) { f.ProcessCPUs = 0.02 }},
 	} {
-		a := compare.Assess(scored("a", 100, 100, 100, 100), scored("b", c.score, c.score, c.score, c.score))
-		if a.Of(compare.AspectSpeed).Effect != c.want || a.MayBeSlower != c.mayBeSlower {
-			t.Errorf("a score of %v: %+v", c.score, a)
+		if got := conclusion(side("a", c.base), side("b", c.other)); got != compare.ConclusionNoDifference {
+			t.Errorf("%s: %s", name, got)
 		}
 	}
-	for seconds, want := range map[float64]bool{80: false, 102.4: false, 102.6: true} {
-		a := compare.Assess(timed(side("a", unchanged), 100), timed(side("b", unchanged), seconds))
-		if a.MayBeSlower != want {
-			t.Errorf("%v s against 100 s: %+v", seconds, a)
+}
+
+func TestWorkThatMovesToTheApplicationIsNotSaved(t *testing.T) {
+	off := side("b", func(f *figures) { f.RefinementCPUs = 0; f.ApplicationCPUs = 0.9 })
+	if got := conclusion(side("a", unchanged), off); got != compare.ConclusionTradeOff {
+		t.Error(got)
+	}
+}
+
+func TestARecordingWithoutAPauseWasNeverPaused(t *testing.T) {
+	quiet := side("b", unchanged)
+	for _, run := range quiet.Runs {
+		run.CPU.Basis = result.CPUBasisSampled
+		run.Pauses = nil
+	}
+	if got := conclusion(side("a", unchanged), quiet); got != compare.ConclusionBetter {
+		t.Error(got)
+	}
+}
+
+func TestAClearChangeMustBeShownToExceedHalfOfTheThreshold(t *testing.T) {
+	// The threshold is 50, so every run of the side must be over 1,020 + 25 or under 980 - 25.
+	base := scored("a", 980, 990, 1010, 1020)
+	for _, c := range []struct {
+		scores []float64
+		want   compare.Effect
+	}{
+		{[]float64{1045.1, 1100, 1100, 1200}, "gain"},
+		{[]float64{1044.9, 1100, 1100, 1200}, ""},
+		{[]float64{800, 900, 900, 954.9}, "cost"},
+		{[]float64{800, 900, 900, 955.1}, ""},
+	} {
+		if got := compare.Assess(base, scored("b", c.scores...)).Of(compare.AspectSpeed); got.Effect != c.want {
+			t.Errorf("%v: %+v", c.scores, got)
+		}
+	}
+}
+
+// With half the threshold added, the base is 102.5 in each round. The relative differences are then the mean, plus or
+// minus 0.01. So s = 0.01155, and t = mean / (s / 2) with 3 degrees of freedom.
+func TestAGainInRoundsNeedsAStricterTestThanACost(t *testing.T) {
+	for _, c := range []struct {
+		t      float64
+		rivals int
+		want   compare.Effect
+	}{
+		{6.0, 0, compare.EffectGain}, // The critical value at 5% / 5 is 5.84.
+		{5.7, 0, compare.EffectNone},
+		{7.6, 5, compare.EffectGain}, // At 5% / 10 it is 7.45.
+		{7.3, 5, compare.EffectNone},
+		{-3.3, 5, compare.EffectCost}, // At 5% it is 3.18.
+		{-3.1, 0, compare.EffectNone},
+	} {
+		shifted := 100 + math.Copysign(2.5, c.t)
+		var scores []float64
+		for _, noise := range []float64{0.01, -0.01, 0.01, -0.01} {
+			d := c.t*0.011547/2 + noise
+			scores = append(scores, shifted*(1+d)/(1-d))
+		}
+		sides := sidetest.InRounds(scored("a", 100, 100, 100, 100), scored("b", scores...))
+		sides[1].Rivals = c.rivals
+		if got := compare.Assess(sides[0], sides[1]).Of(compare.AspectSpeed); got.Effect != c.want {
+			t.Errorf("t = %v with %d rivals: %+v", c.t, c.rivals, got)
 		}
 	}
 }
@@ -137,6 +292,53 @@ func TestThreeRoundsShowNoEffectHoweverLargeTheChange(t *testing.T) {
 	got := compare.Assess(sides[0], sides[1]).Of(compare.AspectSpeed)
 	if got.IsTested || got.Effect != compare.EffectNone || !isNear(got.GainInThresholds, 100.0/5, 1e-6) {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestDriftCancelsWithinRounds(t *testing.T) {
+	base, other := scored("a", 100, 200, 300, 400), scored("b", 120, 241, 359, 480)
+	if got := conclusion(base, other); got != compare.ConclusionNoDifference {
+		t.Error("without rounds:", got)
+	}
+	c := compared(sidetest.InRounds(base, other)...)
+	if *c.Sides[1].Conclusion != "better" || !isNear(*valueOf(t, c, "score", 1).Change, 0.2, 0.002) {
+		t.Error(c.Sides[1].Summary)
+	}
+}
+
+func TestOneDisturbedRoundDoesNotMoveTheImprovement(t *testing.T) {
+	sides := sidetest.InRounds(scored("a", 1000, 100, 100, 100), scored("b", 125, 125, 125, 125))
+	if got := compare.Assess(sides[0], sides[1]).Of(compare.AspectSpeed).Improvement; !isNear(got, 25.0/125, 1e-9) {
+		t.Error(got)
+	}
+}
+
+// Every figure gets noise of its own, with a standard deviation of 15%, which is more than real runs have.
+func TestNoiseIsRarelyTakenForChangeAndALargeChangeIsFound(t *testing.T) {
+	const trials = 500
+	random := rand.New(rand.NewPCG(1, 2))
+	noise := func() float64 { return math.Exp(0.15 * random.NormFloat64()) }
+	countNoDifference := func(p99Factor float64) int {
+		usual := sidetest.Usual
+		usual.Score = 100
+		changed := usual
+		changed.P99Ms *= p99Factor
+		count := 0
+		for range trials {
+			var base, other compare.Side
+			for range 4 {
+				usual.AddRun(&base, noise)
+				changed.AddRun(&other, noise)
+			}
+			if compare.Assess(base, other).Conclusion() == compare.ConclusionNoDifference {
+				count++
+			}
+		}
+		return count
+	}
+	if same, doubled := countNoDifference(1), countNoDifference(2); same < 0.9*trials || doubled > 0.1*trials {
+		t.Errorf("of %d trials, no difference in %d of equal sides, and in %d with twice the p99",
+			trials, same, doubled)
 	}
 }
 
@@ -153,103 +355,91 @@ func TestAPossibleCostIsTestedUnclearAndAtLeastOneThreshold(t *testing.T) {
 	}
 }
 
-func TestAllocatingATenthLessCountsOnlyWithoutAScore(t *testing.T) {
-	allocating := func(score, youngMB float64) compare.Side {
-		return edited(side("", func(f *figures) { f.Score = score }), func(run *result.Run) {
-			run.Pauses.YoungMB = &youngMB
-			run.Pauses.ByKind = []result.PausesOfKind{{Kind: "young", PauseTotals: result.PauseTotals{Count: 100}}}
-		})
-	}
+func TestASideMustShowThatItIsNoSlower(t *testing.T) {
 	for _, c := range []struct {
-		score, youngMB float64
-		want           bool
-	}{{0, 89.5, true}, {0, 90.5, false}, {0, 200, false}, {10, 50, false}} {
-		a := compare.Assess(allocating(c.score, 100), allocating(c.score, c.youngMB))
-		if a.AllocatesLess != c.want || a.MayBeSlower != c.want {
-			t.Errorf("%+v: %+v", c, a)
+		base        float64
+		scores      []float64
+		mayBeSlower bool
+	}{
+		{100, []float64{98, 98, 98, 98}, false},
+		{100, []float64{97, 97, 97, 97}, true},
+		// Against 95, t is 1.74 for the first and 1.39 for the second. The one-sided critical value at 10% is 1.64.
+		{100, []float64{95.0, 95.0, 105.2, 105.2}, false},
+		{100, []float64{93.7, 93.7, 106.7, 106.7}, true},
+		{1, []float64{0.937, 0.937, 1.067, 1.067}, true},
+		{0, []float64{0, 0, 0, 0}, false},
+	} {
+		sides := sidetest.InRounds(scored("a", c.base, c.base, c.base, c.base), scored("b", c.scores...))
+		if got := compare.Assess(sides[0], sides[1]).MayBeSlower; got != c.mayBeSlower {
+			t.Errorf("%v against %v: %v", c.scores, c.base, got)
 		}
 	}
 }
 
-// The base's application threads refine for 0.5 CPUs.
-func TestTheFreedShareIsOfTheBasesCPUsAndNeverNegative(t *testing.T) {
+// allocating returns a side after each of its runs is given a young generation that fills up a number of times.
+func allocating(s compare.Side, youngMB float64, collections uint64) compare.Side {
+	return edited(s, func(run *result.Run) {
+		run.Pauses.YoungMB = &youngMB
+		run.Pauses.ByKind = []result.PausesOfKind{{Kind: "young", PauseTotals: result.PauseTotals{Count: collections}}}
+	})
+}
+
+// The base allocates 100 MB a second.
+func TestASideThatAllocatesATenthLessMayBeSlowerUnlessItsSpeedIsKnown(t *testing.T) {
+	plain := func() compare.Side { return side("", unchanged) }
+	withScore := func() compare.Side { return scored("", 10, 10, 10, 10) }
+	for name, c := range map[string]struct {
+		base, other compare.Side
+		want        bool
+	}{
+		"10.1% less":            {plain(), allocating(plain(), 89.9, 100), true},
+		"10% less":              {plain(), allocating(plain(), 90, 100), false},
+		"twice as much":         {plain(), allocating(plain(), 200, 100), false},
+		"20 collections":        {plain(), allocating(plain(), 100, 20), true},
+		"too few collections":   {plain(), allocating(plain(), 100, 19), false},
+		"the same score":        {withScore(), allocating(withScore(), 50, 100), false},
+		"a score on one side":   {plain(), allocating(withScore(), 50, 100), true},
+		"a job that is as long": {timed(plain(), 100), allocating(timed(plain(), 100), 50, 100), true},
+		"a job that ends later": {timed(plain(), 100), allocating(timed(plain(), 140), 50, 100), true},
+		"a job that ends early": {timed(plain(), 100), allocating(timed(plain(), 60), 50, 100), false},
+	} {
+		a := compare.Assess(allocating(c.base, 100, 100), c.other)
+		if a.AllocatesLess != c.want || a.MayBeSlower != c.want {
+			t.Errorf("%s: %+v", name, a)
+		}
+	}
+}
+
+// The base's application threads refine for 0.5 CPUs, and it is paused for 10% of the time.
+func TestTheFreedShareIsWhatRefiningGivesBackLessWhatPausesTake(t *testing.T) {
 	onCPUs := func(cpus *uint64) compare.Side {
 		return edited(side("a", unchanged), func(run *result.Run) { run.Config.CPUs = cpus })
 	}
-	refining := func(cpus float64) compare.Side { return side("b", func(f *figures) { f.ApplicationCPUs = cpus }) }
+	twoCPUs := onCPUs(new(uint64(2)))
+	firstUnknown := onCPUs(new(uint64(4)))
+	firstUnknown.Runs[0].Config.CPUs = nil
+	refining := func(cpus, pausedShare float64) compare.Side {
+		return side("b", func(f *figures) { f.ApplicationCPUs = cpus; f.PausedShare = pausedShare })
+	}
 	forgetPauses := func(run *result.Run) { run.Pauses = nil }
+	estimate := func(run *result.Run) { run.Cost.ApplicationEstimated = true }
 	for name, c := range map[string]struct {
 		base, other compare.Side
 		want        float64
 	}{
-		"8 CPUs":         {onCPUs(new(uint64(8))), refining(0.1), 0.4 / 8},
-		"1 CPU":          {onCPUs(new(uint64(1))), refining(0.1), 0.4},
-		"0 CPUs":         {onCPUs(new(uint64(0))), refining(0.1), 0.4},
-		"unknown CPUs":   {onCPUs(nil), refining(0.1), 0},
-		"more refining":  {side("a", unchanged), refining(0.9), 0},
-		"unknown pauses": {side("a", unchanged), edited(refining(0.1), forgetPauses), 0},
+		"8 CPUs":              {onCPUs(new(uint64(8))), refining(0.1, 0.1), 0.4 / 8},
+		"1 CPU":               {onCPUs(new(uint64(1))), refining(0.1, 0.1), 0.4},
+		"0 CPUs":              {onCPUs(new(uint64(0))), refining(0.1, 0.1), 0.4},
+		"unknown CPUs":        {onCPUs(nil), refining(0.1, 0.1), 0},
+		"CPUs in a later run": {firstUnknown, refining(0.1, 0.1), 0.4 / 4},
+		"more refining":       {twoCPUs, refining(0.9, 0.1), 0},
+		"more pausing":        {twoCPUs, refining(0, 0.2), 0.5/2 - 0.1},
+		"less pausing":        {twoCPUs, refining(0, 0.02), 0.5 / 2},
+		"unknown pauses":      {twoCPUs, edited(refining(0.1, 0.1), forgetPauses), 0},
+		"estimated refining":  {twoCPUs, edited(refining(0.1, 0.1), estimate), 0},
 	} {
 		if got := compare.Assess(c.base, c.other).FreedShare; !isNear(got, c.want, 1e-6) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
-	}
-}
-
-// The side keeps 2 CPUs busy for the 100 s of its log, which is 200,000 ms of CPU time.
-func TestTheLengthOfAnOperationFollowsFromTheScoresUnit(t *testing.T) {
-	for _, c := range []struct {
-		score         float64
-		unit          string
-		lowerIsBetter bool
-		want          float64
-		wantUnit      string
-	}{
-		{4, "ns/op", true, 2 * 0.004, "µs/op"},
-		{0.5, "ms/op", true, 2 * 500, "µs/op"},
-		{4, "us/op", true, 2 * 4, "µs/op"},
-		{4, "s/op", true, 2 * 4e6, "µs/op"},
-		{4, "min/op", true, 2 * 240e6, "µs/op"},
-		{4, "ops/us", false, 2.0 / 4, "µs/op"},
-		{4, "ops/min", false, 2 * 60e6 / 4, "µs/op"},
-		{4, "", false, 2e6 / 4, "µs/op"},
-		{4, "", true, 200_000, "ms/run"},
-		{4, "B/op", false, 200_000, "ms/run"},
-		{0, "ops/s", false, 200_000, "ms/run"},
-	} {
-		s := timed(scored("a", c.score, c.score, c.score, c.score), 130)
-		s.Score.Unit = c.unit
-		s.Score.LowerIsBetter = c.lowerIsBetter
-		got := compare.Assess(s, s).Of(compare.AspectCPU)
-		if got.Unit != c.wantUnit || !isNear(got.From/c.want, 1, 1e-6) {
-			t.Errorf("%+v: got %v %s", c, got.From, got.Unit)
-		}
-	}
-}
-
-func TestAJMHScoreIsBetterWhenLowerOnlyIfItIsATime(t *testing.T) {
-	benchmark := func(score float64, unit string) compare.Side {
-		return edited(side("", unchanged), func(run *result.Run) {
-			run.Test = &result.Test{Name: "bench", Score: &score, Unit: &unit}
-		})
-	}
-	for _, c := range []struct {
-		baseUnit, unit string
-		want           compare.Effect
-	}{
-		{"ms/op", "ms/op", compare.EffectGain},
-		{"ops/s", "ops/s", compare.EffectCost},
-		{"ops/s", "ops/ms", compare.EffectNone},
-	} {
-		got := compare.Assess(benchmark(10, c.baseUnit), benchmark(5, c.unit)).Of(compare.AspectSpeed)
-		if got.Effect != c.want {
-			t.Errorf("from 10 %s to 5 %s: %+v", c.baseUnit, c.unit, got)
-		}
-	}
-}
-
-// The threshold is 0.05 here, and the side's two low runs keep the test from ruling out such a loss.
-func TestASmallScoreMustAlsoBeShownToBeNoSlower(t *testing.T) {
-	if a := compare.Assess(scored("a", 1, 1, 1, 1), scored("b", 0.8, 0.8, 1.2, 1.2)); !a.MayBeSlower {
-		t.Errorf("%+v", a)
 	}
 }

@@ -87,7 +87,7 @@ func flagSetting(name jvmflags.Name) setting {
 		switch {
 		case !isRecorded && flags.AreRecorded():
 			return notSet
-		case isRecorded && name.IsSize() && flags.Megabytes(name) >= 1:
+		case name.IsSize() && flags.Megabytes(name) >= 1:
 			return units.Number(flags.Megabytes(name)) + " MB"
 		default:
 			return text

@@ -2,11 +2,11 @@ package compare_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/g1refine/g1refine/refine/compare"
-	"github.com/g1refine/g1refine/refine/internal/sidetest"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -38,6 +38,17 @@ func TestEachLoggedSettingIsReadFromItsOwnField(t *testing.T) {
 	}
 }
 
+func TestTheCardBudgetIsComparedToATenthOfAMillisecond(t *testing.T) {
+	withBudget := func(ms *float64) compare.Side {
+		return compare.Side{Runs: []*result.Run{{CardCost: &result.CardCost{BudgetMs: ms}}}}
+	}
+	got := compare.Differences([]compare.Side{withBudget(new(0.46)), withBudget(new(0.54)), withBudget(nil)})
+	want := []compare.ConfigDifference{{Name: "card budget", Values: []string{"0.5 ms", "0.5 ms", "not logged"}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestAFlagIsShownWithEveryValueThatASideHas(t *testing.T) {
 	recorded := func(flags ...map[string]string) compare.Side {
 		var s compare.Side
@@ -46,19 +57,80 @@ func TestAFlagIsShownWithEveryValueThatASideHas(t *testing.T) {
 		}
 		return s
 	}
-	var got []string
-	for _, d := range compare.Differences([]compare.Side{
+	got := compare.Differences([]compare.Side{
 		recorded(map[string]string{"ASize": "1048575", "Same": "1"}, nil),
 		recorded(
 			map[string]string{"ASize": "2097152", "Count": "2097152", "Same": "1"},
 			map[string]string{"ASize": "1048576", "Count": "2097152", "Same": "1"},
 		),
-	}) {
-		got = append(got, fmt.Sprintf("%s %q", d.Name, d.Values))
+	})
+	want := []compare.ConfigDifference{
+		{Name: "ASize", Values: []string{"1048575", "1 MB / 2 MB"}, Kind: compare.SettingFlag, IsCertain: true},
+		{Name: "Count", Values: []string{"not set", "2097152"}, Kind: compare.SettingFlag, IsCertain: true},
 	}
-	want := []string{`ASize ["1048575" "1 MB / 2 MB"]`, `Count ["not set" "2097152"]`}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+
+	got = compare.Differences([]compare.Side{recorded(nil), recorded(map[string]string{"Count": "1"})})
+	want = []compare.ConfigDifference{{Name: "Count", Values: []string{"not logged", "1"}, Kind: compare.SettingFlag}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("against a plain log: got %+v, want %+v", got, want)
+	}
+}
+
+func TestASideKeepsItsOwnDescription(t *testing.T) {
+	other := compare.Side{
+		Label: "b", Paths: []string{"b.log"}, Flags: []string{"-Db"}, Rounds: []int{3, 4},
+		Dropped: "It was slow.", Failure: "It crashed.",
+		Runs: []*result.Run{{Verdict: result.VerdictHealthy}, {Verdict: result.VerdictAttention}},
+	}
+	base := compare.Side{Label: "a", Runs: []*result.Run{{Verdict: result.VerdictUnknown}}}
+	none := []string{}
+	want := []compare.ComparedSide{
+		{Label: "a", Runs: 1, Verdicts: []result.Verdict{"unknown"}, Findings: none, Gained: none, Lost: none},
+		{
+			Label: "b", Paths: []string{"b.log"}, Flags: []string{"-Db"}, Rounds: []int{3, 4},
+			Dropped: "It was slow.", Failure: new("It crashed."),
+			Runs: 2, Verdicts: []result.Verdict{"healthy", "attention"}, Findings: none, Gained: none, Lost: none,
+			Conclusion: new(compare.ConclusionTooFewRuns), Summary: "It crashed.",
+		},
+	}
+	if got, want := jsonOf(t, compared(base, other).Sides), jsonOf(t, want); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestAFindingCountsIfHalfOfTheRunsHaveIt(t *testing.T) {
+	// having returns a side of some runs, of which the first few have each finding.
+	having := func(runs int, runsWithFinding map[string]int) compare.Side {
+		var s compare.Side
+		for i := range runs {
+			run := &result.Run{}
+			for id, count := range runsWithFinding {
+				if i < count {
+					run.Findings = append(run.Findings, result.Finding{ID: id})
+				}
+			}
+			s.Runs = append(s.Runs, run)
+		}
+		return s
+	}
+	base := edited(having(4, map[string]int{"gone": 2, "rare": 1, "same": 4}), func(run *result.Run) {
+		run.NotAssessed = []result.Unassessed{{ID: "unchecked"}}
+	})
+	other := having(5, map[string]int{"added": 5, "gone": 2, "rare": 3, "same": 3, "unchecked": 3})
+	var got []string
+	for _, s := range compared(base, other, compare.Side{Failure: "It crashed."}).Sides {
+		got = append(got, fmt.Sprintf("has %v, gained %v, lost %v", s.Findings, s.Gained, s.Lost))
+	}
+	want := []string{
+		"has [gone same], gained [], lost []",
+		"has [added rare same unchecked], gained [added rare], lost [gone]",
+		"has [], gained [], lost []",
+	}
 	if !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -84,166 +156,5 @@ func TestThePauseGoalIsMissedByTheP99OrElseByTheLongestPause(t *testing.T) {
 		if got := compared(side("base", unchanged), s).Sides[1].PauseGoal; got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
-	}
-}
-
-func TestAFailedSideLosesNoFindings(t *testing.T) {
-	base := edited(side("a", unchanged), func(run *result.Run) { run.Findings = []result.Finding{{ID: "x"}} })
-	c := compared(base, compare.Side{Failure: "It crashed."}, base)
-	if failed := c.Sides[1]; len(failed.Lost) != 0 || *failed.Failure != "It crashed." {
-		t.Errorf("%+v", failed)
-	}
-	if same := c.Sides[2]; len(same.Lost)+len(same.Gained) != 0 || same.Failure != nil {
-		t.Errorf("%+v", same)
-	}
-}
-
-func TestACaveatIsGivenOnlyWhereItApplies(t *testing.T) {
-	usual := func() compare.Side { return side("a", unchanged) }
-	lasting := func(seconds float64) compare.Side { return side("b", func(f *figures) { f.Seconds = seconds }) }
-	few := func(dropped, failure string) compare.Side {
-		return compare.Side{Runs: usual().Runs[:3], Dropped: dropped, Failure: failure}
-	}
-	recorded := func() compare.Side {
-		return edited(usual(), func(run *result.Run) { run.Config.Flags = map[string]string{"A": "1"} })
-	}
-	estimated := func() compare.Side {
-		return edited(usual(), func(run *result.Run) { run.Cost.ApplicationEstimated = true })
-	}
-	inMode := edited(usual(), func(run *result.Run) { run.Test = &result.Test{Name: "bench", Mode: new("ss")} })
-	const tooFew, length, flags, unlike = "so few runs", "differ in length", "does not log its flags", "the same way"
-	for name, c := range map[string]struct {
-		sides  []compare.Side
-		caveat string
-		want   bool
-	}{
-		"a small base":          {[]compare.Side{few("", ""), usual()}, tooFew, true},
-		"a small dropped side":  {[]compare.Side{usual(), few("dropped", "")}, tooFew, false},
-		"a small failed side":   {[]compare.Side{usual(), few("", "failed")}, tooFew, false},
-		"10% longer":            {[]compare.Side{usual(), lasting(110)}, length, false},
-		"10.5% longer":          {[]compare.Side{usual(), lasting(110.5)}, length, true},
-		"9.5% shorter":          {[]compare.Side{usual(), lasting(90.5)}, length, false},
-		"10.5% shorter":         {[]compare.Side{usual(), lasting(89.5)}, length, true},
-		"longer in rounds":      {sidetest.InRounds(usual(), lasting(200)), length, false},
-		"a base with no flags":  {[]compare.Side{usual(), recorded()}, flags, true},
-		"two recordings":        {[]compare.Side{recorded(), recorded()}, flags, false},
-		"no flags in rounds":    {sidetest.InRounds(usual(), usual()), flags, false},
-		"two methods":           {[]compare.Side{usual(), estimated()}, "it is logged; for a it is estimated", true},
-		"two methods in rounds": {sidetest.InRounds(usual(), estimated()), unlike, false},
-		"unlike totals":         {[]compare.Side{usual(), lasting(200)}, unlike, false},
-		"one mode":              {[]compare.Side{inMode, inMode}, "modes", false},
-	} {
-		got := compare.Workload(c.sides)
-		if hasCaveat(got, c.caveat) != c.want {
-			t.Errorf("%s: %q", name, got.Caveats)
-		}
-		if got.IsExperiment() != (c.sides[0].Rounds != nil) {
-			t.Errorf("%s: IsExperiment is %v", name, got.IsExperiment())
-		}
-	}
-}
-
-func TestARunThatIsLeftOutTakesItsScoreTimeAndRoundWithIt(t *testing.T) {
-	s := scored("a", 40, 900, 10, 20)
-	s.RunSeconds = []float64{4, 90, 1, 2}
-	s.Rounds = []int{5, 6, 7, 8}
-	s.Runs[1].Interleaved = true
-	c := compared(s)
-	// The geometric mean of 10, 20 and 40 is 20.
-	want := compare.ComparedValue{Median: 20, Min: 10, Max: 40, Runs: 3, Typical: 20}
-	if got := valueOf(t, c, "score", 0); *got != want {
-		t.Errorf("%+v", got)
-	}
-	if got := valueOf(t, c, "run_time", 0); got.Max != 4 || !slices.Equal(c.Sides[0].Rounds, []int{5, 7, 8}) {
-		t.Errorf("%+v in the rounds %v", got, c.Sides[0].Rounds)
-	}
-	if len(s.Score.Values) != 4 {
-		t.Errorf("the caller's scores became %v", s.Score.Values)
-	}
-}
-
-func TestASideOfMixedLogsAloneHasNoChanges(t *testing.T) {
-	mixed := edited(side("b", unchanged), func(run *result.Run) { run.Interleaved = true })
-	if changes := compared(side("a", unchanged), mixed).Sides[1].Assessment.Changes; len(changes) > 0 {
-		t.Errorf("%+v", changes)
-	}
-}
-
-func TestSidesAreSplitByTestOnlyIfOneHoldsSeveral(t *testing.T) {
-	ofTest := func(name string) compare.Side {
-		return edited(side(name, unchanged), func(run *result.Run) { run.Test = &result.Test{Name: name} })
-	}
-	if got := compare.Compare([]compare.Side{ofTest("x"), ofTest("y")}); len(got) != 1 || got[0].Test != nil {
-		t.Errorf("one test on each side gives %d comparisons", len(got))
-	}
-	two := ofTest("x")
-	two.Runs[3].Test = nil
-	got := compare.Compare([]compare.Side{two, ofTest("x")})
-	if len(got) != 2 || *got[0].Test != "x" || got[1].Test != nil {
-		t.Errorf("two tests on one side give %d comparisons", len(got))
-	}
-}
-
-func TestARowSaysWhetherItDecidesAndWhatItsTestFound(t *testing.T) {
-	// One pair of runs overlaps, so p is 4 / 70, which is just over 5%.
-	c := compared(scored("a", 10, 20, 30, 42), scored("b", 40, 50, 70, 80))
-	v := valueOf(t, c, "score", 1)
-	if *v.P != 0.0571 || *v.Significance != compare.SignificanceNoise || v.Effect != nil || v.Base != nil {
-		t.Errorf("%+v, p %v", v, *v.P)
-	}
-	if v.Typical != 60 || !isNear(*v.Change, 60.0/25-1, 1e-9) {
-		t.Errorf("%+v, change %v", v, *v.Change)
-	}
-	var deciding []string
-	for _, row := range c.Metrics {
-		if row.Decides {
-			deciding = append(deciding, row.ID)
-		}
-		if row.ID == "run_time" {
-			t.Error("there is a row for a figure that no side has")
-		}
-	}
-	want := []string{"score", "pause_p50", "pause_p99", "cpu_per_op", "pause_per_op"}
-	if !slices.Equal(deciding, want) {
-		t.Errorf("got %v, want %v", deciding, want)
-	}
-	onlyOnSide := valueOf(t, compared(side("a", unchanged), scored("b", 1, 2, 3, 4)), "score", 1)
-	if onlyOnSide.Significance != nil {
-		t.Errorf("a figure that the base lacks is %s", *onlyOnSide.Significance)
-	}
-}
-
-func TestAPercentChangeIsRoundedAndHasNoSignAtZero(t *testing.T) {
-	for change, want := range map[float64]string{0.004: "0%", -0.004: "0%", 0.006: "+1%", -0.126: "-13%"} {
-		if got := compare.PercentChange(change); got != want {
-			t.Errorf("%v: got %s, want %s", change, got, want)
-		}
-	}
-}
-
-func TestASideKeepsItsOwnDescription(t *testing.T) {
-	other := compare.Side{
-		Label: "b", Paths: []string{"b.log"}, Flags: []string{"-Db"}, Rounds: []int{3}, Dropped: "It was slow.",
-		Runs: side("b", unchanged).Runs[:1],
-	}
-	s := compared(side("a", unchanged), other).Sides[1]
-	got := fmt.Sprintln(s.Label, s.Runs, s.Paths, s.Flags, s.Rounds, s.Dropped)
-	if got != "b 1 [b.log] [-Db] [3] It was slow.\n" {
-		t.Error(got)
-	}
-	alone, empty := compared(other), compare.Workload(nil)
-	if !alone.IsExperiment() || empty.IsExperiment() {
-		t.Error("an experiment is not known by its base's rounds alone")
-	}
-}
-
-func TestARowHasTheUnitOfTheFirstSideWithTheFigure(t *testing.T) {
-	first, second := scored("b", 1, 2, 3, 4), scored("c", 1, 2, 3, 4)
-	first.Score.Unit = "ops/s"
-	second.Score.Unit = "ops/ms"
-	rows := compared(side("a", unchanged), first, second).Metrics
-	row := rows[slices.IndexFunc(rows, func(row compare.ComparedRow) bool { return row.ID == "score" })]
-	if row.Unit != "ops/s" {
-		t.Errorf("the unit is %q", row.Unit)
 	}
 }
