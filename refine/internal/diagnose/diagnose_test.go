@@ -1,204 +1,226 @@
 package diagnose
 
 import (
-	"flag"
 	"fmt"
-	"math"
-	"os"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/refine/internal/calc"
-	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-var update = flag.Bool("update", false, "rewrite the table of findings in docs/findings.md")
-
-const findingsPage, pausesPage = "../../../docs/findings.md", "../../../docs/pauses.md"
-
-func readPage(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-func TestDocsTableOfFindingsIsMadeFromTheRules(t *testing.T) {
-	const heading = "| Finding | When it holds |\n|:--|:--|\n"
-	page := readPage(t, findingsPage)
-	before, rest, found := strings.Cut(page, heading)
-	if !found {
-		t.Fatalf("%s has no table of findings", findingsPage)
-	}
-	_, after, _ := strings.Cut(rest, "\n\n")
-	want := before + heading
-	for _, r := range rules {
-		want += fmt.Sprintf("| `%s` | %s |\n", r.id, r.words.threshold)
-	}
-	want += "\n" + after
-	if *update {
-		if err := os.WriteFile(findingsPage, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if diff := cmp.Diff(want, page); diff != "" {
-		t.Errorf("%s is out of date; run make golden:\n%s", findingsPage, diff)
+// quietSecond returns the given second of a run in which cards cost little. It ends in a pause of 20 ms, of which
+// cards take 8 ms. G1's own figure for the dirty ones is 6 ms, against a budget of 20 ms.
+func quietSecond(second int) *record.Interval {
+	from := time.Duration(second) * time.Second
+	to := from + time.Second
+	return &record.Interval{
+		From: from, To: to, IsTimed: true, IsStartup: second == 0,
+		Place:    record.Place{Path: "gc.log", Line: int64(1 + second)},
+		HasPause: true, HasCollection: true,
+		Pause: record.Pause{ID: calc.Known(uint64(second)), Kind: logparse.PauseYoung, End: to, IsTimed: true, Ms: 20},
+		Collection: record.Collection{
+			Since: from, Began: to - 20*time.Millisecond, Ended: to, IsTimed: true, HasStats: true, HasMutators: true,
+			AllCardsMs: calc.Known(8.0), PendingCardsMs: calc.Known(6.0), BudgetMs: calc.Known(20.0),
+		},
 	}
 }
 
-// Sentences are looked up by value, so a new cause, option or lack without its words would fail only on some log.
-func TestEverythingHasItsWordsAndIsInTheManual(t *testing.T) {
-	manual := readPage(t, findingsPage) + readPage(t, pausesPage)
-	check := func(id string, hasWords bool) {
-		t.Helper()
-		if isInManual := strings.Contains(manual, "`"+id+"`"); !hasWords || !isInManual {
-			t.Errorf("%s has words: %v; is in the manual: %v", id, hasWords, isInManual)
+// finish returns the diagnosis of a run of JDK 21 on 4 CPUs, with 2 workers, that lasted the given time.
+func finish(r *Run, seconds float64, flags map[string]string) *result.Run {
+	out := &result.Run{
+		Design: result.DesignTarget, Releases: result.Releases{First: 21, Last: new(21)},
+		StartS: new(0.0), EndS: new(seconds), Pauses: &result.Pauses{PausedShare: new(0.02)},
+		Config: result.Config{CPUs: new(uint64(4)), RefinementWorkers: new(uint64(2)), Flags: flags},
+		Stats:  &result.Stats{Mutator: &result.Effort{}, Concurrent: &result.Effort{}},
+	}
+	r.Finish(out, &record.Facts{HasWorkers: true})
+	return out
+}
+
+// This is the example in the package's comment. From 120 s on, application threads refine for 110 ms a second.
+func TestARunGetsItsCostFindingsPlanVerdictAndPeriods(t *testing.T) {
+	r := NewRun(2)
+	for second := range 240 {
+		iv := quietSecond(second)
+		if second >= 120 {
+			iv.Collection.Mutators = record.Effort{Cards: 50_000, Ms: 110}
 		}
+		r.Add(iv)
 	}
-	for _, c := range causes.All {
-		check(c.ID, causeWords[c].evidence != nil)
+	run := finish(&r, 240, nil)
+
+	checkEqual(t, "time on cards", *run.Cost.PauseMs, 240*8)
+	checkEqual(t, "dirty cards", run.CardCost, &result.CardCost{
+		Count: 240, MeanMs: 6, MaxMs: 6, BudgetMs: new(20.0), Ratio: new(6.0 / 20), OverTwice: new(uint64(0)),
+	})
+	checkEqual(t, "longest pauses", run.Pauses.Worst,
+		[]result.Pause{DescribePause(quietSecond(0)), DescribePause(quietSecond(1))})
+	checkEqual(t, "verdict", run.Verdict, result.VerdictAttention)
+	checkText(t, "verdict", run.VerdictText, "From 120s on, application threads spend 0.11 CPUs refining cards.")
+
+	var rows []string
+	for _, f := range run.Findings {
+		rows = append(rows, fmt.Sprintf("%s, %s %s: %d remedies", f.ID, f.Severity, f.When, len(f.Remedies)))
 	}
-	for _, w := range kindsOfWork {
-		check(w.id, workNames[w.id] != "")
+	for _, s := range run.Plan {
+		rows = append(rows, fmt.Sprint(s.ID, s.Flags))
 	}
-	for _, r := range rules {
-		check(r.id, r.words.describe != nil && (r.causes == nil) == (r.words.cause == nil))
+	for _, skipped := range run.NotAssessed {
+		rows = append(rows, "skipped "+skipped.ID)
 	}
-	for _, list := range adviceFor {
-		for _, adv := range list {
-			check(adv.option.ID, optionWords[adv.option] != nil)
+	for _, p := range run.Periods {
+		rows = append(rows, fmt.Sprintf("%s %s, paused %v: %s", p.Verdict, p.When, *p.PausedShare, p.Text))
+	}
+	checkWords(t, "findings, plan, skipped rules and periods", rows,
+		"mutator-refinement, warning from 120s on: 4 remedies",
+		"write-less[]", "raise-budget[-XX:G1RSetUpdatingPauseTimePercent=30]", "test-flags[]", "upgrade[]",
+		"skipped gc-made-cards",
+		"healthy until 120s, paused 0.02: Card processing costs the application little.",
+		"attention from 120s on, paused 0.02: Application threads spend 0.11 CPUs refining cards.")
+}
+
+// From 120 s on, cards take 100 ms of each pause. The longest pause of all is at 50 s.
+func TestTheVerdictMentionsTheLongestPauseHoweverManyAreKept(t *testing.T) {
+	for _, keep := range []int{1, 5} {
+		r := NewRun(keep)
+		for second := range 240 {
+			iv := quietSecond(second)
+			switch {
+			case second == 49:
+				iv.Pause.Ms, iv.Collection.AllCardsMs = 190, calc.Known(70.0)
+			case second >= 120:
+				iv.Pause.Ms, iv.Collection.AllCardsMs = 120, calc.Known(100.0)
+			}
+			r.Add(iv)
 		}
-	}
-	for missing := lacksNothing + 1; missing < lackCount; missing++ {
-		if words := lackWords[missing]; words.problem == "" || (words.remedy == "") != (words.need == "") {
-			t.Errorf("lack %d has the words %+v", missing, words)
-		}
+		checkText(t, "verdict", finish(&r, 240, nil).VerdictText,
+			"From 120s on, scanning cards … 10% of the time. Cards also slow the longest pause (190 ms at 50s)….")
 	}
 }
 
-// sampledWork returns 10 s in which one worker was busy throughout, and had a CPU for a share of that time.
-func sampledWork(cardsPerMs, cpuShare float64) *periods.Totals {
-	t := new(periods.Totals)
-	t.Seconds, t.SpanBusyMs = 10, 10_000
-	t.Spans = record.Effort{Cards: 10_000 * cardsPerMs, Ms: 10_000}
-	t.CPU = record.CPU{ElapsedMs: 10_000, RefinementMs: 10_000 * cpuShare}
-	return t
-}
-
-// The rate falls from 400 to 100 cards/ms. With half of a CPU, that is 200 cards for each millisecond of CPU time.
-func TestAFallingRateIsSharedBetweenHarderCardsAndLessCPU(t *testing.T) {
-	for cpuShare, want := range map[float64]float64{1: 1, 0.5: 0.5, 0.25: 0, 0.125: 0} {
-		if got := harderCardsShare(sampledWork(400, 1), sampledWork(100, cpuShare)); math.Abs(got-want) > 1e-9 {
-			t.Errorf("with %v CPUs, harder cards explain %v, want %v", cpuShare, got, want)
-		}
-	}
-}
-
-func TestWorkersAreShortOfCPUFromAThirdOfTheirTime(t *testing.T) {
-	for _, c := range []struct{ cpuMs, waitMs, want float64 }{
-		{6000, 4000, 0.4},
-		{7000, 3000, 0},
-		{400, 600, 0.6},
-		{100, 400, 0}, // under 0.05 CPUs of waiting
+// Cards take 8 ms of each pause of 20 ms, which would matter under a short goal.
+func TestTheLogsBudgetOrTheRecordedFlagsShowTheGoal(t *testing.T) {
+	const healthy = "Card processing costs the application little. Cards are a large share of its GC pauses…."
+	for name, c := range map[string]struct {
+		budgetMs float64
+		flags    map[string]string
+		want     string
+	}{
+		"the default budget": {20, nil, healthy},
+		"another budget":     {10, nil, healthy + " This assumes the default pause goal of 200 ms…."},
+		"a recorded goal":    {10, map[string]string{"MaxGCPauseMillis": "100"}, healthy},
 	} {
-		totals := sampledWork(400, c.cpuMs/10_000)
-		totals.CPU.WaitMs, totals.CPU.WaitElapsedMs = c.waitMs, 10_000
-		if got := new(analysis).starvedShare(totals); math.Abs(got-c.want) > 1e-9 {
-			t.Errorf("%+v: %v", c, got)
+		r := NewRun(1)
+		for second := range 30 {
+			iv := quietSecond(second)
+			iv.Collection.BudgetMs = calc.Known(c.budgetMs)
+			r.Add(iv)
 		}
+		checkText(t, name, finish(&r, 30, c.flags).VerdictText, c.want)
 	}
 }
 
-func TestWorkersAreSaturatedFromAQuarterOfThePauses(t *testing.T) {
+func TestARunWithoutIntervalsIsTooShortToJudge(t *testing.T) {
+	r := NewRun(1)
+	run := finish(&r, 0, nil)
+	checkEqual(t, "verdict", run.Verdict, result.VerdictUnknown)
+	var blocked []string
+	for _, skipped := range filter(run.NotAssessed, func(u result.Unassessed) bool { return u.BlocksVerdict }) {
+		blocked = append(blocked, skipped.ID)
+	}
+	checkEqual(t, "rules that need more time", blocked,
+		[]string{"costly-cards", "mutator-refinement", "refinement-cost"})
+}
+
+func TestACloneIsAddedToAndFinishedWithoutChangingTheOriginal(t *testing.T) {
+	original, untouched := NewRun(2), NewRun(2)
+	for second := range 30 {
+		original.Add(quietSecond(second))
+		untouched.Add(quietSecond(second))
+	}
+	clone := original.Clone()
+	// So many intervals make the clone join the pieces that it began with.
+	for second := 30; second < 300; second++ {
+		iv := quietSecond(second)
+		iv.Pause.Ms = 30
+		clone.Add(iv)
+	}
+	checkEqual(t, "the clone's time on cards", *finish(&clone, 300, nil).Cost.PauseMs, 300*8)
+	checkEqual(t, "the original", finish(&original, 30, nil), finish(&untouched, 30, nil))
+}
+
+func TestTheLongestPausesAreKeptAndTheEarlierWinsATie(t *testing.T) {
+	for keep, want := range map[int][]uint64{1: {1}, 3: {1, 4, 6}, 0: {1, 4, 6, 3, 0}} {
+		r := NewRun(keep)
+		iv := pauseWith()
+		for id, ms := range []float64{20, 90, 10, 30, 90, 20, 40} {
+			iv.Pause.ID, iv.Pause.Ms = calc.Known(uint64(id)), ms
+			r.Add(iv)
+		}
+		r.Add(&record.Interval{Pause: record.Pause{Ms: 1000}}) // a stale pause
+		var got []uint64
+		for _, kept := range r.worst {
+			got = append(got, kept.Pause.ID.Value)
+		}
+		checkEqual(t, "pauses", got, want)
+	}
+}
+
+func TestTheFullBudgetIsTheLargestThatAnyPauseShows(t *testing.T) {
+	r := NewRun(1)
 	for _, c := range []struct {
-		saturated, pauses float64
-		want              bool
-	}{{25, 100, true}, {24, 100, false}, {1, 3, false}, {2, 3, true}, {1, 1, true}, {0, 0, false}} {
-		totals := new(periods.Totals)
-		totals.Control.Saturated, totals.Control.WithTarget = c.saturated, c.pauses
-		if areWorkersSaturated(totals) != c.want {
+		hasCollection          bool
+		budgetMs, fullMs, want float64
+	}{{true, 12, 0, 12}, {true, 8, 0, 12}, {true, 0, 20, 20}, {false, 50, 0, 20}} {
+		collection := record.Collection{BudgetMs: calc.Known(c.budgetMs), FullBudgetMs: calc.Known(c.fullMs)}
+		r.Add(&record.Interval{HasCollection: c.hasCollection, Collection: collection})
+		checkEqual(t, "budget", r.fullBudgetMs, c.want)
+	}
+}
+
+func TestTheGoalIsAssumedUnlessItIsRecordedOrTheBudgetIs15To20Ms(t *testing.T) {
+	for _, c := range []struct {
+		goal     string
+		budgetMs float64
+		want     bool
+	}{{"", 14.9, true}, {"", 15, false}, {"", 20.01, false}, {"", 20.0105, true}, {"50", 5, false}} {
+		a := runOfSegments(100)
+		recordedGoal(c.goal)(a)
+		a.fullBudgetMs = c.budgetMs
+		if a.isGoalAssumed() != c.want {
 			t.Errorf("%+v", c)
 		}
 	}
 }
 
-// Each piece lasts a second, and has the given amount.
-func TestABurstHasFourFifthsOfTheAmountInUnderAThirdOfTheTime(t *testing.T) {
-	for _, c := range []struct {
-		amounts []float64
-		want    *timeSpan
-	}{
-		{[]float64{5, 5, 41, 40, 3, 3, 3}, &timeSpan{2, 4}},
-		{[]float64{6, 6, 40, 39, 3, 3, 3}, nil},                   // 79% in two seconds of seven
-		{[]float64{5, 5, 41, 40, 4, 5}, nil},                      // 81% in two seconds of six
-		{[]float64{0, 10, 90, 0, 0, 0, 0, 0, 0}, &timeSpan{2, 3}}, // the shortest of several
-		{[]float64{0, 0, 0, 0}, nil},
-	} {
-		a := &analysis{run: &result.Run{StartS: new(0.0)}}
-		for i, amount := range c.amounts {
-			piece := &periods.Totals{From: time.Duration(i) * time.Second, To: time.Duration(i+1) * time.Second}
-			piece.Place.Line, piece.Seconds, piece.PausedMs = 1, 1, amount
-			a.Pieces = append(a.Pieces, piece)
-		}
-		whole := periods.Sum(a.Pieces...)
-		got := a.findBurst(&scope{covered: []*periods.Totals{whole}, totals: whole},
-			func(t *periods.Totals) float64 { return t.PausedMs })
-		if diff := cmp.Diff(c.want, got, cmp.AllowUnexported(timeSpan{})); diff != "" {
-			t.Errorf("%v: %s", c.amounts, diff)
-		}
-	}
+func TestAPartIsWeighedOnlyWhereItIsOverItsThreshold(t *testing.T) {
+	a := runOfSegments(100, 100, 300)
+	setWeight(a.Segments[0], periods.Application, 0.9)
+	setWeight(a.Segments[1], periods.Application, 2)
+	setWeight(a.Segments[2], periods.Application, 6)
+	setWeight(a.Segments[0], periods.Goal, 2)
+	a.Segments[0].Cards.CardsMsAtMost, a.Segments[0].Cards.WithRows = 9000, 0
+	judgeSegments(a)
+	checkEqual(t, "parts", a.costlyParts, []periods.Part{periods.Application, periods.Goal})
+	checkEqual(t, "weight", a.parts[periods.Application].weight, (100*2+300*6)/400)
+	checkEqual(t, "bounds in the first segment alone", a.parts[periods.PauseTime].lack, lacksPhases)
+	checkEqual(t, "a part that is under", a.parts[periods.Workers].lack, lacksNothing)
 }
 
-// The rate falls from 400 to 100 cards/ms, and the cards per millisecond of CPU time from 800 to 400. So harder cards
-// explain half of the fall. The worker waits for 75% of its time, but waiting can explain only the other half.
-func TestWaitingExplainsOnlyWhatHarderCardsLeaveOfAFallingRate(t *testing.T) {
-	before, after := sampledWork(400, 0.5), sampledWork(100, 0.25)
-	before.Place.Line = 1
-	before.To = 10 * time.Second
-	after.From, after.To = 10*time.Second, 20*time.Second
-	after.CPU.WaitMs, after.CPU.WaitElapsedMs = 7500, 10_000
-	a := new(analysis)
-	a.Segments = []*periods.Totals{before, after}
-	want := []cause{{harderCardsID, 0.5}, {causes.CPUStarved.ID, 0.5}}
-	isSame := func(x, y cause) bool { return x.id == y.id && math.Abs(x.share-y.share) < 1e-9 }
-	if got := rateDrop.causes(a, after); !slices.EqualFunc(got, want, isSame) {
-		t.Errorf("got %v, want %v", got, want)
-	}
+func TestHalfASecondIsTooShortToBeOverAThreshold(t *testing.T) {
+	a := runOfSegments(0.5)
+	setWeight(a.Segments[0], periods.Application, 9)
+	judgeSegments(a)
+	checkEqual(t, "parts", a.costlyParts, nil)
+	checkEqual(t, "lack", a.parts[periods.Application].lack, lacksLength)
 }
 
-// The pause takes 100 ms, and its one phase 30 ms. Without the wait for the log, 70 ms are unaccounted for.
-func TestAWaitForTheLogIsNotUnaccountedTime(t *testing.T) {
-	for delayMs, want := range map[float64]struct {
-		kind reasonKind
-		ms   float64
-	}{0: {reasonUnaccounted, 70}, 60: {reasonLongestPhase, 30}} {
-		p := &record.Pause{Ms: 100, LogDelayMs: calc.Known(delayMs)}
-		p.Phases.Add(record.SerialPhase(logparse.PhaseEvacuateCollectionSet, 30))
-		if got := phaseReasons(p); len(got) != 1 || got[0].kind != want.kind || got[0].ms != want.ms {
-			t.Errorf("with a wait of %v ms: got %+v, want %+v", delayMs, got, want)
-		}
-	}
-}
-
-// The pause takes 100 ms and gets 20 ms of CPU time, so the lack of a CPU explains 80 ms.
-func TestALackOfCPURanksByTheTimeThatItLost(t *testing.T) {
-	for referencesMs, want := range map[float64]string{
-		79: "cpu-starved reference-processing",
-		81: "reference-processing cpu-starved",
-	} {
-		iv := &record.Interval{HasPause: true, Pause: record.Pause{Ms: 100, CPUMs: calc.Known(20.0)}}
-		iv.Pause.Phases.Add(record.SerialPhase(logparse.PhaseReferenceProcessing, referencesMs))
-		if got := strings.Join(DescribePause(iv).Causes, " "); got != want {
-			t.Errorf("with %v ms on references: got %q, want %q", referencesMs, got, want)
-		}
-	}
+func TestAnOpenRangeOfReleasesIsNotBeforeAny(t *testing.T) {
+	a := runOfSegments(100)
+	a.run.Releases.Last = nil
+	checkEqual(t, "before JDK 26", a.isBeforeJDK(26), false)
 }

@@ -8,37 +8,6 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// logChange alters one thing about the complete log that [runOfSegments] returns.
-type logChange func(*analysis)
-
-func onJDK(release int) logChange { return func(a *analysis) { useRelease(a, release) } }
-
-func lasting(seconds float64) logChange { return func(a *analysis) { a.Steady.Seconds = seconds } }
-
-func withPauses(count float64) logChange { return func(a *analysis) { a.Steady.Cards.Pauses = count } }
-
-func lacking(part periods.Part, missing lack) logChange {
-	return func(a *analysis) { a.parts[part].lack = missing }
-}
-
-func overThreshold(part periods.Part) logChange {
-	return func(a *analysis) { a.parts[part].over = a.Segments }
-}
-
-func recorded(a *analysis)       { a.IsRecorded = true }
-func fromTheStart(a *analysis)   { a.HasStart = true }
-func withGap(a *analysis)        { a.run.Gaps = 1 }
-func interleaved(a *analysis)    { a.run.Interleaved = true }
-func noClock(a *analysis)        { a.run.StartS = nil }
-func noPauseLines(a *analysis)   { a.run.Pauses, a.scale.LogsPauses = nil, false }
-func noRows(a *analysis)         { a.Steady.Cards.WithRows = 0 }
-func noApplication(a *analysis)  { a.scale.LogsApplication = false }
-func noWorkerFigure(a *analysis) { a.scale.LogsWorkers = false }
-func noWorkerCount(a *analysis)  { a.run.Config.RefinementWorkers = nil }
-func workerLines(a *analysis)    { a.WorkersSeen = 1 }
-func refinementOff(a *analysis)  { a.DisabledBy = "a flag" }
-func budgetLogged(a *analysis)   { a.run.CardCost = &result.CardCost{BudgetMs: new(20.0)} }
-
 // lackCase gives the lack that a log has after some changes.
 type lackCase struct {
 	want    lack
@@ -92,6 +61,24 @@ func TestWhatKeepsAPartFromBeingSetAgainstTime(t *testing.T) {
 			lackAfter(lacksNothing, lasting(1)),
 			lackAfter(lacksLength, lasting(0.99)),
 			lackAfter(lacksLostLines, lasting(0.99), withGap))
+	}
+}
+
+func TestHowManyPausesAVerdictNeeds(t *testing.T) {
+	for _, c := range []struct {
+		seconds, afterStartup float64
+		inAll                 uint64
+		want                  lack
+	}{
+		{1, 3, 3, lacksNothing}, {0.9, 3, 3, lacksLength}, {1, 2, 4, lacksLength},
+		{1, 1, 5, lacksNothing}, {1, 0, 10, lacksLength},
+	} {
+		s := plainSituation(periods.PauseTime)
+		s.run.StartS = new(0.0)
+		s.Steady.Seconds, s.Steady.Cards.Pauses, s.Collections = c.seconds, c.afterStartup, c.inAll
+		if got := s.lackOfTime(periods.PauseTime); got != c.want {
+			t.Errorf("%+v: %v", c, got)
+		}
 	}
 }
 
@@ -151,6 +138,19 @@ func TestWhatHidesTheWorkersTime(t *testing.T) {
 		lackAfter(lacksNothing, totalsEndEarly))
 }
 
+// The JVM's totals end at the last pause. They must cover all but a quarter of these 100 s.
+func TestTotalsStandInForWorkerLinesOnlyIfTheyCoverTheRun(t *testing.T) {
+	for coveredMs, want := range map[float64]lack{75_001: lacksNothing, 75_000: lacksWorkLines} {
+		s := plainSituation(periods.Workers)
+		s.scale.LogsWorkers, s.scale.MinSeconds = true, 25
+		s.run.Stats = &result.Stats{Concurrent: &result.Effort{RefinedCards: 1}}
+		s.Steady.Stats.ElapsedMs = coveredMs
+		if got := s.lackOfWorkersTime(); got != want {
+			t.Errorf("%v ms: %v", coveredMs, got)
+		}
+	}
+}
+
 func TestTheEvidenceThatRulesAboutPausesNeed(t *testing.T) {
 	checkLacks(t, "costly-cards", costlyCards.needs,
 		lackAfter(lacksClock, lacking(periods.PauseTime, lacksClock), lacking(periods.Goal, lacksPhases)),
@@ -194,12 +194,13 @@ func TestTheEvidenceThatRulesAboutThreadsNeed(t *testing.T) {
 		lackAfter(lacksWorkLines, noWorkerFigure))
 
 	overTarget := func(a *analysis) { a.Steady.Control.OverTarget = 1 }
+	oneWorker := func(a *analysis) { a.run.Config.RefinementWorkers = new(uint64(1)) }
 	zones := func(a *analysis) { a.run.Design, a.run.Controller.Zones = result.DesignZones, &result.Zones{} }
 	checkLacks(t, "workers-saturated", workersSaturated.needs,
 		lackAfter(lacksBudget, overTarget, noWorkerCount),
 		lackAfter(lacksNothing, refinementOff),
 		lackAfter(lacksNothing, func(a *analysis) { a.run.Controller.TargetCards = &result.Spread{} }),
-		lackAfter(lacksNothing, budgetLogged, overTarget),
+		lackAfter(lacksNothing, budgetLogged, overTarget, oneWorker),
 		lackAfter(lacksNothing, budgetLogged, noWorkerCount),
 		lackAfter(lacksNothing, zones, overTarget, noWorkerCount),
 		lackAfter(lacksWorkerCount, budgetLogged, overTarget, noWorkerCount))

@@ -117,22 +117,19 @@ func (a *analysis) apply(r *rule) *finding {
 	if costly != nil {
 		f.severity = result.SeverityWarning
 	}
-	if costly != nil && r.statesCost {
-		sum := periods.Sum(costly...)
-		for _, part := range r.parts {
-			if a.isEverOver(part) {
-				f.weight = max(f.weight, a.scale.Weight(sum, part))
-			}
+	var stated []periods.Part
+	if r.statesCost {
+		stated = r.parts
+	}
+	for _, part := range stated {
+		if a.isEverOver(part) {
+			f.weight = max(f.weight, a.scale.Weight(periods.Sum(costly...), part))
 		}
 	}
 	if f.weight >= criticalWeight || r.isAlwaysCritical {
 		f.severity = result.SeverityCritical
 	}
 
-	var stated []periods.Part
-	if r.statesCost {
-		stated = r.parts
-	}
 	switch {
 	case r.holdsIn == nil:
 		f.scope = a.wholeScope()
@@ -261,8 +258,7 @@ func (a *analysis) scopeOf(segments []*periods.Totals, stated ...periods.Part) s
 	}
 
 	var episode timeSpan
-	previous := -1
-	for _, segment := range segments {
+	for i, segment := range segments {
 		index := slices.Index(a.Segments, segment)
 		span := a.spanOf(segment.From, segment.To)
 		if index == 0 && hasStartup {
@@ -271,10 +267,11 @@ func (a *analysis) scopeOf(segments []*periods.Totals, stated ...periods.Part) s
 		if index == len(a.Segments)-1 {
 			span.toS = *a.run.EndS
 		}
-		if s.episodes == 0 {
+		if i == 0 {
 			s.extent.fromS = span.fromS
 		}
-		if s.episodes == 0 || index != previous+1 {
+		continuesEpisode := i > 0 && segments[i-1] == a.Segments[index-1]
+		if !continuesEpisode {
 			s.episodes++
 			episode.fromS = span.fromS
 		}
@@ -282,7 +279,6 @@ func (a *analysis) scopeOf(segments []*periods.Totals, stated ...periods.Part) s
 		if episode.seconds() >= s.longestEpisode.seconds() {
 			s.longestEpisode = episode
 		}
-		previous = index
 	}
 	s.extent.toS = episode.toS
 	return s
@@ -326,7 +322,7 @@ func (a *analysis) findBurst(s *scope, amount func(*periods.Totals) float64) *ti
 	limit := maxBurstTime * s.totals.Seconds
 	first := 0
 	for last := range a.Pieces {
-		for ; first <= last && before[last+1]-before[first] >= needed; first++ {
+		for ; before[last+1]-before[first] >= needed; first++ {
 			if span := a.spanOf(a.Pieces[first].From, a.Pieces[last].To); span.seconds() < limit {
 				burst = &span
 				limit = span.seconds()

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -92,6 +93,35 @@ func TestFindingsAreSortedBySeverityAndThenByWeight(t *testing.T) {
 	}
 }
 
+func TestARuleThatLacksItsEvidenceIsSkippedEvenIfItWouldHold(t *testing.T) {
+	a := runOfSegments(100)
+	a.HasWorkers = true
+	a.Segments[0].Stats.GCMade = 1e6
+	judgeSegments(a)
+	findings, skipped := a.applyRules()
+	got := map[string]lack{}
+	for _, s := range skipped {
+		got[s.rule.id] = s.lack
+	}
+	checkEqual(t, "findings", len(findings), 0)
+	checkEqual(t, "skipped", got, map[string]lack{
+		"over-budget": lacksBudget, "workers-saturated": lacksBudget, "gc-made-cards": lacksCardOrigin,
+	})
+}
+
+func TestAFaultOfTheSetUpCoversTheWholeRunAndIsAWarningIfItsPartIsEverOver(t *testing.T) {
+	for weight, want := range map[float64]result.Severity{0.9: result.SeverityInfo, 2: result.SeverityWarning} {
+		a := runOfSegments(100, 100)
+		refinementOff(a)
+		setWeight(a.Segments[1], periods.Application, weight)
+		judgeSegments(a)
+		f := a.apply(refinementDisabled)
+		checkEqual(t, "severity", f.severity, want)
+		checkEqual(t, "extent", f.extent, timeSpan{1, 210.5})
+		checkEqual(t, "segments", len(f.covered), 2)
+	}
+}
+
 // The segments end at 30, 80, 90, 130 and 180 s. Start-up takes 9 s from 1 s, and the log ends at 180.5 s.
 func TestTheScopeOfSomeSegments(t *testing.T) {
 	type figures struct {
@@ -133,6 +163,20 @@ func TestTheScopeOfSomeSegments(t *testing.T) {
 	}
 }
 
+func TestOfTwoEqualEpisodesTheLaterIsTheOneToLookAt(t *testing.T) {
+	a := runOfSegments(10, 30, 10, 30, 10)
+	s := a.scopeOf([]*periods.Totals{a.Segments[1], a.Segments[3]})
+	checkEqual(t, "episode", s.longestEpisode, timeSpan{60, 90})
+}
+
+func TestWithoutAClockAScopeHasNoSpans(t *testing.T) {
+	a := runOfSegments(100, 100)
+	noClock(a)
+	for _, s := range []scope{a.wholeScope(), a.scopeOf(a.Segments[1:])} {
+		checkEqual(t, "spans", []timeSpan{s.extent, s.longestEpisode}, []timeSpan{{}, {}})
+	}
+}
+
 // Start-up and the time after it both last 9 s, so the weight of their sum is the mean of theirs.
 func TestStartUpIsLeftOutIfItCrossesAThresholdOrInflatesAStatedPartByHalf(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -155,6 +199,33 @@ func TestStartUpIsLeftOutIfItCrossesAThresholdOrInflatesAStatedPartByHalf(t *tes
 
 func TestASpanNeverBeginsBeforeTheLog(t *testing.T) {
 	checkEqual(t, "span", runOfSegments(100).spanOf(0, 2500*time.Millisecond), timeSpan{1, 2.5})
+}
+
+// Each piece lasts a second, and has the given amount.
+func TestABurstHasFourFifthsOfTheAmountInUnderAThirdOfTheTime(t *testing.T) {
+	for _, c := range []struct {
+		amounts []float64
+		want    *timeSpan
+	}{
+		{[]float64{5, 5, 41, 40, 3, 3, 3}, &timeSpan{2, 4}},
+		{[]float64{6, 6, 40, 39, 3, 3, 3}, nil},                       // 79% in two seconds of seven
+		{[]float64{5, 5, 41, 40, 4, 5}, nil},                          // 81% in two seconds of six
+		{[]float64{0, 10, 90, 0, 0, 0, 0, 0, 0}, &timeSpan{2, 3}},     // the shortest of several
+		{[]float64{0, 10, 72, 4, 4, 0, 0, 0, 0, 10}, &timeSpan{1, 3}}, // shorter than the one from 2 s to 5 s
+		{[]float64{0.8, 0.1, 0.1, 0}, &timeSpan{0, 1}},
+		{[]float64{0, 0, 0, 0}, nil},
+	} {
+		a := &analysis{run: &result.Run{StartS: new(0.0)}}
+		for i, amount := range c.amounts {
+			piece := &periods.Totals{From: time.Duration(i) * time.Second, To: time.Duration(i+1) * time.Second}
+			piece.Place.Line, piece.Seconds, piece.PausedMs = 1, 1, amount
+			a.Pieces = append(a.Pieces, piece)
+		}
+		whole := periods.Sum(a.Pieces...)
+		got := a.findBurst(&scope{covered: []*periods.Totals{whole}, totals: whole},
+			func(t *periods.Totals) float64 { return t.PausedMs })
+		checkEqual(t, fmt.Sprint(c.amounts), got, c.want)
+	}
 }
 
 // The finding covers the last four segments. The first has far more of its amount, but is outside it.

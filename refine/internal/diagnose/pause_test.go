@@ -3,6 +3,7 @@ package diagnose
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -97,6 +98,9 @@ func TestEachKindOfWorkIsNamedFromAQuarterOfThePause(t *testing.T) {
 		checkReasons(t, id, workReasons(&pauseWith(record.SerialPhase(phase, 49)).Pause))
 	}
 	checkReasons(t, "a pause of no length", workReasons(&record.Pause{}))
+	brief := &pauseWith(record.SerialPhase(logparse.PhaseObjectCopy, 0.25)).Pause
+	brief.Ms = 1
+	checkReasons(t, "a brief pause", workReasons(brief), because(reasonWork, 0.25, "object-copy"))
 }
 
 // The slowest thread spends 150 ms on code roots, and the average one 55 ms. That is a lag of 95 ms.
@@ -133,8 +137,8 @@ func TestTheLongestPhaseIsNamedUnlessMostOfThePauseIsUnaccountedFor(t *testing.T
 		"the longest comes last":      {rows{evacuation(40), other(60)}, 0, longest(60)},
 		"under half":                  {rows{evacuation(60), other(39)}, 0, unaccounted(200 - 99)},
 		"a step counts only once":     {rows{evacuation(80), copying}, 0, unaccounted(200 - 80)},
-		"too long by rounding":        {rows{evacuation(120), other(200.08)}, 0, longest(200.08)},
-		"too long to be true":         {rows{evacuation(120), other(200.15)}, 0, longest(120)},
+		"too long by rounding":        {rows{evacuation(120), other(200.1)}, 0, longest(200.1)},
+		"too long to be true":         {rows{evacuation(120), other(200.11)}, 0, longest(120)},
 		"a short wait for the log":    {rows{evacuation(60)}, 49, unaccounted(200 - 60)},
 		"a long wait for the log":     {rows{evacuation(30)}, 50, unaccounted(200 - 30 - 50)},
 		"a wait and a short phase":    {rows{evacuation(49)}, 140, nil},
@@ -145,8 +149,8 @@ func TestTheLongestPhaseIsNamedUnlessMostOfThePauseIsUnaccountedFor(t *testing.T
 		p.LogDelayMs = calc.Known(c.delayMs)
 		checkReasons(t, name, phaseReasons(p), c.want...)
 	}
-	reasons := phaseReasons(&pauseWith(evacuation(120), other(10)).Pause)
-	checkEqual(t, "phase", reasons[0].phase.Phase, logparse.PhaseEvacuateCollectionSet)
+	reasons := phaseReasons(&pauseWith(evacuation(90), other(90)).Pause)
+	checkEqual(t, "the earlier of two equal phases", reasons[0].phase.Phase, logparse.PhaseEvacuateCollectionSet)
 }
 
 func TestPhasesAreAFallbackForAPauseInWhichNoWorkIsLarge(t *testing.T) {
@@ -243,6 +247,20 @@ func TestALackOfCPUIsNamedOnceAndExplainsDirtyCardsToo(t *testing.T) {
 	iv.Collection.PendingCardsMs, iv.Collection.BudgetMs = calc.Known(100.0), calc.Known(20.0)
 	checkReasons(t, "starved", explainPause(iv),
 		because(reasonCause, 150, "cpu-starved"), because(reasonCards, 100), because(reasonOverBudget, 100))
+}
+
+// The pause takes 100 ms and gets 20 ms of CPU time, so the lack of a CPU explains 80 ms.
+func TestALackOfCPURanksByTheTimeThatItLost(t *testing.T) {
+	for referencesMs, want := range map[float64]string{
+		79: "cpu-starved reference-processing",
+		81: "reference-processing cpu-starved",
+	} {
+		iv := &record.Interval{HasPause: true, Pause: record.Pause{Ms: 100, CPUMs: calc.Known(20.0)}}
+		iv.Pause.Phases.Add(record.SerialPhase(logparse.PhaseReferenceProcessing, referencesMs))
+		if got := strings.Join(DescribePause(iv).Causes, " "); got != want {
+			t.Errorf("with %v ms on references: got %q, want %q", referencesMs, got, want)
+		}
+	}
 }
 
 // Four threads could use 800 ms of CPU time.

@@ -33,12 +33,23 @@ func TestThePlanGoesFromRepairsToCuresToTradesToTidying(t *testing.T) {
 		s.totals.Stats.GCMade, s.totals.Stats.Dirtied = c.gcMadeShare, 1-c.gcMadeShare
 		s.totals.Cards.StarvedMs = 1000
 		if c.knowsFields {
-			s.run.Stores = []result.Store{{Class: "Node", Field: new("next"), Share: 0.9}}
+			s.run.Stores = []result.Store{storeTo("next", 0.9)}
 		}
 		plan := s.makePlan([]*finding{{rule: obsoleteFlag}, {rule: threadCreationFailed}})
 		last := []string{"more-cpu", "test-flags", "lower-budget", "replace-flags"}
 		checkEqual(t, "plan", stepIDs(plan), slices.Concat([]string{"raise-thread-limit"}, c.want, last))
 	}
+}
+
+// The options for pauses are added first, and both are trades. The one for application threads is a cure.
+func TestACureIsAmongTheTestedOptionsEvenIfItIsForALesserPart(t *testing.T) {
+	s := changedSituation(periods.PauseTime, withSaturatedWorkers)
+	s.parts[periods.Application] = partOutcome{over: []*periods.Totals{s.totals}, weight: 1.5}
+	s.costlyParts = []periods.Part{periods.PauseTime, periods.Application}
+	plan := s.makePlan(nil)
+	checkEqual(t, "plan", stepIDs(plan),
+		[]string{"add-workers", "write-less", "grow-young", "test-flags", "lower-budget", "upgrade"})
+	checkEqual(t, "tries", plan[3].tries, [][]string{{"-XX:G1ConcRefinementThreads=4"}, {"-XX:NewSize=200m"}})
 }
 
 func TestAStepAnswersTheWarningsOfEveryPartThatItIsFor(t *testing.T) {
@@ -72,18 +83,6 @@ func TestASituationCoversOnlyTheTimeInWhichItsPartIsOver(t *testing.T) {
 	checkEqual(t, "seconds", a.situationOf(periods.Workers, nil).totals.Seconds, 20+40)
 }
 
-// offered returns the step that the plan makes of a piece of advice, or nil if it makes none.
-func offered(s *situation, adv *advice) *step {
-	s.flags = jvmflags.Of(s.run)
-	s.jvm = s.describeJVM()
-	var p planner
-	p.addOption(s, adv)
-	if p.steps == nil {
-		return nil
-	}
-	return p.steps[0]
-}
-
 func TestACureIsOnlyATestIfItUndoesTheUsersChoice(t *testing.T) {
 	for _, c := range []struct {
 		isUserSetting, hasOpposite, cures, wantTestOnly bool
@@ -110,6 +109,21 @@ func TestAdviceCanChooseItsOwnValue(t *testing.T) {
 		value: func(*situation) float64 { return 4 },
 	})
 	checkEqual(t, "flags", got.flags, []string{"-XX:MaxTenuringThreshold=4"})
+}
+
+func TestAKnobIsTurnedOnlyOneWay(t *testing.T) {
+	s := plainSituation(periods.Workers)
+	setRescanned(s, 0.9)
+	if !isOffered(s, stopRefining) || !isOffered(s, raiseBudget) {
+		t.Fatal("each must be offered when it is alone")
+	}
+	var p planner
+	p.addOption(s, stopRefining)
+	p.addOption(s, raiseBudget)
+	p.addOption(s, stopRefining)
+	if len(p.steps) != 1 || p.steps[0].option != jvmflags.StopRefining {
+		t.Errorf("the plan has %d steps", len(p.steps))
+	}
 }
 
 // The application threads are at twice their threshold, and raising the budget would relieve them.
@@ -168,7 +182,9 @@ func TestTheStepsThatAreNoFlags(t *testing.T) {
 			s.scale.CPUs = cpus
 		}
 	}
+	// Cards take 2,000 ms of the pauses, of which a quarter is 500 ms.
 	starved := func(s *situation) { s.totals.Cards.StarvedMs = 500 }
+	hardlyStarved := func(s *situation) { s.totals.Cards.StarvedMs = 499 }
 	type ranks = map[string]rank
 	upgrade := ranks{"upgrade": rankUpgrade}
 	for name, c := range map[string]struct {
@@ -182,9 +198,14 @@ func TestTheStepsThatAreNoFlags(t *testing.T) {
 		"measured workers":       {periods.Workers, func(s *situation) { s.totals.CPU.ElapsedMs = 100_000 }, ranks{}},
 		"starved pauses":         {periods.Goal, starved, ranks{"more-cpu": rankMoreCPU}},
 		"which are not at issue": {periods.Application, starved, upgrade},
+		"hardly starved pauses":  {periods.PauseTime, hardlyStarved, ranks{}},
 		"no CPU for a worker": {
 			periods.Application, withCPUs(2), ranks{"more-cpu": rankMoreCPU, "upgrade": rankUpgrade},
 		},
+		"one worker on one CPU": {periods.Application, func(s *situation) {
+			withCPUs(1)(s)
+			s.run.Config.RefinementWorkers = new(uint64(1))
+		}, ranks{"more-cpu": rankMoreCPU, "upgrade": rankUpgrade}},
 		"a CPU for a worker": {periods.Application, withCPUs(3), upgrade},
 		"unknown CPUs":       {periods.Application, withCPUs(0), upgrade},
 		"unknown workers": {periods.Application, func(s *situation) {

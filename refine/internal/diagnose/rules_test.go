@@ -1,9 +1,11 @@
 package diagnose
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/internal/diagnose/causes"
@@ -255,6 +257,19 @@ func TestWaitingForACPUExplainsNoMoreOfTheApplicationsRefiningThanSaturationDoes
 	checkEqual(t, "no workers", refinementDisabled.causes(a, totals), []cause{{"refinement-disabled", 1}})
 }
 
+func TestWorkersAreSaturatedFromAQuarterOfThePauses(t *testing.T) {
+	for _, c := range []struct {
+		saturated, pauses float64
+		want              bool
+	}{{25, 100, true}, {24, 100, false}, {1, 3, false}, {2, 3, true}, {1, 1, true}, {0, 0, false}} {
+		totals := new(periods.Totals)
+		totals.Control.Saturated, totals.Control.WithTarget = c.saturated, c.pauses
+		if workersSaturated.holdsIn(nil, totals) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
 func TestSaturatedWorkersMayAlsoBeShortOfCPU(t *testing.T) {
 	for waiting, starved := range map[float64]float64{0.3: 0, 0.4: 0.4} {
 		a := runOfSegments(100)
@@ -271,11 +286,11 @@ func TestTheCausesOfTheWorkersCost(t *testing.T) {
 		dirtied, gcMade, dirtyMs float64
 		want                     []cause
 	}{
-		"both dirty cards":      {true, 700, 300, 510, []cause{{"application-stores", 0.7}, {"gc-made-cards", 0.3}}},
-		"only the GC does":      {true, 0, 300, 510, []cause{{"application-stores", 0}, {"gc-made-cards", 1}}},
-		"only the program does": {true, 700, 0, 510, []cause{{"application-stores", 1}, {"gc-made-cards", 0}}},
-		"no cards":              {true, 0, 0, 500, []cause{{"sweep-overhead", 0.5}}},
-		"an unknown origin":     {false, 700, 300, 200, []cause{{"sweep-overhead", 0.8}}},
+		"both dirty cards":  {true, 700, 300, 510, []cause{{"application-stores", 0.7}, {"gc-made-cards", 0.3}}},
+		"a single card":     {true, 1, 0, 510, []cause{{"application-stores", 1}, {"gc-made-cards", 0}}},
+		"only the GC does":  {true, 0, 300, 510, []cause{{"application-stores", 0}, {"gc-made-cards", 1}}},
+		"no cards":          {true, 0, 0, 500, []cause{{"sweep-overhead", 0.5}}},
+		"an unknown origin": {false, 700, 300, 200, []cause{{"sweep-overhead", 0.8}}},
 	} {
 		a := runOfSegments(100)
 		a.run.Stats = &result.Stats{GCMadeCards: calc.KnownIf(c.knowsOrigin, uint64(c.gcMade)).Pointer()}
@@ -285,11 +300,14 @@ func TestTheCausesOfTheWorkersCost(t *testing.T) {
 	}
 }
 
-func TestTheGCMustDirtyHalfOfTheCardsToBeMentioned(t *testing.T) {
-	for dirtied, want := range map[float64]bool{200_000: true, 200_001: false} {
+func TestTheGCMustDirtyHalfOfTheCardsAnd100000ToBeMentioned(t *testing.T) {
+	for _, c := range []struct {
+		gcMade, dirtied float64
+		want            bool
+	}{{200_000, 200_000, true}, {200_000, 200_001, false}, {100_000, 0, true}, {99_999, 0, false}} {
 		totals := new(periods.Totals)
-		totals.Stats.GCMade, totals.Stats.Dirtied = 200_000, dirtied
-		checkEqual(t, "holds", gcMadeCards.holdsIn(nil, totals), want)
+		totals.Stats.GCMade, totals.Stats.Dirtied = c.gcMade, c.dirtied
+		checkEqual(t, fmt.Sprintf("%+v", c), gcMadeCards.holdsIn(nil, totals), c.want)
 	}
 }
 
@@ -300,7 +318,7 @@ func TestWorkersAreWantedButIdleUnderAQuarterOfTheirTime(t *testing.T) {
 		want                                     bool
 	}{
 		{100, 49_000, 1, 100, true}, {100, 50_000, 1, 100, false}, {100, 49_000, 0, 100, false},
-		{100, 49_000, 1, 99, false}, {0, 0, 1, 100, false},
+		{100, 49_000, 1, 99, false}, {0.5, 0, 1, 100, true}, {0, 0, 1, 100, false},
 	} {
 		a := runOfSegments(c.seconds)
 		totals := a.Steady
@@ -309,6 +327,20 @@ func TestWorkersAreWantedButIdleUnderAQuarterOfTheirTime(t *testing.T) {
 		if a.areWorkersWantedButIdle(totals) != c.want {
 			t.Errorf("%+v", c)
 		}
+	}
+}
+
+func TestWorkersAreShortOfCPUFromAThirdOfTheirTime(t *testing.T) {
+	for _, c := range []struct{ cpuMs, waitMs, want float64 }{
+		{6000, 4000, 0.4},
+		{6000, 3000, 1.0 / 3},
+		{6010, 2990, 0},
+		{400, 600, 0.6},
+		{100, 400, 0}, // under 0.05 CPUs of waiting
+	} {
+		totals := sampledWork(400, c.cpuMs/10_000)
+		totals.CPU.WaitMs, totals.CPU.WaitElapsedMs = c.waitMs, 10_000
+		checkEqual(t, fmt.Sprintf("%+v", c), new(analysis).starvedShare(totals), c.want)
 	}
 }
 
@@ -325,8 +357,8 @@ func TestSampledWaitingCountsFromATwentiethOfACPU(t *testing.T) {
 
 func TestTheSummarysWaitingAppliesWhereTwoThirdsOfTheWorkWasDone(t *testing.T) {
 	for _, c := range []struct{ cpuPerBusy, busyMs, wholeRunMs, want float64 }{
-		{0.3, 6700, 10_000, 1 - 0.3},
-		{0.3, 6600, 10_000, 0},
+		{0.3, 6000, 9000, 1 - 0.3},
+		{0.3, 5999, 9000, 0},
 		{0.3, 5000, 5000, 1 - 0.3},
 		{0.3, 4900, 4900, 0}, // under 0.05 CPUs
 		{1.2, 6700, 10_000, 0},
@@ -378,6 +410,23 @@ func TestARateDropNeedsEnoughWorkOnBothSides(t *testing.T) {
 	}
 }
 
+func TestWorkersThatRefineNothingAreSlowerOnlyIfThereWasWorkBefore(t *testing.T) {
+	for beforeMs, want := range map[float64]bool{0: false, 0.5: true} {
+		before := new(periods.Totals)
+		before.Spans = record.Effort{Cards: 400 * beforeMs, Ms: beforeMs}
+		checkEqual(t, "slower", isSlower(sampledWork(0, 1), before), want)
+	}
+}
+
+// sampledWork returns 10 s in which one worker was busy throughout, and had a CPU for a share of that time.
+func sampledWork(cardsPerMs, cpuShare float64) *periods.Totals {
+	t := new(periods.Totals)
+	t.Seconds, t.SpanBusyMs = 10, 10_000
+	t.Spans = record.Effort{Cards: 10_000 * cardsPerMs, Ms: 10_000}
+	t.CPU = record.CPU{ElapsedMs: 10_000, RefinementMs: 10_000 * cpuShare}
+	return t
+}
+
 func TestCardsPerCPUTimeNeedSamples(t *testing.T) {
 	totals := sampledWork(400, 0.2)
 	totals.SpanBusyMs = 5000
@@ -386,18 +435,61 @@ func TestCardsPerCPUTimeNeedSamples(t *testing.T) {
 	checkEqual(t, "sampled too briefly", cardsPerCPUMs(totals), 0)
 }
 
-func TestHarderCardsExplainBetweenNoneAndAllOfAFall(t *testing.T) {
-	// Cards per millisecond of CPU time fall eightfold, and the rate only fourfold.
-	checkEqual(t, "all", harderCardsShare(sampledWork(400, 0.5), sampledWork(100, 1)), 1)
-	checkEqual(t, "no fall", harderCardsShare(sampledWork(400, 0.5), sampledWork(400, 1)), 0)
-	checkEqual(t, "a small fall", harderCardsShare(sampledWork(600, 1), sampledWork(400, 1)), 1)
+// The cards per millisecond of CPU time are the rate divided by the share of a CPU.
+func TestAFallingRateIsSharedBetweenHarderCardsAndLessCPU(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after *periods.Totals
+		want          float64
+	}{
+		"only harder cards":          {sampledWork(400, 1), sampledWork(100, 1), 1},
+		"half of each":               {sampledWork(400, 1), sampledWork(100, 0.5), math.Log(2) / math.Log(4)},
+		"slightly harder cards":      {sampledWork(400, 1), sampledWork(100, 0.26), math.Log(1.04) / math.Log(4)},
+		"only less CPU":              {sampledWork(400, 1), sampledWork(100, 0.25), 0},
+		"slightly easier cards":      {sampledWork(400, 1), sampledWork(100, 0.24), 0},
+		"harder cards, and more CPU": {sampledWork(400, 0.5), sampledWork(100, 1), 1},
+		"a small fall":               {sampledWork(404, 1), sampledWork(400, 1), 1},
+		"no fall":                    {sampledWork(400, 0.5), sampledWork(400, 1), 0},
+	} {
+		checkEqual(t, name, harderCardsShare(c.before, c.after), c.want)
+	}
 }
 
-func TestOnlyFlagsForCardsCountAsObsolete(t *testing.T) {
-	a := runOfSegments(100)
-	a.IgnoredFlags = []string{"UseBiasedLocking"}
-	checkEqual(t, "another flag", obsoleteFlag.holds(a), false)
-	a.IgnoredFlags = append(a.IgnoredFlags, "G1ConcRefinementGreenZone")
-	checkEqual(t, "a flag for cards", obsoleteFlag.holds(a), true)
-	checkEqual(t, "flags", a.obsoleteFlags(), []string{"G1ConcRefinementGreenZone"})
+// The rate falls from 400 to 100 cards/ms, and the cards per millisecond of CPU time from 800 to 400. So harder cards
+// explain half of the fall, and waiting can explain only the other half. The worker has a CPU for 2,500 ms.
+func TestWaitingExplainsOnlyWhatHarderCardsLeaveOfAFallingRate(t *testing.T) {
+	for waitMs, starved := range map[float64]float64{7500: 0.5, 1500: 1500.0 / (1500 + 2500), 1000: 0} {
+		before, after := sampledWork(400, 0.5), sampledWork(100, 0.25)
+		before.Place.Line = 1
+		before.To = 10 * time.Second
+		after.From, after.To = 10*time.Second, 20*time.Second
+		after.CPU.WaitMs, after.CPU.WaitElapsedMs = waitMs, 10_000
+		a := new(analysis)
+		a.Segments = []*periods.Totals{before, after}
+		checkEqual(t, "causes", rateDrop.causes(a, after), []cause{{"harder-cards", 0.5}, {"cpu-starved", starved}})
+	}
+}
+
+func TestEachRuleAboutTheSetUpHoldsOnlyForItsOwnFault(t *testing.T) {
+	for name, c := range map[string]struct {
+		change logChange
+		want   []string
+	}{
+		"no fault":              {func(*analysis) {}, nil},
+		"no workers":            {refinementOff, []string{"refinement-disabled"}},
+		"a failed thread":       {func(a *analysis) { a.ThreadFailures.Count = 1 }, []string{"thread-creation-failed"}},
+		"a flag for cards":      {ignoring("G1ConcRefinementGreenZone"), []string{"obsolete-flag"}},
+		"another flag":          {ignoring("UseBiasedLocking"), nil},
+		"a size in a variable":  {setFrom("environment", "NewSize"), []string{"ignored-young-size"}},
+		"a size as an argument": {setFrom("command line", "NewSize"), nil},
+	} {
+		a := runOfSegments(100)
+		c.change(a)
+		var got []string
+		for _, r := range rules {
+			if r.holds != nil && r.holds(a) {
+				got = append(got, r.id)
+			}
+		}
+		checkEqual(t, name, got, c.want)
+	}
 }

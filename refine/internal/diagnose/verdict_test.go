@@ -29,6 +29,7 @@ func TestAFaultNeedsAttentionEvenIfEvidenceIsMissing(t *testing.T) {
 		if v.Verdict != c.want || v.lack != c.wantLack || (v.fault == first) != (c.want == result.VerdictAttention) {
 			t.Errorf("%+v: %+v", c, v)
 		}
+		checkEqual(t, "as the only finding", a.judgeRun([]*finding{first}).Verdict, c.want)
 	}
 }
 
@@ -50,8 +51,8 @@ func TestWhatQualifiesAHealthyVerdict(t *testing.T) {
 	}{
 		"nothing":                 {result.Cost{PauseShare: new(0.33)}, 5, [3]bool{}},
 		"a costly start-up":       {result.Cost{StoppedShare: new(0.06)}, 5, [3]bool{true, false, false}},
-		"full pauses":             {result.Cost{PauseShare: new(0.34)}, 20, [3]bool{false, true, false}},
-		"full pauses, other goal": {result.Cost{PauseShare: new(0.34)}, 5, [3]bool{false, true, true}},
+		"full pauses":             {result.Cost{PauseShare: new(1.0 / 3)}, 20, [3]bool{false, true, false}},
+		"full pauses, other goal": {result.Cost{PauseShare: new(1.0 / 3)}, 5, [3]bool{false, true, true}},
 		"bounds":                  {result.Cost{StoppedShareAtMost: new(0.01)}, 20, [3]bool{}},
 		"bounds, other goal":      {result.Cost{StoppedShareAtMost: new(0.01)}, 5, [3]bool{false, false, true}},
 	} {
@@ -115,7 +116,7 @@ func TestAPartThatBeginsEarlierOrElseEndsLaterIsNamedBesideTheWorst(t *testing.T
 }
 
 // The trouble lasts from 110 s to 210 s, and its pauses take 100 ms. The longest pause ends at 50 s. It takes 150 ms,
-// of which cards take just over a third.
+// of which cards take a third.
 func TestALongPauseIsAnOutlierOnlyOutsideTheTrouble(t *testing.T) {
 	endAt := func(seconds time.Duration) func(*record.Interval) {
 		return func(iv *record.Interval) { iv.To = seconds * time.Second }
@@ -135,7 +136,7 @@ func TestALongPauseIsAnOutlierOnlyOutsideTheTrouble(t *testing.T) {
 		"in start-up":        {periods.PauseTime, func(iv *record.Interval) { iv.IsStartup = true }, false},
 		"not so long":        {periods.PauseTime, func(iv *record.Interval) { iv.Pause.Ms = 149 }, false},
 		"few cards": {periods.PauseTime, func(iv *record.Interval) {
-			iv.Collection.AllCardsMs = calc.Known(49.0)
+			iv.Collection.AllCardsMs = calc.Known(49.9)
 		}, false},
 		"only perhaps many cards": {periods.PauseTime, func(iv *record.Interval) {
 			iv.Collection = record.Collection{PendingCardsMs: calc.Known(10.0)}
@@ -147,7 +148,7 @@ func TestALongPauseIsAnOutlierOnlyOutsideTheTrouble(t *testing.T) {
 		judgeSegments(a)
 		iv := pauseWith()
 		iv.IsTimed, iv.To = true, 50*time.Second
-		iv.Pause.Ms, iv.Collection.AllCardsMs = 150, calc.Known(51.0)
+		iv.Pause.Ms, iv.Collection.AllCardsMs = 150, calc.Known(50.0)
 		c.change(iv)
 		a.longestPause = iv
 		checkEqual(t, name, a.judgeRun(nil).outlier == iv, c.want)
@@ -172,6 +173,24 @@ func TestFullGCsAreMentionedFromATenthOfTheTime(t *testing.T) {
 		checkEqual(t, "without a clock", a.judgeRun(nil).fullGCShare, 0)
 		a.run.Pauses = nil
 		checkEqual(t, "without pauses", a.judgeRun(nil).fullGCShare, 0)
+	}
+}
+
+// Full GCs take a fifth of the time here, which is 2,000 ms.
+func TestFullGCsComeFirstOnlyIfTheyRecurAndCostMoreThanCards(t *testing.T) {
+	for _, c := range []struct {
+		count         uint64
+		cardsMs, want float64
+	}{{2, 1999, 0.2}, {1, 1999, 0}, {2, 2000, 0}} {
+		s := plainSituation(periods.PauseTime)
+		full := result.PausesOfKind{Kind: "full", PauseTotals: result.PauseTotals{Count: c.count, TotalMs: 2000}}
+		s.run.Pauses = &result.Pauses{
+			PauseTotals: result.PauseTotals{TotalMs: 4000}, PausedShare: new(0.4), ByKind: []result.PausesOfKind{full},
+		}
+		s.run.Cost.PauseMs = new(c.cardsMs)
+		if got := s.dominantFullGCShare(); got != c.want {
+			t.Errorf("%+v: %v", c, got)
+		}
 	}
 }
 
@@ -270,6 +289,27 @@ func TestWithoutAClockStartUpIsApartOnlyIfNothingFollows(t *testing.T) {
 	checkEqual(t, "without one", a.isStartupApart, true)
 }
 
+func TestWithoutAClockThePeriodHasNoTimes(t *testing.T) {
+	a := runOfSegments(100)
+	a.run.StartS, a.run.EndS = nil, nil
+	judgeSegments(a)
+	p := a.periodsResult(nil)[0]
+	checkEqual(t, "bounds", []*float64{p.FromS, p.ToS}, []*float64{nil, nil})
+	checkEqual(t, "when", p.When, "throughout")
+}
+
+// A clock that steps back can put a later segment's times inside those of start-up.
+func TestStartUpIsNeverJudgedByASegment(t *testing.T) {
+	a := runOfSegments(100)
+	setWeight(a.Segments[0], periods.Workers, 2)
+	judgeSegments(a)
+	a.Startup.To = a.Steady.To
+	p := result.Period{IsStartup: true}
+	a.judgePeriod(&p, a.Startup, []*finding{a.apply(refinementCost)})
+	checkEqual(t, "verdict", p.Verdict, result.VerdictUnknown)
+	checkEqual(t, "findings", p.FindingIDs, []string{})
+}
+
 func TestAPeriodIsHealthyOnlyIfItsOwnBoundsAreLow(t *testing.T) {
 	for _, c := range []struct {
 		lack           lack
@@ -323,6 +363,13 @@ func TestAPeriodsFigures(t *testing.T) {
 				t.Stats, t.Cards, t.SpanBusyMs = periods.Stats{}, periods.Cards{}, 5000
 			},
 			result.Period{BusyThreads: new(0.05)},
+		},
+		"half a second with one pause": {
+			func(_ *analysis, t *periods.Totals) {
+				*t = *quietSegment(10, 0.5)
+				t.Stats.Count, t.Cards.WithPending = 1, 1
+			},
+			result.Period{PausedShare: new(0.1), BusyThreads: new(0.0), CardShare: new(0.0), DirtyingRate: new(0.0)},
 		},
 		"only pauses": {
 			func(_ *analysis, t *periods.Totals) { t.Stats, t.Cards.WithPending = periods.Stats{}, 0 },

@@ -1,6 +1,9 @@
 package diagnose
 
 import (
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,10 +12,11 @@ import (
 
 	"github.com/g1refine/g1refine/refine/internal/diagnose/periods"
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/jvmflags"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-// This file builds runs out of segments, for the tests of rules, findings and verdicts.
+// This file has the checks that the tests share, and builds runs out of segments.
 
 // checkEqual compares two values, and allows for rounding in their floats.
 func checkEqual[T any](t *testing.T, name string, got, want T) {
@@ -21,6 +25,26 @@ func checkEqual[T any](t *testing.T, name string, got, want T) {
 	if diff != "" {
 		t.Errorf("%s (-want +got):\n%s", name, diff)
 	}
+}
+
+// checkWords compares texts with patterns, in which "…" stands for any prose without a figure or a full stop.
+// So a pattern holds which sentences are said and every figure in them, but not all of their wording.
+func checkWords(t *testing.T, name string, texts []string, patterns ...string) {
+	t.Helper()
+	const prose = `(G1|[^0-9.])*`
+	matches := func(text, pattern string) bool {
+		expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), "…", prose)
+		return regexp.MustCompile("^" + expression + "$").MatchString(text)
+	}
+	if !slices.EqualFunc(texts, patterns, matches) {
+		t.Errorf("%s:\n got %q\nwant %q", name, texts, patterns)
+	}
+}
+
+// checkText is [checkWords] for one text.
+func checkText(t *testing.T, name, text, pattern string) {
+	t.Helper()
+	checkWords(t, name, []string{text}, pattern)
 }
 
 // quietSegment returns a time in which cards cost nothing. Each second has a pause of 100 ms, with phase rows.
@@ -99,4 +123,64 @@ func setCoarse(t *periods.Totals, share float64) {
 func setWaiting(t *periods.Totals, share float64) {
 	ms := 1000 * t.Seconds
 	t.CPU = record.CPU{ElapsedMs: ms, WaitElapsedMs: ms, WaitMs: 50_000 * share, RefinementMs: 50_000 * (1 - share)}
+}
+
+// logChange alters one thing about the complete log that [runOfSegments] returns.
+type logChange func(*analysis)
+
+func onJDK(release int) logChange { return func(a *analysis) { useRelease(a, release) } }
+
+func lasting(seconds float64) logChange { return func(a *analysis) { a.Steady.Seconds = seconds } }
+
+func withPauses(count float64) logChange { return func(a *analysis) { a.Steady.Cards.Pauses = count } }
+
+func lacking(part periods.Part, missing lack) logChange {
+	return func(a *analysis) { a.parts[part].lack = missing }
+}
+
+func overThreshold(part periods.Part) logChange {
+	return func(a *analysis) { a.parts[part].over = a.Segments }
+}
+
+func recorded(a *analysis)       { a.IsRecorded = true }
+func fromTheStart(a *analysis)   { a.HasStart = true }
+func withGap(a *analysis)        { a.run.Gaps = 1 }
+func interleaved(a *analysis)    { a.run.Interleaved = true }
+func noClock(a *analysis)        { a.run.StartS = nil }
+func noPauseLines(a *analysis)   { a.run.Pauses, a.scale.LogsPauses = nil, false }
+func noRows(a *analysis)         { a.Steady.Cards.WithRows = 0 }
+func noApplication(a *analysis)  { a.scale.LogsApplication = false }
+func noWorkerFigure(a *analysis) { a.scale.LogsWorkers = false }
+func noWorkerCount(a *analysis)  { a.run.Config.RefinementWorkers = nil }
+func workerLines(a *analysis)    { a.WorkersSeen = 1 }
+func refinementOff(a *analysis)  { a.DisabledBy = "a flag" }
+func budgetLogged(a *analysis)   { a.run.CardCost = &result.CardCost{BudgetMs: new(20.0)} }
+
+// ignoring has the JVM warn that it ignores some flags.
+func ignoring(names ...string) logChange { return func(a *analysis) { a.IgnoredFlags = names } }
+
+// setFrom has a recording show where the user set some flags.
+func setFrom(origin string, names ...string) logChange {
+	return func(a *analysis) {
+		a.run.Config.FlagOrigins = map[string]string{}
+		for _, name := range names {
+			a.run.Config.FlagOrigins[name] = origin
+		}
+		a.flags = jvmflags.Of(a.run)
+	}
+}
+
+func recordedGoal(ms string) logChange {
+	return func(a *analysis) {
+		a.run.Config.Flags = map[string]string{"MaxGCPauseMillis": ms}
+		a.flags = jvmflags.Of(a.run)
+	}
+}
+
+// blaming has a recording show the application's fields that dirty the cards.
+func blaming(stores ...result.Store) logChange { return func(a *analysis) { a.run.Stores = stores } }
+
+// storeTo returns a field of the class Node, with its share of the dirtied cards.
+func storeTo(field string, share float64) result.Store {
+	return result.Store{Class: "Node", Field: new(field), Share: share}
 }
