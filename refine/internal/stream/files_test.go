@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,13 +17,6 @@ import (
 )
 
 type files map[string]string
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func inTree(t *testing.T, tree files) {
 	t.Chdir(t.TempDir())
@@ -60,23 +54,6 @@ func orderOf(t *testing.T, paths ...string) string {
 	return strings.Join(order, " ")
 }
 
-func TestRealSets(t *testing.T) {
-	const logs = "../../../testdata/"
-	for _, c := range []struct {
-		paths []string
-		want  string
-	}{
-		{[]string{logs + "awkward/ring-overwritten"}, "|log.3 log.0 log.1 log.2 log"},
-		{[]string{logs + "awkward/restarted"}, "|log.0 log.1 |log.2 log.3 |log.4 log"},
-		{[]string{logs + "one-run/rotated/gc.log*"}, "|log.00 log.01 log.02 log.03 log"},
-		{[]string{logs + "one-run/rotated/gc.log.0[013]"}, "|log.00 log.01 ~log.03"},
-	} {
-		if got := orderOf(t, c.paths...); got != c.want {
-			t.Errorf("%v: got %s, want %s", c.paths, got, c.want)
-		}
-	}
-}
-
 const header = "[0.005s][info][gc] Using G1\n"
 
 func pauses(from, to int) string {
@@ -94,6 +71,23 @@ func slower(text string) string { return strings.ReplaceAll(text, "1.000ms", "2.
 // untimed removes the uptimes.
 func untimed(text string) string {
 	return regexp.MustCompile(`\[[\d.]+s\]`).ReplaceAllString(text, "")
+}
+
+func TestRealSets(t *testing.T) {
+	const logs = "../../../testdata/"
+	for _, c := range []struct {
+		paths []string
+		want  string
+	}{
+		{[]string{logs + "awkward/ring-overwritten"}, "|log.3 log.0 log.1 log.2 log"},
+		{[]string{logs + "awkward/restarted"}, "|log.0 log.1 |log.2 log.3 |log.4 log"},
+		{[]string{logs + "one-run/rotated/gc.log*"}, "|log.00 log.01 log.02 log.03 log"},
+		{[]string{logs + "one-run/rotated/gc.log.0[013]"}, "|log.00 log.01 ~log.03"},
+	} {
+		if got := orderOf(t, c.paths...); got != c.want {
+			t.Errorf("%v: got %s, want %s", c.paths, got, c.want)
+		}
+	}
 }
 
 func TestSetsOfOtherShapes(t *testing.T) {
@@ -147,60 +141,6 @@ func TestSetsOfOtherShapes(t *testing.T) {
 		if got := orderOf(t, "."); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-	}
-}
-
-func TestOverlappingFilesContinueOneRun(t *testing.T) {
-	for want, tree := range map[string]files{
-		"|log.0 log": {"gc.log.0": header + pauses(0, 9), "gc.log": pauses(3, 12)},
-		"|log.1 log": {
-			"gc.log.1": untimed(pauses(0, 9)),
-			"gc.log":   untimed(pauses(3, 12)),
-		},
-		"|log.2 log": {
-			"gc.log.2": header + pauses(0, 4),
-			"gc.log":   header + pauses(0, 9),
-		},
-		"|log.0 log.5 log.1": {
-			"gc.log.0": pauses(0, 9),
-			"gc.log.5": pauses(2, 3),
-			"gc.log.1": pauses(10, 12),
-		},
-		"|log log.1.gz log.0": {
-			"gc.log":      pauses(0, 9),
-			"gc.log.1.gz": gzipped(t, pauses(5, 20)),
-			"gc.log.0":    pauses(15, 30),
-		},
-		"|log.0 |log": {
-			"gc.log.0": header + pauses(0, 9),
-			"gc.log":   slower(pauses(3, 12)),
-		},
-		"|log.0 log.1 |log.2 log": {
-			"gc.log.0": header + pauses(0, 5),
-			"gc.log.1": pauses(4, 9),
-			"gc.log.2": header + slower(pauses(0, 3)),
-			"gc.log":   slower(pauses(2, 9)),
-		},
-	} {
-		inTree(t, tree)
-		if got := orderOf(t, "."); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
-func TestLargeFilesAreOrderedByTheirEnds(t *testing.T) {
-	var early, late strings.Builder
-	for id := range 20_000 {
-		early.WriteString(pauses(id, id))
-		late.WriteString(pauses(20_000+id, 20_000+id))
-	}
-	inTree(t, files{"gc.log.1": early.String(), "gc.log.0": late.String()})
-	if info, err := os.Stat("gc.log.1"); err != nil || info.Size() <= 2*probeBytes {
-		t.Fatal("the file is too small to be probed at its ends", err)
-	}
-	if got := orderOf(t, "."); got != "|log.1 log.0" {
-		t.Error(got)
 	}
 }
 
@@ -285,6 +225,45 @@ func TestNeighbouringNumbersFollowOneAnother(t *testing.T) {
 	}
 }
 
+func TestOverlappingFilesContinueOneRun(t *testing.T) {
+	for want, tree := range map[string]files{
+		"|log.0 log": {"gc.log.0": header + pauses(0, 9), "gc.log": pauses(3, 12)},
+		"|log.1 log": {
+			"gc.log.1": untimed(pauses(0, 9)),
+			"gc.log":   untimed(pauses(3, 12)),
+		},
+		"|log.2 log": {
+			"gc.log.2": header + pauses(0, 4),
+			"gc.log":   header + pauses(0, 9),
+		},
+		"|log.0 log.5 log.1": {
+			"gc.log.0": pauses(0, 9),
+			"gc.log.5": pauses(2, 3),
+			"gc.log.1": pauses(10, 12),
+		},
+		"|log log.1.gz log.0": {
+			"gc.log":      pauses(0, 9),
+			"gc.log.1.gz": gzipped(t, pauses(5, 20)),
+			"gc.log.0":    pauses(15, 30),
+		},
+		"|log.0 |log": {
+			"gc.log.0": header + pauses(0, 9),
+			"gc.log":   slower(pauses(3, 12)),
+		},
+		"|log.0 log.1 |log.2 log": {
+			"gc.log.0": header + pauses(0, 5),
+			"gc.log.1": pauses(4, 9),
+			"gc.log.2": header + slower(pauses(0, 3)),
+			"gc.log":   slower(pauses(2, 9)),
+		},
+	} {
+		inTree(t, tree)
+		if got := orderOf(t, "."); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestALongOverlapOfFilesIsFoundBeforehand(t *testing.T) {
 	for overlap, want := range map[int]int{500: 0, 2000: 2000} {
 		inTree(t, files{"gc.log.0": ticks(0, 3000), "gc.log": ticks(3000-overlap, 4000)})
@@ -295,6 +274,75 @@ func TestALongOverlapOfFilesIsFoundBeforehand(t *testing.T) {
 			t.Errorf("%d lines: %+v", overlap, second)
 		}
 		listing.Close()
+	}
+}
+
+func TestACopyOfAFileHasItsNumberItsStartAndItsLastLines(t *testing.T) {
+	text := ticks(0, 100)
+	changed := func(line int) string { return ticks(0, line) + closing(line, 777) + ticks(line+1, 100) }
+	for _, c := range []struct {
+		name, text string
+		number     int
+		want       bool
+	}{
+		{"the same", text, 1, true},
+		{"another number", text, 2, false},
+		{"another start", ticks(1, 100), 1, false},
+		{"another last line", changed(99), 1, false},
+		{"the last line at another time", ticks(0, 99) + closing(100, 99), 1, false},
+		{"another 32nd line from the end", changed(100 - 32), 1, false},
+	} {
+		if got := probed(t, c.number, c.text).isCopyOf(probed(t, 1, text)); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestFilesAreSortedByDateOnlyIfAllHaveOne(t *testing.T) {
+	first := withDate(1000, closing(900, 1))
+	second := withDate(2000, closing(100, 1))
+	for _, c := range []struct {
+		texts []string
+		want  []int
+	}{
+		{[]string{second, first}, []int{1, 0}},
+		{[]string{first, second, closing(500, 1)}, []int{1, 2, 0}},
+		{[]string{ticks(5, 9), ticks(5, 7), ticks(4, 20)}, []int{2, 1, 0}},
+		{[]string{pause(noClock, 5), pause(noClock, 2)}, []int{1, 0}},
+	} {
+		var set []*probedFile
+		for number, text := range c.texts {
+			set = append(set, probed(t, number, text))
+		}
+		var got []int
+		for _, f := range sortedByClock(set) {
+			got = append(got, f.Position)
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%q: got %v, want %v", c.texts, got, c.want)
+		}
+	}
+}
+
+// Every file is a whole JVM, so every cut of the ring costs the same.
+func TestOnlyAFullRingOfRestartsHasAnUncertainOrder(t *testing.T) {
+	for _, c := range []struct {
+		numbers []int
+		want    bool
+	}{
+		{[]int{0, 1, 2, 3, 4}, true},
+		{[]int{0, 1, 2, 3}, false},
+		{[]int{0, 1, 2, 3, input.Current}, false},
+		{[]int{1, 2, 3, 4, 5}, false},
+	} {
+		var set []*probedFile
+		for _, number := range c.numbers {
+			set = append(set, probed(t, number, usingG1+pause(900, 0)))
+		}
+		best, isUncertain := orderingOf(c.numbers...).choose(set)
+		if isUncertain != c.want || !slices.Equal(best.files, set) {
+			t.Errorf("%v: the first file is %d, and uncertain is %v", c.numbers, best.files[0].Position, isUncertain)
+		}
 	}
 }
 
@@ -351,5 +399,36 @@ func TestModificationTimesNeverBreakUpAJVM(t *testing.T) {
 	}
 	if got := orderOf(t, "."); got != "|log.0 log.1 |log" {
 		t.Error(got)
+	}
+}
+
+// Each file covers 10 s of uptime, so each must have been modified 10 s after the one before, less the rounding.
+func TestModificationTimesMustLeaveRoomForWhatAFileCovers(t *testing.T) {
+	for _, c := range []struct {
+		modifiedMs []int
+		want       bool
+	}{
+		{[]int{0, 8000}, true},
+		{[]int{0, 6000}, false},
+		{[]int{0, 9000}, true},
+		{[]int{1000, 9000}, false},
+		{[]int{0, 9980}, true},
+		{[]int{0, 9979}, false},
+		{[]int{0, 8000, 16_000}, false},
+		{[]int{0, 60_000, 62_000}, false},
+		{[]int{0, 60_000, 70_000}, true},
+	} {
+		var set []*probedFile
+		for number, ms := range c.modifiedMs {
+			f := probed(t, number, closing(5000, 1)+closing(15_000, 2))
+			f.ModTime = newYear.Add(millis(ms))
+			set = append(set, f)
+		}
+		if got := hasPlausibleModTimes(set); got != c.want {
+			t.Errorf("%v: got %v, want %v", c.modifiedMs, got, c.want)
+		}
+	}
+	if hasPlausibleModTimes([]*probedFile{probed(t, 0, usingG1), probed(t, 1, usingG1)}) {
+		t.Error("times that are unknown count as plausible")
 	}
 }

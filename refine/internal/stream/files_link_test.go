@@ -2,39 +2,12 @@ package stream
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/g1refine/g1refine/logparse"
 	"github.com/g1refine/g1refine/logparse/input"
 )
-
-const usingG1 = "[0.001s][info][gc] Using G1\n"
-
-var newYear = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-
-func millis(ms int) time.Duration { return time.Duration(ms) * time.Millisecond }
-
-// withDate gives one line a date, which is this many milliseconds into the year.
-func withDate(ms int, line string) string {
-	return newYear.Add(millis(ms)).Format("[2006-01-02T15:04:05.000-0700]") + line
-}
-
-// onlyDate is [withDate], but takes the line's uptime away.
-func onlyDate(ms int, line string) string {
-	_, message, _ := strings.Cut(line, "]")
-	return withDate(ms, message)
-}
-
-// probed returns what is known of a file with this number and text.
-func probed(t *testing.T, number int, text string) *probedFile {
-	t.Helper()
-	f := &probedFile{File: &input.File{Position: number}}
-	visit(t.Context(), strings.NewReader(text), 1, f.observe)
-	return f
-}
 
 // orderingOf returns the ordering of a set that has files with these numbers, of which none overlaps another.
 func orderingOf(numbers ...int) *ordering {
@@ -105,6 +78,13 @@ func TestWhereHeadersAreLoggedAFileWithoutOneIsNoRestart(t *testing.T) {
 	}
 }
 
+func TestGCIDsGiveADistanceOnlyIfBothFilesHaveThem(t *testing.T) {
+	got := distanceBetween(probed(t, 1, closing(1000, 1)), probed(t, 2, pause(1500, 40)))
+	if got != (distance{time: millis(1500 - 1000)}) {
+		t.Errorf("the distance is %+v", got)
+	}
+}
+
 func TestWhichFilesCannotContinueAJVM(t *testing.T) {
 	const cardSize = "[0.001s][info][gc,init] CardTable entry size: 512\n"
 	between := func(from, to int) string { return closing(from, 1) + closing(to, 2) }
@@ -148,6 +128,14 @@ func TestWhichFilesCannotContinueAJVM(t *testing.T) {
 		if got := cannotContinue(a, b, distanceBetween(a, b)); got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
+	}
+}
+
+func TestAHeaderContinuesOnlyAFileThatBeganWithOne(t *testing.T) {
+	a := probed(t, 1, "[0.001s][info][gc,init] Parallel Workers: 2\n")
+	b := probed(t, 2, usingG1)
+	if !cannotContinue(a, b, distanceBetween(a, b)) {
+		t.Error("a JVM's first line continues the middle of another's header")
 	}
 }
 
@@ -238,115 +226,5 @@ func TestTheFileAfterAnEnclosedOneFollowsTheEnclosingOne(t *testing.T) {
 	// The overlap costs a quarter, and the second between GC(9) and GC(10) costs 1 / (1 + 1).
 	if got.cost != 0.25+0.5 || got.parts[2].Relation != Continues {
 		t.Errorf("the cost is %v, and the parts are %+v", got.cost, got.parts)
-	}
-}
-
-// Each file covers 10 s of uptime, so each must have been modified 10 s after the one before, less the rounding.
-func TestModificationTimesMustLeaveRoomForWhatAFileCovers(t *testing.T) {
-	for _, c := range []struct {
-		modifiedMs []int
-		want       bool
-	}{
-		{[]int{0, 8000}, true},
-		{[]int{0, 6000}, false},
-		{[]int{0, 9000}, true},
-		{[]int{1000, 9000}, false},
-		{[]int{0, 9980}, true},
-		{[]int{0, 9979}, false},
-		{[]int{0, 8000, 16_000}, false},
-		{[]int{0, 60_000, 62_000}, false},
-		{[]int{0, 60_000, 70_000}, true},
-	} {
-		var set []*probedFile
-		for number, ms := range c.modifiedMs {
-			f := probed(t, number, closing(5000, 1)+closing(15_000, 2))
-			f.ModTime = newYear.Add(millis(ms))
-			set = append(set, f)
-		}
-		if got := hasPlausibleModTimes(set); got != c.want {
-			t.Errorf("%v: got %v, want %v", c.modifiedMs, got, c.want)
-		}
-	}
-	if hasPlausibleModTimes([]*probedFile{probed(t, 0, usingG1), probed(t, 1, usingG1)}) {
-		t.Error("times that are unknown count as plausible")
-	}
-}
-
-func TestFilesAreSortedByDateOnlyIfAllHaveOne(t *testing.T) {
-	first := withDate(1000, closing(900, 1))
-	second := withDate(2000, closing(100, 1))
-	for _, c := range []struct {
-		texts []string
-		want  []int
-	}{
-		{[]string{second, first}, []int{1, 0}},
-		{[]string{first, second, closing(500, 1)}, []int{1, 2, 0}},
-		{[]string{ticks(5, 9), ticks(5, 7), ticks(4, 20)}, []int{2, 1, 0}},
-		{[]string{pause(noClock, 5), pause(noClock, 2)}, []int{1, 0}},
-	} {
-		var set []*probedFile
-		for number, text := range c.texts {
-			set = append(set, probed(t, number, text))
-		}
-		var got []int
-		for _, f := range sortedByClock(set) {
-			got = append(got, f.Position)
-		}
-		if !slices.Equal(got, c.want) {
-			t.Errorf("%q: got %v, want %v", c.texts, got, c.want)
-		}
-	}
-}
-
-func TestACopyOfAFileHasItsNumberItsStartAndItsLastLines(t *testing.T) {
-	text := ticks(0, 100)
-	changed := func(line int) string { return ticks(0, line) + closing(line, 777) + ticks(line+1, 100) }
-	for _, c := range []struct {
-		name, text string
-		number     int
-		want       bool
-	}{
-		{"the same", text, 1, true},
-		{"another number", text, 2, false},
-		{"another start", ticks(1, 100), 1, false},
-		{"another last line", changed(99), 1, false},
-		{"the last line at another time", ticks(0, 99) + closing(100, 99), 1, false},
-		{"another 32nd line from the end", changed(100 - 32), 1, false},
-	} {
-		if got := probed(t, c.number, c.text).isCopyOf(probed(t, 1, text)); got != c.want {
-			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
-		}
-	}
-}
-
-func TestAFilesEndsHaveTheNearestTimesAndIDs(t *testing.T) {
-	f := probed(t, 0, closing(noClock, 1)+closing(100, 1)+pause(200, 5)+pause(300, 6)+closing(noClock, 2))
-	if f.start.time != millis(100) || f.start.id != knownID(5) || f.end.time != millis(300) || f.end.id != knownID(6) {
-		t.Errorf("the file runs from %+v to %+v", f.start, f.end)
-	}
-	if restarted := probed(t, 0, pause(200, 5)+usingG1); restarted.end.id.isKnown || len(restarted.header) > 0 {
-		t.Errorf("a file that ends in a new JVM has the id %v and the header %v", restarted.end.id, restarted.header)
-	}
-}
-
-// Every file is a whole JVM, so every cut of the ring costs the same.
-func TestOnlyAFullRingOfRestartsHasAnUncertainOrder(t *testing.T) {
-	for _, c := range []struct {
-		numbers []int
-		want    bool
-	}{
-		{[]int{0, 1, 2, 3, 4}, true},
-		{[]int{0, 1, 2, 3}, false},
-		{[]int{0, 1, 2, 3, input.Current}, false},
-		{[]int{1, 2, 3, 4, 5}, false},
-	} {
-		var set []*probedFile
-		for _, number := range c.numbers {
-			set = append(set, probed(t, number, usingG1+pause(900, 0)))
-		}
-		best, isUncertain := orderingOf(c.numbers...).choose(set)
-		if isUncertain != c.want || !slices.Equal(best.files, set) {
-			t.Errorf("%v: the first file is %d, and uncertain is %v", c.numbers, best.files[0].Position, isUncertain)
-		}
 	}
 }

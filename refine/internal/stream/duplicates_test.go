@@ -1,0 +1,305 @@
+package stream
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/g1refine/g1refine/logparse"
+)
+
+func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
+	const using = "[0.001s][info][gc] Using G1\n"
+	life := func(lines int) string { return ticks(100, 100+lines) + stop(100+lines) }
+	figures := func(count, cards int) string {
+		return using + each(0, count, func(i int) string { return rated(50, cards+i) })
+	}
+	pair := opening(900, 0) + closing(900, 512)
+	bare := func(lines int) string { return each(0, lines, func(i int) string { return closing(noClock, i) }) }
+	other := func(lag int) string {
+		return rated(5000, 777) + ticks(5001, 5000+lag) + strings.Replace(rated(0, 777), "0.000s", "1767225600000ms", 1)
+	}
+	cases{
+		{"an overlap", "600 duplicate", ticks(0, 500) + ticks(497, 600)},
+		{"a piece inside", "600 duplicate", ticks(0, 500) + ticks(200, 300) + ticks(500, 600)},
+		{"two pieces inside", "600 duplicate", ticks(0, 500) + ticks(300, 310) + ticks(100, 110) + ticks(500, 600)},
+		{"an overlap that is remembered", "11000 duplicate", ticks(50_000, 60_000) + ticks(52_000, 61_000)},
+		{"one that is not", "20000? out-of-order", ticks(50_000, 60_000) + ticks(51_000, 61_000)},
+		{"a whole log that is not", "9001 9001? out-of-order", life(9000) + life(9000)},
+		{"a span twice in a millisecond", "6", pair + pair + nextFile + pair},
+		{"a line twice, out of turn", "2 duplicate", pair + closing(900, 512)},
+		{"a late line like an earlier one", "5", pair + opening(901, 1) + pair},
+		{"a late line among its originals", "91 duplicate",
+			ticks(0, 50) + closing(40, 1) + ticks(50, 90) + ticks(45, 50) + closing(40, 1) + ticks(50, 90)},
+		{"a line after 20 that are older", "22 duplicate",
+			rated(200, 500) + ticks(10, 30) + closing(300, 1) + rated(200, 500)},
+		{"after 100, past which none is sought", "103",
+			rated(200, 500) + ticks(10, 110) + closing(300, 1) + rated(200, 500)},
+		{"alike lines before an overlap", "210 duplicate",
+			ticks(0, 9) + strings.Repeat(pair, 100) + closing(901, 1) + nextFile + strings.Repeat(pair, 100) +
+				closing(901, 1)},
+		{"too many alike to try", "1611? maybe-duplicate",
+			ticks(0, 9) + strings.Repeat(pair, 400) + closing(901, 1) + nextFile + strings.Repeat(pair, 400) +
+				closing(901, 1)},
+		{"killed JVMs that begin alike", "47", ticks(90, 130) + ticks(90, 95) + closing(95, 1) + closing(131, 1)},
+		{"killed JVMs that are alike", "40? maybe-duplicate", ticks(90, 110) + ticks(90, 110)},
+		{"a rate twice, at a file's end", "1 duplicate", rated(900, 200) + nextFile + rated(900, 200)},
+		{"that of a few cards", "2", rated(900, 50) + nextFile + rated(900, 50)},
+		{"a pause twice", "4 duplicate", pauseLines(0, 3) + pauseLines(2, 4)},
+		{"two JVMs with two figures alike", "3 3", figures(2, 1000) + figures(2, 1000)},
+		{"a copy with three", "4 duplicate", figures(3, 1000) + figures(3, 1000)},
+		{"two JVMs with 12 lines alike", "13 13", life(12) + life(12)},
+		{"two with 40", "41 41 maybe-duplicate", life(40) + life(40)},
+		{"a copy with 60", "61 duplicate", life(60) + life(60)},
+		{"two JVMs that only begin alike", "81 71", life(80) + ticks(100, 170) + closing(170, 1)},
+		{"the end of a short JVM again", "71 10", life(70) + ticks(150, 160)},
+		{"that of a longer one", "201 duplicate", life(200) + ticks(280, 300) + stop(300)},
+		{"no clock, and a file that starts out of turn", "2? maybe-duplicate gap",
+			opening(noClock, 0) + nextFile + opening(noClock, 0)},
+		{"no clock, and a long likeness", "240? maybe-duplicate", bare(200) + bare(20) + nextFile + bare(20)},
+		{"one that can change no verdict", "940 maybe-duplicate", bare(900) + bare(20) + nextFile + bare(20)},
+		{"a copy under another clock", "4 duplicate", other(4)},
+		{"a like line under it, much later", "21", other(20)},
+	}.run(t)
+}
+
+func TestAHeaderThatAppearsTwiceGetsNoWarning(t *testing.T) {
+	cases{{"two headers", "2", usingG1 + usingG1 + pause(1000, 0)}}.run(t)
+}
+
+func TestAWarningNamesItsFileAndCountsEveryCopy(t *testing.T) {
+	twice := each(0, 6, func(id int) string { return strings.Repeat(pause(1000*id, id), 2) })
+	got := *streamAfter(t, twice).Warnings
+	if len(got) != 1 || got[0].Path != "gc.log" || got[0].Line != 2 || got[0].Count != 6 {
+		t.Errorf("the warnings are %+v", got)
+	}
+}
+
+func TestWhichLinesAreAtADiscontinuity(t *testing.T) {
+	log := usingG1 + pause(1000, 5) + opening(1001, 0)
+	for line, want := range map[string]bool{
+		closing(1001, 1):           false,
+		pause(1001, 6):             false,
+		opening(1001, 0):           true,
+		closing(1000, 1):           true,
+		pause(1001, 4):             true,
+		at(1001, "Using G1"):       true,
+		onlyDate(0, closing(0, 1)): true,
+	} {
+		s := streamAfter(t, log)
+		if got := s.isAtDiscontinuity(eventOf(t, line), s.last); got != want {
+			t.Errorf("%sgot %v, want %v", line, got, want)
+		}
+	}
+}
+
+// holding returns a stream that has read log, and holds the lines of repeat as equal to those from original on.
+func holding(t *testing.T, log, repeat string, original int) *Stream {
+	t.Helper()
+	s := streamAfter(t, log)
+	s.candidate = &duplicateCandidate{events: eventsOf(t, repeat), jvm: s.last, originals: []int{original}}
+	return s
+}
+
+func TestWhatProvesThatHeldLinesAreDuplicates(t *testing.T) {
+	bare := func(lines int) string { return each(0, lines, func(i int) string { return closing(noClock, i) }) }
+	target := at(noClock, "GC(0) New pending cards target: 4")
+	figure := rated(noClock, 500)
+	start := opening(noClock, 1)
+	inNanos := strings.Replace(closing(0, 1), "0.000s", "5000123ns", 1)
+	rates := func(cards ...int) string {
+		return each(0, len(cards), func(i int) string { return rated(5, cards[i]) })
+	}
+	// Each log is the three parts in a row, and its middle part is repeated.
+	for _, c := range []struct {
+		name, before, repeat, after string
+		mayBeRestart, want          bool
+	}{
+		{"one tick", "", closing(5, 1) + closing(5, 2), "", false, false},
+		{"two ticks", "", ticks(5, 7), "", false, true},
+		{"a time in nanoseconds", "", inNanos, "", false, true},
+		{"a second worker out of turn", "", closing(5, 1) + opening(5, 1), "", false, true},
+		{"a span in turn", "", opening(5, 0) + closing(5, 1), "", false, false},
+		{"48 steps of the clock at a start", "", ticks(0, 49), "", true, true},
+		{"47 steps", "", ticks(0, 48), "", true, false},
+		{"three figures at a start", "", rates(200, 201, 202), "", true, true},
+		{"three of which two are equal", "", rates(200, 201, 201), "", true, false},
+		{"a JVM's 64th line", ticks(0, 63), ticks(63, 65), "", true, false},
+		{"its 65th", ticks(0, 64), ticks(64, 66), "", true, true},
+		{"a JVM's first 16 lines", "", ticks(0, 16), "", false, true},
+		{"its first 17", "", ticks(0, 17), "", false, false},
+		{"17 later lines", ticks(0, 1), ticks(1, 18), "", false, true},
+		{"a header and nothing else", "", usingG1, "", true, true},
+		{"a header before work", "", usingG1, ticks(5, 6), true, false},
+		{"a shutdown after work", ticks(0, 1), stop(5), "", true, true},
+		{"a shutdown and nothing else", "", stop(5), "", true, false},
+		{"no clock, and the last figure", bare(1), figure, "", false, true},
+		{"an earlier figure", bare(1), figure, bare(1), false, false},
+		{"an earlier figure and a unique line", bare(1), figure + target, bare(9), false, true},
+		{"an earlier figure out of turn", bare(1), figure + start, bare(9), false, true},
+		{"a unique line eight lines back", bare(1), target, bare(7), false, true},
+		{"nine lines back", bare(1), target, bare(8), false, false},
+		{"a unique line that has caught up", bare(1), target + bare(9), "", false, true},
+		{"one that a new JVM may log", bare(70), target, "", true, false},
+		{"the last line out of turn", bare(1), start, "", false, true},
+		{"an earlier one", bare(1), start, bare(1), false, false},
+	} {
+		s := holding(t, c.before+c.repeat+c.after, c.repeat, strings.Count(c.before, "\n"))
+		s.candidate.mayBeRestart = c.mayBeRestart
+		if got := s.canDropCandidate(); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestATickIsAStepForwardsThatTheOriginalsMadeToo(t *testing.T) {
+	lines := closing(5, 1) + closing(6, 2) + closing(6, 3) + closing(7, 4)
+	if got := holding(t, lines, lines, 0).gatherEvidence().ticks; got != 2 {
+		t.Errorf("5, 6, 6 and 7 ms make %d ticks, want 2", got)
+	}
+	dated := onlyDate(5, closing(0, 1)) + onlyDate(6, closing(0, 2))
+	if got := holding(t, lines, dated, 0).gatherEvidence().ticks; got != 0 {
+		t.Errorf("times on another clock make %d ticks, want none", got)
+	}
+}
+
+func TestOnlyLinesFromBeforeAnyWorkAreAStart(t *testing.T) {
+	for repeat, want := range map[string]bool{usingG1: true, usingG1 + pause(5, 0): false, closing(5, 1): false} {
+		if got := holding(t, repeat, repeat, 0).gatherEvidence().isOnlyStart; got != want {
+			t.Errorf("%sgot %v, want %v", repeat, got, want)
+		}
+	}
+}
+
+func TestWhichLinesHaveAMeasuredFigure(t *testing.T) {
+	totals := func(ms string) string {
+		return at(1, "GC(0) Mutator refinement: %sms, refined: 100, precleaned: 0, dirtied: 50", ms)
+	}
+	for line, want := range map[string]bool{
+		pause(1, 0):     true,
+		rated(1, 100):   true,
+		rated(1, 99):    false,
+		closing(1, 900): false,
+		totals("1.00"):  true,
+		totals("0.99"):  false,
+		at(1, "GC(0) Evacuate Collection Set: 12.3ms"):     false,
+		at(1, "Concurrent refinement rate: 4.25 cards/ms"): true,
+	} {
+		if got := hasMeasuredFigure(eventOf(t, line)); got != want {
+			t.Errorf("%sgot %v, want %v", line, got, want)
+		}
+	}
+}
+
+func TestWhichLinesAreLoggedOnce(t *testing.T) {
+	const wanted = "Concurrent refinement: wanted 0, cards: 9, predicted: 9, time: 30.00ms"
+	const sweep = "Refinement: sweep: 30.00ms, yield: 0.00ms refined: 9, dirtied: 9"
+	for line, want := range map[string]bool{
+		pause(noClock, 0):                          true,
+		at(1, "GC(0) New pending cards target: 4"): true,
+		at(1, "New pending cards target: 4"):       false,
+		at(1, wanted):                              true,
+		at(noClock, wanted):                        false,
+		at(noClock, "GC(0) "+sweep):                true,
+		closing(1, 1):                              false,
+	} {
+		if got := isLoggedOnce(eventOf(t, line)); got != want {
+			t.Errorf("%sgot %v, want %v", line, got, want)
+		}
+	}
+}
+
+// The log has got to 599 ms, and the held lines end at 519 ms.
+func TestAPieceEndsWhereTheLogGoesOnOrAnotherPieceBegins(t *testing.T) {
+	for next, want := range map[string]bool{
+		closing(599, 1):               true,
+		closing(598, 1):               false,
+		closing(509, 1):               false,
+		closing(508, 1):               true,
+		by("[8][1]", closing(550, 1)): true,
+		at(600, "Using G1"):           false,
+	} {
+		s := holding(t, ticks(500, 600), ticks(510, 520), 10)
+		if got := s.endsLikeAPiece(eventOf(t, next)); got != want {
+			t.Errorf("%sgot %v, want %v", next, got, want)
+		}
+	}
+}
+
+func TestSixteenUnprovedRepeatsGetAWarning(t *testing.T) {
+	bare := func(lines int) string { return each(0, lines, func(i int) string { return closing(noClock, i) }) }
+	targets := each(0, 16, func(i int) string { return at(5, "New pending cards target: %d", i) })
+	for _, c := range []struct {
+		name, repeat, after string
+		atFileStart         bool
+		next                *logparse.Event
+		want                bool
+	}{
+		{"16 lines", bare(16), bare(1), false, &logparse.Event{}, true},
+		{"15 lines", bare(15), bare(1), false, &logparse.Event{}, false},
+		{"16 that change no figure", targets, "", false, nil, false},
+		{"16 that begin a file by chance", bare(16), bare(1), true, &logparse.Event{}, false},
+		{"16 that are a whole file", bare(16), bare(1), true, nil, true},
+		{"16 that ended the last file", bare(16), "", true, &logparse.Event{}, true},
+		{"16 with a clock", ticks(0, 16), ticks(16, 17), true, &logparse.Event{}, true},
+	} {
+		s := holding(t, c.repeat+c.after, c.repeat, 0)
+		s.isAtFileStart = c.atFileStart
+		if got := s.deservesWarning(c.next, false); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestALongLikenessToAJVMsStartGetsAWarningOnlyIfItMayBeACopy(t *testing.T) {
+	for _, c := range []struct {
+		name, after        string
+		isWholePiece, want bool
+	}{
+		{"it goes its own way", ticks(20, 21), false, false},
+		{"it ends like a piece", ticks(20, 21), true, true},
+		{"it has caught up", "", false, true},
+	} {
+		s := holding(t, ticks(0, 20)+c.after, ticks(0, 20), 0)
+		s.candidate.mayBeRestart = true
+		if got := s.deservesWarning(nil, c.isWholePiece); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyPausesAndWorkersLinesHaveFigures(t *testing.T) {
+	for line, want := range map[string]bool{pause(5, 0): true, closing(5, 1): true, usingG1: false} {
+		if got := hasFigures(*eventOf(t, line)); got != want {
+			t.Errorf("%sgot %v, want %v", line, got, want)
+		}
+	}
+}
+
+func TestWithoutAClockDuplicatesMayHaveBegunUnnoticed(t *testing.T) {
+	for _, c := range []struct {
+		name              string
+		ms, lastCards     int
+		atFileStart, want bool
+	}{
+		{"the lines before both are equal", noClock, 1, false, true},
+		{"they differ", noClock, 2, false, false},
+		{"a file begins here", noClock, 1, true, false},
+		{"the log has a clock", 5, 1, false, false},
+	} {
+		repeat := opening(c.ms, 1)
+		s := holding(t, closing(c.ms, 1)+repeat+closing(c.ms, c.lastCards), repeat, 1)
+		s.isAtFileStart = c.atFileStart
+		if got := s.mayHaveBegunEarlier(); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestDroppingLinesWhoseStartIsUnsureCastsDoubtOnTheWholeJVM(t *testing.T) {
+	repeat := opening(noClock, 1)
+	s := holding(t, closing(noClock, 1)+repeat+closing(noClock, 1), repeat, 1)
+	s.dropCandidate()
+	if s.last.doubtfulLines != 3 {
+		t.Errorf("%d lines are in doubt, want all 3", s.last.doubtfulLines)
+	}
+}

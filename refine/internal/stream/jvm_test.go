@@ -1,0 +1,190 @@
+package stream
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestAJVMsOriginHasItsLabelAndItsPID(t *testing.T) {
+	line := pause(1000, 0)
+	for log, want := range map[string]string{
+		line:                            "",
+		"web-1 | " + line:               "web-1",
+		by("[7][1]", line):              "pid 7",
+		"web-1 | " + by("[7][1]", line): "web-1 pid 7",
+	} {
+		if got := jvmAfter(t, log).Origin(); got != want {
+			t.Errorf("%shas the origin %q, want %q", log, got, want)
+		}
+	}
+}
+
+func TestRestartsAndGaps(t *testing.T) {
+	const using, version = "[0.001s][info][gc] Using G1\n", "[0.009s][info][gc,init] CardTable entry size: 512\n"
+	turns := func(count int) string {
+		return each(0, count, func(i int) string { return opening(i, 0) + opening(i+1, 0) + closing(i+1, i) })
+	}
+	calm := func(from, to int) string {
+		return each(from, to, func(i int) string { return opening(i, 0) + closing(i, i) })
+	}
+	ids := func(numbers ...int) string {
+		return each(0, len(numbers), func(i int) string { return pause(1000*i, numbers[i]) })
+	}
+	cases{
+		{"a line half a second late", "5", ticks(500, 503) + closing(700, 1) + closing(200, 1)},
+		{"uptime that starts over", "6 1",
+			ticks(500, 503) + closing(2500, 1) + closing(2600, 1) + closing(9000, 1) + closing(200, 1)},
+		{"back by 5 s, late in life", "4", ticks(900_000, 900_003) + closing(895_000, 1)},
+		{"back by 20 s", "3 1", ticks(900_000, 900_003) + closing(880_000, 1)},
+		{"a worker's span after its end", "4 1", ticks(90, 93) + stop(93) + closing(94, 1)},
+		{"another's, a little late", "5", ticks(90, 93) + stop(93) + opening(88, 1)},
+		{"another's, much earlier", "4 1", ticks(90, 93) + stop(93) + opening(60, 1)},
+		{"the same without a clock", "2 2", closing(noClock, 1) + stop(noClock) + closing(noClock, 1) + stop(noClock)},
+		{"lines among a header's", "5", using + ticks(2, 5) + version},
+		{"too many for that", "7 1", using + ticks(2, 8) + version},
+		{"a start after the last line", "1 1",
+			"[2026-01-01T10:00:00.900+0000]" + closing(900, 1) + "[2026-01-01T10:00:02.700+0000]" + closing(700, 1)},
+		{"ids that marking took", "2", ids(0, 4)},
+		{"ids that are missing", "2 missing-5", ids(0, 6)},
+		{"two clashes far apart", "14", ids(3, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 14)},
+		{"two close together", "8? interleaved", ids(3, 4, 4, 5, 6, 7, 8, 8)},
+		{"a few lines lost", "792 gap", turns(4) + calm(10, 400)},
+		{"workers that keep restarting", "192? interleaved", turns(4) + calm(10, 100)},
+		{"two clocks that take turns", "9? interleaved",
+			ticks(0, 3) + each(0, 3, func(i int) string { return closing(500_000+i, 1) + closing(3+i, 1) })},
+	}.run(t)
+}
+
+func TestWhichLinesShowARestart(t *testing.T) {
+	const cardSize = "[0.009s][info][gc,init] CardTable entry size: 512\n"
+	const workers = "[0.009s][info][gc,init] Parallel Workers: 2\n"
+	dated := withDate(900, closing(900, 1))
+	bare := func(ids ...int) string {
+		return each(0, len(ids), func(i int) string { return pause(noClock, ids[i]) })
+	}
+	for _, c := range []struct {
+		name, log, next string
+		want            bool
+	}{
+		{"a header line after four others", usingG1 + ticks(2, 6), cardSize, false},
+		{"after five", usingG1 + ticks(2, 7), cardSize, true},
+		{"one that opens no log", usingG1 + ticks(2, 7), workers, false},
+		{"that one twice", usingG1 + workers, workers, true},
+		{"the first header line after another line", ticks(0, 1), usingG1, true},
+		{"back by 10 s", closing(900_000, 1), closing(890_000, 2), true},
+		{"back by just less", closing(900_000, 1), closing(890_001, 2), false},
+		{"back by over half of the uptime", closing(8000, 1), closing(3999, 2), true},
+		{"back by half", closing(8000, 1), closing(4000, 2), false},
+		{"back by over a second", closing(1500, 1), closing(499, 2), true},
+		{"back by a second", closing(1500, 1), closing(500, 2), false},
+		{"a detail that lags", closing(900_000, 1), at(5, "Pre-touch: Enabled"), false},
+		{"a start at the last line", dated, withDate(900+889, closing(889, 2)), true},
+		{"a start before it", dated, withDate(899+889, closing(889, 2)), false},
+		{"a late line with another start", dated, withDate(5000, closing(890, 2)), false},
+		{"10 ms before a shutdown", stop(900), opening(890, 1), false},
+		{"11 ms before it", stop(900), opening(889, 1), true},
+		{"the same collection after a shutdown", pause(800, 3) + stop(900), pause(901, 3), false},
+		{"an earlier one", pause(800, 3) + stop(900), pause(901, 2), true},
+		{"a first one", stop(900), pause(901, 0), false},
+		{"an earlier Remark", pause(800, 3) + stop(900), at(901, "GC(2) Pause Remark 9M->1M(9M) 1.000ms"), false},
+		{"its Cleanup", pause(800, 3) + stop(900), at(901, "GC(2) Pause Cleanup 9M->1M(9M) 1.000ms"), false},
+		{"id 0 after id 2", bare(2), bare(0), true},
+		{"id 0 after id 1", bare(1), bare(0), false},
+		{"back by five ids", bare(20), bare(15), true},
+		{"back by four", bare(20), bare(16), false},
+		{"back after a jump forwards", bare(10, 20), bare(11), false},
+		{"id 0 after a conflict", bare(5, 4), bare(0), false},
+		{"id 0 at under half of the uptime", pause(900, 2), pause(449, 0), true},
+		{"id 0 at half", pause(900, 2), pause(450, 0), false},
+		{"id 1 at under half", pause(900, 9), pause(449, 1), false},
+	} {
+		if got := jvmAfter(t, c.log).isRestartedBy(eventOf(t, c.next)); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestGCIDsShowARestartOfAShortRun(t *testing.T) {
+	cases{
+		{"id 0 again, early in life", "3 1", pause(300, 0) + pause(600, 1) + pause(900, 2) + pause(440, 0)},
+		{"too late in life for that", "4? out-of-order",
+			pause(300, 0) + pause(600, 1) + pause(900, 2) + pause(460, 0)},
+		{"after too few collections", "3? out-of-order", pause(300, 0) + pause(900, 1) + pause(440, 0)},
+		{"a log that lacks only its first pause, and that pause", "3? 1? out-of-order",
+			pause(9000, 1) + pause(9500, 2) + pause(20_000, 3) + pause(8500, 0)},
+	}.run(t)
+}
+
+func TestWhichLinesMayFollowAShutdown(t *testing.T) {
+	for line, want := range map[string]bool{
+		closing(901, 1):                                  false,
+		opening(901, 1):                                  true,
+		at(901, "GC(0) To-space exhausted"):              true,
+		at(901, "GC(0) Pause Remark 9M->1M(9M) 1.000ms"): true,
+	} {
+		if got := jvmAfter(t, stop(900)).mayFollowShutdown(eventOf(t, line)); got != want {
+			t.Errorf("%sgot %v, want %v", line, got, want)
+		}
+	}
+}
+
+func TestAResumedWorkerRuns(t *testing.T) {
+	resumed := at(5, "Resumed worker 0, current: 9")
+	cases{
+		{"a start after it", "2 gap", resumed + opening(6, 0)},
+		{"it after a start", "2 gap", opening(4, 0) + resumed},
+	}.run(t)
+}
+
+func TestAWorkerMayStartAgainAfterTheClockIsSetBack(t *testing.T) {
+	start := func(ms int) string {
+		return fmt.Sprintf("[%dms] Activated worker 0, on threshold: 9, current: %d\n", 1767225600000+ms, ms)
+	}
+	cases{
+		{"a step back", "2 clock-step", start(5000) + start(3900)},
+		{"a late line", "2 gap", start(5000) + start(4100)},
+	}.run(t)
+}
+
+func TestOnlyAJumpOfMoreThanFourIDsIsAGap(t *testing.T) {
+	const lost = "Lost by g1refine: the JVM rotated lines away unread\n"
+	totals := func(ms, id int) string {
+		return at(ms, "GC(%d) Mutator refinement: 1.00ms, refined: 100, precleaned: 0, dirtied: 50", id)
+	}
+	cases{
+		{"a step of five", "2 missing-4", pause(1000, 3) + pause(2000, 8)},
+		{"a jump before the pause's own line", "3 missing-4", pause(1000, 3) + totals(2000, 8) + pause(2000, 8)},
+		{"a jump without pause lines", "2", totals(1000, 3) + totals(2000, 8)},
+		{"a jump after a conflict", "3", pause(1000, 3) + pause(1500, 3) + pause(2000, 8)},
+		{"a jump after a gap has been used up", "3 gap-in-1 missing-4",
+			pause(1000, 3) + lost + pause(1500, 4) + pause(2000, 9)},
+		{"a worker that starts again after a mere pause", "4 gap",
+			pause(1000, 3) + opening(1001, 0) + pause(2000, 4) + opening(2001, 0)},
+	}.run(t)
+}
+
+func TestEachLineOfACollectionCountsForItsOwnID(t *testing.T) {
+	totals := func(ms, id int) string {
+		return at(ms, "GC(%d) Mutator refinement: 1.00ms, refined: 100, precleaned: 0, dirtied: 50", id)
+	}
+	cases{
+		{"one gap, and then none", "3 missing-5", pause(1000, 0) + pause(2000, 6) + pause(3000, 7)},
+		{"a jump from a collection without its pause", "2 missing-5", totals(1000, 0) + pause(2000, 6)},
+		{"small steps without pauses", "4", totals(1000, 0) + totals(2000, 3) + totals(3000, 6) + pause(4000, 9)},
+	}.run(t)
+	s := streamAfter(t, pause(1000, 0)+pause(2000, 6)+pause(3000, 7))
+	if count := (*s.Warnings)[0].Count; count != 1 {
+		t.Errorf("the gap was reported %d times", count)
+	}
+}
+
+func TestTwoIDConflictsWithinEightCollectionsShowTwoJVMs(t *testing.T) {
+	conflictsApart := func(collections int) string {
+		last := 4 + collections - 1
+		return pause(100, 4) + pauseLines(4, last+1) + pause(90_000, last)
+	}
+	cases{
+		{"eight", "10? interleaved", conflictsApart(8)},
+		{"nine", "11", conflictsApart(9)},
+	}.run(t)
+}

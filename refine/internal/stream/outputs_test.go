@@ -1,0 +1,97 @@
+package stream
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestEachLineOfTwoOutputsHasOneCopy(t *testing.T) {
+	twice := func(text string) string { return text + text }
+	pair := func(ms int) string { return opening(ms, 0) + closing(ms, 512) }
+	start := each(1, 4, func(ms int) string { return twice(opening(ms, 0)) + twice(closing(ms, 512)) })
+	others := func(lines int) string { return each(0, lines, func(i int) string { return opening(10, 1+i) }) }
+	cases{
+		{"a span's copy", "8 duplicate", start + twice(pair(10))},
+		{"a span logged twice", "10 duplicate", start + twice(twice(pair(10)))},
+		{"40 lines later", "48 duplicate", start + others(40) + twice(pair(10))},
+		{"after the output has ended", "110 duplicate", start + others(100) + twice(pair(10))},
+		{"an output of pauses alone", "8 duplicate",
+			each(0, 4, func(id int) string { return twice(pause(id, id)) }) + twice(pair(10))},
+	}.run(t)
+}
+
+func TestAThirdOutputsCopiesAreDroppedToo(t *testing.T) {
+	// Without a clock, nothing but the known outputs shows that a line which says this little is a copy.
+	twice := each(0, 3, func(id int) string { return strings.Repeat(pause(noClock, id), 2) })
+	other := at(noClock, "Concurrent refinement: wanted 0, cards: 9, predicted: 9, time: 30.00ms")
+	cases{
+		{"two outputs", "4 duplicate", twice + other + other},
+		{"three", "4 duplicate", twice + other + other + other},
+	}.run(t)
+}
+
+func TestASecondOutputIsExpectedForAsLongAsItsCopiesCome(t *testing.T) {
+	span := func(ms int) string { return opening(ms, 0) + closing(ms, 512) }
+	start := each(1, 4, func(ms int) string {
+		return opening(ms, 0) + opening(ms, 0) + closing(ms, 512) + closing(ms, 512)
+	})
+	spans := each(10, 110, func(ms int) string { return span(ms) + span(ms) })
+	// Three spans and then a hundred, of two lines each, make 206 lines.
+	cases{{"far more copies than the output may lag", "206 duplicate", start + spans}}.run(t)
+}
+
+func TestASecondOutputMayLagBy64Lines(t *testing.T) {
+	known := secondOutput{nextOriginal: 100, sequences: 2}
+	unproved := secondOutput{nextOriginal: 100, sequences: 1}
+	if !known.isActive(100+64) || known.isActive(100+65) || unproved.isActive(100) {
+		t.Error("copies should be expected after two sequences, and for 64 lines")
+	}
+}
+
+func TestDuplicatesThatFollowOnShowASecondOutput(t *testing.T) {
+	for _, c := range []struct {
+		name                       string
+		sequences, original, lines int // The next copy that is due is that of line 100.
+		want                       secondOutput
+	}{
+		{"the next line", 1, 100, 3, secondOutput{100 + 3, 2, true}},
+		{"one skipped", 1, 101, 3, secondOutput{101 + 3, 1, false}},
+		{"eight skipped by a known output", 2, 108, 3, secondOutput{108 + 3, 3, true}},
+		{"nine skipped", 2, 109, 3, secondOutput{109 + 3, 1, false}},
+		{"older lines", 2, 90, 3, secondOutput{100, 3, true}},
+		{"64 lines at once", 2, 100, 64, secondOutput{100 + 64, 3, true}},
+		{"65, which are an overlap", 2, 100, 65, secondOutput{100 + 65, 0, false}},
+	} {
+		got := secondOutput{nextOriginal: 100, sequences: c.sequences}
+		got.noteDuplicates(c.original, eventsOf(t, ticks(0, c.lines)))
+		if got != c.want {
+			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestWhichLinesAreAnotherOutputsCopies(t *testing.T) {
+	target := func(cards int) string { return at(5, "New pending cards target: %d", cards) }
+	for _, c := range []struct {
+		name, log, line string
+		copied          int // This many of the first lines have had their copy.
+		want            bool
+	}{
+		{"the line that is due", target(1) + target(2) + target(3), target(2), 1, true},
+		{"one that is not due yet", target(1) + target(2) + target(3), target(2), 0, false},
+		{"one that has had its copy", target(1) + target(2) + target(3), target(2), 2, false},
+		{"a worker's line that is not due yet", ticks(0, 3), closing(1, 1), 0, true},
+		{"one 64 lines back", ticks(0, 70), closing(6, 6), 0, true},
+		{"one 65 lines back", ticks(0, 70), closing(5, 5), 0, false},
+		{"the last line a third time, out of turn", target(1) + opening(5, 0), opening(5, 0), 2, true},
+		{"the last line a third time, in turn", target(1) + closing(5, 1), closing(5, 1), 2, false},
+	} {
+		s := streamAfter(t, c.log)
+		for number := range c.copied {
+			s.recent.at(number).hasCopy = true
+		}
+		if _, got := s.findOriginalOfCopy(eventOf(t, c.line), s.last); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}

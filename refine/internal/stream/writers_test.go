@@ -1,0 +1,129 @@
+package stream
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestWritersAreToldApart(t *testing.T) {
+	pids := func(from, to int, text string) string {
+		return each(from, to, func(pid int) string { return by(fmt.Sprintf("[%d][1]", pid), text) })
+	}
+	ones := func(count int) string { return strings.Repeat("1 ", count) }
+	// A lone number proves to be a pid when it writes both a pause and a worker's line.
+	lone := func(before, between int) string {
+		return by("[7]", ticks(0, before)) + by("[8]", opening(30_000, 1)) +
+			by("[7]", each(0, between, func(i int) string { return closing(30_000, i) })) +
+			by("[8]", pause(30_001, 0))
+	}
+	quiet := func(ms int) string {
+		stopped := at(ms, "Deactivated worker 1, cards: 4, refined 1, rate 1.00c/ms")
+		return by("[7]", closing(1, 1)) + by("[8]", opening(2, 1)+stopped+pause(ms, 0))
+	}
+	cases{
+		{"containers", "2 1", "web-1 | " + pause(1000, 0) + "web-2 | " + pause(1000, 0) + "web-1 | " + pause(2000, 1)},
+		{"the files of a rotated set", "2", "gc.log.0:" + pause(1000, 0) + "gc.log:" + pause(2000, 1)},
+		{"an application's open line", "2", pause(1000, 0) + "loading | " + pause(6000, 1)},
+		{"a label at another uptime", "1 1", pause(1000, 0) + "loading | " + pause(21_000, 1)},
+		{"1,024 at once", "2 " + ones(1022) + "1", pids(1, 1025, closing(1, 1)) + pids(1, 2, closing(2, 1))},
+		{"one more", ones(1025) + "jvm-limit", pids(1, 1026, closing(1, 1)) + pids(1, 2, closing(2, 1))},
+		{"a slow shutdown", "2 " + ones(99) + "1",
+			pids(1, 2, stop(5)) + pids(2, 102, closing(1, 1)) + pids(1, 2, at(6, "Stopping 1"))},
+		{"one that is too slow", ones(200) + "1",
+			pids(1, 2, stop(5)) + pids(2, 202, closing(1, 1)) + pids(1, 2, at(6, "Stopping 1"))},
+		{"a pid that soon shows", "10400 2", lone(10_000, 400)},
+		{"one that takes too long", "611 1", lone(10, 600)},
+		{"one that comes too late", "25003", lone(25_000, 1)},
+		{"one that shows within 10 s", "1 3", quiet(5000)},
+		{"one that is quiet for longer", "3 1", quiet(15_000)},
+	}.run(t)
+}
+
+func TestALabelOrAMissingTimeMakesAnotherJVMOnlyBeyondDoubt(t *testing.T) {
+	cases{
+		{"a label within 10 s", "2", pause(20_000, 0) + "loading | " + pause(29_999, 1)},
+		{"one 10 s later", "1 1", pause(20_000, 0) + "loading | " + pause(30_000, 1)},
+		{"one 10 s earlier", "1 1", pause(20_000, 0) + "loading | " + pause(10_000, 1)},
+		{"a line that has lost its time and label", "2", "web-1 | " + pause(1000, 0) + pause(noClock, 1)},
+		{"the application's own words", "1", pause(1000, 0) + "Stopping 3\n"},
+		{"those words before any JVM", "1", "Stopping 3\n" + pause(1000, 0)},
+		{"a detail before a run's first line", "1", at(5, "Pre-touch: Enabled") + pause(1000, 0)},
+		{"a pause's detail there", "2", at(5, "GC(0) User=0.01s Sys=0.00s Real=0.01s") + pause(1000, 1)},
+	}.run(t)
+}
+
+func TestALabelLosesOnlyTheNumberOfARotatedFile(t *testing.T) {
+	for source, want := range map[string]string{
+		"gc.log.3": "gc.log", "gc.log.3 host": "gc.log host", "logs/gc.3": "logs/gc", "web.1": "web.1",
+		"10.0.0.1": "10.0.0.1",
+	} {
+		if got := labelOf(source); got != want {
+			t.Errorf("%q has the label %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestAJVMIsEndedAtOnceOnlyIfItAndItsSuccessorHaveHeaders(t *testing.T) {
+	life := closing(50_000, 1)
+	for log, want := range map[string]bool{
+		usingG1 + life + usingG1:       true,
+		life + usingG1:                 false,
+		usingG1 + life + closing(5, 2): false,
+	} {
+		if got := streamAfter(t, log).Sink.(*countingSink).runs[0].isEnded; got != want {
+			t.Errorf("%sgot %v, want %v", log, got, want)
+		}
+	}
+}
+
+func TestAPredecessorIsEndedOnceOver128MoreJVMsHaveStarted(t *testing.T) {
+	for starts, want := range map[int]bool{128: false, 129: true} {
+		others := each(0, starts, func(i int) string { return by(fmt.Sprintf("[%d][1]", 10+i), closing(1, 1)) })
+		s := streamAfter(t, by("[7][1]", closing(50_000, 1)+closing(5, 2))+others)
+		if got := s.Sink.(*countingSink).runs[0].isEnded; got != want {
+			t.Errorf("after %d starts: got %v, want %v", starts, got, want)
+		}
+	}
+}
+
+func TestTheJVMThatHasBeenSilentLongestMakesRoom(t *testing.T) {
+	of := func(pid, ms int) string { return by(fmt.Sprintf("[%d][1]", pid), closing(ms, 1)) }
+	all := each(1, 1025, func(pid int) string { return of(pid, 1) })
+	runs := streamAfter(t, all+of(1, 2)+of(1025, 2)).Sink.(*countingSink).runs
+	if runs[0].isEnded || !runs[1].isEnded {
+		t.Error("the second JVM should have been ended, because the first has written since")
+	}
+}
+
+func TestOnlyANewJVMMayWriteUnderTheKeyOfOneThatWasEnded(t *testing.T) {
+	header := at(9000, "Using G1")
+	for _, c := range []struct {
+		log, next string
+		isLeftOut bool
+	}{
+		{closing(5000, 1), closing(5000, 2), true},
+		{closing(5000, 1), closing(4999, 2), false},
+		{closing(5000, 1), header, false},
+		{at(1, "CardTable entry size: 512"), header, true},
+		{stop(5000), at(5001, "Stopping 1"), true},
+		{stop(5000), closing(5001, 1), false},
+	} {
+		s := streamAfter(t, c.log)
+		s.end(s.last)
+		next := eventOf(t, c.next)
+		if got := s.isFromEndedJVM(next); got != c.isLeftOut || s.jvmOf(next) != nil {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestAfterForgetTheNextLineBeginsAnotherRun(t *testing.T) {
+	s := streamAfter(t, pause(1000, 0))
+	s.Forget()
+	_, err := s.Add(eventsOf(t, pause(2000, 1)))
+	must(t, err)
+	if runs := s.Sink.(*countingSink).runs; len(runs) != 2 {
+		t.Errorf("there are %d runs, want 2", len(runs))
+	}
+}
