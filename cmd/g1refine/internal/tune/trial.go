@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -88,17 +89,7 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 		return receipt{}, err
 	}
 	defer func() { _ = printed.Close() }() // Only the command writes to it.
-	launch := &jvm.Launch{
-		Flags:      c.args(),
-		ExtraFlags: flagsToRecord(append([]Candidate{c}, e.Candidates...)...),
-		Log:        log,
-		Limit:      e.trialLimit(),
-		Isolate:    true,
-		Stdout:     printed,
-		Stderr:     printed,
-		Tell:       e.Tell,
-	}
-	launch.Command, launch.Env = c.jdk.adapt(e.Command)
+	launch := e.launchOf(c, log, printed)
 	stopAiming, err := e.aimHeapFlags(launch)
 	if err != nil {
 		return receipt{}, err
@@ -128,6 +119,24 @@ func (e *Experiment) launch(ctx context.Context, c Candidate, dir string) (recei
 			"by the java command of JDK 9 or later with JDK_JAVA_OPTIONS passed on")
 	default:
 		return r, nil
+	}
+}
+
+// launchOf describes how to run the command with a candidate's changes, given where its log and its output go.
+func (e *Experiment) launchOf(c Candidate, log string, printed io.Writer) *jvm.Launch {
+	command, env := c.jdk.adapt(e.Command)
+	return &jvm.Launch{
+		Command: command,
+		Env:     env,
+		Flags:   c.args(),
+		// The base records the given candidates' flags too, to show what their values are without the change.
+		ExtraFlags: flagsToRecord(append([]Candidate{c}, e.Candidates...)...),
+		Log:        log,
+		Limit:      e.trialLimit(),
+		Isolate:    true,
+		Stdout:     printed,
+		Stderr:     printed,
+		Tell:       e.Tell,
 	}
 }
 
