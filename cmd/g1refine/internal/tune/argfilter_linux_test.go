@@ -1,50 +1,285 @@
 package tune
 
 import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
-	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
-// fakeLauncher reads the filter's two files as the java launcher would, and prints the arguments that it found.
-// Its own first argument is its main class.
-const fakeLauncher = `read -r _ <"$PIPE"; cat "$ARGS"`
+func isApp(p program) bool { return p.Name == "App" }
+
+var heapArgs = []string{"-Xms1g", "-Xmn9m"}
+
+// These are the contents of a filter's file, with and without heapArgs.
+const filled, empty = "-Xms1g\n-Xmn9m\n", "\n"
+
+// idleFilter returns a filter for App that does not serve, so that a test can take its steps one at a time.
+func idleFilter(t *testing.T) *argFilter {
+	t.Helper()
+	f := &argFilter{dir: t.TempDir(), args: heapArgs, isChosen: isApp}
+	must(t, f.makeFiles())
+	return f
+}
+
+// holdPipe opens a filter's pipe for writing, whether or not a launcher waits on it yet.
+func holdPipe(t *testing.T, f *argFilter) *os.File {
+	t.Helper()
+	pipe, err := os.OpenFile(f.pipePath(), os.O_RDWR, 0)
+	must(t, err)
+	return pipe
+}
+
+// launcher is a shell that stands in for the java launcher, and does each step when it is told to.
+type launcher struct {
+	*exec.Cmd
+	steps   io.WriteCloser
+	answers *bufio.Reader
+}
+
+// startLauncher returns a launcher that has the given arguments on its command line. It lives until the test ends.
+func startLauncher(t *testing.T, dir string, args ...string) *launcher {
+	t.Helper()
+	ctx, kill := context.WithTimeout(t.Context(), time.Minute)
+	l := &launcher{Cmd: exec.CommandContext(ctx, "sh", append([]string{"-s", "--"}, args...)...)}
+	l.Dir = dir
+	steps, err := l.StdinPipe()
+	must(t, err)
+	answers, err := l.StdoutPipe()
+	must(t, err)
+	l.steps = steps
+	l.answers = bufio.NewReader(answers)
+	must(t, l.Start())
+	t.Cleanup(func() {
+		kill()
+		_ = l.Wait() // It was killed.
+	})
+	l.do(t, "true")
+	return l
+}
+
+// begin starts a step, which is a command of the shell.
+func (l *launcher) begin(t *testing.T, step string) {
+	t.Helper()
+	_, err := fmt.Fprintf(l.steps, "%s; printf .\n", step)
+	must(t, err)
+}
+
+// answer waits for the end of a step, and returns what it printed.
+func (l *launcher) answer(t *testing.T) string {
+	t.Helper()
+	text, err := l.answers.ReadString('.')
+	must(t, err)
+	return strings.TrimSuffix(text, ".")
+}
+
+func (l *launcher) do(t *testing.T, step string) string {
+	t.Helper()
+	l.begin(t, step)
+	return l.answer(t)
+}
+
+// These are a launcher's steps, in the filter's directory.
+const (
+	openPipe    = "exec 3<pipe"
+	awaitPipe   = "read -r _ <&3; exec 3<&-"
+	readArgs    = "cat args"
+	startThread = "printf 'VM Thread' >/proc/$$/comm"
+)
 
 func TestTheFilterGivesArgumentsOnlyToChosenJVMs(t *testing.T) {
-	f, err := startArgFilter([]string{"-Xms1g"}, func(p program) bool { return p.Name == "App" })
-	if err != nil {
-		t.Fatal(err)
-	}
-	dir := t.TempDir()
-	for _, name := range []string{"App", "Launcher"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(fakeLauncher), 0o600); err != nil {
-			t.Fatal(err)
+	f, err := startArgFilter(heapArgs, isApp)
+	must(t, err)
+	for _, c := range []struct{ name, want string }{{"Launcher", empty}, {"App", filled}, {"Launcher", empty}} {
+		l := startLauncher(t, f.dir, c.name)
+		if got := l.do(t, strings.Join([]string{openPipe, awaitPipe, readArgs, startThread}, "; ")); got != c.want {
+			t.Errorf("%s got %q, want %q", c.name, got, c.want)
 		}
 	}
-	start := func(name, want string) {
-		launcher := exec.CommandContext(t.Context(), "sh", name)
-		launcher.Dir = dir
-		launcher.Env = append(os.Environ(), "PIPE="+f.pipePath(), "ARGS="+f.argsPath())
-		if got, err := launcher.Output(); err != nil || strings.TrimSpace(string(got)) != want {
-			t.Errorf("%s got %q, want %q: %v", name, got, want, err)
-		}
-	}
-
-	start("Launcher", "")
-	start("App", "-Xms1g")
-	start("Launcher", "")
-
-	// Both start at once, as a server and its client do, and so wait on the same pipe.
-	var both sync.WaitGroup
-	both.Go(func() { start("App", "-Xms1g") })
-	both.Go(func() { start("Launcher", "") })
-	both.Wait()
-
 	f.close()
 	if _, err := os.Stat(f.dir); err == nil {
 		t.Error("the filter's files are left behind")
+	}
+}
+
+func TestLaunchersThatWaitTogetherEachFindTheirOwnArguments(t *testing.T) {
+	want := map[string]string{"App": filled, "Other": empty}
+	// The chosen launcher is the slower, so the other would read the file first if nothing held it back.
+	delays := map[string]string{"App": "sleep 0.05", "Other": "true"}
+	for name, c := range map[string]struct {
+		programs  []string
+		wasFilled bool
+	}{
+		"the chosen one": {[]string{"App"}, false},
+		"another one":    {[]string{"Other"}, true},
+		"both":           {[]string{"App", "Other"}, false},
+	} {
+		f := idleFilter(t)
+		f.setFilled(t.Context(), c.wasFilled)
+		pipe := holdPipe(t, f)
+		var launchers []*launcher
+		for _, program := range c.programs {
+			l := startLauncher(t, f.dir, program)
+			l.do(t, openPipe)
+			l.begin(t, strings.Join([]string{awaitPipe, delays[program], readArgs, startThread}, "; "))
+			launchers = append(launchers, l)
+		}
+		f.admit(t.Context(), pipe)
+		for i, program := range c.programs {
+			if got := launchers[i].answer(t); got != want[program] {
+				t.Errorf("%s: %s got %q", name, program, got)
+			}
+		}
+		if last := launchers[len(launchers)-1]; !slices.Equal(f.starting, []int{last.Process.Pid}) {
+			t.Errorf("%s: the filter would wait for %v, and not for %d", name, f.starting, last.Process.Pid)
+		}
+	}
+}
+
+// The filter never finds its own process, so here the test itself is the hidden launcher. The clock is a fake one.
+func TestAHiddenLauncherGetsTheArgumentsAndASecondToReadThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := idleFilter(t)
+		pipe := holdPipe(t, f)
+		before, err := pipe.Stat()
+		must(t, err)
+		began := time.Now()
+		f.admit(t.Context(), pipe)
+		// The first second goes to looking for the launcher.
+		if took := time.Since(began).Truncate(100 * time.Millisecond); took != 2*time.Second {
+			t.Errorf("it took %s", took)
+		}
+		if got := readFile(t, f.argsPath()); got != filled || !errors.Is(pipe.Close(), os.ErrClosed) {
+			t.Errorf("the file has %q, or the launcher is still waiting", got)
+		}
+		if after, err := os.Stat(f.pipePath()); err != nil || os.SameFile(before, after) {
+			t.Errorf("later launchers get no pipe of their own: %v", err)
+		}
+	})
+}
+
+func TestTheSearchForLaunchersEndsWhenOneIsFoundOrTheFilterIsStopped(t *testing.T) {
+	f := idleFilter(t)
+	pipe := holdPipe(t, f)
+	defer func() { must(t, pipe.Close()) }()
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := context.WithCancel(t.Context())
+		stop()
+		began := time.Now()
+		if got := readersOf(ctx, pipe); got != nil || time.Since(began) > 0 {
+			t.Errorf("a stopped filter found %v after %s", got, time.Since(began))
+		}
+	})
+	l := startLauncher(t, f.dir)
+	l.do(t, openPipe)
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		// Launchers that have not woken up yet get 10 ms to do so.
+		got := readersOf(t.Context(), pipe)
+		if !slices.Equal(got, []int{l.Process.Pid}) || time.Since(began) != 10*time.Millisecond {
+			t.Errorf("it found %v after %s", got, time.Since(began))
+		}
+	})
+}
+
+// The test's own process stands in for a JVM that never gets to read its arguments. The clock is a fake one.
+func TestTheFileChangesOnlyAfterAStartingJVMHasHadTenSeconds(t *testing.T) {
+	for name, c := range map[string]struct {
+		fill, isStopped bool
+		wantWait        time.Duration
+		want            string
+	}{
+		"a change":         {true, false, 10 * time.Second, filled},
+		"no change":        {false, false, 0, empty},
+		"a stopped filter": {true, true, 0, filled},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f := idleFilter(t)
+			f.starting = []int{os.Getpid()}
+			ctx, stop := context.WithCancel(t.Context())
+			defer stop()
+			if c.isStopped {
+				stop()
+			}
+			began := time.Now()
+			f.setFilled(ctx, c.fill)
+			if got := readFile(t, f.argsPath()); got != c.want || time.Since(began) != c.wantWait {
+				t.Errorf("%s: the file has %q after %s", name, got, time.Since(began))
+			}
+			if isGivenUp := !f.isAnyStarting(); isGivenUp != c.fill {
+				t.Errorf("%s: the filter still waits for %v", name, f.starting)
+			}
+		})
+	}
+}
+
+// Tools such as javac read the file without waiting at the pipe. The clock is a fake one.
+func TestTheFileIsEmptiedOnceNoJVMIsStarting(t *testing.T) {
+	for want, starting := range map[string][]int{empty: nil, filled: {os.Getpid()}} {
+		synctest.Test(t, func(t *testing.T) {
+			f := idleFilter(t)
+			f.setFilled(t.Context(), true)
+			f.starting = starting
+			ctx, stop := context.WithTimeout(t.Context(), 100*time.Millisecond)
+			defer stop()
+			f.serve(ctx)
+			if got := readFile(t, f.argsPath()); got != want {
+				t.Errorf("while %v start, the file has %q", starting, got)
+			}
+		})
+	}
+}
+
+func TestAFileThatCouldNotBeWrittenIsWrittenTheNextTime(t *testing.T) {
+	f := idleFilter(t)
+	must(t, os.RemoveAll(f.dir))
+	f.setFilled(t.Context(), true)
+	must(t, os.Mkdir(f.dir, 0o700))
+	f.setFilled(t.Context(), true)
+	if got := readFile(t, f.argsPath()); got != filled {
+		t.Errorf("the file has %q", got)
+	}
+}
+
+func TestAJVMIsStartingUntilItHasAVMThreadOrHasEnded(t *testing.T) {
+	running, ended, slow := startLauncher(t, ""), startLauncher(t, ""), startLauncher(t, "")
+	running.do(t, startThread)
+	must(t, errors.Join(ended.steps.Close(), ended.Wait()))
+	f := &argFilter{starting: []int{running.Process.Pid, ended.Process.Pid, slow.Process.Pid}}
+	if !f.isAnyStarting() || !slices.Equal(f.starting, []int{slow.Process.Pid}) {
+		t.Errorf("%v are starting, but only %d should be", f.starting, slow.Process.Pid)
+	}
+	if got := programOfProcess(ended.Process.Pid); got != (program{}) {
+		t.Errorf("a process that has ended runs %+v", got)
+	}
+}
+
+func TestALaunchersProgramMayBeInARegularFileThatItNames(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, filepath.Join(dir, "options"), "InFile")
+	must(t, makePipe(filepath.Join(dir, "pipe")))
+	for arg, want := range map[string]string{
+		"@options": "InFile", "@" + filepath.Join(dir, "options"): "InFile", "@pipe": "App", "@absent": "App",
+	} {
+		if got := programOfProcess(startLauncher(t, dir, arg, "App").Process.Pid); got.Name != want {
+			t.Errorf("%s: got %q, want %q", arg, got.Name, want)
+		}
+	}
+}
+
+func TestTheOverridingVariableKeepsTheUsersOwnOptions(t *testing.T) {
+	t.Setenv("_JAVA_OPTIONS", "-Dmine")
+	f := &argFilter{dir: "/a b"}
+	if got := f.overridingVariable(); got != `_JAVA_OPTIONS=-Dmine "-XX:VMOptionsFile=/a b/args"` {
+		t.Error(got)
 	}
 }

@@ -136,35 +136,6 @@ func TestSteadilyBetterMeansFourRoundsOfFive(t *testing.T) {
 	}
 }
 
-func TestRoundsGoOnWhileAFinalistIsInDoubt(t *testing.T) {
-	mayGain := []compare.Change{unclear(cpu, 0.1)}
-	tradeOff := []compare.Change{unclear(cpu, 0.1), clearly(median, -0.3)}
-	for name, c := range map[string]struct {
-		changes []compare.Change
-		rounds  int
-		want    bool
-	}{
-		"too few rounds":        {nil, 2, true},
-		"no gain":               {nil, 4, false},
-		"an odd number":         {nil, 5, true},
-		"proved":                {[]compare.Change{clearly(cpu, 0.1)}, 4, false},
-		"clearly slower":        {[]compare.Change{clearly(speed, -0.1), unclear(cpu, 0.5)}, 4, false},
-		"may gain":              {mayGain, 28, true},
-		"may gain, at the last": {mayGain, 30, false},
-		"a trade-off":           {tradeOff, 14, true},
-		"a trade-off, at half":  {tradeOff, 16, false},
-	} {
-		d := assessed(name, c.changes...)
-		d.trials = make([]*trial, c.rounds)
-		d.isFinalist = true
-		s := newSearch(bench{}, advice.NoGoal, 0)
-		s.candidates = []*side{d}
-		if got := s.needsAnotherRound(d); got != c.want {
-			t.Errorf("%s: %v", name, got)
-		}
-	}
-}
-
 // Without a score, two figures can decide on CPU time.
 func TestAGainInOneFigureDoesNotBeatAGainInAnother(t *testing.T) {
 	process, gc := clearly(cpu, 0.06), clearly(cpu, 0.5)
@@ -189,5 +160,160 @@ func TestAProvedCombinationLeavesOnlyItsOwnPartsInDoubt(t *testing.T) {
 	}
 	if got := namesOfSides(filter(s.candidates, s.isInDoubt)); got != "part" {
 		t.Errorf("in doubt: got %q, want only the part", got)
+	}
+}
+
+// A winner needs room for 4 rounds with the base. A side that only may gain needs room for 8 rounds of all finalists.
+func TestWinnersBecomeFinalistsFirstWhenTimeIsShort(t *testing.T) {
+	for _, c := range []struct {
+		trials     int
+		hasWinners bool
+		want       string
+	}{
+		{7, true, ""},
+		{8, true, "cheap"},
+		{11, true, "cheap"},
+		{12, true, "cheap calm"},
+		{31, true, "cheap calm"},
+		{32, true, "cheap calm lucky"},
+		{8, false, "lucky"},
+		{23, false, "lucky"},
+		{24, false, "lucky cheap"},
+	} {
+		s := steadySearch(nil)
+		leaveTimeFor(s, c.trials)
+		s.candidates = []*side{assessed("lucky", unclear(speed, 0.5)), assessed("cheap", unclear(cpu, 0.3))}
+		if c.hasWinners {
+			s.candidates[1] = assessed("cheap", clearly(cpu, 0.3))
+			s.candidates = append(s.candidates, assessed("calm", clearly(median, 0.3)))
+		}
+		for _, d := range s.candidates {
+			d.trials = []*trial{{round: 9}}
+		}
+		finalists := s.chooseFinalists(s.candidates)
+		if got := namesOfSides(finalists); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+		for _, d := range finalists {
+			if d.hasTrials() || d.assessment.IsTested() {
+				t.Errorf("%s keeps what it showed in the screening", d.label())
+			}
+		}
+	}
+}
+
+func TestWithoutAScreeningOnlyTheLikeliestCandidateIsAFinalist(t *testing.T) {
+	s := steadySearch(nil)
+	if got := namesOfSides(s.chooseFinalists(s.enter([]Candidate{given("a"), given("b")}))); got != "a" {
+		t.Error(got)
+	}
+}
+
+func TestTheShortlistHasTwoSidesForAGoalAndOtherwiseOneForEach(t *testing.T) {
+	failed := assessed("failed", unclear(cpu, 0.9))
+	failed.failure = "crashed"
+	sides := []*side{
+		assessed("third", unclear(cpu, 0.1)), assessed("second", unclear(cpu, 0.2)), failed,
+		assessed("first", unclear(cpu, 0.3)), assessed("fast", unclear(speed, 0.06)),
+	}
+	for goal, want := range map[advice.Goal]string{advice.CPU: "first second", advice.NoGoal: "first fast"} {
+		if got := namesOfSides(newSearch(bench{}, goal, 0).shortlist(sides)); got != want {
+			t.Errorf("for the goal %q: got %q, want %q", goal, got, want)
+		}
+	}
+}
+
+func TestACombinationIsConfirmedBesideOneOfItsParts(t *testing.T) {
+	weak, strong := assessed("weak", unclear(cpu, 0.1)), assessed("strong", unclear(cpu, 0.2))
+	whole := &side{Candidate: weak.plus(strong.Candidate)}
+	s := newSearch(bench{}, advice.CPU, 0)
+	s.candidates = []*side{weak, strong, whole, assessed("other", unclear(cpu, 0.9))}
+	if got := namesOfSides(s.withParts([]*side{whole})[1:]); got != "strong" {
+		t.Errorf("alone, it is joined by %q", got)
+	}
+	if got := namesOfSides(s.withParts([]*side{whole, weak})[1:]); got != "weak" {
+		t.Errorf("with a part, it is joined by %q", got)
+	}
+}
+
+func TestACombinationIsDroppedOnlyForAProvedPartThatDidAsWell(t *testing.T) {
+	for name, c := range map[string]struct {
+		effects effects
+		want    bool
+	}{
+		"the second flag adds nothing": {effects{"a": faster(2)}, false},
+		"the second flag adds speed":   {effects{"a": faster(2), "b": faster(1.1)}, true},
+		"the part is not proved":       {nil, true},
+	} {
+		s := steadySearch(c.effects)
+		part := turning(knobA, "a")
+		finalists := s.enter([]Candidate{part, part.plus(turning(knobB, "b"))})
+		s.confirm(finalists)
+		s.preferFewerFlags(finalists)
+		whole := finalists[1]
+		if whole.isFinalist != c.want || (whole.droppedFor == nil) != c.want || !finalists[0].isFinalist {
+			t.Errorf("%s: %+v", name, whole)
+		}
+	}
+}
+
+func TestAWinnerIsNotedAsBeatenOnlyByAFinalistThatIsAWinner(t *testing.T) {
+	best, beaten := assessed("best", clearly(cpu, 0.3)), assessed("beaten", clearly(cpu, 0.2))
+	trade := assessed("trade", clearly(cpu, 0.9), clearly(median, -0.5))
+	other, plain := assessed("other", clearly(median, 0.2)), assessed("plain")
+	s := newSearch(bench{}, advice.NoGoal, 0)
+	s.candidates = []*side{trade, best, beaten, other, plain}
+	s.noteBeaten([]*side{trade, best})
+	noted := filter(s.candidates, func(d *side) bool { return d.droppedFor != nil })
+	if namesOfSides(noted) != "beaten" || beaten.droppedFor != best {
+		t.Errorf("noted as beaten: %q", namesOfSides(noted))
+	}
+}
+
+// After 15 rounds, only a side that could be kept is still in doubt.
+func TestDoubtEndsWhenASideCannotBeKeptOrAnotherIsProvedAsGood(t *testing.T) {
+	mayGain := []compare.Change{unclear(cpu, 0.1)}
+	tradeOff := []compare.Change{unclear(cpu, 0.1), clearly(median, -0.3)}
+	for name, c := range map[string]struct {
+		goal            advice.Goal
+		changes         []compare.Change
+		rival           compare.Change
+		isRivalFinalist bool
+		want            bool
+	}{
+		"a trade-off":              {advice.NoGoal, tradeOff, compare.Change{}, false, false},
+		"a trade-off for the goal": {advice.CPU, tradeOff, compare.Change{}, false, true},
+		"a faster trade-off": {
+			advice.NoGoal, []compare.Change{unclear(speed, 0.05), clearly(median, -0.3)}, compare.Change{}, false, true,
+		},
+		"too small a gain":     {advice.CPU, []compare.Change{unclear(cpu, 0.049)}, compare.Change{}, false, false},
+		"a small, clear gain":  {advice.CPU, []compare.Change{clearly(cpu, 0.049)}, compare.Change{}, false, true},
+		"an equal rival":       {advice.CPU, mayGain, clearly(cpu, 0.1), true, false},
+		"a weaker rival":       {advice.CPU, mayGain, clearly(cpu, 0.09), true, true},
+		"an unproved rival":    {advice.CPU, mayGain, unclear(cpu, 0.5), true, true},
+		"a rival that dropped": {advice.CPU, mayGain, clearly(cpu, 0.5), false, true},
+	} {
+		d, rival := assessed("d", c.changes...), assessed("rival", c.rival)
+		d.trials = make([]*trial, 15)
+		rival.isFinalist = c.isRivalFinalist
+		s := newSearch(bench{}, c.goal, 0)
+		s.candidates = []*side{rival}
+		if got := s.isInDoubt(d); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestRoundsThatTheRivalLacksDoNotCountTowardsSteadiness(t *testing.T) {
+	s := newSearch(bench{}, advice.Throughput, 0)
+	d := &side{}
+	for round := range 5 {
+		s.add(d, &trial{round: round, run: &result.Run{}, score: &score{text: "150"}})
+	}
+	for round := range 2 {
+		s.add(s.base, &trial{round: round, run: &result.Run{}, score: &score{text: "100"}})
+	}
+	if !s.isSteadilyBetter(d, s.base) {
+		t.Error("a side that won both shared rounds is not steadily better")
 	}
 }
