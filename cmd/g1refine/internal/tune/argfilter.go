@@ -66,9 +66,15 @@ func startArgFilter(args []string, isChosen func(program) bool) (*argFilter, err
 	return f, nil
 }
 
+// The command may switch to another user, who must be able to read the filter's files. These modes are set after a
+// file is made, since the umask could take away from those that it is made with.
+const (
+	sharedDirMode  = 0o755
+	sharedFileMode = 0o644
+)
+
 func (f *argFilter) makeFiles() error {
-	// The command may switch to another user, who must be able to read the files.
-	if err := os.Chmod(f.dir, 0o755); err != nil {
+	if err := os.Chmod(f.dir, sharedDirMode); err != nil {
 		return err
 	}
 	if err := f.writeArgs(nil); err != nil {
@@ -102,16 +108,24 @@ func (f *argFilter) newPipe() error {
 	if err := makePipe(next); err != nil {
 		return err
 	}
-	return os.Rename(next, f.pipePath())
+	return publish(next, f.pipePath())
 }
 
 // writeArgs replaces the file in one step, so that no JVM can see half of it.
 func (f *argFilter) writeArgs(args []string) error {
 	next := f.argsPath() + ".next"
-	if err := os.WriteFile(next, []byte(strings.Join(args, "\n")+"\n"), 0o644); err != nil {
+	if err := os.WriteFile(next, []byte(strings.Join(args, "\n")+"\n"), 0o600); err != nil {
 		return err
 	}
-	return os.Rename(next, f.argsPath())
+	return publish(next, f.argsPath())
+}
+
+// publish makes a new file readable for every user, and then moves it to the path where launchers look for it.
+func publish(next, path string) error {
+	if err := os.Chmod(next, sharedFileMode); err != nil {
+		return err
+	}
+	return os.Rename(next, path)
 }
 
 func (f *argFilter) serve(ctx context.Context) {

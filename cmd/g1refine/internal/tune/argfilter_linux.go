@@ -10,7 +10,7 @@ import (
 // canFilterArgs reports whether this system has what an [argFilter] needs.
 func canFilterArgs() bool { return proc.CanSee() }
 
-func makePipe(path string) error { return syscall.Mkfifo(path, 0o644) }
+func makePipe(path string) error { return syscall.Mkfifo(path, 0o600) }
 
 // openPipeIfAwaited opens a named pipe for writing. It fails at once if no process is waiting to read from it.
 func openPipeIfAwaited(path string) (*os.File, error) {

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -272,6 +274,18 @@ func TestALaunchersProgramMayBeInARegularFileThatItNames(t *testing.T) {
 	} {
 		if got := programOfProcess(startLauncher(t, dir, arg, "App").Process.Pid); got.Name != want {
 			t.Errorf("%s: got %q, want %q", arg, got.Name, want)
+		}
+	}
+}
+
+func TestEveryUserCanReadTheFiltersFilesWhateverTheUmask(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o077))
+	f := idleFilter(t)
+	for path, want := range map[string]fs.FileMode{f.dir: 0o755, f.argsPath(): 0o644, f.pipePath(): 0o644} {
+		info, err := os.Stat(path)
+		must(t, err)
+		if got := info.Mode().Perm(); got != want {
+			t.Errorf("%s has the mode %v, want %v", path, got, want)
 		}
 	}
 }
