@@ -363,10 +363,10 @@ func TestASideMustShowThatItIsNoSlower(t *testing.T) {
 	}{
 		{100, []float64{98, 98, 98, 98}, false},
 		{100, []float64{97, 97, 97, 97}, true},
-		// Against 95, t is 1.74 for the first and 1.39 for the second. The one-sided critical value at 10% is 1.64.
+		// Against 95, t is 1.73 for the first and 1.60 for the second. The one-sided critical value at 10% is 1.64.
 		{100, []float64{95.0, 95.0, 105.2, 105.2}, false},
-		{100, []float64{93.7, 93.7, 106.7, 106.7}, true},
-		{1, []float64{0.937, 0.937, 1.067, 1.067}, true},
+		{100, []float64{94.6, 94.6, 105.7, 105.7}, true},
+		{1, []float64{0.946, 0.946, 1.057, 1.057}, true},
 		{0, []float64{0, 0, 0, 0}, false},
 	} {
 		sides := sidetest.InRounds(scored("a", c.base, c.base, c.base, c.base), scored("b", c.scores...))

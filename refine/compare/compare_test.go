@@ -115,7 +115,8 @@ func TestSidesAreSplitByTestOnlyIfOneHoldsSeveral(t *testing.T) {
 		t.Errorf("one test on each side gives %d comparisons", len(got))
 	}
 	two := ofTest("x")
-	two.Runs[3].Test = nil
+	two.Runs = two.Runs[:2]
+	two.Runs[1].Test = nil
 	got := compare.Compare([]compare.Side{two, ofTest("x")})
 	if len(got) != 2 || *got[0].Test != "x" || got[1].Test != nil {
 		t.Errorf("two tests on one side give %d comparisons", len(got))

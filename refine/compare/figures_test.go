@@ -145,6 +145,11 @@ func TestALowerScoreCanBeBetter(t *testing.T) {
 	if got := conclusion(base, other); got != compare.ConclusionBetter {
 		t.Error(got)
 	}
+	// The median falls by 50 from 101.5, and the threshold is 5% of that.
+	got := compare.Assess(base, other).Of(compare.AspectSpeed)
+	if !isNear(got.Improvement, 50/101.5, 1e-9) || !isNear(got.GainInThresholds, 50/(0.05*101.5), 1e-9) {
+		t.Errorf("%+v", got)
+	}
 }
 
 func TestAJMHScoreIsBetterWhenLowerOnlyIfItIsATime(t *testing.T) {

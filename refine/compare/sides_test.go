@@ -101,6 +101,16 @@ func TestASideKeepsItsOwnDescription(t *testing.T) {
 	}
 }
 
+func TestASideCanBeDroppedWithoutFailingAndFailWithoutBeingDropped(t *testing.T) {
+	sides := compared(side("a", unchanged), compare.Side{Dropped: "Slow."}, compare.Side{Failure: "Broken."}).Sides
+	if dropped := sides[1]; dropped.Dropped != "Slow." || dropped.Failure != nil {
+		t.Errorf("the dropped side is %s", jsonOf(t, dropped))
+	}
+	if failed := sides[2]; failed.Dropped != "" || !reflect.DeepEqual(failed.Failure, new("Broken.")) {
+		t.Errorf("the failed side is %s", jsonOf(t, failed))
+	}
+}
+
 func TestAFindingCountsIfHalfOfTheRunsHaveIt(t *testing.T) {
 	// having returns a side of some runs, of which the first few have each finding.
 	having := func(runs int, runsWithFinding map[string]int) compare.Side {

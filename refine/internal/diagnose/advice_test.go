@@ -221,6 +221,8 @@ func TestAdviceIsACureOrATradeAndOnlyTestsHowMuchTheUserChoseToRefine(t *testing
 	check(enableWorkers, onlyATest, pauses, withoutWorkers)
 	check(enableWorkers, cure+ownSetting, application, withoutWorkers, withSaturatedWorkers)
 	check(enableWorkers, cure+ownSetting, pauses, withoutWorkers, withZones)
+	refiningOneCard := func(s *situation) { s.Steady.Stats.Mutators = record.Effort{Cards: 1} }
+	check(enableWorkers, cure+ownSetting, pauses, withoutWorkers, refiningOneCard)
 
 	check(freeZones, noStep, pauses, withZones)
 	check(freeZones, onlyATest, pauses, withFixedZones)

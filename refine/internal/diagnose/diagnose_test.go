@@ -170,6 +170,30 @@ func TestTheLongestPausesAreKeptAndTheEarlierWinsATie(t *testing.T) {
 	}
 }
 
+func TestAFullGCCanBeTheLongestPauseButACollectionWithoutItsOwnLineCannot(t *testing.T) {
+	full := quietSecond(1)
+	full.HasCollection = false
+	full.Pause.Kind = logparse.PauseFull
+	full.Pause.Ms = 500
+	withoutItsLine := quietSecond(2)
+	withoutItsLine.HasPause = false
+	withoutItsLine.Pause.Ms = 900 // a stale figure
+
+	r := NewRun(1)
+	for _, iv := range []*record.Interval{quietSecond(0), full, withoutItsLine} {
+		r.Add(iv)
+	}
+	checkEqual(t, "longest pauses", finish(&r, 3, nil).Pauses.Worst, []result.Pause{DescribePause(full)})
+}
+
+func TestTheGoalIsTheRecordedOneOrElse200Ms(t *testing.T) {
+	for goal, want := range map[string]float64{"50": 50, "": 200, "0": 200} {
+		a := runOfSegments(100)
+		recordedGoal(goal)(a)
+		checkEqual(t, "the goal for "+goal, a.goalMs(), want)
+	}
+}
+
 func TestTheFullBudgetIsTheLargestThatAnyPauseShows(t *testing.T) {
 	r := NewRun(1)
 	for _, c := range []struct {

@@ -58,6 +58,7 @@ func TestABurstIsSoughtInWhatTheRuleIsAbout(t *testing.T) {
 	_, totals := costlyRun()
 	totals.Stats.Mutators.Ms, totals.Stats.Workers.Ms = 700, 30_000
 	totals.Stats.GCMade, totals.Control.Saturated = 12_345, 17
+	totals.Cards.CardsMsAtMost = 9000
 	for r, want := range map[*rule]float64{
 		costlyCards: 8000, overBudget: 800, mutatorRefinement: 700, refinementCost: 30, gcMadeCards: 12_345,
 		workersSaturated: 17,

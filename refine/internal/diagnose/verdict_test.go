@@ -371,6 +371,10 @@ func TestAPeriodsFigures(t *testing.T) {
 			},
 			result.Period{PausedShare: new(0.1), BusyThreads: new(0.0), CardShare: new(0.0), DirtyingRate: new(0.0)},
 		},
+		"totals that cover no time": {
+			func(_ *analysis, t *periods.Totals) { t.Stats, t.Cards.WithPending = periods.Stats{Count: 1}, 0 },
+			result.Period{PausedShare: new(0.1), BusyThreads: new(0.0)},
+		},
 		"only pauses": {
 			func(_ *analysis, t *periods.Totals) { t.Stats, t.Cards.WithPending = periods.Stats{}, 0 },
 			result.Period{PausedShare: new(0.1)},

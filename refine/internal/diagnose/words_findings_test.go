@@ -123,6 +123,22 @@ func TestEachFindingExplainsItself(t *testing.T) {
 	}
 }
 
+func TestEachRuleStatesTheThresholdsThatItApplies(t *testing.T) {
+	for r, pattern := range map[*rule]string{
+		costlyCards: "… at least 5% of the time, or makes a third of the pauses miss their goal. Less than half ….",
+		overBudget: "In at least 2 pauses, and at least 5% of all pauses, … over twice G1's budget. " +
+			"… at least 25% of all the pauses' budgets.",
+		coarseSets:        "Up to JDK 17, … at least 25% of the cards that pauses scan.",
+		mutatorRefinement: "… at least 0.05 CPUs refining cards. … at least 10% of the cards … at least 0.01 CPUs.",
+		refinementCost:    "The refinement workers use at least 10% of the JVM's CPUs.",
+		gcMadeCards:       "The GC dirties at least 50% of the cards, and at least 100,000 cards.",
+		workersSaturated:  "At least 25% of the pauses found far more dirty cards….",
+		rateDrop:          "A worker's rate falls to 60% of what it was…. … for 60 s, or for the last 20% of the run.",
+	} {
+		checkText(t, r.id, r.words.threshold, pattern)
+	}
+}
+
 // Cards take 8,000 ms of 80 pauses, which last 12,000 ms.
 func TestWhatIsSaidOfCostlyCards(t *testing.T) {
 	const (
@@ -212,9 +228,8 @@ func TestWhatIsSaidOfApplicationThreadsThatRefine(t *testing.T) {
 	}
 	checkDescription(t, mutatorRefinement, variedRun(decisions(1)), title, cards, peak)
 	checkDescription(t, mutatorRefinement, variedRun(decisions(0)), title, cards)
-	untimed := inSecondSegment(func(t *periods.Totals) { t.Seconds = 0 })
-	checkDescription(t, mutatorRefinement, variedRun(untimed),
-		"application threads refine 20% of the cards", cards, peak)
+	neverWantedAll := inSecondSegment(func(t *periods.Totals) { t.Control.AllWanted = 0 })
+	checkDescription(t, mutatorRefinement, variedRun(neverWantedAll), title, cards, peak)
 	summarised := func(a *analysis) {
 		a.scale.ApplicationThreads = calc.Known(0.07)
 		a.SummarisedCards, a.SummarisedMutatorCards = calc.Known[uint64](5000), calc.Known[uint64](1500)
@@ -233,7 +248,16 @@ func TestWhatIsSaidOfApplicationThreadsThatRefine(t *testing.T) {
 	check("final-stretch", "Up to 37% of their refining comes just before pauses: … within 50 ms.")
 	check("workers-saturated", "…: G1 needed all of them in 450 of its 1,600 checks.")
 	check("workers-saturated", "…: G1 needed all of them in 1 of its 1 check.", decisions(1))
+	check("workers-saturated", "…: G1 needed all of them in 0 of its 1,600 checks.", neverWantedAll)
 	check("workers-saturated", "…: all of them were busy before 33 of 78 pauses.", decisions(0))
+}
+
+// The JVM's totals give the application threads' time even then, but there is no length of time to divide it by.
+func TestWithoutAClockApplicationThreadsAreDescribedByTheirShareOfTheCards(t *testing.T) {
+	a := variedRun()
+	f := variedFinding(a, mutatorRefinement)
+	f.cost.ApplicationShare = nil
+	checkEqual(t, "title", mutatorRefinementWords.describe(a, f).title, "application threads refine 20% of the cards")
 }
 
 // The workers refine 24,000,000 cards in 60 s, out of the segment's 100 s.
@@ -256,7 +280,7 @@ func TestWhatIsSaidOfCostlyWorkers(t *testing.T) {
 	check(withWaitingWorkers,
 		"refinement workers use 0.30 CPUs (of 4)", rate, "The figure is measured CPU time.", budget)
 	check(func(a *analysis) { a.run.Total.CardsEstimated = true }, title, elapsed, budget)
-	check(withWork(record.Effort{}), "… 0 CPUs (of 4)", elapsed, budget)
+	check(withWork(record.Effort{Cards: 200}), "… 0 CPUs (of 4)", elapsed, budget)
 	check(withWork(record.Effort{Cards: 200, Ms: 0.5}), "… <0.01 CPUs (of 4)", "… 2 cards a second.", elapsed, budget)
 	check(withBudget(periods.Budget{Count: 75, Ms: 3000}), title, rate, elapsed)
 	check(withBudget(periods.Budget{Count: 1, Ms: 3, BudgetMs: 0.5}), title, rate, elapsed,

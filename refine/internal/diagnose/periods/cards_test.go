@@ -171,6 +171,8 @@ func TestG1sFigureIsHeldAgainstItsBudgetInThePausesThatHaveBoth(t *testing.T) {
 	}
 	onlyBudget := budgeted(0)
 	onlyBudget.Collection.PendingCardsMs = calc.Optional[float64]{}
+	onlyRows := withRows(40)
+	onlyRows.Collection.PendingCardsMs = calc.Optional[float64]{}
 	// This one is over twice its budget, but by too little to be far over it.
 	tiny := budgeted(0.3)
 	tiny.Collection.BudgetMs.Value = 0.1
@@ -178,13 +180,16 @@ func TestG1sFigureIsHeldAgainstItsBudgetInThePausesThatHaveBoth(t *testing.T) {
 		totals *Totals
 		want   *result.CardCost
 	}{
-		"no figure": {totalsOf(onlyBudget), nil},
+		"no figure": {totalsOf(onlyBudget, onlyRows), nil},
+		"no time": {totalsOf(budgeted(0)), &result.CardCost{
+			Count: 1, BudgetMs: new(15.0), Ratio: new(0.0), OverTwice: new(uint64(0)),
+		}},
 		"no budget": {totalsOf(withoutRows(2.0 / 3)), &result.CardCost{Count: 1, MeanMs: 0.667, MaxMs: 0.667}},
 		"one pause": {totalsOf(tiny), &result.CardCost{
 			Count: 1, MeanMs: 0.3, MaxMs: 0.3, BudgetMs: new(0.1), Ratio: new(3.0), OverTwice: new(uint64(1)),
 		}},
 		"some of each": {
-			totalsOf(budgeted(30), withoutRows(90), budgeted(30.01), budgeted(9.99), onlyBudget),
+			totalsOf(budgeted(30), withoutRows(90), budgeted(30.01), budgeted(9.99), onlyBudget, onlyRows),
 			// The ratio is 70 ms to 3 × 15 ms.
 			&result.CardCost{
 				Count: 4, MeanMs: (70 + 90) / 4, MaxMs: 90,

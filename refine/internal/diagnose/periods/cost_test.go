@@ -17,6 +17,7 @@ func TestTheCostInPausesHasWhatTheirLinesShow(t *testing.T) {
 	})
 	onlyRows := withRows(40)
 	onlyRows.Collection.PendingCardsMs = calc.Optional[float64]{}
+	withoutFigures := second(func(iv *record.Interval, _ *record.Collection) { iv.HasPause = false })
 	none := new(uint64(0))
 	for name, c := range map[string]struct {
 		totals *Totals
@@ -40,6 +41,7 @@ func TestTheCostInPausesHasWhatTheirLinesShow(t *testing.T) {
 			totalsOf(second(func(*record.Interval, *record.Collection) {})),
 			result.Cost{StoppedShareAtMost: new(100.0 / 1000)},
 		},
+		"a collection without any figure": {totalsOf(withoutFigures), result.Cost{StoppedShareAtMost: new(0.0)}},
 		"no young or mixed pause": {totalsOf(full), result.Cost{
 			Basis: new(result.CostPhases), PauseMs: new(0.0), StoppedShare: new(0.0), PauseShare: new(0.0),
 		}},
@@ -273,9 +275,9 @@ func TestEachThresholdFromBothSides(t *testing.T) {
 		}
 	}
 
-	cost := scale.Cost(totalsOf(missed, missing(9.9), met))
-	want(t, "the pauses over the goal", cost.OverGoal, 2)
-	want(t, "those of which cards were a third", cost.MissedGoal, 1)
+	cost := scale.Cost(totalsOf(missed, missing(9.9), mayHaveMissed, met))
+	want(t, "the pauses over the goal", cost.OverGoal, 3)
+	want(t, "those of which cards are known to be a third", cost.MissedGoal, 1)
 
 	scale.CPUs = 0
 	if got := scale.Levels(totalsOf(refining(0, 4000)))[Workers]; got != MaybeOverThreshold {

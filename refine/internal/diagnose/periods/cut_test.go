@@ -340,6 +340,13 @@ func TestARowIsKeptWholeOnlyIfNoSegmentShowsItsLevel(t *testing.T) {
 		scale.segments([]*Totals{overThreshold, piece(40, 40), piece(20, 52)}, 90), 30, 40+20)
 }
 
+// On an unknown number of CPUs, workers may be over their threshold from 0.1 CPUs on. The whole run has 0.09.
+func TestATimeThatMayBeOverAThresholdIsNotAveragedAwayEither(t *testing.T) {
+	scale := &Scale{LogsPauses: true, LogsWorkers: true, LogsApplication: true, MinSeconds: 15}
+	pieces := []*Totals{repeated(40, refining(0, 80)), repeated(20, refining(0, 110))}
+	checkSeconds(t, "segments", scale.segments(pieces, 60), 40, 20)
+}
+
 // row is what [Scale.worstRow] finds.
 type row struct {
 	From, To int
@@ -392,6 +399,7 @@ func TestSegmentsOfTheSameLevelAreGroupedUntilFourAreLeft(t *testing.T) {
 	checkSeconds(t, "five", scale.Group(segments), 10+11, 12, 13, 14)
 	checkSeconds(t, "the segments themselves", segments, 10, 11, 12, 13, 14)
 	checkSeconds(t, "four", scale.Group(segments[:4]), 10, 11, 12, 13)
+	checkSeconds(t, "none", scale.Group(nil))
 }
 
 func TestNoMoreThanSixPeriodsAreShown(t *testing.T) {

@@ -105,6 +105,7 @@ func TestTheCoarseShareByTheSummary(t *testing.T) {
 func TestTheSummaryGivesACoarseShareOnlyWithAllOfItsCounts(t *testing.T) {
 	count := calc.Known[uint64]
 	half := &Totals{Sums: Sums{Cards: Cards{Scanned: 600, Found: 100}}}
+	nonePending := &Totals{Sums: Sums{Cards: Cards{Scanned: 600}}}
 	for name, c := range map[string]struct {
 		scale  Scale
 		totals *Totals
@@ -114,6 +115,7 @@ func TestTheSummaryGivesACoarseShareOnlyWithAllOfItsCounts(t *testing.T) {
 		"all explained":  {Scale{coarsenings: count(1), summarisedCards: count(1100)}, half, new(0.0)},
 		"no refined":     {Scale{coarsenings: count(1)}, half, nil},
 		"no coarsenings": {Scale{summarisedCards: count(300)}, half, nil},
+		"none pending":   {Scale{coarsenings: count(1), summarisedCards: count(300)}, nonePending, new(900.0 / 1200)},
 		"none scanned":   {Scale{coarsenings: count(0)}, new(Totals), nil},
 	} {
 		checkEqual(t, name, c.scale.estimateCoarseShare(c.totals, c.totals).Pointer(), c.want)
