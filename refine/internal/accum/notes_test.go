@@ -1,11 +1,11 @@
 package accum
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine/internal/calc"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -18,42 +18,6 @@ func wantMentions(t *testing.T, name, text string, all []string, wanted ...strin
 			return
 		}
 	}
-}
-
-func TestTheNoteOnTwoCountsOfCardsGivesTheReasonsThatApply(t *testing.T) {
-	const (
-		note, late, early, full    = "add up to", "after the last of those", "before that pause", "A Full GC"
-		running, excerpt, gap, why = "still running", "before the first line", "are missing", "does not show why"
-	)
-	all := []string{note, late, early, full, running, excerpt, gap, why}
-	withFullGC := jvmStart + fullGC(0.1, 0)
-	for _, c := range []struct {
-		name, start           string
-		before, after, totals int // The workers refine cards before and after the last pause.
-		want                  []string
-	}{
-		{"999 cards apart", jvmStart, 1999, 0, 1000, nil},
-		{"1,000 apart", jvmStart, 2000, 0, 1000, []string{note, why}},
-		{"under a tenth of the totals", jvmStart, 90_001, 0, 100_000, nil},
-		{"over a tenth", jvmStart, 89_999, 0, 100_000, []string{note, why}},
-		// In the next cases the workers have 10,000 cards more than the totals.
-		{"late cards under a tenth of that", jvmStart, 29_001, 999, 20_000, []string{note, why}},
-		{"over a tenth", jvmStart, 28_999, 1001, 20_000, []string{note, late}},
-		{"under 11 tenths", jvmStart, 19_001, 10_999, 20_000, []string{note, late}},
-		{"over 11 tenths", jvmStart, 18_999, 11_001, 20_000, []string{note, late, early}},
-		{"over a tenth left for a Full GC", withFullGC, 21_001, 8999, 20_000, []string{note, late, full}},
-		{"under a tenth left", withFullGC, 20_999, 9001, 20_000, []string{note, late}},
-		{"a running worker", jvmStart + activation(0.1, 1), 10, 0, 20_000, []string{note, running}},
-		{"an excerpt", "", 10, 0, 20_000, []string{note, excerpt}},
-		{"a gap", jvmStart + gapLine, 10, 0, 20_000, []string{note, gap}},
-	} {
-		o := accumulate(t, c.start+ratedSpan(0.5, 0, c.before, 500)+totalsLines(1, 1, 0, 0, c.totals, 0)+
-			youngPause(1, 1, 1)+ratedSpan(1.5, 0, c.after, 500))
-		wantMentions(t, c.name, o.run.explainTotals(), all, c.want...)
-	}
-	text := accumulate(t, ratedSpan(0.5, 0, 3000, 500)+totalsLines(1, 1, 0, 0, 8000, 0)).run.explainTotals()
-	wantEqual(t, "the order", strings.Contains(text, "3,000 cards, but the JVM's totals add up to 8,000"), true)
-	wantEqual(t, "the note without workers", accumulate(t, totalsLines(1, 1, 0, 0, 8000, 0)).run.explainTotals(), "")
 }
 
 func TestANoteSaysWhyNoWorkerHasFigures(t *testing.T) {
@@ -109,25 +73,80 @@ func TestNotesSayHowFarTheFiguresCanBeTrusted(t *testing.T) {
 	}
 }
 
-func TestPhasesAreAskedForWhereTheyWouldSettleTheVerdict(t *testing.T) {
-	for _, start := range []string{"", flagLine("MaxGCPauseMillis=200")} {
-		for _, c := range []struct {
-			atMost         *float64
-			verdict        result.Verdict
-			lacks, hasNote bool
-		}{
-			{new(0.1), result.VerdictUnknown, true, false},
-			{new(0.1), result.VerdictAttention, false, true},
-			{nil, result.VerdictUnknown, false, false},
-			{nil, result.VerdictAttention, false, false},
-		} {
-			o := accumulate(t, start+ratedSpan(1, 0, 10, 10))
-			o.Cost.StoppedShareAtMost = c.atMost
-			o.Verdict = c.verdict
-			o.run.Annotate(o.Run)
-			if slices.Contains(o.NotLogged, lacksPhases) != c.lacks || (len(o.Notes) > 0) != c.hasNote {
-				t.Errorf("%+v lacks %q, and has the notes %q", c, o.NotLogged, o.Notes)
-			}
+func TestANoteSaysWhyTheTwoCountsOfCardsDiffer(t *testing.T) {
+	span := func(atS float64, cards int) string {
+		return fmt.Sprintf("[%.3fs] Deactivated worker 0, cards: 9, refined %d, rate 500.00c/ms\n", atS, cards)
+	}
+	for lateCards, wantNote := range map[int]bool{11_000: false, 11_200: true} {
+		notes := accumulate(t, span(0.5, 100_000)+totalsLines(1, 0, 100_000, 0, 100_000, 0)+youngPause(1, 0, 1)+
+			span(2, lateCards)).Notes
+		if got := strings.Contains(
+			fmt.Sprint(notes),
+			"11,200 cards after the last",
+		); got != wantNote ||
+			!got && len(notes) > 0 {
+			t.Errorf("with %d cards after the last pause, the notes are %q", lateCards, notes)
+		}
+	}
+}
+
+func TestTheNoteOnTwoCountsOfCardsGivesTheReasonsThatApply(t *testing.T) {
+	const (
+		note, late, early, full    = "add up to", "after the last of those", "before that pause", "A Full GC"
+		running, excerpt, gap, why = "still running", "before the first line", "are missing", "does not show why"
+	)
+	all := []string{note, late, early, full, running, excerpt, gap, why}
+	withFullGC := jvmStart + fullGC(0.1, 0)
+	for _, c := range []struct {
+		name, start           string
+		before, after, totals int // The workers refine cards before and after the last pause.
+		want                  []string
+	}{
+		{"999 cards apart", jvmStart, 1999, 0, 1000, nil},
+		{"1,000 apart", jvmStart, 2000, 0, 1000, []string{note, why}},
+		{"under a tenth of the totals", jvmStart, 90_001, 0, 100_000, nil},
+		{"over a tenth", jvmStart, 89_999, 0, 100_000, []string{note, why}},
+		// In the next cases the workers have 10,000 cards more than the totals.
+		{"late cards under a tenth of that", jvmStart, 29_001, 999, 20_000, []string{note, why}},
+		{"over a tenth", jvmStart, 28_999, 1001, 20_000, []string{note, late}},
+		{"under 11 tenths", jvmStart, 19_001, 10_999, 20_000, []string{note, late}},
+		{"over 11 tenths", jvmStart, 18_999, 11_001, 20_000, []string{note, late, early}},
+		{"over a tenth left for a Full GC", withFullGC, 21_001, 8999, 20_000, []string{note, late, full}},
+		{"under a tenth left", withFullGC, 20_999, 9001, 20_000, []string{note, late}},
+		{"a running worker", jvmStart + activation(0.1, 1), 10, 0, 20_000, []string{note, running}},
+		{"an excerpt", "", 10, 0, 20_000, []string{note, excerpt}},
+		{"a gap", jvmStart + gapLine, 10, 0, 20_000, []string{note, gap}},
+	} {
+		o := accumulate(t, c.start+ratedSpan(0.5, 0, c.before, 500)+totalsLines(1, 1, 0, 0, c.totals, 0)+
+			youngPause(1, 1, 1)+ratedSpan(1.5, 0, c.after, 500))
+		wantMentions(t, c.name, o.run.explainTotals(), all, c.want...)
+	}
+	text := accumulate(t, ratedSpan(0.5, 0, 3000, 500)+totalsLines(1, 1, 0, 0, 8000, 0)).run.explainTotals()
+	wantEqual(t, "the order", strings.Contains(text, "3,000 cards, but the JVM's totals add up to 8,000"), true)
+	wantEqual(t, "the note without workers", accumulate(t, totalsLines(1, 1, 0, 0, 8000, 0)).run.explainTotals(), "")
+}
+
+func TestWhatALogLacks(t *testing.T) {
+	const version = "[0.001s] Using G1\n[0.001s] Version: %d.0.1 (release)\n"
+	const totals = "[1.000s] GC(0) Concurrent refinement: 2.00ms, refined: 900, precleaned: 0, dirtied: 0\n"
+	const worker = "[0.500s] Deactivated worker 0, cards: 8, refined 10, rate 10.00c/ms\n"
+	const buffers = "[0.500s] Deactivated worker 0, off threshold: 4, current: 2, processed: 7\n"
+	pause := youngPause(1, 0, 1)
+	for _, c := range []struct {
+		log  string
+		want []string
+	}{
+		{fmt.Sprintf(version, 21) + pause, []string{lacksWorkers, lacksPhases}},
+		{fmt.Sprintf(version, 27) + pause, []string{lacksSweeps, lacksPhases}},
+		{fmt.Sprintf(version, 21) + totals + pause, []string{lacksWorkers, lacksBudget}},
+		{fmt.Sprintf(version, 21) + worker + "[1.000s] GC(0) Pause Full (System.gc()) 9M->1M(9M) 5.000ms\n", nil},
+		{"Recorded by g1refine: MaxGCPauseMillis=200\n" + worker + pause, nil},
+		{worker, []string{lacksPauses, lacksTotals, lacksBudget}},
+		{buffers, []string{lacksPauses, lacksBudget}}, // JDK 10 to 13 have no totals to log.
+		{fmt.Sprintf(version, 21) + worker, nil},      // It ended before its first pause.
+	} {
+		if got := accumulate(t, c.log).NotLogged; !slices.Equal(got, c.want) {
+			t.Errorf("%slacks %q, want %q", c.log, got, c.want)
 		}
 	}
 }
@@ -159,6 +178,39 @@ func TestWhichLinesEachReleaseCouldAdd(t *testing.T) {
 	}
 }
 
+func TestPhasesAreAskedForWhereTheyWouldSettleTheVerdict(t *testing.T) {
+	for _, start := range []string{"", flagLine("MaxGCPauseMillis=200")} {
+		for _, c := range []struct {
+			atMost         *float64
+			verdict        result.Verdict
+			lacks, hasNote bool
+		}{
+			{new(0.1), result.VerdictUnknown, true, false},
+			{new(0.1), result.VerdictAttention, false, true},
+			{nil, result.VerdictUnknown, false, false},
+			{nil, result.VerdictAttention, false, false},
+		} {
+			o := accumulate(t, start+ratedSpan(1, 0, 10, 10))
+			o.Cost.StoppedShareAtMost = c.atMost
+			o.Verdict = c.verdict
+			o.run.Annotate(o.Run)
+			if slices.Contains(o.NotLogged, lacksPhases) != c.lacks || (len(o.Notes) > 0) != c.hasNote {
+				t.Errorf("%+v lacks %q, and has the notes %q", c, o.NotLogged, o.Notes)
+			}
+		}
+	}
+}
+
+func TestALoggedBudgetIsNotAskedFor(t *testing.T) {
+	o := accumulate(t, totalsLines(1, 0, 0, 0, 0, 0)+youngPause(1, 0, 1))
+	o.CardCost = &result.CardCost{BudgetMs: new(20.0)}
+	wantEqual(t, "lacking lines with a budget", o.run.Annotate(o.Run), false)
+	o.CardCost.BudgetMs = nil
+	wantEqual(t, "without one", o.run.Annotate(o.Run), true)
+	o.run.controller.pausesWithoutTarget = 1
+	wantEqual(t, "with one in a pause that has no target", o.run.Annotate(o.Run), false)
+}
+
 func TestWhatALogLacksToExplainItsPauses(t *testing.T) {
 	rows := wall("Merge Heap Roots", 1) + threads("Scan Heap Roots", 1, 1)
 	pause := youngPause(1, 3, 10)
@@ -178,79 +230,4 @@ func TestWhatALogLacksToExplainItsPauses(t *testing.T) {
 			t.Errorf("%slacks %q, want %q", c.log, got, c.want)
 		}
 	}
-}
-
-func TestAnySignOfAWorkerOverridesASettingOfNone(t *testing.T) {
-	for log, wantWorkers := range map[string]bool{
-		activation(1, 0):              true,
-		totalsLines(1, 0, 0, 0, 1, 0): true,
-		totalsLines(1, 0, 9, 9, 0, 0): false,
-		sweepLine(1, 1, 0):            true,
-		decisionLine(1, 0, 0, 0):      true,
-	} {
-		facts := accumulate(t, flagLine("G1ConcRefinementThreads=0")+log).facts
-		if facts.HasWorkers != wantWorkers || (facts.DisabledBy == "") != wantWorkers {
-			t.Errorf("%shas workers: %v, and is disabled by %q", log, facts.HasWorkers, facts.DisabledBy)
-		}
-	}
-}
-
-func TestZonesAreFixedIfPausesLogTheirCostAndNoUpdate(t *testing.T) {
-	initial := lineAt(0, "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8")
-	cost := lineAt(1, "GC(0) Concurrent refinement times: Logged Cards Scan time goal: 18.00ms "+
-		"Logged Cards Scan time: 3.00ms HCC time: 2.00ms")
-	updated := lineAt(1, "GC(0) Updated Refinement Zones: green: 5, yellow: 15, red: 25")
-	for log, wantFixed := range map[string]bool{
-		initial + cost:           true,
-		initial:                  false,
-		cost:                     false,
-		initial + cost + updated: false,
-		flagLine("G1UseAdaptiveConcRefinement=true") + initial + cost: false,
-	} {
-		wantEqual(t, log, accumulate(t, log).facts.HasFixedZones, wantFixed)
-	}
-}
-
-func TestTheReleasesGiveTheDesignAndTheBacklogsUnit(t *testing.T) {
-	for _, c := range []struct {
-		releases releaseRange
-		design   result.Design
-		unit     string
-	}{
-		{releaseRange{9, 13}, result.DesignZones, "buffers"},
-		{releaseRange{13, 14}, result.DesignZones, ""},
-		{releaseRange{14, 19}, result.DesignZones, "cards"},
-		{releaseRange{19, 20}, result.DesignUnknown, "cards"},
-		{releaseRange{20, 25}, result.DesignTarget, "cards"},
-		{releaseRange{25, 26}, result.DesignUnknown, "cards"},
-		{releaseRange{26, 0}, result.DesignSweeps, "cards"},
-	} {
-		h := header{byRefinement: c.releases}
-		if h.design() != c.design || h.backlogUnit() != c.unit {
-			t.Errorf("JDK %v has the design %q and the unit %q", c.releases, h.design(), h.backlogUnit())
-		}
-	}
-}
-
-func TestALineNarrowsTheReleasesUnlessItContradictsThem(t *testing.T) {
-	for line, wanted := range map[releaseRange]releaseRange{
-		{9, 25}: {14, 19}, {19, 0}: {19, 19}, {20, 0}: {14, 19}, {9, 14}: {14, 14}, {9, 13}: {14, 19},
-	} {
-		got := releaseRange{14, 19}
-		got.narrow(line.first, line.last)
-		wantEqual(t, "the range", got, wanted)
-	}
-}
-
-func TestTheFactsKeepWhatTheJVMSaidOfItself(t *testing.T) {
-	failure := func(atS float64) string { return lineAt(atS, "Failed to create refinement thread 1, no more memory") }
-	o := accumulate(t, flagLine("AlwaysPreTouch=false")+flagLine("G1HeapRegionSize=2097152")+
-		failure(1)+failure(2)+youngPause(3, 0, 1)+youngPause(4, 1, 1))
-	wantEqual(t, "the failures", o.facts.ThreadFailures.Count, 2)
-	wantEqual(t, "the first refinement line", o.facts.DisabledAt.Line, 3)
-	wantEqual(t, "the collections", o.facts.Collections, 2)
-	wantEqual(t, "the region size", o.facts.RegionBytes, calc.Known[uint64](2<<20))
-	wantEqual(t, "pre-touching", *o.Pauses.HeapPreTouched, false)
-	header := accumulate(t, jvmStart+lineAt(0, "Parallel Workers: 2")+failure(1))
-	wantEqual(t, "the line about workers", header.facts.DisabledAt.Line, 2)
 }

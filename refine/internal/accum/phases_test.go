@@ -6,40 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
-
-// wall returns a phase row that has one time.
-func wall(name string, ms float64) string {
-	return fmt.Sprintf("[1.000s] GC(3) %s: %.2fms\n", name, ms)
-}
-
-// threads returns the row of a phase in which each GC thread spent the given time.
-func threads(name string, ms ...float64) string {
-	var sum float64
-	for _, one := range ms {
-		sum += one
-	}
-	least, most := slices.Min(ms), slices.Max(ms)
-	return fmt.Sprintf("[1.000s] GC(3) %s (ms): Min: %.2f, Avg: %.2f, Max: %.2f, Diff: %.2f, Sum: %.2f, Workers: %d\n",
-		name, least, sum/float64(len(ms)), most, most-least, sum, len(ms))
-}
 
 // oneAnd returns the times of 32 threads, of which one differs from the rest.
 func oneAnd(oneMs, restMs float64) []float64 {
 	return append(slices.Repeat([]float64{restMs}, 31), oneMs)
-}
-
-// counted returns a row of counts.
-func counted(name string, sum int) string {
-	return fmt.Sprintf("[1.000s] GC(3) %s: Min: 0, Avg: 0.0, Max: 0, Diff: 0, Sum: %d, Workers: 2\n", name, sum)
-}
-
-// collectionOf returns the record of a young pause of 400 ms that has the given lines.
-func collectionOf(t *testing.T, lines ...string) record.Collection {
-	t.Helper()
-	return accumulate(t, strings.Join(lines, "")+youngPause(1, 3, 400)).collections()[0]
 }
 
 func TestScanningCostsTheWallClockTimeThatItAdds(t *testing.T) {
@@ -88,6 +60,40 @@ func TestScanningCostsTheWallClockTimeThatItAdds(t *testing.T) {
 	}
 }
 
+func TestARowOfHalfAMillisecondShowsHowManyThreadsWorked(t *testing.T) {
+	for maxMs, wantThreads := range map[float64]float64{0.5: 8, 0.49: 0} {
+		var v evacuation
+		v.addOtherWork(rowTimes{maxMs: maxMs, sumMs: 8 * maxMs})
+		want(t, "the threads", &v.leastThreads, wantThreads)
+	}
+}
+
+func TestTheRowsOfJDK10IncludeTheHotCardCache(t *testing.T) {
+	o := accumulate(t, threads("Update RS", 3, 3)+threads("Object Copy", 1, 1, 1)+threads("Parallel Redirty", 1)+
+		"[1.000s] GC(3) Pause Young (G1 Evacuation Pause) 30M->10M(64M) 20.000ms\n")
+	want(t, "the threads, by the row on copying", o.pauses()[0].Threads.Pointer(), 3)
+	if !o.collections()[0].IncludesHotCards || len(o.Pauses.Notes) != 1 {
+		t.Errorf("the notes are %q", o.Pauses.Notes)
+	}
+}
+
+func TestTheRowsOfJDK11(t *testing.T) {
+	c := collectionOf(t,
+		wall("Evacuate Collection Set", 100),
+		threads("Update RS", 30, 10), counted("Processed Buffers", 4), counted("Scanned Cards", 1000),
+		threads("Scan RS", 60, 60), counted("Scanned Cards", 9000),
+		threads("Object Copy", 10, 10),
+	)
+	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 30+60)
+	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 20)
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), 90*40/160.0)
+	want(t, "the scanned cards", c.Scanned.Pointer(), 1000+9000)
+	want(t, "the pending cards", c.FoundCards().Pointer(), 4*256)
+	if c.IncludesHotCards {
+		t.Error("from JDK 11, Update RS leaves the hot card cache out")
+	}
+}
+
 func TestTheRowsOfJDK21(t *testing.T) {
 	c := collectionOf(t,
 		wall("Merge Heap Roots", 5),
@@ -115,23 +121,6 @@ func TestTheRowsOfJDK21(t *testing.T) {
 	}
 }
 
-func TestTheRowsOfJDK11(t *testing.T) {
-	c := collectionOf(t,
-		wall("Evacuate Collection Set", 100),
-		threads("Update RS", 30, 10), counted("Processed Buffers", 4), counted("Scanned Cards", 1000),
-		threads("Scan RS", 60, 60), counted("Scanned Cards", 9000),
-		threads("Object Copy", 10, 10),
-	)
-	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 30+60)
-	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 20)
-	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), 90*40/160.0)
-	want(t, "the scanned cards", c.Scanned.Pointer(), 1000+9000)
-	want(t, "the pending cards", c.FoundCards().Pointer(), 4*256)
-	if c.IncludesHotCards {
-		t.Error("from JDK 11, Update RS leaves the hot card cache out")
-	}
-}
-
 func TestTheRowsOfJDK27(t *testing.T) {
 	o := accumulate(t, "[1.000s] GC(3) Generate dirty cards rate: 1.00 cards/ms dirtying time 10.00 "+
 		"(start 0.00 end 10.00 yield 0.00) dirtied 10 (pending 10 during_gc 3)\n"+
@@ -147,70 +136,33 @@ func TestTheRowsOfJDK27(t *testing.T) {
 	want(t, "the cards that the GC made", o.Stats.GCMadeCards, 3+900)
 }
 
-func TestG1sOwnFigureIsKeptBesideTheWallClockTime(t *testing.T) {
-	c := collectionOf(
-		t,
-		"[1.000s] GC(3) GC refinement: goal: 9000 + 0 / 20.00ms, actual: 8000 / 0.58ms,\n",
-		wall("Merge Heap Roots", 0),
-		threads("Log Buffers", oneAnd(0, 0)...),
-		counted("Dirty Cards", 8000),
-		wall(
-			"Evacuate Collection Set",
-			20,
-		),
-		threads("Scan Heap Roots", oneAnd(18, 0)...),
-		counted("Scanned Cards", 8000),
+func TestEveryRowOnMergingCountsTowardsItsKindOfCard(t *testing.T) {
+	c := collectionOf(t,
+		wall("Merge Heap Roots", 10), wall("Distribute Log Buffers", 2),
+		threads("Hot Card Cache", 5, 3), threads("Log Buffers", 4, 2), counted("Dirty Cards", 500),
+		threads("Scan Heap Roots", 30, 10), counted("Scanned Cards", 1000),
+		threads("Optional Remembered Sets", 3, 1),
 	)
-	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 0.58)
-	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 18)
-	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), 18)
+	want(t, "the hot card cache", c.HotCardsMs.Pointer(), (5+3)/2)
+	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 2+3+20/2)
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), (10+30)*(2+6+40/2)/(2+8+6+40+4.0))
+	want(t, "the cache up to JDK 13", collectionOf(t, threads("Scan HCC", 5, 3)).HotCardsMs.Pointer(), (5+3)/2)
 }
 
-func TestCardsNeverCostMoreThanTheirPause(t *testing.T) {
-	rows := wall("Merge Heap Roots", 0.1) + threads("Scan Heap Roots", 0.1, 0.1)
-	c := accumulate(t, rows+youngPause(1, 3, 0.16)).collections()[0]
-	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 0.16)
+func TestThePendingCardsShareOfTheScanIsAtMostAll(t *testing.T) {
+	scan := threads("Scan Heap Roots", 10, 10) + counted("Scanned Cards", 1000)
+	pending := threads("Log Buffers", 1, 1) + counted("Dirty Cards", 3000)
+	want(t, "G1's figure", collectionOf(t, pending, scan).PendingCardsMs.Pointer(), 1+10)
+	wantUnknown(t, "it without scanned cards", collectionOf(t, pending).PendingCardsMs.Pointer())
+	withoutCount := collectionOf(t, threads("Log Buffers", 1, 1), scan)
+	wantUnknown(t, "it without pending cards", withoutCount.PendingCardsMs.Pointer())
+	wantUnknown(t, "the time on cards without merging", withoutCount.AllCardsMs.Pointer())
 }
 
 func TestTopLevelRowsAloneDoNotGiveTheCost(t *testing.T) {
 	c := collectionOf(t, wall("Merge Heap Roots", 5), wall("Evacuate Collection Set", 70))
 	wantUnknown(t, "the time on all cards", c.AllCardsMs.Pointer())
 	wantUnknown(t, "G1's figure", c.PendingCardsMs.Pointer())
-}
-
-func TestCoarseEntriesExplainOnlyCardsThatNothingElseDoes(t *testing.T) {
-	for name, c := range map[string]struct {
-		header, kind string
-		entries      int
-		wantCards    float64
-	}{
-		"no entries":              {"", "Normal", 0, 0},
-		"regions of 1 MB":         {"", "Normal", 10, 10 * 2048},
-		"regions of 2 MB":         {"[0.001s] Using G1\n[0.001s] Heap Region Size: 2M\n", "Normal", 10, 10 * 4096},
-		"less what was refined":   {"", "Normal", 900, 100_000 - 1000 - 4000 - 20_000},
-		"a mixed pause's are old": {"", "Mixed", 900, 100_000 - 1000},
-	} {
-		got := accumulate(t, c.header+
-			"[1.000s] GC(3) Mutator refinement: 1.00ms, refined: 4000, precleaned: 0, dirtied: 25000\n"+
-			"[1.000s] GC(3) Concurrent refinement: 9.00ms, refined: 20000, precleaned: 0, dirtied: 0\n"+
-			threads("Remembered Sets", 1, 1)+counted("Merged Coarse", c.entries)+
-			threads("Log Buffers", 1, 1)+counted("Dirty Cards", 1000)+
-			threads("Scan Heap Roots", 9, 9)+counted("Scanned Cards", 100_000)+
-			"[1.000s] GC(3) Pause Young ("+c.kind+") (G1 Evacuation Pause) 30M->10M(64M) 20.000ms\n").collections()[0]
-		want(t, name, got.CoarseCards.Pointer(), c.wantCards)
-		want(t, name+", as a share", new(got.CoarseShare()), c.wantCards/100_000)
-	}
-}
-
-func TestTheHotCardCacheCanUseUpTheBudget(t *testing.T) {
-	c := collectionOf(t,
-		"[1.000s] GC(3) Adjust concurrent refinement thresholds (scanning the HCC expected to take longer than "+
-			"Update RS time goal).Update RS time goal: 20.00ms Scan HCC time: 27.50ms\n",
-		"[1.000s] GC(3) Updating Refinement Zones: update_rs time: 92.000ms, update_rs buffers: 203, "+
-			"update_rs goal time: 0.000ms\n")
-	want(t, "the budget that was left", c.BudgetMs.Pointer(), 0)
-	want(t, "the full budget", c.FullBudgetMs.Pointer(), 20)
-	want(t, "the hot card cache", c.HotCardsMs.Pointer(), 27.5)
 }
 
 func TestTheTimeBetweenAPausesOwnLines(t *testing.T) {
@@ -220,6 +172,23 @@ func TestTheTimeBetweenAPausesOwnLines(t *testing.T) {
 [30.100s] GC(7) Other: 0.5ms
 `+youngPause(30.27, 7, 270)).pauses()[0]
 	want(t, "the delay", p.LogDelayMs.Pointer(), 270-20)
+}
+
+func TestTheLogDelayIsAtMostThePause(t *testing.T) {
+	row := lineAt(1, "GC(7) Pre Evacuate Collection Set: 0.5ms")
+	want(t, "the delay", accumulate(t, row+youngPause(1.5, 7, 20)).pauses()[0].LogDelayMs.Pointer(), 20)
+	wantUnknown(t, "a delay below 0", accumulate(t, row+youngPause(0.9, 7, 20)).pauses()[0].LogDelayMs.Pointer())
+}
+
+func TestToSpaceExhaustedMarksOnlyItsOwnPause(t *testing.T) {
+	pauses := accumulate(t, lineAt(1, "GC(0) To-space exhausted")+youngPause(1, 0, 1)+youngPause(2, 1, 1)).pauses()
+	wantEqual(t, "the first pause's failure", pauses[0].FailedEvacuation, true)
+	wantEqual(t, "the second's", pauses[1].FailedEvacuation, false)
+}
+
+func TestAPauseWhoseOwnLineIsMissingLeavesNothingToTheNext(t *testing.T) {
+	p := accumulate(t, lineAt(1, "GC(0) To-space exhausted")+youngPause(2, 1, 1)).pauses()[0]
+	wantEqual(t, "the failure", p.FailedEvacuation, false)
 }
 
 // phaseList describes the phases of the first pause, with a ">" before each step.
@@ -268,14 +237,5 @@ func TestThePhasesOfEachKindOfPause(t *testing.T) {
 		if p := o.pauses()[0]; p.LogDelayMs.IsKnown != p.Kind.Evacuates() {
 			t.Errorf("%s: only a young or mixed pause logs its phases after its work", p.Title)
 		}
-	}
-}
-
-func TestTheRowsOfJDK10IncludeTheHotCardCache(t *testing.T) {
-	o := accumulate(t, threads("Update RS", 3, 3)+threads("Object Copy", 1, 1, 1)+threads("Parallel Redirty", 1)+
-		"[1.000s] GC(3) Pause Young (G1 Evacuation Pause) 30M->10M(64M) 20.000ms\n")
-	want(t, "the threads, by the row on copying", o.pauses()[0].Threads.Pointer(), 3)
-	if !o.collections()[0].IncludesHotCards || len(o.Pauses.Notes) != 1 {
-		t.Errorf("the notes are %q", o.Pauses.Notes)
 	}
 }

@@ -1,0 +1,109 @@
+package accum
+
+import (
+	"fmt"
+	"slices"
+)
+
+// lineAt returns a line with this uptime in seconds.
+func lineAt(atS float64, message string, args ...any) string {
+	return fmt.Sprintf("[%.3fs] %s\n", atS, fmt.Sprintf(message, args...))
+}
+
+const jvmStart = "[0.000s] Using G1\n"
+
+const gapLine = "12 messages dropped due to async logging\n"
+
+func flagLine(flag string) string { return "Recorded by g1refine: " + flag + "\n" }
+
+// youngPause returns the line of a young pause that ends at the given second.
+func youngPause(endS float64, id int, ms float64) string {
+	return fmt.Sprintf("[%.3fs] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 30M->10M(64M) %.3fms\n", endS, id, ms)
+}
+
+func fullGC(endS float64, id int) string {
+	return lineAt(endS, "GC(%d) Pause Full (System.gc()) 9M->1M(9M) 50.000ms", id)
+}
+
+func remarkPause(endS float64, id int, ms float64) string {
+	return lineAt(endS, "GC(%d) Pause Remark 9M->1M(9M) %.3fms", id, ms)
+}
+
+// activation returns a line that starts a worker.
+func activation(atS float64, worker int) string {
+	return lineAt(atS, "Activated worker %d, on threshold: 9, current: 10", worker)
+}
+
+// ratedSpan returns the line that ends a span from JDK 20.
+func ratedSpan(atS float64, worker, cards int, rate float64) string {
+	return lineAt(atS, "Deactivated worker %d, cards: 9, refined %d, rate %.2fc/ms", worker, cards, rate)
+}
+
+// unratedSpan returns the line that ends a span up to JDK 17.
+func unratedSpan(atS float64, worker, cards int) string {
+	return lineAt(atS, "Deactivated worker %d, off threshold: 9, current: 8, refined cards: %d", worker, cards)
+}
+
+// totalsLines returns the JVM's own totals in a pause of JDK 15 to 25, and the cards that the pause found.
+func totalsLines(atS float64, id, dirtied, byMutators, byWorkers, found int) string {
+	prefix := fmt.Sprintf("[%.3fs] GC(%d) ", atS, id)
+	const totals = "%s%s refinement: %.2fms, refined: %d, precleaned: 0, dirtied: %d\n"
+	return fmt.Sprintf(totals, prefix, "Mutator", float64(byMutators)/100, byMutators, dirtied) +
+		fmt.Sprintf(totals, prefix, "Concurrent", float64(byWorkers)/500, byWorkers, 0) +
+		fmt.Sprintf("%sGC refinement: goal: 1000 + 0 / 20.00ms, actual: %d / 1.00ms,\n", prefix, found)
+}
+
+// costLine returns the line of JDK 21 to 25 on what 100 pending cards cost in a pause.
+func costLine(atS float64, id int, ms float64) string {
+	return lineAt(atS, "GC(%d) GC refinement: goal: 1000 + 0 / 20.00ms, actual: 100 / %.2fms,", id, ms)
+}
+
+// decisionLine returns a decision of the controller of JDK 20 to 25.
+func decisionLine(atS float64, threads, backlog int, predictedMs float64) string {
+	const line = "Concurrent refinement: wanted %d, cards: %d, predicted: 5000, time: %.2fms"
+	return lineAt(atS, line, threads, backlog, predictedMs)
+}
+
+// sweepLine returns a "Refinement took" line of JDK 26, with 6 ms on dirty cards.
+func sweepLine(atS, ms float64, refined int) string {
+	return lineAt(atS, "Refinement took %.2fms (pre-sweep 0.10ms card refine 6.00ms) (scanned 50000 "+
+		"clean 1 (1.00%%) not_clean %d (1.00%%) not_parsable 0 refers_to_cset 300 (1.00%%) "+
+		"still_refers_to_cset 200 (1.00%%) no_cross_region 0 pending 0)", ms, refined)
+}
+
+// sweepStats returns a stats line of JDK 26. The prefix is a GC id, or is empty outside a pause.
+func sweepStats(atS float64, prefix string, ms float64, refined int) string {
+	return lineAt(atS, "%sRefinement: sweep: %.2fms, yield: 0.00ms refined: %d, dirtied: 0", prefix, ms, refined)
+}
+
+// wall returns a phase row that has one time.
+func wall(name string, ms float64) string {
+	return fmt.Sprintf("[1.000s] GC(3) %s: %.2fms\n", name, ms)
+}
+
+// threads returns the row of a phase in which each GC thread spent the given time.
+func threads(name string, ms ...float64) string {
+	var sum float64
+	for _, one := range ms {
+		sum += one
+	}
+	least, most := slices.Min(ms), slices.Max(ms)
+	return fmt.Sprintf("[1.000s] GC(3) %s (ms): Min: %.2f, Avg: %.2f, Max: %.2f, Diff: %.2f, Sum: %.2f, Workers: %d\n",
+		name, least, sum/float64(len(ms)), most, most-least, sum, len(ms))
+}
+
+// counted returns a row of counts.
+func counted(name string, sum int) string {
+	return fmt.Sprintf("[1.000s] GC(3) %s: Min: 0, Avg: 0.0, Max: 0, Diff: 0, Sum: %d, Workers: 2\n", name, sum)
+}
+
+// threadSample returns the sample of a refinement thread.
+func threadSample(atS float64, id int, name string, cpuMs, waitMs float64) string {
+	return lineAt(atS, "Sampled by g1refine: thread %d cpu %.3fms wait %.3fms name %s", id, cpuMs, waitMs, name)
+}
+
+// processSample returns the sample that ends a round, in which pauses took a tenth of the CPU time.
+func processSample(atS, cpuMs float64) string {
+	return lineAt(atS, "Sampled by g1refine: process cpu %.3fms, pause threads cpu %.3fms wait 0.000ms, "+
+		"throttled %.3fms in 5 of 2 periods, cpus 2.25", cpuMs, cpuMs/10, cpuMs/100)
+}

@@ -1,0 +1,69 @@
+package accum
+
+import (
+	"testing"
+	"time"
+
+	"github.com/g1refine/g1refine/refine/internal/record"
+)
+
+func TestTheJVMsOwnTotals(t *testing.T) {
+	log := totalsLines(0.9, 0, 9000, 1000, 7000, 1000) + youngPause(1, 0, 100) +
+		totalsLines(1.9, 1, 18_000, 3000, 19_000, 500) + youngPause(2, 1, 100)
+	o := accumulate(t, "[0.000s] Using G1\n"+log)
+	s := o.Stats
+	want(t, "the workers' cards", &s.Concurrent.RefinedCards, 7000+19_000)
+	want(t, "their time", &s.Concurrent.Ms, 14+38)
+	want(t, "the application threads' cards", &s.Mutator.RefinedCards, 1000+3000)
+	want(t, "their rate", s.Mutator.Rate, 100)
+	want(t, "their share", s.MutatorShare, 4000.0/30_000)
+	want(t, "the dirtied cards", s.DirtiedCards, 9000+18_000)
+	want(t, "the rate of dirtying", s.DirtyingRate, 27_000.0/(900+900))
+	want(t, "the GC's cards", s.GCMadeCards, 0+(3000+19_000+500-18_000))
+	want(t, "the total without worker lines", o.Total.RefinedCards, 26_000)
+	want(t, "its rate", &o.Total.Rate.Mean, 500)
+	wantProgress := Progress{
+		Cards: 26_000, Rated: record.Effort{Cards: 26_000, Ms: 52}, MutatorCards: 4000, Pauses: 2, PauseMs: 200,
+	}
+	if got := o.run.Progress(); got != wantProgress || !o.Stats.GCMadeEstimated {
+		t.Errorf("the progress is %+v", got)
+	}
+
+	// Without the JVM's start, the time that the first totals cover is unknown.
+	want(t, "the rate of dirtying in an excerpt", accumulate(t, log).Stats.DirtyingRate, 18_000.0/900)
+}
+
+func TestARangeLeavesOutTheTimeOfTotalsThatReachBeforeIt(t *testing.T) {
+	o := accumulateFrom(t, 1500*time.Millisecond, "[0.000s] Using G1\n"+youngPause(1, 0, 100)+
+		totalsLines(1.9, 1, 90_000, 0, 0, 90_000)+youngPause(2, 1, 100)+
+		totalsLines(2.9, 2, 9000, 0, 0, 9000)+youngPause(3, 2, 100))
+	if c := o.collections(); len(c) != 2 || !c[0].IsPartial || c[1].IsPartial {
+		t.Fatalf("%+v", c)
+	}
+	want(t, "the rate of dirtying", o.Stats.DirtyingRate, 9000.0/900)
+}
+
+func TestTheDirtyingLinesOfJDK26AreAddedUp(t *testing.T) {
+	dirtying := func(prefix string, rate, ms float64, dirtied, byGC int) string {
+		return lineAt(1, "%sGenerate dirty cards rate: %.2f cards/ms dirtying time %.2f "+
+			"(start 0.00 end 10.00 yield 0.00) dirtied %d (pending 10 during_gc %d)", prefix, rate, ms, dirtied, byGC)
+	}
+	first := dirtying("", 100, 10, 1000, 30)
+	log := first + sweepStats(1, "GC(0) ", 0, 0) + dirtying("GC(0) ", 50, 40, 2000, 4) + youngPause(1, 0, 1)
+	o := accumulate(t, log)
+	c := o.collections()[0]
+	want(t, "the collection's dirtied cards", &c.Dirtied, 1000+2000)
+	want(t, "those of the GC", c.GCMade.Pointer(), 30+4)
+	want(t, "the rate in the pause", c.DirtyingRate.Pointer(), 50)
+	want(t, "the run's dirtied cards", o.Stats.DirtiedCards, 1000+2000)
+	want(t, "those of the GC", o.Stats.GCMadeCards, 30+4)
+	want(t, "the run's rate", o.Stats.DirtyingRate, 3000.0/(10+40))
+	wantEqual(t, "being an estimate", o.Stats.GCMadeEstimated, false)
+	wantUnknown(t, "the application threads' work", o.Stats.Mutator)
+
+	outside := collectionOf(t, first)
+	wantUnknown(t, "the rate from outside the pause", outside.DirtyingRate.Pointer())
+	wantUnknown(t, "the GC's cards without a stats line", outside.GCMade.Pointer())
+	partial := accumulateFrom(t, time.Second, sweepLine(0.5, 1, 1)+log).collections()[0]
+	wantEqual(t, "having totals after a skipped sweep", partial.HasStats, false)
+}
