@@ -1,54 +1,15 @@
 package gate_test
 
 import (
-	"bytes"
-	"encoding/json"
-	"os"
-	"slices"
-	"strings"
 	"testing"
 
-	"github.com/g1refine/g1refine/refine"
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/g1refine/g1refine/refine/gate"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-const testdata = "../../testdata/"
-
-func analyze(t *testing.T, path string) *result.Result {
-	t.Helper()
-	res, err := refine.Analyze(t.Context(), testdata+path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return res
-}
-
-// failures returns a line for each check that fails. It cuts the runs down first, as the check command does.
-func failures(res *result.Result, limits gate.Limits) string {
-	brief := *res
-	brief.Runs = nil
-	for _, run := range res.Runs {
-		brief.Runs = append(brief.Runs, limits.Brief(run))
-	}
-	var failed []string
-	for _, o := range gate.Check(&brief, limits) {
-		if !o.Passed {
-			failed = append(failed, o.Limit+": "+o.Message)
-		}
-	}
-	return strings.Join(failed, "\n")
-}
-
-// wantFailure fails the test unless got has the wanted text. If that is "", nothing may have failed.
-func wantFailure(t *testing.T, name, got, want string) {
-	t.Helper()
-	if !strings.Contains(got, want) || (got == "") != (want == "") {
-		t.Errorf("%s: got %q, want %q", name, got, want)
-	}
-}
-
-func TestLimits(t *testing.T) {
+func TestRealLogsAreHeldToEachLimit(t *testing.T) {
 	// From expected.json: on JDK 21 the rate is 439.507, and application threads refined 333202 of 1096844 cards.
 	const jdk21 = "releases/jdk21.log"
 	for _, c := range []struct {
@@ -76,187 +37,221 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestLimitsOnCost(t *testing.T) {
-	// Without phase rows, the time on cards is only known to be between 3% and 7%.
-	bounded := result.Cost{StoppedShare: new(0.03), StoppedShareAtMost: new(0.07)}
+func TestEachLimitIsHeldAgainstItsOwnFigure(t *testing.T) {
+	run := result.Run{
+		Cost:     result.Cost{StoppedShare: new(0.012345), ApplicationShare: new(0.2)},
+		Total:    result.Work{Rate: &result.Rate{Mean: 480}},
+		Stats:    &result.Stats{MutatorShare: new(0.3)},
+		Backlog:  &result.Backlog{AtPause: &result.Spread{Mean: 700, Max: 2100}},
+		CardCost: &result.CardCost{Ratio: new(1.5)},
+		CPU:      &result.CPU{Share: new(0.07)},
+	}
+	exact := gate.Limits{
+		MaxStoppedShare: new(0.012345), MaxApplicationShare: new(0.2), MinRate: new(480.0), MaxMutatorShare: new(0.3),
+		MaxBacklog: new(2100.0), MaxOverBudget: new(1.5), MaxCPUShare: new(0.07),
+	}
+	wantFailure(t, "at the limits", failures(onlyRun(run), exact), "")
+
+	tighter := gate.Limits{
+		MaxStoppedShare: new(0.012), MaxApplicationShare: new(0.19), MinRate: new(480.5), MaxMutatorShare: new(0.29),
+		MaxBacklog: new(2099.0), MaxOverBudget: new(1.49), MaxCPUShare: new(0.069),
+	}
+	checkEqual(t, "beyond the limits", briefly(check(onlyRun(run), tighter)),
+		"FAIL max-stopped-share: the share of time paused for cards is 0.0123, and the limit is 0.012",
+		"FAIL max-application-share: the time that application threads refine is 0.2 CPUs, and the limit is 0.19",
+		"FAIL min-rate: the mean refinement rate is 480 cards/ms, and the limit is 480.5",
+		"FAIL max-mutator-share: the application threads' share of refining is 0.3, and the limit is 0.29",
+		"FAIL max-backlog: the largest unrefined backlog at a pause is 2100 cards, and the limit is 2099",
+		"FAIL max-over-budget: the multiple of the budget for unrefined cards is 1.5, and the limit is 1.49",
+		"FAIL max-cpu-share: the share of all CPUs that refinement uses is 0.07, and the limit is 0.069")
+}
+
+func TestAnEstimatedFigureIsMarked(t *testing.T) {
+	run := result.Run{
+		Config:  result.Config{Flags: map[string]string{"G1UpdateBufferSize": "2"}},
+		Cost:    result.Cost{ApplicationShare: new(0.2), ApplicationEstimated: true},
+		Total:   result.Work{Rate: &result.Rate{Mean: 480, Basis: result.BasisEstimated}},
+		Backlog: &result.Backlog{Unit: new("buffers"), AtPause: &result.Spread{Max: 40}},
+	}
+	limits := gate.Limits{MaxApplicationShare: new(1.0), MinRate: new(1.0), MaxBacklog: new(99.0)}
+	checkEqual(t, "outcomes", briefly(check(onlyRun(run), limits)),
+		"ok max-application-share: the time that application threads refine is 0.2 CPUs (estimated), "+
+			"and the limit is 1",
+		"ok min-rate: the mean refinement rate is 480 cards/ms (estimated), and the limit is 1",
+		"ok max-backlog: the largest unrefined backlog at a pause is 80 cards (estimated), and the limit is 99")
+}
+
+func TestALimitThatTheLogCannotAnswerFails(t *testing.T) {
+	limits := gate.Limits{MinRate: new(0.0), MaxCPUShare: new(1.0)}
+	checkEqual(t, "outcomes", briefly(check(onlyRun(result.Run{}), limits)),
+		"FAIL min-rate: the mean refinement rate is unknown, and the limit is 0, so the log cannot answer this",
+		"FAIL max-cpu-share: the share of all CPUs that refinement uses is unknown, and the limit is 1, "+
+			`so the log cannot answer this; "g1refine record" measures CPU time`)
+}
+
+// Without phase rows, the time on cards is only known to be at most 7%, and perhaps at least 3%.
+func TestARangeAnswersALimitOnlyIfTheLimitIsOutsideIt(t *testing.T) {
+	const (
+		share      = " max-stopped-share: the share of time paused for cards is "
+		unanswered = ", so the log cannot answer this without gc+phases=debug"
+	)
 	for _, c := range []struct {
-		run    result.Run
+		least *float64
+		limit float64
+		want  string
+	}{
+		{new(0.03), 0.07, "ok" + share + "at most 0.07, and the limit is 0.07"},
+		{new(0.03), 0.069, "FAIL" + share + "at most 0.07, and the limit is 0.069" + unanswered},
+		{new(0.03), 0.03, "FAIL" + share + "at most 0.07, and the limit is 0.03" + unanswered},
+		{new(0.03), 0.029, "FAIL" + share + "at least 0.03, and the limit is 0.029"},
+		{nil, 0.029, "FAIL" + share + "at most 0.07, and the limit is 0.029" + unanswered},
+	} {
+		cost := result.Cost{StoppedShare: c.least, StoppedShareAtMost: new(0.07), ApplicationShare: new(0.0)}
+		limits := gate.Limits{MaxStoppedShare: &c.limit, MaxApplicationShare: new(0.0)}
+		checkEqual(t, "outcomes", briefly(check(onlyRun(result.Run{Cost: cost}), limits)), c.want,
+			"ok max-application-share: the time that application threads refine is 0 CPUs, and the limit is 0")
+	}
+}
+
+func TestALogThatMixesJVMsFailsEveryLimit(t *testing.T) {
+	const why = ": the log mixes several JVMs or is out of order, so it cannot be held to a limit"
+	res := logsIn("now", "gc.log")
+	res.Runs[0].Interleaved = true
+	limits := gate.Limits{FailOn: result.SeverityCritical, MinRate: new(1.0)}
+	checkEqual(t, "outcomes", briefly(check(res, limits)), "FAIL fail-on"+why, "FAIL min-rate"+why)
+}
+
+func TestEachFindingThatIsSevereEnoughFailsAtItsOwnLine(t *testing.T) {
+	run := result.Run{Number: 1, Sources: []string{"gc.log"}, Verdict: result.VerdictUnknown}
+	run.Findings = []result.Finding{
+		{ID: "a", Severity: result.SeverityInfo, Title: "A note"},
+		{ID: "b", Severity: result.SeverityWarning, Title: "A cost", Path: "gc.log.1", Line: 120},
+		{ID: "c", Severity: result.SeverityCritical, Title: "A fault"},
+	}
+	checkEqual(t, "outcomes", check(onlyRun(run), gate.Limits{FailOn: result.SeverityWarning}),
+		gate.Outcome{
+			Subject: "run 1", Place: "gc.log.1:120", File: "gc.log", Limit: "fail-on", Message: "b (warning): A cost",
+		},
+		gate.Outcome{
+			Subject: "run 1", Place: "gc.log", File: "gc.log", Limit: "fail-on", Message: "c (critical): A fault",
+		})
+}
+
+func TestWithoutSuchAFindingOnlyAnUnknownVerdictFails(t *testing.T) {
+	for verdict, want := range map[result.Verdict]string{
+		result.VerdictUnknown: "FAIL fail-on: the verdict is unknown: The reason.",
+		result.VerdictHealthy: "ok fail-on: the verdict is healthy, and no finding has the severity critical or worse",
+	} {
+		run := result.Run{Verdict: verdict, VerdictText: "The reason."}
+		checkEqual(t, "outcomes", briefly(check(onlyRun(run), gate.Limits{FailOn: result.SeverityCritical})), want)
+	}
+}
+
+func TestAnOutcomeNamesItsRunAndAFileThatStaysTheSameAsTheLogRotates(t *testing.T) {
+	for _, c := range []struct {
+		run                  result.Run
+		subject, place, file string
+	}{
+		{result.Run{Number: 2}, "run 2", "", ""},
+		{result.Run{Number: 2, Sources: []string{"gc.log.1"}}, "run 2", "gc.log.1", "gc.log.1"},
+		{result.Run{Number: 2, Sources: []string{"gc.log.1", "gc.log.2"}}, "run 2", "gc.log.1", "gc.log"},
+		{result.Run{Number: 7, Test: &result.Test{Name: "bench", Fork: new(3)}}, "run 7, bench fork 3", "", ""},
+	} {
+		o := check(onlyRun(c.run), gate.Limits{MinRate: new(1.0)})[0]
+		checkEqual(t, "names", []string{o.Subject, o.Place, o.File}, c.subject, c.place, c.file)
+	}
+}
+
+func TestAResultWithoutRunsFailsOnce(t *testing.T) {
+	limits := gate.Limits{MinRate: new(1.0)}
+	checkEqual(t, "no input", check(&result.Result{}, limits), gate.Outcome{
+		Subject: "no run", Place: "all inputs", Limit: "input", Message: "there are no refinement lines to check",
+	})
+	unreadable := result.Input{Path: "now/gc.log", Name: "gc.log", Error: new("it is cut short")}
+	checkEqual(t, "an unreadable input", check(&result.Result{Inputs: []result.Input{unreadable}}, limits),
+		gate.Outcome{
+			Subject: "gc.log", Place: "now/gc.log", Limit: "input", Message: "it could not be read: it is cut short",
+		})
+}
+
+func TestARequiredFileMustGiveARun(t *testing.T) {
+	const fails = "input: it has no refinement lines, so it cannot be held to a limit"
+	inArchive := withoutLines("logs.zip!/b.log")
+	outOfRange := result.Input{Path: "now/b.log", NoRun: &result.Reason{Code: result.ReasonOutOfRange}}
+	repeated := result.Input{Path: "now/b.log", NoRun: &result.Reason{Code: result.ReasonNoNewLines}}
+	for name, c := range map[string]struct {
+		required string
+		input    result.Input
+		want     string
+	}{
+		"it is named":                {"now/b.log", withoutLines("b.log"), fails},
+		"its path is not clean":      {"./now/b.log", withoutLines("b.log"), fails},
+		"its set is named":           {"now/b.log", withoutLines("b.log.1"), fails},
+		"its set has a run":          {"now/a.log.1", withoutLines("a.log.1"), ""},
+		"it is found in a directory": {"now", withoutLines("b.log"), ""},
+		"a glob matches it":          {"./now/*.log", withoutLines("b.log"), fails},
+		"a glob matches one letter":  {"now/?.log", withoutLines("b.log"), fails},
+		"a glob matches a class":     {"now/[ab].log", withoutLines("b.log"), fails},
+		"a glob matches a choice":    {"now/{a,b}.log", withoutLines("b.log"), fails},
+		"a glob matches others":      {"now/a*.log", withoutLines("b.log"), ""},
+		"a backslash makes no glob":  {`now/b\.log`, withoutLines("b.log"), ""},
+		"it is found in an archive":  {"now/**", inArchive, ""},
+		"it is named in an archive":  {"now/logs.zip!/b.log", inArchive, fails},
+		"it is out of range":         {"now/b.log", outOfRange, "input: it has no refinement lines in the time range"},
+		"it repeats another file":    {"now/b.log", repeated, ""},
+	} {
+		res := logsIn("now", "a.log")
+		res.Inputs = append(res.Inputs, c.input)
+		wantFailure(t, name, failures(res, gate.Limits{Required: []string{c.required}}), c.want)
+	}
+}
+
+func TestABaselineAloneExcusesARequiredFileThatItHasToo(t *testing.T) {
+	const fails = "input: it has no refinement lines"
+	for name, c := range map[string]struct {
+		before string
 		limits gate.Limits
 		want   string
 	}{
-		{result.Run{Cost: result.Cost{StoppedShare: new(0.05)}}, gate.Limits{MaxStoppedShare: new(0.05)}, ""},
-		{result.Run{Cost: result.Cost{StoppedShare: new(0.051)}}, gate.Limits{MaxStoppedShare: new(0.05)}, "is 0.051"},
-		{result.Run{Cost: bounded}, gate.Limits{MaxStoppedShare: new(0.07)}, ""},
-		{result.Run{Cost: bounded}, gate.Limits{MaxStoppedShare: new(0.03)}, "without gc+phases=debug"},
-		{result.Run{Cost: bounded}, gate.Limits{MaxStoppedShare: new(0.029)}, "at least 0.03"},
-		{
-			result.Run{Cost: result.Cost{ApplicationShare: new(0.2)}},
-			gate.Limits{MaxApplicationShare: new(0.1)}, "0.2 CPUs",
-		},
-		{result.Run{CPU: &result.CPU{Share: new(0.2)}}, gate.Limits{MaxCPUShare: new(0.2)}, ""},
-		{result.Run{CPU: &result.CPU{Share: new(0.2)}}, gate.Limits{MaxCPUShare: new(0.19)}, "the limit is 0.19"},
+		"it never had lines":     {"b-17331.log", gate.Limits{}, ""},
+		"it is new":              {"c-17331.log", gate.Limits{}, fails},
+		"a limit needs lines":    {"b-17331.log", gate.Limits{MinRate: new(1.0)}, fails},
+		"a severity needs lines": {"b-17331.log", gate.Limits{FailOn: result.SeverityCritical}, fails},
 	} {
-		wantFailure(t, c.want, failures(&result.Result{Runs: []*result.Run{&c.run}}, c.limits), c.want)
+		now := logsIn("now", "a.log")
+		now.Inputs = append(now.Inputs, withoutLines("b-20100.log"))
+		c.limits.Required = []string{"now/*.log"}
+		c.limits.Baseline = logsIn("before", "a.log")
+		c.limits.Baseline.Inputs = append(c.limits.Baseline.Inputs,
+			result.Input{Path: "before/" + c.before, Name: c.before})
+		wantFailure(t, name, failures(now, c.limits), c.want)
 	}
 }
 
-// logsAt returns a result with a run for each of some files. The rates are 100, 200, 400 and so on, so that a wrong
-// match fails.
-func logsAt(names string) *result.Result {
-	res := &result.Result{}
-	rate := 100.0
-	for name := range strings.FieldsSeq(names) {
-		res.Inputs = append(res.Inputs, result.Input{Path: name, Name: name, RefinementLines: 1})
-		res.Runs = append(
-			res.Runs,
-			&result.Run{Sources: []string{name}, Total: result.Work{Rate: &result.Rate{Mean: rate}}},
-		)
-		rate *= 2
+func TestABriefRunKeepsOnlyWhatItsLimitsRead(t *testing.T) {
+	keepsCost := func(brief, run *result.Run) { brief.Cost = run.Cost }
+	keepsFindings := func(brief, _ *result.Run) {
+		brief.Findings = []result.Finding{
+			{ID: "a", Severity: result.SeverityInfo, Title: "Title", Path: "gc.log", Line: 7},
+		}
 	}
-	return res
-}
-
-func TestBaselineTolerance(t *testing.T) {
-	withCost := func(ms float64) func(*result.Run) {
-		return func(run *result.Run) { run.CardCost = &result.CardCost{MeanMs: ms} }
-	}
-	unchanged := func(*result.Run) {}
-	noRate := func(run *result.Run) { run.Total.Rate = nil }
-	interleaved := func(run *result.Run) { run.Interleaved = true }
 	for name, c := range map[string]struct {
-		before, now func(*result.Run)
-		want        string
+		limits gate.Limits
+		keeps  func(brief, run *result.Run)
 	}{
-		"20% slower": {unchanged, func(run *result.Run) { run.Total.Rate.Mean = 80 }, ""},
-		"21% slower": {unchanged, func(run *result.Run) { run.Total.Rate.Mean = 79 }, "the limit is 80 cards/ms"},
-		"20% longer": {withCost(10), withCost(12), ""},
-		"21% longer": {withCost(10), withCost(12.1), "the limit is 12 ms (the baseline has 10 ms)"},
-		"1 ms more":  {withCost(1), withCost(2), ""},
-		"over 1 ms":  {withCost(1), withCost(2.1), "the limit is 2 ms"},
-		"estimated":  {unchanged, func(run *result.Run) { run.Total.CardsEstimated = true }, "cannot be compared"},
-		"lost":       {unchanged, noRate, "cannot answer"},
-		"never had":  {noRate, noRate, ""},
-		"has now":    {noRate, unchanged, "the baseline has none"},
-		"is mixed":   {unchanged, interleaved, "several JVMs"},
-		"was mixed":  {interleaved, unchanged, "cannot serve as a baseline"},
-		"same mix":   {interleaved, interleaved, ""},
-		"other mix":  {interleaved, func(run *result.Run) { interleaved(run); run.Total.Rate.Mean++ }, "several JVMs"},
+		"the rate":        {gate.Limits{MinRate: new(1.0)}, func(_, _ *result.Run) {}},
+		"pauses":          {gate.Limits{MaxStoppedShare: new(1.0)}, keepsCost},
+		"the application": {gate.Limits{MaxApplicationShare: new(1.0)}, keepsCost},
+		"CPU time":        {gate.Limits{MaxCPUShare: new(1.0)}, func(brief, run *result.Run) { brief.CPU = run.CPU }},
+		"findings":        {gate.Limits{FailOn: result.SeverityWarning}, keepsFindings},
 	} {
-		before, now := logsAt("gc.log"), logsAt("gc.log")
-		c.before(before.Runs[0])
-		c.now(now.Runs[0])
-		wantFailure(t, name, failures(now, gate.Limits{Baseline: before, Tolerance: 0.2}), c.want)
-	}
-}
-
-func TestBaselinesMatchRotatedNames(t *testing.T) {
-	for _, c := range []struct{ before, now, want string }{
-		{"gc.log-20260101", "gc.log-20260102", ""},
-		{"gc.log.3.gz", "gc.log", ""},
-		{"gc.log.17331.0", "gc.log.17440", ""},
-		{"gc-17331.log gc-17400.log", "gc-20100.log gc-20200.log", ""},
-		{"gc-8080.log gc-9090.log", "gc-8080.log", ""},
-		{"gc-8080.log gc-9090.log", "gc-9090.log", "limit is 200"},
-		{"a/gc.log", "b/gc.log", `no run of "b/gc.log"`},
-	} {
-		wantFailure(t, c.now, failures(logsAt(c.now), gate.Limits{Baseline: logsAt(c.before)}), c.want)
-	}
-}
-
-func TestAFileThatLostItsLinesFails(t *testing.T) {
-	now := logsAt("a.log b.log")
-	now.Runs = now.Runs[:1]
-	reason := &result.Reason{Code: result.ReasonOtherCollector}
-	now.Inputs[1] = result.Input{Path: "b.log", Name: "b.log", Reason: reason, NoRun: reason}
-	before := logsAt("a.log b.log")
-	wantFailure(t, "lost", failures(now, gate.Limits{Baseline: before}), "and none now")
-
-	now.Inputs[1].Helpers = []result.LeftOutHelper{{Role: result.HelperBuildTool}}
-	wantFailure(t, "the lines may have been a helper's", failures(now, gate.Limits{Baseline: before}), "")
-	before.Inputs[0].Helpers = []result.LeftOutHelper{}
-	wantFailure(t, "the baseline left helpers out", failures(now, gate.Limits{Baseline: before}), "and none now")
-
-	required := gate.Limits{Baseline: now, Required: []string{"*.log"}}
-	wantFailure(t, "it never had any", failures(now, required), "")
-	required.MinRate = new(1.0)
-	wantFailure(t, "a limit needs lines", failures(now, required), "input: it has no refinement lines")
-}
-
-func TestTestsMatchByNameWhereverTheirFilesAre(t *testing.T) {
-	outcomes := gate.Check(analyze(t, "tests/jtreg/gc/g1/TestTwoRuns.jtr"), gate.Limits{Baseline: analyze(t, "tests")})
-	// There are four figures for each of the two runs, and the baseline's other tests are skipped.
-	checked := slices.DeleteFunc(slices.Clone(outcomes), func(o gate.Outcome) bool { return o.Skipped })
-	if len(checked) != 8 || len(outcomes) == 8 ||
-		slices.ContainsFunc(checked, func(o gate.Outcome) bool { return !o.Passed }) {
-		t.Error(outcomes)
-	}
-}
-
-func TestWarmupForksAreLeftOut(t *testing.T) {
-	const log = "faults/jmh-warmup-fork.txt" // Its first run is a warm-up fork.
-	plain, odd := analyze(t, log), analyze(t, log)
-	odd.Runs[0].Total.Rate.Mean *= 100
-	wantFailure(t, "in the baseline", failures(plain, gate.Limits{Baseline: odd}), "")
-	odd.Runs[0].Total.Rate.Mean = 1
-	wantFailure(t, "in the input", failures(odd, gate.Limits{Baseline: plain}), "")
-}
-
-func TestEachJMHModeIsCheckedByItself(t *testing.T) {
-	forks := func(singleShotRate float64) *result.Result {
-		res := &result.Result{}
-		for mode, rate := range map[string]float64{"avgt": 900, "ss": singleShotRate} {
-			test := &result.Test{Harness: result.HarnessJMH, Name: "bench", Mode: &mode}
-			res.Runs = append(res.Runs, &result.Run{Test: test, Total: result.Work{Rate: &result.Rate{Mean: rate}}})
+		run := detailedRun()
+		want := gate.BaselineBrief(run)
+		want.SuggestedLogging = run.SuggestedLogging
+		want.NotLogged = run.NotLogged
+		c.keeps(want, run)
+		if diff := cmp.Diff(want, c.limits.Brief(run)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
-		return res
-	}
-	// A third slower in one mode is a sixth slower over both, which would pass.
-	limits := gate.Limits{Baseline: forks(900), Tolerance: 0.25}
-	wantFailure(t, "with modes", failures(forks(600), limits), "is 600 cards/ms, and the limit is 675")
-	for _, run := range limits.Baseline.Runs {
-		run.Test.Mode = nil // as the first release saved it
-	}
-	wantFailure(t, "without modes", failures(forks(600), limits), "")
-}
-
-func TestEveryInputPassesAgainstItsOwnResult(t *testing.T) {
-	for _, dir := range []string{"releases", "scenarios", "awkward", "faults", "tests", "harness", "order"} {
-		entries, err := os.ReadDir(testdata + dir)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, entry := range entries {
-			path := dir + "/" + entry.Name()
-			res, err := refine.Analyze(t.Context(), testdata+path)
-			isUnreadable := func(in result.Input) bool { return in.Error != nil }
-			if err != nil || len(res.Runs) == 0 || slices.ContainsFunc(res.Inputs, isUnreadable) {
-				continue
-			}
-			saved, err := json.Marshal(res)
-			if err != nil {
-				t.Fatal(err)
-			}
-			baseline, err := result.LoadFigures(bytes.NewReader(saved), gate.BaselineBrief)
-			if err != nil {
-				t.Fatal(path, err)
-			}
-			wantFailure(
-				t,
-				path,
-				failures(res, gate.Limits{Baseline: baseline, Required: []string{testdata + path}}),
-				"",
-			)
-		}
-	}
-}
-
-func TestForksAreComparedByMediansAndOtherRunsOneByOne(t *testing.T) {
-	for harness, want := range map[string]string{result.HarnessJMH: "", "jtreg": "is 100 cards/ms"} {
-		before, now := logsAt("a b"), logsAt("a b")
-		for _, run := range slices.Concat(before.Runs, now.Runs) {
-			run.Test = &result.Test{Harness: harness, Name: "test"}
-		}
-		slices.Reverse(now.Runs)
-		wantFailure(t, harness, failures(now, gate.Limits{Baseline: before}), want)
 	}
 }

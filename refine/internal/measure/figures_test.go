@@ -104,6 +104,24 @@ func TestEachFigureHasItsFormulaUnitDirectionAndSlack(t *testing.T) {
 	}
 }
 
+// Programs read these ids in the JSON of a comparison, and in the names of a baseline's checks.
+func TestEachFigureKeepsItsReleasedID(t *testing.T) {
+	for id, m := range map[string]*Measure{
+		"run_length": RunLength, "young_size": YoungSize,
+		"paused_share": PausedShare, "pause_total": PauseTotal, "pause_count": PauseCount,
+		"pause_p50": PauseP50, "pause_p99": PauseP99, "pause_mean": PauseMean, "pause_max": PauseMax,
+		"pauses_per_second": PauseRate, "refined_per_second": RefinedPerSecond, "dirtied_per_second": DirtiedPerSecond,
+		"cost_stopped": CostInPauses, "mutator_time": CostInApplication, "cost_workers": CostInWorkers,
+		"refinement_cpu": RefinementCPU, "pause_cpu": PauseCPU, "process_cpu": ProcessCPU, "gc_cpu": GCCPU,
+		"rate": Rate, "mutator_share": MutatorShare, "backlog_at_pause": MeanBacklog,
+		"card_cost": PendingCardsTime, "card_share": PendingCardsShare, "cost_over_budget": OverBudget,
+	} {
+		if m.ID != id {
+			t.Errorf("the %s has the id %q, want %q", m.Name, m.ID, id)
+		}
+	}
+}
+
 func TestFiguresOfRunsThatLogMoreOrLess(t *testing.T) {
 	sampled := func(from, to *float64) func(*result.Run) {
 		return func(r *result.Run) {
@@ -155,6 +173,10 @@ func countInBuffers(run *result.Run) { run.Backlog.Unit = new("buffers") }
 
 func TestAFigureSaysHowItWasMeasured(t *testing.T) {
 	asItIs := func(*result.Run) {}
+	inBuffersOfTwo := func(r *result.Run) {
+		countInBuffers(r)
+		r.Config.Flags = map[string]string{"G1UpdateBufferSize": "2"}
+	}
 	cardsOf := func(bytes uint64) func(*result.Run) { return func(r *result.Run) { r.Config.CardBytes = &bytes } }
 	for _, c := range []struct {
 		figure *Measure
@@ -173,7 +195,7 @@ func TestAFigureSaysHowItWasMeasured(t *testing.T) {
 		{DirtiedPerSecond, cardsOf(1024), "logged for cards of 1024 bytes"},
 		{RefinedPerSecond, asItIs, "logged"},
 		{RefinedPerSecond, func(r *result.Run) { r.Total.CardsEstimated = true }, "estimated from buffers"},
-		{MeanBacklog, countInBuffers, "estimated from buffers"},
+		{MeanBacklog, inBuffersOfTwo, "estimated from buffers"},
 		{MeanBacklog, cardsOf(128), "logged for cards of 128 bytes"},
 	} {
 		run := fullRun()

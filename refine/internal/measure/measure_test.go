@@ -15,6 +15,8 @@ func TestAnAmountKeepsThreeDigitsAndNamesItsUnit(t *testing.T) {
 		{0.012345, "ms", "0.0123 ms"},
 		{99.44, "ms", "99.4 ms"},
 		{-99.44, "ms", "-99.4 ms"},
+		{100.5, "ms", "101 ms"},
+		{-100.5, "ms", "-101 ms"},
 		{123.4, "ms", "123 ms"},
 		{1234.4, "cards", "1,234 cards"},
 		{-1234.4, "", "-1,234"},
@@ -57,6 +59,9 @@ func TestASampleIsSortedAndHasOnlyTheRunsWithTheFigure(t *testing.T) {
 	one := CostInApplication.Sample([]*result.Run{logged(nil), estimated})
 	if one.IsEmpty() || one.MethodsText() != "estimated" {
 		t.Errorf("with one figure: %+v", one)
+	}
+	if s := RunLength.Sample([]*result.Run{fullRun()}); !slices.Equal(s.Values, []float64{20}) || s.Methods != nil {
+		t.Errorf("with a figure that has no methods: %+v", s)
 	}
 	if none := RunLength.Sample([]*result.Run{estimated}); !none.IsEmpty() {
 		t.Errorf("with no figure: %+v", none)
