@@ -178,9 +178,9 @@ var GrowYoung = &Option{
 	ID: "grow-young", Knob: KnobYoungSize, TradeOff: "single pauses get longer", LengthensPauses: true,
 	values: func(jvm JVM) []float64 {
 		const leastGrowth = 1.3
-		doubledMB, mostMB := jvm.DoubledYoungMB(), jvm.MaxYoungMB()
+		mostMB := jvm.MaxYoungMB()
 		hasRoom := jvm.YoungMB() > 0 && leastGrowth*jvm.YoungMB() <= mostMB
-		return onlyIf(hasRoom, min(doubledMB, mostMB), min(2*doubledMB, mostMB))
+		return onlyIf(hasRoom, min(jvm.DoubledYoungMB(), mostMB), mostMB)
 	},
 	args: func(jvm JVM, youngMB float64) []string {
 		args := []string{NewSize.sizeArg(youngMB)}
