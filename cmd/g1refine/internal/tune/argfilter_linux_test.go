@@ -147,6 +147,22 @@ func TestLaunchersThatWaitTogetherEachFindTheirOwnArguments(t *testing.T) {
 	}
 }
 
+// The test's own process stands in for a JVM that is still starting. The clock is a fake one.
+func TestALauncherWaitsForNoJVMThatNeedsTheSameFile(t *testing.T) {
+	for name, isFilled := range map[string]bool{"App": true, "Other": false} {
+		f := idleFilter(t)
+		f.setFilled(t.Context(), isFilled)
+		f.starting = []int{os.Getpid()}
+		pipe := holdPipe(t, f)
+		l := startLauncher(t, f.dir, name)
+		l.do(t, openPipe)
+		synctest.Test(t, func(t *testing.T) { f.admit(t.Context(), pipe) })
+		if want := []int{os.Getpid(), l.Process.Pid}; !slices.Equal(f.starting, want) {
+			t.Errorf("%s: %v are starting, want %v", name, f.starting, want)
+		}
+	}
+}
+
 // The filter never finds its own process, so here the test itself is the hidden launcher. The clock is a fake one.
 func TestAHiddenLauncherGetsTheArgumentsAndASecondToReadThem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -188,6 +204,17 @@ func TestTheSearchForLaunchersEndsWhenOneIsFoundOrTheFilterIsStopped(t *testing.
 		// Launchers that have not woken up yet get 10 ms to do so.
 		got := readersOf(t.Context(), pipe)
 		if !slices.Equal(got, []int{l.Process.Pid}) || time.Since(began) != 10*time.Millisecond {
+			t.Errorf("it found %v after %s", got, time.Since(began))
+		}
+	})
+}
+
+func TestNoLauncherIsLookedForOnAClosedPipe(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pipe := holdPipe(t, idleFilter(t))
+		must(t, pipe.Close())
+		began := time.Now()
+		if got := readersOf(t.Context(), pipe); got != nil || time.Since(began) > 0 {
 			t.Errorf("it found %v after %s", got, time.Since(began))
 		}
 	})
@@ -250,6 +277,63 @@ func TestAFileThatCouldNotBeWrittenIsWrittenTheNextTime(t *testing.T) {
 	if got := readFile(t, f.argsPath()); got != filled {
 		t.Errorf("the file has %q", got)
 	}
+}
+
+func TestTheFiltersFilesAreMadeOnlyUpToTheFirstFault(t *testing.T) {
+	for want, obstruct := range map[string]func(dir string) error{
+		"chmod DIR: no such file or directory": os.Remove,
+		"open DIR/args.next: is a directory":   func(dir string) error { return os.Mkdir(dir+"/args.next", 0o700) },
+		"file exists":                          func(dir string) error { return os.Mkdir(dir+"/pipe.next", 0o700) },
+	} {
+		f := &argFilter{dir: t.TempDir()}
+		must(t, obstruct(f.dir))
+		if got := failureText(f.makeFiles(), f.dir); got != "no failure: "+want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// A link to nothing can be renamed, but its mode cannot be set.
+func TestAFileIsNotPublishedUnlessItCanBeMadeReadable(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "args", filled)
+	must(t, os.Symlink("absent", "next"))
+	if err := publish("next", "args"); !errors.Is(err, fs.ErrNotExist) || readFile(t, "args") != filled {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+// Linux takes paths of up to 4,095 bytes. The filter's directory adds 17 to 26 to that of TMPDIR, and its first file
+// adds another 10. So with a TMPDIR of 4,069 bytes the directory can be made, and the file cannot.
+func TestAFilterThatCannotStartLeavesNothingBehind(t *testing.T) {
+	temp := t.TempDir()
+	for len(temp) < 3900 {
+		temp += "/" + strings.Repeat("a", 99)
+	}
+	temp += "/" + strings.Repeat("a", 4069-len(temp)-1)
+	must(t, os.MkdirAll(temp, 0o700))
+	t.Setenv("TMPDIR", temp)
+	_, err := startArgFilter(heapArgs, isApp)
+	left, _ := os.ReadDir(temp)
+	if !errors.Is(err, syscall.ENAMETOOLONG) || len(left) > 0 {
+		t.Errorf("the error is %s, and %v is left behind", failureText(err, temp), left)
+	}
+}
+
+// The clock is a fake one.
+func TestTheFiltersFilesStayUntilItHasStoppedServing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := idleFilter(t)
+		f.stop = func() {}
+		var lastWrite error
+		f.serving.Go(func() {
+			time.Sleep(time.Second)
+			lastWrite = f.writeArgs(nil)
+		})
+		f.close()
+		f.serving.Wait()
+		must(t, lastWrite)
+	})
 }
 
 func TestAJVMIsStartingUntilItHasAVMThreadOrHasEnded(t *testing.T) {

@@ -133,6 +133,13 @@ func TestTheWorkloadMayChangeOnlyUntilATrialHasFinished(t *testing.T) {
 	}
 }
 
+func TestAWorkloadThatCannotBeReadIsNotTakenForAnother(t *testing.T) {
+	e := experimentWith(t, map[string]string{"tune.json": "{", "base/1/run.json": "{}"})
+	if got := failureText(e.recordWorkload(), e.Dir); got != "no failure: DIR/tune.json: unexpected EOF" {
+		t.Error(got)
+	}
+}
+
 // Trials are found by the names of their directories, so these must stay as every release has made them.
 // The hash is the start of what sha256sum prints for the label.
 func TestDirectoryNamesNeverChange(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -126,6 +127,51 @@ func TestAFinishedTrialIsStoredAndNeverRunAgain(t *testing.T) {
 	}
 }
 
+func TestATrialsDirectoryFollowsTheUmaskAndItsOutputIsClosed(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o002))
+	e := &Experiment{}
+	running(t, e, logging(logWithPause(5)))
+	_, err := e.loadOrRun(t.Context(), Candidate{}, 1, "")
+	must(t, err)
+	dir, err := os.Stat(filepath.Join(e.Dir, "base/1"))
+	must(t, err)
+	if got := dir.Mode().Perm(); got != 0o775 {
+		t.Errorf("the directory has the mode %v", got)
+	}
+	printed, err := os.Stat(filepath.Join(e.Dir, "base/1/output.txt"))
+	must(t, err)
+	if proc.HasOpen(os.Getpid(), printed) {
+		t.Error("the output is still open")
+	}
+}
+
+func TestATrialWhoseFilesCannotBeMadeIsNotTheCommandsFailure(t *testing.T) {
+	for want, obstruct := range map[string]func() error{
+		"mkdir DIR/base: file exists":                func() error { return os.Symlink("absent", "base") },
+		"open DIR/base/1/output.txt: is a directory": func() error { return os.MkdirAll("base/1/output.txt", 0o700) },
+	} {
+		e := &Experiment{}
+		running(t, e, "")
+		t.Chdir(e.Dir)
+		must(t, obstruct())
+		_, err := e.loadOrRun(t.Context(), Candidate{}, 1, "")
+		if got := failureText(err, e.Dir); got != "no failure: "+want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestATrialDoesNotRunFromAWorkingDirectoryThatIsGone(t *testing.T) {
+	e := &Experiment{}
+	running(t, e, "")
+	t.Chdir(e.Dir)
+	must(t, os.Remove(e.Dir))
+	_, err := e.launch(t.Context(), Candidate{}, "out")
+	if got := failureText(err, e.Dir); got != "no failure: getwd: no such file or directory" {
+		t.Error(got)
+	}
+}
+
 func TestATrialThatFailsSaysWhyAndGetsNoReceipt(t *testing.T) {
 	const noJVM = "started no JVM that logged; either the JVM failed to start, or it is not run by the java command " +
 		"of JDK 9 or later with JDK_JAVA_OPTIONS passed on"
@@ -189,7 +235,8 @@ func TestATrialDoesNotRunIfItsHeapFlagsCannotBeFiltered(t *testing.T) {
 	running(t, e, "")
 	t.Setenv("TMPDIR", filepath.Join(e.Dir, "absent"))
 	_, err := e.launch(t.Context(), given("-Xmn1g"), e.Dir)
-	if got := failureText(err, e.Dir); !strings.HasPrefix(got, "no failure: cannot pass heap flags to one JVM alone") {
+	const want = "no failure: cannot pass heap flags to one JVM alone: stat DIR/absent: no such file or directory"
+	if got := failureText(err, e.Dir); got != want {
 		t.Error(got)
 	}
 }

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -61,6 +62,12 @@ func failureText(err error, dir string) string {
 		return "no failure: " + text
 	}
 	return text
+}
+
+func TestAFailureQuotesNothingIfTheOutputIsGone(t *testing.T) {
+	if got := failureIn(t.TempDir(), "crashed"); got != "crashed" {
+		t.Error(got)
+	}
 }
 
 func TestALaunchHasTheCandidatesChangesAndRecordsTheFlagsOfAll(t *testing.T) {
@@ -174,6 +181,16 @@ func TestTheJudgedJVMIsTheOneThatPausesMostUnlessTheUserChooses(t *testing.T) {
 	}
 }
 
+func TestAJVMWhoseLogCallsItAHelperCanStillBeJudged(t *testing.T) {
+	label := recorded.Lines(recorded.Helper(result.HelperBuildTool))
+	dir, r := endedTrial(t, "", "App", logWithPause(5)+string(label))
+	got, err := new(Experiment).readTrial(t.Context(), dir, 1, r)
+	must(t, err)
+	if got.run.Helper == nil || got.run.Pauses.TotalMs != 5 {
+		t.Errorf("its role is %v, and it paused for %v ms", got.run.Helper, got.run.Pauses.TotalMs)
+	}
+}
+
 func TestALaterTrialIsJudgedByTheSameJVM(t *testing.T) {
 	dir, r := endedTrial(t, "", "Build;Work", logWithPause(9), logWithPause(5))
 	got, err := afterBaseTrial("Work", "").readTrial(t.Context(), dir, 7, r)
@@ -251,6 +268,15 @@ func TestAFileThatIsGoneIsNotTheCommandsFailure(t *testing.T) {
 		if got := failureText(err, dir); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(got, "DIR/"+name) {
 			t.Errorf("without %s: %s", name, got)
 		}
+	}
+}
+
+func TestAnInterruptionEndsTheReadingOfATrial(t *testing.T) {
+	dir, r := endedTrial(t, "", "App", logWithPause(5))
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	if _, err := new(Experiment).readTrial(ctx, dir, 1, r); !errors.Is(err, context.Canceled) {
+		t.Errorf("the error is %v", err)
 	}
 }
 
