@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// waitingCard is the value, from JDK 26, of a card that waits for the next pause.
-const waitingCard = 2
-
 // One element of the array is written. Its block stands for 10, and its gap of 2 ms for a period of 8 ms, in which
 // there were 3 pauses and refinement cleaned each dirty card 125 × 0.008 = 1 time. So a card that counts once stands
 // for 10 × 8/2 = 40.
@@ -28,13 +25,13 @@ func TestWhatACardCountsFor(t *testing.T) {
 		"dirtied and refined":      {cleanCard, cleanCard, 0, 0, nodesAt, 40, changedReference, false},
 		"set to null":              {cleanCard, cleanCard, 0, nodesAt, 0, 0, 0, false},
 		"set within its region":    {cleanCard, cleanCard, 0, 0, arrayAt, 0, 0, false},
-		"marked by refinement":     {cleanCard, waitingCard, 0, 0, 0, 0, 0, false},
+		"marked by refinement":     {cleanCard, waiting, 0, 0, 0, 0, 0, false},
 		"always dirty":             {dirtyCard, dirtyCard, 0, 0, nodesAt, 10 * (3 + 1), changedReference, false},
-		"always waiting":           {waitingCard, waitingCard, 0, edenAt, edenAt + 16, 10 * 3, changedReference, true},
+		"always waiting":           {waiting, waiting, 0, edenAt, edenAt + 16, 10 * 3, changedReference, true},
 		"given a new object":       {dirtyCard, dirtyCard, 0, survivorAt, edenAt, 40, changedReference, true},
 		"written and then cleaned": {dirtyCard, cleanCard, 0, 0, nodesAt, 0, 0, false},
 	} {
-		j := newFakeJVM(flavour{})
+		j := newFakeJVM(jdk17).populate()
 		s := newSampler(j.layout(t), j, 1)
 		s.refinement = cleaningRate{cleaned: 125, seconds: 1}
 		block := &watchedBlock{
@@ -61,7 +58,7 @@ func TestWhatACardCountsFor(t *testing.T) {
 
 // The card is dirty for 5 ms of every 10, and is clean at both ends of the gap.
 func TestCardsAreLookedAtWithinAGap(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.application = func(ms int) {
 		if j.cleanCards(); ms%10 >= 3 && ms%10 < 8 {
 			j.mark(arrayAt)

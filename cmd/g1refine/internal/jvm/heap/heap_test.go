@@ -2,7 +2,6 @@ package heap
 
 import (
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -18,6 +17,26 @@ const (
 	nextField = "a.Outer$Node.next"
 	baseArray = "a.Base[]"
 )
+
+// blame watches an application for some simulated time, and then searches for the owners. Unlike watch, it starts no
+// search in the background, so its result depends on the seed alone.
+func (j *fakeJVM) blame(t *testing.T, d time.Duration, application func(ms int)) *result.Blame {
+	t.Helper()
+	l := j.layout(t)
+	j.application = application
+	seed := j.random.Uint64()
+	finder := newOwnerFinder(l, Options{SearchLimit: time.Hour}, seed)
+	s := newSampler(l, j, seed)
+	s.onSighting = finder.offer
+	for end := j.elapsed + d; j.elapsed < end; {
+		s.sampleOnce()
+	}
+	res := s.tally.result()
+	j.setCollecting(false) // The search waits for the end of a pause, and the application has no more time to end one.
+	finder.finish(t.Context(), func(time.Duration) {})
+	finder.addOwners(res)
+	return res
+}
 
 func storeNamed(res *result.Blame, name string) result.Store {
 	if i := slices.IndexFunc(res.Stores, func(s result.Store) bool { return s.Name() == name }); i >= 0 {
@@ -74,7 +93,8 @@ func (j *fakeJVM) plant() {
 }
 
 func TestPlantedStoresAreFound(t *testing.T) {
-	inBothFlavours(t, func(t *testing.T, j *fakeJVM) {
+	inBothReleases(t, func(t *testing.T, j *fakeJVM) {
+		j.populate()
 		res := j.blame(t, 3*time.Second, func(ms int) {
 			j.collectEvery(20, ms)
 			j.plant()
@@ -97,7 +117,8 @@ func TestPlantedStoresAreFound(t *testing.T) {
 }
 
 func TestAStaticFieldIsNamed(t *testing.T) {
-	inBothFlavours(t, func(t *testing.T, j *fakeJVM) {
+	inBothReleases(t, func(t *testing.T, j *fakeJVM) {
+		j.populate()
 		res := j.blame(t, 5*time.Second, func(ms int) {
 			j.collectEvery(10, ms)
 			j.store(j.mirror+staticOffset, j.anyYoung())
@@ -135,8 +156,8 @@ func TestStoresThatAreUndoneAreInferred(t *testing.T) {
 		// Nothing tells these two fields apart, so they share the cards.
 		"Ljava/lang/Object;": {"a.Lock.owner": 0.4, "a.Lock.waiters": 0.4, baseArray: 0.2},
 	} {
-		j := newFakeJVM(flavour{})
-		locks := j.addLocks(fakeField{"owner", signature, 16, 0})
+		j := newFakeJVM(jdk17).populate()
+		locks := j.addLocks(fakeField{name: "owner", signature: signature, offset: 16})
 		res := j.blame(t, 3*time.Second, func(ms int) {
 			j.collectEvery(20, ms)
 			for range 4 {
@@ -153,8 +174,8 @@ func TestStoresThatAreUndoneAreInferred(t *testing.T) {
 
 // Refinement cleans every card 10 ms after it was dirtied, and no pause comes.
 func TestUndoneStoresAreSeenThoughRefinementIsQuick(t *testing.T) {
-	j := newFakeJVM(flavour{})
-	locks := j.addLocks(fakeField{"owner", "Ljava/lang/Thread;", 16, 0})
+	j := newFakeJVM(jdk17).populate()
+	locks := j.addLocks(fakeField{name: "owner", signature: "Ljava/lang/Thread;", offset: 16})
 	var queue []uint64
 	res := j.blame(t, 10*time.Second, func(int) {
 		lock, element := locks[j.random.IntN(len(locks))]+16, j.anyElement()
@@ -168,7 +189,7 @@ func TestUndoneStoresAreSeenThoughRefinementIsQuick(t *testing.T) {
 }
 
 func TestCardsWithNoWritableFieldAreUnexplained(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.addClass("a/Frozen", objectClass, 512, reference("value", 16, final))
 	for range 2000 {
 		j.newObject(spareOldAt, "a/Frozen")
@@ -188,7 +209,7 @@ func TestCardsWithNoWritableFieldAreUnexplained(t *testing.T) {
 
 // Each object starts on one card and has its field on the next.
 func TestAStoreThatMarksTheHeadersCardCountsOnce(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.addClass("a/Padding", objectClass, 496)
 	j.addClass("a/Wide", objectClass, 1024, reference("unused", 16, 0), reference("far", 24, 0))
 	j.newObject(spareOldAt, "a/Padding")
@@ -209,7 +230,8 @@ func TestAStoreThatMarksTheHeadersCardCountsOnce(t *testing.T) {
 // Every 500 ms a new array dirties half of its 4,096 cards, which are refined at once.
 // That is 2,048 cards to the 500 of the nodes.
 func TestANewLargeArrayIsCounted(t *testing.T) {
-	inBothFlavours(t, func(t *testing.T, j *fakeJVM) {
+	inBothReleases(t, func(t *testing.T, j *fakeJVM) {
+		j.populate()
 		j.addArrayClass("[Ljava/lang/Object;")
 		res := j.blame(t, 4*time.Second, func(ms int) {
 			j.collectEvery(20, ms)
@@ -234,7 +256,7 @@ func TestANewLargeArrayIsCounted(t *testing.T) {
 // A busy second has pauses for half of its time, and stores 6 times a millisecond between them. A calm second has
 // hardly any, and stores once a millisecond. So the busy seconds make 3,000 of every 4,000 cards.
 func TestPhasesWeighByTheirTime(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	res := j.blame(t, 20*time.Second, func(ms int) {
 		isBusy := ms/1000%2 == 0
 		isInPause := isBusy && ms%24 >= 12
@@ -256,12 +278,11 @@ func TestPhasesWeighByTheirTime(t *testing.T) {
 
 // The JVM puts the new class, and even its name, where the old one was.
 func TestAClassThatReplacesAnUnloadedOneHasItsOwnName(t *testing.T) {
-	j := newFakeJVM(flavour{})
-	name := le.Uint64(j.memory[j.classes[nodeClass]+8:])
+	j := newFakeJVM(jdk17).populate()
 	res := j.blame(t, 3*time.Second, func(ms int) {
 		j.collectEvery(20, ms)
 		if ms == 1000 {
-			copy(j.memory[name+2:], "b")
+			j.renameClass(nodeClass, 'b')
 		}
 		for range 4 {
 			j.store(j.anyNode()+linkOffset, j.anyYoung())
@@ -275,7 +296,7 @@ func TestAHotCardCountsAsOftenAsItIsCleaned(t *testing.T) {
 	cleaners := map[string]func(*fakeJVM){"pauses": (*fakeJVM).collect, "refinement": (*fakeJVM).cleanCards}
 	for name, clean := range cleaners {
 		t.Run(name, func(t *testing.T) {
-			j := newFakeJVM(flavour{})
+			j := newFakeJVM(jdk17).populate()
 			res := j.blame(t, 10*time.Second, func(ms int) {
 				if ms%25 == 0 {
 					clean(j)
@@ -294,13 +315,13 @@ func TestAHotCardCountsAsOftenAsItIsCleaned(t *testing.T) {
 
 // As from JDK 26, the nodes' cards are marked for the next pause at all times, so no store makes one dirty.
 func TestYoungStoresCountOnCardsThatPausesKeepMarked(t *testing.T) {
-	j := newFakeJVM(flavour{isNew: true})
+	j := newFakeJVM(jdk27).populate()
 	var written []uint64
-	res := j.blame(t, 4*time.Second, func(ms int) {
+	res := j.blame(t, 12*time.Second, func(ms int) {
 		if ms%20 == 1 {
 			j.collect()
 			for at := uint64(nodesAt); at < nodesAt+regionSize; at += cardSize {
-				*j.card(at) = waitingCard
+				*j.card(at) = waiting
 			}
 			for _, at := range written {
 				j.write(at, survivorAt)
@@ -320,7 +341,7 @@ func TestYoungStoresCountOnCardsThatPausesKeepMarked(t *testing.T) {
 }
 
 func TestEachFurtherYoungObjectOnACardCountsForLess(t *testing.T) {
-	j := newFakeJVM(flavour{isNew: true})
+	j := newFakeJVM(jdk27).populate()
 	s := newSampler(j.layout(t), j, 1)
 	block := &watchedBlock{before: make([]byte, cardSize), after: make([]byte, cardSize)}
 	le.PutUint64(block.before, edenAt)
@@ -337,7 +358,7 @@ func TestEachFurtherYoungObjectOnACardCountsForLess(t *testing.T) {
 }
 
 func TestAPausesChangesAreNoStores(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	res := j.blame(t, time.Second, func(int) {
 		j.collect()
 		j.plant()
@@ -348,12 +369,12 @@ func TestAPausesChangesAreNoStores(t *testing.T) {
 }
 
 func TestFewStoresNameNoField(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	wantOnlyAWarning(t, j.blame(t, 9*time.Millisecond, func(int) { j.plant() }), codeTooFewStores)
 }
 
 func TestOneBurstNamesNoField(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	res := j.blame(t, 2*time.Second, func(ms int) {
 		j.store(j.anyNode()+linkOffset, j.anyYoung())
 		for at := j.element(arrayAt, 0); ms == 1500 && at < arrayAt+2*regionSize; at += cardSize {
@@ -364,12 +385,12 @@ func TestOneBurstNamesNoField(t *testing.T) {
 }
 
 func TestAStoppedJVMIsCalledStopped(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	res := j.blame(t, 3*time.Second, func(ms int) { j.isStopped = ms >= 1000 })
 	wantOnlyAWarning(t, res, codeStopped)
 
 	// The time for which it was stopped does not dilute the rate.
-	j = newFakeJVM(flavour{})
+	j = newFakeJVM(jdk17).populate()
 	res = j.blame(t, 4*time.Second, func(ms int) {
 		j.isStopped = ms >= 2000
 		if !j.isStopped {
@@ -384,7 +405,7 @@ func TestAStoppedJVMIsCalledStopped(t *testing.T) {
 }
 
 func TestAWatchEndsWithTheJVM(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	l := j.layout(t)
 	j.application = func(ms int) {
 		if ms == 1000 {
@@ -401,7 +422,7 @@ func TestAWatchEndsWithTheJVM(t *testing.T) {
 }
 
 func TestTheSamplerKeepsToItsShareOfACPU(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.blame(t, 3*time.Second, func(ms int) {
 		j.collectEvery(100, ms)
 		j.store(j.anyNode()+linkOffset, j.anyYoung())
@@ -413,7 +434,7 @@ func TestTheSamplerKeepsToItsShareOfACPU(t *testing.T) {
 
 func TestWhatDoesNotParseIsReported(t *testing.T) {
 	for _, lost := range []int{nodeCount / 10, nodeCount} {
-		j := newFakeJVM(flavour{})
+		j := newFakeJVM(jdk17).populate()
 		for _, node := range j.nodes[nodeCount-lost:] {
 			j.put(node+8, uint32(edenAt>>3)) // as if its class had been unloaded
 		}
@@ -472,55 +493,23 @@ func TestAUnanimousSampleStillHasAMargin(t *testing.T) {
 	}
 }
 
-func TestAJVMThatCannotBeReadSaysWhy(t *testing.T) {
-	for without, want := range map[string]string{
-		"Structs":       "not a 64-bit HotSpot JVM",
-		"Symbol::_body": "does not know (it has no Symbol::_body)",
-	} {
-		_, err := readLayout(memory{newFakeJVM(flavour{without: without})}, libraryAt)
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("without %s: %v, want %q", without, err, want)
-		}
-	}
-	j := newFakeJVM(flavour{})
-	j.put(j.statics["java_lang_Class::_oop_size_offset"], uint32(0))
-	if _, err := readLayout(memory{j}, libraryAt); !errors.Is(err, errStarting) {
-		t.Errorf("while starting: %v", err)
-	}
-}
-
-func TestJavaName(t *testing.T) {
-	for internal, want := range map[string]string{
-		"a/B$C":                  "a.B$C",
-		"[[I":                    "int[][]",
-		"[Ljava/lang/Object;":    "java.lang.Object[]",
-		"I":                      "I",
-		"[LI;":                   "I[]",
-		"Lab":                    "Lab",
-		"a/B$$Lambda+0x00007f0c": "a.B$$Lambda",
-	} {
-		if got := javaName(internal); got != want {
-			t.Errorf("%s is %s, want %s", internal, got, want)
-		}
-	}
-}
-
 // FuzzDamagedMemory overwrites words of the JVM's tables, classes and first objects, before and while it is watched.
 func FuzzDamagedMemory(f *testing.F) {
 	for seed := range uint64(30) {
 		f.Add(seed%2 == 0, seed, uint8(1+seed%7))
 	}
 	f.Fuzz(func(t *testing.T, isNew bool, seed uint64, wordsAtATime uint8) {
-		j := newFakeJVM(flavour{isNew: isNew})
+		j := newFakeJVM(map[bool]release{false: jdk17, true: jdk27}[isNew]).populate()
 		random := rand.New(rand.NewPCG(seed, 0))
 		damage := func() {
 			for range wordsAtATime % 8 {
 				places := []uint64{
-					2*libraryAt + random.Uint64N(j.cardsAt-2*libraryAt),
-					j.free - random.Uint64N(6000),
+					libraryAt + random.Uint64N(j.free-libraryAt),
+					j.classes[objectClass] + random.Uint64N(1000),
 					heapAt + random.Uint64N(4000),
 				}
-				values := []uint64{0, math.MaxUint64, random.Uint64(), random.Uint64N(heapAt), 1 << random.IntN(64)}
+				values := []uint64{0, math.MaxUint64, random.Uint64(), 1 << random.IntN(64)}
+				values = append(values, libraryAt+random.Uint64N(j.free-libraryAt))
 				j.put(places[random.IntN(len(places))]&^3, values[random.IntN(len(values))])
 			}
 		}

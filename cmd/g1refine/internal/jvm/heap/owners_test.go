@@ -47,7 +47,8 @@ func (j *fakeJVM) newMap(size int) (hashMap uint64, entries []uint64) {
 }
 
 func TestTwoMapsOfOneTypeHaveTheirOwnOwners(t *testing.T) {
-	inBothFlavours(t, func(t *testing.T, j *fakeJVM) {
+	inBothReleases(t, func(t *testing.T, j *fakeJVM) {
+		j.populate()
 		j.addContainerClasses()
 		prices, priceEntries := j.newMap(9000)
 		stock, stockEntries := j.newMap(6000)
@@ -92,8 +93,8 @@ func TestTwoMapsOfOneTypeHaveTheirOwnOwners(t *testing.T) {
 }
 
 func TestTheApplicationsOwnFieldNeedsNoOwner(t *testing.T) {
-	j := newFakeJVM(flavour{})
-	res := j.blame(t, time.Second, func(ms int) {
+	j := newFakeJVM(jdk17).populate()
+	res := j.blame(t, 3*time.Second, func(ms int) {
 		j.collectEvery(20, ms)
 		j.store(j.anyNode()+linkOffset, j.anyYoung())
 	})
@@ -240,7 +241,8 @@ func TestWhatCountsAsAnOwner(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inBothFlavours(t, func(t *testing.T, j *fakeJVM) {
+			inBothReleases(t, func(t *testing.T, j *fakeJVM) {
+				j.populate()
 				j.addContainerClasses()
 				j.addClass("java/lang/ref/Reference", objectClass, 24, reference("referent", 16, 0))
 				j.addClass("lib/sub/Bag", objectClass, 24, reference("items", 16, 0))
@@ -276,7 +278,7 @@ func TestAPathIsCheckedBeforeItIsReported(t *testing.T) {
 		},
 		"the object has moved": {func(j *fakeJVM, held, _ uint64) { j.putHeader(held, mapClass, 0) }, sampleMoved},
 	} {
-		j := newFakeJVM(flavour{})
+		j := newFakeJVM(jdk17).populate()
 		j.addContainerClasses()
 		held := j.newArray(objectsClass, 0, 0)
 		hashMap := j.newObject(survivorAt, mapClass, held)
@@ -296,7 +298,7 @@ func TestAPathIsCheckedBeforeItIsReported(t *testing.T) {
 }
 
 func TestALaterSearchStartsFromTheSharedPaths(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.addContainerClasses()
 	hashMap, entries := j.newMap(10)
 	shop := j.newObject(nodesAt, "a/Shop", hashMap)
@@ -321,7 +323,7 @@ func TestALaterSearchStartsFromTheSharedPaths(t *testing.T) {
 
 // The written entry is in a long list, and in a table whose map is far away.
 func TestAListIsNotFollowedWhileThereIsAWayOut(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.addContainerClasses()
 	written := j.newObject(spareOldAt, entryClass)
 	table := j.newArray(entriesClass, written)
@@ -335,7 +337,7 @@ func TestAListIsNotFollowedWhileThereIsAWayOut(t *testing.T) {
 
 // The way out of the list is a dead end, which takes a whole circle to learn. Then the list is taken up again.
 func TestAListIsTakenUpAgainAfterADeadEnd(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.addContainerClasses()
 	written := j.newObject(spareOldAt, entryClass)
 	head := j.newChain(written, 3)
@@ -349,7 +351,7 @@ func TestAListIsTakenUpAgainAfterADeadEnd(t *testing.T) {
 
 // The written entry is in the middle of a tree that is one long branch, and each entry is far from the next.
 func TestATreeIsClimbedByItsParents(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.addContainerClasses()
 	const treeEntry = "java/util/TreeMap$Entry"
 	j.addClass(treeEntry, objectClass, 2*nearBytes, reference("left", 16, 0), reference("parent", 24, 0))
@@ -378,7 +380,7 @@ func TestASampleThatHasMovedIsLeftOutOfTheShares(t *testing.T) {
 }
 
 func TestNoPathIsTakenDuringAPause(t *testing.T) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.addContainerClasses()
 	held := j.newArray(objectsClass, 0, 0)
 	j.newMirror(spareOldAt, "a/Shop", held)
@@ -395,7 +397,7 @@ func TestNoPathIsTakenDuringAPause(t *testing.T) {
 
 // finderWithSamples returns a finder that has been offered so many sightings of an array, which a static field holds.
 func finderWithSamples(t *testing.T, count int) (*fakeJVM, *ownerFinder, *result.Blame) {
-	j := newFakeJVM(flavour{})
+	j := newFakeJVM(jdk17).populate()
 	j.addContainerClasses()
 	held := j.newArray(objectsClass, 0, 0)
 	j.newMirror(nodesAt, "a/Shop", held)
