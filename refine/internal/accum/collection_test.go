@@ -1,11 +1,9 @@
 package accum
 
 import (
+	"strings"
 	"testing"
 	"time"
-
-	"github.com/g1refine/g1refine/refine/internal/calc"
-	"github.com/g1refine/g1refine/refine/internal/record"
 )
 
 func TestACollectionBeginsAtItsFirstLineOrItsPausesStart(t *testing.T) {
@@ -64,21 +62,15 @@ func TestWithoutCountsG1sFigureIsThePendingPartUpToTheWhole(t *testing.T) {
 	want(t, "a small figure", collectionOf(t, costLine(1, 3, 3), rows).PendingWallMs.Pointer(), 3)
 	want(t, "a large one", collectionOf(t, costLine(1, 3, 9), rows).PendingWallMs.Pointer(), 1+4)
 	wantUnknown(t, "the part without that figure", collectionOf(t, rows).PendingWallMs.Pointer())
+	wantUnknown(t, "the part without rows", collectionOf(t, costLine(1, 3, 3)).PendingWallMs.Pointer())
 }
 
 func TestG1sOwnFigureIsKeptBesideTheWallClockTime(t *testing.T) {
-	c := collectionOf(
-		t,
-		"[1.000s] GC(3) GC refinement: goal: 9000 + 0 / 20.00ms, actual: 8000 / 0.58ms,\n",
-		wall("Merge Heap Roots", 0),
-		threads("Log Buffers", oneAnd(0, 0)...),
-		counted("Dirty Cards", 8000),
-		wall(
-			"Evacuate Collection Set",
-			20,
-		),
-		threads("Scan Heap Roots", oneAnd(18, 0)...),
-		counted("Scanned Cards", 8000),
+	c := collectionOf(t,
+		lineAt(1, "GC(3) GC refinement: goal: 9000 + 0 / 20.00ms, actual: 8000 / 0.58ms,"),
+		wall("Merge Heap Roots", 0), threads("Log Buffers", oneAnd(0, 0)...), counted("Dirty Cards", 8000),
+		wall("Evacuate Collection Set", 20),
+		threads("Scan Heap Roots", oneAnd(18, 0)...), counted("Scanned Cards", 8000),
 	)
 	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 0.58)
 	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 18)
@@ -129,18 +121,42 @@ func TestCoarseEntriesExplainOnlyCardsThatNothingElseDoes(t *testing.T) {
 }
 
 func TestCoarseCardsAreNeverNegativeAndNeedBothCounts(t *testing.T) {
-	c := record.Collection{CoarseEntries: calc.Known[uint64](3)}
-	wantUnknown(t, "the cards without a scan", coarseCards(&c, 2048).Pointer())
-	c.Scanned = calc.Known[uint64](1000)
-	c.Workers.Cards = 5000
-	want(t, "the cards where more were refined than scanned", coarseCards(&c, 2048).Pointer(), 0)
-	c.CoarseEntries = calc.Optional[uint64]{}
-	wantUnknown(t, "the cards without entries", coarseCards(&c, 2048).Pointer())
-	h := header{regionBytes: calc.Known[uint64](4 << 20), cardBytes: calc.Known[uint64](1024)}
-	wantEqual(t, "the cards in a region", h.cardsPerRegion(), (4<<20)/1024)
+	entries := threads("Remembered Sets", 1, 1) + counted("Merged Coarse", 3)
+	scan := threads("Scan Heap Roots", 9, 9) + counted("Scanned Cards", 800)
+	wantUnknown(t, "the cards without a scan", collectionOf(t, entries).CoarseCards.Pointer())
+	wantUnknown(t, "the cards without entries", collectionOf(t, scan).CoarseCards.Pointer())
+	want(t, "the cards where 900 were refined", collectionOf(t, workerTotals, entries, scan).CoarseCards.Pointer(), 0)
+	sizes := flagLine("G1HeapRegionSize=131072") + flagLine("GCCardSizeInBytes=1024")
+	want(t, "those of large cards", collectionOf(t, sizes, entries, scan).CoarseCards.Pointer(), 3*131072/1024)
 }
 
 func TestTheGCsCardsAreNeverNegative(t *testing.T) {
 	c := collectionOf(t, totalsLines(1, 3, 9000, 1000, 2000, 500))
 	want(t, "the GC's cards", c.GCMade.Pointer(), max(0, 1000+2000+500-9000))
+}
+
+func TestTheFirstCollectionCountsFromTheJVMsFirstLine(t *testing.T) {
+	c := collectionOf(t, lineAt(0.1, "CardTable entry size: 512"), lineAt(0.2, "Using G1"))
+	wantEqual(t, "the start", c.Since, 100*time.Millisecond)
+}
+
+func TestALineWithoutAGCIDBelongsToTheOpenCollection(t *testing.T) {
+	withoutID := func(line string) string { return strings.Replace(line, "GC(3) ", "", 1) }
+	c := collectionOf(t, costLine(1, 3, 1), wall("Merge Heap Roots", 1), withoutID(threads("Scan Heap Roots", 4, 2)),
+		withoutID(mutatorTotals))
+	want(t, "the time on cards", c.AllCardsMs.Pointer(), 1+4)
+	want(t, "the dirtied cards", &c.Dirtied, 50)
+}
+
+func TestBeforeJDK26ACollectionAtTheStartOfARangeKeepsItsTotals(t *testing.T) {
+	c := accumulateFrom(t, time.Second, ratedSpan(0.5, 0, 1, 1)+workerTotals).collections()[0]
+	wantEqual(t, "being partial", c.IsPartial, true)
+	wantEqual(t, "having totals", c.HasStats, true)
+}
+
+func TestRemarkAndCleanupShareAnIDButNotTheirPhases(t *testing.T) {
+	pauses := accumulate(t, lineAt(1, "GC(5) Class Unloading 2.000ms")+remarkPause(1, 5, 3)+
+		lineAt(2, "GC(5) Pause Cleanup 9M->9M(9M) 0.100ms")).pauses()
+	wantEqual(t, "the Remark's phases", len(pauses[0].Phases.All()), 1)
+	wantEqual(t, "the Cleanup's", len(pauses[1].Phases.All()), 0)
 }

@@ -90,9 +90,9 @@ func TestDecisionsAreHeldToThePauseThatCame(t *testing.T) {
 }
 
 func TestWhichDecisionsHandCardsToApplicationThreads(t *testing.T) {
-	// The target is 1,000 cards, of which nine tenths count as having reached it. A decision is final within 50 ms.
+	// Nine tenths of the target count as having reached it. A decision is final within 50 ms.
 	for _, c := range []struct {
-		wanted, backlog, maxWorkers, target uint64
+		wanted, backlog, maxWorkers, target int
 		predictedMs                         float64
 		final, allWanted, handovers         float64
 	}{
@@ -103,12 +103,15 @@ func TestWhichDecisionsHandCardsToApplicationThreads(t *testing.T) {
 		{4, 900, 4, 1000, 50, 1, 0, 1},
 		{4, 900, 0, 1000, 51, 0, 0, 0},
 		{4, 900, 4, 0, 51, 0, 1, 0},
+		{1, 1, 1, 1, 51, 0, 1, 1},
 	} {
-		var d decisions
-		decision := record.Decision{Wanted: c.wanted, Backlog: c.backlog, PredictedMs: c.predictedMs}
-		d.add(timedDecision{Decision: decision}, c.maxWorkers, c.target)
-		if d.sums.Final != c.final || d.sums.AllWanted != c.allWanted || d.sums.Handovers != c.handovers {
-			t.Errorf("%+v gives %+v", c, d.sums)
+		d := collectionOf(t,
+			lineAt(0, "Concurrent Refinement Workers: %d", c.maxWorkers),
+			lineAt(0, "New pending cards target: %d", c.target),
+			decisionLine(0.1, c.wanted, c.backlog, c.predictedMs),
+		).Decisions
+		if d.Final != c.final || d.AllWanted != c.allWanted || d.Handovers != c.handovers {
+			t.Errorf("%+v gives %+v", c, d)
 		}
 	}
 }
@@ -122,7 +125,7 @@ func TestWhichDecisionsAreDecisiveAndWhichBeginALull(t *testing.T) {
 		"50 ms before the pause": {decisionLine(1.9, 1, 1, 9) + decisionLine(1.95, 1, 2, 9), 2, 0, 0},
 		"49 ms before":           {decisionLine(1.9, 1, 1, 9) + decisionLine(1.951, 1, 2, 9), 1, 0, 0},
 		"only late ones":         {decisionLine(1.98, 1, 1, 9) + decisionLine(1.99, 1, 2, 9), 1, 0, 0},
-		"a sleep of 126 ms":      {decisionLine(1, 1, 1, 9) + decisionLine(1.126, 1, 2, 9), 2, 1, 2},
+		"a sleep of 125 ms":      {decisionLine(1, 1, 1, 9) + decisionLine(1.125, 1, 2, 9), 2, 1, 2},
 		"one of 124 ms":          {decisionLine(1, 1, 1, 9) + decisionLine(1.124, 1, 2, 9), 2, 0, 0},
 		"none wanted at the end": {decisionLine(1, 1, 1, 9) + decisionLine(1.05, 0, 2, 9), 2, 0, 0},
 	} {
@@ -170,14 +173,61 @@ func TestHandoversThatNoPauseReportsAreCounted(t *testing.T) {
 func TestALongTimeWithoutAPauseKeepsEveryDecisionsCount(t *testing.T) {
 	var log strings.Builder
 	for i := range 1000 {
-		const line = "[%.3fs] Concurrent refinement: wanted 1, cards: 1, predicted: 1, time: 40.00ms\n"
-		fmt.Fprintf(&log, line, float64(i)/20)
+		log.WriteString(decisionLine(float64(i)/20, 1, 1, 40))
 	}
-	o := accumulate(t, log.String()+youngPause(50.1, 0, 100))
-	d := o.collections()[0].Decisions
+	d := accumulate(t, log.String()+youngPause(50.1, 0, 100)).collections()[0].Decisions
 	want(t, "the decisions", &d.Count, 1000)
 	want(t, "their time in force", &d.FinalMs, 1000*50)
-	if d.Lull != (record.Decision{}) || cap(o.run.decisions.kept) > 2*maxKeptDecisions {
-		t.Errorf("a decision that was dropped is no missed one: %+v", d.Lull)
+	wantEqual(t, "the lull, which a dropped decision does not make", d.Lull, record.Decision{})
+}
+
+func TestTheControllerHasOnlyWhatItsLinesShow(t *testing.T) {
+	cards := new("cards")
+	for log, wanted := range map[string]struct {
+		controller result.Controller
+		backlog    *result.Backlog
+	}{
+		zonesCost: {},
+		lineAt(1, "Unchanged pending cards target: %s", noValue): {},
+		initialZones:                             {controller: result.Controller{Zones: &result.Zones{Green: 2, Yellow: 10, Red: 18}}},
+		activation(0.5, 0) + youngPause(1, 0, 1): {backlog: &result.Backlog{Max: 10, Last: 10}},
+		decisionLine(0.1, 2, 700, 9) + decisionLine(0.2, 1, 40, 9) + decisionLine(0.3, 1, 50, 9): {
+			result.Controller{WantedThreads: &result.Spread{Min: 1, Mean: 1.333, Max: 2, Last: 1}},
+			&result.Backlog{Unit: cards, Max: 700, Last: 50},
+		},
+	} {
+		o := accumulate(t, log)
+		wantEqual(t, "the controller of "+log, o.Controller, wanted.controller)
+		wantEqual(t, "the backlog of "+log, o.Backlog, wanted.backlog)
+	}
+}
+
+func TestFixedZonesAreChartedAtEachCollection(t *testing.T) {
+	alone := timelineOf(t, initialZones)
+	want(t, "the yellow zone", meanOf(alone.Yellow), 10)
+	chart := timelineOf(t, initialZones+youngPause(5, 0, 1000))
+	wantCovers(t, "the yellow zone", chart, chart.Yellow, 0, 5)
+}
+
+func TestAPausesRatioIsTheMedianOfItsDecisions(t *testing.T) {
+	// The pause begins at 0.6 s.
+	three := decisionLine(0.3, 1, 1, 300*7) + decisionLine(0.4, 1, 1, 200*2) + decisionLine(0.5, 1, 1, 100*3)
+	want(t, "the median of 7, 2 and 3", collectionOf(t, three).Decisions.NextGCRatio.Pointer(), 3)
+	last := decisionLine(0.599, 1, 1, 0.5)
+	want(t, "the ratio of 0.5 ms to 1 ms", collectionOf(t, last).Decisions.NextGCRatio.Pointer(), 0.5)
+}
+
+func TestFromJDK26TheBacklogOfADecisionIsAnEstimate(t *testing.T) {
+	wantEqual(t, "being an estimate", collectionOf(t, decisionOfJDK26).Decisions.IsBacklogEstimated, true)
+}
+
+func TestOfOver128DecisionsEveryOtherOneGivesTheRatio(t *testing.T) {
+	// The decisions have the ratios 1, 2, 3 and so on. Of 129, those that stay are 2, 4, ..., 128 and 129.
+	for decisions, median := range map[int]float64{128: 64.5, 129: 66} {
+		var log strings.Builder
+		for ratio := 1; ratio <= decisions; ratio++ {
+			log.WriteString(decisionLine(0.5, 1, 1, float64(100*ratio)))
+		}
+		want(t, "the median", collectionOf(t, log.String()).Decisions.NextGCRatio.Pointer(), median)
 	}
 }

@@ -1,58 +1,58 @@
 package accum
 
 import (
-	"fmt"
-	"math"
 	"testing"
+	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/calc"
+	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func TestTheFactsKeepWhatTheJVMSaidOfItself(t *testing.T) {
 	failure := func(atS float64) string { return lineAt(atS, "Failed to create refinement thread 1, no more memory") }
-	o := accumulate(t, flagLine("AlwaysPreTouch=false")+flagLine("G1HeapRegionSize=2097152")+
-		failure(1)+failure(2)+youngPause(3, 0, 1)+youngPause(4, 1, 1))
-	wantEqual(t, "the failures", o.facts.ThreadFailures.Count, 2)
-	wantEqual(t, "the first refinement line", o.facts.DisabledAt.Line, 3)
-	wantEqual(t, "the collections", o.facts.Collections, 2)
-	wantEqual(t, "the region size", o.facts.RegionBytes, calc.Known[uint64](2<<20))
-	wantEqual(t, "pre-touching", *o.Pauses.HeapPreTouched, false)
+	r := newRun(t)
+	r.RecordIgnoredFlag("G1ConcRSHotCardLimit")
+	r.RecordIgnoredFlag("G1ConcRSLogCacheSize")
+	o := r.read(flagLine("G1HeapRegionSize=2097152") + flagLine("InitialHeapSize=8388608") + youngPause(0.5, 0, 1) +
+		failure(1) + failure(2) + ratedSpan(2, 0, 100, 20) + ratedSpan(2, 4, 100, 50) + youngPause(3, 1, 1) +
+		youngPause(4, 2, 1)).finish()
+	wantEqual(t, "the facts", o.facts, record.Facts{
+		IsRecorded: true, FirstPlace: onLine(3), Collections: 3,
+		WorkersSeen: 2, HasWorkers: true, DisabledAt: onLine(4), BusyMs: 5 + 2,
+		ThreadFailures: record.Occurrences{Count: 2, From: time.Second, To: 2 * time.Second, First: onLine(4)},
+		IgnoredFlags:   []string{"G1ConcRSHotCardLimit", "G1ConcRSLogCacheSize"},
+		InitialHeap:    calc.Known[uint64](8 << 20), RegionBytes: calc.Known[uint64](2 << 20),
+	})
 	header := accumulate(t, jvmStart+lineAt(0, "Parallel Workers: 2")+failure(1))
-	wantEqual(t, "the line about workers", header.facts.DisabledAt.Line, 2)
+	wantEqual(t, "the line about workers", header.facts.DisabledAt, onLine(2))
 }
 
 func TestWhatShowsThatRefinementIsOff(t *testing.T) {
-	const header = "[0.001s] Using G1\n[0.001s] Parallel Workers: 2\n"
-	withoutTarget := func(pauses int) string {
-		var log string
-		for id := range pauses {
-			const line = "[%d.000s] GC(%[1]d) GC refinement: goal: %d + 0 / 20.00ms, actual: 5 / 1.00ms,\n"
-			log += fmt.Sprintf(line, id, uint64(math.MaxUint64))
-		}
-		return log
-	}
+	const byHeader = `the log's header has no "Concurrent Refinement Workers" line`
+	header := jvmStart + lineAt(0, "Parallel Workers: 2")
 	pause := youngPause(1, 0, 1)
-	for _, c := range []struct{ log, want string }{
-		{header + pause, disabledByHeader},
-		{header, ""}, // The line about the workers may be the next.
-		{header + "[0.001s] Concurrent Refinement Workers: 2\n" + pause, ""},
-		{"Recorded by g1refine: G1ConcRefinementThreads=0\n" + pause, disabledByThreadCount},
-		{"Recorded by g1refine: G1ConcRefinementThreads=2\nRecorded by g1refine: G1UseConcRefinement=false\n" + pause,
-			disabledByFlag},
-		{"[0.001s] Initial Refinement Zones: green: 2, yellow: 2, red: 2, min yellow size: 0\n", disabledByZones},
-		{withoutTarget(3), disabledByMissingTarget},
-		{withoutTarget(2), ""},
-	} {
-		if got := accumulate(t, c.log).facts.DisabledBy; got != c.want {
-			t.Errorf("%sgives %q, want %q", c.log, got, c.want)
-		}
-	}
-}
+	twoWithoutTarget := costWithoutTarget(0) + costWithoutTarget(1)
+	for log, wanted := range map[string]string{
+		header + pause: byHeader,
+		header + pause + lineAt(1, "Version: 21.0.1"): byHeader,
+		header: "", // The line about the workers may be the next.
+		header + lineAt(0, "Concurrent Refinement Workers: 1") + pause: "",
 
-func TestALineThatSetsATargetShowsThatRefinementIsOn(t *testing.T) {
-	r := accumulate(t, lineAt(1, "New pending cards target: 4")).run
-	r.controller.pausesWithoutTarget = 3
-	wantEqual(t, "what switches it off", r.disabledBy(), "")
+		flagLine("G1ConcRefinementThreads=0"): "G1ConcRefinementThreads is 0",
+		flagLine("G1ConcRefinementThreads=2") + flagLine("G1UseConcRefinement=false"): "the JVM runs with " +
+			"-XX:-G1UseConcRefinement",
+
+		lineAt(0, "Initial Refinement Zones: green: 2, yellow: 2, red: 2, min yellow size: 0"): `the log's ` +
+			`"Initial Refinement Zones" line has a "min yellow size" of 0`,
+		initialZones + updatedZones: "",
+
+		twoWithoutTarget:                        "",
+		twoWithoutTarget + costWithoutTarget(2): "G1 never sets a target for the number of dirty cards",
+		twoWithoutTarget + costWithoutTarget(2) + lineAt(1, "New pending cards target: 4"): "",
+	} {
+		wantEqual(t, log, accumulate(t, log).facts.DisabledBy, wanted)
+	}
 }
 
 func TestAnySignOfAWorkerOverridesASettingOfNone(t *testing.T) {
@@ -61,6 +61,7 @@ func TestAnySignOfAWorkerOverridesASettingOfNone(t *testing.T) {
 		totalsLines(1, 0, 0, 0, 1, 0): true,
 		totalsLines(1, 0, 9, 9, 0, 0): false,
 		sweepLine(1, 1, 0):            true,
+		cycleLine(1, 1):               true,
 		decisionLine(1, 0, 0, 0):      true,
 	} {
 		facts := accumulate(t, flagLine("G1ConcRefinementThreads=0")+log).facts
@@ -71,17 +72,34 @@ func TestAnySignOfAWorkerOverridesASettingOfNone(t *testing.T) {
 }
 
 func TestZonesAreFixedIfPausesLogTheirCostAndNoUpdate(t *testing.T) {
-	initial := lineAt(0, "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8")
-	cost := lineAt(1, "GC(0) Concurrent refinement times: Logged Cards Scan time goal: 18.00ms "+
-		"Logged Cards Scan time: 3.00ms HCC time: 2.00ms")
-	updated := lineAt(1, "GC(0) Updated Refinement Zones: green: 5, yellow: 15, red: 25")
 	for log, wantFixed := range map[string]bool{
-		initial + cost:           true,
-		initial:                  false,
-		cost:                     false,
-		initial + cost + updated: false,
-		flagLine("G1UseAdaptiveConcRefinement=true") + initial + cost: false,
+		initialZones + zonesCost:                true,
+		initialZones:                            false,
+		zonesCost:                               false,
+		initialZones + workerTotals:             false,
+		initialZones + zonesCost + updatedZones: false,
+		zonesCost + updatedZones + initialZones: false,
+		flagLine("G1UseAdaptiveConcRefinement=true") + initialZones + zonesCost: false,
 	} {
 		wantEqual(t, log, accumulate(t, log).facts.HasFixedZones, wantFixed)
 	}
+}
+
+func TestALogOfOneLineHasNoFigures(t *testing.T) {
+	o := accumulate(t, jvmStart)
+	wantEqual(t, "the result", o.Run, &result.Run{
+		Sources: []string{"gc.log"}, Design: result.DesignUnknown, Releases: result.Releases{First: 9},
+		StartS: new(0.0), EndS: new(0.0), IsUptime: true, Workers: []result.Worker{},
+		Notes: []string{}, NotLogged: []string{"each worker's cards and rate"},
+	})
+	wantEqual(t, "the facts", o.facts, record.Facts{HasStart: true, FirstPlace: onLine(1)})
+	wantEqual(t, "lacking lines", o.lacksLines, true)
+}
+
+func TestProgressAddsUpTheWorkersThatHaveLines(t *testing.T) {
+	r := newRun(t).read(ratedSpan(0.5, 1, 3000, 100) + ratedSpan(0.5, 3, 1000, 500) + ratedSpan(0.5, 3, 70, 0) +
+		workerTotals + mutatorTotals + youngPause(1, 3, 20) + remarkPause(2, 4, 5))
+	wantEqual(t, "the progress", r.Progress(), Progress{
+		Cards: 4070, Rated: record.Effort{Cards: 4000, Ms: 30 + 2}, MutatorCards: 100, Pauses: 2, PauseMs: 20 + 5,
+	})
 }

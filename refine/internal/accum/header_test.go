@@ -2,9 +2,12 @@ package accum
 
 import (
 	"fmt"
+	"math"
+	"strings"
 	"testing"
 
 	"github.com/g1refine/g1refine/refine/internal/calc"
+	"github.com/g1refine/g1refine/refine/recorded"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -47,71 +50,15 @@ Recorded by g1refine: G1ConcRefinementThreads=3
 	want(t, "the region size before JDK 15", before15.Pauses.RegionMB, 2)
 }
 
-func TestMessageFormatsNarrowTheReleases(t *testing.T) {
-	const row = " (ms): Min: 1.0, Avg: 1.0, Max: 1.0, Diff: 0.0, Sum: 2.0, Workers: 2\n"
-	const rate = "[1.000s] Deactivated worker 0, cards: 8, refined 10, rate 10.00c/ms\n"
-	const buffers = "[1.000s] Deactivated worker 0, off threshold: 4, current: 2, processed: 7\n"
-	for _, c := range []struct {
-		log, releases string
-		design        result.Design
-	}{
-		{rate, "20 to 25", result.DesignTarget},
-		{buffers, "10 to 13", result.DesignZones},
-		{rate + buffers, "20 to 25", result.DesignTarget},
-		{"[0.001s] Version: 21.0.10+7 (release)\n" + rate, "21 to 21", result.DesignTarget},
-		{"[1.000s] Concurrent refinement rate: 4.00 cards/ms\n", "15 to 25", result.DesignUnknown},
-		{"[1.000s] New pending cards target: 4\n", "20 to 0", result.DesignUnknown},
-		{"[0.001s] Heap region size: 1M\n" + youngPause(1, 0, 1), "9 to 14", result.DesignUnknown},
-		{"[1.000s] Concurrent Refine Cycle 4.000ms\n", "26 to 0", result.DesignSweeps},
-		{"[1.000s] GC(1) Update RS" + row, "9 to 13", result.DesignUnknown},
-		{"[1.000s] GC(1) Log Buffers" + row, "14 to 25", result.DesignUnknown},
-	} {
-		o := accumulate(t, c.log)
-		got := fmt.Sprintf("%d to %d", o.Releases.First, *calc.OrZero(o.Releases.Last))
-		if got != c.releases || o.Design != c.design {
-			t.Errorf("%sgives JDK %s and the design %s, want %s and %s", c.log, got, o.Design, c.releases, c.design)
-		}
-	}
-}
-
-func TestTheReleasesGiveTheDesignAndTheBacklogsUnit(t *testing.T) {
-	for _, c := range []struct {
-		releases releaseRange
-		design   result.Design
-		unit     string
-	}{
-		{releaseRange{9, 13}, result.DesignZones, "buffers"},
-		{releaseRange{13, 14}, result.DesignZones, ""},
-		{releaseRange{14, 19}, result.DesignZones, "cards"},
-		{releaseRange{19, 20}, result.DesignUnknown, "cards"},
-		{releaseRange{20, 25}, result.DesignTarget, "cards"},
-		{releaseRange{25, 26}, result.DesignUnknown, "cards"},
-		{releaseRange{26, 0}, result.DesignSweeps, "cards"},
-	} {
-		h := header{byRefinement: c.releases}
-		if h.design() != c.design || h.backlogUnit() != c.unit {
-			t.Errorf("JDK %v has the design %q and the unit %q", c.releases, h.design(), h.backlogUnit())
-		}
-	}
-}
-
-func TestALineNarrowsTheReleasesUnlessItContradictsThem(t *testing.T) {
-	for line, wanted := range map[releaseRange]releaseRange{
-		{9, 25}: {14, 19}, {19, 0}: {19, 19}, {20, 0}: {14, 19}, {9, 14}: {14, 14}, {9, 13}: {14, 19},
-	} {
-		got := releaseRange{14, 19}
-		got.narrow(line.first, line.last)
-		wantEqual(t, "the range", got, wanted)
-	}
-}
-
 func TestARecordingsFlagsReachTheResult(t *testing.T) {
-	o := accumulate(t, flagLine("MaxGCPauseMillis=50")+flagLine("origin=MaxGCPauseMillis:environment")+jvmStart)
-	wantEqual(t, "the flag", o.Config.NumericFlag("MaxGCPauseMillis"), 50)
-	wantEqual(t, "its origin", o.Config.FlagOrigins["MaxGCPauseMillis"], "environment")
-	o.run.RecordIgnoredFlag("G1ConcRSHotCardLimit")
-	wantEqual(t, "the ignored flags", fmt.Sprint(o.run.facts().IgnoredFlags), "[G1ConcRSHotCardLimit]")
-	wantEqual(t, "the first release that it may be", o.Releases.First, 9)
+	o := accumulate(t, flagLine("MaxGCPauseMillis=50")+flagLine("origin=MaxGCPauseMillis:environment")+
+		flagLine("AlwaysPreTouch=false")+youngPause(1, 0, 1))
+	wantEqual(t, "the set-up", o.Config, result.Config{
+		HeapMB:      count(64),
+		Flags:       map[string]string{"MaxGCPauseMillis": "50", "AlwaysPreTouch": "false"},
+		FlagOrigins: map[string]string{"MaxGCPauseMillis": "environment"},
+	})
+	wantEqual(t, "pre-touching", o.Pauses.HeapPreTouched, new(false))
 }
 
 func TestFixedZonesGetTheirBudgetFromTheRecordedFlags(t *testing.T) {
@@ -126,4 +73,126 @@ Recorded by g1refine: G1RSetUpdatingPauseTimePercent=30
 	if !o.facts.HasFixedZones || *o.Pauses.CardBasis != result.CardBasisPhases {
 		t.Errorf("%+v", o.facts)
 	}
+}
+
+func TestMessageFormatsGiveTheReleasesTheDesignAndTheBacklogsUnit(t *testing.T) {
+	// Each line is named after the releases that log it.
+	var (
+		of9To19  = initialZones
+		of9To25  = lineAt(1, "Stopping 0")
+		of10To13 = bufferSpan(1, 7)
+		of14     = strings.Replace(unratedSpan(1, 0, 9), "\n", ", total refined cards: 9\n", 1)
+		of14To19 = zonesCost
+		of14To20 = lineAt(1, "GC(3) Adjust concurrent refinement thresholds (scanning the HCC expected to take "+
+			"longer than Update RS time goal).Logged Cards Scan time goal: 0.00ms Scan HCC time: 0.02ms")
+		of15To25 = workerTotals
+		of18To19 = lineAt(1, "Deactivated worker 0, off threshold: 9, cards: 8, refined 600, rate 300.00c/ms")
+		of20To25 = ratedSpan(1, 0, 10, 10)
+		from20   = lineAt(1, "New pending cards target: 4")
+		from26   = decisionOfJDK26
+	)
+	type setUp struct {
+		first, last int // The last is 0 if there is none.
+		design      result.Design
+		unit        string
+	}
+	const zones, target, unknown = result.DesignZones, result.DesignTarget, result.DesignUnknown
+	for log, wanted := range map[string]setUp{
+		of10To13:            {10, 13, zones, "buffers"},
+		activation(1, 0):    {10, 19, zones, ""},
+		of14:                {14, 14, zones, "cards"},
+		of14To20:            {14, 20, unknown, ""},
+		of15To25:            {15, 25, unknown, ""},
+		of20To25:            {20, 25, target, "cards"},
+		from20:              {20, 0, unknown, ""},
+		from26:              {26, 0, result.DesignSweeps, "cards"},
+		of9To25 + of9To19:   {9, 19, zones, ""},
+		of14To19 + of9To25:  {14, 19, zones, ""},
+		of14To19 + of18To19: {18, 19, zones, "cards"},
+		of14To19 + of14:     {14, 14, zones, "cards"},
+		of14To20 + of20To25: {20, 20, target, "cards"},
+		of20To25 + from20:   {20, 25, target, "cards"},
+		// A line that contradicts those before it is ignored.
+		of14To19 + of20To25: {14, 19, zones, "cards"},
+		of14To19 + of10To13: {14, 19, zones, "cards"},
+		// Other lines narrow the releases, but say nothing of the design.
+		lineAt(0, "Heap region size: 1M"): {9, 14, unknown, ""},
+		threads("Update RS", 1, 1):        {9, 13, unknown, ""},
+		threads("Log Buffers", 1, 1):      {14, 25, unknown, ""},
+	} {
+		o := accumulate(t, log)
+		got := setUp{first: o.Releases.First, last: *calc.OrZero(o.Releases.Last), design: o.Design}
+		if o.Backlog != nil {
+			got.unit = *calc.OrZero(o.Backlog.Unit)
+		}
+		wantEqual(t, log, got, wanted)
+	}
+}
+
+func TestTheVersionGivesTheReleaseIfThatHasUnifiedLogging(t *testing.T) {
+	type parts struct {
+		jdk, build string
+		releases   result.Releases
+	}
+	only := func(release int) result.Releases { return result.Releases{First: release, Last: &release} }
+	byFormats := result.Releases{First: 20, Last: new(25)}
+	for version, wanted := range map[string]parts{
+		"21.0.10+7 (release)":     {"21.0.10+7", "release", only(21)},
+		"17 (Vendor) (fastdebug)": {"17 (Vendor)", "fastdebug", only(17)},
+		"27-ea":                   {"27-ea", "", only(27)},
+		"9 (release)":             {"9", "release", only(9)},
+		"8.0":                     {"8.0", "", byFormats},
+		" (release)":              {"", "release", byFormats},
+		"99999999999999999999":    {"99999999999999999999", "", byFormats},
+	} {
+		o := accumulate(t, flagLine("version="+version)+ratedSpan(1, 0, 10, 10))
+		wantEqual(t, version, parts{*calc.OrZero(o.JDK), *calc.OrZero(o.Build), o.Releases}, wanted)
+	}
+}
+
+func TestASizeTooLargeToHoldDoesNotWrapRound(t *testing.T) {
+	facts := accumulate(t, `
+[0.001s] Heap Region Size: 4M
+[0.001s] Heap Region Size: 17179869185G
+[0.001s] Heap Initial Capacity: 17179869185G
+Recorded by g1refine: G1HeapRegionSize=large
+`).facts
+	want(t, "the region size", facts.RegionBytes.Pointer(), 4<<20)
+	wantUnknown(t, "the initial heap", facts.InitialHeap.Pointer())
+	before15 := accumulate(t, lineAt(0, "Heap region size: 17592186044417M")).facts
+	want(t, "the region size before JDK 15", before15.RegionBytes.Pointer(), math.MaxUint32<<20)
+}
+
+func TestARecordingsStoresReachTheResult(t *testing.T) {
+	blame := result.Blame{
+		StoreSampling: result.StoreSampling{Seconds: 5, Cards: 900},
+		Stores:        []result.Store{{Class: "Cache", Share: 0.75}, {Class: "Queue", Share: 0.25}},
+	}
+	o := accumulate(t, string(recorded.Lines(recorded.BlameFacts(&blame)...)))
+	wantEqual(t, "the stores", o.Stores, blame.Stores)
+	wantEqual(t, "their sampling", o.StoreSampling, &blame.StoreSampling)
+}
+
+func TestARecordingKeepsAtMost256FlagsAnd100Stores(t *testing.T) {
+	var facts []recorded.Fact
+	for i := range 300 {
+		name := fmt.Sprint("Name", i)
+		facts = append(facts, recorded.Flag{Name: name, Value: "1"}, recorded.Store{Class: name})
+	}
+	o := accumulate(t, string(recorded.Lines(facts...)))
+	wantEqual(t, "the flags", len(o.Config.Flags), 256)
+	wantEqual(t, "the stores", len(o.Stores), 100)
+}
+
+func TestOnlyFixedZonesWithAGoalHaveABudgetWithoutItsLine(t *testing.T) {
+	budget := func(isAdaptive bool, goalMs int) *float64 {
+		return collectionOf(t,
+			flagLine(fmt.Sprint("G1UseAdaptiveConcRefinement=", isAdaptive)),
+			flagLine(fmt.Sprint("MaxGCPauseMillis=", goalMs)),
+			flagLine("G1RSetUpdatingPauseTimePercent=10"), threads("Update RS", 4, 4),
+		).BudgetMs.Pointer()
+	}
+	want(t, "the budget of a short goal", budget(false, 5), 0.5)
+	wantUnknown(t, "the budget without a goal", budget(false, 0))
+	wantUnknown(t, "the budget of zones that adapt", budget(true, 5))
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
@@ -50,17 +49,14 @@ func TestASpanEndsAnIntervalOfASecondOrMore(t *testing.T) {
 }
 
 func TestEachIntervalIsHandedOnOnceWithItsPlace(t *testing.T) {
-	cpuLine := lineAt(1, "GC(0) User=0.02s Sys=0.00s Real=0.01s")
-	o := accumulate(t, jvmStart+totalsLines(1, 0, 9, 0, 0, 9)+youngPause(1, 0, 100)+cpuLine+
+	o := accumulate(t, jvmStart+totalsLines(1, 0, 9, 0, 0, 9)+youngPause(1, 0, 100)+pauseCPU(1, 0)+
 		remarkPause(1.5, 1, 900)+sweepStats(2, "GC(2) ", 0, 0)+youngPause(2, 2, 1))
 	var got []string
 	for _, iv := range o.intervals[:3] {
 		got = append(got, fmt.Sprint(iv.From, " ", iv.IsTimed, " ", iv.Place.Line, " ", iv.Pause.Place.Line))
 	}
-	wantEqual(t, "the intervals", strings.Join(got, ", "), "0s true 4 5, 1s true 7 7, 1.5s true 8 9")
+	wantEqual(t, "the intervals", got, []string{"0s true 4 5", "1s true 7 7", "1.5s true 8 9"})
 	want(t, "the share of the pauses", o.Pauses.PausedShare, (100+900+1)/2000.0)
-	first := accumulate(t, youngPause(0.1, 0, 300)).intervals[0]
-	wantEqual(t, "the start of a pause that began before the clock", first.From, -200*time.Millisecond)
 }
 
 func TestBusyTimeIsTheLoggedOneWhereThereIsOne(t *testing.T) {
@@ -69,23 +65,6 @@ func TestBusyTimeIsTheLoggedOneWhereThereIsOne(t *testing.T) {
 	want(t, "a sweep's", &accumulate(t, sweepStats(1, "", 7, 100)).intervals[0].BusyMs, 7)
 	want(t, "that by the JVM's totals", accumulate(t, totalsLines(1, 0, 0, 0, 4000, 0)).Total.BusyMs, 4000/500)
 	want(t, "the cards by a sweep's own line", accumulate(t, sweepLine(1, 1, 70)).Total.RefinedCards, 70)
-}
-
-func TestAnIntervalWaitsForAnOpenSpanOnlyIfItIsLong(t *testing.T) {
-	for _, c := range []struct {
-		worker string
-		endS   float64
-		isHeld bool
-	}{
-		{activation(0, 0), 2.001, true},
-		{activation(0, 0), 2, false},
-		{"", 9, false},
-	} {
-		r := chartedRun()
-		addBatch(t, r, jvmStart+c.worker+youngPause(c.endS, 0, 1)+
-			lineAt(c.endS, "GC(0) User=0.02s Sys=0.00s Real=0.01s"))
-		wantEqual(t, fmt.Sprint(c), r.intervals.isHeld, c.isHeld)
-	}
 }
 
 func TestSharesOfTimeLeaveAGapOut(t *testing.T) {
@@ -107,102 +86,65 @@ func TestAPauseThatAGapDividesIsCoveredOnce(t *testing.T) {
 	want(t, "the pause's share", o.Pauses.PausedShare, 100.0/1000)
 }
 
-// The jump lasts 10 s, and came after 1 s. The intervals that have been handed on last 20 s.
+// A span from 1 to 11 s shows a jump of 10 s. Pauses of no length cut it into intervals. After it come 20 s more,
+// with a pause of 100 ms whose share gives the run's length.
 func TestAJumpLeavesTheIntervalThatHasOverHalfOfIt(t *testing.T) {
 	for name, c := range map[string]struct {
-		heldMs, openFromMs         int64
-		wantHeldMs, wantObservedMs int64
+		pausesS   []float64
+		wantMs    float64
+		isDiluted bool
 	}{
-		"a long interval that is held": {12_000, 13_000, 12_000 - 10_000, 20_000},
-		"one with just over half":      {5001, 6001, 0, 20_000},
-		"the open interval":            {5000, 6000, 5000, 20_000},
-		"one that was handed on":       {100, 6001, 100, 20_000 - 10_000},
+		"the last interval, which has all":  {[]float64{11}, 11_000 - 10_000, false},
+		"the last, with just over half":     {[]float64{1, 6.001}, 1000, false},
+		"the open interval, which has half": {[]float64{1, 6}, 6000, false},
+		"an interval that was handed on":    {[]float64{5.901, 6.001}, 6001 - 10_000, true},
 	} {
-		var r Run
-		iv := &r.intervals
-		iv.observed = 20 * time.Second
-		iv.from = time.Duration(c.openFromMs) * time.Millisecond
-		iv.ended = record.Interval{From: iv.from - time.Duration(c.heldMs)*time.Millisecond, To: iv.from}
-		iv.isHeld = true
-		r.leaveOutClockJump(time.Second, 10*time.Second)
-		wantEqual(t, name+": the held interval", (iv.ended.To - iv.ended.From).Milliseconds(), c.wantHeldMs)
-		wantEqual(t, name+": the run's length", iv.observed.Milliseconds(), c.wantObservedMs)
-		wantEqual(t, name+": being diluted", r.facts().IsDiluted, c.wantObservedMs < 20_000)
+		log := jvmStart + activation(1, 0)
+		for id, atS := range c.pausesS {
+			log += youngPause(atS, id, 0)
+		}
+		o := accumulate(t, log+unratedSpan(11, 0, 10)+youngPause(11, 8, 0)+youngPause(31, 9, 100))
+		want(t, name+": the pause's share", o.Pauses.PausedShare, 100/(c.wantMs+20_000))
+		wantEqual(t, name+": being diluted", o.facts.IsDiluted, c.isDiluted)
 	}
 }
 
 func TestAJumpOfTheClockIsTakenOutOfAnIntervalThatHasEnded(t *testing.T) {
-	o := accumulate(t, "[0.000s] Using G1\n[0.900s] Activated worker 0, on threshold: 9, current: 10\n"+
-		youngPause(3601, 0, 100)+"[3601.000s] GC(0) User=0.10s Sys=0.00s Real=0.10s\n"+
-		"[3601.000s] Deactivated worker 0, off threshold: 9, current: 8, refined cards: 2000\n")
+	o := accumulate(t, jvmStart+activation(0.9, 0)+youngPause(3601, 0, 100)+pauseCPU(3601, 0)+
+		unratedSpan(3601, 0, 2000))
 	want(t, "the pause's share", o.Pauses.PausedShare, 100.0/1000)
-	if o.facts.IsDiluted {
-		t.Error("the interval should have waited for the open span")
-	}
-}
-
-func TestStartUp(t *testing.T) {
-	const start = "[0.000s] Using G1\n"
-	pauses := func(firstID, count int, everyS float64) string {
-		var log string
-		for i := range count {
-			log += youngPause(float64(i+1)*everyS, firstID+i, 1)
-		}
-		return log
-	}
-	wanted := func(atS, predictedMs float64) string {
-		const line = "[%.3fs] Concurrent refinement: wanted 0, cards: 1, predicted: 1, time: %.2fms\n"
-		return fmt.Sprintf(line, atS, predictedMs)
-	}
-	wallClockPause := func(second, id int) string {
-		return fmt.Sprintf("[2026-12-25T12:00:0%d.000+0000]%s", second, youngPause(0, id, 1)[len("[0.000s]"):])
-	}
-	for name, c := range map[string]struct {
-		log          string
-		startupCount int
-	}{
-		// The middle of the third interval is at 1.75 s, and that of the fourth at 2.45 s.
-		"two seconds": {start + pauses(0, 6, 0.7), 3},
-		"ten pauses":  {start + pauses(0, 20, 0.05), 10},
-		// Without an uptime or the header, only the GC ids tell the JVM's age.
-		"a wall clock":      {wallClockPause(1, 8) + wallClockPause(4, 9) + wallClockPause(9, 10), 2},
-		"a late excerpt":    {pauses(50, 6, 0.1), 0},
-		"a prediction":      {start + youngPause(3, 0, 1) + wanted(4, 900) + youngPause(5, 1, 1), 1},
-		"no prediction yet": {start + youngPause(3, 0, 1) + wanted(4, 0) + youngPause(5, 1, 1), 2},
-	} {
-		var got int
-		for _, iv := range accumulate(t, c.log).intervals {
-			if iv.HasPause && iv.IsStartup {
-				got++
-			}
-		}
-		if got != c.startupCount {
-			t.Errorf("%s: %d pauses are in start-up, want %d", name, got, c.startupCount)
-		}
-	}
+	wantEqual(t, "being diluted", o.facts.IsDiluted, false)
 }
 
 func TestWhichIntervalsAreInStartUp(t *testing.T) {
-	wallClock := func(line string) string { return strings.Replace(line, "[0.000s]", "[1767225600000ms]", 1) }
 	remarks := func(count int) string { return strings.Repeat(remarkPause(0.1, 0, 1), count) }
+	unpredicted := decisionLine(50, 0, 1, 0)
 	for name, c := range map[string]struct {
 		log  string
 		want bool // This is for the last interval that has a pause.
 	}{
-		"a middle just before 2 s":     {jvmStart + youngPause(3.998, 0, 1), true},
-		"a middle at 2 s":              {jvmStart + youngPause(4, 0, 1), false},
-		"totals that reach back":       {jvmStart + remarkPause(3, 0, 1) + youngPause(3.5, 1, 1), true},
-		"the tenth pause":              {remarks(10), true},
-		"the eleventh":                 {remarks(11), false},
-		"GC id 9":                      {youngPause(0.1, 9, 1), true},
-		"GC id 10":                     {youngPause(0.1, 10, 1), false},
-		"a Full GC with that id":       {fullGC(0.1, 10), false},
-		"an age that nothing shows":    {wallClock(remarkPause(0, 0, 1)), false},
-		"no prediction in mid-run":     {decisionLine(50, 0, 1, 0) + remarkPause(51, 0, 1), false},
-		"no prediction from the start": {jvmStart + decisionLine(50, 0, 1, 0) + remarkPause(51, 0, 1), true},
-		"one prediction of two": {
-			jvmStart + decisionLine(50, 0, 1, 0) + decisionLine(50, 0, 1, 9) + remarkPause(51, 0, 1), false,
-		},
+		"a middle just before 2 s":   {jvmStart + youngPause(3.998, 0, 1), true},
+		"a middle at 2 s":            {jvmStart + youngPause(4, 0, 1), false},
+		"totals that reach back":     {jvmStart + remarkPause(3, 0, 1) + youngPause(3.5, 1, 1), true},
+		"a Remark, which has none":   {jvmStart + youngPause(0.5, 0, 1) + remarkPause(3.9, 1, 1), false},
+		"totals of an unknown start": {activation(3, 0) + youngPause(3.5, 0, 1), false},
+
+		"the tenth pause":        {remarks(10), true},
+		"the eleventh":           {remarks(11), false},
+		"GC id 9":                {youngPause(0.1, 9, 1), true},
+		"GC id 10":               {youngPause(0.1, 10, 1), false},
+		"a Full GC with that id": {fullGC(0.1, 10), false},
+
+		// Without an uptime or the header, only the GC ids tell the JVM's age.
+		"a wall clock and a small id": {onWallClock(youngPause(1, 8, 1) + youngPause(60, 9, 1)), true},
+		"a wall clock and no such id": {onWallClock(remarkPause(0, 0, 1)), false},
+		"a wall clock and the header": {onWallClock(jvmStart + youngPause(60, 0, 1)), false},
+		"a time only in a detail":     {lineAt(60, "Pre-touch: Enabled") + untimed(youngPause(0, 9, 1)), true},
+
+		"no prediction in mid-run":     {unpredicted + remarkPause(51, 0, 1), false},
+		"no prediction at a small id":  {unpredicted + youngPause(51, 1, 1), true},
+		"no prediction from the start": {jvmStart + unpredicted + remarkPause(51, 0, 1), true},
+		"one prediction of two":        {jvmStart + unpredicted + decisionLine(50, 0, 1, 9) + remarkPause(51, 0, 1), false},
 	} {
 		var got bool
 		for _, iv := range accumulate(t, c.log).intervals {
@@ -214,11 +156,79 @@ func TestWhichIntervalsAreInStartUp(t *testing.T) {
 	}
 }
 
+// The end of start-up shows in which CPU time the intervals get. The round of samples has its middle at 1.2 s.
 func TestStartUpEndsWithItsLastCollectionOrElseItsLastInterval(t *testing.T) {
-	for log, wantMs := range map[string]int64{
-		youngPause(0.5, 0, 1) + youngPause(1, 1, 1) + remarkPause(1.5, 2, 1) + youngPause(9, 3, 1): 1000,
-		remarkPause(1, 0, 1) + remarkPause(9, 1, 1):                                                1000,
+	for log, wantMs := range map[string]float64{
+		youngPause(1.5, 0, 1):                         0,
+		youngPause(1, 0, 1) + remarkPause(1.5, 1, 1):  700,
+		remarkPause(1, 0, 1) + remarkPause(1.5, 1, 1): 0,
 	} {
-		wantEqual(t, log, accumulate(t, jvmStart+log).run.intervals.startupEnd.Milliseconds(), wantMs)
+		intervals := accumulate(t, jvmStart+log+processSample(2.4, 700)).intervals
+		want(t, log, &intervals[len(intervals)-1].CPU.ProcessMs, wantMs)
+	}
+}
+
+func TestEachFileIsListedOnceAmongTheSources(t *testing.T) {
+	r := newRun(t).read(youngPause(1, 0, 1) + youngPause(2, 1, 1))
+	r.path = "later.log"
+	o := r.read(youngPause(3, 2, 1) + youngPause(4, 3, 1)).finish()
+	wantEqual(t, "the sources", o.Sources, []string{"gc.log", "later.log"})
+	wantEqual(t, "the first line", o.facts.FirstPlace, onLine(1))
+}
+
+func TestTheFirstIntervalReachesBackToTheStartOfATimedPause(t *testing.T) {
+	wantEqual(t, "a timed pause", accumulate(t, youngPause(0.1, 0, 300)).bounds(), "-200ms to 100ms, 100ms to 100ms")
+	log := activation(1, 0) + untimed(youngPause(0, 0, 300))
+	wantEqual(t, "a pause without a time", accumulate(t, log).bounds(), "1s to 1s, 1s to 1s")
+}
+
+func TestAfterAGapLinesWithoutATimeGiveAnIntervalNoLength(t *testing.T) {
+	for line, wanted := range map[string]string{
+		untimed(youngPause(0, 20, 100)):  "5s to 5s, 5s to 5s",
+		untimed(ratedSpan(0, 0, 10, 10)): "",
+	} {
+		r := newRun(t).read(jvmStart + activation(5, 0))
+		r.BreakTiming()
+		wantEqual(t, line, r.read(line).finish().bounds(), wanted)
+	}
+}
+
+func TestAnIntervalHasNoNegativeTime(t *testing.T) {
+	late := accumulate(t, jvmStart+youngPause(1, 0, 100)+youngPause(0.9, 1, 100)+youngPause(2, 2, 100))
+	want(t, "the pauses' share with a line out of order", late.Pauses.PausedShare, 300.0/(1000+0+1100))
+	overlapping := accumulate(t, activation(1, 0)+youngPause(1.1, 0, 100)+youngPause(1.15, 1, 100))
+	want(t, "a worker's time between pauses that overlap", &overlapping.intervals[1].BusyMs, 0)
+}
+
+func TestAnIntervalWaitsForAnOpenSpanOnlyIfItIsOverTwoSeconds(t *testing.T) {
+	for _, c := range []struct {
+		firstLine  string
+		endS       float64
+		isHandedOn bool
+	}{
+		{activation(1, 0), 3.001, false},
+		{activation(1, 0), 3, true},
+		{unratedSpan(1, 0, 9), 9, true},
+	} {
+		r := newRun(t).read(c.firstLine + youngPause(c.endS, 0, 1))
+		wantEqual(t, "the intervals before the pause's CPU time", len(r.intervals), 0)
+		r.read(pauseCPU(c.endS, 0))
+		wantEqual(t, fmt.Sprint(c), len(r.intervals) == 1, c.isHandedOn)
+	}
+}
+
+func TestAJumpInAnIntervalTooShortToWaitDilutesTheRun(t *testing.T) {
+	o := accumulate(t, activation(1, 0)+youngPause(3, 0, 0)+pauseCPU(3, 0)+unratedSpan(4, 0, 10))
+	wantEqual(t, "being diluted", o.facts.IsDiluted, true)
+}
+
+func TestTheTimeAfterTheTenthCollectionIsNotStartUp(t *testing.T) {
+	for collections, wanted := range map[int]bool{9: true, 10: false} {
+		var log string
+		for id := range collections {
+			log += youngPause(0.1, id, 1)
+		}
+		intervals := accumulate(t, log+activation(0.2, 0)).intervals
+		wantEqual(t, fmt.Sprint("start-up after ", collections), intervals[collections].IsStartup, wanted)
 	}
 }

@@ -3,6 +3,8 @@ package accum
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 )
 
 // lineAt returns a line with this uptime in seconds.
@@ -106,4 +108,67 @@ func threadSample(atS float64, id int, name string, cpuMs, waitMs float64) strin
 func processSample(atS, cpuMs float64) string {
 	return lineAt(atS, "Sampled by g1refine: process cpu %.3fms, pause threads cpu %.3fms wait 0.000ms, "+
 		"throttled %.3fms in 5 of 2 periods, cpus 2.25", cpuMs, cpuMs/10, cpuMs/100)
+}
+
+// noValue is what the JVM logs for a count that it does not have.
+const noValue = "18446744073709551615"
+
+// untimed returns a line without its time.
+func untimed(line string) string {
+	_, message, _ := strings.Cut(line, "]")
+	return "[info][gc]" + message
+}
+
+// onWallClock returns the lines of a log with a date in place of each uptime.
+func onWallClock(log string) string {
+	start := time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC)
+	var dated strings.Builder
+	for line := range strings.Lines(log) {
+		uptime, message, _ := strings.Cut(line[1:], "]")
+		age, _ := time.ParseDuration(uptime)
+		dated.WriteString(start.Add(age).Format("[2006-01-02T15:04:05.000-0700]") + message)
+	}
+	return dated.String()
+}
+
+// pauseCPU returns the line that follows a pause that used 20 ms of CPU time.
+func pauseCPU(atS float64, id int) string {
+	return lineAt(atS, "GC(%d) User=0.02s Sys=0.00s Real=0.01s", id)
+}
+
+// bufferSpan returns the line that ends a span from JDK 10 to 13.
+func bufferSpan(atS float64, buffers uint64) string {
+	return lineAt(atS, "Deactivated worker 0, off threshold: 4, current: 2, processed: %d", buffers)
+}
+
+// cycleLine returns the line that ends a cycle of JDK 26.
+func cycleLine(atS, ms float64) string { return lineAt(atS, "Concurrent Refine Cycle %.3fms", ms) }
+
+// summaryLines returns a remembered-set summary that has the workers' CPU times, in seconds.
+func summaryLines(atS float64, title, times string) string {
+	return lineAt(atS, "%s RS summary", title) + lineAt(atS, "Concurrent refinement threads times (s)") +
+		lineAt(atS, "%s", times)
+}
+
+// These lines are of JDK 19 or earlier, which steer by zones.
+const (
+	initialZones = "[0.000s] Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8\n"
+	updatedZones = "[1.000s] GC(3) Updated Refinement Zones: green: 5, yellow: 15, red: 25\n"
+	zonesCost    = "[1.000s] GC(3) Concurrent refinement times: Logged Cards Scan time goal: 18.00ms " +
+		"Logged Cards Scan time: 3.00ms HCC time: 2.00ms\n"
+)
+
+// These are the JVM's totals in a pause of JDK 15 to 25.
+const (
+	mutatorTotals = "[1.000s] GC(3) Mutator refinement: 1.00ms, refined: 100, precleaned: 0, dirtied: 50\n"
+	workerTotals  = "[1.000s] GC(3) Concurrent refinement: 2.00ms, refined: 900, precleaned: 0, dirtied: 0\n"
+)
+
+// decisionOfJDK26 is a decision of the controller, which from that release estimates the backlog.
+const decisionOfJDK26 = "[0.100s] Concurrent refinement: wanted 0, pending cards: 1 (pending-from-gc 0), " +
+	"predicted: 1, goal 9, time-until-next-gc: 9.00ms pred-refine-rate 9.00c/ms log-rate 9.00c/ms\n"
+
+// costWithoutTarget returns the cost line of a pause of JDK 21 to 25, where the controller has no target.
+func costWithoutTarget(id int) string {
+	return lineAt(1, "GC(%d) GC refinement: goal: %s + 0 / 20.00ms, actual: 5 / 1.00ms,", id, noValue)
 }

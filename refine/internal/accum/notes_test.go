@@ -21,24 +21,29 @@ func wantMentions(t *testing.T, name, text string, all []string, wanted ...strin
 }
 
 func TestANoteSaysWhyNoWorkerHasFigures(t *testing.T) {
-	zones := lineAt(0, "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8")
-	totals := func(cards int) string {
-		return lineAt(1, "GC(0) Concurrent refinement: 2.00ms, refined: %d, precleaned: 0, dirtied: 0", cards)
-	}
+	idle := totalsLines(1, 0, 0, 0, 0, 0)
 	recording := flagLine("MaxGCPauseMillis=200")
+	span := ratedSpan(1, 0, 10, 10)
 	for _, c := range []struct {
 		log, words string
+		chosen     []int
 		lacksLines bool
 	}{
-		{sweepLine(1, 1, 1), "only as a group", false},
-		{flagLine("G1ConcRefinementThreads=0") + totals(0), "switched off", false},
-		{recording + youngPause(1, 0, 1), "while the JVM was recorded", false},
-		{recording + totals(0), "no worker refined any cards", false},
-		{zones, "either no worker ran", false},
-		{zones + totals(900), "gc+refine=debug", true},
-		{costLine(1, 0, 1), "gc+refine=trace", true},
+		{sweepLine(1, 1, 1), "only as a group", nil, false},
+		{span, "none of the workers that you asked for", []int{7}, false},
+		{span, "The total covers only the workers that you asked for", []int{0}, false},
+		{lineAt(0, "Parallel Workers: 2") + idle, "switched off", nil, false},
+		{recording + youngPause(1, 0, 1), "while the JVM was recorded", nil, false},
+		{recording + idle, "no worker refined any cards", nil, false},
+		{idle, "no worker refined any cards", nil, false},
+		{initialZones, "either no worker ran", nil, false},
+		{initialZones + workerTotals, "gc+refine=debug", nil, true},
+		{costLine(1, 0, 1), "gc+refine=trace", nil, true},
+		{costLine(1, 0, 1), "gc+refine=trace", []int{0}, true},
 	} {
-		o := accumulate(t, c.log)
+		r := newRun(t)
+		r.Workers = c.chosen
+		o := r.read(c.log).finish()
 		if !strings.Contains(o.WorkersNote, c.words) || o.Notes[0] != o.WorkersNote ||
 			slices.Contains(o.NotLogged, lacksWorkers) != c.lacksLines {
 			t.Errorf("%shas the note %q, and lacks %q", c.log, o.WorkersNote, o.NotLogged)
@@ -73,27 +78,10 @@ func TestNotesSayHowFarTheFiguresCanBeTrusted(t *testing.T) {
 	}
 }
 
-func TestANoteSaysWhyTheTwoCountsOfCardsDiffer(t *testing.T) {
-	span := func(atS float64, cards int) string {
-		return fmt.Sprintf("[%.3fs] Deactivated worker 0, cards: 9, refined %d, rate 500.00c/ms\n", atS, cards)
-	}
-	for lateCards, wantNote := range map[int]bool{11_000: false, 11_200: true} {
-		notes := accumulate(t, span(0.5, 100_000)+totalsLines(1, 0, 100_000, 0, 100_000, 0)+youngPause(1, 0, 1)+
-			span(2, lateCards)).Notes
-		if got := strings.Contains(
-			fmt.Sprint(notes),
-			"11,200 cards after the last",
-		); got != wantNote ||
-			!got && len(notes) > 0 {
-			t.Errorf("with %d cards after the last pause, the notes are %q", lateCards, notes)
-		}
-	}
-}
-
 func TestTheNoteOnTwoCountsOfCardsGivesTheReasonsThatApply(t *testing.T) {
 	const (
 		note, late, early, full    = "add up to", "after the last of those", "before that pause", "A Full GC"
-		running, excerpt, gap, why = "still running", "before the first line", "are missing", "does not show why"
+		running, excerpt, gap, why = "still running", "before the first line", "Some lines are", "does not show why"
 	)
 	all := []string{note, late, early, full, running, excerpt, gap, why}
 	withFullGC := jvmStart + fullGC(0.1, 0)
@@ -105,25 +93,23 @@ func TestTheNoteOnTwoCountsOfCardsGivesTheReasonsThatApply(t *testing.T) {
 		{"999 cards apart", jvmStart, 1999, 0, 1000, nil},
 		{"1,000 apart", jvmStart, 2000, 0, 1000, []string{note, why}},
 		{"under a tenth of the totals", jvmStart, 90_001, 0, 100_000, nil},
-		{"over a tenth", jvmStart, 89_999, 0, 100_000, []string{note, why}},
+		{"a tenth of the totals", jvmStart, 90_000, 0, 100_000, []string{note, why}},
+		{"under a tenth of the workers' cards", jvmStart, 100_000, 0, 90_001, nil},
 		// In the next cases the workers have 10,000 cards more than the totals.
 		{"late cards under a tenth of that", jvmStart, 29_001, 999, 20_000, []string{note, why}},
-		{"over a tenth", jvmStart, 28_999, 1001, 20_000, []string{note, late}},
-		{"under 11 tenths", jvmStart, 19_001, 10_999, 20_000, []string{note, late}},
+		{"a tenth", jvmStart, 29_000, 1000, 20_000, []string{note, late}},
+		{"11 tenths", jvmStart, 19_000, 11_000, 20_000, []string{note, late}},
 		{"over 11 tenths", jvmStart, 18_999, 11_001, 20_000, []string{note, late, early}},
 		{"over a tenth left for a Full GC", withFullGC, 21_001, 8999, 20_000, []string{note, late, full}},
-		{"under a tenth left", withFullGC, 20_999, 9001, 20_000, []string{note, late}},
+		{"a tenth left", withFullGC, 21_000, 9000, 20_000, []string{note, late}},
 		{"a running worker", jvmStart + activation(0.1, 1), 10, 0, 20_000, []string{note, running}},
 		{"an excerpt", "", 10, 0, 20_000, []string{note, excerpt}},
 		{"a gap", jvmStart + gapLine, 10, 0, 20_000, []string{note, gap}},
 	} {
 		o := accumulate(t, c.start+ratedSpan(0.5, 0, c.before, 500)+totalsLines(1, 1, 0, 0, c.totals, 0)+
 			youngPause(1, 1, 1)+ratedSpan(1.5, 0, c.after, 500))
-		wantMentions(t, c.name, o.run.explainTotals(), all, c.want...)
+		wantMentions(t, c.name, strings.Join(o.Notes, " "), all, c.want...)
 	}
-	text := accumulate(t, ratedSpan(0.5, 0, 3000, 500)+totalsLines(1, 1, 0, 0, 8000, 0)).run.explainTotals()
-	wantEqual(t, "the order", strings.Contains(text, "3,000 cards, but the JVM's totals add up to 8,000"), true)
-	wantEqual(t, "the note without workers", accumulate(t, totalsLines(1, 1, 0, 0, 8000, 0)).run.explainTotals(), "")
 }
 
 func TestWhatALogLacks(t *testing.T) {
@@ -207,8 +193,8 @@ func TestALoggedBudgetIsNotAskedFor(t *testing.T) {
 	wantEqual(t, "lacking lines with a budget", o.run.Annotate(o.Run), false)
 	o.CardCost.BudgetMs = nil
 	wantEqual(t, "without one", o.run.Annotate(o.Run), true)
-	o.run.controller.pausesWithoutTarget = 1
-	wantEqual(t, "with one in a pause that has no target", o.run.Annotate(o.Run), false)
+	withoutTarget := accumulate(t, ratedSpan(0.5, 0, 900, 9)+workerTotals+costWithoutTarget(3)+youngPause(1, 3, 1))
+	wantEqual(t, "with one in a pause that has no target", withoutTarget.lacksLines, false)
 }
 
 func TestWhatALogLacksToExplainItsPauses(t *testing.T) {
@@ -230,4 +216,26 @@ func TestWhatALogLacksToExplainItsPauses(t *testing.T) {
 			t.Errorf("%slacks %q, want %q", c.log, got, c.want)
 		}
 	}
+}
+
+func TestTheNoteOnTwoCountsOfCardsNeedsBothAndNamesThem(t *testing.T) {
+	spans := ratedSpan(0.5, 0, 1000, 500)
+	late := ratedSpan(2, 0, 3000, 500)
+	wantEqual(t, "the notes", accumulate(t, spans+workerTotals+youngPause(1, 3, 1)+late).Notes, []string{
+		"The workers' own lines add up to 4,000 cards, but the JVM's totals add up to 900. The JVM prints its " +
+			"totals only in young and mixed pauses, and the workers reported 3,000 cards after the last of those.",
+	})
+	wantEqual(t, "the notes without totals", accumulate(t, spans+late).Notes, []string{})
+	totalsAlone := accumulate(t, totalsLines(1, 1, 0, 0, 8000, 0))
+	wantEqual(t, "the notes without workers", totalsAlone.Notes, []string{totalsAlone.WorkersNote})
+}
+
+func TestALogOfPausesAloneLacksPhasesOnlyIfItHasNone(t *testing.T) {
+	rows := wall("Merge Heap Roots", 1) + threads("Scan Heap Roots", 1, 1)
+	wantEqual(t, "what it lacks", accumulate(t, rows+youngPause(1, 3, 10)).NotLogged, []string{lacksWorkers})
+}
+
+func TestCPUTimeThatFollowsALaterIntervalIsNoPausesOwn(t *testing.T) {
+	o := accumulate(t, fullGC(1, 0)+ratedSpan(2.5, 0, 10, 10)+pauseCPU(2.5, 0))
+	wantEqual(t, "what the pauses lack", o.Pauses.NotLogged, []string{lacksPauseCPU})
 }

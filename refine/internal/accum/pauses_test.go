@@ -2,14 +2,11 @@ package accum
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
-	"github.com/g1refine/g1refine/refine/internal/calc"
-	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -20,43 +17,43 @@ func TestPausesAreSummedByKind(t *testing.T) {
 [1.000s] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 110M->10M(200M) 10.000ms
 [2.000s] GC(1) GC refinement: goal: 1 + 0 / 20.00ms, actual: 300 / 9.00ms,
 [2.000s] GC(1) Pause Young (Normal) (G1 Evacuation Pause) 210M->30M(300M) 30.000ms
-[3.000s] GC(2) GC refinement: goal: 1 + 0 / 20.00ms, actual: 200 / 4.00ms,
-[3.000s] GC(2) Pause Young (Mixed) (G1 Evacuation Pause) 130M->10M(300M) 20.000ms
+[3.000s] GC(2) GC refinement: goal: 1 + 0 / 20.00ms, actual: 230 / 4.00ms,
+[3.000s] GC(2) Pause Young (Mixed) (G1 Evacuation Pause) 131M->10M(300M) 20.000ms
 [4.000s] GC(3) Pause Full (System.gc()) 70M->8M(256M) 140.000ms
 `)
-	p := o.Pauses
-	want(t, "the count", &p.Count, 4)
-	want(t, "the total", &p.TotalMs, 10+30+20+140)
-	want(t, "the mean", &p.MeanMs, 200.0/4)
-	want(t, "the longest", &p.MaxMs, 140)
-	want(t, "the median", p.P50Ms, 20)
-	want(t, "p99", p.P99Ms, 140)
-	want(t, "the share of the time", p.PausedShare, 200.0/4000)
-	want(t, "the pending cards' time", p.PendingCardsMs, 3+9+4)
-	want(t, "its share", p.CardShare, 16.0/200)
-	// The first pause freed 100 MB. 200 MB were allocated before the second. The third freed 120 MB.
-	want(t, "the young generation", p.YoungMB, (100+200+120)/3.0)
-	want(t, "the allocation rate", p.AllocationRate, (200+100+60)/3.0)
-	want(t, "the heap in use", p.LiveMB, 8)
+	wantEqual(t, "the pauses", o.Pauses, &result.Pauses{
+		PauseTotals: result.PauseTotals{
+			Count: 4, TotalMs: 10 + 30 + 20 + 140, MeanMs: 200 / 4, MaxMs: 140,
+			PendingCardsMs: new(3 + 9 + 4.0), CardShare: new(16.0 / 200),
+		},
+		ByKind: []result.PausesOfKind{
+			{Kind: "young", PauseTotals: result.PauseTotals{
+				Count: 2, TotalMs: 40, MeanMs: 20, MaxMs: 30, PendingCardsMs: new(12.0), CardShare: new(12.0 / 40),
+			}},
+			{Kind: "mixed", PauseTotals: result.PauseTotals{
+				Count: 1, TotalMs: 20, MeanMs: 20, MaxMs: 20, PendingCardsMs: new(4.0), CardShare: new(4.0 / 20),
+			}},
+			{Kind: "full", PauseTotals: result.PauseTotals{Count: 1, TotalMs: 140, MeanMs: 140, MaxMs: 140}},
+		},
+		PausedShare: new(200.0 / 4000), P50Ms: new(20.0), P99Ms: new(140.0), CardBasis: new(result.CardBasisLogged),
+		// The first pause freed 100 MB. 200 MB were allocated before the second. The third freed 121 MB.
+		YoungMB: new(140.3),
+		// In three seconds, 200 + 101 + 60 MB were allocated.
+		AllocationRate: new(120.3),
+		LiveMB:         new(8.0),
+		Notes:          []string{},
+		NotLogged:      []string{"the phases of each pause", "each pause's CPU time"},
+	})
 	want(t, "the heap's size", o.Config.HeapMB, 256)
-	if len(p.ByKind) != 3 || p.ByKind[0].Kind != "young" || *p.CardBasis != result.CardBasisLogged {
-		t.Fatalf("%+v", p)
-	}
-	want(t, "the young pauses' total", &p.ByKind[0].TotalMs, 10+30)
-	want(t, "their longest", &p.ByKind[0].MaxMs, 30)
-	want(t, "their pending cards' share", p.ByKind[0].CardShare, 12.0/40)
-	wantUnknown(t, "a Full GC's pending cards", p.ByKind[2].PendingCardsMs)
-	if *o.Backlog.AtPause != (result.Spread{Min: 100, Mean: 200, Max: 300, Last: 200}) || o.Backlog.Max != 300 {
-		t.Errorf("the backlog is %+v, and at pauses %+v", o.Backlog, o.Backlog.AtPause)
-	}
+	wantEqual(t, "the backlog", o.Backlog, &result.Backlog{
+		Unit: new("cards"), Max: 300, Last: 230, AtPause: &result.Spread{Min: 100, Mean: 210, Max: 300, Last: 230},
+	})
 
 	var grewMB []uint64
 	for _, pause := range o.pauses() {
 		grewMB = append(grewMB, pause.HeapGrewMB())
 	}
-	if !slices.Equal(grewMB, []uint64{0, 100, 0, 0}) {
-		t.Errorf("the heap grew by %v MB", grewMB)
-	}
+	wantEqual(t, "the heap's growth", grewMB, []uint64{0, 100, 0, 0})
 }
 
 func TestAPauseHasItsHeapAndItsCPUTime(t *testing.T) {
@@ -105,33 +102,41 @@ func TestOnePauseFromMidRunHasNoShareOfTheTime(t *testing.T) {
 }
 
 func TestTheYoungGenerationIsWhatWasAllocatedOrFreed(t *testing.T) {
+	pause := func(endS float64, id, afterMB int) string {
+		return lineAt(endS, "GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 100M->%dM(200M) 1.000ms", id, afterMB)
+	}
+	skipped := ratedSpan(0.5, 0, 1, 1) // It comes late, and lies before the range.
 	for name, c := range map[string]struct {
-		pausesBefore, lastAfterMB, afterMB uint64
-		isPartial                          bool
-		wantMB                             float64
+		log    string
+		wantMB float64
 	}{
-		"more allocated":     {1, 10, 40, false, 100 - 10},
-		"more freed":         {1, 60, 40, false, 100 - 40},
-		"the first pause":    {0, 0, 40, false, 100 - 40},
-		"after a skip":       {1, 10, 40, true, 100 - 40},
-		"a heap that swells": {0, 0, 110, false, 0},
+		"more allocated":     {pause(1, 0, 10) + pause(2, 1, 40), 100 - 10},
+		"more freed":         {pause(1, 0, 60) + pause(2, 1, 40), 100 - 40},
+		"the first pause":    {pause(2, 1, 40), 100 - 40},
+		"after a skip":       {pause(1, 0, 10) + skipped + pause(2, 1, 40), 100 - 40},
+		"a heap that swells": {pause(2, 1, 110), 0},
 	} {
-		totals := pauseTotals{count: c.pausesBefore, usedMB: calc.Known(c.lastAfterMB)}
-		p := record.Pause{HeapBeforeMB: calc.Known[uint64](100), HeapAfterMB: calc.Known(c.afterMB)}
-		wantEqual(t, name, totals.estimateYoungMB(&p, c.isPartial), c.wantMB)
+		all := accumulateFrom(t, time.Second, c.log).collections()
+		wantEqual(t, name, all[len(all)-1].YoungMB, c.wantMB)
 	}
 }
 
 func TestAllocationNeedsTwoPausesInOrderAndAYoungOne(t *testing.T) {
 	// The young pauses leave 10 MB, and the Remark finds only 9.
-	pauses := accumulate(t, youngPause(1, 0, 1)+youngPause(2, 1, 1)+remarkPause(3, 2, 1)+youngPause(2.5, 3, 1)).pauses()
+	pauses := accumulate(t, youngPause(1, 0, 1)+youngPause(2, 1, 1)+remarkPause(3, 2, 1)+youngPause(2.5, 3, 1)+
+		youngPause(2.5, 4, 1)+untimed(youngPause(0, 5, 1))+youngPause(4, 6, 1)).pauses()
 	wantUnknown(t, "the allocation before the first pause", pauses[0].AllocatedMB.Pointer())
 	want(t, "that before the second", pauses[1].AllocatedMB.Pointer(), 30-10)
 	wantEqual(t, "its start", pauses[1].PreviousEnd, time.Second)
 	want(t, "that of a heap that shrank", pauses[2].AllocatedMB.Pointer(), 0)
 	wantUnknown(t, "that before a pause out of order", pauses[3].AllocatedMB.Pointer())
-	marking := accumulate(t, jvmStart+remarkPause(1, 0, 1)+remarkPause(2, 1, 1))
-	wantUnknown(t, "the rate without a young pause", marking.Pauses.AllocationRate)
+	want(t, "that before a pause at the same time", pauses[4].AllocatedMB.Pointer(), 30-10)
+	wantUnknown(t, "that before a pause without a time", pauses[5].AllocatedMB.Pointer())
+	wantUnknown(t, "that after it", pauses[6].AllocatedMB.Pointer())
+
+	remark := remarkPause(1, 0, 1) // It leaves 1 MB.
+	wantUnknown(t, "the rate without a young pause", accumulate(t, remark+remarkPause(2, 1, 1)).Pauses.AllocationRate)
+	want(t, "the rate with one", accumulate(t, remark+youngPause(2, 1, 1)).Pauses.AllocationRate, 30-1)
 }
 
 func TestWhatOnePauseShowedHoldsForTheRun(t *testing.T) {
@@ -146,4 +151,12 @@ func TestWhatOnePauseShowedHoldsForTheRun(t *testing.T) {
 		"update_rs goal time: 20.000ms")
 	c := collectionOf(t, buffers)
 	want(t, "the cards in three buffers", c.FoundCards().Pointer(), 3*256)
+}
+
+func TestARegionSizeUnderAMegabyteIsAFraction(t *testing.T) {
+	regionMB := func(bytes string) *float64 {
+		return accumulate(t, flagLine("G1HeapRegionSize="+bytes)+youngPause(1, 0, 1)).Pauses.RegionMB
+	}
+	wantEqual(t, "the size of one byte", regionMB("1"), new(1.0/(1<<20)))
+	wantUnknown(t, "a size that the JVM has yet to choose", regionMB("0"))
 }

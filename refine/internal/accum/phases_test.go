@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/g1refine/g1refine/logparse"
+	"github.com/g1refine/g1refine/refine/internal/calc"
+	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -61,20 +64,22 @@ func TestScanningCostsTheWallClockTimeThatItAdds(t *testing.T) {
 }
 
 func TestARowOfHalfAMillisecondShowsHowManyThreadsWorked(t *testing.T) {
-	for maxMs, wantThreads := range map[float64]float64{0.5: 8, 0.49: 0} {
-		var v evacuation
-		v.addOtherWork(rowTimes{maxMs: maxMs, sumMs: 8 * maxMs})
-		want(t, "the threads", &v.leastThreads, wantThreads)
+	// One thread scans for 80 ms while another copies for 96, so the scan costs its time shared among the threads.
+	for rootsMs, wantThreads := range map[float64]float64{0.5: 8, 0.49: (8*0.49 + 80 + 96) / 100} {
+		c := collectionOf(t, wall("Merge Heap Roots", 0), wall("Evacuate Collection Set", 100),
+			threads("Ext Root Scanning", slices.Repeat([]float64{rootsMs}, 8)...),
+			threads("Scan Heap Roots", 80, 0), threads("Object Copy", 0, 96))
+		want(t, "the time on cards", c.AllCardsMs.Pointer(), 80/wantThreads)
 	}
 }
 
 func TestTheRowsOfJDK10IncludeTheHotCardCache(t *testing.T) {
-	o := accumulate(t, threads("Update RS", 3, 3)+threads("Object Copy", 1, 1, 1)+threads("Parallel Redirty", 1)+
-		"[1.000s] GC(3) Pause Young (G1 Evacuation Pause) 30M->10M(64M) 20.000ms\n")
+	pause := lineAt(1, "GC(3) Pause Young (G1 Evacuation Pause) 30M->10M(64M) 20.000ms")
+	o := accumulate(t, threads("Update RS", 3, 3)+threads("Object Copy", 1, 1, 1)+threads("Parallel Redirty", 1)+pause)
 	want(t, "the threads, by the row on copying", o.pauses()[0].Threads.Pointer(), 3)
-	if !o.collections()[0].IncludesHotCards || len(o.Pauses.Notes) != 1 {
-		t.Errorf("the notes are %q", o.Pauses.Notes)
-	}
+	wantEqual(t, "including the cache", o.collections()[0].IncludesHotCards, true)
+	wantEqual(t, "the notes", len(o.Pauses.Notes), 1)
+	wantEqual(t, "including it without Update RS", accumulate(t, pause).collections()[0].IncludesHotCards, false)
 }
 
 func TestTheRowsOfJDK11(t *testing.T) {
@@ -154,6 +159,8 @@ func TestThePendingCardsShareOfTheScanIsAtMostAll(t *testing.T) {
 	pending := threads("Log Buffers", 1, 1) + counted("Dirty Cards", 3000)
 	want(t, "G1's figure", collectionOf(t, pending, scan).PendingCardsMs.Pointer(), 1+10)
 	wantUnknown(t, "it without scanned cards", collectionOf(t, pending).PendingCardsMs.Pointer())
+	withoutMerging := collectionOf(t, scan, counted("Pending Cards", 100))
+	wantUnknown(t, "it without the row on merging them", withoutMerging.PendingCardsMs.Pointer())
 	withoutCount := collectionOf(t, threads("Log Buffers", 1, 1), scan)
 	wantUnknown(t, "it without pending cards", withoutCount.PendingCardsMs.Pointer())
 	wantUnknown(t, "the time on cards without merging", withoutCount.AllCardsMs.Pointer())
@@ -175,9 +182,13 @@ func TestTheTimeBetweenAPausesOwnLines(t *testing.T) {
 }
 
 func TestTheLogDelayIsAtMostThePause(t *testing.T) {
+	delay := func(log string) *float64 { return accumulate(t, log).pauses()[0].LogDelayMs.Pointer() }
 	row := lineAt(1, "GC(7) Pre Evacuate Collection Set: 0.5ms")
-	want(t, "the delay", accumulate(t, row+youngPause(1.5, 7, 20)).pauses()[0].LogDelayMs.Pointer(), 20)
-	wantUnknown(t, "a delay below 0", accumulate(t, row+youngPause(0.9, 7, 20)).pauses()[0].LogDelayMs.Pointer())
+	pause := youngPause(1.5, 7, 20)
+	want(t, "the delay", delay(row+pause), 20)
+	wantUnknown(t, "a delay below 0", delay(row+youngPause(0.9, 7, 20)))
+	wantUnknown(t, "a delay without a clock", delay(untimed(row)+untimed(pause)))
+	wantUnknown(t, "a delay from one clock to another", delay(row+onWallClock(pause)))
 }
 
 func TestToSpaceExhaustedMarksOnlyItsOwnPause(t *testing.T) {
@@ -238,4 +249,81 @@ func TestThePhasesOfEachKindOfPause(t *testing.T) {
 			t.Errorf("%s: only a young or mixed pause logs its phases after its work", p.Title)
 		}
 	}
+}
+
+func TestARowOnCardsShowsHowManyThreadsWorkedToo(t *testing.T) {
+	c := collectionOf(t, wall("Evacuate Collection Set", 100), threads("Update RS", 10, 10, 10, 10),
+		threads("Scan RS", 60, 0, 0, 0), threads("Object Copy", 0, 80, 0, 0))
+	want(t, "the time on cards", c.AllCardsMs.Pointer(), (40+60)/4)
+}
+
+func TestWithoutTheEvacuationsLengthAScanCostsItsSlowestThread(t *testing.T) {
+	c := collectionOf(t, wall("Merge Heap Roots", 1), threads("Scan Heap Roots", 10, 0), threads("Object Copy", 5, 5))
+	want(t, "the time on cards", c.AllCardsMs.Pointer(), 1+10)
+}
+
+// Two threads evacuate for 100 ms. One scans cards for 60 ms, and both do other work for 70 ms if that row counts.
+func TestEachRowCountsTowardsItsOwnEvacuation(t *testing.T) {
+	const initial, optional = "Evacuate Collection Set", "Evacuate Optional Collection Set"
+	for _, c := range []struct {
+		evacuation, scan, other string
+		wantMs                  float64
+	}{
+		{initial, "Scan Heap Roots", "Ext Root Scanning", 30},
+		{initial, "Scan Heap Roots", "Code Root Scan", 30},
+		{initial, "Scan RS", "Code Root Scanning", 30},
+		{initial, "Scan RS", "Object Copy", 30},
+		{initial, "Scan RS", "Optional Object Copy", 60},
+		{optional, "Optional Scan Heap Roots", "Optional Code Root Scan", 30},
+		{optional, "Optional Scan RS", "Optional Object Copy", 30},
+		{optional, "Optional Scan RS", "Object Copy", 60},
+	} {
+		got := collectionOf(t, wall("Merge Heap Roots", 0), threads("Scan Heap Roots", 0, 0), wall(c.evacuation, 100),
+			threads(c.scan, 60, 0), counted("Scanned Cards", 700), threads(c.other, 70, 70))
+		want(t, fmt.Sprint("the time on cards in ", c), got.AllCardsMs.Pointer(), c.wantMs)
+		want(t, fmt.Sprint("the scanned cards in ", c), got.Scanned.Pointer(), 700)
+	}
+}
+
+func TestACountUnderAnotherPhaseCountsForNothing(t *testing.T) {
+	for _, c := range []struct{ parent, row string }{
+		{"Object Copy", "Scanned Cards"},
+		{"Log Buffers", "Scanned Cards"},
+		{"Log Buffers", "Pending Cards"},
+		{"Scan Heap Roots", "Dirty Cards"},
+		{"Update RS", "Dirty Cards"},
+		{"Scan RS", "Processed Buffers"},
+	} {
+		got := collectionOf(t, threads(c.parent, 1, 1), counted(c.row, 700))
+		counts := [4]calc.Optional[uint64]{got.Found, got.Scanned, got.ToYoungCards, got.CoarseEntries}
+		wantEqual(t, fmt.Sprint("the counts of ", c), counts, [4]calc.Optional[uint64]{})
+	}
+}
+
+func TestRowsOfNoCardsAndNoTimeLeaveMergingToThePendingCards(t *testing.T) {
+	c := collectionOf(t, wall("Merge Heap Roots", 0.1), threads("Log Buffers", 0, 0), counted("Dirty Cards", 0),
+		threads("Scan Heap Roots", 0, 0), counted("Scanned Cards", 0))
+	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 0)
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), 0.1)
+}
+
+func TestAPauseKeepsOnlyTheRowsThatAreItsOwnAndTookTime(t *testing.T) {
+	for log, wanted := range map[string][]record.PhaseTime{
+		threads("Object Copy", 0, 0) + threads("Scan Heap Roots", 3, 1) + wall("Merge Heap Roots", -0.1) +
+			youngPause(1, 3, 9): {
+			record.ParallelPhase(logparse.PhaseScanHeapRoots, 2, 3, 4),
+			record.SerialPhase(logparse.PhaseMergeHeapRoots, 0),
+		},
+		wall("Reference Processing", 5) + lineAt(1, "GC(3) Class Unloading 2.000ms") + remarkPause(1, 3, 9): {
+			record.SerialPhase(logparse.PhaseClassUnloading, 2),
+		},
+	} {
+		wantEqual(t, log, accumulate(t, log).pauses()[0].Phases.All(), wanted)
+	}
+}
+
+func TestATitleIsCutAt200Bytes(t *testing.T) {
+	title := "Full (" + strings.Repeat("x", 200) + ")"
+	o := accumulate(t, lineAt(1, "GC(0) Pause %s 9M->1M(9M) 5.000ms", title))
+	wantEqual(t, "the title", o.pauses()[0].Title, title[:200])
 }

@@ -3,8 +3,11 @@ package accum
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func TestTheRememberedSetSummaryOfJDK11(t *testing.T) {
@@ -54,35 +57,31 @@ func TestTheSummaryOfJDK26HasTheControlThread(t *testing.T) {
 }
 
 func TestPeriodicSummariesAreAddedUp(t *testing.T) {
-	summary := func(second int, times string) string {
-		return fmt.Sprintf("[%d.000s] Before GC RS summary\n[%[1]d.000s] Concurrent refinement threads times (s)\n"+
-			"[%[1]d.000s] %s\n", second, times)
+	log := jvmStart + summaryLines(1, "Before GC", "0.10 0.00") + summaryLines(2, "After GC", "0.20 0.05") +
+		summaryLines(3, "Before GC", "0.40 0.00")
+	between := func(fromS, toS, firstMs, secondMs float64) *result.CPU {
+		return &result.CPU{
+			Basis: result.CPUBasisRemsetSummary, FromS: &fromS, ToS: &toS, RefinementMs: firstMs + secondMs,
+			Threads: []result.ThreadCPU{
+				{Name: "G1 Refine#0", Worker: new(0), CPUMs: firstMs},
+				{Name: "G1 Refine#1", Worker: new(1), CPUMs: secondMs},
+			},
+		}
 	}
-	log := "[0.001s] Using G1\n" + summary(1, "0.10 0.00") + summary(2, "0.20 0.05") + summary(3, "0.40 0.00")
-	whole := accumulate(t, log)
-	want(t, "the CPU time", &whole.CPU.RefinementMs, 100+250+400)
-	if whole.facts.HasWholeSummary {
-		t.Error("periodic summaries miss the time after the last pause")
-	}
-	// The summary at 2 s covers time before the range.
-	ranged := accumulateFrom(t, 1500*time.Millisecond, log).CPU
-	want(t, "the CPU time in a range", &ranged.RefinementMs, 400)
-	want(t, "the start of that time", ranged.FromS, 2)
+	wantEqual(t, "the CPU time", accumulate(t, log).CPU, between(0, 3, 100+200+400, 50))
+	// The summary at 2 s covers time before this range.
+	wantEqual(t, "that from 1.5 s", accumulateFrom(t, 1500*time.Millisecond, log).CPU, between(2, 3, 400, 0))
+	wantEqual(t, "that up to 2.5 s", accumulateTo(t, 2500*time.Millisecond, log).CPU, between(0, 2, 100+200, 50))
 }
 
 func TestTheSummaryGivesARateOnlyIfItAndTheLogCoverTheWholeLife(t *testing.T) {
-	summary := func(title, times string) string {
-		return lineAt(10, "%s RS summary", title) + lineAt(10, "Concurrent refinement threads times (s)") +
-			lineAt(10, "%s", times)
-	}
 	work := lineAt(0, "CPUs: 4 total, 4 available") + ratedSpan(1, 0, 8000, 100) + ratedSpan(1, 1, 1000, 100)
-	periodic := summary("Before GC", "0.10 0.00")
-	atExit := summary("Cumulative", "0.40 0.10")
+	periodic := summaryLines(10, "Before GC", "0.10 0.00")
+	atExit := summaryLines(10, "Cumulative", "0.40 0.10")
 	cpu := accumulate(t, jvmStart+work+periodic+atExit).CPU
 	want(t, "the rate", cpu.Rate, 9000.0/500)
 	want(t, "worker 1's rate", cpu.Threads[1].Rate, 1000.0/100)
 	want(t, "the share of the CPUs", cpu.Share, 500.0/(4*10_000))
-	wantEqual(t, "worker 1's name", cpu.Threads[1].Name, "G1 Refine#1")
 	for name, log := range map[string]string{
 		"without the start": work + atExit,
 		"with a gap":        jvmStart + work + gapLine + atExit,
@@ -92,13 +91,43 @@ func TestTheSummaryGivesARateOnlyIfItAndTheLogCoverTheWholeLife(t *testing.T) {
 		wantUnknown(t, "the rate "+name, o.CPU.Rate)
 		wantEqual(t, "being whole "+name, o.facts.HasWholeSummary, false)
 	}
-	want(t, "the end of periodic summaries", accumulate(t, jvmStart+periodic).CPU.ToS, 10)
+	wantUnknown(t, "the rate from buffers", accumulate(t, jvmStart+bufferSpan(1, 7)+atExit).CPU.Rate)
 }
 
-// The summary at exit covers the JVM's whole life, so it has CPU time from before the range.
+// The summary at exit covers the JVM's whole life, so it has CPU time from outside the range.
 func TestARangeLeavesOutTheSummaryAtExit(t *testing.T) {
-	log := "[0.001s] Using G1\n" + youngPause(1, 0, 10) + youngPause(5, 1, 10) +
-		"[9.000s] Cumulative RS summary\n[9.000s] Concurrent RS threads times (s)\n[9.000s] 0.40 0.06\n"
+	log := jvmStart + youngPause(1, 0, 10) + youngPause(5, 1, 10) + summaryLines(9, "Cumulative", "0.40 0.06")
 	want(t, "the whole run's CPU time", &accumulate(t, log).CPU.RefinementMs, 400+60)
 	wantUnknown(t, "the CPU time from 2 s on", accumulateFrom(t, 2*time.Second, log).CPU)
+	wantUnknown(t, "the CPU time up to 8 s", accumulateTo(t, 8*time.Second, log).CPU)
+}
+
+func TestOnAWallClockTheSummaryHasNoBoundsAndNoShare(t *testing.T) {
+	log := jvmStart + lineAt(0, "CPUs: 4 total, 4 available") + summaryLines(10, "Cumulative", "0.40")
+	wantEqual(t, "the CPU time", accumulate(t, onWallClock(log)).CPU, &result.CPU{
+		Basis: result.CPUBasisRemsetSummary, RefinementMs: 400, CPUs: new(4.0),
+		Threads: []result.ThreadCPU{{Name: "G1 Refine#0", Worker: new(0), CPUMs: 400}},
+	})
+}
+
+func TestOnlyTheNumbersRightAfterTheirHeadingAreTheWorkersTimes(t *testing.T) {
+	title := lineAt(9, "Cumulative RS summary")
+	heading := lineAt(9, "Concurrent refinement threads times (s)")
+	numbers := lineAt(9, "0.40")
+	for _, log := range []string{
+		title + numbers,
+		title + heading + title + numbers,
+		title + heading + lineAt(9, "Sampling task time (ms)") + numbers,
+	} {
+		wantUnknown(t, "the CPU time of "+log, accumulate(t, log).CPU)
+	}
+	want(t, "the CPU time with two lines", &accumulate(t, title+heading+numbers+numbers).CPU.RefinementMs, 400)
+}
+
+func TestADamagedSummaryIsCapped(t *testing.T) {
+	o := accumulate(t, summaryLines(9, "Cumulative", strings.Repeat(" 0.01", 4097))+
+		lineAt(9, "Of %d completed buffers:", 1<<60))
+	wantEqual(t, "the threads", len(o.CPU.Threads), 4096)
+	want(t, "the cards", o.facts.SummarisedCards.Pointer(), (1<<40)*256)
+	wantUnknown(t, "the application threads' share without their line", o.Stats)
 }

@@ -1,7 +1,6 @@
 package accum
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -19,31 +18,34 @@ func TestTheExampleInThePackageComment(t *testing.T) {
 [1.102s] Deactivated worker 0, cards: 300, refined 600, rate 300.00c/ms
 [1.295s] GC(4) GC refinement: goal: 400 + 7 / 20.00ms, actual: 500 / 3.00ms,
 [1.300s] GC(4) Pause Young (Normal) (G1 Evacuation Pause) 30M->10M(64M) 10.000ms
-[1.300s] GC(4) User=0.02s Sys=0.00s Real=0.01s
+[1.300s] GC(4) User=0.02s Sys=0.01s Real=0.01s
 `)
-	iv := o.intervals[0]
-	c := iv.Collection
-	if iv.From != 1100*time.Millisecond || iv.To != 1300*time.Millisecond || c.Began != 1290*time.Millisecond {
-		t.Errorf("the interval is from %v to %v, and its pause begins at %v", iv.From, iv.To, c.Began)
-	}
-	if iv.Spans != (record.Effort{Cards: 600, Ms: 2}) || iv.BusyMs != 2 || c.ID != calc.Known[uint64](4) {
-		t.Errorf("%+v", iv)
-	}
-	want(t, "the cards found", c.Found.Pointer(), 500)
-	want(t, "the target", c.Target.Pointer(), 400)
-	want(t, "the cards in threads' buffers", &c.Buffered, 7)
-	want(t, "the backlog before the pause", c.LastBacklog.Pointer(), 300)
-	want(t, "the pending cards' time", c.PendingCardsMs.Pointer(), 3)
-	want(t, "the budget", c.BudgetMs.Pointer(), 20)
-	want(t, "the CPU time", iv.Pause.CPUMs.Pointer(), 20)
+	const ms = time.Millisecond
+	known := calc.Known[uint64]
+	wantEqual(t, "the interval", o.intervals[0], record.Interval{
+		From: 1100 * ms, To: 1300 * ms, IsTimed: true, IsStartup: true, Place: onLine(3),
+		Spans: record.Effort{Cards: 600, Ms: 2}, BusyMs: 2,
+		HasPause: true,
+		Pause: record.Pause{
+			ID: known(4), Kind: logparse.PauseYoung, Title: "Young (Normal) (G1 Evacuation Pause)",
+			Place: onLine(4), End: 1300 * ms, IsTimed: true, Ms: 10,
+			CPUMs: calc.Known(30.0), SysMs: calc.Known(10.0),
+			HeapBeforeMB: known(30), HeapAfterMB: known(10), HeapCommittedMB: known(64),
+		},
+		HasCollection: true,
+		Collection: record.Collection{
+			ID: known(4), Kind: logparse.PauseYoung, Place: onLine(3), Began: 1290 * ms, Ended: 1300 * ms,
+			YoungMB: 30 - 10, Found: known(500), LastBacklog: known(300), Target: known(400), Buffered: 7,
+			CardsPerBuffer: 256, PendingCardsMs: calc.Known(3.0), BudgetMs: calc.Known(20.0),
+			PendingBasis: result.CardBasisLogged,
+		},
+	})
 }
 
 func TestTheCursorMovesThroughABatch(t *testing.T) {
-	r := chartedRun()
-	addBatch(t, r, lineAt(1, "GC(0) User=0.02s Sys=0.00s Real=0.01s")+activation(1.5, 0)+unratedSpan(1.7, 0, 10))
+	r := newRun(t).readBatch(pauseCPU(1, 0) + activation(1.5, 0) + unratedSpan(1.7, 0, 10))
 	wantEqual(t, "the line", r.At.Line, 3)
-	out, _ := r.Finish()
-	want(t, "the span's length", out.Total.ActiveMs, 200)
+	want(t, "the span's length", r.finish().Total.ActiveMs, 200)
 }
 
 func TestADetailDoesNotMoveTheClock(t *testing.T) {
@@ -54,22 +56,18 @@ func TestADetailDoesNotMoveTheClock(t *testing.T) {
 }
 
 func TestFinishingASnapshotLeavesTheRunAsItWas(t *testing.T) {
-	finish := func(takesSnapshot bool) (*result.Run, *result.Timeline) {
-		r := chartedRun()
-		addBatch(t, r, decisionLine(1, 1, 1, 100)+youngPause(1.2, 0, 100)+
-			decisionLine(2, 1, 1, 300)+costLine(2.1, 1, 1))
-		if takesSnapshot {
-			r.Snapshot().Finish()
-		}
-		addBatch(t, r, youngPause(2.2, 1, 100))
-		out, _ := r.Finish()
-		return out, r.FinishTimeline()
-	}
-	plain, plainTimeline := finish(false)
-	watched, watchedTimeline := finish(true)
-	if !reflect.DeepEqual(plain, watched) || !reflect.DeepEqual(plainTimeline, watchedTimeline) {
-		t.Error("the snapshot changed the run's figures or its timeline")
-	}
+	before := decisionLine(1, 1, 1, 100) + youngPause(1.2, 0, 100) + decisionLine(2, 1, 1, 300) + costLine(2.1, 1, 1)
+	after := youngPause(2.2, 1, 100)
+	r := chartedRun(t).read(before)
+	snapshot := r.Snapshot()
+	snapshot.Next = func(*record.Interval) {}
+	early, _ := snapshot.Finish()
+	want(t, "the snapshot's pauses", &early.Pauses.Count, 1)
+
+	watched := r.read(after).finish()
+	plain := chartedRun(t).read(before).read(after).finish()
+	wantEqual(t, "the result", watched.Run, plain.Run)
+	wantEqual(t, "the intervals", watched.intervals, plain.intervals)
 }
 
 func TestWhichLogsAreRunsOfG1(t *testing.T) {
@@ -108,8 +106,10 @@ func TestLinesBeforeTheRangeStillSetUpItsFirstCollection(t *testing.T) {
 		wantEqual(t, "the start after "+name, c.Since, time.Second)
 		wantEqual(t, "the decisions after "+name, c.Decisions.Count, 1)
 	}
-	zones := lineAt(0, "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8")
-	want(t, "the target", accumulateFrom(t, from, zones+youngPause(3, 0, 1)).collections()[0].Target.Pointer(), 10)
+	for zones, yellow := range map[string]float64{initialZones: 10, updatedZones: 15} {
+		c := accumulateFrom(t, from, zones+youngPause(3, 4, 1)).collections()[0]
+		want(t, "the target", c.Target.Pointer(), yellow)
+	}
 }
 
 func TestASkippedLineEndsWhatWasBeingTimed(t *testing.T) {
@@ -136,12 +136,13 @@ func TestAGapPartsWhatComesBeforeItFromWhatFollows(t *testing.T) {
 }
 
 func TestAJumpOfGCIDsLeavesTheOpenIntervalOut(t *testing.T) {
-	r := accumulate(t, activation(1, 0)).run
-	r.intervals.spans = record.Effort{Cards: 5, Ms: 1}
+	r := newRun(t).read(jvmStart + activation(0.2, 0) + ratedSpan(0.5, 1, 500, 100))
 	r.BreakTiming()
-	if r.workers.running != 0 || r.intervals.isTiming || r.intervals.spans != (record.Effort{}) {
-		t.Errorf("%d workers run, and the intervals are %+v", r.workers.running, r.intervals)
-	}
+	o := r.read(youngPause(9, 20, 100) + unratedSpan(9, 0, 10)).finish()
+	wantEqual(t, "the intervals", o.bounds(), "8.9s to 9s, 9s to 9s")
+	wantEqual(t, "the work before the pause", o.intervals[0].Spans, record.Effort{})
+	wantEqual(t, "being beside a gap", o.collections()[0].IsBesideGap, true)
+	wantUnknown(t, "the length of the span across the jump", o.Total.ActiveMs)
 }
 
 func TestTheKindOfClock(t *testing.T) {
@@ -153,15 +154,19 @@ func TestTheKindOfClock(t *testing.T) {
 			t.Errorf("%s starts at %v s, and is an uptime: %v", decorator, *o.StartS, o.IsUptime)
 		}
 	}
+	wantEqual(t, "being an uptime with no line in the range", accumulateFrom(t, time.Hour, jvmStart).IsUptime, false)
 }
 
 func TestWithoutAClockNothingIsTimed(t *testing.T) {
-	log := jvmStart + activation(0, 0) + unratedSpan(0, 0, 10) + youngPause(0, 0, 1) + youngPause(0, 1, 1)
+	log := jvmStart + activation(0, 0) + unratedSpan(0, 0, 10) + youngPause(0, 0, 1) + decisionLine(0, 2, 7, 900) +
+		youngPause(0, 1, 1)
 	o := accumulate(t, strings.ReplaceAll(log, "[0.000s]", "[info][gc]"))
 	wantUnknown(t, "the active time", o.Total.ActiveMs)
 	wantUnknown(t, "the pauses' share", o.Pauses.PausedShare)
+	wantEqual(t, "the intervals", len(o.intervals), 2)
 	wantEqual(t, "a collection's being timed", o.collections()[1].IsTimed, false)
-	wantEqual(t, "what it lacks first", o.NotLogged[0], lacksTimes)
+	wantEqual(t, "the decision that was in time", o.collections()[1].Decisions.Decisive, record.Decision{})
+	wantEqual(t, "what it lacks first", o.NotLogged[0], "timestamps")
 }
 
 func TestTheTimelineGetsEachFigureInItsOwnSeries(t *testing.T) {
@@ -171,19 +176,17 @@ func TestTheTimelineGetsEachFigureInItsOwnSeries(t *testing.T) {
 	want(t, "the threads wanted", meanOf(target.Wanted), 3)
 	want(t, "the backlog", meanOf(target.Pending), 100)
 	want(t, "the prediction", meanOf(target.PredictedMs), 700)
+	wantCovers(t, "the prediction", target, target.PredictedMs, 100.1, 100.1)
 	want(t, "the real time to the pause", meanOf(target.ActualMs), 500-100-100)
 	want(t, "the pending cards' time", meanOf(target.PendingCardsMs), 4)
 	want(t, "the pause", meanOf(target.PauseMs[logparse.PauseYoung]), 100)
-	wantEqual(t, "a start near the first line", target.StartS > 99, true)
+	wantUnknown(t, "the yellow zone", meanOf(target.Yellow))
+	wantEqual(t, "the start", target.StartS, 100)
 
-	zones := timelineOf(t, lineAt(0, "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8"))
-	want(t, "the yellow zone", meanOf(zones.Yellow), 10)
-
-	sweeps := timelineOf(t, jvmStart+sweepLine(0.5, 10, 4000)+sweepStats(0.5, "", 20, 4000))
-	want(t, "the pool's rate", meanOf(sweeps.PoolRate), 4000/10)
-	want(t, "a thread's rate", meanOf(sweeps.ThreadRate), 4000/20)
-	wantUnknown(t, "the timeline without a clock", timelineOf(t, "[info][gc] Using G1\n"))
-	wantUnknown(t, "one that was not asked for", accumulate(t, jvmStart).run.FinishTimeline())
+	wantUnknown(t, "the timeline without a clock", timelineOf(t, untimed(jvmStart)))
+	wantUnknown(t, "one that was not asked for", accumulate(t, jvmStart).Timeline)
+	early := timelineOf(t, untimed(costLine(0, 0, 4))+untimed(youngPause(0, 0, 9))+activation(1, 0))
+	wantUnknown(t, "the cost of a pause before the first time", meanOf(early.PendingCardsMs))
 }
 
 func TestAFigureThatNeedsTwoKindsOfLineIsUnknownWithOne(t *testing.T) {
@@ -197,4 +200,144 @@ func TestAFigureThatNeedsTwoKindsOfLineIsUnknownWithOne(t *testing.T) {
 	wantUnknown(t, "the ratio without the pause's start", accumulate(t, wanted+cost).Controller.NextGCRatio)
 	remark := "[2.000s] GC(1) Pause Remark 9M->1M(9M) 1.000ms\n"
 	wantUnknown(t, "the basis without the pause's own line", accumulate(t, cost+remark).Pauses.CardBasis)
+}
+
+func TestABatchGivesTheSameAsItsLinesOneByOne(t *testing.T) {
+	pause := totalsLines(1, 3, 9000, 1000, 7000, 1500) + wall("Merge Heap Roots", 5) +
+		threads("Log Buffers", 4, 2) + counted("Dirty Cards", 1000) + wall("Evacuate Collection Set", 70) +
+		threads("Scan Heap Roots", 60, 20) + counted("Scanned Cards", 3000) + youngPause(1, 3, 100) + pauseCPU(1, 3)
+	for release, log := range map[string]string{
+		"JDK 17": jvmStart + initialZones + activation(0.1, 0) + activation(0.2, 2) + unratedSpan(0.5, 2, 700) +
+			updatedZones + youngPause(1, 3, 100) + pauseCPU(1, 3) + unratedSpan(2.5, 0, 90_000),
+		"JDK 21": jvmStart + decisionLine(0.1, 2, 70, 900) + lineAt(0.2, "Activated worker 1, current: 80") +
+			lineAt(0.3, "Paused worker 1, cards: 60, refined 500, rate 50.00c/ms") +
+			lineAt(0.4, "Resumed worker 1, current: 90") + ratedSpan(0.5, 1, 700, 20) + pause + ratedSpan(2.5, 0, 9, 3),
+		"JDK 27": jvmStart + decisionOfJDK26 + sweepLine(0.5, 10, 4000) + sweepStats(0.5, "", 20, 4000) +
+			cycleLine(0.5, 11) + sweepStats(1, "GC(3) ", 0, 0) + youngPause(1, 3, 100) + cycleLine(1, 101),
+	} {
+		batch := chartedRun(t).readBatch(log).finish()
+		single := chartedRun(t).read(log).finish()
+		wantEqual(t, "the result of "+release, batch.Run, single.Run)
+		wantEqual(t, "the facts of "+release, batch.facts, single.facts)
+		wantEqual(t, "the intervals of "+release, batch.intervals, single.intervals)
+	}
+}
+
+func TestSpansAndPausesAllocateNoMemory(t *testing.T) {
+	r := Run{Config: Config{Warnings: new(record.Warnings), Next: func(*record.Interval) {}}}
+	log := decisionLine(0.1, 2, 70, 900) + activation(0.2, 0) + ratedSpan(0.5, 0, 700, 20) + costLine(1, 3, 1) +
+		wall("Merge Heap Roots", 5) + threads("Scan Heap Roots", 60, 20) + youngPause(1, 3, 100) + pauseCPU(1, 3)
+	events := parse(t, log)
+	allocations := testing.AllocsPerRun(100, func() {
+		r.MoveTo("gc.log", &events[0])
+		r.AddAll(events)
+	})
+	wantEqual(t, "the allocations", allocations, 0)
+}
+
+// A detail at the start of a batch does not move the clock, so the cursor does not yet know that the batch has times.
+func TestABatchIsTimedIfItsLinesAreOnTheRunsClock(t *testing.T) {
+	before := jvmStart + untimed(activation(0, 0))
+	batch := pauseCPU(5, 0) + activation(5, 0)
+	for name, c := range map[string]struct {
+		batch string
+		want  time.Duration
+	}{
+		"the run's clock": {batch, 5 * time.Second},
+		"another clock":   {onWallClock(batch), 0},
+		"no clock":        {untimed(pauseCPU(5, 0)) + untimed(activation(5, 0)), 0},
+	} {
+		wantEqual(t, "the time with "+name, newRun(t).read(before).readBatch(c.batch).At.Now, c.want)
+
+		r := newRun(t).read(before)
+		events := parse(t, c.batch)
+		r.MoveTo("gc.log", &events[0])
+		r.AddAll(events[:1])
+		wantEqual(t, "having a time after the detail alone", r.At.IsCurrent, false)
+		r.AddAll(events[1:])
+		wantEqual(t, "the time with "+name+", in two steps", r.At.Now, c.want)
+	}
+}
+
+func TestALineWithoutATimeLeavesTheClockAndTheChartsAlone(t *testing.T) {
+	r := chartedRun(t).read(youngPause(5, 0, 1) + untimed(decisionLine(0, 3, 100, 700)) + untimed(activation(0, 0)))
+	wantEqual(t, "the time", r.At.Now, 5*time.Second)
+	chart := r.finish().Timeline
+	wantUnknown(t, "the charted threads", meanOf(chart.Wanted))
+	wantUnknown(t, "the charted backlog", meanOf(chart.Pending))
+}
+
+func TestMoveToReportsAWallClockThatWasSetBack(t *testing.T) {
+	var r Run
+	var got []bool
+	for _, e := range parse(t, onWallClock(activation(60, 0)+pauseCPU(30, 0)+activation(30, 0))) {
+		got = append(got, r.MoveTo("gc.log", &e))
+	}
+	wantEqual(t, "being set back at a line, a detail and a line", got, []bool{false, false, true})
+}
+
+func TestOnlyTheDetailsOfAPauseAreTakenAsSuch(t *testing.T) {
+	for line, wanted := range map[string]bool{
+		wall("Other", 1):                                    true,
+		counted("Dirty Cards", 1):                           true,
+		pauseCPU(1, 3):                                      true,
+		lineAt(1, "GC(3) To-space exhausted"):               true,
+		lineAt(1, "GC(3) Using 2 workers of 8 for marking"): true,
+		processSample(1, 1):                                 false,
+		lineAt(1, "Pre-touch: Enabled"):                     false,
+	} {
+		wantEqual(t, line, newRun(t).AddPauseDetail(&parse(t, line)[0]), wanted)
+	}
+}
+
+func TestADetailExtendsTheRunOnlyInsideTheRangeAndOnItsClock(t *testing.T) {
+	for _, detail := range []string{lineAt(9, "Cumulative RS summary"), processSample(9, 100)} {
+		want(t, "the end", accumulate(t, jvmStart+detail).EndS, 9)
+		want(t, "the end of a range", accumulateTo(t, 8*time.Second, jvmStart+detail).EndS, 0)
+		for _, offClock := range []string{untimed(detail), onWallClock(detail)} {
+			r := newRun(t).read(jvmStart)
+			r.AddDetail(&parse(t, offClock)[0], 9*time.Second, true)
+			want(t, "the end after "+offClock, r.finish().EndS, 0)
+		}
+		alone := accumulate(t, untimed(detail))
+		wantUnknown(t, "the end without a clock", alone.EndS)
+		wantEqual(t, "the sources", alone.Sources, []string{"gc.log"})
+	}
+}
+
+func TestWhatARunHasToShow(t *testing.T) {
+	type answers struct{ isG1, isRun, hasOtherFigures bool }
+	row := threads("Scan Heap Roots", 1, 1)
+	for log, wanted := range map[string]answers{
+		jvmStart:                           {true, false, false},
+		activation(1, 0):                   {true, true, false},
+		row + lineAt(1, "Version: 21.0.1"): {true, true, true},
+		// The first of these has a collection that is still open, and the second one that has ended.
+		costLine(1, 0, 1):                     {true, true, true},
+		costLine(1, 0, 1) + gapLine:           {true, true, true},
+		summaryLines(1, "Cumulative", "0.40"): {false, true, true},
+	} {
+		r := newRun(t).read(log)
+		wantEqual(t, log, answers{r.IsG1(), r.IsRun(), r.HasOtherFigures()}, wanted)
+	}
+}
+
+func TestARangeThatEndsInsideAPauseKeepsItsCollection(t *testing.T) {
+	all := accumulateTo(t, time.Second, jvmStart+costLine(1, 0, 3)+youngPause(1.1, 0, 200)).collections()
+	if len(all) != 1 {
+		t.Fatalf("there are %d collections", len(all))
+	}
+	want(t, "the pending cards' time", all[0].PendingCardsMs.Pointer(), 3)
+	wantEqual(t, "being partial", all[0].IsPartial, false)
+}
+
+func TestAGapEndsAnIntervalOnlyIfItHasALength(t *testing.T) {
+	pause := jvmStart + youngPause(1, 0, 1)
+	wantEqual(t, "a gap at a pause", accumulate(t, pause+gapLine).bounds(), "0s to 1s")
+	later := pause + activation(1.5, 0) + gapLine
+	wantEqual(t, "a later gap", accumulate(t, later).bounds(), "0s to 1s, 1s to 1.5s")
+
+	r := newRun(t).read(pause + activation(1.5, 0))
+	r.BreakTiming()
+	wantEqual(t, "a gap after a jump of GC ids", r.read(gapLine).finish().bounds(), "0s to 1s")
 }

@@ -1,10 +1,12 @@
 package accum
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/g1refine/g1refine/refine/internal/record"
+	"github.com/g1refine/g1refine/refine/result"
 )
 
 func TestTheJVMsOwnTotals(t *testing.T) {
@@ -66,4 +68,35 @@ func TestTheDirtyingLinesOfJDK26AreAddedUp(t *testing.T) {
 	wantUnknown(t, "the GC's cards without a stats line", outside.GCMade.Pointer())
 	partial := accumulateFrom(t, time.Second, sweepLine(0.5, 1, 1)+log).collections()[0]
 	wantEqual(t, "having totals after a skipped sweep", partial.HasStats, false)
+}
+
+func TestOnePausesTotalsGiveAShareButNoSpreadOfRates(t *testing.T) {
+	o := accumulate(t, mutatorTotals+workerTotals+lineAt(1, "GC(3) Generate dirty cards rate: 7.00 cards/ms"))
+	wantEqual(t, "the totals", o.Stats, &result.Stats{
+		Concurrent:   &result.Effort{RefinedCards: 900, Ms: 2, Rate: new(450.0)},
+		Mutator:      &result.Effort{RefinedCards: 100, Ms: 1, Rate: new(100.0)},
+		DirtiedCards: count(50), MutatorShare: new(100.0 / 1000),
+	})
+	wantEqual(t, "the workers' total", o.Total, result.Work{
+		RefinedCards: count(900), BusyMs: new(2.0), Rate: &result.Rate{Basis: result.BasisLogged, Mean: 450},
+	})
+	c := o.collections()[0]
+	wantEqual(t, "the workers' work", c.Workers, record.Effort{Cards: 900, Ms: 2})
+	wantEqual(t, "the application threads' work", c.Mutators, record.Effort{Cards: 100, Ms: 1})
+	wantUnknown(t, "the rate of dirtying, which counts only from JDK 26", c.DirtyingRate.Pointer())
+}
+
+func TestTotalsWithoutACountOfDirtiedCardsStillHaveTheirWork(t *testing.T) {
+	o := accumulate(t, strings.Replace(mutatorTotals, "dirtied: 50", "dirtied: "+noValue, 1))
+	wantEqual(t, "the totals", o.Stats, &result.Stats{
+		Mutator: &result.Effort{RefinedCards: 100, Ms: 1, Rate: new(100.0)},
+	})
+}
+
+func TestOnlySweepsThatRefinedCardsHaveARate(t *testing.T) {
+	idle := sweepStats(1, "", 5, 0)
+	wantUnknown(t, "the rate of an idle sweep", accumulate(t, idle).Total.Rate)
+	rate := accumulate(t, idle+sweepStats(2, "", 4, 2)+sweepStats(3, "", 1, 98)).Total.Rate
+	want(t, "the mean", &rate.Mean, (2+98)/(5+4+1))
+	want(t, "the lowest", rate.Min, 2.0/4)
 }

@@ -1,50 +1,11 @@
 package accum
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/g1refine/g1refine/refine/internal/record"
 	"github.com/g1refine/g1refine/refine/result"
 )
-
-func TestSweeps(t *testing.T) {
-	took := func(atS, ms float64, refined int) string {
-		return fmt.Sprintf("[%.3fs] Refinement took %.2fms (pre-sweep 0.10ms card refine 6.00ms) (scanned 50000 "+
-			"clean 1 (1.00%%) not_clean %d (1.00%%) not_parsable 0 refers_to_cset 300 (1.00%%) "+
-			"still_refers_to_cset 200 (1.00%%) no_cross_region 0 pending 0)\n", atS, ms, refined)
-	}
-	const stats = "Refinement: sweep: %d.00ms, yield: 0.00ms refined: %d, dirtied: 0\n"
-	o := accumulate(t, "[0.000s] Using G1\n"+
-		"[0.090s] Concurrent Refine Sweep Using 2 of 4 Workers\n"+
-		took(0.1, 10, 4000)+fmt.Sprintf("[0.100s] "+stats, 20, 4000)+
-		"[0.100s] Concurrent Refine Cycle 11.000ms\n"+
-		took(0.4, 5, 2000)+"[0.400s] Continue existing work\n"+fmt.Sprintf("[0.400s] GC(0) "+stats, 4, 2000)+
-		youngPause(0.5, 0, 100)+
-		"[0.501s] Concurrent Refine Cycle 109.000ms\n"+
-		fmt.Sprintf("[0.900s] GC(1) "+stats, 4, 2000)+ // This pause prints the interrupted sweep again.
-		youngPause(1, 1, 100))
-	s := o.Sweeps
-	want(t, "the sweeps", &s.Count, 2)
-	want(t, "the interrupted ones", s.Interrupted, 1)
-	want(t, "the scanned cards", s.ScannedCards, 2*50_000)
-	want(t, "the refined cards", s.RefinedCards, 4000+2000)
-	want(t, "the pool's rate", s.PoolRate, 6000.0/(10+5))
-	want(t, "a thread's rate", &o.Total.Rate.Mean, 6000.0/(20+4))
-	want(t, "the time on dirty cards", s.CardRefineMs, 2*6)
-	want(t, "the cycles less the pause", s.CycleMs, 11+109-100)
-	want(t, "their share of the run", s.CycleShare, 20.0/1000)
-	want(t, "the workers", o.Config.RefinementWorkers, 4)
-	first := o.collections()[0]
-	want(t, "the workers' cards before the first pause", &first.Workers.Cards, 6000)
-	want(t, "their time", &first.Sweeps.ThreadMs, 20+4)
-	want(t, "the unfinished sweeps", &first.Sweeps.Unfinished, 1)
-	want(t, "the cards that point into the collection set", &o.facts.Sweeps.ToCollectionSet, 2*300)
-	want(t, "those that were known to", &o.facts.Sweeps.StillToCollectionSet, 2*200)
-	want(t, "the cards that the GC left pending", first.GCMade.Pointer(), 0)
-	want(t, "the cards in a reading of progress", new(o.run.Progress().Cards), 6000)
-	want(t, "the workers' cards before the second pause", &o.collections()[1].Workers.Cards, 0)
-}
 
 func TestEachSweepIsCountedOnceWithItsThreadsTime(t *testing.T) {
 	o := accumulate(t, lineAt(0.1, "Concurrent Refine Sweep Using 1 of 4 Workers")+
@@ -73,12 +34,14 @@ func TestEachSweepIsCountedOnceWithItsThreadsTime(t *testing.T) {
 }
 
 func TestASweepFromBeforeTheLogIsNotCounted(t *testing.T) {
-	const wanted = "[9.000s] Concurrent refinement: wanted 0, pending cards: 1 (pending-from-gc 0), predicted: 1, " +
-		"goal 9, time-until-next-gc: 9.00ms pred-refine-rate 9.00c/ms log-rate 9.00c/ms\n"
-	const stats = "[9.100s] GC(7) Refinement: sweep: 30.00ms, yield: 0.00ms refined: 23315, dirtied: 23315\n"
+	report := sweepStats(9, "GC(7) ", 30, 23_315)
 	// The controller's line shows that a sweep inside the log would have had a line of its own.
-	wantUnknown(t, "the cards", accumulate(t, wanted+stats).Total.RefinedCards)
-	want(t, "the cards where sweeps have no lines", accumulate(t, stats).Total.RefinedCards, 23_315)
+	wantUnknown(t, "the cards", accumulate(t, decisionOfJDK26+report).Total.RefinedCards)
+	want(t, "the cards where sweeps have no lines", accumulate(t, report).Total.RefinedCards, 23_315)
+	earlier := sweepLine(1, 1, 100) + sweepStats(1, "", 2, 100)
+	want(t, "the time after another sweep", accumulate(t, decisionOfJDK26+earlier+report).Total.BusyMs, 2+30)
+	empty := sweepStats(9, "GC(7) ", 0, 0)
+	want(t, "the cards where there was no sweep", accumulate(t, decisionOfJDK26+empty).Total.RefinedCards, 0)
 }
 
 func TestSweepsByTheirCyclesAlone(t *testing.T) {
@@ -107,4 +70,69 @@ func TestACycleLosesOnlyThePausesInsideIt(t *testing.T) {
 	wantUnknown(t, "the time without a clock", accumulate(t, "[info][gc,refine] "+cycle+"\n").Sweeps.CycleMs)
 	alone := accumulate(t, lineAt(1, cycle)+lineAt(1.001, cycle))
 	want(t, "the share of cycles that outlast the log", alone.Sweeps.CycleShare, 1)
+}
+
+func TestSweepsAreAddedUpFromAllTheirLines(t *testing.T) {
+	o := accumulate(t, jvmStart+lineAt(0.09, "Concurrent Refine Sweep Using 2 of 4 Workers")+
+		sweepLine(0.1, 10, 4000)+sweepStats(0.1, "", 20, 4000)+cycleLine(0.1, 11)+
+		sweepLine(0.4, 5, 2000)+lineAt(0.4, "Continue existing work")+sweepStats(0.4, "GC(0) ", 4, 2000)+
+		youngPause(0.5, 0, 100)+cycleLine(0.501, 109)+
+		sweepStats(0.9, "GC(1) ", 4, 2000)+ // This pause prints the interrupted sweep again.
+		youngPause(1, 1, 100))
+	wantEqual(t, "the sweeps", o.Sweeps, &result.Sweeps{
+		Count: 2, Interrupted: count(1), ScannedCards: count(2 * 50_000), RefinedCards: count(4000 + 2000),
+		WallMs: new(10 + 5.0), CardRefineMs: new(2 * 6.0), PoolRate: new(6000.0 / 15),
+		Threads:     &result.Spread{Min: 2, Mean: 2, Max: 2, Last: 2},
+		CycleWallMs: new(11 + 109.0), CycleMs: new(11 + 109 - 100.0), CycleShare: new(20.0 / 1000),
+	})
+	wantEqual(t, "what became of their cards", o.facts.Sweeps, record.SweepTotals{
+		Count: 2, Refined: 6000, ToCollectionSet: 2 * 300, StillToCollectionSet: 2 * 200,
+	})
+	want(t, "a thread's rate", &o.Total.Rate.Mean, 6000.0/(20+4))
+	want(t, "the workers", o.Config.RefinementWorkers, 4)
+	want(t, "the cards in a reading of progress", new(o.run.Progress().Cards), 6000)
+	first, second := o.collections()[0], o.collections()[1]
+	wantEqual(t, "the work before the first pause", first.Workers, record.Effort{Cards: 6000, Ms: 20 + 4})
+	want(t, "the cards that the GC left pending", first.GCMade.Pointer(), 0)
+	wantEqual(t, "the work before the second", second.Workers, record.Effort{})
+}
+
+func TestTheSweepsGoByTheirMostDetailedLine(t *testing.T) {
+	completed := lineAt(1, "Concurrent Refine Complete Work 0.010ms")
+	cycle := untimed(cycleLine(0, 11))
+	for log, wanted := range map[string]result.Sweeps{
+		jvmStart + sweepLine(1, 10, 4000): {
+			Count: 1, Interrupted: count(0), ScannedCards: count(50_000), RefinedCards: count(4000),
+			WallMs: new(10.0), CardRefineMs: new(6.0), PoolRate: new(400.0),
+		},
+		cycle + sweepStats(1, "", 20, 4000): {Count: 1, Interrupted: count(1), CycleWallMs: new(11.0)},
+		completed + completed + cycle:       {Count: 1, Interrupted: count(0), CycleWallMs: new(11.0)},
+		sweepStats(1, "", 20, 4000):         {Count: 1},
+	} {
+		wantEqual(t, log, accumulate(t, log).Sweeps, &wanted)
+	}
+}
+
+func TestAnInterruptedSweepIsUnfinishedIfItRefinedACard(t *testing.T) {
+	for refined, wanted := range map[int]float64{0: 0, 1: 1} {
+		c := collectionOf(t, sweepLine(0.5, 1, refined), lineAt(0.5, "Continue existing work"))
+		wantEqual(t, "the unfinished sweeps", c.Sweeps.Unfinished, wanted)
+	}
+}
+
+func TestASweepIsChartedOverTheTimeThatItTook(t *testing.T) {
+	chart := timelineOf(t, jvmStart+sweepLine(0.5, 100, 4000)+sweepStats(0.55, "", 200, 4000))
+	want(t, "the pool's rate", meanOf(chart.PoolRate), 4000/100)
+	wantCovers(t, "the pool's rate", chart, chart.PoolRate, 0.4, 0.5)
+	want(t, "a thread's rate", meanOf(chart.ThreadRate), 4000/200)
+	wantCovers(t, "a thread's rate", chart, chart.ThreadRate, 0.4, 0.5)
+
+	alone := chartedRun(t).read(jvmStart + sweepStats(0.55, "", 200, 4000) + youngPause(1, 0, 1)).finish()
+	wantCovers(t, "the rate by a stats line alone", alone.Timeline, alone.Timeline.ThreadRate, 0.55, 0.55)
+	wantEqual(t, "the sweeps for which both lines are logged", alone.collections()[0].Sweeps, record.SweepTotals{})
+}
+
+func TestPausesThatOverlapLeaveACycleNoNegativeTime(t *testing.T) {
+	o := accumulate(t, remarkPause(1, 0, 100)+remarkPause(1, 1, 100)+cycleLine(1, 150))
+	want(t, "the cycle's time", o.Sweeps.CycleMs, 0)
 }

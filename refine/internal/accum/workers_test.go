@@ -2,6 +2,7 @@ package accum
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -10,48 +11,17 @@ import (
 	"github.com/g1refine/g1refine/refine/result"
 )
 
-func TestWorkersWithALoggedRate(t *testing.T) {
-	o := accumulate(t, `
-[1.000s] Activated worker 0, current: 9
-[1.002s] Paused worker 0, cards: 9, refined 1000, rate 1000.00c/ms
-[1.010s] Resumed worker 0, current: 9
-[1.022s] Deactivated worker 0, cards: 9, refined 2000, rate 200.00c/ms
-[1.070s] Activated worker 0, current: 9
-[1.071s] Deactivated worker 0, cards: 9, refined 0, rate 0.00c/ms
-[1.080s] Deactivated worker 2, cards: 9, refined 1000, rate 250.00c/ms
-`)
-	first := o.Workers[0]
-	want(t, "the activations", first.Activations, 2)
-	want(t, "the spans", first.Spans, 3)
-	want(t, "the idle spans", first.IdleSpans, 1)
-	want(t, "the busy time", first.BusyMs, 1+10)
-	want(t, "the active time", first.ActiveMs, 2+12+1)
-	want(t, "the share", first.Share, 3000.0/4000)
-	want(t, "the mean rate", &first.Rate.Mean, 3000.0/11)
-	wantUnknown(t, "the active time of a span without a start", o.Workers[1].ActiveMs)
-	want(t, "all cards", o.Total.RefinedCards, 4000)
-	want(t, "all activations", o.Total.Activations, 2)
-	want(t, "all idle spans", o.Total.IdleSpans, 1)
-	want(t, "all spans", o.Total.Spans, 4)
-	want(t, "all active time", o.Total.ActiveMs, 15)
-	want(t, "the mean rate of all", &o.Total.Rate.Mean, 4000.0/(11+4))
-	want(t, "the lowest rate", o.Total.Rate.Min, 200)
-	want(t, "the median rate", o.Total.Rate.P50, 250)
-	want(t, "the highest rate", o.Total.Rate.Max, 1000)
-	want(t, "the workers' time", &o.facts.BusyMs, 15)
-}
-
 func TestAWorkersRowHasOnlyWhatItsLinesShow(t *testing.T) {
 	wantUnknown(t, "the cards of an open span", accumulate(t, activation(1, 0)).Total.RefinedCards)
 	idle := accumulate(t, ratedSpan(1, 0, 0, 0)).Total
 	want(t, "an idle worker's time", idle.BusyMs, 0)
 	wantUnknown(t, "its rate", idle.Rate)
-	zeroRate := accumulate(t, lineAt(1, "Activated worker 0, current: 9")+ratedSpan(1.5, 0, 10, 0)).Total
+	want(t, "a time under a millisecond", accumulate(t, ratedSpan(1, 0, 10, 100)).Total.BusyMs, 0.1)
+	// JDK 18 is the first that logs a rate, and from then on the clock does not stand in for one.
+	endOfJDK18 := lineAt(1.5, "Deactivated worker 0, off threshold: 9, cards: 8, refined 10, rate 0.00c/ms")
+	zeroRate := accumulate(t, activation(1, 0)+endOfJDK18).Total
 	wantUnknown(t, "the time of cards with a rate of 0", zeroRate.BusyMs)
 	wantUnknown(t, "the buffers", zeroRate.RefinedBuffers)
-	limit := accumulate(t, ratedSpan(1, 4095, 10, 1)+ratedSpan(1, 4096, 10, 1))
-	want(t, "the cards up to the last id", limit.Total.RefinedCards, 10)
-	wantEqual(t, "the warning", limit.warnings[0].Code, result.WarningWorkerLimit)
 }
 
 func TestPercentilesOfSpansAreTheirRanks(t *testing.T) {
@@ -67,17 +37,11 @@ func TestPercentilesOfSpansAreTheirRanks(t *testing.T) {
 }
 
 func TestTheSpreadByCardsIsNotLedByTinySpans(t *testing.T) {
-	span := func(cards, rate int) string {
-		return fmt.Sprintf("[1.000s] Deactivated worker 0, cards: 9, refined %d, rate %d.00c/ms\n", cards, rate)
-	}
 	// Of 10,000 cards, the slowest 1,500 went at 100 a millisecond, the next 4,000 at 500, and the next 4,000 at 900.
-	rate := accumulate(
-		t,
-		span(1500, 100)+span(4000, 500)+span(4000, 900)+strings.Repeat(span(10, 13000), 50),
-	).Total.Rate
-	if *rate.ByCards != (result.RateSpread{P10: 100, P50: 500, P90: 900}) || *rate.P50 != 13000 {
-		t.Errorf("by cards %+v, and by spans a median of %v", rate.ByCards, *rate.P50)
-	}
+	large := ratedSpan(1, 0, 1500, 100) + ratedSpan(1, 0, 4000, 500) + ratedSpan(1, 0, 4000, 900)
+	rate := accumulate(t, large+strings.Repeat(ratedSpan(1, 0, 10, 13_000), 50)).Total.Rate
+	wantEqual(t, "the spread by cards", rate.ByCards, &result.RateSpread{P10: 100, P50: 500, P90: 900})
+	want(t, "the median span's rate", rate.P50, 13_000)
 }
 
 func TestPercentilesNeedSpansThatTheClockCanTime(t *testing.T) {
@@ -90,11 +54,11 @@ func TestPercentilesNeedSpansThatTheClockCanTime(t *testing.T) {
 }
 
 func TestBuffersAreTurnedIntoCards(t *testing.T) {
-	const span = "[1.000s] Deactivated worker 0, off threshold: 4, current: 2, processed: 7\n"
-	want(t, "the cards", accumulate(t, span).Total.RefinedCards, 7*256)
-	recorded := accumulate(t, "Recorded by g1refine: G1UpdateBufferSize=2048\n"+span).Total
-	want(t, "the cards in larger buffers", recorded.RefinedCards, 7*2048)
-	want(t, "the buffers", recorded.RefinedBuffers, 7)
+	want(t, "the cards", accumulate(t, bufferSpan(1, 7)).Total.RefinedCards, 7*256)
+	large := accumulate(t, flagLine("G1UpdateBufferSize=2048")+bufferSpan(1, 7)).Total
+	want(t, "the cards in larger buffers", large.RefinedCards, 7*2048)
+	want(t, "the buffers", large.RefinedBuffers, 7)
+	want(t, "the cards of an absurd count", accumulate(t, bufferSpan(1, 1<<60)).Total.RefinedCards, (1<<40)*256)
 }
 
 func TestASpanWithoutALoggedRateLeavesItsPauseOut(t *testing.T) {
@@ -137,37 +101,24 @@ func TestNoSpanIsTimedAcrossAGapOrASecondStart(t *testing.T) {
 func TestALateLineGivesNoNegativeTime(t *testing.T) {
 	o := accumulate(t, activation(1, 0)+unratedSpan(0.9, 0, 10))
 	want(t, "a span that ends before its start", o.Total.ActiveMs, 0)
+	from, _ := o.run.LastSpan()
+	wantEqual(t, "its start", from, 900*time.Millisecond)
 	o = accumulate(t, activation(1, 0)+youngPause(0.9, 0, 10)+unratedSpan(1.2, 0, 10))
 	want(t, "a span after a pause that is logged late", o.Total.ActiveMs, 200)
-	wantEqual(t, "the backlog at a worker's start", accumulate(t, activation(1, 0)).Backlog.Last, 10)
 }
 
 func TestChosenWorkersHaveTheirShareOfAllCards(t *testing.T) {
-	r := accumulate(t, ratedSpan(1, 0, 3000, 100)+ratedSpan(1, 1, 1000, 500)).run
-	r.Workers = []int{1}
-	out, facts := r.Finish()
-	want(t, "the cards", out.Total.RefinedCards, 1000)
-	want(t, "their share", out.Total.Share, 1000.0/4000)
-	want(t, "all workers' time", &facts.BusyMs, 30+2)
-	wantEqual(t, "the progress", r.Progress(), Progress{Cards: 1000, Rated: record.Effort{Cards: 1000, Ms: 2}})
-	note, _ := r.workersNote(out)
-	wantEqual(t, "a note on the total", strings.HasPrefix(note, "The total covers only"), true)
-	r.Workers = []int{7}
-	out, _ = r.Finish()
-	note, _ = r.workersNote(out)
-	wantEqual(t, "a note on an absent worker", strings.Contains(note, "none of the workers"), true)
-}
-
-func TestOnlyTheChosenWorkersAreCharted(t *testing.T) {
-	r := chartedRun()
-	r.Workers = []int{1}
-	addBatch(t, r, jvmStart+ratedSpan(1, 0, 3000, 100)+ratedSpan(1, 1, 1000, 500))
-	r.Finish()
-	workers := r.FinishTimeline().Workers
-	if len(workers) != 1 {
-		t.Fatalf("%d workers are charted", len(workers))
+	choosing := func(worker int) outcome {
+		r := newRun(t)
+		r.Workers = []int{worker}
+		return r.read(ratedSpan(1, 0, 3000, 100) + ratedSpan(1, 1, 1000, 500)).finish()
 	}
-	want(t, "the rate", meanOf(workers[0].Rate), 500)
+	o := choosing(1)
+	want(t, "the cards", o.Total.RefinedCards, 1000)
+	want(t, "their share", o.Total.Share, 1000.0/4000)
+	want(t, "all workers' time", &o.facts.BusyMs, 30+2)
+	wantEqual(t, "the progress", o.run.Progress(), Progress{Cards: 1000, Rated: record.Effort{Cards: 1000, Ms: 2}})
+	wantEqual(t, "the total of an absent worker", choosing(7).Total, result.Work{})
 }
 
 func TestAJumpOfTheClockIsLeftOut(t *testing.T) {
@@ -200,7 +151,7 @@ func TestWhichSpansShowAJumpOfTheClock(t *testing.T) {
 	}{
 		"two seconds":              {"", 2, 1, false},
 		"just over two":            {"", 2.001, 1, true},
-		"over a card a ms":         {"", 4, 4001, false},
+		"a card a ms":              {"", 4, 4000, false},
 		"under a card a ms":        {"", 4, 3999, true},
 		"after 99 ms of fast work": {ratedSpan(1, 1, 99_000, 1000), 4, 4001, false},
 		"after 100 ms of it":       {ratedSpan(1, 1, 100_000, 1000), 4, 4001, true},
@@ -208,15 +159,6 @@ func TestWhichSpansShowAJumpOfTheClock(t *testing.T) {
 		o := accumulate(t, c.before+activation(1, 0)+unratedSpan(1+c.seconds, 0, c.cards))
 		wantEqual(t, name, len(o.warnings) == 1, c.want)
 	}
-}
-
-// The span lasts 4,000 ms, so 100 cards at 0.05 a millisecond would be exactly half of it.
-func TestALoggedRateThatCoversHalfOfAJumpIsLeftOut(t *testing.T) {
-	withRate := func(rate float64) *result.Rate {
-		return accumulate(t, activation(1, 0)+ratedSpan(5, 0, 100, rate)).Total.Rate
-	}
-	wantUnknown(t, "the rate of 2,500 ms of work", withRate(0.04))
-	want(t, "that of 1,667 ms", &withRate(0.06).Mean, 0.06)
 }
 
 func TestAJumpInTwoSpansIsLeftOutOnce(t *testing.T) {
@@ -227,4 +169,112 @@ func TestAJumpInTwoSpansIsLeftOutOnce(t *testing.T) {
 	want(t, "the pauses' share", o.Pauses.PausedShare, 200.0/(101_000-99_900))
 	wantEqual(t, "the workers' time in the interval", o.intervals[1].BusyMs, 0)
 	wantEqual(t, "being diluted", o.facts.IsDiluted, false)
+}
+
+func TestEachWorkerHasARowAndTheTotalMergesThem(t *testing.T) {
+	o := accumulate(t, `
+[1.000s] Activated worker 0, current: 9
+[1.002s] Paused worker 0, cards: 9, refined 1000, rate 1000.00c/ms
+[1.010s] Resumed worker 0, current: 9
+[1.022s] Deactivated worker 0, cards: 9, refined 2000, rate 200.00c/ms
+[1.070s] Activated worker 0, current: 9
+[1.071s] Deactivated worker 0, cards: 9, refined 0, rate 0.00c/ms
+[1.080s] Deactivated worker 2, cards: 9, refined 1000, rate 250.00c/ms
+`)
+	// Among so few spans, p90 and p99 are the highest rate. The slowest span has at least half of the cards.
+	rate := func(mean, lowest, median, highest float64) *result.Rate {
+		return &result.Rate{
+			Basis: result.BasisLogged, Mean: mean, Min: &lowest, P50: &median, P90: &highest, P99: &highest,
+			Max: &highest, ByCards: &result.RateSpread{P10: lowest, P50: lowest, P90: highest},
+		}
+	}
+	wantEqual(t, "the workers", o.Workers, []result.Worker{
+		{ID: 0, Work: result.Work{
+			Activations: count(2), Spans: count(3), IdleSpans: count(1), RefinedCards: count(3000),
+			Share: new(0.75), BusyMs: new(1 + 10.0), ActiveMs: new(2 + 12 + 1.0),
+			Rate: rate(272.727, 200, 200, 1000), // The mean is 3,000 cards in 11 ms.
+		}},
+		{ID: 2, Work: result.Work{
+			Activations: count(0), Spans: count(1), IdleSpans: count(0), RefinedCards: count(1000),
+			Share: new(0.25), BusyMs: new(4.0), Rate: rate(250, 250, 250, 250),
+		}},
+	})
+	wantEqual(t, "the total", o.Total, result.Work{
+		Activations: count(2), Spans: count(4), IdleSpans: count(1), RefinedCards: count(4000),
+		Share: new(1.0), BusyMs: new(11 + 4.0), ActiveMs: new(15.0),
+		Rate: rate(266.667, 200, 250, 1000), // The mean is 4,000 cards in 15 ms.
+	})
+	want(t, "the workers' time", &o.facts.BusyMs, 15)
+}
+
+func TestALineWithoutItsNumberDoesNotChangeHowTheRunIsCounted(t *testing.T) {
+	rates := accumulate(t, ratedSpan(1, 0, 500, 100)+lineAt(1, "Paused worker 0, cards: 9, refined 1, rate infc/ms"))
+	wantEqual(t, "the rate's basis", rates.Total.Rate.Basis, result.BasisLogged)
+	buffers := accumulate(t, bufferSpan(1, 7)+bufferSpan(1, math.MaxUint64))
+	want(t, "the buffers", buffers.Total.RefinedBuffers, 7)
+	backlog := accumulate(t, activation(1, 0)+lineAt(1, "Activated worker 1, on threshold: 9, current: %s", noValue))
+	wantEqual(t, "the backlog", backlog.Backlog.Last, 10)
+}
+
+func TestLinesOfAWorkerOver4095AreLeftOutWithAWarning(t *testing.T) {
+	o := accumulate(t, ratedSpan(1, 4095, 10, 1)+activation(1, 0)+ratedSpan(1.1, 0, 5, 1)+
+		activation(1.2, 4096)+ratedSpan(1.3, 4096, 700, 1)+
+		lineAt(1.4, "Deactivated worker %s, cards: 9, refined 900, rate 1.00c/ms", noValue))
+	want(t, "the cards", o.Total.RefinedCards, 10+5)
+	wantEqual(t, "the warnings", o.warnings, record.Warnings{{
+		Code: result.WarningWorkerLimit, Message: "a worker id is over the limit of 4095; its lines were left out",
+		Path: "gc.log", Line: 4, Count: 3,
+	}})
+	_, isTimed := o.run.LastSpan()
+	wantEqual(t, "the last span's being timed", isTimed, false)
+}
+
+func TestAClockInNanosecondsCanTimeABriefSpan(t *testing.T) {
+	o := accumulate(t, `
+[1000000000ns] Activated worker 0, on threshold: 9, current: 10
+[1000500000ns] Deactivated worker 0, off threshold: 9, current: 8, refined cards: 200
+`)
+	want(t, "the median rate", o.Total.Rate.P50, 200/0.5)
+}
+
+func TestASpanIsTimedOnlyIfBothItsLinesAre(t *testing.T) {
+	start, end := activation(1, 3), unratedSpan(1.5, 3, 700)
+	wantUnknown(t, "the length without a start", accumulate(t, jvmStart+untimed(start)+end).Total.ActiveMs)
+	wantUnknown(t, "the length without an end", accumulate(t, start+untimed(end)).Total.ActiveMs)
+	wantUnknown(t, "the length across a gap", accumulate(t, start+gapLine+end).Total.ActiveMs)
+	want(t, "the length across a pause", accumulate(t, start+youngPause(1.3, 0, 100)+end).Total.ActiveMs, 500-100)
+	unplaced := activation(1.3, 0) + untimed(youngPause(0, 0, 100))
+	want(t, "that across a pause without a time", accumulate(t, start+unplaced+end).Total.ActiveMs, 500)
+}
+
+func TestOnlyTheChosenWorkersAreChartedButEveryBacklogIs(t *testing.T) {
+	r := chartedRun(t)
+	r.Workers = []int{1}
+	chart := r.read(activation(0.8, 0) + activation(0.9, 1) + ratedSpan(1, 0, 3000, 100) + ratedSpan(1, 1, 1000, 500)).
+		finish().Timeline
+	wantEqual(t, "the spans", chart.Details[0].Spans, []result.SpanDetail{
+		{Worker: 1, FromS: 0.9, ToS: 1, Cards: 1000, Rate: 500},
+	})
+	want(t, "the backlog", meanOf(chart.Pending), (10+10+9+9)/4.0)
+}
+
+// The span lasts 4,000 ms, so 500 cards at 0.25 a millisecond are exactly half of it.
+func TestALoggedRateThatCoversOverHalfOfAJumpIsLeftOut(t *testing.T) {
+	rateOf := func(cards int) *result.Rate {
+		return accumulate(t, activation(1, 0)+ratedSpan(5, 0, cards, 0.25)).Total.Rate
+	}
+	wantUnknown(t, "the rate of 2,004 ms of work", rateOf(501))
+	want(t, "that of 2,000 ms", &rateOf(500).Mean, 0.25)
+}
+
+// Worker 0 shows a jump in its span from 1 to 11 s, whose middle is at 6 s. Worker 1's span ends at 20 s.
+func TestASpanThatOpenedBeforeTheMiddleOfAJumpHasThatJump(t *testing.T) {
+	withSpan := func(fromS float64, cards int) outcome {
+		return accumulate(t, activation(1, 0)+activation(fromS, 1)+unratedSpan(11, 0, 10)+activation(19.5, 2)+
+			unratedSpan(20, 1, cards))
+	}
+	wantUnknown(t, "the length of a busy span from before", withSpan(5.999, 1_000_000).Total.ActiveMs)
+	want(t, "that of one from the middle", withSpan(6, 1_000_000).Total.ActiveMs, 14_000)
+	wantEqual(t, "the intervals with a slow span from before", withSpan(5.999, 10).bounds(), "19.5s to 20s")
+	wantEqual(t, "those with one from the middle, which is a new jump", withSpan(6, 10).bounds(), "")
 }
