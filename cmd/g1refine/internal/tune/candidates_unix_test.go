@@ -55,3 +55,16 @@ func TestAProgramThatIsNoJavaLauncherIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestARelativeJDKIsRefusedIfTheWorkingDirectoryIsGone(t *testing.T) {
+	dir := t.TempDir()
+	writeScript(t, filepath.Join(dir, "java"), `echo 'full version "21"'`)
+	gone := filepath.Join(dir, "gone")
+	must(t, os.Mkdir(gone, 0o700))
+	t.Chdir(gone)
+	must(t, os.Remove(gone))
+	_, err := ParseCandidate(t.Context(), "../java")
+	if fmt.Sprint(err) != `"../java" is neither a JVM option nor the path of a JDK` {
+		t.Errorf("the error is %v", err)
+	}
+}

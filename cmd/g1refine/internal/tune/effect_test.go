@@ -151,6 +151,7 @@ func TestASizeTookEffectIfTheJVMOnlyRoundedIt(t *testing.T) {
 		{"NewSize", 80, 32, 1, 32, false},
 		{"NewSize", 50, 64, 64, 32, false},
 		{"NewSize", 50, 64, 60, 32, false},
+		{"NewSize", 50, 64, 50, 32, false},
 		{"NewSize", 50, 32, 96, 32, true},
 		{"NewSize", 0.75, 1, 0.5, 1, true},
 		{"NewSize", 0.75, 0.96875, 0.5, 1, false},

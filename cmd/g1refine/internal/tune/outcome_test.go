@@ -90,7 +90,7 @@ func TestATrialLackedCPUIfRefinementWaitedWhileTheJVMLeftCPUsUnused(t *testing.T
 		"just starved":            {usingCPU(51, 52, 27_900), true},
 		"too little refinement":   {usingCPU(50, 52, 27_900), false},
 		"no more waiting":         {usingCPU(51, 51, 27_900), false},
-		"the JVM itself was busy": {usingCPU(51, 52, 28_100), false},
+		"the JVM itself was busy": {usingCPU(51, 52, 28_000), false},
 		"no CPU time":             {&trial{run: &result.Run{}}, false},
 	} {
 		if got := c.trial.lackedCPU(); got != c.want {
@@ -116,16 +116,54 @@ func TestTheMachineWasBusyIfAThirdOfTheBasesTrialsLackedCPU(t *testing.T) {
 }
 
 func TestCaveatsOnTheCommandNameItsCrashesAndTheJudgedJVM(t *testing.T) {
-	first := &trial{receipt: receipt{Logs: []string{"a"}, Programs: programs("App")}}
-	e := &Experiment{baseTrials: []*trial{first}}
-	if got := e.commandCaveats(); got != nil {
-		t.Errorf("for one sound JVM: %q", got)
+	const twoJVMs = "The command starts 2 JVMs. Pauses and CPU time are those of number "
+	for name, c := range map[string]struct {
+		commands string
+		// crashes has those of each later trial of the base.
+		crashes [][]string
+		want    []string
+	}{
+		"one sound JVM":     {"App", nil, nil},
+		"one crash":         {"App", [][]string{{"A"}}, []string{"reports a crash (A)"}},
+		"a repeated crash":  {"App", [][]string{{"B", "A"}, {"B"}}, []string{"reports a crash (A and B)"}},
+		"two JVMs":          {"Build;App", nil, []string{twoJVMs + "2, which runs App."}},
+		"a JVM of no name":  {"Build;", nil, []string{twoJVMs + "2, which runs a program that it did not name."}},
+		"a daemon's client": {"gradle-wrapper.jar;Other;App", nil, []string{"3 JVMs", "A build daemon that is"}},
+	} {
+		e := afterBaseTrial(c.commands, "")
+		for _, crashes := range c.crashes {
+			e.baseTrials = append(e.baseTrials, &trial{crashes: crashes})
+		}
+		if got := e.commandCaveats(); !saysExactly(got, c.want...) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
 	}
-	first.receipt = receipt{Logs: []string{"a", "b"}, Programs: programs("App;Report")}
-	e.judged = judgedAt(first.Programs, 0)
-	e.baseTrials = append(e.baseTrials, &trial{crashes: []string{"B", "A"}}, &trial{crashes: []string{"B"}})
-	if got := e.commandCaveats(); !saysExactly(got, "(A and B)", "2 JVMs. Pauses and CPU time are those of number 1,") {
+}
+
+func TestTheCaveatOnSeveralJVMsCountsThemFromOne(t *testing.T) {
+	e := afterBaseTrial("App;Report", "")
+	e.judged = judgedAt(e.baseTrials[0].Programs, 0)
+	if got := e.commandCaveats(); !saysExactly(got, "2 JVMs. Pauses and CPU time are those of number 1,") {
 		t.Errorf("%q", got)
+	}
+}
+
+// JDK 20 is the last to have the flag of the hot card cache, and JDK 19 the last to have that of the green zone.
+func TestAnOutcomeHasEveryKindOfCaveatButWarnsOfAnUpgradeOnlyForWhatIsKept(t *testing.T) {
+	const cache, zone = "-XX:G1ConcRSLogCacheSize=16", "-XX:G1ConcRefinementGreenZone=8"
+	always := []string{"Throughput was not measured", "starts 2 JVMs", "held 3 runs already", "cannot show whether"}
+	for fasterFlag, want := range map[string][]string{
+		"":    always,
+		cache: append([]string{"beyond JDK 20"}, always...),
+		zone:  append([]string{"beyond JDK 19"}, always...),
+	} {
+		s := steadySearch(effects{fasterFlag: faster(2)})
+		trying(cache, zone)(s)
+		e := afterBaseTrial("Build;App", "")
+		e.storedTrials = 3
+		if c := e.outcome(s).Comparison; c.Keep != fasterFlag || !saysExactly(c.Caveats, want...) {
+			t.Errorf("it keeps %q, with the caveats %q", c.Keep, c.Caveats)
+		}
 	}
 }
 
@@ -135,11 +173,12 @@ func TestCaveatsOnEffectsAreOnlyForSidesThatRan(t *testing.T) {
 	}
 	failed := ran("-Dfailed")
 	failed.failure = "crashed"
-	finalist := ran("-XX:G1HeapRegionSize=3m -Db")
-	finalist.isFinalist = true
+	rounded, exact := ran("-XX:G1HeapRegionSize=3m -Db"), ran("-XX:G1HeapRegionSize=4m")
+	rounded.isFinalist = true
+	exact.isFinalist = true
 	e := &Experiment{baseTrials: []*trial{{run: ranWith(21, "")}}}
 	got := e.effectCaveats([]*side{
-		failed, {Candidate: given("-Duntried")}, finalist, ran("-XX:G1HeapRegionSize=5m"),
+		failed, {Candidate: given("-Duntried")}, rounded, exact, ran("-XX:G1HeapRegionSize=5m"),
 		ran("-XX:ParallelGCThreads=3 -Da -Db"),
 	})
 	if !saysExactly(got, "=3m -Db, the JVM rounds", "Part of -XX:ParallelGCThreads=3", "whether -Da and -Db took") {

@@ -102,6 +102,14 @@ func TestAWinnerIsDroppedOnlyForOneThatBeatsIt(t *testing.T) {
 	}
 }
 
+func TestWithoutAGoalALargeLossThatMayBeNoiseLeavesASideAWinner(t *testing.T) {
+	loss := unclear(median, -0.5)
+	loss.GainInThresholds = -5
+	if !newSearch(bench{}, advice.NoGoal, 0).isWinner(assessed("a", clearly(cpu, 0.1), loss)) {
+		t.Error("it is no winner")
+	}
+}
+
 func TestAGoalRanksByItsOwnFigures(t *testing.T) {
 	sides := []*side{
 		assessed("slow", clearly(speed, -0.3), clearly(cpu, 0.9)),
@@ -119,6 +127,11 @@ func TestAGoalRanksByItsOwnFigures(t *testing.T) {
 	}
 }
 
+// scoring returns a trial of which only its round and its score are known.
+func scoring(round int, text string) *trial {
+	return &trial{round: round, run: &result.Run{}, score: &score{text: text}}
+}
+
 func TestSteadilyBetterMeansFourRoundsOfFive(t *testing.T) {
 	// The rival scores 100 in each round. Half of a worthwhile gain is 2.5% of the larger score.
 	for scores, want := range map[string]bool{
@@ -127,12 +140,25 @@ func TestSteadilyBetterMeansFourRoundsOfFive(t *testing.T) {
 		s := newSearch(bench{}, advice.Throughput, 0)
 		d := &side{}
 		for round, text := range strings.Fields(scores) {
-			s.add(s.base, &trial{round: round, run: &result.Run{}, score: &score{text: "100"}})
-			s.add(d, &trial{round: round, run: &result.Run{}, score: &score{text: text}})
+			s.add(s.base, scoring(round, "100"))
+			s.add(d, scoring(round, text))
 		}
 		if got := s.isSteadilyBetter(d, s.base); got != want {
 			t.Errorf("%s: %v", scores, got)
 		}
+	}
+}
+
+// A gain of 1 in 40 is exactly half of the 5% that are worthwhile.
+func TestHalfOfAWorthwhileGainWinsARound(t *testing.T) {
+	s := newSearch(bench{}, advice.Throughput, 0)
+	d := &side{}
+	for round := range 2 {
+		s.add(s.base, scoring(round, "39"))
+		s.add(d, scoring(round, "40"))
+	}
+	if !s.isSteadilyBetter(d, s.base) {
+		t.Error("it is not steadily better")
 	}
 }
 
@@ -202,10 +228,30 @@ func TestWinnersBecomeFinalistsFirstWhenTimeIsShort(t *testing.T) {
 	}
 }
 
-func TestWithoutAScreeningOnlyTheLikeliestCandidateIsAFinalist(t *testing.T) {
-	s := steadySearch(nil)
-	if got := namesOfSides(s.chooseFinalists(s.enter([]Candidate{given("a"), given("b")}))); got != "a" {
+// Two rounds are too few to make a winner. There is then room for 4 rounds of the base and two finalists.
+func TestSidesThatGainedInEveryRoundNeedNoMoreTimeThanWinners(t *testing.T) {
+	s := steadySearch(effects{"a": faster(2), "b": faster(1.5)})
+	s.goal = advice.Throughput
+	sides := s.screen("", s.enter([]Candidate{given("a"), given("b")}), givenSchedule, 2)
+	leaveTimeFor(s, 12)
+	if got := namesOfSides(s.chooseFinalists(sides)); got != "a b" {
 		t.Error(got)
+	}
+}
+
+// Four rounds of the base and one finalist are 8 trials.
+func TestWithoutAScreeningOnlyTheLikeliestCandidateIsAFinalist(t *testing.T) {
+	two := []Candidate{given("a"), given("b")}
+	for _, c := range []struct {
+		candidates []Candidate
+		trials     int
+		want       string
+	}{{two, 100, "a"}, {two, 8, "a"}, {two, 7, ""}, {nil, 100, ""}} {
+		s := steadySearch(nil)
+		leaveTimeFor(s, c.trials)
+		if got := namesOfSides(s.chooseFinalists(s.enter(c.candidates))); got != c.want {
+			t.Errorf("of %d candidates, with room for %d trials: got %q", len(c.candidates), c.trials, got)
+		}
 	}
 }
 
@@ -308,10 +354,10 @@ func TestRoundsThatTheRivalLacksDoNotCountTowardsSteadiness(t *testing.T) {
 	s := newSearch(bench{}, advice.Throughput, 0)
 	d := &side{}
 	for round := range 5 {
-		s.add(d, &trial{round: round, run: &result.Run{}, score: &score{text: "150"}})
+		s.add(d, scoring(round, "150"))
 	}
 	for round := range 2 {
-		s.add(s.base, &trial{round: round, run: &result.Run{}, score: &score{text: "100"}})
+		s.add(s.base, scoring(round, "100"))
 	}
 	if !s.isSteadilyBetter(d, s.base) {
 		t.Error("a side that won both shared rounds is not steadily better")

@@ -4,6 +4,8 @@ package tune
 
 import (
 	"fmt"
+	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +29,35 @@ func leaveTimeFor(s *search, trials int) {
 	s.timeLeft = func() time.Duration { return time.Duration(11*trials+5) * time.Second }
 }
 
+// stepsOf returns a list that gets the step of each trial that a search gives to a candidate, by its label.
+func stepsOf(s *search, label string) *[]string {
+	var steps []string
+	runTrial := s.trial
+	s.trial = func(c Candidate, round int, step string) (*trial, error) {
+		if c.label() == label {
+			steps = append(steps, step)
+		}
+		return runTrial(c, round, step)
+	}
+	return &steps
+}
+
+// crashing makes every trial of a candidate fail, by its label.
+func crashing(s *search, label string) {
+	runTrial := s.trial
+	s.trial = func(c Candidate, round int, step string) (*trial, error) {
+		if c.label() == label {
+			return nil, failure("crashed")
+		}
+		return runTrial(c, round, step)
+	}
+}
+
+// offering returns the options of a search that are the same for every run.
+func offering(options ...Candidate) func(*result.Run) []Candidate {
+	return func(*result.Run) []Candidate { return options }
+}
+
 // The base's trials take 10 s and 30 s. With a tenth added to their mean, a trial needs 22 s.
 func TestTheTrialsLeftAreThoseThatFitWithATenthToSpare(t *testing.T) {
 	for _, c := range []struct {
@@ -46,6 +77,14 @@ func TestTheTrialsLeftAreThoseThatFitWithATenthToSpare(t *testing.T) {
 		if s.trialsLeft() != c.left || s.confirmationTrials() != c.confirmation {
 			t.Errorf("%+v: got %d and %d", c, s.trialsLeft(), s.confirmationTrials())
 		}
+	}
+}
+
+func TestWithoutABoundTheTrialsLeftStillFitInAnInt(t *testing.T) {
+	s := newSearch(bench{timeLeft: func() time.Duration { return math.MaxInt64 }}, advice.NoGoal, 0)
+	s.add(s.base, &trial{receipt: receipt{Seconds: 0.001}})
+	if got := s.trialsLeft(); got != 1<<30-1 {
+		t.Errorf("%d trials are left", got)
 	}
 }
 
@@ -100,26 +139,45 @@ func TestOnlyACandidatesOwnFailureLetsTheSearchGoOn(t *testing.T) {
 }
 
 func TestASideIsMeasuredWithItsScoresAndItsOwnRunTimes(t *testing.T) {
-	s := newSearch(bench{}, advice.NoGoal, 0)
-	d, rival := &side{}, assessed("rival")
-	s.candidates = []*side{d, rival, {}}
-	for _, seconds := range []float64{3, 4} {
+	runs := []*result.Run{{JDK: new("17")}, {JDK: new("21")}}
+	// If --for ended every trial, there are no run times.
+	for wasFirstStopped, runSeconds := range map[bool][]float64{true: nil, false: {3, 4}} {
+		s := newSearch(bench{}, advice.NoGoal, 0)
+		d := &side{Candidate: given("-Da -Db")}
 		s.add(d, &trial{
-			receipt: receipt{Seconds: seconds, WasStopped: true},
-			score:   &score{jmhResults: 1, jmhMean: 7, unit: "ms/op", lowerIsBetter: true},
+			receipt: receipt{Seconds: 3, WasStopped: wasFirstStopped}, round: 5, run: runs[0],
+			score: &score{jmhResults: 1, jmhMean: 7, unit: "ms/op", lowerIsBetter: true},
 		})
+		s.add(d, &trial{
+			receipt: receipt{Seconds: 4, WasStopped: true}, round: 6, run: runs[1],
+			score: &score{jmhResults: 1, jmhMean: 8, unit: "ms/op", lowerIsBetter: true},
+		})
+		want := compare.Side{
+			Label: "-Da -Db", Flags: []string{"-Da", "-Db"}, Runs: runs, Rounds: []int{5, 6}, RunSeconds: runSeconds,
+			Score: &compare.Score{Values: []float64{7, 8}, Unit: "ms/op", LowerIsBetter: true},
+		}
+		if got := s.measured(d); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v with the score %+v, want %+v", got, got.Score, want)
+		}
 	}
-	if m := s.measured(d); m.RunSeconds != nil || m.Rivals != 0 || fmt.Sprint(*m.Score) != "{[7 7] ms/op true}" {
-		t.Errorf("stopped trials: %+v with the score %v", m, *m.Score)
+}
+
+func TestASideThatFailedIsMeasuredWithoutItsEarlierTrials(t *testing.T) {
+	d := &side{Candidate: given("-Da"), trials: []*trial{lasting(10)}, failure: "crashed"}
+	want := compare.Side{Label: "-Da", Flags: []string{"-Da"}, Rounds: []int{}}
+	if got := newSearch(bench{}, advice.NoGoal, 0).measured(d); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
 	}
-	d.trials[1].WasStopped = false
-	s.exactRounds = 2
-	if m := s.measured(d); !slices.Equal(m.RunSeconds, []float64{3, 4}) || m.Rivals != 1 {
-		t.Errorf("one trial ended by itself, and one rival ran: %+v", m)
-	}
-	d.failure = "crashed"
-	if m := s.measured(d); m.Runs != nil {
-		t.Errorf("a failed side: %+v", m)
+}
+
+func TestInExactRoundsEveryOtherCandidateThatRanIsARival(t *testing.T) {
+	for _, c := range []struct{ exactRounds, ran, want int }{{0, 3, 0}, {1, 3, 2}, {4, 1, 0}, {4, 0, 0}} {
+		s := newSearch(bench{}, advice.NoGoal, c.exactRounds)
+		untried := &side{}
+		s.candidates = append(slices.Repeat([]*side{assessed("ran")}, c.ran), untried)
+		if got := s.measured(untried).Rivals; got != c.want {
+			t.Errorf("%+v: got %d", c, got)
+		}
 	}
 }
 
@@ -135,6 +193,10 @@ func TestCombinationsBuildOnTheBestCandidate(t *testing.T) {
 		"no steady partner":     {effects{"a1": faster(2)}, []Candidate{a, b}, []Candidate{a, b}, "a2"},
 		"a bolder one is known": {effects{"a1": faster(2)}, []Candidate{a, given("a2")}, nil, ""},
 		"a second leader":       {effects{"a1": faster(2), "b1": shorterPauses}, []Candidate{b, a}, nil, "a2 a1+b1 b2"},
+		"the best partner first": {
+			effects{"a1": faster(2), "b1": faster(1.1), "c1": faster(1.2)}, []Candidate{a, b, turning(knobC, "c1")},
+			nil, "a2 a1+c1 a1+b1",
+		},
 		"the same knob": {
 			effects{"a1": faster(2), "a9": cheaper}, []Candidate{a, turning(knobA, "a9")}, nil, "a2",
 		},
@@ -149,10 +211,34 @@ func TestCombinationsBuildOnTheBestCandidate(t *testing.T) {
 	} {
 		s := steadySearch(c.effects)
 		singles := s.screen("", s.enter(c.singles), givenSchedule, 4)
-		got := sortedLabels(s.combine(singles, singles, func(*result.Run) []Candidate { return c.options }))
+		got := sortedLabels(s.combine(singles, singles, offering(c.options...)))
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestAPartnerMayHaveBeenCutAndNewOptionsFollowFromTheBestCandidatesRun(t *testing.T) {
+	s := steadySearch(effects{"a": faster(2), "b": shorterPauses})
+	singles := s.screen("", s.enter([]Candidate{turning(knobA, "a"), turning(knobB, "b")}), givenSchedule, 4)
+	best := singles[0]
+	optionsFor := func(run *result.Run) []Candidate {
+		if run != best.trials[0].run {
+			return nil
+		}
+		return []Candidate{turning(knobC, "c")}
+	}
+	if got := sortedLabels(s.combine([]*side{best}, singles, optionsFor)); got != "a+b a+c" {
+		t.Error(got)
+	}
+}
+
+// Alone, b raises the score from 100 to 104, which makes it a partner. Beside a, it adds under 2.5%: 4 to 200.
+func TestASearchDropsACombinationThatIsBarelyBetterThanItsPart(t *testing.T) {
+	s := steadySearch(effects{"a": faster(2), "b": func(f *figures) { f.score += 4 }})
+	s.explore(offering(turning(jvmflags.KnobCardSize, "a"), turning(jvmflags.KnobRegionSize, "b")))
+	if got := s.outcome().Comparison.Sides[3]; got.Label != "a b" || got.Dropped != "It did no better than a alone." {
+		t.Errorf("%s: %q", got.Label, got.Dropped)
 	}
 }
 
@@ -168,8 +254,26 @@ func TestASearchGoesBolderTwiceAndScreensEachStepForThreeRounds(t *testing.T) {
 		}
 		return runTrial(c, round, step)
 	}
-	s.explore(func(*result.Run) []Candidate { return []Candidate{turning(knobA, "a1", "a2", "a3", "a4")} })
+	s.explore(offering(turning(knobA, "a1", "a2", "a3", "a4")))
 	if got := strings.Join(steps, " "); got != "a2 a2 a2 a3 a3 a3" {
+		t.Error(got)
+	}
+}
+
+func TestASearchScreensItsOptionsForFourRounds(t *testing.T) {
+	s := steadySearch(nil)
+	steps := stepsOf(s, "a")
+	s.explore(offering(turning(knobA, "a")))
+	if len(*steps) != 4 || (*steps)[3] != "screening, round 4 of 4" {
+		t.Errorf("the steps were %q", *steps)
+	}
+}
+
+func TestASideThatFailsInTheLastRoundDoesNotSurviveAScreening(t *testing.T) {
+	s := steadySearch(nil)
+	crashing(s, "broken")
+	sides := s.enter([]Candidate{given("broken"), given("a")})
+	if got := namesOfSides(s.screen("", sides, givenSchedule, 1)); got != "a" {
 		t.Error(got)
 	}
 }
@@ -186,11 +290,29 @@ func TestCombinationsAreCutToThreeAndThenTwo(t *testing.T) {
 }
 
 func TestOneGivenCandidateIsConfirmedAtOnceAndSeveralAreScreenedFirst(t *testing.T) {
-	for args, wantRounds := range map[string]string{"a": "[1 2 3 4]", "a b": "[5 6 7 8]"} {
+	screening := []string{
+		"trying, round 1 of 4", "trying, round 2 of 4", "trying, round 3 of 4", "trying, round 4 of 4",
+	}
+	confirming := []string{"confirming, round 1", "confirming, round 2", "confirming, round 3", "confirming, round 4"}
+	for args, want := range map[string]struct {
+		steps          []string
+		decidingRounds []int
+	}{
+		"a":   {confirming, []int{1, 2, 3, 4}},
+		"a b": {slices.Concat(screening, confirming), []int{5, 6, 7, 8}},
+		// A candidate whose only rival failed was not chosen for its trials, so they still count.
+		"a broken": {screening, []int{1, 2, 3, 4}},
+	} {
 		s := steadySearch(effects{"a": faster(2)})
+		crashing(s, "broken")
+		steps := stepsOf(s, "a")
 		trying(strings.Fields(args)...)(s)
-		if got := fmt.Sprint(s.measured(s.candidates[0]).Rounds); got != wantRounds || !s.candidates[0].isFinalist {
-			t.Errorf("%s: decided in the rounds %s, want %s", args, got, wantRounds)
+		rounds := s.measured(s.candidates[0]).Rounds
+		if !slices.Equal(*steps, want.steps) || !slices.Equal(rounds, want.decidingRounds) {
+			t.Errorf("%s: the steps were %q, and the rounds %v decided", args, *steps, rounds)
+		}
+		if !s.candidates[0].isFinalist {
+			t.Errorf("%s: the faster candidate is no finalist", args)
 		}
 	}
 }
@@ -210,12 +332,55 @@ func TestExactRoundsSaveTwoTrialsForEachLaterRound(t *testing.T) {
 	}
 }
 
-func TestASingleCandidateHasNoRivals(t *testing.T) {
-	s := steadySearch(nil)
-	s.exactRounds = 4
-	trying("a")(s)
-	if rivals := s.measured(s.candidates[0]).Rivals; rivals != 0 {
-		t.Errorf("%d rivals", rivals)
+// Besides the base's first trial, the time has room for the three trials that complete two rounds.
+func TestACandidateStaysAFinalistIfTimeEndsBeforeItsExactRounds(t *testing.T) {
+	w := simulate(steady, nil)
+	w.exactRounds = 4
+	w.maxTime = 45 * time.Second
+	if got := w.search(trying("a")).Sides[1]; got.Runs != 2 || got.Dropped != "" {
+		t.Errorf("it has %d runs: %s", got.Runs, got.Dropped)
+	}
+}
+
+func TestInExactRoundsOnlyASearchCutsItsCandidates(t *testing.T) {
+	var candidates []Candidate
+	for name := range strings.FieldsSeq("a b c d e f g h i j k") {
+		candidates = append(candidates, given(name))
+	}
+	for want, run := range map[string]func(*search){
+		"[5 5 5 5 3 3 2 2 2 2 1]": func(s *search) { s.explore(offering(candidates...)) },
+		"[5 5 5 5 5 5 5 5 5 5 5]": func(s *search) { s.try(candidates) },
+	} {
+		s := steadySearch(nil)
+		s.exactRounds = 5
+		run(s)
+		var rounds []int
+		for _, d := range s.candidates {
+			rounds = append(rounds, len(d.trials))
+		}
+		if got := fmt.Sprint(rounds); got != want {
+			t.Errorf("the candidates ran for %s rounds, want %s", got, want)
+		}
+	}
+}
+
+// Both candidates are winners after four rounds, and the fifth is for one alone.
+func TestAWinnerThatIsCutFromExactRoundsIsDroppedForTheOneThatBeatIt(t *testing.T) {
+	s := steadySearch(effects{"good": faster(1.5), "best": faster(2)})
+	s.exactRounds = 5
+	sides := s.enter([]Candidate{given("good"), given("best")})
+	s.decideInExactRounds(sides, schedule{2, 2, 2, 2, 1})
+	if good, best := sides[0], sides[1]; good.isFinalist || good.droppedFor != best {
+		t.Errorf("%+v", good)
+	}
+}
+
+func TestAFinalistThatFailsGetsNoMoreRounds(t *testing.T) {
+	d := assessed("a")
+	d.trials = d.trials[:1]
+	d.failure = "crashed"
+	if newSearch(bench{}, advice.NoGoal, 0).needsAnotherRound(d) {
+		t.Error("it needs another round")
 	}
 }
 
