@@ -189,7 +189,9 @@ func TestTheControllerHasOnlyWhatItsLinesShow(t *testing.T) {
 	}{
 		zonesCost: {},
 		lineAt(1, "Unchanged pending cards target: %s", noValue): {},
-		initialZones:                             {controller: result.Controller{Zones: &result.Zones{Green: 2, Yellow: 10, Red: 18}}},
+		initialZones: {
+			controller: result.Controller{Zones: &result.Zones{Green: 2, Yellow: 10, Red: 18}},
+		},
 		activation(0.5, 0) + youngPause(1, 0, 1): {backlog: &result.Backlog{Max: 10, Last: 10}},
 		decisionLine(0.1, 2, 700, 9) + decisionLine(0.2, 1, 40, 9) + decisionLine(0.3, 1, 50, 9): {
 			result.Controller{WantedThreads: &result.Spread{Min: 1, Mean: 1.333, Max: 2, Last: 1}},

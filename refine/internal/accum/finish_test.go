@@ -35,7 +35,7 @@ func TestWhatShowsThatRefinementIsOff(t *testing.T) {
 	twoWithoutTarget := costWithoutTarget(0) + costWithoutTarget(1)
 	for log, wanted := range map[string]string{
 		header + pause: byHeader,
-		header + pause + lineAt(1, "Version: 21.0.1"): byHeader,
+		header + pause + lineAt(1, "Version: 21.0.1 (release)"): byHeader,
 		header: "", // The line about the workers may be the next.
 		header + lineAt(0, "Concurrent Refinement Workers: 1") + pause: "",
 

@@ -44,7 +44,7 @@ func chartedRun(t *testing.T) *openRun {
 	return r
 }
 
-// parse returns the events of a log.
+// parse returns the events of a log, every line of which must be a message.
 func parse(t *testing.T, log string) []logparse.Event {
 	t.Helper()
 	var all []logparse.Event
@@ -54,9 +54,12 @@ func parse(t *testing.T, log string) []logparse.Event {
 		}
 		return nil
 	}
-	text := strings.NewReader(strings.TrimLeft(log, "\n"))
-	if _, err := logparse.Read(t.Context(), text, logparse.Options{Jobs: 1}, keep); err != nil {
+	log = strings.TrimLeft(log, "\n")
+	if _, err := logparse.Read(t.Context(), strings.NewReader(log), logparse.Options{Jobs: 1}, keep); err != nil {
 		t.Fatal(err)
+	}
+	if lines := strings.Count(log, "\n"); len(all) != lines {
+		t.Fatalf("only %d of these %d lines are messages:\n%s", len(all), lines, log)
 	}
 	return all
 }

@@ -144,7 +144,9 @@ func TestWhichIntervalsAreInStartUp(t *testing.T) {
 		"no prediction in mid-run":     {unpredicted + remarkPause(51, 0, 1), false},
 		"no prediction at a small id":  {unpredicted + youngPause(51, 1, 1), true},
 		"no prediction from the start": {jvmStart + unpredicted + remarkPause(51, 0, 1), true},
-		"one prediction of two":        {jvmStart + unpredicted + decisionLine(50, 0, 1, 9) + remarkPause(51, 0, 1), false},
+		"one prediction of two": {
+			jvmStart + unpredicted + decisionLine(50, 0, 1, 9) + remarkPause(51, 0, 1), false,
+		},
 	} {
 		var got bool
 		for _, iv := range accumulate(t, c.log).intervals {

@@ -1,7 +1,6 @@
 package accum
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -113,49 +112,47 @@ func TestTheNoteOnTwoCountsOfCardsGivesTheReasonsThatApply(t *testing.T) {
 }
 
 func TestWhatALogLacks(t *testing.T) {
-	const version = "[0.001s] Using G1\n[0.001s] Version: %d.0.1 (release)\n"
-	const totals = "[1.000s] GC(0) Concurrent refinement: 2.00ms, refined: 900, precleaned: 0, dirtied: 0\n"
-	const worker = "[0.500s] Deactivated worker 0, cards: 8, refined 10, rate 10.00c/ms\n"
-	const buffers = "[0.500s] Deactivated worker 0, off threshold: 4, current: 2, processed: 7\n"
-	pause := youngPause(1, 0, 1)
-	for _, c := range []struct {
-		log  string
-		want []string
-	}{
-		{fmt.Sprintf(version, 21) + pause, []string{lacksWorkers, lacksPhases}},
-		{fmt.Sprintf(version, 27) + pause, []string{lacksSweeps, lacksPhases}},
-		{fmt.Sprintf(version, 21) + totals + pause, []string{lacksWorkers, lacksBudget}},
-		{fmt.Sprintf(version, 21) + worker + "[1.000s] GC(0) Pause Full (System.gc()) 9M->1M(9M) 5.000ms\n", nil},
-		{"Recorded by g1refine: MaxGCPauseMillis=200\n" + worker + pause, nil},
-		{worker, []string{lacksPauses, lacksTotals, lacksBudget}},
-		{buffers, []string{lacksPauses, lacksBudget}}, // JDK 10 to 13 have no totals to log.
-		{fmt.Sprintf(version, 21) + worker, nil},      // It ended before its first pause.
-	} {
-		if got := accumulate(t, c.log).NotLogged; !slices.Equal(got, c.want) {
-			t.Errorf("%slacks %q, want %q", c.log, got, c.want)
-		}
-	}
-}
-
-func TestWhichLinesEachReleaseCouldAdd(t *testing.T) {
+	const (
+		workers = "each worker's cards and rate"
+		sweeps  = "the cards and rate of the refinement workers"
+		totals  = "the JVM's totals of dirtied and refined cards"
+		pauses  = "the GC pauses"
+		phases  = "the phases of each pause"
+		budget  = "G1's time budget for dirty cards"
+	)
 	version := func(release int) string { return jvmStart + lineAt(0, "Version: %d.0.1 (release)", release) }
-	span := activation(0.5, 0) // JDK 9 to 19 all log this line.
-	pause := youngPause(1, 0, 1)
-	cycle := lineAt(1, "Concurrent Refine Cycle 4.000ms")
+	span := ratedSpan(0.5, 0, 10, 10)
+	start := activation(0.5, 0) // JDK 10 to 19 all log this line.
+	rows := wall("Merge Heap Roots", 1) + threads("Scan Heap Roots", 1, 1)
+	pause := youngPause(1, 3, 1)
+	cycle := cycleLine(1, 4)
 	for _, c := range []struct {
 		log  string
 		want []string
 	}{
-		{version(14) + span + pause, []string{lacksBudget}},
-		{version(15) + span + pause, []string{lacksTotals, lacksBudget}},
-		{span + pause, []string{lacksTotals + fromJDK15Comment, lacksBudget}},
-		{jvmStart + span, nil},
-		{jvmStart + ratedSpan(1, 0, 10, 10), []string{lacksVersion}},
-		{version(25) + pause, []string{lacksWorkers, lacksPhases}},
-		{version(26) + pause, []string{lacksSweeps, lacksPhases}},
-		{version(21) + lineAt(0, "Parallel Workers: 2") + fullGC(1, 0), []string{lacksTotals}},
-		{version(26) + cycle, []string{lacksSweeps}},
-		{version(26) + cycle + sweepStats(1, "", 2, 100), []string{lacksEachSweep}},
+		// These have no refinement lines.
+		{version(25) + pause, []string{workers, phases}},
+		{version(25) + rows + pause, []string{workers}},
+		{version(26) + pause, []string{sweeps, phases}},
+		{version(21) + lineAt(0, "Parallel Workers: 2") + fullGC(1, 0), []string{totals}},
+
+		{version(21) + workerTotals + pause, []string{workers, budget}},
+		{span, []string{pauses, totals, budget}},
+		{jvmStart + span, []string{"the JVM's version and number of CPUs"}},
+		{flagLine("MaxGCPauseMillis=200") + span + pause, nil},
+		// These ended before their first young pause.
+		{version(21) + span, nil},
+		{version(21) + span + fullGC(1, 0), nil},
+		{jvmStart + start, nil},
+
+		// The totals are logged from JDK 15.
+		{bufferSpan(0.5, 7), []string{pauses, budget}},
+		{version(14) + start + pause, []string{budget}},
+		{version(15) + start + pause, []string{totals, budget}},
+		{start + pause, []string{totals + " (logged from JDK 15)", budget}},
+
+		{version(26) + cycle, []string{sweeps}},
+		{version(26) + cycle + sweepStats(1, "", 2, 100), []string{"what each sweep of the card table did"}},
 		{version(26) + cycle + sweepLine(1, 2, 100), nil},
 	} {
 		if got := accumulate(t, c.log).NotLogged; !slices.Equal(got, c.want) {
@@ -228,11 +225,6 @@ func TestTheNoteOnTwoCountsOfCardsNeedsBothAndNamesThem(t *testing.T) {
 	wantEqual(t, "the notes without totals", accumulate(t, spans+late).Notes, []string{})
 	totalsAlone := accumulate(t, totalsLines(1, 1, 0, 0, 8000, 0))
 	wantEqual(t, "the notes without workers", totalsAlone.Notes, []string{totalsAlone.WorkersNote})
-}
-
-func TestALogOfPausesAloneLacksPhasesOnlyIfItHasNone(t *testing.T) {
-	rows := wall("Merge Heap Roots", 1) + threads("Scan Heap Roots", 1, 1)
-	wantEqual(t, "what it lacks", accumulate(t, rows+youngPause(1, 3, 10)).NotLogged, []string{lacksWorkers})
 }
 
 func TestCPUTimeThatFollowsALaterIntervalIsNoPausesOwn(t *testing.T) {

@@ -89,6 +89,7 @@ func TestTheLongestPauseNeedNotBeTheLast(t *testing.T) {
 	}
 	p := accumulate(t, log+remarkPause(200, 100, 1)).Pauses
 	want(t, "the longest", &p.MaxMs, 100)
+	want(t, "the 51st of 101", p.P50Ms, 50)
 	want(t, "the 100th of 101", p.P99Ms, 99)
 	wantEqual(t, "the second kind", p.ByKind[1].Kind, logparse.PauseRemark.String())
 	want(t, "the share of a pause that outlasts the log", accumulate(t, jvmStart+youngPause(0, 0, 0)+

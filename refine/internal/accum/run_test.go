@@ -309,9 +309,9 @@ func TestWhatARunHasToShow(t *testing.T) {
 	type answers struct{ isG1, isRun, hasOtherFigures bool }
 	row := threads("Scan Heap Roots", 1, 1)
 	for log, wanted := range map[string]answers{
-		jvmStart:                           {true, false, false},
-		activation(1, 0):                   {true, true, false},
-		row + lineAt(1, "Version: 21.0.1"): {true, true, true},
+		jvmStart:                               {true, false, false},
+		activation(1, 0):                       {true, true, false},
+		row + lineAt(1, "Parallel Workers: 2"): {true, true, true},
 		// The first of these has a collection that is still open, and the second one that has ended.
 		costLine(1, 0, 1):                     {true, true, true},
 		costLine(1, 0, 1) + gapLine:           {true, true, true},

@@ -3,6 +3,7 @@ package accum
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -124,20 +125,21 @@ func TestChosenWorkersHaveTheirShareOfAllCards(t *testing.T) {
 func TestAJumpOfTheClockIsLeftOut(t *testing.T) {
 	// The run's rate is 100 cards a millisecond, so 10,000 cards should take 100 ms. Over 50 times that is a jump.
 	withSpanOf := func(seconds float64) outcome {
-		return accumulate(t, "[0.000s] Using G1\n"+
-			"[0.100s] Deactivated worker 0, cards: 9, refined 10000, rate 100.00c/ms\n"+youngPause(1, 0, 100)+
-			"[1.000s] Activated worker 0, current: 9\n"+
-			fmt.Sprintf("[%.3fs] Deactivated worker 0, cards: 9, refined 10000, rate 100.00c/ms\n", 1+seconds))
+		return accumulate(t, jvmStart+ratedSpan(0.1, 0, 10_000, 100)+youngPause(1, 0, 100)+
+			lineAt(1, "Activated worker 0, current: 9")+ratedSpan(1+seconds, 0, 10_000, 100))
 	}
-	slow := withSpanOf(4.9)
-	want(t, "the active time of a slow span", slow.Total.ActiveMs, 4900)
-	jumped := withSpanOf(5.1)
+	slow := withSpanOf(4.999)
+	want(t, "the active time of a slow span", slow.Total.ActiveMs, 4999)
+	wantEqual(t, "its warnings", slow.warnings, nil)
+	jumped := withSpanOf(5.001)
 	wantUnknown(t, "the active time across a jump", jumped.Total.ActiveMs)
 	want(t, "the pauses' share", jumped.Pauses.PausedShare, 100.0/1000)
 	want(t, "the rate, which the JVM timed itself", &jumped.Total.Rate.Mean, 100)
-	if len(slow.warnings) != 0 || len(jumped.warnings) != 1 || jumped.warnings[0].Code != result.WarningClockStep {
-		t.Errorf("the warnings are %v and %v", slow.warnings, jumped.warnings)
-	}
+	wantEqual(t, "the warnings", jumped.warnings, record.Warnings{{
+		Code: result.WarningClockStep, Path: "gc.log", Line: 5, Count: 1,
+		Message: "a worker seems to have run for 5 s, far too long for the cards that it refined, so that time was " +
+			"left out; either the clock was set forward, or the process was suspended or in a pause that is not logged",
+	}})
 }
 
 // A jump is a span of over 2 s that is 50 times slower than the run. With under 100 ms of work, the run is taken to
@@ -277,4 +279,21 @@ func TestASpanThatOpenedBeforeTheMiddleOfAJumpHasThatJump(t *testing.T) {
 	want(t, "that of one from the middle", withSpan(6, 1_000_000).Total.ActiveMs, 14_000)
 	wantEqual(t, "the intervals with a slow span from before", withSpan(5.999, 10).bounds(), "19.5s to 20s")
 	wantEqual(t, "those with one from the middle, which is a new jump", withSpan(6, 10).bounds(), "")
+}
+
+func TestTwentyWorkersNeedUnderAMegabyte(t *testing.T) {
+	var log string
+	for worker := range 20 {
+		log += activation(1, worker)
+	}
+	r := newRun(t)
+	events := parse(t, log)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	r.MoveTo("gc.log", &events[0])
+	r.AddAll(events)
+	runtime.ReadMemStats(&after)
+	if bytes := after.TotalAlloc - before.TotalAlloc; bytes >= 1<<20 {
+		t.Errorf("they allocate %d bytes", bytes)
+	}
 }
