@@ -33,6 +33,36 @@ func TestPiecesOutOfOrderAreNotJudged(t *testing.T) {
 			dated(closing(30_000, 1), "30.000") + dated(closing(1000, 1), "01.100")},
 		{"short files joined by name", "16? out-of-order", shuffled(3)},
 		{"JVMs that take turns", "30? interleaved", shuffled(10)},
+		{"three pieces without ids, the newest first", "1? 1? 2? out-of-order",
+			closing(90_000, 1) + closing(30_000, 1) + closing(100, 1) + closing(29_500, 1)},
+		{"a JVM whose first line comes just after another's end", "3 1 1",
+			closing(100, 1) + closing(8500, 1) + stop(8500) + closing(9000, 1) + usingG1},
+	}.run(t)
+}
+
+// Each log has two runs that end in a shutdown, so only the lines that they share can show that they are one JVM's.
+func TestARunThatRepeats32LinesOfTheOneBeforeIsOutOfOrder(t *testing.T) {
+	// runInto returns a life of 40 lines from this time, and then a life that runs into the first lines of those.
+	runInto := func(start, sharedLines int) string {
+		return ticks(start, start+40) + stop(start+40) + closing(100, 1) + ticks(start, start+sharedLines) + stop(9000)
+	}
+	// endAgain returns a life of this many lines, and then a life that ends in the last lines of those.
+	endAgain := func(lines, sharedLines int) string {
+		end := 100 + lines - 1
+		return ticks(100, end) + stop(end) + closing(50, 1) + ticks(end-sharedLines+1, end) + stop(end)
+	}
+	lateLife := ticks(5000, 14_000) + stop(14_000)
+	cases{
+		{"the first 32 lines", "41 34? out-of-order", runInto(1001, 32)},
+		{"the first 31", "41 33", runInto(1001, 31)},
+		{"the first 32 of a JVM that has just started", "41 34", runInto(1000, 32)},
+		{"the last 32 of 8,193 lines", "8193 33? out-of-order", endAgain(8193, 32)},
+		{"the last 31", "8193 32", endAgain(8193, 31)},
+		{"the last 32 of 8,192, which are all remembered", "8192 33", endAgain(8192, 32)},
+		{"a copy that begins in mid-life", "9001 9001? out-of-order", lateLife + lateLife},
+		{"the last lines without a clock", "8201 42",
+			bare(8200) + stop(noClock) + closing(noClock, 9999) +
+				each(8160, 8200, func(i int) string { return closing(noClock, i) }) + stop(noClock)},
 	}.run(t)
 }
 
@@ -45,17 +75,14 @@ func TestAPieceStaysOutOfOrderAfterAnotherJVMHasFollowedIt(t *testing.T) {
 }
 
 func TestWhichJVMsBeginInMidLife(t *testing.T) {
-	totals := func(id int) string {
-		return at(9000, "GC(%d) Mutator refinement: 1.00ms, refined: 100, precleaned: 0, dirtied: 50", id)
-	}
 	for log, want := range map[string]bool{
 		usingG1 + pause(9000, 9): false,
 		closing(1000, 1):         false,
 		closing(1001, 1):         true,
 		pause(9000, 0):           false,
 		pause(10, 1):             true,
-		totals(4):                false,
-		totals(5):                true,
+		totals(9000, 4):          false,
+		totals(9000, 5):          true,
 	} {
 		if got := jvmAfter(t, log).beginsInMidLife(); got != want {
 			t.Errorf("%sgot %v, want %v", log, got, want)
@@ -84,6 +111,11 @@ func TestWhichPiecesAreOfTheSameJVM(t *testing.T) {
 		{"a piece of a log that is remembered", pause(0, 0) + ticks(1, 8192), pauseLines(10, 12), false},
 		{"a piece of a longer one", pause(0, 0) + ticks(1, 8193), pauseLines(10, 12), true},
 		{"a log that has its own start", usingG1 + late, pauseLines(0, 30), false},
+		{"a young one that has", usingG1 + pause(300, 2), pause(100, 0) + pause(200, 1), false},
+		{"ids that run far past the other's first", pause(9000, 1), pauseLines(0, 20), false},
+		{"a lower first id after lost lines", late + lostLines, pauseLines(10, 12), false},
+		{"ids in the earlier alone", late, closing(100, 1) + closing(30_000, 1), true},
+		{"ids in the later alone", lateLine, upTo(8500, 1), true},
 		{"two shutdowns", late + stop(50_000), pauseLines(0, 30) + stop(30_000), false},
 		{"a shutdown in the earlier", late + stop(50_000), pauseLines(0, 30), true},
 		{"a shutdown in the later", late, pauseLines(0, 30) + stop(30_000), true},
@@ -172,16 +204,21 @@ func TestAWarningPointsToTheFirstLineAtFault(t *testing.T) {
 		log, code, words string
 		line             int64
 	}{
-		{opening(1, 0) + opening(2, 0) + opening(3, 0), "gap", "", 2},
-		{pause(9000, 9) + pause(9500, 10) + pause(9400, 8), "out-of-order", "", 3},
-		{pause(100, 0) + pause(200, 0) + pause(300, 0) + pause(400, 0), "interleaved", "", 3},
+		{opening(1, 0) + opening(2, 0) + opening(3, 0), "gap", "without having stopped", 2},
+		{pause(9000, 9) + pause(9500, 10) + pause(9400, 8), "out-of-order", "are out of order", 3},
+		{pause(100, 0) + pause(200, 0) + pause(300, 0) + pause(400, 0), "interleaved", "seem to be mixed", 3},
+		// The uptimes are 1, 500, 1, 500 and 1 s.
+		{each(0, 5, func(i int) string { return closing(1000+i%2*499_000, i) }), "interleaved", "seem to be mixed", 3},
+		{onlyDate(5000, closing(0, 1)) + onlyDate(3000, closing(0, 2)), "clock-step", "was set back", 2},
+		{pauseLines(0, 3) + pauseLines(2, 3), "duplicate", "were counted once", 4},
+		{bare(900) + bare(20) + nextFile + bare(20), "maybe-duplicate", "so they were counted", 1},
+		{pauseLines(30, 40) + pauseLines(0, 30), "out-of-order", "are out of order", 1},
+		{byPIDs(1, 1026, closing(1, 1)) + byPID(1, closing(2, 1)), "jvm-limit", "more than 1024 JVMs", 1026},
 		// The silences last 1, 3 and 5 s. Only those over a second count.
 		{span(0, 9) + span(1000, 9) + span(4000, 9) + span(9000, 9), "maybe-restart", "for 3", 5},
 	} {
-		s := streamAfter(t, c.log)
-		s.last.Warn(s.Warnings)
-		got := *s.Warnings
-		if len(got) != 1 || got[0].Code != c.code || got[0].Line != c.line ||
+		got := sinkAfter(t, c.log, wholeFiles).warnings
+		if len(got) != 1 || got[0].Code != c.code || got[0].Path != "gc.log" || got[0].Line != c.line ||
 			!strings.Contains(got[0].Message, c.words) {
 			t.Errorf("got %+v, want %s on line %d", got, c.code, c.line)
 		}
@@ -204,24 +241,24 @@ func TestASilenceMayHideARestart(t *testing.T) {
 		{"a log with a header", "7", "[1767225600000ms][info][gc] Using G1\n" + life + span(3000, 0, 768)},
 		{"a log with GC ids", "7", life + span(3000, 0, 768) + pause},
 		{"a log with a pid", "6", strings.ReplaceAll(life+span(3000, 0, 768), "ms] ", "ms][7][1] ")},
+		{"one with a lone number", "6", strings.ReplaceAll(life+span(3000, 0, 768), "ms] ", "ms][7] ")},
+		{"a line that is no worker's", "5 maybe-restart", life + dated(3000, "New pending cards target: 4")},
+		{"such a line on another clock", "5", life + "[1800000000000000000ns] New pending cards target: 4\n"},
 		{"a log with uptimes", "3", opening(0, 0) + closing(1, 1) + opening(3000, 0)},
 	}.run(t)
 }
 
-func TestOnlyWorkerZerosActivationSetsTheFirstThreshold(t *testing.T) {
-	start := func(worker, threshold int) string {
-		return onlyDate(0, at(0, "Activated worker %d, on threshold: %d, current: 10", worker, threshold))
+func TestOnlyWorkerZerosFirstActivationSetsTheFirstThreshold(t *testing.T) {
+	start := func(ms, worker, threshold int) string {
+		return onlyDate(ms, at(0, "Activated worker %d, on threshold: %d, current: 10", worker, threshold))
 	}
-	var jvm JVM
-	for _, e := range eventsOf(t, onlyDate(0, closing(0, 1))+start(1, 900)+start(0, 70)+start(0, 80)) {
-		jvm.checkSilence(&e, jvm.startPlace)
-	}
-	if jvm.firstThreshold != 70 {
-		t.Errorf("the first threshold is %d, want 70", jvm.firstThreshold)
-	}
+	end := func(ms int) string { return onlyDate(ms, closing(0, ms)) }
+	life := end(0) + start(1, 1, 900) + start(2, 0, 70) + end(3) + start(4, 0, 80) + end(5)
 	cases{
-		{"a silence of a second", "2",
-			onlyDate(0, closing(0, 1)) + onlyDate(1000, at(0, "Activated worker 0, current: 9"))},
-		{"a longer one that ends with a stop", "2", start(0, 70) + onlyDate(5000, closing(0, 1))},
+		{"that threshold after a silence", "7 maybe-restart", life + start(5000, 0, 70)},
+		{"a higher one", "7", life + start(5000, 0, 71)},
+		{"a silence of a second", "7", life + start(5+1000, 0, 70)},
+		{"a millisecond more", "7 maybe-restart", life + start(5+1001, 0, 70)},
+		{"a silence that ends with a stop", "2", start(0, 0, 70) + end(5000)},
 	}.run(t)
 }

@@ -8,13 +8,12 @@ import (
 )
 
 func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
-	const using = "[0.001s][info][gc] Using G1\n"
 	life := func(lines int) string { return ticks(100, 100+lines) + stop(100+lines) }
 	figures := func(count, cards int) string {
-		return using + each(0, count, func(i int) string { return rated(50, cards+i) })
+		return usingG1 + each(0, count, func(i int) string { return rated(50, cards+i) })
 	}
 	pair := opening(900, 0) + closing(900, 512)
-	bare := func(lines int) string { return each(0, lines, func(i int) string { return closing(noClock, i) }) }
+	mixed := pause(100, 4) + pause(200, 4) + pause(300, 4)
 	other := func(lag int) string {
 		return rated(5000, 777) + ticks(5001, 5000+lag) + strings.Replace(rated(0, 777), "0.000s", "1767225600000ms", 1)
 	}
@@ -59,11 +58,44 @@ func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
 		{"one that can change no verdict", "940 maybe-duplicate", bare(900) + bare(20) + nextFile + bare(20)},
 		{"a copy under another clock", "4 duplicate", other(4)},
 		{"a like line under it, much later", "21", other(20)},
+		{"a rate twice, with nothing out of place", "2", rated(900, 200) + rated(900, 200)},
+		{"the same after a file's overlap", "2 duplicate",
+			rated(900, 200) + nextFile + rated(900, 200) + rated(900, 200)},
+		{"a decision twice", "2 duplicate", closing(5, 1) + decision(5, 9) + decision(5, 9)},
+		{"a pause twice among mixed JVMs", "5? interleaved", mixed + pause(400, 5) + pause(400, 5)},
+		{"a piece before a new writer", "50 1 duplicate", ticks(0, 50) + ticks(10, 20) + byPID(8, closing(60, 1))},
+		{"a piece before a line without a time", "101 duplicate", ticks(0, 100) + ticks(3, 6) + closing(noClock, 777)},
+		{"a file with lines of the JVM before", "81 61 maybe-duplicate",
+			life(80) + closing(100, 777) + nextFile + ticks(101, 161)},
+		{"a killed JVM's first line, out of turn", "3 1",
+			opening(100, 0) + opening(900, 1) + opening(1500, 2) + opening(100, 0)},
+		{"an unproved line, and then the oldest that is remembered", "8193 1",
+			rated(200, 500) + ticks(201, 200+8191) + closing(9000, 1) + nextFile + closing(9000, 1) + rated(200, 500)},
 	}.run(t)
 }
 
 func TestAHeaderThatAppearsTwiceGetsNoWarning(t *testing.T) {
-	cases{{"two headers", "2", usingG1 + usingG1 + pause(1000, 0)}}.run(t)
+	withHeap := usingG1 + at(1, "Heap Max Capacity: 64M")
+	cases{
+		{"two headers", "2", usingG1 + usingG1 + pause(1000, 0)},
+		{"two with the heap's size", "3", withHeap + withHeap + pause(1000, 0)},
+	}.run(t)
+}
+
+// The last 8,192 lines of each log are remembered, and none of them is earlier than the line that follows.
+func TestALineFromBeforeAllRememberedOnesIsOutOfOrder(t *testing.T) {
+	const lines = 8193
+	atOneTime := each(0, lines, func(i int) string { return closing(5000, i) })
+	dated := each(0, lines, func(i int) string { return onlyDate(5000, closing(0, i)) })
+	late := closing(4999, 1)
+	cases{
+		{"an earlier uptime", "8194? out-of-order", atOneTime + late},
+		{"the same uptime", "8194", atOneTime + nextFile + closing(5000, 9999)},
+		{"a detail that lags", "8194", atOneTime + preTouch(4999)},
+		{"an earlier date", "8194", dated + onlyDate(4999, closing(0, 1))},
+		{"an uptime in a log that began with dates", "8195",
+			onlyDate(0, closing(0, 1)) + ticks(5000, 5000+lines) + late},
+	}.run(t)
 }
 
 func TestAWarningNamesItsFileAndCountsEveryCopy(t *testing.T) {
@@ -76,18 +108,27 @@ func TestAWarningNamesItsFileAndCountsEveryCopy(t *testing.T) {
 
 func TestWhichLinesAreAtADiscontinuity(t *testing.T) {
 	log := usingG1 + pause(1000, 5) + opening(1001, 0)
-	for line, want := range map[string]bool{
-		closing(1001, 1):           false,
-		pause(1001, 6):             false,
-		opening(1001, 0):           true,
-		closing(1000, 1):           true,
-		pause(1001, 4):             true,
-		at(1001, "Using G1"):       true,
-		onlyDate(0, closing(0, 1)): true,
+	dated := onlyDate(0, target(0, 4))
+	for _, c := range []struct {
+		name, log, next string
+		want            bool
+	}{
+		{"a worker's next line", log, closing(1001, 1), false},
+		{"the next pause", log, pause(1001, 6), false},
+		{"more of the last collection", log, totals(1001, 5), false},
+		{"the shutdown of a worker that is asleep", log + closing(1001, 1), stop(1001), false},
+		{"a line after one on another clock", log + dated, closing(1001, 1), false},
+		{"a line that is earlier than a detail", log + preTouch(1500), closing(1001, 1), false},
+		{"one that is earlier than a pause's detail", log + pauseCPU(1500, 5), closing(1001, 1), true},
+		{"a line out of turn", log, opening(1001, 0), true},
+		{"an earlier time", log, closing(1000, 1), true},
+		{"an earlier GC id", log, pause(1001, 4), true},
+		{"a second header", log, at(1001, "Using G1"), true},
+		{"another clock", log, dated, true},
 	} {
-		s := streamAfter(t, log)
-		if got := s.isAtDiscontinuity(eventOf(t, line), s.last); got != want {
-			t.Errorf("%sgot %v, want %v", line, got, want)
+		s := streamAfter(t, c.log)
+		if got := s.isAtDiscontinuity(eventOf(t, c.next), s.last); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}
 }
@@ -101,11 +142,11 @@ func holding(t *testing.T, log, repeat string, original int) *Stream {
 }
 
 func TestWhatProvesThatHeldLinesAreDuplicates(t *testing.T) {
-	bare := func(lines int) string { return each(0, lines, func(i int) string { return closing(noClock, i) }) }
-	target := at(noClock, "GC(0) New pending cards target: 4")
+	unique := at(noClock, "GC(0) New pending cards target: 4")
 	figure := rated(noClock, 500)
 	start := opening(noClock, 1)
 	inNanos := strings.Replace(closing(0, 1), "0.000s", "5000123ns", 1)
+	inUptimeNanos := strings.Replace(closing(5, 1), "s]", "s][5000123ns]", 1)
 	rates := func(cards ...int) string {
 		return each(0, len(cards), func(i int) string { return rated(5, cards[i]) })
 	}
@@ -117,7 +158,11 @@ func TestWhatProvesThatHeldLinesAreDuplicates(t *testing.T) {
 		{"one tick", "", closing(5, 1) + closing(5, 2), "", false, false},
 		{"two ticks", "", ticks(5, 7), "", false, true},
 		{"a time in nanoseconds", "", inNanos, "", false, true},
+		{"an uptime in nanoseconds", "", inUptimeNanos, "", false, true},
 		{"a second worker out of turn", "", closing(5, 1) + opening(5, 1), "", false, true},
+		{"only the first of two out of turn", "", opening(5, 1) + closing(5, 1), "", false, true},
+		{"a worker out of turn after another kind of line", "", target(5, 4) + opening(5, 0), "", false, true},
+		{"another JVM's worker", opening(4, 1), closing(5, 1) + byPID(8, opening(5, 1)), closing(5, 2), false, false},
 		{"a span in turn", "", opening(5, 0) + closing(5, 1), "", false, false},
 		{"48 steps of the clock at a start", "", ticks(0, 49), "", true, true},
 		{"47 steps", "", ticks(0, 48), "", true, false},
@@ -130,17 +175,19 @@ func TestWhatProvesThatHeldLinesAreDuplicates(t *testing.T) {
 		{"17 later lines", ticks(0, 1), ticks(1, 18), "", false, true},
 		{"a header and nothing else", "", usingG1, "", true, true},
 		{"a header before work", "", usingG1, ticks(5, 6), true, false},
+		{"a header and a collection's detail", "", usingG1 + at(1, "GC(0) To-space exhausted"), "", true, false},
 		{"a shutdown after work", ticks(0, 1), stop(5), "", true, true},
 		{"a shutdown and nothing else", "", stop(5), "", true, false},
 		{"no clock, and the last figure", bare(1), figure, "", false, true},
 		{"an earlier figure", bare(1), figure, bare(1), false, false},
-		{"an earlier figure and a unique line", bare(1), figure + target, bare(9), false, true},
+		{"an earlier figure and a unique line", bare(1), figure + unique, bare(9), false, true},
 		{"an earlier figure out of turn", bare(1), figure + start, bare(9), false, true},
-		{"a unique line eight lines back", bare(1), target, bare(7), false, true},
-		{"nine lines back", bare(1), target, bare(8), false, false},
-		{"a unique line that has caught up", bare(1), target + bare(9), "", false, true},
-		{"one that a new JVM may log", bare(70), target, "", true, false},
+		{"a unique line eight lines back", bare(1), unique, bare(7), false, true},
+		{"nine lines back", bare(1), unique, bare(8), false, false},
+		{"a unique line that has caught up", bare(1), unique + bare(9), "", false, true},
+		{"one that a new JVM may log", bare(70), unique, "", true, false},
 		{"the last line out of turn", bare(1), start, "", false, true},
+		{"the last line in turn", bare(1), closing(noClock, 7), "", false, false},
 		{"an earlier one", bare(1), start, bare(1), false, false},
 	} {
 		s := holding(t, c.before+c.repeat+c.after, c.repeat, strings.Count(c.before, "\n"))
@@ -160,10 +207,27 @@ func TestATickIsAStepForwardsThatTheOriginalsMadeToo(t *testing.T) {
 	if got := holding(t, lines, dated, 0).gatherEvidence().ticks; got != 0 {
 		t.Errorf("times on another clock make %d ticks, want none", got)
 	}
+	mixed := closing(5, 1) + onlyDate(6, closing(0, 2))
+	if got := holding(t, mixed, mixed, 0).gatherEvidence().ticks; got != 0 {
+		t.Errorf("a change of clock makes %d ticks, want none", got)
+	}
+}
+
+func TestATimeInNanosecondsIsUniqueOnlyIfTheOriginalHasItToo(t *testing.T) {
+	inNanos := strings.Replace(closing(0, 1), "0.000s", "5000123ns", 1)
+	if holding(t, closing(5, 1), inNanos, 0).gatherEvidence().hasUniqueLine {
+		t.Error("a time that was not compared counts as unique")
+	}
 }
 
 func TestOnlyLinesFromBeforeAnyWorkAreAStart(t *testing.T) {
-	for repeat, want := range map[string]bool{usingG1: true, usingG1 + pause(5, 0): false, closing(5, 1): false} {
+	for repeat, want := range map[string]bool{
+		usingG1:               true,
+		usingG1 + preTouch(1): true,
+		at(1, "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8"): true,
+		usingG1 + pause(5, 0): false,
+		closing(5, 1):         false,
+	} {
 		if got := holding(t, repeat, repeat, 0).gatherEvidence().isOnlyStart; got != want {
 			t.Errorf("%sgot %v, want %v", repeat, got, want)
 		}
@@ -182,7 +246,9 @@ func TestWhichLinesHaveAMeasuredFigure(t *testing.T) {
 		totals("1.00"):  true,
 		totals("0.99"):  false,
 		at(1, "GC(0) Evacuate Collection Set: 12.3ms"):     false,
-		at(1, "Concurrent refinement rate: 4.25 cards/ms"): true,
+		at(1, "GC(0) Merge Refinement Table: 12.3ms"):      false,
+		at(1, "Concurrent refinement rate: 0.01 cards/ms"): true,
+		at(1, "Concurrent refinement rate: 0.00 cards/ms"): false,
 	} {
 		if got := hasMeasuredFigure(eventOf(t, line)); got != want {
 			t.Errorf("%sgot %v, want %v", line, got, want)
@@ -191,19 +257,49 @@ func TestWhichLinesHaveAMeasuredFigure(t *testing.T) {
 }
 
 func TestWhichLinesAreLoggedOnce(t *testing.T) {
-	const wanted = "Concurrent refinement: wanted 0, cards: 9, predicted: 9, time: 30.00ms"
-	const sweep = "Refinement: sweep: 30.00ms, yield: 0.00ms refined: 9, dirtied: 9"
-	for line, want := range map[string]bool{
-		pause(noClock, 0):                          true,
-		at(1, "GC(0) New pending cards target: 4"): true,
-		at(1, "New pending cards target: 4"):       false,
-		at(1, wanted):                              true,
-		at(noClock, wanted):                        false,
-		at(noClock, "GC(0) "+sweep):                true,
-		closing(1, 1):                              false,
+	const counts = " refinement: 2.70ms, refined: 512, precleaned: 0, dirtied: 21281"
+	// answers says whether a message is logged once if it has a GC id, if it has a time, and if it has neither.
+	type answers struct{ withID, withTime, withNeither bool }
+	for want, messages := range map[answers][]string{
+		{withID: true}: {
+			"Pause Young (Normal) (G1 Evacuation Pause)",
+			"Pause Young (Normal) (G1 Evacuation Pause) 30M->10M(64M) 2.000ms",
+			"User=0.01s Sys=0.00s Real=0.01s",
+			"Mutator" + counts,
+			"Concurrent" + counts,
+			"Total" + counts,
+			"Concurrent refinement rate: 492.04 cards/ms",
+			"Generate dirty cards rate: 492.04 cards/ms",
+			"GC refinement: goal: 64841 / 20.00ms, actual: 354 / 0.25ms,",
+			"Updated Refinement Zones: green: 5, yellow: 15, red: 25",
+			"New pending cards target: 4",
+		},
+		{withID: true, withTime: true}: {
+			"Concurrent refinement: wanted 0, cards: 9, predicted: 9, time: 30.00ms",
+			"Refinement took 11.12ms (pre-sweep 5.14ms card refine 5.36ms) (scanned 100 clean 90 (90.00%) " +
+				"not_clean 10 (10.00%) not_parsable 0 refers_to_cset 0 (0.00%) still_refers_to_cset 0 (0.00%) " +
+				"no_cross_region 10 pending 10)",
+			"Concurrent Refine Cycle 43.014ms",
+			"Concurrent Refine Sweep Using 1 of 4 Workers",
+			"Refinement: sweep: 30.00ms, yield: 0.00ms refined: 9, dirtied: 9",
+			threadSample,
+			processSample,
+		},
+		{withID: true, withTime: true, withNeither: true}: {"Evacuate Collection Set: 12.3ms"},
+		{}: {
+			"Activated worker 0, current: 9",
+			"Weak Processing: 0.1ms",
+		},
 	} {
-		if got := isLoggedOnce(eventOf(t, line)); got != want {
-			t.Errorf("%sgot %v, want %v", line, got, want)
+		for _, message := range messages {
+			got := answers{
+				withID:      isLoggedOnce(eventOf(t, at(noClock, "GC(0) %s", message))),
+				withTime:    isLoggedOnce(eventOf(t, at(1, "%s", message))),
+				withNeither: isLoggedOnce(eventOf(t, at(noClock, "%s", message))),
+			}
+			if got != want {
+				t.Errorf("%s: got %+v, want %+v", message, got, want)
+			}
 		}
 	}
 }
@@ -226,8 +322,7 @@ func TestAPieceEndsWhereTheLogGoesOnOrAnotherPieceBegins(t *testing.T) {
 }
 
 func TestSixteenUnprovedRepeatsGetAWarning(t *testing.T) {
-	bare := func(lines int) string { return each(0, lines, func(i int) string { return closing(noClock, i) }) }
-	targets := each(0, 16, func(i int) string { return at(5, "New pending cards target: %d", i) })
+	targets := each(0, 16, func(i int) string { return target(5, i) })
 	for _, c := range []struct {
 		name, repeat, after string
 		atFileStart         bool
@@ -277,18 +372,22 @@ func TestOnlyPausesAndWorkersLinesHaveFigures(t *testing.T) {
 
 func TestWithoutAClockDuplicatesMayHaveBegunUnnoticed(t *testing.T) {
 	for _, c := range []struct {
-		name              string
-		ms, lastCards     int
-		atFileStart, want bool
+		name          string
+		ms, lastCards int
+		atFileStart   bool
+		output        secondOutput
+		want          bool
 	}{
-		{"the lines before both are equal", noClock, 1, false, true},
-		{"they differ", noClock, 2, false, false},
-		{"a file begins here", noClock, 1, true, false},
-		{"the log has a clock", 5, 1, false, false},
+		{"the lines before both are equal", noClock, 1, false, secondOutput{}, true},
+		{"they differ", noClock, 2, false, secondOutput{}, false},
+		{"a file begins here", noClock, 1, true, secondOutput{}, false},
+		{"the log has a clock", 5, 1, false, secondOutput{}, false},
+		{"a second output explains the copies", noClock, 1, false, secondOutput{sequences: 2}, false},
 	} {
 		repeat := opening(c.ms, 1)
 		s := holding(t, closing(c.ms, 1)+repeat+closing(c.ms, c.lastCards), repeat, 1)
 		s.isAtFileStart = c.atFileStart
+		s.secondOutput = c.output
 		if got := s.mayHaveBegunEarlier(); got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}

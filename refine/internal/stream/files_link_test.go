@@ -2,6 +2,7 @@ package stream
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +57,7 @@ func TestALinkCostsTheMoreTheRarerItIs(t *testing.T) {
 		{"the rest of a shutdown", stopped, shutdown(16), 2, Continues, 0},
 		{"too much for that", stopped, shutdown(17), 2, Continues, 2},
 		{"a worker that stops again", stopped, stop(9000), 2, Continues, 2},
+		{"a last span of that worker", stopped, closing(9000, 1), 2, Continues, 0},
 		{"a date that goes back", withDate(9000, pause(9000, 7)), withDate(8000, pause(100, 1)), 2, NewJVM, 16},
 		{"one that goes on", withDate(9000, pause(9000, 7)), withDate(9900, pause(100, 1)), 2, NewJVM, 8},
 		{"one that is not logged", withDate(9000, pause(9000, 7)), pause(100, 1), 2, NewJVM, 8},
@@ -86,10 +88,9 @@ func TestGCIDsGiveADistanceOnlyIfBothFilesHaveThem(t *testing.T) {
 }
 
 func TestWhichFilesCannotContinueAJVM(t *testing.T) {
-	const cardSize = "[0.001s][info][gc,init] CardTable entry size: 512\n"
 	between := func(from, to int) string { return closing(from, 1) + closing(to, 2) }
 	datedLine := withDate(9000, closing(9000, 1))
-	datedPause := withDate(9000, pause(9000, 7))
+	datedPause := withDate(1000, pause(1000, 6)) + withDate(9000, pause(9000, 7))
 	for _, c := range []struct {
 		name, a, b string
 		want       bool
@@ -132,7 +133,7 @@ func TestWhichFilesCannotContinueAJVM(t *testing.T) {
 }
 
 func TestAHeaderContinuesOnlyAFileThatBeganWithOne(t *testing.T) {
-	a := probed(t, 1, "[0.001s][info][gc,init] Parallel Workers: 2\n")
+	a := probed(t, 1, parallelWorkers)
 	b := probed(t, 2, usingG1)
 	if !cannotContinue(a, b, distanceBetween(a, b)) {
 		t.Error("a JVM's first line continues the middle of another's header")
@@ -186,6 +187,7 @@ func TestOnlyALongOverlapIsCountedBeforehand(t *testing.T) {
 		want             overlap
 	}{
 		{"nothing shared", 1500, 3000, 5000, 0, true, overlap{}},
+		{"one line shared", 1500, 3000, 5000, 1, true, short},
 		{"a short overlap", 1500, 3000, 5000, 1023, true, short},
 		{"a long one", 1500, 3000, 5000, 1024, true, overlap{exists: true, duplicates: 1024}},
 		{"a long one without a clock", 1500, 3000, 5000, 1024, false, short},
@@ -226,5 +228,32 @@ func TestTheFileAfterAnEnclosedOneFollowsTheEnclosingOne(t *testing.T) {
 	// The overlap costs a quarter, and the second between GC(9) and GC(10) costs 1 / (1 + 1).
 	if got.cost != 0.25+0.5 || got.parts[2].Relation != Continues {
 		t.Errorf("the cost is %v, and the parts are %+v", got.cost, got.parts)
+	}
+}
+
+func TestFilesAreSearchedOnlyWhereTheyMayOverlapAndOnlyOnce(t *testing.T) {
+	a := probed(t, 1, ticks(1000, 1002)+closing(2000, 1))
+	for _, c := range []struct {
+		name string
+		b    *probedFile
+		want []int // These are the numbers of the files that are read.
+	}{
+		{"a start 10 ms before the other's end", probed(t, 2, closing(1990, 1)+closing(3000, 2)), nil},
+		{"11 ms before it", probed(t, 2, closing(1989, 1)+closing(3000, 2)), []int{2}},
+		{"the same end", probed(t, 2, closing(1989, 1)+closing(2000, 2)), []int{2, 1}},
+		{"an earlier end", probed(t, 2, closing(1989, 1)+closing(1999, 2)), []int{1}},
+		{"the file itself", a, nil},
+	} {
+		var got []int
+		o := orderingOf(1, 2)
+		o.linesThroughEnd = func(in, _ *probedFile) int {
+			got = append(got, in.Position)
+			return 0
+		}
+		o.link(a, c.b, asJVMCounts)
+		o.link(a, c.b, asLogrotateCounts)
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s: the files %v were read, want %v", c.name, got, c.want)
+		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -33,16 +35,29 @@ func gzipped(t *testing.T, text string) string {
 	return packed.String()
 }
 
+// listed returns the sets of files that these paths name.
+func listed(t *testing.T, options input.Options, paths ...string) []input.Set {
+	t.Helper()
+	listing, err := input.List(t.Context(), paths, options)
+	must(t, err)
+	t.Cleanup(listing.Close)
+	return listing.Sets
+}
+
+// touch sets a file's modification time to this many seconds into the year.
+func touch(t *testing.T, name string, seconds float64) {
+	t.Helper()
+	modified := newYear.Add(time.Duration(seconds * 1e9))
+	must(t, os.Chtimes(name, modified, modified))
+}
+
 // orderOf describes the order of some files by their suffixes, with | before a new JVM and ~ before a gap. The codes
 // of any warnings follow.
 func orderOf(t *testing.T, paths ...string) string {
 	t.Helper()
-	listing, err := input.List(t.Context(), paths, input.Options{})
-	must(t, err)
-	defer listing.Close()
 	var order []string
 	var warnings record.Warnings
-	for _, set := range listing.Sets {
+	for _, set := range listed(t, input.Options{}, paths...) {
 		for _, part := range Order(t.Context(), set, &warnings) {
 			mark := [...]string{NewJVM: "|", Continues: "", AfterGap: "~"}[part.Relation]
 			order = append(order, mark+strings.TrimPrefix(filepath.Base(part.Path), "gc."))
@@ -267,13 +282,10 @@ func TestOverlappingFilesContinueOneRun(t *testing.T) {
 func TestALongOverlapOfFilesIsFoundBeforehand(t *testing.T) {
 	for overlap, want := range map[int]int{500: 0, 2000: 2000} {
 		inTree(t, files{"gc.log.0": ticks(0, 3000), "gc.log": ticks(3000-overlap, 4000)})
-		listing, err := input.List(t.Context(), []string{"."}, input.Options{})
-		must(t, err)
-		second := Order(t.Context(), listing.Sets[0], new(record.Warnings))[1]
+		second := Order(t.Context(), listed(t, input.Options{}, ".")[0], new(record.Warnings))[1]
 		if second.Relation != Continues || second.Duplicates != want {
 			t.Errorf("%d lines: %+v", overlap, second)
 		}
-		listing.Close()
 	}
 }
 
@@ -363,6 +375,8 @@ func TestModificationTimesOrderARingOfRestarts(t *testing.T) {
 		{"one that has not", jvmRing, []float64{0, 20, 40, 60, 80, 100}, asNamed},
 		{"a small one that has", "log.0 log.1 log", []float64{20, 0, 40}, "|log.1 |log.0 |log"},
 		{"logrotate's order", "log.1 log.2 log.3 log", []float64{40, 20, 0, 60}, "|log.3 |log.2 |log.1 |log"},
+		{"two files, for which that is also a cut", "log.1 log.2 log", []float64{20, 0, 40}, "|log.2 |log.1 |log"},
+		{"that order with a file 0", "log.0 log.1 log.2 log", []float64{40, 20, 0, 60}, "|log.0 |log.1 |log.2 |log"},
 		{"times cut to whole seconds", "log.0 log.1 log", []float64{11, 1, 22}, "|log.1 |log.0 |log"},
 		{"exact times that leave too little room", "log.0 log.1 log", []float64{11.5, 1.5, 22.5},
 			"|log.0 |log.1 |log"},
@@ -377,8 +391,7 @@ func TestModificationTimesOrderARingOfRestarts(t *testing.T) {
 		for i, name := range strings.Fields(c.files) {
 			life := header + strings.ReplaceAll(pauses(0, 1), "1.000ms", fmt.Sprintf("%d.000ms", i+1))
 			must(t, os.WriteFile("gc."+name, []byte(life), 0o600))
-			modified := time.Unix(1767225600, int64(c.seconds[i]*1e9))
-			must(t, os.Chtimes("gc."+name, modified, modified))
+			touch(t, "gc."+name, c.seconds[i])
 		}
 		if got := orderOf(t, "."); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
@@ -386,19 +399,123 @@ func TestModificationTimesOrderARingOfRestarts(t *testing.T) {
 	}
 }
 
-func TestModificationTimesNeverBreakUpAJVM(t *testing.T) {
-	inTree(t, files{
-		"gc.log.0": header + pauses(0, 1),
-		"gc.log.1": pauses(2, 3),
-		"gc.log":   header + slower(pauses(0, 1)),
-	})
-	// The first file was edited later.
-	for name, seconds := range map[string]int64{"gc.log.1": 0, "gc.log.0": 100, "gc.log": 200} {
-		modified := time.Unix(1767225600+seconds, 0)
-		must(t, os.Chtimes(name, modified, modified))
+// piece is a file of a set, with its modification time in seconds.
+type piece struct {
+	name, text string
+	modified   float64
+}
+
+func TestTheCheapestOrderWinsUnlessItsLeadMayBeChance(t *testing.T) {
+	// A JVM's first file ends at some time, and its second goes on from there. If the two JVMs' times are a second
+	// apart, giving each the other's second file costs 2 * 1 / (1 + 1), which is as much as a missing file.
+	begun := func(ms int) string { return header + closing(ms, 1) }
+	rest := func(ms int) string { return closing(ms, 2) + closing(20_000, 3) }
+	life := header + pauses(0, 1)
+	line := func(cards int) string { return closing(5000, cards) }
+	whole := piece{"log", header + each(0, 4, line) + closing(9000, 1), 0}
+	insideWhole := func(count int) (pieces []piece) {
+		for number := range count {
+			pieces = append(pieces, piece{fmt.Sprint("log.", number), line(number), 0})
+		}
+		return pieces
 	}
-	if got := orderOf(t, "."); got != "|log.0 log.1 |log" {
-		t.Error(got)
+	for _, c := range []struct {
+		name   string
+		pieces []piece
+		want   string
+	}{
+		{"one JVM that fits a little better backwards",
+			[]piece{{"log.0", ticks(1006, 1009), 0}, {"log.1", ticks(1003, 1006), 0}, {"log.2", ticks(1000, 1003), 0}},
+			"|log.2 log.1 log.0"},
+		{"two JVMs that fit better backwards by a missing file",
+			[]piece{{"log.0", rest(6000), 0}, {"log.1", begun(6000), 0}, {"log.2", rest(5000), 0},
+				{"log.3", begun(5000), 0}},
+			"|log.3 log.0 |log.1 log.2"},
+		{"one JVM that fits a little better by the clock",
+			[]piece{{"log.0", closing(1000, 1), 0}, {"log.1", closing(1010, 2), 0}, {"log.2", closing(1005, 3), 0},
+				{"log.3", closing(1015, 4), 0}},
+			"|log.0 log.1 log.2 log.3"},
+		{"a restart that the clock shows to be an overlap",
+			[]piece{{"log.1", pauses(5, 20), 0}, {"log", header + pauses(0, 9), 0}},
+			"|log log.1"},
+		// The restart costs 2, and each overlap a quarter.
+		{"three pieces inside a whole log", append(insideWhole(3), whole), "|log log.0 log.1 log.2"},
+		{"four, for which the clock saves only a missing file", append(insideWhole(4), whole),
+			"|log.0 log.1 log.2 log.3 |log"},
+		{"modification times within one JVM",
+			[]piece{{"log.0", closing(1000, 1), 100}, {"log.1", closing(1005, 2), 0}},
+			"|log.0 log.1"},
+		{"modification times that would break up a JVM",
+			[]piece{{"log.0", life, 100}, {"log.1", pauses(2, 3), 0}, {"log", slower(life), 200}},
+			"|log.0 log.1 |log"},
+		{"ones that cost under a missing file more",
+			[]piece{{"log.1", begun(5000), 200}, {"log.2", rest(5000), 100}, {"log.3", begun(5999), 0},
+				{"log", rest(5999), 300}},
+			"|log.3 log.2 |log.1 log"},
+		{"ones that cost just that",
+			[]piece{{"log.1", begun(5000), 200}, {"log.2", rest(5000), 100}, {"log.3", begun(6000), 0},
+				{"log", rest(6000), 300}},
+			"|log.1 log.2 |log.3 log"},
+		{"a file without a header, in a set that has one",
+			[]piece{{"log.0", life + stop(11_000), 0}, {"log.1", slower(pauses(0, 1)), 0}},
+			"|log.1 |log.0"},
+	} {
+		t.Chdir(t.TempDir())
+		for _, p := range c.pieces {
+			must(t, os.WriteFile("gc."+p.name, []byte(p.text), 0o600))
+			touch(t, "gc."+p.name, p.modified)
+		}
+		if got := orderOf(t, "."); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestARingOfTwoJVMsIsUncertainUnlessItIsInLogrotatesOrder(t *testing.T) {
+	// Each JVM has three files, and the second JVM's uptimes are later.
+	var texts []string
+	for _, start := range []int{10_000, 100_000} {
+		texts = append(texts, header+closing(start, 1), closing(start+1000, 2), closing(start+2000, 3))
+	}
+	for want, numbers := range map[string][]int{
+		"|log.0 log.1 log.2 |log.3 log.4 log.5 uncertain-order": {0, 1, 2, 3, 4, 5},
+		"|log.5 log.4 log.3 |log.2 log.1 log.0":                 {5, 4, 3, 2, 1, 0},
+	} {
+		t.Chdir(t.TempDir())
+		for i, number := range numbers {
+			name := fmt.Sprint("gc.log.", number)
+			must(t, os.WriteFile(name, []byte(texts[i]), 0o600))
+			touch(t, name, 0)
+		}
+		if got := orderOf(t, "."); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestFilesWithoutEventsComeLast(t *testing.T) {
+	for want, tree := range map[string]files{
+		"|log.1 log |log.0": {"gc.log.0": "", "gc.log.1": pauses(0, 1), "gc.log": pauses(2, 3)},
+		"|log |log.0":       {"gc.log.0": "", "gc.log": pauses(0, 1)},
+		"|log.0 |log":       {"gc.log.0": "", "gc.log": ""},
+	} {
+		inTree(t, tree)
+		if got := orderOf(t, slices.Sorted(maps.Keys(tree))...); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestASingleFileIsLeftUnreadBecauseItMayBeAPipe(t *testing.T) {
+	text := ticks(0, 2000)
+	set := listed(t, input.Options{Stdin: io.MultiReader(strings.NewReader(text))}, "-")[0]
+	var got strings.Builder
+	must(t, Order(t.Context(), set, new(record.Warnings))[0].Read(func(r io.Reader) error {
+		_, err := io.Copy(&got, r)
+		return err
+	}))
+	if got.String() != text {
+		t.Errorf("%d of %d bytes were left to read", got.Len(), len(text))
 	}
 }
 
@@ -430,5 +547,27 @@ func TestModificationTimesMustLeaveRoomForWhatAFileCovers(t *testing.T) {
 	}
 	if hasPlausibleModTimes([]*probedFile{probed(t, 0, usingG1), probed(t, 1, usingG1)}) {
 		t.Error("times that are unknown count as plausible")
+	}
+}
+
+func TestAFileNeedsNoRoomIfItsUptimesDoNotShowWhatItCovers(t *testing.T) {
+	tenSeconds := closing(5000, 1) + closing(15_000, 2)
+	plausible := func(texts []string, seconds ...int) bool {
+		var set []*probedFile
+		for number, text := range texts {
+			f := probed(t, number, text)
+			f.ModTime = newYear.Add(millis(1000 * seconds[number]))
+			set = append(set, f)
+		}
+		return hasPlausibleModTimes(set)
+	}
+	dated := onlyDate(5000, closing(0, 1)) + onlyDate(15_000, closing(0, 2))
+	if !plausible([]string{dated, dated}, 0, 2) {
+		t.Error("a file with only dates needs room")
+	}
+	// The last file ends at 10 + 10 s or later, which is over the 2 s of rounding past its modification time.
+	restarted := closing(15_000, 1) + closing(5000, 2)
+	if plausible([]string{tenSeconds, tenSeconds, restarted, tenSeconds}, 0, 8, 8, 16) {
+		t.Error("a file whose uptime goes back gives room to the next")
 	}
 }

@@ -7,8 +7,15 @@ func TestTwoLoneNumbersForOneThreadAreTwoJVMs(t *testing.T) {
 		{"worker 0 twice", "1 1", by("[7]", opening(1000, 0)) + by("[8]", opening(1001, 0))},
 		{"two workers", "2", by("[7]", opening(1000, 0)) + by("[8]", opening(1001, 1))},
 		{"pauses twice", "1 1", by("[7]", pause(1000, 0)) + by("[8]", pause(1001, 1))},
-		{"the controller and worker 0", "1 1", by("[7]", opening(1000, 0)) +
-			by("[8]", at(1001, "Concurrent refinement: wanted 0, cards: 9, predicted: 9, time: 30.00ms"))},
+		{"the controller and worker 0", "1 1", by("[7]", opening(1000, 0)) + by("[8]", decision(1001, 9))},
+		{"a sweep and worker 0", "1 1",
+			by("[7]", opening(1000, 0)) + by("[8]", at(1001, "Concurrent Refine Cycle 4.0ms"))},
+		{"a start and a stop of worker 0", "1 1", by("[7]", opening(1000, 0)) + by("[8]", closing(1001, 1))},
+		{"lines of a header", "1 1", by("[7]", at(1, "Using G1")) + by("[8]", at(2, "Parallel Workers: 2"))},
+		{"worker 0 and an unknown thread", "2", by("[7]", opening(1000, 0)) + by("[8]", target(1001, 4))},
+		{"one number under two labels", "1 2",
+			"a | " + by("[7]", opening(1000, 0)) + "b | " + by("[7]", opening(1000, 0)) + nextFile +
+				"b | " + by("[8]", opening(1001, 1))},
 	}.run(t)
 }
 
@@ -19,6 +26,9 @@ func TestThreeThreadsShowThatLoneNumbersAreThreadIDs(t *testing.T) {
 	cases{
 		{"two threads", "1 2", threads + proof},
 		{"three", "3 1", threads + by("[9]", opening(1002, 1)) + proof},
+		{"three numbers for two threads", "1 2 1", threads + by("[9]", opening(1002, 0)) + proof},
+		{"four numbers for three", "1 2 1 1",
+			threads + by("[9]", opening(1002, 0)) + by("[6]", opening(1002, 1)) + proof},
 	}.run(t)
 }
 
@@ -43,4 +53,32 @@ func TestOnlyTheSecondNumbersOwnLinesEndALongWait(t *testing.T) {
 		{"a line of the second number, 15 s later", "3 1", start + by("[8]", stopped) + proof},
 		{"one of the first number", "2 2", start + by("[7]", closing(15_000, 2)) + proof},
 	}.run(t)
+}
+
+func TestALoneNumberWithTheLinesOfTwoThreadsIsAPID(t *testing.T) {
+	second := by("[8]", opening(30_000, 1))
+	cases{
+		{"a header and a pause", "2 1", by("[7]", at(1, "Using G1")+pause(1000, 0)) + second},
+		{"a pause and a line of an unknown thread", "3", by("[7]", pause(1000, 0)+target(1001, 4)) + second},
+		{"proof on line 20,000", "20000 1", by("[7]", ticks(0, 19_999)+pause(20_000, 0)) + second},
+		{"proof on the line after it", "20002", by("[7]", ticks(0, 20_000)+pause(20_000, 0)) + second},
+	}.run(t)
+}
+
+// The file has not ended, so the lines that are missing from the runs are still waiting.
+func TestLinesWaitOnlyUntilThereIsProofOrThereAre512(t *testing.T) {
+	first := by("[7]", opening(1, 1))
+	for _, c := range []struct{ name, want, text string }{
+		{"no proof", "1", first + by("[8]", closing(2, 1))},
+		{"proof", "1 2", first + by("[8]", closing(2, 1)+pause(3, 0))},
+		{"512 lines", "1", first + by("[8]", ticks(2, 2+512))},
+		{"513 lines", "514", first + by("[8]", ticks(2, 2+513))},
+		{"600 lines", "601", first + by("[8]", ticks(2, 2+600))},
+	} {
+		s, sink := newStream()
+		addAll(t, s, eventsOf(t, c.text))
+		if got := sink.summary(); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -20,7 +21,6 @@ func TestAJVMsOriginHasItsLabelAndItsPID(t *testing.T) {
 }
 
 func TestRestartsAndGaps(t *testing.T) {
-	const using, version = "[0.001s][info][gc] Using G1\n", "[0.009s][info][gc,init] CardTable entry size: 512\n"
 	turns := func(count int) string {
 		return each(0, count, func(i int) string { return opening(i, 0) + opening(i+1, 0) + closing(i+1, i) })
 	}
@@ -40,8 +40,8 @@ func TestRestartsAndGaps(t *testing.T) {
 		{"another's, a little late", "5", ticks(90, 93) + stop(93) + opening(88, 1)},
 		{"another's, much earlier", "4 1", ticks(90, 93) + stop(93) + opening(60, 1)},
 		{"the same without a clock", "2 2", closing(noClock, 1) + stop(noClock) + closing(noClock, 1) + stop(noClock)},
-		{"lines among a header's", "5", using + ticks(2, 5) + version},
-		{"too many for that", "7 1", using + ticks(2, 8) + version},
+		{"lines among a header's", "5", usingG1 + ticks(2, 5) + cardSize},
+		{"too many for that", "7 1", usingG1 + ticks(2, 8) + cardSize},
 		{"a start after the last line", "1 1",
 			"[2026-01-01T10:00:00.900+0000]" + closing(900, 1) + "[2026-01-01T10:00:02.700+0000]" + closing(700, 1)},
 		{"ids that marking took", "2", ids(0, 4)},
@@ -52,14 +52,18 @@ func TestRestartsAndGaps(t *testing.T) {
 		{"workers that keep restarting", "192? interleaved", turns(4) + calm(10, 100)},
 		{"two clocks that take turns", "9? interleaved",
 			ticks(0, 3) + each(0, 3, func(i int) string { return closing(500_000+i, 1) + closing(3+i, 1) })},
+		{"late lines after a silence", "4", closing(5000, 1) + closing(6500, 2) + closing(6400, 3) + closing(6300, 4)},
+		{"details that lag behind a long one", "4",
+			closing(1000, 1) + closing(500_000, 2) + preTouch(1001) + preTouch(1002)},
+		{"Remark and Cleanup between later collections", "5",
+			pause(100, 3) + pause(200, 4) + at(300, "GC(2) Pause Remark 9M->1M(9M) 1.000ms") + pause(400, 5) +
+				at(500, "GC(2) Pause Cleanup 9M->1M(9M) 1.000ms")},
 	}.run(t)
 }
 
 func TestWhichLinesShowARestart(t *testing.T) {
-	const cardSize = "[0.009s][info][gc,init] CardTable entry size: 512\n"
-	const workers = "[0.009s][info][gc,init] Parallel Workers: 2\n"
 	dated := withDate(900, closing(900, 1))
-	bare := func(ids ...int) string {
+	ids := func(ids ...int) string {
 		return each(0, len(ids), func(i int) string { return pause(noClock, ids[i]) })
 	}
 	for _, c := range []struct {
@@ -68,16 +72,21 @@ func TestWhichLinesShowARestart(t *testing.T) {
 	}{
 		{"a header line after four others", usingG1 + ticks(2, 6), cardSize, false},
 		{"after five", usingG1 + ticks(2, 7), cardSize, true},
-		{"one that opens no log", usingG1 + ticks(2, 7), workers, false},
-		{"that one twice", usingG1 + workers, workers, true},
+		{"one that opens no log", usingG1 + ticks(2, 7), parallelWorkers, false},
+		{"that one twice", usingG1 + parallelWorkers, parallelWorkers, true},
 		{"the first header line after another line", ticks(0, 1), usingG1, true},
+		{"the same after a later line of the header", parallelWorkers, usingG1, false},
 		{"back by 10 s", closing(900_000, 1), closing(890_000, 2), true},
 		{"back by just less", closing(900_000, 1), closing(890_001, 2), false},
 		{"back by over half of the uptime", closing(8000, 1), closing(3999, 2), true},
 		{"back by half", closing(8000, 1), closing(4000, 2), false},
 		{"back by over a second", closing(1500, 1), closing(499, 2), true},
 		{"back by a second", closing(1500, 1), closing(500, 2), false},
-		{"a detail that lags", closing(900_000, 1), at(5, "Pre-touch: Enabled"), false},
+		{"a detail that lags", closing(900_000, 1), preTouch(5), false},
+		{"back to 0 s, without dates", closing(900, 1), closing(0, 2), false},
+		{"back by 20 s among mixed JVMs", pause(20_000, 4) + pause(20_001, 4) + pause(20_002, 4), closing(2, 1), false},
+		{"a date 20 s back", onlyDate(20_000, closing(0, 1)), onlyDate(0, closing(0, 2)), false},
+		{"an uptime after a date", onlyDate(20_000, closing(0, 1)), closing(5, 2), false},
 		{"a start at the last line", dated, withDate(900+889, closing(889, 2)), true},
 		{"a start before it", dated, withDate(899+889, closing(889, 2)), false},
 		{"a late line with another start", dated, withDate(5000, closing(890, 2)), false},
@@ -88,15 +97,19 @@ func TestWhichLinesShowARestart(t *testing.T) {
 		{"a first one", stop(900), pause(901, 0), false},
 		{"an earlier Remark", pause(800, 3) + stop(900), at(901, "GC(2) Pause Remark 9M->1M(9M) 1.000ms"), false},
 		{"its Cleanup", pause(800, 3) + stop(900), at(901, "GC(2) Pause Cleanup 9M->1M(9M) 1.000ms"), false},
-		{"id 0 after id 2", bare(2), bare(0), true},
-		{"id 0 after id 1", bare(1), bare(0), false},
-		{"back by five ids", bare(20), bare(15), true},
-		{"back by four", bare(20), bare(16), false},
-		{"back after a jump forwards", bare(10, 20), bare(11), false},
-		{"id 0 after a conflict", bare(5, 4), bare(0), false},
+		{"the start of that Remark", pause(800, 3) + stop(900), at(901, "GC(2) Pause Remark"), false},
+		{"id 0 after id 2", ids(2), ids(0), true},
+		{"id 0 after id 1", ids(1), ids(0), false},
+		{"back by five ids", ids(20), ids(15), true},
+		{"back by four", ids(20), ids(16), false},
+		{"back after a jump forwards", ids(10, 20), ids(11), false},
+		{"id 0 after a conflict", ids(5, 4), ids(0), false},
 		{"id 0 at under half of the uptime", pause(900, 2), pause(449, 0), true},
 		{"id 0 at half", pause(900, 2), pause(450, 0), false},
 		{"id 1 at under half", pause(900, 9), pause(449, 1), false},
+		{"no id at under half", pause(900, 2), closing(449, 1), false},
+		{"a pause without an id there", pause(900, 2), strings.Replace(pause(449, 0), "GC(0) ", "", 1), false},
+		{"a detail with id 0 there", pause(900, 2), pauseCPU(449, 0), false},
 	} {
 		if got := jvmAfter(t, c.log).isRestartedBy(eventOf(t, c.next)); got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
@@ -120,6 +133,7 @@ func TestWhichLinesMayFollowAShutdown(t *testing.T) {
 		closing(901, 1):                                  false,
 		opening(901, 1):                                  true,
 		at(901, "GC(0) To-space exhausted"):              true,
+		at(901, "User=0.01s Sys=0.00s Real=0.01s"):       true,
 		at(901, "GC(0) Pause Remark 9M->1M(9M) 1.000ms"): true,
 	} {
 		if got := jvmAfter(t, stop(900)).mayFollowShutdown(eventOf(t, line)); got != want {
@@ -147,26 +161,21 @@ func TestAWorkerMayStartAgainAfterTheClockIsSetBack(t *testing.T) {
 }
 
 func TestOnlyAJumpOfMoreThanFourIDsIsAGap(t *testing.T) {
-	const lost = "Lost by g1refine: the JVM rotated lines away unread\n"
-	totals := func(ms, id int) string {
-		return at(ms, "GC(%d) Mutator refinement: 1.00ms, refined: 100, precleaned: 0, dirtied: 50", id)
-	}
 	cases{
 		{"a step of five", "2 missing-4", pause(1000, 3) + pause(2000, 8)},
 		{"a jump before the pause's own line", "3 missing-4", pause(1000, 3) + totals(2000, 8) + pause(2000, 8)},
 		{"a jump without pause lines", "2", totals(1000, 3) + totals(2000, 8)},
+		{"a jump that only an ordinary line bridges", "3 missing-7",
+			pause(1000, 0) + at(1500, "GC(4) New pending cards target: 4") + pause(2000, 8)},
 		{"a jump after a conflict", "3", pause(1000, 3) + pause(1500, 3) + pause(2000, 8)},
 		{"a jump after a gap has been used up", "3 gap-in-1 missing-4",
-			pause(1000, 3) + lost + pause(1500, 4) + pause(2000, 9)},
+			pause(1000, 3) + lostLines + pause(1500, 4) + pause(2000, 9)},
 		{"a worker that starts again after a mere pause", "4 gap",
 			pause(1000, 3) + opening(1001, 0) + pause(2000, 4) + opening(2001, 0)},
 	}.run(t)
 }
 
 func TestEachLineOfACollectionCountsForItsOwnID(t *testing.T) {
-	totals := func(ms, id int) string {
-		return at(ms, "GC(%d) Mutator refinement: 1.00ms, refined: 100, precleaned: 0, dirtied: 50", id)
-	}
 	cases{
 		{"one gap, and then none", "3 missing-5", pause(1000, 0) + pause(2000, 6) + pause(3000, 7)},
 		{"a jump from a collection without its pause", "2 missing-5", totals(1000, 0) + pause(2000, 6)},
@@ -186,5 +195,37 @@ func TestTwoIDConflictsWithinEightCollectionsShowTwoJVMs(t *testing.T) {
 	cases{
 		{"eight", "10? interleaved", conflictsApart(8)},
 		{"nine", "11", conflictsApart(9)},
+	}.run(t)
+}
+
+func TestALogGoesBackOnlyWhereBothTheGCIDAndTheTimeDo(t *testing.T) {
+	log := pause(9000, 9) + pause(9500, 10)
+	cases{
+		{"both", "3? out-of-order", log + pause(9499, 8)},
+		{"only the id", "3", log + pause(9500, 8)},
+		{"only the time", "3", log + pause(9499, 10)},
+	}.run(t)
+}
+
+func TestADetailMovesTheClockOnlyIfItIsTheFirstLine(t *testing.T) {
+	cases{
+		{"the first line", "1 1", pauseCPU(30_000, 0) + closing(5000, 1)},
+		{"the second", "3", closing(1000, 1) + preTouch(30_000) + closing(5000, 2)},
+	}.run(t)
+}
+
+func TestOnlyTheFirst4096WorkersAreFollowed(t *testing.T) {
+	cases{
+		{"worker 4095 starts twice", "2 gap", opening(1, 4095) + opening(2, 4095)},
+		{"worker 4096", "2", opening(1, 4096) + opening(2, 4096)},
+	}.run(t)
+}
+
+func TestALineWithoutAWorkerIDIsNotWorkerZeros(t *testing.T) {
+	// A number with all its bits set has no value.
+	nameless := at(2, "Activated worker 18446744073709551615, current: 9")
+	cases{
+		{"after worker 0's start", "2", opening(1, 0) + nameless},
+		{"before it", "3", closing(1, 1) + nameless + opening(3, 0)},
 	}.run(t)
 }

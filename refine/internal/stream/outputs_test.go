@@ -13,8 +13,15 @@ func TestEachLineOfTwoOutputsHasOneCopy(t *testing.T) {
 	cases{
 		{"a span's copy", "8 duplicate", start + twice(pair(10))},
 		{"a span logged twice", "10 duplicate", start + twice(twice(pair(10)))},
-		{"40 lines later", "48 duplicate", start + others(40) + twice(pair(10))},
-		{"after the output has ended", "110 duplicate", start + others(100) + twice(pair(10))},
+		// The span's own two lines come before its copy too.
+		{"64 lines after the last copy", "70 duplicate", start + others(62) + twice(pair(10))},
+		{"65 lines after it", "73 duplicate", start + others(63) + twice(pair(10))},
+		{"64 lines after copies that changed places", "72 duplicate",
+			start + opening(9, 98) + twice(opening(9, 99)) + opening(9, 98) + others(62) + twice(pair(10))},
+		{"lines that only the output shows to be copies", "4 duplicate",
+			twice(pause(0, 0)) + twice(pause(1, 1)) + twice(target(5, 1)+target(5, 2))},
+		{"pauses that are not due, but are proved", "9 duplicate",
+			start + target(5, 1) + twice(pause(5, 0)+pause(6, 1))},
 		{"an output of pauses alone", "8 duplicate",
 			each(0, 4, func(id int) string { return twice(pause(id, id)) }) + twice(pair(10))},
 	}.run(t)
@@ -23,7 +30,7 @@ func TestEachLineOfTwoOutputsHasOneCopy(t *testing.T) {
 func TestAThirdOutputsCopiesAreDroppedToo(t *testing.T) {
 	// Without a clock, nothing but the known outputs shows that a line which says this little is a copy.
 	twice := each(0, 3, func(id int) string { return strings.Repeat(pause(noClock, id), 2) })
-	other := at(noClock, "Concurrent refinement: wanted 0, cards: 9, predicted: 9, time: 30.00ms")
+	other := decision(noClock, 9)
 	cases{
 		{"two outputs", "4 duplicate", twice + other + other},
 		{"three", "4 duplicate", twice + other + other + other},
@@ -38,6 +45,16 @@ func TestASecondOutputIsExpectedForAsLongAsItsCopiesCome(t *testing.T) {
 	spans := each(10, 110, func(ms int) string { return span(ms) + span(ms) })
 	// Three spans and then a hundred, of two lines each, make 206 lines.
 	cases{{"far more copies than the output may lag", "206 duplicate", start + spans}}.run(t)
+}
+
+func TestAmongCopiesWorkersLinesOverlapOnlyAtANewFileOrOverASecondBack(t *testing.T) {
+	span := func(ms int) string { return opening(ms, 0) + closing(ms, 512) }
+	copied := func(ms int) string { return strings.Repeat(opening(ms, 0), 2) + strings.Repeat(closing(ms, 512), 2) }
+	cases{
+		{"a second back", "8 duplicate", copied(5000) + copied(6000) + span(5000) + span(6000)},
+		{"further back", "4 duplicate", copied(5000) + copied(6001) + span(5000) + span(6001)},
+		{"a new file", "4 duplicate", copied(5000) + copied(6000) + nextFile + span(5000) + span(6000)},
+	}.run(t)
 }
 
 func TestASecondOutputMayLagBy64Lines(t *testing.T) {
@@ -71,20 +88,20 @@ func TestDuplicatesThatFollowOnShowASecondOutput(t *testing.T) {
 }
 
 func TestWhichLinesAreAnotherOutputsCopies(t *testing.T) {
-	target := func(cards int) string { return at(5, "New pending cards target: %d", cards) }
+	targets := target(5, 1) + target(5, 2) + target(5, 3)
 	for _, c := range []struct {
 		name, log, line string
 		copied          int // This many of the first lines have had their copy.
 		want            bool
 	}{
-		{"the line that is due", target(1) + target(2) + target(3), target(2), 1, true},
-		{"one that is not due yet", target(1) + target(2) + target(3), target(2), 0, false},
-		{"one that has had its copy", target(1) + target(2) + target(3), target(2), 2, false},
+		{"the line that is due", targets, target(5, 2), 1, true},
+		{"one that is not due yet", targets, target(5, 2), 0, false},
+		{"one that has had its copy", targets, target(5, 2), 2, false},
 		{"a worker's line that is not due yet", ticks(0, 3), closing(1, 1), 0, true},
 		{"one 64 lines back", ticks(0, 70), closing(6, 6), 0, true},
 		{"one 65 lines back", ticks(0, 70), closing(5, 5), 0, false},
-		{"the last line a third time, out of turn", target(1) + opening(5, 0), opening(5, 0), 2, true},
-		{"the last line a third time, in turn", target(1) + closing(5, 1), closing(5, 1), 2, false},
+		{"the last line a third time, out of turn", target(5, 1) + opening(5, 0), opening(5, 0), 2, true},
+		{"the last line a third time, in turn", target(5, 1) + closing(5, 1), closing(5, 1), 2, false},
 	} {
 		s := streamAfter(t, c.log)
 		for number := range c.copied {

@@ -2,7 +2,7 @@ package stream
 
 import (
 	"errors"
-	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -37,13 +37,14 @@ func TestAddStopsAtAnErrorOrAtALineThatIsNotAJVMs(t *testing.T) {
 }
 
 func TestAFilesKnownDuplicatesAreDroppedButCountAsItsRefinementLines(t *testing.T) {
-	s := streamAfter(t, ticks(0, 5))
+	s, sink := newStream()
+	addAll(t, s, eventsOf(t, ticks(0, 5)))
 	s.BeginInput("gc.log.1", 2)
-	// The detail is not among the lines that are counted as duplicates.
-	_, err := s.Add(eventsOf(t, at(3, "Pre-touch: Enabled")+ticks(13, 17)+pause(20, 0)))
-	must(t, err)
-	if s.last.lines != 5+(4-2)+1 || s.RefinementLines != 4 {
-		t.Errorf("the JVM has %d lines, and the file %d on refinement", s.last.lines, s.RefinementLines)
+	// The detail and the fact are dropped too, but are not among the two lines that were counted.
+	addAll(t, s, eventsOf(t, preTouch(3)+fact+ticks(13, 17)+pause(20, 0)))
+	// The run has 5 + (4 - 2) + 1 lines.
+	if got := sink.summary(); got != "8 duplicate" || s.RefinementLines != 4 {
+		t.Errorf("got %q, and the file has %d lines on refinement", got, s.RefinementLines)
 	}
 }
 
@@ -51,7 +52,7 @@ func TestAGapComesWithTheRunsThatItAffects(t *testing.T) {
 	s := streamAfter(t, pause(1000, 0))
 	sink := new(refusingSink)
 	s.Sink = sink
-	_, err := s.Add(eventsOf(t, "Lost by g1refine: the JVM rotated lines away unread\n"))
+	_, err := s.Add(eventsOf(t, lostLines))
 	must(t, err)
 	if len(sink.affected) != 1 || sink.affected[0] != s.last.run {
 		t.Errorf("the affected runs are %v", sink.affected)
@@ -59,18 +60,17 @@ func TestAGapComesWithTheRunsThatItAffects(t *testing.T) {
 }
 
 func TestAGapExcusesWhatFollowsInTheJVMsThatItAffects(t *testing.T) {
-	const (
-		ownGap      = "[2.000s][7][1][warning][]     12 messages dropped due to async logging\n"
-		shippersGap = "Lost by g1refine: the JVM rotated lines away unread\n"
-	)
-	before := by("[8][1]", opening(1000, 0)) + by("[7][1]", opening(1000, 0))
-	again := func(pid int) string { return by(fmt.Sprintf("[%d][1]", pid), opening(3000, 0)) }
+	const ownGap = "[2.000s][7][1][warning][         ]     12 messages dropped due to async logging\n"
+	before := byPID(7, opening(1000, 0)) + byPID(8, opening(1000, 0))
+	again := func(pid int) string { return byPID(pid, opening(3000, 0)) }
 	cases{
-		{"no gap", "1 2 gap", before + again(7)},
-		{"the JVM's own gap", "1 2 gap-in-1", before + ownGap + again(7)},
-		{"another JVM's gap", "2 1 gap-in-1 gap", before + ownGap + again(8)},
-		{"a gap in the whole log", "2 2 gap-in-2", before + shippersGap + again(7) + again(8)},
-		{"collections that the gap explains", "2 gap-in-1", pause(1000, 0) + shippersGap + pause(9000, 9)},
+		{"no gap", "2 1 gap", before + again(7)},
+		{"the JVM's own gap", "2 1 gap-in-1", before + ownGap + again(7)},
+		{"another JVM's gap", "1 2 gap-in-1 gap", before + ownGap + again(8)},
+		{"a gap in the whole log", "2 2 gap-in-2", before + lostLines + again(7) + again(8)},
+		{"the gap of a JVM that has logged nothing else", "2 gap-in-1", byPID(8, opening(1000, 0)) + ownGap + again(8)},
+		{"a gap before any JVM", "1 gap-in-0", lostLines + again(8)},
+		{"collections that the gap explains", "2 gap-in-1", pause(1000, 0) + lostLines + pause(9000, 9)},
 		{"a worker after missing collections", "4 missing-8",
 			pause(1000, 0) + opening(1001, 0) + pause(9000, 9) + opening(9001, 0)},
 	}.run(t)
@@ -88,9 +88,102 @@ func TestAfterAGapThatTheCallerMarksTheNextLinesNeedNotFit(t *testing.T) {
 }
 
 func TestAPausesDetailDoesNotMoveTheClock(t *testing.T) {
-	detail := at(30_000, "GC(0) User=0.01s Sys=0.00s Real=0.01s")
+	detail := pauseCPU(30_000, 0)
 	cases{
 		{"a detail far ahead", "4", pause(1000, 0) + closing(1001, 1) + detail + closing(5000, 2)},
 		{"another line as far ahead", "3 1", pause(1000, 0) + closing(1001, 1) + closing(30_000, 3) + closing(5000, 2)},
 	}.run(t)
+}
+
+func TestARunsErrorIsReturnedForLinesThatWereHeldBack(t *testing.T) {
+	unproved := closing(5, 1)
+	for _, c := range []struct {
+		name, held string
+		// next is the line that releases the held one. If there is none, the end of the file does.
+		next string
+	}{
+		{"a line that waits to see what a lone number is", by("[8]", opening(6, 1)), ""},
+		{"a line that may be a duplicate", unproved, ""},
+		{"such a line, before one that is held in its turn", unproved, unproved},
+	} {
+		s, sink := newStream()
+		addAll(t, s, eventsOf(t, by("[7]", unproved)))
+		s.BeginInput("gc.log.1", 0)
+		addAll(t, s, eventsOf(t, c.held))
+		sink.addErr = errRefused
+		var err error
+		if c.next == "" {
+			err = s.Flush()
+		} else {
+			_, err = s.Add(eventsOf(t, c.next))
+		}
+		if !errors.Is(err, errRefused) || sink.summary() != "2" {
+			t.Errorf("%s: got %q, with the error %v", c.name, sink.summary(), err)
+		}
+	}
+}
+
+func TestNotesGoToTheSinkAndNotToARun(t *testing.T) {
+	const obsolete = "Ignoring option G1ConcRefinementGreenZone; support was removed in 20.0\n"
+	piece := pauseLines(3, 5) + fact + pauseLines(5, 8)
+	cases{
+		{"a fact before any JVM", "1 note-on-line-1", fact + closing(1, 1)},
+		{"an obsolete option", "2 note-on-line-2", closing(1, 1) + obsolete + closing(2, 1)},
+		{"a fact twice", "1 note-on-line-2 note-on-line-3", closing(1, 1) + fact + fact},
+		{"a fact inside an overlap", "8 note-on-line-6 duplicate", pauseLines(0, 3) + piece + piece},
+		{"one that begins a file's overlap", "5 note-on-line-3 duplicate", piece + nextFile + fact + pauseLines(5, 8)},
+	}.run(t)
+}
+
+func TestLinesThatPlainlyContinueShareABatch(t *testing.T) {
+	// A worker's first line begins a batch, so most logs here begin with one.
+	first := closing(1000, 1)
+	dated := func(ms int) string { return onlyDate(ms, closing(0, ms)) }
+	const undecorated = "New pending cards target: 4\n"
+	for _, c := range []struct {
+		name, text string
+		want       []int
+	}{
+		{"600 lines", ticks(0, 600), []int{256, 256, 88}},
+		{"lines with a pid", byPID(7, ticks(0, 3)), []int{3}},
+		{"lines with a lone number", by("[7]", ticks(0, 3)), []int{1, 1, 1}},
+		{"the same after proof that it is a pid", by("[7]", pause(0, 0)+ticks(0, 3)), []int{1, 3}},
+		{"lines without a time", bare(3), []int{3}},
+		{"lines without decorators", undecorated + undecorated, []int{1, 1}},
+		{"lines on another clock than the JVM's", first + dated(2) + dated(3), []int{1, 1, 1}},
+		{"a line with another pid", byPID(7, first) + byPID(8, closing(1000, 2)), []int{1, 1}},
+		{"a line at the same time", first + closing(1000, 2), []int{2}},
+		{"an earlier line", first + closing(1002, 2) + closing(1001, 3), []int{2, 1}},
+		{"a long silence in uptimes", first + closing(900_000, 2), []int{2}},
+		{"silences of a second in dates", dated(0) + dated(1000) + dated(2000), []int{3}},
+		{"a longer one, which may hide a restart", dated(0) + dated(1001), []int{1, 1}},
+		{"a worker's spans",
+			first + opening(1001, 0) + at(1002, "Paused worker 0, cards: 4, refined 9, rate 1.00c/ms") +
+				at(1003, "Resumed worker 0, current: 9") + closing(1004, 2), []int{5}},
+		{"a new worker", first + opening(1001, 1) + opening(1002, 0), []int{1, 2}},
+		{"a worker that starts twice", first + opening(1001, 0) + opening(1002, 0), []int{2, 1}},
+		{"one that stops twice", first + opening(1001, 0) + closing(1002, 2) + closing(1003, 3), []int{3, 1}},
+		{"the controller's lines", first + decision(1001, 9) + target(1002, 4), []int{3}},
+		{"a header line", first + at(1001, "Parallel Workers: 2"), []int{1, 1}},
+		{"a detail outside pauses", first + preTouch(1001) + closing(1002, 2), []int{1, 1, 1}},
+		{"a shutdown", totals(1000, 0) + stop(1001) + target(1002, 4), []int{1, 1, 1}},
+		{"a collection's lines before its pause",
+			totals(1000, 3) + totals(1001, 3) + at(1002, "GC(3) New pending cards target: 4") + pause(1003, 3),
+			[]int{3, 1}},
+		{"such a line after the pause", pause(1000, 3) + totals(1001, 3), []int{1, 1}},
+		{"an ordinary line of another collection", pause(1000, 3) + at(1001, "GC(4) New pending cards target: 4"),
+			[]int{1, 1}},
+		{"a pause's details",
+			first + at(1001, "GC(0) Using 2 workers of 2 for evacuation") +
+				at(1002, "GC(0) Evacuate Collection Set: 12.3ms") +
+				at(1002, "GC(0) Processed Buffers: Min: 1, Avg: 2.0, Max: 3, Diff: 2, Sum: 4, Workers: 2") +
+				pauseCPU(1003, 0), []int{5}},
+		{"a late detail, and a line that is late too", first + pauseCPU(900, 0) + closing(950, 2), []int{1, 1, 1}},
+		{"a line that is earlier than a detail", first + nextFile + pauseCPU(1200, 0) + closing(1100, 2),
+			[]int{1, 1, 1}},
+	} {
+		if got := sinkAfter(t, c.text, wholeFiles).batchSizes; !slices.Equal(got, c.want) {
+			t.Errorf("%s: the batches have %v lines, want %v", c.name, got, c.want)
+		}
+	}
 }

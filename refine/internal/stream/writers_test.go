@@ -7,9 +7,6 @@ import (
 )
 
 func TestWritersAreToldApart(t *testing.T) {
-	pids := func(from, to int, text string) string {
-		return each(from, to, func(pid int) string { return by(fmt.Sprintf("[%d][1]", pid), text) })
-	}
 	ones := func(count int) string { return strings.Repeat("1 ", count) }
 	// A lone number proves to be a pid when it writes both a pause and a worker's line.
 	lone := func(before, between int) string {
@@ -26,17 +23,18 @@ func TestWritersAreToldApart(t *testing.T) {
 		{"the files of a rotated set", "2", "gc.log.0:" + pause(1000, 0) + "gc.log:" + pause(2000, 1)},
 		{"an application's open line", "2", pause(1000, 0) + "loading | " + pause(6000, 1)},
 		{"a label at another uptime", "1 1", pause(1000, 0) + "loading | " + pause(21_000, 1)},
-		{"1,024 at once", "2 " + ones(1022) + "1", pids(1, 1025, closing(1, 1)) + pids(1, 2, closing(2, 1))},
-		{"one more", ones(1025) + "jvm-limit", pids(1, 1026, closing(1, 1)) + pids(1, 2, closing(2, 1))},
-		{"a slow shutdown", "2 " + ones(99) + "1",
-			pids(1, 2, stop(5)) + pids(2, 102, closing(1, 1)) + pids(1, 2, at(6, "Stopping 1"))},
-		{"one that is too slow", ones(200) + "1",
-			pids(1, 2, stop(5)) + pids(2, 202, closing(1, 1)) + pids(1, 2, at(6, "Stopping 1"))},
-		{"a pid that soon shows", "10400 2", lone(10_000, 400)},
+		{"1,024 at once", "2 " + ones(1022) + "1", byPIDs(1, 1025, closing(1, 1)) + byPID(1, closing(2, 1))},
+		{"one more", ones(1025) + "jvm-limit", byPIDs(1, 1026, closing(1, 1)) + byPID(1, closing(2, 1))},
+		{"a slow shutdown", "2 " + ones(127) + "1",
+			byPID(1, stop(5)) + byPIDs(2, 2+128, closing(1, 1)) + byPID(1, at(6, "Stopping 1"))},
+		{"one that is too slow", ones(129) + "1",
+			byPID(1, stop(5)) + byPIDs(2, 2+129, closing(1, 1)) + byPID(1, at(6, "Stopping 1"))},
+		{"a pid that soon shows", "410 2", lone(10, 400)},
 		{"one that takes too long", "611 1", lone(10, 600)},
-		{"one that comes too late", "25003", lone(25_000, 1)},
 		{"one that shows within 10 s", "1 3", quiet(5000)},
 		{"one that is quiet for longer", "3 1", quiet(15_000)},
+		{"a pid that is used again after its JVM was ended", "2 " + ones(129) + "1",
+			byPID(1, at(1, "Using G1")+stop(5)) + byPIDs(2, 2+129, closing(1, 1)) + byPID(1, at(1, "Using G1"))},
 	}.run(t)
 }
 
@@ -46,11 +44,52 @@ func TestALabelOrAMissingTimeMakesAnotherJVMOnlyBeyondDoubt(t *testing.T) {
 		{"one 10 s later", "1 1", pause(20_000, 0) + "loading | " + pause(30_000, 1)},
 		{"one 10 s earlier", "1 1", pause(20_000, 0) + "loading | " + pause(10_000, 1)},
 		{"a line that has lost its time and label", "2", "web-1 | " + pause(1000, 0) + pause(noClock, 1)},
-		{"the application's own words", "1", pause(1000, 0) + "Stopping 3\n"},
-		{"those words before any JVM", "1", "Stopping 3\n" + pause(1000, 0)},
-		{"a detail before a run's first line", "1", at(5, "Pre-touch: Enabled") + pause(1000, 0)},
-		{"a pause's detail there", "2", at(5, "GC(0) User=0.01s Sys=0.00s Real=0.01s") + pause(1000, 1)},
+		{"a line that has its time but no label", "1 1", "web-1 | " + pause(1000, 0) + pause(2000, 1)},
+		{"two labels in a log without times", "1 1", "web-1 | " + pause(noClock, 0) + "web-2 | " + pause(noClock, 1)},
+		{"a label on a line that opens a log", "1 1", cardSize + "web-1 | " + usingG1},
 	}.run(t)
+}
+
+func TestCommonWordsWithoutDecoratorsAreTheApplicationsIfTheJVMHasDecorators(t *testing.T) {
+	const (
+		undecorated = "New pending cards target: 4\n"
+		stopping    = "Stopping 3\n"
+		using       = "Using G1\n"
+	)
+	cases{
+		{"a JVM with decorators", "1", pause(1000, 0) + stopping},
+		{"one that lacks them on its last line", "2", pause(1000, 0) + undecorated + stopping},
+		{"one without", "2", undecorated + stopping},
+		{"a shutdown before any JVM", "1", stopping + pause(1000, 0)},
+		{"a header before any JVM", "1", using},
+		{"a header after another writer's decorated line", "1", "web-1 | " + pause(1000, 0) + using},
+		{"one after its undecorated line", "1 1", "web-1 | " + undecorated + using},
+	}.run(t)
+}
+
+func TestADetailBeginsARunOnlyIfItIsOfAPauseOrMayBeAllOfALog(t *testing.T) {
+	cases{
+		{"a detail of the set-up", "", preTouch(5)},
+		{"a pause's detail", "1", pauseCPU(5, 0)},
+		{"a summary's title", "1", at(5, "Cumulative RS summary")},
+		{"a thread's sample", "1", at(5, threadSample)},
+		{"the process's sample", "1", at(5, processSample)},
+	}.run(t)
+}
+
+func TestAtMost4096LabelsAreCached(t *testing.T) {
+	var l labels
+	for i := range 4096 {
+		l.of(fmt.Sprint("web-", i))
+	}
+	l.of("web-0")
+	if len(l.bySource) != 4096 {
+		t.Errorf("%d labels are cached, want 4096", len(l.bySource))
+	}
+	l.of("one more")
+	if len(l.bySource) != 1 {
+		t.Errorf("%d labels are cached, want only the last", len(l.bySource))
+	}
 }
 
 func TestALabelLosesOnlyTheNumberOfARotatedFile(t *testing.T) {
@@ -65,7 +104,7 @@ func TestALabelLosesOnlyTheNumberOfARotatedFile(t *testing.T) {
 }
 
 func TestAJVMIsEndedAtOnceOnlyIfItAndItsSuccessorHaveHeaders(t *testing.T) {
-	life := closing(50_000, 1)
+	life := closing(900, 1) + closing(1800, 1)
 	for log, want := range map[string]bool{
 		usingG1 + life + usingG1:       true,
 		life + usingG1:                 false,
@@ -79,7 +118,7 @@ func TestAJVMIsEndedAtOnceOnlyIfItAndItsSuccessorHaveHeaders(t *testing.T) {
 
 func TestAPredecessorIsEndedOnceOver128MoreJVMsHaveStarted(t *testing.T) {
 	for starts, want := range map[int]bool{128: false, 129: true} {
-		others := each(0, starts, func(i int) string { return by(fmt.Sprintf("[%d][1]", 10+i), closing(1, 1)) })
+		others := byPIDs(10, 10+starts, closing(1, 1))
 		s := streamAfter(t, by("[7][1]", closing(50_000, 1)+closing(5, 2))+others)
 		if got := s.Sink.(*countingSink).runs[0].isEnded; got != want {
 			t.Errorf("after %d starts: got %v, want %v", starts, got, want)
@@ -88,7 +127,7 @@ func TestAPredecessorIsEndedOnceOver128MoreJVMsHaveStarted(t *testing.T) {
 }
 
 func TestTheJVMThatHasBeenSilentLongestMakesRoom(t *testing.T) {
-	of := func(pid, ms int) string { return by(fmt.Sprintf("[%d][1]", pid), closing(ms, 1)) }
+	of := func(pid, ms int) string { return byPID(pid, closing(ms, 1)) }
 	all := each(1, 1025, func(pid int) string { return of(pid, 1) })
 	runs := streamAfter(t, all+of(1, 2)+of(1025, 2)).Sink.(*countingSink).runs
 	if runs[0].isEnded || !runs[1].isEnded {
@@ -121,9 +160,20 @@ func TestOnlyANewJVMMayWriteUnderTheKeyOfOneThatWasEnded(t *testing.T) {
 func TestAfterForgetTheNextLineBeginsAnotherRun(t *testing.T) {
 	s := streamAfter(t, pause(1000, 0))
 	s.Forget()
-	_, err := s.Add(eventsOf(t, pause(2000, 1)))
-	must(t, err)
-	if runs := s.Sink.(*countingSink).runs; len(runs) != 2 {
-		t.Errorf("there are %d runs, want 2", len(runs))
+	addAll(t, s, eventsOf(t, pause(2000, 1)+lostLines))
+	if got, want := s.Sink.(*countingSink).summary(), "1 1 gap-in-1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAPredecessorThatHasBeenEndedIsNotComparedWithLaterLines(t *testing.T) {
+	// The last lines lead up to the first, and a short JVM comes between them.
+	first := byPID(1, pauseLines(30, 40)+pause(100, 0))
+	last := byPID(1, at(1, "Using G1")+pauseLines(0, 30))
+	for others, want := range map[int]bool{100: true, 129: false} {
+		runs := sinkAfter(t, first+byPIDs(2, 2+others, closing(1, 1))+last, wholeFiles).runs
+		if got := runs[len(runs)-1].isJumbled; got != want {
+			t.Errorf("after %d other JVMs: got %v, want %v", others, got, want)
+		}
 	}
 }
