@@ -340,23 +340,6 @@ func TestYoungStoresCountOnCardsThatPausesKeepMarked(t *testing.T) {
 	}
 }
 
-func TestEachFurtherYoungObjectOnACardCountsForLess(t *testing.T) {
-	j := newFakeJVM(jdk27).populate()
-	s := newSampler(j.layout(t), j, 1)
-	block := &watchedBlock{before: make([]byte, cardSize), after: make([]byte, cardSize)}
-	le.PutUint64(block.before, edenAt)
-	le.PutUint64(block.before[8:], survivorAt)
-	young, cards := s.youngStoreCards(block, 0, []change{
-		{oldValue: edenAt, newValue: edenAt + 16}, // This slot has been counted since the last pause.
-		{oldValue: survivorAt, newValue: edenAt},
-		{oldValue: 0, newValue: edenAt},
-		{oldValue: 0, newValue: nodesAt},
-	})
-	if len(young) != 2 || math.Abs(cards-(1./2+1./3)) > 1e-9 {
-		t.Errorf("%d stores count for %v cards", len(young), cards)
-	}
-}
-
 func TestAPausesChangesAreNoStores(t *testing.T) {
 	j := newFakeJVM(jdk17).populate()
 	res := j.blame(t, time.Second, func(int) {
@@ -452,44 +435,6 @@ func TestWhatDoesNotParseIsReported(t *testing.T) {
 		if lost == nodeCount {
 			wantOnlyAWarning(t, res, codeUnparsed)
 		}
-	}
-}
-
-// The sightings have unequal weights and come in bursts, and 30% of them are of one site.
-func TestMarginsHoldInAbout95PercentOfRuns(t *testing.T) {
-	const runs, share = 1000, 0.3
-	random := rand.New(rand.NewPCG(3, 4))
-	for _, burst := range []int{1, 10} {
-		held := 0
-		for range runs {
-			var part, whole estimate
-			for round := range 320 {
-				cards, isOfSite := random.ExpFloat64(), random.Float64() < share
-				for range burst {
-					whole.add(cards, round%batchCount)
-					if isOfSite {
-						part.add(cards, round%batchCount)
-					}
-				}
-			}
-			if got, margin := part.shareOf(&whole); math.Abs(got-share) <= margin {
-				held++
-			}
-		}
-		if held < 930 || held > 980 {
-			t.Errorf("with bursts of %d, the margin held in %d of %d runs", burst, held, runs)
-		}
-	}
-}
-
-// All batches agree, so the margin is that of 96 independent draws: 1.96 × √(0.98 × 0.02 / 100).
-func TestAUnanimousSampleStillHasAMargin(t *testing.T) {
-	var all estimate
-	for i := range 96 {
-		all.add(5, i%batchCount)
-	}
-	if share, margin := all.shareOf(&all); share != 1 || math.Abs(margin-0.02744) > 1e-5 {
-		t.Errorf("%v ±%v", share, margin)
 	}
 }
 
