@@ -54,27 +54,28 @@ func (d *decoder) decodeLines(data []byte, out *batch) {
 	d.begin(out, 0)
 	out.input = data
 	previous := d.lineTemplates.Start()
-	for len(data) > 0 {
-		template := previous.Next(data)
+	for at := 0; at < len(data); {
+		line := linetemplate.WindowAt(data, at)
+		template := previous.Next(line, len(data)-at)
 		if template == nil {
-			template = d.lineTemplates.Find(data, previous)
+			template = d.lineTemplates.Find(data[at:], previous)
 		}
 		if template == nil {
-			data = data[d.decodeWithoutTemplate(data):]
+			at += d.decodeWithoutTemplate(data[at:])
 			continue
 		}
 		layout := &template.Meaning
 		if d.unwrapper.IsAtLineStart[layout.stream] {
 			out.jvmLines += layout.jvmLines
 			if layout.hasEvent {
-				d.emitByLayout(layout, linetemplate.WindowOf(data))
+				d.emitByLayout(layout, line)
 			}
 		} else {
 			// This container's record may end a line that began in an earlier record.
-			d.unwrapper.Unwrap(wrapper.Line{Text: data[:template.Length]}, d)
+			d.unwrapper.Unwrap(wrapper.Line{Text: data[at:][:template.Length]}, d)
 		}
 		previous = template
-		data = data[template.Length+1:]
+		at += template.Length + 1
 		d.line++
 	}
 	d.lineTemplates.CountHits(int(d.line - d.linesWithoutTemplate))
@@ -143,7 +144,7 @@ func (d *decoder) parseCutLine(line wrapper.Line) {
 	last := len(d.out.events) - 1
 	if last < eventsBefore || d.out.events[last].Kind == KindText {
 		if line.Cut == wrapper.AtEndOfInput {
-			d.emit(KindTruncated, noValues)
+			d.emit(KindTruncated, noValues, 0)
 		}
 		return
 	}
@@ -153,7 +154,7 @@ func (d *decoder) parseCutLine(line wrapper.Line) {
 		e.flags |= isCut // The trailer filter decides.
 	case e.IsOpenEnded() || e.Kind == KindUnrecognized:
 		d.out.events = d.out.events[:last]
-		d.emit(KindTruncated, noValues)
+		d.emit(KindTruncated, noValues, 0)
 	}
 }
 
@@ -162,22 +163,26 @@ func (d *decoder) parseCutLine(line wrapper.Line) {
 func (d *decoder) emitMatch(matched []byte, found *decorators, label, textIfTorn []byte) {
 	m := &d.matcher
 	format := &formats[m.formatID]
-	if format.textSlot != 0 {
-		m.values[format.textSlot] = uint64(d.out.copyText(m.text()))
+	if format.textSlot() != noSlot {
+		m.values[format.textSlot()] = uint64(d.out.copyText(m.text()))
 	}
 	found.source = d.sourceOf(label, found.host)
 	d.matched = matched
 
-	e := d.emit(format.kind, m.formatID)
+	width := int(format.width)
+	if m.trailer != noTrailer {
+		width++
+	}
+	e := d.emit(format.kind, format, width)
 	e.stamp = found.stamp
 	e.gcID = m.gcID
 	e.hasGC = m.hasGC
 	e.trailer = m.trailer
-	d.out.values = append(d.out.values, m.values[1:1+format.width]...)
+	copy(e.values[:], m.values[:format.width])
 	e.setMessageHash()
 	if m.trailer != noTrailer {
 		d.out.hasTrailers = true
-		d.appendTextValue(textIfTorn)
+		*e.textIfTorn() = uint64(d.out.copyText(limitText(textIfTorn)))
 	}
 }
 
@@ -197,30 +202,30 @@ func (d *decoder) sourceOf(label, host []byte) unique.Handle[string] {
 	return d.source
 }
 
-// emit adds an event, whose values the caller appends next.
-func (d *decoder) emit(kind Kind, format uint8) *Event {
+// emit adds an event with room for so many values, which the caller sets.
+func (d *decoder) emit(kind Kind, format *messageFormat, width int) *Event {
 	out := d.out
+	if out.isFull() {
+		out.grow()
+	}
 	// The event is filled in place, because copying a struct that was just written stalls the CPU.
-	out.events = append(out.events, Event{})
-	e := &out.events[len(out.events)-1]
+	e, values := out.take(width)
+	*e = Event{}
 	e.Line = d.line
 	e.Kind = kind
-	e.formatID = format
+	e.format = format
 	e.batch = out
-	e.firstValue = uint32(len(out.values))
+	e.values = values
 	return e
 }
 
 // emitText adds an event that has nothing but a text.
 func (d *decoder) emitText(kind Kind, text []byte) {
-	d.emit(kind, onlyText)
-	d.appendTextValue(text)
+	d.emit(kind, onlyText, 1).values[0] = uint64(d.out.copyText(limitText(text)))
 }
 
-// maxTextEventLength keeps an application's long lines out of the batches.
-const maxTextEventLength = 1024
-
-func (d *decoder) appendTextValue(text []byte) {
-	ref := d.out.copyText(text[:min(len(text), maxTextEventLength)])
-	d.out.values = append(d.out.values, uint64(ref))
+// limitText keeps an application's long lines out of the batches.
+func limitText(text []byte) []byte {
+	const maxLength = 1024
+	return text[:min(len(text), maxLength)]
 }

@@ -33,19 +33,23 @@ type Event struct {
 	// Line is the line's number in its input, from 1.
 	Line int64
 	stamp
-	batch       *batch
+	format *messageFormat
+	batch  *batch
+	// values points into batch.values. Only as many as the format's width are this event's, and one
+	// more if it has a trailer.
+	values      *values
 	messageHash uint64
-	// firstValue is where this event's values start in batch.values.
-	firstValue uint32
-	gcID       uint32
+	gcID        uint32
 	// Kind says what the line reports.
-	Kind Kind
-	// formatID is the index of its message format.
-	formatID uint8
-	hasGC    bool
+	Kind  Kind
+	hasGC bool
 	// trailer stands for any text that follows the message. See trailerAt.
 	trailer byte
 }
+
+// values has what an event's slots hold: a count, the bits of a float64, or a textRef. Its fixed
+// size lets the compiler drop bounds checks.
+type values [maxWidth]uint64
 
 // stamp is what a line's decorators and wrappers say about it.
 type stamp struct {
@@ -77,25 +81,19 @@ const (
 	isCut
 )
 
-func (e *Event) format() *messageFormat { return &formats[e.formatID] }
-
-// value returns the bits in one of the event's slots, which count from 1, and whether the line
-// gives them. Slot 0 stands for a field that the message does not have.
+// value returns the bits in one of the event's slots, and whether the line gives them. This and
+// the methods that call it are kept short enough for the compiler to inline them and their callers.
 func (e *Event) value(slot uint8) (uint64, bool) {
-	if slot == 0 {
+	if slot >= noSlot || e.values[slot] == scan.Absent {
 		return 0, false
 	}
-	bits := e.batch.values[e.firstValue+uint32(slot)-1]
-	if bits == scan.Absent {
-		return 0, false
-	}
-	return bits, true
+	return e.values[slot], true
 }
 
 // Count returns a field as a whole number, and whether the line gives it. A decimal field, such as
 // [FieldRate], is rounded to the nearest whole number that is not negative.
 func (e *Event) Count(f Field) (uint64, bool) {
-	bits, ok := e.value(formats[e.formatID].slots[f%maxFields])
+	bits, ok := e.value(e.format.slots[f])
 	if f.IsDecimal() {
 		bits = uint64(max(0, math.Float64frombits(bits)+0.5))
 	}
@@ -105,7 +103,7 @@ func (e *Event) Count(f Field) (uint64, bool) {
 // Decimal returns any field as a float, and whether the line gives it. The result is always finite,
 // because a logged nan or inf counts as not given.
 func (e *Event) Decimal(f Field) (float64, bool) {
-	bits, ok := e.value(formats[e.formatID].slots[f%maxFields])
+	bits, ok := e.value(e.format.slots[f])
 	if f.IsDecimal() {
 		return math.Float64frombits(bits), ok
 	}
@@ -116,7 +114,7 @@ func (e *Event) Decimal(f Field) (float64, bool) {
 // [KindText] it is the line, and for [KindUnrecognized] the message. The bytes come from the log
 // unchecked, and are borrowed like the event.
 func (e *Event) Text() []byte {
-	ref, ok := e.value(e.format().textSlot)
+	ref, ok := e.value(e.format.textSlot())
 	if !ok {
 		return nil
 	}
@@ -125,10 +123,10 @@ func (e *Event) Text() []byte {
 
 // Fields lists the fields that this line's message has, in the order of [Fields]. The caller must
 // not change the list.
-func (e *Event) Fields() []Field { return e.format().fields }
+func (e *Event) Fields() []Field { return e.format.fields }
 
 // Phase returns the phase that a [KindPhase], [KindPhaseTime] or [KindPhaseCount] is about.
-func (e *Event) Phase() Phase { return e.format().phase }
+func (e *Event) Phase() Phase { return e.format.phase }
 
 // Capacity returns the bytes of a [KindHeapCapacity], which HotSpot rounds down to its unit.
 func (e *Event) Capacity() (uint64, bool) {
@@ -185,55 +183,51 @@ func (e *Event) Source() string {
 }
 
 // FormatID returns a number for the line's message format. It may differ between builds.
-func (e *Event) FormatID() uint8 { return e.formatID }
+func (e *Event) FormatID() uint8 { return e.format.id }
 
 // Releases returns the first and last JDK releases that are known to use this line's message
 // format. The last is 0 for a format that is still in use.
-func (e *Event) Releases() (first, last int) { return int(e.format().first), int(e.format().last) }
+func (e *Event) Releases() (first, last int) { return int(e.format.first), int(e.format.last) }
 
 // IsRefinement reports whether the line is about refinement itself, and not about a pause or the
 // JVM's set-up.
-func (e *Event) IsRefinement() bool { return e.format().refinement }
+func (e *Event) IsRefinement() bool { return e.format.refinement }
 
 // IsDoubtful reports whether an application could have printed the line: its words are common ones,
 // such as "Stopping 3", and it has no decorator to show that it is the JVM's.
-func (e *Event) IsDoubtful() bool { return e.format().commonplace && !e.IsDecorated() }
+func (e *Event) IsDoubtful() bool { return e.format.commonplace && !e.IsDecorated() }
 
 // IsDecorated reports whether the line has a clock, a level or tags.
 func (e *Event) IsDecorated() bool { return e.clock != ClockNone || e.flags&hasLevelOrTags != 0 }
 
 // IsOpenEnded reports whether the line would still be read, with a wrong value, if its end had been
 // cut off. That is so of a message that ends in a number.
-func (e *Event) IsOpenEnded() bool { return e.format().openEnded }
+func (e *Event) IsOpenEnded() bool { return e.format.openEnded }
 
 // Clone returns a copy that stays valid after the handler returns.
 func (e *Event) Clone() *Event {
-	format := e.format()
-	own := &batch{values: slices.Clone(e.values())}
-	if format.textSlot != 0 {
-		own.values[format.textSlot-1] = uint64(own.copyText(e.Text()))
+	clone := *e
+	clone.batch = new(batch)
+	clone.values = new(*e.values)
+	if slot := e.format.textSlot(); slot != noSlot {
+		clone.values[slot] = uint64(clone.batch.copyText(e.Text()))
 	}
 	if e.trailer != noTrailer {
-		textIfTorn := e.batch.textAt(textRef(e.batch.values[e.indexOfTextIfTorn()]))
-		own.values = append(own.values, uint64(own.copyText(textIfTorn)))
+		textIfTorn := e.batch.textAt(textRef(*e.textIfTorn()))
+		*clone.textIfTorn() = uint64(clone.batch.copyText(textIfTorn))
 	}
-	clone := *e
-	clone.batch = own
-	clone.firstValue = 0
 	return &clone
 }
 
-// values returns the contents of all the event's slots.
-func (e *Event) values() []uint64 { return e.batch.values[e.firstValue:][:e.format().width] }
-
-// indexOfTextIfTorn returns where in its batch's values an event with a trailer keeps the text to
-// report should it prove not to be whole. That is right after its slots.
-func (e *Event) indexOfTextIfTorn() uint32 { return e.firstValue + uint32(e.format().width) }
+// textIfTorn returns where an event with a trailer keeps the text to report should it prove not to
+// be whole. That is right after its slots.
+func (e *Event) textIfTorn() *uint64 { return &e.values[e.format.width] }
 
 // batch holds the events of one block, and the numbers and texts that they refer to.
 type batch struct {
 	events []Event
-	// values has each event's slots: a count, the bits of a float64, or a textRef.
+	// values has the slots of one event after another. When it grows, the earlier events keep
+	// pointing into the array that it had before.
 	values []uint64
 	// text has the texts that were copied, and input the lines that others point into.
 	text  []byte
@@ -250,10 +244,24 @@ func (b *batch) reset() {
 	*b = batch{events: b.events[:0], values: b.values[:0], text: b.text[:0], fragments: b.fragments[:0]}
 }
 
+// isFull reports whether the batch must grow before it can take another event.
+func (b *batch) isFull() bool {
+	return len(b.values)+maxWidth > cap(b.values) || len(b.events) == cap(b.events)
+}
+
 // grow makes room for one more event.
 func (b *batch) grow() {
 	b.values = slices.Grow(b.values, maxWidth)
 	b.events = slices.Grow(b.events, 1)
+}
+
+// take returns the memory for one more event and for so many values, which the caller overwrites.
+// The batch must not be full.
+func (b *batch) take(width int) (*Event, *values) {
+	eventCount, valueCount := len(b.events), len(b.values)
+	b.events = b.events[:eventCount+1]
+	b.values = b.values[:valueCount+width]
+	return &b.events[eventCount], (*values)(b.values[valueCount : valueCount+maxWidth])
 }
 
 // textRef is the position of a text in a batch, packed to fit a slot. Its lower half is the text's

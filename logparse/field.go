@@ -80,6 +80,9 @@ const (
 	// fieldText is the slot of an event's text, which callers do not see as a field.
 	fieldText
 	fieldCount
+
+	// notKept stands for the field of a value that is read and thrown away.
+	notKept = fieldCount
 )
 
 type fieldInfo struct {
@@ -160,7 +163,10 @@ var fieldTable = [256]fieldInfo{
 func (f Field) String() string { return fieldTable[f].name }
 
 // IsDecimal reports whether the field can have a fraction.
-func (f Field) IsDecimal() bool { return fieldTable[f].isDecimal }
+func (f Field) IsDecimal() bool {
+	// The first test is redundant, but lets the compiler answer for a constant field.
+	return f >= FieldRate && fieldTable[f].isDecimal
+}
 
 // IsDetail reports whether the field only adds detail to a run. The events command leaves it out.
 func (f Field) IsDetail() bool { return fieldTable[f].isDetail }

@@ -29,19 +29,20 @@ type messageFormat struct {
 
 	// The members from here to the texts are worked out by compile.
 
+	// id is its index in formats.
+	id uint8
 	// refinement is set if the message is about refinement itself.
 	refinement bool
 	// openEnded is set if the message would still fit, with a wrong value, had its end been cut off.
 	openEnded bool
 	// showsEnd is set if a text that fits it cannot be a cut piece of any message.
 	showsEnd bool
-	// width is how many values its events have. Each value has a slot, and slots count from 1.
+	// width is how many values its events have. Each has a slot, which is its index among them.
 	width  uint8
 	steps  []step
 	fields []Field
-	// slots has the slot of each field, or 0 if the message does not have that field.
-	slots    [maxFields]uint8
-	textSlot uint8
+	// slots has the slot of each field, or noSlot if the message does not have that field.
+	slots [256]uint8
 
 	tags, pattern, example string
 }
@@ -50,7 +51,9 @@ type messageFormat struct {
 type step struct {
 	literal string
 	op      op
-	// slot is where the value that op reads is kept, or 0 if it is not kept.
+	// field is what the value that op reads is kept as, or notKept.
+	field Field
+	// slot is where that value is kept, or noSlot.
 	slot    uint8
 	choices []string
 }
@@ -69,41 +72,52 @@ const (
 	opNumbers
 )
 
-// A test checks that the formats and fields stay within these limits.
 const (
-	// maxWidth is the most values that one event can have.
-	maxWidth  = 16
-	maxFields = 128
+	// maxWidth is the most values that one event can have, with the one that a trailer adds. A test
+	// checks that the formats stay within it.
+	maxWidth = 16
+	// noSlot stands for the slot of a value that is not kept.
+	noSlot = maxWidth
 )
 
-// These are the indexes of two formats without a pattern, for events that are no message.
-const (
-	noValues = 254
-	onlyText = 255
-)
-
-// formats has the compiled formats. It is indexed by a byte, so a lookup needs no bounds check.
-var formats = func() (table [256]messageFormat) {
-	count := copy(table[:noValues], declared)
-	for i := range count {
-		table[i].compile()
+// formats has the declared formats, compiled.
+var formats = func() []messageFormat {
+	table := slices.Clone(declared)
+	for id := range table {
+		table[id].id = uint8(id)
+		table[id].compile()
 	}
-	table[onlyText].addSlot(fieldText)
 	return table
 }()
+
+// These two formats have no pattern, and are for events that are no message.
+var (
+	noValues = formatWithoutPattern(254)
+	onlyText = formatWithoutPattern(255, fieldText)
+)
+
+func formatWithoutPattern(id uint8, fields ...Field) *messageFormat {
+	m := &messageFormat{id: id, slots: noSlots}
+	for _, f := range fields {
+		m.addSlot(f)
+	}
+	return m
+}
+
+var noSlots = [256]uint8(slices.Repeat([]uint8{noSlot}, 256))
 
 // compile turns the pattern into steps, and works out what follows from them.
 func (m *messageFormat) compile() {
 	for rest := m.pattern; rest != ""; {
 		var next step
-		next, rest = m.compileStep(rest)
+		next, rest = compileStep(rest)
 		m.steps = append(m.steps, next)
 	}
-	slices.Sort(m.fields)
+	m.assignSlots()
 	m.refinement = strings.Contains(m.tags, ",refine") || m.kind == KindThreadFailed
 
 	last := m.steps[len(m.steps)-1]
-	m.openEnded = last.slot != 0 && last.op != opChoice && last.op != opWord
+	m.openEnded = last.slot != noSlot && last.op != opChoice && last.op != opWord
 	hasOptionalEnd := slices.Contains(last.choices, "")
 	startsAnother := slices.ContainsFunc(declared, func(other messageFormat) bool {
 		return other.pattern != m.pattern && strings.HasPrefix(other.pattern, m.pattern)
@@ -112,19 +126,19 @@ func (m *messageFormat) compile() {
 }
 
 // compileStep compiles a pattern up to and including its first placeholder, and returns the rest.
-func (m *messageFormat) compileStep(pattern string) (next step, rest string) {
+func compileStep(pattern string) (next step, rest string) {
 	at := strings.IndexAny(pattern, "{~")
 	if at < 0 {
-		return step{literal: pattern}, ""
+		return step{literal: pattern, field: notKept}, ""
 	}
-	next.literal = pattern[:at]
+	next = step{literal: pattern[:at], field: notKept}
 	if pattern[at] == '~' {
 		next.op = opSpaces
 		return next, pattern[at+1:]
 	}
 	placeholder, rest, _ := strings.Cut(pattern[at+1:], "}")
 	name, choices, isChoice := strings.Cut(placeholder, ":")
-	next.op, next.slot = m.compilePlaceholder(name)
+	next.op, next.field = compilePlaceholder(name)
 	if isChoice {
 		next.op = opChoice
 		next.choices = strings.Split(choices, "|")
@@ -132,25 +146,25 @@ func (m *messageFormat) compileStep(pattern string) (next step, rest string) {
 	return next, rest
 }
 
-// compilePlaceholder returns how to read the placeholder with this name, and the slot to keep it in.
-func (m *messageFormat) compilePlaceholder(name string) (op, uint8) {
+// compilePlaceholder returns how to read the placeholder with this name, and what to keep it as.
+func compilePlaceholder(name string) (op, Field) {
 	switch name {
 	case "_":
-		return opDecimal, 0
+		return opDecimal, notKept
 	case "*":
-		return opText, 0
+		return opText, notKept
 	case "text":
-		return opText, m.addSlot(fieldText)
+		return opText, fieldText
 	case "word":
-		return opWord, m.addSlot(fieldText)
+		return opWord, fieldText
 	case "numbers":
-		return opNumbers, m.addSlot(fieldText)
+		return opNumbers, fieldText
 	}
 	field := fieldNamed(name)
 	if field.IsDecimal() {
-		return opDecimal, m.addSlot(field)
+		return opDecimal, field
 	}
-	return opCount, m.addSlot(field)
+	return opCount, field
 }
 
 func fieldNamed(name string) Field {
@@ -162,16 +176,34 @@ func fieldNamed(name string) Field {
 	panic("logparse: a pattern names the unknown field " + name)
 }
 
-// addSlot gives a field the format's next slot, and returns that.
-func (m *messageFormat) addSlot(f Field) uint8 {
-	m.width++
-	if f == fieldText {
-		m.textSlot = m.width
-		return m.width
+// assignSlots gives the first slots to the counts, so that a layout can store them one after another,
+// as it reads them.
+func (m *messageFormat) assignSlots() {
+	m.slots = noSlots
+	for _, step := range m.steps {
+		if step.op == opCount {
+			m.addSlot(step.field)
+		}
 	}
+	for _, step := range m.steps {
+		if step.op != opCount && step.field != notKept {
+			m.addSlot(step.field)
+		}
+	}
+	for i := range m.steps {
+		m.steps[i].slot = m.slots[m.steps[i].field]
+	}
+	slices.Sort(m.fields)
+}
+
+// addSlot gives a field the format's next slot.
+func (m *messageFormat) addSlot(f Field) {
 	m.slots[f] = m.width
-	if f != fieldUnit {
+	m.width++
+	if f != fieldUnit && f != fieldText {
 		m.fields = append(m.fields, f)
 	}
-	return m.width
 }
+
+// textSlot returns the slot of the format's text, or noSlot if it keeps none.
+func (m *messageFormat) textSlot() uint8 { return m.slots[fieldText] }

@@ -32,7 +32,7 @@ func TestEachExampleFitsItsOwnFormatAndNoOther(t *testing.T) {
 			t,
 			"[1.000s][debug]["+r.tags+" ] "+r.example+"\n",
 		); len(events) != 1 ||
-			int(events[0].formatID) != i {
+			int(events[0].FormatID()) != i {
 			t.Errorf("%q was read as %v", r.example, meanings(events))
 		}
 	}
@@ -44,7 +44,7 @@ func TestTheTableKeepsToWhatDecodingAssumes(t *testing.T) {
 		t.Errorf("%d formats do not fit a byte", len(declared))
 	}
 	for i, r := range declared {
-		if formats[i].width > maxWidth || fieldCount > maxFields {
+		if formats[i].width >= maxWidth {
 			t.Errorf("%q has too many fields", r.pattern)
 		}
 		if digitInWord.MatchString(r.pattern) {

@@ -23,49 +23,41 @@ type layout struct {
 	stream wrapper.Stream
 
 	hasEvent bool
-	// hasRareParts reports whether its lines have more than counts, decimals and one clock.
+	// hasRareParts reports whether its lines have more than a GC id, counts, decimals and one clock.
 	hasRareParts bool
 	// event has all that its lines' events share. What is read from digits is added to a copy.
-	event    Event
-	width    int
-	time     clockDigits
-	counts   []countPosition
+	event Event
+	width int
+	time  clockDigits
+	gcID  linetemplate.Digits
+	// counts is in the order of their slots, which are the first.
+	counts   []linetemplate.Digits
 	decimals []decimalPosition
 
 	// These are the rare parts.
-	wall     clockDigits
-	id, gcID linetemplate.Digits
-	choices  []fixedChoice
-	text     textPosition
-	host     textPosition
+	wall    clockDigits
+	id      linetemplate.Digits
+	choices []fixedChoice
+	text    textPosition
+	host    textPosition
 }
 
-// In the types below, index is the place of a value among its event's values, and weight is its
-// multiplier in the message's hash.
-type (
-	countPosition struct {
-		linetemplate.Digits
-		weight uint64
-		index  uint8
-	}
-	decimalPosition struct {
-		whole, fraction linetemplate.Digits
-		// scale is 10 to the power of the fraction's digits.
-		scale  float64
-		weight uint64
-		index  uint8
-	}
-	// fixedChoice is a choice between words, which is the same in all the lines of a template.
-	fixedChoice struct {
-		value uint64
-		index uint8
-	}
-	// textPosition is a range of the line. It is empty if there is no such text.
-	textPosition struct {
-		from, to int
-		index    uint8
-	}
-)
+type decimalPosition struct {
+	whole, fraction linetemplate.Digits
+	// scale is 10 to the power of the fraction's digits.
+	scale  float64
+	weight uint64
+	slot   uint8
+}
+
+// fixedChoice is a choice between words, which is the same in all the lines of a template.
+type fixedChoice struct {
+	value uint64
+	slot  uint8
+}
+
+// textPosition is a range of the line. It is empty if there is no such text.
+type textPosition struct{ from, to int }
 
 // batchState is how much a batch held at some moment, so that what a line added can be told.
 type batchState struct {
@@ -174,14 +166,14 @@ func (d *decoder) describe(l *layout, line []byte, before batchState) bool {
 	}
 	l.locateDecorators(e, &found, linetemplate.WindowOf(line))
 	isRegular := l.locateMessage(e, &d.matcher, line, messageAt)
-	l.hasRareParts = len(l.choices) > 0 || l.text.to > 0 || e.flags&(hasWall|hasID) != 0 || e.hasGC
+	l.hasRareParts = len(l.choices) > 0 || l.text.to > 0 || e.flags&(hasWall|hasID) != 0
 	return isRegular
 }
 
 // locateDecorators takes e as the shared event, less the parts of its times that digits give.
 func (l *layout) locateDecorators(e *Event, found *decorators, line *linetemplate.Window) {
 	l.hasEvent = true
-	l.width = int(e.format().width)
+	l.width = int(e.format.width)
 	l.time = found.timeDigits
 	l.wall = found.wallDigits
 	l.id = found.idDigits
@@ -189,6 +181,7 @@ func (l *layout) locateDecorators(e *Event, found *decorators, line *linetemplat
 
 	l.event = *e
 	l.event.batch = nil
+	l.event.values = nil
 	l.event.nanos -= l.time.nanos(line)
 	l.event.wallNanos -= l.wall.nanos(line)
 	if l.wall.dateAt > 0 {
@@ -207,23 +200,21 @@ func (l *layout) locateMessage(e *Event, m *matcher, line []byte, messageAt int)
 		}
 		return linetemplate.DigitsAt(at, min(end-at, linetemplate.MaxDigits)), end
 	}
-	l.event.messageHash = hashTerm(uint64(e.formatID), hashWeights[formatWeight])
+	l.event.messageHash = hashTerm(uint64(e.format.id), hashWeights[formatWeight])
 	if e.hasGC {
 		l.gcID, _ = digitsAt(messageAt + len("GC("))
 	}
-	for _, step := range e.format().steps {
-		if step.slot == 0 {
+	for _, step := range e.format.steps {
+		if step.slot == noSlot {
 			continue
 		}
 		at := messageAt + m.positions[step.slot].from
-		index := step.slot - 1
-		weight := hashWeights[index]
 		switch {
-		case step.slot == e.format().textSlot:
-			l.text = textPosition{from: at, to: at + len(e.Text()), index: index}
+		case step.field == fieldText:
+			l.text = textPosition{from: at, to: at + len(e.Text())}
 		case step.op == opCount:
 			digits, _ := digitsAt(at)
-			l.counts = append(l.counts, countPosition{Digits: digits, weight: weight, index: index})
+			l.counts = append(l.counts, digits)
 		case step.op == opDecimal:
 			whole, point := digitsAt(at)
 			fraction, end := digitsAt(point + 1)
@@ -231,11 +222,15 @@ func (l *layout) locateMessage(e *Event, m *matcher, line []byte, messageAt int)
 				isRegular = false
 			}
 			l.decimals = append(l.decimals, decimalPosition{
-				whole: whole, fraction: fraction, scale: math.Pow10(end - point - 1), weight: weight, index: index,
+				whole:    whole,
+				fraction: fraction,
+				scale:    math.Pow10(end - point - 1),
+				weight:   hashWeights[step.slot],
+				slot:     step.slot,
 			})
 		default:
-			l.choices = append(l.choices, fixedChoice{value: m.values[step.slot], index: index})
-			l.event.messageHash += hashTerm(m.values[step.slot], weight)
+			l.choices = append(l.choices, fixedChoice{value: m.values[step.slot], slot: step.slot})
+			l.event.messageHash += hashTerm(m.values[step.slot], hashWeights[step.slot])
 		}
 	}
 	return isRegular
@@ -244,65 +239,61 @@ func (l *layout) locateMessage(e *Event, m *matcher, line []byte, messageAt int)
 // emitByLayout adds the event of a line that fits l's template.
 func (d *decoder) emitByLayout(l *layout, line *linetemplate.Window) {
 	out := d.out
-	firstValue := len(out.values)
-	eventIndex := len(out.events)
-	if firstValue+maxWidth > cap(out.values) || eventIndex == cap(out.events) {
+	if out.isFull() {
 		out.grow()
 	}
-	// An array of the largest width, with indexes taken modulo that, needs no bounds checks.
-	values := (*[maxWidth]uint64)(out.values[firstValue : firstValue+maxWidth])
-	out.values = out.values[:firstValue+l.width]
-	out.events = out.events[:eventIndex+1]
-
-	e := &out.events[eventIndex]
+	e, values := out.take(l.width)
 	*e = l.event
 	e.Line = d.line
 	e.batch = out
-	e.firstValue = uint32(firstValue)
-	l.readNumbers(e, values, line)
+	e.values = values
+	l.readNumbers(e, line)
 	if l.hasRareParts {
-		d.readRareParts(l, e, values, line)
+		d.readRareParts(l, e, line)
 	}
 }
 
-// readNumbers reads a line's time, counts and decimals. Every function that it calls is inlined, so
-// that its variables stay in registers.
-func (l *layout) readNumbers(e *Event, values *[maxWidth]uint64, line *linetemplate.Window) {
+// readNumbers reads a line's time, GC id, counts and decimals. Every function that it calls is inlined,
+// so that its variables stay in registers.
+func (l *layout) readNumbers(e *Event, line *linetemplate.Window) {
 	// This is l.time.nanos, which is too long for the compiler to inline.
 	e.nanos += int64(l.time.high.Value(line))*l.time.highUnitNanos + int64(l.time.low.Value(line))*l.time.lowUnitNanos
 	hash := e.messageHash
-	counts := l.counts
-	for i := range counts {
-		count := &counts[i]
-		value := count.Value(line)
-		values[count.index%maxWidth] = value
-		hash += value * count.weight // This equals hashTerm, since eight digits fit in the lower half.
+	if e.hasGC {
+		id := l.gcID.Value(line)
+		e.gcID = uint32(id)
+		hash += id * hashWeights[gcIDWeight]
 	}
-	for i := range l.decimals {
-		decimal := &l.decimals[i]
+	values := e.values
+	// No format has more than maxWidth slots. Saying so spares the compiler its bounds checks.
+	counts := l.counts
+	for slot := range min(len(counts), maxWidth) {
+		value := counts[slot].Value(line)
+		values[slot] = value
+		hash += value * hashWeights[slot] // This equals hashTerm, since eight digits fit in the lower half.
+	}
+	decimals := l.decimals
+	for i := range decimals {
+		decimal := &decimals[i]
 		value := scan.JoinDecimal(decimal.whole.Value(line), decimal.fraction.Value(line), decimal.scale)
 		bits := math.Float64bits(value)
-		values[decimal.index%maxWidth] = bits
+		values[decimal.slot%maxWidth] = bits
 		hash += hashTerm(bits, decimal.weight)
 	}
 	e.messageHash = hash
 }
 
-func (d *decoder) readRareParts(l *layout, e *Event, values *[maxWidth]uint64, line *linetemplate.Window) {
+func (d *decoder) readRareParts(l *layout, e *Event, line *linetemplate.Window) {
 	for _, choice := range l.choices {
-		values[choice.index%maxWidth] = choice.value
+		e.values[choice.slot] = choice.value
 	}
 	if l.text.to > 0 {
 		text := line[l.text.from:l.text.to]
-		values[l.text.index%maxWidth] = uint64(d.out.copyText(text))
+		e.values[e.format.textSlot()] = uint64(d.out.copyText(text))
 		e.messageHash += xxhash.Sum64(text)
 	}
 	if e.flags&hasID != 0 {
 		e.id = uint32(l.id.Value(line))
-	}
-	if e.hasGC {
-		e.gcID = uint32(l.gcID.Value(line))
-		e.messageHash += hashTerm(uint64(e.gcID), hashWeights[gcIDWeight])
 	}
 	if e.flags&hasWall == 0 {
 		return

@@ -15,9 +15,9 @@ type matcher struct {
 	gcID     uint32
 	hasGC    bool
 	// values and positions say what each slot holds, and where in the message. Whatever is read
-	// but not kept goes to slot 0.
-	values    [1 + maxWidth]uint64
-	positions [1 + maxWidth]struct{ from, to int }
+	// but not kept goes to noSlot.
+	values    [noSlot + 1]uint64
+	positions [noSlot + 1]struct{ from, to int }
 	// end is where the format's text ends in message. Anything after it is the trailer.
 	end     int
 	trailer byte
@@ -56,7 +56,7 @@ func (m *matcher) find(message []byte) bool {
 
 // text returns the text of a message whose format keeps one.
 func (m *matcher) text() []byte {
-	position := m.positions[formats[m.formatID].textSlot]
+	position := m.positions[formats[m.formatID].textSlot()]
 	return m.message[position.from:position.to]
 }
 

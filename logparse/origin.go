@@ -57,14 +57,13 @@ func hashTerm(value, weight uint64) uint64 { return (value ^ value>>32) * weight
 
 // setMessageHash works out the hash of an event that was parsed in full.
 func (e *Event) setMessageHash() {
-	e.messageHash = hashTerm(uint64(e.formatID), hashWeights[formatWeight])
+	e.messageHash = hashTerm(uint64(e.format.id), hashWeights[formatWeight])
 	e.messageHash += hashTerm(uint64(e.gcID), hashWeights[gcIDWeight])
-	textIndex := int(e.format().textSlot) - 1
-	for index, value := range e.values() {
-		if index == textIndex {
+	for slot, value := range e.values[:e.format.width] {
+		if slot == int(e.format.textSlot()) {
 			e.messageHash += xxhash.Sum64(e.Text())
 		} else {
-			e.messageHash += hashTerm(value, hashWeights[index])
+			e.messageHash += hashTerm(value, hashWeights[slot])
 		}
 	}
 }

@@ -80,12 +80,13 @@ func (s *stitcher) deliver(b *batch) {
 	firstLine := s.totals.Lines + 1
 	s.totals.Lines += b.lines
 	s.totals.JVMLines += b.jvmLines
-	for i := range b.events {
-		b.events[i].Line += firstLine
+	events := b.events
+	for i := range events {
+		events[i].Line += firstLine
 	}
 	delivered := 0
 	for _, f := range b.fragments {
-		s.out.add(b.events[delivered:f.eventsBefore])
+		s.out.add(events[delivered:f.eventsBefore])
 		delivered = f.eventsBefore
 
 		line := &s.fragmented[f.stream]
@@ -101,7 +102,7 @@ func (s *stitcher) deliver(b *batch) {
 			s.deliverJoined(line, b.textAt(f.label), f.cut)
 		}
 	}
-	s.out.add(b.events[delivered:])
+	s.out.add(events[delivered:])
 }
 
 func (s *stitcher) deliverJoined(line *fragmentedLine, label []byte, cut wrapper.Cut) {
@@ -160,7 +161,7 @@ func (l *lineBuffer) decode(number int64, out *batch, line wrapper.Line) {
 	d.begin(out, number)
 	line.Text = l.data
 	if l.isTooLong {
-		d.emit(KindLineTooLong, noValues)
+		d.emit(KindLineTooLong, noValues, 0)
 	} else {
 		d.unwrapper.Unwrap(line, d)
 	}

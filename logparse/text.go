@@ -78,9 +78,7 @@ func (d *decoder) decodeWithoutOpening(line []byte) {
 		text = text[:len(text)-1]
 	}
 	if hasPlainEnds(text) {
-		d.emit(KindText, onlyText)
-		ref := d.out.referToInput(text[:min(len(text), maxTextEventLength)])
-		d.out.values = append(d.out.values, uint64(ref))
+		d.emit(KindText, onlyText, 1).values[0] = uint64(d.out.referToInput(limitText(text)))
 	} else {
 		d.unwrapper.Unwrap(wrapper.Line{Text: line}, d)
 	}

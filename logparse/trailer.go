@@ -82,7 +82,7 @@ func (f *trailerFilter) add(events []Event) {
 		}
 		if e.trailer != noTrailer {
 			f.series.length++
-			f.series.hasWholeMessage = f.series.hasWholeMessage || e.format().showsEnd
+			f.series.hasWholeMessage = f.series.hasWholeMessage || e.format.showsEnd
 		}
 		if f.series.isProved() {
 			f.releaseHeld()
@@ -111,13 +111,7 @@ func (f *trailerFilter) releaseHeld() {
 		if e.trailer == noTrailer || f.series.isProved() || isMarkedPause {
 			f.ready = append(f.ready, *e)
 		} else if kind, ok := kindIfTorn(e); ok {
-			notice := Event{
-				Line:       e.Line,
-				Kind:       kind,
-				formatID:   onlyText,
-				batch:      e.batch,
-				firstValue: e.indexOfTextIfTorn(),
-			}
+			notice := Event{Line: e.Line, Kind: kind, format: onlyText, batch: e.batch, values: &values{*e.textIfTorn()}}
 			f.ready = append(f.ready, notice)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // Cache keeps the templates that were learnt lately, a few for each hash of a line.
 type Cache[T any] struct {
-	sets  [1024]set[T]
+	sets  [512]set[T]
 	start Template[T]
 	// draft is the template that is being learnt.
 	draft Template[T]
@@ -43,7 +43,7 @@ func (c *Cache[T]) Find(data []byte, previous *Template[T]) *Template[T] {
 	}
 	found := c.setOf(data[:length]).match(WindowOf(data), len(data))
 	if found != nil {
-		previous.followers.push(found)
+		previous.followers.add(found)
 	}
 	return found
 }
@@ -82,13 +82,13 @@ func (c *Cache[T]) Learn(line, names []byte) {
 		return
 	}
 	home := c.setOf(line)
-	reused := home.templates[setSize-1]
+	reused := home.templates[home.next]
 	if reused == nil {
 		reused = new(Template[T])
 	}
 	*reused, c.draft = c.draft, *reused
 	reused.followers = set[T]{}
-	home.push(reused)
+	home.add(reused)
 }
 
 func (c *Cache[T]) setOf(line []byte) *set[T] { return &c.sets[hashOf(line)%uint64(len(c.sets))] }
@@ -116,20 +116,23 @@ func upperHalves(text []byte) uint64 {
 	return (binary.LittleEndian.Uint64(text) & mask) | (binary.LittleEndian.Uint64(text[8:])&mask)>>4
 }
 
-// set is a few templates to try, the latest first. Their lengths are kept beside them, because
-// those rule most out without a load from the template's own memory.
+// set is a few templates to try. They are tried in the order in which they came, since the common ones
+// tend to come first. Their lengths are kept beside them, because those rule most out without a load
+// from the template's own memory.
 type set[T any] struct {
 	lengths   [setSize]uint16
 	templates [setSize]*Template[T]
+	// next is the first free place or, in a full set, that of the oldest template.
+	next uint8
 }
 
-const setSize = 4
+const setSize = 8
 
-func (s *set[T]) push(t *Template[T]) {
-	copy(s.lengths[1:], s.lengths[:])
-	copy(s.templates[1:], s.templates[:])
-	s.lengths[0] = uint16(t.Length)
-	s.templates[0] = t
+// add puts a template in the set. In a full set it replaces the oldest.
+func (s *set[T]) add(t *Template[T]) {
+	s.lengths[s.next] = uint16(t.Length)
+	s.templates[s.next] = t
+	s.next = (s.next + 1) % setSize
 }
 
 // match returns the template of the first line in w, or nil. The window holds size bytes of whole lines.

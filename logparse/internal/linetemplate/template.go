@@ -53,11 +53,9 @@ type Template[T any] struct {
 	Meaning T
 }
 
-// Next returns the template of the first line in data, if that template lately followed this one.
-// Otherwise it returns nil. Data must end in a newline.
-func (t *Template[T]) Next(data []byte) *Template[T] {
-	return t.followers.match(WindowOf(data), len(data))
-}
+// Next returns the template of the line at the start of w, if that template lately followed this one.
+// Otherwise it returns nil. The window holds size bytes of whole lines.
+func (t *Template[T]) Next(w *Window, size int) *Template[T] { return t.followers.match(w, size) }
 
 // chunk is 32 bytes of a template. A byte of a line fits if its XOR with want, plus its bias, is
 // under 0x80. For an open digit, want is '0' and that allows an XOR of 0 to 9, which is just what
@@ -153,7 +151,10 @@ func indexOfName(line, name []byte, from int) int {
 type Window [Padding]byte
 
 // WindowOf returns the window that starts where data does. Data must have a capacity of [Padding].
-func WindowOf(data []byte) *Window { return (*Window)(data[:Padding]) }
+func WindowOf(data []byte) *Window { return WindowAt(data, 0) }
+
+// WindowAt is WindowOf(data[at:]), in fewer instructions.
+func WindowAt(data []byte, at int) *Window { return (*Window)(data[at : at+Padding : at+Padding]) }
 
 // chunkAt returns 32 bytes of the window. The remainder never changes a position within a line,
 // and only shows the compiler that it is in range.

@@ -49,3 +49,39 @@ func TestLearningAllButStopsWhereNothingRepeats(t *testing.T) {
 		t.Errorf("%d lines were learnt", drafts)
 	}
 }
+
+// learn learns a line, and returns its template. It notes that the line came after one of the template previous.
+func learn(cache *Cache[string], line string, previous *Template[string]) *Template[string] {
+	*cache.Draft() = line
+	cache.Learn(padded(line)[:len(line)], nil)
+	return cache.Find(padded(line), previous)
+}
+
+// lineOfLength returns a line whose length is MinLength + extra.
+func lineOfLength(extra int) string { return strings.Repeat("x", MinLength+extra) }
+
+func TestATemplateRemembersItsLastEightFollowers(t *testing.T) {
+	cache := new(Cache[string])
+	first := learn(cache, "[0.125s][info][gc] The first of the lines", cache.Start())
+	for extra := range 10 {
+		learn(cache, lineOfLength(extra), first)
+	}
+	for extra := range 10 {
+		line := padded(lineOfLength(extra))
+		next := first.Next(WindowOf(line), len(line))
+		isFound := next != nil && next.Meaning == lineOfLength(extra)
+		if want := extra >= 2; isFound != want {
+			t.Errorf("follower %d is found: %v, want %v", extra, isFound, want)
+		}
+	}
+}
+
+func TestNoTemplateFitsALineBeyondTheEndOfTheData(t *testing.T) {
+	cache := new(Cache[string])
+	learn(cache, lineOfLength(0), cache.Start())
+	// A buffer still holds the lines of the block that it was last used for.
+	window := WindowOf(padded(lineOfLength(0)))
+	if cache.Start().Next(window, MinLength) != nil {
+		t.Error("a line was found whose newline is not part of the data")
+	}
+}
