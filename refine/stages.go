@@ -233,12 +233,15 @@ func (a *Analyzer) observe(r *run, e *logparse.Event, hasTime bool) error {
 	}
 	openedAt, isTimedSpan := r.figures.LastSpan()
 	endsSpan := e.Kind == logparse.KindDeactivated || e.Kind == logparse.KindPaused
-	a.observed = Record{
-		Event: e, Path: a.reading.path, Run: r.number,
-		At: r.figures.At.Now, HasTime: hasTime,
-		OpenedAt: openedAt, IsTimedSpan: isTimedSpan && endsSpan,
+	// The record is filled in place, because copying a struct that was just written stalls the CPU.
+	observed := &a.observed
+	observed.Event = e
+	observed.Path, observed.Run = a.reading.path, r.number
+	observed.At, observed.HasTime = r.figures.At.Now, hasTime
+	observed.OpenedAt, observed.IsTimedSpan = openedAt, isTimedSpan && endsSpan
+	if err := a.opts.Observer.Observe(observed); a.callbackErr == nil {
+		a.callbackErr = err
 	}
-	a.callbackErr = cmp.Or(a.callbackErr, a.opts.Observer.Observe(&a.observed))
 	return a.callbackErr
 }
 

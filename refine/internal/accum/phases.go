@@ -49,13 +49,14 @@ func (p *openPause) add(e *logparse.Event) {
 func (p *openPause) addTimedRow(e *logparse.Event) {
 	phase := e.Phase()
 	p.parent = phase
-	if !p.hasRows && phase.IsTopLevel() && phase.IsOfEvacuation() {
+	isTopLevel := phase.IsTopLevel()
+	if isTopLevel && !p.hasRows && phase.IsOfEvacuation() {
 		p.hasRows = true
 		p.firstRowAt, p.firstRowClock = e.Time()
 	}
 	row := timesOf(e)
 	p.rows.addTimes(phase, row)
-	if row.maxMs > 0 || phase.IsTopLevel() {
+	if row.maxMs > 0 || isTopLevel {
 		p.Phases.Add(record.ParallelPhase(phase, row.meanMs, row.maxMs, row.sumMs))
 	}
 	if phase == logparse.PhaseObjectCopy {
@@ -114,9 +115,17 @@ func timesOf(e *logparse.Event) rowTimes {
 	maxMs, _ := e.Decimal(logparse.FieldMaxMs)
 	sumMs, _ := e.Decimal(logparse.FieldSumMs)
 	// The JVM works "Other" out by subtraction, which can leave it under 0.
-	meanMs = max(0, meanMs)
-	maxMs = max(meanMs, maxMs)
-	return rowTimes{meanMs: meanMs, maxMs: maxMs, sumMs: max(maxMs, sumMs)}
+	meanMs = atLeast(meanMs, 0)
+	maxMs = atLeast(maxMs, meanMs)
+	return rowTimes{meanMs: meanMs, maxMs: maxMs, sumMs: atLeast(sumMs, maxMs)}
+}
+
+// atLeast is max for finite numbers. The built-in function takes several times as long, to allow for NaN.
+func atLeast(value, least float64) float64 {
+	if value > least {
+		return value
+	}
+	return least
 }
 
 func (t *rowTimes) add(other rowTimes) {

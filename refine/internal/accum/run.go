@@ -133,40 +133,30 @@ func (r *Run) AddAll(events []logparse.Event) {
 	}
 	for i := range events {
 		e := &events[i]
-		// Workers' lines are most of a large log, so they are tested for first.
-		switch e.Kind {
-		case logparse.KindActivated, logparse.KindResumed:
-			r.arriveAt(e)
-			r.openSpan(e)
-		case logparse.KindDeactivated, logparse.KindPaused:
-			r.arriveAt(e)
-			r.closeSpan(e)
-		default:
-			if !r.AddPauseDetail(e) {
-				r.arriveAt(e)
-				r.add(e)
+		if e.Kind.IsDetail() && r.AddPauseDetail(e) {
+			continue
+		}
+		// Every other event moves the cursor, and extends the run to it.
+		r.At.Line = e.Line
+		if r.At.IsCurrent {
+			reading, _ := e.Time()
+			r.At.Follow(reading)
+			r.extent.include(r.At.Now)
+			r.intervals.lastLineAt = r.At.Now
+			if !r.intervals.isTiming {
+				r.startTiming(e, r.At.Now)
 			}
 		}
-	}
-}
-
-// arriveAt does what every event other than a detail needs: it moves the cursor, and extends the run to it.
-func (r *Run) arriveAt(e *logparse.Event) {
-	at := &r.At
-	at.Line = e.Line
-	if at.IsCurrent {
-		reading, _ := e.Time()
-		at.Follow(reading)
-	}
-	if !r.seenFormats[e.FormatID()] {
-		r.noteSetup(e)
-	}
-	if at.IsCurrent {
-		if !r.intervals.isTiming {
-			r.startTiming(e, at.Now)
+		if !r.seenFormats[e.FormatID()] {
+			r.noteSetup(e)
 		}
-		r.extent.include(at.Now)
-		r.intervals.lastLineAt = at.Now
+		// Workers' lines are most of a large log, so they are tested for first.
+		switch e.Kind {
+		case logparse.KindActivated, logparse.KindResumed, logparse.KindDeactivated, logparse.KindPaused:
+			r.addWorkerLine(e)
+		default:
+			r.add(e)
+		}
 	}
 }
 

@@ -68,19 +68,10 @@ func (t *workTotals) merge(other *workTotals) {
 	t.briefSpans += other.briefSpans
 }
 
-// find returns the worker that a line names, or nil if this is its first line.
-func (s *workerSet) find(e *logparse.Event) *worker {
-	if id, ok := e.Count(logparse.FieldWorker); ok && id < uint64(len(s.byID)) {
-		return s.byID[id]
-	}
-	return nil
-}
-
 // addWorker makes a worker at its first line. It warns and returns nil if the id is over the limit.
-func (r *Run) addWorker(e *logparse.Event) *worker {
+func (r *Run) addWorker(id uint64, hasID bool) *worker {
 	s := &r.workers
-	id, ok := e.Count(logparse.FieldWorker)
-	if !ok || id >= record.MaxWorkers {
+	if !hasID || id >= record.MaxWorkers {
 		r.Warnings.AddLazily(result.WarningWorkerLimit, r.At.Place, workerLimitMessage)
 		s.lastSpan.IsTimed = false
 		return nil
@@ -129,17 +120,31 @@ func (s *workerSet) rated() record.Effort {
 	return all
 }
 
-// openSpan takes an "Activated" or "Resumed" line.
-func (r *Run) openSpan(e *logparse.Event) {
+// addWorkerLine takes a line that opens or closes a span.
+func (r *Run) addWorkerLine(e *logparse.Event) {
 	s := &r.workers
-	w := s.find(e)
+	var w *worker
+	id, hasID := e.Count(logparse.FieldWorker)
+	if hasID && id < uint64(len(s.byID)) {
+		w = s.byID[id]
+	}
 	if w == nil {
-		w = r.addWorker(e)
+		w = r.addWorker(id, hasID)
 	}
 	if w == nil {
 		return
 	}
 	s.integrateTo(r.At.Now)
+	r.addBacklog(e)
+	if e.Kind == logparse.KindActivated || e.Kind == logparse.KindResumed {
+		s.openSpan(w, e, &r.At)
+	} else {
+		r.closeSpan(w, e)
+	}
+}
+
+// openSpan takes an "Activated" or "Resumed" line.
+func (s *workerSet) openSpan(w *worker, e *logparse.Event, at *record.Cursor) {
 	if e.Kind == logparse.KindActivated {
 		w.activations++
 	}
@@ -147,27 +152,18 @@ func (r *Run) openSpan(e *logparse.Event) {
 		s.running++
 	}
 	w.isRunning = true
-	w.isTimed = r.At.IsCurrent
-	w.openedAt = r.At.Now
+	w.isTimed = at.IsCurrent
+	w.openedAt = at.Now
 	w.paused = 0
-	r.addBacklog(e)
 }
 
 // minTicks is the shortest span, in ticks of the log's clock, whose estimated rate is good to 1%.
 const minTicks = 100
 
 // closeSpan takes a "Deactivated" or "Paused" line.
-func (r *Run) closeSpan(e *logparse.Event) {
+func (r *Run) closeSpan(w *worker, e *logparse.Event) {
 	s := &r.workers
-	w := s.find(e)
-	if w == nil {
-		w = r.addWorker(e)
-	}
-	if w == nil {
-		return
-	}
 	now := r.At.Now
-	s.integrateTo(now)
 	sp := &s.lastSpan
 	*sp = record.Span{From: now, To: now, IsTimed: w.isRunning && w.isTimed && r.At.IsCurrent}
 	if w.isRunning {
@@ -226,7 +222,6 @@ func (r *Run) closeSpan(e *logparse.Event) {
 	if chart := r.chart(); chart != nil && r.includesWorker(w.id) {
 		chart.AddSpan(w.id, sp)
 	}
-	r.addBacklog(e)
 	r.addWork(sp)
 }
 

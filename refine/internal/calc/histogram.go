@@ -53,7 +53,11 @@ func (h *Histogram) AddWeighted(v, weight float64) {
 	h.weight += weight
 
 	index := bucketIndex(v)
-	b := &h.page(index / bucketsPerPage)[index%bucketsPerPage]
+	p := h.page(index / bucketsPerPage)
+	if p == nil {
+		p = h.addPage(index / bucketsPerPage)
+	}
+	b := &p[index%bucketsPerPage]
 	b.count++
 	b.weight += weight
 	if v > b.largest {
@@ -68,11 +72,15 @@ func bucketIndex(v float64) int {
 	return min(max(index, 0), bucketCount-1)
 }
 
-// page returns the page with the given number, and allocates it if it is new.
+// page returns the page with the given number, or nil if no sample has fallen into it.
 func (h *Histogram) page(number int) *page {
-	if i := number - h.firstPage; uint(i) < uint(len(h.pages)) && h.pages[i] != nil {
+	if i := number - h.firstPage; uint(i) < uint(len(h.pages)) {
 		return h.pages[i]
 	}
+	return nil
+}
+
+func (h *Histogram) addPage(number int) *page {
 	if len(h.pages) == 0 {
 		h.firstPage = number
 	}
@@ -104,6 +112,9 @@ func (h *Histogram) Merge(other *Histogram) {
 			continue
 		}
 		into := h.page(other.firstPage + i)
+		if into == nil {
+			into = h.addPage(other.firstPage + i)
+		}
 		for j := range from {
 			into[j].count += from[j].count
 			into[j].weight += from[j].weight

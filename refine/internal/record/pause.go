@@ -71,7 +71,12 @@ func SerialPhase(phase logparse.Phase, ms float64) PhaseTime {
 
 // ParallelPhase returns the row of a phase that each GC thread times for itself.
 func ParallelPhase(phase logparse.Phase, meanMs, maxMs, sumMs float64) PhaseTime {
-	narrow := func(ms float64) float32 { return float32(min(ms, math.MaxFloat32)) }
+	narrow := func(ms float64) float32 {
+		if ms > math.MaxFloat32 {
+			return math.MaxFloat32
+		}
+		return float32(ms)
+	}
 	return PhaseTime{Phase: phase, ms: narrow(meanMs), maxMs: narrow(maxMs), sumMs: narrow(sumMs)}
 }
 

@@ -56,7 +56,7 @@ func (s *Stream) hasCaughtUp() bool {
 func (s *Stream) isAtDiscontinuity(e *logparse.Event, jvm *JVM) bool {
 	id, hasID := e.GCID()
 	idWentBack := hasID && int64(id) < jvm.collections.last.value
-	if jvm.workers.isOutOfTurn(e) || idWentBack || s.recent.markAsSeen(e, jvm) {
+	if jvm.workers.isOutOfTurn(e) || idWentBack || isLoggedOnce(e) && s.recent.markAsSeen(e, jvm) {
 		return true
 	}
 	at, clock := e.Time()

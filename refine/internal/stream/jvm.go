@@ -207,11 +207,14 @@ func (j *JVM) isOnEarlierClock(e *logparse.Event) bool {
 // workerStates knows which of a JVM's refinement workers are running. It is indexed by worker id.
 type workerStates []workerState
 
-type workerState struct {
-	isRunning bool
-	// wasActivated stays false in a log that has only the lines that stop workers.
-	wasActivated bool
-}
+// workerState is a set of the facts below.
+type workerState uint8
+
+const (
+	isRunning workerState = 1 << iota
+	// wasActivated is never set in a log that has only the lines that stop workers.
+	wasActivated
+)
 
 func startsWorker(e *logparse.Event) bool {
 	return e.Kind == logparse.KindActivated || e.Kind == logparse.KindResumed
@@ -220,18 +223,11 @@ func startsWorker(e *logparse.Event) bool {
 // isOutOfTurn reports whether e starts a worker that is running, or stops one that is not. e may be any event.
 func (w workerStates) isOutOfTurn(e *logparse.Event) bool {
 	id, ok := e.Count(logparse.FieldWorker)
-	return ok && roles[e.Kind] == roleWorker && id < uint64(len(w)) && !w[id].allows(e)
-}
-
-// takeIfInTurn is [workerStates.take] for the usual line, which is of a known worker and in turn. For any other line
-// it changes nothing, and reports false.
-func (w workerStates) takeIfInTurn(e *logparse.Event) bool {
-	id, ok := e.Count(logparse.FieldWorker)
-	if !ok || id >= uint64(len(w)) || !w[id].allows(e) {
+	if !ok || roles[e.Kind] != roleWorker || id >= uint64(len(w)) {
 		return false
 	}
-	w[id].take(e)
-	return true
+	_, isInTurn := w[id].after(e.Kind)
+	return !isInTurn
 }
 
 // take notes that e starts or stops its worker.
@@ -241,28 +237,29 @@ func (w *workerStates) take(e *logparse.Event) {
 		return
 	}
 	for uint64(len(*w)) <= id {
-		*w = append(*w, workerState{})
+		*w = append(*w, 0)
 	}
-	(*w)[id].take(e)
+	(*w)[id], _ = (*w)[id].after(e.Kind)
 }
 
 // stopAll is for a point where lines may be missing, after which any worker may start.
 func (w workerStates) stopAll() {
 	for id := range w {
-		w[id].isRunning = false
+		w[id] &^= isRunning
 	}
 }
 
-func (w workerState) allows(e *logparse.Event) bool {
-	if startsWorker(e) {
-		return !w.isRunning
+// after returns the state that a line of this kind leaves the worker in. The line is out of turn if it starts a worker
+// that is running, or stops one that is known not to be.
+func (w workerState) after(kind logparse.Kind) (next workerState, isInTurn bool) {
+	switch kind {
+	case logparse.KindActivated:
+		return isRunning | wasActivated, w&isRunning == 0
+	case logparse.KindResumed:
+		return w | isRunning, w&isRunning == 0
+	default:
+		return w &^ isRunning, w != wasActivated
 	}
-	return w.isRunning || !w.wasActivated
-}
-
-func (w *workerState) take(e *logparse.Event) {
-	w.isRunning = startsWorker(e)
-	w.wasActivated = w.wasActivated || e.Kind == logparse.KindActivated
 }
 
 // workerOf returns a line's worker id. A line that names no worker is worker 0's, which also runs the controller.

@@ -255,18 +255,24 @@ func (s *Stream) extendBatch(events []logparse.Event, jvm *JVM) int {
 		previous = at
 		role := roles[e.Kind]
 		if role == roleWorker {
-			if !jvm.workers.takeIfInTurn(e) {
+			id, ok := e.Count(logparse.FieldWorker)
+			if !ok || id >= uint64(len(jvm.workers)) {
+				break // JVM.accept has to see a worker's first line.
+			}
+			next, isInTurn := jvm.workers[id].after(e.Kind)
+			if !isInTurn {
 				break
 			}
-			if mayHideRestart {
-				jvm.noteThreshold(e)
-			}
-		} else if !jvm.isRoutine(e) || s.recent.markAsSeen(e, jvm) {
+			jvm.workers[id] = next
+		} else if !jvm.isRoutine(e) || isLoggedOnce(e) && s.recent.markAsSeen(e, jvm) {
 			break
 		}
 		if role != rolePauseDetail && clock != logparse.ClockNone {
 			jvm.clock.Follow(at)
 		}
+	}
+	for i := 1; mayHideRestart && i < count; i++ {
+		jvm.noteThreshold(&events[i])
 	}
 	jvm.bodyLines += count - 1
 	return count

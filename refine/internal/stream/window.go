@@ -118,12 +118,9 @@ func (w *window) latestDigest() uint64 {
 }
 
 // markAsSeen notes a line for which [isLoggedOnce] holds, and reports whether it had been noted lately. That finds a
-// copy which comes straight after its original, and so has no step back in time. For other lines it reports false.
-// True is only a reason to search the window.
+// copy which comes straight after its original, and so has no step back in time. True is only a reason to search the
+// window.
 func (w *window) markAsSeen(e *logparse.Event, jvm *JVM) (wasSeen bool) {
-	if !isLoggedOnce(e) {
-		return false
-	}
 	const fibonacciMultiplier = 0x9e3779b97f4a7c15 // It spreads the hash's low bits to the top.
 	at, _ := e.Time()
 	hash := logparse.MessageHash(e) + uint64(at) + uint64(jvm.writer.number)<<32
