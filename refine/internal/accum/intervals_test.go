@@ -161,7 +161,8 @@ func TestWhichIntervalsAreInStartUp(t *testing.T) {
 // The end of start-up shows in which CPU time the intervals get. The round of samples has its middle at 1.2 s.
 func TestStartUpEndsWithItsLastCollectionOrElseItsLastInterval(t *testing.T) {
 	for log, wantMs := range map[string]float64{
-		youngPause(1.5, 0, 1):                         0,
+		youngPause(1, 0, 1) + youngPause(1.5, 1, 1):   0,
+		youngPause(1, 0, 1) + youngPause(1.5, 10, 1):  700, // This GC id is past start-up.
 		youngPause(1, 0, 1) + remarkPause(1.5, 1, 1):  700,
 		remarkPause(1, 0, 1) + remarkPause(1.5, 1, 1): 0,
 	} {
@@ -233,4 +234,9 @@ func TestTheTimeAfterTheTenthCollectionIsNotStartUp(t *testing.T) {
 		intervals := accumulate(t, log+activation(0.2, 0)).intervals
 		wantEqual(t, fmt.Sprint("start-up after ", collections), intervals[collections].IsStartup, wanted)
 	}
+}
+
+func TestAnIntervalThatIsShorterThanItsJumpIsLeftWithNoLength(t *testing.T) {
+	o := accumulate(t, activation(1, 0)+youngPause(8, 0, 0)+unratedSpan(11, 0, 10))
+	wantEqual(t, "the intervals", o.bounds(), "8s to 8s")
 }
