@@ -28,7 +28,7 @@ const (
 )
 
 // Event is one recognised line. It borrows memory from [Read], and is valid only until the handler
-// returns. [Event.Clone] makes a copy that lasts.
+// returns. [Event.Clone] makes a copy that lasts. The zero Event is no line, and cannot be read.
 type Event struct {
 	// Line is the line's number in its input, from 1.
 	Line int64

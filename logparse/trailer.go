@@ -111,7 +111,8 @@ func (f *trailerFilter) releaseHeld() {
 		if e.trailer == noTrailer || f.series.isProved() || isMarkedPause {
 			f.ready = append(f.ready, *e)
 		} else if kind, ok := kindIfTorn(e); ok {
-			notice := Event{Line: e.Line, Kind: kind, format: onlyText, batch: e.batch, values: &values{*e.textIfTorn()}}
+			text := &values{*e.textIfTorn()}
+			notice := Event{Line: e.Line, Kind: kind, format: onlyText, batch: e.batch, values: text}
 			f.ready = append(f.ready, notice)
 		}
 	}
