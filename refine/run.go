@@ -179,7 +179,7 @@ func (r *run) markGap(lost calc.Optional[uint64]) {
 	r.figures.Interrupt()
 }
 
-// snapshot returns a copy that can be finished while the run goes on.
+// snapshot returns a copy that can be finished without changing the run. Finish it before the run goes on.
 func (r *run) snapshot() *run {
 	snapshot := *r
 	snapshot.figures = r.figures.Snapshot()

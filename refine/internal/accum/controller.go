@@ -1,7 +1,6 @@
 package accum
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -122,7 +121,7 @@ func (c *controller) addCollection(pause *record.Collection) {
 	if !ratio.IsKnown {
 		return
 	}
-	c.nextGCRatios.Add(min(ratio.Value, math.MaxFloat32))
+	c.nextGCRatios.Add(ratio.Value)
 	if ratio.Value > earlyRatio {
 		c.cameEarly++
 	}

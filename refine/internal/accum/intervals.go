@@ -65,9 +65,8 @@ type intervals struct {
 	// from a gap to the next such line.
 	from     time.Duration
 	isTiming bool
-	// followsGap reports whether the open interval begins the run or follows a gap. Its first line may then be from
-	// inside a pause, so it reaches back to the start of that pause, but not before earliestFrom.
-	followsGap   bool
+	// earliestFrom is where the interval before ended. At the start of the run or after a gap, the first line may be
+	// from inside a pause. The open interval then reaches back to the start of that pause, but not before earliestFrom.
 	earliestFrom time.Duration
 	lastLineAt   time.Duration
 	// spans and cpu are the open interval's work so far. activeMsAtFrom is [workerSet.activeMs] as it began.
@@ -96,14 +95,12 @@ func (r *Run) startTiming(e *logparse.Event, now time.Duration) {
 		r.intervals.earliestFrom = math.MinInt64
 	}
 	r.beginInterval(now)
-	r.intervals.followsGap = true
 }
 
 func (r *Run) beginInterval(at time.Duration) {
 	iv := &r.intervals
 	iv.from = at
 	iv.isTiming = r.extent.isTimed
-	iv.followsGap = false
 	iv.activeMsAtFrom = r.workers.activeMs(at)
 }
 
@@ -135,7 +132,6 @@ func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Colle
 	iv := &r.intervals
 	if !iv.isTiming {
 		r.beginInterval(to)
-		iv.followsGap = true
 	}
 
 	ended := &iv.ended
@@ -152,7 +148,7 @@ func (r *Run) endInterval(to time.Duration, pause *record.Pause, c *record.Colle
 	ended.HasPause = pause != nil
 	if pause != nil {
 		ended.Pause = *pause
-		if iv.followsGap && pause.IsTimed {
+		if pause.IsTimed {
 			ended.From = min(iv.from, max(pause.Began(), iv.earliestFrom))
 		}
 	}

@@ -33,7 +33,6 @@
 package accum
 
 import (
-	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -58,7 +57,7 @@ type Config struct {
 
 // Run adds up one JVM's events. Set its Config, and leave the rest zero.
 //
-// It holds by value all that [Run.Finish] changes, apart from the few things that [Run.Snapshot] clones.
+// It holds by value all that [Run.Finish] changes, apart from the timeline, which [Run.Snapshot] clones.
 type Run struct {
 	Config
 	// At is the cursor, which is at the event that is being added. Callers may read it.
@@ -99,13 +98,11 @@ func (r *Run) chart() *timeline.Builder {
 	return r.Timeline
 }
 
-// Snapshot returns a copy that can be finished while the run goes on. The copy must be given no further events.
+// Snapshot returns a copy that can be finished without changing the run. The copy must be given no further events,
+// and must be finished before the run is given any.
 func (r *Run) Snapshot() *Run {
 	s := *r
 	s.Timeline = r.Timeline.Clone()
-	s.decisions.kept = slices.Clone(r.decisions.kept)
-	s.decisions.ratios = nil
-	s.controller.nextGCRatios = r.controller.nextGCRatios.Clone()
 	return &s
 }
 

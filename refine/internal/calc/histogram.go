@@ -123,13 +123,6 @@ func (h *Histogram) Merge(other *Histogram) {
 	}
 }
 
-// Clone returns a copy that shares no memory with h.
-func (h *Histogram) Clone() Histogram {
-	var clone Histogram
-	clone.Merge(h)
-	return clone
-}
-
 // Count returns the number of samples.
 func (h *Histogram) Count() uint64 { return h.count }
 

@@ -44,7 +44,7 @@ func TestWeightedPercentilesAreWithinOnePercent(t *testing.T) {
 			halves[random.IntN(2)].AddWeighted(samples[i].value, samples[i].weight)
 			total += samples[i].weight
 		}
-		h := halves[0].Clone()
+		h := &halves[0]
 		h.Merge(&halves[1])
 		slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.value, b.value) })
 		for _, percent := range []uint64{10, 50, 90} {
@@ -146,13 +146,6 @@ func TestMergingWithAnEmptyHistogramKeepsTheRange(t *testing.T) {
 		empty.Merge(full)
 		checkEqual(t, "into an empty one", rangeOf(empty), want)
 	}
-}
-
-func TestACloneDoesNotSeeLaterSamples(t *testing.T) {
-	h := histogramOf(1, 2, 3)
-	clone := h.Clone()
-	h.Add(1)
-	checkEqual(t, "median", clone.Percentile(50), 2)
 }
 
 // A page of 16 buckets is an eighth of a power of two.
