@@ -52,10 +52,17 @@ func TestARunThatRepeats32LinesOfTheOneBeforeIsOutOfOrder(t *testing.T) {
 		return ticks(100, end) + stop(end) + closing(50, 1) + ticks(end-sharedLines+1, end) + stop(end)
 	}
 	lateLife := ticks(5000, 14_000) + stop(14_000)
+	firstLife := ticks(1001, 1041) + stop(1041)
 	cases{
 		{"the first 32 lines", "41 34? out-of-order", runInto(1001, 32)},
 		{"the first 31", "41 33", runInto(1001, 31)},
 		{"the first 32 of a JVM that has just started", "41 34", runInto(1000, 32)},
+		{"the first 32 of a life that followed another", "2 41 34? out-of-order",
+			closing(50_000, 1) + stop(50_000) + runInto(1001, 32)},
+		{"their words at other times", "41 34",
+			firstLife + closing(100, 1) + each(1001, 1033, func(i int) string { return closing(i+1, i) }) + stop(9000)},
+		{"other words at their times", "41 34",
+			firstLife + closing(100, 1) + each(1001, 1033, func(i int) string { return closing(i, i+1) }) + stop(9000)},
 		{"the last 32 of 8,193 lines", "8193 33? out-of-order", endAgain(8193, 32)},
 		{"the last 31", "8193 32", endAgain(8193, 31)},
 		{"the last 32 of 8,192, which are all remembered", "8192 33", endAgain(8192, 32)},
@@ -107,6 +114,7 @@ func TestWhichPiecesAreOfTheSameJVM(t *testing.T) {
 		{"ids that jump there", late, pauseLines(0, 30) + pauseLines(40, 50), true},
 		{"the same first id", pauseLines(30, 31), pauseLines(30, 31), false},
 		{"a lower first id in mid-life", late, pauseLines(10, 12), true},
+		{"one that runs on past the other's first", late, pauseLines(10, 35), true},
 		{"a piece of a log with a hole", pauseLines(0, 3) + late, pauseLines(10, 12), true},
 		{"a piece of a log that is remembered", pause(0, 0) + ticks(1, 8192), pauseLines(10, 12), false},
 		{"a piece of a longer one", pause(0, 0) + ticks(1, 8193), pauseLines(10, 12), true},
@@ -122,6 +130,8 @@ func TestWhichPiecesAreOfTheSameJVM(t *testing.T) {
 		{"another clock", late, pause(noClock, 29), false},
 		{"a later date", onlyDate(5000, pause(0, 30)), onlyDate(5000, pause(0, 29)), false},
 		{"an earlier date", onlyDate(5000, pause(0, 30)), onlyDate(4999, pause(0, 29)), true},
+		{"a date among the other's", onlyDate(5000, pause(0, 30)) + onlyDate(6000, pause(0, 31)),
+			onlyDate(5500, pause(0, 29)), true},
 		{"starts 19 ms apart", withDate(9000, lateLine), withDate(119, closing(100, 1)), true},
 		{"20 ms apart", withDate(9000, lateLine), withDate(120, closing(100, 1)), false},
 		{"20 ms the other way", withDate(9000, lateLine), withDate(80, closing(100, 1)), false},
@@ -155,6 +165,7 @@ func TestHowManyDoubtsJumbleARun(t *testing.T) {
 		{"three among GC ids that rise", 10, true, doubts{doubleStarts: 3}, false},
 		{"double starts on under 1% of the lines", 1000, false, doubts{doubleStarts: 9}, false},
 		{"on 1%", 1000, false, doubts{doubleStarts: 10}, true},
+		{"on 1%, rounded down", 999, false, doubts{doubleStarts: 9}, true},
 	} {
 		jvm := jvmAfter(t, usingG1)
 		jvm.lines = c.lines
@@ -205,7 +216,7 @@ func TestAWarningPointsToTheFirstLineAtFault(t *testing.T) {
 		line             int64
 	}{
 		{opening(1, 0) + opening(2, 0) + opening(3, 0), "gap", "without having stopped", 2},
-		{pause(9000, 9) + pause(9500, 10) + pause(9400, 8), "out-of-order", "are out of order", 3},
+		{pause(9000, 9) + pause(9500, 10) + pause(9400, 8) + pause(9300, 7), "out-of-order", "are out of order", 3},
 		{pause(100, 0) + pause(200, 0) + pause(300, 0) + pause(400, 0), "interleaved", "seem to be mixed", 3},
 		// The uptimes are 1, 500, 1, 500 and 1 s.
 		{each(0, 5, func(i int) string { return closing(1000+i%2*499_000, i) }), "interleaved", "seem to be mixed", 3},
@@ -213,6 +224,11 @@ func TestAWarningPointsToTheFirstLineAtFault(t *testing.T) {
 		{pauseLines(0, 3) + pauseLines(2, 3), "duplicate", "were counted once", 4},
 		{bare(900) + bare(20) + nextFile + bare(20), "maybe-duplicate", "so they were counted", 1},
 		{pauseLines(30, 40) + pauseLines(0, 30), "out-of-order", "are out of order", 1},
+		{ticks(50_000, 50_000+8193) + closing(49_999, 1) + ticks(60_000, 60_000+8192) + closing(59_999, 1),
+			"out-of-order", "are out of order", 8194},
+		// The second life goes back at its second line, and later runs into the first life.
+		{ticks(1001, 1041) + stop(1041) + pause(300, 2) + pause(200, 1) + ticks(1001, 1033) + stop(9000),
+			"out-of-order", "are out of order", 41 + 2},
 		{byPIDs(1, 1026, closing(1, 1)) + byPID(1, closing(2, 1)), "jvm-limit", "more than 1024 JVMs", 1026},
 		// The silences last 1, 3 and 5 s. Only those over a second count.
 		{span(0, 9) + span(1000, 9) + span(4000, 9) + span(9000, 9), "maybe-restart", "for 3", 5},

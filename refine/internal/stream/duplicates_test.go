@@ -56,6 +56,10 @@ func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
 			opening(noClock, 0) + nextFile + opening(noClock, 0)},
 		{"no clock, and a long likeness", "240? maybe-duplicate", bare(200) + bare(20) + nextFile + bare(20)},
 		{"one that can change no verdict", "940 maybe-duplicate", bare(900) + bare(20) + nextFile + bare(20)},
+		{"two that can together", "560? maybe-duplicate",
+			bare(500) + bare(20) + nextFile + bare(20) + nextFile + bare(20)},
+		{"no clock, and a figure that is both an earlier line and the last", "3 duplicate",
+			rated(noClock, 500) + bare(1) + rated(noClock, 500) + nextFile + rated(noClock, 500)},
 		{"a copy under another clock", "4 duplicate", other(4)},
 		{"a like line under it, much later", "21", other(20)},
 		{"a rate twice, with nothing out of place", "2", rated(900, 200) + rated(900, 200)},
@@ -304,7 +308,7 @@ func TestWhichLinesAreLoggedOnce(t *testing.T) {
 	}
 }
 
-// The log has got to 599 ms, and the held lines end at 519 ms.
+// The log has got to 599 ms, with a pause's detail, and the held lines end at 519 ms.
 func TestAPieceEndsWhereTheLogGoesOnOrAnotherPieceBegins(t *testing.T) {
 	for next, want := range map[string]bool{
 		closing(599, 1):               true,
@@ -314,7 +318,7 @@ func TestAPieceEndsWhereTheLogGoesOnOrAnotherPieceBegins(t *testing.T) {
 		by("[8][1]", closing(550, 1)): true,
 		at(600, "Using G1"):           false,
 	} {
-		s := holding(t, ticks(500, 600), ticks(510, 520), 10)
+		s := holding(t, ticks(500, 590)+pauseCPU(599, 0), ticks(510, 520), 10)
 		if got := s.endsLikeAPiece(eventOf(t, next)); got != want {
 			t.Errorf("%sgot %v, want %v", next, got, want)
 		}

@@ -28,6 +28,7 @@ func orderingOf(numbers ...int) *ordering {
 func TestALinkCostsTheMoreTheRarerItIs(t *testing.T) {
 	life := pause(5000, 6) + pause(9000, 7)
 	stopped := life + stop(9000)
+	dated := withDate(5000, pause(5000, 6)) + withDate(9000, pause(9000, 7))
 	shutdown := func(lines int) string {
 		return each(0, lines, func(i int) string { return at(9000, "Stopping %d", 1+i) })
 	}
@@ -52,15 +53,15 @@ func TestALinkCostsTheMoreTheRarerItIs(t *testing.T) {
 		{"a header", life, usingG1, 2, NewJVM, 2},
 		{"an id that goes back", life, pause(9000, 6), 2, NewJVM, 8},
 		{"the first collection without a shutdown", life, pause(100, 0), 2, NewJVM, 8},
-		{"the first collection after one", stopped, pause(100, 0), 2, NewJVM, 2},
+		{"the first collection after one", stopped, pause(100, 0) + pause(200, 1), 2, NewJVM, 2},
 		{"the second collection after one", stopped, pause(100, 1), 2, NewJVM, 8},
 		{"the rest of a shutdown", stopped, shutdown(16), 2, Continues, 0},
 		{"too much for that", stopped, shutdown(17), 2, Continues, 2},
 		{"a worker that stops again", stopped, stop(9000), 2, Continues, 2},
 		{"a last span of that worker", stopped, closing(9000, 1), 2, Continues, 0},
-		{"a date that goes back", withDate(9000, pause(9000, 7)), withDate(8000, pause(100, 1)), 2, NewJVM, 16},
-		{"one that goes on", withDate(9000, pause(9000, 7)), withDate(9900, pause(100, 1)), 2, NewJVM, 8},
-		{"one that is not logged", withDate(9000, pause(9000, 7)), pause(100, 1), 2, NewJVM, 8},
+		{"a date that goes back", dated, withDate(8000, pause(100, 1)), 2, NewJVM, 16},
+		{"one that goes on", dated, withDate(9900, pause(100, 1)), 2, NewJVM, 8},
+		{"one that is not logged", dated, pause(100, 1), 2, NewJVM, 8},
 		{"a file without a clock", life, pause(noClock, 8), 2, Continues, 0},
 		{"a file after one without a clock", pause(noClock, 7), pause(9000, 8), 2, Continues, 0},
 	} {
@@ -89,7 +90,7 @@ func TestGCIDsGiveADistanceOnlyIfBothFilesHaveThem(t *testing.T) {
 
 func TestWhichFilesCannotContinueAJVM(t *testing.T) {
 	between := func(from, to int) string { return closing(from, 1) + closing(to, 2) }
-	datedLine := withDate(9000, closing(9000, 1))
+	datedLine := withDate(1000, closing(1000, 1)) + withDate(9000, closing(9000, 1))
 	datedPause := withDate(1000, pause(1000, 6)) + withDate(9000, pause(9000, 7))
 	for _, c := range []struct {
 		name, a, b string

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/g1refine/g1refine/logparse/input"
 	"github.com/g1refine/g1refine/refine/internal/record"
 )
@@ -149,6 +151,12 @@ func TestSetsOfOtherShapes(t *testing.T) {
 			"gc.log.0":    pauses(0, 1),
 			"gc.log.0.gz": gzipped(t, pauses(0, 1)),
 			"gc.log":      pauses(2, 3),
+		},
+		"|log.0 log.1 log": {
+			"gc.log.0":    pauses(0, 1),
+			"gc.log.1":    pauses(2, 3),
+			"gc.log.1.gz": gzipped(t, pauses(2, 3)),
+			"gc.log":      pauses(4, 5),
 		},
 		"|a.log |b.log": {"gc.a.log": pauses(1, 3), "gc.b.log": pauses(4, 6)},
 	} {
@@ -354,6 +362,39 @@ func TestOnlyAFullRingOfRestartsHasAnUncertainOrder(t *testing.T) {
 		best, isUncertain := orderingOf(c.numbers...).choose(set)
 		if isUncertain != c.want || !slices.Equal(best.files, set) {
 			t.Errorf("%v: the first file is %d, and uncertain is %v", c.numbers, best.files[0].Position, isUncertain)
+		}
+	}
+}
+
+func TestTheWarningOfAnUncertainOrderNamesTheFirstFile(t *testing.T) {
+	tree := files{}
+	for number := range 5 {
+		tree[fmt.Sprint("gc.log.", number)] = header + pause(60_000+number, 0)
+	}
+	inTree(t, tree)
+	for name := range tree {
+		touch(t, name, 0)
+	}
+	var got record.Warnings
+	Order(t.Context(), listed(t, input.Options{}, ".")[0], &got)
+	want := record.Warnings{{Code: "uncertain-order", Message: uncertainOrderMessage, Path: "gc.log.0", Count: 1}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAnOrderByModificationTimesCountsTheFilesInItsOwnDirection(t *testing.T) {
+	// The files have these numbers, from the oldest to the newest, and each goes on where the last one ended.
+	for _, numbers := range [][]int{{0, 1, 2}, {3, 2, 1}} {
+		var set []*probedFile
+		for age, number := range numbers {
+			f := probed(t, number, closing(5000, age))
+			f.ModTime = newYear.Add(time.Duration(age) * time.Minute)
+			set = append(set, f)
+		}
+		slices.SortFunc(set, func(a, b *probedFile) int { return a.Position - b.Position })
+		if got, ok := orderingOf(numbers...).onlyOrderByModTimes(newRing(set)); !ok || got.cost != 0 {
+			t.Errorf("%v: got %v at a cost of %v, want an order without a gap", numbers, ok, got.cost)
 		}
 	}
 }

@@ -60,6 +60,8 @@ func TestALoneNumberWithTheLinesOfTwoThreadsIsAPID(t *testing.T) {
 	cases{
 		{"a header and a pause", "2 1", by("[7]", at(1, "Using G1")+pause(1000, 0)) + second},
 		{"a pause and a line of an unknown thread", "3", by("[7]", pause(1000, 0)+target(1001, 4)) + second},
+		{"two threads under two labels", "1 2",
+			"a | " + by("[7]", pause(1000, 0)) + "b | " + by("[7]", opening(1000, 0)) + "b | " + second},
 		{"proof on line 20,000", "20000 1", by("[7]", ticks(0, 19_999)+pause(20_000, 0)) + second},
 		{"proof on the line after it", "20002", by("[7]", ticks(0, 20_000)+pause(20_000, 0)) + second},
 	}.run(t)

@@ -80,7 +80,8 @@ func TestOnlyTheEndsOfAFileOver1MiBAreReadIfTheyHaveLinesInOrder(t *testing.T) {
 		{"a larger one", head, tail, mib + 2, ends{100, 5, 999, 7, 1 + 33}},
 		{"one with only 32 lines at its end", head, ticks(900, 932), mib + 2, ends{100, 5, 931, 6, 1 + 1 + 32}},
 		{"one with none at its start", "", tail, mib + 2, ends{500, 6, 999, 7, 1 + 33}},
-		{"an end before the start", pause(1000, 5), tail, mib + 2, ends{1000, 5, 999, 7, 1 + 1 + 33}},
+		{"an end before the start's last line", head + closing(1000, 1), tail, mib + 2,
+			ends{100, 5, 999, 7, 2 + 1 + 33}},
 		{"an end at the same time", pause(999, 5), tail, mib + 2, ends{999, 5, 999, 7, 1 + 33}},
 		{"no id at the start", closing(100, 1), tail, mib + 2, ends{100, -1, 999, 7, 1 + 33}},
 		{"none at the end", head, ticks(900, 933), mib + 2, ends{100, 5, 932, -1, 1 + 33}},
@@ -91,6 +92,17 @@ func TestOnlyTheEndsOfAFileOver1MiBAreReadIfTheyHaveLinesInOrder(t *testing.T) {
 		if got := endsOf(probe(t.Context(), onDisk(t, text))); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
 		}
+	}
+}
+
+func TestTheEndOfALargeFileInUTF16IsReadFromAWholeCharacter(t *testing.T) {
+	text := filled(pause(100, 5), 300_000) + pause(500, 6)
+	text = filled(text, 600_000) + ticks(900, 933)
+	// Each character gets a NUL after it. The file is cut before the last NUL, so its size is odd.
+	inUTF16 := strings.Join(strings.Split(text, ""), "\x00")
+	got := endsOf(probe(t.Context(), onDisk(t, inUTF16)))
+	if want := (ends{100, 5, 932, -1, 1 + 33}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 

@@ -2,25 +2,29 @@ package stream
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/g1refine/g1refine/logparse"
 )
 
-// refusingSink begins no run, and keeps the runs of the last gap.
+// refusingSink refuses runs and gaps, and keeps the runs of the last gap.
 type refusingSink struct {
 	countingSink
 	affected []Run
 }
 
-var errRefused = errors.New("no more runs")
+var errRefused = errors.New("refused")
 
 func (*refusingSink) Begin(*JVM, *logparse.Event) (Run, error) { return nil, errRefused }
 
 func (s *refusingSink) Gap(_ *logparse.Event, affected []Run) error {
 	s.affected = affected
-	return nil
+	return errRefused
 }
 
 func TestAddStopsAtAnErrorOrAtALineThatIsNotAJVMs(t *testing.T) {
@@ -49,13 +53,66 @@ func TestAFilesKnownDuplicatesAreDroppedButCountAsItsRefinementLines(t *testing.
 }
 
 func TestAGapComesWithTheRunsThatItAffects(t *testing.T) {
-	s := streamAfter(t, pause(1000, 0))
-	sink := new(refusingSink)
-	s.Sink = sink
+	s, counting := newStream()
+	addAll(t, s, eventsOf(t, byPIDs(7, 9, pause(1000, 0))))
+	refusing := new(refusingSink)
+	s.Sink = refusing
 	_, err := s.Add(eventsOf(t, lostLines))
-	must(t, err)
-	if len(sink.affected) != 1 || sink.affected[0] != s.last.run {
-		t.Errorf("the affected runs are %v", sink.affected)
+	want := []Run{counting.runs[0], counting.runs[1]}
+	if !slices.Equal(refusing.affected, want) || !errors.Is(err, errRefused) {
+		t.Errorf("the affected runs are %v, and the error is %v", refusing.affected, err)
+	}
+}
+
+// diary is a sink, and all of its runs. It writes down each line that it gets.
+type diary struct {
+	countingSink
+	entries []string
+}
+
+func (d *diary) Begin(_ *JVM, first *logparse.Event) (Run, error) {
+	d.entries = append(d.entries, fmt.Sprint("begin at ", first.Kind))
+	return d, nil
+}
+
+func (d *diary) Add(batch Batch) error {
+	for _, e := range batch.Events {
+		cards, _ := e.Count(logparse.FieldRefined)
+		d.entries = append(d.entries, fmt.Sprintf("%s: %d cards", batch.Path, cards))
+	}
+	return nil
+}
+
+func (*diary) End() {}
+
+// Each line is read by itself, so that the parser uses its memory again for the next one.
+func TestLinesThatAreHeldBackArriveWithTheirOwnFiguresAndFile(t *testing.T) {
+	paused := at(5, "Paused worker 1, cards: 4, refined 1, rate 1.00c/ms")
+	for name, heldLine := range map[string]string{
+		"a line that may be a duplicate":                 by("[7]", closing(5, 1)),
+		"a line that waits to see what a lone number is": by("[8]", paused),
+	} {
+		sink := new(diary)
+		s := &Stream{Sink: sink, Warnings: &sink.warnings}
+		read := func(line string) {
+			_, err := logparse.Read(t.Context(), strings.NewReader(line), logparse.Options{Jobs: 1},
+				func(events []logparse.Event) error {
+					_, err := s.Add(events)
+					return err
+				})
+			must(t, err)
+		}
+		s.BeginInput("gc.log.0", 0)
+		read(by("[7]", closing(5, 1)))
+		must(t, s.Flush())
+		s.BeginInput("gc.log", 0)
+		read(heldLine)
+		read(by("[7]", closing(6, 2)))
+		must(t, s.Flush())
+		want := []string{"begin at deactivated", "gc.log.0: 1 cards", "gc.log: 1 cards", "gc.log: 2 cards"}
+		if diff := cmp.Diff(want, sink.entries); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
 	}
 }
 
@@ -179,6 +236,10 @@ func TestLinesThatPlainlyContinueShareABatch(t *testing.T) {
 				at(1002, "GC(0) Processed Buffers: Min: 1, Avg: 2.0, Max: 3, Diff: 2, Sum: 4, Workers: 2") +
 				pauseCPU(1003, 0), []int{5}},
 		{"a late detail, and a line that is late too", first + pauseCPU(900, 0) + closing(950, 2), []int{1, 1, 1}},
+		{"the same with dates", dated(1000) + onlyDate(900, pauseCPU(0, 0)) + dated(950), []int{1, 1, 1}},
+		{"stops of a worker whose activations are not logged",
+			at(999, "Resumed worker 0, current: 9") + first + closing(1001, 2), []int{3}},
+		{"a stop without a start, after a gap", opening(999, 0) + lostLines + target(999, 4) + first, []int{1, 1, 1}},
 		{"a line that is earlier than a detail", first + nextFile + pauseCPU(1200, 0) + closing(1100, 2),
 			[]int{1, 1, 1}},
 	} {

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -95,7 +96,7 @@ func TestAtMost4096LabelsAreCached(t *testing.T) {
 func TestALabelLosesOnlyTheNumberOfARotatedFile(t *testing.T) {
 	for source, want := range map[string]string{
 		"gc.log.3": "gc.log", "gc.log.3 host": "gc.log host", "logs/gc.3": "logs/gc", "web.1": "web.1",
-		"10.0.0.1": "10.0.0.1",
+		"10.0.0.1": "10.0.0.1", `logs\gc.3`: `logs\gc`, "my logs/gc.3 host": "my logs/gc host",
 	} {
 		if got := labelOf(source); got != want {
 			t.Errorf("%q has the label %q, want %q", source, got, want)
@@ -126,12 +127,16 @@ func TestAPredecessorIsEndedOnceOver128MoreJVMsHaveStarted(t *testing.T) {
 	}
 }
 
-func TestTheJVMThatHasBeenSilentLongestMakesRoom(t *testing.T) {
-	of := func(pid, ms int) string { return byPID(pid, closing(ms, 1)) }
-	all := each(1, 1025, func(pid int) string { return of(pid, 1) })
-	runs := streamAfter(t, all+of(1, 2)+of(1025, 2)).Sink.(*countingSink).runs
-	if runs[0].isEnded || !runs[1].isEnded {
-		t.Error("the second JVM should have been ended, because the first has written since")
+func TestAJVMThatHasShutDownMakesRoomOrElseTheOneThatHasBeenSilentLongest(t *testing.T) {
+	// The first JVM writes again, which leaves the second as the one that has been silent longest.
+	full := byPIDs(1, 1025, closing(1, 1)) + byPID(1, closing(2, 1))
+	for last, want := range map[string]int{closing(2, 1): 2, stop(2): 500} {
+		s, sink := newStream()
+		addAll(t, s, eventsOf(t, full+byPID(500, last)+byPID(1025, closing(2, 1))))
+		pid := 1 + slices.IndexFunc(sink.runs, func(r *countingRun) bool { return r.isEnded })
+		if pid != want {
+			t.Errorf("after %sthe JVM with pid %d was ended, want %d", last, pid, want)
+		}
 	}
 }
 
