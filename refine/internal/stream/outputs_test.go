@@ -53,6 +53,8 @@ func TestAmongCopiesWorkersLinesOverlapOnlyAtANewFileOrOverASecondBack(t *testin
 	cases{
 		{"a second back", "8 duplicate", copied(5000) + copied(6000) + span(5000) + span(6000)},
 		{"further back", "4 duplicate", copied(5000) + copied(6001) + span(5000) + span(6001)},
+		{"as far behind a pause's detail", "5 duplicate",
+			copied(5000) + copied(6000) + strings.Repeat(pauseCPU(6001, 0), 2) + span(5000) + span(6000)},
 		{"a new file", "4 duplicate", copied(5000) + copied(6000) + nextFile + span(5000) + span(6000)},
 	}.run(t)
 }
@@ -96,6 +98,7 @@ func TestWhichLinesAreAnotherOutputsCopies(t *testing.T) {
 	}{
 		{"the line that is due", targets, target(5, 2), 1, true},
 		{"one that is not due yet", targets, target(5, 2), 0, false},
+		{"one that is two lines ahead", targets + target(5, 4), target(5, 3), 1, false},
 		{"one that has had its copy", targets, target(5, 2), 2, false},
 		{"a worker's line that is not due yet", ticks(0, 3), closing(1, 1), 0, true},
 		{"one 64 lines back", ticks(0, 70), closing(6, 6), 0, true},

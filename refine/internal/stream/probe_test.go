@@ -95,7 +95,7 @@ func TestOnlyTheEndsOfAFileOver1MiBAreReadIfTheyHaveLinesInOrder(t *testing.T) {
 	}
 }
 
-func TestTheEndOfALargeFileInUTF16IsReadFromAWholeCharacter(t *testing.T) {
+func TestTheEndsOfALargeFileInUTF16AreReadToo(t *testing.T) {
 	text := filled(pause(100, 5), 300_000) + pause(500, 6)
 	text = filled(text, 600_000) + ticks(900, 933)
 	// Each character gets a NUL after it. The file is cut before the last NUL, so its size is odd.

@@ -85,7 +85,7 @@ func (d *diary) Add(batch Batch) error {
 
 func (*diary) End() {}
 
-// Each line is read by itself, so that the parser uses its memory again for the next one.
+// While the line is held, other text is parsed, for which the parser uses the same memory again.
 func TestLinesThatAreHeldBackArriveWithTheirOwnFiguresAndFile(t *testing.T) {
 	paused := at(5, "Paused worker 1, cards: 4, refined 1, rate 1.00c/ms")
 	for name, heldLine := range map[string]string{
@@ -94,8 +94,9 @@ func TestLinesThatAreHeldBackArriveWithTheirOwnFiguresAndFile(t *testing.T) {
 	} {
 		sink := new(diary)
 		s := &Stream{Sink: sink, Warnings: &sink.warnings}
+		// The parser keeps the first line of a text in memory of its own, so that line is left empty.
 		read := func(line string) {
-			_, err := logparse.Read(t.Context(), strings.NewReader(line), logparse.Options{Jobs: 1},
+			_, err := logparse.Read(t.Context(), strings.NewReader("\n"+line), logparse.Options{Jobs: 1},
 				func(events []logparse.Event) error {
 					_, err := s.Add(events)
 					return err
@@ -107,6 +108,7 @@ func TestLinesThatAreHeldBackArriveWithTheirOwnFiguresAndFile(t *testing.T) {
 		must(t, s.Flush())
 		s.BeginInput("gc.log", 0)
 		read(heldLine)
+		eventsOf(t, ticks(700, 710))
 		read(by("[7]", closing(6, 2)))
 		must(t, s.Flush())
 		want := []string{"begin at deactivated", "gc.log.0: 1 cards", "gc.log: 1 cards", "gc.log: 2 cards"}
@@ -221,6 +223,7 @@ func TestLinesThatPlainlyContinueShareABatch(t *testing.T) {
 		{"a worker that starts twice", first + opening(1001, 0) + opening(1002, 0), []int{2, 1}},
 		{"one that stops twice", first + opening(1001, 0) + closing(1002, 2) + closing(1003, 3), []int{3, 1}},
 		{"the controller's lines", first + decision(1001, 9) + target(1002, 4), []int{3}},
+		{"equal lines that a JVM may repeat", first + target(1001, 4) + target(1001, 4), []int{3}},
 		{"a header line", first + at(1001, "Parallel Workers: 2"), []int{1, 1}},
 		{"a detail outside pauses", first + preTouch(1001) + closing(1002, 2), []int{1, 1, 1}},
 		{"a shutdown", totals(1000, 0) + stop(1001) + target(1002, 4), []int{1, 1, 1}},
