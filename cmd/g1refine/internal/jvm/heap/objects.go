@@ -58,7 +58,7 @@ func (w *walker) objectsIn(block uint64, data []byte) []object {
 	start, end := w.startBefore(block), block+uint64(len(data))
 	nextLandmark := w.blockIndex(start + w.blockSize - 1)
 	for at := start; at < end; {
-		if at >= block && at+headerSize <= end {
+		if at >= block {
 			w.window, w.windowAt = data, block
 		}
 		o := w.objectAt(at)

@@ -30,10 +30,8 @@ func age(pid int) time.Duration {
 
 // sleep asks the kernel itself, since Go's timers round a short wait up to a millisecond. A signal may cut it short.
 func (process) sleep(d time.Duration) {
-	if d > 0 {
-		t := unix.NsecToTimespec(int64(d))
-		_ = unix.Nanosleep(&t, nil) // The caller measures how long it has really waited.
-	}
+	t := unix.NsecToTimespec(int64(d))
+	_ = unix.Nanosleep(&t, nil) // The caller measures how long it has really waited.
 }
 
 func (process) threadCPUTime() time.Duration { return readClock(unix.CLOCK_THREAD_CPUTIME_ID) }
