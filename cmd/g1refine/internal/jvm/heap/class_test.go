@@ -57,7 +57,7 @@ func TestAClassIsComparedWithTheJVMAgainOnceItHasExpired(t *testing.T) {
 		t.Error("a class that has not changed was read again")
 	}
 
-	j.renameClass(nodeClass, 'b')
+	j.renameNodeClass('b')
 	wantEqual(t, "name before it has expired", cs.class(at).name, "a.Outer$Node")
 	cs.expire()
 	wantEqual(t, "name", cs.class(at).name, "b.Outer$Node")
@@ -264,7 +264,7 @@ func TestUnsigned5NumbersHaveOneToFiveBytes(t *testing.T) {
 		{[]byte{200, 0, 9}, 0, unsigned5{data: []byte{0, 9}, isCutShort: true}},
 	} {
 		stream := unsigned5{data: test.data}
-		wantEqual(t, fmt.Sprint(test.data), stream.next(), test.want)
-		wantEqual(t, fmt.Sprint("after ", test.data), stream, test.left)
+		wantEqual(t, fmt.Sprintf("%d", test.data), stream.next(), test.want)
+		wantEqual(t, fmt.Sprintf("after %d", test.data), stream, test.left)
 	}
 }

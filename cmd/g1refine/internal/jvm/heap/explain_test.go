@@ -143,9 +143,9 @@ func TestANumberThatLooksLikeAReferenceIsNoStore(t *testing.T) {
 	wantEqual(t, "sightings", j.newSampler(t).explain(block), nil)
 }
 
-// Parsing a block starts with a read of the heap before it.
+// Parsing a block starts with a read of its region's record.
 func TestABlockIsParsedOnlyIfItMayHaveAStore(t *testing.T) {
-	const at = spareOldAt + blockSize
+	const at = spareOldAt
 	for name, test := range map[string]struct {
 		value    uint64
 		isParsed bool
@@ -153,8 +153,11 @@ func TestABlockIsParsedOnlyIfItMayHaveAStore(t *testing.T) {
 		j := newFakeJVM(jdk17)
 		j.pad(spareOldAt, 2*blockSize)
 		s := j.newSampler(t)
-		block := j.watched(at, blockSize, func() { j.write(at+64, test.value) })
-		wantEqual(t, name, len(j.heapReads(1, func() { s.explain(block) })) > 0, test.isParsed)
+		block := j.watched(at, blockSize, func() { j.write(at+blockSize-8, test.value) })
+		hasRead := false
+		j.onRead = func(span) { hasRead = true }
+		s.explain(block)
+		wantEqual(t, name, hasRead, test.isParsed)
 	}
 }
 

@@ -507,10 +507,10 @@ func (j *fakeJVM) collect() {
 
 func (j *fakeJVM) setCollecting(isCollecting bool) { j.put(j.collectedHeapAt+16, isCollecting) }
 
-// renameClass changes the first letter of a class's name in place. The JVM does as much when it unloads a class, and
+// renameNodeClass changes the first letter of Node's name in place. The JVM does as much when it unloads a class, and
 // then puts the next class, and even its name, where the old one was.
-func (j *fakeJVM) renameClass(class string, letter byte) {
-	j.at(j.u64(j.classes[class] + klassName))[6] = letter
+func (j *fakeJVM) renameNodeClass(letter byte) {
+	j.at(j.u64(j.classes[nodeClass] + klassName))[6] = letter
 }
 
 func (j *fakeJVM) anyYoung() uint64 { return edenAt + 16*j.random.Uint64N(youngCount) }

@@ -62,7 +62,7 @@ func Sample(ctx context.Context, pid int, opts Options) (*result.Blame, error) {
 	if !proc.CanSee() {
 		return nil, ErrNotLinux
 	}
-	l, file, err := openWhenStarted(ctx, pid)
+	l, file, err := openWhenStarted(ctx, func() (*layout, *os.File, error) { return open(pid) })
 	if err != nil {
 		return nil, errCannotRead(pid, err)
 	}
@@ -103,14 +103,14 @@ func watch(ctx context.Context, l *layout, sys system, opts Options, seed uint64
 	return res
 }
 
-// openWhenStarted opens a JVM's memory. A launcher takes a moment to load the JVM's library, and the library takes
-// another to fill its tables. So most faults count only once they have lasted for a second.
-func openWhenStarted(ctx context.Context, pid int) (*layout, *os.File, error) {
+// openWhenStarted calls tryOpen until it has opened a JVM's memory. A launcher takes a moment to load the JVM's
+// library, and the library takes another to fill its tables. So most faults count only once they have lasted a second.
+func openWhenStarted(ctx context.Context, tryOpen func() (*layout, *os.File, error)) (*layout, *os.File, error) {
 	const patience, retryInterval = time.Second, 50 * time.Millisecond
 	var lastFault string
 	var faultSince time.Time
 	for {
-		l, file, err := open(pid)
+		l, file, err := tryOpen()
 		switch {
 		case err == nil:
 			return l, file, nil

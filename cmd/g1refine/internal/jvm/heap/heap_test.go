@@ -2,11 +2,17 @@ package heap
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/g1refine/g1refine/refine/result"
@@ -242,8 +248,7 @@ func TestANewLargeArrayIsCounted(t *testing.T) {
 					j.write(j.element(freeAt, i), j.nodes[0])
 				}
 			case 400:
-				j.setRegion(freeAt, freeTag, freeAt)
-				j.setRegion(freeAt+regionSize, freeTag, freeAt+regionSize)
+				j.freeRegions(freeAt, freeAt+regionSize)
 			}
 		})
 		wantShares(t, res, map[string]float64{"java.lang.Object[]": 2048. / 2548, linkField: 500. / 2548})
@@ -282,7 +287,7 @@ func TestAClassThatReplacesAnUnloadedOneHasItsOwnName(t *testing.T) {
 	res := j.blame(t, 3*time.Second, func(ms int) {
 		j.collectEvery(20, ms)
 		if ms == 1000 {
-			j.renameClass(nodeClass, 'b')
+			j.renameNodeClass('b')
 		}
 		for range 4 {
 			j.store(j.anyNode()+linkOffset, j.anyYoung())
@@ -392,7 +397,7 @@ func TestAWatchEndsWithTheJVM(t *testing.T) {
 	l := j.layout(t)
 	j.application = func(ms int) {
 		if ms == 1000 {
-			j.memory = nil
+			j.end()
 		} else if j.memory != nil {
 			j.collectEvery(20, ms)
 			j.store(j.anyNode()+linkOffset, j.anyYoung())
@@ -401,6 +406,112 @@ func TestAWatchEndsWithTheJVM(t *testing.T) {
 	res := watch(context.Background(), l, j, Options{}, 1)
 	if wantShares(t, res, map[string]float64{linkField: 1}); res.Seconds < 1 || res.Seconds > 1.1 {
 		t.Errorf("it watched for %v s", res.Seconds)
+	}
+}
+
+// watchArray watches an application that stores into the humongous array, which a static field holds. The watch is
+// stopped after some time, when atEnd is called. It runs in a bubble of package synctest, whose clock keeps in step
+// with the JVM's.
+func watchArray(t *testing.T, length int, opts Options, atEnd func(*fakeJVM)) (res *result.Blame) {
+	synctest.Test(t, func(t *testing.T) {
+		j := newFakeJVM(jdk17).populate()
+		j.newMirror(spareOldAt, nodeClass, arrayAt)
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		j.application = func(now int) {
+			time.Sleep(ms)
+			synctest.Wait()
+			if now < length {
+				j.collectEvery(20, now)
+				for range 4 {
+					j.store(j.anyElement(), j.anyNode())
+				}
+			} else if now == length {
+				stop()
+				atEnd(j)
+			}
+		}
+		res = watch(ctx, j.layout(t), j, opts, 1)
+	})
+	return res
+}
+
+func TestTheLastSearchComesAfterTheWatchAndCanBeStopped(t *testing.T) {
+	var limits []time.Duration
+	for name, test := range map[string]struct {
+		onLastSearch func(limit time.Duration, stop func())
+		found        float64
+	}{
+		"unannounced": {nil, 1},
+		"announced":   {func(limit time.Duration, _ func()) { limits = append(limits, limit) }, 1},
+		"stopped":     {func(_ time.Duration, stop func()) { stop() }, 0},
+	} {
+		res := watchArray(t, 900, Options{SearchLimit: time.Minute, OnLastSearch: test.onLastSearch}, func(*fakeJVM) {})
+		wantEqual(t, name, res.OwnerSearch.FoundShare, test.found)
+	}
+	wantEqual(t, "limits that were announced", limits, []time.Duration{time.Minute})
+}
+
+func TestThereIsNoLastSearchIfNoStoreIsNamed(t *testing.T) {
+	opts := Options{OnLastSearch: func(time.Duration, func()) { t.Error("a search was announced") }}
+	if res := watchArray(t, 60, opts, func(*fakeJVM) {}); res.Cards == 0 || len(res.Stores) > 0 {
+		t.Errorf("%+v, want some cards and no store", res)
+	}
+}
+
+func TestOwnersThatWereFoundDuringTheWatchOutlastTheJVM(t *testing.T) {
+	res := watchArray(t, 1500, Options{}, (*fakeJVM).end)
+	wantEqual(t, "owners", ownerNames(res.Stores[0].Owners), []string{"last"})
+}
+
+func TestAJVMThatIsStartingIsTriedAgain(t *testing.T) {
+	renamed := errUnknownLayout("it has no name")
+	for name, test := range map[string]struct {
+		// faults are the outcomes of the attempts, and the last one repeats.
+		faults []error
+		want   error
+		took   time.Duration
+	}{
+		"ready":                {[]error{nil}, nil, 0},
+		"ready later":          {[]error{errNoJVM, errNotHotSpot, errStarting, nil}, nil, 150 * ms},
+		"no such process":      {[]error{&fs.PathError{Err: syscall.ENOENT}}, ErrNoProcess, 0},
+		"ended while read":     {[]error{&fs.PathError{Err: syscall.ESRCH}}, ErrNoProcess, 0},
+		"another user's":       {[]error{&fs.PathError{Err: syscall.EACCES}}, errPermission, 0},
+		"another collector":    {[]error{errStarting, errors.Join(errNotG1)}, errNotG1, 50 * ms},
+		"stopped":              {[]error{errStopped}, errStopped, 0},
+		"no JVM for a second":  {[]error{errNoJVM}, errNoJVM, time.Second},
+		"a fault that changes": {[]error{errNoJVM, errNoJVM, renamed}, renamed, 1100 * ms},
+		"starting to the end":  {[]error{errStarting}, errStarting, 5025 * ms},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), 5025*ms)
+			defer cancel()
+			began, attempts := time.Now(), 0
+			_, _, err := openWhenStarted(ctx, func() (*layout, *os.File, error) {
+				attempts++
+				return nil, nil, test.faults[min(attempts, len(test.faults))-1]
+			})
+			wantEqual(t, name, fmt.Sprint(err), fmt.Sprint(test.want))
+			wantEqual(t, name+", the time taken", time.Since(began), test.took)
+		})
+	}
+}
+
+func TestTheLibraryIsFoundByTheMappingOfItsFirstByte(t *testing.T) {
+	const others = "1000-2000 r--p 00000000 08:01 7   /jdk/lib/libjava.so\n" +
+		"2000-3000 r--p 00000000 08:01 8   /jdk/lib/libjvm.so.debug\n" +
+		"3000-4000 r--p 00000000 08:01 9   /jdk/lib/notlibjvm.so\n" +
+		"4000-5000 r-xp 00001000 08:01 10  /jdk/lib/server/libjvm.so\n"
+	for line, want := range map[string][]string{
+		"": nil,
+		"7f0a00-7f0b00 r--p 00000000 08:01 10  /my jdk/lib/server/libjvm.so\n":        {"7f0a00"},
+		"7f0a00-7f0b00 r--p 00000000 08:01 10  /jdk/lib/server/libjvm.so (deleted)\n": {"7f0a00"},
+	} {
+		var got []string
+		for _, match := range libraryStart.FindAllStringSubmatch(others+line+others, -1) {
+			got = append(got, match[1])
+		}
+		wantEqual(t, line, got, want)
 	}
 }
 

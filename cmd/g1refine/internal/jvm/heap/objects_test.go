@@ -47,7 +47,7 @@ func TestAnObjectsSizeComesFromItsClassAndHeader(t *testing.T) {
 			"references":                 {nodesAt, arrayClass, 10, 16 + 10*j.width()},
 			"up to the heap's end":       {lastWords, bytesClass, 32, 48},
 			"beyond the heap's end":      {lastWords, bytesClass, 33, 0},
-			"a class with no instances":  {nodesAt, "a/Interface", 0, 0},
+			"a class with no instances":  {nodesAt, "a/Interface", 5, 0},
 			"no class":                   {nodesAt, "", 0, 0},
 		} {
 			var want object
@@ -188,6 +188,19 @@ func TestAWalkLeavesLandmarksForLaterOnes(t *testing.T) {
 	wantEqual(t, "after a walk that failed", starts(), []int{0, 1, 1, 2, 2, 2, 4})
 }
 
+func TestALandmarkAtARegionsBottomIsBetterThanAGuess(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	array := j.pad(spareOldAt, 3*blockSize)
+	for i := range uint64(20) { // The array's bytes happen to look like objects.
+		j.putHeader(array+blockSize+16*i, objectClass, 0)
+	}
+	w := newWalker(j.layout(t))
+	w.walk(array+blockSize, blockSize)
+	known := landmark{array, j.classes[bytesClass]}
+	wantEqual(t, "the region's landmarks", w.landmarks[32:35], []landmark{known, known, {}})
+	wantEqual(t, "start", w.startBefore(array+2*blockSize), array)
+}
+
 func TestALandmarkFromAFreedHumongousObjectIsIgnored(t *testing.T) {
 	j := newFakeJVM(jdk17)
 	j.putHumongous(arrayAt, arrayClass)
@@ -292,6 +305,7 @@ func TestASlotIsNamedByItsObjectAndOffset(t *testing.T) {
 			wantEqual(t, what, got, slot{at: at, holder: holder, site: test.site, field: test.field})
 		}
 	}
+	wantEqual(t, "an array's name", site{class: baseArray}.String(), "a.Base[]")
 	wantEqual(t, "a node's slots", sitesOf(w.fieldSlots(w.readObject(node))), []string{linkField, nextField})
 	wantEqual(t, "a mirror's slots", sitesOf(w.fieldSlots(w.readObject(mirror))),
 		[]string{"java.lang.Class.name", "a.Outer$Node.last"})

@@ -1,12 +1,14 @@
 package heap
 
 import (
-	"context"
+	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/g1refine/g1refine/refine/result"
@@ -17,7 +19,12 @@ const (
 	entryClass   = "java/util/HashMap$Node"
 	entriesClass = "[Ljava/util/HashMap$Node;"
 	objectsClass = "[Ljava/lang/Object;"
-	valueField   = "java.util.HashMap$Node.value"
+
+	referenceClass   = "java/lang/ref/Reference"
+	threadLocalClass = "java/lang/ThreadLocal"
+	threadEntryClass = "java/lang/ThreadLocal$ThreadLocalMap$Entry"
+
+	valueField = "java.util.HashMap$Node.value"
 )
 
 // addContainerClasses adds some of the JDK's classes, and an application's Shop.
@@ -29,7 +36,11 @@ func (j *fakeJVM) addContainerClasses() {
 	j.addClass("a/Shop", objectClass, 32,
 		reference("prices", 16, final), reference("stock", 24, final), reference("INSTANCE", staticOffset, static))
 	j.addClass("a/Builder", objectClass, 24, reference("map", 16, 0))
-	j.addClass("a/Padding", objectClass, 4*nearBytes)
+	j.addClass("a/Cache", mapClass, 24)
+	j.addClass("a/Padding", objectClass, 64*kb)
+	j.addClass(referenceClass, objectClass, 24, reference("referent", 16, 0))
+	j.addClass(threadLocalClass, objectClass, 16)
+	j.addClass(threadEntryClass, referenceClass, 32, reference("value", 24, 0))
 }
 
 // newMap allocates a map in the spare region, whose entries are in chains of two. The map is far from its table.
@@ -103,346 +114,6 @@ func TestTheApplicationsOwnFieldNeedsNoOwner(t *testing.T) {
 	}
 }
 
-// searchFor prepares a search for the first slot of an object.
-func (j *fakeJVM) searchFor(t *testing.T, written uint64, lookThrough ...string) (*search, *ownerSample) {
-	t.Helper()
-	s := newSearch(j.layout(t), lookThrough)
-	first, ok := s.slotAt(s.readObject(written), written+16)
-	if !ok {
-		t.Fatal("the object has no slot")
-	}
-	sample := &ownerSample{written: first, cards: 1}
-	s.samples = []*ownerSample{sample}
-	return s, sample
-}
-
-// describe returns a sample's path, with the kind of its owner.
-func (s *ownerSample) describe() string {
-	text := strings.Join(s.path, " > ")
-	if s.owner.isStatic {
-		text = "static " + text
-	}
-	if s.owner.isThreadLocal {
-		text = "thread-local " + text
-	}
-	return text
-}
-
-// addThreadLocal gives a thread an entry with a value, and returns the entry's ThreadLocal.
-func (j *fakeJVM) addThreadLocal(value uint64) uint64 {
-	const entryClass = "java/lang/ThreadLocal$ThreadLocalMap$Entry"
-	j.addClass("java/lang/ThreadLocal", objectClass, 16)
-	j.addClass(entryClass, "java/lang/ref/Reference", 32, reference("value", 24, 0))
-	j.addClass("java/lang/Thread", objectClass, 24, reference("threadLocals", 16, 0))
-	j.addClass("a/Worker", "java/lang/Thread", 24)
-	threadLocal := j.newObject(spareOldAt, "java/lang/ThreadLocal")
-	j.newObject(spareOldAt, "a/Worker", j.newObject(spareOldAt, entryClass, threadLocal, value))
-	return threadLocal
-}
-
-func TestWhatCountsAsAnOwner(t *testing.T) {
-	const array = " > java.lang.Object[]"
-	const entryValue = " > java.lang.ThreadLocal$ThreadLocalMap$Entry.value"
-	// Each case builds the holders of an array in the spare region.
-	for name, test := range map[string]struct {
-		build       func(j *fakeJVM, held uint64)
-		lookThrough []string
-		want        string
-	}{
-		"nothing": {build: func(*fakeJVM, uint64) {}},
-		"a static field": {
-			build: func(j *fakeJVM, held uint64) { j.newMirror(nodesAt, "a/Shop", held) },
-			want:  "static a.Shop.INSTANCE" + array,
-		},
-		"an object that only a local variable holds": {
-			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Shop", held) },
-			want:  "a.Shop.prices" + array,
-		},
-		"a live object before a nearer dead one": {
-			build: func(j *fakeJVM, held uint64) {
-				j.newObject(spareOldAt, "a/Builder", held)
-				j.newMirror(nodesAt, "a/Shop", j.newObject(survivorAt, "a/Shop", 0, held))
-			},
-			want: "a.Shop.stock" + array,
-		},
-		"a new object": {
-			build: func(j *fakeJVM, held uint64) { j.newObject(edenAt, "a/Shop", held) },
-			want:  "a.Shop.prices" + array,
-		},
-		"an element of a humongous array": {
-			build: func(j *fakeJVM, held uint64) {
-				j.write(j.element(arrayAt, 200_000), held)
-				j.newObject(nodesAt, "a/Shop", arrayAt)
-			},
-			want: "a.Shop.prices > a.Base[]" + array,
-		},
-		"not a number that looks like a reference": {
-			build: func(j *fakeJVM, held uint64) { j.write(j.nodes[0]+countOffset, held) },
-		},
-		"not what is left in a freed region": {
-			build: func(j *fakeJVM, held uint64) {
-				j.newObject(survivorAt, "a/Shop", held)
-				j.setRegion(survivorAt, freeTag, survivorAt)
-			},
-		},
-		"not a weak reference": {
-			build: func(j *fakeJVM, held uint64) {
-				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "java/lang/ref/Reference", held))
-			},
-		},
-		"a subclass of SoftReference": {
-			build: func(j *fakeJVM, held uint64) {
-				j.addClass("java/lang/ref/SoftReference", "java/lang/ref/Reference", 24)
-				j.addClass("lib/SoftValue", "java/lang/ref/SoftReference", 24)
-				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "lib/SoftValue", held))
-			},
-			want: "a.Shop.prices > lib.SoftValue.referent" + array,
-		},
-		"a library's field": {
-			build: func(j *fakeJVM, held uint64) {
-				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "lib/sub/Bag", held))
-			},
-			// A package does not cover others whose names only start alike.
-			lookThrough: []string{"li", "lib.su"},
-			want:        "lib.sub.Bag.items" + array,
-		},
-		"the holder of a library that is looked through": {
-			build: func(j *fakeJVM, held uint64) {
-				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "lib/sub/Bag", held))
-			},
-
-			lookThrough: []string{"lib"},
-			want:        "a.Shop.prices > lib.sub.Bag.items" + array,
-		},
-		"the holder of a subclass of a container": {
-			build: func(j *fakeJVM, held uint64) {
-				j.newObject(nodesAt, "a/Shop", j.newObject(nodesAt, "a/Cache", held))
-			},
-			want: "a.Shop.prices > a.Cache.table" + array,
-		},
-		"a subclass of a container that has no holder": {
-			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Cache", held) },
-			want:  "a.Cache.table" + array,
-		},
-		"the field with a ThreadLocal": {
-			build: func(j *fakeJVM, held uint64) { j.newMirror(nodesAt, "a/Shop", j.addThreadLocal(held)) },
-			want:  "thread-local static a.Shop.INSTANCE" + entryValue + array,
-		},
-		"the thread, where no field has the ThreadLocal": {
-			build: func(j *fakeJVM, held uint64) { j.addThreadLocal(held) },
-			want:  "thread-local java.lang.Thread.threadLocals" + entryValue + array,
-		},
-		"the holder of a short list": {
-			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Shop", j.newChain(held, 200)) },
-			want:  "a.Shop.prices > java.util.HashMap$Node.next" + array,
-		},
-		"not the holder of a long list": {
-			build: func(j *fakeJVM, held uint64) { j.newObject(nodesAt, "a/Shop", j.newChain(held, 300)) },
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			inBothReleases(t, func(t *testing.T, j *fakeJVM) {
-				j.populate()
-				j.addContainerClasses()
-				j.addClass("java/lang/ref/Reference", objectClass, 24, reference("referent", 16, 0))
-				j.addClass("lib/sub/Bag", objectClass, 24, reference("items", 16, 0))
-				j.addClass("a/Cache", mapClass, 24)
-				held := j.newArray(objectsClass, 0, 0)
-				test.build(j, held)
-				s, sample := j.searchFor(t, held, test.lookThrough...)
-				s.run(t.Context(), nil)
-				if got := sample.describe(); got != test.want || sample.state != sampleDone {
-					t.Errorf("%q in state %d, want %q", got, sample.state, test.want)
-				}
-			})
-		})
-	}
-}
-
-// newChain returns the first of so many linked entries, the last of which points to an object.
-func (j *fakeJVM) newChain(last uint64, length int) uint64 {
-	for range length {
-		last = j.newObject(spareOldAt, entryClass, 0, last)
-	}
-	return last
-}
-
-func TestAPathIsCheckedBeforeItIsReported(t *testing.T) {
-	for name, test := range map[string]struct {
-		change func(j *fakeJVM, held, hashMap uint64)
-		want   sampleState
-	}{
-		"a link is cut": {func(j *fakeJVM, _, hashMap uint64) { j.write(hashMap+16, 0) }, sampleDone},
-		"a holder is freed": {
-			func(j *fakeJVM, _, _ uint64) { j.setRegion(survivorAt, freeTag, survivorAt) }, sampleDone,
-		},
-		"the object has moved": {func(j *fakeJVM, held, _ uint64) { j.putHeader(held, mapClass, 0) }, sampleMoved},
-	} {
-		j := newFakeJVM(jdk17).populate()
-		j.addContainerClasses()
-		held := j.newArray(objectsClass, 0, 0)
-		hashMap := j.newObject(survivorAt, mapClass, held)
-		s, sample := j.searchFor(t, held)
-		s.followNear(t.Context())
-		s.circleOn(t.Context())
-		if len(s.nodes[held].holders) != 1 {
-			t.Fatal("the first link was not found")
-		}
-		j.newObject(nodesAt, "a/Shop", hashMap)
-		test.change(j, held, hashMap)
-		s.run(t.Context(), nil)
-		if sample.rank != noOwner || sample.state != test.want {
-			t.Errorf("%s: %q in state %d", name, sample.describe(), sample.state)
-		}
-	}
-}
-
-func TestALaterSearchStartsFromTheSharedPaths(t *testing.T) {
-	j := newFakeJVM(jdk17).populate()
-	j.addContainerClasses()
-	hashMap, entries := j.newMap(10)
-	shop := j.newObject(nodesAt, "a/Shop", hashMap)
-	j.newMirror(survivorAt, "a/Shop", shop)
-	s, _ := j.searchFor(t, entries[0])
-	_, second := j.searchFor(t, entries[2])
-	s.run(t.Context(), []*ownerSample{second})
-
-	s.reset()
-	_, third := j.searchFor(t, entries[4])
-	if s.run(t.Context(), []*ownerSample{third}); third.owner.field != "prices" || s.bytesCircled > 0 {
-		t.Errorf("%q, after a scan of %d bytes", third.describe(), s.bytesCircled)
-	}
-
-	j.write(shop+16, 0)
-	j.write(shop+24, hashMap)
-	_, fourth := j.searchFor(t, entries[6])
-	if s.run(t.Context(), []*ownerSample{fourth}); fourth.owner.field != "stock" {
-		t.Errorf("%q, after the map has changed hands", fourth.describe())
-	}
-}
-
-// The written entry is in a long list, and in a table whose map is far away.
-func TestAListIsNotFollowedWhileThereIsAWayOut(t *testing.T) {
-	j := newFakeJVM(jdk17).populate()
-	j.addContainerClasses()
-	written := j.newObject(spareOldAt, entryClass)
-	table := j.newArray(entriesClass, written)
-	j.newChain(written, 200)
-	j.newMirror(survivorAt, "a/Shop", j.newObject(survivorAt, mapClass, table))
-	s, sample := j.searchFor(t, written)
-	if s.run(t.Context(), nil); sample.rank != bestOwner || len(s.nodes) > 10 {
-		t.Errorf("%q, through %d objects", sample.describe(), len(s.nodes))
-	}
-}
-
-// The way out of the list is a dead end, which takes a whole circle to learn. Then the list is taken up again.
-func TestAListIsTakenUpAgainAfterADeadEnd(t *testing.T) {
-	j := newFakeJVM(jdk17).populate()
-	j.addContainerClasses()
-	written := j.newObject(spareOldAt, entryClass)
-	head := j.newChain(written, 3)
-	j.newArray(entriesClass, head)
-	j.newMirror(survivorAt, "a/Shop", j.newChain(head, 1))
-	s, sample := j.searchFor(t, written)
-	if s.run(t.Context(), nil); sample.rank != bestOwner {
-		t.Errorf("%q", sample.describe())
-	}
-}
-
-// The written entry is in the middle of a tree that is one long branch, and each entry is far from the next.
-func TestATreeIsClimbedByItsParents(t *testing.T) {
-	j := newFakeJVM(jdk17).populate()
-	j.addContainerClasses()
-	const treeEntry = "java/util/TreeMap$Entry"
-	j.addClass(treeEntry, objectClass, 2*nearBytes, reference("left", 16, 0), reference("parent", 24, 0))
-	entries := []uint64{j.newObject(spareOldAt, treeEntry)}
-	j.newMirror(spareOldAt, "a/Shop", entries[0])
-	for i := range 20 {
-		entries = append(entries, j.newObject(spareOldAt, treeEntry, 0, entries[i]))
-		j.write(entries[i]+16, entries[i+1])
-	}
-	s, sample := j.searchFor(t, entries[5])
-	if s.run(t.Context(), nil); sample.rank != bestOwner || s.nodes[entries[6]] != nil {
-		t.Errorf("%q, through %d objects", sample.describe(), len(s.nodes))
-	}
-}
-
-func TestASampleThatHasMovedIsLeftOutOfTheShares(t *testing.T) {
-	tally := ownerTally{sites: map[site]*siteOwners{}}
-	for batch := range 4 {
-		tally.add(&ownerSample{cards: 3, batch: batch, state: sampleDone, rank: bestOwner})
-		tally.add(&ownerSample{cards: 1, batch: batch, state: sampleDone})
-		tally.add(&ownerSample{cards: 9, batch: batch, state: sampleMoved})
-	}
-	if owners := tally.sites[site{}].result(); len(owners) != 1 || owners[0].Share != 3./4 {
-		t.Errorf("%+v", owners)
-	}
-}
-
-func TestNoPathIsTakenDuringAPause(t *testing.T) {
-	j := newFakeJVM(jdk17).populate()
-	j.addContainerClasses()
-	held := j.newArray(objectsClass, 0, 0)
-	j.newMirror(spareOldAt, "a/Shop", held)
-	s, sample := j.searchFor(t, held)
-	j.setCollecting(true)
-	if s.followNear(t.Context()); sample.rank != noOwner || !sample.isOpen() {
-		t.Errorf("%q in state %d", sample.describe(), sample.state)
-	}
-	j.setCollecting(false)
-	if s.followNear(t.Context()); sample.rank != bestOwner || s.bytesCircled > 0 {
-		t.Errorf("%q, after a scan of %d bytes", sample.describe(), s.bytesCircled)
-	}
-}
-
-// finderWithSamples returns a finder that has been offered so many sightings of an array, which a static field holds.
-func finderWithSamples(t *testing.T, count int) (*fakeJVM, *ownerFinder, *result.Blame) {
-	j := newFakeJVM(jdk17).populate()
-	j.addContainerClasses()
-	held := j.newArray(objectsClass, 0, 0)
-	j.newMirror(nodesAt, "a/Shop", held)
-	_, sample := j.searchFor(t, held)
-	finder := newOwnerFinder(j.layout(t), Options{SearchLimit: time.Hour}, 1)
-	for i := range count {
-		finder.offer(sighting{slot: sample.written, cards: 1}, i%batchCount)
-	}
-	return j, finder, &result.Blame{Stores: []result.Store{{Class: "java.lang.Object[]", Share: 1}}}
-}
-
-func TestASearchThatIsCutShortSaysSo(t *testing.T) {
-	_, finder, res := finderWithSamples(t, 10)
-	ctx, stop := context.WithCancel(t.Context())
-	finder.finish(ctx, func(time.Duration) { stop() })
-	finder.addOwners(res)
-	if search := res.OwnerSearch; len(res.Stores[0].Owners) > 0 || search.SearchedShare+search.HeapShare != 0 {
-		t.Errorf("%+v, %+v", res.Stores, search)
-	}
-}
-
-func TestOwnersAreKeptWhenTheJVMEnds(t *testing.T) {
-	j, finder, res := finderWithSamples(t, 10)
-	finder.nextSearch = time.Now()
-	for finder.poll(t.Context()); finder.running != nil; finder.poll(t.Context()) {
-		time.Sleep(time.Millisecond)
-	}
-	j.memory = nil
-	finder.finish(t.Context(), func(time.Duration) { t.Error("it searches a JVM that has ended") })
-	finder.addOwners(res)
-	if owners := res.Stores[0].Owners; len(owners) != 1 || owners[0].Share != 1 || res.OwnerSearch.SearchedShare != 1 {
-		t.Errorf("%+v, %+v", owners, res.OwnerSearch)
-	}
-}
-
-func TestAnOwnerNeedsSeveralSamples(t *testing.T) {
-	for samples, want := range map[int]int{2: 0, 3: 1} {
-		_, finder, res := finderWithSamples(t, samples)
-		finder.finish(t.Context(), func(time.Duration) {})
-		if finder.addOwners(res); len(res.Stores[0].Owners) != want {
-			t.Errorf("with %d samples: %+v", samples, res.Stores[0].Owners)
-		}
-	}
-}
-
 // Batch 0 has 100,000 sightings of 1 card, and batch 1 has 100 of 3,000.
 func TestTheReservoirKeepsTheSumsOfWeights(t *testing.T) {
 	var r reservoir
@@ -463,40 +134,363 @@ func TestTheReservoirKeepsTheSumsOfWeights(t *testing.T) {
 	}
 }
 
-func TestTheFilterFindsEveryTarget(t *testing.T) {
-	for _, width := range []uint64{4, 8} {
-		var filter addressFilter
-		data := make([]byte, 21*width)
-		var want, got []int
-		for _, word := range []uint64{0, 3, 9, 20} {
-			filter.add(0x1000 + 8*word)
-			le.PutUint32(data[word*width:], uint32(0x1000+8*word))
-			want = append(want, int(word*width))
+func TestASamplesPathRunsFromItsOwnerToTheWrittenSite(t *testing.T) {
+	via := func(class, name string, r role) step {
+		return step{via: &link{slot: slot{site: site{class: class, field: name}, field: field{name: name}}, role: r}}
+	}
+	owner, next := via("a.Shop", "prices", applicationField), via("Node", "next", insideContainer)
+	key, value := via("Entry", "referent", threadLocalKey), via("Entry", "value", insideContainer)
+	thread := via("a.Worker", "threadLocals", otherRoot)
+	thread.via.slot.field.declaredBy = "java.lang.Thread"
+	prices, threadLocals := owner.via.slot.site, site{class: "java.lang.Thread", field: "threadLocals"}
+	for name, test := range map[string]struct {
+		steps []step
+		want  ownerSample
+	}{
+		"a list": {[]step{owner, next, next}, ownerSample{
+			rank: bestOwner, state: sampleDone, owner: ownerField{prices, false},
+			path: []string{"a.Shop.prices", "Node.next"},
+		}},
+		"a ThreadLocal": {[]step{owner, key, value}, ownerSample{
+			rank: unreferencedOwner, owner: ownerField{prices, true},
+			path: []string{"a.Shop.prices", "Entry.value", "Node.next"},
+		}},
+		"a thread": {[]step{thread, value}, ownerSample{
+			rank: lesserOwner, owner: ownerField{threadLocals, true},
+			path: []string{"java.lang.Thread.threadLocals", "Entry.value", "Node.next"},
+		}},
+	} {
+		got := ownerSample{written: next.via.slot, owner: ownerField{isThreadLocal: true}}
+		got.setOwner(test.steps, test.want.rank)
+		test.want.written = next.via.slot
+		wantEqual(t, name, got, test.want)
+	}
+}
+
+func TestASampleKeepsTheOwnerThatItHadBeforeItMoved(t *testing.T) {
+	for r, want := range map[rank]sampleState{noOwner: sampleMoved, lesserOwner: sampleDone} {
+		sample := ownerSample{rank: r}
+		sample.giveUpAsMoved()
+		wantEqual(t, fmt.Sprint("state with rank ", r), sample.state, want)
+	}
+}
+
+// Each priority is the sighting's cards divided by 1 − 0.25.
+func TestTheReservoirKeepsThe1000HighestPriorities(t *testing.T) {
+	var r reservoir
+	random := rand.New(alwaysAQuarter{})
+	written, value := slot{at: 8}, storedValue{class: "a.Item"}
+	add := func(cards float64) { r.add(sighting{slot: written, value: value, cards: cards}, 7, random) }
+	for n := range 1999 {
+		add(3 * float64(n+1))
+	}
+	wantEqual(t, "samples before it is full", len(r.samples), 1999)
+	add(3 * 2000)
+	wantEqual(t, "highest priority that was dropped", r.highestDropped, 4*1000)
+	add(3 * 1000)
+	wantEqual(t, "samples", len(r.samples), 1000)
+
+	samples := r.take()
+	wantEqual(t, "the first and the last", []ownerSample{*samples[0], *samples[999]}, []ownerSample{
+		{written: written, value: value, batch: 7, priority: 4 * 2000, cards: 3 * 2000},
+		{written: written, value: value, batch: 7, priority: 4 * 1001, cards: 4 * 1000},
+	})
+	wantEqual(t, "reservoir", r, reservoir{})
+	for offered, want := range map[int]float64{1000: 3, 1001: 4} {
+		for range offered {
+			add(3)
 		}
-		for at := filter.find(data, 0, width); at < len(data); at = filter.find(data, at+int(width), width) {
-			got = append(got, at)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("width %d: found at %v, want %v", width, got, want)
+		samples = r.take()
+		wantEqual(t, fmt.Sprint("samples of ", offered), len(samples), 1000)
+		wantEqual(t, fmt.Sprint("cards of one of ", offered), samples[0].cards, want)
+	}
+}
+
+func TestOnlyStoresIntoContainersAreOfferedAndEachHasItsOwnClass(t *testing.T) {
+	finder := newOwnerFinder(newFakeJVM(jdk17).layout(t), Options{LookThrough: []string{"lib"}}, 1)
+	shared := &class{at: 8, fields: &classFields{}}
+	finder.offer(storeInto("a[]", 1), 1) // Its object is unknown.
+	for batch, name := range []string{"a.Shop", "lib.Bag"} {
+		finder.offer(sighting{slot: slot{holder: object{class: shared}, site: site{class: name}}, cards: 1}, batch)
+	}
+	samples := finder.reservoir.take()
+	if len(samples) != 1 || samples[0].batch != 1 {
+		t.Fatalf("the samples are %+v", samples)
+	}
+	wantEqual(t, "the sample's class", samples[0].written.holder.class, &class{at: 8})
+	wantEqual(t, "the sampler's class", shared, &class{at: 8, fields: &classFields{}})
+	wantEqual(t, "what the search looks through", finder.search.containers, containers{"lib"})
+}
+
+// finderFixture is a finder of the owner of one array, which a static field in another region holds.
+// Its methods that wait are for a bubble of package synctest.
+type finderFixture struct {
+	*ownerFinder
+	jvm     *fakeJVM
+	written slot
+}
+
+func newFinderFixture(t *testing.T, opts Options) finderFixture {
+	j, s := newShopSearch(t)
+	held := j.newArray(objectsClass, 0, 0)
+	j.newMirror(nodesAt, "a/Shop", held)
+	return finderFixture{newOwnerFinder(s.layout, opts, 1), j, s.addSample(held).written}
+}
+
+func (f finderFixture) offerSamples(count int) {
+	for batch := range count {
+		f.offer(sighting{slot: f.written, cards: 1}, batch)
+	}
+}
+
+// delayNextSearch makes the next read of the heap take some time.
+func (f finderFixture) delayNextSearch(d time.Duration) {
+	f.jvm.onRead = func(read span) {
+		if read.from >= heapAt {
+			f.jvm.onRead = nil
+			time.Sleep(d)
 		}
 	}
 }
 
-// BenchmarkFilter measures the scan's inner loop, with as many targets as a search typically has.
-func BenchmarkFilter(b *testing.B) {
-	random := rand.New(rand.NewPCG(7, 8))
-	var filter addressFilter
-	for range 3 * samplesPerSearch {
-		filter.add(random.Uint64())
+// pollAfter waits, polls, and reports whether a search has been started and not collected.
+func (f finderFixture) pollAfter(d time.Duration) bool {
+	time.Sleep(d)
+	synctest.Wait()
+	f.poll(cancelled())
+	synctest.Wait()
+	return f.running != nil
+}
+
+// outcome returns how far the searches have got.
+func (f finderFixture) outcome() result.OwnerSearch {
+	res := &result.Blame{Stores: []result.Store{{Class: "java.lang.Object[]", Share: 1}}}
+	f.addOwners(res)
+	return *res.OwnerSearch
+}
+
+// searchOf returns the outcome of a search that took some time, and whose three shares are the same.
+func searchOf(took time.Duration, share float64) result.OwnerSearch {
+	return result.OwnerSearch{Seconds: took.Seconds(), SearchedShare: share, FoundShare: share, HeapShare: share}
+}
+
+func TestTheFirstSearchComesAfterASecondIfThereAreSamples(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		idle, f := newFinderFixture(t, Options{}), newFinderFixture(t, Options{})
+		f.offerSamples(3)
+		f.delayNextSearch(100 * ms)
+		running := []bool{f.pollAfter(999 * ms), f.pollAfter(ms), f.pollAfter(99 * ms), f.pollAfter(ms)}
+		wantEqual(t, "running after 999, 1,000, 1,099 and 1,100 ms", running, []bool{false, true, true, false})
+		wantEqual(t, "outcome", f.outcome(), searchOf(100*ms, 1))
+		wantEqual(t, "running with no samples", idle.pollAfter(0), false)
+	})
+}
+
+func TestSearchesBecomeRarerAndUseASixthOfACPUAtMost(t *testing.T) {
+	const second = time.Second
+	for name, test := range map[string]struct{ start, took, rest time.Duration }{
+		"at least a second":            {2 * second, 0, second},
+		"a quarter of the watch":       {39 * second, second, 10 * second},
+		"at most 30 s":                 {200 * second, 0, 30 * second},
+		"five times the last search's": {200 * second, 8 * second, 40 * second},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFinderFixture(t, Options{})
+			f.offerSamples(1)
+			f.delayNextSearch(test.took)
+			f.pollAfter(test.start)
+			f.pollAfter(test.took)
+			wantEqual(t, name, time.Until(f.nextSearch), test.rest)
+		})
 	}
-	data := make([]byte, 256<<10)
-	for at := 0; at < len(data); at += 8 {
-		le.PutUint64(data[at:], random.Uint64())
-	}
-	b.SetBytes(int64(len(data)))
-	for b.Loop() {
-		for at := filter.find(data, 0, 4); at < len(data); {
-			at = filter.find(data, at+4, 4)
+}
+
+func TestASearchIsCutShortAtItsLimit(t *testing.T) {
+	for _, test := range []struct {
+		limit, took time.Duration
+		searched    float64
+	}{{0, 9999 * ms, 1}, {0, 10001 * ms, 0}, {50 * ms, 49 * ms, 1}, {50 * ms, 51 * ms, 0}} {
+		for _, isLast := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				f := newFinderFixture(t, Options{SearchLimit: test.limit})
+				f.offerSamples(3)
+				f.delayNextSearch(test.took)
+				if isLast {
+					f.finish(t.Context(), func(limit time.Duration) {
+						wantEqual(t, "limit", limit, cmp.Or(test.limit, 10*time.Second))
+					})
+				} else {
+					f.pollAfter(time.Second)
+					f.pollAfter(test.took)
+				}
+				want := searchOf(test.took, test.searched)
+				wantEqual(t, fmt.Sprintf("%+v, as the last search: %v", test, isLast), f.outcome(), want)
+			})
 		}
 	}
+}
+
+// The search in the background is stopped in a read that takes 2 s, and the last search has one that takes 3 s.
+func TestTheLastSearchGoesOnWithTheOneInTheBackground(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFinderFixture(t, Options{})
+		f.offerSamples(3)
+		f.delayNextSearch(2 * time.Second)
+		f.pollAfter(time.Second)
+		f.finish(t.Context(), func(time.Duration) {
+			wantEqual(t, "the sample is still open", f.search.samples[0].isOpen(), true)
+			f.delayNextSearch(3 * time.Second)
+		})
+		want := searchOf(5*time.Second, 1)
+		wantEqual(t, "outcome", f.outcome(), want)
+		f.finish(t.Context(), func(time.Duration) { t.Error("it searches with no samples left") })
+		wantEqual(t, "outcome with no more samples", f.outcome(), want)
+	})
+}
+
+func TestOneSampleIsWorthALastSearch(t *testing.T) {
+	f := newFinderFixture(t, Options{SearchLimit: time.Hour})
+	f.offerSamples(1)
+	f.finish(t.Context(), func(time.Duration) {})
+	wantEqual(t, "searched share", f.outcome().SearchedShare, 1)
+}
+
+// The JVM ends in a search that has found the owner of 3 samples, and has not finished with 9 others.
+func TestASearchThatTheJVMsEndCutShortCountsOnlyIfItIsTheFirst(t *testing.T) {
+	for _, test := range []struct {
+		isFirst, hasEnded bool
+		searched          float64
+	}{{true, true, 3. / 12}, {false, true, 1}, {false, false, 6. / 15}} {
+		f := newFinderFixture(t, Options{SearchLimit: time.Hour})
+		if !test.isFirst {
+			f.offerSamples(3)
+			f.finish(t.Context(), func(time.Duration) {})
+		}
+		f.search.samples = slices.Concat(
+			slices.Repeat([]*ownerSample{{written: f.written, cards: 1, state: sampleDone, rank: bestOwner}}, 3),
+			slices.Repeat([]*ownerSample{{written: f.written, cards: 1}}, 9),
+		)
+		if test.hasEnded {
+			f.jvm.end()
+		}
+		hasSearched := false
+		f.finish(cancelled(), func(time.Duration) { hasSearched = true })
+		wantEqual(t, fmt.Sprintf("has searched with %+v", test), hasSearched, !test.hasEnded)
+		wantEqual(t, fmt.Sprintf("searched share with %+v", test), f.outcome().SearchedShare, test.searched)
+	}
+}
+
+// addEvenly adds a sample so many times, each to the next batch.
+func (t *ownerTally) addEvenly(count int, sample ownerSample) {
+	for i := range count {
+		sample.batch = i % batchCount
+		t.add(&sample)
+	}
+}
+
+func newOwnerTally() *ownerTally { return &ownerTally{sites: map[site]*siteOwners{}} }
+
+// ownedBy returns a sample whose owner is a field of a.Shop.
+func ownedBy(name string, cards float64, path ...string) ownerSample {
+	owner := ownerField{site: site{class: "a.Shop", field: name}}
+	return ownerSample{cards: cards, state: sampleDone, rank: lesserOwner, owner: owner, path: path}
+}
+
+func ownerNames(owners []result.Owner) (names []string) {
+	for _, owner := range owners {
+		names = append(names, owner.Field)
+	}
+	return names
+}
+
+// Of the first array's 320 samples that did not move, 160 and 64 have owners, 64 have none, and 32 were cut short.
+func TestOwnersHaveSharesOfTheirStoreAndTheSearchOfAllContainers(t *testing.T) {
+	finder := &ownerFinder{tally: *newOwnerTally()}
+	finder.tally.searchTime = 1234567 * us
+	finder.tally.heapShare = 2. / 3
+	add := func(count int, sample ownerSample) {
+		sample.written.site = site{class: "a.Item[]"}
+		finder.tally.addEvenly(count, sample)
+	}
+	common, rare := ownedBy("stock", 2, "z", "common"), ownedBy("stock", 2, "a", "rare")
+	common.owner.isStatic, rare.owner.isStatic = true, true
+	common.value, rare.value = storedValue{"a.New", true}, storedValue{"a.Old", false}
+	local := ownedBy("local", 2, "only")
+	local.owner.isThreadLocal = true
+	local.state = sampleOpen
+	add(64, rare)
+	add(96, common)
+	add(64, local)
+	add(32, ownerSample{cards: 2, state: sampleDone})
+	add(32, ownerSample{cards: 2, state: sampleRetried})
+	add(32, ownerSample{cards: 2, state: sampleOpen})
+	add(32, ownerSample{cards: 2, state: sampleMoved})
+
+	res := &result.Blame{Stores: []result.Store{
+		{Class: "a.Shop", Field: new("last"), Share: 0.5},
+		{Class: "a.Unsearched[]", Share: 0.1},
+		{Class: "a.Item[]", Share: 0.3},
+	}}
+	want := &result.Blame{Stores: slices.Clone(res.Stores)}
+	want.OwnerSearch = &result.OwnerSearch{
+		Seconds: 1.235, SearchedShare: 0.3 * 0.9 / 0.4, FoundShare: 0.3 * 0.7 / 0.4, HeapShare: 0.667,
+	}
+	want.Stores[1].IsInContainer = true
+	want.Stores[2].IsInContainer = true
+	want.Stores[2].Owners = []result.Owner{{
+		Class: "a.Shop", Field: "stock", IsStatic: true, Path: []string{"z", "common"},
+		Share: 0.5, Margin: 0.055, // 1.96 × √(162 × 162 / 324³) is 0.0544.
+		Values: []result.StoredValue{{Class: "a.New", Share: 0.6}, {Class: "a.Old", Share: 0.4}}, YoungShare: 0.6,
+	}, {
+		Class: "a.Shop", Field: "local", IsThreadLocal: true, Path: []string{"only"}, Values: []result.StoredValue{},
+		Share: 0.2, Margin: 0.044, // 1.96 × √(66 × 258 / 324³) is 0.0439.
+	}}
+	finder.addOwners(res)
+	wantEqual(t, "result", res, want)
+}
+
+// Each of the six owners' shares is rounded up to 0.167.
+func TestTheFoundShareIsAtMostOne(t *testing.T) {
+	finder := &ownerFinder{tally: *newOwnerTally()}
+	for i := range 6 {
+		sample := ownedBy(fmt.Sprint(i), 1)
+		sample.written.site.class = "a[]"
+		finder.tally.addEvenly(3, sample)
+	}
+	res := &result.Blame{Stores: []result.Store{{Class: "a[]", Share: 1}}}
+	finder.addOwners(res)
+	wantEqual(t, "found share", res.OwnerSearch.FoundShare, 1)
+}
+
+func TestAnOwnerNeedsThreeSamplesAndAShareThatShows(t *testing.T) {
+	sums := newOwnerTally()
+	sums.addEvenly(2, ownedBy("twice", 3500))
+	sums.addEvenly(3, ownedBy("thrice", 1000))
+	sums.addEvenly(3, ownedBy("shows", 1.7))  // 5.1 of 10,010 cards round to 0.001.
+	sums.addEvenly(3, ownedBy("hidden", 1.6)) // 4.8 round to 0.
+	wantEqual(t, "owners", ownerNames(sums.sites[site{}].result()), []string{"thrice", "shows"})
+}
+
+func TestAtMost20OwnersAreListedAndEqualOnesByName(t *testing.T) {
+	sums := newOwnerTally()
+	var names []string
+	for i := range 21 {
+		names = append(names, fmt.Sprintf("f%02d", i))
+		sums.addEvenly(3, ownedBy(names[i], 1))
+	}
+	wantEqual(t, "owners", ownerNames(sums.sites[site{}].result()), names[:20])
+}
+
+func TestAtMost16384SitesAndOwnersAnd64PathsAreKept(t *testing.T) {
+	sums := newOwnerTally()
+	for i := range 16385 {
+		sums.addEvenly(1, ownedBy("first", 0.5, fmt.Sprint(i)))
+		sums.addEvenly(1, ownedBy(fmt.Sprint(i), 1))
+		sums.add(&ownerSample{written: slot{site: site{class: fmt.Sprint(i)}}})
+	}
+	sums.addEvenly(1, ownedBy("first", 2, "63"))
+	owners := sums.sites[site{}].owners
+	paths := owners[ownedBy("first", 0).owner].cardsByPath
+	wantEqual(t, "sites, owners and paths", []int{len(sums.sites), len(owners), len(paths)}, []int{16384, 16384, 64})
+	wantEqual(t, "cards of a path that is kept", paths["63"], 2.5)
 }

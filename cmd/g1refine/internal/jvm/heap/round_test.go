@@ -119,7 +119,7 @@ func TestASurveySpreadsANewArraysCardsOverAllBatches(t *testing.T) {
 	s.updateSurvey()
 	value := j.newObject(edenAt, nodeClass)
 	s.withValues([]sighting{{valueAt: value}}, 0)
-	j.renameClass(nodeClass, 'b')
+	j.renameNodeClass('b')
 	j.setRegion(edenAt, oldTag, edenAt+nodeSize)
 	j.collect()
 	j.putHumongous(arrayAt, arrayClass)
@@ -155,7 +155,7 @@ func TestARoundSeesClassesAfreshAndRegionsAfreshAfterAPause(t *testing.T) {
 		s.round(collection)
 	}
 	round(1)
-	j.renameClass(nodeClass, 'b')
+	j.renameNodeClass('b')
 	j.setRegion(edenAt, oldTag, edenAt+nodeSize) // No real JVM does this without a pause, so it need not be noticed.
 	round(1)
 	j.collect()

@@ -79,10 +79,10 @@ func TestAMarginIsTheLargerOfTheJackknifesAndThatOfIndependentDraws(t *testing.T
 }
 
 // The sample is worth one draw, which is smoothed to 3 of 5.
-func TestASecondBatchCountsFromABillionthOfTheCards(t *testing.T) {
-	for cards, want := range map[float64]float64{0.9e-6: 1, 1.1e-6: 1.96 * math.Sqrt(0.6*0.4/5)} {
+func TestASecondBatchCountsIfItHasOverABillionthOfTheCards(t *testing.T) {
+	for cards, want := range map[float64]float64{1: 1, 1.1: 1.96 * math.Sqrt(0.6*0.4/5)} {
 		var all estimate
-		all.add(1000, 0)
+		all.add(999_999_999, 0)
 		all.add(cards, 1)
 		_, margin := all.shareOf(&all)
 		wantEqual(t, fmt.Sprint("margin with ", cards), margin, want)
