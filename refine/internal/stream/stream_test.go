@@ -222,6 +222,8 @@ func TestLinesThatPlainlyContinueShareABatch(t *testing.T) {
 		{"a new worker", first + opening(1001, 1) + opening(1002, 0), []int{1, 2}},
 		{"a worker that starts twice", first + opening(1001, 0) + opening(1002, 0), []int{2, 1}},
 		{"one that stops twice", first + opening(1001, 0) + closing(1002, 2) + closing(1003, 3), []int{3, 1}},
+		{"the same after it was resumed",
+			opening(998, 0) + first + at(1001, "Resumed worker 0, current: 9") + ticks(1002, 1004), []int{4, 1}},
 		{"the controller's lines", first + decision(1001, 9) + target(1002, 4), []int{3}},
 		{"equal lines that a JVM may repeat", first + target(1001, 4) + target(1001, 4), []int{3}},
 		{"a header line", first + at(1001, "Parallel Workers: 2"), []int{1, 1}},
