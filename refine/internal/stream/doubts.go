@@ -3,6 +3,7 @@ package stream
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/g1refine/g1refine/logparse"
@@ -125,7 +126,7 @@ func (j *JVM) isOutOfOrder() bool {
 	switch {
 	case j.wentBack() || j.isPiece:
 		return true
-	case latest.run != nil && latest.isSameJVMAs(j):
+	case latest.isSameJVMAs(j):
 		return true
 	case j == latest && j.isSameJVMAsPredecessor():
 		return true
@@ -166,15 +167,7 @@ func (j *JVM) beginsInMidLife() bool {
 
 // isSameJVMAsPredecessor reports whether j's lines seem to be of the same JVM as any earlier lines of its writer.
 func (j *JVM) isSameJVMAsPredecessor() bool {
-	if j.isPiece {
-		return true
-	}
-	for _, earlier := range j.writer.predecessors {
-		if j.isSameJVMAs(earlier) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(j.writer.predecessors, j.isSameJVMAs)
 }
 
 // isSameJVMAs reports whether j's lines seem to be of the same JVM as lines that came earlier in the log.
@@ -204,7 +197,7 @@ func (j *JVM) isSameJVMAs(earlier *JVM) bool {
 
 // leadsUpToByTime reports whether j's lines begin before the other's and end just where those begin.
 func (j *JVM) leadsUpToByTime(other *JVM) bool {
-	if j.clock.Kind == logparse.ClockNone || !other.beginsInMidLife() {
+	if !other.beginsInMidLife() {
 		return false
 	}
 	between := other.start.time - j.clock.Reading

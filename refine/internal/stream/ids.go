@@ -121,10 +121,8 @@ func (l *loneIDs) countThreads() int {
 
 // decide ends the wait for good, on the evidence so far.
 func (l *loneIDs) decide() {
-	if l.isWaiting {
-		l.stopWaiting()
-		l.isDecided = true
-	}
+	l.stopWaiting()
+	l.isDecided = true
 }
 
 // stopWaiting ends the wait on the evidence so far. Unless that shows pids, later lines will wait again.
@@ -132,7 +130,6 @@ func (l *loneIDs) stopWaiting() {
 	// Two numbers for one and the same thread are two JVMs, whatever kind of number they are.
 	if l.isWaiting && len(l.threads) > 1 && l.countThreads() == 1 {
 		l.arePIDs = true
-		l.isDecided = true
 	}
 	l.isWaiting = false
 }

@@ -161,8 +161,7 @@ func (j *JVM) mayFollowShutdown(e *logparse.Event) bool {
 	if id, ok := collectionOf(e); ok {
 		return !j.collections.last.isKnown || id >= j.collections.last.value
 	}
-	isWorkersLine := e.IsRefinement() && !hasGCID(e)
-	return !isWorkersLine || !slices.Contains(j.stoppedWorkers, workerOf(e))
+	return !e.IsRefinement() || !slices.Contains(j.stoppedWorkers, workerOf(e))
 }
 
 // gcIDsStartOver reports whether e's GC id shows a restart, where its uptime has gone back by stepBack.

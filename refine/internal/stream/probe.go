@@ -127,9 +127,9 @@ func (f *probedFile) probeEnds(ctx context.Context, whole *io.SectionReader) boo
 	linesAtStart := f.lastLines.count
 	start, middle := f.start, f.end
 
-	offset := (whole.Size() - probeBytes) &^ 1 // It must be even, in case the file is in UTF-16.
+	offset := whole.Size() - probeBytes
 	f.end.id = gcID{}
-	visit(ctx, io.NewSectionReader(whole, offset, whole.Size()-offset), 1, f.observe)
+	visit(ctx, io.NewSectionReader(whole, offset, probeBytes), 1, f.observe)
 	f.start = start
 
 	hasEnoughLines := linesAtStart > 0 && f.lastLines.count > linesAtStart+digestLines

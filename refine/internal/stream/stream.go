@@ -267,7 +267,7 @@ func (s *Stream) extendBatch(events []logparse.Event, jvm *JVM) int {
 		} else if !jvm.isRoutine(e) || isLoggedOnce(e) && s.recent.markAsSeen(e, jvm) {
 			break
 		}
-		if role != rolePauseDetail && clock != logparse.ClockNone {
+		if role != rolePauseDetail {
 			jvm.clock.Follow(at)
 		}
 	}
