@@ -67,6 +67,9 @@ func (j *JVM) markGap() {
 func (j *JVM) accept(e *logparse.Event, place record.Place, warnings *record.Warnings) (missing uint32) {
 	j.isDecorated = j.isDecorated || e.IsDecorated()
 	if e.Kind.IsDetail() && j.lines > 0 { // A detail moves the clock only if it has to start it.
+		if roles[e.Kind] == rolePauseDetail {
+			j.bodyLines++ // It counts inside a batch too.
+		}
 		return 0
 	}
 	j.checkSilence(e, place)

@@ -41,6 +41,8 @@ func TestRestartsAndGaps(t *testing.T) {
 		{"another's, much earlier", "4 1", ticks(90, 93) + stop(93) + opening(60, 1)},
 		{"the same without a clock", "2 2", closing(noClock, 1) + stop(noClock) + closing(noClock, 1) + stop(noClock)},
 		{"lines among a header's", "5", usingG1 + ticks(2, 5) + cardSize},
+		{"too many of a pause's details", "6 1",
+			usingG1 + each(0, 5, func(id int) string { return pauseCPU(1, id) }) + cardSize},
 		{"too many for that", "7 1", usingG1 + ticks(2, 8) + cardSize},
 		{"a start after the last line", "1 1",
 			"[2026-01-01T10:00:00.900+0000]" + closing(900, 1) + "[2026-01-01T10:00:02.700+0000]" + closing(700, 1)},

@@ -249,7 +249,7 @@ func (s *Stream) extendBatch(events []logparse.Event, jvm *JVM) int {
 	for ; count < len(events); count++ {
 		e := &events[count]
 		at, _ := e.Time()
-		if at < previous || at-previous > maxStep || e.Origin() != origin {
+		if at < previous || at-jvm.clock.Reading > maxStep || e.Origin() != origin {
 			break
 		}
 		previous = at

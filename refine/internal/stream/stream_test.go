@@ -149,6 +149,8 @@ func TestAfterAGapThatTheCallerMarksTheNextLinesNeedNotFit(t *testing.T) {
 func TestAPausesDetailDoesNotMoveTheClock(t *testing.T) {
 	detail := pauseCPU(30_000, 0)
 	cases{
+		{"a detail that ends a silence", "3 maybe-restart",
+			onlyDate(0, closing(0, 1)) + onlyDate(900, pauseCPU(0, 0)) + onlyDate(1500, target(0, 4))},
 		{"a detail far ahead", "4", pause(1000, 0) + closing(1001, 1) + detail + closing(5000, 2)},
 		{"another line as far ahead", "3 1", pause(1000, 0) + closing(1001, 1) + closing(30_000, 3) + closing(5000, 2)},
 	}.run(t)
