@@ -210,6 +210,9 @@ func (s *Stream) gatherEvidence() evidence {
 	for i := range c.events {
 		e := &c.events[i]
 		at, clock := e.Time()
+		if firstClock == logparse.ClockNone { // The lines may begin with a note, which has no time.
+			latest, firstClock = at, clock
+		}
 		// A copy from an output with other decorators has equal words, but its time was not compared.
 		hasEqualTime := clock != logparse.ClockNone && clock == s.recent.at(c.original()+i).clock
 		if hasEqualTime && clock == firstClock && at > latest {

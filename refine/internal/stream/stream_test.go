@@ -190,6 +190,8 @@ func TestNotesGoToTheSinkAndNotToARun(t *testing.T) {
 	cases{
 		{"a fact before any JVM", "1 note-on-line-1", fact + closing(1, 1)},
 		{"an obsolete option", "2 note-on-line-2", closing(1, 1) + obsolete + closing(2, 1)},
+		{"one that begins an overlap which only times prove", "5 note-on-line-3 duplicate",
+			ticks(3, 5) + fact + ticks(5, 8) + nextFile + fact + ticks(5, 8)},
 		{"a fact twice", "1 note-on-line-2 note-on-line-3", closing(1, 1) + fact + fact},
 		{"a fact inside an overlap", "8 note-on-line-6 duplicate", pauseLines(0, 3) + piece + piece},
 		{"one that begins a file's overlap", "5 note-on-line-3 duplicate", piece + nextFile + fact + pauseLines(5, 8)},
