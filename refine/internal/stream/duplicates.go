@@ -56,7 +56,8 @@ func (s *Stream) hasCaughtUp() bool {
 func (s *Stream) isAtDiscontinuity(e *logparse.Event, jvm *JVM) bool {
 	id, hasID := e.GCID()
 	idWentBack := hasID && int64(id) < jvm.collections.last.value
-	if jvm.workers.isOutOfTurn(e) || idWentBack || isLoggedOnce(e) && s.recent.markAsSeen(e, jvm) {
+	wasSeen := isLoggedOnce(e) && s.recent.markAsSeen(e, jvm) // The line is marked whatever else holds.
+	if jvm.workers.isOutOfTurn(e) || idWentBack || wasSeen {
 		return true
 	}
 	at, clock := e.Time()

@@ -65,6 +65,8 @@ func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
 		{"a rate twice, with nothing out of place", "2", rated(900, 200) + rated(900, 200)},
 		{"the same after a file's overlap", "2 duplicate",
 			rated(900, 200) + nextFile + rated(900, 200) + rated(900, 200)},
+		{"an earlier collection's detail twice", "3 duplicate",
+			pause(5, 1) + preTouch(5) + pauseCPU(5, 0) + pauseCPU(5, 0)},
 		{"a decision twice", "2 duplicate", closing(5, 1) + decision(5, 9) + decision(5, 9)},
 		{"a pause twice among mixed JVMs", "5? interleaved", mixed + pause(400, 5) + pause(400, 5)},
 		{"a piece before a new writer", "50 1 duplicate", ticks(0, 50) + ticks(10, 20) + byPID(8, closing(60, 1))},
