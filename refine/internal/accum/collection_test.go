@@ -48,7 +48,9 @@ func TestOnlyWithZonesDoTheWorkersSeenStandInForTheirLimit(t *testing.T) {
 	wantEqual(t, "the limit with zones", collectionOf(t, zones).MaxWorkers, 2)
 	wantEqual(t, "a known limit", collectionOf(t, flagLine("G1ConcRefinementThreads=5"), zones).MaxWorkers, 5)
 	wantEqual(t, "the limit with a target", collectionOf(t, ratedSpan(0.5, 0, 20, 10)).MaxWorkers, 0)
+	wantEqual(t, "having zones where no line tells", collectionOf(t).HasZones, false)
 	wantEqual(t, "being switched off", collectionOf(t, zones).IsDisabled, false)
+	wantEqual(t, "that with no sign either way", collectionOf(t).IsDisabled, false)
 	wantEqual(t, "that with no workers", collectionOf(t, flagLine("G1ConcRefinementThreads=0")).IsDisabled, true)
 }
 
@@ -81,6 +83,8 @@ func TestCardsNeverCostMoreThanTheirPause(t *testing.T) {
 	rows := wall("Merge Heap Roots", 0.1) + threads("Scan Heap Roots", 0.1, 0.1)
 	c := accumulate(t, rows+youngPause(1, 3, 0.16)).collections()[0]
 	want(t, "the time on all cards", c.AllCardsMs.Pointer(), 0.16)
+	c = accumulate(t, costLine(1, 3, 9)+rows+youngPause(1, 3, 0.16)).collections()[0]
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), 0.16)
 }
 
 func TestRowsWithoutThePausesOwnLineAreNotCapped(t *testing.T) {
@@ -94,6 +98,9 @@ func TestTheRowsOfOnePauseDoNotCountForTheNext(t *testing.T) {
 	o := accumulate(t, wall("Merge Heap Roots", 1)+threads("Scan Heap Roots", 4, 2)+costLine(2, 4, 3))
 	want(t, "the first pause's time on cards", o.collections()[0].AllCardsMs.Pointer(), 1+4)
 	wantUnknown(t, "the second's", o.collections()[1].AllCardsMs.Pointer())
+	next := strings.Replace(threads("Update RS", 9, 9), "GC(3)", "GC(4)", 1)
+	o = accumulate(t, threads("Update RS", 3, 3)+next)
+	want(t, "G1's figure where the next pause begins with a row", o.collections()[0].PendingCardsMs.Pointer(), 3)
 }
 
 func TestCoarseEntriesExplainOnlyCardsThatNothingElseDoes(t *testing.T) {
@@ -159,4 +166,34 @@ func TestRemarkAndCleanupShareAnIDButNotTheirPhases(t *testing.T) {
 		lineAt(2, "GC(5) Pause Cleanup 9M->9M(9M) 0.100ms")).pauses()
 	wantEqual(t, "the Remark's phases", len(pauses[0].Phases.All()), 1)
 	wantEqual(t, "the Cleanup's", len(pauses[1].Phases.All()), 0)
+}
+
+func TestACollectionWithoutAPauseLineEndsAtItsOwnLastLine(t *testing.T) {
+	o := chartedRun(t).read(jvmStart + initialZones + activation(0.5, 0) + zonesCost + costLine(1.8, 4, 1) +
+		fullGC(2.5, 5)).finish()
+	wantEqual(t, "the intervals", o.bounds(), "0s to 1s, 1s to 1.8s, 1.8s to 2.5s, 2.5s to 2.5s")
+	wantEqual(t, "the second collection's start", o.collections()[1].Since, time.Second)
+	wantEqual(t, "the pauses, of which only the Full GC is logged", len(o.pauses()), 1)
+	want(t, "the worker's time in the first interval", &o.intervals[0].BusyMs, 500)
+	want(t, "that in the second", &o.intervals[1].BusyMs, 800-50) // The Full GC is already known by then.
+	wantCovers(t, "the yellow zone", o.Timeline, o.Timeline.Yellow, 0, 1.8)
+}
+
+func TestTheRowsCountOfPendingCardsServesForTheGCsCards(t *testing.T) {
+	rows := threads("Log Buffers", 1, 1) + counted("Dirty Cards", 70)
+	want(t, "the GC's cards", collectionOf(t, mutatorTotals, workerTotals, rows).GCMade.Pointer(), 100+900+70-50)
+	wantUnknown(t, "those without the dirtied cards", collectionOf(t, workerTotals, rows).GCMade.Pointer())
+}
+
+func TestARecordedSizeOfBuffersHoldsWhereverBuffersAreCounted(t *testing.T) {
+	o := accumulate(t, flagLine("G1UpdateBufferSize=2048")+bufferSpan(0.5, 7)+youngPause(1, 0, 1)+
+		lineAt(9, "Cumulative RS summary")+lineAt(9, "Of 20 completed buffers:"))
+	wantEqual(t, "a collection's size of buffers", o.collections()[0].CardsPerBuffer, 2048)
+	want(t, "the summary's cards", o.facts.SummarisedCards.Pointer(), 20*2048)
+	wantMentions(t, "the note", o.Notes[0], []string{"2,048 cards"}, "2,048 cards")
+}
+
+func TestAMixedPauseIsComparedWithItsPredictionToo(t *testing.T) {
+	c := accumulate(t, decisionLine(0.5, 1, 1, 800)+mixedPause(1, 0, 100)).collections()[0]
+	want(t, "the ratio", c.Decisions.NextGCRatio.Pointer(), 800/400)
 }

@@ -28,11 +28,20 @@ func TestTheTwoCostLinesOfJDK17AreJoinedInEitherOrder(t *testing.T) {
 	}
 }
 
+func TestOfTheTwoCostLinesOfJDK17TheLaterGivesTheTimes(t *testing.T) {
+	c := collectionOf(t, zonesCost, lineAt(1, "GC(3) Updating Refinement Zones: logged cards scan time: 3.004ms, "+
+		"processed cards: 700, goal time: 17.996ms"))
+	want(t, "the pending cards' time", c.PendingCardsMs.Pointer(), 3.004)
+	want(t, "the budget", c.BudgetMs.Pointer(), 17.996)
+}
+
 func TestFromJDK20APauseWithoutATargetIsMarked(t *testing.T) {
 	c := collectionOf(t, lineAt(1, "GC(3) GC refinement: goal: 18446744073709551615 + 0 / 20.00ms, "+
 		"actual: 5 / 1.00ms, HCC: 0 / 0.00ms"))
 	wantEqual(t, "lacking a target", c.LacksTarget, true)
 	wantUnknown(t, "the target", c.Target.Pointer())
+	ofJDK26 := lineAt(1, "GC(3) GC refinement: goal: %s / 20.00ms, actual: 354 / 0.25ms,", noValue)
+	wantEqual(t, "lacking one in JDK 26", collectionOf(t, ofJDK26).LacksTarget, true)
 }
 
 func TestTheHotCardCacheCanUseUpTheBudget(t *testing.T) {
@@ -107,7 +116,7 @@ func TestWhichDecisionsHandCardsToApplicationThreads(t *testing.T) {
 	} {
 		d := collectionOf(t,
 			lineAt(0, "Concurrent Refinement Workers: %d", c.maxWorkers),
-			lineAt(0, "New pending cards target: %d", c.target),
+			targetLine(0, 1), targetLine(0, c.target), // Only the last target counts.
 			decisionLine(0.1, c.wanted, c.backlog, c.predictedMs),
 		).Decisions
 		if d.Final != c.final || d.AllWanted != c.allWanted || d.Handovers != c.handovers {
@@ -122,11 +131,15 @@ func TestWhichDecisionsAreDecisiveAndWhichBeginALull(t *testing.T) {
 		log                       string
 		decisive, lull, afterLull uint64
 	}{
-		"50 ms before the pause": {decisionLine(1.9, 1, 1, 9) + decisionLine(1.95, 1, 2, 9), 2, 0, 0},
-		"49 ms before":           {decisionLine(1.9, 1, 1, 9) + decisionLine(1.951, 1, 2, 9), 1, 0, 0},
-		"only late ones":         {decisionLine(1.98, 1, 1, 9) + decisionLine(1.99, 1, 2, 9), 1, 0, 0},
-		"a sleep of 125 ms":      {decisionLine(1, 1, 1, 9) + decisionLine(1.125, 1, 2, 9), 2, 1, 2},
-		"one of 124 ms":          {decisionLine(1, 1, 1, 9) + decisionLine(1.124, 1, 2, 9), 2, 0, 0},
+		"50 ms before the pause":     {decisionLine(1.9, 1, 1, 9) + decisionLine(1.95, 1, 2, 9), 2, 0, 0},
+		"49 ms before":               {decisionLine(1.9, 1, 1, 9) + decisionLine(1.951, 1, 2, 9), 1, 0, 0},
+		"only late ones":             {decisionLine(1.98, 1, 1, 9) + decisionLine(1.99, 1, 2, 9), 1, 0, 0},
+		"a sleep of 125 ms":          {decisionLine(1, 1, 1, 9) + decisionLine(1.125, 1, 2, 9), 2, 1, 2},
+		"one of 124 ms":              {decisionLine(1, 1, 1, 9) + decisionLine(1.124, 1, 2, 9), 2, 0, 0},
+		"a sleep before a far pause": {decisionLine(1, 1, 1, 900) + decisionLine(1.125, 1, 2, 900), 2, 1, 2},
+		"a lull after the decisive one": {
+			decisionLine(1.9, 1, 1, 9) + decisionLine(1.96, 0, 2, 9) + decisionLine(1.97, 1, 3, 9), 1, 2, 3,
+		},
 		"none wanted at the end": {decisionLine(1, 1, 1, 9) + decisionLine(1.05, 0, 2, 9), 2, 0, 0},
 	} {
 		d := accumulate(t, c.log+youngPause(2.1, 0, 100)).collections()[0].Decisions
@@ -168,6 +181,8 @@ func TestHandoversThatNoPauseReportsAreCounted(t *testing.T) {
 	wantEqual(t, "the handovers", o.facts.UnreportedHandovers, 2+1+1)
 	wantEqual(t, "the target", *o.Controller.TargetCards, result.Spread{Min: 1000, Mean: 5000, Max: 9000, Last: 1000})
 	wantEqual(t, "the backlog's unit", *o.Backlog.Unit, "cards")
+	reported := accumulate(t, targetLine(0, 1000)+handover(1)+costLine(2, 0, 1)+fullGC(3, 1))
+	wantEqual(t, "those before a collection whose pause is not logged", reported.facts.UnreportedHandovers, 0)
 }
 
 func TestALongTimeWithoutAPauseKeepsEveryDecisionsCount(t *testing.T) {
@@ -188,6 +203,9 @@ func TestTheControllerHasOnlyWhatItsLinesShow(t *testing.T) {
 		backlog    *result.Backlog
 	}{
 		zonesCost: {},
+		targetLine(1, 0) + targetLine(2, 8): {
+			controller: result.Controller{TargetCards: &result.Spread{Min: 0, Mean: 4, Max: 8, Last: 8}},
+		},
 		lineAt(1, "Unchanged pending cards target: %s", noValue): {},
 		initialZones: {
 			controller: result.Controller{Zones: &result.Zones{Green: 2, Yellow: 10, Red: 18}},
@@ -232,4 +250,22 @@ func TestOfOver128DecisionsEveryOtherOneGivesTheRatio(t *testing.T) {
 		}
 		want(t, "the median", collectionOf(t, log.String()).Decisions.NextGCRatio.Pointer(), median)
 	}
+}
+
+func TestATimeThatIsNoNumberIsNotTakenFromTheOtherOne(t *testing.T) {
+	noCost := strings.Replace(zonesCost, "3.00ms", "nanms", 1)
+	c := collectionOf(t, noCost, noCost, wall("Merge Heap Roots", 1), threads("Scan Heap Roots", 4, 2))
+	wantUnknown(t, "the pending cards' time", c.PendingCardsMs.Pointer())
+	wantUnknown(t, "their part of the pause", c.PendingWallMs.Pointer())
+
+	fixed := flagLine("G1UseAdaptiveConcRefinement=false") + flagLine("MaxGCPauseMillis=50") +
+		flagLine("G1RSetUpdatingPauseTimePercent=10")
+	c = collectionOf(t, fixed, noCost, threads("Update RS", 4, 4))
+	want(t, "the time by the rows", c.PendingCardsMs.Pointer(), 4)
+	want(t, "the logged budget", c.BudgetMs.Pointer(), 18)
+
+	noBudget := strings.Replace(zonesCost, "18.00ms", "nanms", 1)
+	o := accumulate(t, initialZones+noBudget)
+	wantUnknown(t, "the budget", o.collections()[0].BudgetMs.Pointer())
+	wantEqual(t, "having fixed zones", o.facts.HasFixedZones, true)
 }

@@ -1,6 +1,7 @@
 package accum
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -105,7 +106,7 @@ func TestSamplesAloneGiveARunItsExtent(t *testing.T) {
 	want(t, "the start", o.StartS, 5)
 	want(t, "the end", o.EndS, 8)
 	want(t, "the start after a sample that lags", accumulate(t, youngPause(9, 0, 1)+processSample(8, 1)).StartS, 8)
-	lagging := accumulate(t, youngPause(9, 0, 1)+lineAt(8, "Cumulative RS summary"))
+	lagging := accumulate(t, jvmStart+youngPause(9, 0, 1)+lineAt(8, "Cumulative RS summary"))
 	want(t, "the end after a summary that lags", lagging.EndS, 9)
 }
 
@@ -174,4 +175,37 @@ func TestCPUTimeIsChartedOverTheTimeBetweenItsRounds(t *testing.T) {
 	brief := timelineOf(t, processSample(5, 100)+processSample(5.001, 102))
 	want(t, "the CPUs in a millisecond", meanOf(brief.ProcessCPU), 2)
 	wantEqual(t, "the buckets of one round", len(timelineOf(t, processSample(5, 100)).ProcessCPU), 0)
+}
+
+func TestTheLatestSampledCountOfCPUsHoldsForPausesAndShares(t *testing.T) {
+	fewer := strings.Replace(processSample(2, 200), "2.25", "1.50", 1)
+	o := accumulate(t, jvmStart+processSample(1, 100)+fewer+youngPause(3, 0, 1))
+	want(t, "the run's CPUs", o.CPU.CPUs, 1.5)
+	want(t, "a pause's, rounded up", o.pauses()[0].CPUs.Pointer(), 2)
+}
+
+func TestTheUsersCountOfCPUsGivesTheSummaryAShare(t *testing.T) {
+	r := newRun(t)
+	r.CPUs = 8
+	want(t, "the share", r.read(jvmStart+summaryLines(10, "Cumulative", "0.40")).finish().CPU.Share, 400.0/(8*10_000))
+}
+
+func TestAThreadsNameGivesItsWorker(t *testing.T) {
+	for name, worker := range map[string]int{"G1 Refine#12": 12, "G1 Refine#4095": 4095} {
+		cpu := accumulate(t, jvmStart+threadSample(1, 7, name, 1, 0)+processSample(1, 9)).CPU
+		wantEqual(t, name, cpu.Threads[0].Worker, &worker)
+	}
+}
+
+func TestAThreadThatMissesARoundKeepsItsCards(t *testing.T) {
+	cpu := accumulate(t, jvmStart+ratedSpan(1, 0, 700, 0)+threadSample(1, 7, "G1 Refine#0", 100, 0)+
+		processSample(1, 900)+processSample(2, 900)).CPU
+	want(t, "its rate, from cards that have no time of their own", cpu.Threads[0].Rate, 700.0/100)
+}
+
+func TestPeriodsOfThrottlingAreCountedFromTheRoundBefore(t *testing.T) {
+	round := func(atS float64, throttled, periods int) string {
+		return strings.Replace(processSample(atS, 100), "5 of 2", fmt.Sprint(throttled, " of ", periods), 1)
+	}
+	want(t, "the share", accumulate(t, round(7, 60, 70)+round(8, 61, 80)).CPU.ThrottledShare, (61-60)/(80-70.0))
 }

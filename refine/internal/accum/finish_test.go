@@ -1,6 +1,11 @@
 package accum
 
 import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +21,7 @@ func TestTheFactsKeepWhatTheJVMSaidOfItself(t *testing.T) {
 	r.RecordIgnoredFlag("G1ConcRSLogCacheSize")
 	o := r.read(flagLine("G1HeapRegionSize=2097152") + flagLine("InitialHeapSize=8388608") + youngPause(0.5, 0, 1) +
 		failure(1) + failure(2) + ratedSpan(2, 0, 100, 20) + ratedSpan(2, 4, 100, 50) + youngPause(3, 1, 1) +
-		youngPause(4, 2, 1)).finish()
+		youngPause(4, 2, 1) + remarkPause(5, 3, 1)).finish()
 	wantEqual(t, "the facts", o.facts, record.Facts{
 		IsRecorded: true, FirstPlace: onLine(3), Collections: 3,
 		WorkersSeen: 2, HasWorkers: true, DisabledAt: onLine(4), BusyMs: 5 + 2,
@@ -49,7 +54,8 @@ func TestWhatShowsThatRefinementIsOff(t *testing.T) {
 
 		twoWithoutTarget:                        "",
 		twoWithoutTarget + costWithoutTarget(2): "G1 never sets a target for the number of dirty cards",
-		twoWithoutTarget + costWithoutTarget(2) + lineAt(1, "New pending cards target: 4"): "",
+		twoWithoutTarget + costWithoutTarget(2) + lineAt(1, "New pending cards target: 4"):                 "",
+		twoWithoutTarget + costWithoutTarget(2) + lineAt(1, "Unchanged pending cards target: %s", noValue): "",
 	} {
 		wantEqual(t, log, accumulate(t, log).facts.DisabledBy, wanted)
 	}
@@ -102,4 +108,77 @@ func TestProgressAddsUpTheWorkersThatHaveLines(t *testing.T) {
 	wantEqual(t, "the progress", r.Progress(), Progress{
 		Cards: 4070, Rated: record.Effort{Cards: 4000, Ms: 30 + 2}, MutatorCards: 100, Pauses: 2, PauseMs: 20 + 5,
 	})
+}
+
+// In floating point, 0.1 + 0.2 is 0.30000000000000004.
+func TestMillisecondsAreRoundedToThreeDecimalsAndOtherFiguresToSix(t *testing.T) {
+	twice := func(lines func(id int, ms float64) string) string { return lines(1, 0.1) + lines(2, 0.2) }
+	pauses := twice(func(id int, ms float64) string { return costLine(1, id, ms) + youngPause(1, id, ms) })
+	tooFine := regexp.MustCompile(`"\w+":\d+\.\d{7,}|"\w+_ms":\d+\.\d{4,}`)
+	for _, log := range []string{
+		pauses + activation(1, 0) + ratedSpan(1.001, 0, 10, 3) + activation(1.002, 0) + ratedSpan(1.003, 0, 10, 3),
+		activation(1, 0) + unratedSpan(1.001, 0, 10),
+		twice(func(_ int, ms float64) string {
+			sweep := strings.Replace(sweepLine(1, ms, 10), "6.00ms", fmt.Sprintf("%.2fms", ms), 1)
+			return sweep + sweepStats(1, "", ms, 10) + cycleLine(1, ms)
+		}),
+		threadSample(1, 7, "G1 Refine#0", 0.1, 0.1) + threadSample(1, 8, "G1 Refine#1", 0, 0) + processSample(1, 70.1) +
+			threadSample(2, 7, "G1 Refine#0", 0.8, 0.8) + threadSample(2, 8, "G1 Refine#1", 0.1, 0.6) +
+			processSample(2, 80.3),
+		summaryLines(1, "Before GC", "0.10") + summaryLines(2, "Before GC", "0.20"),
+	} {
+		text, err := json.Marshal(accumulate(t, inNanoseconds(log)).Run)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantEqual(t, "the figures that are too fine in "+log, tooFine.FindAllString(string(text), -1), nil)
+	}
+}
+
+func TestAbsurdCountsOfCardsDoNotWrapRound(t *testing.T) {
+	const huge = math.MaxInt64
+	span := ratedSpan(1, 0, huge, 1)
+	for _, log := range []string{
+		span + span + span,
+		span + ratedSpan(1, 1, huge, 1) + ratedSpan(1, 2, huge, 1),
+		strings.Repeat(sweepLine(1, 1, huge), 3),
+		strings.Repeat(sweepStats(1, "", 1, huge), 3),
+	} {
+		o := accumulate(t, log)
+		wantEqual(t, "the total of "+log, o.Total.RefinedCards, count(math.MaxUint64))
+		wantEqual(t, "its progress", o.run.Progress().Cards, math.MaxUint64)
+		wantEqual(t, "the cards that CPU time is spent on", o.run.refinedCards(), math.MaxUint64)
+	}
+	sweep := strings.Replace(sweepLine(1, 1, 1), "50000", fmt.Sprint(huge), 1)
+	wantEqual(t, "the scanned cards", accumulate(t, sweep+sweep+sweep).Sweeps.ScannedCards, count(math.MaxUint64))
+	buffers := bufferSpan(1, huge)
+	buffers += buffers + buffers + strings.Replace(buffers, "worker 0", "worker 1", 1)
+	wantEqual(t, "the buffers", accumulate(t, buffers).Total.RefinedBuffers, count(math.MaxUint64))
+}
+
+func TestTheWorkersTimeIsTheLargerOfItsTwoCounts(t *testing.T) {
+	// The JVM's totals give 2 ms.
+	want(t, "more in spans", new(accumulate(t, ratedSpan(1, 0, 500, 100)+workerTotals).facts.BusyMs), 5)
+	want(t, "less in spans", new(accumulate(t, ratedSpan(1, 0, 100, 100)+workerTotals).facts.BusyMs), 2)
+}
+
+func TestFromJDK26TheSizeOfThePoolIsTheLimitOnWorkers(t *testing.T) {
+	o := accumulate(t, poolOfFour+decisionLine(0.1, 4, 1, 900)+youngPause(1, 0, 1))
+	wantEqual(t, "the limit", o.collections()[0].MaxWorkers, 4)
+	wantEqual(t, "the decisions that wanted them all", o.collections()[0].Decisions.AllWanted, 1)
+	wantEqual(t, "having workers by that line alone", accumulate(t, poolOfFour).facts.HasWorkers, true)
+	recorded := accumulate(t, flagLine("G1ConcRefinementThreads=6")+poolOfFour)
+	want(t, "the limit where a flag gives one", recorded.Config.RefinementWorkers, 6)
+}
+
+func TestTheEndOfTheLogEndsTheOpenCollectionAndThenTheLastInterval(t *testing.T) {
+	o := accumulate(t, jvmStart+costLine(1, 0, 1)+activation(1.5, 0))
+	wantEqual(t, "the intervals", o.bounds(), "0s to 1s, 1s to 1.5s")
+}
+
+func TestTheTimelineReachesToTheLatestLine(t *testing.T) {
+	chart := timelineOf(t, jvmStart+youngPause(1, 0, 1)+lineAt(9, "Cumulative RS summary"))
+	if endS := chart.StartS + float64(chart.Len)*chart.StepS; math.Abs(endS-9) > chart.StepS {
+		t.Errorf("it ends at %v s, in steps of %v s", endS, chart.StepS)
+	}
 }

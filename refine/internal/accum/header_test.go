@@ -59,6 +59,19 @@ func TestARecordingsFlagsReachTheResult(t *testing.T) {
 		FlagOrigins: map[string]string{"MaxGCPauseMillis": "environment"},
 	})
 	wantEqual(t, "pre-touching", o.Pauses.HeapPreTouched, new(false))
+	o = accumulate(t, flagLine("AlwaysPreTouch=true")+youngPause(1, 0, 1))
+	wantEqual(t, "pre-touching that is on", o.Pauses.HeapPreTouched, new(true))
+}
+
+func TestAFlagThatIsRecordedAgainHasItsLastValue(t *testing.T) {
+	flags := func(value string) string {
+		return flagLine("MaxGCPauseMillis="+value) + flagLine("G1UpdateBufferSize="+value) +
+			flagLine("G1HeapRegionSize="+value)
+	}
+	o := accumulate(t, flags("128")+flags("512")+youngPause(1, 0, 1))
+	wantEqual(t, "the goal", o.collections()[0].GoalMs, 512)
+	wantEqual(t, "the size of a buffer", o.collections()[0].CardsPerBuffer, 512)
+	want(t, "that of a region", o.facts.RegionBytes.Pointer(), 512)
 }
 
 func TestFixedZonesGetTheirBudgetFromTheRecordedFlags(t *testing.T) {
@@ -112,6 +125,9 @@ func TestMessageFormatsGiveTheReleasesTheDesignAndTheBacklogsUnit(t *testing.T) 
 		of14To19 + of14:     {14, 14, zones, "cards"},
 		of14To20 + of20To25: {20, 20, target, "cards"},
 		of20To25 + from20:   {20, 25, target, "cards"},
+		from20 + of20To25:   {20, 25, target, "cards"},
+		from20 + of15To25:   {20, 25, target, ""},
+		from20 + from26:     {26, 0, result.DesignSweeps, "cards"},
 		// A line that contradicts those before it is ignored.
 		of14To19 + of20To25: {14, 19, zones, "cards"},
 		of14To19 + of10To13: {14, 19, zones, "cards"},
@@ -119,6 +135,12 @@ func TestMessageFormatsGiveTheReleasesTheDesignAndTheBacklogsUnit(t *testing.T) 
 		lineAt(0, "Heap region size: 1M"): {9, 14, unknown, ""},
 		threads("Update RS", 1, 1):        {9, 13, unknown, ""},
 		threads("Log Buffers", 1, 1):      {14, 25, unknown, ""},
+		wall("Merge Refinement Table", 1): {26, 0, unknown, ""},
+
+		threads("Update RS", 1, 1) + activation(1, 0):   {10, 13, zones, ""},
+		threads("Log Buffers", 1, 1) + activation(1, 0): {14, 19, zones, ""},
+		threads("Log Buffers", 1, 1) + from20:           {20, 25, unknown, ""},
+		wall("Merge Refinement Table", 1) + of15To25:    {26, 0, unknown, ""},
 	} {
 		o := accumulate(t, log)
 		got := setUp{first: o.Releases.First, last: *calc.OrZero(o.Releases.Last), design: o.Design}
@@ -127,6 +149,7 @@ func TestMessageFormatsGiveTheReleasesTheDesignAndTheBacklogsUnit(t *testing.T) 
 		}
 		wantEqual(t, log, got, wanted)
 	}
+	wantEqual(t, "the releases without an end", accumulate(t, from20).Releases, result.Releases{First: 20})
 }
 
 func TestTheVersionGivesTheReleaseIfThatHasUnifiedLogging(t *testing.T) {
@@ -139,6 +162,7 @@ func TestTheVersionGivesTheReleaseIfThatHasUnifiedLogging(t *testing.T) {
 	for version, wanted := range map[string]parts{
 		"21.0.10+7 (release)":     {"21.0.10+7", "release", only(21)},
 		"17 (Vendor) (fastdebug)": {"17 (Vendor)", "fastdebug", only(17)},
+		"20.0.2":                  {"20.0.2", "", only(20)},
 		"27-ea":                   {"27-ea", "", only(27)},
 		"9 (release)":             {"9", "release", only(9)},
 		"8.0":                     {"8.0", "", byFormats},

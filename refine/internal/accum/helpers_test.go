@@ -243,10 +243,21 @@ func wantUnknown[T any](t *testing.T, name string, got *T) {
 // wantEqual compares two whole values. Numbers may differ by the error of floating-point arithmetic.
 func wantEqual[T any](t *testing.T, name string, got, wanted T) {
 	t.Helper()
+	if reflect.DeepEqual(got, wanted) { // This is much faster on a timeline.
+		return
+	}
 	allFields := cmp.Exporter(func(reflect.Type) bool { return true })
 	if diff := cmp.Diff(wanted, got, allFields, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
 		t.Errorf("%s differs (-want +got):\n%s", name, diff)
 	}
+}
+
+// wantSameOutcome compares all that two runs hand on.
+func wantSameOutcome(t *testing.T, name string, got, wanted outcome) {
+	t.Helper()
+	wantEqual(t, "the result of "+name, got.Run, wanted.Run)
+	wantEqual(t, "the facts of "+name, got.facts, wanted.facts)
+	wantEqual(t, "the intervals of "+name, got.intervals, wanted.intervals)
 }
 
 // count returns a count of a result.

@@ -2,7 +2,6 @@ package accum
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +19,7 @@ func TestARunExtendsFromItsEarliestLineToItsLatest(t *testing.T) {
 	wantEqual(t, "the sources", len(o.Sources), 1)
 	const date = "2026-12-25T15:57:48.725+05:30"
 	wantEqual(t, "the date", *accumulate(t, "[2026-12-25T15:57:48.725+0530] Using G1\n").StartTime, date)
+	wantEqual(t, "a whole second in UTC", *accumulate(t, onWallClock(jvmStart)).StartTime, "2026-12-25T12:00:00.000Z")
 }
 
 func TestEachPauseGetsTheWorkDoneSinceTheLast(t *testing.T) {
@@ -39,13 +39,13 @@ func TestASpanEndsAnIntervalOfASecondOrMore(t *testing.T) {
 	for _, at := range []string{"1.000", "1.999", "2.000", "2.500", "3.100", "3.200"} {
 		log += "[" + at + "s] Deactivated worker 0, cards: 8, refined 10, rate 10.00c/ms\n"
 	}
-	var endsMs []int64
-	for _, iv := range accumulate(t, log).intervals {
-		endsMs = append(endsMs, iv.To.Milliseconds())
+	o := accumulate(t, log)
+	wantEqual(t, "the intervals", o.bounds(), "1s to 2s, 2s to 3.1s, 3.1s to 3.2s")
+	var busyMs []float64
+	for _, iv := range o.intervals {
+		busyMs = append(busyMs, iv.BusyMs)
 	}
-	if !slices.Equal(endsMs, []int64{2000, 3100, 3200}) {
-		t.Errorf("the intervals end at %v ms", endsMs)
-	}
+	wantEqual(t, "their work, with that of the span that ends each", busyMs, []float64{3, 2, 1})
 }
 
 func TestEachIntervalIsHandedOnOnceWithItsPlace(t *testing.T) {
@@ -123,17 +123,21 @@ func TestWhichIntervalsAreInStartUp(t *testing.T) {
 		log  string
 		want bool // This is for the last interval that has a pause.
 	}{
-		"a middle just before 2 s":   {jvmStart + youngPause(3.998, 0, 1), true},
-		"a middle at 2 s":            {jvmStart + youngPause(4, 0, 1), false},
-		"totals that reach back":     {jvmStart + remarkPause(3, 0, 1) + youngPause(3.5, 1, 1), true},
-		"a Remark, which has none":   {jvmStart + youngPause(0.5, 0, 1) + remarkPause(3.9, 1, 1), false},
-		"totals of an unknown start": {activation(3, 0) + youngPause(3.5, 0, 1), false},
+		"a middle just before 2 s":     {jvmStart + youngPause(3.998, 0, 1), true},
+		"a middle at 2 s":              {jvmStart + youngPause(4, 0, 1), false},
+		"totals that reach back":       {jvmStart + remarkPause(3, 0, 1) + youngPause(3.5, 1, 1), true},
+		"a Remark, which has none":     {jvmStart + youngPause(0.5, 0, 1) + remarkPause(3.9, 1, 1), false},
+		"a Remark's middle before 2 s": {jvmStart + remarkPause(3.998, 0, 1), true},
+		"totals of an unknown start":   {activation(3, 0) + youngPause(3.5, 0, 1), false},
 
 		"the tenth pause":        {remarks(10), true},
 		"the eleventh":           {remarks(11), false},
 		"GC id 9":                {youngPause(0.1, 9, 1), true},
 		"GC id 10":               {youngPause(0.1, 10, 1), false},
 		"a Full GC with that id": {fullGC(0.1, 10), false},
+		"one after a small id":   {youngPause(0.1, 0, 1) + fullGC(0.2, 10), false},
+		"a Remark after that id": {youngPause(0.1, 10, 1) + remarkPause(0.2, 11, 1), false},
+		"the tenth collection":   {strings.Repeat(youngPause(0.1, 0, 1), 10), true},
 
 		// Without an uptime or the header, only the GC ids tell the JVM's age.
 		"a wall clock and a small id": {onWallClock(youngPause(1, 8, 1) + youngPause(60, 9, 1)), true},
@@ -144,9 +148,11 @@ func TestWhichIntervalsAreInStartUp(t *testing.T) {
 		"no prediction in mid-run":     {unpredicted + remarkPause(51, 0, 1), false},
 		"no prediction at a small id":  {unpredicted + youngPause(51, 1, 1), true},
 		"no prediction from the start": {jvmStart + unpredicted + remarkPause(51, 0, 1), true},
+		"no prediction twice":          {jvmStart + unpredicted + unpredicted + remarkPause(51, 0, 1), true},
 		"one prediction of two": {
-			jvmStart + unpredicted + decisionLine(50, 0, 1, 9) + remarkPause(51, 0, 1), false,
+			jvmStart + unpredicted + decisionLine(50, 0, 1, 900) + remarkPause(51, 0, 1), false,
 		},
+		"no prediction before a Full GC": {jvmStart + unpredicted + fullGC(51, 0), false},
 	} {
 		var got bool
 		for _, iv := range accumulate(t, c.log).intervals {
@@ -163,6 +169,7 @@ func TestStartUpEndsWithItsLastCollectionOrElseItsLastInterval(t *testing.T) {
 	for log, wantMs := range map[string]float64{
 		youngPause(1, 0, 1) + youngPause(1.5, 1, 1):   0,
 		youngPause(1, 0, 1) + youngPause(1.5, 10, 1):  700, // This GC id is past start-up.
+		youngPause(0.7, 0, 1) + youngPause(1, 1, 1):   700,
 		youngPause(1, 0, 1) + remarkPause(1.5, 1, 1):  700,
 		remarkPause(1, 0, 1) + remarkPause(1.5, 1, 1): 0,
 	} {
@@ -239,4 +246,22 @@ func TestTheTimeAfterTheTenthCollectionIsNotStartUp(t *testing.T) {
 func TestAnIntervalThatIsShorterThanItsJumpIsLeftWithNoLength(t *testing.T) {
 	o := accumulate(t, activation(1, 0)+youngPause(8, 0, 0)+unratedSpan(11, 0, 10))
 	wantEqual(t, "the intervals", o.bounds(), "8s to 8s")
+}
+
+// In floating point, 1,000 times 2.01 is just under 2,010.
+func TestAPauseOfAnyKindHasItsCPUTimeInWholeMilliseconds(t *testing.T) {
+	p := accumulate(t, fullGC(1, 0)+lineAt(1, "GC(0) User=0.00s Sys=2.01s Real=0.05s")).pauses()[0]
+	want(t, "the CPU time", p.CPUMs.Pointer(), 2010)
+	want(t, "the kernel's part", p.SysMs.Pointer(), 2010)
+}
+
+func TestAnIntervalWithAJumpHasOnlyTheBusyTimeOfItsOtherSpans(t *testing.T) {
+	o := accumulate(t, activation(1, 0)+activation(1, 1)+unratedSpan(1.2, 1, 700)+youngPause(101, 0, 0)+
+		unratedSpan(101, 0, 10))
+	want(t, "the busy time", &o.intervals[0].BusyMs, 200)
+}
+
+func TestEachIntervalHasOnlyItsOwnPartOfALongSpan(t *testing.T) {
+	o := accumulate(t, activation(1, 0)+youngPause(1.1, 0, 0)+youngPause(1.3, 1, 0)+youngPause(1.7, 2, 0))
+	want(t, "the third interval's busy time", &o.intervals[2].BusyMs, 400)
 }

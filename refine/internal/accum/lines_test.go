@@ -124,6 +124,10 @@ func onWallClock(log string) string {
 	start := time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC)
 	var dated strings.Builder
 	for line := range strings.Lines(log) {
+		if line[0] != '[' {
+			dated.WriteString(line)
+			continue
+		}
 		uptime, message, _ := strings.Cut(line[1:], "]")
 		age, _ := time.ParseDuration(uptime)
 		dated.WriteString(start.Add(age).Format("[2006-01-02T15:04:05.000-0700]") + message)
@@ -162,6 +166,7 @@ const (
 const (
 	mutatorTotals = "[1.000s] GC(3) Mutator refinement: 1.00ms, refined: 100, precleaned: 0, dirtied: 50\n"
 	workerTotals  = "[1.000s] GC(3) Concurrent refinement: 2.00ms, refined: 900, precleaned: 0, dirtied: 0\n"
+	idleWorkers   = "[1.000s] GC(3) Concurrent refinement: 2.00ms, refined: 0, precleaned: 0, dirtied: 0\n"
 )
 
 // decisionOfJDK26 is a decision of the controller, which from that release estimates the backlog.
@@ -171,4 +176,55 @@ const decisionOfJDK26 = "[0.100s] Concurrent refinement: wanted 0, pending cards
 // costWithoutTarget returns the cost line of a pause of JDK 21 to 25, where the controller has no target.
 func costWithoutTarget(id int) string {
 	return lineAt(1, "GC(%d) GC refinement: goal: %s + 0 / 20.00ms, actual: 5 / 1.00ms,", id, noValue)
+}
+
+// mixedPause returns the line of a mixed pause that ends at the given second.
+func mixedPause(endS float64, id int, ms float64) string {
+	return strings.Replace(youngPause(endS, id, ms), "Normal", "Mixed", 1)
+}
+
+// fruitlessPause is a young pause that frees nothing.
+const fruitlessPause = "[1.000s] GC(3) Pause Young (Normal) (G1 Evacuation Pause) 30M->30M(64M) 1.000ms\n"
+
+// targetLine returns the line with which the controller of JDK 20 and later sets its target.
+func targetLine(atS float64, cards int) string {
+	return lineAt(atS, "New pending cards target: %d", cards)
+}
+
+// interruption returns the line with which a pause says that it cut a sweep short.
+func interruption(atS float64) string { return lineAt(atS, "Continue existing work") }
+
+// poolOfFour is how JDK 26 says that it may start four workers.
+const poolOfFour = "[0.000s] Concurrent Refine Sweep Using 1 of 4 Workers\n"
+
+// sampleLogs returns a short log of each design of refinement, with the kinds of line that it has.
+func sampleLogs() map[string]string {
+	pause := totalsLines(1, 3, 9000, 1000, 7000, 1500) + wall("Merge Heap Roots", 5) +
+		threads("Log Buffers", 4, 2) + counted("Dirty Cards", 1000) + wall("Evacuate Collection Set", 70) +
+		threads("Scan Heap Roots", 60, 20) + counted("Scanned Cards", 3000) + youngPause(1, 3, 100) + pauseCPU(1, 3)
+	otherPauses := remarkPause(2.6, 4, 5) + fullGC(2.7, 5) + mixedPause(2.9, 6, 20)
+	return map[string]string{
+		"JDK 17": jvmStart + initialZones + activation(0.1, 0) + activation(0.2, 2) + unratedSpan(0.5, 2, 700) +
+			updatedZones + youngPause(1, 3, 100) + pauseCPU(1, 3) + unratedSpan(2.5, 0, 90_000) + otherPauses,
+		"JDK 21": jvmStart + targetLine(0.1, 75) + decisionLine(0.1, 2, 70, 900) +
+			lineAt(0.2, "Activated worker 1, current: 80") +
+			lineAt(0.3, "Paused worker 1, cards: 60, refined 500, rate 50.00c/ms") +
+			lineAt(0.4, "Resumed worker 1, current: 90") + ratedSpan(0.5, 1, 700, 20) + pause +
+			ratedSpan(2.5, 0, 9, 3) + otherPauses + costLine(3, 7, 1) + ratedSpan(3.1, 0, 8, 2),
+		"JDK 27": jvmStart + decisionOfJDK26 + sweepLine(0.5, 10, 4000) + sweepStats(0.5, "", 20, 4000) +
+			cycleLine(0.5, 11) + sweepStats(0.6, "", 7, 300) + sweepStats(1, "GC(3) ", 0, 0) + youngPause(1, 3, 100) +
+			cycleLine(1, 101) + otherPauses,
+	}
+}
+
+// inNanoseconds returns the lines of a log with each uptime in nanoseconds, and slightly later.
+// Times that were whole milliseconds are then no whole microseconds.
+func inNanoseconds(log string) string {
+	var finer strings.Builder
+	for line := range strings.Lines(log) {
+		uptime, message, _ := strings.Cut(line[1:], "]")
+		age, _ := time.ParseDuration(uptime)
+		fmt.Fprintf(&finer, "[%dns]%s", age+age/9999, message)
+	}
+	return finer.String()
 }

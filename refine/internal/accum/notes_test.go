@@ -35,6 +35,7 @@ func TestANoteSaysWhyNoWorkerHasFigures(t *testing.T) {
 		{recording + youngPause(1, 0, 1), "while the JVM was recorded", nil, false},
 		{recording + idle, "no worker refined any cards", nil, false},
 		{idle, "no worker refined any cards", nil, false},
+		{idleWorkers, "There are no figures for each worker, because no worker refined any cards.", nil, false},
 		{initialZones, "either no worker ran", nil, false},
 		{initialZones + workerTotals, "gc+refine=debug", nil, true},
 		{costLine(1, 0, 1), "gc+refine=trace", nil, true},
@@ -134,10 +135,13 @@ func TestWhatALogLacks(t *testing.T) {
 		{version(25) + pause, []string{workers, phases}},
 		{version(25) + rows + pause, []string{workers}},
 		{version(26) + pause, []string{sweeps, phases}},
+		{version(25) + fruitlessPause, []string{workers, phases}},
 		{version(21) + lineAt(0, "Parallel Workers: 2") + fullGC(1, 0), []string{totals}},
 
 		{version(21) + workerTotals + pause, []string{workers, budget}},
 		{span, []string{pauses, totals, budget}},
+		{untimed(workerTotals), []string{workers, "timestamps", pauses, budget}},
+		{start + unratedSpan(0.51, 0, 9), []string{pauses, totals, budget, "timestamps finer than a millisecond"}},
 		{jvmStart + span, []string{"the JVM's version and number of CPUs"}},
 		{flagLine("MaxGCPauseMillis=200") + span + pause, nil},
 		// These ended before their first young pause.
@@ -203,6 +207,7 @@ func TestWhatALogLacksToExplainItsPauses(t *testing.T) {
 		want []string
 	}{
 		{pause, []string{lacksPhases, lacksPauseCPU, lacksBudget}},
+		{fruitlessPause, []string{lacksPhases, lacksPauseCPU, lacksBudget}},
 		{fullGC(1, 3), []string{lacksPauseCPU}},
 		{rows + pause + later, []string{lacksPauseCPU, lacksBudget}},
 		{threads("Update RS", 1, 1) + pause, []string{lacksPhases, lacksPauseCPU, lacksBudget}},
@@ -218,9 +223,14 @@ func TestWhatALogLacksToExplainItsPauses(t *testing.T) {
 func TestTheNoteOnTwoCountsOfCardsNeedsBothAndNamesThem(t *testing.T) {
 	spans := ratedSpan(0.5, 0, 1000, 500)
 	late := ratedSpan(2, 0, 3000, 500)
-	wantEqual(t, "the notes", accumulate(t, spans+workerTotals+youngPause(1, 3, 1)+late).Notes, []string{
+	o := accumulate(t, spans+youngPause(0.7, 2, 1)+workerTotals+youngPause(1, 3, 1)+late)
+	wantEqual(t, "the notes", o.Notes, []string{
 		"The workers' own lines add up to 4,000 cards, but the JVM's totals add up to 900. The JVM prints its " +
 			"totals only in young and mixed pauses, and the workers reported 3,000 cards after the last of those.",
+	})
+	idle := accumulate(t, jvmStart+spans+totalsLines(1, 1, 0, 0, 0, 0)+youngPause(1, 1, 1))
+	wantEqual(t, "the notes with totals of 0", idle.Notes, []string{
+		"The workers' own lines add up to 1,000 cards, but the JVM's totals add up to 0. The log does not show why.",
 	})
 	wantEqual(t, "the notes without totals", accumulate(t, spans+late).Notes, []string{})
 	totalsAlone := accumulate(t, totalsLines(1, 1, 0, 0, 8000, 0))
@@ -230,4 +240,12 @@ func TestTheNoteOnTwoCountsOfCardsNeedsBothAndNamesThem(t *testing.T) {
 func TestCPUTimeThatFollowsALaterIntervalIsNoPausesOwn(t *testing.T) {
 	o := accumulate(t, fullGC(1, 0)+ratedSpan(2.5, 0, 10, 10)+pauseCPU(2.5, 0))
 	wantEqual(t, "what the pauses lack", o.Pauses.NotLogged, []string{lacksPauseCPU})
+}
+
+func TestTheNoteOnAnEstimatedRateIsAWholeSentence(t *testing.T) {
+	o := accumulate(t, activation(1, 0)+unratedSpan(1.2, 0, 500)+youngPause(2, 0, 1))
+	wantEqual(t, "the notes", o.Notes, []string{
+		"This JDK logs no rate, so rates are estimated from the time for which each worker was active, " +
+			"outside GC pauses.",
+	})
 }

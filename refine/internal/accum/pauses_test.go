@@ -138,6 +138,8 @@ func TestAllocationNeedsTwoPausesInOrderAndAYoungOne(t *testing.T) {
 	remark := remarkPause(1, 0, 1) // It leaves 1 MB.
 	wantUnknown(t, "the rate without a young pause", accumulate(t, remark+remarkPause(2, 1, 1)).Pauses.AllocationRate)
 	want(t, "the rate with one", accumulate(t, remark+youngPause(2, 1, 1)).Pauses.AllocationRate, 30-1)
+	full := strings.Replace(fruitlessPause, "1.000s", "2.000s", 1)
+	want(t, "the rate of a full heap", accumulate(t, fruitlessPause+full).Pauses.AllocationRate, 0)
 }
 
 func TestWhatOnePauseShowedHoldsForTheRun(t *testing.T) {
@@ -148,6 +150,7 @@ func TestWhatOnePauseShowedHoldsForTheRun(t *testing.T) {
 	wantEqual(t, "the basis", *logged.CardBasis, result.CardBasisLogged)
 	wantEqual(t, "what is not logged", strings.Contains(fmt.Sprint(logged.NotLogged), lacksBudget), false)
 	wantEqual(t, "the notes on the hot card cache", len(accumulate(t, rows+old+laterRows).Pauses.Notes), 1)
+	wantEqual(t, "those from JDK 11", accumulate(t, laterRows).Pauses.Notes, []string{})
 	buffers := lineAt(1, "GC(3) Updating Refinement Zones: update_rs time: 9.000ms, update_rs buffers: 3, "+
 		"update_rs goal time: 20.000ms")
 	c := collectionOf(t, buffers)
@@ -160,4 +163,18 @@ func TestARegionSizeUnderAMegabyteIsAFraction(t *testing.T) {
 	}
 	wantEqual(t, "the size of one byte", regionMB("1"), new(1.0/(1<<20)))
 	wantUnknown(t, "a size that the JVM has yet to choose", regionMB("0"))
+}
+
+func TestPausesOfEveryKindAreInTheTotal(t *testing.T) {
+	p := accumulate(t, jvmStart+youngPause(0.01, 0, 1)+mixedPause(0.02, 1, 2)+remarkPause(0.03, 2, 4)+
+		lineAt(0.04, "GC(2) Pause Cleanup 9M->9M(9M) 8.000ms")+fullGC(0.06, 3)).Pauses
+	wantEqual(t, "the total", p.PauseTotals, result.PauseTotals{
+		Count: 5, TotalMs: 1 + 2 + 4 + 8 + 50, MeanMs: 65 / 5, MaxMs: 50,
+	})
+	want(t, "their share of a log of 60 ms", p.PausedShare, 1)
+}
+
+func TestAPauseWithoutTheHeapsSizeLeavesTheLastOne(t *testing.T) {
+	o := accumulate(t, youngPause(1, 0, 1)+lineAt(2, "GC(1) Pause Remark 9M->1M(%sM) 1.000ms", noValue))
+	want(t, "the heap's size", o.Config.HeapMB, 64)
 }

@@ -101,6 +101,7 @@ func TestTheRowsOfJDK11(t *testing.T) {
 
 func TestTheRowsOfJDK21(t *testing.T) {
 	c := collectionOf(t,
+		wall("Pre Evacuate Collection Set", 2),
 		wall("Merge Heap Roots", 5),
 		threads("Remembered Sets", 3, 1), counted("Dirty Cards", 7777), // This one is not the pending cards.
 		threads("Log Buffers", 4, 2), counted("Dirty Cards", 1000),
@@ -109,7 +110,7 @@ func TestTheRowsOfJDK21(t *testing.T) {
 		threads("Object Copy", 5, 5),
 		wall("Merge Optional Heap Roots", 1),
 		wall("Evacuate Optional Collection Set", 12),
-		threads("Optional Scan Heap Roots", 10, 0), counted("Scanned Cards", 1000),
+		threads("Optional Scan Heap Roots", 9, 1), counted("Scanned Cards", 1000),
 		threads("Optional Object Copy", 4, 4),
 	)
 	want(t, "the pending cards", c.Found.Pointer(), 1000)
@@ -143,14 +144,14 @@ func TestTheRowsOfJDK27(t *testing.T) {
 
 func TestEveryRowOnMergingCountsTowardsItsKindOfCard(t *testing.T) {
 	c := collectionOf(t,
-		wall("Merge Heap Roots", 10), wall("Distribute Log Buffers", 2),
-		threads("Hot Card Cache", 5, 3), threads("Log Buffers", 4, 2), counted("Dirty Cards", 500),
+		wall("Merge Heap Roots", 10), threads("Remembered Sets", 6, 1), threads("Hot Card Cache", 5, 3),
+		threads("Log Buffers", 4, 2), counted("Dirty Cards", 500), wall("Distribute Log Buffers", 2),
 		threads("Scan Heap Roots", 30, 10), counted("Scanned Cards", 1000),
 		threads("Optional Remembered Sets", 3, 1),
 	)
 	want(t, "the hot card cache", c.HotCardsMs.Pointer(), (5+3)/2)
 	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 2+3+20/2)
-	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), (10+30)*(2+6+40/2)/(2+8+6+40+4.0))
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), (10+30)*(2+6+40/2)/(7+8+6+2+40+4.0))
 	want(t, "the cache up to JDK 13", collectionOf(t, threads("Scan HCC", 5, 3)).HotCardsMs.Pointer(), (5+3)/2)
 }
 
@@ -186,6 +187,9 @@ func TestTheLogDelayIsAtMostThePause(t *testing.T) {
 	row := lineAt(1, "GC(7) Pre Evacuate Collection Set: 0.5ms")
 	pause := youngPause(1.5, 7, 20)
 	want(t, "the delay", delay(row+pause), 20)
+	want(t, "that of a mixed pause", delay(row+mixedPause(1.5, 7, 20)), 20)
+	want(t, "that on a wall clock", delay(onWallClock(row+pause)), 20)
+	wantUnknown(t, "that of a Full GC", delay(row+fullGC(1.5, 7)))
 	wantUnknown(t, "a delay below 0", delay(row+youngPause(0.9, 7, 20)))
 	wantUnknown(t, "a delay without a clock", delay(untimed(row)+untimed(pause)))
 	wantUnknown(t, "a delay from one clock to another", delay(row+onWallClock(pause)))
@@ -200,6 +204,27 @@ func TestToSpaceExhaustedMarksOnlyItsOwnPause(t *testing.T) {
 func TestAPauseWhoseOwnLineIsMissingLeavesNothingToTheNext(t *testing.T) {
 	p := accumulate(t, lineAt(1, "GC(0) To-space exhausted")+youngPause(2, 1, 1)).pauses()[0]
 	wantEqual(t, "the failure", p.FailedEvacuation, false)
+	c := accumulate(t, threads("Update RS", 3, 3)+youngPause(2, 4, 1)).collections()
+	wantUnknown(t, "the pending cards' time", c[len(c)-1].PendingCardsMs.Pointer())
+}
+
+func TestATitleShowsAFailedEvacuationWithOrWithoutItsCause(t *testing.T) {
+	for _, failure := range []string{"(Evacuation Failure)", "(Evacuation Failure: Allocation)"} {
+		line := lineAt(1, "GC(0) Pause Young (Normal) (G1 Evacuation Pause) %s 9M->9M(9M) 1.000ms", failure)
+		wantEqual(t, failure, accumulate(t, line).pauses()[0].FailedEvacuation, true)
+	}
+}
+
+func TestThePausesOwnCountOfThreadsIsPreferredToThatOfARow(t *testing.T) {
+	log := lineAt(1, "GC(3) Using 4 workers of 8 for evacuation") + threads("Object Copy", 1, 1) + youngPause(1, 3, 9)
+	want(t, "the threads", accumulate(t, log).pauses()[0].Threads.Pointer(), 4)
+}
+
+func TestWithoutTimeInTheScanTheRowsOnMergingDivideTheCost(t *testing.T) {
+	c := collectionOf(t, wall("Merge Heap Roots", 4), threads("Remembered Sets", 3, 3),
+		threads("Log Buffers", 1, 1), counted("Dirty Cards", 5),
+		threads("Scan Heap Roots", 0, 0), counted("Scanned Cards", 10))
+	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), 4*2/(6+2.0))
 }
 
 // phaseList describes the phases of the first pause, with a ">" before each step.
@@ -277,6 +302,7 @@ func TestEachRowCountsTowardsItsOwnEvacuation(t *testing.T) {
 		{optional, "Optional Scan Heap Roots", "Optional Code Root Scan", 30},
 		{optional, "Optional Scan RS", "Optional Object Copy", 30},
 		{optional, "Optional Scan RS", "Object Copy", 60},
+		{optional, "Optional Scan RS", "Optional Termination", 60},
 	} {
 		got := collectionOf(t, wall("Merge Heap Roots", 0), threads("Scan Heap Roots", 0, 0), wall(c.evacuation, 100),
 			threads(c.scan, 60, 0), counted("Scanned Cards", 700), threads(c.other, 70, 70))
@@ -291,6 +317,7 @@ func TestACountUnderAnotherPhaseCountsForNothing(t *testing.T) {
 		{"Log Buffers", "Scanned Cards"},
 		{"Log Buffers", "Pending Cards"},
 		{"Scan Heap Roots", "Dirty Cards"},
+		{"Hot Card Cache", "Dirty Cards"},
 		{"Update RS", "Dirty Cards"},
 		{"Scan RS", "Processed Buffers"},
 	} {

@@ -131,3 +131,33 @@ func TestADamagedSummaryIsCapped(t *testing.T) {
 	want(t, "the cards", o.facts.SummarisedCards.Pointer(), (1<<40)*256)
 	wantUnknown(t, "the application threads' share without their line", o.Stats)
 }
+
+func TestEveryCountOfPeriodicSummariesIsAddedUp(t *testing.T) {
+	summary := func(atS float64, n int) string {
+		return lineAt(atS, "Before GC RS summary") + lineAt(atS, "Of %d refined cards:", 1000*n) +
+			lineAt(atS, "%d ( 25.0%%) by mutator threads.", 250*n) + lineAt(atS, "Did %d coarsenings.", 7*n) +
+			lineAt(atS, "Concurrent refinement threads times (s)") + lineAt(atS, "Control 0.0%d Workers", n) +
+			lineAt(atS, "0.00")
+	}
+	o := accumulate(t, jvmStart+summary(1, 1)+summary(2, 2))
+	want(t, "all cards", o.facts.SummarisedCards.Pointer(), 1000+2000)
+	want(t, "the application threads' cards", o.facts.SummarisedMutatorCards.Pointer(), 250+500)
+	want(t, "their share", o.Stats.MutatorShare, 0.25)
+	want(t, "the coarsenings", o.facts.Coarsenings.Pointer(), 7+14)
+	want(t, "the control thread's time", &o.CPU.RefinementMs, 10+20)
+}
+
+func TestASummaryAtExitThatHasOnlyItsTotalIsStillPreferred(t *testing.T) {
+	o := accumulate(t, jvmStart+lineAt(9, "Cumulative RS summary")+lineAt(9, "Of 2000 refined cards:"))
+	want(t, "all cards", o.facts.SummarisedCards.Pointer(), 2000)
+}
+
+func TestWithoutWorkersLinesTheSummarysRateGoesByTheJVMsTotals(t *testing.T) {
+	cpu := accumulate(t, jvmStart+workerTotals+summaryLines(10, "Cumulative", "0.40")).CPU
+	want(t, "the rate", cpu.Rate, 900.0/400)
+}
+
+func TestASummaryIsNotWholeIfALaterLineIsOutsideTheRange(t *testing.T) {
+	o := accumulateTo(t, 9*time.Second, jvmStart+summaryLines(9, "Cumulative", "0.40")+ratedSpan(9.1, 0, 10, 1))
+	wantEqual(t, "being whole", o.facts.HasWholeSummary, false)
+}

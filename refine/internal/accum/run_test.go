@@ -100,7 +100,9 @@ const youngPauseOfAnyCollector = "[1.000s] GC(3) Pause Young (Allocation Failure
 
 func TestLinesBeforeTheRangeStillSetUpItsFirstCollection(t *testing.T) {
 	const from = 2 * time.Second
-	for name, skipped := range map[string]string{"a young pause": youngPause(1, 0, 1), "a Full GC": fullGC(1, 0)} {
+	for name, skipped := range map[string]string{
+		"a young pause": youngPause(1, 0, 1), "a mixed pause": mixedPause(1, 0, 1), "a Full GC": fullGC(1, 0),
+	} {
 		log := decisionLine(0.5, 1, 1, 9) + skipped + decisionLine(1.2, 1, 1, 9) + remarkPause(1.5, 1, 1)
 		c := accumulateFrom(t, from, log+youngPause(3, 2, 1)).collections()[0]
 		wantEqual(t, "the start after "+name, c.Since, time.Second)
@@ -203,23 +205,48 @@ func TestAFigureThatNeedsTwoKindsOfLineIsUnknownWithOne(t *testing.T) {
 }
 
 func TestABatchGivesTheSameAsItsLinesOneByOne(t *testing.T) {
-	pause := totalsLines(1, 3, 9000, 1000, 7000, 1500) + wall("Merge Heap Roots", 5) +
-		threads("Log Buffers", 4, 2) + counted("Dirty Cards", 1000) + wall("Evacuate Collection Set", 70) +
-		threads("Scan Heap Roots", 60, 20) + counted("Scanned Cards", 3000) + youngPause(1, 3, 100) + pauseCPU(1, 3)
-	for release, log := range map[string]string{
-		"JDK 17": jvmStart + initialZones + activation(0.1, 0) + activation(0.2, 2) + unratedSpan(0.5, 2, 700) +
-			updatedZones + youngPause(1, 3, 100) + pauseCPU(1, 3) + unratedSpan(2.5, 0, 90_000),
-		"JDK 21": jvmStart + decisionLine(0.1, 2, 70, 900) + lineAt(0.2, "Activated worker 1, current: 80") +
-			lineAt(0.3, "Paused worker 1, cards: 60, refined 500, rate 50.00c/ms") +
-			lineAt(0.4, "Resumed worker 1, current: 90") + ratedSpan(0.5, 1, 700, 20) + pause + ratedSpan(2.5, 0, 9, 3),
-		"JDK 27": jvmStart + decisionOfJDK26 + sweepLine(0.5, 10, 4000) + sweepStats(0.5, "", 20, 4000) +
-			cycleLine(0.5, 11) + sweepStats(1, "GC(3) ", 0, 0) + youngPause(1, 3, 100) + cycleLine(1, 101),
+	for release, log := range sampleLogs() {
+		wantSameOutcome(t, release, chartedRun(t).readBatch(log).finish(), chartedRun(t).read(log).finish())
+	}
+}
+
+func TestAWallClockGivesTheSameAsAnUptimeThatStartsAt0(t *testing.T) {
+	for release, log := range sampleLogs() {
+		for _, from := range []time.Duration{0, 2800 * time.Millisecond} {
+			read := func(log string) outcome {
+				r := chartedRun(t)
+				r.from = from
+				return r.read(log + gapLine).finish()
+			}
+			dated := read(onWallClock(log))
+			dated.IsUptime = true
+			dated.StartTime = nil
+			wantSameOutcome(t, release, dated, read(log))
+		}
+	}
+}
+
+func TestLinesThatOnlyRepeatOrAnnounceOthersChangeNoFigure(t *testing.T) {
+	for release, messages := range map[string][]string{
+		"JDK 21": {
+			"GC(7) Total refinement: 38.62ms, refined: 19003, precleaned: 73, dirtied: 21281",
+			"GC(7) Concurrent refinement rate: 492.04 cards/ms",
+			"GC(8) Pause Young (Normal) (G1 Evacuation Pause)",
+			"Stopping 3",
+		},
+		"JDK 27": {
+			"Concurrent Refine Adjust Only (#threads wanted: 2 adjustment_needed: true " +
+				"wait_for_heap_lock: true) 0.00ms",
+			"GC completed sweeping, aborting concurrent operation",
+			"Yielded from card table sweeping for 0.41ms, no GC inbetween, continue",
+			"G1 Refine Control inactive (Deactivated)",
+		},
 	} {
-		batch := chartedRun(t).readBatch(log).finish()
-		single := chartedRun(t).read(log).finish()
-		wantEqual(t, "the result of "+release, batch.Run, single.Run)
-		wantEqual(t, "the facts of "+release, batch.facts, single.facts)
-		wantEqual(t, "the intervals of "+release, batch.intervals, single.intervals)
+		log := sampleLogs()[release] + targetLine(4, 75)
+		plain := accumulate(t, log)
+		for _, message := range messages {
+			wantEqual(t, message, accumulate(t, log+lineAt(4, "%s", message)).Run, plain.Run)
+		}
 	}
 }
 
@@ -261,10 +288,20 @@ func TestABatchIsTimedIfItsLinesAreOnTheRunsClock(t *testing.T) {
 
 func TestALineWithoutATimeLeavesTheClockAndTheChartsAlone(t *testing.T) {
 	r := chartedRun(t).read(youngPause(5, 0, 1) + untimed(decisionLine(0, 3, 100, 700)) + untimed(activation(0, 0)))
+	for _, line := range []string{
+		ratedSpan(0, 0, 700, 20), targetLine(0, 75), initialZones, sweepLine(0, 10, 4000), sweepStats(0, "", 20, 4000),
+	} {
+		r.read(untimed(line))
+	}
 	wantEqual(t, "the time", r.At.Now, 5*time.Second)
 	chart := r.finish().Timeline
-	wantUnknown(t, "the charted threads", meanOf(chart.Wanted))
-	wantUnknown(t, "the charted backlog", meanOf(chart.Pending))
+	for name, series := range map[string]result.Series{
+		"threads": chart.Wanted, "backlog": chart.Pending, "target": chart.Target, "yellow zone": chart.Yellow,
+		"pool's rate": chart.PoolRate, "thread's rate": chart.ThreadRate,
+	} {
+		wantUnknown(t, "the charted "+name, meanOf(series))
+	}
+	wantEqual(t, "the charted workers", len(chart.Workers), 0)
 }
 
 func TestMoveToReportsAWallClockThatWasSetBack(t *testing.T) {
@@ -340,4 +377,44 @@ func TestAGapEndsAnIntervalOnlyIfItHasALength(t *testing.T) {
 	r := newRun(t).read(pause + activation(1.5, 0))
 	r.BreakTiming()
 	wantEqual(t, "a gap after a jump of GC ids", r.read(gapLine).finish().bounds(), "0s to 1s")
+}
+
+func TestLinesBeforeTheRangeAreInNoFigureOfTheController(t *testing.T) {
+	r := chartedRun(t)
+	r.from = 2 * time.Second
+	o := r.read(initialZones + decisionLine(1, 3, 700, 9) + remarkPause(3, 0, 1)).finish()
+	wantUnknown(t, "the threads wanted", o.Controller.WantedThreads)
+	wantUnknown(t, "the backlog", o.Backlog)
+	wantUnknown(t, "the charted zones", meanOf(o.Timeline.Yellow))
+}
+
+func TestAGapEndsTheOpenCollectionAndThenTheTimeUpToTheLastLine(t *testing.T) {
+	r := newRun(t).read(jvmStart + costLine(1, 0, 1) + activation(1.5, 0))
+	r.MoveTo("gc.log", &parse(t, lineAt(9, "12 messages dropped due to async logging"))[0])
+	r.Interrupt()
+	o := r.finish()
+	wantEqual(t, "the intervals", o.bounds(), "0s to 1s, 1s to 1.5s")
+	wantEqual(t, "the collection's being timed", o.collections()[0].IsTimed, true)
+	wantEqual(t, "one line between two gaps", accumulate(t, gapLine+activation(1, 0)+gapLine).bounds(), "")
+}
+
+// The JVM's first line is what shows that no pause came before, and the rest of its header does not.
+func TestAHeaderWithoutItsFirstLineGivesTheFirstCollectionNoStart(t *testing.T) {
+	wantEqual(t, "being timed", collectionOf(t, lineAt(0.1, "Parallel Workers: 2")).IsTimed, false)
+}
+
+func TestARangeThatSkipsTheJVMsFirstLineStillKnowsOfIt(t *testing.T) {
+	o := accumulateFrom(t, time.Second, jvmStart+ratedSpan(1, 0, 10, 10))
+	wantEqual(t, "having the start", o.facts.HasStart, true)
+	wantEqual(t, "what is not logged", o.NotLogged, []string{lacksVersion})
+
+	o = accumulateFrom(t, time.Second, jvmStart+ratedSpan(1, 0, 10, 10)+totalsLines(2, 0, 0, 0, 20_000, 0)+
+		youngPause(2, 0, 1)+summaryLines(3, "Cumulative", "0.40"))
+	wantUnknown(t, "the share of one pause", o.Pauses.PausedShare)
+	wantUnknown(t, "the CPU time of the JVM's whole life", o.CPU)
+	wantMentions(t, "the note", o.Notes[0], []string{"before the first line"}, "before the first line")
+}
+
+func TestAPausesDetailInABatchDoesNotExtendTheRun(t *testing.T) {
+	want(t, "the end", newRun(t).readBatch(youngPause(1, 0, 1)+pauseCPU(1.5, 0)).finish().EndS, 1)
 }

@@ -99,4 +99,20 @@ func TestOnlySweepsThatRefinedCardsHaveARate(t *testing.T) {
 	rate := accumulate(t, idle+sweepStats(2, "", 4, 2)+sweepStats(3, "", 1, 98)).Total.Rate
 	want(t, "the mean", &rate.Mean, (2+98)/(5+4+1))
 	want(t, "the lowest", rate.Min, 2.0/4)
+	want(t, "the rate of the median card", &rate.ByCards.P50, 98)
+}
+
+func TestTheGCsCardsAreAddedUpOverThePauses(t *testing.T) {
+	stats := accumulate(t, totalsLines(1, 0, 100, 0, 0, 130)+totalsLines(2, 1, 100, 0, 0, 104)).Stats
+	want(t, "the GC's cards", stats.GCMadeCards, 30+4)
+	withZones := accumulate(t, initialZones+mutatorTotals+threads("Log Buffers", 1)+counted("Dirty Cards", 70))
+	wantEqual(t, "being an estimate with zones too", withZones.Stats.GCMadeEstimated, true)
+}
+
+func TestTotalsOfNoCardsAreStillTotals(t *testing.T) {
+	idleMutators := strings.NewReplacer("100", "0", "50", noValue).Replace(mutatorTotals)
+	wantEqual(t, "the workers'", accumulate(t, idleWorkers).Stats, &result.Stats{Concurrent: &result.Effort{Ms: 2}})
+	wantEqual(t, "the application's", accumulate(t, idleMutators).Stats, &result.Stats{Mutator: &result.Effort{Ms: 1}})
+	want(t, "the share with idle workers", accumulate(t, mutatorTotals+idleWorkers).Stats.MutatorShare, 1)
+	want(t, "that with an idle application", accumulate(t, idleMutators+workerTotals).Stats.MutatorShare, 0)
 }

@@ -13,7 +13,7 @@ func TestEachSweepIsCountedOnceWithItsThreadsTime(t *testing.T) {
 		lineAt(0.2, "Concurrent Refine Sweep Using 3 of 4 Workers")+
 		sweepLine(0.2, 5, 200)+sweepStats(0.2, "", 0.25, 200)+
 		sweepLine(0.3, 2, 200)+sweepStats(0.3, "GC(0) ", 0.25, 200)+ // This equals the last one by chance.
-		youngPause(0.3, 0, 1)+sweepLine(0.4, 1, 0)+lineAt(0.4, "Continue existing work")+youngPause(0.5, 1, 1))
+		youngPause(0.3, 0, 1)+sweepLine(0.4, 1, 0)+interruption(0.4)+youngPause(0.5, 1, 1))
 	wantEqual(t, "the first collection's sweeps", o.collections()[0].Sweeps, record.SweepTotals{
 		Count: 3, ThreadMs: 90 + 0.25 + 0.25, DirtyMs: 3 * 6,
 		Refined: 9000 + 200 + 200, ToCollectionSet: 3 * 300, StillToCollectionSet: 3 * 200,
@@ -48,6 +48,7 @@ func TestSweepsByTheirCyclesAlone(t *testing.T) {
 	o := accumulate(t, `
 [1.000s] Concurrent Refine Complete Work 0.010ms
 [1.000s] Concurrent Refine Cycle 10.000ms
+[1.980s] Concurrent Refine Cycle
 [2.000s] Concurrent Refine Cycle 20.000ms
 [3.000s] Concurrent Refine Cycle 30.000ms
 `)
@@ -75,7 +76,7 @@ func TestACycleLosesOnlyThePausesInsideIt(t *testing.T) {
 func TestSweepsAreAddedUpFromAllTheirLines(t *testing.T) {
 	o := accumulate(t, jvmStart+lineAt(0.09, "Concurrent Refine Sweep Using 2 of 4 Workers")+
 		sweepLine(0.1, 10, 4000)+sweepStats(0.1, "", 20, 4000)+cycleLine(0.1, 11)+
-		sweepLine(0.4, 5, 2000)+lineAt(0.4, "Continue existing work")+sweepStats(0.4, "GC(0) ", 4, 2000)+
+		sweepLine(0.4, 5, 2000)+interruption(0.4)+sweepStats(0.4, "GC(0) ", 4, 2000)+
 		youngPause(0.5, 0, 100)+cycleLine(0.501, 109)+
 		sweepStats(0.9, "GC(1) ", 4, 2000)+ // This pause prints the interrupted sweep again.
 		youngPause(1, 1, 100))
@@ -115,7 +116,7 @@ func TestTheSweepsGoByTheirMostDetailedLine(t *testing.T) {
 
 func TestAnInterruptedSweepIsUnfinishedIfItRefinedACard(t *testing.T) {
 	for refined, wanted := range map[int]float64{0: 0, 1: 1} {
-		c := collectionOf(t, sweepLine(0.5, 1, refined), lineAt(0.5, "Continue existing work"))
+		c := collectionOf(t, sweepLine(0.5, 1, refined), interruption(0.5))
 		wantEqual(t, "the unfinished sweeps", c.Sweeps.Unfinished, wanted)
 	}
 }
@@ -135,4 +136,24 @@ func TestASweepIsChartedOverTheTimeThatItTook(t *testing.T) {
 func TestPausesThatOverlapLeaveACycleNoNegativeTime(t *testing.T) {
 	o := accumulate(t, remarkPause(1, 0, 100)+remarkPause(1, 1, 100)+cycleLine(1, 150))
 	want(t, "the cycle's time", o.Sweeps.CycleMs, 0)
+}
+
+func TestEveryInterruptionAndEveryCompletedCycleIsCounted(t *testing.T) {
+	interrupted := func(refined int) string { return sweepLine(0.5, 1, refined) + interruption(0.5) }
+	o := accumulate(t, interrupted(9)+interrupted(0)+interrupted(9)+youngPause(1, 0, 1))
+	want(t, "the run's interrupted sweeps", o.Sweeps.Interrupted, 3)
+	wantEqual(t, "the collection's", o.collections()[0].Sweeps.Interrupted, 3)
+	wantEqual(t, "those that had refined cards", o.collections()[0].Sweeps.Unfinished, 2)
+	completed := lineAt(1, "Concurrent Refine Complete Work 0.010ms") + cycleLine(1, 1)
+	want(t, "the interrupted cycles", accumulate(t, completed+completed+cycleLine(1, 1)).Sweeps.Interrupted, 1)
+}
+
+func TestTheCyclesShareOfTheTimeLeavesAGapOut(t *testing.T) {
+	o := accumulate(t, jvmStart+cycleLine(1, 100)+gapLine+cycleLine(9, 100)+cycleLine(10, 100))
+	want(t, "the share", o.Sweeps.CycleShare, 300.0/(1000+1000))
+}
+
+func TestAPauseDoesNotCountAgainASweepThatRefinedNothing(t *testing.T) {
+	o := accumulate(t, sweepLine(1, 1, 0)+sweepStats(1, "GC(0) ", 5, 0)+sweepStats(2, "GC(1) ", 5, 0))
+	want(t, "the workers' time", o.Total.BusyMs, 5)
 }

@@ -43,6 +43,9 @@ func TestTheSpreadByCardsIsNotLedByTinySpans(t *testing.T) {
 	rate := accumulate(t, large+strings.Repeat(ratedSpan(1, 0, 10, 13_000), 50)).Total.Rate
 	wantEqual(t, "the spread by cards", rate.ByCards, &result.RateSpread{P10: 100, P50: 500, P90: 900})
 	want(t, "the median span's rate", rate.P50, 13_000)
+	want(t, "p90 of the spans", rate.P90, 13_000)
+	rate = accumulate(t, ratedSpan(1, 0, 1000, 100)+ratedSpan(1, 0, 1, 900)).Total.Rate
+	want(t, "p99 of two spans, of which the faster is tiny", rate.P99, 900)
 }
 
 func TestPercentilesNeedSpansThatTheClockCanTime(t *testing.T) {
@@ -52,6 +55,11 @@ func TestPercentilesNeedSpansThatTheClockCanTime(t *testing.T) {
 	}
 	want(t, "the median with one brief span to 100", accumulate(t, spans(100, 100)+spans(1, 99)).Total.Rate.P50, 5)
 	wantUnknown(t, "the median with one to 99", accumulate(t, spans(99, 100)+spans(1, 99)).Total.Rate.P50)
+	wantUnknown(t, "the median with two to 199", accumulate(t, spans(199, 100)+spans(2, 99)).Total.Rate.P50)
+	other := strings.ReplaceAll(spans(99, 100), "worker 0", "worker 1")
+	wantUnknown(t, "that with another worker's 99", accumulate(t, spans(1, 99)+other).Total.Rate.P50)
+	paused := activation(1, 0) + youngPause(1.1, 0, 100) + unratedSpan(1.199, 0, 500)
+	wantUnknown(t, "that of a span that is brief without its pause", accumulate(t, paused).Total.Rate.P50)
 }
 
 func TestBuffersAreTurnedIntoCards(t *testing.T) {
@@ -59,6 +67,10 @@ func TestBuffersAreTurnedIntoCards(t *testing.T) {
 	large := accumulate(t, flagLine("G1UpdateBufferSize=2048")+bufferSpan(1, 7)).Total
 	want(t, "the cards in larger buffers", large.RefinedCards, 7*2048)
 	want(t, "the buffers", large.RefinedBuffers, 7)
+	ofWorker1 := strings.Replace(bufferSpan(1, 4), "worker 0", "worker 1", 1)
+	three := accumulate(t, bufferSpan(1, 7)+bufferSpan(1, 2)+ofWorker1)
+	want(t, "the buffers of three spans", three.Total.RefinedBuffers, 7+2+4)
+	want(t, "their cards", three.Total.RefinedCards, (7+2+4)*256)
 	want(t, "the cards of an absurd count", accumulate(t, bufferSpan(1, 1<<60)).Total.RefinedCards, (1<<40)*256)
 }
 
@@ -87,6 +99,57 @@ func TestASpanLosesOnlyThePartOfAPauseThatIsInsideIt(t *testing.T) {
 	from, isTimed := o.run.LastSpan()
 	wantEqual(t, "the last span's start", from, 1500*time.Millisecond)
 	wantEqual(t, "its being timed", isTimed, true)
+}
+
+func TestASpanLosesEachOfItsPausesOnceButKeepsItsStart(t *testing.T) {
+	o := accumulate(t, activation(1, 0)+youngPause(1.2, 0, 100)+youngPause(1.5, 1, 30)+unratedSpan(1.6, 0, 10))
+	want(t, "its time", o.Total.ActiveMs, 600-100-30)
+	want(t, "its time between the pauses", &o.intervals[1].BusyMs, 300-30)
+	from, _ := o.run.LastSpan()
+	wantEqual(t, "its start", from, time.Second)
+}
+
+func TestASpanWithoutAStartBeginsWhereItEnds(t *testing.T) {
+	from, _ := accumulate(t, ratedSpan(7, 0, 10, 1)).run.LastSpan()
+	wantEqual(t, "its start", from, 7*time.Second)
+}
+
+func TestCardsWithoutATimeCountInAWorkersShare(t *testing.T) {
+	workers := accumulate(t, ratedSpan(1, 0, 100, 10)+ratedSpan(1, 1, 200, 0)).Workers
+	want(t, "the share of the worker that has a rate", workers[0].Share, 100.0/300)
+	want(t, "the other's", workers[1].Share, 200.0/300)
+}
+
+func TestEveryIdleSpanIsCounted(t *testing.T) {
+	want(t, "the idle spans", accumulate(t, strings.Repeat(ratedSpan(1, 0, 0, 0), 3)).Total.IdleSpans, 3)
+}
+
+func TestAnEstimatedRateIsRoundedToThreeDecimals(t *testing.T) {
+	rate := new(6.667) // 2,000 cards took 300 ms.
+	wantEqual(t, "the rate", accumulate(t, activation(1, 0)+unratedSpan(1.3, 0, 2000)).Total.Rate, &result.Rate{
+		Basis: result.BasisEstimated, Mean: *rate, Min: rate, P50: rate, P90: rate, P99: rate, Max: rate,
+		ByCards: &result.RateSpread{P10: *rate, P50: *rate, P90: *rate},
+	})
+}
+
+// Vendors backport refinement's messages, so a phase row of a later release does not show that rates are logged.
+func TestOnlyRefinementLinesShowWhetherRatesAreLogged(t *testing.T) {
+	o := accumulate(t, wall("Merge Refinement Table", 1)+activation(1, 0)+unratedSpan(1.5, 0, 2000))
+	want(t, "the rate", &o.Total.Rate.Mean, 2000/500)
+}
+
+func TestALongPauseInsideASpanIsNoJumpOfTheClock(t *testing.T) {
+	// The pause lasts 9 s. Without it, the first span is not long, and the second is not slow.
+	for endS, cards := range map[float64]int{12: 1, 14: 4000} {
+		o := accumulate(t, activation(1, 0)+youngPause(10.5, 0, 9000)+unratedSpan(endS, 0, cards))
+		wantEqual(t, "the warnings", o.warnings, nil)
+	}
+}
+
+func TestEachJumpOfTheClockIsJudgedByItself(t *testing.T) {
+	jump := func(fromS float64) string { return activation(fromS, 0) + unratedSpan(fromS+10, 0, 10) }
+	o := accumulate(t, jump(100)+jump(120)+activation(140, 0)+unratedSpan(143, 0, 1_000_000))
+	want(t, "the time of a busy span after two jumps", o.Total.ActiveMs, 3000)
 }
 
 func TestNoSpanIsTimedAcrossAGapOrASecondStart(t *testing.T) {
@@ -169,6 +232,7 @@ func TestAJumpInTwoSpansIsLeftOutOnce(t *testing.T) {
 	wantUnknown(t, "the active time", o.Total.ActiveMs)
 	// The spans last 100 s less the pause, and that much leaves a run of 101 s.
 	want(t, "the pauses' share", o.Pauses.PausedShare, 200.0/(101_000-99_900))
+	wantEqual(t, "the spans that are warned of", o.warnings[0].Count, 2)
 	wantEqual(t, "the workers' time in the interval", o.intervals[1].BusyMs, 0)
 	wantEqual(t, "being diluted", o.facts.IsDiluted, false)
 }
@@ -251,11 +315,11 @@ func TestASpanIsTimedOnlyIfBothItsLinesAre(t *testing.T) {
 
 func TestOnlyTheChosenWorkersAreChartedButEveryBacklogIs(t *testing.T) {
 	r := chartedRun(t)
-	r.Workers = []int{1}
-	chart := r.read(activation(0.8, 0) + activation(0.9, 1) + ratedSpan(1, 0, 3000, 100) + ratedSpan(1, 1, 1000, 500)).
+	r.Workers = []int{3}
+	chart := r.read(activation(0.8, 0) + activation(0.9, 3) + ratedSpan(1, 0, 3000, 100) + ratedSpan(1, 3, 1000, 500)).
 		finish().Timeline
 	wantEqual(t, "the spans", chart.Details[0].Spans, []result.SpanDetail{
-		{Worker: 1, FromS: 0.9, ToS: 1, Cards: 1000, Rate: 500},
+		{Worker: 3, FromS: 0.9, ToS: 1, Cards: 1000, Rate: 500},
 	})
 	want(t, "the backlog", meanOf(chart.Pending), (10+10+9+9)/4.0)
 }

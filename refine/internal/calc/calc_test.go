@@ -42,7 +42,9 @@ func TestWhatIsUnknownIsNilInAResult(t *testing.T) {
 
 func TestAnAbsentPartReadsAsZero(t *testing.T) {
 	checkEqual(t, "absent", OrZero[int](nil), new(0))
-	checkEqual(t, "present", OrZero(new(7)), new(7))
+	if part := new(7); OrZero(part) != part {
+		t.Error("a part that is present was not returned itself")
+	}
 }
 
 func TestFieldsAreKnownOnlyIfTheLineHasThemAndAreNeverNegative(t *testing.T) {
@@ -113,5 +115,6 @@ func TestARatioNeedsAPositiveDivisor(t *testing.T) {
 
 func TestConversionsKeepFractionsOfAMillisecond(t *testing.T) {
 	checkEqual(t, "to milliseconds", Milliseconds(1500*time.Microsecond), 1.5)
+	checkEqual(t, "a nanosecond", Milliseconds(time.Nanosecond), 0.000001)
 	checkEqual(t, "to a duration", Duration(1.5), 1500*time.Microsecond)
 }

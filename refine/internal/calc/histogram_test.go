@@ -152,3 +152,10 @@ func TestMergingWithAnEmptyHistogramKeepsTheRange(t *testing.T) {
 func TestOnlyThePagesFromTheSmallestSampleToTheLargestAreListed(t *testing.T) {
 	checkEqual(t, "pages", len(histogramOf(1024, 512, 2048).pages), 2*8+1)
 }
+
+func TestAPlainPercentileIgnoresTheWeights(t *testing.T) {
+	h := histogramOf(10, 20, 30)
+	h.AddWeighted(5, 1000)
+	checkEqual(t, "the second of four", h.Percentile(50), 10)
+	checkEqual(t, "the median by weight", h.WeightedPercentile(50), 5)
+}

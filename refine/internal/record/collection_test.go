@@ -26,12 +26,12 @@ func TestTheTimeBetweenCollectionsEndsWhenThePauseBegins(t *testing.T) {
 }
 
 func TestABacklogInBuffersIsConvertedToCards(t *testing.T) {
-	c := Collection{Found: count(3), CardsPerBuffer: 256}
+	c := Collection{Found: count(3), CardsPerBuffer: 512}
 	checkEqual(t, "logged in cards", c.FoundCards(), count(3))
 	c.CountsBuffers = true
-	checkEqual(t, "logged in buffers", c.FoundCards(), count(3*256))
+	checkEqual(t, "logged in buffers", c.FoundCards(), count(3*512))
 	c.Found = count(math.MaxUint64)
-	checkEqual(t, "too many buffers", c.FoundCards(), count(1<<40*256))
+	checkEqual(t, "too many buffers", c.FoundCards(), count(1<<40*512))
 	c.Found = calc.Optional[uint64]{}
 	checkEqual(t, "not logged", c.FoundCards(), calc.Optional[uint64]{})
 }
@@ -50,4 +50,9 @@ func TestEachFigureOfSweepsIsAddedToItsOwnSum(t *testing.T) {
 	sum := SweepTotals{1, 2, 3, 4, 5, 6, 7, 8}
 	sum.Add(SweepTotals{10, 20, 30, 40, 50, 60, 70, 80})
 	checkEqual(t, "sum", sum, SweepTotals{11, 22, 33, 44, 55, 66, 77, 88})
+}
+
+func TestTheControllerHasMissedALookAfterTwoAndAHalfOfItsPeriods(t *testing.T) {
+	checkEqual(t, "the period", ControlPeriodMs, 50)
+	checkEqual(t, "a missed look", MissedLookMs, 125)
 }

@@ -78,6 +78,9 @@ func TestHowEachLineMovesTheClock(t *testing.T) {
 			{"[2.000s]", 2000 * ms, true, false}, {wall("10.000"), 2000 * ms, false, false},
 		},
 		"an uptime does not move a wall clock": {{wall("10.000"), 0, true, false}, {"[2.000s]", 0, false, false}},
+		"an uptime moves a clock in nanoseconds": {
+			{nanos(2000 * ms), 2000 * ms, true, false}, {"[3.000s]", 3000 * ms, true, false},
+		},
 		"uptimes in different units mix": {
 			{"[2.000s]", 2000 * ms, true, false}, {nanos(3000 * ms), 3000 * ms, true, false},
 		},
@@ -126,11 +129,14 @@ func TestAReadingIsBackOnTheEarlierClockIfBothHaveMovedOnAlike(t *testing.T) {
 		"nor is a step of 1 s":      {[]time.Duration{0, s}, 0, false},
 		"a longer step is":          {[]time.Duration{0, s + 1}, 0, true},
 	} {
-		var clock Clock
-		for _, reading := range c.readings {
-			clock.Advance(eventOf(t, nanos(reading)+laterMessage))
+		// Readings that start at ten years are no uptime, so they differ from the clock's own time.
+		for _, origin := range []time.Duration{0, 10 * 365 * 24 * time.Hour} {
+			var clock Clock
+			for _, reading := range c.readings {
+				clock.Advance(eventOf(t, nanos(origin+reading)+laterMessage))
+			}
+			checkEqual(t, fmt.Sprint(name, ", from ", origin), clock.IsBackOnEarlierClock(origin+c.back), c.want)
 		}
-		checkEqual(t, name, clock.IsBackOnEarlierClock(c.back), c.want)
 	}
 }
 

@@ -68,6 +68,7 @@ func TestACollectionAddsItsCardsToAPausesFigures(t *testing.T) {
 			result.Pause{TargetCards: new(uint64(5 * 256)), CardsEstimated: true},
 		},
 		"only all cards' time": {Collection{AllCardsMs: calc.Known(20.0 / 3)}, result.Pause{AllCardsMs: new(6.667)}},
+		"only a budget":        {Collection{BudgetMs: calc.Known(19.5)}, result.Pause{BudgetMs: new(19.5)}},
 		"G1's own times": {
 			Collection{
 				PendingCardsMs: calc.Known(10.0 / 3), PendingBasis: result.CardBasisLogged,
@@ -109,7 +110,9 @@ func TestTheTimeBeforeACollectionHasOnlyTheFiguresThatWereLogged(t *testing.T) {
 			Collection{HasMutators: true, Mutators: Effort{Cards: 600, Ms: 3}},
 			result.Interval{Mutators: &result.Effort{RefinedCards: 600, Ms: 3, Rate: new(200.0)}},
 		},
-		"cards left by the GC": {Collection{GCMade: calc.Known(80.0)}, result.Interval{LeftCards: new(uint64(80))}},
+		"cards left by the GC": {
+			Collection{GCMade: calc.Known(80.0), ToYoungCards: count(5)}, result.Interval{LeftCards: new(uint64(80))},
+		},
 		"one untimed decision": {
 			Collection{Decisions: Decisions{Count: 1, PeakWanted: 2, Last: last}},
 			result.Interval{WantedThreads: new(uint64(2)), Prediction: &result.Prediction{NextGCMs: 40, Cards: 700}},

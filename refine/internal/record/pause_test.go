@@ -41,6 +41,9 @@ func TestARowGivesItsTimesToTwoDecimals(t *testing.T) {
 func TestAHugeTimeInARowStaysFinite(t *testing.T) {
 	rows := rowsOf(SerialPhase(logparse.PhasePreEvacuate, 1e300))
 	checkEqual(t, "time", rows.Sum(logparse.PhasePreEvacuate), math.MaxFloat32)
+	rows = rowsOf(ParallelPhase(logparse.PhaseObjectCopy, 1, 2, 1e300))
+	checkEqual(t, "the mean beside a huge sum", rows.Sum(logparse.PhaseObjectCopy), 1)
+	checkEqual(t, "that sum", rows.ThreadMs(logparse.PhaseObjectCopy), math.MaxFloat32)
 }
 
 func rowsOf(rows ...PhaseTime) PhaseTimes {

@@ -61,3 +61,8 @@ func TestTheBoundsOfWhatCardsAddedToAPause(t *testing.T) {
 		checkEqual(t, name, bounds{least.Pointer(), most.Pointer()}, c.want)
 	}
 }
+
+// The warning on a larger id names this limit to the user.
+func TestTheLargestWorkerIDIs4095(t *testing.T) {
+	checkEqual(t, "the largest id", MaxWorkers-1, 4095)
+}
