@@ -389,7 +389,8 @@ func (s *search) takeBestOwner(sample *ownerSample, steps []step) bool {
 // dropLink forgets a link that is no longer there. Its holder may have moved, so the node is searched for afresh.
 func (s *search) dropLink(n *node, broken *link) {
 	at := broken.slot.at
-	n.holders = slices.DeleteFunc(n.holders, func(l link) bool { return l.slot.at == at })
+	// The list is copied, because the steps of the current review point into it.
+	n.holders = slices.DeleteFunc(slices.Clone(n.holders), func(l link) bool { return l.slot.at == at })
 	n.searchAgain()
 	n.isNearSearched = false
 	n.hits += maxHitsPerNode / 8 // This ends the search for an object whose holders keep changing.

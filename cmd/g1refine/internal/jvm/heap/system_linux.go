@@ -30,6 +30,9 @@ func age(pid int) time.Duration {
 
 // sleep asks the kernel itself, since Go's timers round a short wait up to a millisecond. A signal may cut it short.
 func (process) sleep(d time.Duration) {
+	if d <= 0 {
+		return // The kernel would stretch even a sleep of 0 by the thread's timer slack.
+	}
 	t := unix.NsecToTimespec(int64(d))
 	_ = unix.Nanosleep(&t, nil) // The caller measures how long it has really waited.
 }
