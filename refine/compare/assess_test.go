@@ -30,6 +30,10 @@ func TestEachAspectIsJudgedByTheBestFigureThatBothSidesHave(t *testing.T) {
 		run.CPU.ProcessMs = nil
 		run.Pauses.P99Ms = nil
 	})
+	fewest := edited(scored("fewest", 9, 9, 9, 9), func(run *result.Run) {
+		run.CPU = &result.CPU{RefinementMs: 1}
+		run.Pauses.P99Ms = nil
+	})
 	for want, sides := range map[string][2]compare.Side{
 		"score cpu_per_op pause_per_op pause_p50 pause_p99":                 {full, full},
 		"run_time cpu_per_op pause_per_op pause_p50 pause_p99 mutator_time": {job, job},
@@ -37,6 +41,8 @@ func TestEachAspectIsJudgedByTheBestFigureThatBothSidesHave(t *testing.T) {
 		"run_time process_cpu gc_cpu paused_share pause_p50 pause_p99 mutator_time": {full, job},
 		"process_cpu refinement_cpu paused_share pause_mean pause_p99 mutator_time": {full, fewer},
 		"score gc_cpu pause_per_op pause_p50 pause_max":                             {fewerWithScore, full},
+		"score refinement_cpu pause_per_op pause_p50 pause_max":                     {fewest, full},
+		"refinement_cpu paused_share pause_p50 pause_max mutator_time":              {fewest, job},
 	} {
 		changes := compare.Assess(sides[0], sides[1]).Changes
 		if got := idsOf(changes); got != want {
@@ -183,6 +189,24 @@ func TestAChangeIsCountedInThresholdsOrInLeastChangesIfThoseAreLarger(t *testing
 		if !isNear(got.GainInThresholds, c.thresholds, 0.001) || !isNear(got.Improvement, c.improvement, 0.001) {
 			t.Errorf("%s: got %+v, want %v thresholds and %v", name, got, c.thresholds, c.improvement)
 		}
+	}
+}
+
+// The larger side's median is 0.2 CPUs, although its geometric mean is 0.4. So the least change of 0.02 CPUs is a tenth
+// of that side's typical value. The other side uses a quarter as much, so they are 7.5 tenths apart.
+func TestTheLeastChangePerOperationIsInProportionToTheLargerMedian(t *testing.T) {
+	using := func(cpus ...float64) compare.Side {
+		var s compare.Side
+		for _, used := range cpus {
+			figures{Seconds: 100, Score: 10, ProcessCPUs: used}.AddRun(&s, func() float64 { return 1 })
+		}
+		return sidetest.InRounds(s)[0]
+	}
+	larger, smaller := using(0.2, 0.2, 0.2, 3.2), using(0.1, 0.1, 0.1, 0.1)
+	fall := compare.Assess(larger, smaller).Of(compare.AspectCPU).GainInThresholds
+	rise := compare.Assess(smaller, larger).Of(compare.AspectCPU).GainInThresholds
+	if !isNear(fall, 7.5, 1e-6) || !isNear(rise, -7.5, 1e-6) {
+		t.Errorf("the fall is %v thresholds, and the rise %v", fall, rise)
 	}
 }
 
@@ -372,6 +396,18 @@ func TestASideMustShowThatItIsNoSlower(t *testing.T) {
 		sides := sidetest.InRounds(scored("a", c.base, c.base, c.base, c.base), scored("b", c.scores...))
 		if got := compare.Assess(sides[0], sides[1]).MayBeSlower; got != c.mayBeSlower {
 			t.Errorf("%v against %v: %v", c.scores, c.base, got)
+		}
+	}
+}
+
+// Some of the side's runs are far more than 5% slower than the base's, although its median is not.
+func TestANoisySideMayBeSlowerEvenIfItsSpeedIsUnchangedOrUntested(t *testing.T) {
+	for name, scores := range map[string][]float64{
+		"the same median": {60, 80, 120, 140},
+		"too few runs":    {60, 101, 140},
+	} {
+		if a := compare.Assess(scored("a", 100, 100, 100, 100), withScores("b", scores...)); !a.MayBeSlower {
+			t.Errorf("%s: %+v", name, a)
 		}
 	}
 }

@@ -160,6 +160,17 @@ func TestModesAreKeptApartAndWarmupForksLeftOut(t *testing.T) {
 	}
 }
 
+func TestAWarmupForksScoreIsLeftOutWhetherOrNotSidesAreSplit(t *testing.T) {
+	for _, modes := range [][]string{{"avgt"}, {"avgt", "avgt", "avgt", "ss"}} {
+		s := forks(modes...)
+		s.Runs[0].Test.IsWarmupFork = true
+		s.Runs[0].Test.Score = new(900.0)
+		if got := valueOf(t, compared(s), "score", 0); got.Max != 5 {
+			t.Errorf("in the modes %q: %+v", modes, got)
+		}
+	}
+}
+
 func TestInterleavedRunsAreLeftOutUnlessASideHasNoOthers(t *testing.T) {
 	clean, mixed := side("a", unchanged), side("b", func(f *figures) { f.PausedShare = 0.5 })
 	mixed.Runs[0].Interleaved = true
@@ -183,6 +194,24 @@ func TestInterleavedRunsAreLeftOutUnlessASideHasNoOthers(t *testing.T) {
 		if !hasCaveat(c, "The log of b mixes several JVMs") || hasCaveat(c, "log of a") {
 			t.Error(c.Caveats)
 		}
+	}
+}
+
+func TestEachSideWithInterleavedRunsHasItsOwnCaveat(t *testing.T) {
+	mixing := func(label string, runs int) compare.Side {
+		s := side(label, unchanged)
+		for _, run := range s.Runs[:runs] {
+			run.Interleaved = true
+		}
+		return s
+	}
+	got := compared(mixing("a", 1), mixing("b", 4), mixing("c", 3)).Caveats
+	want := []string{
+		"The comparison leaves out 1 run of a,", "The log of b mixes", "The comparison leaves out 3 runs of c,",
+		"With so few runs", "A JVM does not log its flags",
+	}
+	if !slices.EqualFunc(got, want, strings.HasPrefix) {
+		t.Errorf("%q", got)
 	}
 }
 
@@ -244,6 +273,7 @@ func TestACaveatIsGivenOnlyWhereItApplies(t *testing.T) {
 	estimated := func() compare.Side {
 		return edited(usual(), func(run *result.Run) { run.Cost.ApplicationEstimated = true })
 	}
+	afterRounds := func(s compare.Side) []compare.Side { return append(sidetest.InRounds(usual()), s) }
 	withPlainLog := forks("ss")
 	withPlainLog.Runs[0].Test = nil
 	const tooFew, length, flags, unlike = "so few runs", "differ in length", "does not log its flags", "the same way"
@@ -262,12 +292,15 @@ func TestACaveatIsGivenOnlyWhereItApplies(t *testing.T) {
 		"9.5% shorter":          {[]compare.Side{usual(), lasting(90.5)}, length, false},
 		"10.5% shorter":         {[]compare.Side{usual(), lasting(89.5)}, length, true},
 		"longer in rounds":      {sidetest.InRounds(usual(), lasting(200)), length, false},
+		"longer, not in rounds": {afterRounds(lasting(200)), length, true},
 		"a base with no flags":  {[]compare.Side{usual(), recorded()}, flags, true},
 		"a side with no flags":  {[]compare.Side{recorded(), usual()}, flags, true},
 		"two recordings":        {[]compare.Side{recorded(), recorded()}, flags, false},
 		"no flags in rounds":    {sidetest.InRounds(usual(), usual()), flags, false},
+		"flagless, no rounds":   {afterRounds(usual()), flags, true},
 		"two methods":           {[]compare.Side{usual(), estimated()}, unlike, true},
 		"two methods in rounds": {sidetest.InRounds(usual(), estimated()), unlike, false},
+		"unlike, not in rounds": {afterRounds(estimated()), unlike, true},
 		"unlike totals":         {[]compare.Side{usual(), lasting(200)}, unlike, false},
 		"one mode":              {[]compare.Side{forks("ss"), withPlainLog}, "modes", false},
 		"two modes in the base": {[]compare.Side{forks("avgt", "ss"), forks("")}, "modes", true},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/g1refine/g1refine/refine"
 	"github.com/g1refine/g1refine/refine/compare"
+	"github.com/g1refine/g1refine/refine/internal/sidetest"
 	"github.com/g1refine/g1refine/refine/result"
 )
 
@@ -237,5 +238,31 @@ func TestTotalsAreComparedOnlyForRunsOfAboutOneLength(t *testing.T) {
 	c = compared(side("a", unchanged), side("b", func(f *figures) { f.Seconds = 109 }))
 	if total := valueOf(t, c, "pause_total", 1); total.Change == nil || *total.Change != 0.09 {
 		t.Errorf("9%% longer: %s", jsonOf(t, total))
+	}
+}
+
+// The sides run in rounds, where a typical value is a geometric mean. That of 100, 100, 100 and 1,600 is 200.
+func TestRunsAreOfOneLengthIfTheirMediansAreWithinATenthOfTheBases(t *testing.T) {
+	lasting := func(seconds ...float64) compare.Side {
+		s := side("", unchanged)
+		for i, run := range s.Runs {
+			run.EndS = &seconds[i%len(seconds)]
+		}
+		return s
+	}
+	for name, c := range map[string]struct {
+		base, other compare.Side
+		want        bool
+	}{
+		"9.5% shorter":             {lasting(100), lasting(90.5), true},
+		"10.5% longer":             {lasting(100), lasting(110.5), false},
+		"one short run":            {lasting(100), lasting(100, 100, 100, 10), true},
+		"one long run in the base": {lasting(100, 100, 100, 1600), lasting(109), true},
+		"which widens nothing":     {lasting(100, 100, 100, 1600), lasting(111), false},
+	} {
+		total := valueOf(t, compared(sidetest.InRounds(c.base, c.other)...), "pause_total", 1)
+		if isCompared := total.Change != nil; isCompared != c.want {
+			t.Errorf("%s: %s", name, jsonOf(t, total))
+		}
 	}
 }

@@ -60,12 +60,12 @@ func TestAFlagIsShownWithEveryValueThatASideHas(t *testing.T) {
 	got := compare.Differences([]compare.Side{
 		recorded(map[string]string{"ASize": "1048575", "Same": "1"}, nil),
 		recorded(
-			map[string]string{"ASize": "2097152", "Count": "2097152", "Same": "1"},
+			map[string]string{"ASize": "2621440", "Count": "2097152", "Same": "1"},
 			map[string]string{"ASize": "1048576", "Count": "2097152", "Same": "1"},
 		),
 	})
 	want := []compare.ConfigDifference{
-		{Name: "ASize", Values: []string{"1048575", "1 MB / 2 MB"}, Kind: compare.SettingFlag, IsCertain: true},
+		{Name: "ASize", Values: []string{"1048575", "1 MB / 2.5 MB"}, Kind: compare.SettingFlag, IsCertain: true},
 		{Name: "Count", Values: []string{"not set", "2097152"}, Kind: compare.SettingFlag, IsCertain: true},
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -13,12 +13,12 @@ func separate(values ...float64) sample {
 	return sample{Sample: measure.Sample{Values: slices.Sorted(slices.Values(values))}, worse: measure.MoreIsWorse}
 }
 
-// byRounds returns such a sample with its values in the rounds 0, 1 and so on.
+// byRounds returns such a sample with its values in the rounds 1, 2 and so on.
 func byRounds(values ...float64) sample {
 	s := separate(values...)
 	s.byRound = map[int]float64{}
-	for round, value := range values {
-		s.byRound[round] = value
+	for i, value := range values {
+		s.byRound[i+1] = value
 	}
 	return s
 }
@@ -34,15 +34,16 @@ func TestCentersAreGeometricMeansOnlyForPositiveValuesInRounds(t *testing.T) {
 		// want has the two centers, and then the two typical values.
 		want []float64
 	}{
-		"separate runs":         {separate(2, 8), separate(3, 27), []float64{5, 15, 5, 15}},
-		"rounds":                {byRounds(2, 8), byRounds(3, 27), []float64{4, 9, 4, 9}},
-		"only the base's round": {byRounds(2, 8), separate(3, 27), []float64{5, 15, 4, 15}},
-		"only the side's round": {separate(2, 8), byRounds(3, 27), []float64{5, 15, 5, 15}},
-		"a 0 in the base":       {byRounds(8, 0), byRounds(3, 27), []float64{4, 15, 4, 15}},
-		"a 0 in the side":       {byRounds(2, 8), byRounds(6, 0), []float64{5, 3, 4, 4 * 3.0 / 5}},
-		"a base of 0":           {byRounds(0, 0), byRounds(3, 27), []float64{0, 15, 0, 15}},
-		"a longer base":         {byRounds(2, 8, 32), byRounds(3, 27), []float64{4, 9, 8, 8 * 9.0 / 4}},
-		"a longer side":         {byRounds(2, 8), byRounds(3, 27, 1000), []float64{4, 9, 4, 9}},
+		"separate runs":          {separate(2, 8), separate(3, 27), []float64{5, 15, 5, 15}},
+		"rounds":                 {byRounds(2, 8), byRounds(3, 27), []float64{4, 9, 4, 9}},
+		"only the base's round":  {byRounds(2, 8), separate(3, 27), []float64{5, 15, 4, 15}},
+		"only the side's round":  {separate(2, 8), byRounds(3, 27), []float64{5, 15, 5, 15}},
+		"a 0 in the base":        {byRounds(8, 0), byRounds(3, 27), []float64{4, 15, 4, 15}},
+		"a 0 in the side":        {byRounds(2, 8), byRounds(6, 0), []float64{5, 3, 4, 4 * 3.0 / 5}},
+		"a base of 0":            {byRounds(0, 0), byRounds(3, 27), []float64{0, 15, 0, 15}},
+		"0 in the shared rounds": {byRounds(0, 0, 7, 7, 7), byRounds(3, 27), []float64{0, 15, 7, 15}},
+		"a longer base":          {byRounds(2, 8, 32), byRounds(3, 27), []float64{4, 9, 8, 8 * 9.0 / 4}},
+		"a longer side":          {byRounds(2, 8), byRounds(3, 27, 1000), []float64{4, 9, 4, 9}},
 	} {
 		p := newPair(c.base, c.side)
 		base, side := p.centers()

@@ -15,9 +15,9 @@ import (
 
 // plainSituation returns 100 s of JDK 21 on 4 CPUs, with 2 workers and a heap of 1,000 MB, in which one part of
 // the cost is at twice its threshold. Each second has a pause of 100 ms. Its cards take 20 ms, which is the
-// budget, and all of them are dirty cards.
+// budget, and all of them are dirty cards. The whole run is twice as long, and no change to the situation reaches it.
 func plainSituation(part periods.Part) *situation {
-	t := new(periods.Totals)
+	t := &periods.Totals{Place: record.Place{Line: 1}}
 	t.Seconds, t.Collections, t.YoungMB = 100, 100, 100*50
 	t.Cards = periods.Cards{
 		Pauses: 100, WithRows: 100, WithPending: 100, WithCost: 100,
@@ -30,7 +30,7 @@ func plainSituation(part periods.Part) *situation {
 		Config: result.Config{RefinementWorkers: new(uint64(2)), HeapMB: new(uint64(1000))},
 	}
 	a := &analysis{Facts: &record.Facts{}, run: run, scale: periods.Scale{CPUs: 4}, fullBudgetMs: 20}
-	a.Steady = t
+	a.Steady = periods.Sum(t, t)
 	a.parts[part] = partOutcome{over: []*periods.Totals{t}, weight: 2}
 	return &situation{analysis: a, part: part, totals: t}
 }
@@ -124,6 +124,9 @@ func withCoarseSets(s *situation) {
 }
 
 func withoutWorkers(s *situation) { s.DisabledBy = "a flag" }
+
+// refiningOneCard has application threads refine a card at some time in the run.
+func refiningOneCard(s *situation) { s.Steady.Stats.Mutators = record.Effort{Cards: 1} }
 
 func withWastedRefining(s *situation) { setRescanned(s, 0.9) }
 
@@ -219,9 +222,8 @@ func TestAdviceIsACureOrATradeAndOnlyTestsHowMuchTheUserChoseToRefine(t *testing
 	// If application threads refine, or the JDK has no switch, then the user has only set the workers to 0.
 	check(enableWorkers, noStep, pauses)
 	check(enableWorkers, onlyATest, pauses, withoutWorkers)
-	check(enableWorkers, cure+ownSetting, application, withoutWorkers, withSaturatedWorkers)
+	check(enableWorkers, cure+ownSetting, application, withoutWorkers, refiningOneCard)
 	check(enableWorkers, cure+ownSetting, pauses, withoutWorkers, withZones)
-	refiningOneCard := func(s *situation) { s.Steady.Stats.Mutators = record.Effort{Cards: 1} }
 	check(enableWorkers, cure+ownSetting, pauses, withoutWorkers, refiningOneCard)
 
 	check(freeZones, noStep, pauses, withZones)
@@ -290,6 +292,7 @@ func TestEachConditionOfTheAdviceFromBothSides(t *testing.T) {
 	})
 	check("pauses with a budget", raiseBudget, application, 1, 0, func(s *situation, n float64) {
 		s.totals.Budget = periods.Budget{Count: n, Ms: 20 * n, BudgetMs: 20 * n}
+		s.Steady.Budget = s.totals.Budget
 	})
 	check("collections that leave the budget unused", raiseBudget, workers, 0, 1, func(s *situation, n float64) {
 		s.totals.Collections, s.totals.Budget.Ms = n, 800
@@ -359,6 +362,8 @@ func TestTheBudgetIsLoweredToAThirdOfWhatPausesUseAndRaisedThreefold(t *testing.
 		isSetByUser           bool
 	}{
 		"the default":               {loggedBudget(20), 0.9, 10 * 0.9 / 3, 30, false},
+		"2.67 is rounded up":        {loggedBudget(20), 0.8, 3, 30, false},
+		"2.33 is rounded down":      {loggedBudget(20), 0.7, 2, 30, false},
 		"less the hot cards":        {loggedBudget(18), 1, 9 / 3, 30, false},
 		"half used":                 {loggedBudget(60), 0.5, 30 * 0.5 / 3, 60, true},
 		"more than used up":         {loggedBudget(30), 1.5, 15 / 3, 45, true},
@@ -403,6 +408,8 @@ func TestConditionsThatDecideBetweenSimilarSituations(t *testing.T) {
 		{raiseBudget, changedSituation(application, unused), true},
 		{raiseBudget, changedSituation(application, withZones), false},
 		{raiseBudget, changedSituation(workers, unused), false},
+		{raiseBudget, changedSituation(application, usingOfBudget(0)), true},
+		{raiseBudget, changedSituation(application, farOver), false},
 		{growYoung, changedSituation(application, withFrequentPauses, final), true},
 		{growYoung, changedSituation(application, final), false},
 		{growYoung, changedSituation(application, withFrequentPauses), false},

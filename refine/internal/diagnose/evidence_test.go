@@ -96,8 +96,10 @@ func TestMissingLinesAreAskedForBeforeALongerRunAndBoundsComeLast(t *testing.T) 
 		lackAfter(lacksNothing))
 	checkLacks(t, "pauses", of(periods.PauseTime, false), lackAfter(lacksNothing, noRows))
 	checkLacks(t, "application", of(periods.Application, true),
+		lackAfter(lacksOrder, interleaved, noApplication), lackAfter(lacksClock, noClock, noApplication),
 		lackAfter(lacksStats, noApplication, brief), lackAfter(lacksLength, brief), lackAfter(lacksNothing))
 	checkLacks(t, "workers that may be over", of(periods.Workers, true),
+		lackAfter(lacksOrder, interleaved, noWorkerFigure), lackAfter(lacksClock, noClock, noWorkerFigure),
 		lackAfter(lacksWorkLines, noWorkerFigure, brief), lackAfter(lacksLength, brief), lackAfter(lacksCPUs))
 	checkLacks(t, "workers", of(periods.Workers, false), lackAfter(lacksNothing))
 }
@@ -111,6 +113,7 @@ func TestWhatHidesTheApplicationThreadsTime(t *testing.T) {
 	}
 	checkLacks(t, "application", (*analysis).lackOfApplicationTime,
 		lackAfter(lacksNothing, onJDK(14), noApplication, estimated),
+		lackAfter(lacksNothing, onJDK(14), noApplication, estimated, recorded),
 		lackAfter(lacksExit, onJDK(14), noApplication, recorded),
 		lackAfter(lacksSummary, onJDK(14), noApplication),
 		lackAfter(lacksStatsOrSummary, maybe14, noApplication),
@@ -131,6 +134,7 @@ func TestWhatHidesTheWorkersTime(t *testing.T) {
 	checkLacks(t, "workers", (*analysis).lackOfWorkersTime,
 		lackAfter(lacksWorkLines, noWorkerFigure),
 		lackAfter(lacksNothing, noWorkerFigure, sampled),
+		lackAfter(lacksWorkLines, noWorkerFigure, sweeps),
 		lackAfter(lacksNothing, noWorkerFigure, workerLines),
 		lackAfter(lacksNothing, noWorkerFigure, refinementOff),
 		lackAfter(lacksWorkLines, totalsEndEarly, refined),
@@ -144,7 +148,7 @@ func TestTotalsStandInForWorkerLinesOnlyIfTheyCoverTheRun(t *testing.T) {
 		s := plainSituation(periods.Workers)
 		s.scale.LogsWorkers, s.scale.MinSeconds = true, 25
 		s.run.Stats = &result.Stats{Concurrent: &result.Effort{RefinedCards: 1}}
-		s.Steady.Stats.ElapsedMs = coveredMs
+		s.Steady.Seconds, s.Steady.Stats.ElapsedMs = 100, coveredMs
 		if got := s.lackOfWorkersTime(); got != want {
 			t.Errorf("%v ms: %v", coveredMs, got)
 		}
@@ -218,6 +222,18 @@ func TestTheEvidenceThatRulesAboutTheSetUpNeed(t *testing.T) {
 		lackAfter(lacksNothing, noPauseLines, fromTheStart),
 		lackAfter(lacksNothing, noPauseLines, recorded),
 		lackAfter(lacksNothing, noPauseLines, func(a *analysis) { a.ThreadFailures.Count = 1 }))
+}
+
+func TestStartUpNeitherSuppliesEvidenceNorCallsForIt(t *testing.T) {
+	a := runOfSegments(100)
+	budgetLogged(a)
+	noWorkerCount(a)
+	a.Startup.Cards.WithRows = 0
+	a.Startup.Budget.Count = 9
+	a.Startup.Control.OverTarget = 9
+	checkEqual(t, "phase rows", a.lackOfPart(periods.PauseTime, true), lacksNothing)
+	checkEqual(t, "a budget", overBudget.needs(a), lacksLength)
+	checkEqual(t, "the number of workers", workersSaturated.needs(a), lacksNothing)
 }
 
 func TestOnlyTheLackThatTheVerdictNamesBlocksIt(t *testing.T) {

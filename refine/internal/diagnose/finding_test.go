@@ -160,6 +160,7 @@ func TestTheScopeOfSomeSegments(t *testing.T) {
 		got := figures{s.totals.Seconds, s.isWholeRun, s.isAllButStartup, s.episodes, s.longestEpisode, s.extent}
 		checkEqual(t, name, got, c.want)
 		checkEqual(t, name, *s.cost.PauseMs, 10*c.want.Seconds)
+		checkEqual(t, name, s.totals.From.Seconds(), c.want.Extent.fromS)
 	}
 }
 
@@ -193,12 +194,31 @@ func TestStartUpIsLeftOutIfItCrossesAThresholdOrInflatesAStatedPartByHalf(t *tes
 		setWeight(a.Startup, periods.PauseTime, c.startup)
 		setWeight(a.Segments[0], periods.PauseTime, c.after)
 		a.judgeParts()
-		checkEqual(t, name, a.apply(ruleForPauses(c.statesCost)).isAllButStartup, c.wantLeftOut)
+		f := a.apply(ruleForPauses(c.statesCost))
+		wantFromS := 1.0
+		if c.wantLeftOut {
+			wantFromS = 10
+		}
+		checkEqual(t, name, f.isAllButStartup, c.wantLeftOut)
+		checkEqual(t, name, []float64{f.extent.fromS, f.totals.From.Seconds()}, []float64{wantFromS, wantFromS})
+	}
+}
+
+func TestStartUpMisleadsIfItTakesAnyPartOverItsThreshold(t *testing.T) {
+	for part := range periods.Parts {
+		a := runOfSegments(9)
+		setWeight(a.Startup, part, 2.5)
+		checkEqual(t, string(thresholdNames[part]), a.wouldStartupMislead(a.Steady), true)
 	}
 }
 
 func TestASpanNeverBeginsBeforeTheLog(t *testing.T) {
 	checkEqual(t, "span", runOfSegments(100).spanOf(0, 2500*time.Millisecond), timeSpan{1, 2.5})
+}
+
+func TestASpanKeepsMicroseconds(t *testing.T) {
+	span := runOfSegments(100).spanOf(1_234_567*time.Microsecond, 2_345_678*time.Microsecond)
+	checkEqual(t, "span", span, timeSpan{1.234567, 2.345678})
 }
 
 // Each piece lasts a second, and has the given amount.
@@ -208,10 +228,11 @@ func TestABurstHasFourFifthsOfTheAmountInUnderAThirdOfTheTime(t *testing.T) {
 		want    *timeSpan
 	}{
 		{[]float64{5, 5, 41, 40, 3, 3, 3}, &timeSpan{2, 4}},
-		{[]float64{6, 6, 40, 39, 3, 3, 3}, nil},                       // 79% in two seconds of seven
-		{[]float64{5, 5, 41, 40, 4, 5}, nil},                          // 81% in two seconds of six
-		{[]float64{0, 10, 90, 0, 0, 0, 0, 0, 0}, &timeSpan{2, 3}},     // the shortest of several
-		{[]float64{0, 10, 72, 4, 4, 0, 0, 0, 0, 10}, &timeSpan{1, 3}}, // shorter than the one from 2 s to 5 s
+		{[]float64{6, 6, 40, 39, 3, 3, 3}, nil},                                  // 79% in two seconds of seven
+		{[]float64{5, 5, 41, 40, 4, 5}, nil},                                     // 81% in two seconds of six
+		{[]float64{0, 10, 90, 0, 0, 0, 0, 0, 0}, &timeSpan{2, 3}},                // the shortest of several
+		{[]float64{0, 10, 72, 4, 4, 0, 0, 0, 0, 10}, &timeSpan{1, 3}},            // shorter than the one from 2 s to 5 s
+		{[]float64{0, 21, 20, 20, 20, 0, 0, 0, 0, 0, 0, 0, 19}, &timeSpan{1, 5}}, // four seconds of thirteen
 		{[]float64{0.8, 0.1, 0.1, 0}, &timeSpan{0, 1}},
 		{[]float64{0, 0, 0, 0}, nil},
 	} {
@@ -231,6 +252,7 @@ func TestABurstHasFourFifthsOfTheAmountInUnderAThirdOfTheTime(t *testing.T) {
 // The finding covers the last four segments. The first has far more of its amount, but is outside it.
 func TestAFindingPointsToItsOwnBurst(t *testing.T) {
 	a := runOfSegments(10, 10, 10, 10, 10)
+	a.Pieces = a.Segments
 	for i, amount := range []float64{1000, 5, 80, 5, 10} {
 		a.Segments[i].Stats.GCMade = amount
 	}
@@ -249,8 +271,10 @@ func TestAFindingPointsToItsOwnBurst(t *testing.T) {
 	checkEqual(t, "the failures", lookAt(&finding{rule: threadCreationFailed}), timeSpan{12, 15})
 
 	a.run.StartS = nil
-	fromS, toS := a.timeToLookAt(a.apply(r))
-	checkEqual(t, "no clock", []*float64{fromS, toS}, []*float64{nil, nil})
+	for _, f := range []*finding{a.apply(r), {rule: threadCreationFailed}} {
+		fromS, toS := a.timeToLookAt(f)
+		checkEqual(t, "no clock", []*float64{fromS, toS}, []*float64{nil, nil})
+	}
 }
 
 func TestAFindingPointsToItsBestLineAndListsItsOwnRemedies(t *testing.T) {
@@ -287,4 +311,10 @@ func TestAFindingPointsToItsBestLineAndListsItsOwnRemedies(t *testing.T) {
 		checkEqual(t, r.id, got.Severity, result.SeverityWarning)
 		checkEqual(t, r.id, got.Remedies, []result.Remedy{{Text: "text", Flags: []string{"flag"}, Price: "price"}})
 	}
+}
+
+func TestAFindingWithoutRemediesHasAnEmptyList(t *testing.T) {
+	a := runOfSegments(100)
+	got := a.findingsResult([]*finding{{rule: threadCreationFailed, scope: a.wholeScope()}}, nil, nil)[0]
+	checkEqual(t, "remedies", got.Remedies, []result.Remedy{})
 }

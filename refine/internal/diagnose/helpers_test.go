@@ -74,7 +74,6 @@ func runOfSegments(seconds ...float64) *analysis {
 		a.Segments = append(a.Segments, quietSegment(endS, length))
 		endS += length
 	}
-	a.Pieces = a.Segments
 	a.Steady = periods.Sum(a.Segments...)
 	a.run = &result.Run{
 		Design: result.DesignTarget, StartS: new(1.0), EndS: new(endS + 0.5), Pauses: &result.Pauses{},

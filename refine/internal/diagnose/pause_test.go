@@ -1,8 +1,8 @@
 package diagnose
 
 import (
+	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
@@ -94,8 +94,11 @@ func TestEachKindOfWorkIsNamedFromAQuarterOfThePause(t *testing.T) {
 		logparse.PhaseClassUnloading:             "class-unloading",
 		logparse.PhaseFinalizeMarking:            "finalize-marking",
 	} {
-		checkReasons(t, id, workReasons(&pauseWith(record.SerialPhase(phase, 50)).Pause), because(reasonWork, 50, id))
-		checkReasons(t, id, workReasons(&pauseWith(record.SerialPhase(phase, 49)).Pause))
+		onFourThreads := func(ms float64) *record.Pause {
+			return &pauseWith(record.ParallelPhase(phase, ms, ms+1, 4*ms)).Pause
+		}
+		checkReasons(t, id, workReasons(onFourThreads(50)), because(reasonWork, 50, id))
+		checkReasons(t, id, workReasons(onFourThreads(49)))
 	}
 	checkReasons(t, "a pause of no length", workReasons(&record.Pause{}))
 	brief := &pauseWith(record.SerialPhase(logparse.PhaseObjectCopy, 0.25)).Pause
@@ -175,6 +178,36 @@ func TestReasonsForTheWholePauseComeFirstAndTheRestByTheirTime(t *testing.T) {
 	checkEqual(t, "causes", pause.Causes,
 		[]string{"evacuation-failure", "kernel-time", "object-copy", "remembered-sets", "slow-logging"})
 	checkEqual(t, "sentences", len(pause.Reasons), 5)
+}
+
+// The rows are added in the opposite order. No real pause has all of them.
+func TestReasonsThatExplainTheSameTimeHaveAFixedOrder(t *testing.T) {
+	iv := pauseWith()
+	for _, phase := range []logparse.Phase{
+		logparse.PhaseFinalizeMarking, logparse.PhaseClassUnloading, logparse.PhaseRootRegionScanWaiting,
+		logparse.PhaseReferenceProcessing, logparse.PhaseExtRootScanning, logparse.PhaseObjectCopy,
+	} {
+		iv.Pause.Phases.Add(record.SerialPhase(phase, 50))
+	}
+	iv.Collection.AllCardsMs, iv.Collection.PendingWallMs = calc.Known(50.0), calc.Known(0.0)
+	checkEqual(t, "causes", DescribePause(iv).Causes, []string{
+		"object-copy", "root-scanning", "reference-processing", "marking-wait", "class-unloading", "finalize-marking",
+		"remembered-sets",
+	})
+
+	iv = pauseWith(evacuation(40), record.SerialPhase(logparse.PhaseMergeHeapRoots, 35),
+		record.SerialPhase(phaseNamed(t, "Other"), 30))
+	iv.Collection.AllCardsMs = calc.Known(40.0)
+	checkReasons(t, "small reasons", explainPause(iv), because(reasonCards, 40), because(reasonLongestPhase, 40))
+}
+
+func TestKernelTimeAndSlowLoggingAreEachNamedWithoutTheOther(t *testing.T) {
+	inKernel := pauseWith()
+	inKernel.Pause.CPUMs, inKernel.Pause.SysMs = calc.Known(400.0), calc.Known(300.0)
+	checkReasons(t, "kernel", systemReasons(inKernel), because(reasonKernelTime, 200, "kernel-time"))
+	logging := pauseWith()
+	logging.Pause.LogDelayMs = calc.Known(60.0)
+	checkReasons(t, "logging", systemReasons(logging), because(reasonSlowLogging, 60, "slow-logging"))
 }
 
 func TestAPauseWithoutEvidenceSaysSo(t *testing.T) {
@@ -289,10 +322,13 @@ func TestTheSummarysCoarseningIsAddedToAPauseOnlyBeforeJDK14(t *testing.T) {
 		useRelease(a, c.release)
 		a.run.Cost.Coarsenings = new(c.coarsenings)
 		setCoarse(a.Steady, c.coarseShare)
+		setCoarse(a.Startup, 0)
 		iv := pauseWith()
 		iv.Collection.AllCardsMs, iv.Collection.PendingWallMs = calc.Known(120.0), calc.Known(c.pendingMs)
-		if slices.Contains(a.describeWorstPause(iv).Reasons, coarseningsSentence(c.coarsenings)) != c.want {
-			t.Errorf("%+v", c)
+		want := DescribePause(iv)
+		if c.want {
+			want.Reasons = append(want.Reasons, coarseningsSentence(c.coarsenings))
 		}
+		checkEqual(t, fmt.Sprintf("%+v", c), a.describeWorstPause(iv), want)
 	}
 }

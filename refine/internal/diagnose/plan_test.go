@@ -77,6 +77,13 @@ func TestAStepAnswersTheWarningsOfEveryPartThatItIsFor(t *testing.T) {
 	checkEqual(t, "a shared step is worded for the worse part", plan[1].in.part, periods.Application)
 }
 
+func TestRemovingAnIgnoredFlagComesEvenAfterMeasuring(t *testing.T) {
+	s := plainSituation(periods.Workers)
+	s.costlyParts = []periods.Part{periods.Workers}
+	checkEqual(t, "plan", stepIDs(s.makePlan([]*finding{{rule: obsoleteFlag}})),
+		[]string{"write-less", "raise-budget", "test-flags", "measure-cpu", "replace-flags"})
+}
+
 func TestASituationCoversOnlyTheTimeInWhichItsPartIsOver(t *testing.T) {
 	a := runOfSegments(10, 20, 40)
 	a.parts[periods.Workers].over = a.Segments[1:]
@@ -153,7 +160,7 @@ func TestAStepThatLengthensPausesYieldsToTheirGoal(t *testing.T) {
 	} {
 		s := plainSituation(periods.Application)
 		s.run.Config.Flags = map[string]string{"MaxGCPauseMillis": c.goal}
-		s.totals.Cards.PauseLengthMs = 100 * c.meanPauseMs
+		s.Steady.Cards.PauseLengthMs = s.Steady.Cards.Pauses * c.meanPauseMs
 		if c.goalWeight > 0 {
 			s.parts[periods.Goal] = partOutcome{over: []*periods.Totals{s.totals}, weight: c.goalWeight}
 		}
@@ -185,6 +192,10 @@ func TestTheStepsThatAreNoFlags(t *testing.T) {
 	// Cards take 2,000 ms of the pauses, of which a quarter is 500 ms.
 	starved := func(s *situation) { s.totals.Cards.StarvedMs = 500 }
 	hardlyStarved := func(s *situation) { s.totals.Cards.StarvedMs = 499 }
+	starvedByQuota := func(s *situation) {
+		starved(s)
+		throttled(0.1)(s)
+	}
 	type ranks = map[string]rank
 	upgrade := ranks{"upgrade": rankUpgrade}
 	for name, c := range map[string]struct {
@@ -197,6 +208,7 @@ func TestTheStepsThatAreNoFlags(t *testing.T) {
 		"a quota on workers":     {periods.Workers, throttled(0.5), ranks{"measure-cpu": rankMeasure}},
 		"measured workers":       {periods.Workers, func(s *situation) { s.totals.CPU.ElapsedMs = 100_000 }, ranks{}},
 		"starved pauses":         {periods.Goal, starved, ranks{"more-cpu": rankMoreCPU}},
+		"starved by a quota":     {periods.Goal, starvedByQuota, ranks{"more-cpu": rankCure}},
 		"which are not at issue": {periods.Application, starved, upgrade},
 		"hardly starved pauses":  {periods.PauseTime, hardlyStarved, ranks{}},
 		"no CPU for a worker": {
@@ -263,4 +275,9 @@ func TestLateStepsAreSecondaryOnlyAfterOthersAndATestGivesNoFlags(t *testing.T) 
 	checkEqual(t, "flags", [][]string{got[0].Flags, got[1].Flags}, [][]string{flags, {}})
 	checkEqual(t, "secondary", []bool{got[0].IsSecondary, got[1].IsSecondary}, []bool{false, true})
 	checkEqual(t, "alone", planResult(plan[1:], nil)[0].IsSecondary, false)
+}
+
+func TestAStepWithoutFlagsHasAnEmptyList(t *testing.T) {
+	got := planResult([]*step{{id: upgradeID}}, nil)[0]
+	checkEqual(t, "flags", got.Flags, []string{})
 }

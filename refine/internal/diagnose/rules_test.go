@@ -51,6 +51,7 @@ func costlyRun() (*analysis, *periods.Totals) {
 	t.Cards.PendingWallMs, t.Cards.PendingCardsMs = 6000, 4000
 	t.Budget = periods.Budget{Count: 100, Ms: 4000, BudgetMs: 2000, FarOver: 10, ExcessMs: 800}
 	judgeSegments(a)
+	a.Steady = quietSegment(10, 100) // A rule that took a figure from the whole run would find none here.
 	return a, t
 }
 
@@ -138,9 +139,12 @@ func TestTheCausesOfCostlyCards(t *testing.T) {
 			[]cause{within, over, remembered, {"cpu-starved", 1000.0 / 8000}},
 		},
 	} {
-		a, totals := costlyRun()
-		c.change(a, totals)
-		got := filter(costlyCards.causes(a, totals), func(c cause) bool { return c.share != 0 })
+		a, costly := costlyRun()
+		c.change(a, costly)
+		// Of the time in which pauses are costly, only their spacing counts. All else is the finding's own.
+		covered := *costly
+		costly.Cards, costly.Budget = periods.Cards{Pauses: 100, PauseLengthMs: 10_000}, periods.Budget{}
+		got := filter(costlyCards.causes(a, &covered), func(c cause) bool { return c.share != 0 })
 		checkEqual(t, name, got, c.want)
 	}
 }
@@ -210,6 +214,14 @@ func TestEachCauseOfOverBudgetHasItsShareOfTheExcess(t *testing.T) {
 	checkEqual(t, "causes", overBudget.causes(a, totals), want)
 }
 
+func TestRememberedSetsAreCoarseFromAQuarterOfTheScannedCards(t *testing.T) {
+	for share, want := range map[float64]bool{0.249: false, 0.25: true} {
+		a := runOfSegments(100)
+		setCoarse(a.Segments[0], share)
+		checkEqual(t, fmt.Sprint(share), coarseSets.holdsIn(a, a.Segments[0]), want)
+	}
+}
+
 func TestALittleRefiningByApplicationThreadsIsNotedFromThreeLimits(t *testing.T) {
 	for _, c := range []struct {
 		seconds, cards, ms float64
@@ -274,8 +286,8 @@ func TestWorkersAreSaturatedFromAQuarterOfThePauses(t *testing.T) {
 func TestSaturatedWorkersMayAlsoBeShortOfCPU(t *testing.T) {
 	for waiting, starved := range map[float64]float64{0.3: 0, 0.4: 0.4} {
 		a := runOfSegments(100)
-		setWaiting(a.Steady, waiting)
-		checkEqual(t, "causes", workersSaturated.causes(a, a.Steady),
+		setWaiting(a.Segments[0], waiting)
+		checkEqual(t, "causes", workersSaturated.causes(a, a.Segments[0]),
 			[]cause{{"workers-saturated", 1}, {"cpu-starved", starved}})
 	}
 }
@@ -295,9 +307,9 @@ func TestTheCausesOfTheWorkersCost(t *testing.T) {
 	} {
 		a := runOfSegments(100)
 		a.run.Stats = &result.Stats{GCMadeCards: calc.KnownIf(c.knowsOrigin, uint64(c.gcMade)).Pointer()}
-		a.Steady.Stats.Dirtied, a.Steady.Stats.GCMade = c.dirtied, c.gcMade
-		a.Steady.Sweeps = record.SweepTotals{ThreadMs: 1000, DirtyMs: c.dirtyMs}
-		checkEqual(t, name, refinementCost.causes(a, a.Steady), c.want)
+		a.Segments[0].Stats.Dirtied, a.Segments[0].Stats.GCMade = c.dirtied, c.gcMade
+		a.Segments[0].Sweeps = record.SweepTotals{ThreadMs: 1000, DirtyMs: c.dirtyMs}
+		checkEqual(t, name, refinementCost.causes(a, a.Segments[0]), c.want)
 	}
 }
 
@@ -321,8 +333,8 @@ func TestWorkersAreWantedButIdleUnderAQuarterOfTheirTime(t *testing.T) {
 		{100, 49_000, 1, 100, true}, {100, 50_000, 1, 100, false}, {100, 49_000, 0, 100, false},
 		{100, 49_000, 1, 99, false}, {0.5, 0, 1, 100, true}, {0, 0, 1, 100, false},
 	} {
-		a := runOfSegments(c.seconds)
-		totals := a.Steady
+		a := runOfSegments(c.seconds, 100)
+		totals := a.Segments[0]
 		totals.Stats.Workers = record.Effort{Cards: 900, Ms: c.busyMs}
 		totals.Stats.Mutators.Cards, totals.Control.AllWanted = c.mutatorCards, c.allWanted
 		if a.areWorkersWantedButIdle(totals) != c.want {
@@ -351,8 +363,9 @@ func TestSampledWaitingCountsFromATwentiethOfACPU(t *testing.T) {
 		{100_000, 3000, 3000.0 / (3000 + 9000)}, {100_000, 2990, 0}, {40_000, 3000, 0},
 	} {
 		a := runOfSegments(100)
-		a.Steady.CPU = record.CPU{ElapsedMs: c.sampledMs, WaitElapsedMs: 60_000, WaitMs: c.waitMs, RefinementMs: 9000}
-		checkEqual(t, "waiting", a.waitShare(a.Steady), c.want)
+		totals := a.Segments[0]
+		totals.CPU = record.CPU{ElapsedMs: c.sampledMs, WaitElapsedMs: 60_000, WaitMs: c.waitMs, RefinementMs: 9000}
+		checkEqual(t, "waiting", a.waitShare(totals), c.want)
 	}
 }
 
@@ -367,8 +380,8 @@ func TestTheSummarysWaitingAppliesWhereTwoThirdsOfTheWorkWasDone(t *testing.T) {
 	} {
 		a := runOfSegments(100)
 		a.scale.CPUPerBusy = calc.KnownIf(c.cpuPerBusy > 0, c.cpuPerBusy)
-		a.BusyMs, a.Steady.Stats.Workers.Ms = c.wholeRunMs, c.busyMs
-		checkEqual(t, "waiting", a.waitShare(a.Steady), c.want)
+		a.BusyMs, a.Segments[0].Stats.Workers.Ms = c.wholeRunMs, c.busyMs
+		checkEqual(t, "waiting", a.waitShare(a.Segments[0]), c.want)
 	}
 }
 
@@ -414,7 +427,7 @@ func TestARateDropNeedsEnoughWorkOnBothSides(t *testing.T) {
 func TestWorkersThatRefineNothingAreSlowerOnlyIfThereWasWorkBefore(t *testing.T) {
 	for beforeMs, want := range map[float64]bool{0: false, 0.5: true} {
 		before := new(periods.Totals)
-		before.Spans = record.Effort{Cards: 400 * beforeMs, Ms: beforeMs}
+		before.Spans = record.Effort{Ms: beforeMs}
 		checkEqual(t, "slower", isSlower(sampledWork(0, 1), before), want)
 	}
 }

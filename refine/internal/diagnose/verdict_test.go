@@ -270,6 +270,20 @@ func TestEachPeriodListsItsOwnWorstPartFirst(t *testing.T) {
 	checkEqual(t, "second", rows[1].Over, []result.Threshold{result.ThresholdWorkers, result.ThresholdApplication})
 }
 
+// Pauses take 10 s of the first period's 109 s, and 30 s of the second's 100 s.
+func TestEachPeriodIsMeasuredAndDescribedByItsOwnPauses(t *testing.T) {
+	a := runOfSegments(100, 100)
+	a.Startup.PausedMs = 0
+	second := a.Segments[1]
+	second.PausedMs = 30_000
+	second.Cards.OverGoal = 60
+	setWeight(second, periods.Goal, 1.5)
+	judgeSegments(a)
+	got := a.periodsResult(nil)
+	checkEqual(t, "paused", []float64{*got[0].PausedShare, *got[1].PausedShare}, []float64{10.0 / 109, 30.0 / 100})
+	checkText(t, "text", got[1].Text, "60 of 100 pauses exceed … 200 ms, and in 50 of those….")
+}
+
 func TestTheOnlyPeriodHasTheRunsOwnCost(t *testing.T) {
 	a := runOfSegments(100)
 	judgeSegments(a)
@@ -336,6 +350,15 @@ func TestAPeriodIsHealthyOnlyIfItsOwnBoundsAreLow(t *testing.T) {
 	}
 }
 
+// Cards may take up to 9% of the first segment's time, but at most 4.5% of the whole period's.
+func TestAPeriodIsNotHealthyIfOneOfItsSegmentsMayBeOver(t *testing.T) {
+	a := runOfSegments(100, 100)
+	a.Segments[0].Cards.CardsMsAtMost = 9000
+	var p result.Period
+	a.judgePeriod(&p, periods.Sum(a.Segments...), nil)
+	checkEqual(t, "verdict", p.Verdict, result.VerdictUnknown)
+}
+
 // The period lasts 100 s, of which pauses take 10 s.
 func TestAPeriodsFigures(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -351,6 +374,16 @@ func TestAPeriodsFigures(t *testing.T) {
 			result.Period{
 				PausedShare: new(0.1), BusyThreads: new(0.123), Rate: new(486.224), // 6,000,000 / 12,340
 				CPUShare: new(0.02), CardShare: new(2000.0 / 10_000), DirtyingRate: new(9e6 / 90_000),
+			},
+		},
+		"a rate without samples, and thirds": {
+			func(_ *analysis, t *periods.Totals) {
+				t.Stats.Workers, t.Stats.Dirtied = record.Effort{Cards: 5e6, Ms: 10_000}, 3e6
+				t.PausedMs, t.Cards.PendingCardsMs = 100_000.0/3, 100_000.0/9
+			},
+			result.Period{
+				PausedShare: new(0.333333), BusyThreads: new(0.1), Rate: new(500.0),
+				CardShare: new(0.333333), DirtyingRate: new(33.333),
 			},
 		},
 		"shares are at most 1": {
@@ -385,10 +418,10 @@ func TestAPeriodsFigures(t *testing.T) {
 		},
 	} {
 		a := runOfSegments(100)
-		c.change(a, a.Steady)
+		c.change(a, a.Segments[0])
 		got := result.Period{Cost: result.Cost{WorkersShare: new(0.02), WorkersThreads: new(0.08)}}
 		c.want.Cost = got.Cost
-		a.measurePeriod(&got, a.Steady)
+		a.measurePeriod(&got, a.Segments[0])
 		checkEqual(t, name, got, c.want)
 	}
 }

@@ -37,6 +37,7 @@ func variedRun(changes ...logChange) *analysis {
 		change(a)
 	}
 	judgeSegments(a)
+	a.Steady = quietSegment(10, 150) // A sentence that took a figure from the whole run would find none here.
 	return a
 }
 
@@ -134,6 +135,11 @@ func TestEachRuleStatesTheThresholdsThatItApplies(t *testing.T) {
 		gcMadeCards:       "The GC dirties at least 50% of the cards, and at least 100,000 cards.",
 		workersSaturated:  "At least 25% of the pauses found far more dirty cards….",
 		rateDrop:          "A worker's rate falls to 60% of what it was…. … for 60 s, or for the last 20% of the run.",
+
+		refinementDisabled:   "The log's header, the recorded flags or G1's own lines show … no refinement workers.",
+		threadCreationFailed: "The JVM logged that it could not start a refinement thread. This is always critical.",
+		obsoleteFlag:         "The JVM warned on its console that it ignores a flag for cards.",
+		ignoredYoungSize:     "Up to JDK 25, a recording shows that NewSize, MaxNewSize or NewRatio was set somewhere….",
 	} {
 		checkText(t, r.id, r.words.threshold, pattern)
 	}
@@ -162,6 +168,8 @@ func TestWhatIsSaidOfCostlyCards(t *testing.T) {
 		"A few GC threads … about 3 times as long….")
 	check(func(c *periods.Cards) { c.OverGoal, c.Missed = 5, 1 }, title, total,
 		"5 of 80 pauses exceed the default pause goal of 200 ms, and in 1 of those, scanning cards….")
+	check(func(c *periods.Cards) { c.PendingCardsMs, c.OverGoal, c.Missed = 2000, 5, 1 }, title, total,
+		"A few GC threads … about 3 times as long….", "5 of 80 pauses exceed … 200 ms, and in 1 of those….")
 
 	checkDescription(t, costlyCards, variedRun(func(a *analysis) { a.run.Pauses.Count = 1 }),
 		"… 100 ms of the average young or mixed pause, which lasts 150 ms", "… 8,000 ms in 80 young or mixed pauses.")
@@ -206,7 +214,6 @@ func TestWhatIsSaidOfPausesOverTheirBudget(t *testing.T) {
 func TestWhatIsSaidOfCoarseRememberedSets(t *testing.T) {
 	const title, share = "remembered sets have overflowed…", "Coarsening explains about 40% of the cards…."
 	a := variedRun(inSecondSegment(func(t *periods.Totals) { setCoarse(t, 0.4) }))
-	a.Steady.Cards.Scanned *= 2
 	checkDescription(t, coarseSets, a, title, share)
 	a.run.Cost.Coarsenings = new(uint64(0))
 	checkDescription(t, coarseSets, a, title, share)

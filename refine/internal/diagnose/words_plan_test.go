@@ -51,10 +51,12 @@ func TestMoreCPUNamesAQuotaOrElseWhoWaits(t *testing.T) {
 		checkStep(t, s, result.Step{Text: text, Price: "more hardware"})
 	}
 	starved := func(s *situation) { s.totals.Cards.StarvedMs = 1000 }
+	saturated := func(s *situation) { s.totals.Control.Saturated = 100 }
+	twoCPUs := func(s *situation) { s.scale.CPUs = 2 }
 	throttled := func(s *situation) { s.run.CPU = &result.CPU{ThrottledShare: new(0.3)} }
 	check("Raise the container's CPU quota. The JVM was throttled in 30% of the quota's periods.", starved, throttled)
 	check("Give the JVM more CPUs…. Its GC threads have to wait for a CPU during pauses.", starved)
-	check("Give the JVM more CPUs…. The refinement workers cannot keep up….")
+	check("Give the JVM more CPUs…. The refinement workers cannot keep up….", saturated, twoCPUs)
 }
 
 func TestWritingLessNamesUpToThreeFieldsOrSaysHowToFindThem(t *testing.T) {
@@ -181,7 +183,7 @@ func TestWhatIsSaidOfTheOptionsForWorkersAndZones(t *testing.T) {
 		t.Helper()
 		checkOption(t, adv, changedSituation(periods.Application, changes...), pattern)
 	}
-	check(enableWorkers, "Let refinement workers run…. Your flags allow none….", withoutWorkers, withSaturatedWorkers)
+	check(enableWorkers, "Let refinement workers run…. Your flags allow none….", withoutWorkers, refiningOneCard)
 	check(enableWorkers, "Your flags switch concurrent refinement off. …. … whether switching it on is better.",
 		withoutWorkers)
 	check(addWorkers, "Allow 4 refinement workers in place of 2. …. Your present limit saves their CPU time….",

@@ -90,6 +90,10 @@ func TestTroubleIsStatedByItsWorstPartAndThenByOneThatLastsLonger(t *testing.T) 
 
 		blaming(storeTo("next", 0.9))(a)
 		checkText(t, "with fields", a.verdictSentences(&v), c.want+" Of the cards …, 90% … Node.next.")
+
+		v.outlier = quietSecond(49)
+		checkText(t, "with an outlier", a.verdictSentences(&v),
+			c.want+" Cards also slow the longest pause (20 ms at 50s)…. Of the cards …, 90% … Node.next.")
 	}
 }
 
@@ -177,6 +181,7 @@ func TestAScopeIsNamedByItsLongestEpisode(t *testing.T) {
 	}
 	noClock(a)
 	checkEqual(t, "no clock", a.inScope(&scope{}, "it holds"), "in part of the run, it holds")
+	checkEqual(t, "start-up", a.inScope(&scope{isAllButStartup: true}, "it holds"), "after start-up, it holds")
 }
 
 // Times that differ by less than half a millisecond are the same. A log may begin long after its JVM did.
@@ -193,6 +198,7 @@ func TestASpanLeavesOutTheEndsThatItSharesWithTheRun(t *testing.T) {
 		{timeSpan{0, 0.001}, timeSpan{0, 0.0005}, "until 0s"},
 		{timeSpan{0.99, 90}, timeSpan{0.99, 45}, "until 45s"},
 		{timeSpan{1, 90}, timeSpan{1, 45}, "from 1s to 45s"},
+		{timeSpan{0, 90}, timeSpan{0, 90}, "throughout"},
 		{timeSpan{30, 90}, timeSpan{30, 90}, "throughout"},
 	} {
 		a := &analysis{run: &result.Run{StartS: new(c.run.fromS), EndS: new(c.run.toS)}}

@@ -41,7 +41,7 @@ func TestABudgetThatHotCardsUsedUpIsNotABudgetOfZero(t *testing.T) {
 	budget := func(ms, beforeHotCardsMs float64) change {
 		return func(c *record.Collection) {
 			c.BudgetMs = calc.Known(ms)
-			c.FullBudgetMs = calc.KnownIf(ms == 0, beforeHotCardsMs)
+			c.FullBudgetMs = calc.KnownIf(beforeHotCardsMs > 0, beforeHotCardsMs)
 		}
 	}
 	checkCauses(t, "budget-zero", budget(0, 0), nearTarget)
@@ -134,6 +134,9 @@ func TestWhyApplicationThreadsRefined(t *testing.T) {
 		"no workers":                {changed(decisions(10, 1, 30, 9), disabled), 0, 0},
 		"zones, and busy workers":   {changed(decisions(0, 0, 0, 0), busy), 1, 0},
 		"zones, and idle workers":   {changed(decisions(0, 0, 0, 0)), 0, 0},
+		"zones, switched off":       {changed(decisions(0, 0, 0, 0), busy, disabled), 0, 0},
+		"zones, unknown workers":    {changed(decisions(0, 0, 0, 0), withoutTotals, unknownWorkers), 0, 0},
+		"only an untimed final one": {changed(decisions(10, 1, 0, 0), untimed), 0, 1},
 		"no decision handed over":   {changed(decisions(10, 0, 0, 0), busy), 0, 0},
 		"no final decision":         {changed(decisions(10, 0, 0, 1)), 1, 0},
 		"as many of either kind":    {changed(decisions(10, 1, 30, 1)), 0.94, 2 * 30.0 / 1000},

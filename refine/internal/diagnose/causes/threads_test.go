@@ -158,7 +158,7 @@ func TestIdleThreadsAreAPuzzleOnlyWithoutRows(t *testing.T) {
 func TestAnyRowOfWorkShowsWhyThreadsWereIdle(t *testing.T) {
 	p := &overTarget().Pause
 	p.CPUMs = calc.Known(100.0)
-	addRow(p, logparse.PhaseObjectCopy, 0.1, 0.1)
+	p.Phases.Add(record.ParallelPhase(logparse.PhaseObjectCopy, 0, 0.1, 0.1)) // The log rounds the mean to 0.
 	if IsIdleForUnknownReason(p) {
 		t.Error("the row shows that the threads had no work")
 	}

@@ -144,7 +144,7 @@ func TestWhatHappenedAfterTheLastDecision(t *testing.T) {
 	}
 
 	// At 500 cards/ms, the last 40 ms would have dirtied more than the 4,000 cards that were found.
-	before, after, _ := SplitAtLastDecision(&changed(estimated(500)).Collection)
+	before, after, _ := SplitAtLastDecision(&changed(estimated(500), lastDecision(1000, 40)).Collection)
 	if before != 0 || after != 4000 {
 		t.Errorf("%v cards came before the decision, and %v after it", before, after)
 	}

@@ -18,6 +18,7 @@ func TestWhatAPauseAddsToTheCardsDependsOnWhichOfItsLinesAreLogged(t *testing.T)
 	withoutItsLine.HasPause = false
 	onlyRows := withRows(40)
 	onlyRows.Collection.PendingCardsMs = calc.Optional[float64]{}
+	onlyTotal := second(func(_ *record.Interval, c *record.Collection) { c.AllCardsMs = calc.Known(40.0) })
 	for name, c := range map[string]struct {
 		iv   *record.Interval
 		want Cards
@@ -29,6 +30,9 @@ func TestWhatAPauseAddsToTheCardsDependsOnWhichOfItsLinesAreLogged(t *testing.T)
 		"rows, but not G1's figure": {onlyRows, Cards{
 			Pauses: 1, PauseLengthMs: 100, WithRows: 1, WithCost: 1,
 			CardsMsAtLeast: 40, CardsMsAtMost: 40, PendingWallMs: 10,
+		}},
+		"rows that do not tell pending cards apart": {besideGap(onlyTotal), Cards{
+			Pauses: 1, PauseLengthMs: 100, WithRows: 1, WithCost: 1, CardsMsAtLeast: 40, CardsMsAtMost: 40,
 		}},
 		"no rows, beside a gap": {besideGap(withoutRows(40)), Cards{
 			Pauses: 1, PauseLengthMs: 100, RowsInGap: 1, WithPending: 1, WithCost: 1,
@@ -161,6 +165,11 @@ func TestCoarseCardsAreSummedOverThePausesThatCountThem(t *testing.T) {
 	want(t, "the coarse share", new(Scale).CoarseShare(totals).Pointer(), (300+200)/10_000.0)
 	one := totalsOf(scanning(logparse.PauseYoung, 3000, 2000))
 	checkEqual(t, "the share of one pause", new(Scale).Cost(one).CoarseShare, new(0.666667))
+}
+
+func TestThePausesOwnCountOfCoarseCardsComesBeforeTheSummarysEvenIfItIs0(t *testing.T) {
+	scale := Scale{runCoarseShare: calc.Known(0.5)}
+	want(t, "the coarse share", scale.CoarseShare(totalsOf(scanning(logparse.PauseYoung, 2000, 0))).Pointer(), 0)
 }
 
 func TestG1sFigureIsHeldAgainstItsBudgetInThePausesThatHaveBoth(t *testing.T) {

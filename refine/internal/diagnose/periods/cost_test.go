@@ -52,6 +52,36 @@ func TestTheCostInPausesHasWhatTheirLinesShow(t *testing.T) {
 	}
 }
 
+// The stretch lasts 3 s, and pauses take 300 ms of it. Each figure is a recurring decimal.
+func TestSharesHaveSixDecimalsAndTimesThree(t *testing.T) {
+	totals := &Totals{Sums: Sums{
+		Seconds: 3, PausedMs: 300,
+		Cards: Cards{
+			Pauses: 1, WithRows: 1, WithPending: 1, WithCost: 1,
+			CardsMsAtLeast: 400.0 / 3, CardsMsAtMost: 200, PendingWallMs: 100.0 / 3,
+		},
+		Stats: Stats{
+			Count: 1, ElapsedMs: 3000, Workers: record.Effort{Ms: 2000.0 / 3}, Mutators: record.Effort{Ms: 1000.0 / 3},
+		},
+		Sweeps: record.SweepTotals{Refined: 300, StillToCollectionSet: 200},
+		Budget: Budget{Count: 3, BudgetMs: 50},
+	}}
+	scale := Scale{CPUs: 4, LogsApplication: true, LogsWorkers: true}
+	checkEqual(t, "cost", scale.Cost(totals), result.Cost{
+		Basis: new(result.CostPhases), PauseMs: new(133.333), PendingMs: new(33.333), StoppedShare: new(0.044444),
+		PauseShare: new(0.444444), PendingShare: new(0.111111), RememberedShare: new(0.333333),
+		CPUs: new(4.0), ApplicationMs: new(333.333), ApplicationShare: new(0.111111), NoScanShare: new(0.666667),
+		WorkersMs: new(666.667), WorkersThreads: new(0.222222), WorkersShare: new(0.055556),
+	})
+	checkEqual(t, "budget", totals.PendingCost().BudgetMs, new(16.667))
+
+	totals.Cards.WithRows = 0
+	scale.LogsPauses = true
+	checkEqual(t, "upper bound", scale.Cost(totals).StoppedShareAtMost, new(0.066667))
+	run := &result.Run{CPU: &result.CPU{FromS: new(0.0), ToS: new(3.0), RefinementMs: 1000}}
+	checkEqual(t, "measured CPUs", scale.RunCost(totals, run, new(record.Facts)).WorkersThreads, new(0.333333))
+}
+
 func TestEvenTheShortestGoalCountsAsRecorded(t *testing.T) {
 	cost := (&Scale{LogsPauses: true, GoalMs: 1}).Cost(new(Totals))
 	checkEqual(t, "goal", cost.GoalMs, new(1.0))
@@ -141,6 +171,22 @@ func TestSamplesOrTheSummaryMakeTheWorkersTimeCPUTime(t *testing.T) {
 	checkEqual(t, "without a clock or samples", new(Scale).IsMeasured(new(Totals)), false)
 }
 
+func TestOnlyTheWorkersOwnFigureForTheRunIsCPUTime(t *testing.T) {
+	checkEqual(t, "the workers'", (&Scale{WorkerThreads: calc.Known(0.5)}).IsMeasured(new(Totals)), true)
+	checkEqual(t, "the application's", (&Scale{ApplicationThreads: calc.Known(0.5)}).IsMeasured(new(Totals)), false)
+}
+
+// The stretch lasts 10 s. The JVM's totals cover only 2 s of it, and CPU time was measured for 4 s.
+func TestCPUTimeMustCoverHalfOfTheStretchAndNotJustOfItsTotals(t *testing.T) {
+	totals := &Totals{Sums: Sums{
+		Seconds: 10, CPU: record.CPU{ElapsedMs: 4000, RefinementMs: 600},
+		Stats: Stats{Count: 2, ElapsedMs: 2000, Workers: record.Effort{Ms: 900}},
+	}}
+	run := &result.Run{CPU: &result.CPU{FromS: new(0.0), ToS: new(4.0), RefinementMs: 600}}
+	cost := (&Scale{LogsWorkers: true}).RunCost(totals, run, new(record.Facts))
+	checkEqual(t, "cost", cost, result.Cost{WorkersMs: new(900.0), WorkersThreads: new(900.0 / 2000)})
+}
+
 func TestOneFigureForTheRunStandsForEveryStretch(t *testing.T) {
 	scale := Scale{CPUs: 2, ApplicationThreads: calc.Known(0.2), WorkerThreads: calc.Known(0.5)}
 	checkEqual(t, "cost", scale.Cost(&Totals{Sums: Sums{Seconds: 10}}), result.Cost{
@@ -214,6 +260,7 @@ func TestEachPartHasItsBoundsAndTheTimeThatTheyWereMeasuredOver(t *testing.T) {
 	anything := bounds{0, math.Inf(1), 10_000}
 	checkEqual(t, "nothing is logged", (&Scale{CPUs: 2}).shares(quiet),
 		[Parts]bounds{anything, anything, anything, anything})
+	checkEqual(t, "not even the CPUs", new(Scale).shares(quiet)[Workers], anything)
 	checkEqual(t, "no pause happened", scale.shares(quiet)[PauseTime], bounds{0, 0, 10_000})
 }
 
@@ -291,6 +338,12 @@ func TestABriefCostMustBeLarger(t *testing.T) {
 	for ms, wanted := range map[float64]Level{250: OverThreshold, 249.9: UnderThreshold} {
 		checkEqual(t, "level", scale.Levels(repeated(2, refining(ms, 0)))[Application], wanted)
 	}
+}
+
+func TestAStretchWithoutPausesIsJudgedToo(t *testing.T) {
+	scale := Scale{CPUs: 4, LogsWorkers: true, MinSeconds: 10}
+	busy := &Totals{Sums: Sums{Seconds: 10, SpanBusyMs: 10_000}}
+	checkEqual(t, "one CPU of four", scale.Levels(busy)[Workers], OverThreshold)
 }
 
 func TestAWeightIsTheLowerBoundAsAMultipleOfTheThreshold(t *testing.T) {

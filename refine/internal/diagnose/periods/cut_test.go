@@ -121,6 +121,7 @@ func TestStartUpIsSetAside(t *testing.T) {
 		cut.Steady.From != 3*time.Second {
 		t.Errorf("start-up lasts until %v, and the rest begins at %v", cut.Startup.To, cut.Steady.From)
 	}
+	checkEqual(t, "start-up", []time.Duration{cut.Startup.From, cut.Startup.To}, []time.Duration{0, 3 * time.Second})
 }
 
 func TestAt256PiecesTheMostAlikeAreJoinedUntilHalfAreLeft(t *testing.T) {
@@ -258,13 +259,14 @@ func TestTheDifferenceThatKeepsNeighboursApartRisesIfOneIsShort(t *testing.T) {
 	}
 }
 
-// The first piece has 8 collections and lasts 4 × 4 of its neighbour's cycles, which makes 12 observations.
+// One piece has 8 collections and lasts 4 × 4 of its neighbour's cycles, which makes 12 observations.
 func TestNeighboursStayApartAtExactlyTheDifferenceThatIsNeeded(t *testing.T) {
-	pieces := []*Totals{
-		{Place: record.Place{Line: 1}, Sums: Sums{Seconds: 32, Collections: 8}},
-		{Place: record.Place{Line: 2}, Sums: Sums{Seconds: 64, Collections: 32}, behaviour: behaviour{1 + 3/12.0}},
+	rare := &Totals{Place: record.Place{Line: 1}, Sums: Sums{Seconds: 32, Collections: 8}}
+	frequent := &Totals{
+		Place: record.Place{Line: 2}, Sums: Sums{Seconds: 64, Collections: 32}, behaviour: behaviour{1 + 3/12.0},
 	}
-	checkSeconds(t, "segments", new(Scale).joinAlike(pieces, 96), 32, 64)
+	checkSeconds(t, "segments", new(Scale).joinAlike([]*Totals{rare, frequent}, 96), 32, 64)
+	checkSeconds(t, "the other way round", new(Scale).joinAlike([]*Totals{frequent, rare}, 96), 64, 32)
 }
 
 func TestALongTimeWithoutCollectionsIsEvidenceToo(t *testing.T) {
@@ -432,6 +434,7 @@ func TestEachFigureOfBehaviourIsTheLogarithmOfAValueAndItsFloor(t *testing.T) {
 	iv := refining(50, 200)
 	iv.Collection.Dirtied, iv.Collection.AllCardsMs.Value = 270_000, 40
 	totals := repeated(2, iv)
+	totals.Seconds = 4               // the JVM's totals cover only half of the time
 	totals.Cards.CardsMsAtMost = 200 // the upper bound plays no part
 	totals.updateBehaviour()
 	for figure, wanted := range (behaviour{
@@ -439,7 +442,7 @@ func TestEachFigureOfBehaviourIsTheLogarithmOfAValueAndItsFloor(t *testing.T) {
 		applicationFigure:   math.Log2(0.05 + 0.03),
 		dirtyingFigure:      math.Log2(270_000/900 + 100),
 		cardsPerPauseFigure: math.Log2(40 + 10),
-		pauseTimeFigure:     math.Log2(0.04 + 0.02),
+		pauseTimeFigure:     math.Log2(2*40/4000.0 + 0.02),
 		rateFigure:          math.Log(500+1) / math.Log(1/0.6),
 	}) {
 		if got := totals.behaviour[figure]; math.IsNaN(got) || math.Abs(got-wanted) > 1e-9 {

@@ -115,6 +115,7 @@ func TestTheSummaryGivesACoarseShareOnlyWithAllOfItsCounts(t *testing.T) {
 		"all explained":  {Scale{coarsenings: count(1), summarisedCards: count(1100)}, half, new(0.0)},
 		"no refined":     {Scale{coarsenings: count(1)}, half, nil},
 		"no coarsenings": {Scale{summarisedCards: count(300)}, half, nil},
+		"none coarsened": {Scale{coarsenings: count(0)}, half, new(0.0)},
 		"none pending":   {Scale{coarsenings: count(1), summarisedCards: count(300)}, nonePending, new(900.0 / 1200)},
 		"none scanned":   {Scale{coarsenings: count(0)}, new(Totals), nil},
 	} {

@@ -83,6 +83,7 @@ func TestWhatACollectionAddsToTheTotals(t *testing.T) {
 	c.ToYoungCards = calc.Known[uint64](2000)
 	c.MaxWorkers = 2
 	c.Found = calc.Known[uint64](5000)
+	c.LastBacklog = calc.Known[uint64](4000) // What the pause itself found comes first.
 	c.Target = calc.Known[uint64](1000)
 	c.Decisions = record.Decisions{Count: 18, AllWanted: 17, Final: 1, FinalMs: 30, PeakWanted: 2}
 	totals := repeated(2, iv)
