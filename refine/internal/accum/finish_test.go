@@ -123,7 +123,7 @@ func TestMillisecondsAreRoundedToThreeDecimalsAndOtherFiguresToSix(t *testing.T)
 			return sweep + sweepStats(1, "", ms, 10) + cycleLine(1, ms)
 		}),
 		threadSample(1, 7, "G1 Refine#0", 0.1, 0.1) + threadSample(1, 8, "G1 Refine#1", 0, 0) + processSample(1, 70.1) +
-			threadSample(2, 7, "G1 Refine#0", 0.8, 0.8) + threadSample(2, 8, "G1 Refine#1", 0.1, 0.6) +
+			threadSample(2, 7, "G1 Refine#0", 0.8, 0.8) + threadSample(2, 8, "G1 Refine#1", 0.1, 0.2) +
 			processSample(2, 80.3),
 		summaryLines(1, "Before GC", "0.10") + summaryLines(2, "Before GC", "0.20"),
 	} {

@@ -152,6 +152,9 @@ func TestEveryRowOnMergingCountsTowardsItsKindOfCard(t *testing.T) {
 	want(t, "the hot card cache", c.HotCardsMs.Pointer(), (5+3)/2)
 	want(t, "G1's figure", c.PendingCardsMs.Pointer(), 2+3+20/2)
 	want(t, "the pending cards' part", c.PendingWallMs.Pointer(), (10+30)*(2+6+40/2)/(7+8+6+2+40+4.0))
+	c = collectionOf(t, wall("Distribute Log Buffers", 2), threads("Log Buffers", 4, 2), counted("Dirty Cards", 500),
+		threads("Scan Heap Roots", 30, 10), counted("Scanned Cards", 1000))
+	want(t, "G1's figure with those two rows in the other order", c.PendingCardsMs.Pointer(), 2+3+20/2)
 	want(t, "the cache up to JDK 13", collectionOf(t, threads("Scan HCC", 5, 3)).HotCardsMs.Pointer(), (5+3)/2)
 }
 
