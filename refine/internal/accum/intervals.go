@@ -209,7 +209,7 @@ func (r *Run) leaveOutClockJump(from, length time.Duration) {
 	case iv.isHeld && ended.To-ended.From > length/2: // It is in the interval that has ended.
 		ended.From = min(ended.To, ended.From+length)
 		ended.BusyMs = ended.Spans.Ms
-	case iv.from > from+length/2: // It is in an interval that has been handed on.
+	case iv.earliestFrom > from+length/2: // It is in an interval that has been handed on.
 		iv.isDiluted = true
 		iv.observed -= length
 	}

@@ -265,3 +265,11 @@ func TestEachIntervalHasOnlyItsOwnPartOfALongSpan(t *testing.T) {
 	o := accumulate(t, activation(1, 0)+youngPause(1.1, 0, 0)+youngPause(1.3, 1, 0)+youngPause(1.7, 2, 0))
 	want(t, "the third interval's busy time", &o.intervals[2].BusyMs, 400)
 }
+
+// Worker 0's jump leaves out the time from 0.5 s to the next line, at 19.5 s. The middle of worker 1's is in that time.
+func TestAJumpInTimeThatIsAlreadyLeftOutIsNotTakenOffAgain(t *testing.T) {
+	o := accumulate(t, jvmStart+youngPause(0.5, 0, 100)+activation(1, 0)+activation(6, 1)+unratedSpan(11, 0, 10)+
+		activation(19.5, 2)+unratedSpan(20, 1, 10)+youngPause(21, 1, 100)+youngPause(41, 2, 100))
+	want(t, "the pauses' share", o.Pauses.PausedShare, 300.0/(500+100+20_000))
+	wantEqual(t, "being diluted", o.facts.IsDiluted, false)
+}
