@@ -159,6 +159,13 @@ func TestAChangeHasItsFiguresNameUnitAndTypicalValues(t *testing.T) {
 	}
 }
 
+func TestAnAspectWithoutAFigureGivesAChangeOfNoAspect(t *testing.T) {
+	got := compare.Assess(side("a", unchanged), side("b", unchanged)).Of(compare.AspectSpeed)
+	if got != (compare.Change{}) || got.Aspect == compare.AspectSpeed {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestAChangeIsCountedInThresholdsOrInLeastChangesIfThoseAreLarger(t *testing.T) {
 	pausing := func(ms float64) compare.Side { return side("", func(f *figures) { f.P50Ms = ms }) }
 	working := func(score, cpus float64) compare.Side {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAValueHasItsSpreadItsChangeAndWhatItsTestFound(t *testing.T) {
-	const changed, noise = compare.SignificanceChanged, compare.SignificanceNoise
+	const changed, noise, tooFewRuns compare.Significance = "changed", "noise", "too-few-runs"
 	for name, c := range map[string]struct {
 		base, other []float64
 		want        compare.ComparedValue
@@ -50,13 +50,13 @@ func TestAValueHasItsSpreadItsChangeAndWhatItsTestFound(t *testing.T) {
 			[]float64{1, 1, 1, 1}, []float64{0, 1.0 / 3, 1},
 			compare.ComparedValue{
 				Median: 0.333333, Min: 0, Max: 1, Runs: 3, Typical: 0.333333,
-				Change: new(-0.666667), Significance: new(compare.SignificanceTooFewRuns),
+				Change: new(-0.666667), Significance: new(tooFewRuns),
 			},
 		},
 		"a base of 0": {
 			[]float64{0}, []float64{5},
 			compare.ComparedValue{
-				Median: 5, Min: 5, Max: 5, Runs: 1, Typical: 5, Significance: new(compare.SignificanceTooFewRuns),
+				Median: 5, Min: 5, Max: 5, Runs: 1, Typical: 5, Significance: new(tooFewRuns),
 			},
 		},
 		"a figure that the base lacks": {

@@ -213,7 +213,7 @@ func TestKernelTimeAndSlowLoggingAreEachNamedWithoutTheOther(t *testing.T) {
 func TestAPauseWithoutEvidenceSaysSo(t *testing.T) {
 	pause := DescribePause(pauseWith())
 	checkEqual(t, "causes", pause.Causes, []string{})
-	checkEqual(t, "reasons", pause.Reasons, []string{noReasonSentence})
+	checkWords(t, "reasons", pause.Reasons, "The log does not show why this pause took so long.")
 }
 
 func TestRememberedSetsTakeWhatDirtyCardsLeaveOfTheTimeOnCards(t *testing.T) {

@@ -41,6 +41,16 @@ func TestThePlanGoesFromRepairsToCuresToTradesToTidying(t *testing.T) {
 	}
 }
 
+// The run's pauses take 201 ms on average, so a larger young generation would lengthen pauses that miss their goal.
+func TestARiskyTradeComesAfterOtherTradesButBeforeMoreCPU(t *testing.T) {
+	s := plainSituation(periods.PauseTime)
+	s.costlyParts = []periods.Part{periods.PauseTime}
+	s.totals.Cards.StarvedMs = 1000
+	s.Steady.Cards.PauseLengthMs = 201 * s.Steady.Cards.Pauses
+	checkEqual(t, "plan", stepIDs(s.makePlan(nil)),
+		[]string{"write-less", "lower-budget", "grow-young", "more-cpu", "test-flags"})
+}
+
 // The options for pauses are added first, and both are trades. The one for application threads is a cure.
 func TestACureIsAmongTheTestedOptionsEvenIfItIsForALesserPart(t *testing.T) {
 	s := changedSituation(periods.PauseTime, withSaturatedWorkers)

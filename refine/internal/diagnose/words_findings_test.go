@@ -139,7 +139,7 @@ func TestEachRuleStatesTheThresholdsThatItApplies(t *testing.T) {
 		refinementDisabled:   "The log's header, the recorded flags or G1's own lines show … no refinement workers.",
 		threadCreationFailed: "The JVM logged that it could not start a refinement thread. This is always critical.",
 		obsoleteFlag:         "The JVM warned on its console that it ignores a flag for cards.",
-		ignoredYoungSize:     "Up to JDK 25, a recording shows that NewSize, MaxNewSize or NewRatio was set somewhere….",
+		ignoredYoungSize:     "Up to JDK 25, a recording shows that NewSize, MaxNewSize or NewRatio was set….",
 	} {
 		checkText(t, r.id, r.words.threshold, pattern)
 	}
