@@ -231,7 +231,7 @@ func TestABurstHasFourFifthsOfTheAmountInUnderAThirdOfTheTime(t *testing.T) {
 		{[]float64{6, 6, 40, 39, 3, 3, 3}, nil},                                  // 79% in two seconds of seven
 		{[]float64{5, 5, 41, 40, 4, 5}, nil},                                     // 81% in two seconds of six
 		{[]float64{0, 10, 90, 0, 0, 0, 0, 0, 0}, &timeSpan{2, 3}},                // the shortest of several
-		{[]float64{0, 10, 72, 4, 4, 0, 0, 0, 0, 10}, &timeSpan{1, 3}},            // shorter than the one from 2 s to 5 s
+		{[]float64{0, 10, 72, 4, 4, 0, 0, 0, 0, 10}, &timeSpan{1, 3}},            // shorter than from 2 s to 5 s
 		{[]float64{0, 21, 20, 20, 20, 0, 0, 0, 0, 0, 0, 0, 19}, &timeSpan{1, 5}}, // 4 s of 13
 		{[]float64{0.8, 0.1, 0.1, 0}, &timeSpan{0, 1}},
 		{[]float64{0, 0, 0, 0}, nil},
