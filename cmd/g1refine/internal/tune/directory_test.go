@@ -80,6 +80,13 @@ func TestADirectoryIsRefusedIfTuneWouldReplaceAStrangersFile(t *testing.T) {
 		refused string
 	}{
 		"other names": {map[string]string{"notes.txt": "", "basement": "", "retry-1": "", "trying": ""}, ""},
+		"names that tune uses only within a trial": {
+			map[string]string{"gc.log": "", "output.txt": "", "run.json": ""}, "",
+		},
+		"another generator's page": {
+			map[string]string{"tune.json": ownWorkload, "index.html": `<meta name="generator" content="Hugo">`},
+			"index.html",
+		},
 		"all ours": {map[string]string{
 			"tune.json": ownWorkload, "result.json": `{"advice":""}`, "index.html": ownPage,
 			"base/x": "", "try-a/x": "",
@@ -148,6 +155,7 @@ func TestDirectoryNamesNeverChange(t *testing.T) {
 		"base":                              {},
 		"try-Xmn200m-36d52b":                given("-Xmn200m"),
 		"try-MaxTenuringThreshold-0-d54fa6": given("-XX:MaxTenuringThreshold=0"),
+		"try-Dmy-size-1-5-346024":           given("-Dmy_size=1.5"),
 		"try-A-f55c78":                      given("-XX:+A"),
 		"try-A-a7b355":                      given("-XX:-A"),
 		"try-the-JDK-in-opt-jdk-27-33e858":  {jdk: &jdk{givenPath: "/opt/jdk-27/"}},

@@ -54,6 +54,16 @@ func TestEachArgumentIsCheckedAgainstTheFlagsThatTheJVMRanWith(t *testing.T) {
 			"{1 [the JVM ignores NewRatio, since NewSize is set too] [] []}",
 		},
 		{"-XX:G1ConcRefinementGreenZone=9", "", "{0 [this JVM has no flag G1ConcRefinementGreenZone] [] []}"},
+		{
+			"-XX:A=1 -XX:B=1 -Da -Db", "A=2 B=3",
+			"{0 [the JVM ran with A=2 the JVM ran with B=3] [-Da -Db] []}",
+		},
+		{
+			"-XX:G1HeapRegionSize=3m -XX:NewSize=10m",
+			"G1HeapRegionSize=4194304 NewSize=10485760 MaxNewSize=25165824 SetByUser=NewSize,MaxNewSize",
+			"{2 [] [] [the JVM rounds regions to 4 MB " +
+				"the young generation's size is not fixed, but between 10 MB and 24 MB]}",
+		},
 		{"-Xmn410m", "", "{0 [the JVM ran with NewSize=1.3 MB] [] []}"},
 		{"-XX:NewSize=300m", "NewSize=314572800 InitialHeapSize=unknown", "{1 [] [] []}"},
 		{"-XX:G1HeapRegionSize=4m", "G1HeapRegionSize=4194304", "{1 [] [] []}"},
@@ -77,7 +87,7 @@ func TestAYoungSizeFromTheEnvironmentMissesUpToJDK25(t *testing.T) {
 	} {
 		run := ranWith(release, "NewSize=314572800")
 		run.Config.FlagOrigins = map[string]string{"NewSize": "environment"}
-		if got := given("-XX:NewSize=300m").effectOn(run, run); !reflect.DeepEqual(got, want) {
+		if got := given("-XX:NewSize=300m").effectOn(run, ranWith(release, "")); !reflect.DeepEqual(got, want) {
 			t.Errorf("on JDK %d: %+v", release, got)
 		}
 	}
@@ -97,9 +107,11 @@ func TestAnotherJDKTookEffectIfTheJVMHadItsVersion(t *testing.T) {
 	}
 }
 
-func TestAFlagIsUncheckedIfTheRunHasNoFlags(t *testing.T) {
-	got := given("-Xmn1g").effectOn(&result.Run{}, ranWith(21, ""))
-	if !reflect.DeepEqual(got, effect{unchecked: []string{"-Xmn1g"}}) {
+func TestAFlagAndAJDKAreUncheckedIfTheRunRecordsNeither(t *testing.T) {
+	c := given("-Xmn1g")
+	c.jdk = &jdk{version: "21.0.10"}
+	got := c.effectOn(&result.Run{}, ranWith(21, ""))
+	if !reflect.DeepEqual(got, effect{unchecked: []string{"-Xmn1g", "the JDK"}}) {
 		t.Errorf("%+v", got)
 	}
 }

@@ -55,8 +55,10 @@ func TestTheUpgradeCaveatNamesTheFirstReleaseToDropAFlag(t *testing.T) {
 	for args, want := range map[string][]string{
 		largerYoung:               nil,
 		largerYoung + " " + cache: {"Remove G1ConcRSLogCacheSize when you upgrade beyond JDK 20."},
-		cache + " " + zone:        {"beyond JDK 19."},
-		zone + " " + cache:        {"beyond JDK 19."},
+		cache + " " + zone: {
+			"Remove G1ConcRSLogCacheSize and G1ConcRefinementGreenZone when you upgrade beyond JDK 19.",
+		},
+		zone + " " + cache: {"beyond JDK 19."},
 	} {
 		if got := upgradeCaveats(strings.Fields(args)); !saysExactly(got, want...) {
 			t.Errorf("%s: %q", args, got)
@@ -179,9 +181,32 @@ func TestCaveatsOnEffectsAreOnlyForSidesThatRan(t *testing.T) {
 	e := &Experiment{baseTrials: []*trial{{run: ranWith(21, "")}}}
 	got := e.effectCaveats([]*side{
 		failed, {Candidate: given("-Duntried")}, rounded, exact, ran("-XX:G1HeapRegionSize=5m"),
-		ran("-XX:ParallelGCThreads=3 -Da -Db"),
+		ran("-XX:ParallelGCThreads=3 -Da -Db"), ran("-Dc"),
 	})
-	if !saysExactly(got, "=3m -Db, the JVM rounds", "Part of -XX:ParallelGCThreads=3", "whether -Da and -Db took") {
+	const missed = "Part of -XX:ParallelGCThreads=3 -Da -Db did not take effect: the JVM ran with ParallelGCThreads=2."
+	if !saysExactly(got, "=3m -Db, the JVM rounds", missed, "whether -Da, -Db and -Dc took") {
+		t.Errorf("%q", got)
+	}
+}
+
+// With regions of 32 MB, the young generation has grown from the base's 1.3 MB to 64 MB.
+func TestASizeThatWasRoundedToRegionsNeedsNoCaveat(t *testing.T) {
+	run := ranWith(21, inBytes("NewSize", 64)+inBytes("G1HeapRegionSize", 32))
+	d := &side{Candidate: given("-XX:NewSize=50m"), trials: []*trial{{run: run}}}
+	if got := afterBaseTrial("App", "").effectCaveats([]*side{d}); got != nil {
+		t.Errorf("%q", got)
+	}
+}
+
+func TestTheCaveatOnTimeStandsBesideThoseOnTheKeptFlagAndTheScore(t *testing.T) {
+	const cache = "-XX:G1ConcRSLogCacheSize=16"
+	s := steadySearch(effects{cache: faster(2)})
+	trying(cache)(s)
+	s.wasCutShort = true
+	e := afterBaseTrial("App", "")
+	e.baseTrials[0].score = &score{jmhResults: 2}
+	got := e.outcome(s).Comparison.Caveats
+	if !saysExactly(got, "time was too short", "beyond JDK 20", "JMH's 2 results", "cannot show whether") {
 		t.Errorf("%q", got)
 	}
 }

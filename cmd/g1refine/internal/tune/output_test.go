@@ -65,6 +65,7 @@ func TestARealJMHTableGivesAScore(t *testing.T) {
 
 func TestTheScoreIsTheFirstGroupOfTheLastMatch(t *testing.T) {
 	const text = "ops=1/s\nops=2/s ops=3/s\nPicked up _JAVA_OPTIONS: -Dops=4/s\n" +
+		"Picked up JAVA_TOOL_OPTIONS: -Dops=8/s\n" +
 		"NOTE: Picked up JDK_JAVA_OPTIONS: -Dops=5/s\nPicked up 6 items\nsaid: Picked up MY_OPTIONS 7 times"
 	for pattern, want := range map[string]string{
 		`ops=(\d+)(/s)`: "3", `ops=\d+`: "ops=3", `(\d) items`: "6", `(\d) times`: "7",
@@ -94,6 +95,20 @@ attempts   `+strings.Repeat("é", 300), "$^")
 	}
 	if !slices.Equal(o.tail, wantTail) {
 		t.Errorf("the last lines are %q", o.tail)
+	}
+}
+
+func TestOnlyTheJVMsOwnWordsReportACrash(t *testing.T) {
+	for line, want := range map[string][]string{
+		`Exception in thread "Grizzly worker 1" a.Broken`: {"a.Broken"},
+		`Exception in thread "" a.Broken`:                 {"a.Broken"},
+		`12:00 Exception in thread "main" a.Broken`:       {"a.Broken"},
+		"caught java.lang.NoClassDefFoundError":           nil,
+		"no fatal error so far":                           nil,
+	} {
+		if got := outputOf(line, "$^").crashes; !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
 	}
 }
 

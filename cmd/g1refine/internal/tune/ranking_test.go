@@ -2,6 +2,7 @@ package tune
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,6 +111,15 @@ func TestWithoutAGoalALargeLossThatMayBeNoiseLeavesASideAWinner(t *testing.T) {
 	}
 }
 
+func TestWinnersAreInTheOrderOfTheGoal(t *testing.T) {
+	sides := []*side{assessed("fast", clearly(speed, 0.1), clearly(cpu, 0.1)), assessed("cheap", clearly(cpu, 0.3))}
+	for goal, want := range map[advice.Goal]string{advice.NoGoal: "fast cheap", advice.CPU: "cheap fast"} {
+		if got := namesOfSides(newSearch(bench{}, goal, 0).winners(sides)); got != want {
+			t.Errorf("for the goal %q: got %q, want %q", goal, got, want)
+		}
+	}
+}
+
 func TestAGoalRanksByItsOwnFigures(t *testing.T) {
 	sides := []*side{
 		assessed("slow", clearly(speed, -0.3), clearly(cpu, 0.9)),
@@ -159,6 +169,18 @@ func TestHalfOfAWorthwhileGainWinsARound(t *testing.T) {
 	}
 	if !s.isSteadilyBetter(d, s.base) {
 		t.Error("it is not steadily better")
+	}
+}
+
+func TestGainsInDifferentFiguresDoNotAddUpToSteadiness(t *testing.T) {
+	inTurn := []func(*figures){faster(1.05), shorterPauses}
+	s := steadySearch(effects{"a": func(f *figures) {
+		inTurn[0](f)
+		slices.Reverse(inTurn)
+	}})
+	sides := s.screen("", s.enter([]Candidate{given("a")}), givenSchedule, 4)
+	if s.isSteadilyBetter(sides[0], s.base) {
+		t.Error("a side that gained speed in two rounds and pause time in the other two is steadily better")
 	}
 }
 
@@ -239,6 +261,46 @@ func TestSidesThatGainedInEveryRoundNeedNoMoreTimeThanWinners(t *testing.T) {
 	}
 }
 
+// Eight rounds of the base and two finalists are 24 trials.
+func TestASideThatGainedInEveryRoundGoesBeforeOneThatOnlySeemsBetter(t *testing.T) {
+	for trials, want := range map[int]string{23: "steady", 24: "steady lucky"} {
+		s := steadySearch(effects{"steady": faster(1.1)})
+		s.goal = advice.Throughput
+		sides := s.screen("", s.enter([]Candidate{given("steady")}), givenSchedule, 2)
+		lucky := assessed("lucky", unclear(speed, 0.9))
+		lucky.trials = []*trial{{round: 9}}
+		leaveTimeFor(s, trials)
+		if got := namesOfSides(s.chooseFinalists(append(sides, lucky))); got != want {
+			t.Errorf("with room for %d trials: got %q, want %q", trials, got, want)
+		}
+	}
+}
+
+// Four rounds of the base and one finalist are 8 trials.
+func TestAWinnerIsNotNotedAsBeatenByOneThatHadNoTime(t *testing.T) {
+	for trials, want := range map[int]bool{7: false, 8: true} {
+		s := steadySearch(nil)
+		leaveTimeFor(s, trials)
+		best, good := assessed("best", clearly(cpu, 0.3)), assessed("good", clearly(cpu, 0.2))
+		s.candidates = []*side{best, good}
+		s.chooseFinalists(s.candidates)
+		if got := good.droppedFor == best; got != want {
+			t.Errorf("with room for %d trials: got %v", trials, got)
+		}
+	}
+}
+
+func TestASideThatWasCutBecomesAFinalistOnlyAsPartOfACombination(t *testing.T) {
+	part, cut := assessed("a", clearly(cpu, 0.1)), assessed("cut", clearly(speed, 0.5))
+	whole := assessed("", clearly(cpu, 0.3))
+	whole.Candidate = part.plus(given("b"))
+	s := steadySearch(nil)
+	s.candidates = []*side{part, cut, whole}
+	if got := s.chooseFinalists([]*side{whole}); !slices.Equal(got, []*side{whole, part}) {
+		t.Errorf("the finalists are %q", namesOfSides(got))
+	}
+}
+
 // Four rounds of the base and one finalist are 8 trials.
 func TestWithoutAScreeningOnlyTheLikeliestCandidateIsAFinalist(t *testing.T) {
 	two := []Candidate{given("a"), given("b")}
@@ -284,14 +346,17 @@ func TestACombinationIsConfirmedBesideOneOfItsParts(t *testing.T) {
 
 func TestACombinationIsDroppedOnlyForAProvedPartThatDidAsWell(t *testing.T) {
 	for name, c := range map[string]struct {
+		goal    advice.Goal
 		effects effects
 		want    bool
 	}{
-		"the second flag adds nothing": {effects{"a": faster(2)}, false},
-		"the second flag adds speed":   {effects{"a": faster(2), "b": faster(1.1)}, true},
-		"the part is not proved":       {nil, true},
+		"the second flag adds nothing": {advice.NoGoal, effects{"a": faster(2)}, false},
+		"the second flag adds speed":   {advice.NoGoal, effects{"a": faster(2), "b": faster(1.1)}, true},
+		"the part is not proved":       {advice.NoGoal, nil, true},
+		"the part serves another goal": {advice.Throughput, effects{"a": shorterPauses}, true},
 	} {
 		s := steadySearch(c.effects)
+		s.goal = c.goal
 		part := turning(knobA, "a")
 		finalists := s.enter([]Candidate{part, part.plus(turning(knobB, "b"))})
 		s.confirm(finalists)
@@ -346,6 +411,21 @@ func TestDoubtEndsWhenASideCannotBeKeptOrAnotherIsProvedAsGood(t *testing.T) {
 		s.candidates = []*side{rival}
 		if got := s.isInDoubt(d); got != c.want {
 			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+// The user has no goal, and the side may save 10% of the CPU time.
+func TestARivalSettlesTheQuestionOfCPUTimeOnlyByItsOwnCPUTime(t *testing.T) {
+	for want, rival := range map[bool]*side{
+		false: assessed("cheaper, with longer pauses", clearly(cpu, 0.2), clearly(median, -0.3)),
+		true:  assessed("faster, but hardly cheaper", clearly(cpu, 0.06), clearly(speed, 0.5)),
+	} {
+		rival.isFinalist = true
+		s := newSearch(bench{}, advice.NoGoal, 0)
+		s.candidates = []*side{rival}
+		if got := s.mayProveBest(assessed("d", unclear(cpu, 0.1)), advice.CPU); got != want {
+			t.Errorf("beside one that is %s: got %v", rival.label(), got)
 		}
 	}
 }

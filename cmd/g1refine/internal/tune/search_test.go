@@ -260,6 +260,30 @@ func TestASearchGoesBolderTwiceAndScreensEachStepForThreeRounds(t *testing.T) {
 	}
 }
 
+func TestASearchTakesItsFirstOptionsFromTheBasesRun(t *testing.T) {
+	s := steadySearch(nil)
+	var asked []*result.Run
+	s.explore(func(run *result.Run) []Candidate {
+		asked = append(asked, run)
+		return nil
+	})
+	if !slices.Equal(asked, []*result.Run{s.base.trials[0].run}) {
+		t.Errorf("it asked for the options of %v", asked)
+	}
+}
+
+// The four values of one knob push b out before the last round of the screening.
+func TestASearchCombinesTheBestOptionWithOneThatItHasCut(t *testing.T) {
+	s := steadySearch(effects{"a1": faster(5), "a2": faster(4), "a3": faster(3), "a4": faster(2), "b": faster(1.1)})
+	s.goal = advice.Throughput
+	best, partner := turning(knobA, "a1"), turning(knobB, "b")
+	steps := stepsOf(s, "b")
+	s.explore(offering(best, turning(knobA, "a2"), turning(knobA, "a3"), turning(knobA, "a4"), partner))
+	if slices.Contains(*steps, "screening, round 4 of 4") || !s.hasEntered(best.plus(partner)) {
+		t.Errorf("b ran in %q, and the candidates were %q", *steps, namesOfSides(s.candidates))
+	}
+}
+
 func TestASearchScreensItsOptionsForFourRounds(t *testing.T) {
 	s := steadySearch(nil)
 	steps := stepsOf(s, "a")
@@ -278,14 +302,27 @@ func TestASideThatFailsInTheLastRoundDoesNotSurviveAScreening(t *testing.T) {
 	}
 }
 
+// The best option has four partners. They turn one knob, so no combination can take a second.
 func TestCombinationsAreCutToThreeAndThenTwo(t *testing.T) {
-	s := steadySearch(nil)
-	sides := s.enter([]Candidate{given("a"), given("b"), given("c"), given("d")})
-	s.screen("", sides, combinationsSchedule, 3)
-	for i, want := range []int{3, 3, 2, 1} {
-		if got := len(sides[i].trials); got != want {
-			t.Errorf("%s ran %d times, want %d", sides[i].label(), got, want)
+	gains := effects{"a": faster(2)}
+	options := []Candidate{turning(knobA, "a")}
+	for name := range strings.FieldsSeq("b1 b2 b3 b4") {
+		gains[name] = faster(1.1)
+		options = append(options, turning(knobB, name))
+	}
+	s := steadySearch(gains)
+	trialsByStep := map[string]int{}
+	runTrial := s.trial
+	s.trial = func(c Candidate, round int, step string) (*trial, error) {
+		if !c.isBase() && strings.HasPrefix(step, "combining") {
+			trialsByStep[step]++
 		}
+		return runTrial(c, round, step)
+	}
+	s.explore(offering(options...))
+	want := map[string]int{"combining, round 1 of 3": 4, "combining, round 2 of 3": 3, "combining, round 3 of 3": 2}
+	if !reflect.DeepEqual(trialsByStep, want) {
+		t.Errorf("the combinations ran in %v", trialsByStep)
 	}
 }
 
@@ -342,18 +379,26 @@ func TestACandidateStaysAFinalistIfTimeEndsBeforeItsExactRounds(t *testing.T) {
 	}
 }
 
-func TestInExactRoundsOnlyASearchCutsItsCandidates(t *testing.T) {
+// No candidate gains anything, so none goes on from a screening to be confirmed.
+func TestOnlyASearchCutsItsCandidates(t *testing.T) {
 	var candidates []Candidate
 	for name := range strings.FieldsSeq("a b c d e f g h i j k") {
 		candidates = append(candidates, given(name))
 	}
-	for want, run := range map[string]func(*search){
-		"[5 5 5 5 3 3 2 2 2 2 1]": func(s *search) { s.explore(offering(candidates...)) },
-		"[5 5 5 5 5 5 5 5 5 5 5]": func(s *search) { s.try(candidates) },
+	explore := func(s *search) { s.explore(offering(candidates...)) }
+	try := func(s *search) { s.try(candidates) }
+	for want, c := range map[string]struct {
+		run         func(*search)
+		exactRounds int
+	}{
+		"[4 4 4 4 3 3 2 2 2 2 1]": {explore, 0},
+		"[4 4 4 4 4 4 4 4 4 4 4]": {try, 0},
+		"[5 5 5 5 3 3 2 2 2 2 1]": {explore, 5},
+		"[5 5 5 5 5 5 5 5 5 5 5]": {try, 5},
 	} {
 		s := steadySearch(nil)
-		s.exactRounds = 5
-		run(s)
+		s.exactRounds = c.exactRounds
+		c.run(s)
 		var rounds []int
 		for _, d := range s.candidates {
 			rounds = append(rounds, len(d.trials))

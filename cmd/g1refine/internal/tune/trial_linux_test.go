@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm"
 	"github.com/g1refine/g1refine/cmd/g1refine/internal/jvm/proc"
 )
 
@@ -127,6 +128,23 @@ func TestAFinishedTrialIsStoredAndNeverRunAgain(t *testing.T) {
 	}
 }
 
+// On a busy machine the script may be stopped before it has logged. It then gets twice as long.
+func TestAStoredTrialStillSaysThatItWasStopped(t *testing.T) {
+	e := &Experiment{For: 50 * time.Millisecond}
+	running(t, e, logging(logWithPause(5))+"exec sleep 600")
+	ran, err := e.loadOrRun(t.Context(), Candidate{}, 1, "")
+	for err != nil && e.For < 10*time.Second {
+		e.For *= 2
+		ran, err = e.loadOrRun(t.Context(), Candidate{}, e.newRound(), "")
+	}
+	must(t, err)
+	read, err := e.loadOrRun(t.Context(), Candidate{}, ran.round, "")
+	must(t, err)
+	if !ran.WasStopped || !reflect.DeepEqual(read.receipt, ran.receipt) {
+		t.Errorf("it ran as %+v, and was read as %+v", ran.receipt, read.receipt)
+	}
+}
+
 func TestATrialsDirectoryFollowsTheUmaskAndItsOutputIsClosed(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o002))
 	e := &Experiment{}
@@ -227,6 +245,16 @@ func TestHeapFlagsReachOnlyTheJudgedJVM(t *testing.T) {
 		if left, _ := os.ReadDir(temp); len(left) > 0 {
 			t.Errorf("%v is left behind", left)
 		}
+	}
+}
+
+func TestHeapFlagsThatMustWinKeepTheVariablesOfAnotherJDK(t *testing.T) {
+	launch := &jvm.Launch{Flags: []string{"-Xmn1g"}, Env: []string{"JAVA_HOME=other"}}
+	stop, err := afterBaseTrial("Launcher;App", "SetByUser=NewSize").aimHeapFlags(launch)
+	must(t, err)
+	stop()
+	if !saysExactly(launch.Env, "JAVA_HOME=other", "_JAVA_OPTIONS=") {
+		t.Errorf("the variables are %q", launch.Env)
 	}
 }
 

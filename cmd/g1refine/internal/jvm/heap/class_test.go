@@ -29,6 +29,11 @@ func TestAClassIsReadFromItsKlass(t *testing.T) {
 	}
 }
 
+func TestAnArraysLayoutHelperHasAByteForItsHeadersSize(t *testing.T) {
+	c := &class{layoutHelper: primitiveArray | 0xf8<<16 | 11<<8 | 3}
+	wantEqual(t, "header's size and elements' shift", []uint64{c.arrayHeaderSize(), c.elementShift()}, []uint64{248, 3})
+}
+
 func TestOtherMemoryDoesNotPassForAClass(t *testing.T) {
 	j := newFakeJVM(jdk17)
 	for name, test := range map[string]struct {

@@ -125,6 +125,43 @@ func TestACardIsPutDownToTheChangeThatTheBarrierWouldMarkItFor(t *testing.T) {
 	wantEqual(t, "sightings", j.newSampler(t).explain(block), want)
 }
 
+// Both elements change, and only the second change counts. The sampler would choose the first if it could.
+func TestAChangeThatDoesNotCountIsNotBlamedForAnotherOnItsCard(t *testing.T) {
+	const first, second = spareOldAt + 16, spareOldAt + 20
+	for name, test := range map[string]struct {
+		card                    byte
+		firstValue, secondValue uint64
+		wasPending              bool
+	}{
+		"dirtied and refined": {clean, spareOldAt, nodesAt, false},
+		"always dirty":        {dirty, spareOldAt, nodesAt, false},
+		"given a new object":  {dirty, nodesAt, edenAt, true},
+	} {
+		j := newFakeJVM(jdk17)
+		array := j.newArray(arrayClass, 0, 0)
+		*j.card(array) = test.card
+		block := j.watched(array, 24, func() {
+			j.write(first, test.firstValue)
+			j.write(second, test.secondValue)
+		})
+		got := j.newSampler(t).explainBlock(block, period{length: ms, pauses: 1})
+		want := []explanation{{changedReference, second, test.secondValue, 1, test.wasPending}}
+		wantEqual(t, name, explanationsOf(got), want)
+	}
+}
+
+// The JVM may overwrite a dead object with a filler at any time.
+func TestABlocksObjectsAreThoseOfItsFirstCopy(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	node := j.newObject(nodesAt, nodeClass)
+	block := j.watched(node, nodeSize, func() {
+		j.store(node+nextOffset, edenAt)
+		j.putHeader(node, bytesClass, nodeSize-arrayHeader)
+	})
+	want := []explanation{{changedReference, node + nextOffset, edenAt, 1, false}}
+	wantEqual(t, "sightings", j.newSampler(t).explain(block), want)
+}
+
 func TestOfSeveralChangesOnACardEachIsChosenEquallyOften(t *testing.T) {
 	s := &sampler{random: rand.New(rand.NewPCG(1, 2))}
 	var times [3]float64

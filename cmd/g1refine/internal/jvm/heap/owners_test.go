@@ -449,6 +449,45 @@ func TestOwnersHaveSharesOfTheirStoreAndTheSearchOfAllContainers(t *testing.T) {
 	wantEqual(t, "result", res, want)
 }
 
+// The first array has 60% of the cards. Its search was finished, and found an owner. That of the second was cut short
+// for half of the samples, and found an owner for the others.
+func TestTheSearchedAndFoundSharesAreSummedOverAllContainers(t *testing.T) {
+	finder := &ownerFinder{tally: *newOwnerTally()}
+	add := func(class string, sample ownerSample) {
+		sample.written.site.class = class
+		finder.tally.addEvenly(3, sample)
+	}
+	add("a[]", ownedBy("prices", 1))
+	add("b[]", ownedBy("stock", 1))
+	add("b[]", ownerSample{cards: 1, state: sampleOpen})
+	res := &result.Blame{Stores: []result.Store{{Class: "a[]", Share: 0.6}, {Class: "b[]", Share: 0.4}}}
+	finder.addOwners(res)
+	wantEqual(t, "search", *res.OwnerSearch, result.OwnerSearch{SearchedShare: 0.6 + 0.4/2, FoundShare: 0.6 + 0.4/2})
+}
+
+func TestTheHeapShareIsThatOfTheSearchWhichScannedMost(t *testing.T) {
+	f := newFinderFixture(t, Options{})
+	for _, circled := range []uint64{10, 30, 20} {
+		f.search.bytesCircled = circled
+		f.search.oldBytes = 100
+		f.collect(0)
+	}
+	wantEqual(t, "share", f.outcome().HeapShare, 0.3)
+}
+
+func TestAnOwnersValuesAndPathsAreWeighedByTheirCards(t *testing.T) {
+	heavy, light := ownedBy("stock", 6, "heavy"), ownedBy("stock", 1, "light")
+	heavy.value = storedValue{"a.Heavy", true}
+	light.value = storedValue{"a.Light", false}
+	sums := newOwnerTally()
+	sums.addEvenly(1, heavy)
+	sums.addEvenly(2, light)
+	got := sums.sites[site{}].result()[0]
+	wantValues := []result.StoredValue{{Class: "a.Heavy", Share: 0.75}, {Class: "a.Light", Share: 0.25}}
+	wantEqual(t, "values", got.Values, wantValues)
+	wantEqual(t, "path", got.Path, []string{"heavy"})
+}
+
 // Each of the six owners' shares is rounded up to 0.167.
 func TestTheFoundShareIsAtMostOne(t *testing.T) {
 	finder := &ownerFinder{tally: *newOwnerTally()}

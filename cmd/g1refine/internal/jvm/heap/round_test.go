@@ -167,6 +167,34 @@ func TestARoundSeesClassesAfreshAndRegionsAfreshAfterAPause(t *testing.T) {
 	})
 }
 
+// Only in this order is every lasting store that dirties a card also seen in the data.
+func TestARoundReadsABlocksCardsBetweenItsTwoCopies(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	j.pad(nodesAt, 64)
+	s := j.newSampler(t)
+	s.updateSurvey()
+	var reads []string
+	j.onRead = func(read span) {
+		switch read.from {
+		case nodesAt:
+			reads = append(reads, "data")
+		case j.cardAddress(nodesAt):
+			reads = append(reads, "cards")
+		}
+	}
+	s.round(0)
+	wantEqual(t, "reads", reads, []string{"data", "cards", "cards", "data"})
+}
+
+// The round stands for a sixth of 12 s, which is the time in which the rate's sums fall by a factor of e.
+func TestARoundAgesTheCleaningRateByTheTimeThatItStandsFor(t *testing.T) {
+	s := newFakeJVM(jdk17).newSampler(t)
+	s.refinement = cleaningRate{cleaned: 1, seconds: 3}
+	s.unsampledTime = 12 * time.Second
+	s.round(0)
+	wantEqual(t, "sums", s.refinement, cleaningRate{cleaned: 1 / math.E, seconds: 3 / math.E})
+}
+
 // The gap is 4 ms, and the last round came after 5 pauses.
 func TestALongPeriodIsSpreadOverSeveralRounds(t *testing.T) {
 	for _, test := range []struct {

@@ -49,13 +49,13 @@ func TestTheNearScanCovers16KBToEachSideWithinTheRegion(t *testing.T) {
 func TestTheNearScanAlsoCoversWhatABackPointerPointsTo(t *testing.T) {
 	j, s := newShopSearch(t)
 	fields := []fakeField{reference("left", 16, 0), reference("parent", 24, 0), reference("prev", 32, 0)}
-	j.addClass("java/util/Tree", objectClass, 48, fields...)
+	j.addClass("java/util/Tree", objectClass, 56, fields...)
 	// An array's Klass has no table of fields, whatever is at that offset.
 	j.addClass("[La/Odd;", objectClass, referenceArray|arrayHeader<<16|2, fields...)
 	at := j.newObject(spareOldAt, "java/util/Tree", edenAt, survivorAt, heapAt+heapSize)
 	for class, want := range map[string][]span{
-		"java/util/Tree": {{at, at + 48}, {survivorAt, survivorAt + 48}},
-		"[La/Odd;":       {{at, at + 48}},
+		"java/util/Tree": {{at, at + 56}, {survivorAt, survivorAt + 56}},
+		"[La/Odd;":       {{at, at + 56}},
 	} {
 		n := s.nodeAt(j.putHeader(at, class, 8))
 		wantEqual(t, class, j.heapReads(48, func() { s.scanNear(t.Context(), n) }), want)
@@ -157,6 +157,18 @@ func TestAScanFindsEveryReferenceInItsRange(t *testing.T) {
 		s.scan(t.Context(), from, to)
 		wantEqual(t, "slots", target.holderSlots(), want)
 	})
+}
+
+// With uncompressed classes, a reference is narrower than a pointer to a class, and an array's header has 24 bytes.
+func TestTheLastWordOfABlockCanBeASlot(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	j.tables.flags["UseCompressedClassPointers"] = 0
+	j.publish()
+	klass := j.addClass(objectsClass, objectClass, referenceArray|24<<16|2)
+	j.put(j.allocate(nodesAt, blockSize), []uint64{unlocked, klass, (blockSize - 24) / 4})
+	got, ok := newSearch(j.layout(t), nil).slotInHeap(nodesAt + blockSize - 4)
+	wantEqual(t, "is a slot", ok, true)
+	wantEqual(t, "site", got.site, site{class: "java.lang.Object[]"})
 }
 
 func TestAReferenceToATargetBecomesALinkOnce(t *testing.T) {

@@ -338,6 +338,36 @@ func TestASampleWhoseObjectHasMovedIsGivenUp(t *testing.T) {
 	}
 }
 
+// The JVM has unloaded the object's class, and has put another of the same size at its address.
+func TestAnObjectIsGoneIfItsClassHasAnotherName(t *testing.T) {
+	j, s := newShopSearch(t)
+	o := s.readObject(j.newObject(nodesAt, nodeClass))
+	wantEqual(t, "there at first", s.isStillThere(o), true)
+	j.renameNodeClass('b')
+	s.expire()
+	wantEqual(t, "there afterwards", s.isStillThere(o), false)
+}
+
+// A pause may move the object just after its header has been read.
+func TestASampleStaysOpenIfAPauseCameWhileItsObjectWasChecked(t *testing.T) {
+	for _, hasOwner := range []bool{false, true} {
+		j, s := newShopSearch(t)
+		written := j.newObject(spareOldAt, entryClass)
+		sample := s.addSample(written)
+		s.nodeAt(written).isGivenUp = !hasOwner
+		if hasOwner {
+			s.know(j.newMirror(nodesAt, "a/Shop", written) + staticOffset)
+		}
+		j.onRead = func(read span) {
+			if read.from == written {
+				j.collect()
+			}
+		}
+		s.review()
+		wantEqual(t, fmt.Sprint("state, with an owner: ", hasOwner), sample.state, sampleOpen)
+	}
+}
+
 func TestOnlySamplesWithNoOwnerAreRetriedThroughEdenAndOnlyOnce(t *testing.T) {
 	j, s := newShopSearch(t)
 	entries := j.newObjects(spareOldAt, entryClass, 3)

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -109,6 +111,58 @@ func TestAProcessesAgeCountsFromItsStart(t *testing.T) {
 
 func TestARunningProcessIsNotStopped(t *testing.T) {
 	wantEqual(t, "stopped", process(os.Getpid()).isJVMStopped(), false)
+}
+
+func TestAProcessIsStoppedByASignalOrADebuggerButNotByItsEnd(t *testing.T) {
+	runtime.LockOSThread() // A traced process belongs to the thread that started it.
+	defer runtime.UnlockOSThread()
+	for name, test := range map[string]struct {
+		script         string
+		isTraced, want bool
+	}{
+		"a signal":   {"kill -STOP $$", false, true},
+		"a debugger": {"true", true, true},
+		"its end":    {"true", false, false},
+	} {
+		child := exec.CommandContext(t.Context(), "sh", "-c", test.script)
+		child.SysProcAttr = &unix.SysProcAttr{Ptrace: test.isTraced}
+		if err := child.Start(); errors.Is(err, unix.EPERM) && test.isTraced {
+			t.Log("this system forbids tracing: ", err)
+			continue
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		// This waits until the child has stopped or ended, and leaves it in that state.
+		err := error(unix.EINTR)
+		for errors.Is(err, unix.EINTR) {
+			err = unix.Waitid(unix.P_PID, child.Process.Pid, nil, unix.WSTOPPED|unix.WEXITED|unix.WNOWAIT, nil)
+		}
+		wantEqual(t, "stopped by "+name, process(child.Process.Pid).isJVMStopped(), test.want)
+		if err := errors.Join(err, child.Process.Kill()); err != nil {
+			t.Fatal(err)
+		}
+		_ = child.Wait() // It was killed.
+	}
+}
+
+// The other thread works until it has used 30 ms of CPU time, however long that takes.
+func TestAnotherThreadsWorkAddsNothingToAThreadsCPUTime(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var p process
+	var other sync.WaitGroup
+	cpuBefore := p.threadCPUTime()
+	other.Go(func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		for began := p.threadCPUTime(); p.threadCPUTime()-began < 30*ms; {
+			continue
+		}
+	})
+	other.Wait()
+	if cpu := p.threadCPUTime() - cpuBefore; cpu >= 30*ms {
+		t.Errorf("the waiting thread used %v", cpu)
+	}
 }
 
 // A signal may cut a sleep short, so the test allows for some more.

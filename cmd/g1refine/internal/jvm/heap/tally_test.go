@@ -178,6 +178,18 @@ func TestAResultWarnsOfWhatItsSightingsCannotSupport(t *testing.T) {
 	}
 }
 
+// Such cards cost pause time, though the JVM does not count them as dirtied.
+func TestStoresOntoPendingCardsAreNotCalledCheap(t *testing.T) {
+	pending := storeInto("a[]", 1)
+	pending.wasPending = true
+	sums := newTally()
+	sums.applicationTime = 100 * ms
+	sums.addEvenly(100, pending)
+	res := sums.result()
+	wantEqual(t, "rate", *res.DirtyingRate, 0)
+	wantEqual(t, "warnings", res.Warnings, []result.Warning{})
+}
+
 // Each batch has 100 cards of one site. Batch 0 also has a burst of another, so that leaving it out changes the shares
 // by burst / (3,200 + burst). The margin is very nearly twice that.
 func TestNoFieldIsNamedWithAMarginOver30Points(t *testing.T) {
