@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,9 @@ func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
 	}
 	pair := opening(900, 0) + closing(900, 512)
 	mixed := pause(100, 4) + pause(200, 4) + pause(300, 4)
+	twoJVMs := func(from, to int) string {
+		return each(from, to, func(i int) string { return byPIDs(7, 9, closing(i, i)) })
+	}
 	other := func(lag int) string {
 		return rated(5000, 777) + ticks(5001, 5000+lag) + strings.Replace(rated(0, 777), "0.000s", "1767225600000ms", 1)
 	}
@@ -21,6 +25,9 @@ func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
 		{"an overlap", "600 duplicate", ticks(0, 500) + ticks(497, 600)},
 		{"a piece inside", "600 duplicate", ticks(0, 500) + ticks(200, 300) + ticks(500, 600)},
 		{"two pieces inside", "600 duplicate", ticks(0, 500) + ticks(300, 310) + ticks(100, 110) + ticks(500, 600)},
+		{"an overlap of two JVMs' lines", "60 60 duplicate", twoJVMs(0, 50) + twoJVMs(45, 60)},
+		{"an application's words inside an overlap", "60 duplicate",
+			ticks(0, 50) + ticks(40, 41) + "Stopping 3\n" + ticks(41, 60)},
 		{"an overlap that is remembered", "11000 duplicate", ticks(50_000, 60_000) + ticks(52_000, 61_000)},
 		{"one that is not", "20000? out-of-order", ticks(50_000, 60_000) + ticks(51_000, 61_000)},
 		{"a whole log that is not", "9001 9001? out-of-order", life(9000) + life(9000)},
@@ -69,6 +76,10 @@ func TestOnlyAProvedRepeatIsDropped(t *testing.T) {
 			pause(5, 1) + preTouch(5) + pauseCPU(5, 0) + pauseCPU(5, 0)},
 		{"a decision twice", "2 duplicate", closing(5, 1) + decision(5, 9) + decision(5, 9)},
 		{"a pause twice among mixed JVMs", "5? interleaved", mixed + pause(400, 5) + pause(400, 5)},
+		{"one among lines that are out of order", "4? duplicate out-of-order",
+			pause(9000, 9) + pause(9500, 10) + pause(9499, 8) + pause(9600, 11) + pause(9600, 11)},
+		{"no clock, and a likeness to both this JVM and the one before", "21 41? maybe-duplicate",
+			bare(20) + stop(noClock) + closing(noClock, 777) + bare(20) + nextFile + bare(20)},
 		{"a piece before a new writer", "50 1 duplicate", ticks(0, 50) + ticks(10, 20) + byPID(8, closing(60, 1))},
 		{"a piece before a line without a time", "101 duplicate", ticks(0, 100) + ticks(3, 6) + closing(noClock, 777)},
 		{"a file with lines of the JVM before", "81 61 maybe-duplicate",
@@ -85,6 +96,7 @@ func TestAHeaderThatAppearsTwiceGetsNoWarning(t *testing.T) {
 	cases{
 		{"two headers", "2", usingG1 + usingG1 + pause(1000, 0)},
 		{"two with the heap's size", "3", withHeap + withHeap + pause(1000, 0)},
+		{"two with a later line", "3", strings.Repeat(usingG1+parallelWorkers, 2) + pause(1000, 0)},
 	}.run(t)
 }
 
@@ -129,6 +141,9 @@ func TestWhichLinesAreAtADiscontinuity(t *testing.T) {
 		{"a line out of turn", log, opening(1001, 0), true},
 		{"an earlier time", log, closing(1000, 1), true},
 		{"an earlier GC id", log, pause(1001, 4), true},
+		{"one that is later than the first", log + pause(1001, 7), pause(1001, 6), true},
+		{"an earlier collection's detail", log, pauseCPU(1001, 4), true},
+		{"a line that follows on from a late one", log + target(900, 4), target(950, 4), false},
 		{"a second header", log, at(1001, "Using G1"), true},
 		{"another clock", log, dated, true},
 	} {
@@ -151,6 +166,7 @@ func TestWhatProvesThatHeldLinesAreDuplicates(t *testing.T) {
 	unique := at(noClock, "GC(0) New pending cards target: 4")
 	figure := rated(noClock, 500)
 	start := opening(noClock, 1)
+	otherSpan := opening(5, 1) + at(5, "Deactivated worker 1, cards: 4, refined 1, rate 1.00c/ms")
 	inNanos := strings.Replace(closing(0, 1), "0.000s", "5000123ns", 1)
 	inUptimeNanos := strings.Replace(closing(5, 1), "s]", "s][5000123ns]", 1)
 	rates := func(cards ...int) string {
@@ -165,15 +181,20 @@ func TestWhatProvesThatHeldLinesAreDuplicates(t *testing.T) {
 		{"two ticks", "", ticks(5, 7), "", false, true},
 		{"a time in nanoseconds", "", inNanos, "", false, true},
 		{"an uptime in nanoseconds", "", inUptimeNanos, "", false, true},
+		{"such a time after one in milliseconds", "", closing(5, 2) + inNanos, "", false, true},
+		{"such an uptime after it", "", closing(5, 2) + inUptimeNanos, "", false, true},
 		{"a second worker out of turn", "", closing(5, 1) + opening(5, 1), "", false, true},
 		{"only the first of two out of turn", "", opening(5, 1) + closing(5, 1), "", false, true},
 		{"a worker out of turn after another kind of line", "", target(5, 4) + opening(5, 0), "", false, true},
 		{"another JVM's worker", opening(4, 1), closing(5, 1) + byPID(8, opening(5, 1)), closing(5, 2), false, false},
 		{"a span in turn", "", opening(5, 0) + closing(5, 1), "", false, false},
+		{"one with another worker's inside", "", opening(5, 0) + otherSpan + closing(5, 1), "", false, false},
 		{"48 steps of the clock at a start", "", ticks(0, 49), "", true, true},
 		{"47 steps", "", ticks(0, 48), "", true, false},
 		{"three figures at a start", "", rates(200, 201, 202), "", true, true},
 		{"three of which two are equal", "", rates(200, 201, 201), "", true, false},
+		{"three after three workers' starts", "", opening(5, 1) + opening(5, 2) + opening(5, 3) + rates(200, 201, 202),
+			"", true, true},
 		{"a JVM's 64th line", ticks(0, 63), ticks(63, 65), "", true, false},
 		{"its 65th", ticks(0, 64), ticks(64, 66), "", true, true},
 		{"a JVM's first 16 lines", "", ticks(0, 16), "", false, true},
@@ -184,6 +205,8 @@ func TestWhatProvesThatHeldLinesAreDuplicates(t *testing.T) {
 		{"a header and a collection's detail", "", usingG1 + at(1, "GC(0) To-space exhausted"), "", true, false},
 		{"a shutdown after work", ticks(0, 1), stop(5), "", true, true},
 		{"a shutdown and nothing else", "", stop(5), "", true, false},
+		{"a shutdown after only a header", usingG1, stop(5), "", true, false},
+		{"one after only another worker's", at(5, "Stopping 1"), stop(5), "", true, false},
 		{"no clock, and the last figure", bare(1), figure, "", false, true},
 		{"an earlier figure", bare(1), figure, bare(1), false, false},
 		{"an earlier figure and a unique line", bare(1), figure + unique, bare(9), false, true},
@@ -217,6 +240,10 @@ func TestATickIsAStepForwardsThatTheOriginalsMadeToo(t *testing.T) {
 	if got := holding(t, mixed, mixed, 0).gatherEvidence().ticks; got != 0 {
 		t.Errorf("a change of clock makes %d ticks, want none", got)
 	}
+	noted := fact + closing(5, 1)
+	if got := holding(t, closing(4, 1)+noted, noted, 1).gatherEvidence().ticks; got != 0 {
+		t.Errorf("the first time after a note makes %d ticks, want none", got)
+	}
 }
 
 func TestATimeInNanosecondsIsUniqueOnlyIfTheOriginalHasItToo(t *testing.T) {
@@ -230,6 +257,7 @@ func TestOnlyLinesFromBeforeAnyWorkAreAStart(t *testing.T) {
 	for repeat, want := range map[string]bool{
 		usingG1:               true,
 		usingG1 + preTouch(1): true,
+		at(1, "Concurrent Refinement Workers: 2"):                                            true,
 		at(1, "Initial Refinement Zones: green: 2, yellow: 10, red: 18, min yellow size: 8"): true,
 		usingG1 + pause(5, 0): false,
 		closing(5, 1):         false,
@@ -251,10 +279,11 @@ func TestWhichLinesHaveAMeasuredFigure(t *testing.T) {
 		closing(1, 900): false,
 		totals("1.00"):  true,
 		totals("0.99"):  false,
-		at(1, "GC(0) Evacuate Collection Set: 12.3ms"):     false,
-		at(1, "GC(0) Merge Refinement Table: 12.3ms"):      false,
-		at(1, "Concurrent refinement rate: 0.01 cards/ms"): true,
-		at(1, "Concurrent refinement rate: 0.00 cards/ms"): false,
+		at(1, "GC(0) Evacuate Collection Set: 12.3ms"):            false,
+		at(1, "GC(0) Merge Refinement Table: 12.3ms"):             false,
+		at(1, "GC(0) Pause Young (Normal) (G1 Evacuation Pause)"): false,
+		at(1, "Concurrent refinement rate: 0.01 cards/ms"):        true,
+		at(1, "Concurrent refinement rate: 0.00 cards/ms"):        false,
 	} {
 		if got := hasMeasuredFigure(eventOf(t, line)); got != want {
 			t.Errorf("%sgot %v, want %v", line, got, want)
@@ -295,6 +324,9 @@ func TestWhichLinesAreLoggedOnce(t *testing.T) {
 		{}: {
 			"Activated worker 0, current: 9",
 			"Weak Processing: 0.1ms",
+			"Merge Refinement Table: 12.3ms",
+			"Using 2 workers of 2 for evacuation",
+			"Concurrent Refine Cycle",
 		},
 	} {
 		for _, message := range messages {
@@ -402,9 +434,25 @@ func TestWithoutAClockDuplicatesMayHaveBegunUnnoticed(t *testing.T) {
 
 func TestDroppingLinesWhoseStartIsUnsureCastsDoubtOnTheWholeJVM(t *testing.T) {
 	repeat := opening(noClock, 1)
-	s := holding(t, closing(noClock, 1)+repeat+closing(noClock, 1), repeat, 1)
-	s.dropCandidate()
-	if s.last.doubtfulLines != 3 {
-		t.Errorf("%d lines are in doubt, want all 3", s.last.doubtfulLines)
+	log := "[info][gc] Using G1\n" + closing(noClock, 1) + repeat + closing(noClock, 1)
+	// Lines that begin a file cannot have begun earlier. Otherwise all four lines are in doubt.
+	for atFileStart, want := range map[bool]int{false: 4, true: 0} {
+		s := holding(t, log, repeat, 2)
+		s.isAtFileStart = atFileStart
+		s.dropCandidate()
+		if got := s.last.doubtfulLines; got != want {
+			t.Errorf("at a file's start is %v: %d lines are in doubt, want %d", atFileStart, got, want)
+		}
+	}
+}
+
+func TestTheOriginalOfEachDroppedLineHasHadItsCopy(t *testing.T) {
+	s := streamAfter(t, ticks(0, 5)+ticks(1, 4))
+	var got []bool
+	for number := range s.recent.count {
+		got = append(got, s.recent.at(number).hasCopy)
+	}
+	if want := []bool{false, true, true, true, false}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

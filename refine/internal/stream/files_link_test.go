@@ -58,8 +58,12 @@ func TestALinkCostsTheMoreTheRarerItIs(t *testing.T) {
 		{"the rest of a shutdown", stopped, shutdown(16), 2, Continues, 0},
 		{"too much for that", stopped, shutdown(17), 2, Continues, 2},
 		{"a worker that stops again", stopped, stop(9000), 2, Continues, 2},
+		{"the last of several that does", life + shutdown(2), at(9000, "Stopping 2"), 2, Continues, 2},
+		{"much work after a shutdown", stopped, ticks(9000, 9017), 2, Continues, 2},
 		{"a last span of that worker", stopped, closing(9000, 1), 2, Continues, 0},
 		{"a date that goes back", dated, withDate(8000, pause(100, 1)), 2, NewJVM, 16},
+		{"one that goes back and then past the end", dated,
+			withDate(8000, pause(100, 1)) + withDate(9500, pause(1600, 2)), 2, NewJVM, 16},
 		{"one that goes on", dated, withDate(9900, pause(100, 1)), 2, NewJVM, 8},
 		{"one that is not logged", dated, pause(100, 1), 2, NewJVM, 8},
 		{"a file without a clock", life, pause(noClock, 8), 2, Continues, 0},
@@ -82,9 +86,18 @@ func TestWhereHeadersAreLoggedAFileWithoutOneIsNoRestart(t *testing.T) {
 }
 
 func TestGCIDsGiveADistanceOnlyIfBothFilesHaveThem(t *testing.T) {
-	got := distanceBetween(probed(t, 1, closing(1000, 1)), probed(t, 2, pause(1500, 40)))
-	if got != (distance{time: millis(1500 - 1000)}) {
-		t.Errorf("the distance is %+v", got)
+	for _, c := range []struct {
+		name, a, b string
+		want       distance
+	}{
+		{"no id in the first", closing(1000, 1), pause(1500, 40), distance{time: millis(1500 - 1000)}},
+		{"a new JVM at its end", pause(1000, 37) + usingG1, pause(1500, 40), distance{time: millis(1500 - 1)}},
+		{"a new JVM at the end of the second", pause(1000, 37), pause(1500, 40) + usingG1,
+			distance{time: millis(1500 - 1000), ids: 40 - 37, hasGCIDs: true}},
+	} {
+		if got := distanceBetween(probed(t, 1, c.a), probed(t, 2, c.b)); got != c.want {
+			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
+		}
 	}
 }
 
@@ -125,6 +138,10 @@ func TestWhichFilesCannotContinueAJVM(t *testing.T) {
 		{"the same, 10 ms back", datedPause, withDate(60_000, pause(8990, 8)), false},
 		{"a start after the last line", datedLine, withDate(9000+10_000, closing(10_000, 2)), true},
 		{"a start just before it", datedLine, withDate(8999+10_000, closing(10_000, 2)), false},
+		{"a clock that was set forwards in the first file", datedLine + withDate(69_500, closing(9500, 2)),
+			withDate(70_000, closing(10_000, 3)), false},
+		{"one that was set forwards in the second", datedLine,
+			withDate(10_000, closing(10_000, 2)) + withDate(71_000, closing(11_000, 3)), false},
 	} {
 		a, b := probed(t, 1, c.a), probed(t, 2, c.b)
 		if got := cannotContinue(a, b, distanceBetween(a, b)); got != c.want {

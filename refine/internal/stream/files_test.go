@@ -321,6 +321,7 @@ func TestACopyOfAFileHasItsNumberItsStartAndItsLastLines(t *testing.T) {
 func TestFilesAreSortedByDateOnlyIfAllHaveOne(t *testing.T) {
 	first := withDate(1000, closing(900, 1))
 	second := withDate(2000, closing(100, 1))
+	aroundSecond := first + withDate(3000, closing(2900, 2))
 	for _, c := range []struct {
 		texts []string
 		want  []int
@@ -328,6 +329,9 @@ func TestFilesAreSortedByDateOnlyIfAllHaveOne(t *testing.T) {
 		{[]string{second, first}, []int{1, 0}},
 		{[]string{first, second, closing(500, 1)}, []int{1, 2, 0}},
 		{[]string{ticks(5, 9), ticks(5, 7), ticks(4, 20)}, []int{2, 1, 0}},
+		{[]string{ticks(5, 7), ticks(5, 9)}, []int{0, 1}},
+		{[]string{aroundSecond, second}, []int{0, 1}},
+		{[]string{second, aroundSecond}, []int{1, 0}},
 		{[]string{pause(noClock, 5), pause(noClock, 2)}, []int{1, 0}},
 	} {
 		var set []*probedFile
@@ -367,17 +371,21 @@ func TestOnlyAFullRingOfRestartsHasAnUncertainOrder(t *testing.T) {
 }
 
 func TestTheWarningOfAnUncertainOrderNamesTheFirstFile(t *testing.T) {
-	tree := files{}
-	for number := range 5 {
+	// Every file is a whole JVM, except that gc.log.0 is the rest of gc.log.4.
+	tree := files{"gc.log.0": pause(61_000, 1)}
+	for number := 1; number < 5; number++ {
 		tree[fmt.Sprint("gc.log.", number)] = header + pause(60_000+number, 0)
 	}
 	inTree(t, tree)
+	dir, err := os.Getwd()
+	must(t, err)
 	for name := range tree {
 		touch(t, name, 0)
 	}
 	var got record.Warnings
-	Order(t.Context(), listed(t, input.Options{}, ".")[0], &got)
-	want := record.Warnings{{Code: "uncertain-order", Message: uncertainOrderMessage, Path: "gc.log.0", Count: 1}}
+	Order(t.Context(), listed(t, input.Options{}, dir)[0], &got)
+	first := filepath.Join(dir, "gc.log.4")
+	want := record.Warnings{{Code: "uncertain-order", Message: uncertainOrderMessage, Path: first, Count: 1}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -476,6 +484,14 @@ func TestTheCheapestOrderWinsUnlessItsLeadMayBeChance(t *testing.T) {
 			[]piece{{"log.0", closing(1000, 1), 0}, {"log.1", closing(1010, 2), 0}, {"log.2", closing(1005, 3), 0},
 				{"log.3", closing(1015, 4), 0}},
 			"|log.0 log.1 log.2 log.3"},
+		{"the same with silences that cost more than a missing file",
+			[]piece{{"log.0", closing(1000, 1), 0}, {"log.1", closing(3010, 2), 0}, {"log.2", closing(3005, 3), 0},
+				{"log.3", closing(5000, 4), 0}},
+			"|log.0 log.1 log.2 log.3"},
+		{"a ring that had wrapped before a restart",
+			[]piece{{"log.0", pauses(4, 5), 0}, {"log.1", life, 0}, {"log.2", pauses(2, 3), 0},
+				{"log", slower(life), 0}},
+			"|log.1 log.2 log.0 |log"},
 		{"a restart that the clock shows to be an overlap",
 			[]piece{{"log.1", pauses(5, 20), 0}, {"log", header + pauses(0, 9), 0}},
 			"|log log.1"},
@@ -489,6 +505,10 @@ func TestTheCheapestOrderWinsUnlessItsLeadMayBeChance(t *testing.T) {
 		{"modification times that would break up a JVM",
 			[]piece{{"log.0", life, 100}, {"log.1", pauses(2, 3), 0}, {"log", slower(life), 200}},
 			"|log.0 log.1 |log"},
+		{"ones that would break up a JVM that logrotate has rotated",
+			[]piece{{"log.1", pauses(4, 5), 200}, {"log.2", pauses(2, 3), 0}, {"log.3", life, 100},
+				{"log", slower(life), 300}},
+			"|log.3 log.2 log.1 |log"},
 		{"ones that cost under a missing file more",
 			[]piece{{"log.1", begun(5000), 200}, {"log.2", rest(5000), 100}, {"log.3", begun(5999), 0},
 				{"log", rest(5999), 300}},

@@ -13,6 +13,7 @@ func TestTwoLoneNumbersForOneThreadAreTwoJVMs(t *testing.T) {
 		{"a start and a stop of worker 0", "1 1", by("[7]", opening(1000, 0)) + by("[8]", closing(1001, 1))},
 		{"lines of a header", "1 1", by("[7]", at(1, "Using G1")) + by("[8]", at(2, "Parallel Workers: 2"))},
 		{"worker 0 and an unknown thread", "2", by("[7]", opening(1000, 0)) + by("[8]", target(1001, 4))},
+		{"a header and worker 0", "2", by("[7]", at(1, "Using G1")) + by("[8]", opening(1001, 0))},
 		{"one number under two labels", "1 2",
 			"a | " + by("[7]", opening(1000, 0)) + "b | " + by("[7]", opening(1000, 0)) + nextFile +
 				"b | " + by("[8]", opening(1001, 1))},
@@ -60,6 +61,8 @@ func TestALoneNumberWithTheLinesOfTwoThreadsIsAPID(t *testing.T) {
 	cases{
 		{"a header and a pause", "2 1", by("[7]", at(1, "Using G1")+pause(1000, 0)) + second},
 		{"a pause and a line of an unknown thread", "3", by("[7]", pause(1000, 0)+target(1001, 4)) + second},
+		{"a worker's start and its shutdown", "3",
+			by("[7]", opening(1000, 1)+at(1001, "Stopping 1")) + by("[8]", opening(1002, 2))},
 		{"two threads under two labels", "1 2",
 			"a | " + by("[7]", pause(1000, 0)) + "b | " + by("[7]", opening(1000, 0)) + "b | " + second},
 		{"proof on line 20,000", "20000 1", by("[7]", ticks(0, 19_999)+pause(20_000, 0)) + second},
@@ -76,6 +79,7 @@ func TestLinesWaitOnlyUntilThereIsProofOrThereAre512(t *testing.T) {
 		{"512 lines", "1", first + by("[8]", ticks(2, 2+512))},
 		{"513 lines", "514", first + by("[8]", ticks(2, 2+513))},
 		{"600 lines", "601", first + by("[8]", ticks(2, 2+600))},
+		{"513 lines of the same thread", "1 513", by("[7]", closing(1, 1)) + by("[8]", ticks(2, 2+513))},
 	} {
 		s, sink := newStream()
 		addAll(t, s, eventsOf(t, c.text))
@@ -83,4 +87,17 @@ func TestLinesWaitOnlyUntilThereIsProofOrThereAre512(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
+}
+
+// The last line proves that the numbers are pids. Only the lines that are still waiting then begin a second run.
+func TestLinesThatAFilesEndLeavesUndecidedWaitAnewInTheNextFile(t *testing.T) {
+	firstFile := by("[7]", closing(49_999, 1)) + by("[8]", opening(50_000, 1)) + nextFile
+	secondFile := func(waitMs int) string {
+		stopped := at(50_001, "Deactivated worker 1, cards: 4, refined 1, rate 1.00c/ms")
+		return by("[8]", stopped+opening(50_001+waitMs, 1)+pause(70_000, 0))
+	}
+	cases{
+		{"a wait of 10 s", "2 3", firstFile + secondFile(10_000)},
+		{"a longer one", "4 1", firstFile + secondFile(10_001)},
+	}.run(t)
 }

@@ -57,6 +57,8 @@ func TestRestartsAndGaps(t *testing.T) {
 		{"late lines after a silence", "4", closing(5000, 1) + closing(6500, 2) + closing(6400, 3) + closing(6300, 4)},
 		{"details that lag behind a long one", "4",
 			closing(1000, 1) + closing(500_000, 2) + preTouch(1001) + preTouch(1002)},
+		{"details of pauses that are as far behind", "4? interleaved",
+			closing(1000, 1) + closing(500_000, 2) + pauseCPU(1001, 0) + pauseCPU(1002, 1)},
 		{"Remark and Cleanup between later collections", "5",
 			pause(100, 3) + pause(200, 4) + at(300, "GC(2) Pause Remark 9M->1M(9M) 1.000ms") + pause(400, 5) +
 				at(500, "GC(2) Pause Cleanup 9M->1M(9M) 1.000ms")},
@@ -65,6 +67,11 @@ func TestRestartsAndGaps(t *testing.T) {
 
 func TestWhichLinesShowARestart(t *testing.T) {
 	dated := withDate(900, closing(900, 1))
+	// This clock counts from the machine's start, which was a million seconds before the JVM's.
+	inTimeNanos := func(seconds int, line string) string {
+		_, rest, _ := strings.Cut(line, "]")
+		return fmt.Sprintf("[%d000000000ns]%s", 1_000_000+seconds, rest)
+	}
 	ids := func(ids ...int) string {
 		return each(0, len(ids), func(i int) string { return pause(noClock, ids[i]) })
 	}
@@ -86,6 +93,11 @@ func TestWhichLinesShowARestart(t *testing.T) {
 		{"back by over a second", closing(1500, 1), closing(499, 2), true},
 		{"back by a second", closing(1500, 1), closing(500, 2), false},
 		{"a detail that lags", closing(900_000, 1), preTouch(5), false},
+		{"a pause's detail as far back", closing(900_000, 1), pauseCPU(5, 0), true},
+		{"back by 10 s in timenanos", inTimeNanos(0, usingG1) + inTimeNanos(900, closing(0, 1)),
+			inTimeNanos(890, closing(0, 2)), true},
+		{"back by 20 s after lines out of order", pause(20_000, 9) + pause(20_500, 10) + pause(20_499, 8),
+			closing(499, 1), true},
 		{"back to 0 s, without dates", closing(900, 1), closing(0, 2), false},
 		{"back by 20 s among mixed JVMs", pause(20_000, 4) + pause(20_001, 4) + pause(20_002, 4), closing(2, 1), false},
 		{"a date 20 s back", onlyDate(20_000, closing(0, 1)), onlyDate(0, closing(0, 2)), false},
@@ -95,17 +107,22 @@ func TestWhichLinesShowARestart(t *testing.T) {
 		{"a late line with another start", dated, withDate(5000, closing(890, 2)), false},
 		{"10 ms before a shutdown", stop(900), opening(890, 1), false},
 		{"11 ms before it", stop(900), opening(889, 1), true},
+		{"the same after earlier lines", closing(100, 1) + stop(900), opening(889, 1), true},
 		{"a span of the first worker that ended", at(900, "Stopping 1") + stop(900), opening(901, 1), true},
 		{"the same collection after a shutdown", pause(800, 3) + stop(900), pause(901, 3), false},
 		{"an earlier one", pause(800, 3) + stop(900), pause(901, 2), true},
+		{"the JVM's first one again", pause(700, 2) + pause(800, 3) + stop(900), pause(901, 2), true},
 		{"a first one", stop(900), pause(901, 0), false},
 		{"an earlier Remark", pause(800, 3) + stop(900), at(901, "GC(2) Pause Remark 9M->1M(9M) 1.000ms"), false},
 		{"its Cleanup", pause(800, 3) + stop(900), at(901, "GC(2) Pause Cleanup 9M->1M(9M) 1.000ms"), false},
 		{"the start of that Remark", pause(800, 3) + stop(900), at(901, "GC(2) Pause Remark"), false},
 		{"id 0 after id 2", ids(2), ids(0), true},
 		{"id 0 after id 1", ids(1), ids(0), false},
+		{"id 0 after ids from 0 to 2", ids(0, 1, 2), ids(0), true},
+		{"id 0 at a later date", onlyDate(900, pause(0, 2)), onlyDate(5000, pause(0, 0)), true},
 		{"back by five ids", ids(20), ids(15), true},
 		{"back by four", ids(20), ids(16), false},
+		{"back by five from the last, and by one from the first", ids(16, 20), ids(15), true},
 		{"back after a jump forwards", ids(10, 20), ids(11), false},
 		{"id 0 after a conflict", ids(5, 4), ids(0), false},
 		{"id 0 at under half of the uptime", pause(900, 2), pause(449, 0), true},
@@ -136,6 +153,7 @@ func TestWhichLinesMayFollowAShutdown(t *testing.T) {
 	for line, want := range map[string]bool{
 		closing(901, 1):                                  false,
 		opening(901, 1):                                  true,
+		decision(901, 9):                                 false,
 		at(901, "GC(0) To-space exhausted"):              true,
 		at(901, "User=0.01s Sys=0.00s Real=0.01s"):       true,
 		at(901, "GC(0) Pause Remark 9M->1M(9M) 1.000ms"): true,
@@ -172,6 +190,9 @@ func TestOnlyAJumpOfMoreThanFourIDsIsAGap(t *testing.T) {
 		{"a jump that only an ordinary line bridges", "3 missing-7",
 			pause(1000, 0) + at(1500, "GC(4) New pending cards target: 4") + pause(2000, 8)},
 		{"a jump after a conflict", "3", pause(1000, 3) + pause(1500, 3) + pause(2000, 8)},
+		{"two jumps in a row", "3 missing-5 missing-6", pause(1000, 0) + pause(2000, 6) + pause(3000, 13)},
+		{"a jump where the clock is set back", "2 clock-step missing-5",
+			onlyDate(5000, pause(0, 3)) + onlyDate(3000, pause(0, 9))},
 		{"a jump after a gap has been used up", "3 gap-in-1 missing-4",
 			pause(1000, 3) + lostLines + pause(1500, 4) + pause(2000, 9)},
 		{"a worker that starts again after a mere pause", "4 gap",
@@ -204,10 +225,14 @@ func TestTwoIDConflictsWithinEightCollectionsShowTwoJVMs(t *testing.T) {
 
 func TestALogGoesBackOnlyWhereBothTheGCIDAndTheTimeDo(t *testing.T) {
 	log := pause(9000, 9) + pause(9500, 10)
+	dated := onlyDate(9000, pause(0, 9)) + onlyDate(9500, pause(0, 10))
 	cases{
 		{"both", "3? out-of-order", log + pause(9499, 8)},
 		{"only the id", "3", log + pause(9500, 8)},
 		{"only the time", "3", log + pause(9499, 10)},
+		{"the id, at a time since the last collection", "4", log + closing(9600, 1) + pause(9550, 8)},
+		{"both, in dates", "3? out-of-order", dated + onlyDate(9499, pause(0, 8))},
+		{"only the id, in dates", "3", dated + onlyDate(9500, pause(0, 8))},
 	}.run(t)
 }
 

@@ -13,6 +13,7 @@ func TestEachLineOfTwoOutputsHasOneCopy(t *testing.T) {
 	cases{
 		{"a span's copy", "8 duplicate", start + twice(pair(10))},
 		{"a span logged twice", "10 duplicate", start + twice(twice(pair(10)))},
+		{"a span and its copy in the next file", "8 duplicate", start + nextFile + twice(pair(10))},
 		// The span's own two lines come before its copy too.
 		{"64 lines after the last copy", "70 duplicate", start + others(62) + twice(pair(10))},
 		{"65 lines after it", "73 duplicate", start + others(63) + twice(pair(10))},
@@ -24,6 +25,8 @@ func TestEachLineOfTwoOutputsHasOneCopy(t *testing.T) {
 			start + target(5, 1) + twice(pause(5, 0)+pause(6, 1))},
 		{"an output of pauses alone", "8 duplicate",
 			each(0, 4, func(id int) string { return twice(pause(id, id)) }) + twice(pair(10))},
+		{"one of the collections' totals alone", "8 duplicate",
+			each(0, 4, func(id int) string { return twice(totals(id, id)) }) + twice(pair(10))},
 	}.run(t)
 }
 

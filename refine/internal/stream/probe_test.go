@@ -51,6 +51,8 @@ func TestAFilesEndsHaveTheNearestTimesAndIDs(t *testing.T) {
 			bare(1) + closing(100, 1) + pause(200, 5) + pause(300, 6) + bare(1), ends{100, 5, 300, 6, 5}},
 		{"a new JVM at the end", pause(200, 5) + usingG1, ends{200, 5, 1, -1, 2}},
 		{"an application's words there", pause(200, 5) + "Using G1\n", ends{200, 5, 200, 5, 2}},
+		{"the Remark of an earlier cycle there", pause(200, 5) + at(300, "GC(2) Pause Remark 9M->1M(9M) 1.000ms"),
+			ends{200, 5, 300, 5, 2}},
 		{"details and notes", preTouch(100) + pause(200, 5) + preTouch(300) + fact, ends{200, 5, 200, 5, 1}},
 	} {
 		if got := endsOf(probed(t, 0, c.text)); got != c.want {
@@ -60,8 +62,8 @@ func TestAFilesEndsHaveTheNearestTimesAndIDs(t *testing.T) {
 }
 
 func TestAFilesHeaderHasEachKindOfItsFirstLinesOnce(t *testing.T) {
-	got := probed(t, 0, cardSize+usingG1+usingG1+pause(200, 5)+parallelWorkers).header
-	if want := []logparse.Kind{logparse.KindCardSize, logparse.KindCollector}; !slices.Equal(got, want) {
+	got := probed(t, 0, usingG1+usingG1+parallelWorkers+pause(200, 5)+cardSize).header
+	if want := []logparse.Kind{logparse.KindCollector, logparse.KindParallelWorkers}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -78,6 +80,7 @@ func TestOnlyTheEndsOfAFileOver1MiBAreReadIfTheyHaveLinesInOrder(t *testing.T) {
 	}{
 		{"a file of 1 MiB", head, tail, mib, ends{100, 5, 999, 7, 1 + 1 + 33}},
 		{"a larger one", head, tail, mib + 2, ends{100, 5, 999, 7, 1 + 33}},
+		{"one with two times at its start", head + closing(200, 1), tail, mib + 2, ends{100, 5, 999, 7, 2 + 33}},
 		{"one with only 32 lines at its end", head, ticks(900, 932), mib + 2, ends{100, 5, 931, 6, 1 + 1 + 32}},
 		{"one with none at its start", "", tail, mib + 2, ends{500, 6, 999, 7, 1 + 33}},
 		{"an end before the start's last line", head + closing(1000, 1), tail, mib + 2,

@@ -3,6 +3,7 @@ package stream
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -50,6 +51,23 @@ func TestAFilesKnownDuplicatesAreDroppedButCountAsItsRefinementLines(t *testing.
 	if got := sink.summary(); got != "8 duplicate" || s.RefinementLines != 4 {
 		t.Errorf("got %q, and the file has %d lines on refinement", got, s.RefinementLines)
 	}
+}
+
+func TestAFileThatIsAllDuplicatesTakesNoLinesFromTheNext(t *testing.T) {
+	s, sink := newStream()
+	addAll(t, s, eventsOf(t, ticks(0, 5)))
+	s.BeginInput("gc.log.1", math.MaxInt)
+	addAll(t, s, eventsOf(t, ticks(1, 3)))
+	s.BeginInput("gc.log.2", 0)
+	addAll(t, s, eventsOf(t, ticks(5, 8)))
+	if got, want := sink.summary(), "8 duplicate"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestALineThatHasWaitedAndMayBeADuplicateIsNotLostAtAFilesEnd(t *testing.T) {
+	line := by("[8]", closing(5, 1))
+	cases{{"the last file's last line again", "3", by("[7]", opening(1, 1)) + line + nextFile + line}}.run(t)
 }
 
 func TestAGapComesWithTheRunsThatItAffects(t *testing.T) {
@@ -153,6 +171,8 @@ func TestAPausesDetailDoesNotMoveTheClock(t *testing.T) {
 			onlyDate(0, closing(0, 1)) + onlyDate(900, pauseCPU(0, 0)) + onlyDate(1500, target(0, 4))},
 		{"a detail far ahead", "4", pause(1000, 0) + closing(1001, 1) + detail + closing(5000, 2)},
 		{"another line as far ahead", "3 1", pause(1000, 0) + closing(1001, 1) + closing(30_000, 3) + closing(5000, 2)},
+		{"a line of the controller", "2 1", closing(1000, 1) + target(30_000, 4) + closing(5000, 2)},
+		{"a line of an open collection", "2 1", totals(1000, 0) + totals(30_000, 0) + closing(5000, 2)},
 	}.run(t)
 }
 
@@ -193,6 +213,8 @@ func TestNotesGoToTheSinkAndNotToARun(t *testing.T) {
 		{"one that begins an overlap which only times prove", "5 note-on-line-3 duplicate",
 			ticks(3, 5) + fact + ticks(5, 8) + nextFile + fact + ticks(5, 8)},
 		{"a fact twice", "1 note-on-line-2 note-on-line-3", closing(1, 1) + fact + fact},
+		{"a new fact before a file's overlap", "1 note-on-line-1 duplicate",
+			rated(900, 200) + nextFile + fact + rated(900, 200)},
 		{"a fact inside an overlap", "8 note-on-line-6 duplicate", pauseLines(0, 3) + piece + piece},
 		{"one that begins a file's overlap", "5 note-on-line-3 duplicate", piece + nextFile + fact + pauseLines(5, 8)},
 	}.run(t)
@@ -224,6 +246,9 @@ func TestLinesThatPlainlyContinueShareABatch(t *testing.T) {
 			first + opening(1001, 0) + at(1002, "Paused worker 0, cards: 4, refined 9, rate 1.00c/ms") +
 				at(1003, "Resumed worker 0, current: 9") + closing(1004, 2), []int{5}},
 		{"a new worker", first + opening(1001, 1) + opening(1002, 0), []int{1, 2}},
+		{"its next span",
+			first + opening(1001, 1) + at(1002, "Paused worker 1, cards: 4, refined 9, rate 1.00c/ms") +
+				opening(1003, 1), []int{1, 3}},
 		{"a worker that starts twice", first + opening(1001, 0) + opening(1002, 0), []int{2, 1}},
 		{"one that stops twice", first + opening(1001, 0) + closing(1002, 2) + closing(1003, 3), []int{3, 1}},
 		{"the same after it was resumed",
@@ -237,6 +262,7 @@ func TestLinesThatPlainlyContinueShareABatch(t *testing.T) {
 			totals(1000, 3) + totals(1001, 3) + at(1002, "GC(3) New pending cards target: 4") + pause(1003, 3),
 			[]int{3, 1}},
 		{"such a line after the pause", pause(1000, 3) + totals(1001, 3), []int{1, 1}},
+		{"those of a second collection", pause(900, 2) + totals(1000, 3) + totals(1001, 3), []int{1, 2}},
 		{"an ordinary line of another collection", pause(1000, 3) + at(1001, "GC(4) New pending cards target: 4"),
 			[]int{1, 1}},
 		{"a pause's details",
@@ -244,6 +270,7 @@ func TestLinesThatPlainlyContinueShareABatch(t *testing.T) {
 				at(1002, "GC(0) Evacuate Collection Set: 12.3ms") +
 				at(1002, "GC(0) Processed Buffers: Min: 1, Avg: 2.0, Max: 3, Diff: 2, Sum: 4, Workers: 2") +
 				pauseCPU(1003, 0), []int{5}},
+		{"a pause's detail that begins a file", first + nextFile + pauseCPU(1200, 0) + target(1200, 4), []int{1, 2}},
 		{"a late detail, and a line that is late too", first + pauseCPU(900, 0) + closing(950, 2), []int{1, 1, 1}},
 		{"the same with dates", dated(1000) + onlyDate(900, pauseCPU(0, 0)) + dated(950), []int{1, 1, 1}},
 		{"stops of a worker whose activations are not logged",

@@ -22,6 +22,8 @@ func TestWritersAreToldApart(t *testing.T) {
 	cases{
 		{"containers", "2 1", "web-1 | " + pause(1000, 0) + "web-2 | " + pause(1000, 0) + "web-1 | " + pause(2000, 1)},
 		{"the files of a rotated set", "2", "gc.log.0:" + pause(1000, 0) + "gc.log:" + pause(2000, 1)},
+		{"a label that comes again", "3",
+			"gc.log.0:" + pause(1000, 0) + "gc.log.1:" + pause(20_000, 1) + "gc.log.0:" + pause(40_000, 2)},
 		{"an application's open line", "2", pause(1000, 0) + "loading | " + pause(6000, 1)},
 		{"a label at another uptime", "1 1", pause(1000, 0) + "loading | " + pause(21_000, 1)},
 		{"1,024 at once", "2 " + ones(1022) + "1", byPIDs(1, 1025, closing(1, 1)) + byPID(1, closing(2, 1))},
@@ -44,10 +46,14 @@ func TestALabelOrAMissingTimeMakesAnotherJVMOnlyBeyondDoubt(t *testing.T) {
 		{"a label within 10 s", "2", pause(20_000, 0) + "loading | " + pause(29_999, 1)},
 		{"one 10 s later", "1 1", pause(20_000, 0) + "loading | " + pause(30_000, 1)},
 		{"one 10 s earlier", "1 1", pause(20_000, 0) + "loading | " + pause(10_000, 1)},
+		{"one soon after the last line, and long after the first", "3",
+			pause(1000, 0) + pause(20_000, 1) + "loading | " + pause(21_000, 2)},
+		{"one within 10 s by the date", "2", onlyDate(0, pause(0, 0)) + "loading | " + onlyDate(9999, pause(0, 1))},
 		{"a line that has lost its time and label", "2", "web-1 | " + pause(1000, 0) + pause(noClock, 1)},
 		{"a line that has its time but no label", "1 1", "web-1 | " + pause(1000, 0) + pause(2000, 1)},
 		{"two labels in a log without times", "1 1", "web-1 | " + pause(noClock, 0) + "web-2 | " + pause(noClock, 1)},
 		{"a label on a line that opens a log", "1 1", cardSize + "web-1 | " + usingG1},
+		{"one on another such line", "1 1", usingG1 + "web-1 | " + cardSize},
 	}.run(t)
 }
 
@@ -78,6 +84,17 @@ func TestADetailBeginsARunOnlyIfItIsOfAPauseOrMayBeAllOfALog(t *testing.T) {
 	}.run(t)
 }
 
+func TestASourceHasTheSameLabelEachTime(t *testing.T) {
+	var l labels
+	var got []string
+	for _, source := range []string{"gc.log.0", "gc.log.0", "web-1", "gc.log.0", "gc.log"} {
+		got = append(got, l.of(source))
+	}
+	if want := []string{"gc.log", "gc.log", "web-1", "gc.log", "gc.log"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAtMost4096LabelsAreCached(t *testing.T) {
 	var l labels
 	for i := range 4096 {
@@ -97,6 +114,7 @@ func TestALabelLosesOnlyTheNumberOfARotatedFile(t *testing.T) {
 	for source, want := range map[string]string{
 		"gc.log.3": "gc.log", "gc.log.3 host": "gc.log host", "logs/gc.3": "logs/gc", "web.1": "web.1",
 		"10.0.0.1": "10.0.0.1", `logs\gc.3`: `logs\gc`, "my logs/gc.3 host": "my logs/gc host",
+		"gc.txt.3": "gc.txt",
 	} {
 		if got := labelOf(source); got != want {
 			t.Errorf("%q has the label %q, want %q", source, got, want)
@@ -117,6 +135,16 @@ func TestAJVMIsEndedAtOnceOnlyIfItAndItsSuccessorHaveHeaders(t *testing.T) {
 	}
 }
 
+func TestEndingOneJVMLeavesTheOthersAsTheyWere(t *testing.T) {
+	// The second header ends the JVM that the first began.
+	restart := at(1, "Using G1") + closing(900, 1) + at(1, "Using G1")
+	cases{
+		{"a gap affects another writer's", "1 2 1 gap-in-2", byPID(8, closing(1, 1)) + byPID(7, restart) + lostLines},
+		{"an earlier one is still found to be a piece", "10? 2 31? out-of-order",
+			pauseLines(30, 40) + restart + pauseLines(0, 30)},
+	}.run(t)
+}
+
 func TestAPredecessorIsEndedOnceOver128MoreJVMsHaveStarted(t *testing.T) {
 	for starts, want := range map[int]bool{128: false, 129: true} {
 		others := byPIDs(10, 10+starts, closing(1, 1))
@@ -128,9 +156,10 @@ func TestAPredecessorIsEndedOnceOver128MoreJVMsHaveStarted(t *testing.T) {
 }
 
 func TestAJVMThatHasShutDownMakesRoomOrElseTheOneThatHasBeenSilentLongest(t *testing.T) {
-	// The first JVM writes again, which leaves the second as the one that has been silent longest.
-	full := byPIDs(1, 1025, closing(1, 1)) + byPID(1, closing(2, 1))
-	for last, want := range map[string]int{closing(2, 1): 2, stop(2): 500} {
+	// The JVM with pid 700 writes the most lines. Then all the others write again, so it has been silent longest.
+	full := byPIDs(1, 1025, closing(1, 1)) + byPID(700, pause(1, 0)+pause(1, 1)+pause(1, 2)) +
+		byPIDs(1, 700, closing(2, 2)) + byPIDs(701, 1025, closing(2, 2))
+	for last, want := range map[string]int{closing(2, 1): 700, stop(2): 500} {
 		s, sink := newStream()
 		addAll(t, s, eventsOf(t, full+byPID(500, last)+byPID(1025, closing(2, 1))))
 		pid := 1 + slices.IndexFunc(sink.runs, func(r *countingRun) bool { return r.isEnded })
@@ -148,7 +177,10 @@ func TestOnlyANewJVMMayWriteUnderTheKeyOfOneThatWasEnded(t *testing.T) {
 	}{
 		{closing(5000, 1), closing(5000, 2), true},
 		{closing(5000, 1), closing(4999, 2), false},
+		{onlyDate(5000, closing(0, 1)), onlyDate(4999, closing(0, 2)), false},
 		{closing(5000, 1), header, false},
+		{closing(5000, 1), at(9000, "CardTable entry size: 512"), false},
+		{closing(100, 1) + closing(5000, 1), closing(4999, 2), false},
 		{at(1, "CardTable entry size: 512"), header, true},
 		{stop(5000), at(5001, "Stopping 1"), true},
 		{stop(5000), closing(5001, 1), false},
@@ -167,6 +199,18 @@ func TestAfterForgetTheNextLineBeginsAnotherRun(t *testing.T) {
 	s.Forget()
 	addAll(t, s, eventsOf(t, pause(2000, 1)+lostLines))
 	if got, want := s.Sink.(*countingSink).summary(), "1 1 gap-in-1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAWritersLinesAreNotDuplicatesOfThoseOfOneThatWasForgotten(t *testing.T) {
+	s := streamAfter(t, byPID(7, ticks(100, 200)))
+	s.Forget()
+	addAll(t, s, eventsOf(t, byPID(8, closing(99, 1))))
+	s.BeginInput("gc.log.1", 0)
+	addAll(t, s, eventsOf(t, byPID(8, ticks(100, 200))))
+	must(t, s.Flush())
+	if got, want := s.Sink.(*countingSink).summary(), "100 101"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
