@@ -36,6 +36,8 @@ func TestPiecesOutOfOrderAreNotJudged(t *testing.T) {
 		{"starts a tenth of a second apart", "1 1",
 			dated(closing(30_000, 1), "30.000") + dated(closing(1000, 1), "01.100")},
 		{"short files joined by name", "16? out-of-order", shuffled(3)},
+		{"a worker that starts twice among such pieces", "12? 30? out-of-order",
+			pauseLines(30, 40) + opening(39_600, 0) + opening(39_601, 0) + pauseLines(0, 30)},
 		{"JVMs that take turns", "30? interleaved", shuffled(10)},
 		{"a piece whose ids clash, but never go back", "10? 4? out-of-order interleaved",
 			pauseLines(30, 40) + pauseLines(10, 12) + pause(11_600, 11) + pause(11_700, 11)},
@@ -62,6 +64,8 @@ func TestARunThatRepeats32LinesOfTheOneBeforeIsOutOfOrder(t *testing.T) {
 	cases{
 		{"the first 32 lines", "41 34? out-of-order", runInto(1001, 32)},
 		{"the first 31", "41 33", runInto(1001, 31)},
+		{"the first 32 of a life that is too long to remember", "8200 34? out-of-order",
+			ticks(1001, 9200) + stop(9200) + closing(100, 1) + ticks(1001, 1033) + stop(9000)},
 		{"the first 32 of a JVM that has just started", "41 34", runInto(1000, 32)},
 		{"the first 32 of a life that followed another", "2 41 34? out-of-order",
 			closing(50_000, 1) + stop(50_000) + runInto(1001, 32)},
@@ -98,6 +102,7 @@ func TestWhichJVMsBeginInMidLife(t *testing.T) {
 		totals(9000, 4):                   false,
 		totals(9000, 5):                   true,
 		cardSize + pause(9000, 9):         false,
+		at(1500, "Using G1"):              false,
 		totals(9000, 4) + totals(9500, 5): false,
 	} {
 		if got := jvmAfter(t, log).beginsInMidLife(); got != want {
@@ -277,6 +282,7 @@ func TestASilenceMayHideARestart(t *testing.T) {
 		{"a log with a pid", "6", strings.ReplaceAll(life+span(3000, 0, 768), "ms] ", "ms][7][1] ")},
 		{"one with a lone number", "6", strings.ReplaceAll(life+span(3000, 0, 768), "ms] ", "ms][7] ")},
 		{"a line that is no worker's", "5 maybe-restart", life + dated(3000, "New pending cards target: 4")},
+		{"a detail outside pauses", "5", life + dated(3000, "Pre-touch: Enabled")},
 		{"such a line on another clock", "5", life + "[1800000000000000000ns] New pending cards target: 4\n"},
 		{"a log with uptimes", "3", opening(0, 0) + closing(1, 1) + opening(3000, 0)},
 	}.run(t)

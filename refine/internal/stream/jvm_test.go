@@ -55,6 +55,7 @@ func TestRestartsAndGaps(t *testing.T) {
 		{"two clocks that take turns", "9? interleaved",
 			ticks(0, 3) + each(0, 3, func(i int) string { return closing(500_000+i, 1) + closing(3+i, 1) })},
 		{"late lines after a silence", "4", closing(5000, 1) + closing(6500, 2) + closing(6400, 3) + closing(6300, 4)},
+		{"one return to an earlier clock", "3", closing(1000, 1) + closing(500_000, 2) + closing(1001, 3)},
 		{"details that lag behind a long one", "4",
 			closing(1000, 1) + closing(500_000, 2) + preTouch(1001) + preTouch(1002)},
 		{"details of pauses that are as far behind", "4? interleaved",
@@ -108,6 +109,7 @@ func TestWhichLinesShowARestart(t *testing.T) {
 		{"10 ms before a shutdown", stop(900), opening(890, 1), false},
 		{"11 ms before it", stop(900), opening(889, 1), true},
 		{"the same after earlier lines", closing(100, 1) + stop(900), opening(889, 1), true},
+		{"a line that goes on from long before it", closing(1000, 1) + stop(500_000), opening(1001, 1), true},
 		{"a span of the first worker that ended", at(900, "Stopping 1") + stop(900), opening(901, 1), true},
 		{"the same collection after a shutdown", pause(800, 3) + stop(900), pause(901, 3), false},
 		{"an earlier one", pause(800, 3) + stop(900), pause(901, 2), true},
@@ -248,6 +250,9 @@ func TestOnlyTheFirst4096WorkersAreFollowed(t *testing.T) {
 		{"worker 4095 starts twice", "2 gap", opening(1, 4095) + opening(2, 4095)},
 		{"worker 4096", "2", opening(1, 4096) + opening(2, 4096)},
 	}.run(t)
+	if got := len(jvmAfter(t, opening(1, 4096)).workers); got != 0 {
+		t.Errorf("worker 4096 takes room for %d workers", got)
+	}
 }
 
 func TestALineWithoutAWorkerIDIsNotWorkerZeros(t *testing.T) {

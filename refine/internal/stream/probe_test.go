@@ -50,6 +50,7 @@ func TestAFilesEndsHaveTheNearestTimesAndIDs(t *testing.T) {
 		{"lines without a time or an id at both ends",
 			bare(1) + closing(100, 1) + pause(200, 5) + pause(300, 6) + bare(1), ends{100, 5, 300, 6, 5}},
 		{"a new JVM at the end", pause(200, 5) + usingG1, ends{200, 5, 1, -1, 2}},
+		{"no clock", pause(noClock, 5) + pause(noClock, 6), ends{0, 5, 0, 6, 2}},
 		{"an application's words there", pause(200, 5) + "Using G1\n", ends{200, 5, 200, 5, 2}},
 		{"the Remark of an earlier cycle there", pause(200, 5) + at(300, "GC(2) Pause Remark 9M->1M(9M) 1.000ms"),
 			ends{200, 5, 300, 5, 2}},

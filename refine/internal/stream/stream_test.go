@@ -65,6 +65,17 @@ func TestAFileThatIsAllDuplicatesTakesNoLinesFromTheNext(t *testing.T) {
 	}
 }
 
+func TestKnownDuplicatesDoNotWaitToSeeWhatALoneNumberIs(t *testing.T) {
+	second := by("[8]", closing(5, 1))
+	s := streamAfter(t, by("[7]", opening(1, 1))+second)
+	s.BeginInput("gc.log.1", 1)
+	addAll(t, s, eventsOf(t, second))
+	must(t, s.Flush())
+	if got, want := s.Sink.(*countingSink).summary(), "2 duplicate"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestALineThatHasWaitedAndMayBeADuplicateIsNotLostAtAFilesEnd(t *testing.T) {
 	line := by("[8]", closing(5, 1))
 	cases{{"the last file's last line again", "3", by("[7]", opening(1, 1)) + line + nextFile + line}}.run(t)

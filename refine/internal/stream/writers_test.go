@@ -67,6 +67,7 @@ func TestCommonWordsWithoutDecoratorsAreTheApplicationsIfTheJVMHasDecorators(t *
 		{"a JVM with decorators", "1", pause(1000, 0) + stopping},
 		{"one that lacks them on its last line", "2", pause(1000, 0) + undecorated + stopping},
 		{"one without", "2", undecorated + stopping},
+		{"one that has them only on a detail", "2", undecorated + preTouch(5) + stopping},
 		{"a shutdown before any JVM", "1", stopping + pause(1000, 0)},
 		{"a header before any JVM", "1", using},
 		{"a header after another writer's decorated line", "1", "web-1 | " + pause(1000, 0) + using},
@@ -190,6 +191,9 @@ func TestOnlyANewJVMMayWriteUnderTheKeyOfOneThatWasEnded(t *testing.T) {
 		next := eventOf(t, c.next)
 		if got := s.isFromEndedJVM(next); got != c.isLeftOut || s.jvmOf(next) != nil {
 			t.Errorf("%+v: got %v", c, got)
+		}
+		if !c.isLeftOut && len(*s.Warnings) > 0 {
+			t.Errorf("%+v: the warnings are %v", c, *s.Warnings)
 		}
 	}
 }
