@@ -147,6 +147,24 @@ func TestLaunchersThatWaitTogetherEachFindTheirOwnArguments(t *testing.T) {
 	}
 }
 
+func TestTheFilterWaitsForEveryLauncherThatItLetsThroughTogether(t *testing.T) {
+	for _, name := range []string{"App", "Other"} {
+		f := idleFilter(t)
+		pipe := holdPipe(t, f)
+		var want []int
+		for range 2 {
+			l := startLauncher(t, f.dir, name)
+			l.do(t, openPipe)
+			want = append(want, l.Process.Pid)
+		}
+		f.admit(t.Context(), pipe)
+		slices.Sort(want)
+		if got := slices.Sorted(slices.Values(f.starting)); !slices.Equal(got, want) {
+			t.Errorf("%s: %v are starting, want %v", name, got, want)
+		}
+	}
+}
+
 // The test's own process stands in for a JVM that is still starting. The clock is a fake one.
 func TestALauncherWaitsForNoJVMThatNeedsTheSameFile(t *testing.T) {
 	for name, isFilled := range map[string]bool{"App": true, "Other": false} {

@@ -215,6 +215,15 @@ func TestCandidatesCombineOnlyIfTheyShareNoKnob(t *testing.T) {
 	}
 }
 
+func TestTheOnlyOptionThatALargerYoungGenerationExcludesIsASmallerOne(t *testing.T) {
+	candidates := candidatesFor(costly(21, ""))
+	larger := candidates[0]
+	excluded := filter(candidates[1:], func(c Candidate) bool { return !larger.canAdd(c) })
+	if got := labelsOf(excluded); larger.label() != largerYoung || got != "-XX:MaxNewSize=25m\n" {
+		t.Errorf("%s excludes\n%s", larger.label(), got)
+	}
+}
+
 func TestAPartHasOnlySomeOfACombinationsChanges(t *testing.T) {
 	a, b, c := turning(knobA, "a1"), turning(knobB, "b1"), turning(knobC, "c1")
 	for _, row := range []struct {
@@ -266,9 +275,10 @@ func TestAVersionLosesItsBuildAndItsSuffix(t *testing.T) {
 }
 
 func TestAnotherJDKReplacesJavaAndComesFirstInThePath(t *testing.T) {
-	t.Setenv("PATH", "ours")
+	ourPath := filepath.Join("our", "bin")
+	t.Setenv("PATH", ourPath)
 	other := &jdk{launcher: filepath.Join("home", "bin", "java")}
-	wantPath := filepath.Join("home", "bin") + string(os.PathListSeparator) + "ours"
+	wantPath := filepath.Join("home", "bin") + string(os.PathListSeparator) + ourPath
 	wantEnv := []string{"JAVA_HOME=home", "PATH=" + wantPath}
 	for program, want := range map[string]string{
 		"/usr/bin/java": other.launcher, "java.exe": other.launcher, "./test.sh": "./test.sh", "rxjava": "rxjava",

@@ -45,7 +45,9 @@ func TestAProgramThatIsNoJavaLauncherIsRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeScript(t, "./other", `echo 'full version "21"'`)
 	writeScript(t, "./java", "printf '%0300d' 0")
+	writeScript(t, "jdk/bin/java", "printf broken")
 	for path, want := range map[string]string{
+		"jdk":         `/jdk/bin/java -fullversion printed no version, but "broken"`,
 		"./other":     `"./other" is neither a JVM option nor the path of a JDK`,
 		"absent/java": `"absent/java" is neither a JVM option nor the path of a JDK`,
 		"./java":      `/java -fullversion printed no version, but "` + strings.Repeat("0", 200) + `"`,

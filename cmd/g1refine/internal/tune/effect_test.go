@@ -42,6 +42,7 @@ func TestEachArgumentIsCheckedAgainstTheFlagsThatTheJVMRanWith(t *testing.T) {
 		{"-XX:G1HeapRegionSize=3m", "G1HeapRegionSize=4194304", "{1 [] [] [the JVM rounds regions to 4 MB]}"},
 		{"-XX:InitiatingHeapOccupancyPercent=30", "InitiatingHeapOccupancyPercent=45 G1IHOP=30", "{1 [] [] []}"},
 		{"-XX:InitiatingHeapOccupancyPercent=30", "InitiatingHeapOccupancyPercent=30", "{1 [] [] []}"},
+		{"-XX:InitiatingHeapOccupancyPercent=30", "G1IHOP=45", "{0 [the JVM ran with G1IHOP=45] [] []}"},
 		{
 			"-XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement", "G1UseConcRefinement=true",
 			"{0 [the JVM ran with G1UseConcRefinement=true] [] []}",
@@ -103,6 +104,24 @@ func TestAnotherJDKTookEffectIfTheJVMHadItsVersion(t *testing.T) {
 		got := Candidate{jdk: &jdk{version: "21.0.10"}}.effectOn(&result.Run{JDK: version}, &result.Run{})
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+}
+
+// Of the three arguments, one takes effect, one misses and one cannot be checked.
+func TestAJDKsEffectIsAddedToThatOfTheFlags(t *testing.T) {
+	const flagMiss = "the JVM ran with A=1"
+	const jdkMiss = "the JVM was 17 and not 21; a script must find java by JAVA_HOME or PATH"
+	c := given("-XX:ParallelGCThreads=2 -XX:A=2 -Da")
+	c.jdk = &jdk{version: "21"}
+	for version, want := range map[string]effect{
+		"21": {taken: 2, missed: []string{flagMiss}, unchecked: []string{"-Da"}},
+		"17": {taken: 1, missed: []string{flagMiss, jdkMiss}, unchecked: []string{"-Da"}},
+	} {
+		run := ranWith(21, "A=1")
+		run.JDK = &version
+		if got := c.effectOn(run, run); !reflect.DeepEqual(got, want) {
+			t.Errorf("on JDK %s: got %+v, want %+v", version, got, want)
 		}
 	}
 }

@@ -178,7 +178,7 @@ func TestASearchHas15MinutesOr30TrialsUnlessTheUserSaysOtherwise(t *testing.T) {
 		trialSeconds float64
 		given, want  time.Duration
 	}{{29, 0, 15 * time.Minute}, {40, 0, 30 * 40 * time.Second}, {40, time.Minute, time.Minute}} {
-		e := &Experiment{MaxTime: c.given, Tell: func(string) {}}
+		e := &Experiment{MaxTime: c.given, forecast: c.given, Tell: func(string) {}}
 		e.announceSearch(lasting(c.trialSeconds))
 		if e.MaxTime != c.want || e.forecast != c.want {
 			t.Errorf("%+v: the search has %s, and the forecast is %s", c, e.MaxTime, e.forecast)
@@ -234,6 +234,18 @@ func TestATrialFailsIfItDoesNotMeasureWhatTheBaseDoes(t *testing.T) {
 	}
 }
 
+func TestACrashIsQuotedFromTheRoundInWhichItHappened(t *testing.T) {
+	run := ranWith(21, "")
+	e := &Experiment{Dir: t.TempDir(), baseTrials: []*trial{{round: 1, run: run}}}
+	c := given("-Da")
+	storeTrial(t, e, c, 1, "all is well")
+	storeTrial(t, e, c, 2, "last words")
+	err := e.checkAgainstBase(c, &trial{round: 2, run: run, crashes: []string{"New"}})
+	if got := failureText(err, e.Dir); !strings.HasSuffix(got, `/2/output.txt ends with "last words"`) {
+		t.Error(got)
+	}
+}
+
 func TestACandidateThatCrashesIsGivenUpAndTheOthersGoOn(t *testing.T) {
 	const printed = `Exception in thread "a" Known` + "\n" + `Exception in thread "b" New`
 	e := &Experiment{Candidates: []Candidate{given("-Xmn200m"), given("-Da")}, Rounds: 1}
@@ -251,6 +263,20 @@ func TestACandidateThatCrashesIsGivenUpAndTheOthersGoOn(t *testing.T) {
 	}
 	if sides := o.Comparison.Sides; *sides[1].Failure != "The command "+why+"." || sides[2].Runs != 1 {
 		t.Errorf("the failure is %q, and the other candidate has %d runs", *sides[1].Failure, sides[2].Runs)
+	}
+}
+
+func TestAStoredCrashThatTheBaseHadInTheSameRoundIsNoFailure(t *testing.T) {
+	e := &Experiment{Candidates: []Candidate{given("-Da")}, Rounds: 2}
+	listenTo(t, e)
+	for round, printed := range map[int]string{1: "", 2: `Exception in thread "a" Rare`} {
+		storeTrial(t, e, Candidate{}, round, printed, logWithPause(5))
+		storeTrial(t, e, e.Candidates[0], round, printed, logWithPause(5))
+	}
+	o, err := e.Run(t.Context())
+	must(t, err)
+	if failure := o.Comparison.Sides[1].Failure; failure != nil {
+		t.Error(*failure)
 	}
 }
 

@@ -21,17 +21,19 @@ func TestEachDroppedSideIsGivenItsOwnReason(t *testing.T) {
 	whole.droppedFor = part
 	beaten := assessed("-Dc", clearly(cpu, 0.1))
 	beaten.droppedFor = part
+	winner, offGoal := assessed("", clearly(cpu, 0.1)), assessed("", clearly(median, 0.3))
+	tradeOff := assessed("", clearly(cpu, 0.1), clearly(median, -0.3))
 	s := newSearch(bench{}, advice.CPU, 0)
 	for want, d := range map[string]*side{
-		"no time to try it":            {},
-		"no better than -Da alone":     whole,
-		"after 4 rounds for -Da":       beaten,
-		"no time to confirm it":        assessed("", clearly(cpu, 0.1)),
-		"not the one that --goal asks": assessed("", clearly(median, 0.3)),
-		"dropped after 4 rounds.":      assessed("", clearly(cpu, 0.1), clearly(median, -0.3)),
+		"There was no time to try it.":                                                       {},
+		"It did no better than -Da alone.":                                                   whole,
+		"It was dropped after 4 rounds for -Da, which gained at least as much.":              beaten,
+		"It did well in 4 rounds, but there was no time to confirm it.":                      winner,
+		"It was dropped after 4 rounds, since its gain is not the one that --goal asks for.": offGoal,
+		"It was dropped after 4 rounds.":                                                     tradeOff,
 	} {
-		if got := s.whyDropped(d); !strings.Contains(got, want) {
-			t.Errorf("got %q, want %q in it", got, want)
+		if got := s.whyDropped(d); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
@@ -109,6 +111,7 @@ func TestTheMachineWasBusyIfAThirdOfTheBasesTrialsLackedCPU(t *testing.T) {
 	}{
 		{Experiment{baseTrials: []*trial{starved, calm, calm}}, []string{"in 1 of 3 runs"}},
 		{Experiment{baseTrials: []*trial{starved, calm, calm, calm}}, nil},
+		{Experiment{baseTrials: []*trial{starved}, storedTrials: 2}, []string{"in 1 of 1 run", "held 2 runs"}},
 		{Experiment{baseTrials: []*trial{calm}, storedTrials: 1}, []string{"held 1 run already"}},
 	} {
 		if got := c.experiment.machineCaveats(); !saysExactly(got, c.want...) {
@@ -125,12 +128,13 @@ func TestCaveatsOnTheCommandNameItsCrashesAndTheJudgedJVM(t *testing.T) {
 		crashes [][]string
 		want    []string
 	}{
-		"one sound JVM":     {"App", nil, nil},
-		"one crash":         {"App", [][]string{{"A"}}, []string{"reports a crash (A)"}},
-		"a repeated crash":  {"App", [][]string{{"B", "A"}, {"B"}}, []string{"reports a crash (A and B)"}},
-		"two JVMs":          {"Build;App", nil, []string{twoJVMs + "2, which runs App."}},
-		"a JVM of no name":  {"Build;", nil, []string{twoJVMs + "2, which runs a program that it did not name."}},
-		"a daemon's client": {"gradle-wrapper.jar;Other;App", nil, []string{"3 JVMs", "A build daemon that is"}},
+		"one sound JVM":        {"App", nil, nil},
+		"one crash":            {"App", [][]string{{"A"}}, []string{"reports a crash (A)"}},
+		"a repeated crash":     {"App", [][]string{{"B", "A"}, {"B"}}, []string{"reports a crash (A and B)"}},
+		"two JVMs":             {"Build;App", nil, []string{twoJVMs + "2, which runs App."}},
+		"a crash and two JVMs": {"Build;App", [][]string{{"A"}}, []string{"reports a crash (A)", twoJVMs}},
+		"a JVM of no name":     {"Build;", nil, []string{twoJVMs + "2, which runs a program that it did not name."}},
+		"a daemon's client":    {"gradle-wrapper.jar;Other;App", nil, []string{"3 JVMs", "A build daemon that is"}},
 	} {
 		e := afterBaseTrial(c.commands, "")
 		for _, crashes := range c.crashes {
@@ -204,6 +208,7 @@ func TestTheCaveatOnTimeStandsBesideThoseOnTheKeptFlagAndTheScore(t *testing.T) 
 	trying(cache)(s)
 	s.wasCutShort = true
 	e := afterBaseTrial("App", "")
+	e.Command = []string{"./test.sh"}
 	e.baseTrials[0].score = &score{jmhResults: 2}
 	got := e.outcome(s).Comparison.Caveats
 	if !saysExactly(got, "time was too short", "beyond JDK 20", "JMH's 2 results", "cannot show whether") {
@@ -256,7 +261,7 @@ func TestWithoutCandidatesTheOnlyCaveatIsForAJVMThatNeverCollected(t *testing.T)
 	for pauses, want := range map[*result.Pauses][]string{nil: {"never collected"}, {}: nil} {
 		s := newSearch(bench{}, advice.NoGoal, 0)
 		s.add(s.base, &trial{run: &result.Run{Pauses: pauses}})
-		e := &Experiment{baseTrials: s.base.trials}
+		e := &Experiment{Command: []string{"./test.sh"}, baseTrials: s.base.trials}
 		c := e.outcome(s).Comparison
 		if !strings.Contains(c.Advice, "no flags to try") || !saysExactly(c.Caveats, want...) {
 			t.Errorf("%s %q", c.Advice, c.Caveats)

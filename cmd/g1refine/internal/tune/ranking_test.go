@@ -290,6 +290,15 @@ func TestAWinnerIsNotNotedAsBeatenByOneThatHadNoTime(t *testing.T) {
 	}
 }
 
+func TestABeatenWinnerIsNoFinalistHoweverMuchTimeThereIs(t *testing.T) {
+	s := steadySearch(nil)
+	leaveTimeFor(s, 1000)
+	s.candidates = []*side{assessed("good", clearly(cpu, 0.2)), assessed("best", clearly(cpu, 0.3))}
+	if got := namesOfSides(s.chooseFinalists(s.candidates)); got != "best" {
+		t.Errorf("the finalists are %q", got)
+	}
+}
+
 func TestASideThatWasCutBecomesAFinalistOnlyAsPartOfACombination(t *testing.T) {
 	part, cut := assessed("a", clearly(cpu, 0.1)), assessed("cut", clearly(speed, 0.5))
 	whole := assessed("", clearly(cpu, 0.3))
@@ -352,6 +361,7 @@ func TestACombinationIsDroppedOnlyForAProvedPartThatDidAsWell(t *testing.T) {
 	}{
 		"the second flag adds nothing": {advice.NoGoal, effects{"a": faster(2)}, false},
 		"the second flag adds speed":   {advice.NoGoal, effects{"a": faster(2), "b": faster(1.1)}, true},
+		"the second flag undoes it":    {advice.NoGoal, effects{"a": faster(2), "b": faster(0.5)}, false},
 		"the part is not proved":       {advice.NoGoal, nil, true},
 		"the part serves another goal": {advice.Throughput, effects{"a": shorterPauses}, true},
 	} {

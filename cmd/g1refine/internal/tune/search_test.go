@@ -114,6 +114,34 @@ func TestStoredRoundsAreUsedUpBeforeANewOneIsRun(t *testing.T) {
 	}
 }
 
+func TestACandidateIsAssessedByItsStoredRounds(t *testing.T) {
+	s := steadySearch(effects{"a": faster(2)})
+	s.storedRounds = func(Candidate) []int { return []int{5, 6, 7, 8} }
+	trying("a")(s)
+	d := s.candidates[0]
+	if rounds := s.measured(d).Rounds; !slices.Equal(rounds, []int{5, 6, 7, 8}) || !s.isWinner(d) {
+		t.Errorf("the rounds %v gave %+v", rounds, d.assessment)
+	}
+}
+
+// The base has already had its trial of the first round.
+func TestEveryOtherRoundRunsInReverse(t *testing.T) {
+	s := steadySearch(nil)
+	sides := s.enter([]Candidate{given("a"), given("b")})
+	var order []string
+	runTrial := s.trial
+	s.trial = func(c Candidate, round int, step string) (*trial, error) {
+		order = append(order, fmt.Sprint(round, ":", c.label()))
+		return runTrial(c, round, step)
+	}
+	for range 4 {
+		s.runRound("", sides)
+	}
+	if got := strings.Join(order, " "); got != "1:a 1:b 2:b 2:a 2:base 3:base 3:a 3:b 4:b 4:a 4:base" {
+		t.Error(got)
+	}
+}
+
 func TestOnlyACandidatesOwnFailureLetsTheSearchGoOn(t *testing.T) {
 	for _, c := range []struct {
 		isBase   bool
@@ -204,14 +232,18 @@ func TestCombinationsBuildOnTheBestCandidate(t *testing.T) {
 			effects{"a1": faster(2)}, []Candidate{a},
 			[]Candidate{turning(jvmflags.KnobYoungSize, "young"), turning(knobA, "a9"), b}, "a2 a1+b1",
 		},
+		"a new option that was tried with the best": {
+			effects{"a1": faster(2)}, []Candidate{turning(knobA, "a1"), a.plus(b)}, []Candidate{b}, "",
+		},
 		"at most four": {
 			effects{"a1": faster(2), "b1": shorterPauses}, []Candidate{a, b},
 			[]Candidate{turning(knobC, "c1"), turning(knobC, "c2")}, "a2 a1+b1 b2 a1+c1",
 		},
 	} {
 		s := steadySearch(c.effects)
-		singles := s.screen("", s.enter(c.singles), givenSchedule, 4)
-		got := sortedLabels(s.combine(singles, singles, offering(c.options...)))
+		singles := s.enter(c.singles)
+		contenders := s.screen("", singles, givenSchedule, 4)
+		got := sortedLabels(s.combine(contenders, singles, offering(c.options...)))
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
@@ -326,6 +358,33 @@ func TestCombinationsAreCutToThreeAndThenTwo(t *testing.T) {
 	}
 }
 
+// The four combinations score 220 in their first round. Those that go on then score only 120, and a alone scores 200.
+func TestACombinationThatWasCutDoesNotReturnWhenTheOthersFade(t *testing.T) {
+	gains := effects{"a": faster(2)}
+	options := []Candidate{turning(knobA, "a")}
+	for name := range strings.FieldsSeq("b1 b2 b3 b4") {
+		gains[name] = faster(1.1)
+		options = append(options, turning(knobB, name))
+	}
+	s := steadySearch(gains)
+	runTrial := s.trial
+	s.trial = func(c Candidate, round int, step string) (*trial, error) {
+		ran, err := runTrial(c, round, step)
+		if len(c.changes) > 1 && step != "combining, round 1 of 3" {
+			ran.score.text = "120"
+		}
+		return ran, err
+	}
+	s.explore(offering(options...))
+	var got []string
+	for _, combination := range s.outcome().Comparison.Sides[6:] {
+		got = append(got, combination.Dropped)
+	}
+	if !saysExactly(got, "after 3 rounds.", "after 3 rounds.", "after 2 rounds.", "after 1 round.") {
+		t.Errorf("%q", got)
+	}
+}
+
 func TestOneGivenCandidateIsConfirmedAtOnceAndSeveralAreScreenedFirst(t *testing.T) {
 	screening := []string{
 		"trying, round 1 of 4", "trying, round 2 of 4", "trying, round 3 of 4", "trying, round 4 of 4",
@@ -417,6 +476,19 @@ func TestAWinnerThatIsCutFromExactRoundsIsDroppedForTheOneThatBeatIt(t *testing.
 	s.decideInExactRounds(sides, schedule{2, 2, 2, 2, 1})
 	if good, best := sides[0], sides[1]; good.isFinalist || good.droppedFor != best {
 		t.Errorf("%+v", good)
+	}
+}
+
+// The first finalist has had its four rounds. Each further round has room for the base and one other.
+func TestAConfirmationGoesOnOnlyWithFinalistsThatNeedItAndHaveMissedNoRound(t *testing.T) {
+	s := steadySearch(nil)
+	finalists := s.enter([]Candidate{given("settled"), given("open"), given("late")})
+	s.screen("", finalists[:1], givenSchedule, 4)
+	leaveTimeFor(s, 2)
+	settled, open, late := stepsOf(s, "settled"), stepsOf(s, "open"), stepsOf(s, "late")
+	s.confirm(finalists)
+	if *settled != nil || *late != nil || !saysExactly(*open, "round 1", "round 2", "round 3", "round 4") {
+		t.Errorf("the steps were %q, %q and %q", *settled, *open, *late)
 	}
 }
 

@@ -145,6 +145,22 @@ func TestAStoredTrialStillSaysThatItWasStopped(t *testing.T) {
 	}
 }
 
+// On a busy machine the script may be stopped before it has printed. It then gets twice as long.
+func TestATrialThatHangsIsQuoted(t *testing.T) {
+	e := &Experiment{}
+	running(t, e, "echo waiting; exec sleep 600")
+	var err error
+	for e.Timeout = 20 * time.Millisecond; e.Timeout < 10*time.Second; e.Timeout *= 2 {
+		_, err = e.launch(t.Context(), Candidate{}, e.Dir)
+		if readFile(t, filepath.Join(e.Dir, "output.txt")) != "" {
+			break
+		}
+	}
+	if got := failureText(err, e.Dir); !strings.HasSuffix(got, `was stopped; DIR/output.txt ends with "waiting"`) {
+		t.Error(got)
+	}
+}
+
 func TestATrialsDirectoryFollowsTheUmaskAndItsOutputIsClosed(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o002))
 	e := &Experiment{}

@@ -271,6 +271,15 @@ func TestAFileThatIsGoneIsNotTheCommandsFailure(t *testing.T) {
 	}
 }
 
+func TestALogThatCannotBeReadIsNamedAndIsNotTheCommandsFailure(t *testing.T) {
+	const damagedGzip = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\xff\xff"
+	dir, r := endedTrial(t, "", "App", damagedGzip)
+	_, err := new(Experiment).readTrial(t.Context(), dir, 1, r)
+	if got := failureText(err, dir); !strings.HasPrefix(got, "no failure: no input could be read: DIR/0.log: ") {
+		t.Error(got)
+	}
+}
+
 func TestAnInterruptionEndsTheReadingOfATrial(t *testing.T) {
 	dir, r := endedTrial(t, "", "App", logWithPause(5))
 	ctx, interrupt := context.WithCancel(t.Context())

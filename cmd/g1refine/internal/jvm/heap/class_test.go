@@ -160,8 +160,11 @@ func TestAReferentIsWeakUnlessItsReferenceIsSoft(t *testing.T) {
 		reference("referent", 16, 0), reference("queue", 24, 0), reference("discovered", 32, 0))
 	j.addClass("java/lang/ref/WeakReference", "java/lang/ref/Reference", 40)
 	j.addClass("java/lang/ref/SoftReference", "java/lang/ref/Reference", 40)
-	for class, isSoft := range map[string]bool{"WeakReference": false, "SoftReference": true} {
-		got := j.fieldsOf(t, "java/lang/ref/"+class)
+	j.addClass("a/SoftValue", "java/lang/ref/SoftReference", 40)
+	for class, isSoft := range map[string]bool{
+		"java/lang/ref/WeakReference": false, "java/lang/ref/SoftReference": true, "a/SoftValue": true,
+	} {
+		got := j.fieldsOf(t, class)
 		wantEqual(t, class, got, classFields{isSoftReference: isSoft, instance: []field{
 			{offset: 16, name: "referent", declaredBy: "java.lang.ref.Reference", isWeak: !isSoft},
 			{offset: 24, name: "queue", declaredBy: "java.lang.ref.Reference"},
@@ -170,9 +173,10 @@ func TestAReferentIsWeakUnlessItsReferenceIsSoft(t *testing.T) {
 }
 
 // The constant pool has three entries, of which the first is unused.
-func TestAFieldThatCannotBeNamedMakesItsClassPartial(t *testing.T) {
+func TestAFieldThatCannotBeNamedMakesItsClassAndItsSubclassesPartial(t *testing.T) {
 	j := newFakeJVM(jdk27)
 	klass := j.addClass("a/Odd", objectClass, 32, reference("good", 16, 0))
+	j.addClass("a/Heir", "a/Odd", 32)
 	good := fieldRow{name: 1, signature: 2, offset: 16}
 	for name, row := range map[string]fieldRow{
 		"flat":                         {name: 1, signature: 2, offset: 24, flags: 1 << flatBit},
@@ -183,9 +187,21 @@ func TestAFieldThatCannotBeNamedMakesItsClassPartial(t *testing.T) {
 		j.setFieldTable(klass, row, good)
 		want := classFields{isPartial: true, instance: []field{{offset: 16, name: "good", declaredBy: "a.Odd"}}}
 		wantEqual(t, name, j.fieldsOf(t, "a/Odd"), want)
+		wantEqual(t, name+", inherited", j.fieldsOf(t, "a/Heir"), want)
 	}
 	j.put(klass+klassFields, uint64(0))
 	wantEqual(t, "no table", j.fieldsOf(t, "a/Odd"), classFields{isPartial: true})
+	wantEqual(t, "no table in the superclass", j.fieldsOf(t, "a/Heir"), classFields{isPartial: true})
+}
+
+// A field such as List<Item> items has one more number in its row, which is the index of its generic signature.
+func TestAFieldOfAGenericTypeIsNamedLikeAnyOther(t *testing.T) {
+	j := newFakeJVM(jdk27)
+	klass := j.addClass("a/Cart", objectClass, 24, reference("items", 16, 0))
+	stream := slices.Concat(encodeUnsigned5(1, 0), encodeUnsigned5(1, 2, 16, 0, 1<<genericBit, 2))
+	j.put(klass+klassFields, j.add(uint32(len(stream)), stream))
+	want := classFields{instance: []field{{offset: 16, name: "items", declaredBy: "a.Cart"}}}
+	wantEqual(t, "fields", j.fieldsOf(t, "a/Cart"), want)
 }
 
 func TestDamagedClassesAreReadWithinBounds(t *testing.T) {

@@ -100,6 +100,7 @@ func TestAFractionOfACardStillCounts(t *testing.T) {
 func TestEachFurtherYoungObjectOnACardCountsForLess(t *testing.T) {
 	inBothReleases(t, func(t *testing.T, j *fakeJVM) {
 		j.write(nodesAt, edenAt) // This is on another card.
+		j.write(nodesAt+cardSize, edenAt)
 		j.write(nodesAt+cardSize+8, survivorAt)
 		j.write(nodesAt+2*cardSize-j.width(), edenAt)
 		stores := []change{
@@ -110,7 +111,7 @@ func TestEachFurtherYoungObjectOnACardCountsForLess(t *testing.T) {
 		}
 		young, cards := j.newSampler(t).youngStoreCards(j.watched(nodesAt, 2*cardSize, func() {}), 1, stores)
 		wantEqual(t, "young stores", young, stores[2:])
-		wantEqual(t, "cards", cards, 1./2+1./3)
+		wantEqual(t, "cards", cards, 1./3+1./4)
 	})
 }
 
@@ -148,6 +149,17 @@ func TestAChangeThatDoesNotCountIsNotBlamedForAnotherOnItsCard(t *testing.T) {
 		want := []explanation{{changedReference, second, test.secondValue, 1, test.wasPending}}
 		wantEqual(t, name, explanationsOf(got), want)
 	}
+}
+
+func TestAChangeThatDoesNotCountHidesNoEarlierOneOnItsCard(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	node := j.newObject(nodesAt, nodeClass)
+	block := j.watched(node, nodeSize, func() {
+		j.store(node+linkOffset, edenAt)
+		j.write(node+nextOffset, node)
+	})
+	want := []explanation{{changedReference, node + linkOffset, edenAt, 1, false}}
+	wantEqual(t, "sightings", j.newSampler(t).explain(block), want)
 }
 
 // The JVM may overwrite a dead object with a filler at any time.
@@ -354,6 +366,18 @@ func TestTheLikeliestFieldsAreThoseOnNearlyAsManyCardsAsTheCommonest(t *testing.
 	}
 }
 
+// Both fields of the Node are on the card, but only next has been on earlier ones.
+func TestACardWithNoChangeIsAlwaysPutDownToTheLikeliestField(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	node := j.newObject(nodesAt, nodeClass)
+	block := j.watched(node, nodeSize, func() { j.mark(node) })
+	s := newSampler(j.layout(t), j, 1)
+	s.inference[site{class: "a.Outer$Node", field: "next"}] = 100
+	for range 20 {
+		wantEqual(t, "sightings", s.explain(block), []explanation{{inferredField, node + nextOffset, 0, 1, false}})
+	}
+}
+
 func TestInferenceStartsAgainAfter16384Sites(t *testing.T) {
 	for sites, want := range map[int]int{16384: 16384, 16385: 0} {
 		cardsWith := inference{}
@@ -404,6 +428,16 @@ func TestWhatIsAroundANewArraysElementsIsNoValue(t *testing.T) {
 		slices.Repeat([]explanation{{inferredField, array + 512, 0, 1.5 / 32, false}}, 10),
 	)
 	wantEqual(t, "sightings", explanationsOf(s.explainNewArray(o)), want)
+}
+
+// The array takes two cards, and the only reference is in the first element of the second.
+func TestANewArraysFirstCardIsReadOnlyToItsEnd(t *testing.T) {
+	j := newFakeJVM(jdk27)
+	array := j.newArray(arrayClass, make([]uint64, (2*cardSize-arrayHeader)/8)...)
+	j.write(array+cardSize, edenAt)
+	s := j.newSampler(t)
+	want := slices.Repeat([]explanation{{inferredField, array + cardSize, edenAt, 2. / 32, false}}, 16)
+	wantEqual(t, "sightings", explanationsOf(s.explainNewArray(s.readObject(array))), want)
 }
 
 func TestAStoredValueIsDescribedUnlessAPauseMayHaveMovedIt(t *testing.T) {

@@ -481,7 +481,7 @@ func TestAJVMThatIsStartingIsTriedAgain(t *testing.T) {
 		"stopped":              {[]error{errStopped}, errStopped, 0},
 		"no JVM for a second":  {[]error{errNoJVM}, errNoJVM, time.Second},
 		"a fault that changes": {[]error{errNoJVM, errNoJVM, renamed}, renamed, 1100 * ms},
-		"starting to the end":  {[]error{errStarting}, errStarting, 5025 * ms},
+		"starting to the end":  {[]error{errors.Join(errStarting)}, errStarting, 5025 * ms},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 5025*ms)

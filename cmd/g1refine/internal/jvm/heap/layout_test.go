@@ -110,7 +110,8 @@ func TestSizesMustBeWithinHotSpotsLimits(t *testing.T) {
 			func(l *layout, v uint64) { l.heap.cardSize = v }, []uint64{128, 4096}, []uint64{64, 384, 8192},
 		},
 		"size of a heap of 1 MB regions": {
-			func(l *layout, v uint64) { l.heap.size = v }, []uint64{mb, 256 * gb}, []uint64{0, mb + 8, 256*gb + mb},
+			func(l *layout, v uint64) { l.heap.size = v }, []uint64{mb, 256 * gb},
+			[]uint64{0, mb + 8, mb + mb/2, 256*gb + mb},
 		},
 		"size of a heap of 32 MB regions": {
 			func(l *layout, v uint64) { l.heap.regionSize, l.heap.size = 32*mb, v },
@@ -229,6 +230,24 @@ func TestOnlyAReferenceIntoAnotherRegionDirtiesACard(t *testing.T) {
 	} {
 		wantEqual(t, fmt.Sprintf("storing %#x", value), l.isCrossRegion(spareOldAt, value), want)
 	}
+}
+
+func TestALargerAlignmentSpacesObjectsButDoesNotMoveTheirClass(t *testing.T) {
+	inBothReleases(t, func(t *testing.T, j *fakeJVM) {
+		j.tables.flags["ObjectAlignmentInBytes"] = 16
+		j.publish()
+		l := j.layout(t)
+		got := []bool{l.couldBeObject(nodesAt + 8), l.couldBeObject(nodesAt + 16)}
+		wantEqual(t, "an object could be at 8 and at 16", got, []bool{false, true})
+		wantEqual(t, "Klass", l.klassOf(j.newObject(nodesAt, nodeClass)), j.classes[nodeClass])
+	})
+}
+
+func TestAReferenceIsReadInItsWholeWidth(t *testing.T) {
+	inBothReleases(t, func(t *testing.T, j *fakeJVM) {
+		j.write(nodesAt, edenAt)
+		wantEqual(t, "reference", j.layout(t).readReference(nodesAt), edenAt)
+	})
 }
 
 func TestAnObjectsClassIsFoundInEveryKindOfHeader(t *testing.T) {

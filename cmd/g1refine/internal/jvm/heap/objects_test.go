@@ -23,6 +23,7 @@ func TestBlocksGrowWhereThereWouldBeOver262144(t *testing.T) {
 	for size, want := range map[uint64]uint64{8 * mb: 32 * kb, 8 * gb: 32 * kb, 8*gb + mb: 64 * kb, 32 * gb: 128 * kb} {
 		w := newWalker(&layout{heap: heapLayout{size: size}})
 		wantEqual(t, fmt.Sprintf("blocks of a heap of %d bytes", size), w.blockSize, want)
+		wantEqual(t, fmt.Sprintf("landmarks of a heap of %d bytes", size), uint64(len(w.landmarks)), size/want)
 	}
 }
 

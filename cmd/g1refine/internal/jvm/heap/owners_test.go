@@ -175,6 +175,17 @@ func TestASampleKeepsTheOwnerThatItHadBeforeItMoved(t *testing.T) {
 	}
 }
 
+func TestARetriedSampleEndsLikeAnyOther(t *testing.T) {
+	moved := ownerSample{state: sampleRetried}
+	moved.giveUpAsMoved()
+	wantEqual(t, "state of one that has moved", moved.state, sampleMoved)
+
+	owned := ownerSample{state: sampleRetried, rank: lesserOwner}
+	owned.setOwner([]step{{via: &link{}}}, bestOwner)
+	wantEqual(t, "state of one that has found a better owner", owned.state, sampleDone)
+	wantEqual(t, "its rank", owned.rank, bestOwner)
+}
+
 // Each priority is the sighting's cards divided by 1 − 0.25.
 func TestTheReservoirKeepsThe1000HighestPriorities(t *testing.T) {
 	var r reservoir
@@ -508,6 +519,13 @@ func TestAnOwnerNeedsThreeSamplesAndAShareThatShows(t *testing.T) {
 	sums.addEvenly(3, ownedBy("shows", 1.7))  // 5.1 of 10,010 cards round to 0.001.
 	sums.addEvenly(3, ownedBy("hidden", 1.6)) // 4.8 round to 0.
 	wantEqual(t, "owners", ownerNames(sums.sites[site{}].result()), []string{"thrice", "shows"})
+}
+
+func TestOwnersAreListedByTheirCardsHoweverLightTheirSamplesAre(t *testing.T) {
+	sums := newOwnerTally()
+	sums.addEvenly(3, ownedBy("heavy", 10))
+	sums.addEvenly(31, ownedBy("light", 1))
+	wantEqual(t, "owners", ownerNames(sums.sites[site{}].result()), []string{"light", "heavy"})
 }
 
 func TestAtMost20OwnersAreListedAndEqualOnesByName(t *testing.T) {

@@ -99,6 +99,38 @@ func TestALookDoesARoundAndThenRestsToKeepToItsShareOfACPU(t *testing.T) {
 	}
 }
 
+// The three looks come 10 ms apart, and the round of the first meets a pause.
+func TestTheTimeOfARoundThatFailedGoesToTheNext(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	s := j.newSampler(t)
+	var got []time.Duration
+	for look := range 3 {
+		j.elapsed = time.Duration(look+1) * 10 * ms
+		j.application = func(int) {
+			if look == 0 {
+				j.collect()
+			}
+		}
+		s.sampleOnce()
+		got = append(got, s.tally.applicationTime)
+	}
+	wantEqual(t, "time that was sampled", got, []time.Duration{0, 20 * ms, 30 * ms})
+}
+
+// Only the survey reads the table of regions here, since there is no block to watch.
+func TestARoundDoesNotRestForTheCPUTimeOfASurvey(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	s := j.newSampler(t)
+	m := meter(s, j)
+	j.onRead = func(read span) {
+		if read.from == j.regionTableAt {
+			m.cpu += time.Second
+		}
+	}
+	s.sampleOnce()
+	wantEqual(t, "the gap and the shortest rest", m.sleeps, []time.Duration{4 * ms, 375 * us})
+}
+
 func TestSurveysUse4PercentOfACPU(t *testing.T) {
 	j := newFakeJVM(jdk17)
 	s := j.newSampler(t)
@@ -417,4 +449,6 @@ func TestTheCleaningRateComesFromDirtyCardsWhoseDataIsUnchanged(t *testing.T) {
 	wantEqual(t, "after two", rate, cleaningRate{cleaned: 0.8, seconds: 8})
 	rate.observe(nil, 1, 2*time.Second)
 	wantEqual(t, "2 s later", rate, cleaningRate{cleaned: 0.8 / math.E, seconds: 8 / math.E})
+	rate.observe(blocks[1:], 1, 0)
+	wantEqual(t, "after none was cleaned", rate, cleaningRate{cleaned: 0.8 / math.E, seconds: 8/math.E + 7})
 }

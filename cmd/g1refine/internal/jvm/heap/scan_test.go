@@ -46,6 +46,14 @@ func TestTheNearScanCovers16KBToEachSideWithinTheRegion(t *testing.T) {
 	}
 }
 
+func TestTheNearScanOfARegionsLastObjectStaysInThatRegion(t *testing.T) {
+	const top = spareOldAt + regionSize
+	j, s := newShopSearch(t)
+	j.setRegion(spareOldAt, oldTag, top)
+	n := s.nodeAt(j.putHeader(top-16, arrayClass, 0))
+	wantEqual(t, "reads", j.heapReads(1, func() { s.scanNear(t.Context(), n) }), []span{{top - 16 - 16*kb, top}})
+}
+
 func TestTheNearScanAlsoCoversWhatABackPointerPointsTo(t *testing.T) {
 	j, s := newShopSearch(t)
 	fields := []fakeField{reference("left", 16, 0), reference("parent", 24, 0), reference("prev", 32, 0)}
@@ -157,6 +165,17 @@ func TestAScanFindsEveryReferenceInItsRange(t *testing.T) {
 		s.scan(t.Context(), from, to)
 		wantEqual(t, "slots", target.holderSlots(), want)
 	})
+}
+
+// The range ends with a long, whose upper half happens to equal the lower half of the target's address.
+func TestAScanOfUncompressedReferencesLooksOnlyAtWholeWords(t *testing.T) {
+	j := newFakeJVM(jdk27)
+	s := newSearch(j.layout(t), nil)
+	target := s.aimAt(j.newObject(nodesAt, objectClass))
+	node := j.newObject(spareOldAt, nodeClass, 0, target.at, target.at<<32)
+	s.scan(t.Context(), node+countOffset, node+countOffset+8)
+	s.scan(t.Context(), node+nextOffset, node+countOffset+8)
+	wantEqual(t, "slots", target.holderSlots(), []uint64{node + nextOffset})
 }
 
 // With uncompressed classes, a reference is narrower than a pointer to a class, and an array's header has 24 bytes.
@@ -312,6 +331,20 @@ func TestTheFilterFindsATargetAtEveryPosition(t *testing.T) {
 		}
 	}
 	wantEqual(t, "the upper half of a wide word", filter.find([]byte{0, 0, 0, 0, 0x34, 0x12, 0, 0}, 0, 8), 8)
+}
+
+// With this many targets, some share a word of the filter.
+func TestTheFilterLosesNoTargetToALaterOne(t *testing.T) {
+	const targets = 40_000
+	var filter addressFilter
+	for stored := range uint64(targets) {
+		filter.add(stored)
+	}
+	for stored := range uint64(targets) {
+		if !filter.mayHave(stored) {
+			t.Fatalf("%d is ruled out", stored)
+		}
+	}
 }
 
 // The 3,000 targets set 1 in 700 of the filter's 2²¹ bits, so about 143 of 100,000 other words get through.

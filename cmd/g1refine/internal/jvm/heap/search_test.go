@@ -131,13 +131,16 @@ func TestAChainIsFollowedOnlyWhileNoWayOutIsBeingTried(t *testing.T) {
 }
 
 func TestOneLinkMakesAChainAndItNeedNotStartAtTheWrittenObject(t *testing.T) {
-	j, s := newShopSearch(t)
-	entries := s.knownChain(j, 1)
-	written := j.newArray(objectsClass, 0)
-	j.write(entries[0]+16, written)
-	table := j.newArray(entriesClass, entries[1])
-	s.know(entries[0]+16, table+16)
-	wantEqual(t, "targets", addressesOf(s.targetsAmong(s.reachable(s.addSample(written)))), []uint64{written, table})
+	for _, links := range []int{1, 2} {
+		j, s := newShopSearch(t)
+		entries := s.knownChain(j, links)
+		written := j.newArray(objectsClass, 0)
+		j.write(entries[0]+16, written)
+		table := j.newArray(entriesClass, entries[links])
+		s.know(entries[0]+16, table+16)
+		targets := addressesOf(s.targetsAmong(s.reachable(s.addSample(written))))
+		wantEqual(t, fmt.Sprintf("targets with %d links", links), targets, []uint64{written, table})
+	}
 }
 
 // The scan has passed 20 regions, and this is review 5.
@@ -252,7 +255,10 @@ func TestASearchReadsClassesAfreshWhenItStartsAndAfterEachPause(t *testing.T) {
 	j.collect()
 	renameThen('c', func() { s.review() })
 	renameThen('d', func() { s.review() })
-	wantEqual(t, "first letters", names, []string{"b", "c", "c"})
+	j.collect()
+	renameThen('e', func() { s.review() })
+	renameThen('f', func() { s.review() })
+	wantEqual(t, "first letters", names, []string{"b", "c", "c", "e", "e"})
 }
 
 func TestTheNearestOwnerOfTheHighestRankIsTakenOnce(t *testing.T) {
@@ -277,8 +283,9 @@ func TestTheNearestOwnerOfTheHighestRankIsTakenOnce(t *testing.T) {
 func TestAPathThroughAThreadsEntryCountsForItsThreadLocalToo(t *testing.T) {
 	entry := node{holders: []link{{holder: &node{}, role: threadLocalKey}, {holder: &node{}, role: insideContainer}}}
 	entry.countPath()
+	entry.countPath()
 	got := []int{entry.paths, entry.holders[0].holder.paths, entry.holders[1].holder.paths}
-	wantEqual(t, "paths through the entry, its key and its holder", got, []int{1, 1, 0})
+	wantEqual(t, "paths through the entry, its key and its holder", got, []int{2, 2, 0})
 }
 
 func TestABrokenLinkIsDroppedAndItsObjectIsSearchedForAfresh(t *testing.T) {
@@ -336,6 +343,15 @@ func TestASampleWhoseObjectHasMovedIsGivenUp(t *testing.T) {
 			wantEqual(t, fmt.Sprintf("%s, with an owner: %v", name, hasOwner), sample.state, test.want)
 		}
 	}
+}
+
+// The array ends where a region begins that is still in use.
+func TestAnObjectIsGoneIfTheRegionOfItsHeaderIsFree(t *testing.T) {
+	j, s := newShopSearch(t)
+	j.putHumongous(freeAt, arrayClass)
+	o := s.readObject(freeAt)
+	j.freeRegions(freeAt, freeAt+regionSize)
+	wantEqual(t, "is there", s.isStillThere(o), false)
 }
 
 // The JVM has unloaded the object's class, and has put another of the same size at its address.

@@ -124,6 +124,15 @@ func TestABlocksScoreIsItsOwnSumWithTheMeansOfItsRegionAndTheHeap(t *testing.T) 
 	}
 }
 
+// The only block has one dirty card. So its region's mean is 1, and the heap's is 1 + 1.
+func TestAnUpdateScoresTheCardsThatItHasJustRead(t *testing.T) {
+	j := newFakeJVM(jdk17)
+	j.mark(j.pad(nodesAt, 64))
+	s := j.newSurvey(t)
+	s.update()
+	wantEqual(t, "running sums", s.cumulativeScores, []float64{1 + 1 + 2})
+}
+
 // The first point is a quarter of the spacing.
 func TestBlocksArePickedUnderEvenlySpacedPoints(t *testing.T) {
 	random := rand.New(alwaysAQuarter{})

@@ -162,6 +162,8 @@ func TestAResultWarnsOfWhatItsSightingsCannotSupport(t *testing.T) {
 		"light sightings":        {100, 0, 0.005, 0, 0, outcome{1, new(0.5), new(0.), only(cheap)}},
 		"one card a millisecond": {100, 0, 1, 100 * ms, 0, outcome{1, new(1.), new(0.), only()}},
 		"slightly fewer":         {100, 0, 1, 101 * ms, 0, outcome{1, new(0.99), new(0.), only(cheap)}},
+		"heavy, but rare":        {100, 0, 4, 500 * ms, 0, outcome{1, new(0.8), new(0.), only(cheap)}},
+		"rare and unparsed":      {49, 51, 1, 200 * ms, 0, outcome{0, new(0.5), new(1.), only(undecoded)}},
 		"half unparsed":          {50, 50, 1, 50 * ms, 0, outcome{1, new(2.), new(0.5), only()}},
 		"over half unparsed":     {49, 51, 1, 50 * ms, 0, outcome{0, new(2.), new(1.), only(undecoded)}},
 		"stopped for a while":    {100, 0, 1, 50 * ms, 2000 * ms, outcome{1, new(2.), new(0.), only(stopped)}},
