@@ -38,16 +38,19 @@ const earlyRatio = 2
 
 // addBacklog takes the backlog from any line that has it.
 func (r *Run) addBacklog(e *logparse.Event) {
-	c := &r.controller
 	backlog, ok := e.Count(logparse.FieldPending)
 	if !ok {
 		return
 	}
-	c.backlog = calc.Known(backlog)
-	c.maxBacklog = max(c.maxBacklog, backlog)
+	r.controller.setBacklog(backlog)
 	if chart := r.chart(); chart != nil {
 		chart.AddBacklog(r.At.Now, backlog)
 	}
+}
+
+func (c *controller) setBacklog(backlog uint64) {
+	c.backlog = calc.Known(backlog)
+	c.maxBacklog = max(c.maxBacklog, backlog)
 }
 
 func (r *Run) addWanted(e *logparse.Event) {
