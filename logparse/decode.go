@@ -144,7 +144,7 @@ func (d *decoder) parseCutLine(line wrapper.Line) {
 	last := len(d.out.events) - 1
 	if last < eventsBefore || d.out.events[last].Kind == KindText {
 		if line.Cut == wrapper.AtEndOfInput {
-			d.emit(KindTruncated, noValues, 0)
+			d.emit(KindTruncated, noValues)
 		}
 		return
 	}
@@ -154,7 +154,7 @@ func (d *decoder) parseCutLine(line wrapper.Line) {
 		e.flags |= isCut // The trailer filter decides.
 	case e.IsOpenEnded() || e.Kind == KindUnrecognized:
 		d.out.events = d.out.events[:last]
-		d.emit(KindTruncated, noValues, 0)
+		d.emit(KindTruncated, noValues)
 	}
 }
 
@@ -169,11 +169,7 @@ func (d *decoder) emitMatch(matched []byte, found *decorators, label, textIfTorn
 	found.source = d.sourceOf(label, found.host)
 	d.matched = matched
 
-	width := int(format.width)
-	if m.trailer != noTrailer {
-		width++
-	}
-	e := d.emit(format.kind, format, width)
+	e := d.emit(format.kind, format)
 	e.stamp = found.stamp
 	e.gcID = m.gcID
 	e.hasGC = m.hasGC
@@ -182,7 +178,9 @@ func (d *decoder) emitMatch(matched []byte, found *decorators, label, textIfTorn
 	e.setMessageHash()
 	if m.trailer != noTrailer {
 		d.out.hasTrailers = true
-		*e.textIfTorn() = uint64(d.out.copyText(limitText(textIfTorn)))
+		// The batch has room for this value right after the event's slots, where textIfTorn looks for it.
+		ref := d.out.copyText(limitText(textIfTorn))
+		d.out.values = append(d.out.values, uint64(ref))
 	}
 }
 
@@ -202,14 +200,14 @@ func (d *decoder) sourceOf(label, host []byte) unique.Handle[string] {
 	return d.source
 }
 
-// emit adds an event with room for so many values, which the caller sets.
-func (d *decoder) emit(kind Kind, format *messageFormat, width int) *Event {
+// emit adds an event with room for its format's values, which the caller sets.
+func (d *decoder) emit(kind Kind, format *messageFormat) *Event {
 	out := d.out
 	if out.isFull() {
 		out.grow()
 	}
 	// The event is filled in place, because copying a struct that was just written stalls the CPU.
-	e, values := out.take(width)
+	e, values := out.take(int(format.width))
 	*e = Event{}
 	e.Line = d.line
 	e.Kind = kind
@@ -221,7 +219,8 @@ func (d *decoder) emit(kind Kind, format *messageFormat, width int) *Event {
 
 // emitText adds an event that has nothing but a text.
 func (d *decoder) emitText(kind Kind, text []byte) {
-	d.emit(kind, onlyText, 1).values[0] = uint64(d.out.copyText(limitText(text)))
+	e := d.emit(kind, onlyText)
+	e.values[0] = uint64(d.out.copyText(limitText(text)))
 }
 
 // limitText keeps an application's long lines out of the batches.

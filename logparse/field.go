@@ -164,7 +164,7 @@ func (f Field) String() string { return fieldTable[f].name }
 
 // IsDecimal reports whether the field can have a fraction.
 func (f Field) IsDecimal() bool {
-	// The first test is redundant, but lets the compiler answer for a constant field.
+	// No field before FieldRate is decimal. Saying so lets the compiler skip the table for those.
 	return f >= FieldRate && fieldTable[f].isDecimal
 }
 

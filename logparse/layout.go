@@ -265,8 +265,8 @@ func (l *layout) readNumbers(e *Event, line *linetemplate.Window) {
 		hash += id * hashWeights[gcIDWeight]
 	}
 	values := e.values
-	// No format has more than maxWidth slots. Saying so spares the compiler its bounds checks.
 	counts := l.counts
+	// No format has more than maxWidth slots. Saying so spares the compiler its bounds checks.
 	for slot := range min(len(counts), maxWidth) {
 		value := counts[slot].Value(line)
 		values[slot] = value

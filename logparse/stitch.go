@@ -161,7 +161,7 @@ func (l *lineBuffer) decode(number int64, out *batch, line wrapper.Line) {
 	d.begin(out, number)
 	line.Text = l.data
 	if l.isTooLong {
-		d.emit(KindLineTooLong, noValues, 0)
+		d.emit(KindLineTooLong, noValues)
 	} else {
 		d.unwrapper.Unwrap(line, d)
 	}

@@ -78,7 +78,8 @@ func (d *decoder) decodeWithoutOpening(line []byte) {
 		text = text[:len(text)-1]
 	}
 	if hasPlainEnds(text) {
-		d.emit(KindText, onlyText, 1).values[0] = uint64(d.out.referToInput(limitText(text)))
+		e := d.emit(KindText, onlyText)
+		e.values[0] = uint64(d.out.referToInput(limitText(text)))
 	} else {
 		d.unwrapper.Unwrap(wrapper.Line{Text: line}, d)
 	}

@@ -116,9 +116,9 @@ func upperHalves(text []byte) uint64 {
 	return (binary.LittleEndian.Uint64(text) & mask) | (binary.LittleEndian.Uint64(text[8:])&mask)>>4
 }
 
-// set is a few templates to try. They are tried in the order in which they came, since the common ones
-// tend to come first. Their lengths are kept beside them, because those rule most out without a load
-// from the template's own memory.
+// set is a few templates to try. Until it is full, they are tried in the order in which they came, since
+// the common ones tend to come first. Their lengths are kept beside them, because those rule most out
+// without a load from the template's own memory.
 type set[T any] struct {
 	lengths   [setSize]uint16
 	templates [setSize]*Template[T]
