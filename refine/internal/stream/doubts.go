@@ -126,7 +126,7 @@ func (j *JVM) isOutOfOrder() bool {
 	switch {
 	case j.wentBack() || j.isPiece:
 		return true
-	case latest.isSameJVMAs(j):
+	case latest.run != nil && latest.isSameJVMAs(j):
 		return true
 	case j == latest && j.isSameJVMAsPredecessor():
 		return true

@@ -68,7 +68,7 @@ func (j *JVM) accept(e *logparse.Event, place record.Place, warnings *record.War
 	j.isDecorated = j.isDecorated || e.IsDecorated()
 	if e.Kind.IsDetail() && j.lines > 0 { // A detail moves the clock only if it has to start it.
 		if roles[e.Kind] == rolePauseDetail {
-			j.bodyLines++ // It counts inside a batch too.
+			j.bodyLines++ // extendBatch counts it too, so the count does not depend on where a batch begins.
 		}
 		return 0
 	}
@@ -209,7 +209,7 @@ func (j *JVM) isOnEarlierClock(e *logparse.Event) bool {
 // workerStates knows which of a JVM's refinement workers are running. It is indexed by worker id.
 type workerStates []workerState
 
-// workerState is a set of the facts below.
+// workerState is what the log has shown of one refinement worker, as a set of bits.
 type workerState uint8
 
 const (
