@@ -334,15 +334,20 @@ func TestASideThatFailsInTheLastRoundDoesNotSurviveAScreening(t *testing.T) {
 	}
 }
 
-// The best option has four partners. They turn one knob, so no combination can take a second.
-func TestCombinationsAreCutToThreeAndThenTwo(t *testing.T) {
+// searchWithFourPartners returns a search whose best option, a, can be combined with four others. Those all turn one
+// knob, so no combination can take a second.
+func searchWithFourPartners() (*search, []Candidate) {
 	gains := effects{"a": faster(2)}
 	options := []Candidate{turning(knobA, "a")}
 	for name := range strings.FieldsSeq("b1 b2 b3 b4") {
 		gains[name] = faster(1.1)
 		options = append(options, turning(knobB, name))
 	}
-	s := steadySearch(gains)
+	return steadySearch(gains), options
+}
+
+func TestCombinationsAreCutToThreeAndThenTwo(t *testing.T) {
+	s, options := searchWithFourPartners()
 	trialsByStep := map[string]int{}
 	runTrial := s.trial
 	s.trial = func(c Candidate, round int, step string) (*trial, error) {
@@ -360,13 +365,7 @@ func TestCombinationsAreCutToThreeAndThenTwo(t *testing.T) {
 
 // The four combinations score 220 in their first round. Those that go on then score only 120, and a alone scores 200.
 func TestACombinationThatWasCutDoesNotReturnWhenTheOthersFade(t *testing.T) {
-	gains := effects{"a": faster(2)}
-	options := []Candidate{turning(knobA, "a")}
-	for name := range strings.FieldsSeq("b1 b2 b3 b4") {
-		gains[name] = faster(1.1)
-		options = append(options, turning(knobB, name))
-	}
-	s := steadySearch(gains)
+	s, options := searchWithFourPartners()
 	runTrial := s.trial
 	s.trial = func(c Candidate, round int, step string) (*trial, error) {
 		ran, err := runTrial(c, round, step)
